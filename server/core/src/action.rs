@@ -1,0 +1,68 @@
+//! What a lens or a quick fix offers to do.
+
+use crate::{id::TaskId, path::RepoPath};
+
+macro_rules! commands {
+    ($($variant:ident $name:literal,)*) => {
+        /// The editor commands.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command { $($variant,)* }
+
+        impl Command {
+            pub const ALL: &[Command] = &[$(Command::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Command::$variant => concat!("ambit.", $name),)* }
+            }
+        }
+    };
+}
+
+commands! {
+    Init "init",
+    New "new",
+    Approve "approve",
+    Start "start",
+    Verify "verify",
+    Attest "attest",
+    Allow "allow",
+    Revert "revert",
+    Disown "disown",
+    Pause "pause",
+    Close "close",
+    Reopen "reopen",
+    Drop "drop",
+    Log "log",
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    pub title: String,
+    pub command: Command,
+    pub task: Option<TaskId>,
+    pub criterion: Option<String>,
+    pub path: Option<RepoPath>,
+}
+
+impl Action {
+    pub fn new(command: Command, title: impl Into<String>) -> Self {
+        Self { title: title.into(), command, task: None, criterion: None, path: None }
+    }
+
+    pub fn does_the_same_as(&self, other: &Self) -> bool {
+        (self.command, &self.task, &self.criterion, &self.path)
+            == (other.command, &other.task, &other.criterion, &other.path)
+    }
+
+    pub fn task(self, task: &TaskId) -> Self {
+        Self { task: Some(task.clone()), ..self }
+    }
+
+    pub fn criterion(self, criterion: &str) -> Self {
+        Self { criterion: Some(criterion.to_owned()), ..self }
+    }
+
+    pub fn path(self, path: &RepoPath) -> Self {
+        Self { path: Some(path.clone()), ..self }
+    }
+}

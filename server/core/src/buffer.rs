@@ -1,0 +1,113 @@
+//! A file that is open in an editor: whether it has unsaved edits, and what they mean for the scope.
+
+use crate::change::{Change, Entry, Mode};
+use crate::id::ObjectId;
+use crate::path::RepoPath;
+use crate::problem::Problem;
+use crate::project::Project;
+use crate::scope::Sides;
+use crate::status::file_problems;
+use crate::survey::{Changed, Survey};
+use crate::syntax::Source;
+use std::sync::Arc;
+
+/// What the disk and git say about an open file.
+#[derive(Debug)]
+pub struct OnDisk {
+    /// False for an ignored file.
+    pub counts: bool,
+    pub base: Option<Entry>,
+    /// Nothing when it is too large to compare by line.
+    pub base_text: Option<Source>,
+    /// Empty when the file is missing, and nothing when the editor may decode it differently.
+    pub text: Option<Arc<str>>,
+}
+
+#[derive(Debug)]
+pub struct Buffer {
+    now: Arc<Source>,
+    /// The text when it was last known to be saved. A buffer that still has it holds no edit, even
+    /// if another process has since changed the file.
+    pristine: Arc<Source>,
+    disk: Option<Arc<OnDisk>>,
+}
+
+impl Buffer {
+    /// `text` has `\n` line ends and no byte order mark.
+    pub fn open(path: &RepoPath, text: &str) -> Self {
+        let now = Arc::new(Source::new(path, text));
+        Self { pristine: now.clone(), now, disk: None }
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.now
+    }
+
+    pub fn on_disk(&self) -> Option<&OnDisk> {
+        self.disk.as_deref()
+    }
+
+    pub fn edit(&mut self, text: &str) {
+        self.now = Arc::new(self.now.edited(text));
+        self.settle();
+    }
+
+    pub fn save(&mut self) {
+        self.pristine = self.now.clone();
+    }
+
+    pub fn see_disk(&mut self, disk: Arc<OnDisk>) {
+        // An editor may open a buffer that holds edits already, restored from its last session.
+        if let (None, Some(text)) = (&self.disk, &disk.text) {
+            self.pristine = Arc::new(self.now.edited(text.clone()));
+        }
+        self.disk = Some(disk);
+        self.settle();
+    }
+
+    fn settle(&mut self) {
+        if self.disk.as_ref().and_then(|disk| disk.text.as_deref()).is_some_and(|text| is_same(text, self.now.text())) {
+            self.save();
+        }
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        !is_same(self.pristine.text(), self.now.text())
+    }
+
+    /// The file's problems: the `saved` ones, unless it has unsaved edits.
+    pub fn problems(&self, project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> Vec<Problem> {
+        self.unsaved_problems(project, survey, path).unwrap_or_else(|| saved.to_vec())
+    }
+
+    fn unsaved_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
+        let disk = self.disk.as_ref().filter(|disk| disk.counts && self.is_unsaved())?;
+        let saved = survey.changes.get(path);
+        let before =
+            disk.base_text.as_ref().filter(|_| disk.text.is_some() || saved.is_some()).unwrap_or(&self.pristine);
+        if is_same(before.text(), self.now.text()) {
+            return saved.is_none_or(|saved| disk.base.is_some() && !saved.change.changes_mode()).then(Vec::new);
+        }
+        let mode = saved
+            .and_then(|saved| saved.change.after.as_ref())
+            .or(disk.base.as_ref())
+            .map_or(Mode::File, |entry| entry.mode);
+        let change =
+            Change { before: disk.base.clone(), after: Some(Entry { mode, id: ObjectId::from_raw(&[0; 20]) }) };
+        // Some editors add a last line end to the text that they send.
+        let trimmed = self
+            .now
+            .text()
+            .strip_suffix('\n')
+            .filter(|_| !before.text().ends_with('\n'))
+            .map(|text| self.now.edited(text));
+        let sides = Sides { before, after: trimmed.as_ref().unwrap_or(&self.now), is_being_typed: true };
+        let verdict = survey.scope.judge(path, &change, Some(sides));
+        let is_hidden = saved.is_some_and(|saved| saved.is_hidden);
+        Some(file_problems(project, survey, path, &Changed { change, verdict, is_binary: false, is_hidden }))
+    }
+}
+
+fn is_same(a: &str, b: &str) -> bool {
+    a.strip_suffix('\n').unwrap_or(a) == b.strip_suffix('\n').unwrap_or(b)
+}

@@ -1,0 +1,132 @@
+//! `.ambit/config.yml`, by meaning.
+
+mod read;
+mod template;
+
+pub use read::ConfigFile;
+pub use template::template;
+
+use crate::path::RepoPath;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub const VERSION: u32 = 1;
+pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    pub approvals: Approvals,
+    pub free: BTreeSet<String>,
+    /// For a path or glob, the files that may change whenever it may.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub companions: BTreeMap<String, BTreeSet<String>>,
+    pub runners: Vec<Runner>,
+    pub gates: BTreeMap<String, Gate>,
+    /// Seconds, for whatever has no `timeout` of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Approvals {
+    #[default]
+    Person,
+    Anyone,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Runner {
+    pub kind: RunnerKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(default, skip_serializing_if = "RepoPath::is_root")]
+    pub dir: RepoPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunnerKind {
+    Cargo,
+    Pytest,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gate {
+    pub run: String,
+    #[serde(skip_serializing_if = "RepoPath::is_root")]
+    pub dir: RepoPath,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub languages: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+}
+
+impl RunnerKind {
+    pub const ALL: &[RunnerKind] = &[Self::Cargo, Self::Pytest];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cargo => "cargo",
+            Self::Pytest => "pytest",
+        }
+    }
+
+    fn serves(self, test_file: &RepoPath) -> bool {
+        let language = match self {
+            Self::Cargo => "rust",
+            Self::Pytest => "python",
+        };
+        crate::language::is_written_in(test_file, language)
+    }
+}
+
+impl Runner {
+    pub fn new(kind: RunnerKind, dir: RepoPath) -> Self {
+        Self { kind, command: None, dir, timeout: None }
+    }
+}
+
+impl Gate {
+    /// Whether a task that changes these files has to pass this gate.
+    pub fn applies_to<'a>(&self, mut changed: impl Iterator<Item = &'a RepoPath>) -> bool {
+        let is_covered = |path: &RepoPath| {
+            path.is_within(self.dir.as_str())
+                && self.languages.iter().any(|language| crate::language::is_written_in(path, language))
+        };
+        self.languages.is_empty() || changed.any(is_covered)
+    }
+}
+
+impl Config {
+    /// The runner for a test file: of those for its language, the one with the deepest `dir`.
+    pub fn runner_for(&self, test_file: &RepoPath) -> Option<&Runner> {
+        let serves = |runner: &&Runner| runner.kind.serves(test_file) && test_file.is_within(runner.dir.as_str());
+        self.runners.iter().filter(serves).rev().max_by_key(|runner| runner.dir.as_str().len())
+    }
+
+    pub fn timeout_seconds(&self, own: Option<u64>) -> u64 {
+        own.or(self.timeout).unwrap_or(DEFAULT_TIMEOUT_SECONDS)
+    }
+
+    /// Each setting as one line that a person can approve.
+    pub fn terms(&self) -> Vec<String> {
+        let json = |value: serde_json::Result<String>| value.unwrap_or_default();
+        let approvals = if self.approvals == Approvals::Person { "person" } else { "anyone" };
+        let mut terms = vec![format!("approvals: {approvals}")];
+        terms.extend(self.timeout.map(|seconds| format!("timeout: {seconds}")));
+        terms.extend(self.free.iter().map(|path| format!("free: {path}")));
+        for (path, companions) in &self.companions {
+            terms.extend(companions.iter().map(|companion| format!("companion of {path}: {companion}")));
+        }
+        let runners = self.runners.iter().map(serde_json::to_string).map(json).zip(1..);
+        terms.extend(runners.map(|(runner, position)| format!("runner {position}: {runner}")));
+        let gates = self.gates.iter();
+        terms.extend(gates.map(|(name, gate)| format!("gate {name}: {}", json(serde_json::to_string(gate)))));
+        terms
+    }
+}

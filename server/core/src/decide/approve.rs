@@ -1,0 +1,123 @@
+//! Approving a contract or the config, and widening a scope.
+
+use super::{Decision, Occasion};
+use crate::contract::{Contract, amendments};
+use crate::id::TaskId;
+use crate::journal::Event;
+use crate::problem::Refusal;
+use crate::project::Project;
+use crate::record::{Body, Sealed};
+use crate::status::graph_problems;
+use crate::text::{list, shell_word};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Config,
+    Task(TaskId),
+}
+
+impl Target {
+    pub fn new(typed: &str) -> Self {
+        match typed.trim().trim_start_matches("./") {
+            "config" | "config.yml" | crate::path::CONFIG => Self::Config,
+            task => Self::Task(TaskId::new(task)),
+        }
+    }
+}
+
+/// With no target: the config and the focus, or with no focus, the one task that awaits approval.
+pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -> Result<Decision, Refusal> {
+    let awaits = |task: &TaskId| !project.approved_contract(task).is_some_and(|approved| approved.matches_file);
+    let config_is_new = project.approved_config().is_none();
+    let config_awaits = !project.approved_config().is_some_and(|approved| approved.matches_file);
+    let (with_config, task) = match (target, project.focus()) {
+        (Some(Target::Config), _) => (config_awaits, None),
+        // An agent can then start the task without a second visit from the person.
+        (Some(Target::Task(task)), _) => (config_is_new, Some(project.resolve(&task)?)),
+        (None, Some(focus)) => (config_awaits, Some(focus.id.clone())),
+        (None, None) => {
+            let unfinished = project.task_files.keys().filter(|task| !project.state(task).is_finished());
+            match unfinished.filter(|task| awaits(task)).collect::<Vec<_>>()[..] {
+                [only] => (config_awaits, Some(only.clone())),
+                ref several if several.is_empty() || (config_awaits && !config_is_new) => (config_awaits, None),
+                ref several => {
+                    let message = format!("Several tasks await approval: {}.", list(several));
+                    return Err(Refusal::request(
+                        message,
+                        "Name one: `ambit approve TASK`, or `ambit approve config`.",
+                    ));
+                }
+            }
+        }
+    };
+    let mut approvals = vec![];
+    if with_config {
+        approvals.push(config_approval(project, occasion)?);
+    }
+    if let Some(task) = task.as_ref().filter(|task| awaits(task)) {
+        approvals.push(task_approval(project, occasion, task)?);
+    }
+    if approvals.is_empty() {
+        return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
+    }
+    occasion.needs_person("approve", &format!("approve {}", task.map_or("config".into(), shell_word)))?;
+    let message = approvals.iter().map(describe).collect::<Vec<_>>().join("\n");
+    Ok(Decision { events: approvals.into_iter().map(Event::Recorded).collect(), message })
+}
+
+/// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
+pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Result<Decision, Refusal> {
+    let focus = project.require_focus(None)?;
+    let words: Vec<String> = patterns.iter().map(shell_word).collect();
+    occasion.needs_person("widen a task's scope", &format!("allow {}", words.join(" ")))?;
+    let mut contract = focus.contract.clone();
+    contract.files.extend(patterns.iter().cloned());
+    if contract == *focus.contract {
+        return Ok(Decision {
+            events: vec![],
+            message: format!("Task {} may already change {}.", focus.id, list(patterns)),
+        });
+    }
+    Ok(Decision {
+        events: vec![Event::Recorded(seal_contract(project, occasion, focus.id, contract))],
+        message: format!("Task {} may now change {}.", focus.id, list(patterns)),
+    })
+}
+
+pub(super) fn config_approval(project: &Project, occasion: &Occasion) -> Result<Sealed, Refusal> {
+    let file = &project.config_file;
+    let config = file.config.clone().ok_or_else(|| Refusal(file.problems.clone()))?;
+    let earlier = project.approved_config();
+    let amendments = earlier.as_ref().map(|old| amendments(&old.terms.terms(), &config.terms())).unwrap_or_default();
+    Ok(occasion.seal(earlier.map(|old| old.live).unwrap_or_default(), Body::ConfigApproval { config, amendments }))
+}
+
+pub(super) fn task_approval(project: &Project, occasion: &Occasion, task: &TaskId) -> Result<Sealed, Refusal> {
+    let path = task.file();
+    let missing = || Refusal::request(format!("{path} is missing."), "Put the file back first.");
+    let file = project.task_file(task).ok_or_else(missing)?;
+    let mut problems = file.obstacles(&path);
+    if !file.contract.blocked_by.is_empty() {
+        problems.extend(graph_problems(project).into_iter().filter(|problem| problem.path.as_ref() == Some(&path)));
+    }
+    Refusal::unless_empty(problems)?;
+    Ok(seal_contract(project, occasion, task, file.contract.clone()))
+}
+
+fn seal_contract(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Sealed {
+    let earlier = project.approved_contract(task);
+    let amendments = earlier.as_ref().map(|old| amendments(&old.terms.terms(), &contract.terms())).unwrap_or_default();
+    let body = Body::Approval { task: task.clone(), title: project.title(task), contract, amendments };
+    occasion.seal(earlier.map(|old| old.live).unwrap_or_default(), body)
+}
+
+/// What an approval accepts: its changes, or for a first one, all of its terms.
+fn describe(approval: &Sealed) -> String {
+    let (what, amendments, terms) = match approval.body() {
+        Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
+        Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),
+        _ => return String::new(),
+    };
+    let shown = if amendments.is_empty() { &terms } else { amendments };
+    format!("Approved {what}:\n  {}", shown.join("\n  "))
+}

@@ -1,0 +1,185 @@
+//! Giving up the focus: closing on proof, pausing and dropping.
+
+use super::{Decision, Occasion, given};
+use crate::change::RecordedChange;
+use crate::id::{Digest, TaskId};
+use crate::journal::Event;
+use crate::problem::{Problem, Refusal};
+use crate::project::{Focus, Project};
+use crate::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed};
+use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
+use crate::survey::Survey;
+use crate::text::{count, list, shell_word};
+
+/// All that stands between the focus and its receipt.
+pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<Problem> {
+    let mut problems = scope_problems(project, survey);
+    if survey.suspension.is_some() {
+        return problems;
+    }
+    if let Some(change) = status::contract_change(project, focus.id) {
+        problems.extend(project.task_file(focus.id).into_iter().flat_map(|file| file.problems.iter().cloned()));
+        problems.push(change);
+    }
+    if let Some(change) = status::config_change(project) {
+        problems.extend(project.config_file.problems.iter().cloned());
+        problems.push(change);
+    }
+    problems.extend(blocked_problems(project, focus.id));
+    problems.extend(focus.criteria(survey).iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
+    problems.extend(gate_problems(project, focus, survey, true));
+    problems
+}
+
+pub fn close(
+    project: &Project,
+    occasion: &Occasion,
+    focus: Focus,
+    survey: &Survey,
+    changes: Vec<RecordedChange>,
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    Refusal::unless_empty(close_problems(project, focus, survey))?;
+    let criteria = focus.criteria(survey);
+    let mut greens = vec![];
+    for criterion in &criteria {
+        greens.extend(criterion.proofs.iter().map(|status| {
+            Green {
+                criterion: criterion.id.clone(),
+                proof: status.proof.clone(),
+                at: status
+                    .trial
+                    .as_ref()
+                    .map(|it| it.at)
+                    .or(status.attestation.as_ref().map(|it| it.at))
+                    .unwrap_or(occasion.at),
+                attested: status.attestation.as_ref().map(|it| (it.by.clone(), it.note.clone())),
+            }
+        }));
+    }
+    let gates = focus.config.gates.iter().map(|(name, gate)| GateResult {
+        name: name.clone(),
+        run: gate.run.clone(),
+        skipped: (!gate.applies_to(survey.changes.keys()))
+            .then(|| format!("the task changed no {} file", list(&gate.languages))),
+    });
+    let mut work = handoff(project, focus, survey, changes, note);
+    work.reds = criteria.iter().flat_map(|criterion| &criterion.proofs).filter_map(|proof| proof.red.clone()).collect();
+    let summary = format!(
+        "{} proven, {} changed",
+        count(criteria.len(), "criterion", "criteria"),
+        count(work.changes.len(), "file", "files")
+    );
+    let receipt = Receipt {
+        work,
+        contract: focus.contract.clone(),
+        fingerprint: survey.fingerprint.clone(),
+        greens,
+        gates: gates.collect(),
+        amendments: amendments(project, focus),
+        by_products: survey.by_products.clone(),
+    };
+    let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(receipt));
+    let mut message =
+        format!("Closed task {}: {summary}.\nCommit the receipt with the change: {}", focus.id, sealed.path());
+    let freed = project
+        .task_files
+        .keys()
+        .filter(|task| !project.state(task).is_finished() && project.open_dependencies(task) == [focus.id.clone()]);
+    let freed = list(freed);
+    if !freed.is_empty() {
+        message += &format!("\nNow ready: {freed}.");
+    }
+    Ok(Decision { events: vec![Event::Recorded(sealed)], message })
+}
+
+pub fn pause(
+    project: &Project,
+    occasion: &Occasion,
+    focus: Focus,
+    survey: &Survey,
+    changes: Vec<RecordedChange>,
+    note: Option<&str>,
+) -> Decision {
+    let sealed =
+        occasion.seal(standing(project, focus.id), Body::Handoff(handoff(project, focus, survey, changes, note)));
+    Decision {
+        events: vec![Event::Recorded(sealed)],
+        message: format!("Paused task {0}. `ambit start {0}` resumes it.", focus.id),
+    }
+}
+
+/// `changes` are the task's when it is the focus.
+pub fn drop_task(
+    project: &Project,
+    occasion: &Occasion,
+    task: &TaskId,
+    changes: Option<Vec<RecordedChange>>,
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    let command = format!("drop {} --note \"WHY\"", shell_word(task));
+    if project.state(task).is_finished() {
+        return Err(Refusal::request(
+            format!("Task {task} is {} already.", project.state(task)),
+            "`ambit list` shows the open tasks.",
+        ));
+    }
+    occasion.needs_person("drop a task", &command)?;
+    let note = given(note)
+        .ok_or_else(|| Refusal::request("Dropping a task needs a reason.", format!("Run `ambit {command}`.")))?;
+    let changes = changes.or_else(|| Some(project.last_work(task)?.changes.clone())).unwrap_or_default();
+    let mut message = format!("Dropped task {task}.");
+    if !changes.is_empty() {
+        message += &format!("\nIts changes are left as they are: {}.", list(changes.iter().map(|change| &change.path)));
+    }
+    let work = project.journal.work.get(task).cloned().unwrap_or_default();
+    let (reds, rulings) = (work.reds, work.rulings);
+    let left = Handoff {
+        task: task.clone(),
+        title: project.title(task),
+        note: Some(note),
+        proven: vec![],
+        changes,
+        reds,
+        rulings,
+    };
+    Ok(Decision { events: vec![Event::Recorded(occasion.seal(standing(project, task), Body::Drop(left)))], message })
+}
+
+fn handoff(
+    project: &Project,
+    focus: Focus,
+    survey: &Survey,
+    changes: Vec<RecordedChange>,
+    note: Option<&str>,
+) -> Handoff {
+    Handoff {
+        task: focus.id.clone(),
+        title: project.title(focus.id),
+        note: given(note),
+        proven: focus.criteria(survey).into_iter().filter(|status| status.proven).map(|status| status.id).collect(),
+        changes,
+        reds: focus.work.reds.clone(),
+        rulings: focus.work.rulings.clone(),
+    }
+}
+
+fn standing(project: &Project, task: &TaskId) -> Vec<Digest> {
+    project.ledger.standing(task).iter().map(|sealed| sealed.id.clone()).collect()
+}
+
+/// Every amendment of the contract, and those of the config that were approved during the work.
+fn amendments(project: &Project, focus: Focus) -> Vec<Amendment> {
+    // The first approval that a start locks is the config's, from before the work.
+    let mut approvals: Vec<&Sealed> =
+        project.ledger.about(Some(focus.id)).iter().chain(focus.work.approvals.iter().skip(1)).collect();
+    approvals.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
+    approvals.dedup_by_key(|sealed| &sealed.id);
+    let amendment = |sealed: &Sealed| match sealed.body() {
+        Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } if !amendments.is_empty() => {
+            Some(Amendment { at: sealed.record.at, by: sealed.record.by.clone(), terms: amendments.clone() })
+        }
+        _ => None,
+    };
+    approvals.into_iter().filter_map(amendment).collect()
+}

@@ -1,0 +1,52 @@
+//! Each request, decided: the events that it adds to the journal, or all the reasons to refuse it.
+
+mod approve;
+mod close;
+mod rulings;
+mod start;
+mod verify;
+
+pub use approve::{Target, allow, approve};
+pub use close::{close, close_problems, drop_task, pause};
+pub use rulings::{attest, disown, is_edited_since_revert, select_changes};
+pub use start::{Beginning, Origin, others_changes, reopen, start};
+pub use verify::{
+    Batch, Moved, batches, checks_to_close, checks_to_verify, runnable, unsaved_problem, verify_problems, void_problem,
+};
+
+use crate::actor::Actor;
+use crate::config::Approvals;
+use crate::id::Digest;
+use crate::journal::Event;
+use crate::problem::Refusal;
+use crate::record::{Body, FORMAT, Record, Sealed};
+use jiff::Timestamp;
+
+/// Who asks, when, and under which policy.
+#[derive(Clone, Debug)]
+pub struct Occasion {
+    pub by: Actor,
+    pub at: Timestamp,
+    pub policy: Approvals,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Decision {
+    pub events: Vec<Event>,
+    /// What to tell the user: a sentence, then any detail on further lines.
+    pub message: String,
+}
+
+impl Occasion {
+    pub fn needs_person(&self, act: &str, command: &str) -> Result<(), Refusal> {
+        self.by.may(self.policy, act, command)
+    }
+
+    fn seal(&self, supersedes: Vec<Digest>, body: Body) -> Sealed {
+        Sealed::new(Record { format: FORMAT, at: self.at, by: self.by.clone(), supersedes, body })
+    }
+}
+
+fn given(note: Option<&str>) -> Option<String> {
+    note.map(str::trim).filter(|note| !note.is_empty()).map(str::to_owned)
+}

@@ -1,0 +1,111 @@
+//! What only a person can say: that a manual criterion holds, or that a change is not the task's.
+
+use super::verify::find_criterion;
+use super::{Decision, Occasion, given};
+use crate::change::RecordedChange;
+use crate::contract::Proof;
+use crate::journal::{Attestation, Event, Revert};
+use crate::path::RepoPath;
+use crate::problem::Refusal;
+use crate::project::{Focus, Project};
+use crate::record::{Matter, Ruling};
+use crate::status::suspension_problem;
+use crate::survey::Survey;
+use crate::text::{list, shell_word};
+use std::sync::Arc;
+
+pub fn attest(
+    project: &Project,
+    occasion: &Occasion,
+    focus: Focus,
+    survey: &Survey,
+    id: &str,
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    Refusal::unless_empty(suspension_problem(project, focus, survey).into_iter().collect())?;
+    let criterion = find_criterion(focus, id)?;
+    let id = &criterion.id;
+    let Some(changes) = survey.own_digest.clone().filter(|_| criterion.proofs.contains(&Proof::Manual)) else {
+        let message =
+            format!("{id} is proven by {}, and a person's word can't stand in for that.", list(&criterion.proofs));
+        return Err(Refusal::request(message, format!("Run `ambit verify {id}`.")));
+    };
+    let command = format!("attest {id} --note \"WHAT YOU SAW\"");
+    occasion.needs_person("attest a criterion", &command)?;
+    let note = given(note)
+        .ok_or_else(|| Refusal::request("An attestation needs a note.", format!("Run `ambit {command}`.")))?;
+    let attestation = Attestation {
+        criterion: id.clone(),
+        text: criterion.text.clone(),
+        changes,
+        note,
+        by: occasion.by.clone(),
+        at: occasion.at,
+    };
+    Ok(Decision { events: vec![Event::Attested(attestation)], message: format!("Attested {id}.") })
+}
+
+/// The changed files that `targets` name. A folder means the strays in it, so that tidying up
+/// after a formatter never takes the task's own work with it.
+pub fn select_changes(
+    project: &Project,
+    focus: Focus,
+    survey: &Survey,
+    targets: &[RepoPath],
+) -> Result<Vec<RepoPath>, Refusal> {
+    Refusal::unless_empty(suspension_problem(project, focus, survey).into_iter().collect())?;
+    let mut selected = std::collections::BTreeSet::new();
+    for target in targets {
+        let found: Vec<&RepoPath> = match survey.changes.get_key_value(target) {
+            Some((file, _)) => vec![file],
+            None => survey.strays().map(|(path, _)| path).filter(|path| path.is_within(target.as_str())).collect(),
+        };
+        if found.is_empty() {
+            let message = format!(
+                "{target} is not a file that task {} changed, nor a folder with a change outside its scope.",
+                focus.id
+            );
+            return Err(Refusal::request(
+                message,
+                "`ambit status` lists the changes. An edit counts here once it is saved.",
+            ));
+        }
+        selected.extend(found.into_iter().cloned());
+    }
+    Ok(selected.into_iter().collect())
+}
+
+/// Makes `changes` part of the base. A further edit to the same files is the task's again.
+pub fn disown(
+    occasion: &Occasion,
+    focus: Focus,
+    survey: &Survey,
+    targets: &[RepoPath],
+    changes: Vec<RecordedChange>,
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    let words: Vec<String> = targets.iter().map(shell_word).collect();
+    occasion.needs_person("disown a change", &format!("disown {}", words.join(" ")))?;
+    let mut baseline = (*focus.work.baseline).clone();
+    let is_hidden =
+        |recorded: &RecordedChange| survey.changes.get(&recorded.path).is_some_and(|changed| changed.is_hidden);
+    for recorded in &changes {
+        match targets.iter().find(|target| recorded.path.is_within(target.as_str())) {
+            Some(target) if is_hidden(recorded) => drop(baseline.left_out.insert(target.clone())),
+            _ => baseline.moves.push((recorded.path.clone(), recorded.change.clone())),
+        }
+    }
+    let message = format!(
+        "The change to {} is not task {}'s. The receipt will say so.",
+        list(changes.iter().map(|c| &c.path)),
+        focus.id
+    );
+    let ruling =
+        Ruling { at: occasion.at, by: occasion.by.clone(), note: given(note), matter: Matter::Disowned(changes) };
+    Ok(Decision { events: vec![Event::Rebased(Arc::new(baseline)), Event::Ruled(ruling)], message })
+}
+
+/// Whether undoing the revert `then` would overwrite newer work. `now` says what is there.
+pub fn is_edited_since_revert(now: &Revert, then: &Revert) -> bool {
+    now.change.before != then.change.after && now.change.before != then.change.before
+}

@@ -1,0 +1,185 @@
+//! Taking the focus: starting, resuming and reopening.
+
+use super::approve::{config_approval, task_approval};
+use super::{Decision, Occasion};
+use crate::base::Baseline;
+use crate::change::{Change, RecordedChange};
+use crate::id::TaskId;
+use crate::journal::{Event, Start, Work};
+use crate::path::RepoPath;
+use crate::problem::{Code, Problem, Refusal};
+use crate::project::{Project, State};
+use crate::record::{Body, Handoff, Sealed};
+use crate::scope::Scope;
+use crate::status::{blocked_problems, config_change, contract_change};
+use crate::text::{list, shell_word};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A start that may go ahead, once the engine has taken its baseline.
+pub struct Beginning<'a> {
+    pub task: TaskId,
+    pub scope: Scope,
+    pub origin: Origin<'a>,
+    /// The approvals to lock, and the records that this start makes.
+    approvals: Vec<Sealed>,
+    records: Vec<Sealed>,
+}
+
+pub enum Origin<'a> {
+    New,
+    /// It was paused in this work tree, or has the focus already.
+    Here(&'a Work),
+    /// Earlier work is known only from a handoff or a receipt.
+    Ledger(&'a Handoff),
+}
+
+pub fn start<'a>(project: &'a Project, occasion: &Occasion, task: Option<&TaskId>) -> Result<Beginning<'a>, Refusal> {
+    let task = task.map_or_else(|| obvious_task(project), |task| project.resolve(task))?;
+    if project.state(&task).is_finished() {
+        let message = format!("Task {task} is {}.", project.state(&task));
+        return Err(Refusal::request(message, format!("To work on it again, run `ambit reopen {task}`.")));
+    }
+    let mut problems = vec![];
+    if project.focus().is_none_or(|focus| *focus.id != task) {
+        problems.extend(contract_change(project, &task));
+        problems.extend(config_change(project));
+    }
+    let standing = project.ledger.standing(&task);
+    // A handoff that someone else wrote since means that the baseline here is out of date.
+    let is_current = |work: &&Work| {
+        let is_known = |sealed: &&Sealed| sealed.body().work().is_none() || work.handoff.as_ref() == Some(&sealed.id);
+        project.journal.focus.as_ref() == Some(&task) || standing.iter().all(is_known)
+    };
+    let origin = match (project.journal.work.get(&task).filter(is_current), project.last_work(&task)) {
+        (Some(work), _) => Origin::Here(work),
+        (None, Some(handoff)) => Origin::Ledger(handoff),
+        (None, None) => Origin::New,
+    };
+    begin(project, occasion, task, origin, problems)
+}
+
+pub fn reopen<'a>(project: &'a Project, occasion: &Occasion, task: &TaskId) -> Result<Beginning<'a>, Refusal> {
+    let task = project.resolve(task)?;
+    match project.state(&task) {
+        State::Done => {}
+        State::Dropped => occasion.needs_person("reopen a dropped task", &format!("reopen {}", shell_word(&task)))?,
+        state => {
+            return Err(Refusal::request(
+                format!("Task {task} is {state}, not done."),
+                format!("Run `ambit start {task}`."),
+            ));
+        }
+    }
+    let supersedes = project.ledger.standing(&task).iter().map(|sealed| sealed.id.clone()).collect();
+    let reopening = occasion.seal(supersedes, Body::Reopening { task: task.clone() });
+    let origin = project.last_work(&task).map_or(Origin::New, Origin::Ledger);
+    let mut beginning = begin(project, occasion, task, origin, vec![])?;
+    beginning.records.push(reopening);
+    Ok(beginning)
+}
+
+fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
+    let ready = project.ready();
+    let begun: Vec<_> = ready.iter().filter(|task| task.state == State::InProgress).collect();
+    match (&ready[..], &begun[..]) {
+        ([first, ..], _) if first.focus => Ok(first.id.clone()),
+        ([only], _) | (_, &[only]) => Ok(only.id.clone()),
+        ([], _) => Err(Refusal::request(
+            "No task is ready to start.",
+            "Draft one with `ambit new \"Title\"`, or see `ambit list`.",
+        )),
+        _ => {
+            let message = format!("Several tasks are ready: {}.", list(ready.iter().map(|task| &task.id)));
+            Err(Refusal::request(message, "Name one: `ambit start TASK`."))
+        }
+    }
+}
+
+fn begin<'a>(
+    project: &Project,
+    occasion: &Occasion,
+    task: TaskId,
+    origin: Origin<'a>,
+    mut problems: Vec<Problem>,
+) -> Result<Beginning<'a>, Refusal> {
+    if let Some(focus) = project.focus().filter(|focus| *focus.id != task) {
+        let problem = Problem::new(Code::FocusTaken, format!("Task {} has the focus.", focus.id));
+        problems.insert(0, problem.hint("Run `ambit close` or `ambit pause` first."));
+    }
+    let (mut approvals, mut records) = (vec![], vec![]);
+    let in_force =
+        [project.approved_config().map(|it| it.sealed), project.approved_contract(&task).map(|it| it.sealed)];
+    for (approved, is_config) in in_force.into_iter().zip([true, false]) {
+        let first =
+            || if is_config { config_approval(project, occasion) } else { task_approval(project, occasion, &task) };
+        match approved.map_or_else(first, |sealed| Ok(sealed.clone())) {
+            Ok(sealed) => {
+                records.extend(approved.is_none().then(|| sealed.clone()));
+                approvals.push(sealed);
+            }
+            Err(Refusal(more)) => problems.extend(more),
+        }
+    }
+    for problem in blocked_problems(project, &task) {
+        if !problems.contains(&problem) {
+            problems.push(problem);
+        }
+    }
+    Refusal::unless_empty(problems)?;
+    if !records.is_empty() {
+        occasion.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
+    }
+    let scope = match (approvals[0].body(), approvals[1].body()) {
+        (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => Scope::new(&contract.files, config),
+        _ => unreachable!("the config's approval comes first, then the task's"),
+    };
+    Ok(Beginning { task, scope, origin, approvals, records })
+}
+
+impl Beginning<'_> {
+    /// `adopted` are the files that had changed already and now count as the task's.
+    pub fn decision(self, occasion: &Occasion, baseline: Baseline, adopted: &[RepoPath]) -> Decision {
+        let is_reopening = self.records.iter().any(|sealed| !sealed.body().is_approval());
+        let (verb, carried) = match self.origin {
+            Origin::New => ("Started", None),
+            Origin::Here(_) => ("Resumed", None),
+            Origin::Ledger(handoff) => ("Resumed", Some(handoff)),
+        };
+        let mut message = format!("{} task {}.", if is_reopening { "Reopened" } else { verb }, self.task);
+        if !adopted.is_empty() {
+            message += &format!("\nIt takes over the changes already made to {}.", list(adopted));
+        }
+        let start = Start {
+            task: self.task,
+            by: occasion.by.clone(),
+            baseline: Arc::new(baseline),
+            approvals: self.approvals,
+            resumes: matches!(self.origin, Origin::Here(_)),
+            reds: carried.map(|handoff| handoff.reds.clone()).unwrap_or_default(),
+            rulings: carried.map(|handoff| handoff.rulings.clone()).unwrap_or_default(),
+        };
+        let events = self.records.into_iter().map(Event::Recorded).chain([Event::Started(Box::new(start))]);
+        Decision { events: events.collect(), message }
+    }
+}
+
+/// By path and oldest first, the changes of other tasks in those records that `counts` admits.
+pub fn others_changes<'a>(
+    project: &'a Project,
+    task: &TaskId,
+    mut counts: impl FnMut(&Sealed, &RecordedChange) -> bool,
+) -> BTreeMap<&'a RepoPath, Vec<&'a Change>> {
+    let others = project.ledger.tasks().filter(|other| *other != task);
+    let mut records: Vec<&Sealed> = others.flat_map(|other| project.ledger.standing(other)).collect();
+    records.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
+    let mut changes: BTreeMap<&RepoPath, Vec<&Change>> = BTreeMap::new();
+    for sealed in records {
+        for recorded in sealed.body().work().into_iter().flat_map(|work| &work.changes) {
+            if counts(sealed, recorded) {
+                changes.entry(&recorded.path).or_default().push(&recorded.change);
+            }
+        }
+    }
+    changes
+}

@@ -1,0 +1,171 @@
+//! What the journal's trials say about each criterion and gate, for the tree as it is now.
+
+use crate::config::Config;
+use crate::contract::{Criterion, Proof, TestRef};
+use crate::id::Digest;
+use crate::journal::{Attestation, Check, Outcome, Trial};
+use crate::project::Focus;
+use crate::record::{Red, RedKind};
+use crate::survey::Survey;
+use serde::Serialize;
+use std::fmt;
+
+/// From best to worst: a criterion has the worst evidence of its proofs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    Passed,
+    Stale,
+    None,
+    Error,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CriterionStatus {
+    pub id: String,
+    pub text: String,
+    pub evidence: Evidence,
+    /// The weakest red of its `test:` proofs, when each has one.
+    pub red: Option<RedKind>,
+    pub proven: bool,
+    pub proofs: Vec<ProofStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ProofStatus {
+    pub proof: Proof,
+    pub evidence: Evidence,
+    pub red: Option<Red>,
+    /// The run that counts, or when none does, the last one.
+    pub trial: Option<Trial>,
+    pub attestation: Option<Attestation>,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Passed => "passed",
+            Self::Stale => "stale",
+            Self::None => "none",
+            Self::Error => "error",
+            Self::Failed => "failed",
+        })
+    }
+}
+
+impl Check {
+    pub fn of(proof: &Proof) -> Option<Self> {
+        match proof {
+            Proof::Test(test) | Proof::Keeps(test) => Some(Self::Test(test.clone())),
+            Proof::Run(command) => Some(Self::Run(command.clone())),
+            Proof::Manual => None,
+        }
+    }
+
+    /// A digest of the config that decides how this check runs.
+    pub fn recipe(&self, config: &Config) -> Digest {
+        match self {
+            Self::Test(test) => Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir))),
+            Self::Run(_) => Digest::default(),
+            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir))),
+        }
+    }
+}
+
+impl ProofStatus {
+    pub fn lacks_red(&self) -> bool {
+        matches!(self.proof, Proof::Test(_)) && self.red.is_none()
+    }
+
+    pub fn holds(&self) -> bool {
+        self.evidence == Evidence::Passed && !self.lacks_red()
+    }
+}
+
+impl CriterionStatus {
+    pub fn is_manual(&self) -> bool {
+        self.proofs.iter().all(|proof| proof.proof == Proof::Manual)
+    }
+
+    pub fn needs_person(&self) -> bool {
+        self.proofs.iter().any(|proof| proof.proof == Proof::Manual)
+    }
+
+    /// The evidence in a word or three, for a lens or a table.
+    pub fn label(&self) -> String {
+        if self.evidence == Evidence::Passed && !self.proven {
+            "passed, no red".into()
+        } else {
+            self.evidence.to_string()
+        }
+    }
+}
+
+impl Focus<'_> {
+    pub fn criteria(&self, survey: &Survey) -> Vec<CriterionStatus> {
+        self.contract.criteria.iter().map(|criterion| self.criterion(criterion, survey)).collect()
+    }
+
+    /// The latest trial on this very tree and config counts. Any other makes the evidence stale.
+    pub fn evidence(&self, check: &Check, survey: &Survey) -> (Evidence, Option<&Trial>) {
+        let recipe = check.recipe(self.config);
+        let mut trials = self.work.trials.iter().filter(|trial| trial.check == *check);
+        let fresh = trials.clone().rfind(|trial| trial.fingerprint == survey.fingerprint && trial.recipe == recipe);
+        match fresh.map(|trial| trial.finding.outcome) {
+            Some(Outcome::Passed) => (Evidence::Passed, fresh),
+            Some(Outcome::Failed | Outcome::FailedToBuild) => (Evidence::Failed, fresh),
+            Some(Outcome::Error) => (Evidence::Error, fresh),
+            None => trials.next_back().map_or((Evidence::None, None), |last| (Evidence::Stale, Some(last))),
+        }
+    }
+
+    /// The gates that the task's changes call for.
+    pub fn gates(&self, survey: &Survey) -> Vec<Check> {
+        let applying = self.config.gates.iter().filter(|(_, gate)| gate.applies_to(survey.changes.keys()));
+        applying.map(|(name, _)| Check::Gate(name.clone())).collect()
+    }
+
+    fn criterion(&self, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
+        let proofs: Vec<ProofStatus> =
+            criterion.proofs.iter().map(|proof| self.proof(criterion, proof, survey)).collect();
+        let reds = proofs.iter().filter_map(|proof| proof.red.as_ref());
+        CriterionStatus {
+            id: criterion.id.clone(),
+            text: criterion.text.clone(),
+            evidence: proofs.iter().map(|proof| proof.evidence).max().unwrap_or(Evidence::None),
+            red: reds.map(|red| red.how).max().filter(|_| !proofs.iter().any(ProofStatus::lacks_red)),
+            proven: proofs.iter().all(ProofStatus::holds),
+            proofs,
+        }
+    }
+
+    fn proof(&self, criterion: &Criterion, proof: &Proof, survey: &Survey) -> ProofStatus {
+        let Some(check) = Check::of(proof) else {
+            let mut all = self.work.attestations.iter().filter(|attestation| attestation.criterion == criterion.id);
+            let fresh =
+                all.clone().rfind(|a| a.text == criterion.text && Some(&a.changes) == survey.own_digest.as_ref());
+            let attestation = fresh.or(all.next_back()).cloned();
+            let evidence =
+                fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);
+            return ProofStatus { proof: proof.clone(), evidence, red: None, trial: None, attestation };
+        };
+        let (evidence, trial) = self.evidence(&check, survey);
+        let red = match proof {
+            Proof::Test(test) => self.red(test, evidence, survey).cloned(),
+            _ => None,
+        };
+        ProofStatus { proof: proof.clone(), evidence, red, trial: trial.cloned(), attestation: None }
+    }
+
+    /// A failure on the very tree that now passes shows a flaky test, not the effect of a change.
+    fn red(&self, test: &TestRef, evidence: Evidence, survey: &Survey) -> Option<&Red> {
+        let source = &survey.tests.get(test)?.found()?.source;
+        let is_valid = |red: &&Red| {
+            red.test == *test
+                && red.source == *source
+                && (evidence != Evidence::Passed || red.fingerprint != survey.fingerprint)
+        };
+        self.work.reds.iter().filter(is_valid).min_by_key(|red| (red.how, red.at_build))
+    }
+}

@@ -1,0 +1,276 @@
+//! The journal's events, in format 1, and the state that they add up to.
+
+use crate::actor::Actor;
+use crate::base::{Baseline, Overlay};
+use crate::config::Approvals;
+use crate::contract::TestRef;
+use crate::id::{Digest, Fingerprint, TaskId};
+use crate::path::RepoPath;
+use crate::record::{Body, Red, RedKind, Ruling, Sealed};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// How many trials of a task stay in its state. An older pass is run again, never trusted.
+const TRIALS_KEPT: usize = 1000;
+
+/// One line of the journal. Its events happen together or not at all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Line {
+    pub format: u32,
+    pub at: Timestamp,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Event {
+    /// The state so far, which opens each file of the journal after the first.
+    Checkpoint(Box<Journal>),
+    /// A person set the repository up with this policy.
+    Initialised(Approvals),
+    Recorded(Sealed),
+    /// The ledger files of all records so far have been written.
+    Written,
+    Started(Box<Start>),
+    /// The text of a task file or the config, as it was approved.
+    Locked {
+        path: RepoPath,
+        text: String,
+    },
+    Rebased(Arc<Baseline>),
+    /// `rewritten` are changed files that were written during the run and ended up the same.
+    Ran {
+        task: TaskId,
+        trials: Vec<Trial>,
+        by_products: Overlay,
+        rewritten: Vec<RepoPath>,
+    },
+    Attested(Attestation),
+    Ruled(Ruling),
+    Reverted(Vec<Revert>),
+    RevertUndone,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    pub task: TaskId,
+    pub by: Actor,
+    pub baseline: Arc<Baseline>,
+    /// The approvals of the contract and the config, which are locked from here on.
+    pub approvals: Vec<Sealed>,
+    /// Whether the evidence gathered here before a pause carries on.
+    pub resumes: bool,
+    /// What a handoff or a receipt carries over.
+    pub reds: Vec<Red>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// Something that Ambit can run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Test(TestRef),
+    Run(String),
+    Gate(String),
+}
+
+/// One run of one check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub check: Check,
+    /// A digest of the runner's or gate's config.
+    pub recipe: Digest,
+    pub fingerprint: Fingerprint,
+    /// For a test, a digest of its own code.
+    pub source: Option<Digest>,
+    pub at: Timestamp,
+    pub millis: u64,
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The file, beside the journal, that has the output.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub outcome: Outcome,
+    pub message: String,
+    /// Where the failure was raised.
+    pub place: Option<(RepoPath, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// The test did not build or import, and the error points into it or its file's imports.
+    FailedToBuild,
+    /// Neither a pass nor a failure of this check: skipped, not found, timed out and so on.
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attestation {
+    pub criterion: String,
+    /// The criterion's text at the time.
+    pub text: String,
+    /// A digest of the task's own changes at the time.
+    pub changes: Digest,
+    pub note: String,
+    pub by: Actor,
+    pub at: Timestamp,
+}
+
+/// What a revert overwrote, byte for byte, and what it wrote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revert {
+    pub path: RepoPath,
+    #[serde(flatten)]
+    pub change: crate::change::Change,
+}
+
+/// The state of one work tree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Journal {
+    pub focus: Option<TaskId>,
+    /// The focus and the tasks that were paused here.
+    pub work: BTreeMap<TaskId, Work>,
+    /// The last policy that was approved here, or that a person set up.
+    pub policy: Option<Approvals>,
+    pub config_approval: Option<Sealed>,
+    /// Records whose ledger files a crash may have left unwritten.
+    pub unwritten: Vec<Sealed>,
+    pub by_products: Overlay,
+    pub locked_texts: BTreeMap<RepoPath, String>,
+    /// The reverts that can be undone, the latest last.
+    pub reverts: Vec<Vec<Revert>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub baseline: Arc<Baseline>,
+    pub approvals: Vec<Sealed>,
+    pub trials: Vec<Trial>,
+    pub reds: Vec<Red>,
+    pub attestations: Vec<Attestation>,
+    pub rulings: Vec<Ruling>,
+    pub rewritten: BTreeSet<RepoPath>,
+    /// The handoff written at its last pause.
+    pub handoff: Option<Digest>,
+}
+
+impl Finding {
+    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into(), place: None }
+    }
+
+    pub fn passed() -> Self {
+        Self::new(Outcome::Passed, "")
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Outcome::Error, message)
+    }
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Test(test) => test.fmt(f),
+            Self::Run(command) => write!(f, "`{command}`"),
+            Self::Gate(name) => write!(f, "gate {name}"),
+        }
+    }
+}
+
+impl Journal {
+    pub fn apply(&mut self, event: Event) {
+        let focus = self.focus.as_ref().and_then(|task| self.work.get_mut(task));
+        match (event, focus) {
+            (Event::Checkpoint(state), _) => *self = *state,
+            (Event::Initialised(policy), _) => self.policy = Some(policy),
+            (Event::Recorded(sealed), _) => self.record(sealed),
+            (Event::Written, _) => self.unwritten.clear(),
+            (Event::Started(start), _) => {
+                let Start { task, baseline, approvals, resumes, reds, rulings, .. } = *start;
+                let earlier = self.work.remove(&task).filter(|_| resumes);
+                let work = earlier.unwrap_or(Work { reds, rulings, ..Work::default() });
+                self.work.insert(task.clone(), Work { baseline, approvals, ..work });
+                self.focus = Some(task);
+            }
+            (Event::Locked { path, text }, _) => drop(self.locked_texts.insert(path, text)),
+            (Event::Ran { task, trials, by_products, rewritten }, _) => {
+                self.by_products.extend(by_products);
+                if let Some(work) = self.work.get_mut(&task) {
+                    work.rewritten.extend(rewritten);
+                    work.add_trials(trials);
+                }
+            }
+            (Event::Reverted(files), _) => self.reverts.push(files),
+            (Event::RevertUndone, _) => drop(self.reverts.pop()),
+            (Event::Rebased(baseline), Some(work)) => work.baseline = baseline,
+            (Event::Attested(attestation), Some(work)) => work.attestations.push(attestation),
+            (Event::Ruled(ruling), Some(work)) => work.rulings.push(ruling),
+            (Event::Rebased(_) | Event::Attested(_) | Event::Ruled(_), None) => {}
+        }
+    }
+
+    fn record(&mut self, sealed: Sealed) {
+        let body = sealed.body();
+        if let Body::ConfigApproval { config, .. } = body {
+            (self.policy, self.config_approval) = (Some(config.approvals), Some(sealed.clone()));
+        }
+        let owner = body.task().or(self.focus.as_ref()).cloned();
+        let work = owner.as_ref().and_then(|task| self.work.get_mut(task));
+        match (body, work) {
+            (Body::Approval { .. } | Body::ConfigApproval { .. }, Some(work)) => work.approvals.push(sealed.clone()),
+            (Body::Handoff(_), Some(work)) => work.handoff = Some(sealed.id.clone()),
+            (Body::Receipt(_) | Body::Drop(_), _) => {
+                self.work.retain(|task, _| Some(task) != owner.as_ref());
+                self.locked_texts.retain(|path, _| TaskId::of_file(path) != owner);
+            }
+            _ => {}
+        }
+        if self.work.is_empty() {
+            self.by_products.retain(|_, entry| entry.is_some());
+        }
+        if body.work().is_some() && self.focus == owner {
+            self.focus = None;
+        }
+        self.unwritten.push(sealed);
+    }
+}
+
+impl Work {
+    fn add_trials(&mut self, trials: Vec<Trial>) {
+        for trial in &trials {
+            let outcome = trial.finding.outcome;
+            let (Check::Test(test), Some(source), Outcome::Failed | Outcome::FailedToBuild) =
+                (&trial.check, &trial.source, outcome)
+            else {
+                continue;
+            };
+            let red = Red {
+                test: test.clone(),
+                source: source.clone(),
+                how: RedKind::Observed,
+                at_build: outcome == Outcome::FailedToBuild,
+                fingerprint: trial.fingerprint.clone(),
+                at: trial.at,
+            };
+            // Two of a kind are enough: at least one is then from a tree other than the final one.
+            let is_alike = |known: &&Red| (&known.test, &known.source, known.at_build) == (test, source, red.at_build);
+            let alike: Vec<&Red> = self.reds.iter().filter(is_alike).collect();
+            if alike.len() < 2 && alike.iter().all(|known| known.fingerprint != red.fingerprint) {
+                self.reds.push(red);
+            }
+        }
+        self.trials.extend(trials);
+        self.trials.drain(..self.trials.len().saturating_sub(TRIALS_KEPT));
+    }
+}

@@ -1,0 +1,76 @@
+//! The records in `.ambit/ledger/`, by what they are about.
+
+use crate::id::TaskId;
+use crate::path::RepoPath;
+use crate::problem::{Code, Problem};
+use crate::record::{FORMAT, Sealed, Unreadable};
+use crate::text::shell_word;
+use std::collections::HashMap;
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    config: Vec<Sealed>,
+    tasks: HashMap<TaskId, Vec<Sealed>>,
+    pub problems: Vec<Problem>,
+}
+
+impl Ledger {
+    pub fn add(&mut self, sealed: Sealed) {
+        let records = match sealed.body().task() {
+            Some(task) => self.tasks.entry(task.clone()).or_default(),
+            None => &mut self.config,
+        };
+        if records.iter().all(|known| known.id != sealed.id) {
+            records.push(sealed);
+        }
+    }
+
+    pub fn add_file(&mut self, path: &RepoPath, read: &Result<Sealed, Unreadable>) {
+        match read {
+            Ok(sealed) => self.add(sealed.clone()),
+            Err(Unreadable::Damaged(cause)) => self.problems.push(
+                Problem::new(Code::RecordDamaged, format!("This record counts for nothing: {cause}."))
+                    .at(path, 1)
+                    .hint(format!(
+                        "Only Ambit writes records. Restore it (`git restore {}`), or delete it.",
+                        shell_word(path)
+                    )),
+            ),
+            Err(Unreadable::Newer(format)) => self.problems.push(
+                Problem::new(
+                    Code::CannotRun,
+                    format!("This record is in format {format}, and this Ambit reads format {FORMAT}."),
+                )
+                .at(path, 1)
+                .hint("Upgrade Ambit."),
+            ),
+        }
+    }
+
+    /// The records of a task, or of the config.
+    pub fn about(&self, task: Option<&TaskId>) -> &[Sealed] {
+        task.map_or(&self.config, |task| self.tasks.get(task).map_or(&[], Vec::as_slice))
+    }
+
+    pub fn tasks(&self) -> impl Iterator<Item = &TaskId> {
+        self.tasks.keys()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Sealed> {
+        self.config.iter().chain(self.tasks.values().flatten())
+    }
+
+    /// The records that say where a task stands: more than one only after a merge.
+    pub fn standing(&self, task: &TaskId) -> Vec<&Sealed> {
+        live(self.about(Some(task)).iter().filter(|sealed| !sealed.body().is_approval()).collect())
+    }
+}
+
+/// Those of `records` that no other supersedes, each once, in an order that all clones share.
+pub fn live(records: Vec<&Sealed>) -> Vec<&Sealed> {
+    let is_live = |sealed: &&Sealed| !records.iter().any(|other| other.record.supersedes.contains(&sealed.id));
+    let mut live: Vec<&Sealed> = records.iter().copied().filter(is_live).collect();
+    live.sort_by_key(|sealed| &sealed.id);
+    live.dedup_by_key(|sealed| &sealed.id);
+    live
+}

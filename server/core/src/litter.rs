@@ -1,0 +1,54 @@
+//! Untracked files that tools leave about. They are nobody's change, even with no `.gitignore`.
+
+/// Files whose presence says that a tool owns their folder.
+pub const FOLDER_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
+
+pub fn is_tool_folder(name: &str) -> bool {
+    matches!(name, ".git" | "__pycache__" | "node_modules") || name.ends_with(".egg-info")
+}
+
+/// Whether a new folder's own `.gitignore` is the kind that a tool writes to hide its output: it
+/// hides everything, and the folder is a dot folder or the file says where it comes from.
+pub fn hides_tool_output(folder_name: &str, gitignore: &str) -> bool {
+    let mut lines = gitignore.lines().map(str::trim);
+    let is_signed = lines.clone().any(|line| line.starts_with('#'));
+    lines.any(|line| line == "*") && (is_signed || folder_name.starts_with(['.', '_']))
+}
+
+/// Swap, lock and backup files of editors, and the like.
+pub fn is_editor_file(name: &str) -> bool {
+    let is_swap = name.starts_with('.')
+        && name.rsplit_once(".sw").is_some_and(|(_, rest)| matches!(rest.as_bytes(), [b'a'..=b'z']));
+    is_swap
+        || name.ends_with('~')
+        || name.starts_with(".#")
+        || (name.starts_with('#') && name.ends_with('#'))
+        // Vim creates `4913` for a moment, to see whether it may write in a folder.
+        || matches!(name, "4913" | ".DS_Store" | "Thumbs.db")
+}
+
+/// Whether this is what builds usually write. A new ignore rule for it is honoured at once, while a
+/// new rule for anything else may be hiding a stray.
+pub fn is_usual_output(name: &str, is_folder: bool) -> bool {
+    const FOLDERS: &[&str] = &[
+        "target",
+        "build",
+        "_build",
+        "dist",
+        "out",
+        "obj",
+        "coverage",
+        "htmlcov",
+        "venv",
+        ".venv",
+        ".next",
+        ".nuxt",
+        ".cache",
+        ".gradle",
+        ".turbo",
+        ".svelte-kit",
+        ".tox",
+    ];
+    const ENDINGS: &[&str] = &[".o", ".so", ".pyc", ".class", ".log", ".tsbuildinfo", ".coverage", ".eslintcache"];
+    if is_folder { FOLDERS.contains(&name) } else { ENDINGS.iter().any(|ending| name.ends_with(ending)) }
+}

@@ -1,0 +1,247 @@
+//! All that is stored about a repository's tasks, and the states that follow from it.
+
+use crate::config::{Config, ConfigFile};
+use crate::contract::Contract;
+use crate::id::TaskId;
+use crate::journal::{Journal, Work};
+use crate::ledger::Ledger;
+use crate::path::{CONFIG, RepoPath};
+use crate::problem::{Code, Problem, Refusal};
+use crate::record::{Body, Handoff, Receipt};
+use crate::task_file::TaskFile;
+use crate::text::did_you_mean;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::{fmt, sync::Arc};
+
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    pub config_file: Arc<ConfigFile>,
+    pub task_files: Arc<BTreeMap<TaskId, Arc<TaskFile>>>,
+    pub ledger: Arc<Ledger>,
+    pub journal: Arc<Journal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    InProgress,
+    Todo,
+    Blocked,
+    Done,
+    Dropped,
+}
+
+/// The task being worked on, with the terms that bind it.
+#[derive(Clone, Copy, Debug)]
+pub struct Focus<'a> {
+    pub id: &'a TaskId,
+    pub work: &'a Work,
+    pub contract: &'a Contract,
+    pub config: &'a Config,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TaskSummary {
+    pub id: TaskId,
+    pub title: String,
+    pub state: State,
+    pub focus: bool,
+    /// The dependencies that are not done.
+    pub waits_for: Vec<TaskId>,
+}
+
+impl State {
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Done | Self::Dropped)
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::InProgress => "in-progress",
+            Self::Todo => "todo",
+            Self::Blocked => "blocked",
+            Self::Done => "done",
+            Self::Dropped => "dropped",
+        })
+    }
+}
+
+impl Project {
+    pub fn task_file(&self, task: &TaskId) -> Option<&TaskFile> {
+        self.task_files.get(task).map(Arc::as_ref)
+    }
+
+    /// Reads an editor's unsaved text in place of the file. False when it is no task or config.
+    pub fn overlay(&mut self, path: &RepoPath, text: &str) -> bool {
+        match TaskId::of_file(path) {
+            Some(task) => {
+                drop(Arc::make_mut(&mut self.task_files).insert(task.clone(), Arc::new(TaskFile::parse(&task, text))))
+            }
+            None if path.as_str() == CONFIG => self.config_file = Arc::new(ConfigFile::parse(text)),
+            None => return false,
+        }
+        true
+    }
+
+    pub fn focus(&self) -> Option<Focus<'_>> {
+        let (id, work) = self.focus_work()?;
+        Some(Focus { id, work, contract: self.approved_contract(id)?.terms, config: self.approved_config()?.terms })
+    }
+
+    /// A pull that brings the task's receipt ends the focus.
+    pub(crate) fn focus_work(&self) -> Option<(&TaskId, &Work)> {
+        let (id, work) = self.journal.work.get_key_value(self.journal.focus.as_ref()?)?;
+        (!self.recorded_state(id).is_some_and(State::is_finished)).then_some((id, work))
+    }
+
+    /// The focus, for a command that needs one. `task` is the one that the request names, if any.
+    pub fn require_focus(&self, task: Option<&TaskId>) -> Result<Focus<'_>, Refusal> {
+        let task = task.map(|task| self.resolve(task)).transpose()?;
+        let problem = match (self.focus(), &task) {
+            (Some(focus), task) if task.as_ref().is_none_or(|task| task == focus.id) => return Ok(focus),
+            (_, Some(task)) if self.state(task).is_finished() => {
+                Problem::new(Code::NoActiveTask, format!("Task {task} is {}.", self.state(task)))
+                    .hint(format!("To work on it again, run `ambit reopen {task}`."))
+            }
+            (_, Some(task)) => Problem::new(Code::NoActiveTask, format!("Task {task} is not in focus."))
+                .hint(format!("Start it first: `ambit start {task}`.")),
+            (_, None) => Problem::new(Code::NoActiveTask, "No task is in focus.").hint(self.how_to_begin()),
+        };
+        Err(problem.into())
+    }
+
+    pub fn how_to_begin(&self) -> String {
+        match self.ready().first() {
+            Some(next) => format!("Start one, such as `ambit start {}`.", next.id),
+            None => "Draft one with `ambit new \"Title\"`.".to_owned(),
+        }
+    }
+
+    /// The task that a typed name means: that id, in any letter case, or the one task of that name
+    /// in a feature.
+    pub fn resolve(&self, typed: &TaskId) -> Result<TaskId, Refusal> {
+        if self.exists(typed) {
+            return Ok(typed.clone());
+        }
+        let ids = self.ids();
+        let name = typed.as_str().to_lowercase();
+        let fits = |id: &&&TaskId| {
+            let id = id.as_str().to_lowercase();
+            id == name || id.split_once('/').is_some_and(|(_, task)| task == name)
+        };
+        if let [only] = ids.iter().filter(fits).collect::<Vec<_>>()[..] {
+            return Ok((*only).clone());
+        }
+        let hint = did_you_mean(typed.as_str(), ids.iter().map(|id| id.as_str()));
+        Err(Refusal::request(
+            format!("There is no task `{typed}`."),
+            hint.unwrap_or("`ambit list` shows the tasks.".into()),
+        ))
+    }
+
+    pub fn exists(&self, task: &TaskId) -> bool {
+        self.task_files.contains_key(task)
+            || self.recorded_state(task).is_some()
+            || self.journal.focus.as_ref() == Some(task)
+    }
+
+    pub fn ids(&self) -> BTreeSet<&TaskId> {
+        let without_file =
+            self.ledger.tasks().chain(&self.journal.focus).filter(|task| !self.task_files.contains_key(*task));
+        self.task_files.keys().chain(without_file.filter(|task| self.exists(task))).collect()
+    }
+
+    pub fn state(&self, task: &TaskId) -> State {
+        match self.recorded_state(task) {
+            Some(state) => state,
+            None if self.journal.work.contains_key(task) => State::InProgress,
+            None if self.open_dependencies(task).is_empty() => State::Todo,
+            None => State::Blocked,
+        }
+    }
+
+    /// After a merge, any receipt that is not superseded means done.
+    fn recorded_state(&self, task: &TaskId) -> Option<State> {
+        let standing = self.ledger.standing(task);
+        let has = |is_kind: fn(&Body) -> bool| standing.iter().any(|sealed| is_kind(sealed.body()));
+        if has(|body| matches!(body, Body::Receipt(_))) {
+            Some(State::Done)
+        } else if has(|body| matches!(body, Body::Drop(_))) {
+            Some(State::Dropped)
+        } else {
+            (!standing.is_empty()).then_some(State::InProgress)
+        }
+    }
+
+    pub fn receipt(&self, task: &TaskId) -> Option<&Receipt> {
+        self.ledger.standing(task).into_iter().find_map(|sealed| match sealed.body() {
+            Body::Receipt(receipt) => Some(receipt),
+            _ => None,
+        })
+    }
+
+    /// Where work on a task was last left: its receipt or handoff, even behind a reopening.
+    pub fn last_work(&self, task: &TaskId) -> Option<&Handoff> {
+        let (records, standing) = (self.ledger.about(Some(task)), self.ledger.standing(task));
+        let behind =
+            records.iter().filter(|earlier| standing.iter().any(|later| later.record.supersedes.contains(&earlier.id)));
+        let receipt = self.receipt(task).map(|receipt| &receipt.work);
+        receipt.or_else(|| standing.iter().copied().chain(behind).find_map(|sealed| sealed.body().work()))
+    }
+
+    /// The approved contract, or for a task that has none, as much as its file gives.
+    pub fn contract(&self, task: &TaskId) -> Option<&Contract> {
+        self.approved_contract(task).map(|approved| approved.terms).or_else(|| Some(&self.task_file(task)?.contract))
+    }
+
+    pub fn title(&self, task: &TaskId) -> String {
+        let recorded = || match self.approved_contract(task).map(|approved| approved.sealed.body()) {
+            Some(Body::Approval { title, .. }) => Some(title.clone()),
+            _ => self.last_work(task).map(|work| work.title.clone()),
+        };
+        self.task_file(task).map(|file| file.title.clone()).or_else(recorded).unwrap_or_else(|| task.to_string())
+    }
+
+    /// A dependency as `task` means it: in a feature, a bare name is first a task of that feature.
+    pub fn dependency(&self, task: &TaskId, written: &TaskId) -> TaskId {
+        let sibling = task.feature().map(|feature| TaskId::new(&format!("{feature}/{written}")));
+        sibling.filter(|sibling| self.exists(sibling)).unwrap_or_else(|| written.clone())
+    }
+
+    pub fn open_dependencies(&self, task: &TaskId) -> Vec<TaskId> {
+        let written = self.contract(task).into_iter().flat_map(|contract| &contract.blocked_by);
+        let dependencies = written.map(|written| self.dependency(task, written));
+        dependencies.filter(|dependency| self.recorded_state(dependency) != Some(State::Done)).collect()
+    }
+
+    pub fn summary(&self, task: &TaskId) -> TaskSummary {
+        let state = self.state(task);
+        TaskSummary {
+            id: task.clone(),
+            title: self.title(task),
+            state,
+            focus: !state.is_finished() && self.journal.focus.as_ref() == Some(task),
+            waits_for: if state.is_finished() { vec![] } else { self.open_dependencies(task) },
+        }
+    }
+
+    /// Every task: the focus, then by state and id.
+    pub fn list(&self) -> Vec<TaskSummary> {
+        let mut tasks: Vec<TaskSummary> = self.ids().into_iter().map(|task| self.summary(task)).collect();
+        tasks.sort_by_key(|task| (!task.focus, task.state));
+        tasks
+    }
+
+    /// The tasks that can be worked on now: the focus, paused ones, then those not begun, with
+    /// drafts that are not complete last.
+    pub fn ready(&self) -> Vec<TaskSummary> {
+        let mut tasks = self.list();
+        tasks.retain(|task| task.focus || (!task.state.is_finished() && task.waits_for.is_empty()));
+        let is_draft = |id: &TaskId| self.task_file(id).is_none_or(|file| !file.obstacles(&id.file()).is_empty());
+        tasks.sort_by_cached_key(|task| !task.focus && is_draft(&task.id));
+        tasks
+    }
+}

@@ -1,0 +1,214 @@
+//! The ledger's records, in format 1. A field's name or meaning changes only with a new format.
+
+use crate::actor::Actor;
+use crate::change::RecordedChange;
+use crate::config::Config;
+use crate::contract::{Contract, Proof, TestRef};
+use crate::id::{Digest, Fingerprint, TaskId};
+use crate::path::{LEDGER_DIR, RepoPath};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::Arc;
+
+pub const FORMAT: u32 = 1;
+
+/// A record with its id, which is the digest of all else in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sealed {
+    pub id: Digest,
+    #[serde(flatten)]
+    pub record: Arc<Record>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    /// For people to read. Clocks order nothing: `supersedes` does.
+    pub at: Timestamp,
+    pub by: Actor,
+    pub supersedes: Vec<Digest>,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Body {
+    Approval { task: TaskId, title: String, contract: Contract, amendments: Vec<String> },
+    ConfigApproval { config: Config, amendments: Vec<String> },
+    Handoff(Handoff),
+    Drop(Handoff),
+    Receipt(Receipt),
+    Reopening { task: TaskId },
+}
+
+/// Where work on a task was left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handoff {
+    pub task: TaskId,
+    pub title: String,
+    pub note: Option<String>,
+    pub proven: Vec<String>,
+    pub changes: Vec<RecordedChange>,
+    pub reds: Vec<Red>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// The proof on which a task closed. It stands alone, so it survives a squash or a rebase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    #[serde(flatten)]
+    pub work: Handoff,
+    pub contract: Contract,
+    pub fingerprint: Fingerprint,
+    pub greens: Vec<Green>,
+    pub gates: Vec<GateResult>,
+    pub amendments: Vec<Amendment>,
+    pub by_products: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Green {
+    pub criterion: String,
+    pub proof: Proof,
+    pub at: Timestamp,
+    /// For a manual proof, who attested it and what they said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attested: Option<(Actor, String)>,
+}
+
+/// A test seen to fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Red {
+    pub test: TestRef,
+    /// The test's own code at the time. The red is void for any other.
+    pub source: Digest,
+    pub how: RedKind,
+    /// Whether it failed to build or to import, and so never reached an assertion.
+    pub at_build: bool,
+    pub fingerprint: Fingerprint,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RedKind {
+    Observed,
+    Replayed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateResult {
+    pub name: String,
+    pub run: String,
+    /// Why the gate did not apply. A gate that applied has passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+}
+
+/// A change to a contract or the config after its first approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amendment {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub terms: Vec<String>,
+}
+
+/// A person's decision about a problem.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub note: Option<String>,
+    #[serde(flatten)]
+    pub matter: Matter,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Matter {
+    /// These changes are not the task's.
+    Disowned(Vec<RecordedChange>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Newer(u64),
+    Damaged(String),
+}
+
+impl Body {
+    pub fn task(&self) -> Option<&TaskId> {
+        match self {
+            Self::Approval { task, .. } | Self::Reopening { task } => Some(task),
+            _ => self.work().map(|work| &work.task),
+        }
+    }
+
+    pub fn work(&self) -> Option<&Handoff> {
+        match self {
+            Self::Handoff(work) | Self::Drop(work) | Self::Receipt(Receipt { work, .. }) => Some(work),
+            _ => None,
+        }
+    }
+
+    pub fn is_approval(&self) -> bool {
+        matches!(self, Self::Approval { .. } | Self::ConfigApproval { .. })
+    }
+
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Approval { .. } | Self::ConfigApproval { .. } => "approval",
+            Self::Handoff(_) => "handoff",
+            Self::Drop(_) => "drop",
+            Self::Receipt(_) => "receipt",
+            Self::Reopening { .. } => "reopening",
+        }
+    }
+}
+
+impl Sealed {
+    pub fn new(record: Record) -> Self {
+        Self { id: Digest::of(&record), record: Arc::new(record) }
+    }
+
+    /// Reads a ledger file. The digest is of the JSON's meaning, since git may convert line ends.
+    pub fn parse(text: &str) -> Result<Self, Unreadable> {
+        let damaged = |error: serde_json::Error| Unreadable::Damaged(error.to_string());
+        let mut json: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(damaged)?;
+        let claimed = json.remove("id");
+        if let Some(format) = json.get("format").and_then(Value::as_u64).filter(|&format| format > FORMAT.into()) {
+            return Err(Unreadable::Newer(format));
+        }
+        let json = Value::Object(json);
+        let record = Record::deserialize(&json).map_err(damaged)?;
+        let id = Digest::of_json(json);
+        if claimed != Some(Value::String(id.to_string())) {
+            return Err(Unreadable::Damaged("its content does not match its id".into()));
+        }
+        Ok(Self { id, record: Arc::new(record) })
+    }
+
+    pub fn to_text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("records have text keys") + "\n"
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.record.body
+    }
+
+    pub fn path(&self) -> RepoPath {
+        let subject = self.body().task().map_or("config".into(), |task| task.as_str().replace(['/', '\\'], "--"));
+        RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
+    }
+}
+
+impl Matter {
+    /// What was done, and to what.
+    pub fn describe(&self) -> (&'static str, String) {
+        match self {
+            Self::Disowned(changes) => ("disowned", crate::text::list(changes.iter().map(|change| &change.path))),
+        }
+    }
+}

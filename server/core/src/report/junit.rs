@@ -1,0 +1,53 @@
+//! Reads JUnit XML. Counters are ignored, since runners disagree on them: only cases count.
+
+use super::{Case, CaseResult, Report, printed_place};
+use roxmltree::{Document, Node};
+
+/// A report that is empty, cut off or not XML has no cases and is not whole.
+pub fn parse(xml: &str) -> Report {
+    // Runners copy terminal escapes from failure messages into their XML, which forbids them.
+    let legal: String =
+        xml.chars().filter(|c| !c.is_control() || c.is_whitespace() && !"\x0b\x0c".contains(*c)).collect();
+    let Ok(document) = Document::parse(legal.trim_start()) else { return Report::default() };
+    let cases = document.descendants().filter(|node| node.has_tag_name("testcase")).map(case).collect();
+    Report { cases, build_errors: vec![], is_whole: true }
+}
+
+fn case(node: Node) -> Case {
+    let by_status = match node.attribute("status").map(str::to_lowercase).as_deref() {
+        None | Some("run" | "passed" | "pass" | "success" | "ok") => CaseResult::Passed,
+        Some("failed" | "fail" | "failure") => CaseResult::Failed,
+        Some(_) => CaseResult::Skipped,
+    };
+    let result_of = |child: &Node| match child.tag_name().name() {
+        "failure" | "rerunFailure" => Some(CaseResult::Failed),
+        "error" | "rerunError" => Some(CaseResult::Broken),
+        "flakyFailure" | "flakyError" => Some(CaseResult::Flaky),
+        "skipped" => Some(CaseResult::Skipped),
+        _ => None,
+    };
+    let worst = node.children().filter_map(|child| Some((result_of(&child)?, child))).max_by_key(|(result, _)| *result);
+    let detail = worst.and_then(|(_, child)| child.text()).unwrap_or_default();
+    let summary = worst.and_then(|(_, child)| child.attribute("message")).filter(|message| !message.is_empty());
+    let is_expected = worst.is_some_and(|(_, child)| child.attribute("type") == Some("pytest.xfail"));
+    Case {
+        suite: node.attribute("classname").unwrap_or_default().to_owned(),
+        name: node.attribute("name").unwrap_or_default().to_owned(),
+        result: worst.map_or(by_status, |(result, _)| result.max(by_status)),
+        message: match summary {
+            _ if is_expected => "expected to fail".to_owned(),
+            Some("collection failure") | None => detail.to_owned(),
+            Some(summary) => summary.to_owned(),
+        },
+        places: detail.lines().filter_map(place).collect(),
+    }
+}
+
+/// `path:line` at the start of a line of a stack trace, or Python's `File "path", line N`.
+fn place(line: &str) -> Option<super::Printed> {
+    let quoted = line.split_once("File \"").and_then(|(_, rest)| rest.split_once("\", line "));
+    match quoted {
+        Some((path, rest)) => printed_place(&format!("{path}:{rest}")),
+        None => printed_place(line),
+    }
+}

@@ -1,0 +1,172 @@
+//! Problems with changed files: out of the task's scope, or under no task at all.
+
+use crate::action::{Action, Command};
+use crate::change::Entry;
+use crate::id::ObjectId;
+use crate::path::{CONFIG, RepoPath};
+use crate::problem::{Code, Problem};
+use crate::project::{Focus, Project};
+use crate::record::{Body, Matter};
+use crate::scope::{Reach, Spot, Verdict, literal_pattern};
+use crate::survey::{Changed, FILES_LISTED, Survey, Suspension};
+use crate::text::{Lines, list, shell_word};
+use std::collections::{HashMap, HashSet};
+
+/// How many separate places of one file are marked. The last mark covers all the rest.
+const SPOTS_LISTED: usize = 50;
+
+pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
+    let focus = project.focus();
+    if survey.suspension.is_some() {
+        return focus.and_then(|focus| suspension_problem(project, focus, survey)).into_iter().collect();
+    }
+    let mut strays: Vec<(&RepoPath, &Changed)> = survey.strays().collect();
+    if focus.is_none() && !strays.is_empty() {
+        let covered = covered_by_receipts(project, survey);
+        strays.retain(|(path, changed)| !covered.contains(&(*path, &changed.change.after)));
+    }
+    let renames = renames(survey);
+    let mut problems = vec![];
+    for (path, changed) in strays.iter().take(FILES_LISTED) {
+        let what = match (renames.get(path), &changed.change.after) {
+            (Some(other), None) => format!("was renamed to {other}"),
+            (Some(other), Some(_)) => format!("was renamed from {other}"),
+            (None, _) => changed.change.describe(changed.is_binary).to_owned(),
+        };
+        problems.extend(problems_of(project, focus, survey, path, changed, &what));
+    }
+    if strays.len() > FILES_LISTED {
+        let (all, more) = (strays.len(), strays.len() - FILES_LISTED);
+        problems.push(match focus {
+            Some(focus) => Problem::new(
+                Code::OutOfScope,
+                format!("{more} more files are outside the files of task {} ({all} in all).", focus.id),
+            )
+            .at(&focus.id.file(), project.files_line(focus.id))
+            .hint("`ambit revert`, `ambit allow` and `ambit disown` each take a folder."),
+            None => Problem::new(
+                Code::NoActiveTask,
+                format!("{more} more files changed with no task in focus ({all} in all)."),
+            )
+            .at(&RepoPath::known(CONFIG), 1),
+        });
+    }
+    problems
+}
+
+/// The problems of one file, such as an editor's buffer that is not saved yet.
+pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, changed: &Changed) -> Vec<Problem> {
+    if survey.suspension.is_some() {
+        return vec![];
+    }
+    problems_of(project, project.focus(), survey, path, changed, changed.change.describe(false))
+}
+
+fn problems_of(
+    project: &Project,
+    focus: Option<Focus>,
+    survey: &Survey,
+    path: &RepoPath,
+    changed: &Changed,
+    what: &str,
+) -> Vec<Problem> {
+    let Verdict::Outside(spots) = &changed.verdict else { return vec![] };
+    let Some(focus) = focus else {
+        let note = Problem::new(Code::NoActiveTask, format!("{path} {what} with no task in focus."))
+            .at(path, spots.first().map_or(1, |spot| spot.lines.first))
+            .hint("To make a task of it, run `ambit new \"Title\" --changed --test FILE::NAME --start`.");
+        return vec![note];
+    };
+    let mut spots = spots.clone();
+    if let Some(last) = spots.last().map(|spot| spot.lines.last).filter(|_| spots.len() > SPOTS_LISTED) {
+        spots.truncate(SPOTS_LISTED);
+        spots[SPOTS_LISTED - 1].lines.last = last;
+    }
+    if spots.is_empty() || changed.change.after.is_none() {
+        spots = vec![Spot { lines: Lines::one(1), symbol: None }];
+    }
+    let (task, word) = (focus.id, shell_word(path));
+    let problem = |spot: Spot| {
+        let (message, opening) = match (survey.scope.reach(path), &spot.symbol) {
+            (Reach::Symbols(open), Some(hit)) => (
+                format!("This edit to `{hit}` is outside task {task}, which may change only {} in {path}.", list(open)),
+                format!("{path}#{hit}"),
+            ),
+            (Reach::Symbols(open), None) => (
+                format!("{path} {what} outside {}, which is all that task {task} may change in it.", list(open)),
+                literal_pattern(path),
+            ),
+            _ => (format!("{path} {what}, outside the files of task {task}."), literal_pattern(path)),
+        };
+        let hint = if changed.is_hidden {
+            format!(
+                "An ignore rule that is newer than the task hides it from git. Delete it, or have a person run `ambit allow {word}` or `ambit disown {word}`."
+            )
+        } else {
+            format!(
+                "Undo the change, or have a person run `ambit allow {}` or `ambit revert {word}`.",
+                shell_word(&opening)
+            )
+        };
+        let problem = Problem::new(Code::OutOfScope, message)
+            .in_file(path)
+            .hint(hint)
+            .see(&task.file(), project.files_line(task), format!("The files of task {task}"))
+            .offer(
+                Action::new(Command::Allow, format!("Allow {opening} in task {task}")).path(&RepoPath::known(&opening)),
+            )
+            .offer(Action::new(Command::Revert, format!("Revert {path} to its base")).path(path))
+            .offer(Action::new(Command::Disown, format!("Disown: this change is not task {task}'s")).path(path));
+        Problem { lines: Some(spot.lines), ..problem }
+    };
+    spots.into_iter().map(problem).collect()
+}
+
+pub fn suspension_problem(project: &Project, focus: Focus, survey: &Survey) -> Option<Problem> {
+    let task = focus.id;
+    let (cause, hint) = match survey.suspension.as_ref()? {
+        Suspension::Operation(name) => (format!("a {name} is under way"), format!("Finish or abort the {name}.")),
+        Suspension::Elsewhere(branch) => {
+            let baseline = &focus.work.baseline;
+            let home =
+                baseline.branch.clone().or(baseline.commit.as_ref().map(ToString::to_string)).unwrap_or_default();
+            let there = branch.as_ref().map_or("another commit".to_owned(), |branch| format!("the branch {branch}"));
+            let hint = format!("Check out {home} again, or run `ambit start` to carry the task on here.");
+            (format!("{there} is checked out"), hint)
+        }
+    };
+    let message = format!("Task {task} is not being checked while {cause}.");
+    Some(Problem::new(Code::ScopeSuspended, message).at(&task.file(), project.line_of(task, None)).hint(hint))
+}
+
+/// For each end of a rename, the other: a deleted file whose content is in just one new file.
+fn renames(survey: &Survey) -> HashMap<&RepoPath, &RepoPath> {
+    let mut ends: HashMap<&ObjectId, (Vec<&RepoPath>, Vec<&RepoPath>)> = HashMap::new();
+    for (path, changed) in &survey.changes {
+        match (&changed.change.before, &changed.change.after) {
+            (Some(gone), None) => ends.entry(&gone.id).or_default().0.push(path),
+            (None, Some(new)) => ends.entry(&new.id).or_default().1.push(path),
+            _ => {}
+        }
+    }
+    let pairs = ends.into_values().filter_map(|(gone, new)| match (&gone[..], &new[..]) {
+        ([from], [to]) => Some([(*from, *to), (*to, *from)]),
+        _ => None,
+    });
+    pairs.flatten().collect()
+}
+
+/// The changed paths that a closed task left with this content.
+fn covered_by_receipts<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
+    let receipts = project.ledger.all().filter_map(|sealed| match sealed.body() {
+        Body::Receipt(receipt) => Some(&receipt.work),
+        _ => None,
+    });
+    let changes = receipts.flat_map(|work| {
+        let disowned = work.rulings.iter().flat_map(|ruling| match &ruling.matter {
+            Matter::Disowned(changes) => changes.as_slice(),
+        });
+        work.changes.iter().chain(disowned)
+    });
+    changes.filter(|c| survey.changes.contains_key(&c.path)).map(|c| (&c.path, &c.change.after)).collect()
+}

@@ -1,0 +1,113 @@
+//! Problems that are reported in the files under `.ambit/`.
+
+use super::{criterion_problems, gate_problems, graph_problems};
+use crate::action::{Action, Command};
+use crate::contract::amendments;
+use crate::evidence::CriterionStatus;
+use crate::id::TaskId;
+use crate::path::{CONFIG, RepoPath};
+use crate::problem::{Code, Problem};
+use crate::project::{Project, State};
+use crate::survey::Survey;
+use crate::task_file::TaskFile;
+
+pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
+    let focus = project.focus();
+    // Half way through a rebase, or on another branch, these files are not the task's either.
+    if survey.suspension.is_some() && focus.is_some() {
+        return vec![];
+    }
+    let mut problems = project.config_file.problems.clone();
+    problems.extend(config_change(project));
+    let criteria = focus.map(|focus| focus.criteria(survey)).unwrap_or_default();
+    if let Some(focus) = focus {
+        problems.extend(criteria.iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
+        problems.extend(gate_problems(project, focus, survey, false));
+        problems.extend(project.task_file(focus.id).map_or_else(|| contract_change(project, focus.id), |_| None));
+    }
+    for (task, file) in project.task_files.iter() {
+        problems.extend(file.problems.iter().cloned());
+        let state = project.state(task);
+        match contract_change(project, task) {
+            Some(change) => problems.push(change),
+            None if file.valid_contract().is_some() && !state.is_finished() => {
+                problems.extend(file.obstacles(&task.file()))
+            }
+            None => {}
+        }
+        if state != State::Done {
+            let is_focus = focus.is_some_and(|focus| focus.id == task);
+            problems.extend(claims(task, file, state, if is_focus { &criteria } else { &[] }));
+        }
+    }
+    problems.extend(graph_problems(project));
+    problems.extend(project.ledger.problems.iter().cloned());
+    problems
+}
+
+/// How a task's file differs from its approved contract.
+pub fn contract_change(project: &Project, task: &TaskId) -> Option<Problem> {
+    let approved = project.approved_contract(task).filter(|approved| !approved.matches_file)?;
+    let file = project.task_file(task);
+    let now = file.and_then(TaskFile::valid_contract).map(|contract| contract.terms());
+    let changes = now.map(|now| amendments(&approved.terms.terms(), &now));
+    // The first line that differs, since that is what the person has to look at.
+    let criterion = changes.iter().flatten().filter_map(|term| term.split([' ', ':']).nth(1)).next();
+    let line = match criterion {
+        Some("files") => project.files_line(task),
+        criterion => project.line_of(task, criterion),
+    };
+    Some(changed(&task.file(), line, task.as_str(), file.is_some(), changes))
+}
+
+/// How the config file differs from the approved config.
+pub fn config_change(project: &Project) -> Option<Problem> {
+    let approved = project.approved_config().filter(|approved| !approved.matches_file)?;
+    let changes = project.config_file.config.as_ref().map(|now| amendments(&approved.terms.terms(), &now.terms()));
+    Some(changed(&RepoPath::known(CONFIG), 1, "config", true, changes))
+}
+
+fn changed(path: &RepoPath, line: u32, target: &str, exists: bool, changes: Option<Vec<String>>) -> Problem {
+    let what = if target == "config" { "config".to_owned() } else { format!("contract of task {target}") };
+    let restore = format!("have a person run `ambit revert {path}`");
+    let problem = match changes {
+        Some(changes) => {
+            let message =
+                format!("This file differs from the approved {what}, which stays in force:\n{}", changes.join("\n"));
+            Problem::new(Code::ContractChanged, message)
+                .hint(format!("Undo the edit, or have a person run `ambit approve {target}`."))
+                .offer(
+                    Action::new(Command::Approve, format!("Approve the {what} as it now stands"))
+                        .task(&TaskId::new(target)),
+                )
+        }
+        None if exists => Problem::new(
+            Code::ContractChanged,
+            format!("This file can't be read, so the approved {what} stays in force."),
+        )
+        .hint(format!("Mend the file, or {restore}.")),
+        None => {
+            Problem::new(Code::ContractChanged, format!("This file is missing, so the approved {what} stays in force."))
+                .hint(format!("Put the file back, or {restore}."))
+        }
+    };
+    problem.at(path, line).offer(Action::new(Command::Revert, format!("Restore the approved {what}")).path(path))
+}
+
+fn claims(task: &TaskId, file: &TaskFile, state: State, criteria: &[CriterionStatus]) -> Vec<Problem> {
+    let done = file.places.done_claim.map(|line| {
+        Problem::new(
+            Code::UnprovenClaim,
+            format!("This says that the task is done, but it is {state}: it has no receipt."),
+        )
+        .at(&task.file(), line)
+        .hint("Remove the line. A task is done when `ambit close` has proven it.")
+    });
+    let is_unproven = |id: &&String| !criteria.iter().any(|criterion| criterion.id == **id && criterion.proven);
+    let ticks = file.places.ticked.iter().filter(is_unproven).map(|id| {
+        Problem::new(Code::UnprovenClaim, format!("{id} is ticked, but Ambit has no proof of it."))
+            .at(&task.file(), file.places.criteria[id])
+            .hint("A tick changes nothing. Prove the criterion, or clear its box.")
+    });
+    done.into_iter().chain(ticks).collect()
+}

@@ -1,0 +1,51 @@
+//! What a look at the work tree found. The engine gathers it; every rule about code reads it.
+
+use crate::change::Change;
+use crate::contract::TestRef;
+use crate::id::{Digest, Fingerprint};
+use crate::path::RepoPath;
+use crate::scope::{Scope, Verdict};
+use crate::syntax::TestLookup;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// How many changed files are reported one by one. The rest are counted.
+pub const FILES_LISTED: usize = 200;
+
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    pub fingerprint: Fingerprint,
+    pub scope: Arc<Scope>,
+    /// The difference from the focus's base; with no focus, from HEAD.
+    pub changes: BTreeMap<RepoPath, Arc<Changed>>,
+    /// A digest of the changes by themselves, when a criterion is `manual`.
+    pub own_digest: Option<Digest>,
+    pub by_products: Vec<RepoPath>,
+    pub tests: BTreeMap<TestRef, TestLookup>,
+    pub suspension: Option<Suspension>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Changed {
+    pub change: Change,
+    pub verdict: Verdict,
+    pub is_binary: bool,
+    /// Whether an ignore rule that is newer than the task hides it from git.
+    pub is_hidden: bool,
+}
+
+/// Why the work tree is not the task's for now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Suspension {
+    /// Another branch, or with no name a detached HEAD, is checked out.
+    Elsewhere(Option<String>),
+    /// A `rebase`, `merge` or other git operation is under way.
+    Operation(&'static str),
+}
+
+impl Survey {
+    pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &Changed)> {
+        let changes = self.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
+        changes.filter(|(_, changed)| changed.verdict != Verdict::Inside)
+    }
+}

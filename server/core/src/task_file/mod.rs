@@ -1,0 +1,114 @@
+//! A task's Markdown file. Broken input gives a value and a list of problems.
+
+mod criteria;
+mod layout;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use write::{render, with_file_added};
+
+use crate::contract::Contract;
+use crate::id::TaskId;
+use crate::path::RepoPath;
+use crate::problem::{Code, Problem};
+use crate::{scope, yaml::Reader};
+use layout::Layout;
+use std::collections::BTreeMap;
+
+const KEYS: &[&str] = &["files", "blocked_by", "requirements", "title", "status"];
+const DONE_WORDS: &[&str] = &["done", "complete", "completed", "closed", "finished", "implemented", "resolved"];
+
+/// A task as its file now has it, which may not be the contract in force.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaskFile {
+    pub title: String,
+    /// As much as could be read.
+    pub contract: Contract,
+    pub places: Places,
+    pub problems: Vec<Problem>,
+}
+
+/// The lines on which the parts of a task are written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Places {
+    pub title: u32,
+    pub files: Option<u32>,
+    pub dependencies: BTreeMap<TaskId, u32>,
+    pub criteria: BTreeMap<String, u32>,
+    /// Criteria whose box is ticked.
+    pub ticked: Vec<String>,
+    /// A `status` that says that the task is done.
+    pub done_claim: Option<u32>,
+}
+
+impl TaskFile {
+    /// `text` has `\n` line ends, as [`crate::text::decode`] gives it.
+    pub fn parse(id: &TaskId, text: &str) -> Self {
+        let path = id.file();
+        let mut reader = Reader { path: &path, problems: vec![] };
+        let mut task = Self::empty(id);
+        let layout = Layout::of(text, &mut reader);
+        let root = reader.parse(layout.front_matter, layout.lines_above_front_matter);
+        for field in root.map(|root| reader.fields(root, "a task", KEYS)).unwrap_or_default() {
+            for (line, value) in reader.texts(&field) {
+                match field.key.as_str() {
+                    "files" => task.contract.files.extend(scope::read_pattern(&mut reader, line, &value)),
+                    "blocked_by" => drop(task.places.dependencies.insert(TaskId::new(&value), line)),
+                    "requirements" => drop(task.contract.requirements.insert(value)),
+                    "title" => (task.title, task.places.title) = (value, line),
+                    _ => task.places.done_claim = DONE_WORDS.contains(&&*value.to_lowercase()).then_some(line),
+                }
+            }
+            if field.key == "files" {
+                task.places.files = Some(field.line);
+            }
+        }
+        task.contract.blocked_by = task.places.dependencies.keys().cloned().collect();
+        if let Some((line, title)) = layout.title() {
+            (task.title, task.places.title) = (title, line);
+        }
+        task.contract.criteria = criteria::read(&layout, &mut task.places, &mut reader);
+        task.problems = reader.problems;
+        task
+    }
+
+    pub fn unreadable(id: &TaskId, problem: Problem) -> Self {
+        Self { problems: vec![problem], ..Self::empty(id) }
+    }
+
+    fn empty(id: &TaskId) -> Self {
+        let places = Places { title: 1, ..Places::default() };
+        Self { title: id.to_string(), contract: Contract::default(), places, problems: vec![] }
+    }
+
+    /// The contract, when the file has no error.
+    pub fn valid_contract(&self) -> Option<&Contract> {
+        (!self.problems.iter().any(Problem::is_error)).then_some(&self.contract)
+    }
+
+    /// What keeps this file from being approved: its errors, or else the parts that it lacks.
+    pub fn obstacles(&self, path: &RepoPath) -> Vec<Problem> {
+        if self.valid_contract().is_none() {
+            return self.problems.iter().filter(|problem| problem.is_error()).cloned().collect();
+        }
+        let mut lacks = vec![];
+        if self.contract.files.is_empty() {
+            lacks.push(
+                Problem::new(Code::IncompleteTask, "This task declares no files.")
+                    .at(path, self.places.files.unwrap_or(1))
+                    .hint("List the paths, folders or globs that it may change under `files:`, between the `---` lines at the top."),
+            );
+        }
+        if self.contract.criteria.is_empty() {
+            lacks.push(
+                Problem::new(Code::IncompleteTask, "This task has no acceptance criteria.")
+                    .at(path, self.places.title)
+                    .hint(
+                        "Under `## Acceptance criteria`, add `- AC1: WHAT HOLDS`, and below it `  - test: FILE::NAME`.",
+                    ),
+            );
+        }
+        lacks
+    }
+}

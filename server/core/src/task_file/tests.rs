@@ -1,0 +1,151 @@
+use super::*;
+use crate::contract::Proof;
+use crate::text::decode;
+
+const CLEAN: &str = "\
+---
+files:
+  - src/__init__.py
+  - \"**/*.md\"
+blocked_by: [parse-config]
+---
+# Reject requests
+
+Free text.
+
+## Acceptance criteria
+
+- AC1: The sixth request gets 429
+  - test: tests/__init__.py::test_sixth
+- AC2: The manual says so
+  - run: grep -q 429 docs/*.md
+- AC3: It reads well
+  - manual
+";
+
+fn parse(text: &str) -> TaskFile {
+    TaskFile::parse(&TaskId::new("t"), &decode(text.as_bytes()))
+}
+
+#[test]
+fn a_clean_file_gives_its_terms() {
+    let task = parse(CLEAN);
+    assert_eq!((task.title.as_str(), task.places.title, task.places.files), ("Reject requests", 7, Some(2)));
+    assert_eq!(task.problems, []);
+    assert_eq!(
+        task.contract.terms(),
+        [
+            "files: **/*.md",
+            "files: src/__init__.py",
+            "blocked_by: parse-config",
+            "AC1: The sixth request gets 429",
+            "AC1 test: tests/__init__.py::test_sixth",
+            "AC2: The manual says so",
+            "AC2 run: grep -q 429 docs/*.md",
+            "AC3: It reads well",
+            "AC3 manual",
+        ]
+    );
+}
+
+#[test]
+fn ways_of_typing_read_the_same() {
+    let swaps = [
+        ("\n", "\r\n"),
+        ("\n", "  \n"),
+        ("---\nfiles", "\u{feff}\n---\nFiles"),
+        ("  - ", "\t- "),
+        ("\"**/*.md\"", "**/*.md"),
+        ("\n  - src/__init__.py\n  - \"**/*.md\"", " [src/__init__.py, **/*.md]"),
+        ("src/__init__.py", ".\\src\\__init__.py"),
+        ("blocked_by: [parse-config]", "blocked-by: parse-config"),
+        ("## Acceptance criteria", "#### ACCEPTANCE CRITERIA:"),
+        ("## Acceptance criteria", "**Acceptance Criteria**"),
+        ("## Acceptance criteria", "Acceptance criteria\n---"),
+        ("\n- AC", "\n* [ ] AC"),
+        ("\n- AC", "\n1. [x] ac"),
+        ("\n- AC", "\n### AC"),
+        ("\n- AC", "\nAC"),
+        ("AC1:", "**AC1**:"),
+        ("AC1:", "**AC1:**"),
+        ("AC1:", "AC1 —"),
+        ("AC2: ", ""),
+        ("request gets", "request\n  gets"),
+        ("  - test:", "  - **Test:**"),
+        ("  - test:", "- test:"),
+        ("  - test:", "  test:"),
+        ("tests/__init__.py::test_sixth", "`tests/__init__.py::test_sixth`"),
+        ("run: grep -q 429 docs/*.md", "`run: grep -q 429 docs/*.md`"),
+        ("  - manual\n", ""),
+        ("  - manual\n", "  - Manual <!-- by eye -->\n\nSome words.\n\n## Notes\n\n- not a criterion\n"),
+        ("Free text.", "```\n## Acceptance criteria\n- AC9: an example\n```"),
+    ];
+    for (clean, typed) in swaps {
+        assert!(CLEAN.contains(clean));
+        let task = parse(&CLEAN.replace(clean, typed));
+        assert_eq!(task.problems, [], "{typed:?}");
+        assert_eq!(task.contract.terms(), parse(CLEAN).contract.terms(), "{typed:?}");
+    }
+}
+
+#[test]
+fn slips_name_their_line_and_cause() {
+    let slips = [
+        ("[parse-config]", "[parse-config", 5, "not valid YAML"),
+        ("]\n---", "]", 1, "never closes"),
+        ("src/__init__.py", "../secret", 3, "leaves the repository"),
+        ("blocked_by", "blocked_bye", 5, "Did you mean `blocked_by`?"),
+        ("AC2", "AC1", 15, "are both AC1"),
+        ("- test:", "- tests:", 14, "`tests` does not start a proof"),
+        ("- test: ", "- ", 14, "does not start a proof"),
+        ("::test_sixth", "", 14, "does not name a file and a test"),
+        ("429 docs", "429\n    docs", 17, "rest of the proof"),
+        ("## Acceptance criteria", "## Goals", 14, "outside the acceptance criteria"),
+        ("- AC3: It reads well", "| AC3 | It reads well |", 17, "from a table"),
+    ];
+    for (clean, typed, line, cause) in slips {
+        let problems = parse(&CLEAN.replace(clean, typed)).problems;
+        assert!(problems[0].to_string().contains(cause), "{typed:?}: {problems:?}");
+        assert_eq!(problems[0].lines.unwrap().first, line, "{typed:?}");
+    }
+}
+
+#[test]
+fn every_prefix_of_a_file_reads_without_a_panic_and_promises_no_more() {
+    for end in 0..CLEAN.len() {
+        assert!(parse(&CLEAN[..end]).contract.criteria.len() <= 4);
+    }
+}
+
+#[test]
+fn a_draft_reads_back_as_it_was_meant() {
+    let commands = ["echo `date`", "grep -q '<!-- x -->' a.html", "test -f *.py"];
+    let criterion = |(command, n): (&&str, u32)| crate::contract::Criterion {
+        id: format!("AC{n}"),
+        text: "It works".into(),
+        proofs: [Proof::Run(command.to_string())].into(),
+    };
+    let contract = Contract {
+        files: ["app/[id].ts".into(), "*.md".into(), "a b: c".into()].into(),
+        criteria: commands.iter().zip(1..).map(criterion).collect(),
+        blocked_by: [TaskId::new("other")].into(),
+        requirements: ["docs/spec.md#FR-001".into()].into(),
+    };
+    let task = parse(&render("Fix: the #1 bug", &contract));
+    assert_eq!((task.title.as_str(), &task.problems, &task.contract), ("Fix: the #1 bug", &vec![], &contract));
+    assert_eq!(parse(&render("Empty", &Contract::default())).contract, Contract::default());
+}
+
+#[test]
+fn adding_a_file_keeps_the_rest_as_typed() {
+    let cases = [
+        ("files:\n  - a # why\n\n# note\nblocked_by: [x]", "files:\n  - a # why\n  - b\n\n# note\nblocked_by: [x]"),
+        ("files: [a]", "files: [a, b]"),
+        ("files: [\n  a,\n ]", "files: [b, \n  a,\n ]"),
+        ("files: a", "files:\n  - a\n  - b"),
+    ];
+    for (before, after) in cases {
+        let file = |front: &str| format!("---\n{front}\n---\n# T\n");
+        assert_eq!(with_file_added(&TaskId::new("t"), &file(before), "b"), Some(file(after)));
+    }
+}

@@ -1,0 +1,70 @@
+//! Writes a new task file, and adds to the scope of one that a person wrote.
+
+use super::TaskFile;
+use crate::contract::{Contract, Proof};
+use crate::id::TaskId;
+use crate::text::squeeze;
+use crate::yaml::quote;
+
+pub fn render(title: &str, contract: &Contract) -> String {
+    let mut text = String::from("---\nfiles:\n");
+    text.extend(contract.files.iter().map(|file| format!("  - {}\n", quote(file))));
+    if contract.files.is_empty() {
+        text += "  # - src/example.py\n  # - docs/**\n";
+    }
+    let dependencies: Vec<String> = contract.blocked_by.iter().map(|id| quote(id.as_str())).collect();
+    let requirements: Vec<String> = contract.requirements.iter().map(|id| quote(id)).collect();
+    for (key, items) in [("blocked_by", dependencies), ("requirements", requirements)] {
+        text.extend((!items.is_empty()).then(|| format!("{key}: [{}]\n", items.join(", "))));
+    }
+    text += &format!("---\n# {}\n\n## Acceptance criteria\n\n", squeeze(title));
+    for criterion in &contract.criteria {
+        text += &format!("- {}: {}\n", criterion.id, squeeze(&criterion.text));
+        text.extend(criterion.proofs.iter().map(|proof| format!("  - {}\n", fenced(proof))));
+    }
+    if contract.criteria.is_empty() {
+        text += "<!--\n- AC1: What must hold\n  - test: tests/test_example.py::test_name\n\n\
+                 Other proofs are keeps: FILE::NAME, run: COMMAND and manual.\n-->\n";
+    }
+    text
+}
+
+/// A command goes between backticks when Markdown would otherwise read something into it.
+fn fenced(proof: &Proof) -> String {
+    match proof {
+        Proof::Run(command) if command.contains('`') => format!("run: `` {command} ``"),
+        Proof::Run(command) if command.contains(['<', '*', '_']) => format!("run: `{command}`"),
+        _ => proof.to_string(),
+    }
+}
+
+/// `text` with one more entry in `files`, and all else as it was. Nothing when the file's layout
+/// allows no such edit: each attempt is read back to see that it has just that effect.
+pub fn with_file_added(id: &TaskId, text: &str, pattern: &str) -> Option<String> {
+    let task = TaskFile::parse(id, text);
+    let mut wanted = task.valid_contract()?.clone();
+    if !wanted.files.insert(pattern.to_owned()) {
+        return Some(text.to_owned());
+    }
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let key = task.places.files? as usize - 1;
+    let item = quote(pattern);
+    let replace = |at: usize, line: String| [lines[..at].concat(), line, lines[at + 1..].concat()].concat();
+    let is_item = |at: &usize| lines[*at].trim_start().starts_with("- ");
+    let is_aside = |at: &usize| lines[*at].trim().is_empty() || lines[*at].trim_start().starts_with('#');
+
+    let last_item = (key + 1..lines.len()).take_while(|at| is_item(at) || is_aside(at)).filter(is_item).last();
+    let in_block = last_item.map(|at| {
+        let indent = &lines[at][..lines[at].len() - lines[at].trim_start().len()];
+        replace(at, format!("{}{indent}- {item}\n", lines[at]))
+    });
+    let at_end_of_brackets =
+        lines[key].rsplit_once(']').map(|(head, rest)| replace(key, format!("{head}, {item}]{rest}")));
+    let at_start_of_brackets =
+        lines[key].split_once('[').map(|(head, rest)| replace(key, format!("{head}[{item}, {rest}")));
+    let from_single = lines[key]
+        .split_once(':')
+        .map(|(name, value)| replace(key, format!("{name}:\n  - {}\n  - {item}\n", value.trim())));
+    let attempts = [in_block, at_end_of_brackets, at_start_of_brackets, from_single];
+    attempts.into_iter().flatten().find(|edited| TaskFile::parse(id, edited).valid_contract() == Some(&wanted))
+}

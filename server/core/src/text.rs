@@ -1,0 +1,103 @@
+//! Lines of text, and words for messages.
+
+use serde::Serialize;
+use std::{borrow::Cow, fmt::Display};
+
+/// An inclusive range of lines, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Lines {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl Lines {
+    pub fn one(line: u32) -> Self {
+        Self { first: line, last: line }
+    }
+
+    pub fn contains(self, line: u32) -> bool {
+        (self.first..=self.last).contains(&line)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first <= other.last && other.first <= self.last
+    }
+}
+
+/// Text with `\n` line ends. A byte order mark selects the encoding; without one it is UTF-8.
+pub fn decode(bytes: &[u8]) -> String {
+    unify_line_ends(&encoding_rs::UTF_8.decode(bytes).0).into_owned()
+}
+
+pub fn unify_line_ends(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+/// `edited`, which has `\n` line ends, with the line ends that `original` was saved with.
+pub fn with_line_ends_of(original: &[u8], edited: String) -> String {
+    if original.contains(&b'\r') { edited.replace('\n', "\r\n") } else { edited }
+}
+
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn count(n: usize, one: &str, many: &str) -> String {
+    format!("{n} {}", if n == 1 { one } else { many })
+}
+
+/// Items joined by commas, with a count in place of all but the first few.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 8;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(SHOWN).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The start of a message that may be any length.
+pub fn excerpt(text: &str) -> String {
+    const LINES: usize = 12;
+    const CHARACTERS: usize = 1200;
+    let text = text.trim();
+    let start = text.lines().take(LINES).collect::<Vec<_>>().join("\n");
+    let start: String = start.chars().take(CHARACTERS).collect();
+    if start.len() < text.len() { format!("{start} …") } else { start }
+}
+
+/// The end of a command's output, where the cause of a failure usually is.
+pub fn tail(output: &str) -> String {
+    let mut lines: Vec<&str> = output.lines().rev().filter(|l| !l.trim().is_empty()).take(10).collect();
+    lines.reverse();
+    excerpt(&lines.join("\n"))
+}
+
+/// The known names that `typed` may be a slip for, nearest first.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed = typed.to_lowercase();
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
+    let mut scored: Vec<(f64, &str)> = known
+        .into_iter()
+        .map(|name| (likeness(name), name))
+        .filter(|&(score, name)| score >= 0.5 || (typed.len() > 2 && name.contains(&typed)))
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(typed, known).first().map(|name| format!("Did you mean `{name}`?"))
+}
+
+/// One argument of a command that a hint suggests, safe to paste into a shell.
+pub fn shell_word(word: impl Display) -> String {
+    let word = word.to_string();
+    let word = if word.starts_with('-') { format!("./{word}") } else { word };
+    if word.chars().all(|c| c.is_alphanumeric() || "_-./:@+,".contains(c)) {
+        word
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

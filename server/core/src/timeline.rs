@@ -1,0 +1,104 @@
+//! What happened to tasks, in words and in order, from the journal and the ledger.
+
+use crate::id::TaskId;
+use crate::journal::{Event, Line, Outcome};
+use crate::ledger::Ledger;
+use crate::record::{Body, Sealed};
+use crate::text::{count, list};
+use jiff::Timestamp;
+use serde::Serialize;
+use std::collections::HashSet;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Moment {
+    pub at: Timestamp,
+    pub task: Option<TaskId>,
+    pub kind: &'static str,
+    pub message: String,
+    /// The file, beside the journal, that has a run's output.
+    pub log: Option<String>,
+}
+
+pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
+    let (mut moments, mut made_here, mut focus) = (vec![], HashSet::new(), None);
+    for line in journal {
+        for event in &line.events {
+            let mut add = |task: Option<&TaskId>, kind, message, log| {
+                moments.push(Moment { at: line.at, task: task.cloned(), kind, message, log });
+            };
+            match event {
+                Event::Recorded(sealed) => {
+                    made_here.insert(&sealed.id);
+                    moments.extend(of_record(sealed));
+                }
+                Event::Started(start) => {
+                    focus = Some(&start.task);
+                    add(focus, if start.resumes { "resumed" } else { "started" }, format!("by {}", start.by), None);
+                }
+                Event::Ran { task, trials, .. } => {
+                    for trial in trials {
+                        let kind = match trial.finding.outcome {
+                            Outcome::Passed => "passed",
+                            Outcome::Failed | Outcome::FailedToBuild => "failed",
+                            Outcome::Error => "error",
+                        };
+                        let cause = trial.finding.message.lines().next().map(|line| format!(": {line}"));
+                        add(
+                            Some(task),
+                            kind,
+                            format!("{}{}", trial.check, cause.unwrap_or_default()),
+                            trial.log.clone(),
+                        );
+                    }
+                }
+                Event::Attested(it) => {
+                    add(focus, "attested", format!("{} by {}: {}", it.criterion, it.by, it.note), None)
+                }
+                Event::Ruled(ruling) => {
+                    let (kind, what) = ruling.matter.describe();
+                    add(focus, kind, format!("{what} by {}{}", ruling.by, noted(&ruling.note)), None);
+                }
+                Event::Reverted(files) => add(focus, "reverted", list(files.iter().map(|file| &file.path)), None),
+                Event::RevertUndone => add(focus, "restored", "what the last revert overwrote".into(), None),
+                Event::Checkpoint(_)
+                | Event::Initialised(_)
+                | Event::Written
+                | Event::Locked { .. }
+                | Event::Rebased(_) => {}
+            }
+        }
+    }
+    let mut made_elsewhere: Vec<&Sealed> = ledger.all().filter(|sealed| !made_here.contains(&sealed.id)).collect();
+    made_elsewhere.sort_by_key(|sealed| (!sealed.body().is_approval(), &sealed.id));
+    moments.extend(made_elsewhere.into_iter().flat_map(of_record));
+    moments.sort_by_key(|moment| moment.at);
+    moments
+}
+
+fn of_record(sealed: &Sealed) -> Vec<Moment> {
+    let (by, body) = (&sealed.record.by, sealed.body());
+    let moment = |kind, message| Moment { at: sealed.record.at, task: body.task().cloned(), kind, message, log: None };
+    vec![match body {
+        Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
+            let what = if body.task().is_some() { "the contract" } else { "the config" };
+            let changes = (!amendments.is_empty()).then(|| amendments.join("; "));
+            moment("approved", format!("{what} by {by}{}", noted(&changes)))
+        }
+        Body::Handoff(work) => moment("paused", format!("by {by}{}", noted(&work.note))),
+        Body::Drop(work) => moment("dropped", format!("by {by}{}", noted(&work.note))),
+        Body::Reopening { .. } => moment("reopened", format!("by {by}")),
+        Body::Receipt(receipt) => {
+            let skipped =
+                receipt.gates.iter().filter_map(|gate| Some(format!("gate {}: {}", gate.name, gate.skipped.as_ref()?)));
+            let proven = count(receipt.contract.criteria.len(), "criterion", "criteria");
+            let files = count(receipt.work.changes.len(), "file", "files");
+            let closed =
+                moment("closed", format!("by {by}, {proven} proven, {files} changed{}", noted(&receipt.work.note)));
+            return skipped.map(|reason| moment("skipped", reason)).chain([closed]).collect();
+        }
+    }]
+}
+
+fn noted(note: &Option<String>) -> String {
+    note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()
+}

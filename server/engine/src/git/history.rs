@@ -1,0 +1,137 @@
+//! Questions about commits, branches and the reflog.
+
+use crate::{error::Result, repo::Repo};
+use ambit_core::history::{Commit, ReflogEntry};
+use ambit_core::id::{Digest, ObjectId, TaskId};
+use std::collections::{BTreeMap, BTreeSet};
+
+const OPERATIONS: &[(&str, &str)] = &[
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("BISECT_LOG", "bisect"),
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Head {
+    /// Nothing before the first commit.
+    pub commit: Option<ObjectId>,
+    /// Nothing when HEAD is detached.
+    pub branch: Option<String>,
+    /// A git operation that is under way.
+    pub operation: Option<&'static str>,
+}
+
+impl Repo {
+    pub(crate) fn head(&self) -> Result<Head> {
+        let named = match self.git(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).answer()? {
+            Some(both) => both,
+            None => format!("\n{}", self.git(&["symbolic-ref", "HEAD"]).text()?),
+        };
+        let mut lines = named.lines();
+        Ok(Head {
+            commit: lines.next().and_then(ObjectId::parse),
+            branch: lines.next().and_then(|name| name.strip_prefix("refs/heads/")).map(str::to_owned),
+            operation: OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name),
+        })
+    }
+
+    pub(crate) fn resolve_commit(&self, name: &str) -> Result<Option<ObjectId>> {
+        let answer = self
+            .git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
+            .answer()?;
+        Ok(answer.and_then(|id| ObjectId::parse(&id)))
+    }
+
+    pub(crate) fn branches(&self) -> Result<BTreeMap<String, ObjectId>> {
+        let listing = self.git(&["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"]).text()?;
+        let branch =
+            |line: &str| line.split_once(' ').and_then(|(id, name)| Some((name.to_owned(), ObjectId::parse(id)?)));
+        Ok(listing.lines().filter_map(branch).collect())
+    }
+
+    /// The tips of the remote branches that moved last.
+    pub(crate) fn remote_tips(&self) -> Result<Vec<ObjectId>> {
+        let listing = self.git(&[
+            "for-each-ref",
+            "--format=%(objectname)",
+            "--sort=-committerdate",
+            "--count=200",
+            "refs/remotes",
+        ]);
+        Ok(listing.text()?.lines().filter_map(ObjectId::parse).collect())
+    }
+
+    /// HEAD's reflog, newest first.
+    pub(crate) fn reflog(&self, most: usize) -> Result<Vec<ReflogEntry>> {
+        let log = self.git(&[
+            "log",
+            "--walk-reflogs",
+            "--date=raw",
+            "--format=%H%x09%gd%x09%gs",
+            &format!("-{most}"),
+            "HEAD",
+            "--",
+        ]);
+        let entry = |line: &str| {
+            let mut fields = line.splitn(3, '\t');
+            let (commit, message) = (ObjectId::parse(fields.next()?)?, fields.nth(1).unwrap_or_default().to_owned());
+            Some(ReflogEntry { commit, mark: line.to_owned(), message })
+        };
+        Ok(log.answer()?.unwrap_or_default().lines().filter_map(entry).collect())
+    }
+
+    /// The commits that `tip` has and `since` lacks, parents first.
+    pub(crate) fn commits(&self, tip: &ObjectId, since: Option<&ObjectId>) -> Result<Vec<Commit>> {
+        let list = self.git(&[
+            "rev-list",
+            "--topo-order",
+            "--reverse",
+            "--no-commit-header",
+            "--format=%H %P%x09%ce",
+            tip.as_str(),
+        ]);
+        let commit = |line: &str| {
+            let (ids, committer) = line.split_once('\t').unwrap_or((line, ""));
+            let mut ids = ids.split(' ').filter_map(ObjectId::parse);
+            Some(Commit { id: ids.next()?, parents: ids.collect(), committer: committer.to_owned() })
+        };
+        Ok(list.args(since.map(|since| format!("^{since}"))).args(["--"]).text()?.lines().filter_map(commit).collect())
+    }
+
+    /// The commits that `tip` has and none of `others` has, nor with `or_remotes` any remote branch.
+    pub(crate) fn commits_beyond(
+        &self,
+        tip: &ObjectId,
+        others: impl Iterator<Item = String>,
+        or_remotes: bool,
+    ) -> Result<BTreeSet<ObjectId>> {
+        let list = self.git(&["rev-list", "--ignore-missing", tip.as_str(), "--stdin"]);
+        let list = if or_remotes { list.args(["--not", "--remotes"]) } else { list };
+        let excluded: String = others.map(|other| format!("^{other}\n")).collect();
+        Ok(list.feed(excluded.as_bytes())?.lines().filter_map(ObjectId::parse).collect())
+    }
+
+    pub(crate) fn contains(&self, commit: &ObjectId, ancestor: &ObjectId) -> Result<bool> {
+        Ok(commit == ancestor
+            || self.git(&["merge-base", "--is-ancestor", ancestor.as_str(), commit.as_str()]).answer()?.is_some())
+    }
+
+    /// The best common ancestors of `commit` and a merge of `others`.
+    pub(crate) fn merge_bases(&self, commit: &ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        let bases =
+            self.git(&["merge-base", "--all", commit.as_str()]).args(others.iter().map(ObjectId::as_str)).answer()?;
+        Ok(bases.unwrap_or_default().lines().filter_map(ObjectId::parse).collect())
+    }
+
+    /// Keeps a task's starting commit from `git gc`, or with no commit, lets it go. The ref is
+    /// shared, because a `gc` in another work tree does not see this one's own refs.
+    pub(crate) fn pin(&self, task: &TaskId, commit: Option<&ObjectId>) -> Result<()> {
+        let work_tree = self.git_dir().strip_prefix(self.common_dir()).unwrap_or(self.git_dir());
+        let name = format!("refs/ambit/{}", Digest::of(&(work_tree.to_string_lossy(), task)).short());
+        let args = commit.map_or(["-d", &name], |commit| [&name, commit.as_str()]);
+        self.git(&["update-ref"]).args(args).bytes().map(drop)
+    }
+}

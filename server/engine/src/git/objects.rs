@@ -1,0 +1,169 @@
+//! Blobs: git's, and those in Ambit's private object directory, which no push can publish and no
+//! `git gc` can take.
+
+use super::Git;
+use super::trees::Tree;
+use crate::disk::{self, MAX_COMPARED_BYTES};
+use crate::error::{Doing, Error, Result};
+use crate::repo::Repo;
+use ambit_core::base::Blobs;
+use ambit_core::id::ObjectId;
+use ambit_core::path::RepoPath;
+use sha1::Digest;
+use std::collections::HashMap;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout};
+use std::sync::Arc;
+
+/// How many paths go on one command line.
+const PATHS_AT_ONCE: usize = 400;
+
+pub struct Objects {
+    repo: Repo,
+    is_sha256: bool,
+    reader: Child,
+    answers: BufReader<ChildStdout>,
+    /// Blobs that were made here, such as merged ones, and may be stored nowhere yet.
+    made: HashMap<ObjectId, Arc<[u8]>>,
+    /// Trees by their own id, and by that of a commit.
+    pub(super) trees: HashMap<ObjectId, Arc<Tree>>,
+}
+
+impl Objects {
+    pub fn open(repo: &Repo, is_sha256: bool) -> Result<Self> {
+        let mut reader = with_private_objects(repo, repo.git(&["cat-file", "--batch-command"])).converse()?;
+        let answers = BufReader::with_capacity(64 << 10, reader.stdout.take().expect("stdout is piped"));
+        Ok(Self { repo: repo.clone(), is_sha256, reader, answers, made: HashMap::new(), trees: HashMap::new() })
+    }
+
+    /// The id that git gives an object of this kind and content.
+    pub fn id_of(&self, kind: &str, content: &[u8]) -> ObjectId {
+        let header = format!("{kind} {}\0", content.len());
+        if self.is_sha256 {
+            ObjectId::from_raw(&sha2::Sha256::new().chain_update(header).chain_update(content).finalize())
+        } else {
+            ObjectId::from_raw(&sha1::Sha1::new().chain_update(header).chain_update(content).finalize())
+        }
+    }
+
+    pub(super) fn id_length(&self) -> usize {
+        if self.is_sha256 { 32 } else { 20 }
+    }
+
+    /// The content of the object that `name` gives; nothing when there is none.
+    pub(super) fn contents(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(size) = self.ask("contents", name)? else { return Ok(None) };
+        let mut content = vec![0; size as usize + 1];
+        self.answers.read_exact(&mut content).map_err(lost)?;
+        content.pop();
+        Ok(Some(content))
+    }
+
+    /// Sends one command, and reads the size in its answer.
+    fn ask(&mut self, command: &str, name: &str) -> Result<Option<u64>> {
+        let questions = self.reader.stdin.as_mut().expect("stdin is piped");
+        questions.write_all(format!("{command} {name}\n").as_bytes()).map_err(lost)?;
+        let mut header = String::new();
+        if self.answers.read_line(&mut header).map_err(lost)? == 0 {
+            return Err(lost(io::ErrorKind::UnexpectedEof.into()));
+        }
+        Ok(header.split_whitespace().nth(2).and_then(|size| size.parse().ok()))
+    }
+
+    /// The ids that `git add` would give these files, after line-end conversion and filters.
+    pub fn hash_files(&self, paths: &[&RepoPath]) -> Result<Vec<ObjectId>> {
+        self.hash_object(paths, |git| git)
+    }
+
+    /// Stores files privately, as `git add` would or with `verbatim` byte for byte.
+    pub fn keep_files(&self, paths: &[&RepoPath], verbatim: bool) -> Result<Vec<ObjectId>> {
+        let private = self.private_dir()?;
+        self.hash_object(paths, |git| {
+            git.env("GIT_OBJECT_DIRECTORY", &private).args(["-w"]).args(verbatim.then_some("--no-filters"))
+        })
+    }
+
+    /// Stores privately those of `ids` that were made here.
+    pub fn keep_made<'a>(&self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Result<()> {
+        for content in ids.into_iter().filter_map(|id| self.made.get(id)) {
+            self.repo
+                .git(&["hash-object", "-w", "--stdin"])
+                .env("GIT_OBJECT_DIRECTORY", self.private_dir()?)
+                .feed(content)?;
+        }
+        Ok(())
+    }
+
+    /// A blob of any size: as a checkout would write it at `path`, or with no path as it is stored.
+    pub fn checkout(&self, id: &ObjectId, path: Option<&RepoPath>) -> Result<Option<Vec<u8>>> {
+        self.keep_made([id])?;
+        let show = |args: &[&str]| with_private_objects(&self.repo, self.repo.git(&["cat-file"]).args(args));
+        if show(&["-e", id.as_str()]).answer()?.is_none() {
+            return Ok(None);
+        }
+        let git = match path {
+            Some(path) => show(&["--filters", "--path"]).args([disk::os_path(path)]),
+            None => show(&["blob"]),
+        };
+        git.args([id.as_str()]).bytes().map(Some)
+    }
+
+    fn hash_object(&self, paths: &[&RepoPath], adjust: impl Fn(Git) -> Git) -> Result<Vec<ObjectId>> {
+        let mut ids = vec![];
+        for chunk in paths.chunks(PATHS_AT_ONCE) {
+            let git =
+                adjust(self.repo.git(&["hash-object"])).args(["--"]).args(chunk.iter().map(|path| disk::os_path(path)));
+            ids.extend(git.text()?.lines().filter_map(ObjectId::parse));
+        }
+        Ok(ids)
+    }
+
+    /// Git writes there with no sight of its own objects, or it would skip those that it has for now.
+    fn private_dir(&self) -> Result<PathBuf> {
+        let dir = private_dir(&self.repo);
+        std::fs::create_dir_all(&dir).doing("create", &dir)?;
+        Ok(dir)
+    }
+}
+
+impl Blobs for Objects {
+    fn read(&mut self, id: &ObjectId) -> Option<Arc<[u8]>> {
+        if let Some(made) = self.made.get(id) {
+            return Some(made.clone());
+        }
+        self.ask("info", id.as_str()).ok()?.filter(|&size| size <= MAX_COMPARED_BYTES)?;
+        self.contents(id.as_str()).ok()?.map(Arc::from)
+    }
+
+    fn add(&mut self, content: Vec<u8>) -> ObjectId {
+        let id = self.id_of("blob", &content);
+        self.made.insert(id.clone(), content.into());
+        id
+    }
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.reader.wait();
+    }
+}
+
+fn private_dir(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("objects")
+}
+
+fn with_private_objects(repo: &Repo, git: Git) -> Git {
+    let dir = private_dir(repo);
+    // In quotes, since a colon would otherwise end the path.
+    let quoted = format!("\"{}\"", dir.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""));
+    if dir.is_dir() { git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted) } else { git }
+}
+
+fn lost(error: io::Error) -> Error {
+    Error::failed(
+        format!("`git cat-file` stopped answering: {error}."),
+        "Ambit needs git 2.36 or later. `git fsck` checks the repository.",
+    )
+}

@@ -1,0 +1,18 @@
+//! Ambit's use cases over git, files, processes and its two stores. The rules are the core's: a use
+//! case takes the lock, reads, lets the core decide, and appends.
+
+mod disk;
+mod error;
+mod git;
+mod process;
+mod repo;
+mod runner;
+mod store;
+mod tree;
+pub mod use_case;
+pub mod watch;
+
+pub use disk::read_text;
+pub use error::{Error, Result};
+pub use process::{Cancel, SUPERVISE_COMMAND, supervise};
+pub use repo::Repo;

@@ -1,0 +1,106 @@
+//! Where a work tree and its git directory are. Finding them runs nothing.
+
+use crate::disk;
+use crate::error::{Doing, Error, Result};
+use ambit_core::path::{AMBIT_DIR, RepoPath};
+use ambit_core::problem::Refusal;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repo {
+    /// With symlinks resolved.
+    root: PathBuf,
+    /// This work tree's own; a linked work tree has one inside `common_dir`.
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+}
+
+impl Repo {
+    /// The work tree that holds `folder`.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let folder = folder.canonicalize().doing("find", folder)?;
+        folder.ancestors().find_map(Self::at).ok_or_else(|| {
+            Error::failed(
+                format!("{} is not in a git repository.", folder.display()),
+                "Go to your project, or run `git init` here.",
+            )
+        })
+    }
+
+    /// The work tree whose tasks cover a file or folder, which need not exist: in a submodule
+    /// that is not set up itself, the one round it.
+    pub fn governing(path: &Path) -> Result<Self> {
+        let nearest = Self::discover(path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path))?;
+        let mut outer = nearest
+            .root
+            .ancestors()
+            .filter_map(Self::at)
+            .take_while(|repo| repo.root == nearest.root || repo.common_dir != nearest.common_dir);
+        Ok(outer.find(Self::has_ambit_dir).unwrap_or(nearest))
+    }
+
+    pub(crate) fn at(root: &Path) -> Option<Self> {
+        let follow = |from: &Path, file: &str, prefix: &str| {
+            from.join(disk::read_text(&from.join(file))?.strip_prefix(prefix)?.trim()).canonicalize().ok()
+        };
+        let git_dir = follow(root, ".git", "gitdir:").or_else(|| root.join(".git").canonicalize().ok())?;
+        let common_dir = follow(&git_dir, "commondir", "").unwrap_or_else(|| git_dir.clone());
+        git_dir.join("HEAD").exists().then(|| Self { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(crate) fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    pub(crate) fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// The folder of the journal, the runs' output and the private objects.
+    pub fn state_dir(&self) -> PathBuf {
+        self.git_dir.join("ambit")
+    }
+
+    pub fn has_ambit_dir(&self) -> bool {
+        self.root.join(AMBIT_DIR).is_dir()
+    }
+
+    pub fn file(&self, path: &RepoPath) -> PathBuf {
+        if path.is_root() { self.root.clone() } else { self.root.join(disk::os_path(path)) }
+    }
+
+    /// The repository path of an absolute one, which need not exist and may lead through symlinks.
+    pub fn relative(&self, absolute: &Path) -> Option<RepoPath> {
+        let real = if absolute.is_dir() { absolute.canonicalize().ok()? } else { real_parent(absolute)? };
+        RepoPath::try_from(disk::repo_path(real.strip_prefix(&self.root).ok()?).as_str().to_owned()).ok()
+    }
+
+    /// A path or pattern that was typed in `folder`. Messages print paths from the root, so one
+    /// that leads nowhere from `folder` and somewhere from the root is taken from the root.
+    pub fn typed_path(&self, folder: &RepoPath, typed: &str) -> Result<RepoPath> {
+        let refuse = |cause: String| Refusal::request(format!("{cause}."), "Give a path inside the repository.");
+        if Path::new(typed).is_absolute() {
+            let lexical =
+                Path::new(typed).strip_prefix(&self.root).ok().and_then(|rest| RepoPath::parse(rest.to_str()?).ok());
+            let found = lexical.or_else(|| self.relative(Path::new(typed)));
+            return Ok(found.ok_or_else(|| refuse(format!("`{typed}` leaves the repository")))?);
+        }
+        let from_here = RepoPath::parse(folder.join(typed).as_str())
+            .map_err(|_| refuse(format!("`{typed}` leaves the repository")))?;
+        let missing_parts = |path: &RepoPath| {
+            let file = RepoPath::known(path.as_str().split('#').next().unwrap_or_default());
+            [file].into_iter().chain(path.folders()).take_while(|part| !self.file(part).exists()).count()
+        };
+        let from_root = RepoPath::parse(typed).ok().filter(|_| !typed.starts_with("./") && typed != ".");
+        Ok(from_root.filter(|from_root| missing_parts(from_root) < missing_parts(&from_here)).unwrap_or(from_here))
+    }
+}
+
+/// `path` with the symlinks of its folders resolved, as far as they exist.
+fn real_parent(path: &Path) -> Option<PathBuf> {
+    path.ancestors().skip(1).find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))
+}

@@ -1,0 +1,119 @@
+//! Reads the config, the task files and the ledger. A loader that lives on parses only what changed.
+
+use super::journal;
+use crate::disk::{self, Stamp};
+use crate::error::{Error, Result};
+use crate::repo::Repo;
+use ambit_core::config::ConfigFile;
+use ambit_core::id::TaskId;
+use ambit_core::ledger::Ledger;
+use ambit_core::path::{CONFIG, FEATURES_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
+use ambit_core::problem::{Code, Problem};
+use ambit_core::project::Project;
+use ambit_core::record::{Sealed, Unreadable};
+use ambit_core::task_file::TaskFile;
+use ambit_core::text;
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io;
+use std::sync::Arc;
+
+/// The limit for a task file or the config.
+pub const MAX_WRITTEN_BYTES: u64 = 1 << 20;
+const MAX_RECORD_BYTES: u64 = 64 << 20;
+
+#[derive(Default)]
+pub struct Loader {
+    tasks: Parsed<Arc<TaskFile>>,
+    records: Parsed<std::result::Result<Sealed, Unreadable>>,
+}
+
+struct Parsed<T>(HashMap<RepoPath, (Option<Stamp>, T)>);
+
+impl<T> Default for Parsed<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl Loader {
+    /// Waits for a transaction that is under way, so that it is seen whole or not at all.
+    pub fn load(&mut self, repo: &Repo) -> Result<Project> {
+        super::require_set_up(repo)?;
+        let _shared = File::open(repo.state_dir().join("lock")).and_then(|lock| lock.lock_shared().map(|()| lock));
+        self.load_unlocked(repo)
+    }
+
+    pub(super) fn load_unlocked(&mut self, repo: &Repo) -> Result<Project> {
+        let journal = journal::read(repo)?;
+        let features = files_in(repo, &RepoPath::known(FEATURES_DIR)).into_iter().map(|feature| feature.join("tasks"));
+        let folders = features.chain([RepoPath::known(TASKS_DIR)]);
+        let task_paths =
+            folders.flat_map(|folder| files_in(repo, &folder)).filter(|path| TaskId::of_file(path).is_some());
+        self.tasks.refresh(repo, task_paths, |path| Arc::new(read_task(repo, path)));
+        let record_paths =
+            files_in(repo, &RepoPath::known(LEDGER_DIR)).into_iter().filter(|path| path.extension() == Some("json"));
+        self.records.refresh(repo, record_paths, |path| read_record(repo, path));
+
+        let mut ledger = Ledger::default();
+        self.records.0.iter().for_each(|(path, (_, read))| ledger.add_file(path, read));
+        journal.unwritten.iter().for_each(|sealed| ledger.add(sealed.clone()));
+        ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));
+        if let Some(newer) = ledger.problems.iter().find(|problem| problem.code == Code::CannotRun) {
+            return Err(Error::Failed(Box::new(newer.clone())));
+        }
+        let task_files =
+            self.tasks.0.iter().filter_map(|(path, (_, file))| Some((TaskId::of_file(path)?, file.clone())));
+        Ok(Project {
+            config_file: Arc::new(read_config(repo)),
+            task_files: Arc::new(task_files.collect()),
+            ledger: Arc::new(ledger),
+            journal: Arc::new(journal),
+        })
+    }
+}
+
+impl<T> Parsed<T> {
+    fn refresh(&mut self, repo: &Repo, paths: impl Iterator<Item = RepoPath>, parse: impl Fn(&RepoPath) -> T) {
+        let mut old = std::mem::take(&mut self.0);
+        for path in paths {
+            let stamp = fs::metadata(repo.file(&path)).ok().map(|meta| Stamp::of(&meta)).filter(Stamp::is_settled);
+            let known = old.remove(&path).filter(|(known, _)| stamp.is_some() && *known == stamp);
+            let value = known.map_or_else(|| parse(&path), |(_, value)| value);
+            self.0.insert(path, (stamp, value));
+        }
+    }
+}
+
+fn files_in(repo: &Repo, folder: &RepoPath) -> Vec<RepoPath> {
+    disk::children(&repo.file(folder)).into_iter().map(|(name, _)| folder.join(name.as_str())).collect()
+}
+
+fn read_task(repo: &Repo, path: &RepoPath) -> TaskFile {
+    let id = TaskId::of_file(path).expect("only task files are read");
+    read_written(repo, path)
+        .map_or_else(|problem| TaskFile::unreadable(&id, *problem), |text| TaskFile::parse(&id, &text))
+}
+
+fn read_config(repo: &Repo) -> ConfigFile {
+    read_written(repo, &RepoPath::known(CONFIG))
+        .map_or_else(|problem| ConfigFile::unreadable(*problem), |text| ConfigFile::parse(&text))
+}
+
+fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box<Problem>> {
+    disk::read(&repo.file(path), MAX_WRITTEN_BYTES).map(|bytes| text::decode(&bytes)).map_err(|error| {
+        let (message, hint) = match error.kind() {
+            io::ErrorKind::NotFound if path.as_str() == CONFIG => {
+                ("The config is missing.".to_owned(), "Run `ambit init`.")
+            }
+            _ => (format!("Ambit can't read this file: {error}."), "Mend that, or delete the file."),
+        };
+        Box::new(Problem::new(Code::InvalidFile, message).at(path, 1).hint(hint))
+    })
+}
+
+fn read_record(repo: &Repo, path: &RepoPath) -> std::result::Result<Sealed, Unreadable> {
+    let bytes =
+        disk::read(&repo.file(path), MAX_RECORD_BYTES).map_err(|error| Unreadable::Damaged(error.to_string()))?;
+    Sealed::parse(&text::decode(&bytes))
+}

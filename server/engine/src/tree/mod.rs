@@ -1,0 +1,72 @@
+//! The work tree, seen against HEAD and against a task's base.
+//!
+//! Everything is held as an overlay on HEAD: what the disk has instead, and what the base has
+//! instead. A task's changes are the paths at which the two disagree, so no step reads the whole tree.
+
+mod attribution;
+mod baseline;
+mod ignore;
+mod probe;
+mod restore;
+mod running;
+mod scan;
+mod survey;
+
+pub use restore::Content;
+pub use running::RunningMark;
+
+use crate::disk::Stamp;
+use crate::error::Result;
+use crate::git::{Head, Objects, Settings};
+use crate::repo::Repo;
+use ambit_core::base::{Baseline, Overlay};
+use ambit_core::change::Entry;
+use ambit_core::id::{Digest, ObjectId};
+use ambit_core::path::RepoPath;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+pub struct WorkTree {
+    repo: Repo,
+    pub settings: Settings,
+    pub head: Head,
+    pub objects: Objects,
+    /// The focus's; with none, the base is HEAD.
+    baseline: Option<Arc<Baseline>>,
+    base: attribution::Base,
+    disk: Overlay,
+    /// Files that the index has, and HEAD may lack.
+    staged: BTreeSet<RepoPath>,
+    overlooked: BTreeSet<RepoPath>,
+    ignore: ignore::Rules,
+    hashed: HashMap<RepoPath, (Stamp, ObjectId)>,
+    judged: survey::Memory,
+}
+
+impl WorkTree {
+    pub fn in_head(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
+        self.objects.entry(self.head.commit.as_ref(), path)
+    }
+
+    pub fn in_base(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
+        self.base.overlay.get(path).cloned().map_or_else(|| self.in_head(path), Ok)
+    }
+
+    pub fn on_disk(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
+        self.disk.get(path).cloned().map_or_else(|| self.in_head(path), Ok)
+    }
+
+    pub fn is_tracked(&mut self, path: &RepoPath) -> Result<bool> {
+        Ok(self.staged.contains(path) || self.in_head(path)?.is_some())
+    }
+
+    /// Changes when the folders that need watching may have.
+    pub fn rules_digest(&self) -> Digest {
+        let staged_folders: BTreeSet<RepoPath> = self.staged.iter().filter_map(RepoPath::parent).collect();
+        Digest::of(&(&self.head.commit, self.settings.excludes(), staged_folders))
+    }
+
+    pub fn baseline(&self) -> Option<&Arc<Baseline>> {
+        self.baseline.as_ref()
+    }
+}

@@ -1,0 +1,230 @@
+//! Turns the overlays into the facts that the core's rules read.
+
+use super::{RunningMark, WorkTree};
+use crate::disk::{self, MAX_COMPARED_BYTES};
+use crate::error::Result;
+use ambit_core::base::{Blobs, Overlay};
+use ambit_core::buffer::OnDisk;
+use ambit_core::change::{Change, ChangedLines, Entry, RecordedChange, own_digest};
+use ambit_core::config::Config;
+use ambit_core::contract::{Proof, TestRef};
+use ambit_core::decide::Moved;
+use ambit_core::path::RepoPath;
+use ambit_core::project::Project;
+use ambit_core::scope::{Reach, Scope, Sides, Verdict};
+use ambit_core::survey::{Changed, FILES_LISTED, Survey};
+use ambit_core::syntax::{Source, TestLookup};
+use ambit_core::text;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+/// What was worked out for each path at the last survey, and is still true while its change is the same.
+#[derive(Default)]
+pub struct Memory {
+    terms: Option<(BTreeSet<String>, Config)>,
+    scope: Scope,
+    verdicts: HashMap<RepoPath, Arc<Changed>>,
+    lines: HashMap<RepoPath, (Change, Option<ChangedLines>)>,
+    tests: HashMap<TestRef, (Entry, TestLookup)>,
+}
+
+impl WorkTree {
+    pub fn survey(&mut self, project: &Project) -> Result<Survey> {
+        let focus = project.focus();
+        let config = project.approved_config().map(|approved| approved.terms).or(project.config_file.config.as_ref());
+        let terms =
+            (focus.map(|focus| focus.contract.files.clone()).unwrap_or_default(), config.cloned().unwrap_or_default());
+        if self.judged.terms.as_ref() != Some(&terms) {
+            (self.judged.scope, self.judged.verdicts) = (Scope::new(&terms.0, &terms.1), HashMap::new());
+            self.judged.terms = Some(terms);
+        }
+        let mut survey = Survey { suspension: self.base.suspension.clone(), ..Survey::default() };
+        if survey.suspension.is_some() {
+            return Ok(survey);
+        }
+        let (changes, by_products) = self.changes(project)?;
+        self.judged.scope.note_changed(changes.keys());
+        survey.scope = Arc::new(self.judged.scope.clone());
+
+        let mut content = self.disk.clone();
+        for path in by_products {
+            content.insert(path.clone(), self.in_base(&path)?);
+            if self.on_disk(&path)?.is_some() && !self.is_hidden(&path)? {
+                survey.by_products.push(path);
+            }
+        }
+        survey.fingerprint = self.objects.fingerprint(self.head.commit.as_ref(), &content)?;
+        if focus.is_some_and(|focus| focus.contract.proofs().any(|proof| *proof == Proof::Manual)) {
+            survey.own_digest = Some(own_digest(&self.recorded(changes.iter())));
+        }
+        survey.changes = self.judge(&survey.scope, changes)?;
+        for test in focus.into_iter().flat_map(|focus| focus.contract.tests()) {
+            survey.tests.insert(test.clone(), self.find_test(test)?);
+        }
+        Ok(survey)
+    }
+
+    /// The difference between the base and the disk; and apart from it, the by-products.
+    pub(super) fn changes(&mut self, project: &Project) -> Result<(BTreeMap<RepoPath, Change>, Vec<RepoPath>)> {
+        let paths: BTreeSet<RepoPath> = self.disk.keys().chain(self.base.overlay.keys()).cloned().collect();
+        let before_run = RunningMark::read(&self.repo);
+        let (mut changes, mut by_products) = (BTreeMap::new(), vec![]);
+        for path in paths {
+            let change = Change { before: self.in_base(&path)?, after: self.on_disk(&path)? };
+            if change.before == change.after || (self.baseline.is_none() && self.overlooked.contains(&path)) {
+                continue;
+            }
+            let is_being_made = match &before_run {
+                Some(before) => self.moved(project, &path, before.contains(&path))?.is_by_product(&self.judged.scope),
+                None => false,
+            };
+            let is_declared = self.judged.scope.reach(&path) != Reach::Nothing;
+            if is_being_made || (!is_declared && self.is_by_product(project, &path, &change.after)?) {
+                by_products.push(path);
+            } else {
+                changes.insert(path, change);
+            }
+        }
+        Ok((changes, by_products))
+    }
+
+    /// A run's output stays that until it is tracked, or edited outside a run while git can see it.
+    pub(super) fn is_by_product(&mut self, project: &Project, path: &RepoPath, entry: &Option<Entry>) -> Result<bool> {
+        let Some(made) = project.journal.by_products.get(path) else { return Ok(false) };
+        Ok(!self.is_tracked(path)? && (entry.is_none() || entry == made || self.is_hidden(path)?))
+    }
+
+    pub fn moved<'a>(&mut self, project: &Project, path: &'a RepoPath, was_changed: bool) -> Result<Moved<'a>> {
+        Ok(Moved {
+            path,
+            is_tracked: self.is_tracked(path)?,
+            was_by_product: !was_changed && project.journal.by_products.contains_key(path),
+            was_changed,
+            is_in_tracked_folder: self
+                .objects
+                .has_folder(self.head.commit.as_ref(), &path.parent().unwrap_or_default())?,
+        })
+    }
+
+    /// Each path whose content differs from what `earlier` saw, with what it holds now.
+    pub fn moved_since(&mut self, earlier: &mut WorkTree) -> Result<Overlay> {
+        let committed = self.objects.diff(earlier.head.commit.as_ref(), self.head.commit.as_ref())?;
+        let paths: BTreeSet<RepoPath> =
+            self.disk.keys().chain(earlier.disk.keys()).chain(committed.keys()).cloned().collect();
+        let mut moved = Overlay::new();
+        for path in paths {
+            let now = self.on_disk(&path)?;
+            if now != earlier.on_disk(&path)? {
+                moved.insert(path, now);
+            }
+        }
+        Ok(moved)
+    }
+
+    fn judge(
+        &mut self,
+        scope: &Scope,
+        changes: BTreeMap<RepoPath, Change>,
+    ) -> Result<BTreeMap<RepoPath, Arc<Changed>>> {
+        let mut earlier = std::mem::take(&mut self.judged.verdicts);
+        let (mut judged, mut strays) = (BTreeMap::new(), 0);
+        for (path, change) in changes {
+            let reach = scope.reach(&path);
+            // Only the strays that are listed need their lines.
+            let needs_text = matches!(reach, Reach::Symbols(_)) || (reach == Reach::Nothing && strays < FILES_LISTED);
+            let changed = match earlier.remove(&path).filter(|known| needs_text && known.change == change) {
+                Some(known) => known,
+                None => {
+                    let texts = needs_text.then(|| self.texts(&path, &change)).flatten();
+                    let sources = texts.map(|(before, after)| (Source::new(&path, before), Source::new(&path, after)));
+                    let sides = sources.as_ref().map(|(before, after)| Sides { before, after, is_being_typed: false });
+                    let is_binary = needs_text && sides.is_none() && self.is_binary(&path);
+                    let is_hidden = needs_text && self.is_hidden(&path)?;
+                    Arc::new(Changed { verdict: scope.judge(&path, &change, sides), change, is_binary, is_hidden })
+                }
+            };
+            strays += usize::from(changed.verdict != Verdict::Inside);
+            if needs_text {
+                self.judged.verdicts.insert(path.clone(), changed.clone());
+            }
+            judged.insert(path, changed);
+        }
+        Ok(judged)
+    }
+
+    /// The text of a change that ends in what is on disk; nothing when a side is not text.
+    pub fn texts(&mut self, path: &RepoPath, change: &Change) -> Option<(String, String)> {
+        let as_text =
+            |bytes: &[u8]| Some(text::decode(bytes)).filter(|text| change.is_regular() && !text.contains('\0'));
+        let after = match change.after {
+            Some(_) => as_text(&disk::read(&self.repo.file(path), MAX_COMPARED_BYTES).ok()?)?,
+            None => String::new(),
+        };
+        let before = match &change.before {
+            Some(entry) => as_text(&self.objects.read(&entry.id)?)?,
+            None => String::new(),
+        };
+        Some((before, after))
+    }
+
+    fn is_binary(&self, path: &RepoPath) -> bool {
+        disk::read_text(&self.repo.file(path)).is_some_and(|text| text.contains('\0'))
+    }
+
+    /// Changes as the ledger keeps them.
+    pub fn recorded<'a>(&mut self, changes: impl Iterator<Item = (&'a RepoPath, &'a Change)>) -> Vec<RecordedChange> {
+        let mut earlier = std::mem::take(&mut self.judged.lines);
+        let record = |(path, change): (&RepoPath, &Change)| {
+            let lines = match earlier.remove(path).filter(|(known, _)| known == change) {
+                Some((_, lines)) => lines,
+                None => self.texts(path, change).map(|(before, after)| ChangedLines::between(&before, &after)),
+            };
+            self.judged.lines.insert(path.clone(), (change.clone(), lines.clone()));
+            RecordedChange { path: path.clone(), change: change.clone(), lines }
+        };
+        changes.map(record).collect()
+    }
+
+    /// The same, with both sides stored, so that later merges and reverts can read them.
+    pub fn record_and_keep(&mut self, survey: &Survey, paths: Option<&[RepoPath]>) -> Result<Vec<RecordedChange>> {
+        let chosen =
+            survey.changes.iter().filter(|(path, _)| paths.is_none_or(|paths| paths.binary_search(path).is_ok()));
+        let recorded = self.recorded(chosen.map(|(path, changed)| (path, &changed.change)));
+        self.keep(recorded.iter().flat_map(|it| [(&it.path, &it.change.before), (&it.path, &it.change.after)]))?;
+        Ok(recorded)
+    }
+
+    fn find_test(&mut self, test: &TestRef) -> Result<TestLookup> {
+        let entry = self.on_disk(&test.file)?;
+        if let Some((_, lookup)) = self.judged.tests.get(test).filter(|(known, _)| Some(known) == entry.as_ref()) {
+            return Ok(lookup.clone());
+        }
+        let text = disk::read_text(&self.repo.file(&test.file));
+        let lookup = match (text, self.counts(&test.file)?) {
+            (Some(text), true) => Source::new(&test.file, text).find_test(test),
+            (Some(_), false) => TestLookup::Ignored,
+            (None, _) => TestLookup::NoFile,
+        };
+        self.judged.tests.extend(entry.map(|entry| (test.clone(), (entry, lookup.clone()))));
+        Ok(lookup)
+    }
+
+    /// All that an editor needs to judge keystrokes in a file without asking again.
+    pub fn open_file(&mut self, path: &RepoPath) -> Result<OnDisk> {
+        let file = self.repo.file(path);
+        let text = if file.exists() { disk::read_text(&file) } else { Some(String::new()) };
+        let base = self.in_base(path)?;
+        // An unchanged file is its own base, with any filter's work already done.
+        let base_text = match &base {
+            _ if base == self.on_disk(path)? => text.clone(),
+            Some(entry) => self.objects.read(&entry.id).map(|bytes| text::decode(&bytes)),
+            None => Some(String::new()),
+        };
+        Ok(OnDisk {
+            counts: self.counts(path)? && self.nested_repository(path).is_none(),
+            base,
+            base_text: base_text.map(|text| Source::new(path, text)),
+            text: text.filter(|text| !text.contains([char::REPLACEMENT_CHARACTER, '\0'])).map(Arc::from),
+        })
+    }
+}

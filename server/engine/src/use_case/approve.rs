@@ -1,0 +1,37 @@
+//! Approving, and widening the scope.
+
+use super::{Outcome, Session};
+use crate::disk;
+use crate::error::Result;
+use crate::store::MAX_WRITTEN_BYTES;
+use ambit_core::decide::{self, Target};
+use ambit_core::problem::Refusal;
+use ambit_core::task_file::with_file_added;
+use ambit_core::text;
+
+impl Session<'_> {
+    pub fn approve(&self, target: Option<&str>) -> Result<Outcome> {
+        self.transact(|project, occasion| Ok(decide::approve(project, occasion, target.map(Target::new))?))
+    }
+
+    /// Adds to the approved scope, and writes the same into the task's file.
+    pub fn allow(&self, typed: &[String]) -> Result<Outcome> {
+        let patterns = self.patterns(typed)?;
+        self.transact(|project, occasion| {
+            let decision = decide::allow(project, occasion, &patterns)?;
+            let task = project.require_focus(None)?.id;
+            let file = self.repo.file(&task.file());
+            let saved = disk::read(&file, MAX_WRITTEN_BYTES).unwrap_or_default();
+            let edited =
+                patterns.iter().try_fold(text::decode(&saved), |text, pattern| with_file_added(task, &text, pattern));
+            let hint = format!("Mend the file, or add the path by hand and run `ambit approve {task}`.");
+            let edited = edited.ok_or_else(|| {
+                Refusal::request(format!("Ambit can't add to `files` in {} as it is now written.", task.file()), hint)
+            })?;
+            if !decision.events.is_empty() {
+                disk::write(&file, text::with_line_ends_of(&saved, edited).as_bytes())?;
+            }
+            Ok(decision)
+        })
+    }
+}

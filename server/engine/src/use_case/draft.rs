@@ -1,0 +1,177 @@
+//! Setting a repository up, and drafting a task.
+
+use super::{Outcome, Session};
+use crate::error::{Doing, Error, Result};
+use crate::store::Transaction;
+use crate::tree::WorkTree;
+use crate::{disk, runner};
+use ambit_core::config::{Approvals, template};
+use ambit_core::contract::{Contract, Criterion, Proof, TestRef};
+use ambit_core::id::TaskId;
+use ambit_core::journal::Event;
+use ambit_core::path::{AMBIT_DIR, CONFIG, RepoPath};
+use ambit_core::problem::Refusal;
+use ambit_core::project::Project;
+use ambit_core::scope::{Scope, literal_pattern, normalise_pattern};
+use ambit_core::task_file;
+use ambit_core::text::{list, squeeze};
+use serde::Deserialize;
+
+/// Paths and tests are as the user typed them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct NewTask {
+    pub title: String,
+    pub id: Option<String>,
+    pub files: Vec<String>,
+    /// Whether to declare the files that have changed already.
+    pub changed: bool,
+    pub tests: Vec<String>,
+    pub keeps: Vec<String>,
+    pub runs: Vec<String>,
+    pub manual: Vec<String>,
+    pub blocked_by: Vec<String>,
+    pub start: bool,
+    pub from: Option<String>,
+}
+
+impl Session<'_> {
+    pub fn init(&self, unattended: bool) -> Result<Outcome> {
+        let path = RepoPath::known(CONFIG);
+        let runners = runner::detect(&self.repo)?;
+        let dir = self.repo.root().join(AMBIT_DIR);
+        std::fs::create_dir_all(&dir).doing("create", &dir)?;
+        let transaction = Transaction::begin(&self.repo)?;
+        let occasion = self.occasion(&transaction.project)?;
+        if self.repo.file(&path).exists() {
+            let hint = format!("Write `approvals: anyone` in {CONFIG}, and have a person run `ambit approve config`.");
+            return match unattended && occasion.policy == Approvals::Person {
+                true => Err(Refusal::request("Ambit is set up already, with approvals by a person.", hint).into()),
+                false => Ok(Outcome {
+                    file: Some(path),
+                    ..Outcome::said(format!("Ambit is set up already; {CONFIG} is left as it is."))
+                }),
+            };
+        }
+        let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
+        disk::write(&self.repo.file(&path), template(approvals, &runners).as_bytes())?;
+        transaction.commit(occasion.by.is_person().then_some(Event::Initialised(approvals)).into_iter().collect())?;
+        let names = runners.iter().map(|it| {
+            if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
+        });
+        let found = match list(names) {
+            none if none.is_empty() => {
+                "It found no test runner: add one there, or prove criteria with `run:`".to_owned()
+            }
+            found => format!("Tests run with {found}"),
+        };
+        let next = "Next: ambit new \"Title\" --file PATH --test FILE::NAME --start";
+        Ok(Outcome { file: Some(path), ..Outcome::said(format!("Wrote {CONFIG}. {found}.\n{next}")) })
+    }
+
+    pub fn new_task(&self, new: &NewTask) -> Result<Outcome> {
+        let project = self.project()?;
+        let id = TaskId::from_title(new.id.as_deref().unwrap_or(&new.title)).filter(|_| !new.title.trim().is_empty());
+        let id = id.ok_or_else(|| {
+            Refusal::request("A task needs a title with a letter or a digit in it.", "Run `ambit new \"Title\"`.")
+        })?;
+        let path = id.file();
+        if project.exists(&id) || id.as_str() == "config" {
+            let hint = format!("Give this one another title or `--id`; or go on with that one, in {path}.");
+            return Err(Refusal::request(format!("The id {id} is taken."), hint).into());
+        }
+        let contract = self.contract(&project, &id, new)?;
+        disk::write(&self.repo.file(&path), task_file::render(&new.title, &contract).as_bytes())?;
+        let mut outcome = Outcome { file: Some(path.clone()), ..Outcome::said(format!("Drafted {path}.")) };
+        if !new.start {
+            let is_complete = !contract.files.is_empty() && !contract.criteria.is_empty();
+            outcome.message += &format!(
+                "\n{} `ambit start {id}`.",
+                if is_complete { "Next:" } else { "Fill in its files and criteria, then run" }
+            );
+            return Ok(outcome);
+        }
+        match self.start(Some(&id), new.from.as_deref()) {
+            Ok(started) => outcome.message += &format!("\n{}", started.message),
+            Err(Error::Refused(problems)) => {
+                outcome.message += &format!(" It has not started; `ambit start {id}` tries again.");
+                outcome.problems = problems;
+            }
+            Err(failed) => return Err(failed),
+        }
+        Ok(outcome)
+    }
+
+    fn contract(&self, project: &Project, id: &TaskId, new: &NewTask) -> Result<Contract> {
+        let mut contract = Contract { files: self.patterns(&new.files)?.into_iter().collect(), ..Contract::default() };
+        for typed in &new.blocked_by {
+            contract.blocked_by.insert(project.resolve(&TaskId::new(typed))?);
+        }
+        let mut criteria = vec![];
+        for typed in &new.tests {
+            let test = self.test(typed)?;
+            criteria.push((format!("{} passes", test.name), Proof::Test(test)));
+        }
+        for command in &new.runs {
+            if command.contains('\n') || command.trim().is_empty() {
+                return Err(Refusal::request(
+                    "A `run:` proof is one line.",
+                    "Put the commands in a script, and name that.",
+                )
+                .into());
+            }
+            criteria.push((format!("`{}` succeeds", squeeze(command)), Proof::Run(command.trim().to_owned())));
+        }
+        if let [(text, _)] = &mut criteria[..] {
+            *text = new.title.clone();
+        }
+        for typed in &new.keeps {
+            let test = self.test(typed)?;
+            criteria.push((format!("{} still passes", test.name), Proof::Keeps(test)));
+        }
+        criteria.extend(new.manual.iter().map(|text| (text.clone(), Proof::Manual)));
+        let criterion = |((text, proof), number)| Criterion { id: format!("AC{number}"), text, proofs: [proof].into() };
+        contract.criteria = criteria.into_iter().zip(1..).map(criterion).collect();
+
+        // A `test:` usually has yet to be written, so its file is in scope.
+        let mut wanted: Vec<RepoPath> = contract
+            .proofs()
+            .filter(|proof| matches!(proof, Proof::Test(_)))
+            .filter_map(Proof::test)
+            .map(|test| test.file.clone())
+            .collect();
+        if new.changed {
+            let from = self.adoption_start(new.from.as_deref())?;
+            let changed =
+                WorkTree::scan_against(&self.repo, project, None)?.unowned_changes(project, id, from.as_ref())?;
+            if changed.is_empty() && wanted.is_empty() && contract.files.is_empty() {
+                let hint = "Name the files with `--file`, or take in commits with `--from REF`.";
+                return Err(Refusal::request("No file has a change that another task does not own.", hint).into());
+            }
+            wanted.extend(changed.into_keys());
+        }
+        let declared = Scope::new(&contract.files, &project.config_file.config.clone().unwrap_or_default());
+        wanted.retain(|path| declared.reach(path) == ambit_core::scope::Reach::Nothing);
+        contract.files.extend(wanted.iter().map(literal_pattern));
+        Ok(contract)
+    }
+
+    fn test(&self, typed: &str) -> Result<TestRef> {
+        let refuse = |cause: String| {
+            Refusal::request(format!("{cause}."), "Write it as FILE::NAME, such as tests/test_a.py::test_b.")
+        };
+        let (file, name) = typed.split_once("::").unwrap_or((typed, ""));
+        let test = TestRef::parse(&format!("{}::{}", self.repo.typed_path(&self.folder, file)?, squeeze(name)));
+        Ok(test.map_err(|_| refuse(format!("`{typed}` does not name a file and a test in it")))?)
+    }
+
+    /// Typed paths, folders, globs and symbols, as `files` holds them.
+    pub(super) fn patterns(&self, typed: &[String]) -> Result<Vec<String>> {
+        let pattern = |path: RepoPath| {
+            let is_there = !path.is_root() && self.repo.file(&path).symlink_metadata().is_ok();
+            let pattern = if is_there { Ok(literal_pattern(&path)) } else { normalise_pattern(path.as_str()) };
+            Ok(pattern.map_err(|cause| Refusal::request(format!("{cause}."), "Give a path, a folder or a glob."))?)
+        };
+        self.paths(typed)?.into_iter().map(pattern).collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! Verifying, and giving up the focus.
+
+use super::{Outcome, Session};
+use crate::error::{Error, Result};
+use crate::tree::WorkTree;
+use ambit_core::decide;
+use ambit_core::id::TaskId;
+use ambit_core::journal::Event;
+use ambit_core::problem::{Code, Refusal};
+use ambit_core::status::FocusStatus;
+use std::sync::Arc;
+
+impl Session<'_> {
+    /// Runs the proofs of one criterion or of all, whatever their evidence is now.
+    pub fn verify(&self, task: Option<&TaskId>, criterion: Option<&str>) -> Result<(Outcome, FocusStatus)> {
+        let mut trials = self.trials(task)?;
+        let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
+        let mut problems = trials.run(checks)?;
+        problems.extend(decide::verify_problems(&trials.project, trials.focus()?, &trials.survey, criterion));
+        let status = FocusStatus::of(&trials.project, &trials.survey).expect("there is a focus");
+        let named =
+            status.criteria.iter().find(|status| criterion.is_some_and(|id| status.id.eq_ignore_ascii_case(id.trim())));
+        let named = named.map(|criterion| format!("{}: {}. ", criterion.id, criterion.label())).unwrap_or_default();
+        Ok((
+            Outcome { message: format!("{named}Task {}: {}.", status.id, status.progress()), problems, file: None },
+            status,
+        ))
+    }
+
+    /// Runs what has no fresh pass, outside the lock; then judges the tree again under it.
+    pub fn close(&self, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
+        let mut trials = self.trials(task)?;
+        let task = trials.focus()?.id.clone();
+        let checks = decide::checks_to_close(&trials.project, trials.focus()?, &trials.survey)?;
+        let mut voided = trials.run(checks)?;
+        let closed = self.transact(|project, occasion| {
+            let focus = project.require_focus(Some(&task))?;
+            let mut tree = WorkTree::scan(&self.repo, project)?;
+            let survey = tree.survey(project)?;
+            Refusal::unless_empty(decide::close_problems(project, focus, &survey))?;
+            Ok(decide::close(project, occasion, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
+        });
+        match closed {
+            Ok(outcome) => self.repo.pin(&task, None).map(|()| outcome),
+            Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
+                voided.extend(problems);
+                Ok(Outcome { message: format!("Task {task} is not closed."), problems: voided, file: None })
+            }
+            Err(other) => Err(other),
+        }
+    }
+
+    pub fn pause(&self, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
+        self.transact(|project, occasion| {
+            let focus = project.require_focus(task)?;
+            let mut tree = WorkTree::scan(&self.repo, project)?;
+            let survey = tree.survey(project)?;
+            let changes = match survey.suspension {
+                None => tree.record_and_keep(&survey, None)?,
+                Some(_) => tree.committed_at_home(project, &focus.work.baseline)?,
+            };
+            let mut decision = decide::pause(project, occasion, focus, &survey, changes, note);
+            decision.events.insert(0, Event::Rebased(Arc::new(tree.baseline_at_pause(&focus.work.baseline))));
+            Ok(decision)
+        })
+    }
+
+    pub fn drop_task(&self, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
+        let project = self.project()?;
+        let task = task
+            .map_or_else(|| project.require_focus(None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
+        let outcome = self.transact(|project, occasion| {
+            let mut changes = None;
+            if project.focus().is_some_and(|focus| *focus.id == task) {
+                let mut tree = WorkTree::scan(&self.repo, project)?;
+                let survey = tree.survey(project)?;
+                changes = Some(tree.record_and_keep(&survey, None)?);
+            }
+            Ok(decide::drop_task(project, occasion, &task, changes, note)?)
+        })?;
+        self.repo.pin(&task, None).map(|()| outcome)
+    }
+}

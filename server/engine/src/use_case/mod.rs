@@ -1,0 +1,81 @@
+//! One function for each thing that a user can ask for. Every adapter calls these, and only these.
+
+mod approve;
+mod draft;
+mod finish;
+mod report;
+mod revert;
+mod rulings;
+mod start;
+mod trials;
+
+pub use draft::NewTask;
+
+use crate::error::Result;
+use crate::git::Settings;
+use crate::process::Cancel;
+use crate::repo::Repo;
+use crate::store::Transaction;
+use ambit_core::actor::{AGENT_MARKERS, Actor, Via};
+use ambit_core::config::ConfigFile;
+use ambit_core::decide::{Decision, Occasion};
+use ambit_core::path::{CONFIG, RepoPath};
+use ambit_core::problem::Problem;
+use ambit_core::project::Project;
+use jiff::Timestamp;
+
+/// One request's circumstances.
+pub struct Session<'a> {
+    pub repo: Repo,
+    /// The folder from which paths are typed.
+    pub folder: RepoPath,
+    pub via: Via,
+    pub cancel: Cancel,
+    /// Told what is running.
+    pub progress: &'a dyn Fn(&str),
+}
+
+/// What a use case did. With problems, it did part of what was asked, or found something.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// A sentence, then any detail on further lines.
+    pub message: String,
+    pub problems: Vec<Problem>,
+    /// A file that it made for the user to look at.
+    pub file: Option<RepoPath>,
+}
+
+impl Outcome {
+    fn said(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+impl Session<'_> {
+    fn occasion(&self, project: &Project) -> Result<Occasion> {
+        let agent = AGENT_MARKERS.iter().find(|marker| std::env::var_os(marker).is_some_and(|value| !value.is_empty()));
+        let by = Actor {
+            name: Settings::read(&self.repo)?.user_name,
+            via: self.via,
+            agent: agent.map(|marker| (*marker).to_owned()),
+        };
+        let committed = match project.approved_config() {
+            Some(_) => None,
+            None => self.repo.git(&["cat-file", "blob", &format!("HEAD:{CONFIG}")]).answer()?,
+        };
+        let committed = committed.and_then(|text| ConfigFile::parse(&text).config).map(|config| config.approvals);
+        Ok(Occasion { by, at: Timestamp::now(), policy: project.policy(committed) })
+    }
+
+    /// Takes the lock, reads, lets the core decide, appends and releases.
+    fn transact(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Decision>) -> Result<Outcome> {
+        let transaction = Transaction::begin(&self.repo)?;
+        let decision = decide(&transaction.project, &self.occasion(&transaction.project)?)?;
+        transaction.commit(decision.events)?;
+        Ok(Outcome::said(decision.message))
+    }
+
+    fn paths(&self, typed: &[String]) -> Result<Vec<RepoPath>> {
+        typed.iter().map(|typed| self.repo.typed_path(&self.folder, typed)).collect()
+    }
+}

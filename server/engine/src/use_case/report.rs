@@ -1,0 +1,32 @@
+//! Use cases that change nothing.
+
+use super::Session;
+use crate::error::Result;
+use crate::store::{Loader, all_lines};
+use crate::tree::WorkTree;
+use ambit_core::id::TaskId;
+use ambit_core::project::Project;
+use ambit_core::status::Status;
+use ambit_core::timeline::{Moment, timeline};
+
+impl Session<'_> {
+    /// All that is stored. It does not look at the work tree.
+    pub fn project(&self) -> Result<Project> {
+        Loader::default().load(&self.repo)
+    }
+
+    pub fn status(&self) -> Result<(Project, Status)> {
+        let project = self.project()?;
+        let status = Status::of(&project, &WorkTree::scan(&self.repo, &project)?.survey(&project)?);
+        Ok((project, status))
+    }
+
+    /// What happened to one task, or to all.
+    pub fn log(&self, task: Option<&TaskId>) -> Result<Vec<Moment>> {
+        let project = self.project()?;
+        let task = task.map(|task| project.resolve(task)).transpose()?;
+        let mut moments = timeline(&all_lines(&self.repo)?, &project.ledger);
+        moments.retain(|moment| task.is_none() || moment.task == task);
+        Ok(moments)
+    }
+}

@@ -1,0 +1,28 @@
+//! A person's word on a criterion or a change.
+
+use super::{Outcome, Session};
+use crate::error::Result;
+use crate::tree::WorkTree;
+use ambit_core::decide;
+use ambit_core::id::TaskId;
+
+impl Session<'_> {
+    pub fn attest(&self, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
+        self.transact(|project, occasion| {
+            let focus = project.require_focus(task)?;
+            let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
+            Ok(decide::attest(project, occasion, focus, &survey, criterion, note)?)
+        })
+    }
+
+    pub fn disown(&self, typed: &[String], note: Option<&str>) -> Result<Outcome> {
+        let targets = self.paths(typed)?;
+        self.transact(|project, occasion| {
+            let focus = project.require_focus(None)?;
+            let mut tree = WorkTree::scan(&self.repo, project)?;
+            let survey = tree.survey(project)?;
+            let paths = decide::select_changes(project, focus, &survey, &targets)?;
+            Ok(decide::disown(occasion, focus, &survey, &targets, tree.record_and_keep(&survey, Some(&paths))?, note)?)
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! The command line's grammar and help.
+
+use ambit_engine::use_case::NewTask;
+use clap::{Args, Parser, Subcommand};
+use std::ffi::OsString;
+
+/// Keeps a coding agent inside its task, and closes the task only on proof.
+#[derive(Parser)]
+#[command(name = "ambit", version, after_help = FIRST_TASK)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+const FIRST_TASK: &str = "\
+A first task:
+  ambit init
+  ambit new \"Fix the limit\" --file src/limit.py --test tests/test_limit.py::test_sixth --start
+  ambit verify     # see the test fail, then make it pass
+  ambit close
+
+Exit codes: 0 success, 1 refused or problems found, 2 could not run.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Set this repository up, with the test runners that it has
+    Init {
+        /// Let anyone approve, for scripts and unattended agents
+        #[arg(long)]
+        unattended: bool,
+    },
+    /// Draft a task, and with --start begin it
+    New(New),
+    /// Take the focus: lock the task's contract, and take a baseline of the work tree
+    Start {
+        /// By default, the one task that is ready
+        task: Option<String>,
+        /// Also adopt changes inside the scope that were committed since REF
+        #[arg(long, value_name = "REF")]
+        from: Option<String>,
+    },
+    /// Show the task in focus, its evidence and every problem
+    Status,
+    /// Run proofs and record their evidence
+    Verify {
+        /// By default, all of them
+        criterion: Option<String>,
+    },
+    /// Close the task in focus if it is proven, or say all that is missing
+    Close {
+        /// By default, the task in focus
+        task: Option<String>,
+        /// A handoff note for the receipt
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// List all tasks and their states
+    List,
+    /// Name the task to work on next
+    Next,
+    /// Accept a task's contract, or the config, as it now stands (a person's act)
+    Approve {
+        /// A task, or `config`; by default, whatever awaits approval
+        target: Option<String>,
+    },
+    /// Add paths to the scope of the task in focus (a person's act)
+    Allow {
+        /// Files, folders, globs or FILE#SYMBOL
+        #[arg(required = true)]
+        paths: Vec<String>,
+    },
+    /// Put files back to their base, showing the diff first (a person's act)
+    Revert {
+        /// Changed files; a folder means the strays in it
+        #[arg(required_unless_present = "undo")]
+        paths: Vec<String>,
+        /// Only show the diff
+        #[arg(long)]
+        dry_run: bool,
+        /// Bring back what the last revert overwrote
+        #[arg(long, conflicts_with_all = ["paths", "dry_run"])]
+        undo: bool,
+    },
+    /// Say that a change is not the task's (a person's act)
+    Disown {
+        /// Changed files; a folder means the strays in it
+        #[arg(required = true)]
+        paths: Vec<String>,
+        /// Why, for the receipt
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// Vouch for a manual criterion (a person's act)
+    Attest {
+        /// Its id, such as AC2
+        criterion: String,
+        /// What you saw
+        #[arg(long)]
+        note: String,
+    },
+    /// Give up the focus, and write a handoff
+    Pause {
+        /// Where the work stands
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// Resume a done task with its contract, base and reds
+    Reopen {
+        /// Its id
+        task: String,
+    },
+    /// Abandon a task (a person's act)
+    Drop {
+        /// By default, the task in focus
+        task: Option<String>,
+        /// Why
+        #[arg(long)]
+        note: String,
+    },
+    /// Show what happened, in order
+    Log {
+        /// By default, all tasks
+        task: Option<String>,
+    },
+    /// Serve an editor on standard input and output
+    Lsp {
+        /// Some editors pass this; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Take a sample task from start to close, through the real language server
+    Demo,
+    #[command(name = ambit_engine::SUPERVISE_COMMAND, hide = true)]
+    Supervise { words: Vec<OsString> },
+}
+
+#[derive(Args)]
+pub struct New {
+    /// What the task achieves
+    title: String,
+    /// A file, folder, glob or FILE#SYMBOL that it may change
+    #[arg(long = "file", alias = "files", value_name = "PATH", num_args = 1..)]
+    files: Vec<String>,
+    /// Declare the files that have changed already
+    #[arg(long)]
+    changed: bool,
+    /// A criterion: this test fails without the change and passes with it
+    #[arg(long = "test", value_name = "FILE::NAME")]
+    tests: Vec<String>,
+    /// A criterion: this test still passes
+    #[arg(long, value_name = "FILE::NAME")]
+    keeps: Vec<String>,
+    /// A criterion: this command exits 0
+    #[arg(long = "run", value_name = "COMMAND")]
+    runs: Vec<String>,
+    /// A criterion that a person attests
+    #[arg(long, value_name = "TEXT")]
+    manual: Vec<String>,
+    /// A task that must be done first
+    #[arg(long, value_name = "TASK")]
+    blocked_by: Vec<String>,
+    /// By default, made from the title
+    #[arg(long)]
+    id: Option<String>,
+    /// Start it at once
+    #[arg(long)]
+    start: bool,
+    /// With --changed and --start, take in what was committed since REF too
+    #[arg(long, value_name = "REF")]
+    from: Option<String>,
+}
+
+impl From<New> for NewTask {
+    fn from(new: New) -> Self {
+        let New { title, files, changed, tests, keeps, runs, manual, blocked_by, id, start, from } = new;
+        Self { title, id, files, changed, tests, keeps, runs, manual, blocked_by, start, from }
+    }
+}

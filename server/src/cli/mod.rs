@@ -1,0 +1,144 @@
+//! The command line: arguments in, one use case, text or JSON and an exit code out.
+
+mod args;
+pub mod render;
+
+use ambit_core::actor::Via;
+use ambit_core::id::TaskId;
+use ambit_core::problem::Problem;
+use ambit_engine::use_case::{Outcome, Session};
+use ambit_engine::{Cancel, Error, Repo, Result};
+use args::{Arguments, Command};
+use clap::Parser;
+use serde_json::{Value, json};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+const REFUSED: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+/// A command's result, in the form that was asked for.
+enum Reply {
+    Json(Value),
+    /// For standard output, and for standard error.
+    Text(String, String),
+}
+
+pub fn run() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let (reply, code) = match command {
+        Command::Supervise { words } => return ambit_engine::supervise(&words),
+        Command::Lsp { .. } => crate::lsp::serve(),
+        Command::Demo => return crate::demo::run(),
+        command => execute(command, json).unwrap_or_else(|error| {
+            let code = if matches!(error, Error::Refused(_)) { REFUSED } else { COULD_NOT_RUN };
+            (outcome(Outcome { problems: error.problems(), ..Outcome::default() }, json).0, code)
+        }),
+    };
+    match reply {
+        Reply::Json(value) => print(&format!("{value:#}\n")),
+        Reply::Text(out, error) => {
+            print(&out);
+            let _ = anstream::stderr().write_all(error.as_bytes());
+        }
+    }
+    ExitCode::from(code)
+}
+
+/// A reader that has gone, such as `head`, is no fault.
+pub fn print(text: &str) {
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}
+
+fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
+    let here = std::env::current_dir().unwrap_or_else(|_| ".".into());
+    let repo = Repo::discover(&here)?;
+    let progress = |what: &str| {
+        if !json {
+            let _ = writeln!(anstream::stderr(), "{}", render::dim(what));
+        }
+    };
+    let via = if std::io::stdin().is_terminal() { Via::Terminal } else { Via::Script };
+    let session = Session {
+        folder: repo.relative(&here).unwrap_or_default(),
+        repo,
+        via,
+        cancel: Cancel::default(),
+        progress: &progress,
+    };
+    if matches!(command, Command::Verify { .. } | Command::Close { .. }) {
+        for signal in [SIGINT, SIGTERM] {
+            // The first signal winds the run up; a second one does not wait.
+            let _ = signal_hook::flag::register_conditional_default(signal, session.cancel.0.clone());
+            let _ = signal_hook::flag::register(signal, session.cancel.0.clone());
+        }
+    }
+    let id = |task: Option<String>| task.as_deref().map(TaskId::new);
+    let report = |value: &dyn Fn() -> Value, text: &dyn Fn() -> String| {
+        Ok((if json { Reply::Json(value()) } else { Reply::Text(text(), String::new()) }, 0))
+    };
+    let done = match command {
+        Command::Status => {
+            let (project, status) = session.status()?;
+            return report(&|| json!(status), &|| render::status(&project, &status));
+        }
+        Command::List => {
+            let tasks = session.project()?.list();
+            return report(&|| json!({ "tasks": tasks }), &|| render::tasks(&tasks));
+        }
+        Command::Next => {
+            let project = session.project()?;
+            let ready = project.ready();
+            return report(&|| json!({ "task": ready.first(), "ready": ready }), &|| render::next(&project, &ready));
+        }
+        Command::Log { task } => {
+            let moments = session.log(id(task).as_ref())?;
+            return report(&|| json!({ "events": moments }), &|| render::log(&moments));
+        }
+        Command::Verify { criterion } => {
+            let (done, status) = session.verify(None, criterion.as_deref())?;
+            return Ok(match outcome(done, json) {
+                (Reply::Json(mut value), code) => {
+                    value["task"] = json!(status);
+                    (Reply::Json(value), code)
+                }
+                (Reply::Text(out, error), code) => (Reply::Text(render::criteria(&status) + &out, error), code),
+            });
+        }
+        Command::Revert { undo: true, .. } => session.undo_revert(),
+        Command::Revert { paths, dry_run, .. } => {
+            let diff = session.preview_revert(&paths)?;
+            if dry_run {
+                return report(&|| json!({ "diff": diff }), &|| render::diff(&diff));
+            }
+            session.may_revert(&session.project()?, &paths)?;
+            print(&if json { String::new() } else { render::diff(&diff) });
+            session.revert(&paths)
+        }
+        Command::Init { unattended } => session.init(unattended),
+        Command::New(new) => session.new_task(&new.into()),
+        Command::Start { task, from } => session.start(id(task).as_ref(), from.as_deref()),
+        Command::Close { task, note } => session.close(id(task).as_ref(), note.as_deref()),
+        Command::Approve { target } => session.approve(target.as_deref()),
+        Command::Allow { paths } => session.allow(&paths),
+        Command::Disown { paths, note } => session.disown(&paths, note.as_deref()),
+        Command::Attest { criterion, note } => session.attest(None, &criterion, Some(&note)),
+        Command::Pause { note } => session.pause(None, note.as_deref()),
+        Command::Reopen { task } => session.reopen(&TaskId::new(&task)),
+        Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
+        Command::Lsp { .. } | Command::Demo | Command::Supervise { .. } => unreachable!("these need no repository"),
+    };
+    Ok(outcome(done?, json))
+}
+
+fn outcome(outcome: Outcome, json: bool) -> (Reply, u8) {
+    let code = if outcome.problems.is_empty() { 0 } else { REFUSED };
+    let problems: &[Problem] = &outcome.problems;
+    let reply = if json {
+        Reply::Json(json!({ "ok": code == 0, "message": outcome.message, "problems": problems, "path": outcome.file }))
+    } else {
+        Reply::Text(render::lines(&outcome.message), render::problems(problems))
+    };
+    (reply, code)
+}

@@ -1,0 +1,204 @@
+//! Text for a terminal. Users' text passes through `paint`, which leaves no control character in it.
+
+use ambit_core::lens::mark;
+use ambit_core::problem::{Problem, Severity};
+use ambit_core::project::{Project, TaskSummary};
+use ambit_core::record::RedKind;
+use ambit_core::status::{FocusStatus, Status};
+use ambit_core::text::{count, list};
+use ambit_core::timeline::Moment;
+use anstyle::{AnsiColor, Style};
+use jiff::tz::TimeZone;
+use std::fmt::Display;
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GREEN: Style = AnsiColor::Green.on_default();
+const RED: Style = AnsiColor::Red.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+
+fn paint(style: Style, text: impl Display) -> String {
+    let is_unsafe =
+        |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    format!("{style}{}{style:#}", text.to_string().replace(is_unsafe, "\u{fffd}"))
+}
+
+pub fn dim(text: &str) -> String {
+    paint(DIM, text)
+}
+
+pub fn bold(text: &str) -> String {
+    paint(BOLD, text)
+}
+
+pub fn lines(text: &str) -> String {
+    indented("", PLAIN, text)
+}
+
+pub fn indented(indent: &str, style: Style, text: &str) -> String {
+    text.lines().map(|line| format!("{indent}{}\n", paint(style, line))).collect()
+}
+
+pub fn problems(problems: &[Problem]) -> String {
+    let mut text = String::new();
+    // Several places in one file with one cause are told once.
+    for group in problems.chunk_by(|a, b| (a.code, &a.path, &a.message) == (b.code, &b.path, &b.message)) {
+        let problem = &group[0];
+        let (word, style) = match problem.code.severity() {
+            Severity::Error => ("error", RED),
+            Severity::Warning => ("warning", YELLOW),
+            Severity::Note => ("note", CYAN),
+        };
+        text += &paint(style.bold(), format!("{word}[{}]", problem.code.name()));
+        text.extend(problem.place().map(|place| format!(" {}", bold(&place))));
+        if group.len() > 1 {
+            text += &format!(", {}", list(group[1..].iter().filter_map(|other| Some(other.lines?.first))));
+        }
+        text += "\n";
+        text += &indented("  ", PLAIN, &problem.message);
+        for related in &problem.related {
+            text += &indented("  ", DIM, &format!("{}: {}:{}", related.message, related.path, related.line));
+        }
+        text.extend(problem.hint.iter().map(|hint| format!("  → {}\n", paint(PLAIN, hint))));
+    }
+    text
+}
+
+pub fn status(project: &Project, status: &Status) -> String {
+    let mut text = match &status.task {
+        None => lines(&format!("No task is in focus. {}", project.how_to_begin())),
+        Some(task) => {
+            let heading = format!("{} {}\n", bold(&task.title), dim(&format!("({}, {})", task.id, task.state)));
+            let files = match task.changed {
+                0 => "no file changed".to_owned(),
+                changed => format!("{} changed, {} out of scope", count(changed, "file", "files"), task.strays),
+            };
+            let mut text = heading + &criteria(task) + &lines(&format!("{}; {files}.", task.progress()));
+            let in_scope = task.changes.iter().filter(|file| file.in_scope).map(|file| &file.path);
+            if task.changed > task.strays {
+                text += &lines(&format!("In scope: {}.", list(in_scope)));
+            }
+            if !task.by_products.is_empty() {
+                text += &lines(&format!(
+                    "Made by runs, and not counted: {}. Consider having git ignore them.",
+                    list(&task.by_products)
+                ));
+            }
+            text
+        }
+    };
+    if !status.problems.is_empty() {
+        text += &format!("\n{}", problems(&status.problems));
+    } else if status.task.is_some() {
+        text += "Next: `ambit close`.\n";
+    }
+    text
+}
+
+pub fn criteria(task: &FocusStatus) -> String {
+    let labels = task.criteria.iter().map(|criterion| match criterion.red.filter(|_| criterion.proven) {
+        Some(RedKind::Observed) => "passed, red observed".to_owned(),
+        Some(RedKind::Replayed) => "passed, red replayed".to_owned(),
+        None => criterion.label(),
+    });
+    let labels: Vec<String> = labels.collect();
+    let width = labels.iter().map(String::len).max().unwrap_or(0);
+    let mut text = String::new();
+    for (criterion, label) in task.criteria.iter().zip(labels) {
+        let style = match mark(criterion) {
+            "✓" => GREEN,
+            "✗" => RED,
+            _ => PLAIN,
+        };
+        text += &format!(
+            "  {}  {}\n",
+            paint(style, format!("{} {}  {label:width$}", mark(criterion), criterion.id)),
+            paint(PLAIN, &criterion.text)
+        );
+    }
+    text
+}
+
+pub fn tasks(tasks: &[TaskSummary]) -> String {
+    if tasks.is_empty() {
+        return "There are no tasks yet. Draft one with `ambit new \"Title\"`.\n".into();
+    }
+    let width = tasks.iter().map(|task| task.id.as_str().chars().count()).max().unwrap_or(0);
+    let row = |task: &TaskSummary| {
+        let waits =
+            if task.waits_for.is_empty() { String::new() } else { format!("  (waits for {})", list(&task.waits_for)) };
+        let style = if task.focus {
+            BOLD
+        } else if task.state.is_finished() {
+            DIM
+        } else {
+            PLAIN
+        };
+        paint(
+            style,
+            format!(
+                "{} {:11}  {:width$}  {}{waits}",
+                if task.focus { "*" } else { " " },
+                task.state,
+                task.id,
+                task.title
+            ),
+        ) + "\n"
+    };
+    tasks.iter().map(row).collect()
+}
+
+pub fn next(project: &Project, ready: &[TaskSummary]) -> String {
+    let Some((task, others)) = ready.split_first() else {
+        let is_blocked = project.list().iter().any(|task| !task.state.is_finished());
+        return lines(if is_blocked {
+            "Every open task is blocked. `ambit list` says by what."
+        } else {
+            "No task is open. Draft one with `ambit new \"Title\"`."
+        });
+    };
+    let step = if task.focus {
+        "It has the focus; `ambit status` says what is left.".to_owned()
+    } else {
+        format!("Run `ambit start {}`.", task.id)
+    };
+    let also = if others.is_empty() {
+        String::new()
+    } else {
+        format!("Also ready: {}.", list(others.iter().map(|task| &task.id)))
+    };
+    lines(&format!("{}: {}\n{step}\n{also}", task.id, task.title))
+}
+
+pub fn log(moments: &[Moment]) -> String {
+    if moments.is_empty() {
+        return "Nothing has happened yet.\n".into();
+    }
+    let zone = TimeZone::system();
+    let subject = |moment: &Moment| moment.task.as_ref().map_or("config".to_owned(), ToString::to_string);
+    let width = moments.iter().map(|moment| subject(moment).chars().count()).max().unwrap_or(0);
+    let row = |moment: &Moment| {
+        let at = zone.to_datetime(moment.at).strftime("%Y-%m-%d %H:%M:%S").to_string();
+        format!(
+            "{}  {}\n",
+            dim(&at),
+            paint(
+                PLAIN,
+                format!("{:width$}  {:8}  {}", subject(moment), moment.kind, moment.message.replace('\n', " "))
+            )
+        )
+    };
+    moments.iter().map(row).collect()
+}
+
+pub fn diff(diff: &str) -> String {
+    let style = |line: &str| match line.chars().next() {
+        Some('+') => GREEN,
+        Some('-') => RED,
+        Some('@') => CYAN,
+        _ => PLAIN,
+    };
+    diff.lines().map(|line| paint(style(line), line) + "\n").collect()
+}

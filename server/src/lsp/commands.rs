@@ -1,0 +1,291 @@
+//! Editor commands. Each runs on a thread of its own, calls the same use case as the command line,
+//! and answers once the diagnostics show what it did.
+
+use super::convert::path_argument;
+use super::document::{Document, Encoding};
+use super::editor::{Answer, Editor};
+use super::main_loop::Event;
+use ambit_core::action::Command;
+use ambit_core::actor::Via;
+use ambit_core::decide::unsaved_problem;
+use ambit_core::id::TaskId;
+use ambit_core::path::RepoPath;
+use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::text::{excerpt, list};
+use ambit_engine::use_case::{NewTask, Outcome, Session};
+use ambit_engine::{Cancel, Repo, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, MessageType, ProgressToken, Range, Uri};
+
+const PROBLEMS_SHOWN: usize = 8;
+
+pub struct Request {
+    command: Command,
+    pub arguments: Arguments,
+    pub token: ProgressToken,
+    is_editors_token: bool,
+    pub cancel: Cancel,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Arguments {
+    pub root: Option<String>,
+    task: Option<String>,
+    criterion: Option<String>,
+    pub path: Option<String>,
+    note: Option<String>,
+    unattended: bool,
+    undo: bool,
+    #[serde(flatten)]
+    new: NewTask,
+}
+
+/// What commands remember from one to the next.
+#[derive(Clone, Default)]
+pub struct Context {
+    /// The last question that the editor could not ask. The same command again answers it.
+    unanswered: Arc<Mutex<Option<String>>>,
+}
+
+/// A document with edits that are not on disk.
+pub struct Unsaved {
+    path: RepoPath,
+    uri: Uri,
+    whole: Range,
+    text: String,
+    base: Option<String>,
+}
+
+impl Unsaved {
+    pub fn of(path: &RepoPath, document: &Document, encoding: Encoding) -> Option<Self> {
+        let on_disk = document.buffer.on_disk();
+        (document.buffer.is_unsaved() && (path.is_ambit_file() || on_disk.is_some_and(|it| it.counts))).then(|| Self {
+            path: path.clone(),
+            uri: document.uri.clone(),
+            whole: document.whole_range(encoding),
+            text: document.buffer.source().text().to_owned(),
+            base: on_disk.and_then(|it| Some(it.base_text.as_ref()?.text().to_owned())),
+        })
+    }
+}
+
+impl Request {
+    pub fn parse(params: ExecuteCommandParams) -> std::result::Result<Self, String> {
+        static RUNS: AtomicU32 = AtomicU32::new(0);
+        let command = Command::ALL.iter().find(|command| command.name() == params.command);
+        let argument = params.arguments.into_iter().flatten().next().filter(|argument| !argument.is_null());
+        let arguments = argument
+            .map(serde_json::from_value)
+            .transpose()
+            .map_err(|error| format!("The argument is not valid: {error}"))?;
+        let own_token = || ProgressToken::String(format!("ambit/{}", RUNS.fetch_add(1, Ordering::Relaxed)));
+        let token = params.work_done_progress_params.work_done_token;
+        Ok(Self {
+            command: *command.ok_or_else(|| format!("There is no command {}", params.command))?,
+            arguments: arguments.unwrap_or_default(),
+            is_editors_token: token.is_some(),
+            token: token.unwrap_or_else(own_token),
+            cancel: Cancel::default(),
+        })
+    }
+}
+
+pub fn execute(
+    request: Request,
+    repo: Result<Repo>,
+    editor: &Editor,
+    events: &Sender<Event>,
+    context: &Context,
+) -> Value {
+    // Nothing until there is progress to show; then whether the editor shows it.
+    let is_shown = Cell::new(None);
+    let progress = |what: &str| {
+        let kind = if is_shown.get().is_none() { "begin" } else { "report" };
+        is_shown
+            .set(is_shown.get().or_else(|| Some(request.is_editors_token || editor.create_progress(&request.token))));
+        if is_shown.get() == Some(true) {
+            editor.progress(&request.token, kind, what);
+        }
+    };
+    let result = repo.and_then(|repo| {
+        let session = Session {
+            repo,
+            folder: RepoPath::default(),
+            via: Via::Editor,
+            cancel: request.cancel.clone(),
+            progress: &progress,
+        };
+        let run = Run { request: &request, session, editor, events, context };
+        let outcome = run.perform();
+        run.sync();
+        let file = outcome.as_ref().ok().and_then(|outcome| outcome.file.as_ref());
+        file.and_then(|file| Uri::from_file_path(run.session.repo.file(file)).ok())
+            .into_iter()
+            .for_each(|uri| editor.open(uri));
+        outcome
+    });
+    if is_shown.get() == Some(true) {
+        editor.progress(&request.token, "end", "");
+    }
+    let outcome = result.unwrap_or_else(|error| Outcome { problems: error.problems(), ..Outcome::default() });
+    let is_calm = outcome.problems.iter().all(|problem| problem.code == Code::Cancelled);
+    editor.show(if is_calm { MessageType::Info } else { MessageType::Warning }, &summary(&outcome));
+    json!({ "ok": outcome.problems.is_empty(), "message": outcome.message, "problems": outcome.problems })
+}
+
+fn summary(outcome: &Outcome) -> String {
+    let mut problems: Vec<&Problem> = outcome.problems.iter().collect();
+    problems.dedup_by_key(|problem| &problem.message);
+    let mut lines: Vec<String> = outcome.message.lines().map(str::to_owned).collect();
+    match problems[..] {
+        [only] => lines.push(only.to_string()),
+        _ => lines.extend(
+            problems
+                .iter()
+                .take(PROBLEMS_SHOWN)
+                .map(|it| format!("• {}", it.message.lines().next().unwrap_or_default())),
+        ),
+    }
+    lines.extend((problems.len() > PROBLEMS_SHOWN).then(|| format!("• and {} more", problems.len() - PROBLEMS_SHOWN)));
+    lines.join("\n")
+}
+
+struct Run<'a> {
+    request: &'a Request,
+    session: Session<'a>,
+    editor: &'a Editor,
+    events: &'a Sender<Event>,
+    context: &'a Context,
+}
+
+impl Run<'_> {
+    fn perform(&self) -> Result<Outcome> {
+        let (session, arguments) = (&self.session, &self.request.arguments);
+        let (task, note) = (arguments.task.as_deref().map(TaskId::new), arguments.note.as_deref());
+        let (task, criterion) = (task.as_ref(), arguments.criterion.as_deref());
+        let missing = |what: &str| {
+            Refusal::request(format!("This command needs a {what}."), format!("Pass `{what}` in its argument."))
+        };
+        let paths = || {
+            arguments
+                .path
+                .as_deref()
+                .map(|path| [path_argument(path).display().to_string()])
+                .ok_or_else(|| missing("path"))
+        };
+        let is_ambit_file = |path: &RepoPath| path.is_ambit_file();
+        // Another task's draft has no bearing on a run.
+        let focus_file = || session.project().ok().and_then(|project| Some(project.focus()?.id.file()));
+        let bears_on_runs = |path: &RepoPath| TaskId::of_file(path).is_none() || focus_file().as_ref() == Some(path);
+        match self.request.command {
+            Command::Verify | Command::Close | Command::Attest => self.require_saved(bears_on_runs)?,
+            Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_ambit_file)?,
+            Command::Allow => self.require_saved(|path| focus_file().as_ref() == Some(path))?,
+            Command::Disown => self.require_saved(|path| arguments.path.as_deref() == Some(path.as_str()))?,
+            Command::New if arguments.new.changed => self.require_saved(|path| !path.is_ambit_file())?,
+            Command::Init | Command::New | Command::Pause | Command::Drop | Command::Revert | Command::Log => {}
+        }
+        match self.request.command {
+            Command::Init => session.init(arguments.unattended),
+            Command::New => session.new_task(&arguments.new),
+            Command::Approve => session.approve(arguments.task.as_deref()),
+            Command::Start => session.start(task, arguments.new.from.as_deref()),
+            Command::Verify => Ok(session.verify(task, criterion)?.0),
+            Command::Attest => session.attest(task, criterion.ok_or_else(|| missing("criterion"))?, note),
+            Command::Allow => session.allow(&paths()?),
+            Command::Revert if arguments.undo => session.undo_revert(),
+            Command::Revert => self.revert(&paths()?),
+            Command::Disown => session.disown(&paths()?, note),
+            Command::Pause => session.pause(task, note),
+            Command::Close => session.close(task, note),
+            Command::Reopen => session.reopen(task.ok_or_else(|| missing("task"))?),
+            Command::Drop => session.drop_task(task, note),
+            Command::Log => {
+                let moments = session.log(task)?;
+                let latest = moments.iter().skip(moments.len().saturating_sub(PROBLEMS_SHOWN));
+                let lines: Vec<String> = latest.map(|moment| format!("• {} {}", moment.kind, moment.message)).collect();
+                Ok(Outcome {
+                    message: if lines.is_empty() { "Nothing has happened yet.".into() } else { lines.join("\n") },
+                    ..Outcome::default()
+                })
+            }
+        }
+    }
+
+    /// Waits until the diagnostics match the disk, and returns what is unsaved.
+    fn sync(&self) -> Vec<Unsaved> {
+        let (reply, answer) = mpsc::channel();
+        let _ = self.events.send(Event::Sync(self.session.repo.root().to_owned(), reply));
+        answer.recv().unwrap_or_default()
+    }
+
+    fn require_saved(&self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
+        let unsaved = || -> Vec<Unsaved> { self.sync().into_iter().filter(|it| matters(&it.path)).collect() };
+        let mut files = unsaved();
+        if self.editor.abilities.saves && !files.is_empty() {
+            let question = format!(
+                "Ambit goes by what is on disk, and there are unsaved edits in {}.",
+                list(files.iter().map(|it| &it.path))
+            );
+            let uris = files.iter().map(|it| it.uri.clone()).collect();
+            if self.editor.confirm(&question, "Save and continue") == Answer::Yes && self.editor.save(uris) {
+                files = unsaved();
+            }
+        }
+        Ok(Refusal::unless_empty(files.iter().map(|it| unsaved_problem(&it.path)).collect())?)
+    }
+
+    /// Unsaved edits are taken back in the editor, whose own undo restores them.
+    fn revert(&self, typed: &[String; 1]) -> Result<Outcome> {
+        let (session, project) = (&self.session, self.session.project()?);
+        session.may_revert(&project, typed)?;
+        let path = session.repo.typed_path(&session.folder, &typed[0])?;
+        let on_disk = session.preview_revert(typed);
+        let buffer = self.sync().into_iter().find(|it| it.path == path).and_then(|it| {
+            let wanted = if path.is_ambit_file() {
+                project.approved_text(&path).ok().or_else(|| ambit_engine::read_text(&session.repo.file(&path)))
+            } else {
+                it.base.clone()
+            };
+            Some((wanted?, it))
+        });
+        let is_saved_change = on_disk.is_ok();
+        let diff =
+            buffer.as_ref().map_or(on_disk, |(wanted, it)| Ok(ambit_core::diff::unified(&path, &it.text, wanted)))?;
+        let changes: Vec<&str> = diff
+            .lines()
+            .filter(|line| !["--- a/", "+++ b/", "@@", " "].iter().any(|it| line.starts_with(it)))
+            .collect();
+        self.confirm(&format!("Revert {path}?\n{}", excerpt(&changes.join("\n"))), "Revert")?;
+        if let Some((wanted, it)) = buffer
+            && !self.editor.replace(it.uri, it.whole, wanted)
+        {
+            return Err(unsaved_problem(&path).into());
+        }
+        if is_saved_change {
+            session.revert(typed)
+        } else {
+            Ok(Outcome { message: format!("Reverted the unsaved edits in {path}."), ..Outcome::default() })
+        }
+    }
+
+    fn confirm(&self, question: &str, button: &str) -> Result<()> {
+        let earlier = self.context.unanswered.lock().expect("nothing panics under this lock").take();
+        let answer =
+            if earlier.as_deref() == Some(question) { Answer::Yes } else { self.editor.confirm(question, button) };
+        match answer {
+            Answer::Yes => Ok(()),
+            Answer::No => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
+            Answer::None => {
+                *self.context.unanswered.lock().expect("nothing panics under this lock") = Some(question.to_owned());
+                Err(Problem::new(Code::Cancelled, format!("Run the command again to confirm. {question}")).into())
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! An open document's text, and positions in it.
+
+use ambit_core::buffer::Buffer;
+use ambit_core::path::RepoPath;
+use ambit_core::text::{Lines, unify_line_ends};
+use ropey::{Rope, RopeSlice};
+use tower_lsp_server::gen_lsp_types::{
+    Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent, TextDocumentItem, Uri,
+};
+
+/// What a position's `character` counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Encoding {
+    Utf8,
+    #[default]
+    Utf16,
+}
+
+pub struct Document {
+    /// As the editor spells it.
+    pub uri: Uri,
+    pub version: i32,
+    pub rope: Rope,
+    pub buffer: Buffer,
+}
+
+impl Encoding {
+    pub fn of(kind: &PositionEncodingKind) -> Option<Self> {
+        [Self::Utf8, Self::Utf16].into_iter().find(|encoding| encoding.kind() == *kind)
+    }
+
+    pub fn kind(self) -> PositionEncodingKind {
+        if self == Self::Utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 }
+    }
+
+    fn length(self, text: RopeSlice) -> u32 {
+        (if self == Self::Utf8 { text.len_bytes() } else { text.len_utf16_cu() }) as u32
+    }
+
+    /// A position past the end of its line, or of the text, means that end.
+    fn char_index(self, rope: &Rope, position: Position) -> usize {
+        let Some(line) = line_without_end(rope, position.line as usize) else { return rope.len_chars() };
+        let units = position.character.min(self.length(line)) as usize;
+        rope.line_to_char(position.line as usize)
+            + if self == Self::Utf8 { line.byte_to_char(units) } else { line.utf16_cu_to_char(units) }
+    }
+
+    /// From the first character of the first line that is not white space, to the end of the last.
+    pub fn range(self, rope: &Rope, lines: Lines) -> Range {
+        let (first, last) = (lines.first.saturating_sub(1), lines.last.saturating_sub(1));
+        let line = |number: u32| line_without_end(rope, number as usize);
+        let indent = line(first).and_then(|line| line.chars().position(|c| c != ' ' && c != '\t')).unwrap_or(0);
+        Range::new(
+            Position::new(first, indent as u32),
+            Position::new(last, line(last).map_or(0, |line| self.length(line))),
+        )
+    }
+}
+
+fn line_without_end(rope: &Rope, number: usize) -> Option<RopeSlice<'_>> {
+    let line = rope.get_line(number)?;
+    let end = line.chars_at(line.len_chars()).reversed().take_while(|c| matches!(c, '\r' | '\n')).count();
+    Some(line.slice(..line.len_chars() - end))
+}
+
+impl Document {
+    pub fn open(path: &RepoPath, item: TextDocumentItem) -> Self {
+        let buffer = Buffer::open(path, &unify_line_ends(without_mark(&item.text)));
+        Self { uri: item.uri, version: item.version, rope: Rope::from_str(&item.text), buffer }
+    }
+
+    pub fn edit(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>, encoding: Encoding) {
+        for change in changes {
+            match change {
+                TextDocumentContentChangeEvent::TextDocumentContentChangePartial(change) => {
+                    let [start, end] =
+                        [change.range.start, change.range.end].map(|at| encoding.char_index(&self.rope, at));
+                    self.rope.remove(start..end.max(start));
+                    self.rope.insert(start, &change.text);
+                }
+                TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(whole) => {
+                    self.rope = Rope::from_str(&whole.text)
+                }
+            }
+        }
+        self.version = version;
+        self.buffer.edit(&unify_line_ends(without_mark(&String::from(&self.rope))));
+    }
+
+    pub fn whole_range(&self, encoding: Encoding) -> Range {
+        Range { start: Position::new(0, 0), ..encoding.range(&self.rope, Lines::one(self.rope.len_lines() as u32)) }
+    }
+}
+
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_protocols_line_ends_count() {
+        assert_eq!(Rope::from_str("a\x0b\x0c\u{85}\u{2028}\u{2029}b\rc\r\nd\ne").len_lines(), 4);
+    }
+
+    #[test]
+    fn positions_count_in_the_agreed_unit_and_are_clamped() {
+        let rope = Rope::from_str("é𝄞x\r\nnext");
+        let index = |encoding: Encoding, line, character| encoding.char_index(&rope, Position::new(line, character));
+        assert_eq!([index(Encoding::Utf8, 0, 6), index(Encoding::Utf16, 0, 3)], [2, 2]);
+        assert_eq!(
+            [index(Encoding::Utf16, 0, 99), index(Encoding::Utf8, 1, 99), index(Encoding::Utf8, 9, 0)],
+            [3, 9, 9]
+        );
+    }
+}

@@ -1,0 +1,100 @@
+//! Messages to the editor, for threads that are not async.
+
+use super::protocol::{Abilities, Documents, SaveDocuments, StatusChanged};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+use tokio::runtime::Handle;
+use tower_lsp_server::Client;
+use tower_lsp_server::gen_lsp_types::*;
+
+#[derive(Clone)]
+pub struct Editor {
+    client: Client,
+    runtime: Handle,
+    pub abilities: Abilities,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    Yes,
+    No,
+    /// The editor can't ask questions.
+    None,
+}
+
+impl Editor {
+    pub fn new(client: Client, runtime: Handle) -> Self {
+        Self { client, runtime, abilities: Abilities::default() }
+    }
+
+    pub fn publish(&self, uri: Uri, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+        self.runtime.block_on(self.client.publish_diagnostics(uri, diagnostics, version));
+    }
+
+    pub fn status(&self, status: Value) {
+        if self.abilities.wants_status {
+            self.runtime.block_on(self.client.send_notification::<StatusChanged>(status));
+        }
+    }
+
+    pub fn refresh_lenses(&self) {
+        if self.abilities.refreshes_lenses {
+            let client = self.client.clone();
+            self.runtime.spawn(async move { client.code_lens_refresh().await });
+        }
+    }
+
+    pub fn show(&self, kind: MessageType, message: &str) {
+        self.runtime.block_on(self.client.show_message(kind, without_links(message)));
+    }
+
+    /// Waits for the user, so it is never called from the main loop; nor are those below.
+    pub fn confirm(&self, question: &str, button: &str) -> Answer {
+        let action = MessageActionItem { title: button.to_owned(), properties: HashMap::new() };
+        let asked = self.client.show_message_request(MessageType::Warning, without_links(question), Some(vec![action]));
+        match self.runtime.block_on(asked) {
+            Ok(Some(_)) => Answer::Yes,
+            Ok(None) => Answer::No,
+            Err(_) => Answer::None,
+        }
+    }
+
+    pub fn save(&self, uris: Vec<Uri>) -> bool {
+        self.runtime.block_on(self.client.send_request::<SaveDocuments>(Documents { uris })).unwrap_or(false)
+    }
+
+    pub fn replace(&self, uri: Uri, range: Range, new_text: String) -> bool {
+        let edit = WorkspaceEdit {
+            changes: Some(HashMap::from([(uri, vec![TextEdit { range, new_text }])])),
+            ..Default::default()
+        };
+        self.runtime.block_on(self.client.apply_edit(edit)).is_ok_and(|result| result.applied)
+    }
+
+    pub fn create_progress(&self, token: &ProgressToken) -> bool {
+        self.abilities.shows_progress
+            && self.runtime.block_on(self.client.create_work_done_progress(token.clone())).is_ok()
+    }
+
+    pub fn open(&self, uri: Uri) {
+        let (client, params) =
+            (self.client.clone(), ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None });
+        self.runtime.spawn(async move { client.show_document(params).await });
+    }
+
+    /// `kind` is `begin`, `report` or `end`.
+    pub fn progress(&self, token: &ProgressToken, kind: &str, message: &str) {
+        let mut value = json!({ "kind": kind, "message": without_links(message) });
+        if kind == "begin" {
+            (value["title"], value["cancellable"]) = ("Ambit".into(), true.into());
+        }
+        self.runtime.block_on(
+            self.client.send_notification::<ProgressNotification>(ProgressParams { token: token.clone(), value }),
+        );
+    }
+}
+
+/// VS Code turns `[text](command:…)` in a message into a link that runs the command.
+fn without_links(message: &str) -> String {
+    message.replace("](", "] (")
+}

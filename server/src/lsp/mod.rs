@@ -1,0 +1,165 @@
+//! The language server. This file is the transport: each handler puts one event on the queue of
+//! the main loop, which owns all state.
+
+mod commands;
+mod convert;
+mod document;
+mod editor;
+mod main_loop;
+mod protocol;
+mod workspace;
+
+use ambit_engine::Cancel;
+use editor::Editor;
+use main_loop::{Event, Query};
+use serde_json::Value;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+use tokio::io::{AsyncRead, ReadBuf, Stdin};
+use tokio::sync::oneshot;
+use tower_lsp_server::gen_lsp_types::*;
+use tower_lsp_server::{LanguageServer, LspService, Server, jsonrpc};
+
+/// A run holds one place for as long as it lasts, and must never leave a keystroke without one.
+const REQUESTS_AT_ONCE: usize = 4096;
+/// How long runs have to wind up once the editor has gone.
+const WIND_UP: Duration = Duration::from_secs(5);
+
+pub fn serve() -> ! {
+    let level = std::env::var("AMBIT_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).init();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime needs only memory");
+    let (events, queue) = mpsc::channel();
+    let was_shut_down = Arc::new(AtomicBool::new(false));
+    let (service, socket) = LspService::build(|client| {
+        let (editor, own_events) = (Editor::new(client, runtime.handle().clone()), events.clone());
+        std::thread::spawn(move || main_loop::run(editor, own_events, queue));
+        Transport { events: events.clone(), was_shut_down: was_shut_down.clone() }
+    })
+    .custom_method("window/workDoneProgress/cancel", Transport::cancel_progress)
+    .custom_method(protocol::LIST_TASKS, Transport::list_tasks)
+    .finish();
+    let input = Input { stdin: tokio::io::stdin(), events, has_ended: false };
+    let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(REQUESTS_AT_ONCE);
+    // After a panic the runtime would wait for ever on its read of standard input.
+    let served = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| runtime.block_on(server.serve(service))));
+    std::process::exit(i32::from(served.is_err() || !was_shut_down.load(Ordering::Relaxed)))
+}
+
+struct Transport {
+    events: Sender<Event>,
+    was_shut_down: Arc<AtomicBool>,
+}
+
+/// Each handler sends before its first `await`: only so far are handlers run in order.
+impl Transport {
+    fn tell(&self, event: Event) {
+        let _ = self.events.send(event);
+    }
+
+    async fn ask<T>(&self, event: impl FnOnce(oneshot::Sender<T>) -> Event) -> jsonrpc::Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.tell(event(reply));
+        answer.await.map_err(|_| jsonrpc::Error::internal_error())
+    }
+
+    async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        self.tell(Event::CancelProgress(params.token));
+    }
+
+    async fn list_tasks(&self, params: protocol::Where) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Query(Query::Tasks(params, reply))).await
+    }
+}
+
+impl LanguageServer for Transport {
+    async fn initialize(&self, params: InitializeParams) -> jsonrpc::Result<InitializeResult> {
+        self.ask(|reply| Event::Initialize(Box::new(params), reply)).await
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.tell(Event::Initialized);
+    }
+
+    async fn shutdown(&self) -> jsonrpc::Result<()> {
+        self.was_shut_down.store(true, Ordering::Relaxed);
+        self.tell(Event::Shutdown);
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.tell(Event::Opened(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.tell(Event::Edited(params));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.tell(Event::Saved(params.text_document.uri));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.tell(Event::Closed(params.text_document.uri));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.tell(Event::FoldersChanged(params.event));
+    }
+
+    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {}
+
+    async fn code_lens(&self, params: CodeLensParams) -> jsonrpc::Result<Option<Vec<CodeLens>>> {
+        self.ask(|reply| Event::Query(Query::Lenses(params.text_document.uri, reply))).await.map(Some)
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> jsonrpc::Result<Option<Vec<CodeActionResponse>>> {
+        self.ask(|reply| Event::Query(Query::Actions(Box::new(params), reply))).await.map(Some)
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {
+        /// `$/cancelRequest` drops the handler's future, and with it this.
+        struct CancelOnDrop(Cancel);
+        impl Drop for CancelOnDrop {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+        let request = commands::Request::parse(params).map_err(jsonrpc::Error::invalid_params)?;
+        let _guard = CancelOnDrop(request.cancel.clone());
+        self.ask(|reply| Event::Execute(Box::new(request), reply)).await.map(Some)
+    }
+}
+
+/// Standard input. Its end means that the editor has gone, and the transport alone would wait for
+/// every run to finish.
+struct Input {
+    stdin: Stdin,
+    events: Sender<Event>,
+    has_ended: bool,
+}
+
+impl AsyncRead for Input {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<std::io::Result<()>> {
+        let filled = buffer.filled().len();
+        let result = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
+        if buffer.filled().len() == filled && !std::mem::replace(&mut self.has_ended, true) {
+            let _ = self.events.send(Event::Shutdown);
+            std::thread::spawn(|| {
+                std::thread::sleep(WIND_UP);
+                std::process::exit(1)
+            });
+        }
+        Poll::Ready(result)
+    }
+}
