@@ -1,0 +1,180 @@
+--- `:Ambit`, and the prompts for whatever a command's argument still lacks.
+local M = {}
+
+--- For each command, the fields that its words fill in order. The last takes the rest of the line.
+---@type table<string, string[]>
+local WORDS = {
+  allow = { "path" },
+  approve = { "task" },
+  attest = { "criterion", "note" },
+  close = { "note" },
+  disown = { "path" },
+  drop = { "task", "note" },
+  init = {},
+  log = { "task" },
+  new = { "title" },
+  pause = { "note" },
+  reopen = { "task" },
+  revert = { "path" },
+  start = { "task" },
+  verify = { "criterion" },
+}
+
+--- The commands that can't do without their words.
+---@type table<string, boolean>
+local ASKS = { allow = true, attest = true, disown = true, drop = true, new = true, reopen = true, revert = true, start = true }
+
+---@type table<string, string>
+local PROMPTS = { title = "What does the task achieve? ", attest = "What did you see? ", drop = "Why is it dropped? " }
+
+local START_TIMEOUT_MS = 5000
+
+--- The ids that can fill a field, each with its text.
+---@param client vim.lsp.Client
+---@param name string
+---@param field string
+---@return { id: string, text: string }[]
+local function choices(client, name, field)
+  local found = {}
+  if field == "criterion" then
+    for _, criterion in ipairs((require("ambit.client").focus(0) or {}).criteria or {}) do
+      found[#found + 1] = (criterion.manual or name ~= "attest") and criterion or nil
+    end
+  elseif field == "task" then
+    local answer = client:request_sync("ambit/tasks", { root = client.root_dir }, START_TIMEOUT_MS)
+    for _, task in ipairs(answer and answer.result and answer.result.tasks or {}) do
+      local is_finished = task.state == "done" or task.state == "dropped"
+      if name == "log" or is_finished == (name == "reopen") then
+        found[#found + 1] = { id = task.id, text = ("%s (%s)"):format(task.title, task.state) }
+      end
+    end
+  end
+  return found
+end
+
+---@param client vim.lsp.Client
+---@param name string
+---@param field string
+---@param answer fun(value: string?)
+local function ask(client, name, field, answer)
+  if field == "path" then
+    return answer(vim.api.nvim_buf_get_name(0))
+  elseif field == "note" or field == "title" then
+    return vim.ui.input({ prompt = PROMPTS[field] or PROMPTS[name] }, answer)
+  end
+  local items = choices(client, name, field)
+  if #items == 0 then
+    return vim.notify(("Ambit has no %s to %s."):format(field, name))
+  end
+  local format_item = function(item)
+    return item.id .. ": " .. item.text
+  end
+  vim.ui.select(items, { prompt = ("The %s to %s"):format(field, name), format_item = format_item }, function(item)
+    answer(item and item.id)
+  end)
+end
+
+---@param client vim.lsp.Client
+---@param name string
+---@param argument table<string, any>
+local function execute(client, name, argument)
+  for _, field in ipairs(ASKS[name] and not argument.undo and WORDS[name] or {}) do
+    if argument[field] == nil then
+      return ask(client, name, field, function(value)
+        if value and value ~= "" then
+          execute(client, name, vim.tbl_extend("force", argument, { [field] = value }))
+        end
+      end)
+    end
+  end
+  client:request("workspace/executeCommand", { command = "ambit." .. name, arguments = { argument } }, function(err, result)
+    if err then
+      return vim.notify("Ambit: " .. err.message, vim.log.levels.ERROR)
+    end
+    -- Some commands write files, and after `init` there are buffers to attach.
+    vim.cmd.checktime()
+    for _, buffer in ipairs(name == "init" and vim.api.nvim_list_bufs() or {}) do
+      require("ambit.client").attach(buffer)
+    end
+    vim.api.nvim_exec_autocmds("User", { pattern = "AmbitDone", modeline = false, data = result })
+  end)
+end
+
+--- So that a lens or a code action gets the same prompts as `:Ambit`.
+---@return table<string, fun(command: lsp.Command, context: { client_id: integer })>
+function M.lens_handlers()
+  local handlers = {}
+  for name in pairs(WORDS) do
+    handlers["ambit." .. name] = function(command, context)
+      execute(assert(vim.lsp.get_client_by_id(context.client_id)), name, command.arguments[1])
+    end
+  end
+  return handlers
+end
+
+---@return vim.lsp.Client?
+local function ready_client()
+  local client = require("ambit.client").attach(vim.api.nvim_get_current_buf(), ".git")
+  local is_ready = function()
+    return client ~= nil and client.initialized == true
+  end
+  return client and vim.wait(START_TIMEOUT_MS, is_ready, 10) and client or nil
+end
+
+---@param words string[]
+function M.run(words)
+  local name = table.remove(words, 1)
+  if name == "cancel" then
+    return M.cancel()
+  elseif not WORDS[name] then
+    return vim.notify(("Ambit has no command `%s`. Press Tab to see them."):format(name), vim.log.levels.ERROR)
+  end
+  local client = ready_client()
+  if not client then
+    return vim.notify("Ambit needs a git repository, and its program on PATH.", vim.log.levels.ERROR)
+  end
+  local argument = { root = client.root_dir }
+  for position, field in ipairs(WORDS[name]) do
+    local is_last = position == #WORDS[name]
+    argument[field] = words[position] and table.concat(words, " ", position, is_last and #words or position)
+  end
+  if argument.path == "--undo" then
+    argument.undo, argument.path = true, nil
+  elseif argument.path then
+    argument.path = vim.fs.abspath(argument.path == "%" and vim.api.nvim_buf_get_name(0) or argument.path)
+  end
+  execute(client, name, argument)
+end
+
+--- Ends the runs that this editor started.
+function M.cancel()
+  for _, client in ipairs(vim.lsp.get_clients({ name = "ambit" })) do
+    for token in pairs(client.progress.pending) do
+      client:notify("window/workDoneProgress/cancel", { token = token })
+    end
+  end
+end
+
+---@param lead string
+---@param line string
+---@return string[]
+function M.complete(lead, line)
+  local words = vim.split(line:gsub("^.-Ambit%s+", ""), "%s+")
+  local field = (WORDS[words[1]] or {})[#words - 1]
+  local candidates = {}
+  if #words == 1 then
+    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(WORDS), { "cancel" }))
+  elseif field == "path" then
+    return vim.fn.getcompletion(lead, "file")
+  elseif field then
+    local client = ready_client()
+    for _, choice in ipairs(client and choices(client, words[1], field) or {}) do
+      candidates[#candidates + 1] = choice.id
+    end
+  end
+  return vim.tbl_filter(function(candidate)
+    return vim.startswith(candidate, lead)
+  end, candidates)
+end
+
+return M

@@ -1,0 +1,255 @@
+//! A repository with its own HOME and a cleared environment.
+
+use super::{each, items, numbered, task, text};
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use tempfile::TempDir;
+
+pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+#[derive(Clone)]
+pub struct Sandbox {
+    pub root: PathBuf,
+    pub env: Vec<(String, String)>,
+    outer: Arc<TempDir>,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    /// A folder that is no repository yet. Its path has a space.
+    pub fn bare() -> Self {
+        let outer = tempfile::tempdir().unwrap();
+        let top = outer.path().canonicalize().unwrap();
+        let (root, home) = (top.join("my repo"), top.join("home"));
+        [&root, &home].iter().for_each(|dir| fs::create_dir(dir).unwrap());
+        let config = "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n";
+        fs::write(home.join(".gitconfig"), config).unwrap();
+        let folder_of = |program: &str| Path::new(program).parent().unwrap().display().to_string();
+        let path = [
+            folder_of(env!("CARGO_BIN_EXE_ambit")),
+            folder_of(env!("CARGO")),
+            format!("{PROJECT}/.tools/python/bin"),
+            std::env::var("PATH").unwrap(),
+        ];
+        let env = [
+            ("HOME", home.display().to_string()),
+            ("PATH", path.join(":")),
+            ("GIT_CONFIG_NOSYSTEM", "1".into()),
+            ("GIT_EDITOR", "true".into()),
+        ];
+        Self { root, env: env.map(|(name, value)| (name.to_owned(), value)).into(), outer: Arc::new(outer) }
+    }
+
+    /// A repository whose one commit has a copy of a project under `fixtures/`.
+    pub fn fixture(name: &str) -> Self {
+        let sandbox = Self::bare();
+        sandbox
+            .sh(&format!("cp -R '{PROJECT}/fixtures/{name}/.' . && git init -q && git add -A && git commit -qm first"));
+        sandbox
+    }
+
+    /// A repository, set up for unattended use, with the task `t`: it may change `in.txt` and `in/`.
+    pub fn simple() -> Self {
+        let sandbox = Self::bare();
+        for file in ["in.txt", "out.txt", "other.txt", "dir/deep.txt"] {
+            sandbox.write(file, &numbered(&[(10, file)]));
+        }
+        sandbox.write(".gitignore", "/ignored\n");
+        sandbox.write(".ambit/config.yml", "version: 1\napprovals: anyone\n");
+        sandbox.write(".ambit/tasks/t.md", &task(&["in.txt", "in/"], &["run: true"]));
+        sandbox.sh("git init -q && git add -A && git commit -qm first");
+        sandbox
+    }
+
+    /// The same, with `t` in focus.
+    pub fn started() -> Self {
+        let sandbox = Self::simple();
+        sandbox.ambit("start t").ok();
+        sandbox
+    }
+
+    /// Sets the project up for unattended use, and starts a task `t`.
+    pub fn start(&self, files: &[&str], proofs: &[&str]) -> &Self {
+        self.ambit("init --unattended").ok();
+        self.write(".ambit/tasks/t.md", &task(files, proofs));
+        self.ambit("start t").ok();
+        self
+    }
+
+    /// The same sandbox, in another folder.
+    pub fn at(&self, path: &str) -> Self {
+        Self { root: self.root.join(path).canonicalize().unwrap(), ..self.clone() }
+    }
+
+    pub fn with(&self, name: &str, value: &str) -> Self {
+        let mut sandbox = self.clone();
+        sandbox.env.push((name.into(), value.into()));
+        sandbox
+    }
+
+    /// A path beside the repository.
+    pub fn outside(&self, name: &str) -> PathBuf {
+        self.outer.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn write(&self, path: &str, content: &str) {
+        let file = self.root.join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        let content = self.read(path);
+        assert!(content.contains(old), "{path} has no {old:?}");
+        self.write(path, &content.replacen(old, new, 1));
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_clear().envs(self.env.iter().cloned()).stdin(Stdio::null());
+        command
+    }
+
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        Output::of(self.command("sh").args(["-ec", script])).ok().stdout.trim_end().to_owned()
+    }
+
+    /// Runs `ambit` as a script does. The arguments are split as a shell splits them.
+    pub fn ambit(&self, args: &str) -> Output {
+        Output::of(self.command("sh").args(["-c", &format!("exec ambit {args}")]))
+    }
+
+    /// Runs `ambit` with a terminal on its standard input.
+    pub fn person(&self, args: &str) -> Output {
+        let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+        grantpt(&controller).and_then(|()| unlockpt(&controller)).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let terminal = rustix::fs::open(ptsname(&controller, vec![]).unwrap(), flags, Mode::empty()).unwrap();
+        Output::of(self.command("sh").args(["-c", &format!("exec ambit {args}")]).stdin(terminal))
+    }
+
+    #[track_caller]
+    pub fn status(&self) -> Value {
+        self.ambit("status --json").ok().json()
+    }
+
+    #[track_caller]
+    pub fn evidence(&self) -> Vec<String> {
+        each(&self.status()["task"]["criteria"], "evidence").into_iter().map(str::to_owned).collect()
+    }
+
+    /// The codes of the problems in `ambit status`.
+    #[track_caller]
+    pub fn codes(&self) -> Vec<String> {
+        each(&self.status()["problems"], "code").into_iter().map(str::to_owned).collect()
+    }
+
+    #[track_caller]
+    pub fn strays(&self) -> Vec<String> {
+        let status = self.status();
+        let strays = items(&status["problems"]).iter().filter(|problem| problem["code"] == "out-of-scope");
+        strays.map(|problem| text(&problem["path"]).to_owned()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    #[track_caller]
+    pub fn state(&self, task: &str) -> String {
+        let list = self.ambit("list --json").ok().json();
+        text(&items(&list["tasks"]).iter().find(|it| it["id"] == task).expect("the task is listed")["state"]).to_owned()
+    }
+
+    /// The paths of the ledger's files whose names start with `prefix`.
+    pub fn records(&self, prefix: &str) -> Vec<String> {
+        let names = fs::read_dir(self.root.join(".ambit/ledger"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        names.filter(|name| name.starts_with(prefix)).map(|name| format!(".ambit/ledger/{name}")).collect()
+    }
+
+    /// The task's latest receipt.
+    pub fn receipt(&self, task: &str) -> Value {
+        let receipts = self
+            .records(&format!("{task}.receipt."))
+            .into_iter()
+            .map(|path| serde_json::from_str::<Value>(&self.read(&path)).unwrap());
+        receipts
+            .max_by_key(|receipt| text(&receipt["at"]).parse::<jiff::Timestamp>().unwrap())
+            .expect("there is a receipt")
+    }
+
+    /// A named pipe beside the repository. Opening it waits for the other end, so a test and a
+    /// command meet on it.
+    pub fn pipe(&self, name: &str) -> PathBuf {
+        self.sh(&format!("mkfifo '{}'", self.outside(name).display()));
+        self.outside(name)
+    }
+}
+
+impl Output {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        self.exits(0)
+    }
+
+    /// Exit code 1, with exactly these problems.
+    #[track_caller]
+    pub fn refused(self, codes: &[&str]) -> Self {
+        let printed = self
+            .stderr
+            .lines()
+            .filter_map(|line| line.split_once('[').filter(|(word, _)| matches!(*word, "error" | "warning" | "note")));
+        let printed: Vec<&str> = printed.filter_map(|(_, rest)| rest.split(']').next()).collect();
+        assert_eq!(printed, codes, "{}{}", self.stdout, self.stderr);
+        self.exits(1)
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no {words:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+}
+
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}

@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# Each have_TOOL installs its tool if it can. If it can't, it fails and prints what to install.
+TOOLS=$PWD/.tools
+# shellcheck disable=SC2034
+TEST_RUNNERS=(pytest)
+export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$PATH"
+
+# once NAME RECIPE COMMAND...: runs the command unless it has already succeeded for this recipe.
+once() {
+  local stamp=$TOOLS/$1.installed
+  [ "$(cat "$stamp" 2>/dev/null)" = "$2" ] && return
+  mkdir -p "$TOOLS" && echo "Installing $1" >&2 && "${@:3}" >&2 && echo "$2" >"$stamp"
+}
+
+conda_forge() {
+  command -v micromamba >/dev/null &&
+    once "$1" "$2" micromamba create --yes --quiet --prefix "$TOOLS/$1" --override-channels --channel conda-forge "$2"
+}
+
+or_install() {
+  echo "$1"
+  return 1
+}
+
+install_python() {
+  python3 -m venv "$TOOLS/python" && "$TOOLS/python/bin/pip" install --quiet --requirement tests/requirements.txt
+}
+
+have_pytest() {
+  once python "$(cat tests/requirements.txt)" install_python || or_install "Python 3.10 or later, with venv and pip"
+}
+
+npm_packages() {
+  [ -d "$1/node_modules" ] || rm -f "$TOOLS/$2.installed"
+  once "$2" "$(cksum <"$1/package-lock.json")" npm --prefix "$1" ci --ignore-scripts --loglevel=error
+}
+
+have_node_modules() {
+  { npm_packages . workspace-packages && npm_packages editors/vscode extension-packages; } || or_install "Node.js 20.11 or later"
+}
+
+have_nvim() {
+  conda_forge nvim nvim=0.12.2 || nvim --clean --headless -c 'execute has("nvim-0.12") ? "quit" : "cquit"' 2>/dev/null ||
+    or_install "micromamba, or Neovim 0.12 or later"
+}
+
+have_code_server() {
+  conda_forge code-server code-server=4.114.0 || or_install "micromamba, which fetches code-server"
+}
+
+find_chromium() {
+  command -v "${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome
+}
+
+have_chromium() {
+  find_chromium >/dev/null || or_install "Chromium (on Debian: apt-get install chromium), or set CHROMIUM to its path"
+}
+
+have_luacheck() {
+  command -v luacheck >/dev/null || or_install "luacheck (on Debian: apt-get install lua-check)"
+}

@@ -1,0 +1,139 @@
+// Real VS Code for tests: code-server with the packaged extension, in Chromium, on a scratch repository.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+import { chromium } from "playwright-core";
+
+export const PROJECT = path.resolve(import.meta.dirname, "../..");
+const CODE_SERVER = path.join(PROJECT, ".tools/code-server");
+const SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.tips.enabled": false,
+  "workbench.enableExperiments": false,
+  "workbench.editor.enablePreviewFromQuickOpen": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "telemetry.telemetryLevel": "off",
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "extensions.ignoreRecommendations": true,
+  "chat.disableAIFeatures": true,
+  "git.enabled": false,
+  "editor.minimap.enabled": false,
+  "json.schemaDownload.enable": false,
+  "npm.fetchOnlinePackageInfo": false,
+  "files.autoSave": "off",
+};
+
+export class Workbench {
+  scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-vscode-")));
+  root = path.join(this.scratch, "limiter");
+  env = { PATH: process.env.PATH, HOME: this.scratch, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1", EXTENSIONS_GALLERY: "{}" };
+
+  async start() {
+    fs.cpSync(path.join(PROJECT, "fixtures/pytest-limit"), this.root, { recursive: true });
+    this.sh("git config --global user.name Tester && git config --global user.email tester@example.com");
+    this.sh("git init -q -b main && git add -A && git commit -qm first");
+    this.write("../user/User/settings.json", JSON.stringify(SETTINGS));
+
+    // Its launcher would take `node` from PATH, and extensions only start on its own.
+    const node = path.join(CODE_SERVER, "bin/node");
+    const args = [path.join(CODE_SERVER, "share/code-server/out/node/entry.js")];
+    args.push("--user-data-dir", path.join(this.scratch, "user"), "--extensions-dir", path.join(this.scratch, "extensions"));
+    execFileSync(node, [...args, "--install-extension", path.join(PROJECT, "editors/vscode/ambit.vsix")], { env: this.env });
+    args.push("--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check");
+    args.push("--disable-workspace-trust", "--disable-getting-started-override", "--disable-proxy");
+    this.server = spawn(node, args, { env: this.env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    const address = await new Promise((resolve, reject) => {
+      this.server.on("exit", () => reject(new Error("code-server ended")));
+      readline.createInterface(this.server.stdout).on("line", (line) => {
+        const found = line.match(/HTTP server listening on (\S+)/);
+        if (found) resolve(found[1]);
+      });
+    });
+
+    this.browser = await chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      env: this.env,
+      args: [
+        ...["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      ],
+    });
+    this.page = await this.browser.newPage({ viewport: { width: 1400, height: 850 } });
+    this.page.setDefaultTimeout(90_000);
+    await this.page.goto(`${address}?folder=${encodeURIComponent(this.root)}`);
+  }
+
+  async stop() {
+    await this.browser?.close();
+    if (this.server?.exitCode === null) {
+      process.kill(-this.server.pid, "SIGKILL");
+      await once(this.server, "exit");
+    }
+    fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  sh(script) {
+    return execFileSync("sh", ["-ec", script], { cwd: this.root, env: this.env, encoding: "utf8" });
+  }
+
+  write(file, text) {
+    fs.mkdirSync(path.dirname(path.join(this.root, file)), { recursive: true });
+    fs.writeFileSync(path.join(this.root, file), text);
+  }
+
+  /** Types into the open quick input, and picks the row that has `row`. */
+  async pick(typed, row) {
+    await this.page.locator(".quick-input-box input").fill(typed);
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: row }).first().click();
+  }
+
+  async command(title) {
+    await this.page.keyboard.press("F1");
+    await this.pick(`>${title}`, title);
+  }
+
+  async open(file) {
+    await this.page.keyboard.press("F1");
+    await this.pick(file, path.basename(file));
+    await this.page.locator(".editor-group-container.active .tab.active", { hasText: path.basename(file) }).waitFor();
+  }
+
+  /** Answers an input box. */
+  async answer(prompt, text) {
+    await this.page.locator(".quick-input-message", { hasText: prompt }).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  lens(text) {
+    return this.page.locator(".codelens-decoration a:visible", { hasText: text }).first();
+  }
+
+  line(text) {
+    return this.page.locator(".editor-group-container.active .view-line", { hasText: text }).first();
+  }
+
+  status(text) {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  toast(text) {
+    return this.page.locator(".notification-toast", { hasText: text }).first();
+  }
+
+  problem(text) {
+    return this.page.locator(".markers-panel .monaco-list-row", { hasText: text }).first();
+  }
+
+  /** With SCREENSHOTS set to a folder, keeps a picture of the window there. */
+  async photograph(name) {
+    if (process.env.SCREENSHOTS) {
+      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`) });
+    }
+  }
+}
