@@ -2,7 +2,7 @@
 # Each have_TOOL installs its tool if it can. If it can't, it fails and prints what to install.
 TOOLS=$PWD/.tools
 # shellcheck disable=SC2034
-TEST_RUNNERS=(pytest)
+RUST_TEST_TOOLS=(pytest unshare)
 export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$PATH"
 
 # once NAME RECIPE COMMAND...: runs the command unless it has already succeeded for this recipe.
@@ -58,4 +58,8 @@ have_chromium() {
 
 have_luacheck() {
   command -v luacheck >/dev/null || or_install "luacheck (on Debian: apt-get install lua-check)"
+}
+
+have_unshare() {
+  unshare --user --map-root-user true 2>/dev/null || or_install "util-linux, on a Linux that allows user namespaces"
 }

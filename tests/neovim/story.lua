@@ -91,7 +91,7 @@ local function story()
   local billing = edit("src/billing.py")
   vim.cmd("normal! gg$i!")
   expect(billing, { "out-of-scope" })
-  assert(vim.diagnostic.get(billing)[1].end_col == #'CURRENCY = "€ 𝄞!"')
+  assert(vim.diagnostic.get(billing)[1].end_col == #'CURRENCY = "€ 😀!"')
   wait("the status line", function()
     return require("ambit").status() == "Reject requests over the limit: 0 of 4 proven · 1 out of scope"
   end)

@@ -28,6 +28,7 @@ test("a task goes from start to receipt", async (context) => {
   await page.keyboard.press("Backspace");
   await code.problem("outside the files").waitFor({ state: "detached" });
   await page.keyboard.press("Control+s");
+  await page.locator(".tab.dirty").waitFor({ state: "detached" });
 
   // An agent writes to disk, and claims to be done.
   code.sh("sed -i 's/\\* 2/* 3/' src/billing.py");
@@ -44,6 +45,7 @@ test("a task goes from start to receipt", async (context) => {
   await page.locator(".editor-group-container.active .squiggly-warning").first().waitFor({ state: "attached" });
   await code.lens("AC1: failed").waitFor();
   await code.photograph("vscode");
+  await code.command("View: Toggle Panel Visibility");
 
   // The quick fix shows what it will do, and puts the file back.
   await code.line("requests * 3").click();

@@ -38,6 +38,8 @@ export class Workbench {
     this.sh("git config --global user.name Tester && git config --global user.email tester@example.com");
     this.sh("git init -q -b main && git add -A && git commit -qm first");
     this.write("../user/User/settings.json", JSON.stringify(SETTINGS));
+    // Extensions get the environment of a login shell, whose system profile may reset PATH.
+    this.write("../.profile", `export PATH='${this.env.PATH}'\n`);
 
     // Its launcher would take `node` from PATH, and extensions only start on its own.
     const node = path.join(CODE_SERVER, "bin/node");
@@ -64,7 +66,7 @@ export class Workbench {
       ],
     });
     this.page = await this.browser.newPage({ viewport: { width: 1400, height: 850 } });
-    this.page.setDefaultTimeout(90_000);
+    this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.root)}`);
   }
 

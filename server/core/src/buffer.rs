@@ -77,11 +77,14 @@ impl Buffer {
 
     /// The file's problems: the `saved` ones, unless it has unsaved edits.
     pub fn problems(&self, project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> Vec<Problem> {
-        self.unsaved_problems(project, survey, path).unwrap_or_else(|| saved.to_vec())
+        // A stray past the end of a capped list is still marked in the file that the user looks at.
+        let is_unlisted = saved.is_empty() && survey.changes.contains_key(path) && project.focus().is_some();
+        let own = (self.is_unsaved() || is_unlisted).then(|| self.own_problems(project, survey, path));
+        own.flatten().unwrap_or_else(|| saved.to_vec())
     }
 
-    fn unsaved_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
-        let disk = self.disk.as_ref().filter(|disk| disk.counts && self.is_unsaved())?;
+    fn own_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
+        let disk = self.disk.as_ref().filter(|disk| disk.counts)?;
         let saved = survey.changes.get(path);
         let before =
             disk.base_text.as_ref().filter(|_| disk.text.is_some() || saved.is_some()).unwrap_or(&self.pristine);

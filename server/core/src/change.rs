@@ -51,6 +51,16 @@ pub struct ChangedLines {
 }
 
 impl Mode {
+    /// As git writes it.
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Symlink => "120000",
+            Self::Submodule => "160000",
+        }
+    }
+
     pub fn is_regular(self) -> bool {
         matches!(self, Self::File | Self::Executable)
     }

@@ -1,5 +1,6 @@
 //! All that is stored about a repository's tasks, and the states that follow from it.
 
+use crate::base::Baseline;
 use crate::config::{Config, ConfigFile};
 use crate::contract::Contract;
 use crate::id::TaskId;
@@ -10,7 +11,7 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::record::{Body, Handoff, Receipt};
 use crate::task_file::TaskFile;
 use crate::text::did_you_mean;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, sync::Arc};
 
@@ -22,7 +23,7 @@ pub struct Project {
     pub journal: Arc<Journal>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     InProgress,
@@ -41,7 +42,7 @@ pub struct Focus<'a> {
     pub config: &'a Config,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TaskSummary {
     pub id: TaskId,
     pub title: String,
@@ -89,6 +90,10 @@ impl Project {
     pub fn focus(&self) -> Option<Focus<'_>> {
         let (id, work) = self.focus_work()?;
         Some(Focus { id, work, contract: self.approved_contract(id)?.terms, config: self.approved_config()?.terms })
+    }
+
+    pub fn baseline(&self) -> Option<Arc<Baseline>> {
+        self.focus().map(|focus| focus.work.baseline.clone())
     }
 
     /// A pull that brings the task's receipt ends the focus.
@@ -178,7 +183,7 @@ impl Project {
 
     pub fn receipt(&self, task: &TaskId) -> Option<&Receipt> {
         self.ledger.standing(task).into_iter().find_map(|sealed| match sealed.body() {
-            Body::Receipt(receipt) => Some(receipt),
+            Body::Receipt(receipt) => Some(&**receipt),
             _ => None,
         })
     }

@@ -39,7 +39,7 @@ pub enum Body {
     ConfigApproval { config: Config, amendments: Vec<String> },
     Handoff(Handoff),
     Drop(Handoff),
-    Receipt(Receipt),
+    Receipt(Box<Receipt>),
     Reopening { task: TaskId },
 }
 
@@ -148,7 +148,8 @@ impl Body {
 
     pub fn work(&self) -> Option<&Handoff> {
         match self {
-            Self::Handoff(work) | Self::Drop(work) | Self::Receipt(Receipt { work, .. }) => Some(work),
+            Self::Handoff(work) | Self::Drop(work) => Some(work),
+            Self::Receipt(receipt) => Some(&receipt.work),
             _ => None,
         }
     }

@@ -3,7 +3,6 @@
 use crate::error::{Doing, Result};
 use ambit_core::path::RepoPath;
 use ambit_core::text;
-use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata, Permissions};
 use std::io::{self, Read, Write};
@@ -16,7 +15,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 pub const MAX_COMPARED_BYTES: u64 = 16 << 20;
 
 /// What tells one version of a file from the next without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     inode: u64,
     size: u64,
@@ -137,4 +136,9 @@ pub fn is_remote(folder: &Path) -> bool {
 
 pub fn is_readable(path: &Path) -> bool {
     fs::File::open(path).is_ok()
+}
+
+/// A folder that is removed when the value is dropped.
+pub fn scratch() -> Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("ambit-").tempdir().doing("create a folder in", &std::env::temp_dir())
 }

@@ -84,7 +84,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             return report(&|| json!(status), &|| render::status(&project, &status));
         }
         Command::List => {
-            let tasks = session.project()?.list();
+            let tasks = session.list()?;
             return report(&|| json!({ "tasks": tasks }), &|| render::tasks(&tasks));
         }
         Command::Next => {

@@ -13,6 +13,8 @@ use tower_lsp_server::gen_lsp_types::Uri;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
+type Answerer = Box<dyn FnMut(&Value) -> Result<Value, ()>>;
+
 pub struct Editor {
     pub server: Child,
     pub root: PathBuf,
@@ -20,7 +22,7 @@ pub struct Editor {
     /// Every message from the server so far.
     pub heard: Vec<Value>,
     /// How the server's requests are answered; by default, with null.
-    pub answer: Box<dyn FnMut(&Value) -> Result<Value, ()>>,
+    pub answer: Answerer,
     diagnostics: BTreeMap<PathBuf, Value>,
     incoming: Receiver<Value>,
     sent: u64,
@@ -106,7 +108,7 @@ impl Editor {
     pub fn until(&mut self, holds: impl Fn(&Self) -> bool) {
         while !holds(self) {
             let Ok(message) = self.incoming.recv_timeout(PATIENCE) else {
-                panic!("gave up waiting, with {:#?}", self.diagnostics)
+                panic!("gave up waiting, with {:?}", self.all())
             };
             if message["method"] == "textDocument/publishDiagnostics" {
                 let file = Uri::parse(text(&message["params"]["uri"])).unwrap().to_file_path().unwrap();

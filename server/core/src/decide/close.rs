@@ -79,7 +79,7 @@ pub fn close(
         amendments: amendments(project, focus),
         by_products: survey.by_products.clone(),
     };
-    let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(receipt));
+    let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
     let mut message =
         format!("Closed task {}: {summary}.\nCommit the receipt with the change: {}", focus.id, sealed.path());
     let freed = project

@@ -3,6 +3,8 @@
 mod companions;
 mod pattern;
 mod symbols;
+#[cfg(test)]
+mod tests;
 
 pub use companions::is_lock_file;
 pub(crate) use pattern::read_pattern;

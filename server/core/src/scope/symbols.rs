@@ -9,58 +9,67 @@ use crate::syntax::{Source, Symbol, split_name};
 use crate::text::Lines;
 use std::ops::Range;
 
+/// A line, or what is left of one, with its number.
+type Line<'a> = (u32, &'a str);
+
 pub fn strays(names: &[String], sides: &Sides) -> Vec<Spot> {
     let declared: Vec<Vec<String>> = names.iter().map(|name| resolve(name, sides)).collect();
     let is_declared = |symbol: &Symbol| declared.iter().any(|name| symbol.path.starts_with(name));
-    let open_before = open_parts(sides.before, sides.after, &is_declared);
-    let exact = compare(sides, &open_before, &open_parts(sides.after, sides.before, &is_declared));
-    let is_broken = sides.after.has_errors() && !sides.before.has_errors();
-    if exact.is_empty() || !(is_broken || sides.is_being_typed) {
-        return exact;
+    let before = remainder(sides.before, &open_parts(sides.before, sides.after, &is_declared));
+    let after = remainder(sides.after, &open_parts(sides.after, sides.before, &is_declared));
+    let hunks = diff::hunks(&texts(&before), &texts(&after));
+    let is_new = |name: &&Vec<String>| !sides.before.symbols().iter().any(|symbol| symbol.path == **name);
+    let awaited: Vec<String> = declared.iter().filter(is_new).map(|name| name.join("::")).collect();
+    if !hunks.is_empty() && sides.after.has_errors() && !sides.before.has_errors() {
+        return by_old_side(sides, &before, !awaited.is_empty());
     }
 
-    // The new side's tree can't be trusted, so each edit is placed by the old side's.
-    let awaits_symbol = declared.iter().any(|name| !sides.before.symbols().iter().any(|symbol| symbol.path == *name));
-    let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
-    let rest = remainder(sides.before, &open_before);
-    let is_closed = |line: usize| rest.binary_search_by_key(&(line as u32 + 1), |(number, _)| *number).is_ok();
-    let is_open = |line: usize| before.get(line).is_some_and(|text| !text.trim().is_empty()) && !is_closed(line);
-    let is_blank = |line: &usize| before[*line].trim().is_empty();
     let mut spots = vec![];
-    for hunk in diff::hunks(&before, &after) {
-        let (at, lines) = (hunk.removed.start, hunk.lines(after.len()));
-        let added: Vec<&str> =
-            after[hunk.added.clone()].iter().map(|line| line.trim()).filter(|line| !line.is_empty()).collect();
-        let around = sides.before.symbols().iter().rfind(|symbol| {
-            symbol.lines.contains(at as u32 + 1)
-                && (hunk.removed.clone().any(is_closed) || symbol.lines.contains(at as u32))
-        });
-        let is_between_symbols = around.is_none_or(|symbol| symbol.is_container);
-        let is_one_word = matches!(added[..], [line] if !line.contains(['=', '(', ';']));
-        let is_excused = if hunk.removed.clone().any(is_closed) {
-            false
-        } else if is_broken {
-            let touches_open_part = hunk.removed.clone().any(is_open)
-                || (0..at).rfind(|line| !is_blank(line)).is_some_and(is_open)
-                || (at..before.len()).find(|line| !is_blank(line)).is_some_and(is_open);
-            added.is_empty() || touches_open_part || (is_between_symbols && (awaits_symbol || added.len() == 1))
-        } else {
-            // The first letters of `def` or `import`, or of the awaited name, parse as something else.
-            let begins_awaited = |symbol: &Symbol| {
-                lines.overlaps(symbol.lines) && declared.iter().any(|name| name.join("::").starts_with(&symbol.name()))
-            };
-            let begun = awaits_symbol && sides.after.symbols().iter().any(|s| !s.is_container && begins_awaited(s));
-            (is_between_symbols && (is_one_word || begun)) || !exact.iter().any(|spot| near(spot.lines, lines))
+    for hunk in hunks {
+        let (removed, added) = (&before[hunk.removed], &after[hunk.added.clone()]);
+        let hit = symbol_of(sides.before, removed).or_else(|| symbol_of(sides.after, added));
+        // The first letters of `import`, or of a symbol that is to come, parse as something else.
+        let is_just_begun = match hit.filter(|symbol| !symbol.is_container) {
+            Some(symbol) => awaited.iter().any(|name| name.starts_with(&symbol.name())),
+            None => !awaited.is_empty() || matches!(added, [(_, line)] if !line.contains(['=', '(', ';'])),
         };
-        if !is_excused {
-            spots.push(Spot { lines, symbol: around.map(Symbol::name) });
+        if !(sides.is_being_typed && removed.is_empty() && is_just_begun) {
+            let first = after.get(hunk.added.start).or(after.last()).map_or(1, |(line, _)| *line);
+            let lines = Lines { first, last: added.last().map_or(first, |(line, _)| *line) };
+            spots.push(Spot { lines, symbol: hit.map(Symbol::name) });
         }
     }
-    if is_broken || spots.is_empty() { spots } else { exact }
+    spots
 }
 
-fn near(a: Lines, b: Lines) -> bool {
-    a.overlaps(Lines { first: b.first.saturating_sub(2), last: b.last + 2 })
+/// While the new side does not parse, its tree can't be trusted, so each edit is placed by the old
+/// side's. `closed` are the old lines that the task may not change.
+fn by_old_side(sides: &Sides, closed: &[Line], awaits_symbol: bool) -> Vec<Spot> {
+    let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
+    let is_closed = |line: usize| closed.binary_search_by_key(&(line as u32 + 1), |(number, _)| *number).is_ok();
+    let is_blank = |line: &usize| before[*line].trim().is_empty();
+    let is_open = |line: usize| !is_blank(&line) && !is_closed(line);
+    let mut spots = vec![];
+    for hunk in diff::hunks(&before, &after) {
+        let at = hunk.removed.start;
+        let added = after[hunk.added.clone()].iter().filter(|line| !line.trim().is_empty()).count();
+        let changed = hunk.removed.clone().find(|line| is_closed(*line));
+        let holds_insertion =
+            |symbol: &&Symbol| symbol.lines.contains(at as u32) && symbol.lines.contains(at as u32 + 1);
+        let hit = match changed {
+            Some(line) => sides.before.symbol_at(line as u32 + 1),
+            None => sides.before.symbols().iter().rfind(holds_insertion),
+        };
+        let neighbours = [(0..at).rfind(|line| !is_blank(line)), (at..before.len()).find(|line| !is_blank(line))];
+        let is_between_symbols = hit.is_none_or(|symbol| symbol.is_container);
+        let is_excused = added == 0
+            || neighbours.into_iter().flatten().any(is_open)
+            || (is_between_symbols && (awaits_symbol || added == 1));
+        if changed.is_some() || !is_excused {
+            spots.push(Spot { lines: hunk.lines(after.len()), symbol: hit.map(Symbol::name) });
+        }
+    }
+    spots
 }
 
 /// The full path of a declared name. A bare `parse` means `Parser::parse` when that is the only one.
@@ -99,7 +108,7 @@ fn open_parts(source: &Source, other: &Source, is_declared: &impl Fn(&Symbol) ->
 }
 
 /// The lines that are left when `parts` are cut out, with their numbers, and without blank ones.
-fn remainder<'a>(source: &'a Source, parts: &[Range<usize>]) -> Vec<(u32, &'a str)> {
+fn remainder<'a>(source: &'a Source, parts: &[Range<usize>]) -> Vec<Line<'a>> {
     let text = source.text();
     let (mut rest, mut at, mut line) = (vec![], 0, 1);
     for part in parts.iter().chain([&(text.len()..text.len())]) {
@@ -116,21 +125,12 @@ fn remainder<'a>(source: &'a Source, parts: &[Range<usize>]) -> Vec<(u32, &'a st
     rest
 }
 
-fn compare(sides: &Sides, open_before: &[Range<usize>], open_after: &[Range<usize>]) -> Vec<Spot> {
-    let (before, after) = (remainder(sides.before, open_before), remainder(sides.after, open_after));
-    fn texts<'a>(rest: &[(u32, &'a str)]) -> Vec<&'a str> {
-        rest.iter().map(|(_, text)| *text).collect()
-    }
-    // The symbol that most of the lines are in, since a hunk may start at its neighbour's brace.
-    let hit = |source: &Source, lines: &[(u32, &str)]| {
-        let telling = lines.iter().find(|(_, text)| text.contains(char::is_alphanumeric)).or(lines.first());
-        telling.and_then(|(line, _)| source.symbol_at(*line)).map(Symbol::name)
-    };
-    let spot = |hunk: diff::Hunk| {
-        let (removed, added) = (&before[hunk.removed], &after[hunk.added.clone()]);
-        let next = after.get(hunk.added.start).or(after.last()).map_or(1, |(line, _)| *line);
-        let lines = Lines { first: next, last: added.last().map_or(next, |(line, _)| *line) };
-        Spot { lines, symbol: hit(sides.before, removed).or_else(|| hit(sides.after, added)) }
-    };
-    diff::hunks(&texts(&before), &texts(&after)).into_iter().map(spot).collect()
+fn texts<'a>(lines: &[Line<'a>]) -> Vec<&'a str> {
+    lines.iter().map(|(_, text)| *text).collect()
+}
+
+/// A hunk may start at its neighbour's closing brace, so its first line of words tells.
+fn symbol_of<'a>(source: &'a Source, lines: &[Line]) -> Option<&'a Symbol> {
+    let telling = lines.iter().find(|(_, text)| text.contains(char::is_alphanumeric)).or(lines.first());
+    source.symbol_at(telling?.0)
 }

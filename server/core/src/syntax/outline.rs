@@ -54,7 +54,11 @@ impl Outline {
             Grammar::Rust => rust::classify,
             Grammar::JavaScript | Grammar::Tsx | Grammar::TypeScript => script::classify,
         };
-        let mut leads: Vec<Node> = vec![];
+        // Python's grammar leaves the comments above a block's first item outside the block.
+        let above = std::iter::successors(block.prev_sibling(), Node::prev_sibling);
+        let mut leads: Vec<Node> =
+            above.take_while(|node| block.kind() == "block" && node.kind() == "comment").collect();
+        leads.reverse();
         let mut last_item_row = None;
         let mut is_in_preamble = depth == 0;
         for node in block.named_children(&mut block.walk()).filter(|_| depth < MAX_DEPTH) {

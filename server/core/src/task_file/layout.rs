@@ -81,11 +81,11 @@ fn body_lines(body: &str, first_number: u32) -> Vec<Line> {
     let mut comments = vec![];
     for (event, range) in Parser::new(body).into_offset_iter() {
         match event {
-            Event::Start(Tag::Heading { level, .. }) => {
-                // A lone `-` is a list item being typed, though Markdown reads it as an underline.
-                if body[range.clone()].lines().last().is_none_or(|last| last.trim() != "-") {
-                    spans.push((range, Kind::Heading(level as usize)));
-                }
+            // A lone `-` is a list item being typed, though Markdown reads it as an underline.
+            Event::Start(Tag::Heading { level, .. })
+                if body[range.clone()].lines().last().map(str::trim) != Some("-") =>
+            {
+                spans.push((range, Kind::Heading(level as usize)));
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => spans.push((range, Kind::Fenced)),
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {

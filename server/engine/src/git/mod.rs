@@ -55,7 +55,15 @@ impl Repo {
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         process::shield_from_interrupts(&mut command);
-        Git { command, name: args.first().copied().unwrap_or_default().to_owned() }
+        Git {
+            command,
+            name: args
+                .iter()
+                .find(|arg| !arg.starts_with('-') && !arg.contains('='))
+                .copied()
+                .unwrap_or_default()
+                .to_owned(),
+        }
     }
 }
 

@@ -7,12 +7,13 @@ use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::{Doing, Error, Result};
 use crate::repo::Repo;
 use ambit_core::base::Blobs;
+use ambit_core::change::Entry;
 use ambit_core::id::ObjectId;
 use ambit_core::path::RepoPath;
 use sha1::Digest;
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout};
 use std::sync::Arc;
 
@@ -95,18 +96,34 @@ impl Objects {
         Ok(())
     }
 
-    /// A blob of any size: as a checkout would write it at `path`, or with no path as it is stored.
-    pub fn checkout(&self, id: &ObjectId, path: Option<&RepoPath>) -> Result<Option<Vec<u8>>> {
-        self.keep_made([id])?;
-        let show = |args: &[&str]| with_private_objects(&self.repo, self.repo.git(&["cat-file"]).args(args));
-        if show(&["-e", id.as_str()]).answer()?.is_none() {
-            return Ok(None);
-        }
-        let git = match path {
-            Some(path) => show(&["--filters", "--path"]).args([disk::os_path(path)]),
-            None => show(&["blob"]),
+    pub fn has(&mut self, id: &ObjectId) -> Result<bool> {
+        Ok(self.made.contains_key(id) || self.ask("info", id.as_str())?.is_some())
+    }
+
+    /// A blob of any size, as it is stored.
+    pub fn stored(&mut self, id: &ObjectId) -> Result<Vec<u8>> {
+        let made = self.made.get(id).map(|made| made.to_vec());
+        Ok(if made.is_some() { made } else { self.contents(id.as_str())? }.unwrap_or_default())
+    }
+
+    /// Writes blobs under `folder` as a checkout would write them, through an index of their own.
+    pub fn check_out<'a>(
+        &self,
+        files: impl Iterator<Item = (&'a RepoPath, &'a Entry)> + Clone,
+        folder: &Path,
+    ) -> Result<()> {
+        self.keep_made(files.clone().map(|(_, entry)| &entry.id))?;
+        let scratch = disk::scratch()?;
+        let git = |args: &[&str]| {
+            let plain = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
+            with_private_objects(&self.repo, self.repo.git(&[&plain, args].concat()))
+                .env("GIT_INDEX_FILE", scratch.path().join("index"))
         };
-        git.args([id.as_str()]).bytes().map(Some)
+        let line = |(path, entry): (&RepoPath, &Entry)| {
+            [format!("{} {}\t", entry.mode.octal(), entry.id).into_bytes(), path.to_bytes(), vec![0]]
+        };
+        git(&["update-index", "-z", "--index-info"]).feed(&files.flat_map(line).flatten().collect::<Vec<u8>>())?;
+        git(&["checkout-index", "--all", "--force", "--prefix"]).args([folder.join("")]).bytes().map(drop)
     }
 
     fn hash_object(&self, paths: &[&RepoPath], adjust: impl Fn(Git) -> Git) -> Result<Vec<ObjectId>> {

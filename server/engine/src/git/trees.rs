@@ -192,8 +192,7 @@ impl Objects {
         let edited: Vec<(&[u8], &[u8], Vec<u8>)> =
             nodes.iter().filter_map(|(name, node)| Some((*name, node.as_ref()?))).map(encode).collect();
         let kept = tree.offsets.iter().filter(|offsets| !nodes.contains_key(tree.name(offsets)));
-        let mut entries: Vec<(&[u8], (&[u8], &[u8]))> =
-            kept.map(|offsets| (tree.name(offsets), tree.mode_and_id(offsets))).collect();
+        let mut entries: Vec<_> = kept.map(|offsets| (tree.name(offsets), tree.mode_and_id(offsets))).collect();
         entries.extend(edited.iter().map(|(name, mode, id)| (*name, (*mode, id.as_slice()))));
         // Git sorts a folder as if its name ended in a slash.
         let slash = |mode: &[u8]| if mode == FOLDER_MODE { &b"/"[..] } else { &[] };
@@ -213,10 +212,7 @@ type Edit<'a> = (&'a [u8], &'a Option<Entry>);
 fn encode<'a>((name, node): (&'a [u8], &Node)) -> (&'a [u8], &'a [u8], Vec<u8>) {
     let (mode, id): (&[u8], _) = match node {
         Node::Folder(id) => (FOLDER_MODE, id),
-        Node::Leaf(Entry { mode: Mode::File, id }) => (b"100644", id),
-        Node::Leaf(Entry { mode: Mode::Executable, id }) => (b"100755", id),
-        Node::Leaf(Entry { mode: Mode::Symlink, id }) => (b"120000", id),
-        Node::Leaf(Entry { mode: Mode::Submodule, id }) => (b"160000", id),
+        Node::Leaf(Entry { mode, id }) => (mode.octal().as_bytes(), id),
     };
     (name, mode, id.to_raw())
 }

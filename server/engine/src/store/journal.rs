@@ -48,7 +48,7 @@ pub fn append(repo: &Repo, events: Vec<Event>) -> Result<()> {
     attempt().doing("write", latest)
 }
 
-fn files(repo: &Repo) -> Vec<PathBuf> {
+pub(super) fn files(repo: &Repo) -> Vec<PathBuf> {
     let all = fs::read_dir(repo.state_dir()).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<PathBuf> = all.filter(|file| number(file).is_some()).collect();
     files.sort_by_key(|file| number(file));

@@ -46,8 +46,7 @@ impl Loader {
 
     pub(super) fn load_unlocked(&mut self, repo: &Repo) -> Result<Project> {
         let journal = journal::read(repo)?;
-        let features = files_in(repo, &RepoPath::known(FEATURES_DIR)).into_iter().map(|feature| feature.join("tasks"));
-        let folders = features.chain([RepoPath::known(TASKS_DIR)]);
+        let folders = task_folders(repo);
         let task_paths =
             folders.flat_map(|folder| files_in(repo, &folder)).filter(|path| TaskId::of_file(path).is_some());
         self.tasks.refresh(repo, task_paths, |path| Arc::new(read_task(repo, path)));
@@ -83,6 +82,11 @@ impl<T> Parsed<T> {
             self.0.insert(path, (stamp, value));
         }
     }
+}
+
+pub(super) fn task_folders(repo: &Repo) -> impl Iterator<Item = RepoPath> {
+    let features = files_in(repo, &RepoPath::known(FEATURES_DIR)).into_iter().map(|feature| feature.join("tasks"));
+    features.chain([RepoPath::known(TASKS_DIR)])
 }
 
 fn files_in(repo: &Repo, folder: &RepoPath) -> Vec<RepoPath> {

@@ -2,10 +2,12 @@
 //! transactions.
 
 mod journal;
+mod listing;
 mod loader;
 mod run_log;
 
 pub use journal::all_lines;
+pub use listing::remembered_list;
 pub use loader::{Loader, MAX_WRITTEN_BYTES};
 pub use run_log::save_output;
 

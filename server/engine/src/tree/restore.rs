@@ -15,20 +15,38 @@ use std::fs;
 pub type Content = Option<(Mode, Vec<u8>)>;
 
 impl WorkTree {
-    /// The bytes of `entry`: as a checkout would write them, or with `verbatim` as they are stored.
-    pub fn content(&mut self, path: &RepoPath, entry: &Option<Entry>, verbatim: bool) -> Result<Content> {
-        let Some(entry) = entry else { return Ok(None) };
-        let bytes = self.objects.checkout(&entry.id, (entry.mode.is_regular() && !verbatim).then_some(path))?;
-        let hint = format!("Put it back by hand, or have a person run `ambit disown {}`.", shell_word(path));
-        let lost = || {
-            Refusal::request(
-                format!(
+    /// The bytes of entries: as a checkout would write them, or with `verbatim` as they are stored.
+    pub fn contents(
+        &mut self,
+        entries: Vec<(RepoPath, Option<Entry>)>,
+        verbatim: bool,
+    ) -> Result<Vec<(RepoPath, Content)>> {
+        let present = entries.iter().filter_map(|(path, entry)| Some((path, entry.as_ref()?)));
+        for (path, entry) in present.clone() {
+            if !self.objects.has(&entry.id)? {
+                let message = format!(
                     "Ambit has no copy of the earlier {path}: it was uncommitted and very large, or is from another clone."
-                ),
-                hint,
-            )
-        };
-        Ok(Some((entry.mode, bytes.ok_or_else(lost)?)))
+                );
+                let hint = format!("Put it back by hand, or have a person run `ambit disown {}`.", shell_word(path));
+                return Err(Refusal::request(message, hint).into());
+            }
+        }
+        let (scratch, is_converted) = (disk::scratch()?, |entry: &Entry| entry.mode.is_regular() && !verbatim);
+        self.objects.check_out(present.filter(|(_, entry)| is_converted(entry)), scratch.path())?;
+        let mut contents = vec![];
+        for (path, entry) in entries {
+            let file = scratch.path().join(disk::os_path(&path));
+            let read = |entry: Entry| {
+                let bytes = if is_converted(&entry) {
+                    fs::read(&file).doing("read", &file)
+                } else {
+                    self.objects.stored(&entry.id)
+                };
+                bytes.map(|bytes| (entry.mode, bytes))
+            };
+            contents.push((path, entry.map(read).transpose()?));
+        }
+        Ok(contents)
     }
 
     /// Stores what is at each path, byte for byte, and says what writing `contents` will do.

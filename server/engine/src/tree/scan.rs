@@ -1,11 +1,13 @@
 //! Finds what differs from HEAD: in the whole work tree, or at the paths of watch events.
 
 use super::attribution::Base;
+use super::probe::Hashed;
 use super::{WorkTree, ignore};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Hints, Objects, Settings};
 use crate::repo::Repo;
+use crate::store::Loader;
 use ambit_core::base::Baseline;
 use ambit_core::change::Mode;
 use ambit_core::path::RepoPath;
@@ -20,37 +22,47 @@ const ATTEMPTS: usize = 3;
 impl WorkTree {
     /// Looks at the whole work tree, against the base of the task in focus.
     pub fn scan(repo: &Repo, project: &Project) -> Result<Self> {
-        Self::scan_against(repo, project, project.focus().map(|focus| focus.work.baseline.clone()))
+        Self::scan_against(repo, project, project.baseline())
     }
 
     pub fn scan_against(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
-        Self::scan_after(repo, project, baseline, Default::default())
+        Ok(Self::scan_with(repo, Hashed::default(), || Ok((baseline.clone(), project.clone())))?.1)
+    }
+
+    /// Loads the project while git looks at the work tree, which takes longer.
+    pub fn load_and_scan(repo: &Repo, loader: &mut Loader) -> Result<(Project, Self)> {
+        Self::scan_with(repo, Hashed::default(), || {
+            let project = loader.load(repo)?;
+            Ok((project.baseline(), project))
+        })
     }
 
     /// Looks again, without reading the files that have not changed since.
     pub fn rescan(&mut self, project: &Project) -> Result<()> {
-        let baseline = project.focus().map(|focus| focus.work.baseline.clone());
-        *self = Self::scan_after(&self.repo, project, baseline, std::mem::take(&mut self.hashed))?;
+        *self = Self::scan_with(&self.repo, std::mem::take(&mut self.hashed), || {
+            Ok((project.baseline(), project.clone()))
+        })?
+        .1;
         Ok(())
     }
 
-    fn scan_after(
+    fn scan_with(
         repo: &Repo,
-        project: &Project,
-        baseline: Option<Arc<Baseline>>,
-        hashed: super::probe::Hashed,
-    ) -> Result<Self> {
+        hashed: Hashed,
+        mut read: impl FnMut() -> Result<(Option<Arc<Baseline>>, Project)>,
+    ) -> Result<(Project, Self)> {
         for _ in 0..ATTEMPTS {
-            let (hints, tree) = std::thread::scope(|scope| {
+            let (hints, opened) = std::thread::scope(|scope| {
                 let hints = scope.spawn(|| Hints::gather(repo));
-                let tree = Self::open(repo, project, baseline.clone());
-                (hints.join().expect("gathering hints does not panic"), tree)
+                let opened =
+                    read().and_then(|(baseline, project)| Ok((Self::open(repo, &project, baseline)?, project)));
+                (hints.join().expect("gathering hints does not panic"), opened)
             });
-            let (hints, mut tree) = (hints?, tree?);
+            let ((mut tree, project), hints) = (opened?, hints?);
             if hints.head == tree.head.commit {
                 tree.hashed = hashed;
                 tree.follow(hints)?;
-                return Ok(tree);
+                return Ok((project, tree));
             }
         }
         Err(Error::failed("HEAD keeps moving while Ambit reads the work tree.", "Try again when git has finished."))
@@ -93,7 +105,10 @@ impl WorkTree {
                 candidates.insert(path);
             }
         }
-        for path in &hints.untracked {
+        // Git does not list a new folder that has taken the name of a tracked file.
+        let replaced: Vec<RepoPath> =
+            self.staged.iter().filter(|path| self.repo.file(path).is_dir()).cloned().collect();
+        for path in hints.untracked.iter().chain(&replaced) {
             self.collect_untracked(path, &mut candidates)?;
         }
         self.probe(candidates)?;

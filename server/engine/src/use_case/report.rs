@@ -2,10 +2,10 @@
 
 use super::Session;
 use crate::error::Result;
-use crate::store::{Loader, all_lines};
+use crate::store::{Loader, all_lines, remembered_list};
 use crate::tree::WorkTree;
 use ambit_core::id::TaskId;
-use ambit_core::project::Project;
+use ambit_core::project::{Project, TaskSummary};
 use ambit_core::status::Status;
 use ambit_core::timeline::{Moment, timeline};
 
@@ -16,9 +16,13 @@ impl Session<'_> {
     }
 
     pub fn status(&self) -> Result<(Project, Status)> {
-        let project = self.project()?;
-        let status = Status::of(&project, &WorkTree::scan(&self.repo, &project)?.survey(&project)?);
+        let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
+        let status = Status::of(&project, &tree.survey(&project)?);
         Ok((project, status))
+    }
+
+    pub fn list(&self) -> Result<Vec<TaskSummary>> {
+        remembered_list(&self.repo, || Ok(self.project()?.list()))
     }
 
     /// What happened to one task, or to all.

@@ -44,10 +44,8 @@ impl Session<'_> {
         let none = || Refusal::request("There is no revert to undo.", "`ambit log` shows what happened.");
         let last = project.journal.reverts.last().ok_or_else(none)?;
         let mut tree = WorkTree::open(&self.repo, project, None)?;
-        let mut contents = vec![];
-        for revert in last {
-            contents.push((revert.path.clone(), tree.content(&revert.path, &revert.change.before, true)?));
-        }
+        let contents =
+            tree.contents(last.iter().map(|it| (it.path.clone(), it.change.before.clone())).collect(), true)?;
         tree.check_way(&contents)?;
         let overwritten = tree.back_up(&contents)?;
         let is_edited = |(now, then): &(&_, &_)| decide::is_edited_since_revert(now, then);
@@ -76,7 +74,7 @@ impl Session<'_> {
             contents.push((path, Some((Mode::File, text.into_bytes()))));
         }
         if !sources.is_empty() {
-            let survey = tree.survey(project)?;
+            let (survey, mut bases) = (tree.survey(project)?, vec![]);
             for path in decide::select_changes(project, project.require_focus(None)?, &survey, &sources)? {
                 let change = &survey.changes[&path].change;
                 if change.before.iter().chain(&change.after).any(|entry| entry.mode == Mode::Submodule) {
@@ -88,9 +86,9 @@ impl Session<'_> {
                     )
                     .into());
                 }
-                let content = tree.content(&path, &change.before, false)?;
-                contents.push((path, content));
+                bases.push((path, change.before.clone()));
             }
+            contents.extend(tree.contents(bases, false)?);
         }
         tree.check_way(&contents)?;
         Ok((tree, contents))

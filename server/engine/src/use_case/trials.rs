@@ -1,7 +1,7 @@
 //! Runs checks and records what they show. One run at a time, and never under the stores' lock.
 
 use super::Session;
-use crate::disk::Stamp;
+use crate::disk::{self, Stamp};
 use crate::error::{Doing, Error, Result};
 use crate::process::{Cancelled, Job, POLL, Ran};
 use crate::runner::{Bench, Test};
@@ -87,8 +87,7 @@ impl Trials<'_> {
     /// Runs a batch once and records it. Returns the files whose change voided it.
     fn attempt(&mut self, batch: &Batch) -> Result<Vec<RepoPath>> {
         let repo = &self.session.repo;
-        let scratch =
-            tempfile::Builder::new().prefix("ambit-").tempdir().doing("create a folder in", &std::env::temp_dir())?;
+        let scratch = disk::scratch()?;
         let stamps =
             || -> Vec<Option<Stamp>> { self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect() };
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;

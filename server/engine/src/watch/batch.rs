@@ -39,6 +39,7 @@ pub struct Batch {
     pub rescans: bool,
     /// Whether events were lost, those of new folders among them.
     pub rewatches: bool,
+    git_wrote: Option<Instant>,
     pub waiting: Vec<Box<dyn FnOnce() + Send>>,
 }
 
@@ -65,21 +66,22 @@ impl Batch {
         // Events from the part that is watched must not keep the rest from being looked at.
         (batch.rescans, batch.reloads) = (batch.rescans || polls, batch.reloads || polls);
         let began = Instant::now();
+        let is_locked = |name: &&str| {
+            Stamp::at(&repo.git_dir().join(name)).is_some_and(|lock| lock.age_seconds() < GIT_PATIENCE_SECONDS)
+        };
         loop {
-            let is_locked = |name: &str| {
-                Stamp::at(&repo.git_dir().join(name)).is_some_and(|lock| lock.age_seconds() < GIT_PATIENCE_SECONDS)
-            };
-            let is_git_writing =
-                (batch.rescans || !batch.touched.is_empty()) && ["index.lock", "HEAD.lock"].into_iter().any(is_locked);
-            let is_overdue = began.elapsed()
-                > if is_git_writing { Duration::from_secs(GIT_PATIENCE_SECONDS as u64) } else { LONGEST_WAIT };
-            if is_overdue && !batch.rescans || began.elapsed().as_secs() > GIT_PATIENCE_SECONDS as u64 {
-                return Some(batch);
-            }
-            match messages.recv_timeout(if batch.rescans || is_git_writing { GIT_QUIET } else { SAVE_QUIET }) {
-                Ok(message) => batch.add(message, repo)?,
-                Err(_) if is_git_writing => {}
-                Err(_) => return Some(batch),
+            let message = messages.recv_timeout(SAVE_QUIET).ok();
+            let is_ready = message.is_none() || began.elapsed() > LONGEST_WAIT;
+            message.map_or(Some(()), |message| batch.add(message, repo))?;
+            if is_ready {
+                let is_git_writing =
+                    (batch.rescans || !batch.touched.is_empty()) && ["index.lock", "HEAD.lock"].iter().any(is_locked);
+                batch.git_wrote = if is_git_writing { Some(Instant::now()) } else { batch.git_wrote };
+                if batch.git_wrote.is_none_or(|at| at.elapsed() >= GIT_QUIET)
+                    || began.elapsed().as_secs() as i64 > GIT_PATIENCE_SECONDS
+                {
+                    return Some(batch);
+                }
             }
         }
     }
@@ -130,7 +132,9 @@ impl Batch {
             self.reloads |= path.as_str() == "ambit"
                 || path.as_str().starts_with("ambit/journal")
                 || path.as_str() == "ambit/running";
-            self.rescans |= is_git_state && path.extension() != Some("lock");
+            if is_git_state && path.extension() != Some("lock") {
+                (self.rescans, self.git_wrote) = (true, Some(Instant::now()));
+            }
         } else if let Some(relative) = within(repo.root()) {
             let is_folder = path.symlink_metadata().is_ok_and(|meta| meta.is_dir());
             let has_arrived =

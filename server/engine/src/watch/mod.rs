@@ -124,8 +124,7 @@ impl State {
             Some((project, tree)) if !batch.reloads => (project, tree, batch.rewatches),
             Some((_, tree)) => (self.loader.load(&self.repo)?, tree, batch.rewatches),
             None => {
-                let project = self.loader.load(&self.repo)?;
-                let tree = WorkTree::scan(&self.repo, &project)?;
+                let (project, tree) = WorkTree::load_and_scan(&self.repo, &mut self.loader)?;
                 (batch.rescans, batch.touched) = (false, BTreeSet::new());
                 (project, tree, true)
             }

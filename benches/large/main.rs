@@ -1,0 +1,137 @@
+//! Measures the release binary from outside, beside `git status` in the same run. `benches/run`
+//! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks.
+
+mod repository;
+#[path = "../../tests/e2e/support/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+mod support;
+
+use repository::{OUTSIDE, PARTLY_OPEN, TASK, source_file};
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+use support::{Editor, Sandbox};
+
+const RUNS: usize = 15;
+const EVENTS: usize = 300;
+const IDLE: Duration = Duration::from_secs(5);
+
+fn main() {
+    let size = |arg: String| arg.split_once('x').and_then(|(files, tasks)| files.parse().ok().zip(tasks.parse().ok()));
+    let mut sizes: Vec<(usize, usize)> = std::env::args().filter_map(size).collect();
+    if sizes.is_empty() {
+        sizes = vec![(100_000, 1_000), (10_000, 1_000), (100_000, 10_000)];
+    }
+    for (files, tasks) in sizes {
+        println!("\n{files} files, {tasks} tasks");
+        measure(&repository::generate(files, tasks), files, tasks);
+    }
+}
+
+fn measure(repo: &Sandbox, files: usize, tasks: usize) {
+    repo.write(&source_file(0), "stray\n");
+    // Git and Ambit both read again a file that is as new as their record of it.
+    repo.sh("sync; sleep 4; git status");
+    assert_eq!(repo.strays(), [source_file(0)]);
+
+    // In turns, so that a slow moment of the machine falls on both.
+    let turns: Vec<[f64; 2]> =
+        (0..RUNS).map(|_| [command(repo, "git", &["status"]), command(repo, "ambit", &["status"])]).collect();
+    let [git, status] = [0, 1].map(|which| percentile(turns.iter().map(|turn| turn[which]), 50));
+    let row = |what: &str, millis: f64| println!("  {what:46}{millis:9.2} ms  {:7.3} × git status", millis / git);
+    row("git status", git);
+    row("ambit status", status);
+
+    let start = |_| {
+        let began = Instant::now();
+        let mut editor = Editor::open(repo);
+        editor.expect(&source_file(0), &["out-of-scope"]);
+        millis(began)
+    };
+    row("server start → first diagnostics", percentile((0..RUNS).map(start), 50));
+
+    let mut editor = Editor::open(repo);
+    editor.open_file(TASK);
+    for (what, path) in
+        [("keystroke → diagnostic, p95", OUTSIDE), ("the same with a scope of one symbol, p95", PARTLY_OPEN)]
+    {
+        editor.open_file(path);
+        editor.settle();
+        row(what, percentile((0..EVENTS).map(|n| keystroke(&mut editor, path, n)), 95));
+    }
+    row(
+        "write on disk → diagnostic, p95",
+        percentile((1..=EVENTS).map(|n| write(repo, &mut editor, n * (files - 1) / EVENTS)), 95),
+    );
+
+    let process =
+        |file: &str| std::fs::read_to_string(format!("/proc/{}/{file}", editor.server.id())).expect("Linux has /proc");
+    let ticks = || process("stat").split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum::<u64>();
+    let before = ticks();
+    std::thread::sleep(IDLE);
+    println!("  {:46}{:9} clock ticks in {IDLE:?}", "server CPU when idle", ticks() - before);
+    let peak = process("status")
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    println!("  {:46}{:9.1} MB", "server memory, peak", peak.unwrap() * 1024.0 / 1e6);
+    drop(editor);
+
+    let after_edit = |_| {
+        std::fs::remove_file(repo.root.join(".git/ambit/list.cache")).ok();
+        command(repo, "ambit", &["list"])
+    };
+    let afresh = percentile((0..RUNS).map(after_edit), 50);
+    let list = percentile((0..RUNS).map(|_| command(repo, "ambit", &["list"])), 50);
+    row("ambit list", list);
+    row("ambit list, the first after a task changed", afresh);
+    if let Some(program) = std::env::var("BACKLOG").ok().filter(|_| tasks <= 1_000) {
+        let other = repository::backlog(&program, tasks);
+        assert!(other.sh(&format!("'{program}' task list --plain")).lines().count() >= tasks);
+        let theirs = percentile((0..RUNS).map(|_| command(&other, &program, &["task", "list", "--plain"])), 50);
+        println!(
+            "  {:46}{theirs:9.2} ms  {:.1} × ambit list, {:.1} × its first",
+            "backlog task list --plain",
+            theirs / list,
+            theirs / afresh
+        );
+    }
+}
+
+/// Types a character in the middle of the file, or takes it out again, and waits for the verdict.
+fn keystroke(editor: &mut Editor, path: &str, n: usize) -> f64 {
+    let (line, began) = (2502 + (n as u32 / 2 % 50) * 5, Instant::now());
+    if n.is_multiple_of(2) {
+        editor.edit(path, (line, 4), (line, 4), "x");
+        editor.expect(path, &["out-of-scope"]);
+    } else {
+        editor.edit(path, (line, 4), (line, 5), "");
+        editor.expect(path, &[]);
+    }
+    millis(began)
+}
+
+fn write(repo: &Sandbox, editor: &mut Editor, n: usize) -> f64 {
+    let (path, began) = (source_file(n), Instant::now());
+    let original = repo.read(&path);
+    repo.write(&path, "stray\n");
+    editor.expect(&path, &["out-of-scope"]);
+    let took = millis(began);
+    repo.write(&path, &original);
+    editor.expect(&path, &[]);
+    took
+}
+
+fn command(repo: &Sandbox, program: &str, args: &[&str]) -> f64 {
+    let began = Instant::now();
+    assert!(repo.command(program).args(args).stdout(Stdio::null()).status().unwrap().success());
+    millis(began)
+}
+
+fn millis(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1000.0
+}
+
+fn percentile(samples: impl Iterator<Item = f64>, percent: usize) -> f64 {
+    let mut samples: Vec<f64> = samples.collect();
+    samples.sort_by(f64::total_cmp);
+    samples[(samples.len() * percent).div_ceil(100) - 1]
+}

@@ -1,0 +1,80 @@
+//! Generates a large repository with a task in focus, and the same tasks for Backlog.md.
+
+use crate::support::Sandbox;
+use ambit_core::id::TaskId;
+use ambit_core::record::{Body, Sealed};
+
+const FILES_IN_A_FOLDER: usize = 20;
+pub const TASK: &str = ".ambit/tasks/focus.md";
+/// Each has 5,000 lines. The first is outside the scope; the second is open in one function only.
+pub const OUTSIDE: &str = "src/outside.rs";
+pub const PARTLY_OPEN: &str = "src/partly_open.rs";
+
+pub fn source_file(n: usize) -> String {
+    let folder = n / FILES_IN_A_FOLDER;
+    format!("src/area{}/part{folder}/file{n}.rs", folder / 100)
+}
+
+fn task(n: usize) -> String {
+    let dependency = if n % 10 == 9 { format!("blocked_by: [task-{}]\n", n - 1) } else { String::new() };
+    let criterion = |k| format!("- AC{k}: Requests of kind {k} are handled as the manual says\n  - run: true {k}\n");
+    let criteria: String = (1..=3).map(criterion).collect();
+    format!(
+        "---\nfiles:\n  - work/**\n  - docs/part{n}.md\n{dependency}---\n# Handle the requests of part {n}\n\nSome words on why.\n\n## Acceptance criteria\n\n{criteria}"
+    )
+}
+
+/// Nine in ten tasks are closed. The first really is; the others get copies of its two records.
+pub fn generate(files: usize, tasks: usize) -> Sandbox {
+    let repo = Sandbox::bare();
+    repo.sh("git init -q; git config gc.auto 0; ambit init --unattended");
+    repo.write(".ambit/tasks/task-0.md", &task(0));
+    repo.sh("ambit start task-0; mkdir work; echo a | tee work/a.rs work/b.rs work/c.rs; ambit close");
+    let records: Vec<Sealed> =
+        repo.records("task-0.").iter().map(|path| Sealed::parse(&repo.read(path)).unwrap()).collect();
+    for n in 1..tasks {
+        let id = TaskId::new(&format!("task-{n}"));
+        repo.write(id.file().as_str(), &task(n));
+        let written = ambit_core::task_file::TaskFile::parse(&id, &task(n)).contract;
+        for original in records.iter().filter(|_| n < tasks / 10 * 9) {
+            let mut record = (*original.record).clone();
+            match &mut record.body {
+                Body::Approval { task, contract, .. } => (*task, *contract) = (id.clone(), written.clone()),
+                Body::Receipt(receipt) => (receipt.work.task, receipt.contract) = (id.clone(), written.clone()),
+                other => panic!("a close wrote {other:?}"),
+            }
+            let copy = Sealed::new(record);
+            repo.write(copy.path().as_str(), &copy.to_text());
+        }
+    }
+    for n in 0..files {
+        repo.write(&source_file(n), &format!("pub fn value() -> usize {{\n    {n}\n}}\n"));
+    }
+    let long: String = (0..1000)
+        .map(|n| format!("/// Step {n}.\npub fn step{n}(input: u32) -> u32 {{\n    input + {n}\n}}\n\n"))
+        .collect();
+    repo.write(OUTSIDE, &long);
+    repo.write(PARTLY_OPEN, &long);
+    repo.write(TASK, &task(0).replace("work/**", &format!("work/**\n  - {PARTLY_OPEN}#step100")));
+    repo.sh("git add -A; git commit -qm all; git gc -q; ambit start focus; echo b >> work/a.rs; git commit -qam work; echo c >> work/b.rs");
+    repo
+}
+
+/// A Backlog.md project with remote operations off. `program` is its native binary.
+pub fn backlog(program: &str, tasks: usize) -> Sandbox {
+    let repo = Sandbox::bare();
+    repo.sh(&format!("git init -q; '{program}' init Bench --defaults --integration-mode none --check-branches false --include-remote false"));
+    repo.sh(&format!("'{program}' config set remoteOperations false; '{program}' task create Title -d 'Some words on why.' --ac One --ac Two --ac Three"));
+    let first = repo.sh("ls backlog/tasks/*");
+    let template = repo.read(&first);
+    for n in 2..=tasks {
+        let text =
+            template.replace("-1\n", &format!("-{n}\n")).replace("Title", &format!("Handle the requests of part {n}"));
+        repo.write(
+            &first.replace("-1 ", &format!("-{n} ")),
+            &if n <= tasks / 10 * 9 { text.replace("To Do", "Done") } else { text },
+        );
+    }
+    repo.sh("git add -A; git commit -qm all");
+    repo
+}
