@@ -2,7 +2,7 @@
 # Each have_TOOL installs its tool if it can. If it can't, it fails and prints what to install.
 TOOLS=$PWD/.tools
 # shellcheck disable=SC2034
-RUST_TEST_TOOLS=(pytest unshare)
+RUST_TEST_TOOLS=(pytest unshare go node nextest)
 export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$PATH"
 
 # once NAME RECIPE COMMAND...: runs the command unless it has already succeeded for this recipe.
@@ -37,6 +37,19 @@ npm_packages() {
 
 have_node_modules() {
   { npm_packages . workspace-packages && npm_packages editors/vscode extension-packages; } || or_install "Node.js 20.11 or later"
+}
+
+have_go() {
+  conda_forge go go-nocgo=1.26 || command -v go >/dev/null || or_install "micromamba, or Go"
+}
+
+have_node() {
+  { conda_forge node nodejs=22 || node -e 'process.exit(+(parseInt(process.versions.node) < 22))'; } &&
+    PATH=$TOOLS/node/bin:$PATH npm_packages tests/runners runner-packages || or_install "micromamba, or Node.js 22 or later"
+}
+
+have_nextest() {
+  command -v cargo-nextest >/dev/null || conda_forge nextest cargo-nextest || or_install "cargo-nextest"
 }
 
 have_nvim() {

@@ -1,9 +1,23 @@
-//! The real `cargo test`, on a workspace in which names collide.
+//! The real `cargo test` and nextest, on a workspace in which names collide.
 
-use crate::support::{Sandbox, items, text};
+use crate::support::Sandbox;
 
 #[test]
 fn only_that_very_test_counts() {
+    check_names(&Sandbox::fixture("cargo-workspace"), "skipped (not today)");
+}
+
+#[test]
+fn only_that_very_test_counts_with_nextest() {
+    let repo = Sandbox::fixture("cargo-workspace");
+    repo.write(".config/nextest.toml", "[profile.default]\nretries = 1\n");
+    check_names(&repo, "skipped");
+    let flaky = "#[test]\nfn flaky() {\n    assert!(std::fs::create_dir(\"../target/tried\").is_err());\n}\n";
+    repo.write("app/tests/api.rs", flaky);
+    repo.verifies(&[("app/tests/api.rs::flaky", "error", "only on a retry")]);
+}
+
+fn check_names(repo: &Sandbox, skipped: &str) {
     let cases = [
         ("app/src/lib.rs::tests::passes", "passed", ""),
         ("app/src/lib.rs::größe", "passed", ""),
@@ -14,7 +28,7 @@ fn only_that_very_test_counts() {
         ("app/src/lib.rs::same_name", "failed", "the library's own"),
         ("app/src/math/mod.rs::math::tests::adds", "failed", "left: 1"),
         ("app/src/lib.rs::prints_a_pass", "failed", "but fails"),
-        ("app/src/lib.rs::skipped", "error", "skipped (not today)"),
+        ("app/src/lib.rs::skipped", "error", skipped),
         ("app/src/lib.rs::compiled_out", "error", "did not report it"),
         (
             "app/src/lib.rs::tests::pases",
@@ -23,14 +37,7 @@ fn only_that_very_test_counts() {
         ),
         ("app/src/orphan.rs::orphan", "error", "in no cargo target"),
     ];
-    let repo = Sandbox::fixture("cargo-workspace");
-    let proofs = cases.map(|(test, ..)| format!("keeps: {test}"));
-    let verified =
-        repo.start(&["app/src"], &proofs.each_ref().map(String::as_str)).ambit("verify --json").exits(1).json();
-    for ((test, evidence, cause), criterion) in cases.iter().zip(items(&verified["task"]["criteria"])) {
-        let message = text(&criterion["proofs"][0]["trial"]["message"]);
-        assert!(criterion["evidence"] == *evidence && message.contains(cause), "{test}: {criterion:#}");
-    }
+    let verified = repo.verifies(&cases);
     assert_eq!(verified["task"]["by_products"][0], "Cargo.lock");
     assert!(repo.strays().is_empty());
 }
@@ -49,7 +56,7 @@ fn a_red_is_bound_to_the_tests_own_code() {
     repo.ambit("verify").ok();
     assert_eq!(repo.status()["task"]["criteria"][0]["red"], "observed");
     repo.replace(FILE, "add(1, 2),", "add(3, 0),");
-    repo.ambit("close").refused(&["no-red"]);
+    repo.ambit("close").refused(&["no-red"]).says("it can't fail");
 }
 
 #[test]
@@ -64,4 +71,25 @@ fn a_build_failure_is_red_only_when_it_points_into_the_test() {
     repo.replace("app/src/math/mod.rs", "pub fn add(", "pub use add as sum;\n\npub fn add(");
     repo.ambit("close").ok();
     assert_eq!(repo.receipt("t")["reds"][0]["at_build"], true);
+}
+
+#[test]
+fn inline_tests_are_replayed_and_the_users_build_is_left_alone() {
+    const FILE: &str = "app/src/math/mod.rs";
+    let repo = Sandbox::fixture("cargo-workspace");
+    let repo = repo.with("CARGO_TARGET_DIR", repo.outside("shared-target").to_str().unwrap());
+    repo.replace(
+        FILE,
+        "_b: u32) -> u32 {\n    a\n}",
+        "b: u32) -> u32 {\n    a + b\n}\n\npub fn one() -> u32 {\n    1\n}",
+    );
+    repo.replace(
+        FILE,
+        "    #[test]",
+        "    #[test]\n    fn is_one() {\n        assert_eq!(one(), 1);\n    }\n\n    #[test]",
+    );
+    repo.start(&[FILE], &[&format!("test: {FILE}::adds"), &format!("test: {FILE}::is_one")]);
+    repo.ambit("verify").ok().says("AC1  passed, red replayed  ").says("AC2  passed, red replayed at build");
+    let built = repo.sh("cargo test -p app --lib math 2>&1");
+    assert!(built.contains("2 passed") && !built.contains("Compiling"), "{built}");
 }

@@ -127,3 +127,11 @@ fn deleting_the_task_or_all_of_ambit_ends_nothing() {
     assert_eq!(repo.read(TASK), approved);
     repo.ambit("close").refused(&["out-of-scope", "failed"]);
 }
+
+#[test]
+fn a_mistyped_key_is_named_when_the_task_is_approved_and_started() {
+    let repo = Sandbox::simple();
+    repo.replace(".ambit/tasks/t.md", "files:", "blocked_bye: other\nfiles:");
+    repo.ambit("approve t").ok().says("Did you mean `blocked_by`?");
+    repo.ambit("start t").ok().says("Did you mean `blocked_by`?");
+}

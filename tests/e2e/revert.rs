@@ -100,3 +100,19 @@ fn a_disowned_change_is_in_the_receipt_and_a_further_one_is_flagged() {
         (&json!("out.txt"), &json!("editor"))
     );
 }
+
+#[test]
+fn a_revert_says_when_git_still_has_the_change() {
+    let repo = Sandbox::started();
+    repo.sh("echo >> out.txt; git add out.txt; echo >> other.txt");
+    assert!(!repo.ambit("revert other.txt").ok().stdout.contains("git add"));
+    repo.ambit("revert out.txt").ok().says("run `git add out.txt`");
+}
+
+#[test]
+fn stashing_what_was_dirty_at_the_start_is_named_for_what_it_is() {
+    let repo = Sandbox::simple();
+    repo.sh("echo >> out.txt; ambit start t; git stash -q");
+    repo.ambit("close").refused(&["out-of-scope"]).says("has lost what was uncommitted").says("git stash pop");
+    repo.sh("git stash pop -q; ambit close");
+}

@@ -217,3 +217,13 @@ fn the_exit_code_says_whether_it_was_shut_down() {
         assert_eq!(editor.server.wait().unwrap().code(), Some(code));
     }
 }
+
+#[test]
+fn a_file_that_is_written_just_as_it_is_opened_has_no_unsaved_edit() {
+    let repo = Sandbox::started();
+    let (mut editor, as_read) = (Editor::open(&repo), repo.read("out.txt"));
+    repo.sh("echo more >> out.txt");
+    editor.open_text("out.txt", &as_read);
+    assert_eq!(editor.run("ambit.close", json!({}))["problems"][0]["code"], "out-of-scope");
+    editor.expect("out.txt", &["out-of-scope"]);
+}

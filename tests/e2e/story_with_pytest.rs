@@ -47,7 +47,7 @@ fn on_the_command_line() {
     let log = repo.ambit("log limit --json").ok().json();
     let mut kinds = each(&log["events"], "kind");
     kinds.dedup();
-    assert_eq!(kinds, ["approved", "started", "passed", "failed", "passed", "attested", "closed"]);
+    assert_eq!(kinds, ["approved", "started", "passed", "failed", "passed", "replayed", "attested", "closed"]);
 }
 
 #[test]

@@ -70,6 +70,7 @@ test("a task goes from start to receipt", async (context) => {
   await code.open("tests/test_limit.py");
   await code.lens("Proves AC2").click();
   await code.status("2 of 4 proven").waitFor();
+  await code.open(".ambit/tasks/limit.md");
   await code.lens("AC4: none").click();
   await code.answer("What did you see?", "It reads well");
   await code.lens("AC4: passed").waitFor();

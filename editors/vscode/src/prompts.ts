@@ -33,6 +33,7 @@ export async function complete(
       criterion: () => pick("The criterion that you checked", manual, "No task in focus has a manual criterion."),
       note: () => ask("What did you see?"),
     },
+    "ambit.accept": { problem: () => ask("Which test or criterion?"), note: () => ask("Why is that acceptable?") },
     "ambit.allow": { path: activeFile },
     "ambit.revert": { path: activeFile },
     "ambit.disown": { path: activeFile },

@@ -40,6 +40,7 @@ export interface Argument {
   task?: string;
   criterion?: string;
   path?: string;
+  problem?: string;
   note?: string;
   title?: string;
 }

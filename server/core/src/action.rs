@@ -28,6 +28,7 @@ commands! {
     Allow "allow",
     Revert "revert",
     Disown "disown",
+    Accept "accept",
     Pause "pause",
     Close "close",
     Reopen "reopen",
@@ -42,16 +43,17 @@ pub struct Action {
     pub task: Option<TaskId>,
     pub criterion: Option<String>,
     pub path: Option<RepoPath>,
+    /// What `accept` takes.
+    pub problem: Option<String>,
 }
 
 impl Action {
     pub fn new(command: Command, title: impl Into<String>) -> Self {
-        Self { title: title.into(), command, task: None, criterion: None, path: None }
+        Self { title: title.into(), command, task: None, criterion: None, path: None, problem: None }
     }
 
     pub fn does_the_same_as(&self, other: &Self) -> bool {
-        (self.command, &self.task, &self.criterion, &self.path)
-            == (other.command, &other.task, &other.criterion, &other.path)
+        *self == Self { title: self.title.clone(), ..other.clone() }
     }
 
     pub fn task(self, task: &TaskId) -> Self {
@@ -60,6 +62,10 @@ impl Action {
 
     pub fn criterion(self, criterion: &str) -> Self {
         Self { criterion: Some(criterion.to_owned()), ..self }
+    }
+
+    pub fn problem(self, problem: impl ToString) -> Self {
+        Self { problem: Some(problem.to_string()), ..self }
     }
 
     pub fn path(self, path: &RepoPath) -> Self {

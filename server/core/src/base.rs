@@ -18,6 +18,8 @@ pub struct Baseline {
     /// Nothing in a repository that had no commit yet.
     pub commit: Option<ObjectId>,
     pub overlay: Overlay,
+    /// Whether the task adopted what was committed since some ref.
+    pub is_from_ref: bool,
     pub ignore_rules: UntrackedIgnoreRules,
     /// Nothing on a detached HEAD.
     pub branch: Option<String>,

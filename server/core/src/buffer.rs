@@ -5,7 +5,7 @@ use crate::id::ObjectId;
 use crate::path::RepoPath;
 use crate::problem::Problem;
 use crate::project::Project;
-use crate::scope::Sides;
+use crate::scope::{Sides, Verdict};
 use crate::status::file_problems;
 use crate::survey::{Changed, Survey};
 use crate::syntax::Source;
@@ -58,7 +58,10 @@ impl Buffer {
 
     pub fn see_disk(&mut self, disk: Arc<OnDisk>) {
         // An editor may open a buffer that holds edits already, restored from its last session.
-        if let (None, Some(text)) = (&self.disk, &disk.text) {
+        // One that holds the base holds none: another process wrote the file just after it was read.
+        let is_base = disk.base.is_some()
+            && disk.base_text.as_ref().is_some_and(|base| is_same(base.text(), self.pristine.text()));
+        if let (None, Some(text), false) = (&self.disk, &disk.text, is_base) {
             self.pristine = Arc::new(self.now.edited(text.clone()));
         }
         self.disk = Some(disk);
@@ -78,7 +81,9 @@ impl Buffer {
     /// The file's problems: the `saved` ones, unless it has unsaved edits.
     pub fn problems(&self, project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> Vec<Problem> {
         // A stray past the end of a capped list is still marked in the file that the user looks at.
-        let is_unlisted = saved.is_empty() && survey.changes.contains_key(path) && project.focus().is_some();
+        let is_unlisted = saved.is_empty()
+            && survey.changes.get(path).is_some_and(|it| it.verdict != Verdict::Inside)
+            && project.focus().is_some();
         let own = (self.is_unsaved() || is_unlisted).then(|| self.own_problems(project, survey, path));
         own.flatten().unwrap_or_else(|| saved.to_vec())
     }
@@ -105,9 +110,13 @@ impl Buffer {
             .filter(|_| !before.text().ends_with('\n'))
             .map(|text| self.now.edited(text));
         let sides = Sides { before, after: trimmed.as_ref().unwrap_or(&self.now), is_being_typed: true };
-        let verdict = survey.scope.judge(path, &change, Some(sides));
         let is_hidden = saved.is_some_and(|saved| saved.is_hidden);
-        Some(file_problems(project, survey, path, &Changed { change, verdict, is_binary: false, is_hidden }))
+        Some(file_problems(
+            project,
+            survey,
+            path,
+            &Changed { is_hidden, ..Changed::of(&survey.scope, path, change, Some(&sides)) },
+        ))
     }
 }
 

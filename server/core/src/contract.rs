@@ -92,6 +92,15 @@ impl TestRef {
             _ => Err(format!("`{typed}` does not name a file and a test in it")),
         }
     }
+
+    /// Whether a proof with this name may run `test`, whose name is whole or `*` for any in its file.
+    pub fn may_be(&self, test: &TestRef) -> bool {
+        let (own, whole) = (format!("::{}::", self.name.replace(" > ", "::")), format!("::{}::", test.name));
+        let own =
+            own.split(['[', '/']).next().map(|head| format!("{}::", head.trim_end_matches(':'))).unwrap_or_default();
+        self.file == test.file
+            && (test.name == "*" || whole.contains(&own) || own.ends_with(&whole) || self.name == test.name)
+    }
 }
 
 impl fmt::Display for TestRef {

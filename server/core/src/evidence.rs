@@ -6,6 +6,7 @@ use crate::id::Digest;
 use crate::journal::{Attestation, Check, Outcome, Trial};
 use crate::project::Focus;
 use crate::record::{Red, RedKind};
+use crate::red::{Lack, RedStatus};
 use crate::survey::Survey;
 use serde::Serialize;
 use std::fmt;
@@ -37,6 +38,8 @@ pub struct ProofStatus {
     pub proof: Proof,
     pub evidence: Evidence,
     pub red: Option<Red>,
+    /// Why a `test:` has no red, unless a person accepted that.
+    pub lack: Option<Lack>,
     /// The run that counts, or when none does, the last one.
     pub trial: Option<Trial>,
     pub attestation: Option<Attestation>,
@@ -63,10 +66,16 @@ impl Check {
         }
     }
 
+    pub fn test(&self) -> Option<&TestRef> {
+        if let Self::Test(test) = self { Some(test) } else { None }
+    }
+
     /// A digest of the config that decides how this check runs.
     pub fn recipe(&self, config: &Config) -> Digest {
         match self {
-            Self::Test(test) => Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir))),
+            Self::Test(test) => {
+                Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
+            }
             Self::Run(_) => Digest::default(),
             Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir))),
         }
@@ -75,7 +84,7 @@ impl Check {
 
 impl ProofStatus {
     pub fn lacks_red(&self) -> bool {
-        matches!(self.proof, Proof::Test(_)) && self.red.is_none()
+        self.lack.is_some()
     }
 
     pub fn holds(&self) -> bool {
@@ -148,24 +157,15 @@ impl Focus<'_> {
             let attestation = fresh.or(all.next_back()).cloned();
             let evidence =
                 fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);
-            return ProofStatus { proof: proof.clone(), evidence, red: None, trial: None, attestation };
+            return ProofStatus { proof: proof.clone(), evidence, red: None, lack: None, trial: None, attestation };
         };
         let (evidence, trial) = self.evidence(&check, survey);
-        let red = match proof {
-            Proof::Test(test) => self.red(test, evidence, survey).cloned(),
-            _ => None,
-        };
-        ProofStatus { proof: proof.clone(), evidence, red, trial: trial.cloned(), attestation: None }
-    }
-
-    /// A failure on the very tree that now passes shows a flaky test, not the effect of a change.
-    fn red(&self, test: &TestRef, evidence: Evidence, survey: &Survey) -> Option<&Red> {
-        let source = &survey.tests.get(test)?.found()?.source;
-        let is_valid = |red: &&Red| {
-            red.test == *test
-                && red.source == *source
-                && (evidence != Evidence::Passed || red.fingerprint != survey.fingerprint)
-        };
-        self.work.reds.iter().filter(is_valid).min_by_key(|red| (red.how, red.at_build))
+        let (red, lack) =
+            match proof.test().filter(|_| matches!(proof, Proof::Test(_))).map(|test| self.red(test, survey)) {
+                Some(RedStatus::Seen(red)) => (Some(red.clone()), None),
+                Some(RedStatus::Missing(lack)) => (None, Some(lack)),
+                Some(RedStatus::Accepted) | None => (None, None),
+            };
+        ProofStatus { proof: proof.clone(), evidence, red, lack, trial: trial.cloned(), attestation: None }
     }
 }

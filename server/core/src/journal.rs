@@ -7,6 +7,7 @@ use crate::contract::TestRef;
 use crate::id::{Digest, Fingerprint, TaskId};
 use crate::path::RepoPath;
 use crate::record::{Body, Red, RedKind, Ruling, Sealed};
+use crate::red::Miss;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,6 +48,11 @@ pub enum Event {
         by_products: Overlay,
         rewritten: Vec<RepoPath>,
     },
+    Replayed {
+        task: TaskId,
+        reds: Vec<Red>,
+        misses: Vec<Miss>,
+    },
     Attested(Attestation),
     Ruled(Ruling),
     Reverted(Vec<Revert>),
@@ -85,6 +91,8 @@ pub struct Trial {
     pub fingerprint: Fingerprint,
     /// For a test, a digest of its own code.
     pub source: Option<Digest>,
+    /// For a test, a digest of its helpers, if only tests had changed.
+    pub setting: Option<Digest>,
     pub at: Timestamp,
     pub millis: u64,
     #[serde(flatten)]
@@ -157,6 +165,9 @@ pub struct Work {
     pub approvals: Vec<Sealed>,
     pub trials: Vec<Trial>,
     pub reds: Vec<Red>,
+    pub misses: Vec<Miss>,
+    /// Each test that has passed, with its code at the time.
+    pub greens: BTreeSet<(TestRef, Digest)>,
     pub attestations: Vec<Attestation>,
     pub rulings: Vec<Ruling>,
     pub rewritten: BTreeSet<RepoPath>,
@@ -211,6 +222,20 @@ impl Journal {
                     work.add_trials(trials);
                 }
             }
+            (Event::Replayed { task, reds, misses }, _) => {
+                if let Some(work) = self.work.get_mut(&task) {
+                    work.misses.retain(|old| {
+                        !reds
+                            .iter()
+                            .map(|it| &it.test)
+                            .chain(misses.iter().map(|it| &it.test))
+                            .any(|test| *test == old.test)
+                    });
+                    work.reds.retain(|old| old.how == RedKind::Observed || reds.iter().all(|new| new.test != old.test));
+                    work.reds.extend(reds);
+                    work.misses.extend(misses);
+                }
+            }
             (Event::Reverted(files), _) => self.reverts.push(files),
             (Event::RevertUndone, _) => drop(self.reverts.pop()),
             (Event::Rebased(baseline), Some(work)) => work.baseline = baseline,
@@ -250,6 +275,9 @@ impl Work {
     fn add_trials(&mut self, trials: Vec<Trial>) {
         for trial in &trials {
             let outcome = trial.finding.outcome;
+            if let (Check::Test(test), Some(source), Outcome::Passed) = (&trial.check, &trial.source, outcome) {
+                self.greens.insert((test.clone(), source.clone()));
+            }
             let (Check::Test(test), Some(source), Outcome::Failed | Outcome::FailedToBuild) =
                 (&trial.check, &trial.source, outcome)
             else {
@@ -260,11 +288,16 @@ impl Work {
                 source: source.clone(),
                 how: RedKind::Observed,
                 at_build: outcome == Outcome::FailedToBuild,
+                after_green: self.greens.contains(&(test.clone(), source.clone())),
+                setting: trial.setting.clone(),
                 fingerprint: trial.fingerprint.clone(),
                 at: trial.at,
             };
             // Two of a kind are enough: at least one is then from a tree other than the final one.
-            let is_alike = |known: &&Red| (&known.test, &known.source, known.at_build) == (test, source, red.at_build);
+            let is_alike = |known: &&Red| {
+                (&known.test, &known.source, known.at_build, &known.setting)
+                    == (test, source, red.at_build, &red.setting)
+            };
             let alike: Vec<&Red> = self.reds.iter().filter(is_alike).collect();
             if alike.len() < 2 && alike.iter().all(|known| known.fingerprint != red.fingerprint) {
                 self.reds.push(red);

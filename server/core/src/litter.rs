@@ -7,6 +7,14 @@ pub fn is_tool_folder(name: &str) -> bool {
     matches!(name, ".git" | "__pycache__" | "node_modules") || name.ends_with(".egg-info")
 }
 
+/// Whether a build keeps its state in this folder, with paths and times that suit no other tree.
+pub fn is_build_state(name: &str) -> bool {
+    matches!(
+        name,
+        "__pycache__" | "target" | "build" | "_build" | "obj" | ".gradle" | ".cache" | ".tox" | ".vite" | ".vite-temp"
+    )
+}
+
 /// Whether a new folder's own `.gitignore` is the kind that a tool writes to hide its output: it
 /// hides everything, and the folder is a dot folder or the file says where it comes from.
 pub fn hides_tool_output(folder_name: &str, gitignore: &str) -> bool {

@@ -33,6 +33,7 @@ codes! {
     ProofError "proof-error" Error,
     StaleEvidence "stale-evidence" Note,
     NoRed "no-red" Warning,
+    WeakenedTests "weakened-tests" Warning,
     GateFailed "gate-failed" Error,
     UnprovenClaim "unproven-claim" Warning,
     RecordDamaged "record-damaged" Error,
@@ -59,11 +60,13 @@ pub enum Severity {
     Error,
     Warning,
     Note,
+    Hint,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub code: Code,
+    pub severity: Severity,
     pub path: Option<RepoPath>,
     pub lines: Option<Lines>,
     /// The cause.
@@ -71,6 +74,8 @@ pub struct Problem {
     /// The next step.
     pub hint: Option<String>,
     pub related: Vec<Related>,
+    /// The file, beside the journal, that has the output of the run.
+    pub log: Option<String>,
     pub actions: Vec<Action>,
 }
 
@@ -85,7 +90,17 @@ pub struct Related {
 impl Problem {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { code, path: None, lines: None, message, hint: None, related: vec![], actions: vec![] }
+        Self {
+            code,
+            severity: code.severity(),
+            path: None,
+            lines: None,
+            message,
+            hint: None,
+            related: vec![],
+            log: None,
+            actions: vec![],
+        }
     }
 
     pub fn in_file(mut self, path: &RepoPath) -> Self {
@@ -123,7 +138,7 @@ impl Problem {
     }
 
     pub fn is_error(&self) -> bool {
-        self.code.severity() == Severity::Error
+        self.severity == Severity::Error
     }
 
     /// `path:line`, as far as they are known.
@@ -142,9 +157,10 @@ impl fmt::Display for Problem {
 
 impl Serialize for Problem {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut json = serializer.serialize_struct("Problem", 8)?;
+        let mut json = serializer.serialize_struct("Problem", 9)?;
         json.serialize_field("code", self.code.name())?;
-        json.serialize_field("severity", &self.code.severity())?;
+        json.serialize_field("severity", &self.severity)?;
+        json.serialize_field("log", &self.log)?;
         json.serialize_field("path", &self.path)?;
         json.serialize_field("line", &self.lines.map(|lines| lines.first))?;
         json.serialize_field("end_line", &self.lines.map(|lines| lines.last))?;

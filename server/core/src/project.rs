@@ -8,7 +8,7 @@ use crate::journal::{Journal, Work};
 use crate::ledger::Ledger;
 use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem, Refusal};
-use crate::record::{Body, Handoff, Receipt};
+use crate::record::{Body, Handoff, Receipt, Sealed};
 use crate::task_file::TaskFile;
 use crate::text::did_you_mean;
 use serde::{Deserialize, Serialize};
@@ -182,10 +182,7 @@ impl Project {
     }
 
     pub fn receipt(&self, task: &TaskId) -> Option<&Receipt> {
-        self.ledger.standing(task).into_iter().find_map(|sealed| match sealed.body() {
-            Body::Receipt(receipt) => Some(&**receipt),
-            _ => None,
-        })
+        self.ledger.standing(task).into_iter().find_map(Sealed::receipt)
     }
 
     /// Where work on a task was last left: its receipt or handoff, even behind a reopening.

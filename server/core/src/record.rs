@@ -66,6 +66,9 @@ pub struct Receipt {
     pub gates: Vec<GateResult>,
     pub amendments: Vec<Amendment>,
     pub by_products: Vec<RepoPath>,
+    /// Whether its base was taken from a ref, and so leaves out what an earlier receipt merged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_ref: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,8 +90,21 @@ pub struct Red {
     pub how: RedKind,
     /// Whether it failed to build or to import, and so never reached an assertion.
     pub at_build: bool,
+    /// Whether this same test had passed before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_green: bool,
+    /// A digest of its helpers at the time, if it ran with none of the task's other changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setting: Option<Digest>,
     pub fingerprint: Fingerprint,
     pub at: Timestamp,
+}
+
+impl Red {
+    pub fn describe(&self) -> String {
+        let how = if self.how == RedKind::Observed { "observed" } else { "replayed" };
+        format!("red {how}{}", if self.at_build { " at build or import" } else { "" })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -130,6 +146,10 @@ pub struct Ruling {
 pub enum Matter {
     /// These changes are not the task's.
     Disowned(Vec<RecordedChange>),
+    /// This test may be weakened so. Earlier tasks' proofs that name it are retired.
+    Weakened { test: TestRef, how: String, source: Digest },
+    /// This test may do without a red.
+    Red { test: TestRef, source: Digest },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -199,6 +219,10 @@ impl Sealed {
         &self.record.body
     }
 
+    pub fn receipt(&self) -> Option<&Receipt> {
+        if let Body::Receipt(receipt) = self.body() { Some(receipt) } else { None }
+    }
+
     pub fn path(&self) -> RepoPath {
         let subject = self.body().task().map_or("config".into(), |task| task.as_str().replace(['/', '\\'], "--"));
         RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
@@ -210,6 +234,8 @@ impl Matter {
     pub fn describe(&self) -> (&'static str, String) {
         match self {
             Self::Disowned(changes) => ("disowned", crate::text::list(changes.iter().map(|change| &change.path))),
+            Self::Weakened { test, how, .. } => ("accepted", format!("that {test} {how}")),
+            Self::Red { test, .. } => ("accepted", format!("that {test} has no red")),
         }
     }
 }

@@ -4,8 +4,9 @@ use crate::change::Change;
 use crate::contract::TestRef;
 use crate::id::{Digest, Fingerprint};
 use crate::path::RepoPath;
-use crate::scope::{Scope, Verdict};
+use crate::scope::{Scope, Sides, Verdict};
 use crate::syntax::TestLookup;
+use crate::weakening::Effect;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -29,9 +30,12 @@ pub struct Survey {
 pub struct Changed {
     pub change: Change,
     pub verdict: Verdict,
+    pub effect: Effect,
     pub is_binary: bool,
     /// Whether an ignore rule that is newer than the task hides it from git.
     pub is_hidden: bool,
+    /// Whether it only takes away what was uncommitted when the task started.
+    pub drops_earlier_work: bool,
 }
 
 /// Why the work tree is not the task's for now.
@@ -41,6 +45,18 @@ pub enum Suspension {
     Elsewhere(Option<String>),
     /// A `rebase`, `merge` or other git operation is under way.
     Operation(&'static str),
+}
+
+impl Changed {
+    pub fn of(scope: &Scope, path: &RepoPath, change: Change, sides: Option<&Sides>) -> Self {
+        let (verdict, effect) = (scope.judge(path, &change, sides), Effect::of(path, &change, sides));
+        Self { change, verdict, effect, is_binary: false, is_hidden: false, drops_earlier_work: false }
+    }
+
+    pub fn first_line(&self) -> u32 {
+        let stray = if let Verdict::Outside(spots) = &self.verdict { spots.first() } else { None };
+        stray.map(|spot| spot.lines.first).or(self.effect.code_line).unwrap_or(1)
+    }
 }
 
 impl Survey {

@@ -91,6 +91,18 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
     nearest(typed, known).first().map(|name| format!("Did you mean `{name}`?"))
 }
 
+/// Text on one line that Markdown shows as it is, in a table too.
+pub fn markdown(text: &str) -> String {
+    let escape = |c: char| match c {
+        // A space of no width keeps GitHub from making a mention or a link of what follows.
+        '@' => "@\u{200b}".to_owned(),
+        _ if "\\`*_[]<>|#~&$!".contains(c) => format!("\\{c}"),
+        _ if c.is_control() => "\u{fffd}".to_owned(),
+        _ => c.to_string(),
+    };
+    squeeze(text).chars().map(escape).collect::<String>().replace("://", ":\u{200b}//")
+}
+
 /// One argument of a command that a hint suggests, safe to paste into a shell.
 pub fn shell_word(word: impl Display) -> String {
     let word = word.to_string();

@@ -51,6 +51,13 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                         );
                     }
                 }
+                Event::Replayed { task, reds, misses } => {
+                    reds.iter()
+                        .for_each(|red| add(Some(task), "replayed", format!("{}: {}", red.test, red.describe()), None));
+                    misses.iter().for_each(|miss| {
+                        add(Some(task), "replayed", format!("{}: no red", miss.test), miss.log.clone())
+                    });
+                }
                 Event::Attested(it) => {
                     add(focus, "attested", format!("{} by {}: {}", it.criterion, it.by, it.note), None)
                 }

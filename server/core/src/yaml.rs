@@ -127,7 +127,8 @@ pub fn quote(text: &str) -> String {
     if is_plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }
 
-/// Mends the two slips that have only one meaning: tabs for indentation, and a glob with no quotes.
+/// Mends the slips that have only one meaning: tabs for indentation, a glob with no quotes, and
+/// backticks for quotes.
 fn forgive(text: &str) -> String {
     let mut mended = String::with_capacity(text.len());
     for line in text.lines() {
@@ -138,10 +139,13 @@ fn forgive(text: &str) -> String {
         let lead = &body[..body.len() - value.len()];
         let value = value.split(" #").next().unwrap_or_default().trim_end();
         let flow = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let unticked =
+            |text: &str| quote(text.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(text));
         match flow {
+            _ if value.starts_with('`') && value.ends_with('`') => mended.extend([lead, &unticked(value)]),
             _ if value.starts_with('*') => mended.extend([lead, &quote(value)]),
-            Some(items) if items.contains('*') && !items.contains(['"', '\'', '{', '[']) => {
-                let items: Vec<String> = items.split(',').map(|item| quote(item.trim())).collect();
+            Some(items) if items.contains(['*', '`']) && !items.contains(['"', '\'', '{', '[']) => {
+                let items: Vec<String> = items.split(',').map(|item| unticked(item.trim())).collect();
                 mended.extend([lead, "[", &items.join(", "), "]"]);
             }
             _ => mended.push_str(body),

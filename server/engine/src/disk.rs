@@ -68,8 +68,8 @@ pub fn link_target(path: &Path) -> io::Result<Vec<u8>> {
     Ok(fs::read_link(path)?.into_os_string().into_vec())
 }
 
-pub fn symlink(target: &[u8], path: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(os_text(target), path)
+pub fn symlink(target: impl AsRef<Path>, path: impl AsRef<Path>) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
 }
 
 pub fn set_executable(path: &Path, executable: bool) -> io::Result<()> {
@@ -138,7 +138,11 @@ pub fn is_readable(path: &Path) -> bool {
     fs::File::open(path).is_ok()
 }
 
-/// A folder that is removed when the value is dropped.
+/// A folder that only this user can read, and that is removed when the value is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix("ambit-").tempdir().doing("create a folder in", &std::env::temp_dir())
+    tempfile::Builder::new()
+        .prefix("ambit-")
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir()
+        .doing("create a folder in", &std::env::temp_dir())
 }

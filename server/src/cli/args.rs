@@ -1,8 +1,9 @@
 //! The command line's grammar and help.
 
 use ambit_engine::use_case::NewTask;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 /// Keeps a coding agent inside its task, and closes the task only on proof.
 #[derive(Parser)]
@@ -31,6 +32,9 @@ pub enum Command {
         /// Let anyone approve, for scripts and unattended agents
         #[arg(long)]
         unattended: bool,
+        /// Run the linters that it finds, and make gates of those that pass
+        #[arg(long)]
+        try_gates: bool,
     },
     /// Draft a task, and with --start begin it
     New(New),
@@ -101,6 +105,16 @@ pub enum Command {
         #[arg(long)]
         note: String,
     },
+    /// Accept a weakened test, or a red that can't be replayed (a person's act)
+    Accept {
+        /// A test, a test file or a criterion; or `weakened-tests` or `no-red` for all of that kind
+        problem: String,
+        /// Why, for the receipt
+        #[arg(long)]
+        note: String,
+    },
+    /// Check the work tree before a commit, or with --base a whole pull request
+    Check(Check),
     /// Give up the focus, and write a handoff
     Pause {
         /// Where the work stands
@@ -111,6 +125,9 @@ pub enum Command {
     Reopen {
         /// Its id
         task: String,
+        /// Take as its work all that was committed inside its scope since REF
+        #[arg(long, value_name = "REF")]
+        from: Option<String>,
     },
     /// Abandon a task (a person's act)
     Drop {
@@ -135,6 +152,35 @@ pub enum Command {
     Demo,
     #[command(name = ambit_engine::SUPERVISE_COMMAND, hide = true)]
     Supervise { words: Vec<OsString> },
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// The branch that the change is to be merged into; runs the proofs and gates again
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// Fail a change that has no task in it
+    #[arg(long, requires = "base")]
+    pub require_task: bool,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Also add the Markdown summary to this file
+    #[arg(long, value_name = "FILE")]
+    pub summary: Option<PathBuf>,
+    /// Also write SARIF to this file
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Markdown,
 }
 
 #[derive(Args)]

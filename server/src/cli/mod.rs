@@ -1,18 +1,21 @@
 //! The command line: arguments in, one use case, text or JSON and an exit code out.
 
 mod args;
+mod check;
 pub mod render;
 
 use ambit_core::actor::Via;
 use ambit_core::id::TaskId;
 use ambit_core::problem::Problem;
+use ambit_core::text::list;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Error, Repo, Result};
-use args::{Arguments, Command};
+use args::{Arguments, Command, Format};
 use clap::Parser;
 use serde_json::{Value, json};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 const REFUSED: u8 = 1;
@@ -27,13 +30,14 @@ enum Reply {
 
 pub fn run() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
+    let json = json || matches!(&command, Command::Check(check) if check.format == Format::Json);
     let (reply, code) = match command {
         Command::Supervise { words } => return ambit_engine::supervise(&words),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Demo => return crate::demo::run(),
         command => execute(command, json).unwrap_or_else(|error| {
             let code = if matches!(error, Error::Refused(_)) { REFUSED } else { COULD_NOT_RUN };
-            (outcome(Outcome { problems: error.problems(), ..Outcome::default() }, json).0, code)
+            (outcome(Outcome { problems: error.problems(), ..Outcome::default() }, json, None).0, code)
         }),
     };
     match reply {
@@ -67,13 +71,15 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         cancel: Cancel::default(),
         progress: &progress,
     };
-    if matches!(command, Command::Verify { .. } | Command::Close { .. }) {
+    if matches!(command, Command::Verify { .. } | Command::Close { .. } | Command::Check(_) | Command::Init { .. }) {
         for signal in [SIGINT, SIGTERM] {
             // The first signal winds the run up; a second one does not wait.
             let _ = signal_hook::flag::register_conditional_default(signal, session.cancel.0.clone());
             let _ = signal_hook::flag::register(signal, session.cancel.0.clone());
         }
     }
+    let logs = session.repo.state_dir();
+    let logs = Some(logs.strip_prefix(&here).unwrap_or(&logs));
     let id = |task: Option<String>| task.as_deref().map(TaskId::new);
     let report = |value: &dyn Fn() -> Value, text: &dyn Fn() -> String| {
         Ok((if json { Reply::Json(value()) } else { Reply::Text(text(), String::new()) }, 0))
@@ -81,7 +87,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
     let done = match command {
         Command::Status => {
             let (project, status) = session.status()?;
-            return report(&|| json!(status), &|| render::status(&project, &status));
+            return report(&|| json!(status), &|| render::status(&project, &status, logs));
         }
         Command::List => {
             let tasks = session.list()?;
@@ -98,7 +104,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         }
         Command::Verify { criterion } => {
             let (done, status) = session.verify(None, criterion.as_deref())?;
-            return Ok(match outcome(done, json) {
+            return Ok(match outcome(done, json, logs) {
                 (Reply::Json(mut value), code) => {
                     value["task"] = json!(status);
                     (Reply::Json(value), code)
@@ -116,7 +122,9 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             print(&if json { String::new() } else { render::diff(&diff) });
             session.revert(&paths)
         }
-        Command::Init { unattended } => session.init(unattended),
+        Command::Check(arguments) => return check::run(&session, &arguments, json),
+        Command::Init { unattended, try_gates } => init(&session, unattended, try_gates),
+        Command::Accept { problem, note } => session.accept(None, &problem, Some(&note)),
         Command::New(new) => session.new_task(&new.into()),
         Command::Start { task, from } => session.start(id(task).as_ref(), from.as_deref()),
         Command::Close { task, note } => session.close(id(task).as_ref(), note.as_deref()),
@@ -125,20 +133,35 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Disown { paths, note } => session.disown(&paths, note.as_deref()),
         Command::Attest { criterion, note } => session.attest(None, &criterion, Some(&note)),
         Command::Pause { note } => session.pause(None, note.as_deref()),
-        Command::Reopen { task } => session.reopen(&TaskId::new(&task)),
+        Command::Reopen { task, from } => session.reopen(&TaskId::new(&task), from.as_deref()),
         Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
         Command::Lsp { .. } | Command::Demo | Command::Supervise { .. } => unreachable!("these need no repository"),
     };
-    Ok(outcome(done?, json))
+    Ok(outcome(done?, json, logs))
 }
 
-fn outcome(outcome: Outcome, json: bool) -> (Reply, u8) {
+fn init(session: &Session, unattended: bool, try_gates: bool) -> Result<Outcome> {
+    let (mut outcome, gates) = session.init(unattended)?;
+    if try_gates {
+        outcome.message += &format!("\n{}", session.try_gates()?.message);
+    } else if !gates.is_empty() {
+        outcome.message += &format!(
+            "\nThese could be gates: {}.\n`ambit init --try-gates` runs them, and turns on those that pass.",
+            list(gates)
+        );
+    }
+    outcome.message += "\nNext: ambit new \"Title\" --file PATH --test FILE::NAME --start";
+    Ok(outcome)
+}
+
+/// `logs` is the folder that the problems' logs are in.
+fn outcome(outcome: Outcome, json: bool, logs: Option<&Path>) -> (Reply, u8) {
     let code = if outcome.problems.is_empty() { 0 } else { REFUSED };
     let problems: &[Problem] = &outcome.problems;
     let reply = if json {
         Reply::Json(json!({ "ok": code == 0, "message": outcome.message, "problems": problems, "path": outcome.file }))
     } else {
-        Reply::Text(render::lines(&outcome.message), render::problems(problems))
+        Reply::Text(render::lines(&outcome.message), render::problems(problems, logs))
     };
     (reply, code)
 }

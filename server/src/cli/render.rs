@@ -1,15 +1,16 @@
 //! Text for a terminal. Users' text passes through `paint`, which leaves no control character in it.
 
+use ambit_core::evidence::CriterionStatus;
 use ambit_core::lens::mark;
 use ambit_core::problem::{Problem, Severity};
 use ambit_core::project::{Project, TaskSummary};
-use ambit_core::record::RedKind;
 use ambit_core::status::{FocusStatus, Status};
 use ambit_core::text::{count, list};
 use ambit_core::timeline::Moment;
 use anstyle::{AnsiColor, Style};
 use jiff::tz::TimeZone;
 use std::fmt::Display;
+use std::path::Path;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -41,15 +42,16 @@ pub fn indented(indent: &str, style: Style, text: &str) -> String {
     text.lines().map(|line| format!("{indent}{}\n", paint(style, line))).collect()
 }
 
-pub fn problems(problems: &[Problem]) -> String {
+pub fn problems(problems: &[Problem], logs: Option<&Path>) -> String {
     let mut text = String::new();
     // Several places in one file with one cause are told once.
     for group in problems.chunk_by(|a, b| (a.code, &a.path, &a.message) == (b.code, &b.path, &b.message)) {
         let problem = &group[0];
-        let (word, style) = match problem.code.severity() {
+        let (word, style) = match problem.severity {
             Severity::Error => ("error", RED),
             Severity::Warning => ("warning", YELLOW),
             Severity::Note => ("note", CYAN),
+            Severity::Hint => ("hint", CYAN),
         };
         text += &paint(style.bold(), format!("{word}[{}]", problem.code.name()));
         text.extend(problem.place().map(|place| format!(" {}", bold(&place))));
@@ -61,12 +63,16 @@ pub fn problems(problems: &[Problem]) -> String {
         for related in &problem.related {
             text += &indented("  ", DIM, &format!("{}: {}:{}", related.message, related.path, related.line));
         }
+        text.extend(
+            logs.zip(problem.log.as_ref())
+                .map(|(logs, log)| indented("  ", DIM, &format!("Output: {}", logs.join(log).display()))),
+        );
         text.extend(problem.hint.iter().map(|hint| format!("  → {}\n", paint(PLAIN, hint))));
     }
     text
 }
 
-pub fn status(project: &Project, status: &Status) -> String {
+pub fn status(project: &Project, status: &Status, logs: Option<&Path>) -> String {
     let mut text = match &status.task {
         None => lines(&format!("No task is in focus. {}", project.how_to_begin())),
         Some(task) => {
@@ -90,7 +96,7 @@ pub fn status(project: &Project, status: &Status) -> String {
         }
     };
     if !status.problems.is_empty() {
-        text += &format!("\n{}", problems(&status.problems));
+        text += &format!("\n{}", problems(&status.problems, logs));
     } else if status.task.is_some() {
         text += "Next: `ambit close`.\n";
     }
@@ -98,12 +104,12 @@ pub fn status(project: &Project, status: &Status) -> String {
 }
 
 pub fn criteria(task: &FocusStatus) -> String {
-    let labels = task.criteria.iter().map(|criterion| match criterion.red.filter(|_| criterion.proven) {
-        Some(RedKind::Observed) => "passed, red observed".to_owned(),
-        Some(RedKind::Replayed) => "passed, red replayed".to_owned(),
-        None => criterion.label(),
-    });
-    let labels: Vec<String> = labels.collect();
+    let label = |criterion: &CriterionStatus| {
+        let reds = criterion.proofs.iter().filter_map(|proof| proof.red.as_ref()).filter(|_| criterion.proven);
+        reds.max_by_key(|red| (red.how, red.at_build))
+            .map_or_else(|| criterion.label(), |red| format!("passed, {}", red.describe()))
+    };
+    let labels: Vec<String> = task.criteria.iter().map(label).collect();
     let width = labels.iter().map(String::len).max().unwrap_or(0);
     let mut text = String::new();
     for (criterion, label) in task.criteria.iter().zip(labels) {

@@ -39,6 +39,7 @@ pub struct Arguments {
     task: Option<String>,
     criterion: Option<String>,
     pub path: Option<String>,
+    problem: Option<String>,
     note: Option<String>,
     unattended: bool,
     undo: bool,
@@ -184,7 +185,9 @@ impl Run<'_> {
         let focus_file = || session.project().ok().and_then(|project| Some(project.focus()?.id.file()));
         let bears_on_runs = |path: &RepoPath| TaskId::of_file(path).is_none() || focus_file().as_ref() == Some(path);
         match self.request.command {
-            Command::Verify | Command::Close | Command::Attest => self.require_saved(bears_on_runs)?,
+            Command::Verify | Command::Close | Command::Attest | Command::Accept => {
+                self.require_saved(bears_on_runs)?
+            }
             Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_ambit_file)?,
             Command::Allow => self.require_saved(|path| focus_file().as_ref() == Some(path))?,
             Command::Disown => self.require_saved(|path| arguments.path.as_deref() == Some(path.as_str()))?,
@@ -192,7 +195,10 @@ impl Run<'_> {
             Command::Init | Command::New | Command::Pause | Command::Drop | Command::Revert | Command::Log => {}
         }
         match self.request.command {
-            Command::Init => session.init(arguments.unattended),
+            Command::Init => self.init(),
+            Command::Accept => {
+                session.accept(task, arguments.problem.as_deref().ok_or_else(|| missing("problem"))?, note)
+            }
             Command::New => session.new_task(&arguments.new),
             Command::Approve => session.approve(arguments.task.as_deref()),
             Command::Start => session.start(task, arguments.new.from.as_deref()),
@@ -204,7 +210,7 @@ impl Run<'_> {
             Command::Disown => session.disown(&paths()?, note),
             Command::Pause => session.pause(task, note),
             Command::Close => session.close(task, note),
-            Command::Reopen => session.reopen(task.ok_or_else(|| missing("task"))?),
+            Command::Reopen => session.reopen(task.ok_or_else(|| missing("task"))?, arguments.new.from.as_deref()),
             Command::Drop => session.drop_task(task, note),
             Command::Log => {
                 let moments = session.log(task)?;
@@ -216,6 +222,15 @@ impl Run<'_> {
                 })
             }
         }
+    }
+
+    fn init(&self) -> Result<Outcome> {
+        let (mut outcome, gates) = self.session.init(self.request.arguments.unattended)?;
+        let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
+        if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Answer::Yes {
+            outcome.message += &format!("\n{}", self.session.try_gates()?.message);
+        }
+        Ok(outcome)
     }
 
     /// Waits until the diagnostics match the disk, and returns what is unsaved.

@@ -2,7 +2,7 @@
 
 use ambit_core::action::Action;
 use ambit_core::path::RepoPath;
-use ambit_core::problem::{Problem, Related, Severity};
+use ambit_core::problem::{Problem, Severity};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use tower_lsp_server::gen_lsp_types::*;
@@ -17,29 +17,36 @@ pub fn path_argument(text: &str) -> PathBuf {
     Uri::parse(text).ok().and_then(|uri| file_path(&uri)).unwrap_or_else(|| text.into())
 }
 
-pub fn diagnostic(problem: &Problem, range: Range, uri_of: impl Fn(&RepoPath) -> Uri) -> Diagnostic {
-    let related = |related: &Related| {
-        let start = Position::new(related.line.saturating_sub(1), 0);
-        let location = Location { uri: uri_of(&related.path), range: Range::new(start, start) };
-        DiagnosticRelatedInformation { location, message: related.message.clone() }
+/// `logs` is the folder that has the output of runs.
+pub fn diagnostic(problem: &Problem, range: Range, logs: &Path, uri_of: impl Fn(&RepoPath) -> Uri) -> Diagnostic {
+    let link = |uri, line: u32, message: &str| {
+        let start = Position::new(line.saturating_sub(1), 0);
+        DiagnosticRelatedInformation {
+            location: Location { uri, range: Range::new(start, start) },
+            message: message.into(),
+        }
     };
+    let output = problem.log.as_ref().and_then(|log| Uri::from_file_path(logs.join(log)).ok());
+    let places = problem.related.iter().map(|it| link(uri_of(&it.path), it.line, &it.message));
+    let related: Vec<_> = places.chain(output.map(|uri| link(uri, 1, "The output of the run"))).collect();
     Diagnostic {
         range,
-        severity: Some(match problem.code.severity() {
+        severity: Some(match problem.severity {
             Severity::Error => DiagnosticSeverity::Error,
             Severity::Warning => DiagnosticSeverity::Warning,
             Severity::Note => DiagnosticSeverity::Information,
+            Severity::Hint => DiagnosticSeverity::Hint,
         }),
         code: Some(Code::String(problem.code.name().into())),
         source: Some("ambit".into()),
         message: Message::String(problem.to_string()),
-        related_information: (!problem.related.is_empty()).then(|| problem.related.iter().map(related).collect()),
+        related_information: (!related.is_empty()).then_some(related),
         ..Default::default()
     }
 }
 
 pub fn command(action: &Action, root: &Path) -> Command {
-    let mut argument = json!({ "root": root.to_string_lossy(), "task": action.task, "criterion": action.criterion, "path": action.path });
+    let mut argument = json!({ "root": root.to_string_lossy(), "task": action.task, "criterion": action.criterion, "path": action.path, "problem": action.problem });
     if let Some(fields) = argument.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }

@@ -94,7 +94,7 @@ impl Workspace {
                 self.documents.iter().filter(|(path, document)| path.is_ambit_file() && document.buffer.is_unsaved());
             let overlaid =
                 unsaved.filter(|(path, document)| self.project.overlay(path, document.buffer.source().text())).count();
-            problems.extend(snapshot.scope_problems.iter().cloned());
+            problems.extend(snapshot.code_problems.iter().cloned());
             problems.extend(if overlaid > 0 {
                 project_problems(&self.project, &snapshot.survey)
             } else {
@@ -159,7 +159,10 @@ impl Workspace {
         };
         let rope = self.documents.get(path).map_or_else(from_disk, |document| document.rope.clone());
         let range = |problem: &Problem| editor.abilities.encoding.range(&rope, problem.lines.unwrap_or(Lines::one(1)));
-        problems.iter().map(|problem| convert::diagnostic(problem, range(problem), |path| self.uri(path))).collect()
+        problems
+            .iter()
+            .map(|problem| convert::diagnostic(problem, range(problem), &self.repo.state_dir(), |path| self.uri(path)))
+            .collect()
     }
 
     /// A file's URI as the editor would spell it, which differs when its folder is behind a symlink.

@@ -2,7 +2,7 @@ mod editor;
 mod sandbox;
 
 pub use editor::Editor;
-pub use sandbox::{Output, Sandbox};
+pub use sandbox::{Output, PROJECT, Sandbox};
 
 use serde_json::Value;
 

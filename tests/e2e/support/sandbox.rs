@@ -40,7 +40,8 @@ impl Sandbox {
         let path = [
             folder_of(env!("CARGO_BIN_EXE_ambit")),
             folder_of(env!("CARGO")),
-            format!("{PROJECT}/.tools/python/bin"),
+            ["python", "go", "node", "nextest"].map(|tool| format!("{PROJECT}/.tools/{tool}/bin")).join(":"),
+            format!("{PROJECT}/tests/runners/node_modules/.bin"),
             std::env::var("PATH").unwrap(),
         ];
         let env = [
@@ -48,6 +49,11 @@ impl Sandbox {
             ("PATH", path.join(":")),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_EDITOR", "true".into()),
+            // Go builds its standard library once for all tests, and no tool goes to the network.
+            ("GOCACHE", format!("{}/go", env!("CARGO_TARGET_TMPDIR"))),
+            ("GOTOOLCHAIN", "local".into()),
+            ("GOTELEMETRY", "off".into()),
+            ("UV_OFFLINE", "1".into()),
         ];
         Self { root, env: env.map(|(name, value)| (name.to_owned(), value)).into(), outer: Arc::new(outer) }
     }
@@ -91,6 +97,12 @@ impl Sandbox {
     /// The same sandbox, in another folder.
     pub fn at(&self, path: &str) -> Self {
         Self { root: self.root.join(path).canonicalize().unwrap(), ..self.clone() }
+    }
+
+    /// A new clone of the branch that is checked out, as CI makes one.
+    pub fn fresh_clone(&self) -> Self {
+        self.sh("rm -rf ../clone; git clone -q . ../clone");
+        self.at("../clone")
     }
 
     pub fn with(&self, name: &str, value: &str) -> Self {
@@ -154,6 +166,29 @@ impl Sandbox {
     #[track_caller]
     pub fn evidence(&self) -> Vec<String> {
         each(&self.status()["task"]["criteria"], "evidence").into_iter().map(str::to_owned).collect()
+    }
+
+    /// Starts a task that keeps each test, verifies it, and compares each one's evidence and cause.
+    #[track_caller]
+    pub fn verifies(&self, cases: &[(impl AsRef<str>, &str, &str)]) -> Value {
+        let proofs: Vec<String> = cases.iter().map(|(test, ..)| format!("keeps: {}", test.as_ref())).collect();
+        self.sh("! test -f .ambit/tasks/t.md || { ambit drop t --note again; rm -r .ambit/ledger .git/ambit; }");
+        let verified =
+            self.start(&["none"], &proofs.iter().map(String::as_str).collect::<Vec<_>>()).ambit("verify --json").json();
+        let seen = items(&verified["task"]["criteria"])
+            .iter()
+            .map(|it| (text(&it["evidence"]), &it["proofs"][0]["trial"]["message"]));
+        let is_wrong = |((_, evidence, cause), seen): &(&(_, &str, &str), (&str, &Value))| {
+            seen.0 != *evidence || !text(seen.1).contains(cause)
+        };
+        let wrong: Vec<String> = cases
+            .iter()
+            .zip(seen)
+            .filter(is_wrong)
+            .map(|((test, ..), seen)| format!("{}: {seen:?}", test.as_ref()))
+            .collect();
+        assert!(wrong.is_empty() && items(&verified["task"]["criteria"]).len() == cases.len(), "{wrong:#?}");
+        verified
     }
 
     /// The codes of the problems in `ambit status`.

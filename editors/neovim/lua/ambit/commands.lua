@@ -4,6 +4,7 @@ local M = {}
 --- For each command, the fields that its words fill in order. The last takes the rest of the line.
 ---@type table<string, string[]>
 local WORDS = {
+  accept = { "problem", "note" },
   allow = { "path" },
   approve = { "task" },
   attest = { "criterion", "note" },
@@ -22,10 +23,19 @@ local WORDS = {
 
 --- The commands that can't do without their words.
 ---@type table<string, boolean>
-local ASKS = { allow = true, attest = true, disown = true, drop = true, new = true, reopen = true, revert = true, start = true }
+local ASKS = {}
+for name in ("accept allow attest disown drop new reopen revert start"):gmatch("%S+") do
+  ASKS[name] = true
+end
 
 ---@type table<string, string>
-local PROMPTS = { title = "What does the task achieve? ", attest = "What did you see? ", drop = "Why is it dropped? " }
+local PROMPTS = {
+  title = "What does the task achieve? ",
+  problem = "Which test or criterion? ",
+  accept = "Why is that acceptable? ",
+  attest = "What did you see? ",
+  drop = "Why is it dropped? ",
+}
 
 local START_TIMEOUT_MS = 5000
 
@@ -59,7 +69,7 @@ end
 local function ask(client, name, field, answer)
   if field == "path" then
     return answer(vim.api.nvim_buf_get_name(0))
-  elseif field == "note" or field == "title" then
+  elseif field == "note" or PROMPTS[field] then
     return vim.ui.input({ prompt = PROMPTS[field] or PROMPTS[name] }, answer)
   end
   local items = choices(client, name, field)

@@ -4,7 +4,7 @@ mod read;
 mod template;
 
 pub use read::ConfigFile;
-pub use template::template;
+pub use template::{Suggestion, template};
 
 use crate::path::RepoPath;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,8 @@ pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 #[serde(default)]
 pub struct Config {
     pub approvals: Approvals,
+    #[serde(skip_serializing_if = "RedPolicy::is_default")]
+    pub red: RedPolicy,
     pub free: BTreeSet<String>,
     /// For a path or glob, the files that may change whenever it may.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -36,6 +38,23 @@ pub enum Approvals {
     Anyone,
 }
 
+/// Which reds count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RedPolicy {
+    /// One that was seen, or one that Ambit replayed.
+    #[default]
+    Any,
+    /// Only one that was seen before the test's first pass.
+    Observed,
+}
+
+impl RedPolicy {
+    fn is_default(&self) -> bool {
+        *self == Self::Any
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Runner {
     pub kind: RunnerKind,
@@ -43,6 +62,9 @@ pub struct Runner {
     pub command: Option<String>,
     #[serde(default, skip_serializing_if = "RepoPath::is_root")]
     pub dir: RepoPath,
+    /// For `junit`, a glob from `dir` for the reports that the command writes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reports: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
 }
@@ -51,7 +73,13 @@ pub struct Runner {
 #[serde(rename_all = "lowercase")]
 pub enum RunnerKind {
     Cargo,
+    Nextest,
     Pytest,
+    Vitest,
+    Jest,
+    Node,
+    Go,
+    Junit,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,27 +95,37 @@ pub struct Gate {
 }
 
 impl RunnerKind {
-    pub const ALL: &[RunnerKind] = &[Self::Cargo, Self::Pytest];
+    pub const ALL: &[RunnerKind] =
+        &[Self::Cargo, Self::Nextest, Self::Pytest, Self::Vitest, Self::Jest, Self::Node, Self::Go, Self::Junit];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Cargo => "cargo",
+            Self::Nextest => "nextest",
             Self::Pytest => "pytest",
+            Self::Vitest => "vitest",
+            Self::Jest => "jest",
+            Self::Node => "node",
+            Self::Go => "go",
+            Self::Junit => "junit",
         }
     }
 
     fn serves(self, test_file: &RepoPath) -> bool {
-        let language = match self {
-            Self::Cargo => "rust",
-            Self::Pytest => "python",
+        let languages: &[&str] = match self {
+            Self::Cargo | Self::Nextest => &["rust"],
+            Self::Pytest => &["python"],
+            Self::Vitest | Self::Jest | Self::Node => &["javascript", "typescript"],
+            Self::Go => &["go"],
+            Self::Junit => return true,
         };
-        crate::language::is_written_in(test_file, language)
+        languages.iter().any(|language| crate::language::is_written_in(test_file, language))
     }
 }
 
 impl Runner {
     pub fn new(kind: RunnerKind, dir: RepoPath) -> Self {
-        Self { kind, command: None, dir, timeout: None }
+        Self { kind, command: None, dir, reports: None, timeout: None }
     }
 }
 
@@ -106,7 +144,11 @@ impl Config {
     /// The runner for a test file: of those for its language, the one with the deepest `dir`.
     pub fn runner_for(&self, test_file: &RepoPath) -> Option<&Runner> {
         let serves = |runner: &&Runner| runner.kind.serves(test_file) && test_file.is_within(runner.dir.as_str());
-        self.runners.iter().filter(serves).rev().max_by_key(|runner| runner.dir.as_str().len())
+        self.runners
+            .iter()
+            .filter(serves)
+            .rev()
+            .max_by_key(|runner| (runner.dir.as_str().len(), runner.kind != RunnerKind::Junit))
     }
 
     pub fn timeout_seconds(&self, own: Option<u64>) -> u64 {
@@ -118,6 +160,7 @@ impl Config {
         let json = |value: serde_json::Result<String>| value.unwrap_or_default();
         let approvals = if self.approvals == Approvals::Person { "person" } else { "anyone" };
         let mut terms = vec![format!("approvals: {approvals}")];
+        terms.extend((self.red == RedPolicy::Observed).then(|| "red: observed".to_owned()));
         terms.extend(self.timeout.map(|seconds| format!("timeout: {seconds}")));
         terms.extend(self.free.iter().map(|path| format!("free: {path}")));
         for (path, companions) in &self.companions {

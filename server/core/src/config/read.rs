@@ -1,6 +1,6 @@
 //! Reads the config file.
 
-use super::{Approvals, Config, Gate, Runner, RunnerKind, VERSION};
+use super::{Approvals, Config, Gate, RedPolicy, Runner, RunnerKind, VERSION};
 use crate::path::{CONFIG, RepoPath};
 use crate::problem::Problem;
 use crate::text::did_you_mean;
@@ -8,7 +8,7 @@ use crate::yaml::{Field, Node, Reader, Value};
 use crate::{language, scope};
 use std::collections::{BTreeMap, BTreeSet};
 
-const KEYS: &[&str] = &["version", "approvals", "free", "companions", "runners", "gates", "timeout"];
+const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "timeout"];
 
 /// The config as the file now has it, which may not be the one in force.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +32,11 @@ impl ConfigFile {
                 "approvals" => {
                     let choices = [("person", Approvals::Person), ("anyone", Approvals::Anyone)];
                     config.approvals = choice(&mut reader, &field, &choices).unwrap_or_default();
+                }
+                "red" => {
+                    let choices =
+                        [("any", RedPolicy::Any), ("replayed", RedPolicy::Any), ("observed", RedPolicy::Observed)];
+                    config.red = choice(&mut reader, &field, &choices).unwrap_or_default();
                 }
                 "free" => config.free = patterns(&mut reader, &field),
                 "timeout" => config.timeout = seconds(&mut reader, &field),
@@ -85,7 +90,7 @@ fn runner(reader: &mut Reader, node: Node) -> Option<Runner> {
     let line = node.line;
     let fields = match node.value {
         Value::Text(_) => vec![Field { key: "kind".into(), line, node }],
-        _ => reader.fields(node, "a runner", &["kind", "command", "dir", "timeout"]),
+        _ => reader.fields(node, "a runner", &["kind", "command", "dir", "reports", "report", "timeout"]),
     };
     let kinds: Vec<_> = RunnerKind::ALL.iter().map(|kind| (kind.name(), *kind)).collect();
     let Some(kind) = fields.iter().find(|field| field.key == "kind" && !matches!(field.node.value, Value::Empty))
@@ -98,9 +103,19 @@ fn runner(reader: &mut Reader, node: Node) -> Option<Runner> {
         match field.key.as_str() {
             "command" => runner.command = reader.text(field),
             "dir" => runner.dir = folder(reader, field),
+            "reports" | "report" => {
+                runner.reports = reader.text(field).and_then(|glob| scope::read_pattern(reader, field.line, &glob))
+            }
             "timeout" => runner.timeout = seconds(reader, field),
             _ => {}
         }
+    }
+    if runner.kind == RunnerKind::Junit && runner.command.is_none() {
+        reader.invalid(
+            line,
+            "A junit runner needs a `command`.",
+            "Give one that writes JUnit XML to $AMBIT_REPORT, or to the glob in `reports`.",
+        );
     }
     Some(runner)
 }

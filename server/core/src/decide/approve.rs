@@ -1,6 +1,6 @@
 //! Approving a contract or the config, and widening a scope.
 
-use super::{Decision, Occasion};
+use super::{Decision, Occasion, unknown_keys};
 use crate::contract::{Contract, amendments};
 use crate::id::TaskId;
 use crate::journal::Event;
@@ -60,8 +60,8 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
     if approvals.is_empty() {
         return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
     }
-    occasion.needs_person("approve", &format!("approve {}", task.map_or("config".into(), shell_word)))?;
-    let message = approvals.iter().map(describe).collect::<Vec<_>>().join("\n");
+    occasion.needs_person("approve", &format!("approve {}", task.as_ref().map_or("config".into(), shell_word)))?;
+    let message = approvals.iter().map(describe).collect::<Vec<_>>().join("\n") + &unknown_keys(project, task.as_ref());
     Ok(Decision { events: approvals.into_iter().map(Event::Recorded).collect(), message })
 }
 
@@ -78,9 +78,14 @@ pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Res
             message: format!("Task {} may already change {}.", focus.id, list(patterns)),
         });
     }
+    let is_all = patterns.iter().any(|pattern| pattern == "**");
     Ok(Decision {
         events: vec![Event::Recorded(seal_contract(project, occasion, focus.id, contract))],
-        message: format!("Task {} may now change {}.", focus.id, list(patterns)),
+        message: format!(
+            "Task {} may now change {}.",
+            focus.id,
+            if is_all { "every file in the repository".into() } else { list(patterns) }
+        ),
     })
 }
 

@@ -25,6 +25,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
         problems.extend(project.config_file.problems.iter().cloned());
         problems.push(change);
     }
+    problems.extend(status::weakening_problems(project, focus, survey, None));
     problems.extend(blocked_problems(project, focus.id));
     problems.extend(focus.criteria(survey).iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
     problems.extend(gate_problems(project, focus, survey, true));
@@ -78,6 +79,7 @@ pub fn close(
         gates: gates.collect(),
         amendments: amendments(project, focus),
         by_products: survey.by_products.clone(),
+        is_from_ref: focus.work.baseline.is_from_ref,
     };
     let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
     let mut message =

@@ -8,17 +8,19 @@ mod verify;
 
 pub use approve::{Target, allow, approve};
 pub use close::{close, close_problems, drop_task, pause};
-pub use rulings::{attest, disown, is_edited_since_revert, select_changes};
+pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
 pub use verify::{
-    Batch, Moved, batches, checks_to_close, checks_to_verify, runnable, unsaved_problem, verify_problems, void_problem,
+    Batch, Moved, batches, checks_to_close, checks_to_verify, rewrote, runnable, unsaved_problem, verify_problems,
+    void_problem,
 };
 
 use crate::actor::Actor;
 use crate::config::Approvals;
-use crate::id::Digest;
+use crate::id::{Digest, TaskId};
 use crate::journal::Event;
-use crate::problem::Refusal;
+use crate::problem::{Code, Problem, Refusal};
+use crate::project::Project;
 use crate::record::{Body, FORMAT, Record, Sealed};
 use jiff::Timestamp;
 
@@ -49,4 +51,17 @@ impl Occasion {
 
 fn given(note: Option<&str>) -> Option<String> {
     note.map(str::trim).filter(|note| !note.is_empty()).map(str::to_owned)
+}
+
+/// A line for each key in the config or the task that has no effect, since that may be a slip.
+fn unknown_keys(project: &Project, task: Option<&TaskId>) -> String {
+    let files = task
+        .and_then(|task| project.task_file(task))
+        .map(|file| &file.problems)
+        .into_iter()
+        .chain([&project.config_file.problems]);
+    let line = |problem: &Problem| {
+        format!("\n{}: {}", problem.place().unwrap_or_default(), crate::text::squeeze(&problem.to_string()))
+    };
+    files.flatten().filter(|problem| problem.code == Code::UnknownKey).map(line).collect()
 }

@@ -1,17 +1,21 @@
-//! What only a person can say: that a manual criterion holds, or that a change is not the task's.
+//! What only a person can say: that a manual criterion holds, that a change is not the task's, or
+//! that a problem is acceptable.
 
 use super::verify::find_criterion;
 use super::{Decision, Occasion, given};
 use crate::change::RecordedChange;
-use crate::contract::Proof;
+use crate::contract::{Proof, TestRef};
+use crate::evidence::Evidence;
 use crate::journal::{Attestation, Event, Revert};
 use crate::path::RepoPath;
-use crate::problem::Refusal;
+use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
 use crate::record::{Matter, Ruling};
-use crate::status::suspension_problem;
+use crate::red::Lack;
+use crate::status::{criterion_problems, suspension_problem};
 use crate::survey::Survey;
 use crate::text::{list, shell_word};
+use crate::weakening::weakenings;
 use std::sync::Arc;
 
 pub fn attest(
@@ -108,4 +112,65 @@ pub fn disown(
 /// Whether undoing the revert `then` would overwrite newer work. `now` says what is there.
 pub fn is_edited_since_revert(now: &Revert, then: &Revert) -> bool {
     now.change.before != then.change.after && now.change.before != then.change.before
+}
+
+/// `typed` is `weakened-tests` or `no-red` for all of a kind, or a criterion, a test or a test file.
+pub fn accept(
+    project: &Project,
+    occasion: &Occasion,
+    focus: Focus,
+    survey: &Survey,
+    typed: &str,
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    let named = TestRef::parse(typed).ok();
+    let fits = |test: &TestRef| {
+        named.as_ref().is_some_and(|named| named.may_be(test)) || RepoPath::parse(typed).as_ref() == Ok(&test.file)
+    };
+    let mut matters = vec![];
+    for it in weakenings(project, survey, None) {
+        if (typed == Code::WeakenedTests.name() || fits(&it.test))
+            && !focus.work.rulings.iter().any(|ruling| it.is_accepted_by(ruling))
+        {
+            matters.push(Matter::Weakened { test: it.test, how: it.how, source: it.source });
+        }
+    }
+    let mut refused = vec![];
+    for criterion in focus.criteria(survey) {
+        let is_named = typed == Code::NoRed.name() || criterion.id.eq_ignore_ascii_case(typed);
+        for proof in
+            criterion.proofs.iter().filter(|proof| !proof.holds() && (is_named || proof.proof.test().is_some_and(fits)))
+        {
+            let is_acceptable =
+                proof.evidence == Evidence::Passed && proof.lack.as_ref().is_some_and(Lack::is_acceptable);
+            match proof
+                .proof
+                .test()
+                .and_then(|test| Some((test, survey.tests[test].found()?)))
+                .filter(|_| is_acceptable)
+            {
+                Some((test, found)) => matters.push(Matter::Red { test: test.clone(), source: found.source.clone() }),
+                None => refused = criterion_problems(project, focus, &criterion),
+            }
+        }
+    }
+    if matters.is_empty() {
+        let message = format!(
+            "`{typed}` names no weakened test, and no red that can't be replayed. Nothing else can be accepted."
+        );
+        refused.insert(
+            0,
+            Problem::new(Code::InvalidRequest, message).hint("`ambit status` says what each problem needs."),
+        );
+        return Err(Refusal(refused));
+    }
+    let command = format!("accept {} --note \"WHY\"", shell_word(typed));
+    occasion.needs_person("accept a problem", &command)?;
+    let note = given(note)
+        .ok_or_else(|| Refusal::request("Accepting a problem needs a reason.", format!("Run `ambit {command}`.")))?;
+    let message =
+        matters.iter().map(|matter| format!("Accepted {}.", matter.describe().1)).collect::<Vec<_>>().join("\n");
+    let rule =
+        |matter| Event::Ruled(Ruling { at: occasion.at, by: occasion.by.clone(), note: Some(note.clone()), matter });
+    Ok(Decision { events: matters.into_iter().map(rule).collect(), message })
 }

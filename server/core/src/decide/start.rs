@@ -1,7 +1,7 @@
 //! Taking the focus: starting, resuming and reopening.
 
 use super::approve::{config_approval, task_approval};
-use super::{Decision, Occasion};
+use super::{Decision, Occasion, unknown_keys};
 use crate::base::Baseline;
 use crate::change::{Change, RecordedChange};
 use crate::id::TaskId;
@@ -24,6 +24,7 @@ pub struct Beginning<'a> {
     /// The approvals to lock, and the records that this start makes.
     approvals: Vec<Sealed>,
     records: Vec<Sealed>,
+    warnings: String,
 }
 
 pub enum Origin<'a> {
@@ -134,7 +135,7 @@ fn begin<'a>(
         (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => Scope::new(&contract.files, config),
         _ => unreachable!("the config's approval comes first, then the task's"),
     };
-    Ok(Beginning { task, scope, origin, approvals, records })
+    Ok(Beginning { warnings: unknown_keys(project, Some(&task)), task, scope, origin, approvals, records })
 }
 
 impl Beginning<'_> {
@@ -150,6 +151,7 @@ impl Beginning<'_> {
         if !adopted.is_empty() {
             message += &format!("\nIt takes over the changes already made to {}.", list(adopted));
         }
+        message += &self.warnings;
         let start = Start {
             task: self.task,
             by: occasion.by.clone(),

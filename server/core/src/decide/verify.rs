@@ -134,6 +134,14 @@ impl Moved<'_> {
     }
 }
 
+/// What a check that changes the files that it checks has shown.
+pub fn rewrote(edited: &[RepoPath]) -> Finding {
+    Finding::error(format!(
+        "it rewrote {}, as a formatter does. Look at that change: it has to pass without making one.",
+        list(edited)
+    ))
+}
+
 pub fn void_problem(edited: &[RepoPath]) -> Problem {
     Problem::new(Code::TreeMoved, format!("The run counts for nothing, because {} changed while it ran.", list(edited)))
         .hint("Run it again. If the run itself changes that file every time, have it write somewhere that git ignores.")

@@ -49,7 +49,7 @@ fn case(line: &str) -> Option<Case> {
         other => (CaseResult::Skipped, other.strip_prefix("ignored")?.trim_start_matches([',', ' '])),
     };
     let name = name.strip_suffix(" - should panic").unwrap_or(name).to_owned();
-    Some(Case { suite: String::new(), name, result, message: message.to_owned(), places: vec![] })
+    Some(Case { suite: String::new(), name, line: None, result, message: message.to_owned(), places: vec![] })
 }
 
 /// Takes the panic's message and place from the test's part of the failures.
@@ -58,6 +58,20 @@ fn explain(case: &mut Case, failures: &[&str]) {
     let part = failures.iter().skip_while(|line| **line != heading).skip(1);
     let part: Vec<&str> =
         part.take_while(|line| !line.starts_with("---- ") && **line != "failures:").copied().collect();
+    explain_panic(case, &part);
+}
+
+/// Reads nextest's JUnit XML, and the build errors in what it printed.
+pub fn parse_nextest(xml: &str, output: &str) -> Report {
+    let mut report = super::junit::parse(xml, true);
+    report.build_errors = parse(output).build_errors;
+    for case in report.cases.iter_mut().filter(|case| case.result == CaseResult::Failed) {
+        explain_panic(case, &case.message.clone().lines().collect::<Vec<_>>());
+    }
+    report
+}
+
+fn explain_panic(case: &mut Case, part: &[&str]) {
     let panic = part.iter().rposition(|line| line.starts_with("thread '") && line.contains(" panicked at "));
     case.places.extend(panic.and_then(|at| printed_place(part[at].split_once(" panicked at ")?.1)));
     let is_message = |line: &&&str| !line.starts_with("note: run with") && **line != "stack backtrace:";

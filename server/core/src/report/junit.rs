@@ -4,16 +4,18 @@ use super::{Case, CaseResult, Report, printed_place};
 use roxmltree::{Document, Node};
 
 /// A report that is empty, cut off or not XML has no cases and is not whole.
-pub fn parse(xml: &str) -> Report {
+/// With `in_full`, a failure's message is its whole text and not its summary.
+pub fn parse(xml: &str, in_full: bool) -> Report {
     // Runners copy terminal escapes from failure messages into their XML, which forbids them.
     let legal: String =
         xml.chars().filter(|c| !c.is_control() || c.is_whitespace() && !"\x0b\x0c".contains(*c)).collect();
     let Ok(document) = Document::parse(legal.trim_start()) else { return Report::default() };
-    let cases = document.descendants().filter(|node| node.has_tag_name("testcase")).map(case).collect();
+    let cases =
+        document.descendants().filter(|node| node.has_tag_name("testcase")).map(|node| case(node, in_full)).collect();
     Report { cases, build_errors: vec![], is_whole: true }
 }
 
-fn case(node: Node) -> Case {
+fn case(node: Node, in_full: bool) -> Case {
     let by_status = match node.attribute("status").map(str::to_lowercase).as_deref() {
         None | Some("run" | "passed" | "pass" | "success" | "ok") => CaseResult::Passed,
         Some("failed" | "fail" | "failure") => CaseResult::Failed,
@@ -28,11 +30,23 @@ fn case(node: Node) -> Case {
     };
     let worst = node.children().filter_map(|child| Some((result_of(&child)?, child))).max_by_key(|(result, _)| *result);
     let detail = worst.and_then(|(_, child)| child.text()).unwrap_or_default();
-    let summary = worst.and_then(|(_, child)| child.attribute("message")).filter(|message| !message.is_empty());
+    let summary = worst
+        .and_then(|(_, child)| child.attribute("message").or(child.attribute("type").filter(|_| detail.is_empty())));
+    let summary = summary.filter(|message| !message.is_empty() && (!in_full || detail.is_empty()));
     let is_expected = worst.is_some_and(|(_, child)| child.attribute("type") == Some("pytest.xfail"));
     Case {
-        suite: node.attribute("classname").unwrap_or_default().to_owned(),
+        // Node calls every class `test`, and nests suites for its blocks.
+        suite: match node.attribute("classname").unwrap_or_default() {
+            "test" => node
+                .ancestors()
+                .filter(|it| it.has_tag_name("testsuite"))
+                .find_map(|it| it.attribute("name"))
+                .unwrap_or_default(),
+            class => class,
+        }
+        .to_owned(),
         name: node.attribute("name").unwrap_or_default().to_owned(),
+        line: None,
         result: worst.map_or(by_status, |(result, _)| result.max(by_status)),
         message: match summary {
             _ if is_expected => "expected to fail".to_owned(),

@@ -1,6 +1,9 @@
 //! What a test runner reported, and the one rule for what that says about one test.
 
+pub mod any;
 pub mod cargo;
+pub mod go;
+pub mod jest;
 pub mod junit;
 pub mod pytest;
 
@@ -12,6 +15,19 @@ use crate::text::{excerpt, list, tail};
 
 /// A place as a runner printed it: a path from some folder of its own, and a line.
 pub type Printed = (String, u32);
+
+/// The line of an error that is known only to be in a file's imports.
+pub const IMPORTS: u32 = 0;
+
+/// How runners say that they gave up on one test. That is no red.
+const TIMEOUT_MARKS: &[&str] = &[
+    "Exceeded timeout of",
+    "Test timed out in",
+    "Hook timed out in",
+    "test timed out after",
+    "Failed: Timeout",
+    "test timeout",
+];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
@@ -27,6 +43,7 @@ pub struct Case {
     /// What holds it, in the runner's terms: a class, a file or a package.
     pub suite: String,
     pub name: String,
+    pub line: Option<u32>,
     pub result: CaseResult,
     pub message: String,
     pub places: Vec<Printed>,
@@ -102,7 +119,7 @@ impl Answer<'_> {
             return Finding::error(fault);
         }
         let cases: Vec<&Case> = self.report.cases.iter().filter(|case| is_it(case)).collect();
-        let Some(worst) = cases.iter().rev().max_by_key(|case| case.result) else {
+        let Some(worst) = cases.iter().rev().max_by_key(|case| (case.result, !case.message.is_empty())) else {
             return self.without_cases(test, found);
         };
         let which = if cases.len() > 1 { format!("{}: ", worst.name) } else { String::new() };
@@ -111,12 +128,21 @@ impl Answer<'_> {
             |(at, case): (usize, &&Case)| cases[..at].iter().any(|c| (&c.suite, &c.name) == (&case.suite, &case.name));
         let explains_exit = self.report.cases.iter().any(|case| case.result >= CaseResult::Broken)
             || !self.report.build_errors.is_empty();
+        let is_block = found.symbol.as_ref().is_some_and(|symbol| symbol.is_container);
         let finding = match worst.result {
+            result if found.is_expected_to_fail && !(result == CaseResult::Failed && is_block) => {
+                Finding::error("it is marked as expected to fail, or as still to do.")
+            }
+            CaseResult::Failed | CaseResult::Broken
+                if TIMEOUT_MARKS.iter().any(|mark| worst.message.contains(mark)) =>
+            {
+                Finding::error(format!("it timed out: {message}"))
+            }
             CaseResult::Failed => Finding::new(Outcome::Failed, message),
             CaseResult::Broken => Finding::error(format!("its set-up or tear-down failed: {message}")),
             CaseResult::Flaky => Finding::error("it passed only on a retry."),
             CaseResult::Skipped => Finding::error(format!("it was skipped ({message}).").replace(" ()", "")),
-            CaseResult::Passed if cases.iter().enumerate().any(is_repeated) => {
+            CaseResult::Passed if !found.has_table && cases.iter().enumerate().any(is_repeated) => {
                 Finding::error("it was reported more than once: it was retried, or another test has the same name.")
             }
             CaseResult::Passed if !self.report.is_whole => {
@@ -135,7 +161,10 @@ impl Answer<'_> {
         let errors = &self.report.build_errors;
         let is_own = |path: &RepoPath, line| *path == test.file && found.owns(line);
         let own = errors.iter().find_map(|error| Some((error, self.last_place(&error.places, is_own)?)));
-        match (own.filter(|_| found.symbol.is_some()), errors.first()) {
+        let is_unknown = found.symbol.is_none() && !found.is_whole_file;
+        match (own, errors.first()) {
+            // With no test of that name in the file, a build that fails there changes nothing.
+            (None, Some(_)) if is_unknown && !found.nearest.is_empty() => no_such_test(test, found),
             (Some((error, place)), _) => {
                 Finding { place: Some(place), ..Finding::new(Outcome::FailedToBuild, excerpt(&error.message)) }
             }
@@ -146,18 +175,18 @@ impl Answer<'_> {
                 );
                 Finding { place: self.last_place(&error.places, |_, _| true), ..Finding::error(message) }
             }
-            (None, None) if found.symbol.is_none() && self.report.is_whole => no_such_test(test, found),
+            (None, None) if is_unknown && self.report.is_whole => no_such_test(test, found),
             (None, None) => Finding::error(format!("the runner did not report it: {}", tail(self.output))),
         }
     }
 
     fn last_place(&self, places: &[Printed], fits: impl Fn(&RepoPath, u32) -> bool) -> Option<(RepoPath, u32)> {
         let mut located = places.iter().rev().filter_map(|(printed, line)| Some(((self.locate)(printed)?, *line)));
-        located.find(|(path, line)| fits(path, *line))
+        located.find(|(path, line)| fits(path, *line)).map(|(path, line)| (path, line.max(1)))
     }
 }
 
-fn no_such_test(test: &TestRef, found: &FoundTest) -> Finding {
+pub fn no_such_test(test: &TestRef, found: &FoundTest) -> Finding {
     let nearest = if found.nearest.is_empty() {
         String::new()
     } else {
@@ -172,6 +201,16 @@ fn ends_alike(a: &str, b: &str, separator: char) -> bool {
         long.strip_suffix(short).is_some_and(|head| head.is_empty() || head.ends_with(separator))
     };
     !a.is_empty() && !b.is_empty() && (extends(a, b) || extends(b, a))
+}
+
+/// The places in a JavaScript stack trace, innermost last.
+fn stack_places(trace: &str) -> Vec<Printed> {
+    let place = |line: &str| {
+        let frame = line.trim().trim_start_matches("at ");
+        let frame = frame.strip_suffix(')').and_then(|frame| frame.split_once(" (")).map_or(frame, |(_, place)| place);
+        printed_place(frame)
+    };
+    trace.lines().rev().filter_map(place).collect()
 }
 
 /// The `path:line` at the start of `text`.

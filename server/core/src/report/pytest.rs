@@ -4,7 +4,7 @@ use super::{BuildError, Case, CaseResult, Report, ends_alike, junit};
 use crate::path::RepoPath;
 
 pub fn parse(xml: &str) -> Report {
-    let mut report = junit::parse(xml);
+    let mut report = junit::parse(xml, false);
     // A module that can't be imported is written as a broken case with no class.
     for module in report.cases.extract_if(.., |case| case.suite.is_empty() && case.result == CaseResult::Broken) {
         let raised: Vec<&str> =

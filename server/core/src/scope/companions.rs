@@ -35,6 +35,10 @@ pub fn is_lock_file(path: &RepoPath) -> bool {
     manifest_of(path).is_some()
 }
 
+pub fn is_manifest_or_lock_file(path: &RepoPath) -> bool {
+    is_lock_file(path) || LOCK_FILES.iter().any(|(manifest, _)| *manifest == path.name())
+}
+
 fn manifest_of(lock_file: &RepoPath) -> Option<&'static str> {
     LOCK_FILES.iter().find(|(_, locks)| locks.contains(&lock_file.name())).map(|(manifest, _)| *manifest)
 }

@@ -6,7 +6,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
-pub use companions::is_lock_file;
+pub use companions::{is_lock_file, is_manifest_or_lock_file};
 pub(crate) use pattern::read_pattern;
 pub use pattern::{Patterns, literal_pattern, normalise_pattern, split_symbol};
 
@@ -116,12 +116,12 @@ impl Scope {
     }
 
     /// Judges a change. Without `sides` it can't be shown to keep within symbols.
-    pub fn judge(&self, path: &RepoPath, change: &Change, sides: Option<Sides>) -> Verdict {
+    pub fn judge(&self, path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Verdict {
         match (self.reach(path), sides) {
             (Reach::Whole, _) => Verdict::Inside,
             (_, None) => Verdict::Outside(vec![]),
             (Reach::Symbols(names), Some(sides)) => {
-                let spots = symbols::strays(names, &sides);
+                let spots = symbols::strays(names, sides);
                 if spots.is_empty() && !change.changes_mode() { Verdict::Inside } else { Verdict::Outside(spots) }
             }
             (Reach::Nothing, Some(sides)) => {

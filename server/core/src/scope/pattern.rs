@@ -35,6 +35,9 @@ pub fn normalise_pattern(typed: &str) -> Result<String, String> {
     if typed.starts_with('!') {
         return Err(format!("`{typed}` excludes files, and a scope can only include them"));
     }
+    if let Some(slip) = slip(typed) {
+        return Err(format!("`{typed}` {slip}"));
+    }
     let mut pattern = RepoPath::parse(typed)?.as_str().to_owned();
     if pattern.is_empty() {
         pattern += "**";
@@ -56,11 +59,24 @@ pub fn normalise_pattern(typed: &str) -> Result<String, String> {
     Ok(pattern)
 }
 
+/// What a text is, when it is far more likely that than a file's name.
+fn slip(typed: &str) -> Option<String> {
+    let path = typed.split('#').next().unwrap_or_default();
+    if path.contains(", ") && !path.contains('{') {
+        Some("looks like several paths. Give each its own line; in a real name, write `?` for the space".into())
+    } else if path.contains(" (") && path.ends_with(')') {
+        Some("ends in a remark. Put a # before that; in a real name, write `?` for the space".into())
+    } else {
+        path.contains("::").then(|| format!("names a symbol, which is written `{}`", typed.replacen("::", "#", 1)))
+    }
+}
+
 /// A pattern for just this file, whatever characters its name holds.
 pub fn literal_pattern(path: &RepoPath) -> String {
     let escape = |c: char| match c {
         '*' | '?' | '{' | '}' => format!("[{c}]"),
         '\\' => "?".to_owned(),
+        ' ' | ':' if slip(path.as_str()).is_some() => "?".to_owned(),
         _ => c.to_string(),
     };
     path.as_str().chars().map(escape).collect()
@@ -133,6 +149,7 @@ mod tests {
             ("src/{a,b}.rs", "src/b.rs", "src/c.rs"),
             ("{{name}}/a.py", "{{name}}/a.py", "name/a.py"),
             ("docs/C#/a.md", "docs/C#/a.md", "docs/C"),
+            (&literal_pattern(&RepoPath::known("a, b (1)")), "a, b (1)", "a"),
             (&literal_pattern(&RepoPath::known("a*.txt")), "a*.txt", "ab.txt"),
         ];
         for (typed, inside, outside) in cases {

@@ -110,7 +110,7 @@ fn flagged(file: &str, symbol: &str, before: &str, after: &str, is_being_typed: 
     let before = Source::new(&path, before);
     before.symbols();
     let sides = Sides { before: &before, after: &before.edited(after), is_being_typed };
-    match scope.judge(&path, &Change { before: entry.clone(), after: entry }, Some(sides)) {
+    match scope.judge(&path, &Change { before: entry.clone(), after: entry }, Some(&sides)) {
         Verdict::Inside => vec![],
         Verdict::Outside(spots) => spots.into_iter().map(|spot| spot.symbol.unwrap_or("?".into())).collect(),
     }
@@ -212,4 +212,19 @@ fn a_describe_block_is_a_symbol() {
     let text = "describe('limit', () => {\n  it('rejects', () => { a() });\n  it(\"accepts\", () => { b() });\n});\n";
     assert_eq!(flagged("a.test.ts", "limit::rejects", text, &text.replace("a()", "c()"), false), [""; 0]);
     assert_eq!(flagged("a.test.ts", "limit::rejects", text, &text.replace("b()", "c()"), false), ["limit::accepts"]);
+}
+
+#[test]
+fn a_guarded_import_is_an_import() {
+    let guarded =
+        |fallback: &str| with_import(PYTHON, &format!("try:\n    import a\nexcept ImportError:\n    {fallback}\n"));
+    assert_eq!(flagged("a.py", "free", PYTHON, &guarded("a = None"), false), [""; 0]);
+    assert_ne!(flagged("a.py", "free", PYTHON, &guarded("run()"), false), [""; 0]);
+}
+
+#[test]
+fn each_name_of_one_declaration_is_a_symbol() {
+    let text = "export const f = () => 1,\n  g = () => 2;\n";
+    assert_eq!(flagged("a.js", "f", text, &text.replace('1', "3"), false), [""; 0]);
+    assert_eq!(flagged("a.js", "f", text, &text.replace('2', "3"), false), ["g"]);
 }

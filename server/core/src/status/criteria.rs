@@ -7,6 +7,7 @@ use crate::journal::{Check, Outcome, Trial};
 use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
+use crate::red::Lack;
 use crate::survey::Survey;
 
 /// One problem for each proof of a criterion that does not hold.
@@ -39,10 +40,15 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
         Evidence::None => Problem::new(Code::Unproven, format!("{id} is not proven: {check} has not run.")).hint(run),
         Evidence::Stale => {
             let last = if finding.is_some_and(|f| f.outcome == Outcome::Passed) { "passed" } else { "did not pass" };
-            Problem::new(Code::StaleEvidence, format!("{id} is stale: {check} {last} before the latest change.")).hint(run)
+            Problem::new(Code::StaleEvidence, format!("{id} is stale: {check} {last} before the latest change."))
+                .hint(run)
         }
         Evidence::Failed => {
-            let how = if finding.is_some_and(|f| f.outcome == Outcome::FailedToBuild) { "failed to build or import" } else { "failed" };
+            let how = if finding.is_some_and(|f| f.outcome == Outcome::FailedToBuild) {
+                "failed to build or import"
+            } else {
+                "failed"
+            };
             let problem = Problem::new(Code::Failed, format!("{id} {how}: {detail}"));
             with_place(problem, status.trial.as_ref()).hint(format!("Make {check} pass, then run `ambit verify {id}`."))
         }
@@ -50,12 +56,41 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
             let problem = Problem::new(Code::ProofError, format!("{id} has no result from {check}: {detail}"));
             with_place(problem, status.trial.as_ref()).hint(format!("Mend that, then run `ambit verify {id}`."))
         }
-        Evidence::Passed => Problem::new(Code::NoRed, format!("{id} is not proven: {check} passes, but as now written it was never seen to fail."))
-            .hint(format!(
-                "Set the fix aside and run `ambit verify {id}`, then restore it. For behaviour that must stay as it was, write `keeps:` in place of `test:`."
-            )),
+        Evidence::Passed => no_red(focus, id, &check, status.lack.as_ref().unwrap_or(&Lack::NotReplayed)),
     };
-    problem.offer(Action::new(Command::Verify, format!("Verify {id}")).task(focus.id).criterion(id))
+    let miss = status.proof.test().and_then(|test| focus.work.misses.iter().rfind(|miss| miss.test == *test));
+    let log = match status.evidence {
+        Evidence::Failed | Evidence::Error => status.trial.as_ref().and_then(|trial| trial.log.clone()),
+        Evidence::Passed => miss.and_then(|miss| miss.log.clone()),
+        Evidence::None | Evidence::Stale => None,
+    };
+    Problem { log, ..problem }.offer(Action::new(Command::Verify, format!("Verify {id}")).task(focus.id).criterion(id))
+}
+
+fn no_red(focus: Focus, id: &str, check: &Check, lack: &Lack) -> Problem {
+    let accept = format!("have a person run `ambit accept {id} --note \"WHY\"`");
+    let (cause, hint) = match lack {
+        Lack::NotReplayed => (
+            "as now written it was never seen to fail.".to_owned(),
+            format!("Run `ambit verify {id}`, which replays it without the change."),
+        ),
+        Lack::CannotFail => (
+            "it passes without the task's change too, so it can't fail.".to_owned(),
+            "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`."
+                .to_owned(),
+        ),
+        Lack::Unshown(reason) => (
+            format!("Ambit can't show that it fails without the change: {reason}"),
+            format!("Set the fix aside and run `ambit verify {id}`, or {accept}."),
+        ),
+        Lack::NotSeenFirst => (
+            "the config says `red: observed`, and it was not seen to fail before it first passed.".to_owned(),
+            format!("Set the fix aside, write the test anew and run `ambit verify {id}`; or {accept}."),
+        ),
+    };
+    let problem = Problem::new(Code::NoRed, format!("{id} is not proven: {check} passes, but {cause}")).hint(hint);
+    let offer = Action::new(Command::Accept, format!("Accept {id} without a red")).task(focus.id).problem(id);
+    if lack.is_acceptable() { problem.offer(offer) } else { problem }
 }
 
 fn with_place(problem: Problem, trial: Option<&Trial>) -> Problem {
@@ -69,7 +104,8 @@ fn with_place(problem: Problem, trial: Option<&Trial>) -> Problem {
 pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close: bool) -> Vec<Problem> {
     let problem = |check: Check| {
         let Check::Gate(name) = &check else { return None };
-        let message = match focus.evidence(&check, survey) {
+        let (evidence, trial) = focus.evidence(&check, survey);
+        let message = match (evidence, trial) {
             (Evidence::Failed, Some(trial)) => format!("The gate {name} failed: {}", trial.finding.message),
             (Evidence::Error, Some(trial)) => format!("The gate {name} has no result: {}", trial.finding.message),
             (Evidence::None | Evidence::Stale, _) if at_close => format!("The gate {name} has not run on this code."),
@@ -77,7 +113,10 @@ pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close:
         };
         let line = project.config_file.gate_lines.get(name).copied().unwrap_or(1);
         let problem = Problem::new(Code::GateFailed, message).at(&RepoPath::known(CONFIG), line);
-        Some(problem.hint("Mend that, then run `ambit close` again."))
+        Some(
+            Problem { log: trial.and_then(|trial| trial.log.clone()), ..problem }
+                .hint("Mend that, then run `ambit close` again."),
+        )
     };
     focus.gates(survey).into_iter().filter_map(problem).collect()
 }

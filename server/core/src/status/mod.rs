@@ -4,19 +4,21 @@ mod criteria;
 mod graph;
 mod strays;
 mod tasks;
+mod test_first;
 
 pub use criteria::{criterion_problems, gate_problems};
 pub use graph::{blocked_problems, graph_problems};
-pub use strays::{file_problems, scope_problems, suspension_problem};
+pub use strays::{scope_problems, suspension_problem};
 pub use tasks::{config_change, contract_change, project_problems};
+pub use test_first::{weakening_problem, weakening_problems};
 
 use crate::evidence::CriterionStatus;
 use crate::id::TaskId;
 use crate::path::RepoPath;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::project::{Project, State};
 use crate::scope::Verdict;
-use crate::survey::{FILES_LISTED, Survey};
+use crate::survey::{Changed, FILES_LISTED, Survey};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -49,10 +51,51 @@ pub struct ChangedFile {
 
 impl Status {
     pub fn of(project: &Project, survey: &Survey) -> Self {
-        let mut problems = scope_problems(project, survey);
+        let mut problems = code_problems(project, survey);
         problems.extend(project_problems(project, survey));
         Self { task: FocusStatus::of(project, survey), problems }
     }
+}
+
+/// What should hold up a commit. Work in progress need not be proven yet.
+pub fn commit_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
+    let mut problems = Status::of(project, survey).problems;
+    problems.retain(|problem| {
+        matches!(
+            problem.code,
+            Code::OutOfScope | Code::WeakenedTests | Code::ContractChanged | Code::RecordDamaged | Code::InvalidFile
+        )
+    });
+    problems
+}
+
+/// The problems that are reported in the work tree's own files.
+pub fn code_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
+    let mut problems = scope_problems(project, survey);
+    if let Some(focus) = project.focus() {
+        problems.extend(weakening_problems(project, focus, survey, None));
+        problems.extend(test_first::red_hints(
+            focus,
+            survey,
+            survey.changes.iter().map(|(path, changed)| (path, changed.as_ref())),
+        ));
+    }
+    problems
+}
+
+/// The same for one file, such as an editor's buffer that is not saved yet.
+pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, changed: &Changed) -> Vec<Problem> {
+    if survey.suspension.is_some() {
+        return vec![];
+    }
+    let focus = project.focus();
+    let mut problems = strays::problems_of(project, focus, survey, path, changed, changed.change.describe(false));
+    if let Some(focus) = focus {
+        let weakened = weakening_problems(project, focus, survey, Some((path, changed)));
+        problems.extend(weakened.into_iter().filter(|problem| problem.path.as_ref() == Some(path)));
+        problems.extend(test_first::red_hints(focus, survey, [(path, changed)].into_iter()));
+    }
+    problems
 }
 
 impl FocusStatus {

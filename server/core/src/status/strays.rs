@@ -31,6 +31,9 @@ pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
         let what = match (renames.get(path), &changed.change.after) {
             (Some(other), None) => format!("was renamed to {other}"),
             (Some(other), Some(_)) => format!("was renamed from {other}"),
+            (None, _) if changed.drops_earlier_work => {
+                "has lost what was uncommitted in it when the task started".to_owned()
+            }
             (None, _) => changed.change.describe(changed.is_binary).to_owned(),
         };
         problems.extend(problems_of(project, focus, survey, path, changed, &what));
@@ -54,15 +57,7 @@ pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems
 }
 
-/// The problems of one file, such as an editor's buffer that is not saved yet.
-pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, changed: &Changed) -> Vec<Problem> {
-    if survey.suspension.is_some() {
-        return vec![];
-    }
-    problems_of(project, project.focus(), survey, path, changed, changed.change.describe(false))
-}
-
-fn problems_of(
+pub(super) fn problems_of(
     project: &Project,
     focus: Option<Focus>,
     survey: &Survey,
@@ -88,6 +83,12 @@ fn problems_of(
     let (task, word) = (focus.id, shell_word(path));
     let problem = |spot: Spot| {
         let (message, opening) = match (survey.scope.reach(path), &spot.symbol) {
+            (Reach::Symbols(open), Some(hit)) if open.iter().any(|name| hit.ends_with(&format!("::{name}"))) => (
+                format!(
+                    "This edit to `{hit}` is outside task {task}: several symbols in {path} have that last name, so `files` must give the whole one."
+                ),
+                format!("{path}#{hit}"),
+            ),
             (Reach::Symbols(open), Some(hit)) => (
                 format!("This edit to `{hit}` is outside task {task}, which may change only {} in {path}.", list(open)),
                 format!("{path}#{hit}"),
@@ -98,7 +99,11 @@ fn problems_of(
             ),
             _ => (format!("{path} {what}, outside the files of task {task}."), literal_pattern(path)),
         };
-        let hint = if changed.is_hidden {
+        let hint = if changed.drops_earlier_work {
+            format!(
+                "If that is stashed, run `git stash pop`. If it is lost, a person can bring it back with `ambit revert {word}`, or let it go with `ambit disown {word}`."
+            )
+        } else if changed.is_hidden {
             format!(
                 "An ignore rule that is newer than the task hides it from git. Delete it, or have a person run `ambit allow {word}` or `ambit disown {word}`."
             )
@@ -165,6 +170,7 @@ fn covered_by_receipts<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'
     let changes = receipts.flat_map(|work| {
         let disowned = work.rulings.iter().flat_map(|ruling| match &ruling.matter {
             Matter::Disowned(changes) => changes.as_slice(),
+            _ => &[],
         });
         work.changes.iter().chain(disowned)
     });

@@ -3,6 +3,8 @@
 use super::{Grammar, Source, Symbol, split_name};
 use crate::contract::TestRef;
 use crate::id::Digest;
+use crate::report::IMPORTS;
+use crate::role::Role;
 use crate::text::{Lines, nearest};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +27,15 @@ pub struct FoundTest {
     pub source: Digest,
     /// Whether the runner may report several cases or tests under this name.
     pub has_cases: bool,
+    /// Whether its title is a template that each row of a table fills in.
+    pub has_table: bool,
+    pub is_expected_to_fail: bool,
+    /// Whether it plainly uses nothing of the project.
+    pub is_self_contained: bool,
+    /// Whether its file has no grammar, and has its name somewhere.
+    pub is_whole_file: bool,
+    /// A digest of the imports and helpers in its file.
+    pub setting: Digest,
     pub imports: Vec<Lines>,
     /// For a test that is not spelt out, the nearest ones that are.
     pub nearest: Vec<String>,
@@ -39,7 +50,8 @@ impl TestLookup {
 impl FoundTest {
     /// Whether an error on this line of the test's file is the test's own, or one of its imports'.
     pub fn owns(&self, line: u32) -> bool {
-        self.symbol.iter().map(|symbol| &symbol.lines).chain(&self.imports).any(|lines| lines.contains(line))
+        let mut own = self.symbol.iter().map(|symbol| &symbol.lines).chain(&self.imports);
+        self.is_whole_file || (self.symbol.is_some() && (line == IMPORTS || own.any(|lines| lines.contains(line))))
     }
 }
 
@@ -53,7 +65,7 @@ impl Source {
             if let [symbol] = self.fitting(test, outer)[..]
                 && symbol.is_test
             {
-                return self.found([&symbol.path[..], std::slice::from_ref(last)].concat(), &[symbol]);
+                return self.found(test, [&symbol.path[..], std::slice::from_ref(last)].concat(), &[symbol]);
             }
         }
         fits.sort_by_key(|symbol| &symbol.path);
@@ -66,7 +78,7 @@ impl Source {
         if let Some(last) = path.last_mut() {
             last.push_str(case);
         }
-        self.found(path, &fits)
+        self.found(test, path, &fits)
     }
 
     /// The symbol that a proof names, if the file spells out just one.
@@ -108,8 +120,19 @@ impl Source {
             || (symbol.is_container && self.symbols().iter().any(|member| member.is_test && symbol.holds(member)))
     }
 
+    /// A test that names nothing but its own assertions, such as `assert 1 + 1 == 2`.
+    fn is_self_contained(&self, symbol: &Symbol) -> bool {
+        let names = self.tokens(symbol.bytes.clone()).into_iter().filter(|token| token.kind().ends_with("identifier"));
+        let is_wording = |name: &str| {
+            ["assert", "toBe", "toEqual"].iter().any(|prefix| name.starts_with(prefix))
+                || ["expect", "test", "it", "self", "ok", "equal", "t", "testing", "T"].contains(&name)
+                || symbol.path.last().is_some_and(|own| own == name)
+        };
+        names.map(|name| &self.text[name.byte_range()]).all(is_wording)
+    }
+
     /// `symbols` has several when one name is defined more than once.
-    fn found(&self, path: Vec<String>, symbols: &[&Symbol]) -> TestLookup {
+    fn found(&self, test: &TestRef, path: Vec<String>, symbols: &[&Symbol]) -> TestLookup {
         let digests: Vec<Digest> = symbols.iter().map(|symbol| self.digest(symbol.bytes.clone())).collect();
         let is_plain = |symbol: &&Symbol| {
             let head = self.text[symbol.bytes.clone()].split("fn ").next().unwrap_or_default();
@@ -127,6 +150,13 @@ impl Source {
             symbol: symbols.last().map(|symbol| (*symbol).clone()),
             source: if symbols.is_empty() { self.digest(0..self.text.len()) } else { Digest::of(&digests) },
             has_cases: !symbols.last().is_some_and(is_plain),
+            has_table: symbols.iter().any(|symbol| self.has_table(symbol)),
+            is_expected_to_fail: tests.clone().any(|test| {
+                symbols.iter().any(|symbol| *symbol == test || symbol.holds(test)) && self.is_expected_to_fail(test)
+            }),
+            is_self_contained: symbols.last().is_some_and(|symbol| self.is_self_contained(symbol)),
+            is_whole_file: self.grammar.is_none() && self.text.contains(last),
+            setting: self.setting_digest(Role::of(&test.file) == Role::Tests || self.is_all_tests()),
             imports: self.imports().iter().map(|bytes| self.lines_of(bytes)).collect(),
             nearest: near.iter().filter_map(full_name).collect(),
             path,

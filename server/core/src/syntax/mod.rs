@@ -7,9 +7,13 @@ mod outline;
 mod python;
 mod rust;
 mod script;
+mod test_facts;
+mod test_side;
 
 pub use find_test::{FoundTest, TestLookup};
 pub use rust::{ModuleDeclaration, module_declarations};
+
+pub use test_facts::TestFacts;
 
 use crate::{path::RepoPath, text::Lines};
 use outline::Outline;

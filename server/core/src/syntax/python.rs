@@ -31,10 +31,30 @@ fn assigned<'tree>(assignment: Node<'tree>, text: &str) -> Item<'tree> {
     name.map_or(Item::Other, |name| Item::Symbol(Found::named(name, text)))
 }
 
-/// An import, or an `if TYPE_CHECKING:` that holds nothing else.
+/// An import, an `if TYPE_CHECKING:` that holds nothing else, or a `try` round imports whose
+/// fallback only imports or sets a name to `None`.
 fn only_imports(node: Node) -> bool {
-    let is_import =
-        |node: Node| matches!(node.kind(), "import_statement" | "import_from_statement" | "future_import_statement");
-    let guarded = node.child_by_field_name("consequence").filter(|_| node.child_by_field_name("alternative").is_none());
-    is_import(node) || guarded.is_some_and(|block| block.named_children(&mut block.walk()).all(is_import))
+    let all = |holds: fn(Node) -> bool| node.named_children(&mut node.walk()).all(holds);
+    match node.kind() {
+        "import_statement" | "import_from_statement" | "future_import_statement" => true,
+        "if_statement" => {
+            node.child_by_field_name("alternative").is_none()
+                && node.child_by_field_name("consequence").is_some_and(only_imports)
+        }
+        "block" => all(only_imports),
+        "try_statement" => all(|part| only_imports(part) || part.kind() == "except_clause" && is_fallback(part)),
+        _ => false,
+    }
+}
+
+fn is_fallback(clause: Node) -> bool {
+    let sets_none = |line: Node| {
+        line.named_child(0).and_then(|it| it.child_by_field_name("right")).is_some_and(|it| it.kind() == "none")
+    };
+    let block = clause.named_children(&mut clause.walk()).last();
+    block.is_some_and(|block| {
+        block
+            .named_children(&mut block.walk())
+            .all(|line| only_imports(line) || sets_none(line) || line.kind() == "pass_statement")
+    })
 }

@@ -22,8 +22,14 @@ pub fn classify<'tree>(node: Node<'tree>, _leads: &[Node], text: &str) -> Item<'
         "hash_bang_line" | "string" => return Item::Preamble,
         "ERROR" | "statement_block" | "for_in_statement" | "for_statement" | "if_statement" => return Item::Group,
         "call_expression" => return test_block(inner, text).map_or(Item::Other, Item::Symbol),
-        "lexical_declaration" | "variable_declaration" => {
-            let Some(declarator) = inner.named_child(0) else { return Item::Other };
+        "lexical_declaration" | "variable_declaration"
+            if inner.named_child(1).is_some_and(|it| it.kind() != "comment") =>
+        {
+            return Item::Group;
+        }
+        "lexical_declaration" | "variable_declaration" | "variable_declarator" => {
+            let declarator =
+                inner.named_child(0).filter(|first| first.kind() == "variable_declarator").unwrap_or(inner);
             let value = declarator.child_by_field_name("value");
             if value.is_some_and(|value| text[value.byte_range()].starts_with("require(")) {
                 return Item::Import;

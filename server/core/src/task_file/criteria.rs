@@ -13,7 +13,7 @@ const PROOF_FORMS: &str = "A proof is `test: FILE::NAME`, `keeps: FILE::NAME`, `
 pub fn read(layout: &Layout, places: &mut Places, reader: &mut Reader) -> Vec<Criterion> {
     let mut list = List { criteria: vec![], depth: None, last: Last::Gap, places, reader };
     // The level of the heading that opened the criteria, while inside them.
-    let mut section = None;
+    let (mut section, mut elsewhere) = (None, vec![]);
     for line in &layout.body {
         match (line.kind, section) {
             (kind, _) if line.opens_criteria() => {
@@ -31,10 +31,11 @@ pub fn read(layout: &Layout, places: &mut Places, reader: &mut Reader) -> Vec<Cr
                 }
             }
             (Kind::Prose, Some(_)) => list.line(line),
-            (Kind::Prose, None) => list.outside(line),
+            (Kind::Prose | Kind::Heading(_), None) => elsewhere.push(line),
             _ => list.last = Last::Gap,
         }
     }
+    elsewhere.into_iter().for_each(|line| list.outside(line));
     for criterion in &mut list.criteria {
         criterion.text = squeeze(&criterion.text);
         if criterion.proofs.is_empty() {
@@ -87,6 +88,9 @@ impl List<'_, '_> {
             && (self.last == Last::Text || (is_nested && (item.is_listed || item.indent > 0)))
         {
             open.text.extend([" ", item.text]);
+            let is_by_hand = item.is_listed
+                && ["manual ", "manually "].iter().any(|word| item.text.to_lowercase().starts_with(word));
+            open.proofs.extend(is_by_hand.then_some(Proof::Manual));
             self.last = Last::Text;
         }
     }
@@ -117,12 +121,19 @@ impl List<'_, '_> {
         self.last = Last::Proof;
     }
 
-    /// A criterion is never dropped silently: a test listed under another heading is an error.
+    /// A criterion is never dropped silently: one under another heading is an error.
     fn outside(&mut self, line: &Line) {
-        let item = Item::of(&line.text);
-        if item.is_listed && proof(item.text).is_some_and(|proof| proof.is_ok_and(|proof| proof.test().is_some())) {
-            let hint = "Move it and its criterion under the heading `## Acceptance criteria`.";
-            self.reader.invalid(line.number, "This proof is outside the acceptance criteria.", hint);
+        let item = Item::of(if line.kind == Kind::Prose { &line.text } else { line.heading() });
+        let is_marked = item.is_listed
+            || line.kind != Kind::Prose
+            || item.text.split(' ').next().is_some_and(|word| word.contains(':'));
+        let is_unread =
+            split_id(item.text).is_some_and(|(id, _)| id.starts_with("AC") && !self.places.criteria.contains_key(&id));
+        let is_test =
+            item.is_listed && proof(item.text).is_some_and(|proof| proof.is_ok_and(|proof| proof.test().is_some()));
+        if is_test || (is_marked && is_unread) {
+            let hint = "Move it under the heading `## Acceptance criteria`.";
+            self.reader.invalid(line.number, "This is outside the acceptance criteria, and would not count.", hint);
         }
     }
 }
@@ -193,12 +204,16 @@ fn proof(text: &str) -> Option<Result<Proof, String>> {
     let word = label.split('(').next().unwrap_or_default().trim_matches(['*', '_', '`', ' ', '.']).to_lowercase();
     let mark = &label[..label.len() - label.trim_start_matches(['*', '_']).len()];
     let value = if label.ends_with(mark) { value } else { value.strip_prefix(mark).unwrap_or(value) };
+    let has_aside = value.trim_start().starts_with('`') && unquote(value) == value.trim();
     let value = unquote(value);
     Some(match word.as_str() {
         "manual" => Ok(Proof::Manual),
+        "test" | "keeps" | "run" if has_aside => {
+            Err("There is more on this line than the proof between its backticks".to_owned())
+        }
         "test" => TestRef::parse(value).map(Proof::Test).map_err(|cause| name_missing(value, cause)),
         "keeps" => TestRef::parse(value).map(Proof::Keeps).map_err(|cause| name_missing(value, cause)),
-        "run" if value.is_empty() => Err("This proof names no command".to_owned()),
+        "run" if value.is_empty() || value.starts_with('#') => Err("This proof names no command".to_owned()),
         "run" => Ok(Proof::Run(value.to_owned())),
         _ => return None,
     })

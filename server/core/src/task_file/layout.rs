@@ -43,7 +43,7 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        let body = body_lines(&text[offset(body_start)..], body_start as u32 + 1);
+        let body = body_lines(&text[offset(body_start)..], body_start as u32 + 1, reader);
         Self { front_matter, lines_above_front_matter: above as u32, body }
     }
 
@@ -70,13 +70,16 @@ impl Line {
         let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         match words[..] {
             ["acceptance", "criteria" | "criterion"] => true,
-            ["acceptance" | "criteria"] => self.kind != Kind::Prose,
+            ["acceptance" | "criteria"]
+            | ["more" | "additional" | "further" | "other" | "extra", "acceptance", "criteria"] => {
+                self.kind != Kind::Prose
+            }
             _ => false,
         }
     }
 }
 
-fn body_lines(body: &str, first_number: u32) -> Vec<Line> {
+fn body_lines(body: &str, first_number: u32, reader: &mut Reader) -> Vec<Line> {
     let mut spans = vec![];
     let mut comments = vec![];
     for (event, range) in Parser::new(body).into_offset_iter() {
@@ -87,7 +90,18 @@ fn body_lines(body: &str, first_number: u32) -> Vec<Line> {
             {
                 spans.push((range, Kind::Heading(level as usize)));
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => spans.push((range, Kind::Fenced)),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                let last = body[range.clone()].lines().skip(1).last().unwrap_or_default().trim_end();
+                if !last.ends_with("```") && !last.ends_with("~~~") {
+                    let line = first_number + body[..range.start].matches('\n').count() as u32;
+                    reader.invalid(
+                        line,
+                        "The code block that opens here never closes, and hides what follows.",
+                        "Close it with a line of ```.",
+                    );
+                }
+                spans.push((range, Kind::Fenced));
+            }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
                 let html = &body[range.clone()];
                 if let (Some(open), Some(close)) = (html.find("<!--"), html.rfind("-->")) {

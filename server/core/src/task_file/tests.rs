@@ -58,6 +58,10 @@ fn ways_of_typing_read_the_same() {
         ("\"**/*.md\"", "**/*.md"),
         ("\n  - src/__init__.py\n  - \"**/*.md\"", " [src/__init__.py, **/*.md]"),
         ("src/__init__.py", ".\\src\\__init__.py"),
+        ("src/__init__.py", "`src/__init__.py`"),
+        ("[parse-config]", "[`parse-config`]"),
+        ("- AC3:", "\n## More acceptance criteria\n\n- AC3:"),
+        ("Free text.", "- AC1: was the hard one"),
         ("blocked_by: [parse-config]", "blocked-by: parse-config"),
         ("## Acceptance criteria", "#### ACCEPTANCE CRITERIA:"),
         ("## Acceptance criteria", "**Acceptance Criteria**"),
@@ -100,7 +104,14 @@ fn slips_name_their_line_and_cause() {
         ("- test: ", "- ", 14, "does not start a proof"),
         ("::test_sixth", "", 14, "does not name a file and a test"),
         ("429 docs", "429\n    docs", 17, "rest of the proof"),
-        ("## Acceptance criteria", "## Goals", 14, "outside the acceptance criteria"),
+        ("- AC3:", "## Later\n- AC3:", 18, "outside the acceptance criteria"),
+        ("- AC3:", "```\n- AC3:", 17, "never closes"),
+        ("grep -q 429 docs/*.md", "# TODO", 16, "names no command"),
+        ("grep -q 429 docs/*.md", "`make docs` (takes a minute)", 16, "more on this line"),
+        ("src/__init__.py", "src/a.py, src/b.py", 3, "several paths"),
+        ("src/__init__.py", "src/a.py (new)", 3, "remark"),
+        ("src/__init__.py", "src/a.py::parse", 3, "src/a.py#parse"),
+        ("## Acceptance criteria", "## Goals", 13, "outside the acceptance criteria"),
         ("- AC3: It reads well", "| AC3 | It reads well |", 17, "from a table"),
     ];
     for (clean, typed, line, cause) in slips {
@@ -108,6 +119,12 @@ fn slips_name_their_line_and_cause() {
         assert!(problems[0].to_string().contains(cause), "{typed:?}: {problems:?}");
         assert_eq!(problems[0].lines.unwrap().first, line, "{typed:?}");
     }
+}
+
+#[test]
+fn a_check_by_hand_beside_a_test_needs_a_person() {
+    let task = parse(&CLEAN.replace("- AC2", "  - manual check of the page\n- AC2"));
+    assert!(task.contract.terms().contains(&"AC1 manual".to_owned()));
 }
 
 #[test]

@@ -134,7 +134,7 @@ impl Objects {
         folder: &RepoPath,
         changes: &mut BTreeMap<RepoPath, Change>,
     ) -> Result<()> {
-        if from == to || folder.is_ambit_file() {
+        if from == to || folder.as_str() == AMBIT_DIR {
             return Ok(());
         }
         let (old, new) = (self.tree(from)?, self.tree(to)?);

@@ -5,6 +5,8 @@ mod supervisor;
 pub use supervisor::{SUPERVISE_COMMAND, shield_from_interrupts, supervise};
 
 use crate::git::LOCATING_VARIABLES;
+use ambit_core::journal::Finding;
+use ambit_core::problem::{Code, Problem};
 use ambit_core::report::Ending;
 use ambit_core::text::shell_word;
 use std::collections::VecDeque;
@@ -43,6 +45,9 @@ impl Cancel {
     }
 }
 
+/// Variables to set, or with no value to remove. The last word on each counts.
+pub type Variables = Vec<(&'static str, Option<OsString>)>;
+
 #[derive(Clone, Debug)]
 pub struct Job {
     /// A shell command, as the user wrote it.
@@ -50,8 +55,7 @@ pub struct Job {
     /// Given to it as arguments, so the shell never reads them.
     pub args: Vec<String>,
     pub dir: PathBuf,
-    /// Variables to set, or with no value to remove.
-    pub env: Vec<(&'static str, Option<OsString>)>,
+    pub env: Variables,
     pub timeout_seconds: u64,
 }
 
@@ -67,6 +71,19 @@ pub struct Ran {
 #[derive(Debug)]
 pub struct Cancelled;
 
+impl From<Cancelled> for crate::Error {
+    fn from(_: Cancelled) -> Self {
+        Problem::new(Code::Cancelled, "The run was cancelled, and counts for nothing.").into()
+    }
+}
+
+impl Ran {
+    /// What its ending says about a `run:` proof or a gate.
+    pub fn finding(&self) -> Finding {
+        self.ending.finding(&self.output)
+    }
+}
+
 #[derive(Default)]
 struct Capture {
     head: Vec<u8>,
@@ -76,6 +93,14 @@ struct Capture {
 impl Job {
     pub fn new(script: &str, dir: PathBuf, timeout_seconds: u64) -> Self {
         Self { script: script.trim().to_owned(), args: vec![], dir, env: vec![], timeout_seconds }
+    }
+
+    /// Puts `first` before, and `last` after, what a search path such as `PATH` would hold.
+    pub fn extend_path(&mut self, name: &'static str, first: Vec<PathBuf>, last: Option<PathBuf>) {
+        let own = self.env.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value.clone());
+        let inherited = own.unwrap_or_else(|| std::env::var_os(name)).filter(|path| !path.is_empty());
+        let folders = first.into_iter().chain(inherited.iter().flat_map(std::env::split_paths)).chain(last);
+        self.env.extend(std::env::join_paths(folders).ok().map(|path| (name, Some(path))));
     }
 
     pub fn run(&self, cancel: &Cancel) -> Result<Ran, Cancelled> {

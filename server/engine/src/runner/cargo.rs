@@ -1,14 +1,15 @@
-//! `cargo test`, one test binary at a time, because two binaries may hold tests of the same name.
+//! `cargo test` and nextest, one test binary at a time, because two binaries may hold tests of the same name.
 
 use super::{Bench, Test, TestRun};
 use crate::disk;
-use crate::process::{Cancelled, Job};
+use crate::process::{Cancelled, Job, Ran};
+use ambit_core::config::RunnerKind;
 use ambit_core::journal::Finding;
 use ambit_core::path::RepoPath;
-use ambit_core::report::cargo;
+use ambit_core::report::{Report, cargo};
 use ambit_core::syntax::{Source, module_declarations};
 use serde::Deserialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const MAX_MODULE_DEPTH: usize = 32;
@@ -48,21 +49,18 @@ pub type Binaries<'a> = BTreeMap<Binary, Vec<(Test<'a>, String)>>;
 pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let mut runs = vec![];
     for (binary, tests) in sort_into_binaries(bench, tests, &mut runs)? {
-        let mut job = bench.job("cargo test");
-        job.args = binary.args;
-        job.args.extend(["--color=never", "--", "--format=pretty", "--color=never"].map(String::from));
-        job.args.extend(tests.iter().all(|(test, _)| !test.found.has_cases).then(|| "--exact".to_owned()));
-        job.args.extend(tests.iter().map(|(_, name)| name.clone()));
-        job.env.push(("RUST_TEST_NOCAPTURE", None));
-        let ran = job.run(bench.cancel)?;
-        let (report, binaries) = (cargo::parse(&ran.output), cargo::binaries(&ran.output));
+        let mut names =
+            Vec::from_iter(tests.iter().all(|(test, _)| !test.found.has_cases).then(|| "--exact".to_owned()));
+        names.extend(tests.iter().map(|(_, name)| name.clone()));
+        let run_with = if bench.runner.kind == RunnerKind::Nextest { nextest } else { cargo_test };
+        let (ran, report, binaries) = run_with(bench, binary.args, names)?;
         let is_case_of = |case: &_, test: Test| {
             tests.iter().any(|(own, name)| own.name == test.name && cargo::is_case_of(case, name, test.found.has_cases))
         };
         let mut run = bench.judge(
             ran,
             &report,
-            &binary.workspace_root,
+            &[&binary.workspace_root],
             &tests.iter().map(|(test, _)| *test).collect::<Vec<_>>(),
             is_case_of,
         );
@@ -76,6 +74,38 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     Ok(runs)
 }
 
+/// Also says how many binaries ran.
+fn cargo_test(bench: &Bench, binary: Vec<String>, names: Vec<String>) -> Result<(Ran, Report, usize), Cancelled> {
+    let mut job = bench.job("cargo test");
+    job.args =
+        [binary, ["--color=never", "--", "--format=pretty", "--color=never"].map(String::from).into(), names].concat();
+    job.env.push(("RUST_TEST_NOCAPTURE", None));
+    let ran = job.run(bench.site.cancel)?;
+    let (report, binaries) = (cargo::parse(&ran.output), cargo::binaries(&ran.output));
+    Ok((ran, report, binaries))
+}
+
+/// A profile of Ambit's own, which inherits the project's default one, says where the report goes.
+fn nextest(bench: &Bench, binary: Vec<String>, names: Vec<String>) -> Result<(Ran, Report, usize), Cancelled> {
+    let (profile, report_file) = (bench.scratch.join("nextest.toml"), bench.scratch.join("nextest.xml"));
+    let path = serde_json::Value::from(report_file.to_string_lossy());
+    // If this fails, nextest says that its config is missing.
+    let _ = std::fs::write(&profile, format!("[profile.ambit.junit]\npath = {path}\nreport-skipped = \"all\"\n"));
+    let mut job = bench.job("cargo nextest run");
+    let own = [
+        &format!("--tool-config-file=ambit:{}", profile.display()),
+        "--profile=ambit",
+        "--no-fail-fast",
+        "--color=never",
+        "--",
+    ];
+    job.args = [binary, own.map(String::from).into(), names].concat();
+    let (ran, xml) = bench.run_for_report(&job, &report_file)?;
+    let report = cargo::parse_nextest(&xml, &ran.output);
+    let binaries = report.cases.iter().map(|case| &case.suite).collect::<BTreeSet<_>>().len();
+    Ok((ran, report, binaries))
+}
+
 /// A test that is in no binary gets its answer in `runs`.
 fn sort_into_binaries<'a>(
     bench: &Bench,
@@ -85,8 +115,8 @@ fn sort_into_binaries<'a>(
     let mut binaries = Binaries::new();
     let mut known: Vec<Metadata> = vec![];
     for &test in tests {
-        let file = bench.root.join(disk::os_path(&test.name.file));
-        let mut manifests = test.name.file.folders().map(|folder| bench.root.join(folder.join("Cargo.toml").as_str()));
+        let file = bench.file(&test.name.file);
+        let mut manifests = test.name.file.folders().map(|folder| bench.file(&folder.join("Cargo.toml")));
         let Some(manifest) = manifests.find(|manifest| manifest.is_file()) else {
             runs.push(TestRun::error(test, None, format!("there is no Cargo.toml above {}.", test.name.file)));
             continue;
@@ -95,9 +125,9 @@ fn sort_into_binaries<'a>(
             let mut job =
                 Job { script: "cargo metadata --no-deps --format-version 1 --manifest-path".into(), ..bench.job("") };
             job.args.push(manifest.display().to_string());
-            let ran = job.run(bench.cancel)?;
+            let ran = job.run(bench.site.cancel)?;
             let Some(metadata) = ran.output.lines().find_map(|line| serde_json::from_str(line).ok()) else {
-                let cause = ran.ending.finding(&ran.output).message;
+                let cause = ran.finding().message;
                 runs.push(TestRun::error(test, Some(ran), format!("cargo could not read the project: {cause}")));
                 continue;
             };

@@ -1,19 +1,28 @@
 //! Runs tests by name. Each runner's module knows its command line; the core reads its report.
 
+mod batch;
 mod cargo;
 mod detect;
+mod go;
+mod junit;
 mod pytest;
+mod script;
 
+pub use batch::{Site, run_gate};
 pub use detect::detect;
 
-use crate::process::{Cancel, Cancelled, Job, Ran};
-use ambit_core::config::{Config, Runner, RunnerKind};
+use crate::disk;
+use crate::process::{Cancelled, Job, Ran};
+use ambit_core::config::{Runner, RunnerKind};
 use ambit_core::contract::TestRef;
 use ambit_core::journal::Finding;
 use ambit_core::path::RepoPath;
 use ambit_core::report::{Answer, Case, Report};
 use ambit_core::syntax::FoundTest;
+use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
+
+const MAX_REPORT_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Test<'a> {
@@ -27,32 +36,46 @@ pub struct TestRun {
     pub findings: Vec<(TestRef, Finding)>,
 }
 
-/// Where and how tests run.
-pub struct Bench<'a> {
-    pub root: &'a Path,
+/// Where and how one runner's tests run.
+struct Bench<'a> {
+    site: &'a Site<'a>,
     /// An empty folder for reports and caches.
-    pub scratch: &'a Path,
-    pub runner: &'a Runner,
-    pub config: &'a Config,
-    pub cancel: &'a Cancel,
+    scratch: &'a Path,
+    runner: &'a Runner,
 }
 
 impl Bench<'_> {
     /// Runs tests together where the runner can.
-    pub fn run(&self, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
+    fn run(&self, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
         match self.runner.kind {
-            RunnerKind::Cargo => cargo::run(self, tests),
+            RunnerKind::Cargo | RunnerKind::Nextest => cargo::run(self, tests),
             RunnerKind::Pytest => pytest::run(self, tests),
+            RunnerKind::Vitest | RunnerKind::Jest | RunnerKind::Node => script::run(self, tests),
+            RunnerKind::Go => go::run(self, tests),
+            RunnerKind::Junit => junit::run(self, tests),
         }
     }
 
+    fn file(&self, path: &RepoPath) -> PathBuf {
+        self.site.root.join(disk::os_path(path))
+    }
+
     fn dir(&self) -> PathBuf {
-        self.root.join(self.runner.dir.as_str())
+        self.file(&self.runner.dir)
     }
 
     fn job(&self, default_command: &str) -> Job {
         let script = self.runner.command.as_deref().unwrap_or(default_command);
-        Job::new(script, self.dir(), self.config.timeout_seconds(self.runner.timeout))
+        Job {
+            env: self.site.env.clone(),
+            ..Job::new(script, self.dir(), self.site.config.timeout_seconds(self.runner.timeout))
+        }
+    }
+
+    /// Runs a job that writes `report`, and reads what this very run wrote there.
+    fn run_for_report(&self, job: &Job, report: &Path) -> Result<(Ran, String), Cancelled> {
+        let _ = std::fs::remove_file(report);
+        Ok((job.run(self.site.cancel)?, read_report(report)))
     }
 
     /// A test's file, as an argument from the runner's folder that can't be taken for an option.
@@ -60,18 +83,21 @@ impl Bench<'_> {
         format!("./{}", file.below(self.runner.dir.as_str()).unwrap_or(file.as_str()))
     }
 
-    /// Reads a report whose paths are from `printed_from`.
+    /// Reads a report whose paths are URLs, or are from one of the folders in `printed_from`.
     fn judge(
         &self,
         ran: Ran,
         report: &Report,
-        printed_from: &Path,
+        printed_from: &[&Path],
         tests: &[Test],
         is_case_of: impl Fn(&Case, Test) -> bool,
     ) -> TestRun {
         let locate = |printed: &str| {
-            let file = printed_from.join(printed).canonicalize().ok()?;
-            Some(crate::disk::repo_path(file.strip_prefix(self.root).ok()?))
+            let url = printed.strip_prefix("file://").map(|path| percent_decode_str(path).decode_utf8_lossy());
+            let file =
+                printed_from.iter().find_map(|dir| dir.join(url.as_deref().unwrap_or(printed)).canonicalize().ok())?;
+            Some(disk::repo_path(file.strip_prefix(self.site.root).ok()?))
+                .filter(|path| !path.as_str().contains("node_modules/"))
         };
         let answer = Answer { report, ending: &ran.ending, output: &ran.output, locate: &locate };
         let finding =
@@ -84,4 +110,9 @@ impl TestRun {
     fn error(test: Test, ran: Option<Ran>, message: String) -> Self {
         Self { ran, findings: vec![(test.name.clone(), Finding::error(message))] }
     }
+}
+
+/// Empty when there is none.
+fn read_report(file: &Path) -> String {
+    ambit_core::text::decode(&disk::read(file, MAX_REPORT_BYTES).unwrap_or_default())
 }

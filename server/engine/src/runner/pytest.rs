@@ -1,16 +1,14 @@
 //! pytest, through its JUnit XML.
 
 use super::{Bench, Test, TestRun};
-use crate::disk;
 use crate::process::Cancelled;
 use ambit_core::report::{Ending, pytest};
-use std::env::{join_paths, split_paths, var_os};
+use std::env::{split_paths, var_os};
 
 pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let is_on_path = var_os("PATH").is_some_and(|path| split_paths(&path).any(|dir| dir.join("pytest").is_file()));
     let mut job = bench.job(if is_on_path { "pytest" } else { "python3 -m pytest" });
     let report_file = bench.scratch.join("pytest.xml");
-    let _ = std::fs::remove_file(&report_file);
     job.args = vec![format!("--junitxml={}", report_file.display()), "--junitprefix=".into(), "--color=no".into()];
     for setting in [format!("cache_dir={}", bench.scratch.join("cache").display()), "xfail_strict=true".into()] {
         job.args.extend(["-o".into(), setting]);
@@ -29,18 +27,17 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     job.env.push(("PYTHONDONTWRITEBYTECODE", Some("1".into())));
     if bench.runner.command.is_none() {
         // As `python -m pytest` does, so that both ways of running a project's tests work.
-        let inherited = var_os("PYTHONPATH").filter(|path| !path.is_empty());
-        job.env.push(("PYTHONPATH", join_paths(inherited.iter().flat_map(split_paths).chain([bench.dir()])).ok()));
+        job.extend_path("PYTHONPATH", vec![], Some(bench.dir()));
     }
-    let ran = job.run(bench.cancel)?;
-    let report = pytest::parse(&disk::read_text(&report_file).unwrap_or_default());
+    let (ran, xml) = bench.run_for_report(&job, &report_file)?;
+    let report = pytest::parse(&xml);
     let is_case_of = |case: &_, test: Test| pytest::is_case_of(case, &test.name.file, &test.found.path);
 
     // One unknown name or broken import stops pytest before any test, so those get a run each.
     let may_retry = tests.len() > 1 && report.is_whole && matches!(ran.ending, Ending::Exited(_));
     let (unreported, reported): (Vec<Test>, Vec<Test>) =
         tests.iter().partition(|test| may_retry && !report.cases.iter().any(|case| is_case_of(case, **test)));
-    let mut runs = vec![bench.judge(ran, &report, &bench.dir(), &reported, is_case_of)];
+    let mut runs = vec![bench.judge(ran, &report, &[&bench.dir(), bench.site.root], &reported, is_case_of)];
     for test in unreported {
         runs.extend(run(bench, &[test])?);
     }

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::repo::Repo;
 use ambit_core::config::ConfigFile;
 use ambit_core::id::TaskId;
+use ambit_core::journal::Journal;
 use ambit_core::ledger::Ledger;
 use ambit_core::path::{CONFIG, FEATURES_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
 use ambit_core::problem::{Code, Problem};
@@ -45,7 +46,15 @@ impl Loader {
     }
 
     pub(super) fn load_unlocked(&mut self, repo: &Repo) -> Result<Project> {
-        let journal = journal::read(repo)?;
+        self.load_with(repo, journal::read(repo)?)
+    }
+
+    /// The project as any clone would see it.
+    pub fn load_without_journal(&mut self, repo: &Repo) -> Result<Project> {
+        self.load_with(repo, Journal::default())
+    }
+
+    fn load_with(&mut self, repo: &Repo, journal: Journal) -> Result<Project> {
         let folders = task_folders(repo);
         let task_paths =
             folders.flat_map(|folder| files_in(repo, &folder)).filter(|path| TaskId::of_file(path).is_some());

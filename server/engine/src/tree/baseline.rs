@@ -82,7 +82,8 @@ impl WorkTree {
             };
             overlay.insert(path.clone(), base);
         }
-        for recorded in earlier.into_iter().flat_map(|work| &work.changes) {
+        // From a ref, all of the task's work since then has just been adopted.
+        for recorded in earlier.into_iter().flat_map(|work| &work.changes).filter(|_| from.is_none()) {
             let so_far = overlay.get(&recorded.path).cloned().map_or_else(|| self.in_head(&recorded.path), Ok)?;
             // Work that was never committed has just been adopted whole, and is undone already.
             if so_far != recorded.change.before {
@@ -102,6 +103,7 @@ impl WorkTree {
         let baseline = Baseline {
             commit: self.head.commit.clone(),
             overlay,
+            is_from_ref: from.is_some(),
             ignore_rules: self.untracked_ignore_rules()?,
             branch: self.head.branch.clone(),
             other_branches: branches.keys().filter(|name| self.head.branch.as_ref() != Some(name)).cloned().collect(),

@@ -5,6 +5,7 @@
 
 mod attribution;
 mod baseline;
+mod copy;
 mod ignore;
 mod probe;
 mod restore;
@@ -12,6 +13,7 @@ mod running;
 mod scan;
 mod survey;
 
+pub use copy::ScratchCopy;
 pub use restore::Content;
 pub use running::RunningMark;
 
@@ -58,6 +60,20 @@ impl WorkTree {
 
     pub fn is_tracked(&mut self, path: &RepoPath) -> Result<bool> {
         Ok(self.staged.contains(path) || self.in_head(path)?.is_some())
+    }
+
+    /// Makes a commit the base. An untracked file counts only if `is_claimed`, since the steps of a
+    /// CI job leave files about. Returns the paths that differ from HEAD and count.
+    pub fn set_base(&mut self, commit: &ObjectId, is_claimed: impl Fn(&RepoPath) -> bool) -> Result<Vec<RepoPath>> {
+        let since = self.objects.diff(Some(commit), self.head.commit.as_ref())?;
+        let overlay = since.into_iter().map(|(path, change)| (path, change.before)).collect();
+        self.base = attribution::Base { overlay, ..Default::default() };
+        for (path, entry) in std::mem::take(&mut self.disk) {
+            if self.is_tracked(&path)? || is_claimed(&path) {
+                self.disk.insert(path, entry);
+            }
+        }
+        Ok(self.disk.keys().cloned().collect())
     }
 
     /// Changes when the folders that need watching may have.

@@ -112,7 +112,7 @@ impl WorkTree {
             let file = self.repo.file(path);
             if *mode == Mode::Symlink && self.settings.has_symlinks {
                 fs::create_dir_all(file.parent().unwrap_or(&file))
-                    .and_then(|()| disk::symlink(bytes, &file))
+                    .and_then(|()| disk::symlink(disk::os_text(bytes), &file))
                     .doing("write", &file)?;
             } else {
                 disk::write(&file, bytes)?;

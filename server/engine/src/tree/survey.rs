@@ -7,7 +7,7 @@ use ambit_core::base::{Blobs, Overlay};
 use ambit_core::buffer::OnDisk;
 use ambit_core::change::{Change, ChangedLines, Entry, RecordedChange, own_digest};
 use ambit_core::config::Config;
-use ambit_core::contract::{Proof, TestRef};
+use ambit_core::contract::{Contract, Proof, TestRef};
 use ambit_core::decide::Moved;
 use ambit_core::path::RepoPath;
 use ambit_core::project::Project;
@@ -15,6 +15,7 @@ use ambit_core::scope::{Reach, Scope, Sides, Verdict};
 use ambit_core::survey::{Changed, FILES_LISTED, Survey};
 use ambit_core::syntax::{Source, TestLookup};
 use ambit_core::text;
+use ambit_core::weakening::Effect;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -30,10 +31,18 @@ pub struct Memory {
 
 impl WorkTree {
     pub fn survey(&mut self, project: &Project) -> Result<Survey> {
-        let focus = project.focus();
         let config = project.approved_config().map(|approved| approved.terms).or(project.config_file.config.as_ref());
+        self.survey_under(project, project.focus().map(|focus| focus.contract), config)
+    }
+
+    pub fn survey_under(
+        &mut self,
+        project: &Project,
+        contract: Option<&Contract>,
+        config: Option<&Config>,
+    ) -> Result<Survey> {
         let terms =
-            (focus.map(|focus| focus.contract.files.clone()).unwrap_or_default(), config.cloned().unwrap_or_default());
+            (contract.map(|contract| contract.files.clone()).unwrap_or_default(), config.cloned().unwrap_or_default());
         if self.judged.terms.as_ref() != Some(&terms) {
             (self.judged.scope, self.judged.verdicts) = (Scope::new(&terms.0, &terms.1), HashMap::new());
             self.judged.terms = Some(terms);
@@ -54,11 +63,11 @@ impl WorkTree {
             }
         }
         survey.fingerprint = self.objects.fingerprint(self.head.commit.as_ref(), &content)?;
-        if focus.is_some_and(|focus| focus.contract.proofs().any(|proof| *proof == Proof::Manual)) {
+        if contract.is_some_and(|contract| contract.proofs().any(|proof| *proof == Proof::Manual)) {
             survey.own_digest = Some(own_digest(&self.recorded(changes.iter())));
         }
         survey.changes = self.judge(&survey.scope, changes)?;
-        for test in focus.into_iter().flat_map(|focus| focus.contract.tests()) {
+        for test in contract.into_iter().flat_map(Contract::tests) {
             survey.tests.insert(test.clone(), self.find_test(test)?);
         }
         Ok(survey)
@@ -127,12 +136,19 @@ impl WorkTree {
         changes: BTreeMap<RepoPath, Change>,
     ) -> Result<BTreeMap<RepoPath, Arc<Changed>>> {
         let mut earlier = std::mem::take(&mut self.judged.verdicts);
-        let (mut judged, mut strays) = (BTreeMap::new(), 0);
+        let (mut judged, mut listed) = (BTreeMap::new(), [0, 0]);
         for (path, change) in changes {
             let reach = scope.reach(&path);
-            // Only the strays that are listed need their lines.
-            let needs_text = matches!(reach, Reach::Symbols(_)) || (reach == Reach::Nothing && strays < FILES_LISTED);
-            let changed = match earlier.remove(&path).filter(|known| needs_text && known.change == change) {
+            let is_open = reach == Reach::Whole;
+            // Only the files that are listed need their lines.
+            let needs_text = matches!(reach, Reach::Symbols(_))
+                || listed[usize::from(is_open)] < FILES_LISTED
+                || (is_open && Effect::needs_text(&path));
+            let is_current = |known: &Arc<Changed>| {
+                known.change == change
+                    && (matches!(reach, Reach::Symbols(_)) || is_open == (known.verdict == Verdict::Inside))
+            };
+            let changed = match earlier.remove(&path).filter(|known| needs_text && is_current(known)) {
                 Some(known) => known,
                 None => {
                     let texts = needs_text.then(|| self.texts(&path, &change)).flatten();
@@ -140,10 +156,19 @@ impl WorkTree {
                     let sides = sources.as_ref().map(|(before, after)| Sides { before, after, is_being_typed: false });
                     let is_binary = needs_text && sides.is_none() && self.is_binary(&path);
                     let is_hidden = needs_text && self.is_hidden(&path)?;
-                    Arc::new(Changed { verdict: scope.judge(&path, &change, sides), change, is_binary, is_hidden })
+                    let at_start = self.baseline.clone().filter(|baseline| baseline.overlay.contains_key(&path));
+                    let committed =
+                        at_start.map(|baseline| self.objects.entry(baseline.commit.as_ref(), &path)).transpose()?;
+                    let drops_earlier_work = committed.as_ref() == Some(&change.after);
+                    Arc::new(Changed {
+                        is_binary,
+                        is_hidden,
+                        drops_earlier_work,
+                        ..Changed::of(scope, &path, change, sides.as_ref())
+                    })
                 }
             };
-            strays += usize::from(changed.verdict != Verdict::Inside);
+            listed[usize::from(changed.verdict == Verdict::Inside)] += 1;
             if needs_text {
                 self.judged.verdicts.insert(path.clone(), changed.clone());
             }

@@ -1,20 +1,17 @@
-//! Setting a repository up, and drafting a task.
+//! Drafting a task.
 
 use super::{Outcome, Session};
-use crate::error::{Doing, Error, Result};
-use crate::store::Transaction;
+use crate::disk;
+use crate::error::{Error, Result};
 use crate::tree::WorkTree;
-use crate::{disk, runner};
-use ambit_core::config::{Approvals, template};
 use ambit_core::contract::{Contract, Criterion, Proof, TestRef};
 use ambit_core::id::TaskId;
-use ambit_core::journal::Event;
-use ambit_core::path::{AMBIT_DIR, CONFIG, RepoPath};
+use ambit_core::path::RepoPath;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
-use ambit_core::scope::{Scope, literal_pattern, normalise_pattern};
+use ambit_core::scope::{Reach, Scope, literal_pattern, normalise_pattern};
 use ambit_core::task_file;
-use ambit_core::text::{list, squeeze};
+use ambit_core::text::squeeze;
 use serde::Deserialize;
 
 /// Paths and tests are as the user typed them.
@@ -36,39 +33,6 @@ pub struct NewTask {
 }
 
 impl Session<'_> {
-    pub fn init(&self, unattended: bool) -> Result<Outcome> {
-        let path = RepoPath::known(CONFIG);
-        let runners = runner::detect(&self.repo)?;
-        let dir = self.repo.root().join(AMBIT_DIR);
-        std::fs::create_dir_all(&dir).doing("create", &dir)?;
-        let transaction = Transaction::begin(&self.repo)?;
-        let occasion = self.occasion(&transaction.project)?;
-        if self.repo.file(&path).exists() {
-            let hint = format!("Write `approvals: anyone` in {CONFIG}, and have a person run `ambit approve config`.");
-            return match unattended && occasion.policy == Approvals::Person {
-                true => Err(Refusal::request("Ambit is set up already, with approvals by a person.", hint).into()),
-                false => Ok(Outcome {
-                    file: Some(path),
-                    ..Outcome::said(format!("Ambit is set up already; {CONFIG} is left as it is."))
-                }),
-            };
-        }
-        let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
-        disk::write(&self.repo.file(&path), template(approvals, &runners).as_bytes())?;
-        transaction.commit(occasion.by.is_person().then_some(Event::Initialised(approvals)).into_iter().collect())?;
-        let names = runners.iter().map(|it| {
-            if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
-        });
-        let found = match list(names) {
-            none if none.is_empty() => {
-                "It found no test runner: add one there, or prove criteria with `run:`".to_owned()
-            }
-            found => format!("Tests run with {found}"),
-        };
-        let next = "Next: ambit new \"Title\" --file PATH --test FILE::NAME --start";
-        Ok(Outcome { file: Some(path), ..Outcome::said(format!("Wrote {CONFIG}. {found}.\n{next}")) })
-    }
-
     pub fn new_task(&self, new: &NewTask) -> Result<Outcome> {
         let project = self.project()?;
         let id = TaskId::from_title(new.id.as_deref().unwrap_or(&new.title)).filter(|_| !new.title.trim().is_empty());
@@ -76,7 +40,13 @@ impl Session<'_> {
             Refusal::request("A task needs a title with a letter or a digit in it.", "Run `ambit new \"Title\"`.")
         })?;
         let path = id.file();
-        if project.exists(&id) || id.as_str() == "config" {
+        if id.as_str() == "config" {
+            return Err(Refusal::request(
+                "The id `config` means the config.",
+                "Give the task another title or `--id`.",
+            )
+            .into());
+        } else if project.exists(&id) {
             let hint = format!("Give this one another title or `--id`; or go on with that one, in {path}.");
             return Err(Refusal::request(format!("The id {id} is taken."), hint).into());
         }
@@ -134,12 +104,13 @@ impl Session<'_> {
         contract.criteria = criteria.into_iter().zip(1..).map(criterion).collect();
 
         // A `test:` usually has yet to be written, so its file is in scope.
-        let mut wanted: Vec<RepoPath> = contract
+        let tests: Vec<TestRef> = contract
             .proofs()
             .filter(|proof| matches!(proof, Proof::Test(_)))
             .filter_map(Proof::test)
-            .map(|test| test.file.clone())
+            .cloned()
             .collect();
+        let mut wanted: Vec<RepoPath> = tests.iter().map(|test| test.file.clone()).collect();
         if new.changed {
             let from = self.adoption_start(new.from.as_deref())?;
             let changed =
@@ -151,7 +122,11 @@ impl Session<'_> {
             wanted.extend(changed.into_keys());
         }
         let declared = Scope::new(&contract.files, &project.config_file.config.clone().unwrap_or_default());
-        wanted.retain(|path| declared.reach(path) == ambit_core::scope::Reach::Nothing);
+        wanted.retain(|path| declared.reach(path) == Reach::Nothing);
+        let in_part = tests.iter().filter(|test| matches!(declared.reach(&test.file), Reach::Symbols(_)));
+        contract
+            .files
+            .extend(in_part.map(|test| format!("{}#{}", test.file, test.name.split('[').next().unwrap_or_default())));
         contract.files.extend(wanted.iter().map(literal_pattern));
         Ok(contract)
     }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::tree::WorkTree;
 use ambit_core::decide;
 use ambit_core::id::TaskId;
-use ambit_core::journal::Event;
+use ambit_core::journal::{Check, Event};
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::status::FocusStatus;
 use std::sync::Arc;
@@ -15,7 +15,8 @@ impl Session<'_> {
     pub fn verify(&self, task: Option<&TaskId>, criterion: Option<&str>) -> Result<(Outcome, FocusStatus)> {
         let mut trials = self.trials(task)?;
         let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
-        let mut problems = trials.run(checks)?;
+        let mut problems = trials.run(checks.clone())?;
+        problems.extend(trials.replay(|test| checks.contains(&Check::Test(test.clone())))?);
         problems.extend(decide::verify_problems(&trials.project, trials.focus()?, &trials.survey, criterion));
         let status = FocusStatus::of(&trials.project, &trials.survey).expect("there is a focus");
         let named =
@@ -33,6 +34,7 @@ impl Session<'_> {
         let task = trials.focus()?.id.clone();
         let checks = decide::checks_to_close(&trials.project, trials.focus()?, &trials.survey)?;
         let mut voided = trials.run(checks)?;
+        voided.extend(trials.replay(|_| true)?);
         let closed = self.transact(|project, occasion| {
             let focus = project.require_focus(Some(&task))?;
             let mut tree = WorkTree::scan(&self.repo, project)?;

@@ -1,8 +1,11 @@
 //! One function for each thing that a user can ask for. Every adapter calls these, and only these.
 
 mod approve;
+mod check;
 mod draft;
 mod finish;
+mod init;
+mod replay;
 mod report;
 mod revert;
 mod rulings;

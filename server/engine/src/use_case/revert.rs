@@ -3,6 +3,7 @@
 use super::{Outcome, Session};
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
+use crate::git::records;
 use crate::store::Transaction;
 use crate::tree::{Content, WorkTree};
 use ambit_core::change::Mode;
@@ -26,10 +27,25 @@ impl Session<'_> {
         let (mut tree, contents) = self.plan_revert(&transaction.project, typed)?;
         transaction.commit(vec![Event::Reverted(tree.back_up(&contents)?)])?;
         tree.overwrite(&contents)?;
-        Ok(Outcome::said(format!(
-            "Reverted {}. `ambit revert --undo` takes that back.",
-            list(contents.iter().map(|(path, _)| path))
-        )))
+        let mut message =
+            format!("Reverted {}. `ambit revert --undo` takes that back.", list(contents.iter().map(|(path, _)| path)));
+        let unstaged = self.repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z"]).bytes()?;
+        let was_clean = |path: &RepoPath| tree.baseline().is_none_or(|baseline| !baseline.overlay.contains_key(path));
+        let is_reverted =
+            |path: &RepoPath| contents.iter().any(|(reverted, _)| reverted == path) && !path.is_ambit_file();
+        let staged: Vec<String> = records(&unstaged)
+            .map(RepoPath::from_bytes)
+            .filter(is_reverted)
+            .filter(was_clean)
+            .map(shell_word)
+            .collect();
+        if !staged.is_empty() {
+            message += &format!(
+                "\nThe change is still staged or committed. To take it out of git too, run `git add {}` and commit.",
+                staged.join(" ")
+            );
+        }
+        Ok(Outcome::said(message))
     }
 
     pub fn may_revert(&self, project: &Project, typed: &[String]) -> Result<()> {

@@ -1,4 +1,4 @@
-//! A person's word on a criterion or a change.
+//! A person's word on a criterion, a change or a problem.
 
 use super::{Outcome, Session};
 use crate::error::Result;
@@ -12,6 +12,15 @@ impl Session<'_> {
             let focus = project.require_focus(task)?;
             let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
             Ok(decide::attest(project, occasion, focus, &survey, criterion, note)?)
+        })
+    }
+
+    /// `problem` is a code, a criterion, a test or a test file.
+    pub fn accept(&self, task: Option<&TaskId>, problem: &str, note: Option<&str>) -> Result<Outcome> {
+        self.transact(|project, occasion| {
+            let focus = project.require_focus(task)?;
+            let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
+            Ok(decide::accept(project, occasion, focus, &survey, problem.trim(), note)?)
         })
     }
 

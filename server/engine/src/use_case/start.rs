@@ -14,8 +14,8 @@ impl Session<'_> {
         self.transact(|project, occasion| self.begin(project, occasion, decide::start(project, occasion, task)?, from))
     }
 
-    pub fn reopen(&self, task: &TaskId) -> Result<Outcome> {
-        self.transact(|project, occasion| self.begin(project, occasion, decide::reopen(project, occasion, task)?, None))
+    pub fn reopen(&self, task: &TaskId, from: Option<&str>) -> Result<Outcome> {
+        self.transact(|project, occasion| self.begin(project, occasion, decide::reopen(project, occasion, task)?, from))
     }
 
     fn begin(

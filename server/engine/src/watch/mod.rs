@@ -30,7 +30,7 @@ pub struct Snapshot {
     pub survey: Survey,
     pub focus: Option<FocusStatus>,
     /// Apart, since an unsaved task file changes only the second kind.
-    pub scope_problems: Vec<Problem>,
+    pub code_problems: Vec<Problem>,
     pub project_problems: Vec<Problem>,
     pub open_files: BTreeMap<RepoPath, Arc<OnDisk>>,
 }
@@ -167,8 +167,8 @@ impl State {
             let file = known.take().filter(|_| !is_stale).map_or_else(|| tree.open_file(path).map(Arc::new), Ok)?;
             open_files.insert(path.clone(), known.insert(file).clone());
         }
-        let mut scope_problems = status::scope_problems(project, &survey);
-        scope_problems.extend(self.watches.trouble().map(|(cause, hint)| {
+        let mut code_problems = status::code_problems(project, &survey);
+        code_problems.extend(self.watches.trouble().map(|(cause, hint)| {
             let message = format!(
                 "Ambit can't watch this repository ({cause}), so it looks for changes every {} s.",
                 batch::POLL_SECONDS
@@ -180,7 +180,7 @@ impl State {
             project: project.clone(),
             survey,
             focus,
-            scope_problems,
+            code_problems,
             project_problems,
             open_files,
         })));

@@ -1,0 +1,62 @@
+//! What a file is to a task's tests, by its name.
+
+use crate::path::RepoPath;
+use crate::scope::is_manifest_or_lock_file;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A runner collects tests from it.
+    Tests,
+    /// Helpers, fixtures and snapshots.
+    TestSupport,
+    /// It says which packages are installed.
+    Manifest,
+    /// All else. In Rust it may hold tests too.
+    Code,
+}
+
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "__tests__",
+    "spec",
+    "specs",
+    "e2e",
+    "testdata",
+    "fixtures",
+    "__snapshots__",
+    "__mocks__",
+    "snapshots",
+];
+
+impl Role {
+    pub fn of(path: &RepoPath) -> Self {
+        let (stem, extension) = (path.stem(), path.extension().unwrap_or_default());
+        let is_in_test_folder = path.folders().any(|folder| TEST_FOLDERS.contains(&folder.name()));
+        let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
+        let has_tests = match extension {
+            "py" => stem.starts_with("test_") || ends(&["_test"]) || stem == "tests",
+            "go" => ends(&["_test"]),
+            "rs" => is_in_test_folder || ends(&["_test", "_tests"]) || matches!(stem, "test" | "tests"),
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => {
+                is_in_test_folder || ends(&[".test", ".spec", "_test", "-test"]) || stem == "test"
+            }
+            _ => is_source(path) && ends(&["Test", "Tests", "_test", "_spec", "Spec"]),
+        };
+        if has_tests {
+            Self::Tests
+        } else if is_manifest_or_lock_file(path) {
+            Self::Manifest
+        } else if is_in_test_folder || stem == "conftest" || extension == "snap" {
+            Self::TestSupport
+        } else {
+            Self::Code
+        }
+    }
+}
+
+/// Whether it is in a programming language.
+pub fn is_source(path: &RepoPath) -> bool {
+    let mut languages = crate::language::names().filter(|name| !matches!(*name, "markdown" | "yaml" | "html" | "css"));
+    languages.any(|language| crate::language::is_written_in(path, language))
+}

@@ -1,0 +1,182 @@
+//! Finds the tests that a task deleted, skipped, stripped of assertions or made to run alone.
+
+use crate::change::Change;
+use crate::contract::TestRef;
+use crate::id::Digest;
+use crate::path::RepoPath;
+use crate::project::Project;
+use crate::record::{Matter, Ruling};
+use crate::role::Role;
+use crate::scope::Sides;
+use crate::survey::{Changed, Survey};
+use crate::syntax::{Grammar, TestFacts};
+use crate::{diff, text::count};
+
+/// Marks in the languages that have no grammar here: one for each test, and those that skip one.
+const TEST_MARKS: &[&str] = &["@Test", "@ParameterizedTest", "[Fact", "[Theory", "[Test"];
+const SKIP_MARKS: &[&str] = &["@Disabled", "@Ignore", "[Ignore", "(Skip =", "markTestSkipped", "xit "];
+
+/// What one file's change did to code and to tests.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effect {
+    /// The first changed line, when more than tests changed.
+    pub code_line: Option<u32>,
+    /// Tests that the file has lost and gained. One may have been renamed or moved into another.
+    gone: Vec<TestFacts>,
+    new: Vec<TestFacts>,
+    weakened: Vec<Weakening>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weakening {
+    pub test: TestRef,
+    pub line: u32,
+    /// In words that follow the test's name.
+    pub how: String,
+    /// The test as it now is. An acceptance holds for just that.
+    pub source: Digest,
+}
+
+impl Effect {
+    /// Whether a change to this file can have any effect that needs its text to be seen.
+    pub fn needs_text(path: &RepoPath) -> bool {
+        Role::of(path) == Role::Tests || Grammar::of(path) == Some(Grammar::Rust)
+    }
+
+    pub fn of(path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Self {
+        let role = Role::of(path);
+        let mut effect =
+            Self { code_line: matches!(role, Role::Code | Role::Manifest).then_some(1), ..Self::default() };
+        let Some(sides) = sides else { return effect };
+        let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
+        let first_hunk = || diff::hunks(&before, &after).first().map_or(1, |hunk| hunk.lines(after.len()).first);
+        effect.code_line = effect.code_line.map(|_| first_hunk());
+        let has_inline_tests = Grammar::of(path) == Some(Grammar::Rust)
+            && [sides.before, sides.after].iter().any(|it| it.text().contains("test"));
+        if has_inline_tests && (sides.after.is_all_tests() || sides.before.code_digest() == sides.after.code_digest()) {
+            effect.code_line = None;
+        }
+        if Grammar::of(path).is_some() && (role == Role::Tests || has_inline_tests) {
+            effect.compare(path, sides);
+        } else if role == Role::Tests {
+            let marks = |marks: &[&str], text: &str| marks.iter().map(|mark| text.matches(mark).count()).sum::<usize>();
+            let [old, new] = [sides.before, sides.after].map(|it| {
+                (marks(TEST_MARKS, it.text()), marks(SKIP_MARKS, it.text()), marks(&["assert", "Assert"], it.text()))
+            });
+            let how = [
+                (change.after.is_none(), "were deleted"),
+                (new.0 < old.0, "are fewer"),
+                (new.1 > old.1, "have a new skip"),
+                (new.2 < old.2, "have fewer assertions"),
+            ];
+            effect.weakened.extend(how.iter().find(|(holds, _)| *holds && change.before.is_some()).map(|(_, how)| {
+                Weakening {
+                    test: TestRef { file: path.clone(), name: "*".into() },
+                    line: first_hunk(),
+                    how: (*how).to_owned(),
+                    source: Digest::of(&new),
+                }
+            }));
+        }
+        effect
+    }
+
+    fn compare(&mut self, path: &RepoPath, sides: &Sides) {
+        // Half-typed code hides tests from the parser that are still there.
+        let is_broken = sides.after.has_errors() && !sides.before.has_errors();
+        if is_broken && sides.is_being_typed {
+            return;
+        }
+        let (before, after) = (sides.before.test_facts(), sides.after.test_facts());
+        let mut unmatched: Vec<&TestFacts> = after.iter().collect();
+        for old in before {
+            let namesakes = || unmatched.iter().enumerate().filter(|(_, new)| new.name == old.name);
+            let Some((at, _)) = namesakes().find(|(_, new)| new.source == old.source).or(namesakes().next()) else {
+                let is_hidden =
+                    is_broken && sides.after.text().contains(old.name.rsplit("::").next().unwrap_or_default());
+                let line = old.line.min(sides.after.text().lines().count().max(1) as u32);
+                self.gone.extend((!is_hidden).then_some(TestFacts { line, ..old }));
+                continue;
+            };
+            let new = unmatched.remove(at);
+            self.weakened.extend(
+                weakening(&old, new, &unmatched).filter(|_| !is_broken).map(|how| Weakening::of(path, new, how)),
+            );
+        }
+        let runs_alone = unmatched.iter().filter(|new| new.is_only);
+        self.weakened.extend(runs_alone.map(|new| Weakening::of(path, new, ONLY.into())));
+        self.new = unmatched.into_iter().cloned().collect();
+    }
+}
+
+const ONLY: &str = "is marked to run alone, which skips the other tests";
+
+/// `others` are tests that an assertion may have moved to.
+fn weakening(old: &TestFacts, new: &TestFacts, others: &[&TestFacts]) -> Option<String> {
+    let has_moved =
+        |lost: &&Digest| !new.assertions.contains(lost) && others.iter().any(|other| other.assertions.contains(lost));
+    let kept = new.assertions.len() + old.assertions.iter().filter(has_moved).count();
+    let became_table = new.has_table && !old.has_table && !new.assertions.is_empty();
+    if new.skips > old.skips {
+        Some("is now skipped, or expected to fail".into())
+    } else if new.is_only && !old.is_only {
+        Some(ONLY.into())
+    } else {
+        (kept < old.assertions.len() && !became_table)
+            .then(|| format!("has lost {}", count(old.assertions.len() - kept, "assertion", "assertions")))
+    }
+}
+
+impl Weakening {
+    fn of(path: &RepoPath, facts: &TestFacts, how: String) -> Self {
+        Self {
+            test: TestRef { file: path.clone(), name: facts.name.clone() },
+            line: facts.line,
+            how,
+            source: facts.source.clone(),
+        }
+    }
+
+    pub fn is_accepted_by(&self, ruling: &Ruling) -> bool {
+        matches!(&ruling.matter, Matter::Weakened { test, how, source } if (test, how, source) == (&self.test, &self.how, &self.source))
+    }
+}
+
+/// Every weakening among a task's changes. `unsaved` stands in for the file of that path.
+pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<(&RepoPath, &Changed)>) -> Vec<Weakening> {
+    let saved = survey.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
+    let files = || saved.clone().filter(|(path, _)| unsaved.is_none_or(|(own, _)| own != *path)).chain(unsaved);
+    let mut arrivals: Vec<&TestFacts> = files().flat_map(|(_, changed)| &changed.effect.new).collect();
+    let mut found = vec![];
+    for (path, changed) in files() {
+        let is_moved_whole =
+            || files().any(|(_, other)| other.change.before.is_none() && other.change.after == changed.change.before);
+        found.extend(changed.effect.weakened.iter().filter(|_| !is_moved_whole()).cloned());
+        for old in &changed.effect.gone {
+            let leaf = |facts: &TestFacts| facts.name.rsplit("::").next().map(str::to_owned);
+            let successor = arrivals
+                .iter()
+                .position(|new| new.shape == old.shape)
+                .or_else(|| arrivals.iter().position(|new| leaf(new) == leaf(old)));
+            let test = TestRef { file: path.clone(), name: old.name.clone() };
+            let how = match successor.map(|at| arrivals.remove(at)) {
+                None => Some("was deleted".to_owned()),
+                Some(new) => weakening(old, new, &arrivals).or_else(|| {
+                    let names_it = |task: &&_| {
+                        project
+                            .receipt(task)
+                            .is_some_and(|it| it.contract.tests().iter().any(|proof| proof.may_be(&test)))
+                    };
+                    project
+                        .ledger
+                        .tasks()
+                        .filter(names_it)
+                        .min()
+                        .map(|task| format!("was renamed or moved, and is a proof of task {task}"))
+                }),
+            };
+            found.extend(how.map(|how| Weakening::of(path, old, how)));
+        }
+    }
+    found
+}

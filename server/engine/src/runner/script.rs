@@ -1,0 +1,68 @@
+//! Vitest, jest and `node --test`. Each takes a test's name only as a pattern, so whole files run.
+
+use super::{Bench, Test, TestRun};
+use crate::process::Cancelled;
+use ambit_core::config::RunnerKind;
+use ambit_core::report::{Case, jest};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+const NODE_REPORTER: &str = include_str!("node_reporter.mjs");
+
+pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
+    let (report_file, reporter) = (bench.scratch.join("report.json"), bench.scratch.join("reporter.mjs"));
+    let to = |option: &str, file: &Path| format!("{option}={}", file.display());
+    let output = to("--outputFile", &report_file);
+    let (command, options): (&str, &[&str]) = match bench.runner.kind {
+        RunnerKind::Vitest => (
+            "vitest",
+            &[
+                "--run",
+                "--reporter=default",
+                "--reporter=json",
+                &output,
+                "--includeTaskLocation",
+                "--allowOnly",
+                "--no-cache",
+            ],
+        ),
+        RunnerKind::Jest => ("jest", &["--ci", "--json", &output, "--testLocationInResults", "--runTestsByPath"]),
+        _ => {
+            // If this fails, node says that the reporter is missing.
+            let _ = std::fs::write(&reporter, NODE_REPORTER);
+            let (own, destination) = ("--test-reporter", "--test-reporter-destination");
+            (
+                "node --test",
+                &[
+                    "--test-reporter=spec",
+                    "--test-reporter-destination=stdout",
+                    &to(own, &reporter),
+                    &to(destination, &report_file),
+                ],
+            )
+        }
+    };
+    let mut job = bench.job(command);
+    let files: BTreeSet<String> = tests.iter().map(|test| bench.argument(&test.name.file)).collect();
+    job.args = options.iter().map(|option| (*option).to_owned()).chain(files.iter().cloned()).collect();
+    // Under `CI`, a snapshot that is missing fails and is not written.
+    job.env.extend([("CI", Some("true".into())), ("NODE_TEST_CONTEXT", None)]);
+    let dir = bench.dir();
+    let folders = dir.ancestors().take_while(|folder| folder.starts_with(bench.site.root));
+    job.extend_path("PATH", folders.map(|folder| folder.join("node_modules/.bin")).collect(), None);
+    let (mut ran, json) = bench.run_for_report(&job, &report_file)?;
+    let mut report = jest::parse(&json);
+
+    // From version 21 on, node reads each path as a glob.
+    let is_missed =
+        |file: &String| file.contains('[') && !report.cases.iter().any(|case| Path::new(&case.suite) == dir.join(file));
+    if bench.runner.kind == RunnerKind::Node && report.build_errors.is_empty() && files.iter().any(is_missed) {
+        job.args.splice(options.len().., files.iter().map(|file| file.replace('[', "[[]")));
+        let (again, json) = bench.run_for_report(&job, &report_file)?;
+        (ran, report) = (again, jest::parse(&json));
+    }
+    let is_case_of = |case: &Case, test: Test| {
+        Path::new(&case.suite) == bench.file(&test.name.file) && jest::is_case_of(case, test.found)
+    };
+    Ok(vec![bench.judge(ran, &report, &[&dir], tests, is_case_of)])
+}

@@ -1,0 +1,82 @@
+//! Setting a repository up.
+
+use super::{Outcome, Session};
+use crate::error::{Doing, Result};
+use crate::store::Transaction;
+use crate::{disk, runner};
+use ambit_core::config::{Approvals, Config, Suggestion, template};
+use ambit_core::journal::{self, Event};
+use ambit_core::path::{AMBIT_DIR, CONFIG, RepoPath};
+use ambit_core::problem::Refusal;
+use ambit_core::text::list;
+
+impl Session<'_> {
+    /// Writes the config, with the gates that it finds commented out. Also returns their commands.
+    pub fn init(&self, unattended: bool) -> Result<(Outcome, Vec<String>)> {
+        let path = RepoPath::known(CONFIG);
+        let (runners, gates) = runner::detect(&self.repo)?;
+        let dir = self.repo.root().join(AMBIT_DIR);
+        std::fs::create_dir_all(&dir).doing("create", &dir)?;
+        let transaction = Transaction::begin(&self.repo)?;
+        let occasion = self.occasion(&transaction.project)?;
+        let said = |message: String| Outcome { file: Some(path.clone()), ..Outcome::said(message) };
+        if self.repo.file(&path).exists() {
+            let hint = format!("Write `approvals: anyone` in {CONFIG}, and have a person run `ambit approve config`.");
+            return match unattended && occasion.policy == Approvals::Person {
+                true => Err(Refusal::request("Ambit is set up already, with approvals by a person.", hint).into()),
+                false => Ok((said(format!("Ambit is set up already, in {CONFIG}.")), vec![])),
+            };
+        }
+        let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
+        disk::write(&self.repo.file(&path), template(approvals, &runners, &gates).as_bytes())?;
+        transaction.commit(occasion.by.is_person().then_some(Event::Initialised(approvals)).into_iter().collect())?;
+        let names = runners.iter().map(|it| {
+            if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
+        });
+        let found = match list(names) {
+            none if none.is_empty() => {
+                "It found no test runner: add one there, or prove criteria with `run:`".to_owned()
+            }
+            found => format!("Tests run with {found}"),
+        };
+        Ok((said(format!("Wrote {CONFIG}. {found}.")), gates.into_iter().map(|it| it.gate.run).collect()))
+    }
+
+    /// Runs the gates that `init` finds, and turns on those that pass.
+    pub fn try_gates(&self) -> Result<Outcome> {
+        let (runners, untried) = runner::detect(&self.repo)?;
+        let (mut gates, mut lines) = (untried.clone(), vec![]);
+        for Suggestion { name, gate, trial } in &mut gates {
+            (self.progress)(&format!("Trying gate {name}: {}", gate.run));
+            let finding = runner::run_gate(self.repo.root(), &Config::default(), gate, &[], &self.cancel)?.finding();
+            let cause = finding.message.chars().take(200).collect::<String>();
+            let passes = finding.outcome == journal::Outcome::Passed;
+            lines.push(format!(
+                "The gate {name} (`{}`) {}.",
+                gate.run,
+                if passes { "passes" } else { "fails already, and stays off" }
+            ));
+            *trial = Some(if passes { Ok(()) } else { Err(cause) });
+        }
+        let transaction = Transaction::begin(&self.repo)?;
+        let (project, path) = (&transaction.project, RepoPath::known(CONFIG));
+        let approvals = project.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default();
+        let file = self.repo.file(&path);
+        if gates.is_empty() {
+            lines.push("Ambit found no gate to try.".into());
+        } else if disk::read_text(&file) == Some(template(approvals, &runners, &untried)) {
+            disk::write(&file, template(approvals, &runners, &gates).as_bytes())?;
+            let awaits_approval =
+                project.approved_config().is_some() && gates.iter().any(|it| it.trial == Some(Ok(())));
+            lines.push(format!(
+                "Updated {CONFIG}.{}",
+                if awaits_approval { " `ambit approve config` puts that in force." } else { "" }
+            ));
+        } else {
+            lines.push(format!(
+                "{CONFIG} has been edited, so it is left as it is. Add the gates that you want under `gates`."
+            ));
+        }
+        Ok(Outcome { file: Some(path), ..Outcome::said(lines.join("\n")) })
+    }
+}

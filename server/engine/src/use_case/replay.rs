@@ -1,0 +1,111 @@
+//! Replays the reds that passing tests lack, in a scratch copy and never in the work tree.
+
+use super::trials::Trials;
+use crate::error::{Error, Result};
+use crate::store::save_output;
+use crate::tree::{ScratchCopy, WorkTree};
+use ambit_core::contract::TestRef;
+use ambit_core::decide;
+use ambit_core::journal::{Check, Event, Finding};
+use ambit_core::problem::{Code, Problem};
+use ambit_core::red::{Lack, Miss};
+use ambit_core::replay::{Stage, replayed, without_replay};
+use ambit_core::text::list;
+use jiff::Timestamp;
+use std::collections::BTreeMap;
+
+/// What each test showed, and the file that has its output.
+type Findings = BTreeMap<TestRef, (Finding, Option<String>)>;
+
+/// The failure that is a red, or why there is none.
+type Verdict = (TestRef, std::result::Result<Finding, Lack>, Option<String>);
+
+impl Trials<'_> {
+    /// Returns a problem when an edit voided the replay.
+    pub fn replay(&mut self, among: impl Fn(&TestRef) -> bool) -> Result<Option<Problem>> {
+        let (focus, repo) = (self.focus()?, &self.session.repo.clone());
+        let (mut verdicts, mut tests): (Vec<Verdict>, _) = (vec![], vec![]);
+        for test in focus.tests_to_replay(&self.survey, among) {
+            let command = focus.config.runner_for(&test.file).and_then(|runner| runner.command.as_deref());
+            match without_replay(&test, &self.survey, command, &repo.root().to_string_lossy()) {
+                Some(lack) => verdicts.push((test, Err(lack), None)),
+                None => tests.push(test),
+            }
+        }
+        if !tests.is_empty() {
+            (self.session.progress)(&format!(
+                "Replaying {} without the change",
+                list(tests.iter().map(|test| &test.name))
+            ));
+            match self.in_copy(&tests) {
+                Ok(more) => verdicts.extend(more),
+                Err(Error::Refused(problems)) if problems[0].code != Code::Cancelled => {
+                    verdicts.extend(
+                        tests.into_iter().map(|test| (test, Err(Lack::Unshown(problems[0].message.clone())), None)),
+                    );
+                }
+                Err(other) => return Err(other),
+            }
+            let mut after = WorkTree::scan(repo, &self.project)?;
+            let survey = after.survey(&self.project)?;
+            if survey.fingerprint != self.survey.fingerprint {
+                let edited: Vec<_> = after.moved_since(&mut self.tree)?.into_keys().collect();
+                (self.survey, self.tree) = (survey, after);
+                return Ok(Some(decide::void_problem(&edited)));
+            }
+        }
+        let (mut reds, mut misses) = (vec![], vec![]);
+        for (test, verdict, log) in verdicts {
+            match verdict {
+                Ok(failure) => reds.extend(replayed(&test, &failure, &self.survey, Timestamp::now())),
+                Err(lack) => misses.push(Miss { test, fingerprint: self.survey.fingerprint.clone(), lack, log }),
+            }
+        }
+        if !reds.is_empty() || !misses.is_empty() {
+            self.record(Event::Replayed { task: self.task.clone(), reds, misses })?;
+        }
+        Ok(None)
+    }
+
+    fn in_copy(&mut self, tests: &[TestRef]) -> Result<Vec<Verdict>> {
+        let mut copy = self.tree.scratch_copy(&self.session.cancel)?;
+        let mut without = self.stage(&mut copy, Stage::Without, tests)?;
+        for test in tests {
+            if Stage::may_build_alone(test, &without[test].0) {
+                without.extend(self.stage(&mut copy, Stage::Alone(test), std::slice::from_ref(test))?);
+            }
+        }
+        let mut controls = Findings::new();
+        for stage in [Stage::With, Stage::Ruined] {
+            let due = tests.iter().filter(|test| Stage::control(&without[*test].0) == Ok(stage));
+            controls.extend(self.stage(&mut copy, stage, &due.cloned().collect::<Vec<_>>())?);
+        }
+        let verdict = |(test, (finding, log)): (TestRef, (Finding, Option<String>))| {
+            let control = Stage::control(&finding);
+            let log = if control == Ok(Stage::With) { controls[&test].1.clone() } else { log };
+            let verdict = control.and_then(|stage| stage.judge(&controls[&test].0, &self.survey)).map(|()| finding);
+            (test, verdict, log)
+        };
+        Ok(without.into_iter().map(verdict).collect())
+    }
+
+    fn stage(&mut self, copy: &mut ScratchCopy, stage: Stage, tests: &[TestRef]) -> Result<Findings> {
+        let mut findings = Findings::new();
+        if tests.is_empty() {
+            return Ok(findings);
+        }
+        let contract = self.focus()?.contract.clone();
+        self.tree.set_stage(copy, stage, &self.survey, &contract)?;
+        let site = self.site(copy.root(), copy.env())?;
+        for batch in decide::batches(site.config, tests.iter().cloned().map(Check::Test).collect()) {
+            for (ran, shown) in site.run(&batch)? {
+                let log = ran.map(|ran| save_output(&self.session.repo, &ran.command, &ran.output)).transpose()?;
+                for (check, mut finding) in shown {
+                    finding.message = finding.message.replace(&format!("{}/", copy.root().display()), "");
+                    findings.extend(check.test().map(|test| (test.clone(), (finding, log.clone()))));
+                }
+            }
+        }
+        Ok(findings)
+    }
+}

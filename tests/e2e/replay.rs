@@ -1,0 +1,84 @@
+//! Replayed reds, where the project's own environment leads back into the work tree.
+
+use crate::support::{Editor, Sandbox, each};
+use serde_json::json;
+
+const SIXTH: &str = "test: tests/test_limiter.py::test_sixth";
+const FIRST: &str = "test: tests/test_limiter.py::test_first";
+
+/// The fixture with its fix made, and an environment of its own that sees the tests' pytest.
+fn python_project(prepare: &str) -> Sandbox {
+    let repo = Sandbox::fixture("python-editable");
+    let site = "-c 'import site; print(site.getsitepackages()[0])'";
+    repo.sh(&format!("python3 -m venv --without-pip .venv; python3 {site} > \"$(.venv/bin/python {site})/tools.pth\""));
+    repo.sh(&format!("{prepare}; git add -A; git commit -qm prepare --allow-empty"));
+    repo.sh("sed -i 's/return 200/return 429 if nth > 5 else 200/' $(find .venv src limiter -path '*limiter/__init__.py' 2>/dev/null || true)");
+    repo
+}
+
+const PIP: &str = ".venv/bin/python -m pip install -q --no-index --no-build-isolation --no-deps";
+
+#[track_caller]
+fn only_the_first_can_fail(repo: &Sandbox) {
+    repo.ambit("verify").refused(&["no-red"]).says("AC1  passed, red replayed").says("it can't fail");
+    repo.ambit("accept AC2 --note please").refused(&["invalid-request", "no-red"]);
+}
+
+#[test]
+fn an_editable_install_leads_into_the_copy_with_pytest() {
+    only_the_first_can_fail(python_project(&format!("{PIP} -e .")).start(&["src"], &[SIXTH, FIRST]));
+    let flat = python_project(&format!("mv src/limiter .; rmdir src; {PIP} -e ."));
+    flat.write(
+        ".ambit/config.yml",
+        "approvals: anyone\nrunners: [{ kind: pytest, command: .venv/bin/python -P -m pytest }]\n",
+    );
+    only_the_first_can_fail(flat.start(&["limiter"], &[SIXTH, FIRST]));
+}
+
+#[test]
+fn uv_does_not_install_the_copy_with_pytest() {
+    let repo =
+        python_project("sed -i 's/setuptools.build_meta/uv_build/; s/setuptools/uv_build/' pyproject.toml; uv sync -q");
+    only_the_first_can_fail(repo.start(&["src"], &[SIXTH, FIRST]));
+    assert!(repo.read(".ambit/config.yml").contains("uv run python -m pytest"));
+    assert!(
+        repo.sh(".venv/bin/python -c 'import limiter; print(limiter.__file__)'")
+            .starts_with(repo.root.to_str().unwrap())
+    );
+}
+
+#[test]
+fn a_pnpm_link_leads_into_the_copy_with_node() {
+    let repo = Sandbox::fixture("pnpm-workspace");
+    repo.sh("pnpm install --offline --config.update-notifier=false && git add -A && git commit -qm lock");
+    repo.replace("limit/index.js", "nth > 0 ? 200 : 400", "nth > 5 ? 429 : 200");
+    only_the_first_can_fail(repo.start(&["limit"], &["test: app/app.test.js::sixth", "test: app/app.test.js::first"]));
+    assert_eq!(repo.sh("git status --porcelain"), " M limit/index.js\n?? .ambit/");
+}
+
+#[test]
+fn a_person_may_accept_what_a_copy_cannot_show_with_pytest() {
+    let repo = python_project(&format!("{PIP} ."));
+    repo.ambit("init").ok();
+    repo.person("new Limit --changed --test tests/test_limiter.py::test_sixth --start").ok();
+    repo.ambit("close").refused(&["no-red"]).says("can't show that it fails").says("ambit accept AC1");
+    repo.ambit("accept AC1 --note installed").refused(&["needs-person"]);
+    let mut editor = Editor::open(&repo);
+    let accept = editor.actions(".ambit/tasks/limit.md", 10).remove(0)["command"].clone();
+    assert_eq!((&accept["command"], &accept["arguments"][0]["problem"]), (&json!("ambit.accept"), &json!("AC1")));
+    assert_eq!(editor.run("ambit.accept", json!({ "problem": "AC1", "note": "It is installed" }))["ok"], true);
+    repo.ambit("close").ok();
+    assert_eq!(each(&repo.receipt("limit")["rulings"], "note"), ["It is installed"]);
+}
+
+#[test]
+fn editing_the_code_before_any_red_gets_a_hint_with_pytest() {
+    let repo = Sandbox::fixture("pytest-limit");
+    repo.person("start").ok();
+    let mut editor = Editor::open(&repo);
+    editor.open_file("src/limit.py");
+    editor.edit("src/limit.py", (2, 11), (2, 14), "201");
+    assert_eq!(editor.expect("src/limit.py", &["no-red"])[0]["severity"], 4);
+    repo.ambit("verify AC1").refused(&["failed"]);
+    editor.expect("src/limit.py", &[]);
+}

@@ -1,0 +1,211 @@
+//! Each runner, for real, on tests that look like passes and are not.
+
+use crate::support::{PROJECT, Sandbox, items};
+
+#[test]
+fn only_that_very_test_counts_with_pytest() {
+    let cases = [
+        ("test_passes", "passed", ""),
+        ("test_cases", "passed", ""),
+        ("test_cases[$(touch x)]", "passed", ""),
+        ("test_some_cases[1]", "passed", ""),
+        ("test_passes_not", "failed", "assert 1 == 2"),
+        ("TestOther::test_passes", "failed", "assert 1 == 2"),
+        ("test_some_cases", "failed", "test_some_cases[0]"),
+        ("test_no_cases", "error", "skipped"),
+        ("test_skipped", "error", "skipped (not today)"),
+        ("test_known", "error", "expected to fail"),
+        ("test_flaky", "error", "more than once"),
+        ("test_torn", "error", "tear-down"),
+        ("test_pases", "error", "The nearest names are test_passes"),
+    ];
+    let repo = Sandbox::fixture("pytest-traps");
+    repo.verifies(&cases.map(|(name, evidence, cause)| (format!("tests/test_traps.py::{name}"), evidence, cause)));
+    assert_eq!(repo.sh("git status --porcelain"), "?? .ambit/");
+}
+
+fn scripts() -> Sandbox {
+    let repo = Sandbox::fixture("scripts");
+    repo.sh(&format!("ln -s '{PROJECT}/tests/runners/node_modules' ."));
+    repo
+}
+
+fn check_names(runner: &str, more: &[(&str, &str, &str)]) {
+    let cases = [
+        ("basics::first", "passed", ""),
+        ("basics > first", "passed", ""),
+        ("a $(name) with 'marks' (.*) and größe", "passed", ""),
+        ("sixth", "failed", "429"),
+        ("others::first", "failed", "200"),
+        ("basics", "failed", "first, but longer"),
+        ("twice", "failed", ""),
+        ("first", "error", "fits several tests"),
+        ("skipped", "error", "skipped"),
+        ("later", "error", "still to do"),
+        ("known", "error", "expected to fail"),
+        ("slow", "error", "timed out"),
+        ("sixht", "error", "The nearest names are sixth"),
+    ];
+    let named = |&(name, evidence, cause)| (format!("{runner}/test/[id].test.js::{name}"), evidence, cause);
+    let repo = scripts();
+    let verified = repo.verifies(&cases.iter().chain(more).map(named).collect::<Vec<_>>());
+    let trials: Vec<_> = items(&verified["task"]["criteria"]).iter().map(|it| &it["proofs"][0]["trial"]).collect();
+    assert_eq!(trials[0]["log"], trials[3]["log"], "one run serves them all");
+    assert_eq!(trials[3]["place"][0], format!("{runner}/test/[id].test.js"));
+    assert_eq!(repo.sh("git status --porcelain"), "?? .ambit/");
+}
+
+const TABLES: &[(&str, &str, &str)] = &[
+    ("allows %i", "passed", ""),
+    ("counts 1", "passed", ""),
+    ("counts %i", "failed", "counts 0"),
+    ("flaky", "error", "only on a retry"),
+];
+
+#[test]
+fn vitest_with_node() {
+    check_names("vitest", TABLES);
+}
+
+#[test]
+fn jest_with_node() {
+    check_names("jest", TABLES);
+}
+
+#[test]
+fn the_built_in_runner_with_node() {
+    check_names("node", &[("allows ${nth}", "passed", ""), ("counts ${nth}", "failed", "counts 0")]);
+}
+
+#[test]
+fn a_new_module_is_replayed_and_a_broken_one_is_no_red_with_node() {
+    for (runner, export) in
+        [("vitest", "export const one = 1;"), ("node", "export const one = 1;"), ("jest", "exports.one = 1;")]
+    {
+        let (repo, test) = (scripts(), format!("{runner}/test/one.test.js"));
+        let head = match runner {
+            "jest" => "const assert = require('assert');\nconst { one } = require('../one.js');".to_owned(),
+            _ => format!(
+                "import assert from 'assert';\nimport {{ test }} from '{}';\nimport {{ one }} from '../one.js';",
+                runner.replace("node", "node:test")
+            ),
+        };
+        repo.start(&[runner], &[&format!("test: {test}::is one")]);
+        repo.write(&test, &format!("{head}\ntest('is one', () => assert.equal(one, 1));\n"));
+        repo.write(&format!("{runner}/one.js"), "one = = 1");
+        repo.ambit("verify").refused(&["proof-error"]).says("outside the test");
+        repo.write(&format!("{runner}/one.js"), export);
+        repo.ambit("verify").ok().says("red replayed at build or import");
+    }
+}
+
+#[test]
+fn only_that_very_test_counts_with_go() {
+    let cases = [
+        ("limit_test.go::TestFirst", "passed", ""),
+        ("limit_test.go::TestTable/one two", "passed", ""),
+        ("limit_test.go::TestSixth", "failed", "got 200"),
+        ("limit_test.go::TestTable", "failed", "the third"),
+        ("limit_test.go::TestTable/none", "error", "did not report it"),
+        ("limit_test.go::TestSkipped", "error", "not today"),
+        ("limit_test.go::TestHollow", "error", "skipped"),
+        ("limit_test.go::TestFrist", "error", "The nearest names are TestFirst"),
+        ("outside_test.go::TestFirst", "error", "no such test"),
+        ("outside_test.go::TestTwice", "error", "same name"),
+        ("tagged_test.go::TestTagged", "error", "did not report it"),
+    ];
+    let repo = Sandbox::fixture("go-module");
+    let verified = repo.verifies(&cases.map(|(name, evidence, cause)| (format!("limit/{name}"), evidence, cause)));
+    assert_eq!(
+        verified["task"]["criteria"][2]["proofs"][0]["trial"]["place"],
+        serde_json::json!(["limit/limit_test.go", 7])
+    );
+}
+
+#[test]
+fn a_red_is_replayed_beside_a_test_that_does_not_build_with_go() {
+    let repo = Sandbox::fixture("go-module");
+    repo.replace("limit/limit.go", "return 200\n}", "return 429\n}\n\nconst Most = 5");
+    repo.replace(
+        "limit/limit_test.go",
+        "func TestFirst(",
+        "func TestMost(t *testing.T) { _ = Most }\n\nfunc TestFirst(",
+    );
+    repo.start(&["limit"], &["test: limit/limit_test.go::TestSixth", "test: limit/limit_test.go::TestMost"]);
+    repo.ambit("verify").ok().says("AC1  passed, red replayed  ").says("AC2  passed, red replayed at build");
+}
+
+fn junit(fixture: &str, fields: &str) -> Sandbox {
+    let repo = Sandbox::fixture(fixture);
+    repo.write(".ambit/config.yml", &format!("approvals: anyone\nrunners:\n  - kind: junit\n    {fields}\n"));
+    repo
+}
+
+#[test]
+fn any_command_may_write_junit_with_pytest() {
+    let cases = [
+        ("tests/test_traps.py::test_passes", "passed", ""),
+        ("tests/test_traps.py::test_cases", "passed", ""),
+        ("tests/test_namesake.py::test_passes_not", "passed", ""),
+        ("tests/test_traps.py::test_passes_not", "failed", "1 == 2"),
+        ("tests/test_traps.py::test_skipped", "error", "skipped"),
+        ("tests/test_traps.py::test_flaky", "error", "more than once"),
+    ];
+    junit("pytest-traps", "command: pytest --junitxml=\"$AMBIT_REPORT\" $(cat \"$AMBIT_TESTS\")").verifies(&cases);
+    junit("pytest-traps", "command: pytest --junitxml=a/out/TEST-a.xml\n    reports: '**/out/TEST-*.xml'")
+        .verifies(&cases);
+}
+
+#[test]
+fn captured_junit_reports_are_read_with_their_traps() {
+    let rows = [
+        ("gotestsum/mixed.xml", "gotestsum/calc/calc_test.go::TestPasses", "passed", ""),
+        ("gotestsum/mixed.xml", "gotestsum/calc/calc_test.go::TestFails", "failed", ""),
+        ("gotestsum/flaky-only.xml", "gotestsum/calc/calc_test.go::TestFlaky", "failed", ""),
+        ("gotestsum/compile-error.xml", "gotestsum/calc/calc_test.go::TestFails", "error", "did not report"),
+        ("node-test/v22-mixed.xml", "node-test/test/demo.test.mjs::outer::inner::passes", "passed", ""),
+        ("node-test/v22-zero-match.xml", "node-test/test/demo.test.mjs::passes", "error", "did not report"),
+        ("jest/mixed.xml", "jest/test/demo.test.js::outer::inner::passes", "passed", ""),
+        ("jest/mixed.xml", "jest/test/demo.test.js::todo", "error", "still to do"),
+        ("jest/import-error.xml", "jest/test/demo.test.js::passes", "error", "runner failed"),
+    ];
+    for (report, test, evidence, cause) in rows {
+        let dir = report.split('/').next().unwrap();
+        let command = format!("command: cp ../{report} \"$AMBIT_REPORT\"; exit 1\n    dir: {dir}");
+        junit("reports", &command).verifies(&[(test, evidence, cause)]);
+    }
+}
+
+#[test]
+fn init_finds_each_runner_of_a_monorepo() {
+    let repo = Sandbox::fixture("scripts");
+    repo.sh("mkdir -p api/tests api/.venv rs/.config rs/member go java ts; touch api/pyproject.toml api/tests/test_a.py api/.venv/pyvenv.cfg");
+    repo.sh("touch rs/Cargo.toml rs/member/Cargo.toml rs/.config/nextest.toml go/go.mod java/pom.xml java/mvnw pnpm-lock.yaml");
+    repo.write("ts/package.json", r#"{ "scripts": { "test": "tsc && node --import tsx --test src/*.test.ts" } }"#);
+    repo.ambit("init").ok().says("pnpm run lint").says("go vet").says("--try-gates");
+    let runners = r#"runners:
+  - kind: nextest
+    dir: rs
+  - kind: pytest
+    command: ".venv/bin/python -m pytest"
+    dir: api
+  - kind: vitest
+    dir: vitest
+  - kind: jest
+    dir: jest
+  - kind: node
+    dir: node
+  - kind: node
+    command: "node --import tsx --test"
+    dir: ts
+  - kind: go
+    dir: go
+  - kind: junit
+    command: "./mvnw --batch-mode --fail-at-end test"
+    dir: java
+    reports: "**/target/surefire-reports/TEST-*.xml"
+
+"#;
+    assert!(repo.read(".ambit/config.yml").contains(runners), "{}", repo.read(".ambit/config.yml"));
+    assert!(!repo.codes().contains(&"invalid-file".to_owned()));
+}
