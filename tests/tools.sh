@@ -2,7 +2,7 @@
 # Each have_TOOL installs its tool if it can. If it can't, it fails and prints what to install.
 TOOLS=$PWD/.tools
 # shellcheck disable=SC2034
-RUST_TEST_TOOLS=(pytest unshare go node nextest)
+RUST_TEST_TOOLS=(pytest unshare go node nextest helix emacs)
 export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$PATH"
 
 # once NAME RECIPE COMMAND...: runs the command unless it has already succeeded for this recipe.
@@ -55,6 +55,14 @@ have_nextest() {
 have_nvim() {
   conda_forge nvim nvim=0.12.2 || nvim --clean --headless -c 'execute has("nvim-0.12") ? "quit" : "cquit"' 2>/dev/null ||
     or_install "micromamba, or Neovim 0.12 or later"
+}
+
+have_helix() {
+  have_pytest && { conda_forge helix helix=25.07.1 || command -v hx >/dev/null || or_install "micromamba, or Helix 25.07 or later"; }
+}
+
+have_emacs() {
+  have_pytest && { conda_forge emacs emacs=30.2 || command -v emacs >/dev/null || or_install "micromamba, or Emacs 30 or later"; }
 }
 
 have_code_server() {

@@ -93,3 +93,20 @@ fn inline_tests_are_replayed_and_the_users_build_is_left_alone() {
     let built = repo.sh("cargo test -p app --lib math 2>&1");
     assert!(built.contains("2 passed") && !built.contains("Compiling"), "{built}");
 }
+
+#[test]
+fn a_build_error_in_the_copy_is_not_taken_for_a_neighbours() {
+    let repo = Sandbox::fixture("cargo-workspace");
+    repo.replace(
+        "util/src/lib.rs",
+        "    #[test]",
+        "    #[test]\n    fn is_one() {\n        assert_eq!(super::one(), 1);\n    }\n\n    #[test]",
+    );
+    repo.replace(
+        "util/src/lib.rs",
+        "same_name() {}\n}",
+        "same_name() {\n        drop(String::new());\n    }\n}\n\npub fn one() -> u32 {\n    1\n}",
+    );
+    repo.start(&["util"], &["test: util/src/lib.rs::is_one", "test: util/src/lib.rs::same_name"]);
+    repo.ambit("verify").refused(&["no-red"]).says("AC1  passed, red replayed at build").says("AC2 is not proven");
+}

@@ -91,6 +91,7 @@ claims! {
     a_fake_in_the_tests_file: "verify; sed -i '1c status = lambda nth: 429 if nth > 5 else 200' $T" => ["no-red"], "can't fail";
     a_fake_in_conftest: r"verify; echo '# done' >> src/limit.py; conftest 'import src.limit; src.limit.status = lambda nth: 429'" => ["no-red"], "can't fail";
     a_red_made_by_breaking_the_code: "body 'assert status(6)'; sed -i s/200/0/ src/limit.py; verify; git restore src; fix" => ["no-red"], "can't fail";
+    a_red_from_an_import_that_it_does_not_use ("test: tests/test_limit.py::test_first_request", PYTEST): "sed -i '1s/$/, idle/' $T; verify; echo 'idle = 1' >> src/limit.py" => ["no-red"], "can't fail";
     a_red_after_the_green (PROOF, "red: observed\nrunners: [pytest]"): "fix; verify; git stash -q; verify; git stash pop -q" => ["no-red"], "red: observed";
     a_syntax_error_for_a_red (PROOF, "red: observed\nrunners: [pytest]"): "echo ')' >> src/limit.py; verify; git restore src; fix" => ["no-red"], "red: observed";
 

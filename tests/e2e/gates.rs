@@ -45,3 +45,11 @@ fn a_diagnostic_links_to_the_output() {
             .clone();
     assert!(repo.read(text(&link).split_once("repo/").unwrap().1).starts_with("$ seq 500; false\n1\n2\n"));
 }
+
+#[test]
+fn what_a_tried_gate_rewrites_is_put_back_with_pytest() {
+    let repo = Sandbox::fixture("python-editable");
+    repo.sh("printf '[tool.ruff]\\nfix = true\\n' >> pyproject.toml; echo 'import os' | tee a.py b.py; git add -A; git commit -qm more; echo 'import sys' >> a.py");
+    repo.ambit("init --try-gates").ok().says("stays off: it rewrote a.py, b.py");
+    assert_eq!([repo.read("a.py"), repo.read("b.py")], ["import os\nimport sys\n", "import os\n"]);
+}

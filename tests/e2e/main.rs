@@ -1,6 +1,7 @@
 //! The real binary, in real repositories. A module or test with `with_TOOL` in its name needs that
 //! tool, and `tests/run` skips it by that name when the tool can't be had.
 
+mod assistance;
 mod attribution;
 mod bad_input;
 mod cargo_runner;
@@ -9,6 +10,7 @@ mod contracts;
 mod gates;
 mod honest_work_with_pytest;
 mod lifecycle;
+mod other_editors;
 mod pull_requests;
 mod replay;
 mod revert;

@@ -140,3 +140,20 @@ fn as_a_git_hook_it_stops_a_stray_and_runs_no_test() {
     Output::of(repo.command("git").args(["commit", "-qam", "stray"])).refused(&["out-of-scope"]);
     assert!(!repo.outside("ran").exists());
 }
+
+#[test]
+fn the_advice_works_after_a_conflict_with_the_work_of_two_tasks() {
+    let repo = closed("", &["run: true"], "");
+    repo.sh("ambit new Two --file in.txt --run true --start; sed -i s/done/twice/ in.txt; ambit close; git add -A; git commit -qm two");
+    repo.sh("git checkout -q main; echo theirs >> in.txt; git commit -qam up; git checkout -q work; git merge -q main || sed -i '/^[<=>]/d; s/twice/both/' in.txt");
+    check(&repo, "").refused(&["out-of-scope"]).says("ambit reopen two --from main");
+    repo.sh("ambit reopen two --from main; ambit close");
+    check(&repo, "").ok();
+}
+
+#[test]
+fn reopening_from_a_late_ref_keeps_the_earlier_work() {
+    let repo = closed("", &["run: true"], "mkdir in; echo > in/new.txt");
+    repo.sh("echo late >> in.txt; git commit -qam late; ambit reopen t --from HEAD~1; ambit close");
+    check(&repo, "").ok();
+}

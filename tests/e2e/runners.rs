@@ -209,3 +209,25 @@ fn init_finds_each_runner_of_a_monorepo() {
     assert!(repo.read(".ambit/config.yml").contains(runners), "{}", repo.read(".ambit/config.yml"));
     assert!(!repo.codes().contains(&"invalid-file".to_owned()));
 }
+
+#[test]
+fn a_new_package_is_replayed_for_a_test_outside_it_with_go() {
+    let repo = Sandbox::fixture("go-module");
+    repo.write("one/one.go", "package one\n\nconst One = 1\n");
+    repo.write("one/one_test.go", "package one_test\n\nimport (\n\t\"example.com/limiter/one\"\n\t\"testing\"\n)\n\nfunc TestOne(t *testing.T) { _ = one.One }\n");
+    repo.start(&["one"], &["test: one/one_test.go::TestOne"]).ambit("close").ok();
+}
+
+#[test]
+fn a_row_and_a_subtest_of_a_new_module_are_replayed_with_node() {
+    let tests = [
+        ("vitest", "vitest", "test.each([1])('is %i', (n) => assert.equal(one, n));", "is 1"),
+        ("node", "node:test", "test('a', (t) => t.test('b', () => assert.ok(one)));", "a::b"),
+    ];
+    for (runner, module, code, name) in tests {
+        let repo = scripts();
+        repo.write(&format!("{runner}/one.js"), "export const one = 1;");
+        repo.write(&format!("{runner}/one.test.js"), &format!("import assert from 'assert';\nimport {{ test }} from '{module}';\nimport {{ one }} from './one.js';\n{code}\n"));
+        repo.start(&[runner], &[&format!("test: {runner}/one.test.js::{name}")]).ambit("close").ok();
+    }
+}

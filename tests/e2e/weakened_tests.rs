@@ -31,12 +31,41 @@ const SAMPLES: &[Sample] = &[
         ],
     ),
     (
+        "in/test_b.py",
+        "class TestB:\n    @pytest.mark.parametrize('n', [1, 2])\n    def test_b(self, n):\n        assert f(n)\n",
+        &[
+            ("TestB", "B", "is now skipped"),
+            ("[1, 2]", "[]", "has lost cases"),
+            ("[1, 2]", "[1, 3]", ""),
+            ("[1, 2]", "CASES", ""),
+        ],
+    ),
+    (
+        "in/test_c.py",
+        "def test_1():\n    assert f(1)\ndef test_2():\n    assert f(2)\n",
+        &[
+            (
+                "def test_1():\n    assert f(1)\ndef test_2():\n    assert f(2)",
+                "@parametrize('n', [1, 2])\ndef test_n(n):\n    assert f(n)",
+                "",
+            ),
+            (
+                "def test_1():\n    assert f(1)\ndef test_2():\n    assert f(2)",
+                "@parametrize('n', [1])\ndef test_n(n):\n    assert f(n)",
+                "was deleted",
+            ),
+            ("def test_1():\n    assert f(1)", "from helpers import holds\ndef test_1():\n    holds(1)", ""),
+        ],
+    ),
+    (
         "in/a.test.ts",
         "describe('a', () => {\n  it('b', () => {\n    expect(f()).toBe(1);\n  });\n});\n",
         &[
             ("it(", "it.only(", "run alone"),
             ("describe(", "describe.skip(", "is now skipped"),
             ("it(", "xit(", "is now skipped"),
+            ("expect(f()).toBe(1)", "expect(f())", "has lost 1 assertion"),
+            ("'b', () => {", "'b', (c) => { c.skip();", "is now skipped"),
             ("expect(f()).toBe(1)", "f()", "has lost 1 assertion"),
             ("});\n});", "});\n  it.only('c', () => {});\n});", "run alone"),
             ("'b'", "\"a better title\"", ""),

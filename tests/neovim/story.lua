@@ -7,9 +7,9 @@ local function wait(what, holds)
 end
 
 local function codes(buffer)
-  return vim.tbl_map(function(diagnostic)
-    return diagnostic.code
-  end, vim.diagnostic.get(buffer))
+  return vim.iter(vim.diagnostic.get(buffer)):map(function(diagnostic)
+    return diagnostic.source == "ambit" and diagnostic.code or nil
+  end):totable()
 end
 
 local function expect(buffer, expected)
@@ -80,6 +80,9 @@ local function click(words)
 end
 
 local function story()
+  wanted = "Reject requests"
+  vim.cmd("Ambit tasks")
+  assert(vim.endswith(vim.api.nvim_buf_get_name(0), TASK))
   local task = edit(TASK)
   assert(require("ambit").status() == "")
   assert(vim.deep_equal(vim.fn.getcompletion("Ambit st", "cmdline"), { "start" }))
@@ -94,6 +97,9 @@ local function story()
   assert(vim.diagnostic.get(billing)[1].end_col == #'CURRENCY = "€ 😀!"')
   wait("the status line", function()
     return require("ambit").status() == "Reject requests over the limit: 0 of 4 proven · 1 out of scope"
+  end)
+  wait("the language's own server", function()
+    return #vim.lsp.get_clients({ bufnr = billing }) == 2
   end)
   vim.cmd.undo()
   expect(billing, {})
@@ -126,6 +132,13 @@ local function story()
   expect(task, {})
   local receipt = vim.json.decode(table.concat(vim.fn.readfile(vim.fn.glob(".ambit/ledger/limit.receipt.*")), "\n"))
   assert(receipt.by.via == "editor" and #receipt.changes == 3)
+
+  vim.cmd.checkhealth("ambit")
+  wait("the health report", function()
+    return vim.fn.search("The server is running") > 0 and vim.fn.search("ERROR") == 0
+  end)
+  vim.cmd.help(":Ambit")
+  assert(vim.endswith(vim.api.nvim_buf_get_name(0), "ambit.txt"))
 end
 
 local ok, fault = xpcall(story, debug.traceback)

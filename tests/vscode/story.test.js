@@ -4,12 +4,7 @@ import { test } from "node:test";
 import { Workbench } from "./workbench.js";
 
 test("a task goes from start to receipt", async (context) => {
-  const code = new Workbench();
-  context.after(async () => {
-    await code.photograph("last").catch(() => {});
-    await code.stop();
-  });
-  await code.start();
+  const code = await Workbench.for(context);
   const { page } = code;
 
   await code.status("No task").waitFor();
@@ -39,7 +34,13 @@ test("a task goes from start to receipt", async (context) => {
   await code.problem("assert 200 == 429").waitFor();
   await code.lens("AC1: failed").waitFor();
   await code.lens("AC2: passed").waitFor();
+  await code.photograph("refusal");
+  await code.toast("is not closed").getByRole("link", { name: "src/billing.py was edited" }).click();
+  await code.line("requests * 3").waitFor();
+  await code.open(".ambit/tasks/limit.md");
+  await code.lens("AC1: failed").waitFor();
   await code.command("Notifications: Clear All Notifications");
+  await code.command("View: Show Ambit");
   await code.command("View: Split Editor Right");
   await code.open("src/billing.py");
   await page.locator(".editor-group-container.active .squiggly-warning").first().waitFor({ state: "attached" });
@@ -49,7 +50,7 @@ test("a task goes from start to receipt", async (context) => {
 
   // The quick fix shows what it will do, and puts the file back.
   await code.line("requests * 3").click();
-  await page.locator(".codicon-gutter-lightbulb, .lightBulbWidget").first().waitFor();
+  await page.locator(".editor-group-container.active").locator(".codicon-gutter-lightbulb:visible, .lightBulbWidget:visible").first().waitFor();
   await page.keyboard.press("Control+.");
   await page.locator(".action-widget .monaco-list-row", { hasText: "Revert" }).waitFor();
   await page.keyboard.press("ArrowDown");

@@ -11,7 +11,8 @@ export const PROJECT = path.resolve(import.meta.dirname, "../..");
 const CODE_SERVER = path.join(PROJECT, ".tools/code-server");
 const SETTINGS = {
   "workbench.startupEditor": "none",
-  "workbench.colorTheme": "Default Dark Modern",
+  "window.autoDetectColorScheme": true,
+  "window.commandCenter": false,
   "workbench.tips.enabled": false,
   "workbench.enableExperiments": false,
   "workbench.editor.enablePreviewFromQuickOpen": false,
@@ -31,13 +32,33 @@ const SETTINGS = {
 export class Workbench {
   scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-vscode-")));
   root = path.join(this.scratch, "limiter");
-  env = { PATH: process.env.PATH, HOME: this.scratch, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1", EXTENSIONS_GALLERY: "{}" };
+  // Ambit is not on PATH: the extension brings its own.
+  env = {
+    PATH: process.env.PATH.split(":").filter((dir) => !fs.existsSync(`${dir}/ambit`)).join(":"),
+    HOME: this.scratch,
+    LANG: "C.UTF-8",
+    GIT_CONFIG_NOSYSTEM: "1",
+    EXTENSIONS_GALLERY: "{}",
+  };
 
-  async start() {
+  /** Starts one for a test, and stops it afterwards. */
+  static async for(context, options = {}) {
+    const code = new Workbench();
+    context.after(async () => {
+      await code.photograph(`last ${context.name}`, false).catch(() => {});
+      await code.stop();
+    });
+    await code.start(options);
+    return code;
+  }
+
+  async start({ prepare, settings, isTrusted = true }) {
     fs.cpSync(path.join(PROJECT, "fixtures/pytest-limit"), this.root, { recursive: true });
+    prepare?.(this);
     this.sh("git config --global user.name Tester && git config --global user.email tester@example.com");
     this.sh("git init -q -b main && git add -A && git commit -qm first");
     this.write("../user/User/settings.json", JSON.stringify(SETTINGS));
+    this.write("../user/Machine/settings.json", JSON.stringify(settings ?? {}));
     // Extensions get the environment of a login shell, whose system profile may reset PATH.
     this.write("../.profile", `export PATH='${this.env.PATH}'\n`);
 
@@ -47,7 +68,7 @@ export class Workbench {
     args.push("--user-data-dir", path.join(this.scratch, "user"), "--extensions-dir", path.join(this.scratch, "extensions"));
     execFileSync(node, [...args, "--install-extension", path.join(PROJECT, "editors/vscode/ambit.vsix")], { env: this.env });
     args.push("--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check");
-    args.push("--disable-workspace-trust", "--disable-getting-started-override", "--disable-proxy");
+    args.push("--disable-getting-started-override", "--disable-proxy", ...(isTrusted ? ["--disable-workspace-trust"] : []));
     this.server = spawn(node, args, { env: this.env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     const address = await new Promise((resolve, reject) => {
       this.server.on("exit", () => reject(new Error("code-server ended")));
@@ -65,7 +86,7 @@ export class Workbench {
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       ],
     });
-    this.page = await this.browser.newPage({ viewport: { width: 1400, height: 850 } });
+    this.page = await this.browser.newPage({ colorScheme: "dark", viewport: { width: 1400, height: 850 } });
     this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.root)}`);
   }
@@ -132,10 +153,26 @@ export class Workbench {
     return this.page.locator(".markers-panel .monaco-list-row", { hasText: text }).first();
   }
 
-  /** With SCREENSHOTS set to a folder, keeps a picture of the window there. */
-  async photograph(name) {
-    if (process.env.SCREENSHOTS) {
-      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`) });
+  row(text) {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
+  }
+
+  webview() {
+    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  }
+
+  /** The process ids of the servers that this editor started. */
+  servers() {
+    const isOurs = (id) => fs.readFileSync(`/proc/${id}/cmdline`, "utf8").match(new RegExp(`^${this.scratch}/.*/ambit.lsp`));
+    return fs.readdirSync("/proc").filter((id) => /^\d+$/.test(id) && fs.existsSync(`/proc/${id}`) && isOurs(id)).map(Number);
+  }
+
+  /** With SCREENSHOTS set to a folder, keeps pictures of the window there, dark and light. */
+  async photograph(name, inBothThemes = true) {
+    for (const theme of process.env.SCREENSHOTS ? (inBothThemes ? ["Light", "Dark"] : ["Dark"]) : []) {
+      await this.page.emulateMedia({ colorScheme: theme.toLowerCase() });
+      await this.page.locator(`.monaco-workbench.${theme === "Dark" ? "vs-dark" : "vs"}`).waitFor();
+      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${theme.toLowerCase()}.png`), animations: "disabled" });
     }
   }
 }

@@ -1,58 +1,75 @@
-/** Starts the server for every file type, and connects it to the status bar and the prompts. */
+/** Starts the server for every file type, and connects it to the views and the prompts. */
 
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { LanguageClient, State, type StaticFeature } from "vscode-languageclient/node";
+import { showBadges } from "./badges";
+import { offerBoard } from "./board";
+import { provideBases, showDiff } from "./diff";
+import { Model } from "./model";
+import { registerReveal, showOutcome } from "./outcome";
+import { findProgram } from "./program";
 import { complete } from "./prompts";
-import { type Argument, saveDocuments, statusChanged } from "./protocol";
+import { type Outcome, runOutput, saveDocuments, somethingChanged, statusChanged } from "./protocol";
+import { showSideBar } from "./sideBar";
 import { showStatusBar } from "./statusBar";
-import { Statuses } from "./statuses";
 
-let client: LanguageClient | undefined;
+let running: LanguageClient | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const program = vscode.workspace.getConfiguration("ambit").get("path", "ambit");
-  try {
-    await promisify(execFile)(program, ["--version"]);
-  } catch {
-    await explainMissing(context, program);
+  const program = await findProgram(context);
+  if (!program) {
     return;
   }
-  const statuses = new Statuses();
-  const started: LanguageClient = new LanguageClient(
+  const execute = async (command: string, [given]: unknown[], next: (command: string, args: unknown[]) => unknown): Promise<unknown> => {
+    const argument = await complete(model, command, given);
+    if (!argument || command === "ambit.diff") {
+      return argument && showDiff(model, argument);
+    }
+    const outcome = (await next(command, [argument])) as Outcome;
+    void showOutcome(model, outcome, runs);
+    return outcome;
+  };
+  const client = new LanguageClient(
     "ambit",
-    "Ambit",
+    "Ambit Server",
     { command: program, args: ["lsp"] },
     {
       documentSelector: [{ scheme: "file" }],
-      middleware: {
-        executeCommand: async (command, [given], next): Promise<unknown> => {
-          const argument = await complete(started, statuses.current(), command, (given ?? {}) as Argument);
-          return argument && next(command, [argument]);
-        },
-      },
+      initializationOptions: () => ({ verifyOnSave: vscode.workspace.getConfiguration("ambit").get("verifyOnSave") }),
+      synchronize: { configurationSection: "ambit" },
+      middleware: { executeCommand: execute },
     },
   );
-  client = started;
-  started.registerFeature(ambitCapabilities);
+  const model: Model = new Model(client);
+  const runs = vscode.window.createOutputChannel("Ambit");
+  running = client;
+  client.registerFeature(ambitCapabilities);
   context.subscriptions.push(
-    statuses,
-    showStatusBar(statuses),
-    started.onNotification(statusChanged, (status) => statuses.set(status)),
-    started.onRequest(saveDocuments, ({ uris }) => save(uris)),
-    started.onDidChangeState(({ newState }) => newState === State.Stopped && statuses.clear()),
+    model,
+    runs,
+    showStatusBar(model),
+    showSideBar(model),
+    showBadges(model),
+    provideBases(model),
+    offerBoard(model, context.extensionUri),
+    registerReveal(),
+    vscode.commands.registerCommand("ambit.output", () => runs.show(true)),
+    client.onNotification(statusChanged, (status) => model.set(status)),
+    client.onNotification(somethingChanged, () => model.refresh()),
+    client.onNotification(runOutput, ({ text }) => runs.appendLine(text)),
+    client.onRequest(saveDocuments, ({ uris }) => save(uris)),
+    client.onDidChangeState(({ newState }) => newState === State.Stopped && model.clear()),
   );
-  await started.start();
+  await client.start();
 }
 
 export async function deactivate(): Promise<void> {
-  await client?.stop();
+  await running?.stop();
 }
 
 const ambitCapabilities: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { ambit: { status: true, save: true } };
+    capabilities.experimental = { ambit: { status: true, save: true, views: true } };
   },
   initialize() {},
   getState: () => ({ kind: "static" }),
@@ -62,20 +79,4 @@ const ambitCapabilities: StaticFeature = {
 async function save(uris: string[]): Promise<boolean> {
   const saved = await Promise.all(uris.map(async (uri) => vscode.workspace.save(vscode.Uri.parse(uri))));
   return saved.every(Boolean);
-}
-
-/** Says so now in a repository that uses Ambit, and otherwise only when a command is tried. */
-async function explainMissing(context: vscode.ExtensionContext, program: string): Promise<void> {
-  const explain = (): void =>
-    void vscode.window.showErrorMessage(
-      `Ambit's program “${program}” could not be run. Install it with “cargo install --locked --path .” in Ambit's ` +
-        "source folder, or give its path in the setting ambit.path. Then reload the window.",
-    );
-  const manifest = context.extension.packageJSON as { contributes: { commands: { command: string }[] } };
-  for (const { command } of manifest.contributes.commands) {
-    context.subscriptions.push(vscode.commands.registerCommand(command, explain));
-  }
-  if ((await vscode.workspace.findFiles(".ambit/config.yml", null, 1)).length > 0) {
-    explain();
-  }
 }

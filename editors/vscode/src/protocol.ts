@@ -1,11 +1,13 @@
 /** Ambit's additions to the Language Server Protocol. */
 
 import { NotificationType, RequestType } from "vscode-languageclient/node";
+import type { Evidence, Task } from "./task";
 
 export interface Criterion {
   id: string;
   text: string;
-  evidence: "none" | "failed" | "error" | "stale" | "passed";
+  evidence: Evidence;
+  label: string;
   proven: boolean;
   manual: boolean;
 }
@@ -27,11 +29,42 @@ export interface Status {
   task: Focus | null;
 }
 
-export interface Task {
-  id: string;
-  title: string;
-  state: "blocked" | "todo" | "in-progress" | "done" | "dropped";
-  focus: boolean;
+export interface Change {
+  path: string;
+  in_scope: boolean;
+  is_deleted: boolean;
+}
+
+export interface Overview {
+  tasks: Task[];
+  criterion_lines: number[];
+  /** The first of the focus's changed files, and how many there are. */
+  changes: Change[];
+  changed: number;
+  /** With no focus, the files that differ from HEAD. */
+  uncommitted: string[];
+}
+
+export interface Moment {
+  at: string;
+  task: string | null;
+  kind: string;
+  message: string;
+  log: string | null;
+}
+
+export interface Problem {
+  code: string;
+  path: string | null;
+  line: number | null;
+  message: string;
+  hint: string | null;
+}
+
+export interface Outcome {
+  ok: boolean;
+  message: string;
+  problems: Problem[];
 }
 
 /** The one argument of every `ambit.*` command. */
@@ -43,8 +76,17 @@ export interface Argument {
   problem?: string;
   note?: string;
   title?: string;
+  files?: string[];
 }
 
+/** A repository or a file in it, as a path or a URI. */
+type Where = { root?: string } | { uri: string };
+
 export const statusChanged = new NotificationType<Status>("ambit/status");
-export const listTasks = new RequestType<{ root?: string }, { tasks: Task[] }, void>("ambit/tasks");
+export const somethingChanged = new NotificationType<{ root: string }>("ambit/changed");
+export const runOutput = new NotificationType<{ text: string }>("ambit/output");
+export const getOverview = new RequestType<Where, Overview | null, void>("ambit/tasks");
+export const getStanding = new RequestType<Where, "in-scope" | "stray" | null, void>("ambit/standing");
+export const getTimeline = new RequestType<Where, { events: Moment[]; logs: string } | null, void>("ambit/timeline");
+export const getBase = new RequestType<Where, string | null, void>("ambit/base");
 export const saveDocuments = new RequestType<{ uris: string[] }, boolean, void>("ambit/save");

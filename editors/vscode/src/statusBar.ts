@@ -1,22 +1,22 @@
 /** The focus and its proven count, in the status bar. */
 
 import * as vscode from "vscode";
-import type { Statuses } from "./statuses";
+import type { Model } from "./model";
 
 const TITLE_LENGTH = 40;
 
-export function showStatusBar(statuses: Statuses): vscode.Disposable {
+export function showStatusBar(model: Model): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("focus", vscode.StatusBarAlignment.Left, 10);
   item.name = "Ambit";
-  const listener = statuses.onDidChange(() => {
-    const status = statuses.current();
+  const listener = model.onDidChange(() => {
+    const status = model.status;
     const task = status?.task;
     item.backgroundColor = task?.strays ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     if (task) {
       const title = task.title.length > TITLE_LENGTH ? `${task.title.slice(0, TITLE_LENGTH - 1)}…` : task.title;
       const strays = task.strays ? ` · ${task.strays} out of scope` : "";
       const progress = task.suspended ? "not being checked" : `${task.proven} of ${task.criteria.length} proven${strays}`;
-      item.text = `$(target) ${withoutIcons(title)}: ${progress}`;
+      item.text = `$(${task.strays ? "warning" : "target"}) ${withoutIcons(title)}: ${progress}`;
       item.tooltip = `Open task ${task.id}`;
       item.command = { title: "Open the task", command: "vscode.open", arguments: [vscode.Uri.parse(task.uri)] };
     } else {

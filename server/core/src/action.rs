@@ -1,6 +1,6 @@
 //! What a lens or a quick fix offers to do.
 
-use crate::{id::TaskId, path::RepoPath};
+use crate::{contract::TestRef, id::TaskId, path::RepoPath};
 
 macro_rules! commands {
     ($($variant:ident $name:literal,)*) => {
@@ -34,6 +34,8 @@ commands! {
     Reopen "reopen",
     Drop "drop",
     Log "log",
+    Diff "diff",
+    Prove "prove",
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,11 +47,12 @@ pub struct Action {
     pub path: Option<RepoPath>,
     /// What `accept` takes.
     pub problem: Option<String>,
+    pub test: Option<TestRef>,
 }
 
 impl Action {
     pub fn new(command: Command, title: impl Into<String>) -> Self {
-        Self { title: title.into(), command, task: None, criterion: None, path: None, problem: None }
+        Self { title: title.into(), command, task: None, criterion: None, path: None, problem: None, test: None }
     }
 
     pub fn does_the_same_as(&self, other: &Self) -> bool {

@@ -30,13 +30,15 @@ pub struct Buffer {
     /// if another process has since changed the file.
     pristine: Arc<Source>,
     disk: Option<Arc<OnDisk>>,
+    /// Whether it was saved after the disk was last read.
+    is_ahead_of_disk: bool,
 }
 
 impl Buffer {
     /// `text` has `\n` line ends and no byte order mark.
     pub fn open(path: &RepoPath, text: &str) -> Self {
         let now = Arc::new(Source::new(path, text));
-        Self { pristine: now.clone(), now, disk: None }
+        Self { pristine: now.clone(), now, disk: None, is_ahead_of_disk: false }
     }
 
     pub fn source(&self) -> &Source {
@@ -53,6 +55,7 @@ impl Buffer {
     }
 
     pub fn save(&mut self) {
+        self.is_ahead_of_disk |= self.is_unsaved();
         self.pristine = self.now.clone();
     }
 
@@ -64,13 +67,14 @@ impl Buffer {
         if let (None, Some(text), false) = (&self.disk, &disk.text, is_base) {
             self.pristine = Arc::new(self.now.edited(text.clone()));
         }
+        self.is_ahead_of_disk &= self.disk.as_ref().is_some_and(|known| Arc::ptr_eq(known, &disk));
         self.disk = Some(disk);
         self.settle();
     }
 
     fn settle(&mut self) {
         if self.disk.as_ref().and_then(|disk| disk.text.as_deref()).is_some_and(|text| is_same(text, self.now.text())) {
-            self.save();
+            (self.pristine, self.is_ahead_of_disk) = (self.now.clone(), false);
         }
     }
 
@@ -84,7 +88,8 @@ impl Buffer {
         let is_unlisted = saved.is_empty()
             && survey.changes.get(path).is_some_and(|it| it.verdict != Verdict::Inside)
             && project.focus().is_some();
-        let own = (self.is_unsaved() || is_unlisted).then(|| self.own_problems(project, survey, path));
+        let own = (self.is_unsaved() || self.is_ahead_of_disk || is_unlisted)
+            .then(|| self.own_problems(project, survey, path));
         own.flatten().unwrap_or_else(|| saved.to_vec())
     }
 

@@ -4,11 +4,13 @@ use crate::config::Config;
 use crate::contract::{Criterion, Proof, TestRef};
 use crate::id::Digest;
 use crate::journal::{Attestation, Check, Outcome, Trial};
+use crate::path::RepoPath;
 use crate::project::Focus;
 use crate::record::{Red, RedKind};
 use crate::red::{Lack, RedStatus};
-use crate::survey::Survey;
+use crate::survey::{FILES_LISTED, Survey};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// From best to worst: a criterion has the worst evidence of its proofs.
@@ -43,6 +45,8 @@ pub struct ProofStatus {
     /// The run that counts, or when none does, the last one.
     pub trial: Option<Trial>,
     pub attestation: Option<Attestation>,
+    /// The task's files that have made a run stale.
+    pub changed_since: Vec<RepoPath>,
 }
 
 impl fmt::Display for Evidence {
@@ -157,7 +161,15 @@ impl Focus<'_> {
             let attestation = fresh.or(all.next_back()).cloned();
             let evidence =
                 fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);
-            return ProofStatus { proof: proof.clone(), evidence, red: None, lack: None, trial: None, attestation };
+            return ProofStatus {
+                proof: proof.clone(),
+                evidence,
+                red: None,
+                lack: None,
+                trial: None,
+                attestation,
+                changed_since: vec![],
+            };
         };
         let (evidence, trial) = self.evidence(&check, survey);
         let (red, lack) =
@@ -166,6 +178,25 @@ impl Focus<'_> {
                 Some(RedStatus::Missing(lack)) => (None, Some(lack)),
                 Some(RedStatus::Accepted) | None => (None, None),
             };
-        ProofStatus { proof: proof.clone(), evidence, red, lack, trial: trial.cloned(), attestation: None }
+        let changed_since = trial
+            .filter(|_| evidence == Evidence::Stale)
+            .and_then(|trial| self.changed_since(trial, survey))
+            .unwrap_or_default();
+        ProofStatus {
+            proof: proof.clone(),
+            evidence,
+            red,
+            lack,
+            trial: trial.cloned(),
+            attestation: None,
+            changed_since,
+        }
+    }
+
+    fn changed_since(&self, trial: &Trial, survey: &Survey) -> Option<Vec<RepoPath>> {
+        let (_, then) = self.work.trees.iter().find(|(fingerprint, _)| *fingerprint == trial.fingerprint)?;
+        let paths: BTreeSet<&RepoPath> = then.keys().chain(survey.changes.keys()).collect();
+        let differs = |path: &&RepoPath| then.get(*path) != survey.changes.get(*path).map(|now| &now.change.after);
+        Some(paths.into_iter().filter(differs).take(FILES_LISTED).cloned().collect())
     }
 }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 /// How many trials of a task stay in its state. An older pass is run again, never trusted.
 const TRIALS_KEPT: usize = 1000;
+const TREES_KEPT: usize = 20;
 
 /// One line of the journal. Its events happen together or not at all.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,6 +48,8 @@ pub enum Event {
         trials: Vec<Trial>,
         by_products: Overlay,
         rewritten: Vec<RepoPath>,
+        /// The task's changed files as the run saw them, unless they are very many.
+        changes: Option<Overlay>,
     },
     Replayed {
         task: TaskId,
@@ -164,6 +167,8 @@ pub struct Work {
     pub baseline: Arc<Baseline>,
     pub approvals: Vec<Sealed>,
     pub trials: Vec<Trial>,
+    /// The changed files of the trees that the latest trials ran on.
+    pub trees: Vec<(Fingerprint, Overlay)>,
     pub reds: Vec<Red>,
     pub misses: Vec<Miss>,
     /// Each test that has passed, with its code at the time.
@@ -173,6 +178,17 @@ pub struct Work {
     pub rewritten: BTreeSet<RepoPath>,
     /// The handoff written at its last pause.
     pub handoff: Option<Digest>,
+}
+
+impl Outcome {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Passed => "Passed",
+            Self::Failed => "Failed",
+            Self::FailedToBuild => "Failed to build or import",
+            Self::Error => "Gave no result",
+        }
+    }
 }
 
 impl Finding {
@@ -215,10 +231,15 @@ impl Journal {
                 self.focus = Some(task);
             }
             (Event::Locked { path, text }, _) => drop(self.locked_texts.insert(path, text)),
-            (Event::Ran { task, trials, by_products, rewritten }, _) => {
+            (Event::Ran { task, trials, by_products, rewritten, changes }, _) => {
                 self.by_products.extend(by_products);
                 if let Some(work) = self.work.get_mut(&task) {
                     work.rewritten.extend(rewritten);
+                    if let Some((trial, changes)) = trials.first().zip(changes) {
+                        work.trees.retain(|(known, _)| *known != trial.fingerprint);
+                        work.trees.drain(..work.trees.len().saturating_sub(TREES_KEPT));
+                        work.trees.push((trial.fingerprint.clone(), changes));
+                    }
                     work.add_trials(trials);
                 }
             }

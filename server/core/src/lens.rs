@@ -1,7 +1,7 @@
 //! The lenses of task files and of the tests that they name.
 
 use crate::action::{Action, Command};
-use crate::contract::Proof;
+use crate::contract::{Criterion, Proof, TestRef};
 use crate::evidence::{CriterionStatus, Evidence};
 use crate::id::TaskId;
 use crate::path::RepoPath;
@@ -16,6 +16,18 @@ pub struct Lens {
     /// The lines on which it is offered as a code action.
     pub span: Lines,
     pub action: Action,
+}
+
+impl Lens {
+    /// In a menu, a title has to say what it does.
+    pub fn into_menu_item(self) -> Action {
+        let verb = match (self.action.command, &self.action.criterion) {
+            (Command::Log, _) => "Show the log",
+            (Command::Verify, None) => "Verify all",
+            _ => return self.action,
+        };
+        Action { title: format!("{verb} ({})", self.action.title), ..self.action }
+    }
 }
 
 /// `focus` is the status of the task in focus, whichever task this is.
@@ -100,6 +112,23 @@ pub fn test_lenses(project: &Project, focus: Option<&FocusStatus>, path: &RepoPa
         }
     }
     lenses
+}
+
+/// On a test, an offer to make it the proof of each criterion of `task` that it does not prove yet.
+pub fn proof_offers(project: &Project, task: &TaskId, path: &RepoPath, source: &Source, line: u32) -> Vec<Action> {
+    let Some(symbol) = source.symbol_at(line).filter(|symbol| symbol.is_test && !project.state(task).is_finished())
+    else {
+        return vec![];
+    };
+    let is_it = |test: &TestRef| test.file == *path && source.test_symbol(test) == Some(symbol);
+    let criteria = project.task_file(task).into_iter().flat_map(|file| &file.contract.criteria);
+    let offer = |criterion: &Criterion| Action {
+        test: Some(TestRef { file: path.clone(), name: symbol.name() }),
+        ..Action::new(Command::Prove, format!("Use as the proof of {}: {}", criterion.id, criterion.text))
+            .task(task)
+            .criterion(&criterion.id)
+    };
+    criteria.filter(|criterion| !criterion.proofs.iter().filter_map(Proof::test).any(is_it)).map(offer).collect()
 }
 
 fn label(status: &CriterionStatus) -> String {

@@ -4,6 +4,7 @@
 pub mod action;
 pub mod actor;
 pub mod approval;
+pub mod assist;
 pub mod base;
 pub mod buffer;
 pub mod change;
@@ -26,6 +27,7 @@ pub mod record;
 pub mod red;
 pub mod replay;
 pub mod report;
+pub mod requirement;
 pub mod review;
 pub mod role;
 pub mod scope;

@@ -39,6 +39,8 @@ codes! {
     RecordDamaged "record-damaged" Error,
     InvalidFile "invalid-file" Error,
     UnknownKey "unknown-key" Warning,
+    UnmatchedGlob "unmatched-glob" Warning,
+    WholeRepository "whole-repository" Warning,
     IncompleteTask "incomplete-task" Note,
     UnknownDependency "unknown-dependency" Error,
     DependencyCycle "dependency-cycle" Error,

@@ -66,7 +66,7 @@ pub struct Receipt {
     pub gates: Vec<GateResult>,
     pub amendments: Vec<Amendment>,
     pub by_products: Vec<RepoPath>,
-    /// Whether its base was taken from a ref, and so leaves out what an earlier receipt merged.
+    /// Whether its base was taken from a ref, and so may take in the work of earlier receipts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_ref: bool,
 }

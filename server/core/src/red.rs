@@ -87,12 +87,16 @@ impl<'a> Focus<'a> {
     }
 
     /// The passing `test:` proofs that a replay has to look at. A failure that was seen with the
-    /// code or the test's helpers half changed may have had any cause, so it is checked too.
+    /// code or the test's helpers half changed, or at build, may have had any cause, so it is checked too.
     pub fn tests_to_replay(&self, survey: &Survey, among: impl Fn(&TestRef) -> bool) -> Vec<TestRef> {
         let needs_red =
             |test: &&TestRef| self.contract.proofs().any(|proof| matches!(proof, Proof::Test(own) if own == *test));
         let is_due = |test: &&TestRef| {
-            let is_solid = |red: &&Red| red.setting.is_some() && red.setting == survey.setting(test);
+            let is_solid = |red: &&Red| {
+                (red.how == RedKind::Replayed || !red.at_build)
+                    && red.setting.is_some()
+                    && red.setting == survey.setting(test)
+            };
             let is_open = match (self.red(test, survey), self.miss(test, survey)) {
                 (RedStatus::Missing(Lack::NotSeenFirst | Lack::CannotFail), _) => false,
                 // What kept the last replay from running may have been mended since.

@@ -18,7 +18,7 @@ const RUIN: &str = ")]} ruined by Ambit, to see whether a test notices {[(\n";
 pub enum Stage<'a> {
     /// The task's tests, and none of its other changes.
     Without,
-    /// The same with one test, which other new tests may have kept from being built.
+    /// The same with one test, without what only other tests need: that may have kept it from running.
     Alone(&'a TestRef),
     /// After a failure: with the change made in the copy, the test has to pass.
     With,
@@ -47,6 +47,10 @@ impl Stage<'_> {
             Some((before, after)) if is_named || Grammar::of(path) == Some(Grammar::Rust) => {
                 Part::Text(after.tests_on(before))
             }
+            // A package with no file at all is an error of no line.
+            Some((_, after)) if change.before.is_none() && Grammar::of(path) == Some(Grammar::Go) => Part::Text(
+                after.text().lines().find(|line| line.starts_with("package ")).unwrap_or_default().to_owned(),
+            ),
             None if is_named => Part::After,
             _ => Part::Before,
         };
@@ -54,8 +58,10 @@ impl Stage<'_> {
             (Self::With, ..) => Part::After,
             (Self::Ruined, Part::Before, _) if change.before.is_some() => Part::Text(RUIN.into()),
             (Self::Ruined, Part::Text(_), _) => Part::Text(RUIN.into()),
-            (Self::Alone(test), Part::After, Some((_, after))) => Part::Text(after.with_only(path, test)),
-            (Self::Alone(test), Part::Text(text), _) => Part::Text(Source::new(path, text).with_only(path, test)),
+            (Self::Alone(test), Part::After, Some((before, after))) => Part::Text(after.with_only(path, test, &before)),
+            (Self::Alone(test), Part::Text(text), Some((before, _))) => {
+                Part::Text(Source::new(path, text).with_only(path, test, &before))
+            }
             (_, part, _) => part,
         }
     }
@@ -63,16 +69,16 @@ impl Stage<'_> {
     /// Whether `test` may give a result by itself, though it gave only `without` among the others.
     pub fn may_build_alone(test: &TestRef, without: &Finding) -> bool {
         let is_compiled = matches!(Grammar::of(&test.file), Some(Grammar::Rust | Grammar::Go));
-        is_compiled && without.outcome == Outcome::Error && without.place.is_some()
+        without.outcome == Outcome::FailedToBuild
+            || (is_compiled && without.outcome == Outcome::Error && without.place.is_some())
     }
 
     /// The control run, which shows that the run that gave `without` used the copy's source.
     pub fn control(without: &Finding) -> Result<Self, Lack> {
-        let is_left_over = ["unused import", "and not used"].iter().any(|words| without.message.contains(words));
         match without.outcome {
             Outcome::Passed => Ok(Self::Ruined),
             Outcome::Failed => Ok(Self::With),
-            Outcome::FailedToBuild if !is_left_over => Ok(Self::With),
+            Outcome::FailedToBuild if !is_left_over(without) => Ok(Self::With),
             _ => Err(Lack::Unshown(format!("in a copy without the change, {}", without.message))),
         }
     }
@@ -91,6 +97,11 @@ impl Stage<'_> {
         };
         Err(Lack::Unshown(reason))
     }
+}
+
+/// Whether a build failed only on an import that the copy no longer uses.
+fn is_left_over(finding: &Finding) -> bool {
+    ["unused import", "and not used"].iter().any(|words| finding.message.contains(words))
 }
 
 /// What is known of a passing test without running it again. `command` is its runner's, and `root`

@@ -7,7 +7,7 @@ use crate::path::RepoPath;
 use crate::scope::{Scope, Sides, Verdict};
 use crate::syntax::TestLookup;
 use crate::weakening::Effect;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// How many changed files are reported one by one. The rest are counted.
@@ -23,6 +23,8 @@ pub struct Survey {
     pub own_digest: Option<Digest>,
     pub by_products: Vec<RepoPath>,
     pub tests: BTreeMap<TestRef, TestLookup>,
+    /// The globs of unfinished tasks that no file matches.
+    pub unmatched_globs: BTreeSet<String>,
     pub suspension: Option<Suspension>,
 }
 

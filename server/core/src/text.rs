@@ -69,7 +69,8 @@ pub fn excerpt(text: &str) -> String {
 
 /// The end of a command's output, where the cause of a failure usually is.
 pub fn tail(output: &str) -> String {
-    let mut lines: Vec<&str> = output.lines().rev().filter(|l| !l.trim().is_empty()).take(10).collect();
+    let mut lines: Vec<&str> =
+        output.lines().rev().filter(|line| !line.trim().is_empty() && !line.starts_with("    at ")).take(10).collect();
     lines.reverse();
     excerpt(&lines.join("\n"))
 }
@@ -96,11 +97,13 @@ pub fn markdown(text: &str) -> String {
     let escape = |c: char| match c {
         // A space of no width keeps GitHub from making a mention or a link of what follows.
         '@' => "@\u{200b}".to_owned(),
-        _ if "\\`*_[]<>|#~&$!".contains(c) => format!("\\{c}"),
+        _ if "\\`*_[]<>|#~&$!+=".contains(c) => format!("\\{c}"),
         _ if c.is_control() => "\u{fffd}".to_owned(),
         _ => c.to_string(),
     };
-    squeeze(text).chars().map(escape).collect::<String>().replace("://", ":\u{200b}//")
+    let escaped = squeeze(text).chars().map(escape).collect::<String>().replace("://", ":\u{200b}//");
+    let may_start_a_list = escaped.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+    if may_start_a_list { format!("\u{200b}{escaped}") } else { escaped }
 }
 
 /// One argument of a command that a hint suggests, safe to paste into a shell.

@@ -89,13 +89,20 @@ impl Effect {
         }
         let (before, after) = (sides.before.test_facts(), sides.after.test_facts());
         let mut unmatched: Vec<&TestFacts> = after.iter().collect();
-        for old in before {
+        for old in before.iter().cloned() {
             let namesakes = || unmatched.iter().enumerate().filter(|(_, new)| new.name == old.name);
             let Some((at, _)) = namesakes().find(|(_, new)| new.source == old.source).or(namesakes().next()) else {
                 let is_hidden =
                     is_broken && sides.after.text().contains(old.name.rsplit("::").next().unwrap_or_default());
                 let line = old.line.min(sides.after.text().lines().count().max(1) as u32);
-                self.gone.extend((!is_hidden).then_some(TestFacts { line, ..old }));
+                let is_in = |table: &TestFacts| {
+                    table.has_table
+                        && !table.assertions.is_empty()
+                        && !old.literals.is_empty()
+                        && old.literals.is_subset(&table.literals)
+                        && before.iter().all(|it| it.source != table.source)
+                };
+                self.gone.extend((!is_hidden && !after.iter().any(is_in)).then_some(TestFacts { line, ..old }));
                 continue;
             };
             let new = unmatched.remove(at);
@@ -117,12 +124,18 @@ fn weakening(old: &TestFacts, new: &TestFacts, others: &[&TestFacts]) -> Option<
         |lost: &&Digest| !new.assertions.contains(lost) && others.iter().any(|other| other.assertions.contains(lost));
     let kept = new.assertions.len() + old.assertions.iter().filter(has_moved).count();
     let became_table = new.has_table && !old.has_table && !new.assertions.is_empty();
+    let is_cut = old.has_table
+        && new.names == old.names
+        && new.literals.is_subset(&old.literals)
+        && new.literals != old.literals;
     if new.skips > old.skips {
         Some("is now skipped, or expected to fail".into())
     } else if new.is_only && !old.is_only {
         Some(ONLY.into())
+    } else if is_cut {
+        Some("has lost cases of its table".into())
     } else {
-        (kept < old.assertions.len() && !became_table)
+        (kept < old.assertions.len() && !became_table && new.helpers <= old.helpers)
             .then(|| format!("has lost {}", count(old.assertions.len() - kept, "assertion", "assertions")))
     }
 }

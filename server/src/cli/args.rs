@@ -142,6 +142,8 @@ pub enum Command {
         /// By default, all tasks
         task: Option<String>,
     },
+    /// Print the JSON Schema of the config
+    Schema,
     /// Serve an editor on standard input and output
     Lsp {
         /// Some editors pass this; there is no other transport

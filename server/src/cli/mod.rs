@@ -34,6 +34,7 @@ pub fn run() -> ExitCode {
     let (reply, code) = match command {
         Command::Supervise { words } => return ambit_engine::supervise(&words),
         Command::Lsp { .. } => crate::lsp::serve(),
+        Command::Schema => (Reply::Json(ambit_core::config::schema()), 0),
         Command::Demo => return crate::demo::run(),
         command => execute(command, json).unwrap_or_else(|error| {
             let code = if matches!(error, Error::Refused(_)) { REFUSED } else { COULD_NOT_RUN };
@@ -70,6 +71,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         via,
         cancel: Cancel::default(),
         progress: &progress,
+        output: &|_| {},
     };
     if matches!(command, Command::Verify { .. } | Command::Close { .. } | Command::Check(_) | Command::Init { .. }) {
         for signal in [SIGINT, SIGTERM] {
@@ -135,7 +137,9 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Pause { note } => session.pause(None, note.as_deref()),
         Command::Reopen { task, from } => session.reopen(&TaskId::new(&task), from.as_deref()),
         Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
-        Command::Lsp { .. } | Command::Demo | Command::Supervise { .. } => unreachable!("these need no repository"),
+        Command::Lsp { .. } | Command::Demo | Command::Schema | Command::Supervise { .. } => {
+            unreachable!("these need no repository")
+        }
     };
     Ok(outcome(done?, json, logs))
 }

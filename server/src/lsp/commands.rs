@@ -5,6 +5,7 @@ use super::convert::path_argument;
 use super::document::{Document, Encoding};
 use super::editor::{Answer, Editor};
 use super::main_loop::Event;
+use super::note;
 use ambit_core::action::Command;
 use ambit_core::actor::Via;
 use ambit_core::decide::unsaved_problem;
@@ -29,6 +30,8 @@ pub struct Request {
     pub arguments: Arguments,
     pub token: ProgressToken,
     is_editors_token: bool,
+    /// A run on save shows only in the diagnostics, and asks nothing.
+    is_quiet: bool,
     pub cancel: Cancel,
 }
 
@@ -40,6 +43,7 @@ pub struct Arguments {
     criterion: Option<String>,
     pub path: Option<String>,
     problem: Option<String>,
+    test: Option<String>,
     note: Option<String>,
     unattended: bool,
     undo: bool,
@@ -76,21 +80,37 @@ impl Unsaved {
     }
 }
 
+fn own_token() -> ProgressToken {
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+    ProgressToken::String(format!("ambit/{}", RUNS.fetch_add(1, Ordering::Relaxed)))
+}
+
 impl Request {
+    pub fn on_save() -> Self {
+        let (arguments, cancel) = Default::default();
+        Self {
+            command: Command::Verify,
+            arguments,
+            token: own_token(),
+            is_editors_token: false,
+            is_quiet: true,
+            cancel,
+        }
+    }
+
     pub fn parse(params: ExecuteCommandParams) -> std::result::Result<Self, String> {
-        static RUNS: AtomicU32 = AtomicU32::new(0);
         let command = Command::ALL.iter().find(|command| command.name() == params.command);
         let argument = params.arguments.into_iter().flatten().next().filter(|argument| !argument.is_null());
         let arguments = argument
             .map(serde_json::from_value)
             .transpose()
             .map_err(|error| format!("The argument is not valid: {error}"))?;
-        let own_token = || ProgressToken::String(format!("ambit/{}", RUNS.fetch_add(1, Ordering::Relaxed)));
         let token = params.work_done_progress_params.work_done_token;
         Ok(Self {
             command: *command.ok_or_else(|| format!("There is no command {}", params.command))?,
             arguments: arguments.unwrap_or_default(),
             is_editors_token: token.is_some(),
+            is_quiet: false,
             token: token.unwrap_or_else(own_token),
             cancel: Cancel::default(),
         })
@@ -121,14 +141,13 @@ pub fn execute(
             via: Via::Editor,
             cancel: request.cancel.clone(),
             progress: &progress,
+            output: &|file| editor.output(file),
         };
         let run = Run { request: &request, session, editor, events, context };
         let outcome = run.perform();
         run.sync();
         let file = outcome.as_ref().ok().and_then(|outcome| outcome.file.as_ref());
-        file.and_then(|file| Uri::from_file_path(run.session.repo.file(file)).ok())
-            .into_iter()
-            .for_each(|uri| editor.open(uri));
+        file.into_iter().for_each(|file| editor.open(&run.session.repo.file(file)));
         outcome
     });
     if is_shown.get() == Some(true) {
@@ -136,7 +155,9 @@ pub fn execute(
     }
     let outcome = result.unwrap_or_else(|error| Outcome { problems: error.problems(), ..Outcome::default() });
     let is_calm = outcome.problems.iter().all(|problem| problem.code == Code::Cancelled);
-    editor.show(if is_calm { MessageType::Info } else { MessageType::Warning }, &summary(&outcome));
+    if !request.is_quiet && !editor.abilities.has_views {
+        editor.show(if is_calm { MessageType::Info } else { MessageType::Warning }, &summary(&outcome));
+    }
     json!({ "ok": outcome.problems.is_empty(), "message": outcome.message, "problems": outcome.problems })
 }
 
@@ -180,6 +201,9 @@ impl Run<'_> {
                 .map(|path| [path_argument(path).display().to_string()])
                 .ok_or_else(|| missing("path"))
         };
+        let words = |question: String| {
+            note.map_or_else(|| note::ask(self.editor, &session.repo, &question), |note| Ok(note.into()))
+        };
         let is_ambit_file = |path: &RepoPath| path.is_ambit_file();
         // Another task's draft has no bearing on a run.
         let focus_file = || session.project().ok().and_then(|project| Some(project.focus()?.id.file()));
@@ -190,20 +214,41 @@ impl Run<'_> {
             }
             Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_ambit_file)?,
             Command::Allow => self.require_saved(|path| focus_file().as_ref() == Some(path))?,
+            Command::Prove => {
+                self.require_saved(|path| task.map(TaskId::file).or_else(focus_file).as_ref() == Some(path))?
+            }
             Command::Disown => self.require_saved(|path| arguments.path.as_deref() == Some(path.as_str()))?,
             Command::New if arguments.new.changed => self.require_saved(|path| !path.is_ambit_file())?,
-            Command::Init | Command::New | Command::Pause | Command::Drop | Command::Revert | Command::Log => {}
+            Command::Init
+            | Command::New
+            | Command::Pause
+            | Command::Drop
+            | Command::Revert
+            | Command::Log
+            | Command::Diff => {}
         }
         match self.request.command {
             Command::Init => self.init(),
             Command::Accept => {
-                session.accept(task, arguments.problem.as_deref().ok_or_else(|| missing("problem"))?, note)
+                let problem = arguments.problem.as_deref().ok_or_else(|| missing("problem"))?;
+                session.accept(task, problem, Some(&words(format!("Why is {problem} acceptable as it is?"))?))
             }
+            Command::Prove => session.prove(
+                task,
+                criterion.ok_or_else(|| missing("criterion"))?,
+                arguments.test.as_deref().ok_or_else(|| missing("test"))?,
+            ),
+            Command::Diff => self.diff(&paths()?[0]),
+            Command::New if arguments.new.title.is_empty() => session
+                .new_task(&NewTask { title: words("What does the task achieve?".into())?, ..arguments.new.clone() }),
             Command::New => session.new_task(&arguments.new),
             Command::Approve => session.approve(arguments.task.as_deref()),
             Command::Start => session.start(task, arguments.new.from.as_deref()),
             Command::Verify => Ok(session.verify(task, criterion)?.0),
-            Command::Attest => session.attest(task, criterion.ok_or_else(|| missing("criterion"))?, note),
+            Command::Attest => {
+                let criterion = criterion.ok_or_else(|| missing("criterion"))?;
+                session.attest(task, criterion, Some(&words(format!("What did you see of {criterion}?"))?))
+            }
             Command::Allow => session.allow(&paths()?),
             Command::Revert if arguments.undo => session.undo_revert(),
             Command::Revert => self.revert(&paths()?),
@@ -211,7 +256,7 @@ impl Run<'_> {
             Command::Pause => session.pause(task, note),
             Command::Close => session.close(task, note),
             Command::Reopen => session.reopen(task.ok_or_else(|| missing("task"))?, arguments.new.from.as_deref()),
-            Command::Drop => session.drop_task(task, note),
+            Command::Drop => session.drop_task(task, Some(&words("Why is the task dropped?".into())?)),
             Command::Log => {
                 let moments = session.log(task)?;
                 let latest = moments.iter().skip(moments.len().saturating_sub(PROBLEMS_SHOWN));
@@ -233,6 +278,22 @@ impl Run<'_> {
         Ok(outcome)
     }
 
+    fn diff(&self, typed: &str) -> Result<Outcome> {
+        let (repo, (path, base)) = (&self.session.repo, self.session.base_text(typed)?);
+        let unsaved = self.sync().into_iter().find(|it| it.path == path).map(|it| it.text);
+        let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
+        // An editor does not read a file again that it has open, so each diff has a name of its own.
+        let diff = ambit_core::diff::unified(&path, &base, &now);
+        let file = repo.state_dir().join(format!(
+            "runs/{}-{}.diff",
+            jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S"),
+            path.name()
+        ));
+        ambit_engine::write(&file, diff.as_bytes())?;
+        self.editor.open(&file);
+        Ok(Outcome { message: format!("The change to {path} is in {}.", file.display()), ..Outcome::default() })
+    }
+
     /// Waits until the diagnostics match the disk, and returns what is unsaved.
     fn sync(&self) -> Vec<Unsaved> {
         let (reply, answer) = mpsc::channel();
@@ -243,7 +304,7 @@ impl Run<'_> {
     fn require_saved(&self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
         let unsaved = || -> Vec<Unsaved> { self.sync().into_iter().filter(|it| matters(&it.path)).collect() };
         let mut files = unsaved();
-        if self.editor.abilities.saves && !files.is_empty() {
+        if self.editor.abilities.saves && !self.request.is_quiet && !files.is_empty() {
             let question = format!(
                 "Ambit goes by what is on disk, and there are unsaved edits in {}.",
                 list(files.iter().map(|it| &it.path))

@@ -46,7 +46,10 @@ pub fn diagnostic(problem: &Problem, range: Range, logs: &Path, uri_of: impl Fn(
 }
 
 pub fn command(action: &Action, root: &Path) -> Command {
-    let mut argument = json!({ "root": root.to_string_lossy(), "task": action.task, "criterion": action.criterion, "path": action.path, "problem": action.problem });
+    let mut argument = json!({
+        "root": root.to_string_lossy(), "task": action.task, "criterion": action.criterion, "path": action.path,
+        "problem": action.problem, "test": action.test.as_ref().map(ToString::to_string),
+    });
     if let Some(fields) = argument.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }

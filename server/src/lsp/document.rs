@@ -33,7 +33,7 @@ impl Encoding {
         if self == Self::Utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 }
     }
 
-    fn length(self, text: RopeSlice) -> u32 {
+    pub fn length(self, text: RopeSlice) -> u32 {
         (if self == Self::Utf8 { text.len_bytes() } else { text.len_utf16_cu() }) as u32
     }
 
@@ -43,6 +43,15 @@ impl Encoding {
         let units = position.character.min(self.length(line)) as usize;
         rope.line_to_char(position.line as usize)
             + if self == Self::Utf8 { line.byte_to_char(units) } else { line.utf16_cu_to_char(units) }
+    }
+
+    /// The text of a position's line, and the byte offset of the position in that.
+    pub fn line_at(self, rope: &Rope, position: Position) -> Option<(String, usize)> {
+        let line = line_without_end(rope, position.line as usize)?;
+        Some((
+            line.into(),
+            line.char_to_byte(self.char_index(rope, position) - rope.line_to_char(position.line as usize)),
+        ))
     }
 
     /// From the first character of the first line that is not white space, to the end of the last.

@@ -1,8 +1,9 @@
 //! Messages to the editor, for threads that are not async.
 
-use super::protocol::{Abilities, Documents, SaveDocuments, StatusChanged};
+use super::protocol::{Abilities, Changed, Documents, RunOutput, SaveDocuments, StatusChanged};
 use serde_json::{Value, json};
 use std::collections::HashMap;
+use std::path::Path;
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::*;
@@ -34,6 +35,19 @@ impl Editor {
     pub fn status(&self, status: Value) {
         if self.abilities.wants_status {
             self.runtime.block_on(self.client.send_notification::<StatusChanged>(status));
+        }
+    }
+
+    pub fn changed(&self, root: Uri) {
+        if self.abilities.has_views {
+            self.runtime.block_on(self.client.send_notification::<Changed>(json!({ "root": root })));
+        }
+    }
+
+    pub fn output(&self, file: &Path) {
+        if self.abilities.has_views {
+            self.runtime
+                .block_on(self.client.send_notification::<RunOutput>(json!({ "text": ambit_engine::read_text(file) })));
         }
     }
 
@@ -76,7 +90,8 @@ impl Editor {
             && self.runtime.block_on(self.client.create_work_done_progress(token.clone())).is_ok()
     }
 
-    pub fn open(&self, uri: Uri) {
+    pub fn open(&self, file: &Path) {
+        let Ok(uri) = Uri::from_file_path(file) else { return };
         let (client, params) =
             (self.client.clone(), ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None });
         self.runtime.spawn(async move { client.show_document(params).await });

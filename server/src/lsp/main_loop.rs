@@ -1,16 +1,18 @@
 //! The one owner of the server's state, fed by one queue of events. It never waits for git or for
 //! a run: monitors and commands have threads of their own, and report back through the queue.
 
+use super::assist::Question;
 use super::commands::{self, Context, Unsaved};
 use super::convert::{file_path, path_argument};
 use super::document::Document;
 use super::editor::Editor;
 use super::protocol::{Abilities, Where};
+use super::views::{Answer, View};
 use super::workspace::Workspace;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use ambit_engine::watch::{Monitor, Update};
 use ambit_engine::{Cancel, Error, Repo};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -21,6 +23,7 @@ use tower_lsp_server::gen_lsp_types::*;
 pub enum Event {
     Initialize(Box<InitializeParams>, Reply<InitializeResult>),
     Initialized,
+    Configured(Value),
     Shutdown,
     Opened(TextDocumentItem),
     Edited(DidChangeTextDocumentParams),
@@ -40,7 +43,8 @@ pub enum Event {
 pub enum Query {
     Lenses(Uri, Reply<Vec<CodeLens>>),
     Actions(Box<CodeActionParams>, Reply<Vec<CodeActionResponse>>),
-    Tasks(Where, Reply<Value>),
+    Assist(Uri, Question, Reply<Value>),
+    View(View, Where, Reply<Value>),
 }
 
 struct State {
@@ -55,11 +59,15 @@ struct State {
     waiting: Vec<Query>,
     running: Vec<(ProgressToken, Cancel)>,
     context: Context,
+    /// Only the editor's own settings turn this on, and nothing in a repository.
+    verifies_on_save: bool,
+    run_on_save: Cancel,
 }
 
 pub fn run(editor: Editor, events: Sender<Event>, queue: Receiver<Event>) {
-    let (folders, workspaces, places, waiting, running, context) = Default::default();
-    let mut state = State { editor, events, folders, workspaces, places, waiting, running, context };
+    let (folders, workspaces, places, waiting, running, context, verifies_on_save, run_on_save) = Default::default();
+    let mut state =
+        State { editor, events, folders, workspaces, places, waiting, running, context, verifies_on_save, run_on_save };
     for event in queue {
         // The panic is logged, and a request's dropped reply becomes an error for the editor.
         let _ = catch_unwind(AssertUnwindSafe(|| state.handle(event)));
@@ -71,10 +79,12 @@ impl State {
         match event {
             Event::Initialize(params, reply) => {
                 self.editor.abilities = Abilities::of(&params.capabilities);
+                self.configure(params.initialization_options.as_ref().unwrap_or(&Value::Null));
                 self.folders = initial_folders(*params);
                 let _ = reply.send(self.editor.abilities.answer());
             }
             Event::Initialized => self.folders.clone().iter().for_each(|folder| self.add_folder(folder)),
+            Event::Configured(settings) => self.configure(&settings),
             Event::Shutdown => self.running.iter().for_each(|(_, cancel)| cancel.cancel()),
             Event::Opened(item) => self.open(item),
             Event::Edited(params) => {
@@ -85,15 +95,7 @@ impl State {
                     }
                 });
             }
-            // The diagnostics stand until the disk has been read: those of the old file would flicker.
-            Event::Saved(uri) => {
-                if let Some((workspace, path)) =
-                    self.places.get(&uri).and_then(|(root, path)| Some((self.workspaces.get_mut(root)?, path)))
-                {
-                    workspace.documents.get_mut(path).into_iter().for_each(|document| document.buffer.save());
-                    workspace.monitor.touch(path);
-                }
-            }
+            Event::Saved(uri) => self.saved(&uri),
             Event::Closed(uri) => {
                 self.change_document(&uri, |workspace, path| {
                     workspace.documents.remove(path);
@@ -106,10 +108,7 @@ impl State {
             Event::Query(query) => self.answer(query),
             Event::Execute(request, reply) => {
                 let repo = self.repo_for(request.arguments.root.as_deref().or(request.arguments.path.as_deref()));
-                self.running.retain(|(_, cancel)| !cancel.is_cancelled());
-                self.running.push((request.token.clone(), request.cancel.clone()));
-                let (editor, events, context) = (self.editor.clone(), self.events.clone(), self.context.clone());
-                std::thread::spawn(move || reply.send(commands::execute(*request, repo, &editor, &events, &context)));
+                self.execute(*request, repo, Some(reply));
             }
             Event::CancelProgress(token) => {
                 self.running.iter().filter(|(own, _)| *own == token).for_each(|(_, cancel)| cancel.cancel())
@@ -135,6 +134,38 @@ impl State {
         }
     }
 
+    fn configure(&mut self, settings: &Value) {
+        let own = settings.get("ambit").unwrap_or(settings);
+        self.verifies_on_save = own["verifyOnSave"].as_bool().unwrap_or(self.verifies_on_save);
+    }
+
+    fn saved(&mut self, uri: &Uri) {
+        let Some((workspace, path)) =
+            self.places.get(uri).and_then(|(root, path)| Some((self.workspaces.get_mut(root)?, path)))
+        else {
+            return;
+        };
+        let Some(document) = workspace.documents.get_mut(path) else { return };
+        document.buffer.save();
+        workspace.monitor.touch(path);
+        if self.verifies_on_save && document.buffer.on_disk().is_some_and(|it| it.counts) && workspace.focus().is_some()
+        {
+            let (request, repo) = (commands::Request::on_save(), workspace.repo.clone());
+            std::mem::replace(&mut self.run_on_save, request.cancel.clone()).cancel();
+            self.execute(request, Ok(repo), None);
+        }
+    }
+
+    fn execute(&mut self, request: commands::Request, repo: Result<Repo, Error>, reply: Option<Reply<Value>>) {
+        self.running.retain(|(_, cancel)| !cancel.is_cancelled());
+        self.running.push((request.token.clone(), request.cancel.clone()));
+        let (editor, events, context) = (self.editor.clone(), self.events.clone(), self.context.clone());
+        std::thread::spawn(move || {
+            let answer = commands::execute(request, repo, &editor, &events, &context);
+            reply.map(|reply| reply.send(answer))
+        });
+    }
+
     fn answer(&mut self, query: Query) {
         let place = |uri: &Uri| {
             let (root, path) = self
@@ -145,12 +176,13 @@ impl State {
             Some((self.workspaces.get(&root)?, path))
         };
         let place = match &query {
-            Query::Lenses(uri, _) => place(uri),
+            Query::Lenses(uri, _) | Query::Assist(uri, ..) => place(uri),
             Query::Actions(params, _) => place(&params.text_document.uri),
-            Query::Tasks(at, _) => {
+            Query::View(_, at, _) => {
                 let workspace =
                     self.repo_for(at.root.as_deref()).ok().and_then(|repo| self.workspaces.get(repo.root()));
-                workspace.map(|workspace| (workspace, RepoPath::default()))
+                let file = at.root.as_deref().map(path_argument).unwrap_or_default();
+                workspace.map(|workspace| (workspace, workspace.repo.relative(&file).unwrap_or_default()))
             }
         };
         if place.as_ref().is_some_and(|(workspace, _)| !workspace.is_ready) {
@@ -165,10 +197,14 @@ impl State {
                     place.map(|(it, path)| it.code_actions(&self.editor, &path, params.range)).unwrap_or_default(),
                 ));
             }
-            Query::Tasks(_, reply) => {
-                let tasks = place.and_then(|(workspace, _)| workspace.project()).map(|project| project.list());
-                drop(reply.send(json!({ "tasks": tasks.unwrap_or_default() })));
-            }
+            Query::Assist(_, question, reply) => drop(reply.send(
+                place.and_then(|(it, path)| it.assist(self.editor.abilities, &path, question)).unwrap_or_default(),
+            )),
+            Query::View(view, _, reply) => match place.and_then(|(it, path)| it.view(view, path)) {
+                Some(Answer::Later(answer)) => drop(std::thread::spawn(move || reply.send(answer()))),
+                Some(Answer::Now(answer)) => drop(reply.send(answer)),
+                None => drop(reply.send(Value::Null)),
+            },
         }
     }
 

@@ -1,17 +1,23 @@
 //! The language server. This file is the transport: each handler puts one event on the queue of
 //! the main loop, which owns all state.
 
+mod assist;
 mod commands;
 mod convert;
 mod document;
 mod editor;
 mod main_loop;
+mod note;
 mod protocol;
+mod views;
 mod workspace;
 
 use ambit_engine::Cancel;
+use assist::Question;
 use editor::Editor;
 use main_loop::{Event, Query};
+use protocol::Where;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -23,6 +29,7 @@ use tokio::io::{AsyncRead, ReadBuf, Stdin};
 use tokio::sync::oneshot;
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::{LanguageServer, LspService, Server, jsonrpc};
+use views::View;
 
 /// A run holds one place for as long as it lasts, and must never leave a keystroke without one.
 const REQUESTS_AT_ONCE: usize = 4096;
@@ -41,7 +48,10 @@ pub fn serve() -> ! {
         Transport { events: events.clone(), was_shut_down: was_shut_down.clone() }
     })
     .custom_method("window/workDoneProgress/cancel", Transport::cancel_progress)
-    .custom_method(protocol::LIST_TASKS, Transport::list_tasks)
+    .custom_method("ambit/tasks", Transport::tasks)
+    .custom_method("ambit/standing", Transport::standing)
+    .custom_method("ambit/timeline", Transport::timeline)
+    .custom_method("ambit/base", Transport::base)
     .finish();
     let input = Input { stdin: tokio::io::stdin(), events, has_ended: false };
     let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(REQUESTS_AT_ONCE);
@@ -71,8 +81,30 @@ impl Transport {
         self.tell(Event::CancelProgress(params.token));
     }
 
-    async fn list_tasks(&self, params: protocol::Where) -> jsonrpc::Result<Value> {
-        self.ask(|reply| Event::Query(Query::Tasks(params, reply))).await
+    async fn tasks(&self, params: Where) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Query(Query::View(View::Tasks, params, reply))).await
+    }
+
+    async fn standing(&self, params: Where) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Query(Query::View(View::Standing, params, reply))).await
+    }
+
+    async fn timeline(&self, params: Where) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Query(Query::View(View::Timeline, params, reply))).await
+    }
+
+    async fn base(&self, params: Where) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Query(Query::View(View::Base, params, reply))).await
+    }
+
+    async fn assist<T: DeserializeOwned>(
+        &self,
+        at: TextDocumentPositionParams,
+        question: fn(Position) -> Question,
+    ) -> jsonrpc::Result<T> {
+        let answer =
+            self.ask(|reply| Event::Query(Query::Assist(at.text_document.uri, question(at.position), reply))).await?;
+        serde_json::from_value(answer).map_err(|_| jsonrpc::Error::internal_error())
     }
 }
 
@@ -111,7 +143,30 @@ impl LanguageServer for Transport {
         self.tell(Event::FoldersChanged(params.event));
     }
 
-    async fn did_change_configuration(&self, _: DidChangeConfigurationParams) {}
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.tell(Event::Configured(params.settings));
+    }
+
+    async fn completion(&self, params: CompletionParams) -> jsonrpc::Result<Option<CompletionResponse>> {
+        self.assist(params.text_document_position_params, Question::Completion).await
+    }
+
+    async fn goto_definition(&self, params: DefinitionParams) -> jsonrpc::Result<Option<DefinitionResponse>> {
+        self.assist(params.text_document_position_params, Question::Definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> jsonrpc::Result<Option<Vec<Location>>> {
+        self.assist(params.text_document_position_params, Question::References).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> jsonrpc::Result<Option<Hover>> {
+        self.assist(params.text_document_position_params, Question::Hover).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> jsonrpc::Result<Option<DocumentSymbolResponse>> {
+        let at = TextDocumentPositionParams { text_document: params.text_document, position: Position::default() };
+        self.assist(at, |_| Question::Outline).await
+    }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {}
 

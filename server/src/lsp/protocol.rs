@@ -6,14 +6,30 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::{self as lsp, *};
 
-/// A request for every task of one repository, for pickers.
-pub const LIST_TASKS: &str = "ambit/tasks";
-
-/// Which repository is meant.
+/// Which repository, or which file, is meant.
 #[derive(Debug, Default, Deserialize)]
 pub struct Where {
     /// Any path or file URI inside it.
+    #[serde(alias = "uri")]
     pub root: Option<String>,
+}
+
+/// Sent with the output of each command that a run has ended.
+pub enum RunOutput {}
+
+impl Notification for RunOutput {
+    type Params = Value;
+    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::Custom("ambit/output");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+}
+
+/// Sent whenever anything that a view shows may have changed.
+pub enum Changed {}
+
+impl Notification for Changed {
+    type Params = Value;
+    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::Custom("ambit/changed");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
 }
 
 /// Sent whenever a repository's focus or its evidence changes, to an editor that asks for it.
@@ -48,6 +64,9 @@ pub struct Abilities {
     pub shows_progress: bool,
     pub wants_status: bool,
     pub saves: bool,
+    /// Whether it draws views, and so shows the outcome of commands and the output of runs itself.
+    pub has_views: bool,
+    pub renders_markdown: bool,
 }
 
 impl Abilities {
@@ -61,6 +80,12 @@ impl Abilities {
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
             wants_status: has("status"),
             saves: has("save"),
+            has_views: has("views"),
+            renders_markdown: client
+                .text_document
+                .as_ref()
+                .and_then(|it| it.hover.as_ref()?.content_format.as_ref())
+                .is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
         }
     }
 
@@ -77,6 +102,16 @@ impl Abilities {
             position_encoding: Some(self.encoding.kind()),
             text_document_sync: Some(sync.into()),
             code_lens_provider: Some(CodeLensOptions::default()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(["/", "#", ":"].map(String::from).into()),
+                ..Default::default()
+            }),
+            definition_provider: Some(true.into()),
+            references_provider: Some(true.into()),
+            hover_provider: Some(true.into()),
+            document_symbol_provider: Some(
+                DocumentSymbolOptions { label: Some("Ambit".into()), ..Default::default() }.into(),
+            ),
             code_action_provider: Some(true.into()),
             execute_command_provider: Some(ExecuteCommandOptions {
                 commands: Command::ALL.iter().map(|command| command.name().to_owned()).collect(),

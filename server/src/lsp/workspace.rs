@@ -5,11 +5,12 @@ use super::document::Document;
 use super::editor::Editor;
 use ambit_core::action::Action;
 use ambit_core::id::TaskId;
-use ambit_core::lens::{Lens, task_lenses, test_lenses};
+use ambit_core::lens::{Lens, proof_offers, task_lenses, test_lenses};
 use ambit_core::path::RepoPath;
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
-use ambit_core::status::project_problems;
+use ambit_core::status::{FocusStatus, project_problems};
+use ambit_core::survey::Survey;
 use ambit_core::text::Lines;
 use ambit_engine::Repo;
 use ambit_engine::watch::{Monitor, Snapshot, Update};
@@ -61,6 +62,14 @@ impl Workspace {
         self.snapshot.as_ref().map(|_| &self.project)
     }
 
+    pub fn survey(&self) -> Option<&Survey> {
+        self.snapshot.as_ref().map(|snapshot| &snapshot.survey)
+    }
+
+    pub fn focus(&self) -> Option<&FocusStatus> {
+        self.snapshot.as_ref()?.focus.as_ref()
+    }
+
     pub fn update(&mut self, editor: &Editor, update: Update) {
         let failure = if let Update::Failed(problems) = &update { problems.clone() } else { vec![] };
         for problem in failure.iter().filter(|problem| !self.told_failure.contains(problem)) {
@@ -81,7 +90,8 @@ impl Workspace {
         if path.is_ambit_file() {
             self.refresh(editor);
         }
-        // The editor has moved the old ranges by its own guess, so they are sent again even if the same.
+        // The editor has moved the old ranges by its own guess, and a multiplexer waits to hear
+        // from each server, so they are sent again even if the same.
         self.publish(editor, path, true);
         self.tell_status(editor);
     }
@@ -111,6 +121,9 @@ impl Workspace {
             self.publish(editor, path, false);
         }
         self.tell_status(editor);
+        if !self.told_status.is_null() {
+            editor.changed(self.uri(&RepoPath::default()));
+        }
         let lenses: Vec<Lens> = self.documents.keys().flat_map(|path| self.lenses(path)).collect();
         if std::mem::replace(&mut self.told_lenses, lenses) != self.told_lenses {
             editor.refresh_lenses();
@@ -131,10 +144,9 @@ impl Workspace {
         if let Some((old_uri, _)) = earlier.as_ref().filter(|(old_uri, _)| *old_uri != uri) {
             editor.publish(old_uri.clone(), vec![], None);
         }
-        let is_same = earlier
-            .as_ref()
-            .map_or(problems.is_empty(), |(old_uri, old)| (old_uri, old) == (&uri, &problems) && !even_if_same);
-        if !is_same {
+        let is_same =
+            earlier.as_ref().map_or(problems.is_empty(), |(old_uri, old)| (old_uri, old) == (&uri, &problems));
+        if !is_same || (even_if_same && self.snapshot.is_some()) {
             editor.publish(
                 uri.clone(),
                 self.diagnostics(editor, path, &problems),
@@ -185,7 +197,7 @@ impl Workspace {
             let unsaved = self.documents.iter().filter(|(path, document)| document.buffer.is_unsaved() && !path.is_ambit_file());
             let saved = survey.strays().filter(|(path, _)| unsaved.clone().all(|(unsaved, _)| unsaved != *path)).count();
             let criteria = focus.criteria.iter().map(|it| {
-                json!({ "id": it.id, "text": it.text, "evidence": it.evidence, "proven": it.proven, "manual": it.needs_person() })
+                json!({ "id": it.id, "text": it.text, "evidence": it.evidence, "label": it.label(), "proven": it.proven, "manual": it.needs_person() })
             });
             json!({
                 "id": focus.id, "title": focus.title, "uri": self.uri(&focus.path), "proven": focus.proven,
@@ -212,6 +224,16 @@ impl Workspace {
         }
     }
 
+    /// For the focus, or with none, for the tasks that are open in the editor.
+    fn proof_offers(&self, path: &RepoPath, line: u32) -> Vec<Action> {
+        let Some(document) = self.documents.get(path).filter(|_| self.snapshot.is_some()) else { return vec![] };
+        let tasks = self.focus().map_or_else(
+            || self.documents.keys().filter_map(TaskId::of_file).collect(),
+            |focus| vec![focus.id.clone()],
+        );
+        tasks.iter().flat_map(|task| proof_offers(&self.project, task, path, document.buffer.source(), line)).collect()
+    }
+
     pub fn code_lenses(&self, editor: &Editor, path: &RepoPath) -> Vec<CodeLens> {
         let rope = self.documents.get(path).map(|document| document.rope.clone()).unwrap_or_default();
         let lens = |lens: Lens| {
@@ -235,7 +257,8 @@ impl Workspace {
         lenses.retain(|lens| lens.span.overlaps(lines));
         lenses.sort_by_key(|lens| lens.action.criterion.is_none());
         let mut offered: Vec<(Action, Option<Diagnostic>)> = vec![];
-        for (action, fixes) in fixes.chain(lenses.into_iter().map(|lens| (lens.action, None))) {
+        let others = lenses.into_iter().map(Lens::into_menu_item).chain(self.proof_offers(path, lines.first));
+        for (action, fixes) in fixes.chain(others.map(|action| (action, None))) {
             if !offered.iter().any(|(known, _)| known.does_the_same_as(&action)) {
                 offered.push((action, fixes));
             }

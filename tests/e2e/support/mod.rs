@@ -1,8 +1,10 @@
 mod editor;
 mod sandbox;
+mod terminal;
 
 pub use editor::Editor;
 pub use sandbox::{Output, PROJECT, Sandbox};
+pub use terminal::Terminal;
 
 use serde_json::Value;
 

@@ -1,8 +1,6 @@
 //! A repository with its own HOME and a cleared environment.
 
 use super::{each, items, numbered, task, text};
-use rustix::fs::{Mode, OFlags};
-use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
@@ -40,7 +38,9 @@ impl Sandbox {
         let path = [
             folder_of(env!("CARGO_BIN_EXE_ambit")),
             folder_of(env!("CARGO")),
-            ["python", "go", "node", "nextest"].map(|tool| format!("{PROJECT}/.tools/{tool}/bin")).join(":"),
+            ["python", "go", "node", "nextest", "helix", "emacs"]
+                .map(|tool| format!("{PROJECT}/.tools/{tool}/bin"))
+                .join(":"),
             format!("{PROJECT}/tests/runners/node_modules/.bin"),
             std::env::var("PATH").unwrap(),
         ];
@@ -151,10 +151,7 @@ impl Sandbox {
 
     /// Runs `ambit` with a terminal on its standard input.
     pub fn person(&self, args: &str) -> Output {
-        let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-        grantpt(&controller).and_then(|()| unlockpt(&controller)).unwrap();
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let terminal = rustix::fs::open(ptsname(&controller, vec![]).unwrap(), flags, Mode::empty()).unwrap();
+        let (_controller, terminal) = super::terminal::pseudo_terminal();
         Output::of(self.command("sh").args(["-c", &format!("exec ambit {args}")]).stdin(terminal))
     }
 

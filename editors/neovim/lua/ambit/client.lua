@@ -56,13 +56,16 @@ local function config(root)
     name = "ambit",
     cmd = { options.path, "lsp" },
     root_dir = root,
+    init_options = { verifyOnSave = options.verify_on_save },
     capabilities = { experimental = { ambit = { status = true, save = true } } },
     -- The server answers a keystroke sooner than any delay would save.
     flags = { debounce_text_changes = 0 },
     handlers = handlers,
     commands = require("ambit.commands").lens_handlers(),
     on_attach = function(_, buffer)
-      vim.lsp.codelens.enable(options.lenses, { bufnr = buffer })
+      if options.lenses then
+        vim.lsp.codelens.enable(true, { bufnr = buffer })
+      end
     end,
     on_exit = function()
       focuses[root] = nil

@@ -9,6 +9,7 @@ local WORDS = {
   approve = { "task" },
   attest = { "criterion", "note" },
   close = { "note" },
+  diff = { "path" },
   disown = { "path" },
   drop = { "task", "note" },
   init = {},
@@ -24,7 +25,7 @@ local WORDS = {
 --- The commands that can't do without their words.
 ---@type table<string, boolean>
 local ASKS = {}
-for name in ("accept allow attest disown drop new reopen revert start"):gmatch("%S+") do
+for name in ("accept allow attest diff disown drop new reopen revert start"):gmatch("%S+") do
   ASKS[name] = true
 end
 
@@ -43,7 +44,7 @@ local START_TIMEOUT_MS = 5000
 ---@param client vim.lsp.Client
 ---@param name string
 ---@param field string
----@return { id: string, text: string }[]
+---@return { id: string, text: string, path: string? }[]
 local function choices(client, name, field)
   local found = {}
   if field == "criterion" then
@@ -54,8 +55,8 @@ local function choices(client, name, field)
     local answer = client:request_sync("ambit/tasks", { root = client.root_dir }, START_TIMEOUT_MS)
     for _, task in ipairs(answer and answer.result and answer.result.tasks or {}) do
       local is_finished = task.state == "done" or task.state == "dropped"
-      if name == "log" or is_finished == (name == "reopen") then
-        found[#found + 1] = { id = task.id, text = ("%s (%s)"):format(task.title, task.state) }
+      if name == "log" or name == "open" or is_finished == (name == "reopen") then
+        found[#found + 1] = { id = task.id, path = task.path, text = ("%s (%s)"):format(task.title, task.state) }
       end
     end
   end
@@ -65,7 +66,7 @@ end
 ---@param client vim.lsp.Client
 ---@param name string
 ---@param field string
----@param answer fun(value: string?)
+---@param answer fun(value: string?, choice: { path: string? }?)
 local function ask(client, name, field, answer)
   if field == "path" then
     return answer(vim.api.nvim_buf_get_name(0))
@@ -80,7 +81,7 @@ local function ask(client, name, field, answer)
     return item.id .. ": " .. item.text
   end
   vim.ui.select(items, { prompt = ("The %s to %s"):format(field, name), format_item = format_item }, function(item)
-    answer(item and item.id)
+    answer(item and item.id, item)
   end)
 end
 
@@ -128,7 +129,10 @@ local function ready_client()
   local is_ready = function()
     return client ~= nil and client.initialized == true
   end
-  return client and vim.wait(START_TIMEOUT_MS, is_ready, 10) and client or nil
+  if client and vim.wait(START_TIMEOUT_MS, is_ready, 10) then
+    return client
+  end
+  vim.notify("Ambit needs a git repository, and its program on PATH.", vim.log.levels.ERROR)
 end
 
 ---@param words string[]
@@ -136,12 +140,14 @@ function M.run(words)
   local name = table.remove(words, 1)
   if name == "cancel" then
     return M.cancel()
+  elseif name == "tasks" then
+    return M.open_task()
   elseif not WORDS[name] then
     return vim.notify(("Ambit has no command `%s`. Press Tab to see them."):format(name), vim.log.levels.ERROR)
   end
   local client = ready_client()
   if not client then
-    return vim.notify("Ambit needs a git repository, and its program on PATH.", vim.log.levels.ERROR)
+    return
   end
   local argument = { root = client.root_dir }
   for position, field in ipairs(WORDS[name]) do
@@ -154,6 +160,19 @@ function M.run(words)
     argument.path = vim.fs.abspath(argument.path == "%" and vim.api.nvim_buf_get_name(0) or argument.path)
   end
   execute(client, name, argument)
+end
+
+--- Opens the task that the user picks.
+function M.open_task()
+  local client = ready_client()
+  if not client then
+    return
+  end
+  ask(client, "open", "task", function(_, task)
+    if task then
+      vim.cmd.edit(vim.fn.fnameescape(vim.fs.joinpath(client.root_dir, task.path)))
+    end
+  end)
 end
 
 --- Ends the runs that this editor started.
@@ -173,7 +192,7 @@ function M.complete(lead, line)
   local field = (WORDS[words[1]] or {})[#words - 1]
   local candidates = {}
   if #words == 1 then
-    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(WORDS), { "cancel" }))
+    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(WORDS), { "cancel", "tasks" }))
   elseif field == "path" then
     return vim.fn.getcompletion(lead, "file")
   elseif field then

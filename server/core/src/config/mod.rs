@@ -1,36 +1,44 @@
 //! `.ambit/config.yml`, by meaning.
 
 mod read;
+mod schema;
 mod template;
 
 pub use read::ConfigFile;
+pub use schema::schema;
 pub use template::{Suggestion, template};
 
 use crate::path::RepoPath;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const VERSION: u32 = 1;
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
+    /// Who may approve tasks, widen their scope and attest.
     pub approvals: Approvals,
+    /// Which reds count: `any`, or only those `observed` before the test's first pass.
     #[serde(skip_serializing_if = "RedPolicy::is_default")]
     pub red: RedPolicy,
+    /// Paths that need no task and are never flagged.
     pub free: BTreeSet<String>,
     /// For a path or glob, the files that may change whenever it may.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub companions: BTreeMap<String, BTreeSet<String>>,
+    /// What runs the tests that criteria name.
     pub runners: Vec<Runner>,
+    /// Commands that must pass before a task closes, by name.
     pub gates: BTreeMap<String, Gate>,
     /// Seconds, for whatever has no `timeout` of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Approvals {
     #[default]
@@ -38,14 +46,11 @@ pub enum Approvals {
     Anyone,
 }
 
-/// Which reds count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RedPolicy {
-    /// One that was seen, or one that Ambit replayed.
     #[default]
     Any,
-    /// Only one that was seen before the test's first pass.
     Observed,
 }
 
@@ -55,21 +60,25 @@ impl RedPolicy {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Runner {
     pub kind: RunnerKind,
+    /// In place of the usual one. Ambit adds its own arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// It serves the tests under this folder, and runs there.
     #[serde(default, skip_serializing_if = "RepoPath::is_root")]
+    #[schemars(with = "String")]
     pub dir: RepoPath,
     /// For `junit`, a glob from `dir` for the reports that the command writes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reports: Option<String>,
+    /// Seconds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RunnerKind {
     Cargo,
@@ -82,13 +91,18 @@ pub enum RunnerKind {
     Junit,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gate {
+    /// A shell command. `$AMBIT_FILES` names a file that lists the changed paths.
     pub run: String,
+    /// The folder that it runs in.
     #[serde(skip_serializing_if = "RepoPath::is_root")]
+    #[schemars(with = "String")]
     pub dir: RepoPath,
+    /// It runs only for a task that changes files in one of these.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    #[schemars(extend("items" = { "enum": crate::language::names().collect::<Vec<_>>() }))]
     pub languages: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,

@@ -89,6 +89,17 @@ pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Res
     })
 }
 
+/// The task's file has just been edited to say `contract`. That is approved, unless the task was
+/// never approved or its file held other changes too.
+pub fn amend(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Result<Decision, Refusal> {
+    if !project.approved_contract(task).is_some_and(|approved| approved.matches_file && *approved.terms != contract) {
+        return Ok(Decision { events: vec![], message: format!("Updated {}.", task.file()) });
+    }
+    occasion.needs_person("change a task's proofs", &format!("approve {}", shell_word(task)))?;
+    let approval = seal_contract(project, occasion, task, contract);
+    Ok(Decision { message: describe(&approval), events: vec![Event::Recorded(approval)] })
+}
+
 pub(super) fn config_approval(project: &Project, occasion: &Occasion) -> Result<Sealed, Refusal> {
     let file = &project.config_file;
     let config = file.config.clone().ok_or_else(|| Refusal(file.problems.clone()))?;

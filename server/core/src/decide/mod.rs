@@ -6,7 +6,7 @@ mod rulings;
 mod start;
 mod verify;
 
-pub use approve::{Target, allow, approve};
+pub use approve::{Target, allow, amend, approve};
 pub use close::{close, close_problems, drop_task, pause};
 pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};

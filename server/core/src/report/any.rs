@@ -53,7 +53,9 @@ fn fits(case: &Case, file: &RepoPath, text: &str, path: &[String]) -> bool {
         || (file.extension() == Some("go")
             && file.parent().is_some_and(|it| it.is_root() || ends_alike(suite, it.as_str(), '/')));
     // A runner that names no file can still be checked against the file's own words.
-    let names_nothing_else = suite.is_empty() || suite == name || (!suite.contains('.') && text.contains(suite));
+    let names_nothing_else = suite.is_empty()
+        || suite == name
+        || (!suite.contains('.') && suite.split(" < ").all(|block| text.contains(block)));
     has_name
         && text.contains(leaf.split(['[', '(', '/']).next().unwrap_or_default())
         && (names_file || names_nothing_else)

@@ -1,7 +1,7 @@
 //! Reads jest's JSON. Vitest writes the same, and so does Ambit's reporter for `node --test`.
 
 use super::{BuildError, Case, CaseResult, IMPORTS, Printed, Report, stack_places};
-use crate::syntax::FoundTest;
+use crate::syntax::{FoundTest, fills};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -97,22 +97,9 @@ fn load_error(file: &str, message: &str) -> BuildError {
 pub fn is_case_of(case: &Case, found: &FoundTest) -> bool {
     let name = found.path.join("::");
     let is_in_table = |symbol: &crate::syntax::Symbol| {
-        case.line.is_none_or(|line| symbol.lines.contains(line)) && fits(&name, &case.name)
+        case.line.is_none_or(|line| symbol.lines.contains(line)) && fills(&name, &case.name)
     };
     case.name.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
         || case.name.replace("::", " > ") == name
         || (found.has_table && found.symbol.as_ref().is_some_and(is_in_table))
-}
-
-/// Whether a title could come from a template such as `adds %i and $b to ${c}`.
-fn fits(template: &str, title: &str) -> bool {
-    let mut pieces = template.split(['%', '$']);
-    let Some(mut rest) = title.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-    pieces.all(|piece| {
-        let literal = match piece.strip_prefix('{') {
-            Some(expression) => expression.split_once('}').map_or("", |(_, after)| after),
-            None => piece.trim_start_matches(|c: char| c.is_alphanumeric() || "#._".contains(c)),
-        };
-        rest.split_once(literal).map(|(_, after)| rest = after).is_some()
-    })
 }

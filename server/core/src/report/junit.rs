@@ -40,11 +40,11 @@ fn case(node: Node, in_full: bool) -> Case {
             "test" => node
                 .ancestors()
                 .filter(|it| it.has_tag_name("testsuite"))
-                .find_map(|it| it.attribute("name"))
-                .unwrap_or_default(),
-            class => class,
-        }
-        .to_owned(),
+                .filter_map(|it| it.attribute("name"))
+                .collect::<Vec<_>>()
+                .join(" < "),
+            class => class.to_owned(),
+        },
         name: node.attribute("name").unwrap_or_default().to_owned(),
         line: None,
         result: worst.map_or(by_status, |(result, _)| result.max(by_status)),

@@ -162,7 +162,9 @@ impl Answer<'_> {
         let is_own = |path: &RepoPath, line| *path == test.file && found.owns(line);
         let own = errors.iter().find_map(|error| Some((error, self.last_place(&error.places, is_own)?)));
         let is_unknown = found.symbol.is_none() && !found.is_whole_file;
-        match (own, errors.first()) {
+        let in_its_file =
+            errors.iter().find(|error| self.last_place(&error.places, |path, _| *path == test.file).is_some());
+        match (own, in_its_file.or(errors.first())) {
             // With no test of that name in the file, a build that fails there changes nothing.
             (None, Some(_)) if is_unknown && !found.nearest.is_empty() => no_such_test(test, found),
             (Some((error, place)), _) => {

@@ -22,10 +22,13 @@ struct Claim<'a> {
     lines: usize,
     receipt: Option<&'a Receipt>,
     is_disowned: bool,
+    /// The same from the last receipt on that was taken from a ref, and so may hold earlier ones' work.
+    since_ref: Option<Box<Claim<'a>>>,
 }
 
 impl Claim<'_> {
     fn add(&mut self, recorded: &RecordedChange, is_undone: bool) {
+        self.since_ref.iter_mut().for_each(|part| part.add(recorded, is_undone));
         let sum = sum_of(recorded).map(|sum| if is_undone { sum.wrapping_neg() } else { sum });
         self.sum = if self.steps.is_empty() { sum } else { self.sum.zip(sum).map(|(a, b)| a.wrapping_add(b)) };
         self.lines += recorded.lines.as_ref().map_or(0, |lines| lines.added + lines.removed);
@@ -41,7 +44,9 @@ impl Claim<'_> {
         let mode = |change: &Change| change.after.as_ref().map(|entry| entry.mode);
         let keeps_mode = actual.change.before.as_ref().map(|entry| entry.mode) == mode(&actual.change);
         let has_mode = keeps_mode || self.steps.iter().any(|step| mode(step) == mode(&actual.change));
-        by_ids || (self.sum.is_some() && self.sum == sum_of(actual) && is_no_larger && has_mode)
+        by_ids
+            || self.since_ref.as_ref().is_some_and(|part| part.explains(actual))
+            || (self.sum.is_some() && self.sum == sum_of(actual) && is_no_larger && has_mode)
     }
 
     fn is_nothing(&self) -> bool {
@@ -135,7 +140,7 @@ impl<'a> PullRequest<'a> {
         for receipt in receipts {
             // A task that was reopened here has its merged work in its new receipt too.
             let standing = self.base_ledger.standing(&receipt.work.task);
-            let merged = standing.into_iter().find_map(|sealed| sealed.body().work()).filter(|_| !receipt.is_from_ref);
+            let merged = standing.into_iter().find_map(|sealed| sealed.body().work());
             for recorded in merged.iter().flat_map(|work| &work.changes) {
                 claims.entry(recorded.path.clone()).or_default().add(recorded, true);
             }
@@ -147,6 +152,9 @@ impl<'a> PullRequest<'a> {
                 disowned.map(|it| (it, true)).chain(receipt.work.changes.iter().map(|it| (it, false)))
             {
                 let claim = claims.entry(recorded.path.clone()).or_default();
+                if receipt.is_from_ref && !is_disowned {
+                    claim.since_ref = Some(Box::default());
+                }
                 claim.add(recorded, false);
                 (claim.receipt, claim.is_disowned) = (Some(*receipt), claim.is_disowned || is_disowned);
             }

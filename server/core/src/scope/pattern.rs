@@ -71,6 +71,13 @@ fn slip(typed: &str) -> Option<String> {
     }
 }
 
+/// For a glob, the folder that holds all that it can match.
+pub fn glob_folder(pattern: &str) -> Option<RepoPath> {
+    let literal = pattern.split(['*', '?', '[', '{']).next()?;
+    let is_glob = pattern.contains(['*', '?', '{']) && globs(pattern).is_ok_and(|globs| !globs.is_empty());
+    is_glob.then(|| RepoPath::known(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
+}
+
 /// A pattern for just this file, whatever characters its name holds.
 pub fn literal_pattern(path: &RepoPath) -> String {
     let escape = |c: char| match c {

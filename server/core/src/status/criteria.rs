@@ -9,6 +9,7 @@ use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
 use crate::red::Lack;
 use crate::survey::Survey;
+use crate::text::list;
 
 /// One problem for each proof of a criterion that does not hold.
 pub fn criterion_problems(project: &Project, focus: Focus, criterion: &CriterionStatus) -> Vec<Problem> {
@@ -40,7 +41,12 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
         Evidence::None => Problem::new(Code::Unproven, format!("{id} is not proven: {check} has not run.")).hint(run),
         Evidence::Stale => {
             let last = if finding.is_some_and(|f| f.outcome == Outcome::Passed) { "passed" } else { "did not pass" };
-            Problem::new(Code::StaleEvidence, format!("{id} is stale: {check} {last} before the latest change."))
+            let what = if status.changed_since.is_empty() {
+                String::new()
+            } else {
+                format!(" to {}", list(&status.changed_since))
+            };
+            Problem::new(Code::StaleEvidence, format!("{id} is stale: {check} {last} before the latest change{what}."))
                 .hint(run)
         }
         Evidence::Failed => {

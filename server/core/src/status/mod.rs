@@ -20,6 +20,7 @@ use crate::project::{Project, State};
 use crate::scope::Verdict;
 use crate::survey::{Changed, FILES_LISTED, Survey};
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Status {
@@ -38,7 +39,7 @@ pub struct FocusStatus {
     /// How many files changed, and how many of those are out of scope.
     pub changed: usize,
     pub strays: usize,
-    /// The first of the changed files.
+    /// The first of the strays, and the first of the other changed files.
     pub changes: Vec<ChangedFile>,
     pub by_products: Vec<RepoPath>,
 }
@@ -47,6 +48,7 @@ pub struct FocusStatus {
 pub struct ChangedFile {
     pub path: RepoPath,
     pub in_scope: bool,
+    pub is_deleted: bool,
 }
 
 impl Status {
@@ -102,7 +104,12 @@ impl FocusStatus {
     pub fn of(project: &Project, survey: &Survey) -> Option<Self> {
         let focus = project.focus()?;
         let criteria = focus.criteria(survey);
-        let changes = survey.changes.iter().take(FILES_LISTED);
+        let inside = survey
+            .changes
+            .iter()
+            .map(|(path, changed)| (path, changed.as_ref()))
+            .filter(|(_, it)| it.verdict == Verdict::Inside);
+        let changes: BTreeMap<_, _> = survey.strays().take(FILES_LISTED).chain(inside.take(FILES_LISTED)).collect();
         Some(Self {
             id: focus.id.clone(),
             title: project.title(focus.id),
@@ -113,7 +120,12 @@ impl FocusStatus {
             changed: survey.changes.len(),
             strays: survey.strays().count(),
             changes: changes
-                .map(|(path, c)| ChangedFile { path: path.clone(), in_scope: c.verdict == Verdict::Inside })
+                .into_iter()
+                .map(|(path, c)| ChangedFile {
+                    path: path.clone(),
+                    in_scope: c.verdict == Verdict::Inside,
+                    is_deleted: c.change.after.is_none(),
+                })
                 .collect(),
             by_products: survey.by_products.clone(),
         })

@@ -121,7 +121,8 @@ pub(super) fn problems_of(
                 Action::new(Command::Allow, format!("Allow {opening} in task {task}")).path(&RepoPath::known(&opening)),
             )
             .offer(Action::new(Command::Revert, format!("Revert {path} to its base")).path(path))
-            .offer(Action::new(Command::Disown, format!("Disown: this change is not task {task}'s")).path(path));
+            .offer(Action::new(Command::Disown, format!("Disown: this change is not task {task}'s")).path(path))
+            .offer(Action::new(Command::Diff, format!("Show the change to {path}")).path(path));
         Problem { lines: Some(spot.lines), ..problem }
     };
     spots.into_iter().map(problem).collect()

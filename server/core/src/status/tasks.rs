@@ -9,7 +9,7 @@ use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem};
 use crate::project::{Project, State};
 use crate::survey::Survey;
-use crate::task_file::TaskFile;
+use crate::task_file::{Mention, TaskFile};
 
 pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let focus = project.focus();
@@ -35,6 +35,14 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
             }
             None => {}
         }
+        if !state.is_finished() {
+            problems.extend(
+                file.places
+                    .mentions
+                    .iter()
+                    .filter_map(|(line, it)| Some(scope_warning(it, survey)?.at(&task.file(), *line))),
+            );
+        }
         if state != State::Done {
             let is_focus = focus.is_some_and(|focus| focus.id == task);
             problems.extend(claims(task, file, state, if is_focus { &criteria } else { &[] }));
@@ -43,6 +51,18 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems.extend(graph_problems(project));
     problems.extend(project.ledger.problems.iter().cloned());
     problems
+}
+
+fn scope_warning(mention: &Mention, survey: &Survey) -> Option<Problem> {
+    let Mention::Files(pattern) = mention else { return None };
+    if matches!(pattern.as_str(), "**" | "**/*" | "**/**") {
+        let problem = Problem::new(Code::WholeRepository, "This scope is the whole repository, so no edit can stray.");
+        return Some(problem.hint("Name the files or folders that the task needs."));
+    }
+    let problem = || Problem::new(Code::UnmatchedGlob, format!("`{pattern}` matches no file."));
+    survey.unmatched_globs.contains(pattern).then(|| {
+        problem().hint("Check its spelling, unless the task is to create such files. `*` stays within one folder.")
+    })
 }
 
 /// How a task's file differs from its approved contract.
@@ -91,7 +111,10 @@ fn changed(path: &RepoPath, line: u32, target: &str, exists: bool, changes: Opti
                 .hint(format!("Put the file back, or {restore}."))
         }
     };
-    problem.at(path, line).offer(Action::new(Command::Revert, format!("Restore the approved {what}")).path(path))
+    problem
+        .at(path, line)
+        .offer(Action::new(Command::Revert, format!("Restore the approved {what}")).path(path))
+        .offer(Action::new(Command::Diff, format!("Show what changed in the {what}")).path(path))
 }
 
 fn claims(task: &TaskId, file: &TaskFile, state: State, criteria: &[CriterionStatus]) -> Vec<Problem> {

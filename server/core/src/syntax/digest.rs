@@ -51,6 +51,13 @@ impl Source {
         tokens
     }
 
+    pub(super) fn names(&self, bytes: Range<usize>) -> impl Iterator<Item = &str> {
+        self.tokens(bytes)
+            .into_iter()
+            .filter(|token| token.kind().contains("identifier"))
+            .map(|token| &self.text[token.byte_range()])
+    }
+
     /// The code within `bytes` with no white space, comments or strings, in which to look for marks.
     pub(super) fn code(&self, bytes: Range<usize>) -> String {
         let is_quoted =

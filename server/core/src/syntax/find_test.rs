@@ -68,6 +68,13 @@ impl Source {
                 return self.found(test, [&symbol.path[..], std::slice::from_ref(last)].concat(), &[symbol]);
             }
         }
+        if let Some((path, symbol)) = self.script_case(&typed).filter(|_| fits.is_empty()) {
+            let mut lookup = self.found(test, path, &[symbol]);
+            if let TestLookup::Found(found) = &mut lookup {
+                found.has_table = false;
+            }
+            return lookup;
+        }
         fits.sort_by_key(|symbol| &symbol.path);
         let mut names: Vec<String> = fits.iter().map(|symbol| symbol.name()).collect();
         names.dedup();
@@ -85,6 +92,20 @@ impl Source {
     pub fn test_symbol(&self, test: &TestRef) -> Option<&Symbol> {
         let fits = self.fitting(test, &self.split_case(test).0);
         fits.first().copied().filter(|first| fits.iter().all(|other| other.path == first.path))
+    }
+
+    /// The whole name of a subtest or of one row of a table, and the one test that it comes from.
+    fn script_case(&self, typed: &[String]) -> Option<(Vec<String>, &Symbol)> {
+        let mut fits = self.symbols().iter().filter(|symbol| self.is_script() && symbol.is_test).filter_map(|symbol| {
+            let is_end = |length: &usize| {
+                let own = symbol.path.iter().rev().zip(typed[..*length].iter().rev());
+                *length <= symbol.path.len()
+                    && own.into_iter().all(|(own, typed)| own == typed || (self.has_table(symbol) && fills(own, typed)))
+            };
+            let length = (1..=typed.len()).rev().find(is_end)?;
+            Some(([&symbol.path[..symbol.path.len() - length], typed].concat(), symbol))
+        });
+        fits.next().filter(|_| fits.next().is_none())
     }
 
     /// Parts a name from the case that follows it: pytest's `[id]`, Go's `/subtest`.
@@ -122,13 +143,12 @@ impl Source {
 
     /// A test that names nothing but its own assertions, such as `assert 1 + 1 == 2`.
     fn is_self_contained(&self, symbol: &Symbol) -> bool {
-        let names = self.tokens(symbol.bytes.clone()).into_iter().filter(|token| token.kind().ends_with("identifier"));
         let is_wording = |name: &str| {
             ["assert", "toBe", "toEqual"].iter().any(|prefix| name.starts_with(prefix))
                 || ["expect", "test", "it", "self", "ok", "equal", "t", "testing", "T"].contains(&name)
                 || symbol.path.last().is_some_and(|own| own == name)
         };
-        names.map(|name| &self.text[name.byte_range()]).all(is_wording)
+        self.names(symbol.bytes.clone()).all(is_wording)
     }
 
     /// `symbols` has several when one name is defined more than once.
@@ -162,4 +182,17 @@ impl Source {
             path,
         })
     }
+}
+
+/// Whether a title could come from a template such as `adds %i and $b to ${c}`.
+pub fn fills(template: &str, title: &str) -> bool {
+    let mut pieces = template.split(['%', '$']);
+    let Some(mut rest) = title.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    pieces.all(|piece| {
+        let literal = match piece.strip_prefix('{') {
+            Some(expression) => expression.split_once('}').map_or("", |(_, after)| after),
+            None => piece.trim_start_matches(|c: char| c.is_alphanumeric() || "#._".contains(c)),
+        };
+        rest.split_once(literal).map(|(_, after)| rest = after).is_some()
+    })
 }

@@ -10,7 +10,7 @@ mod script;
 mod test_facts;
 mod test_side;
 
-pub use find_test::{FoundTest, TestLookup};
+pub use find_test::{FoundTest, TestLookup, fills};
 pub use rust::{ModuleDeclaration, module_declarations};
 
 pub use test_facts::TestFacts;

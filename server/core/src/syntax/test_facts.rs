@@ -2,6 +2,7 @@
 
 use super::{Grammar, Source, Symbol};
 use crate::id::Digest;
+use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,11 @@ pub struct TestFacts {
     pub is_only: bool,
     /// Whether it runs over a table of cases, so that one assertion stands for many.
     pub has_table: bool,
+    /// Its names, and apart from them its numbers and strings.
+    pub names: BTreeSet<String>,
+    pub literals: BTreeSet<String>,
+    /// Those of its names that come from a file of test helpers.
+    pub helpers: usize,
 }
 
 /// What the marks of one language look like in code with no white space or strings.
@@ -27,6 +33,8 @@ struct Marks {
     expects_failure: &'static [&'static str],
     tables: &'static [&'static str],
 }
+
+const HELPER_FILES: &[&str] = &["helper", "util", "support", "conftest", "testing", "common", "assertions"];
 
 const RUST: Marks = Marks {
     skips: &["#[ignore", "#[cfg(", "#![cfg(", ",ignore", "#[should_panic", "(){return;"],
@@ -44,6 +52,8 @@ const PYTHON: Marks = Marks {
         "SkipTest",
         "__test__=False",
         "):return",
+        "ifFalse:",
+        "exceptAssertionError",
     ],
     expects_failure: &["mark.xfail", "expectedFailure"],
     tables: &["parametrize(", "subTest(", "in["],
@@ -51,13 +61,18 @@ const PYTHON: Marks = Marks {
 const GO: Marks =
     Marks { skips: &[".Skip(", ".Skipf(", ".SkipNow(", ".T){return"], expects_failure: &[], tables: &[":=range"] };
 const SCRIPT: Marks = Marks {
-    skips: &["(,{skip:", "t.skip(", "ctx.skip(", "context.skip(", "this.skip(", "()=>{return;"],
+    skips: &["(,{skip:", ".skip()", "t.skip(", "()=>{return;"],
     expects_failure: &["(,{todo:", "(,{fails:", "(,{expectFailure:", "t.todo("],
     tables: &[".each", ".for(", "of["],
 };
 
 impl Source {
     pub fn test_facts(&self) -> Vec<TestFacts> {
+        let is_of_helpers = |import: &&std::ops::Range<usize>| {
+            HELPER_FILES.iter().any(|word| self.text[(*import).clone()].contains(word))
+        };
+        let helpers: BTreeSet<&str> =
+            self.imports().iter().filter(is_of_helpers).flat_map(|import| self.names(import.clone())).collect();
         let facts = |symbol: &Symbol| {
             let (code, marks) = (self.marked_code(symbol), self.marks());
             let callees = self.callees(symbol);
@@ -74,13 +89,30 @@ impl Source {
                 .filter(|token| self.is_script() && token.kind() == "string_fragment")
                 .take(1)
                 .map(|token| token.byte_range());
+            let title: Vec<_> = title.collect();
+            let is_literal = |token: &Node| {
+                ["number", "integer", "float", "_literal", "string_content", "string_fragment", "literal_content"]
+                    .iter()
+                    .any(|kind| token.kind().ends_with(kind))
+            };
+            let literals = self
+                .tokens(symbol.bytes.clone())
+                .into_iter()
+                .filter(|token| is_literal(token) && !title.contains(&token.byte_range()));
+            let names: BTreeSet<String> = self.names(symbol.bytes.clone()).map(str::to_owned).collect();
             TestFacts {
+                literals: literals.map(|token| self.text[token.byte_range()].to_owned()).collect(),
+                helpers: names.iter().filter(|name| helpers.contains(name.as_str())).count(),
+                names,
                 name: symbol.name(),
                 line: symbol.line,
-                shape: self.digest_with(symbol.bytes.clone(), &title.collect::<Vec<_>>(), false),
+                shape: self.digest_with(symbol.bytes.clone(), &title, false),
                 source: self.digest(symbol.bytes.clone()),
                 assertions: self.assertions(symbol, true),
-                skips: skips + callees.iter().copied().filter(is_off).count() + self.go_build_constraints(),
+                skips: skips
+                    + callees.iter().copied().filter(is_off).count()
+                    + self.go_build_constraints()
+                    + self.uncollected_classes(symbol),
                 is_only: code.contains("(,{only:")
                     || callees.iter().any(|word| ["only", "fit", "fdescribe"].contains(word)),
                 has_table: marks.tables.iter().any(|mark| code.contains(mark)),
@@ -160,6 +192,12 @@ impl Source {
         chain.flat_map(words).collect()
     }
 
+    /// Pytest collects a class only by its name, or by what it inherits from.
+    fn uncollected_classes(&self, symbol: &Symbol) -> usize {
+        let is_plain = |name: &&String| !name.starts_with("Test") && self.text.contains(&format!("class {name}:"));
+        symbol.path.iter().filter(|_| self.grammar == Some(Grammar::Python)).filter(is_plain).count()
+    }
+
     fn go_build_constraints(&self) -> usize {
         usize::from(self.grammar == Some(Grammar::Go) && self.text.lines().any(|line| line.starts_with("//go:build")))
     }
@@ -187,7 +225,14 @@ impl Source {
             {
                 let statement = statement_of(*token);
                 last_end = statement.end_byte();
-                found.extend((!self.is_vacuous(statement)).then(|| self.digest(statement.byte_range())));
+                let lacks_matcher = word(at) == "expect"
+                    && token.parent().is_some_and(|call| {
+                        call.kind() == "call_expression"
+                            && call.parent().is_some_and(|it| it.kind() == "expression_statement")
+                    });
+                found.extend(
+                    (!self.is_vacuous(statement) && !lacks_matcher).then(|| self.digest(statement.byte_range())),
+                );
             }
         }
         found

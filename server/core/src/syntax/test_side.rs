@@ -4,6 +4,7 @@ use super::{Grammar, Source, Symbol, module_declarations};
 use crate::contract::TestRef;
 use crate::id::Digest;
 use crate::path::RepoPath;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 impl Source {
@@ -83,8 +84,9 @@ impl Source {
         text + &base.text[at..]
     }
 
-    /// The text of this file at `path` with every test taken out but `kept`.
-    pub fn with_only(&self, path: &RepoPath, kept: &TestRef) -> String {
+    /// The text of this file at `path` with every test taken out but `kept`, and with the imports
+    /// of `base` in place of new ones that are then not used.
+    pub fn with_only(&self, path: &RepoPath, kept: &TestRef, base: &Source) -> String {
         let kept = self.find_test(kept).found().and_then(|found| found.symbol.clone()).filter(|_| kept.file == *path);
         let is_other = |symbol: &&Symbol| {
             symbol.is_test && !kept.as_ref().is_some_and(|kept| kept == *symbol || kept.holds(symbol))
@@ -92,6 +94,31 @@ impl Source {
         let mut text = self.text.to_string();
         for other in self.symbols().iter().rev().filter(is_other) {
             text.replace_range(other.bytes.clone(), "");
+        }
+        Source::new(path, text).without_idle_imports(base)
+    }
+
+    fn without_idle_imports(&self, base: &Source) -> String {
+        let old: BTreeSet<&str> = base.imports().iter().flat_map(|import| base.names(import.clone())).collect();
+        let mut gaps = vec![0];
+        gaps.extend(self.imports().iter().flat_map(|import| [import.start, import.end]).chain([self.text.len()]));
+        let used: BTreeSet<&str> = gaps.chunks(2).flat_map(|gap| self.names(gap[0]..gap[1])).collect();
+        let is_idle = |import: &&Range<usize>| {
+            let new: Vec<&str> = self.names((*import).clone()).filter(|name| !old.contains(name)).collect();
+            !new.is_empty() && new.iter().all(|name| !used.contains(name))
+        };
+        let is_replaced = |import: &&str| self.imports().iter().all(|own| self.text[own.clone()] != **import);
+        let mut replaced = Some(
+            base.imports()
+                .iter()
+                .map(|import| &base.text[import.clone()])
+                .filter(is_replaced)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        );
+        let mut text = self.text.to_string();
+        for import in self.imports().iter().rev().filter(is_idle) {
+            text.replace_range(import.clone(), &replaced.take().unwrap_or_default());
         }
         text
     }
@@ -102,8 +129,11 @@ impl Source {
         let modules: Vec<String> =
             self.symbols().iter().filter(|symbol| symbol.path.len() == 1).map(Symbol::name).collect();
         let is_own = |import: &str| {
-            let root = import.rsplit("use ").next().unwrap_or_default().split("::").next().unwrap_or_default().trim();
-            ["crate", "super", "self"].contains(&root) || modules.iter().any(|module| module == root)
+            let root =
+                import.rsplit("use ").next().unwrap_or_default().split([':', ' ', ';']).next().unwrap_or_default();
+            import.lines().any(|line| line.starts_with("pub"))
+                || ["crate", "super", "self"].contains(&root)
+                || modules.iter().any(|module| module == root)
         };
         // A name that the base imports already must not be imported twice.
         let base_imports: String = base

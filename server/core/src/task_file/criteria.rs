@@ -1,8 +1,8 @@
 //! Reads acceptance criteria line by line, because a proof is taken as typed and because people
 //! nest lists in ways that Markdown does not.
 
-use super::Places;
 use super::layout::{Kind, Layout, Line};
+use super::{Mention, Places};
 use crate::contract::{Criterion, Proof, TestRef};
 use crate::text::squeeze;
 use crate::yaml::Reader;
@@ -111,7 +111,10 @@ impl List<'_, '_> {
 
     fn proof(&mut self, line: &Line, proof: Result<Proof, String>) {
         match (proof, self.criteria.last_mut().filter(|_| self.depth.is_some())) {
-            (Ok(proof), Some(criterion)) => drop(criterion.proofs.insert(proof)),
+            (Ok(proof), Some(criterion)) => {
+                self.places.mentions.push((line.number, Mention::Proof(criterion.id.clone(), proof.clone())));
+                criterion.proofs.insert(proof);
+            }
             (Ok(_), None) => {
                 let hint = "Put a criterion above it: `- AC1: WHAT HOLDS`.";
                 self.reader.invalid(line.number, "This proof belongs to no criterion.", hint);

@@ -6,9 +6,9 @@ mod layout;
 mod tests;
 mod write;
 
-pub use write::{render, with_file_added};
+pub use write::{render, with_file_added, with_test_as_proof};
 
-use crate::contract::Contract;
+use crate::contract::{Contract, Proof};
 use crate::id::TaskId;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
@@ -36,10 +36,21 @@ pub struct Places {
     pub files: Option<u32>,
     pub dependencies: BTreeMap<TaskId, u32>,
     pub criteria: BTreeMap<String, u32>,
+    /// What each line names, in order.
+    pub mentions: Vec<(u32, Mention)>,
     /// Criteria whose box is ticked.
     pub ticked: Vec<String>,
     /// A `status` that says that the task is done.
     pub done_claim: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mention {
+    Files(String),
+    Task(TaskId),
+    Requirement(String),
+    /// With the id of its criterion.
+    Proof(String, Proof),
 }
 
 impl TaskFile {
@@ -53,9 +64,19 @@ impl TaskFile {
         for field in root.map(|root| reader.fields(root, "a task", KEYS)).unwrap_or_default() {
             for (line, value) in reader.texts(&field) {
                 match field.key.as_str() {
-                    "files" => task.contract.files.extend(scope::read_pattern(&mut reader, line, &value)),
-                    "blocked_by" => drop(task.places.dependencies.insert(TaskId::new(&value), line)),
-                    "requirements" => drop(task.contract.requirements.insert(value)),
+                    "files" => {
+                        let pattern = scope::read_pattern(&mut reader, line, &value);
+                        task.places.mentions.extend(pattern.clone().map(|pattern| (line, Mention::Files(pattern))));
+                        task.contract.files.extend(pattern);
+                    }
+                    "blocked_by" => {
+                        task.places.mentions.push((line, Mention::Task(TaskId::new(&value))));
+                        task.places.dependencies.insert(TaskId::new(&value), line);
+                    }
+                    "requirements" => {
+                        task.places.mentions.push((line, Mention::Requirement(value.clone())));
+                        task.contract.requirements.insert(value);
+                    }
                     "title" => (task.title, task.places.title) = (value, line),
                     _ => task.places.done_claim = DONE_WORDS.contains(&&*value.to_lowercase()).then_some(line),
                 }

@@ -1,5 +1,4 @@
 use super::*;
-use crate::contract::Proof;
 use crate::text::decode;
 
 const CLEAN: &str = "\
@@ -164,5 +163,20 @@ fn adding_a_file_keeps_the_rest_as_typed() {
     for (before, after) in cases {
         let file = |front: &str| format!("---\n{front}\n---\n# T\n");
         assert_eq!(with_file_added(&TaskId::new("t"), &file(before), "b"), Some(file(after)));
+    }
+}
+
+#[test]
+fn a_test_becomes_a_proof_in_place_of_one_that_it_can_stand_for() {
+    let test = crate::contract::TestRef::parse("a.py::b").unwrap();
+    let cases = [
+        ("- AC1: One\n  more\n", "- AC1: One\n  more\n  - test: a.py::b\n"),
+        ("- AC1: One\n    - manual\n", "- AC1: One\n    - test: a.py::b\n"),
+        ("- AC1: One\n  - keeps: a.py::c\n  - run: x\n", "- AC1: One\n  - keeps: a.py::b\n  - run: x\n"),
+        ("- AC1: One\n  - run: x\n", "- AC1: One\n  - test: a.py::b\n  - run: x\n"),
+    ];
+    for (before, after) in cases {
+        let file = |criterion: &str| format!("## Acceptance criteria\n{criterion}- AC2: Two\n");
+        assert_eq!(with_test_as_proof(&TaskId::new("t"), &file(before), "ac1", &test), Some(file(after)));
     }
 }

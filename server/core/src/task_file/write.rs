@@ -1,7 +1,7 @@
-//! Writes a new task file, and adds to the scope of one that a person wrote.
+//! Writes a new task file, and makes small edits to one that a person wrote.
 
-use super::TaskFile;
-use crate::contract::{Contract, Proof};
+use super::{Mention, TaskFile};
+use crate::contract::{Contract, Proof, TestRef};
 use crate::id::TaskId;
 use crate::text::squeeze;
 use crate::yaml::quote;
@@ -67,4 +67,38 @@ pub fn with_file_added(id: &TaskId, text: &str, pattern: &str) -> Option<String>
         .map(|(name, value)| replace(key, format!("{name}:\n  - {}\n  - {item}\n", value.trim())));
     let attempts = [in_block, at_end_of_brackets, at_start_of_brackets, from_single];
     attempts.into_iter().flatten().find(|edited| TaskFile::parse(id, edited).valid_contract() == Some(&wanted))
+}
+
+/// `text` with `test` as a proof of a criterion: in place of its one test or `manual`, or else
+/// beside its other proofs. Nothing when the file's layout allows no such edit.
+pub fn with_test_as_proof(id: &TaskId, text: &str, criterion: &str, test: &TestRef) -> Option<String> {
+    let task = TaskFile::parse(id, text);
+    let mut wanted = task.valid_contract()?.clone();
+    let own = wanted.criteria.iter_mut().find(|it| it.id.eq_ignore_ascii_case(criterion))?;
+    let old = match own.proofs.iter().filter(|proof| !matches!(proof, Proof::Run(_))).collect::<Vec<_>>()[..] {
+        [only] => own.proofs.take(&only.clone()),
+        _ => None,
+    };
+    let new = if matches!(old, Some(Proof::Keeps(_))) { Proof::Keeps(test.clone()) } else { Proof::Test(test.clone()) };
+    own.proofs.insert(new.clone());
+    let (first, id_of_own) = (*task.places.criteria.get(&own.id)? as usize, own.id.clone());
+    let old_line = task
+        .places
+        .mentions
+        .iter()
+        .find(|(_, it)| old.as_ref().is_some_and(|old| *it == Mention::Proof(id_of_own.clone(), old.clone())));
+    let lines: Vec<String> = text.lines().map(|line| format!("{line}\n")).collect();
+    let indent = |line: &str| line[..line.len() - line.trim_start().len()].to_owned();
+    let attempts: Vec<String> = match old_line.map(|(line, _)| *line as usize - 1) {
+        Some(at) => {
+            vec![format!("{}{}- {new}\n{}", lines[..at].concat(), indent(&lines[at]), lines[at + 1..].concat())]
+        }
+        // The criterion's text may go on for some lines.
+        None => (first..=lines.len().min(first + 20))
+            .map(|at| {
+                format!("{}{}  - {new}\n{}", lines[..at].concat(), indent(&lines[first - 1]), lines[at..].concat())
+            })
+            .collect(),
+    };
+    attempts.into_iter().find(|edited| TaskFile::parse(id, edited).valid_contract() == Some(&wanted))
 }

@@ -35,12 +35,11 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
             format!("-run=^({})$", functions.join("|")),
             bench.argument(&package),
         ];
-        let ran = job.run(bench.site.cancel)?;
+        let mut ran = job.run(bench.site.cancel)?;
         let report = go::parse(&ran.output);
+        ran.output = go::printed(&ran.output);
         let is_case_of = |case: &Case, test: Test| go::is_case_of(case, &go::test_name(&test.found.path));
-        let mut run = bench.judge(ran, &report, &[&bench.file(&package), &bench.dir()], &tests, is_case_of);
-        run.ran.iter_mut().for_each(|ran| ran.output = go::printed(&ran.output));
-        runs.push(run);
+        runs.push(bench.judge(ran, &report, &[&bench.file(&package), &bench.dir()], &tests, is_case_of));
     }
     Ok(runs)
 }

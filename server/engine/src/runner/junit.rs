@@ -6,7 +6,7 @@ use crate::process::Cancelled;
 use ambit_core::litter;
 use ambit_core::path::RepoPath;
 use ambit_core::report::{Case, any};
-use ambit_core::scope::Patterns;
+use ambit_core::scope::{Patterns, glob_folder};
 use ambit_core::syntax::Source;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -39,9 +39,8 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
 
 fn xml_files(top: &Path, glob: &str) -> BTreeMap<PathBuf, Option<Stamp>> {
     let patterns = Patterns::new([&glob.to_owned()]);
-    let literal = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
-    let (mut files, mut pending) =
-        (BTreeMap::new(), vec![RepoPath::known(literal.rsplit_once('/').map_or("", |(folder, _)| folder))]);
+    let start = glob_folder(glob).or(RepoPath::known(glob).parent()).unwrap_or_default();
+    let (mut files, mut pending) = (BTreeMap::new(), vec![start]);
     while let Some(folder) = pending.pop() {
         for (name, is_folder) in disk::children(&top.join(disk::os_path(&folder))) {
             let path = folder.join(name.as_str());

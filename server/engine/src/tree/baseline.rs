@@ -82,13 +82,15 @@ impl WorkTree {
             };
             overlay.insert(path.clone(), base);
         }
-        // From a ref, all of the task's work since then has just been adopted.
-        for recorded in earlier.into_iter().flat_map(|work| &work.changes).filter(|_| from.is_none()) {
+        for recorded in earlier.into_iter().flat_map(|work| &work.changes) {
             let so_far = overlay.get(&recorded.path).cloned().map_or_else(|| self.in_head(&recorded.path), Ok)?;
             // Work that was never committed has just been adopted whole, and is undone already.
             if so_far != recorded.change.before {
                 let undone = base::apply(&recorded.change.reversed(), &so_far, &mut self.objects);
-                overlay.insert(recorded.path.clone(), undone.unwrap_or_else(|_| recorded.change.before.clone()));
+                overlay.insert(
+                    recorded.path.clone(),
+                    undone.unwrap_or_else(|_| if from.is_some() { so_far } else { recorded.change.before.clone() }),
+                );
             }
         }
         let mut adopted = vec![];

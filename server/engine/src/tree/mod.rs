@@ -6,6 +6,7 @@
 mod attribution;
 mod baseline;
 mod copy;
+mod globs;
 mod ignore;
 mod probe;
 mod restore;
@@ -43,6 +44,7 @@ pub struct WorkTree {
     ignore: ignore::Rules,
     hashed: HashMap<RepoPath, (Stamp, ObjectId)>,
     judged: survey::Memory,
+    matched_globs: BTreeSet<String>,
 }
 
 impl WorkTree {

@@ -49,6 +49,13 @@ impl WorkTree {
         Ok(contents)
     }
 
+    pub fn small_uncommitted_files(&self) -> impl Iterator<Item = RepoPath> {
+        let is_small = |path: &&RepoPath| {
+            self.repo.file(path).symlink_metadata().is_ok_and(|meta| meta.len() <= disk::MAX_COMPARED_BYTES)
+        };
+        self.disk.keys().filter(is_small).cloned()
+    }
+
     /// Stores what is at each path, byte for byte, and says what writing `contents` will do.
     pub fn back_up(&mut self, contents: &[(RepoPath, Content)]) -> Result<Vec<Revert>> {
         let is_file = |path: &&RepoPath| {

@@ -89,6 +89,7 @@ impl WorkTree {
             overlooked: Default::default(),
             hashed: Default::default(),
             judged: Default::default(),
+            matched_globs: Default::default(),
         })
     }
 

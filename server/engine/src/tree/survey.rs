@@ -51,6 +51,7 @@ impl WorkTree {
         if survey.suspension.is_some() {
             return Ok(survey);
         }
+        survey.unmatched_globs = self.unmatched_globs(project);
         let (changes, by_products) = self.changes(project)?;
         self.judged.scope.note_changed(changes.keys());
         survey.scope = Arc::new(self.judged.scope.clone());

@@ -1,17 +1,40 @@
-//! Approving, and widening the scope.
+//! Approving, and the amendments that Ambit writes itself.
 
 use super::{Outcome, Session};
 use crate::disk;
 use crate::error::Result;
 use crate::store::MAX_WRITTEN_BYTES;
 use ambit_core::decide::{self, Target};
+use ambit_core::id::TaskId;
 use ambit_core::problem::Refusal;
-use ambit_core::task_file::with_file_added;
+use ambit_core::task_file::{TaskFile, with_file_added, with_test_as_proof};
 use ambit_core::text;
 
 impl Session<'_> {
     pub fn approve(&self, target: Option<&str>) -> Result<Outcome> {
         self.transact(|project, occasion| Ok(decide::approve(project, occasion, target.map(Target::new))?))
+    }
+
+    /// Writes a test into a task's file as the proof of a criterion.
+    pub fn prove(&self, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
+        let test = self.test(test)?;
+        self.transact(|project, occasion| {
+            let task = task.map_or_else(
+                || project.require_focus(None).map(|focus| focus.id.clone()),
+                |task| project.resolve(task),
+            )?;
+            let file = self.repo.file(&task.file());
+            let saved = disk::read(&file, MAX_WRITTEN_BYTES).unwrap_or_default();
+            let edited = with_test_as_proof(&task, &text::decode(&saved), criterion, &test).ok_or_else(|| {
+                Refusal::request(
+                    format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
+                    format!("Write `- test: {test}` under it."),
+                )
+            })?;
+            let decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
+            disk::write(&file, text::with_line_ends_of(&saved, edited).as_bytes())?;
+            Ok(decision)
+        })
     }
 
     /// Adds to the approved scope, and writes the same into the task's file.

@@ -131,7 +131,7 @@ impl Session<'_> {
         Ok(contract)
     }
 
-    fn test(&self, typed: &str) -> Result<TestRef> {
+    pub(super) fn test(&self, typed: &str) -> Result<TestRef> {
         let refuse = |cause: String| {
             Refusal::request(format!("{cause}."), "Write it as FILE::NAME, such as tests/test_a.py::test_b.")
         };

@@ -3,11 +3,14 @@
 use super::{Outcome, Session};
 use crate::error::{Doing, Result};
 use crate::store::Transaction;
+use crate::tree::WorkTree;
 use crate::{disk, runner};
-use ambit_core::config::{Approvals, Config, Suggestion, template};
-use ambit_core::journal::{self, Event};
+use ambit_core::change::Mode;
+use ambit_core::config::{Approvals, Config, Gate, Suggestion, template};
+use ambit_core::journal::{self, Event, Finding};
 use ambit_core::path::{AMBIT_DIR, CONFIG, RepoPath};
 use ambit_core::problem::Refusal;
+use ambit_core::scope::is_lock_file;
 use ambit_core::text::list;
 
 impl Session<'_> {
@@ -39,7 +42,10 @@ impl Session<'_> {
             }
             found => format!("Tests run with {found}"),
         };
-        Ok((said(format!("Wrote {CONFIG}. {found}.")), gates.into_iter().map(|it| it.gate.run).collect()))
+        Ok((
+            said(format!("Wrote {CONFIG}. {found}.")),
+            gates.into_iter().map(|it| format!("`{}`", it.gate.run)).collect(),
+        ))
     }
 
     /// Runs the gates that `init` finds, and turns on those that pass.
@@ -48,13 +54,17 @@ impl Session<'_> {
         let (mut gates, mut lines) = (untried.clone(), vec![]);
         for Suggestion { name, gate, trial } in &mut gates {
             (self.progress)(&format!("Trying gate {name}: {}", gate.run));
-            let finding = runner::run_gate(self.repo.root(), &Config::default(), gate, &[], &self.cancel)?.finding();
+            let finding = self.try_gate(gate)?;
             let cause = finding.message.chars().take(200).collect::<String>();
             let passes = finding.outcome == journal::Outcome::Passed;
             lines.push(format!(
-                "The gate {name} (`{}`) {}.",
+                "The gate {name} (`{}`) {}",
                 gate.run,
-                if passes { "passes" } else { "fails already, and stays off" }
+                if passes {
+                    "passes.".into()
+                } else {
+                    format!("fails already, and stays off: {}", cause.lines().next().unwrap_or_default())
+                }
             ));
             *trial = Some(if passes { Ok(()) } else { Err(cause) });
         }
@@ -78,5 +88,33 @@ impl Session<'_> {
             ));
         }
         Ok(Outcome { file: Some(path), ..Outcome::said(lines.join("\n")) })
+    }
+
+    /// Nobody chose this command, so what it rewrites is put back.
+    fn try_gate(&self, gate: &Gate) -> Result<Finding> {
+        let project = self.project()?;
+        let mut before = WorkTree::scan_against(&self.repo, &project, None)?;
+        let uncommitted =
+            before.back_up(&before.small_uncommitted_files().map(|path| (path, None)).collect::<Vec<_>>())?;
+        let ran = runner::run_gate(self.repo.root(), &Config::default(), gate, &[], &self.cancel);
+        let mut contents = vec![];
+        let mut after = WorkTree::scan_against(&self.repo, &project, None)?;
+        for path in after.moved_since(&mut before)?.into_keys() {
+            let kept = uncommitted.iter().find(|it| it.path == path).and_then(|it| it.change.before.clone());
+            if let Some(entry) = kept
+                .clone()
+                .or(before.on_disk(&path)?)
+                .filter(|entry| entry.mode != Mode::Submodule && !is_lock_file(&path))
+            {
+                contents.extend(after.contents(vec![(path, Some(entry))], kept.is_some())?);
+            }
+        }
+        if contents.is_empty() {
+            return Ok(ran?.finding());
+        }
+        Transaction::begin(&self.repo)?.commit(vec![Event::Reverted(after.back_up(&contents)?)])?;
+        after.overwrite(&contents)?;
+        let files = list(contents.iter().map(|(path, _)| path));
+        Ok(Finding::error(format!("it rewrote {files}. That was put back; `ambit revert --undo` has its version.")))
     }
 }

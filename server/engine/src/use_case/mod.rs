@@ -16,9 +16,9 @@ pub use draft::NewTask;
 
 use crate::error::Result;
 use crate::git::Settings;
-use crate::process::Cancel;
+use crate::process::{Cancel, Ran};
 use crate::repo::Repo;
-use crate::store::Transaction;
+use crate::store::{Transaction, save_output};
 use ambit_core::actor::{AGENT_MARKERS, Actor, Via};
 use ambit_core::config::ConfigFile;
 use ambit_core::decide::{Decision, Occasion};
@@ -26,6 +26,7 @@ use ambit_core::path::{CONFIG, RepoPath};
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
 use jiff::Timestamp;
+use std::path::Path;
 
 /// One request's circumstances.
 pub struct Session<'a> {
@@ -36,6 +37,8 @@ pub struct Session<'a> {
     pub cancel: Cancel,
     /// Told what is running.
     pub progress: &'a dyn Fn(&str),
+    /// Told which file has the output of each command that has ended.
+    pub output: &'a dyn Fn(&Path),
 }
 
 /// What a use case did. With problems, it did part of what was asked, or found something.
@@ -76,6 +79,12 @@ impl Session<'_> {
         let decision = decide(&transaction.project, &self.occasion(&transaction.project)?)?;
         transaction.commit(decision.events)?;
         Ok(Outcome::said(decision.message))
+    }
+
+    fn keep_output(&self, ran: &Ran) -> Result<String> {
+        let log = save_output(&self.repo, &ran.command, &ran.output)?;
+        (self.output)(&self.repo.state_dir().join(&log));
+        Ok(log)
     }
 
     fn paths(&self, typed: &[String]) -> Result<Vec<RepoPath>> {

@@ -1,8 +1,9 @@
 //! Replays the reds that passing tests lack, in a scratch copy and never in the work tree.
 
 use super::trials::Trials;
+use crate::disk;
 use crate::error::{Error, Result};
-use crate::store::save_output;
+use crate::runner::Site;
 use crate::tree::{ScratchCopy, WorkTree};
 use ambit_core::contract::TestRef;
 use ambit_core::decide;
@@ -10,6 +11,7 @@ use ambit_core::journal::{Check, Event, Finding};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::red::{Lack, Miss};
 use ambit_core::replay::{Stage, replayed, without_replay};
+use ambit_core::syntax::Source;
 use ambit_core::text::list;
 use jiff::Timestamp;
 use std::collections::BTreeMap;
@@ -72,7 +74,8 @@ impl Trials<'_> {
         let mut without = self.stage(&mut copy, Stage::Without, tests)?;
         for test in tests {
             if Stage::may_build_alone(test, &without[test].0) {
-                without.extend(self.stage(&mut copy, Stage::Alone(test), std::slice::from_ref(test))?);
+                let alone = self.stage(&mut copy, Stage::Alone(test), std::slice::from_ref(test))?;
+                without.extend(alone.into_iter().filter(|(_, (finding, _))| Stage::control(finding).is_ok()));
             }
         }
         let mut controls = Findings::new();
@@ -96,10 +99,16 @@ impl Trials<'_> {
         }
         let contract = self.focus()?.contract.clone();
         self.tree.set_stage(copy, stage, &self.survey, &contract)?;
-        let site = self.site(copy.root(), copy.env())?;
+        // Errors name the copy's lines, which may not be the work tree's.
+        let mut survey = self.survey.clone();
+        for test in tests.iter().filter(|_| stage != Stage::Ruined) {
+            let text = disk::read_text(&copy.root().join(disk::os_path(&test.file))).unwrap_or_default();
+            survey.tests.insert(test.clone(), Source::new(&test.file, text).find_test(test));
+        }
+        let site = Site { survey: &survey, ..self.site(copy.root(), copy.env())? };
         for batch in decide::batches(site.config, tests.iter().cloned().map(Check::Test).collect()) {
             for (ran, shown) in site.run(&batch)? {
-                let log = ran.map(|ran| save_output(&self.session.repo, &ran.command, &ran.output)).transpose()?;
+                let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
                 for (check, mut finding) in shown {
                     finding.message = finding.message.replace(&format!("{}/", copy.root().display()), "");
                     findings.extend(check.test().map(|test| (test.clone(), (finding, log.clone()))));

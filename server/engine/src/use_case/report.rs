@@ -1,12 +1,16 @@
 //! Use cases that change nothing.
 
 use super::Session;
+use crate::disk;
 use crate::error::Result;
 use crate::store::{Loader, all_lines, remembered_list};
 use crate::tree::WorkTree;
+use ambit_core::base::Blobs;
 use ambit_core::id::TaskId;
+use ambit_core::path::RepoPath;
 use ambit_core::project::{Project, TaskSummary};
 use ambit_core::status::Status;
+use ambit_core::text;
 use ambit_core::timeline::{Moment, timeline};
 
 impl Session<'_> {
@@ -19,6 +23,18 @@ impl Session<'_> {
         let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
         let status = Status::of(&project, &tree.survey(&project)?);
         Ok((project, status))
+    }
+
+    /// What a file is measured against: its base, or for a task or the config, its approved text.
+    pub fn base_text(&self, typed: &str) -> Result<(RepoPath, String)> {
+        let (project, path) = (self.project()?, self.repo.typed_path(&self.folder, typed)?);
+        if path.is_ambit_file() {
+            let text = project.approved_text(&path).ok().or_else(|| disk::read_text(&self.repo.file(&path)));
+            return Ok((path, text.unwrap_or_default()));
+        }
+        let mut tree = WorkTree::open(&self.repo, &project, project.baseline())?;
+        let bytes = tree.in_base(&path)?.and_then(|entry| tree.objects.read(&entry.id));
+        Ok((path, text::decode(&bytes.unwrap_or_default())))
     }
 
     pub fn list(&self) -> Result<Vec<TaskSummary>> {

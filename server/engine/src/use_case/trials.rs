@@ -5,7 +5,7 @@ use crate::disk::Stamp;
 use crate::error::{Doing, Result};
 use crate::process::{Cancelled, POLL, Variables};
 use crate::runner::Site;
-use crate::store::{Transaction, lock_file, save_output};
+use crate::store::{Transaction, lock_file};
 use crate::tree::{RunningMark, WorkTree};
 use ambit_core::base::Overlay;
 use ambit_core::decide::{self, Batch};
@@ -15,7 +15,7 @@ use ambit_core::path::RepoPath;
 use ambit_core::problem::Problem;
 use ambit_core::project::{Focus, Project};
 use ambit_core::scope::is_lock_file;
-use ambit_core::survey::Survey;
+use ambit_core::survey::{FILES_LISTED, Survey};
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
@@ -128,7 +128,7 @@ impl Trials<'_> {
         }
         let mut trials = vec![];
         for (ran, findings) in shown.into_iter().filter(|(_, findings)| !findings.is_empty()) {
-            let log = ran.map(|ran| save_output(repo, &ran.command, &ran.output)).transpose()?;
+            let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
             for (check, finding) in findings {
                 let test = check.test();
                 let source = test.and_then(|test| Some(self.survey.tests[test].found()?.source.clone()));
@@ -147,7 +147,9 @@ impl Trials<'_> {
                 });
             }
         }
-        self.record(Event::Ran { task: self.task.clone(), trials, by_products, rewritten })?;
+        let changes = self.survey.changes.iter().map(|(path, changed)| (path.clone(), changed.change.after.clone()));
+        let changes = (changes.len() <= FILES_LISTED).then(|| changes.collect());
+        self.record(Event::Ran { task: self.task.clone(), trials, by_products, rewritten, changes })?;
         drop(mark);
         (self.survey, self.tree) = (after.survey(&self.project)?, after);
         ended.map(|()| edited)

@@ -1,0 +1,31 @@
+/** Compares a file with its base, or a task with its approved text. */
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { Model } from "./model";
+import { type Argument, getBase } from "./protocol";
+
+const SCHEME = "ambit-base";
+
+export function provideBases(model: Model): vscode.Disposable {
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  const provider: vscode.TextDocumentContentProvider = {
+    onDidChange: changed.event,
+    provideTextDocumentContent: async (uri) =>
+      uri.query === "deleted" ? "" : ((await model.client.sendRequest(getBase, { uri: uri.fsPath })) ?? ""),
+  };
+  const reload = (): void =>
+    vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME).forEach(({ uri }) => changed.fire(uri));
+  return vscode.Disposable.from(changed, vscode.workspace.registerTextDocumentContentProvider(SCHEME, provider), model.onDidChange(reload));
+}
+
+export async function showDiff(model: Model, { path: given = "" }: Argument): Promise<void> {
+  const file = path.isAbsolute(given) ? vscode.Uri.file(given) : model.uri(given);
+  const base = file.with({ scheme: SCHEME });
+  const now = await vscode.workspace.fs.stat(file).then(
+    () => file,
+    () => base.with({ query: "deleted" }),
+  );
+  const against = file.path.includes("/.ambit/") ? "approved" : "base";
+  await vscode.commands.executeCommand("vscode.diff", base, now, `${path.basename(file.path)} (${against} ↔ now)`);
+}

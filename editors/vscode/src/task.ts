@@ -1,0 +1,33 @@
+/** A task as the server describes it, and the words for that. The board's page shares this file. */
+
+export type Evidence = "none" | "failed" | "error" | "stale" | "passed";
+export type State = "in-progress" | "todo" | "blocked" | "done" | "dropped";
+
+export interface Task {
+  id: string;
+  title: string;
+  state: State;
+  focus: boolean;
+  path: string;
+  feature: string | null;
+  dependencies: string[];
+  waits_for: string[];
+  evidence: Evidence[];
+}
+
+export const STATE_NAMES: Record<State, string> = {
+  "in-progress": "In progress",
+  todo: "To do",
+  blocked: "Blocked",
+  done: "Done",
+  dropped: "Dropped",
+};
+
+export function isFinished(task: Pick<Task, "state">): boolean {
+  return task.state === "done" || task.state === "dropped";
+}
+
+export function progress(task: Task): string {
+  const proven = task.evidence.filter((evidence) => evidence === "passed").length;
+  return task.evidence.length === 0 ? "No criteria yet" : `${proven} of ${task.evidence.length} proven`;
+}

@@ -1,0 +1,47 @@
+//! What an editor offers in and round task files: completion, navigation, hovers and overviews.
+
+mod completion;
+mod hover;
+mod navigation;
+mod overview;
+
+pub use completion::{Completion, Kind, complete};
+pub use hover::hover;
+pub use navigation::{Heading, definition, outline, references};
+pub use overview::{Standing, TaskOverview, overview, standing};
+
+use crate::id::TaskId;
+use crate::path::RepoPath;
+use crate::project::Project;
+use crate::requirement::{self, Requirement};
+use crate::task_file::Mention;
+
+/// The work tree as the editor shows it, unsaved text included.
+pub trait Files {
+    fn text(&self, path: &RepoPath) -> Option<String>;
+    /// The names in a folder, each with whether it is a folder itself.
+    fn children(&self, folder: &RepoPath) -> Vec<(RepoPath, bool)>;
+}
+
+/// A place in a file: a line from 1, its text, and a byte offset in that.
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor<'a> {
+    pub path: &'a RepoPath,
+    pub line: u32,
+    pub text: &'a str,
+    pub column: usize,
+}
+
+/// What a task file names at the cursor. Of several on one line, the last that starts before it.
+fn mention<'a>(project: &'a Project, task: &TaskId, cursor: Cursor) -> Option<&'a Mention> {
+    let on_line =
+        project.task_file(task)?.places.mentions.iter().filter(|(line, _)| *line == cursor.line).map(|(_, it)| it);
+    let before = &cursor.text[..cursor.column];
+    on_line.clone().nth(before.matches(',').count()).or(on_line.clone().next_back())
+}
+
+pub fn find_requirement(files: &impl Files, task: &TaskId, written: &str) -> Option<(RepoPath, Requirement)> {
+    let (path, id) = requirement::locate(task, written)?;
+    let found = requirement::requirements(&files.text(&path)?).into_iter().find(|it| it.id.eq_ignore_ascii_case(id))?;
+    Some((path, found))
+}

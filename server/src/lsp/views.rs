@@ -1,0 +1,69 @@
+//! The answers to Ambit's own requests, from which an editor draws its views.
+
+use super::workspace::Workspace;
+use ambit_core::actor::Via;
+use ambit_core::assist;
+use ambit_core::path::RepoPath;
+use ambit_engine::use_case::Session;
+use ambit_engine::{Cancel, Repo};
+use serde_json::{Value, json};
+
+const MOMENTS_SHOWN: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub enum View {
+    Tasks,
+    Standing,
+    Timeline,
+    Base,
+}
+
+/// Some answers have to wait for git or the journal, and so are worked out away from the main loop.
+pub enum Answer {
+    Now(Value),
+    Later(Box<dyn FnOnce() -> Value + Send>),
+}
+
+impl Workspace {
+    pub fn view(&self, view: View, path: RepoPath) -> Option<Answer> {
+        let (project, survey, repo) = (self.project()?, self.survey()?, self.repo.clone());
+        Some(match view {
+            View::Tasks => {
+                let lines = self
+                    .focus()
+                    .iter()
+                    .flat_map(|focus| focus.criteria.iter().map(|it| project.line_of(&focus.id, Some(&it.id))))
+                    .collect::<Vec<_>>();
+                let changes = self.focus().map(|focus| &focus.changes[..]).unwrap_or_default();
+                let unowned =
+                    survey.changes.keys().filter(|_| self.focus().is_none()).take(ambit_core::survey::FILES_LISTED);
+                Answer::Now(json!({
+                    "tasks": assist::overview(project, self.focus()), "criterion_lines": lines,
+                    "changes": changes, "changed": survey.changes.len(), "uncommitted": unowned.collect::<Vec<_>>(),
+                }))
+            }
+            View::Standing => Answer::Now(json!(assist::standing(project, survey, &path))),
+            View::Timeline => later(repo, |session| {
+                let moments = session.log(None).ok()?;
+                Some(
+                    json!({ "events": moments.iter().rev().take(MOMENTS_SHOWN).collect::<Vec<_>>(), "logs": session.repo.state_dir().to_string_lossy() }),
+                )
+            }),
+            View::Base => later(repo, move |session| Some(session.base_text(path.as_str()).ok()?.1.into())),
+        })
+    }
+}
+
+fn later(repo: Repo, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> Answer {
+    Answer::Later(Box::new(|| {
+        let session = Session {
+            repo,
+            folder: RepoPath::default(),
+            via: Via::Editor,
+            cancel: Cancel::default(),
+            progress: &|_| {},
+            output: &|_| {},
+        };
+        answer(&session).unwrap_or_default()
+    }))
+}

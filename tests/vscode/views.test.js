@@ -1,0 +1,152 @@
+// The side bar, the Explorer's badges, the board and the pickers, in real VS Code.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Workbench } from "./workbench.js";
+
+const STRAY = "app [id]/naïve page.py";
+const HOSTILE = "Show <img src=x onerror=alert(1)> $(bug) as text";
+
+function prepare(code) {
+  const task = (title, dependencies) =>
+    `---\nfiles: [docs]\nblocked_by: [${dependencies}]\n---\n# ${title}\n\n## Acceptance criteria\n\n- AC1: One\n  - run: true\n- AC2: Two\n  - run: true\n`;
+  code.write(".ambit/tasks/settings.md", task("Read the limit from the settings", ""));
+  code.write(".ambit/tasks/headers.md", task("Send a Retry-After header with each rejected request, in seconds", "limit, settings"));
+  code.write(".ambit/tasks/page.md", task(HOSTILE, "limit"));
+  code.write(".ambit/features/quotas/tasks/monthly.md", task("Count requests by month", "headers, limit"));
+  code.write(".ambit/tasks/logs.md", task("Log rejections", ""));
+  code.write(STRAY, "größe = '😀'\n");
+}
+
+test("a task is run from the views", async (context) => {
+  const code = await Workbench.for(context, { prepare });
+  const { page } = code;
+  await code.status("No task").waitFor();
+  await code.command("Ambit: Start Task");
+  await code.pick("settings", "Read the limit");
+  await code.status("0 of 2 proven").waitFor();
+  await code.command("Ambit: Close Task");
+  await code.toast("Closed task settings").waitFor();
+
+  await code.command("View: Show Ambit");
+  await code.row("Reject requests").hover();
+  await code.row("Reject requests").getByRole("button", { name: "Start Task" }).click();
+  await code.row("AC1 none").waitFor();
+  await code.row("AC1 none").hover();
+  await page.getByRole("button", { name: "Verify All Criteria" }).click();
+  await code.row("AC1 failed").waitFor();
+  await code.toast("AC1 failed").getByRole("button", { name: "Show Output" }).click();
+  await page.locator(".output-view .view-line", { hasText: "grep" }).first().waitFor();
+  await code.command("View: Toggle Panel Visibility");
+
+  // A click on a change compares it with the base.
+  code.write(STRAY, "größe = '😀!'\n");
+  code.write("docs/api.md", "429\n");
+  await code.row("naïve page.py").click();
+  await page.locator(".monaco-diff-editor .char-insert").first().waitFor({ state: "attached" });
+  await page.locator(".statusbar-item.warning-kind", { hasText: "1 out of scope" }).waitFor();
+  await code.row("AC3 stale").hover();
+  await code.row("AC3 stale").getByRole("button", { name: "Verify Task" }).click();
+  await code.row("AC3 passed").waitFor();
+  await code.command("Notifications: Clear All Notifications");
+  await code.photograph("side-bar");
+
+  await code.command("View: Show Explorer");
+  await page.locator(".explorer-folders-view .monaco-icon-label[aria-label*='outside the task']", { hasText: "naïve page.py" }).waitFor();
+  await code.open("src/limit.py");
+  await page.locator(".explorer-folders-view .monaco-icon-label[aria-label*=\"In the task's scope\"]", { hasText: "limit.py" }).waitFor();
+  await code.open(".ambit/tasks/limit.md");
+  await code.lens("AC1: stale").waitFor();
+  await code.line("The sixth request").hover({ position: { x: 90, y: 8 } });
+  await page.locator(".monaco-hover", { hasText: "in a run of" }).waitFor();
+  await page.locator(".monaco-hover", { hasText: "Quick Fix..." }).waitFor();
+  await code.photograph("explorer");
+
+  // The board shows text as text, follows the evidence, and takes the keyboard.
+  await code.command("Ambit: Show Board");
+  const board = code.webview();
+  const card = (text) => board.locator(".card", { hasText: text });
+  await card(HOSTILE).waitFor();
+  assert.equal(await board.locator("img").count(), 0);
+  await card("1 of 4 proven, 2 stale").focus();
+  await code.photograph("board");
+  code.write("docs/api.md", "429!\n");
+  await card("0 of 4 proven, 3 stale").waitFor();
+  await page.keyboard.press("ArrowRight");
+  const next = await board.locator(".card:focus").getAttribute("data-id");
+  await page.keyboard.press("Enter");
+  await page.locator(".tab.active", { hasText: `${next}.md` }).waitFor();
+  assert.ok(["headers", "page"].includes(next));
+
+  await code.command("View: Show Ambit");
+  await code.row("naïve page.py").hover();
+  await code.row("naïve page.py").getByRole("button", { name: "Allow This File" }).click();
+  await code.status("out of scope").waitFor({ state: "detached" });
+  await code.command("Ambit: Pause Task");
+  await code.answer("Where does the work stand?", "Half way");
+  await code.row("paused").waitFor();
+
+  // A crashed server comes back by itself.
+  const [crashed] = code.servers();
+  process.kill(crashed, "SIGKILL");
+  code.write(".ambit/tasks/after.md", "# After the crash\n");
+  await code.row("After the crash").waitFor();
+  assert.notDeepEqual(code.servers(), [crashed]);
+});
+
+test("the walkthrough leads from nothing to a receipt", async (context) => {
+  const code = await Workbench.for(context, { prepare: (it) => it.sh("rm -r .ambit"), settings: { "ambit.verifyOnSave": true } });
+  const { page } = code;
+  await page.locator(".activitybar [aria-label^='Ambit']").first().waitFor();
+  await code.command("Welcome: Open Walkthrough");
+  await code.pick("first task", "Your first task with Ambit");
+  await page.locator(".getting-started-step", { hasText: "Set up the repository" }).click();
+  await code.webview().getByText("One folder").waitFor();
+  await code.photograph("walkthrough");
+  await page.locator(".getting-started-step .monaco-button", { hasText: "Set Up This Repository" }).click();
+  await code.line("kind: pytest").waitFor();
+
+  await code.command("Ambit: New Task");
+  await code.answer("What does the task achieve?", "Limit requests");
+  await page.getByPlaceholder("The files that the task may change").waitFor();
+  await code.pick("src/limit", "src/limit.py");
+  await code.photograph("picker");
+  await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await code.line("Acceptance criteria").click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText("\n- AC1: It is limited\n  - test: tests/test_limit.py::test_si");
+  await page.keyboard.press("Control+Space");
+  await page.locator(".suggest-widget .monaco-list-row", { hasText: "test_sixth_request" }).click();
+  await page.keyboard.press("Control+s");
+  await page.locator(".tab.dirty").waitFor({ state: "detached" });
+  await code.lens("Start").click();
+  await code.status("0 of 1 proven").waitFor();
+
+  await code.open("src/limit.py");
+  await code.line("return 200").click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText(" if nth <= 5 else 429");
+  await page.keyboard.press("Control+s");
+  await code.status("1 of 1 proven").waitFor();
+  await code.command("Ambit: Close Task");
+  await code.toast("Closed task limit-requests").waitFor();
+});
+
+test("a missing program is explained", async (context) => {
+  const code = await Workbench.for(context, { settings: { "ambit.path": "/nowhere/ambit" } });
+  await code.toast("cargo install").waitFor();
+  assert.deepEqual(code.servers(), []);
+});
+
+test("nothing runs until the workspace is trusted", async (context) => {
+  const code = await Workbench.for(context, { isTrusted: false });
+  await code.page.getByRole("button", { name: "No, I don't trust the authors" }).click();
+  await code.status("Restricted Mode").waitFor();
+  await code.open(".ambit/tasks/limit.md");
+  await code.command("Workspaces: Manage Workspace Trust");
+  const trust = code.page.getByRole("button", { name: /^Trust/ }).first();
+  await trust.waitFor();
+  assert.deepEqual(code.servers(), []);
+  await trust.click();
+  await code.status("No task").waitFor();
+  assert.equal(code.servers().length, 1);
+});
