@@ -48,6 +48,10 @@ have_node() {
     PATH=$TOOLS/node/bin:$PATH npm_packages tests/runners runner-packages || or_install "micromamba, or Node.js 22 or later"
 }
 
+have_agents() {
+  PATH=$TOOLS/node/bin:$PATH npm_packages tests/agents agent-packages || or_install "npm, to fetch Pi and Gemini CLI"
+}
+
 have_nextest() {
   command -v cargo-nextest >/dev/null || conda_forge nextest cargo-nextest || or_install "cargo-nextest"
 }

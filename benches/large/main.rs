@@ -6,7 +6,9 @@ mod repository;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 
-use repository::{OUTSIDE, PARTLY_OPEN, TASK, source_file};
+use repository::{INSIDE, OUTSIDE, PARTLY_OPEN, TASK, source_file};
+use serde_json::{Value, json};
+use std::io::Write;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 use support::{Editor, Sandbox};
@@ -40,6 +42,24 @@ fn measure(repo: &Sandbox, files: usize, tasks: usize) {
     let row = |what: &str, millis: f64| println!("  {what:46}{millis:9.2} ms  {:7.3} × git status", millis / git);
     row("git status", git);
     row("ambit status", status);
+
+    let guard = std::env::var("TDD_GUARD").ok();
+    let edit = |path: &str| {
+        let input = json!({ "file_path": repo.root.join(path), "content": "new\n" });
+        json!({ "hook_event_name": "PreToolUse", "session_id": "s", "transcript_path": "", "cwd": repo.root,
+            "tool_name": "Write", "tool_input": input })
+    };
+    let turn = |_| {
+        let ours = |path, is_denied| hook(repo, "ambit", &["hook", "claude"], &edit(path), is_denied);
+        let theirs = guard.as_ref().map_or(f64::NAN, |program| hook(repo, program, &[], &edit("notes.md"), false));
+        [ours(INSIDE, false), ours(&source_file(1), true), theirs]
+    };
+    let turns: Vec<[f64; 3]> = (0..RUNS * 3).map(turn).collect();
+    let [passed, denied, theirs] = [0, 1, 2].map(|which| percentile(turns.iter().map(|turn| turn[which]), 50));
+    row("hook before an edit, no objection", passed);
+    row("hook before an edit, denied", denied);
+    let (what, ratios) = ("tdd-guard on an ignored file", [theirs / passed, theirs / denied]);
+    println!("  {what:46}{theirs:9.2} ms  {:.0} × and {:.0} × those", ratios[0], ratios[1]);
 
     let start = |_| {
         let began = Instant::now();
@@ -124,6 +144,19 @@ fn command(repo: &Sandbox, program: &str, args: &[&str]) -> f64 {
     let began = Instant::now();
     assert!(repo.command(program).args(args).stdout(Stdio::null()).status().unwrap().success());
     millis(began)
+}
+
+fn hook(repo: &Sandbox, program: &str, args: &[&str], payload: &Value, is_denied: bool) -> f64 {
+    let mut command = repo.command(program);
+    command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let (payload, began) = (payload.to_string(), Instant::now());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let took = millis(began);
+    assert!(output.status.success());
+    assert_eq!(String::from_utf8_lossy(&output.stdout).contains("deny"), is_denied);
+    took
 }
 
 fn millis(since: Instant) -> f64 {

@@ -6,6 +6,7 @@ use ambit_core::record::{Body, Sealed};
 
 const FILES_IN_A_FOLDER: usize = 20;
 pub const TASK: &str = ".ambit/tasks/focus.md";
+pub const INSIDE: &str = "work/c.rs";
 /// Each has 5,000 lines. The first is outside the scope; the second is open in one function only.
 pub const OUTSIDE: &str = "src/outside.rs";
 pub const PARTLY_OPEN: &str = "src/partly_open.rs";

@@ -1,5 +1,6 @@
-//! `ambit`: a command line and a language server over one engine. Both only translate and render.
+//! `ambit`: a command line, a language server and an agent's hook over one engine. All only translate and render.
 
+mod agent;
 mod cli;
 mod demo;
 mod lsp;

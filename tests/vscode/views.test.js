@@ -1,7 +1,7 @@
 // The side bar, the Explorer's badges, the board and the pickers, in real VS Code.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Workbench } from "./workbench.js";
+import { PROJECT, Workbench } from "./workbench.js";
 
 const STRAY = "app [id]/naïve page.py";
 const HOSTILE = "Show <img src=x onerror=alert(1)> $(bug) as text";
@@ -81,6 +81,10 @@ test("a task is run from the views", async (context) => {
   await code.row("naïve page.py").hover();
   await code.row("naïve page.py").getByRole("button", { name: "Allow This File" }).click();
   await code.status("out of scope").waitFor({ state: "detached" });
+  code.sh(`'${PROJECT}/editors/vscode/bin/ambit' request src/billing.py --note 'It has the price'`);
+  await code.toast("src/billing.py: It has the price").getByRole("button", { name: "Reject" }).click();
+  await code.answer("Why is it rejected?", "Not now");
+  await code.toast("Rejected the request for src/billing.py").waitFor();
   await code.command("Ambit: Pause Task");
   await code.answer("Where does the work stand?", "Half way");
   await code.row("paused").waitFor();

@@ -6,10 +6,10 @@ import { showBadges } from "./badges";
 import { offerBoard } from "./board";
 import { provideBases, showDiff } from "./diff";
 import { Model } from "./model";
-import { registerReveal, showOutcome } from "./outcome";
+import { announce, registerReveal, showOutcome } from "./outcome";
 import { findProgram } from "./program";
 import { complete } from "./prompts";
-import { type Outcome, runOutput, saveDocuments, somethingChanged, statusChanged } from "./protocol";
+import { type Outcome, announcement, runOutput, saveDocuments, somethingChanged, statusChanged } from "./protocol";
 import { showSideBar } from "./sideBar";
 import { showStatusBar } from "./statusBar";
 
@@ -57,6 +57,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     client.onNotification(statusChanged, (status) => model.set(status)),
     client.onNotification(somethingChanged, () => model.refresh()),
     client.onNotification(runOutput, ({ text }) => runs.appendLine(text)),
+    client.onNotification(announcement, ({ message, choices }) => void announce(message, choices)),
     client.onRequest(saveDocuments, ({ uris }) => save(uris)),
     client.onDidChangeState(({ newState }) => newState === State.Stopped && model.clear()),
   );

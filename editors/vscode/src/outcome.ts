@@ -1,6 +1,7 @@
 /** Tells the user how a command ended. Each reason for a refusal is a link to its place. */
 
 import * as vscode from "vscode";
+import type { Command } from "vscode-languageclient/node";
 import type { Model } from "./model";
 import type { Outcome, Problem } from "./protocol";
 
@@ -44,6 +45,13 @@ export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.O
   } else if (choice) {
     await vscode.commands.executeCommand("workbench.actions.view.problems");
   }
+}
+
+/** Each choice is a button with its title's first word. */
+export async function announce(message: string, choices: Command[]): Promise<void> {
+  const buttons = choices.map((choice) => ({ ...choice, title: choice.title.split(" ")[0] ?? "" }));
+  const chosen = await vscode.window.showWarningMessage(message, ...buttons);
+  await (chosen && vscode.commands.executeCommand(chosen.command, chosen.arguments?.[0]));
 }
 
 function link(model: Model, problem: Problem, isShort: boolean): string {

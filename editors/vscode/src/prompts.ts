@@ -37,6 +37,7 @@ export async function complete(model: Model, command: string, source: unknown): 
       note: () => ask("What did you see?"),
     },
     "ambit.accept": { problem: () => ask("Which test or criterion?"), note: () => ask("Why is that acceptable?") },
+    "ambit.reject": { note: () => ask("Why is it rejected? The agent hears this word for word.") },
     "ambit.allow": { path: activeFile },
     "ambit.revert": { path: activeFile },
     "ambit.disown": { path: activeFile },

@@ -1,6 +1,6 @@
 /** Ambit's additions to the Language Server Protocol. */
 
-import { NotificationType, RequestType } from "vscode-languageclient/node";
+import { type Command, NotificationType, RequestType } from "vscode-languageclient/node";
 import type { Evidence, Task } from "./task";
 
 export interface Criterion {
@@ -90,3 +90,4 @@ export const getStanding = new RequestType<Where, "in-scope" | "stray" | null, v
 export const getTimeline = new RequestType<Where, { events: Moment[]; logs: string } | null, void>("ambit/timeline");
 export const getBase = new RequestType<Where, string | null, void>("ambit/base");
 export const saveDocuments = new RequestType<{ uris: string[] }, boolean, void>("ambit/save");
+export const announcement = new NotificationType<{ message: string; choices: Command[] }>("ambit/announcement");

@@ -26,6 +26,7 @@ commands! {
     Verify "verify",
     Attest "attest",
     Allow "allow",
+    Reject "reject",
     Revert "revert",
     Disown "disown",
     Accept "accept",

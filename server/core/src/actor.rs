@@ -34,11 +34,12 @@ pub enum Via {
     Editor,
     Terminal,
     Script,
+    Mcp,
 }
 
 impl Actor {
     pub fn is_person(&self) -> bool {
-        self.via != Via::Script && self.agent.is_none()
+        matches!(self.via, Via::Editor | Via::Terminal) && self.agent.is_none()
     }
 
     /// Refuses one of a person's acts to anyone else. `command` is what that person should run.
@@ -59,7 +60,7 @@ impl Actor {
 impl fmt::Display for Actor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let via = match (&self.agent, self.via) {
-            (Some(_), _) => "agent",
+            (Some(_), _) | (_, Via::Mcp) => "agent",
             (None, Via::Editor) => "editor",
             (None, Via::Terminal) => "terminal",
             (None, Via::Script) => "script",

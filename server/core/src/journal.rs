@@ -56,6 +56,12 @@ pub enum Event {
         reds: Vec<Red>,
         misses: Vec<Miss>,
     },
+    Requested(ScopeRequest),
+    RequestRejected {
+        pattern: String,
+        note: String,
+        by: Actor,
+    },
     Attested(Attestation),
     Ruled(Ruling),
     Reverted(Vec<Revert>),
@@ -135,6 +141,16 @@ pub struct Attestation {
     pub at: Timestamp,
 }
 
+/// A wish for one more entry in the task's `files`. It is allowed once the approved scope has that.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScopeRequest {
+    pub pattern: String,
+    pub note: String,
+    pub by: Actor,
+    pub at: Timestamp,
+    pub rejection: Option<String>,
+}
+
 /// What a revert overwrote, byte for byte, and what it wrote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Revert {
@@ -174,6 +190,7 @@ pub struct Work {
     /// Each test that has passed, with its code at the time.
     pub greens: BTreeSet<(TestRef, Digest)>,
     pub attestations: Vec<Attestation>,
+    pub requests: Vec<ScopeRequest>,
     pub rulings: Vec<Ruling>,
     pub rewritten: BTreeSet<RepoPath>,
     /// The handoff written at its last pause.
@@ -262,7 +279,17 @@ impl Journal {
             (Event::Rebased(baseline), Some(work)) => work.baseline = baseline,
             (Event::Attested(attestation), Some(work)) => work.attestations.push(attestation),
             (Event::Ruled(ruling), Some(work)) => work.rulings.push(ruling),
-            (Event::Rebased(_) | Event::Attested(_) | Event::Ruled(_), None) => {}
+            (Event::Requested(request), Some(work)) => {
+                work.requests.retain(|earlier| earlier.pattern != request.pattern);
+                work.requests.push(request);
+            }
+            (Event::RequestRejected { pattern, note, .. }, Some(work)) => {
+                work.requests
+                    .iter_mut()
+                    .filter(|it| it.pattern == pattern)
+                    .for_each(|it| it.rejection = Some(note.clone()));
+            }
+            (_, None) => {}
         }
     }
 

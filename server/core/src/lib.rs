@@ -3,6 +3,7 @@
 
 pub mod action;
 pub mod actor;
+pub mod agent;
 pub mod approval;
 pub mod assist;
 pub mod base;

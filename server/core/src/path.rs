@@ -7,6 +7,7 @@ pub const AMBIT_DIR: &str = ".ambit";
 pub const CONFIG: &str = ".ambit/config.yml";
 pub const TASKS_DIR: &str = ".ambit/tasks";
 pub const FEATURES_DIR: &str = ".ambit/features";
+pub const GLOSSARY: &str = "CONTEXT.md";
 pub const LEDGER_DIR: &str = ".ambit/ledger";
 
 /// Git's paths are bytes. One that is not UTF-8 is held as this private-use code point plus the

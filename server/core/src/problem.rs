@@ -27,6 +27,7 @@ macro_rules! codes {
 codes! {
     OutOfScope "out-of-scope" Warning,
     NoActiveTask "no-active-task" Note,
+    ScopeRequest "scope-request" Warning,
     ContractChanged "contract-changed" Warning,
     Unproven "unproven" Note,
     Failed "failed" Error,

@@ -60,3 +60,13 @@ pub fn is_source(path: &RepoPath) -> bool {
     let mut languages = crate::language::names().filter(|name| !matches!(*name, "markdown" | "yaml" | "html" | "css"));
     languages.any(|language| crate::language::is_written_in(path, language))
 }
+
+pub fn is_prose(path: &RepoPath) -> bool {
+    crate::language::is_written_in(path, "markdown")
+}
+
+/// The glossary and the records of decisions, which anyone may write in any task.
+pub fn is_shared_notes(path: &RepoPath) -> bool {
+    path.name() == crate::path::GLOSSARY
+        || (is_prose(path) && path.parent().is_some_and(|folder| matches!(folder.name(), "adr" | "adrs")))
+}

@@ -58,6 +58,12 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                         add(Some(task), "replayed", format!("{}: no red", miss.test), miss.log.clone())
                     });
                 }
+                Event::Requested(it) => {
+                    add(focus, "requested", format!("{} by {}: {}", it.pattern, it.by, it.note), None)
+                }
+                Event::RequestRejected { pattern, note, by } => {
+                    add(focus, "rejected", format!("{pattern} by {by}: {note}"), None)
+                }
                 Event::Attested(it) => {
                     add(focus, "attested", format!("{} by {}: {}", it.criterion, it.by, it.note), None)
                 }

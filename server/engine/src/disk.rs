@@ -8,7 +8,7 @@ use std::fs::{self, Metadata, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// A larger file is compared as a whole, not by line, and no copy of it is kept.
@@ -145,4 +145,22 @@ pub fn scratch() -> Result<tempfile::TempDir> {
         .permissions(Permissions::from_mode(0o700))
         .tempdir()
         .doing("create a folder in", &std::env::temp_dir())
+}
+
+/// The file that a write to `path` would change. It need not exist, nor the links on the way lead anywhere.
+pub fn real_path(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let (mut real, mut links) = (PathBuf::new(), 0);
+    let mut rest: Vec<OsString> = path.iter().rev().map(OsString::from).collect();
+    while let Some(part) = rest.pop() {
+        if part == ".." {
+            real.pop();
+        } else if let Some(target) = fs::read_link(real.join(&part)).ok().filter(|_| links < MOST_LINKS) {
+            rest.extend(target.iter().rev().map(OsString::from));
+            links += 1;
+        } else if part != "." {
+            real.push(part);
+        }
+    }
+    real
 }

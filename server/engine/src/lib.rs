@@ -12,7 +12,7 @@ mod tree;
 pub mod use_case;
 pub mod watch;
 
-pub use disk::{children, read_text, write};
+pub use disk::{read_text, write};
 pub use error::{Error, Result};
 pub use process::{Cancel, SUPERVISE_COMMAND, supervise};
 pub use repo::Repo;

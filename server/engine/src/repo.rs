@@ -2,6 +2,7 @@
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};
+use ambit_core::assist::Files;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use ambit_core::problem::Refusal;
 use std::path::{Path, PathBuf};
@@ -103,4 +104,14 @@ impl Repo {
 /// `path` with the symlinks of its folders resolved, as far as they exist.
 fn real_parent(path: &Path) -> Option<PathBuf> {
     path.ancestors().skip(1).find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))
+}
+
+impl Files for Repo {
+    fn text(&self, path: &RepoPath) -> Option<String> {
+        disk::read_text(&self.file(path))
+    }
+
+    fn children(&self, folder: &RepoPath) -> Vec<(RepoPath, bool)> {
+        disk::children(&self.file(folder))
+    }
 }

@@ -1,6 +1,8 @@
 //! The command line's grammar and help.
 
+use ambit_core::agent::Runtime;
 use ambit_engine::use_case::NewTask;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -76,6 +78,23 @@ pub enum Command {
         #[arg(required = true)]
         paths: Vec<String>,
     },
+    /// Ask a person to widen the scope of the task in focus
+    Request {
+        /// Files, folders, globs or FILE#SYMBOL
+        #[arg(required = true)]
+        paths: Vec<String>,
+        /// Why the task needs them
+        #[arg(long)]
+        note: String,
+    },
+    /// Say no to a request for a wider scope (a person's act)
+    Reject {
+        /// By default, every open request
+        paths: Vec<String>,
+        /// Why; the agent hears it word for word
+        #[arg(long)]
+        note: String,
+    },
     /// Put files back to their base, showing the diff first (a person's act)
     Revert {
         /// Changed files; a folder means the strays in it
@@ -142,6 +161,28 @@ pub enum Command {
         /// By default, all tasks
         task: Option<String>,
     },
+    /// Print all that a fresh context needs to work on a task
+    Brief {
+        /// By default, the task in focus, or the one that is ready
+        task: Option<String>,
+    },
+    /// Install Ambit's hooks, MCP server and instructions for a coding agent
+    Setup {
+        #[arg(value_parser = runtime())]
+        runtime: Runtime,
+        /// Take them out again (a person's act)
+        #[arg(long)]
+        remove: bool,
+    },
+    /// Check git, the runners, the editors and the hooks
+    Doctor,
+    /// Answer a coding agent's hook on standard input and output
+    Hook {
+        #[arg(value_parser = runtime())]
+        runtime: Runtime,
+    },
+    /// Serve a coding agent over MCP, on standard input and output
+    Mcp,
     /// Print the JSON Schema of the config
     Schema,
     /// Serve an editor on standard input and output
@@ -154,6 +195,11 @@ pub enum Command {
     Demo,
     #[command(name = ambit_engine::SUPERVISE_COMMAND, hide = true)]
     Supervise { words: Vec<OsString> },
+}
+
+fn runtime() -> impl TypedValueParser<Value = Runtime> {
+    PossibleValuesParser::new(Runtime::ALL.map(Runtime::name))
+        .map(|name| Runtime::named(&name).expect("it is one of the names"))
 }
 
 #[derive(Args)]

@@ -34,6 +34,8 @@ pub fn run() -> ExitCode {
     let (reply, code) = match command {
         Command::Supervise { words } => return ambit_engine::supervise(&words),
         Command::Lsp { .. } => crate::lsp::serve(),
+        Command::Hook { runtime } => (Reply::Json(crate::agent::hook(runtime)), 0),
+        Command::Mcp => return crate::agent::mcp::serve(),
         Command::Schema => (Reply::Json(ambit_core::config::schema()), 0),
         Command::Demo => return crate::demo::run(),
         command => execute(command, json).unwrap_or_else(|error| {
@@ -100,6 +102,16 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             let ready = project.ready();
             return report(&|| json!({ "task": ready.first(), "ready": ready }), &|| render::next(&project, &ready));
         }
+        Command::Brief { task } => {
+            let brief = session.brief(id(task).as_ref())?;
+            return report(&|| json!({ "brief": brief }), &|| render::lines(&brief));
+        }
+        Command::Doctor => {
+            let checks = session.doctor()?;
+            let is_well = checks.iter().all(|check| check.ok != Some(false));
+            let (reply, _) = report(&|| json!({ "ok": is_well, "checks": checks }), &|| render::doctor(&checks))?;
+            return Ok((reply, if is_well { 0 } else { REFUSED }));
+        }
         Command::Log { task } => {
             let moments = session.log(id(task).as_ref())?;
             return report(&|| json!({ "events": moments }), &|| render::log(&moments));
@@ -131,13 +143,21 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Start { task, from } => session.start(id(task).as_ref(), from.as_deref()),
         Command::Close { task, note } => session.close(id(task).as_ref(), note.as_deref()),
         Command::Approve { target } => session.approve(target.as_deref()),
+        Command::Request { paths, note } => session.request(&paths, &note),
+        Command::Reject { paths, note } => session.reject(&paths, Some(&note)),
+        Command::Setup { runtime, remove } => session.setup(runtime, !remove),
         Command::Allow { paths } => session.allow(&paths),
         Command::Disown { paths, note } => session.disown(&paths, note.as_deref()),
         Command::Attest { criterion, note } => session.attest(None, &criterion, Some(&note)),
         Command::Pause { note } => session.pause(None, note.as_deref()),
         Command::Reopen { task, from } => session.reopen(&TaskId::new(&task), from.as_deref()),
         Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
-        Command::Lsp { .. } | Command::Demo | Command::Schema | Command::Supervise { .. } => {
+        Command::Lsp { .. }
+        | Command::Demo
+        | Command::Schema
+        | Command::Hook { .. }
+        | Command::Mcp
+        | Command::Supervise { .. } => {
             unreachable!("these need no repository")
         }
     };

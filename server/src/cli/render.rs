@@ -7,6 +7,7 @@ use ambit_core::project::{Project, TaskSummary};
 use ambit_core::status::{FocusStatus, Status};
 use ambit_core::text::{count, list};
 use ambit_core::timeline::Moment;
+use ambit_engine::use_case::Diagnosis;
 use anstyle::{AnsiColor, Style};
 use jiff::tz::TimeZone;
 use std::fmt::Display;
@@ -207,4 +208,12 @@ pub fn diff(diff: &str) -> String {
         _ => PLAIN,
     };
     diff.lines().map(|line| paint(style(line), line) + "\n").collect()
+}
+
+pub fn doctor(checks: &[Diagnosis]) -> String {
+    let row = |check: &Diagnosis| {
+        let (style, mark) = check.ok.map_or((DIM, "○"), |ok| if ok { (GREEN, "✓") } else { (RED, "✗") });
+        format!("{} {}: {}\n", paint(style, mark), bold(&check.subject), paint(PLAIN, &check.message))
+    };
+    checks.iter().map(row).collect()
 }

@@ -21,11 +21,11 @@ pub enum Question {
 impl Files for Workspace {
     fn text(&self, path: &RepoPath) -> Option<String> {
         let open = self.documents.get(path).map(|document| document.buffer.source().text().to_owned());
-        open.or_else(|| ambit_engine::read_text(&self.repo.file(path)))
+        open.or_else(|| self.repo.text(path))
     }
 
     fn children(&self, folder: &RepoPath) -> Vec<(RepoPath, bool)> {
-        ambit_engine::children(&self.repo.file(folder))
+        self.repo.children(folder)
     }
 }
 

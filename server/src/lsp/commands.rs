@@ -225,7 +225,8 @@ impl Run<'_> {
             | Command::Drop
             | Command::Revert
             | Command::Log
-            | Command::Diff => {}
+            | Command::Diff
+            | Command::Reject => {}
         }
         match self.request.command {
             Command::Init => self.init(),
@@ -237,6 +238,10 @@ impl Run<'_> {
                 task,
                 criterion.ok_or_else(|| missing("criterion"))?,
                 arguments.test.as_deref().ok_or_else(|| missing("test"))?,
+            ),
+            Command::Reject => session.reject(
+                &paths().map(Vec::from).unwrap_or_default(),
+                Some(&words("Why is the request rejected?".into())?),
             ),
             Command::Diff => self.diff(&paths()?[0]),
             Command::New if arguments.new.title.is_empty() => session

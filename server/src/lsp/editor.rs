@@ -1,6 +1,6 @@
 //! Messages to the editor, for threads that are not async.
 
-use super::protocol::{Abilities, Changed, Documents, RunOutput, SaveDocuments, StatusChanged};
+use super::protocol::{Abilities, Announcement, Changed, Documents, RunOutput, SaveDocuments, StatusChanged};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::path::Path;
@@ -41,6 +41,18 @@ impl Editor {
     pub fn changed(&self, root: Uri) {
         if self.abilities.has_views {
             self.runtime.block_on(self.client.send_notification::<Changed>(json!({ "root": root })));
+        }
+    }
+
+    /// Only an editor with views gets buttons: elsewhere a question would take the keyboard mid-word.
+    pub fn announce(&self, message: &str, choices: Vec<Command>) {
+        match self.abilities.has_views {
+            true => {
+                self.runtime.block_on(self.client.send_notification::<Announcement>(
+                    json!({ "message": without_links(message), "choices": choices }),
+                ))
+            }
+            false => self.show(MessageType::Warning, message),
         }
     }
 

@@ -14,31 +14,28 @@ pub struct Where {
     pub root: Option<String>,
 }
 
-/// Sent with the output of each command that a run has ended.
-pub enum RunOutput {}
+macro_rules! notifications {
+    ($($(#[$doc:meta])* $name:ident $method:literal,)*) => {$(
+        $(#[$doc])*
+        pub enum $name {}
 
-impl Notification for RunOutput {
-    type Params = Value;
-    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::Custom("ambit/output");
-    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+        impl Notification for $name {
+            type Params = Value;
+            const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::Custom($method);
+            const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+        }
+    )*};
 }
 
-/// Sent whenever anything that a view shows may have changed.
-pub enum Changed {}
-
-impl Notification for Changed {
-    type Params = Value;
-    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::Custom("ambit/changed");
-    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
-}
-
-/// Sent whenever a repository's focus or its evidence changes, to an editor that asks for it.
-pub enum StatusChanged {}
-
-impl Notification for StatusChanged {
-    type Params = Value;
-    const METHOD: LspNotificationMethod<'static> = LspNotificationMethod::Custom("ambit/status");
-    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+notifications! {
+    /// A repository's focus or its evidence has changed.
+    StatusChanged "ambit/status",
+    /// Anything that a view shows may have changed.
+    Changed "ambit/changed",
+    /// The output of a command that a run has ended.
+    RunOutput "ambit/output",
+    /// Something awaits a person's choice.
+    Announcement "ambit/announcement",
 }
 
 /// Asks an editor that offers it to save these documents. The protocol has no such request.

@@ -4,8 +4,8 @@ use super::workspace::Workspace;
 use ambit_core::actor::Via;
 use ambit_core::assist;
 use ambit_core::path::RepoPath;
+use ambit_engine::Repo;
 use ambit_engine::use_case::Session;
-use ambit_engine::{Cancel, Repo};
 use serde_json::{Value, json};
 
 const MOMENTS_SHOWN: usize = 200;
@@ -55,15 +55,5 @@ impl Workspace {
 }
 
 fn later(repo: Repo, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> Answer {
-    Answer::Later(Box::new(|| {
-        let session = Session {
-            repo,
-            folder: RepoPath::default(),
-            via: Via::Editor,
-            cancel: Cancel::default(),
-            progress: &|_| {},
-            output: &|_| {},
-        };
-        answer(&session).unwrap_or_default()
-    }))
+    Answer::Later(Box::new(|| answer(&Session::quiet(repo, Via::Editor)).unwrap_or_default()))
 }

@@ -7,7 +7,7 @@ use ambit_core::action::Action;
 use ambit_core::id::TaskId;
 use ambit_core::lens::{Lens, proof_offers, task_lenses, test_lenses};
 use ambit_core::path::RepoPath;
-use ambit_core::problem::Problem;
+use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
 use ambit_core::status::{FocusStatus, project_problems};
 use ambit_core::survey::Survey;
@@ -38,6 +38,7 @@ pub struct Workspace {
     told_status: Value,
     told_lenses: Vec<Lens>,
     told_failure: Vec<Problem>,
+    told_requests: Vec<String>,
 }
 
 impl Workspace {
@@ -55,6 +56,7 @@ impl Workspace {
             told_status: Value::Null,
             told_lenses: vec![],
             told_failure: vec![],
+            told_requests: vec![],
         }
     }
 
@@ -83,6 +85,14 @@ impl Workspace {
             }
         }
         self.refresh(editor);
+        let requests = self.problems.values().flatten().filter(|it| it.code == Code::ScopeRequest);
+        let told = std::mem::replace(&mut self.told_requests, requests.clone().map(|it| it.message.clone()).collect());
+        for request in requests.filter(|it| !told.contains(&it.message)) {
+            editor.announce(
+                &request.message,
+                request.actions.iter().map(|action| convert::command(action, self.repo.root())).collect(),
+            );
+        }
     }
 
     /// After a document was opened, edited, saved or closed.

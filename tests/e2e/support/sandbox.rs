@@ -4,6 +4,7 @@ use super::{each, items, numbered, task, text};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -147,6 +148,14 @@ impl Sandbox {
     /// Runs `ambit` as a script does. The arguments are split as a shell splits them.
     pub fn ambit(&self, args: &str) -> Output {
         Output::of(self.command("sh").args(["-c", &format!("exec ambit {args}")]))
+    }
+
+    /// Sends a payload to a runtime's hook, which always exits 0 with JSON.
+    #[track_caller]
+    pub fn hook(&self, runtime: &str, payload: impl ToString) -> Value {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(payload.to_string().as_bytes()).and_then(|()| file.rewind()).unwrap();
+        Output::of(self.command("ambit").args(["hook", runtime]).stdin(file)).ok().json()
     }
 
     /// Runs `ambit` with a terminal on its standard input.

@@ -16,6 +16,7 @@ local WORDS = {
   log = { "task" },
   new = { "title" },
   pause = { "note" },
+  reject = { "note" },
   reopen = { "task" },
   revert = { "path" },
   start = { "task" },
@@ -25,7 +26,7 @@ local WORDS = {
 --- The commands that can't do without their words.
 ---@type table<string, boolean>
 local ASKS = {}
-for name in ("accept allow attest diff disown drop new reopen revert start"):gmatch("%S+") do
+for name in ("accept allow attest diff disown drop new reject reopen revert start"):gmatch("%S+") do
   ASKS[name] = true
 end
 
@@ -36,6 +37,7 @@ local PROMPTS = {
   accept = "Why is that acceptable? ",
   attest = "What did you see? ",
   drop = "Why is it dropped? ",
+  reject = "Why is it rejected? ",
 }
 
 local START_TIMEOUT_MS = 5000

@@ -2,12 +2,14 @@
 
 mod approve;
 mod close;
+mod requests;
 mod rulings;
 mod start;
 mod verify;
 
 pub use approve::{Target, allow, amend, approve};
 pub use close::{close, close_problems, drop_task, pause};
+pub use requests::{reject_requests, request, request_problem};
 pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
 pub use verify::{

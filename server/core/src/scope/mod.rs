@@ -92,7 +92,7 @@ impl Scope {
     }
 
     pub fn is_free(&self, path: &RepoPath) -> bool {
-        path.is_ambit_file() || self.free.matches(path)
+        path.is_ambit_file() || crate::role::is_shared_notes(path) || self.free.matches(path)
     }
 
     /// `after` with its edits inside the declared symbols undone, and the others kept.

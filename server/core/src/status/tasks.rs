@@ -22,6 +22,8 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let criteria = focus.map(|focus| focus.criteria(survey)).unwrap_or_default();
     if let Some(focus) = focus {
         problems.extend(criteria.iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
+        let asked = focus.open_requests().map(|request| crate::decide::request_problem(focus, request));
+        problems.extend(asked.map(|problem| problem.at(&focus.id.file(), project.files_line(focus.id))));
         problems.extend(gate_problems(project, focus, survey, false));
         problems.extend(project.task_file(focus.id).map_or_else(|| contract_change(project, focus.id), |_| None));
     }

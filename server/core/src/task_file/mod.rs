@@ -23,6 +23,8 @@ const DONE_WORDS: &[&str] = &["done", "complete", "completed", "closed", "finish
 #[derive(Clone, Debug, PartialEq)]
 pub struct TaskFile {
     pub title: String,
+    /// The free text between the title and the criteria.
+    pub description: String,
     /// As much as could be read.
     pub contract: Contract,
     pub places: Places,
@@ -89,6 +91,9 @@ impl TaskFile {
         if let Some((line, title)) = layout.title() {
             (task.title, task.places.title) = (title, line);
         }
+        let prose =
+            layout.body.iter().filter(|line| line.number > task.places.title).take_while(|line| !line.opens_criteria());
+        task.description = prose.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n").trim().to_owned();
         task.contract.criteria = criteria::read(&layout, &mut task.places, &mut reader);
         task.problems = reader.problems;
         task
@@ -100,7 +105,13 @@ impl TaskFile {
 
     fn empty(id: &TaskId) -> Self {
         let places = Places { title: 1, ..Places::default() };
-        Self { title: id.to_string(), contract: Contract::default(), places, problems: vec![] }
+        Self {
+            title: id.to_string(),
+            description: String::new(),
+            contract: Contract::default(),
+            places,
+            problems: vec![],
+        }
     }
 
     /// The contract, when the file has no error.

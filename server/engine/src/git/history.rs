@@ -34,8 +34,18 @@ impl Repo {
         Ok(Head {
             commit: lines.next().and_then(ObjectId::parse),
             branch: lines.next().and_then(|name| name.strip_prefix("refs/heads/")).map(str::to_owned),
-            operation: OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name),
+            operation: self.operation(),
         })
+    }
+
+    /// The branch that is checked out with no operation under way, if that can be read without git.
+    pub(crate) fn plain_branch(&self) -> Option<String> {
+        let head = crate::disk::read_text(&self.git_dir().join("HEAD")).filter(|_| self.operation().is_none())?;
+        Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+    }
+
+    fn operation(&self) -> Option<&'static str> {
+        OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name)
     }
 
     pub(crate) fn resolve_commit(&self, name: &str) -> Result<Option<ObjectId>> {

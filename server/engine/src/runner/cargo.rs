@@ -76,7 +76,7 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
 
 /// Also says how many binaries ran.
 fn cargo_test(bench: &Bench, binary: Vec<String>, names: Vec<String>) -> Result<(Ran, Report, usize), Cancelled> {
-    let mut job = bench.job("cargo test");
+    let mut job = bench.job();
     job.args =
         [binary, ["--color=never", "--", "--format=pretty", "--color=never"].map(String::from).into(), names].concat();
     job.env.push(("RUST_TEST_NOCAPTURE", None));
@@ -91,7 +91,7 @@ fn nextest(bench: &Bench, binary: Vec<String>, names: Vec<String>) -> Result<(Ra
     let path = serde_json::Value::from(report_file.to_string_lossy());
     // If this fails, nextest says that its config is missing.
     let _ = std::fs::write(&profile, format!("[profile.ambit.junit]\npath = {path}\nreport-skipped = \"all\"\n"));
-    let mut job = bench.job("cargo nextest run");
+    let mut job = bench.job();
     let own = [
         &format!("--tool-config-file=ambit:{}", profile.display()),
         "--profile=ambit",
@@ -123,7 +123,7 @@ fn sort_into_binaries<'a>(
         };
         if !known.iter().flat_map(|metadata| &metadata.packages).any(|package| package.manifest_path == manifest) {
             let mut job =
-                Job { script: "cargo metadata --no-deps --format-version 1 --manifest-path".into(), ..bench.job("") };
+                Job { script: "cargo metadata --no-deps --format-version 1 --manifest-path".into(), ..bench.job() };
             job.args.push(manifest.display().to_string());
             let ran = job.run(bench.site.cancel)?;
             let Some(metadata) = ran.output.lines().find_map(|line| serde_json::from_str(line).ok()) else {

@@ -27,7 +27,7 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     }
     for (package, tests) in packages {
         let (tests, functions): (Vec<Test>, Vec<String>) = tests.into_iter().unzip();
-        let mut job = bench.job("go test");
+        let mut job = bench.job();
         // Each is an identifier, so none holds a character that a pattern would read.
         job.args = vec![
             "-json".into(),

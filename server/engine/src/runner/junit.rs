@@ -16,7 +16,7 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let listed: String = tests.iter().map(|test| format!("{}\n", test.name)).collect();
     // If these fail, the command says what is missing.
     let _ = std::fs::create_dir(&own_folder).and_then(|()| std::fs::write(&listing, listed));
-    let mut job = bench.job("");
+    let mut job = bench.job();
     job.env
         .extend([("AMBIT_REPORT", Some(own_folder.join("report.xml").into())), ("AMBIT_TESTS", Some(listing.into()))]);
     let reports = || match &bench.runner.reports {

@@ -12,7 +12,7 @@ pub use batch::{Site, run_gate};
 pub use detect::detect;
 
 use crate::disk;
-use crate::process::{Cancelled, Job, Ran};
+use crate::process::{Cancel, Cancelled, Job, Ran};
 use ambit_core::config::{Runner, RunnerKind};
 use ambit_core::contract::TestRef;
 use ambit_core::journal::Finding;
@@ -64,12 +64,10 @@ impl Bench<'_> {
         self.file(&self.runner.dir)
     }
 
-    fn job(&self, default_command: &str) -> Job {
-        let script = self.runner.command.as_deref().unwrap_or(default_command);
-        Job {
-            env: self.site.env.clone(),
-            ..Job::new(script, self.dir(), self.site.config.timeout_seconds(self.runner.timeout))
-        }
+    fn job(&self) -> Job {
+        let mut job = job(self.site.root, self.runner, self.site.config.timeout_seconds(self.runner.timeout));
+        job.env.splice(..0, self.site.env.iter().cloned());
+        job
     }
 
     /// Runs a job that writes `report`, and reads what this very run wrote there.
@@ -115,4 +113,40 @@ impl TestRun {
 /// Empty when there is none.
 fn read_report(file: &Path) -> String {
     ambit_core::text::decode(&disk::read(file, MAX_REPORT_BYTES).unwrap_or_default())
+}
+
+/// A runner's command, before Ambit adds its arguments.
+fn job(root: &Path, runner: &Runner, timeout_seconds: u64) -> Job {
+    let usual = match runner.kind {
+        RunnerKind::Cargo => "cargo test",
+        RunnerKind::Nextest => "cargo nextest run",
+        RunnerKind::Pytest if !is_on_path("pytest") => "python3 -m pytest",
+        RunnerKind::Node => "node --test",
+        RunnerKind::Go => "go test",
+        kind => kind.name(),
+    };
+    let mut job =
+        Job::new(runner.command.as_deref().unwrap_or(usual), root.join(disk::os_path(&runner.dir)), timeout_seconds);
+    if matches!(runner.kind, RunnerKind::Vitest | RunnerKind::Jest | RunnerKind::Node) {
+        let folders = job.dir.ancestors().take_while(|folder| folder.starts_with(root));
+        job.extend_path("PATH", folders.map(|folder| folder.join("node_modules/.bin")).collect(), None);
+    }
+    job
+}
+
+/// Asks a runner for its version. Nothing for one that can't be asked.
+pub fn probe(root: &Path, runner: &Runner, cancel: &Cancel) -> Result<Option<Ran>, Cancelled> {
+    let mut job = job(root, runner, 60);
+    match runner.kind {
+        RunnerKind::Junit => return Ok(None),
+        RunnerKind::Cargo => job.script = "cargo --version".into(),
+        RunnerKind::Nextest => job.script = "cargo nextest --version".into(),
+        RunnerKind::Go => job.script = "go version".into(),
+        _ => job.args.push("--version".into()),
+    }
+    job.run(cancel).map(Some)
+}
+
+pub fn is_on_path(program: &str) -> bool {
+    std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|dir| dir.join(program).is_file()))
 }

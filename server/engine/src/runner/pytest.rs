@@ -3,11 +3,9 @@
 use super::{Bench, Test, TestRun};
 use crate::process::Cancelled;
 use ambit_core::report::{Ending, pytest};
-use std::env::{split_paths, var_os};
 
 pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
-    let is_on_path = var_os("PATH").is_some_and(|path| split_paths(&path).any(|dir| dir.join("pytest").is_file()));
-    let mut job = bench.job(if is_on_path { "pytest" } else { "python3 -m pytest" });
+    let mut job = bench.job();
     let report_file = bench.scratch.join("pytest.xml");
     job.args = vec![format!("--junitxml={}", report_file.display()), "--junitprefix=".into(), "--color=no".into()];
     for setting in [format!("cache_dir={}", bench.scratch.join("cache").display()), "xfail_strict=true".into()] {

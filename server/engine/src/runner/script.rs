@@ -13,43 +13,34 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let (report_file, reporter) = (bench.scratch.join("report.json"), bench.scratch.join("reporter.mjs"));
     let to = |option: &str, file: &Path| format!("{option}={}", file.display());
     let output = to("--outputFile", &report_file);
-    let (command, options): (&str, &[&str]) = match bench.runner.kind {
-        RunnerKind::Vitest => (
-            "vitest",
-            &[
-                "--run",
-                "--reporter=default",
-                "--reporter=json",
-                &output,
-                "--includeTaskLocation",
-                "--allowOnly",
-                "--no-cache",
-            ],
-        ),
-        RunnerKind::Jest => ("jest", &["--ci", "--json", &output, "--testLocationInResults", "--runTestsByPath"]),
+    let options: &[&str] = match bench.runner.kind {
+        RunnerKind::Vitest => &[
+            "--run",
+            "--reporter=default",
+            "--reporter=json",
+            &output,
+            "--includeTaskLocation",
+            "--allowOnly",
+            "--no-cache",
+        ],
+        RunnerKind::Jest => &["--ci", "--json", &output, "--testLocationInResults", "--runTestsByPath"],
         _ => {
             // If this fails, node says that the reporter is missing.
             let _ = std::fs::write(&reporter, NODE_REPORTER);
-            let (own, destination) = ("--test-reporter", "--test-reporter-destination");
-            (
-                "node --test",
-                &[
-                    "--test-reporter=spec",
-                    "--test-reporter-destination=stdout",
-                    &to(own, &reporter),
-                    &to(destination, &report_file),
-                ],
-            )
+            &[
+                "--test-reporter=spec",
+                "--test-reporter-destination=stdout",
+                &to("--test-reporter", &reporter),
+                &to("--test-reporter-destination", &report_file),
+            ]
         }
     };
-    let mut job = bench.job(command);
+    let mut job = bench.job();
     let files: BTreeSet<String> = tests.iter().map(|test| bench.argument(&test.name.file)).collect();
     job.args = options.iter().map(|option| (*option).to_owned()).chain(files.iter().cloned()).collect();
     // Under `CI`, a snapshot that is missing fails and is not written.
     job.env.extend([("CI", Some("true".into())), ("NODE_TEST_CONTEXT", None)]);
     let dir = bench.dir();
-    let folders = dir.ancestors().take_while(|folder| folder.starts_with(bench.site.root));
-    job.extend_path("PATH", folders.map(|folder| folder.join("node_modules/.bin")).collect(), None);
     let (mut ran, json) = bench.run_for_report(&job, &report_file)?;
     let mut report = jest::parse(&json);
 

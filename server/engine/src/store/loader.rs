@@ -49,6 +49,23 @@ impl Loader {
         self.load_with(repo, journal::read(repo)?)
     }
 
+    /// The focus's part of the project, as the journal has it. That is whole unless the files have
+    /// moved on, and takes the same time however many tasks there are.
+    pub fn load_focus(&mut self, repo: &Repo) -> Result<Project> {
+        let journal = journal::read(repo)?;
+        let task_files =
+            journal.focus.iter().map(|task| (task.clone(), Arc::new(read_task(repo, &task.file())))).collect();
+        let (config_file, task_files) = (Arc::new(read_config(repo)), Arc::new(task_files));
+        let project = Project { config_file, task_files, ledger: Arc::default(), journal: Arc::new(journal) };
+        let is_current = project.approved_config().is_some_and(|it| it.matches_file)
+            && project
+                .journal
+                .focus
+                .iter()
+                .all(|task| project.approved_contract(task).is_some_and(|it| it.matches_file));
+        if is_current { Ok(project) } else { self.load(repo) }
+    }
+
     /// The project as any clone would see it.
     pub fn load_without_journal(&mut self, repo: &Repo) -> Result<Project> {
         self.load_with(repo, Journal::default())

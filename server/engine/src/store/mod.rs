@@ -5,11 +5,13 @@ mod journal;
 mod listing;
 mod loader;
 mod run_log;
+mod sessions;
 
 pub use journal::all_lines;
 pub use listing::remembered_list;
 pub use loader::{Loader, MAX_WRITTEN_BYTES};
 pub use run_log::save_output;
+pub use sessions::{has_called, note_call, recall, remember};
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};

@@ -60,6 +60,24 @@ fn patterns(text: &[u8]) -> Vec<Pattern> {
     gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect()
 }
 
+/// False when a change to `path` surely counts. It asks git nothing.
+pub fn may_be_left_out(repo: &Repo, baseline: &Baseline, path: &RepoPath) -> bool {
+    let read = |folder: RepoPath| {
+        Some((patterns(disk::read_text(&repo.file(&folder.join(".gitignore")))?.as_bytes()), folder))
+    };
+    let folders = path.folders().filter_map(read).map(|(patterns, folder)| (folder, patterns)).collect();
+    let rules = RuleSet { excludes: patterns(baseline.ignore_rules.excludes.as_bytes()), folders };
+    let is_out =
+        |path: &RepoPath, is_folder| rules.ignores(path, is_folder, Case::Fold) || baseline.left_out.contains(path);
+    let is_a_tools = |folder: &RepoPath| {
+        litter::is_tool_folder(folder.name())
+            || litter::FOLDER_MARKERS.iter().any(|it| repo.file(&folder.join(it)).exists())
+    };
+    litter::is_editor_file(path.name())
+        || is_out(path, false)
+        || path.folders().filter(|it| !it.is_root()).any(|it| is_out(&it, true) || is_a_tools(&it))
+}
+
 impl WorkTree {
     /// Whether an untracked path, or a folder that holds it, is left out.
     pub(super) fn is_left_out(&mut self, path: &RepoPath, is_folder: bool) -> Result<bool> {

@@ -15,6 +15,7 @@ mod scan;
 mod survey;
 
 pub use copy::ScratchCopy;
+pub use ignore::may_be_left_out;
 pub use restore::Content;
 pub use running::RunningMark;
 
@@ -82,6 +83,10 @@ impl WorkTree {
     pub fn rules_digest(&self) -> Digest {
         let staged_folders: BTreeSet<RepoPath> = self.staged.iter().filter_map(RepoPath::parent).collect();
         Digest::of(&(&self.head.commit, self.settings.excludes(), staged_folders))
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.base.suspension.is_some()
     }
 
     pub fn baseline(&self) -> Option<&Arc<Baseline>> {

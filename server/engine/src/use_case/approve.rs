@@ -15,6 +15,16 @@ impl Session<'_> {
         self.transact(|project, occasion| Ok(decide::approve(project, occasion, target.map(Target::new))?))
     }
 
+    pub fn request(&self, typed: &[String], note: &str) -> Result<Outcome> {
+        let patterns = self.patterns(typed)?;
+        self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))
+    }
+
+    pub fn reject(&self, typed: &[String], note: Option<&str>) -> Result<Outcome> {
+        let patterns = self.patterns(typed)?;
+        self.transact(|project, occasion| Ok(decide::reject_requests(project, occasion, &patterns, note)?))
+    }
+
     /// Writes a test into a task's file as the proof of a criterion.
     pub fn prove(&self, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
         let test = self.test(test)?;

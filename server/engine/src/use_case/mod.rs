@@ -2,17 +2,22 @@
 
 mod approve;
 mod check;
+mod doctor;
 mod draft;
 mod finish;
+mod hook;
 mod init;
 mod replay;
 mod report;
 mod revert;
 mod rulings;
+mod setup;
 mod start;
 mod trials;
 
+pub use doctor::Diagnosis;
 pub use draft::NewTask;
+pub use hook::{Call, hook};
 
 use crate::error::Result;
 use crate::git::Settings;
@@ -58,6 +63,18 @@ impl Outcome {
 }
 
 impl Session<'_> {
+    /// One that is at the root, and tells no one of its progress.
+    pub fn quiet(repo: Repo, via: Via) -> Session<'static> {
+        Session {
+            repo,
+            folder: RepoPath::default(),
+            via,
+            cancel: Cancel::default(),
+            progress: &|_| {},
+            output: &|_| {},
+        }
+    }
+
     fn occasion(&self, project: &Project) -> Result<Occasion> {
         let agent = AGENT_MARKERS.iter().find(|marker| std::env::var_os(marker).is_some_and(|value| !value.is_empty()));
         let by = Actor {

@@ -10,8 +10,8 @@ use ambit_core::id::TaskId;
 use ambit_core::path::RepoPath;
 use ambit_core::project::{Project, TaskSummary};
 use ambit_core::status::Status;
-use ambit_core::text;
 use ambit_core::timeline::{Moment, timeline};
+use ambit_core::{agent, decide, text};
 
 impl Session<'_> {
     /// All that is stored. It does not look at the work tree.
@@ -35,6 +35,13 @@ impl Session<'_> {
         let mut tree = WorkTree::open(&self.repo, &project, project.baseline())?;
         let bytes = tree.in_base(&path)?.and_then(|entry| tree.objects.read(&entry.id));
         Ok((path, text::decode(&bytes.unwrap_or_default())))
+    }
+
+    /// It refuses where `start` would.
+    pub fn brief(&self, task: Option<&TaskId>) -> Result<String> {
+        let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
+        let task = decide::start(&project, &self.occasion(&project)?, task)?.task;
+        Ok(agent::brief(&project, &self.repo, &task, &tree.survey(&project)?))
     }
 
     pub fn list(&self) -> Result<Vec<TaskSummary>> {

@@ -118,6 +118,7 @@ impl State {
                 report(Update::NotSetUp);
                 return Ok(());
             }
+            store::note_call(&self.repo, "editor");
             self.watches.watch_stores(&batch.arrived);
         }
         let (project, mut tree, mut rewatches) = match self.seen.take() {

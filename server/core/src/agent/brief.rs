@@ -1,0 +1,108 @@
+//! All that a fresh context needs to work on a task, in a fixed order and a bounded size.
+
+use super::memory::lines;
+use crate::assist::{Files, find_requirement};
+use crate::decide::close_problems;
+use crate::id::TaskId;
+use crate::path::{GLOSSARY, RepoPath};
+use crate::project::Project;
+use crate::survey::Survey;
+use crate::text::list;
+
+/// With their headings these come to under 10,000 characters, past which a runtime may not show it.
+const GLOSSARY_LENGTH: usize = 1200;
+const REQUIREMENTS_LENGTH: usize = 1300;
+const CONTRACT_LENGTH: usize = 3000;
+const HANDOFFS_LENGTH: usize = 800;
+const ATTEMPT_LENGTH: usize = 1000;
+const EVIDENCE_LENGTH: usize = 1500;
+
+/// `survey` is the work tree's, when the task is the focus.
+pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Survey) -> String {
+    let (file, contract) = (task.file(), project.contract(task).cloned().unwrap_or_default());
+    let focus = project.focus().filter(|focus| focus.id == task);
+    let mut text = format!("# Ambit task {task}: {}\n", cut(&project.title(task), 200, ""));
+    let mut section = |heading: &str, lines: Vec<String>, length: usize, rest: &str| {
+        let body = lines.join("\n");
+        text.extend(
+            (!body.trim().is_empty()).then(|| format!("\n## {heading}\n\n{}\n", cut(body.trim(), length, rest))),
+        );
+    };
+
+    let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default();
+    section(
+        "Glossary",
+        glossary.lines().map(|line| line.trim_start_matches(['#', ' ']).to_owned()).collect(),
+        GLOSSARY_LENGTH,
+        GLOSSARY,
+    );
+    let requirement = |written: &String| {
+        format!("- {written}: {}", find_requirement(files, task, written).map_or("not found".into(), |(_, it)| it.text))
+    };
+    section("Requirements", contract.requirements.iter().map(requirement).collect(), REQUIREMENTS_LENGTH, "the spec");
+
+    let mut terms =
+        vec![format!("It may change only: {}", contract.files.iter().cloned().collect::<Vec<_>>().join(", "))];
+    for criterion in &contract.criteria {
+        terms.push(format!("- {}: {}", criterion.id, criterion.text));
+        terms.extend(criterion.proofs.iter().map(|proof| format!("  - {proof}")));
+    }
+    let gates =
+        project.approved_config().map(|config| list(config.terms.gates.keys())).filter(|gates| !gates.is_empty());
+    terms.extend(gates.map(|gates| format!("Gates that must pass: {gates}")));
+    terms.extend(project.task_file(task).map(|file| format!("\n{}", file.description)));
+    section("Contract", terms, CONTRACT_LENGTH, file.as_str());
+
+    let handoff = |other: TaskId| {
+        let work = project.last_work(&other)?;
+        let note = work.note.as_ref().map(|note| format!(" Its note: {note}")).unwrap_or_default();
+        Some(format!(
+            "- {other} ({}) changed {}.{note}",
+            work.title,
+            list(work.changes.iter().map(|change| &change.path))
+        ))
+    };
+    let handoffs = contract.blocked_by.iter().filter_map(|written| handoff(project.dependency(task, written)));
+    section("Handoffs of its dependencies", handoffs.collect(), HANDOFFS_LENGTH, "`ambit log`");
+
+    let answers =
+        focus.into_iter().flat_map(|focus| focus.work.requests.iter().filter_map(move |request| focus.answer(request)));
+    section("The last attempt", answers.chain(handoff(task.clone())).collect(), ATTEMPT_LENGTH, "`ambit log`");
+
+    let Some(focus) = focus else {
+        return text + &format!("\n## Next step\n\nRun `ambit start {task}`.\n");
+    };
+    let criteria = focus.criteria(survey);
+    let proven = criteria.iter().filter(|it| it.proven).map(|it| it.id.as_str()).collect::<Vec<_>>();
+    let lead = format!("{} of {} proven. {}", proven.len(), criteria.len(), list(&proven));
+    section(
+        "What is proven",
+        [vec![lead], lines(&close_problems(project, focus, survey))].concat(),
+        EVIDENCE_LENGTH,
+        "`ambit status`",
+    );
+    let step = match criteria.iter().find(|it| !it.proven && !it.is_manual()) {
+        _ if survey.strays().next().is_some() => "Undo the changes outside the task's files.".to_owned(),
+        Some(open) => format!(
+            "Work on {0}. Write a `test:` first, and run `ambit verify {0}` before and after the change.",
+            open.id
+        ),
+        None if proven.len() < criteria.len() => "Ask the user to check and attest the manual criteria.".to_owned(),
+        None => "Every criterion holds.".to_owned(),
+    };
+    text + &format!(
+        "\n## Next step\n\n{step} The task is done only when `ambit close` accepts it. For another file, run `ambit request PATH --note \"WHY\"`.\n"
+    )
+}
+
+/// `rest` says where the whole of it is.
+fn cut(text: &str, length: usize, rest: &str) -> String {
+    match text.len() > length {
+        true => format!(
+            "{}… (cut short{}{rest})",
+            &text[..text.floor_char_boundary(length)],
+            if rest.is_empty() { "" } else { "; see " }
+        ),
+        false => text.to_owned(),
+    }
+}

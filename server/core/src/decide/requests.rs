@@ -1,0 +1,95 @@
+//! An agent's request for more room, and a person's no. The yes is `allow`.
+
+use super::{Decision, Occasion, given};
+use crate::action::{Action, Command};
+use crate::journal::{Event, ScopeRequest};
+use crate::path::RepoPath;
+use crate::problem::{Code, Problem, Refusal};
+use crate::project::{Focus, Project};
+use crate::scope::{Reach, Scope, split_symbol};
+use crate::text::{list, shell_word, squeeze};
+
+impl<'a> Focus<'a> {
+    fn may_change(&self, pattern: &str) -> bool {
+        let file = split_symbol(pattern).map_or_else(|| RepoPath::known(pattern), |(file, _)| file);
+        self.contract.files.contains(pattern)
+            || Scope::new(&self.contract.files, self.config).reach(&file) == Reach::Whole
+    }
+
+    /// Nothing while it waits for one.
+    pub fn answer(&self, request: &ScopeRequest) -> Option<String> {
+        match &request.rejection {
+            _ if self.may_change(&request.pattern) => {
+                Some(format!("- The request for {} was allowed.", request.pattern))
+            }
+            Some(reason) => Some(format!("- The request for {} was rejected: {reason}", request.pattern)),
+            None => None,
+        }
+    }
+
+    pub fn open_requests(self) -> impl Iterator<Item = &'a ScopeRequest> {
+        self.work.requests.iter().filter(move |request| self.answer(request).is_none())
+    }
+}
+
+pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note: &str) -> Result<Decision, Refusal> {
+    let focus = project.require_focus(None)?;
+    let note = given(Some(note)).ok_or_else(|| {
+        Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files.")
+    })?;
+    let wanted: Vec<&String> = patterns.iter().filter(|pattern| !focus.may_change(pattern)).collect();
+    if wanted.is_empty() {
+        return Ok(Decision {
+            events: vec![],
+            message: format!("Task {} may already change {}.", focus.id, list(patterns)),
+        });
+    }
+    let event = |pattern: &&String| {
+        Event::Requested(ScopeRequest {
+            pattern: (*pattern).clone(),
+            note: note.clone(),
+            by: occasion.by.clone(),
+            at: occasion.at,
+            rejection: None,
+        })
+    };
+    let words = wanted.iter().map(shell_word).collect::<Vec<_>>().join(" ");
+    let message = format!(
+        "Asked for {}. A person answers in their editor, or with `ambit allow {words}` or `ambit reject`.\nUntil then, go on with the rest, or tell the user.",
+        list(&wanted)
+    );
+    Ok(Decision { events: wanted.iter().map(event).collect(), message })
+}
+
+/// With no `patterns`, every open request.
+pub fn reject_requests(
+    project: &Project,
+    occasion: &Occasion,
+    patterns: &[String],
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    let open = project.require_focus(None)?.open_requests().map(|request| &request.pattern);
+    let chosen: Vec<&String> = open.filter(|pattern| patterns.is_empty() || patterns.contains(pattern)).collect();
+    if chosen.is_empty() {
+        return Err(Refusal::request("No such request awaits an answer.", "`ambit status` lists those that do."));
+    }
+    occasion.needs_person("reject a request", "reject --note \"WHY\"")?;
+    let note = given(note).ok_or_else(|| Refusal::request("A rejection needs a reason.", "Give one with `--note`."))?;
+    let event = |pattern: &&String| Event::RequestRejected {
+        pattern: (*pattern).clone(),
+        note: note.clone(),
+        by: occasion.by.clone(),
+    };
+    Ok(Decision {
+        events: chosen.iter().map(event).collect(),
+        message: format!("Rejected the request for {}.", list(&chosen)),
+    })
+}
+
+pub fn request_problem(focus: Focus, request: &ScopeRequest) -> Problem {
+    let (pattern, word) = (RepoPath::known(&request.pattern), shell_word(&request.pattern));
+    Problem::new(Code::ScopeRequest, format!("Task {} asks to change {pattern}: {}", focus.id, squeeze(&request.note)))
+        .hint(format!("A person answers with `ambit allow {word}`, or `ambit reject {word} --note \"WHY\"`."))
+        .offer(Action::new(Command::Allow, format!("Allow {pattern} in task {}", focus.id)).path(&pattern))
+        .offer(Action::new(Command::Reject, format!("Reject the request for {pattern}")).path(&pattern))
+}

@@ -1,0 +1,87 @@
+//! Checks git, the runners, the editors and the hooks.
+
+use super::Session;
+use crate::error::Result;
+use crate::{runner, store};
+use ambit_core::agent::{Moment, Runtime};
+use ambit_core::journal::Outcome;
+use ambit_core::text::{list, squeeze};
+use serde::Serialize;
+
+const OLDEST_GIT: [u32; 2] = [2, 36];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Diagnosis {
+    pub subject: String,
+    /// Nothing for what is neither right nor wrong.
+    pub ok: Option<bool>,
+    pub message: String,
+}
+
+impl Session<'_> {
+    pub fn doctor(&self) -> Result<Vec<Diagnosis>> {
+        let mut all = vec![];
+        let mut add = |subject: &str, ok, message: String| all.push(Diagnosis { subject: subject.into(), ok, message });
+        let git = self.repo.git(&["--version"]).text()?;
+        let version: Vec<u32> = git.split([' ', '.']).filter_map(|part| part.parse().ok()).take(2).collect();
+        let is_new_enough = version[..] >= OLDEST_GIT[..];
+        add(
+            "git",
+            Some(is_new_enough),
+            if is_new_enough { git } else { format!("{git} is too old. Install 2.36 or later.") },
+        );
+
+        let project = self.project()?;
+        let faults = project.config_file.problems.iter().chain(&project.ledger.problems).filter(|it| it.is_error());
+        let faults = list(faults.map(|it| format!("{}: {}", it.place().unwrap_or_default(), squeeze(&it.to_string()))));
+        add(
+            "state",
+            Some(faults.is_empty()),
+            if faults.is_empty() { "the config, the ledger and the journal can be read".into() } else { faults },
+        );
+        let config = project
+            .approved_config()
+            .map(|it| it.terms)
+            .or(project.config_file.config.as_ref())
+            .cloned()
+            .unwrap_or_default();
+        for it in &config.runners {
+            let subject = format!("{} in {}", it.kind.name(), it.dir);
+            match runner::probe(self.repo.root(), it, &self.cancel)?.map(|ran| (ran.finding(), ran)) {
+                Some((finding, ran)) if finding.outcome == Outcome::Passed => {
+                    add(&subject, Some(true), ran.output.lines().next().unwrap_or_default().into())
+                }
+                Some((finding, ran)) => {
+                    add(&subject, Some(false), format!("`{}` failed: {}", ran.command, squeeze(&finding.message)))
+                }
+                None => add(&subject, None, "its command runs the whole suite, so it was not tried".into()),
+            }
+        }
+
+        let editors =
+            list(["code", "cursor", "nvim", "hx", "emacs"].into_iter().filter(|name| runner::is_on_path(name)));
+        match store::has_called(&self.repo, "editor") {
+            true => add("editor", Some(true), "one has run Ambit's server here".into()),
+            false if editors.is_empty() => add("editor", None, "none has run Ambit's server here".into()),
+            false => add("editor", None, format!("none has run Ambit's server here; it could be set up in {editors}")),
+        }
+        let installed: Vec<Runtime> = Runtime::ALL.into_iter().filter(|runtime| self.has_hooks(*runtime)).collect();
+        for runtime in &installed {
+            let has_fired = |name: &&str| store::has_called(&self.repo, &format!("{}.{name}", runtime.name()));
+            let (fired, silent): (Vec<&str>, Vec<&str>) = Moment::<()>::NAMES.into_iter().partition(has_fired);
+            let (ok, message) = match (list(fired), list(silent)) {
+                _ if !runner::is_on_path("ambit") => (Some(false), "`ambit` is not on PATH, so they do nothing".into()),
+                (fired, _) if fired.is_empty() => {
+                    (Some(false), format!("none has ever fired. {}", runtime.trust_step()))
+                }
+                (fired, silent) if silent.is_empty() => (Some(true), format!("each has fired: {fired}")),
+                (fired, silent) => (None, format!("fired: {fired}; never yet: {silent}")),
+            };
+            add(&format!("{} hooks", runtime.name()), ok, message);
+        }
+        if installed.is_empty() {
+            add("hooks", None, "none is installed; `ambit setup RUNTIME` does that".into());
+        }
+        Ok(all)
+    }
+}

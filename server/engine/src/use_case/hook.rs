@@ -1,0 +1,163 @@
+//! Answers an agent's hook. Before an edit it starts no process unless the answer needs git.
+
+use super::Session;
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::repo::Repo;
+use crate::store::{self, Loader};
+use crate::tree::{WorkTree, may_be_left_out};
+use ambit_core::actor::Via;
+use ambit_core::agent::{self, Edit, Moment, Objection, Reply, Runtime};
+use ambit_core::assist::Files;
+use ambit_core::change::Change;
+use ambit_core::path::RepoPath;
+use ambit_core::project::Project;
+use ambit_core::scope::{Reach, Scope, Sides, Verdict, is_lock_file};
+use ambit_core::syntax::Source;
+use std::path::{Path, PathBuf};
+
+pub struct Call {
+    pub runtime: Runtime,
+    pub session: String,
+    /// The agent's working folder.
+    pub folder: PathBuf,
+    pub moment: Moment<PathBuf>,
+}
+
+/// It never fails. A fault denies an edit, and at any other moment says nothing.
+pub fn hook(call: &Call) -> Reply {
+    let repo = governing(&call.folder);
+    if let Some((repo, name)) = repo.as_ref().zip(call.moment.name()) {
+        store::note_call(repo, &format!("{}.{name}", call.runtime.name()));
+    }
+    let Moment::BeforeEdit(edits) = &call.moment else {
+        return repo.and_then(|repo| Session::quiet(repo, Via::Script).moment(call).ok()).unwrap_or(Reply::Nothing);
+    };
+    let mut reasons = vec![];
+    for (path, edit) in edits {
+        let file = disk::real_path(&call.folder.join(path));
+        let Some((path, repo)) = governing(&file).and_then(|repo| Some((repo.relative(&file)?, repo))) else {
+            continue;
+        };
+        let reason = Session::quiet(repo, Via::Script).objection(call, &path, edit);
+        reasons.extend(
+            reason
+                .unwrap_or_else(|error| Some(agent::unreadable_state(&error.problems())))
+                .filter(|it| !reasons.contains(it)),
+        );
+    }
+    if reasons.is_empty() { Reply::Nothing } else { Reply::Deny(format!("Ambit: {}", reasons.join("\n"))) }
+}
+
+fn governing(path: &Path) -> Option<Repo> {
+    Repo::governing(path).ok().filter(store::is_set_up)
+}
+
+impl Session<'_> {
+    fn moment(&self, call: &Call) -> Result<Reply> {
+        let (repo, session) = (&self.repo, call.session.as_str());
+        match &call.moment {
+            Moment::BeforeShell(command) => {
+                let policy = || {
+                    self.project().and_then(|project| self.occasion(&project)).map(|it| it.policy).unwrap_or_default()
+                };
+                return Ok(agent::shell_objection(command, policy).map_or(Reply::Nothing, Reply::Deny));
+            }
+            Moment::Compaction(summary) => {
+                return store::remember(repo, session, |memory| memory.compacted(summary.as_deref()))
+                    .map(|()| Reply::Nothing);
+            }
+            Moment::Said(words) => {
+                return store::remember(repo, session, |memory| memory.is_asking = agent::asks_a_question(words))
+                    .map(|()| Reply::Nothing);
+            }
+            _ => {}
+        }
+        let (project, mut tree) = WorkTree::load_and_scan(repo, &mut Loader::default())?;
+        let survey = tree.survey(&project)?;
+        let brief = || match project.focus() {
+            Some(focus) => agent::brief(&project, repo, focus.id, &survey),
+            None => format!(
+                "This repository uses Ambit, and no task is in focus, so no code may be edited yet. {}",
+                project.how_to_begin()
+            ),
+        };
+        store::remember(repo, session, |memory| match &call.moment {
+            Moment::Stop(words) => {
+                memory.is_asking = words.as_deref().map_or(memory.is_asking, agent::asks_a_question);
+                memory.stop(&project, &survey).map_or(Reply::Nothing, Reply::GoOn)
+            }
+            Moment::AfterTool if !memory.needs_brief => {
+                memory.news(&project, &survey).map_or(Reply::Nothing, Reply::Tell)
+            }
+            _ => {
+                memory.begin(&project, &survey);
+                Reply::Tell(brief())
+            }
+        })
+    }
+
+    fn objection(&self, call: &Call, path: &RepoPath, edit: &Edit) -> Result<Option<String>> {
+        let repo = &self.repo;
+        let project = if path.is_ambit_file() { self.project()? } else { Loader::default().load_focus(repo)? };
+        if project.approved_config().is_none() && project.config_file.config.is_none() {
+            return Err(Error::Refused(project.config_file.problems.clone()));
+        }
+        let now = || repo.text(path).unwrap_or_default();
+        let holds_hooks = Runtime::ALL.into_iter().any(|runtime| runtime.is_set_by(path) && self.has_hooks(runtime));
+        let reason = match agent::objection(&project, path, || edit.result(&now()), holds_hooks) {
+            None => return Ok(None),
+            Some(Objection::Firm(reason)) => return Ok(Some(reason)),
+            Some(Objection::IfItCounts(reason)) if self.is_plain_stray(call, &project, path) => {
+                return Ok(Some(reason));
+            }
+            Some(Objection::IfItCounts(reason)) => Some(reason),
+            Some(Objection::IfItStrays) => None,
+        };
+        let may_be_companion =
+            project.focus().is_some_and(|focus| is_lock_file(path) || !focus.config.companions.is_empty());
+        let mut tree = if may_be_companion {
+            WorkTree::scan(repo, &project)?
+        } else {
+            WorkTree::open(repo, &project, project.baseline())?
+        };
+        if tree.is_suspended()
+            || !tree.counts(path)?
+            || (may_be_companion && tree.survey(&project)?.scope.reach(path) == Reach::Whole)
+        {
+            return Ok(None);
+        }
+        let Some(focus) = project.focus() else { return Ok(reason) };
+        let (now, base) = (now(), self.base_text(path.as_str())?.1);
+        let result = edit.result(&now);
+        if agent::is_nearer_to_base(&base, &now, result.as_deref()) {
+            return Ok(None);
+        }
+        let Some(result) = result.filter(|_| reason.is_none()) else { return Ok(reason) };
+        let sides = Sides { before: &Source::new(path, now), after: &Source::new(path, result), is_being_typed: false };
+        Ok(
+            match Scope::new(&focus.contract.files, focus.config).judge(
+                path,
+                &Change { before: None, after: None },
+                Some(&sides),
+            ) {
+                Verdict::Inside => None,
+                Verdict::Outside(spots) => {
+                    Some(agent::stray_objection(focus, path, spots.iter().find_map(|spot| spot.symbol.as_deref())))
+                }
+            },
+        )
+    }
+
+    /// Whether nothing that git knows could excuse an edit to a path outside the scope.
+    fn is_plain_stray(&self, call: &Call, project: &Project, path: &RepoPath) -> bool {
+        project.focus().is_some_and(|focus| {
+            let baseline = &focus.work.baseline;
+            self.repo.plain_branch().is_some_and(|branch| baseline.is_own_branch(&branch))
+                && !is_lock_file(path)
+                && focus.config.companions.is_empty()
+                && !may_be_left_out(&self.repo, baseline, path)
+                && !store::recall(&self.repo, &call.session).knows_stray(path)
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The MCP server. It offers what an agent may do, and none of a person's acts.
+
+use crate::cli::render;
+use ambit_core::actor::Via;
+use ambit_core::id::TaskId;
+use ambit_engine::use_case::{Outcome, Session};
+use ambit_engine::{Cancel, Repo};
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, ContentBlock};
+use rmcp::service::RequestContext;
+use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::process::ExitCode;
+
+type Context = RequestContext<RoleServer>;
+
+#[derive(Deserialize, JsonSchema)]
+struct Task {
+    /// Its id; by default the task in focus, or the one that is ready.
+    #[serde(default)]
+    task: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Criterion {
+    /// Its id, such as AC2; by default all of them.
+    #[serde(default)]
+    criterion: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Note {
+    /// What the next person or agent should know.
+    #[serde(default)]
+    note: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Request {
+    /// Files, folders or globs, from the repository's root.
+    paths: Vec<String>,
+    /// Why the task needs them.
+    note: String,
+}
+
+struct Server;
+
+#[tool_router]
+impl Server {
+    #[tool(description = "Show the task in focus, its evidence and every problem.", annotations(read_only_hint = true))]
+    async fn status(&self, context: Context) -> CallToolResult {
+        run(context, |session| {
+            session
+                .status()
+                .map(|(project, status)| said(render::status(&project, &status, Some(&session.repo.state_dir()))))
+        })
+        .await
+    }
+
+    #[tool(
+        description = "Get all that is needed to work on a task: contract, requirements, evidence and the next step.",
+        annotations(read_only_hint = true)
+    )]
+    async fn brief(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
+        run(context, move |session| session.brief(given(&task).map(TaskId::new).as_ref()).map(said)).await
+    }
+
+    #[tool(description = "Name the task to work on next.", annotations(read_only_hint = true))]
+    async fn next(&self, context: Context) -> CallToolResult {
+        run(context, |session| session.project().map(|project| said(render::next(&project, &project.ready())))).await
+    }
+
+    #[tool(description = "Take the focus on an approved task.")]
+    async fn start(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
+        run(context, move |session| session.start(given(&task).map(TaskId::new).as_ref(), None)).await
+    }
+
+    #[tool(description = "Run the proofs of the task in focus, and record their evidence.")]
+    async fn verify(
+        &self,
+        Parameters(Criterion { criterion }): Parameters<Criterion>,
+        context: Context,
+    ) -> CallToolResult {
+        run(context, move |session| Ok(session.verify(None, given(&criterion))?.0)).await
+    }
+
+    #[tool(description = "Ask a person to let the task change more files.")]
+    async fn request(
+        &self,
+        Parameters(Request { paths, note }): Parameters<Request>,
+        context: Context,
+    ) -> CallToolResult {
+        run(context, move |session| session.request(&paths, &note)).await
+    }
+
+    #[tool(description = "Give up the focus, and write a handoff.")]
+    async fn pause(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {
+        run(context, move |session| session.pause(None, Some(&note))).await
+    }
+
+    #[tool(
+        description = "Close the task in focus if it is proven, or hear all that is missing. Only this makes it done."
+    )]
+    async fn close(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {
+        run(context, move |session| session.close(None, Some(&note))).await
+    }
+}
+
+#[tool_handler(
+    name = "ambit",
+    instructions = "Ambit holds work to a task. Read `brief` first. A task is done only when `close` accepts it."
+)]
+impl ServerHandler for Server {}
+
+pub fn serve() -> ExitCode {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime needs only memory");
+    let served = runtime.block_on(async { Server.serve(rmcp::transport::stdio()).await.ok()?.waiting().await.ok() });
+    // A run that is under way ends with this process.
+    runtime.shutdown_background();
+    if served.is_some() { ExitCode::SUCCESS } else { ExitCode::from(2) }
+}
+
+async fn run(
+    context: Context,
+    act: impl FnOnce(&Session) -> ambit_engine::Result<Outcome> + Send + 'static,
+) -> CallToolResult {
+    let cancel = Cancel::default();
+    let own_cancel = cancel.clone();
+    let work = tokio::task::spawn_blocking(move || {
+        let repo = Repo::discover(&std::env::current_dir().unwrap_or_default());
+        let logs = repo.as_ref().ok().map(Repo::state_dir);
+        let result = repo.and_then(|repo| act(&Session { cancel: own_cancel, ..Session::quiet(repo, Via::Mcp) }));
+        let outcome = result.unwrap_or_else(|error| Outcome { problems: error.problems(), ..Outcome::default() });
+        (
+            outcome.problems.is_empty(),
+            format!("{}\n{}", outcome.message, render::problems(&outcome.problems, logs.as_deref())),
+        )
+    });
+    let finished = context.ct.run_until_cancelled(work).await;
+    cancel.cancel();
+    let (is_ok, text) = finished.and_then(Result::ok).unwrap_or((false, "The call ended early.".into()));
+    let content = vec![ContentBlock::text(anstream::adapter::strip_str(text.trim()).to_string())];
+    if is_ok { CallToolResult::success(content) } else { CallToolResult::error(content) }
+}
+
+fn said(message: String) -> Outcome {
+    Outcome { message, ..Outcome::default() }
+}
+
+fn given(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.trim().is_empty())
+}

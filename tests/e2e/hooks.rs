@@ -1,0 +1,236 @@
+//! What an agent's hooks deny and tell, in Claude Code's dialect.
+
+use crate::support::{Editor, Sandbox, task, text};
+use serde_json::{Value, json};
+
+/// The words of the reply, or nothing.
+fn send(repo: &Sandbox, event: &str, mut fields: Value) -> String {
+    (fields["hook_event_name"], fields["session_id"], fields["cwd"]) = (event.into(), "s".into(), json!(repo.root));
+    let reply = repo.hook("claude", fields);
+    assert!(!reply.to_string().contains("\"allow\""));
+    let nested = &reply["hookSpecificOutput"];
+    let words = [&nested["permissionDecisionReason"], &nested["additionalContext"], &reply["reason"]]
+        .into_iter()
+        .find_map(Value::as_str);
+    assert!(words.is_some() || reply == json!({}), "{reply}");
+    words.unwrap_or_default().to_owned()
+}
+
+fn write(repo: &Sandbox, path: &str, content: &str) -> String {
+    send(repo, "PreToolUse", json!({ "tool_name": "Write", "tool_input": { "file_path": path, "content": content } }))
+}
+
+fn after_shell(repo: &Sandbox, script: &str) -> String {
+    repo.sh(script);
+    send(repo, "PostToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": script } }))
+}
+
+fn stop(repo: &Sandbox, words: &str) -> String {
+    send(repo, "Stop", json!({ "last_assistant_message": words }))
+}
+
+#[track_caller]
+fn has(reply: String, words: &str) {
+    assert!(reply.contains(words) && reply.is_empty() == words.is_empty(), "no {words:?} in {reply:?}");
+}
+
+#[test]
+fn an_edit_is_judged_by_the_file_that_it_would_change() {
+    let repo = Sandbox::simple();
+    repo.sh("ambit setup claude; mkdir in; ln -s ../out.txt in/link; ln -s ../new.txt in/dangling; ln -s ../dir in/folder; ln -s in.txt alias; ln -s .. up");
+    repo.ambit("start t").ok();
+    let stray = "is outside task t";
+    let rows = [
+        ("in.txt", ""),
+        ("in/new/deep.rs", ""),
+        ("dir/../in.txt", ""),
+        ("alias", ""),
+        ("ignored/x", ""),
+        ("node_modules/x.js", ""),
+        ("../elsewhere.txt", ""),
+        ("up/elsewhere.txt", ""),
+        ("CONTEXT.md", ""),
+        ("docs/adr/use-git.md", ""),
+        (".ambit/tasks/draft.md", ""),
+        (".ambit/features/f/spec.md", ""),
+        ("out.txt", "ambit request out.txt --note"),
+        ("in/nowhere/../../out.txt", stray),
+        ("in/link", "out.txt is outside"),
+        ("in/dangling", "new.txt is outside"),
+        ("in/folder/deep.txt", "dir/deep.txt is outside"),
+        ("../my repo/out.txt", stray),
+        (".ambit/ledger/t.receipt.0.json", "only Ambit writes"),
+        (".git/ambit/journal-000001.jsonl", "only Ambit writes"),
+        (".ambit/tasks/t.md", "approved contract"),
+        (".ambit/config.yml", "only a person changes it"),
+        (".claude/settings.json", "only a person changes it"),
+        (".claude/settings.local.json", "only a person changes it"),
+    ];
+    for (path, words) in rows {
+        has(write(&repo, path, "x"), words);
+        has(write(&repo.at("dir"), repo.root.join(path).to_str().unwrap(), "x"), words);
+    }
+    has(write(&repo, ".ambit/tasks/t.md", &(repo.read(".ambit/tasks/t.md") + "\n## Notes\n\nSome words.\n")), "");
+    let without_git = repo.with("PATH", env!("CARGO_BIN_EXE_ambit").strip_suffix("/ambit").unwrap());
+    has(write(&without_git, "in.txt", "x"), "");
+    has(write(&without_git, "out.txt", "x"), stray);
+}
+
+#[test]
+fn with_no_focus_only_drafting_is_free_and_with_no_ambit_all_is() {
+    let repo = Sandbox::simple();
+    has(write(&repo, "src/a.rs", "x"), "No Ambit task is in focus");
+    has(write(&repo, "docs/spec.md", "x"), "");
+    has(write(&repo, ".ambit/tasks/t.md", "x"), "");
+    has(send(&repo, "SessionStart", json!({})), "ambit start t");
+    repo.sh("rm -r .ambit .git/ambit");
+    has(write(&repo, "src/a.rs", "x") + &after_shell(&repo, "touch a") + &send(&repo, "SessionStart", json!({})), "");
+    assert!(!repo.root.join(".git/ambit").exists());
+}
+
+#[test]
+fn a_symbol_and_a_conflict_and_the_way_back_from_a_stray_are_no_dead_ends() {
+    let repo = Sandbox::simple();
+    repo.write("a.py", "def one():\n    return 1\n\n\ndef two():\n    return 2\n");
+    repo.sh("git add -A; git commit -qm more");
+    repo.start(&["a.py#one"], &["run: true"]);
+    let replace = |old, new| {
+        send(
+            &repo,
+            "PreToolUse",
+            json!({ "tool_name": "Edit", "tool_input": { "file_path": "a.py", "old_string": old, "new_string": new } }),
+        )
+    };
+    has(replace("return 1", "return 3"), "");
+    has(replace("return 2", "return 3"), "ambit request 'a.py#two'");
+
+    let original = repo.read("out.txt");
+    has(after_shell(&repo, "echo stray >> out.txt"), "out.txt was edited");
+    has(write(&repo, "out.txt", "worse"), "is outside");
+    has(write(&repo, "out.txt", &original), "");
+    repo.sh("git restore out.txt; git checkout -qb side; echo a >> other.txt; git commit -qam a; git checkout -q main; echo b >> other.txt; git commit -qam b; ! git merge side");
+    has(write(&repo, "other.txt", "resolved"), "");
+}
+
+#[test]
+fn a_state_that_cannot_be_read_denies_edits_and_says_how_to_mend_it() {
+    let repo = Sandbox::started();
+    repo.sh("echo nonsense >> .git/ambit/journal-000001.jsonl");
+    has(write(&repo, "in.txt", "x"), "Delete that line");
+    has(stop(&repo, "Done."), "");
+    assert_eq!(repo.hook("claude", "not JSON"), json!({}));
+}
+
+#[test]
+fn only_a_command_that_plainly_runs_a_persons_act_is_denied() {
+    let repo = Sandbox::simple();
+    let shell =
+        |command: &str| send(&repo, "PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": command } }));
+    has(shell("ambit approve"), "");
+    repo.write(".ambit/config.yml", "version: 1\n");
+    for command in [
+        "ambit approve",
+        "cd x && A=1 ./bin/ambit --json allow 'a b'",
+        "true\nambit attest AC1 --note x",
+        "yes|env ambit drop",
+    ] {
+        has(shell(command), "a person's act");
+    }
+    let others = [
+        "ambit close",
+        "echo 'x; ambit approve'",
+        "git commit -m \"ambit allow\"",
+        "ambit allow --help",
+        "cat > a <<E\nambit approve\nE",
+        "rm -r src",
+        "echo '",
+    ];
+    others.iter().for_each(|command| has(shell(command), ""));
+}
+
+#[test]
+fn each_new_stray_is_told_once() {
+    let repo = Sandbox::started();
+    repo.sh("echo theirs >> other.txt");
+    has(send(&repo, "SessionStart", json!({ "source": "startup" })), "other.txt was edited");
+    has(after_shell(&repo, "echo >> in.txt"), "");
+    has(after_shell(&repo, "echo >> out.txt"), "out.txt was edited");
+    has(after_shell(&repo, "echo >> out.txt"), "");
+    has(after_shell(&repo, "git restore out.txt"), "");
+    has(after_shell(&repo, "rm out.txt"), "out.txt was deleted");
+    has(send(&repo, "PreCompact", json!({})), "");
+    has(after_shell(&repo, "true"), "# Ambit task t");
+}
+
+#[test]
+fn a_stop_is_held_once_for_each_change_in_the_evidence_and_never_for_a_question() {
+    let repo = Sandbox::simple();
+    repo.start(&["in.txt"], &["run: grep -q done in.txt"]).sh("echo earlier >> in.txt");
+    send(&repo, "SessionStart", json!({}));
+    has(stop(&repo, "That is how it works."), "");
+    repo.sh("echo >> in.txt");
+    for question in
+        ["Which one do you want?", "Shall I use **A or B?**\n\n1. A\n2. B\n3. Neither", "May I go on? I'll wait."]
+    {
+        has(stop(&repo, question), "");
+    }
+    has(stop(&repo, "Done."), "AC1 is not proven");
+    has(stop(&repo, "Done."), "");
+    repo.ambit("verify").exits(1);
+    has(stop(&repo, "Done."), "AC1 failed");
+    let held: Vec<bool> =
+        (0..3).map(|n| (repo.sh(&format!("touch {n}")), !stop(&repo, "Done.").is_empty()).1).collect();
+    assert_eq!(held, [true, true, false], "it never loops");
+    repo.sh("rm 0 1 2; echo done >> in.txt; ambit close");
+    has(stop(&repo, "Done."), "");
+}
+
+#[test]
+fn a_request_shows_in_the_editor_and_its_answer_reaches_the_agent_once() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/config.yml", "version: 1\n");
+    repo.person("start t").ok();
+    let mut editor = Editor::open(&repo);
+    repo.ambit("request out.txt other.txt --note 'They call it'").ok();
+    assert!(
+        text(&editor.expect(".ambit/tasks/t.md", &["unproven", "scope-request", "scope-request"])[1]["message"])
+            .contains("out.txt: They call it")
+    );
+    editor.hear(|message| message["method"] == "window/showMessage");
+    has(write(&repo, "out.txt", "x"), "awaits a person's answer");
+    repo.ambit("reject --note no").refused(&["needs-person"]);
+    editor.fix(".ambit/tasks/t.md", 2, "Allow out.txt");
+    repo.person("reject other.txt --note 'Use the *old* one'").ok();
+    assert_eq!(
+        after_shell(&repo, "true"),
+        "Ambit:\n- The request for out.txt was allowed.\n- The request for other.txt was rejected: Use the *old* one"
+    );
+    has(after_shell(&repo, "true") + &write(&repo, "out.txt", "x"), "");
+    has(write(&repo, "other.txt", "x"), "Use the *old* one");
+}
+
+#[test]
+fn the_brief_has_a_fixed_order_and_a_bounded_size_and_refuses_where_start_would() {
+    let repo = Sandbox::started();
+    repo.write("CONTEXT.md", &"**Limit**: the most requests in a minute.\n".repeat(500));
+    repo.write("in/spec.md", "- FR-1: Be quick\n");
+    let second = task(&["in.txt"], &["run: true", "manual"])
+        .replace("---\n# A task\n", "blocked_by: t\nrequirements: in/spec.md#FR-1\n---\n# A task\nWhy it matters.\n");
+    repo.write(".ambit/tasks/u.md", &second);
+    repo.ambit("brief u").refused(&["focus-taken", "blocked"]);
+    repo.sh("ambit close --note 'Mind the cache'; ambit start u; ambit pause --note 'Half way'; ambit start u; ambit verify");
+    let brief = repo.ambit("brief").ok().stdout;
+    let parts = [
+        "**Limit**",
+        "see CONTEXT.md",
+        "Be quick",
+        "AC2: It holds",
+        "Why it matters",
+        "Mind the cache",
+        "Half way",
+        "1 of 2 proven",
+        "Ask the user to check",
+    ];
+    let places = parts.map(|part| brief.find(part).unwrap_or_else(|| panic!("no {part} in {brief}")));
+    assert!(places.is_sorted() && brief.len() < 10_000, "{brief}");
+}

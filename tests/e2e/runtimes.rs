@@ -1,0 +1,238 @@
+//! Each runtime's documented payloads and replies, its settings, and MCP.
+
+use crate::support::{Output, Sandbox, each, text};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+const PATCH: &str = "*** Begin Patch\n*** Update File: in.txt\n*** Move to: moved.txt\n@@\n-a\n+*** Add File: quoted.txt\n  *** Delete File: out.txt \n*** End Patch";
+
+/// A reply with each long text replaced by `…`.
+fn shape(reply: &Value) -> Value {
+    match reply {
+        Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), shape(value))).collect(),
+        Value::String(text) if text.contains(' ') => "…".into(),
+        other => other.clone(),
+    }
+}
+
+fn merged(mut common: Value, own: &Value) -> Value {
+    common.as_object_mut().unwrap().extend(own.as_object().unwrap().clone());
+    common
+}
+
+/// `replies` are to each stray edit, to the end of a shell command, and to the stop.
+#[track_caller]
+fn check(runtime: &str, common: Value, edits: &[Value], replies: [Value; 3], after: Value, stop: Value) {
+    let repo = Sandbox::started();
+    let send = |own: &Value| {
+        let payload = merged(common.clone(), own).to_string().replace("/PROJECT", repo.root.to_str().unwrap());
+        repo.at("..").hook(runtime, format!("\u{feff}{payload}"))
+    };
+    for edit in edits {
+        let reply = send(edit);
+        assert_eq!(shape(&reply), replies[0], "{edit}");
+        assert!(
+            reply.to_string().contains("out.txt is outside") && !reply.to_string().contains("quoted.txt"),
+            "{reply}"
+        );
+        let inside = edit.to_string().replace("out.txt", "in/a.txt").replace("moved.txt", "in/b.txt");
+        assert_eq!(send(&inside.parse().unwrap()), json!({}), "{inside}");
+    }
+    repo.sh("echo >> out.txt");
+    assert_eq!([shape(&send(&after)), shape(&send(&stop))], replies[1..]);
+    assert_eq!([send(&after), send(&stop)], [json!({}), json!({})], "a second copy of the hook is silent");
+}
+
+fn nested(event: &str, fields: Value) -> Value {
+    json!({ "hookSpecificOutput": merged(fields, &json!({ "hookEventName": event })) })
+}
+
+fn deny() -> Value {
+    json!({ "permissionDecision": "deny", "permissionDecisionReason": "…" })
+}
+
+fn tell() -> Value {
+    json!({ "additionalContext": "…" })
+}
+
+fn block() -> Value {
+    json!({ "decision": "block", "reason": "…" })
+}
+
+fn tool(event: &str, name: &str, input: Value) -> Value {
+    json!({ "hook_event_name": event, "tool_name": name, "tool_input": input })
+}
+
+#[test]
+fn claude_code_and_codex() {
+    let edits = [
+        tool("PreToolUse", "Edit", json!({ "file_path": "/PROJECT/out.txt", "old_string": "a", "new_string": "b" })),
+        tool("PreToolUse", "NotebookEdit", json!({ "notebook_path": "/PROJECT/out.txt" })),
+    ];
+    let patch = [tool("PreToolUse", "apply_patch", json!({ "command": PATCH }))];
+    for (runtime, edits, after) in [("claude", &edits[..], "PostToolUseFailure"), ("codex", &patch, "PostToolUse")] {
+        let replies = [nested("PreToolUse", deny()), nested(after, tell()), block()];
+        let stop = json!({ "hook_event_name": "Stop", "stop_hook_active": false, "last_assistant_message": "Done." });
+        check(
+            runtime,
+            json!({ "session_id": "s", "cwd": "/PROJECT" }),
+            edits,
+            replies,
+            tool(after, "Bash", json!({ "command": "x" })),
+            stop,
+        );
+    }
+}
+
+#[test]
+fn cursor_through_its_own_settings_and_through_claude_codes() {
+    for runtime in ["cursor", "claude"] {
+        let common = json!({ "conversation_id": "s", "cursor_version": "3.11", "workspace_roots": ["/PROJECT"] });
+        let edits =
+            ["Write", "Delete"].map(|name| tool("preToolUse", name, json!({ "file_path": "/PROJECT/out.txt" })));
+        let replies = [
+            json!({ "permission": "deny", "user_message": "…", "agent_message": "…" }),
+            json!({ "additional_context": "…" }),
+            json!({ "followup_message": "…" }),
+        ];
+        let stop = json!({ "hook_event_name": "stop", "status": "completed", "loop_count": 0 });
+        check(runtime, common, &edits, replies, tool("postToolUse", "Shell", json!({ "command": "x" })), stop);
+    }
+}
+
+#[test]
+fn copilot_on_the_command_line_and_in_vs_code() {
+    let both = |event, fields: Value| merged(nested(event, fields.clone()), &fields);
+    let replies = || [both("PreToolUse", deny()), both("PostToolUse", tell()), both("Stop", block())];
+    let edits = [
+        json!({ "toolName": "edit", "toolArgs": r#"{"path": "out.txt", "old_str": "*** Add File: quoted.txt"}"# }),
+        json!({ "toolName": "create", "toolArgs": { "path": "/PROJECT/out.txt", "file_text": "" } }),
+        json!({ "toolName": "apply_patch", "toolArgs": PATCH }),
+    ];
+    let after = json!({ "toolName": "bash", "toolArgs": "{}", "toolResult": { "resultType": "success" } });
+    check(
+        "copilot",
+        json!({ "sessionId": "s", "timestamp": 1, "cwd": "/PROJECT" }),
+        &edits,
+        replies(),
+        after,
+        json!({ "stopReason": "end_turn" }),
+    );
+
+    let edits = [
+        tool("PreToolUse", "create_file", json!({ "filePath": "/PROJECT/out.txt", "content": "" })),
+        tool(
+            "PreToolUse",
+            "multi_replace_string_in_file",
+            json!({ "replacements": [{ "filePath": "/PROJECT/in.txt" }, { "filePath": "/PROJECT/out.txt" }] }),
+        ),
+        tool("PreToolUse", "apply_patch", json!({ "input": PATCH })),
+    ];
+    let common = json!({ "session_id": "s", "timestamp": "2026-07-01T00:00:00Z", "cwd": "/PROJECT" });
+    check(
+        "copilot",
+        common,
+        &edits,
+        replies(),
+        tool("PostToolUse", "run_in_terminal", json!({})),
+        json!({ "hook_event_name": "Stop" }),
+    );
+}
+
+const RUNTIMES: [&str; 6] = ["claude", "codex", "gemini", "cursor", "copilot", "pi"];
+
+#[test]
+fn setup_keeps_the_users_settings_and_can_be_repeated_and_undone() {
+    let repo = Sandbox::simple();
+    let own = "{\r\n\t// Mine.\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{ \"hooks\": [{ \"command\": \"say done\" }] }\r\n\t\t]\r\n\t}\r\n}\r\n";
+    repo.write(".claude/settings.json", own);
+    repo.write(".codex/config.toml", "model = \"m\"\n\n[profiles.a]\nb = 1\n");
+    repo.write("AGENTS.md", "# Mine\n");
+    repo.sh("ln -s AGENTS.md CLAUDE.md; git add -A; git commit -qm own");
+    for runtime in RUNTIMES {
+        repo.ambit(&format!("setup {runtime}")).ok().says("Added Ambit");
+        repo.ambit(&format!("setup {runtime}")).ok().says("already");
+    }
+    let settings = repo.read(".claude/settings.json");
+    assert!(
+        settings.starts_with("{\r\n\t// Mine.\r\n\t\"z\": 1,")
+            && settings.contains("say done")
+            && settings.matches("ambit hook").count() == 5,
+        "{settings}"
+    );
+    assert_eq!(repo.read("CLAUDE.md").matches("## Ambit").count(), 1);
+    let cursor: Value = repo.read(".cursor/hooks.json").parse().unwrap();
+    let command = text(&cursor["hooks"]["preToolUse"][0]["command"]);
+    let colleague = Output::of(repo.with("PATH", "/nowhere").command("/bin/sh").args(["-c", command])).ok();
+    assert_eq!((colleague.stdout + &colleague.stderr, &cursor["version"]), (String::new(), &json!(1)));
+    for runtime in RUNTIMES {
+        assert!(repo.read("AGENTS.md").contains("## Ambit"), "another runtime still needs it");
+        repo.ambit(&format!("setup {runtime} --remove")).ok();
+    }
+    assert_eq!(repo.sh("git status --porcelain; git diff; ls -d .[cgpv]*"), ".claude\n.codex\n.git\n.gitignore");
+
+    repo.write(".mcp.json", "{ \"mcpServers\": ");
+    repo.ambit("setup claude").refused(&["invalid-file"]).says("not valid JSON");
+    assert_eq!(repo.read(".claude/settings.json"), own);
+}
+
+#[test]
+fn the_doctor_names_a_missing_runner_and_hooks_that_never_fired() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/config.yml", "runners: [cargo, { kind: jest, command: no-such-tool }]\n");
+    repo.ambit("setup codex").ok();
+    repo.ambit("doctor")
+        .exits(1)
+        .says("✓ cargo in .: cargo 1.")
+        .says("✗ jest in .")
+        .says("✗ codex hooks: none has ever fired");
+    repo.hook("codex", json!({ "hook_event_name": "SessionStart" }));
+    repo.ambit("doctor").says("fired: start; never yet: before-tool, after-tool, stop");
+}
+
+#[test]
+fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/config.yml", "version: 1\n");
+    let mut server = repo.command("ambit").arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut ask = |method: &str, params: Value| {
+        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })).unwrap();
+        let answer = output.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take();
+        if method == "initialize" {
+            writeln!(input, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).unwrap();
+        }
+        answer
+    };
+    ask(
+        "initialize",
+        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }),
+    );
+    assert_eq!(
+        each(&ask("tools/list", json!({}))["tools"], "name"),
+        ["brief", "close", "next", "pause", "request", "start", "status", "verify"]
+    );
+    let mut call = |name: &str, arguments: Value, words: &str| {
+        let result = ask("tools/call", json!({ "name": name, "arguments": arguments }));
+        assert!(text(&result["content"][0]["text"]).contains(words), "{result}");
+        result["isError"] == true
+    };
+    assert!(call("start", json!({}), "Only a person can start"));
+    repo.person("approve t").ok();
+    let steps = [
+        ("next", "t: A task"),
+        ("brief", "ambit start t"),
+        ("start", "Started"),
+        ("pause", "Paused"),
+        ("start", "Resumed"),
+        ("verify", "1 of 1"),
+        ("status", "Next: `ambit close`"),
+    ];
+    assert!(steps.iter().all(|(name, words)| !call(name, json!({}), words)));
+    assert!(!call("request", json!({ "paths": ["out.txt"], "note": "Why not" }), "Asked for out.txt"));
+    assert!(!call("close", json!({ "note": "Mind it" }), "Closed task t"));
+    assert_eq!(repo.receipt("t")["by"]["via"], "mcp");
+    drop(input);
+    assert!(server.wait().unwrap().success());
+}
