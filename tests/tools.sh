@@ -2,7 +2,7 @@
 # Each have_TOOL installs its tool if it can. If it can't, it fails and prints what to install.
 TOOLS=$PWD/.tools
 # shellcheck disable=SC2034
-RUST_TEST_TOOLS=(pytest unshare go node nextest helix emacs)
+RUST_TEST_TOOLS=(pytest unshare go node nextest helix emacs gh)
 export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$PATH"
 
 # once NAME RECIPE COMMAND...: runs the command unless it has already succeeded for this recipe.
@@ -67,6 +67,10 @@ have_helix() {
 
 have_emacs() {
   have_pytest && { conda_forge emacs emacs=30.2 || command -v emacs >/dev/null || or_install "micromamba, or Emacs 30 or later"; }
+}
+
+have_gh() {
+  conda_forge gh gh || command -v gh >/dev/null || or_install "micromamba, or GitHub's gh"
 }
 
 have_code_server() {

@@ -16,13 +16,16 @@
 
 (defun ambit-eglot-command (name)
   "Run Ambit's command NAME, for those that no code action offers."
-  (interactive (list (completing-read "Ambit: " '("init" "new" "start" "verify" "pause" "close" "log") nil t)))
+  (interactive (list (completing-read "Ambit: " '("init" "new" "feature" "start" "verify" "pause" "close" "log" "report") nil t)))
   (jsonrpc-async-request (eglot-current-server) :workspace/executeCommand
                          (list :command (concat "ambit." name)
-                               :arguments (if (equal name "new")
-                                              (vector (list :title (read-string "What does the task achieve? ")))
+                               :arguments (if (member name '("new" "feature"))
+                                              (vector (list :title (read-string "What does it achieve? ")))
                                             []))
                          :timeout nil))
+
+;; Some of Ambit's commands write files.
+(add-hook 'eglot-managed-mode-hook #'turn-on-auto-revert-mode)
 
 ;; Task files are Markdown, which Emacs opens in `text-mode' unless it has a mode for that.
 (unless (assoc-default "task.md" auto-mode-alist #'string-match)

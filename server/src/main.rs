@@ -4,6 +4,7 @@ mod agent;
 mod cli;
 mod demo;
 mod lsp;
+mod report;
 
 use std::process::ExitCode;
 

@@ -8,6 +8,14 @@ fn blocked_by(dependencies: &str) -> String {
 }
 
 #[test]
+fn disowning_a_stray_leaves_an_attestation_fresh() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/tasks/t.md", &task(&["in.txt"], &["manual"]));
+    repo.sh("ambit start t; echo x | tee in.txt out.txt; ambit attest AC1 --note Seen; ambit disown out.txt");
+    repo.ambit("close").ok();
+}
+
+#[test]
 fn the_demo_needs_no_terminal_and_plays_to_the_end() {
     let repo = Sandbox::bare();
     let demo = repo.with("TMPDIR", repo.root.to_str().unwrap()).with("AI_AGENT", "1").ambit("demo").ok();

@@ -67,7 +67,7 @@
 (setq revert-without-query '("."))
 (story-task)
 (story-act "AC4" "Attest")
-(story-open ".git/ambit/NOTE.md")
+(story-open (car (file-expand-wildcards (expand-file-name ".git/ambit/notes/*.md" story-root))))
 (goto-char (point-max))
 (insert "It reads well")
 (save-buffer)

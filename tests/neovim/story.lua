@@ -127,8 +127,13 @@ local function story()
   assert(click("Proves AC2").ok)
 
   edit(TASK)
+  vim.cmd("%substitute/Reject requests/Refuse requests/ | write")
   assert(click("Attest").ok)
   assert(click("Close").ok)
+  wait("the lenses as they are drawn", function()
+    vim.cmd.redraw()
+    return vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })):find("Done: 4 of 4") ~= nil
+  end)
   expect(task, {})
   local receipt = vim.json.decode(table.concat(vim.fn.readfile(vim.fn.glob(".ambit/ledger/limit.receipt.*")), "\n"))
   assert(receipt.by.via == "editor" and #receipt.changes == 3)

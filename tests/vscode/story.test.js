@@ -55,7 +55,11 @@ test("a task goes from start to receipt", async (context) => {
   await page.locator(".action-widget .monaco-list-row", { hasText: "Revert" }).waitFor();
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
-  await code.toast("+ return requests * 2").getByRole("button", { name: "Revert" }).click();
+  await page.locator(".monaco-dialog-box", { hasText: "return requests * 2" }).getByRole("button", { name: "Revert" }).click();
+  await code.line("requests * 2").waitFor();
+  await code.toast("Reverted").getByRole("button", { name: "Undo" }).click();
+  await code.line("requests * 3").waitFor();
+  code.sh("git restore src/billing.py");
   await code.line("requests * 2").waitFor();
 
   // The fix is not saved, so the run offers to save it.
@@ -65,7 +69,7 @@ test("a task goes from start to receipt", async (context) => {
   await page.keyboard.press("End");
   await page.keyboard.insertText(" if nth <= 5 else 429");
   await code.lens("AC1: stale").click();
-  await code.toast("unsaved edits in src/limit.py").getByRole("button", { name: "Save and continue" }).click();
+  await page.locator(".monaco-dialog-box", { hasText: "unsaved edits in src/limit.py" }).getByRole("button", { name: "Save and continue" }).click();
   await code.lens("AC1: passed").waitFor();
 
   await code.open("tests/test_limit.py");

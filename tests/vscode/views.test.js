@@ -154,3 +154,30 @@ test("nothing runs until the workspace is trusted", async (context) => {
   await code.status("No task").waitFor();
   assert.equal(code.servers().length, 1);
 });
+
+test("a feature goes through its first gate", async (context) => {
+  const code = await Workbench.for(context, {});
+  const { page } = code;
+  await code.status("No task").waitFor();
+  await code.command("Ambit: New Feature");
+  await code.answer("What does the feature achieve?", "Quotas");
+  await code.pick("Small", "tasks only");
+  await code.lens("Feature quotas: explore").waitFor();
+  code.write(".ambit/features/quotas/intent.md", "# Quotas\n\n## Intent\n\nFair use.\n\n## Objective\n\nNo one starves.\n");
+  await code.line("Fair use").waitFor();
+  await code.lens("Close explore").click();
+  code.sh("ambit new Count --feature quotas --file docs --run true; ambit new Tell --feature quotas --file docs --run true --blocked-by count");
+  await code.command("View: Show Ambit");
+  await code.row("propose · 0 of 2 done").hover();
+  await code.row("propose · 0 of 2 done").getByRole("button", { name: "Close a Feature's Phase" }).click();
+  await code.lens("Feature quotas: implement, 0 of 2 done").waitFor();
+  await code.command("Notifications: Clear All Notifications");
+  await code.command("Ambit: Show Board");
+  const view = () => page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
+  await view().locator("nav .now", { hasText: "implement" }).waitFor();
+  await code.photograph("feature-board");
+  await code.command("View: Close All Editors");
+  await code.command("Ambit: Show the Report");
+  await view().locator("p", { hasText: "No one starves." }).waitFor();
+  await code.photograph("feature-report");
+});

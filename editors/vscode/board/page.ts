@@ -1,6 +1,6 @@
 /** The board's page. Task text only ever becomes the text of an element. */
 
-import { STATE_NAMES, type State, type Task, isFinished, progress } from "../src/task";
+import { type Feature, PHASES, STATE_NAMES, type State, type Task, isFinished, progress } from "../src/task";
 import { CARD, type Drawing, type Point, layOut } from "./layout";
 
 declare function acquireVsCodeApi(): { postMessage(message: { open?: string }): void };
@@ -15,7 +15,7 @@ const DIRECTIONS: Record<string, Point> = {
 const host = acquireVsCodeApi();
 const main = document.querySelector("main") as HTMLElement;
 const showsFinished = document.querySelector("#finished") as HTMLInputElement;
-let tasks: Task[] = [];
+let [tasks, features]: [Task[], Feature[]] = [[], []];
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const made = Object.assign(document.createElement(tag), { className });
@@ -24,7 +24,7 @@ function element(tag: string, className: string, ...children: (Node | string)[])
 }
 
 function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
-  const state = task.focus ? "In focus" : task.state === "in-progress" ? "Paused" : STATE_NAMES[task.state];
+  const state = task.focus && task.state !== "implemented" ? "In focus" : task.state === "in-progress" ? "Paused" : STATE_NAMES[task.state];
   const counts = (["failed", "error", "stale"] as const).flatMap((kind) => {
     const count = task.evidence.filter((evidence) => evidence === kind).length;
     return count > 0 ? `${count} ${kind}` : [];
@@ -43,6 +43,15 @@ function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
   made.ariaLabel = [task.title, state, evidence, ...task.waits_for.map((id) => `waits for ${id}`)].join(". ");
   Object.assign(made.style, { left: `${x}px`, top: `${y}px`, width: `${CARD.width}px`, height: `${CARD.height}px` });
   made.addEventListener("click", () => host.postMessage({ open: task.id }));
+  return made;
+}
+
+function featureRow(feature: Feature): HTMLElement {
+  const now = PHASES.indexOf(feature.phase);
+  const phases = PHASES.slice(0, -1).map((phase, index) => element("span", index < now ? "phase past" : index === now ? "phase now" : "phase", phase));
+  const made = element("button", "", element("span", "name", feature.title), ...phases, element("span", "count", `${feature.done} of ${feature.tasks} done`));
+  made.ariaLabel = `${feature.title}. In ${feature.phase}. ${feature.done} of ${feature.tasks} done`;
+  made.addEventListener("click", () => host.postMessage({ open: feature.id }));
   return made;
 }
 
@@ -71,6 +80,8 @@ function draw(): void {
   const states = (Object.keys(STATE_NAMES) as State[]).filter((state) => count(state) > 0);
   const summary = states.map((state) => `${count(state)} ${STATE_NAMES[state].toLowerCase()}`).join(" · ");
   document.querySelector("#summary")?.replaceChildren(summary);
+
+  document.querySelector("nav")?.replaceChildren(...features.filter((it) => showsFinished.checked || it.phase !== "shipped").map(featureRow));
 
   const needed = new Set(tasks.filter((task) => !isFinished(task)).flatMap((task) => [task.id, ...task.dependencies]));
   const groups = layOut(tasks.filter((task) => showsFinished.checked || needed.has(task.id))).map((drawing) => {
@@ -104,9 +115,9 @@ function move(event: KeyboardEvent): void {
   event.preventDefault();
 }
 
-window.addEventListener("message", ({ data }: MessageEvent<Task[]>) => {
-  if (JSON.stringify(data) !== JSON.stringify(tasks) || !main.hasChildNodes()) {
-    tasks = data;
+window.addEventListener("message", ({ data }: MessageEvent<{ tasks: Task[]; features: Feature[] }>) => {
+  if (JSON.stringify(data) !== JSON.stringify({ tasks, features }) || !main.hasChildNodes()) {
+    ({ tasks, features } = data);
     draw();
   }
 });

@@ -7,7 +7,7 @@ import type { Model } from "./model";
 export function offerBoard(model: Model, extension: vscode.Uri): vscode.Disposable {
   const media = vscode.Uri.joinPath(extension, "dist/board");
   let panel: vscode.WebviewPanel | undefined;
-  const draw = (): void => void panel?.webview.postMessage(model.overview?.tasks ?? []);
+  const draw = (): void => void panel?.webview.postMessage({ tasks: model.overview?.tasks ?? [], features: model.overview?.features ?? [] });
   const show = (): void => {
     if (panel) {
       return panel.reveal();
@@ -18,7 +18,7 @@ export function offerBoard(model: Model, extension: vscode.Uri): vscode.Disposab
     });
     panel.onDidDispose(() => (panel = undefined));
     panel.webview.onDidReceiveMessage(({ open }: { open?: string }) => {
-      const task = model.overview?.tasks.find(({ id }) => id === open);
+      const task = [...(model.overview?.tasks ?? []), ...(model.overview?.features ?? [])].find(({ id }) => id === open);
       return task ? vscode.window.showTextDocument(model.uri(task.path), { viewColumn: vscode.ViewColumn.Beside }) : draw();
     });
     panel.webview.html = page(panel.webview, media);
@@ -42,6 +42,7 @@ function page(webview: vscode.Webview, media: vscode.Uri): string {
       <p id="summary" role="status"></p>
       <label><input id="finished" type="checkbox"> Show all finished tasks</label>
     </header>
+    <nav aria-label="Features"></nav>
     <main></main>
     <script nonce="${nonce}" src="${address("page.js")}"></script>
   </body>

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Model } from "./model";
 import { type Argument, getBase } from "./protocol";
 
-const SCHEME = "ambit-base";
+export const BASE_SCHEME = "ambit-base";
 
 export function provideBases(model: Model): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>();
@@ -15,13 +15,13 @@ export function provideBases(model: Model): vscode.Disposable {
       uri.query === "deleted" ? "" : ((await model.client.sendRequest(getBase, { uri: uri.fsPath })) ?? ""),
   };
   const reload = (): void =>
-    vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME).forEach(({ uri }) => changed.fire(uri));
-  return vscode.Disposable.from(changed, vscode.workspace.registerTextDocumentContentProvider(SCHEME, provider), model.onDidChange(reload));
+    vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === BASE_SCHEME).forEach(({ uri }) => changed.fire(uri));
+  return vscode.Disposable.from(changed, vscode.workspace.registerTextDocumentContentProvider(BASE_SCHEME, provider), model.onDidChange(reload));
 }
 
 export async function showDiff(model: Model, { path: given = "" }: Argument): Promise<void> {
   const file = path.isAbsolute(given) ? vscode.Uri.file(given) : model.uri(given);
-  const base = file.with({ scheme: SCHEME });
+  const base = file.with({ scheme: BASE_SCHEME });
   const now = await vscode.workspace.fs.stat(file).then(
     () => file,
     () => base.with({ query: "deleted" }),

@@ -1,15 +1,15 @@
 /** Starts the server for every file type, and connects it to the views and the prompts. */
 
 import * as vscode from "vscode";
-import { LanguageClient, State, type StaticFeature } from "vscode-languageclient/node";
+import { LanguageClient, ShowMessageRequest, State, type StaticFeature } from "vscode-languageclient/node";
 import { showBadges } from "./badges";
 import { offerBoard } from "./board";
 import { provideBases, showDiff } from "./diff";
 import { Model } from "./model";
-import { announce, registerReveal, showOutcome } from "./outcome";
+import { announce, confirm, registerReveal, showOutcome, showReport } from "./outcome";
 import { findProgram } from "./program";
 import { complete } from "./prompts";
-import { type Outcome, announcement, runOutput, saveDocuments, somethingChanged, statusChanged } from "./protocol";
+import { type Outcome, announcement, reportPage, runOutput, saveDocuments, somethingChanged, statusChanged } from "./protocol";
 import { showSideBar } from "./sideBar";
 import { showStatusBar } from "./statusBar";
 
@@ -26,7 +26,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       return argument && showDiff(model, argument);
     }
     const outcome = (await next(command, [argument])) as Outcome;
-    void showOutcome(model, outcome, runs);
+    void showOutcome(model, outcome, runs, command === "ambit.revert" && outcome.message.includes("--undo"));
     return outcome;
   };
   const client = new LanguageClient(
@@ -58,6 +58,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     client.onNotification(somethingChanged, () => model.refresh()),
     client.onNotification(runOutput, ({ text }) => runs.appendLine(text)),
     client.onNotification(announcement, ({ message, choices }) => void announce(message, choices)),
+    vscode.commands.registerCommand("ambit.undoRevert", () => vscode.commands.executeCommand("ambit.revert", { undo: true, path: "" })),
+    vscode.commands.registerCommand("ambit.closePhase", async (source: unknown) => {
+      const argument = await complete(model, "ambit.closePhase", source);
+      await (argument && vscode.commands.executeCommand("ambit.close", argument));
+    }),
+    client.onNotification(reportPage, ({ html }) => showReport(html)),
+    client.onRequest(ShowMessageRequest.type, ({ message, actions }) => confirm(message, actions ?? [])),
     client.onRequest(saveDocuments, ({ uris }) => save(uris)),
     client.onDidChangeState(({ newState }) => newState === State.Stopped && model.clear()),
   );

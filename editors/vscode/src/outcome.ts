@@ -23,11 +23,13 @@ export function at(line: number): vscode.TextDocumentShowOptions {
   return { selection: new vscode.Range(line - 1, 0, line - 1, 0) };
 }
 
-export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.OutputChannel): Promise<void> {
+export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.OutputChannel, canUndo: boolean): Promise<void> {
   const problems = outcome.problems.filter((problem, index, all) => problem.message !== all[index - 1]?.message);
   const [first] = problems;
   if (!first || first.code === "cancelled") {
-    await vscode.window.showInformationMessage(plain(first?.message ?? outcome.message));
+    const said = plain(first?.message ?? outcome.message);
+    const undo = await vscode.window.showInformationMessage(said, ...(canUndo ? ["Undo"] : []));
+    await (undo && vscode.commands.executeCommand("ambit.undoRevert"));
     return;
   }
   let message = plain(outcome.message);
@@ -45,6 +47,16 @@ export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.O
   } else if (choice) {
     await vscode.commands.executeCommand("workbench.actions.view.problems");
   }
+}
+
+/** A dialog keeps the lines of a diff apart, and stays until it is answered. */
+export async function confirm(question: string, choices: vscode.MessageItem[]): Promise<vscode.MessageItem | null> {
+  const [message = "", ...detail] = question.split("\n");
+  return (await vscode.window.showWarningMessage(message, { modal: true, detail: detail.join("\n") }, ...choices)) ?? null;
+}
+
+export function showReport(html: string): void {
+  vscode.window.createWebviewPanel("ambit.report", "Ambit Report", vscode.ViewColumn.Active, { localResourceRoots: [] }).webview.html = html;
 }
 
 /** Each choice is a button with its title's first word. */

@@ -2,6 +2,7 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { BASE_SCHEME } from "./diff";
 import type { Model } from "./model";
 import { type Argument, getOverview } from "./protocol";
 import { withoutIcons } from "./statusBar";
@@ -9,13 +10,19 @@ import { type Task, isFinished } from "./task";
 
 const FILES_OFFERED = 20_000;
 
+const TIERS = [
+  { id: "medium", text: "Medium: a threat model, a spec and an audit" },
+  { id: "small", text: "Small: tasks only" },
+  { id: "large", text: "Large: a design and a test strategy too" },
+];
+
 type Question = () => Promise<string | string[] | undefined>;
 
 /** The whole argument, or nothing when the user backs out. `source` is an argument, a row of a view, or a file. */
 export async function complete(model: Model, command: string, source: unknown): Promise<Argument | undefined> {
   const given = source instanceof vscode.Uri ? { path: source.fsPath } : argumentOf(source);
   const active = vscode.window.activeTextEditor?.document.uri;
-  const file = active?.scheme === "file" ? active.fsPath : undefined;
+  const file = active && ["file", BASE_SCHEME].includes(active.scheme) ? active.fsPath : undefined;
   const root = given.root ?? (command === "ambit.init" ? file : (model.status?.root ?? file));
   const pickTask = async (placeHolder: string, fits: (task: Task) => boolean): Promise<string | undefined> => {
     const tasks = (await model.client.sendRequest(getOverview, { root }))?.tasks ?? [];
@@ -23,6 +30,7 @@ export async function complete(model: Model, command: string, source: unknown): 
     return pick(placeHolder, choices, "There is no such task. Draft one with “Ambit: New Task”.");
   };
   const isOpen = (task: Task): boolean => !isFinished(task);
+  const features = model.overview?.features.filter((it) => it.phase !== "shipped").map((it) => ({ id: it.id, text: it.title, state: it.phase })) ?? [];
   const manual = model.status?.task?.criteria.filter((criterion) => criterion.manual) ?? [];
   const activeFile = (): Promise<string | undefined> => (file ? Promise.resolve(file) : tell("Open the file first."));
 
@@ -38,6 +46,9 @@ export async function complete(model: Model, command: string, source: unknown): 
     },
     "ambit.accept": { problem: () => ask("Which test or criterion?"), note: () => ask("Why is that acceptable?") },
     "ambit.reject": { note: () => ask("Why is it rejected? The agent hears this word for word.") },
+    "ambit.feature": model.status ? { title: () => ask("What does the feature achieve?"), tier: () => pick("Its tier", TIERS, "") } : { title: notSetUp },
+    "ambit.closePhase": { feature: () => pick("The feature whose phase to close", features, "No feature is open.") },
+    "ambit.reconcile": given.reopen ? {} : { note: () => ask("Why do the proofs still suffice? To build it again, use the quick fix on the requirement.") },
     "ambit.allow": { path: activeFile },
     "ambit.revert": { path: activeFile },
     "ambit.disown": { path: activeFile },

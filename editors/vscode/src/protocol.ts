@@ -1,7 +1,7 @@
 /** Ambit's additions to the Language Server Protocol. */
 
 import { type Command, NotificationType, RequestType } from "vscode-languageclient/node";
-import type { Evidence, Task } from "./task";
+import type { Evidence, Feature, Task } from "./task";
 
 export interface Criterion {
   id: string;
@@ -37,6 +37,7 @@ export interface Change {
 
 export interface Overview {
   tasks: Task[];
+  features: Feature[];
   criterion_lines: number[];
   /** The first of the focus's changed files, and how many there are. */
   changes: Change[];
@@ -48,6 +49,7 @@ export interface Overview {
 export interface Moment {
   at: string;
   task: string | null;
+  feature: string | null;
   kind: string;
   message: string;
   log: string | null;
@@ -77,6 +79,10 @@ export interface Argument {
   note?: string;
   title?: string;
   files?: string[];
+  feature?: string;
+  tier?: string;
+  reopen?: boolean;
+  undo?: boolean;
 }
 
 /** A repository or a file in it, as a path or a URI. */
@@ -91,3 +97,4 @@ export const getTimeline = new RequestType<Where, { events: Moment[]; logs: stri
 export const getBase = new RequestType<Where, string | null, void>("ambit/base");
 export const saveDocuments = new RequestType<{ uris: string[] }, boolean, void>("ambit/save");
 export const announcement = new NotificationType<{ message: string; choices: Command[] }>("ambit/announcement");
+export const reportPage = new NotificationType<{ html: string }>("ambit/page");

@@ -20,6 +20,7 @@ const EVIDENCE_ICONS: Record<Evidence, vscode.ThemeIcon> = {
 };
 
 const STATE_ICONS: Record<State, vscode.ThemeIcon> = {
+  implemented: icon("eye", "textLink.foreground"),
   "in-progress": icon("debug-pause"),
   todo: EVIDENCE_ICONS.none,
   blocked: icon("lock"),
@@ -106,23 +107,31 @@ function taskRows(model: Model): Row[] {
       description: task.waits_for.length > 0 ? `waits for ${task.waits_for.join(", ")}` : isFinished(task) ? "" : progress(task),
       tooltip: `${task.title}\n${task.id}: ${progress(task)}`,
       iconPath: task.focus ? icon("target", "textLink.foreground") : STATE_ICONS[task.state],
-      contextValue: task.focus ? "focus" : isFinished(task) ? "finished" : task.state === "blocked" ? "blocked" : "ready",
+      contextValue: task.focus ? (task.state === "implemented" ? "draft" : "focus") : isFinished(task) ? "finished" : task.state === "blocked" ? "blocked" : "ready",
       command: open(model.uri(task.path)),
       argument: { task: task.id },
     });
-  const tasks = model.overview?.tasks ?? [];
+  const { tasks = [], features = [] } = model.overview ?? {};
   const byState = (feature: string | null): Row[] =>
     (Object.keys(STATE_NAMES) as State[]).flatMap((state) => {
       const rows = tasks.filter((task) => task.feature === feature && task.state === state).map(taskRow);
       return group(`${state} ${feature ?? ""}`, STATE_NAMES[state], rows, !isFinished({ state }));
     });
   const featureRows = (feature: string): Row[] => {
-    const own = tasks.filter((task) => task.feature === feature);
-    const description = `${own.filter((task) => task.state === "done").length} of ${own.length} done`;
-    const rows = group(`feature ${feature}`, feature, byState(feature), !own.every(isFinished));
-    return rows.map((it) => Object.assign(it, { description, iconPath: icon("milestone") }));
+    const [own, known] = [tasks.filter((task) => task.feature === feature), features.find(({ id }) => id === feature)];
+    const done = `${own.filter((task) => task.state === "done").length} of ${own.length} done`;
+    const label = known?.title ?? feature;
+    const [made = row(label, { id: `feature ${feature}` })] = group(`feature ${feature}`, label, byState(feature), !own.every(isFinished));
+    const asFeature = known && {
+      description: own.length > 0 ? `${known.phase} · ${done}` : known.phase,
+      contextValue: known.is_at_gate ? "gate" : known.phase === "shipped" ? "shipped" : "phase",
+      command: open(model.uri(known.path)),
+      argument: { feature },
+    };
+    return [Object.assign(made, { description: done, iconPath: icon("milestone") }, asFeature)];
   };
-  return [...byState(null), ...[...new Set(tasks.flatMap((task) => task.feature ?? []))].sort().flatMap(featureRows)];
+  const names = new Set([...features.map(({ id }) => id), ...tasks.flatMap((task) => task.feature ?? [])]);
+  return [...byState(null), ...[...names].sort().flatMap(featureRows)];
 }
 
 async function momentRows(model: Model): Promise<Row[]> {
@@ -135,7 +144,7 @@ async function momentRows(model: Model): Promise<Row[]> {
     const time = when.toLocaleString(undefined, isToday ? { timeStyle: "short", hour12: false } : { month: "short", day: "numeric" });
     return row(`${time} ${moment.kind}`, {
       description: moment.message.replace(/^\S+?::/, ""),
-      tooltip: `${when.toLocaleString()}\n${moment.task ?? "config"}: ${moment.kind} ${moment.message}`,
+      tooltip: `${when.toLocaleString()}\n${moment.task ?? moment.feature ?? "config"}: ${moment.kind} ${moment.message}`,
       iconPath: icons[moment.kind] ?? icon("circle-small-filled"),
       command: timeline && moment.log ? open(vscode.Uri.file(path.join(timeline.logs, moment.log))) : undefined,
     });

@@ -1,7 +1,7 @@
-/** A task as the server describes it, and the words for that. The board's page shares this file. */
+/** Tasks and features as the server describes them, and the words for that. The board's page shares this file. */
 
 export type Evidence = "none" | "failed" | "error" | "stale" | "passed";
-export type State = "in-progress" | "todo" | "blocked" | "done" | "dropped";
+export type State = "implemented" | "in-progress" | "todo" | "blocked" | "done" | "dropped";
 
 export interface Task {
   id: string;
@@ -15,7 +15,21 @@ export interface Task {
   evidence: Evidence[];
 }
 
+export const PHASES = ["explore", "propose", "implement", "audit", "ship", "shipped"] as const;
+
+export interface Feature {
+  id: string;
+  title: string;
+  phase: (typeof PHASES)[number];
+  tier: string;
+  path: string;
+  done: number;
+  tasks: number;
+  is_at_gate: boolean;
+}
+
 export const STATE_NAMES: Record<State, string> = {
+  implemented: "Implemented",
   "in-progress": "In progress",
   todo: "To do",
   blocked: "Blocked",

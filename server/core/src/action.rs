@@ -1,6 +1,6 @@
 //! What a lens or a quick fix offers to do.
 
-use crate::{contract::TestRef, id::TaskId, path::RepoPath};
+use crate::{contract::TestRef, id::FeatureId, id::TaskId, path::RepoPath};
 
 macro_rules! commands {
     ($($variant:ident $name:literal,)*) => {
@@ -37,6 +37,11 @@ commands! {
     Log "log",
     Diff "diff",
     Prove "prove",
+    Feature "feature",
+    Reconcile "reconcile",
+    Trace "trace",
+    Report "report",
+    Publish "publish",
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,11 +54,24 @@ pub struct Action {
     /// What `accept` takes.
     pub problem: Option<String>,
     pub test: Option<TestRef>,
+    pub feature: Option<FeatureId>,
+    /// Which way to `reconcile`.
+    pub reopen: bool,
 }
 
 impl Action {
     pub fn new(command: Command, title: impl Into<String>) -> Self {
-        Self { title: title.into(), command, task: None, criterion: None, path: None, problem: None, test: None }
+        Self {
+            title: title.into(),
+            command,
+            task: None,
+            criterion: None,
+            path: None,
+            problem: None,
+            test: None,
+            feature: None,
+            reopen: false,
+        }
     }
 
     pub fn does_the_same_as(&self, other: &Self) -> bool {
@@ -62,6 +80,10 @@ impl Action {
 
     pub fn task(self, task: &TaskId) -> Self {
         Self { task: Some(task.clone()), ..self }
+    }
+
+    pub fn feature(self, feature: &FeatureId) -> Self {
+        Self { feature: Some(feature.clone()), ..self }
     }
 
     pub fn criterion(self, criterion: &str) -> Self {

@@ -24,7 +24,8 @@ impl Project {
     pub fn approved_contract(&self, task: &TaskId) -> Option<InForce<'_, Contract>> {
         let in_file = self.task_file(task).and_then(|file| file.valid_contract());
         let locked = self.journal.work.get(task).map_or(&[][..], |work| &work.approvals);
-        in_force(self.ledger.about(Some(task)), locked, in_file, |body| match body {
+        let is_current = |body: &Body| matches!(body, Body::Approval { contract, wording, .. } if *wording == self.wording(task, contract));
+        in_force(self.ledger.about(Some(task)), locked, in_file, is_current, |body| match body {
             Body::Approval { contract, .. } => Some(contract),
             _ => None,
         })
@@ -38,10 +39,16 @@ impl Project {
             None if recorded.is_empty() => self.journal.config_approval.as_slice(),
             None => &[],
         };
-        in_force(recorded, locked, self.config_file.config.as_ref(), |body| match body {
-            Body::ConfigApproval { config, .. } => Some(config),
-            _ => None,
-        })
+        in_force(
+            recorded,
+            locked,
+            self.config_file.config.as_ref(),
+            |_| true,
+            |body| match body {
+                Body::ConfigApproval { config, .. } => Some(config),
+                _ => None,
+            },
+        )
     }
 
     /// Who may approve. A config that was never approved can't loosen an earlier one by itself:
@@ -92,14 +99,17 @@ impl Body {
     }
 }
 
+/// Of several after a merge, one that matches the file holds, and of those, one that `is_current`.
 fn in_force<'a, T: PartialEq>(
     recorded: &'a [Sealed],
     locked: &'a [Sealed],
     in_file: Option<&T>,
+    is_current: impl Fn(&Body) -> bool,
     terms_of: fn(&Body) -> Option<&T>,
 ) -> Option<InForce<'a, T>> {
     let live = live(recorded.iter().chain(locked).filter(|sealed| terms_of(sealed.body()).is_some()).collect());
-    let matching = live.iter().find(|sealed| terms_of(sealed.body()) == in_file);
+    let matching = live.iter().filter(|sealed| terms_of(sealed.body()) == in_file);
+    let matching = matching.min_by_key(|sealed| live.len() > 1 && !is_current(sealed.body()));
     let held = || live.iter().find(|sealed| locked.iter().any(|own| own.id == sealed.id));
     let sealed = *matching.or_else(held).or(live.first())?;
     Some(InForce {

@@ -3,7 +3,7 @@
 use crate::change::{Change, Entry, Mode};
 use crate::id::ObjectId;
 use crate::path::RepoPath;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::project::Project;
 use crate::scope::{Sides, Verdict};
 use crate::status::file_problems;
@@ -90,7 +90,13 @@ impl Buffer {
             && project.focus().is_some();
         let own = (self.is_unsaved() || self.is_ahead_of_disk || is_unlisted)
             .then(|| self.own_problems(project, survey, path));
-        own.flatten().unwrap_or_else(|| saved.to_vec())
+        // What is said of a spec's text has been worked out from the buffer already.
+        let is_of_text =
+            |it: &&Problem| !matches!(it.code, Code::OutOfScope | Code::NoActiveTask) && project.reads(path);
+        own.flatten().map_or_else(
+            || saved.to_vec(),
+            |own| own.into_iter().chain(saved.iter().filter(is_of_text).cloned()).collect(),
+        )
     }
 
     fn own_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {

@@ -1,7 +1,8 @@
 //! What the journal's trials say about each criterion and gate, for the tree as it is now.
 
-use crate::config::Config;
+use crate::config::{Config, Gate};
 use crate::contract::{Criterion, Proof, TestRef};
+use crate::feature::ValidateScope;
 use crate::id::Digest;
 use crate::journal::{Attestation, Check, Outcome, Trial};
 use crate::path::RepoPath;
@@ -9,6 +10,7 @@ use crate::project::Focus;
 use crate::record::{Red, RedKind};
 use crate::red::{Lack, RedStatus};
 use crate::survey::{FILES_LISTED, Survey};
+use crate::text::list;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::fmt;
@@ -133,10 +135,24 @@ impl Focus<'_> {
         }
     }
 
-    /// The gates that the task's changes call for.
+    /// The gates that are due. Where a person passes the draft, they run after that.
     pub fn gates(&self, survey: &Survey) -> Vec<Check> {
-        let applying = self.config.gates.iter().filter(|(_, gate)| gate.applies_to(survey.changes.keys()));
-        applying.map(|(name, _)| Check::Gate(name.clone())).collect()
+        let gates = self.config.gates.iter().filter(|_| self.has_draft || !self.has_draft_gate());
+        gates
+            .filter(|(name, gate)| self.why_skipped(name, gate, survey).is_none())
+            .map(|(name, _)| Check::Gate(name.clone()))
+            .collect()
+    }
+
+    pub fn why_skipped(&self, name: &str, gate: &Gate, survey: &Survey) -> Option<String> {
+        match self.dials {
+            Some(dials) if !dials.admits_gate(name) => Some("it is not among the feature's `gates`".into()),
+            Some(dials) if dials.validate_scope == ValidateScope::PerSpec => {
+                Some("it runs on the whole feature".into())
+            }
+            _ => (!gate.applies_to(survey.changes.keys()))
+                .then(|| format!("the task changed no {} file", list(&gate.languages))),
+        }
     }
 
     fn criterion(&self, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
@@ -156,8 +172,10 @@ impl Focus<'_> {
     fn proof(&self, criterion: &Criterion, proof: &Proof, survey: &Survey) -> ProofStatus {
         let Some(check) = Check::of(proof) else {
             let mut all = self.work.attestations.iter().filter(|attestation| attestation.criterion == criterion.id);
-            let fresh =
-                all.clone().rfind(|a| a.text == criterion.text && Some(&a.changes) == survey.own_digest.as_ref());
+            let fresh = all.clone().rfind(|a| {
+                a.text == criterion.text
+                    && (Some(&a.changes) == survey.own_digest.as_ref() || a.fingerprint == survey.fingerprint)
+            });
             let attestation = fresh.or(all.next_back()).cloned();
             let evidence =
                 fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);

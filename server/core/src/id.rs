@@ -52,8 +52,50 @@ impl TaskId {
         })
     }
 
-    pub fn feature(&self) -> Option<&str> {
-        self.0.split_once('/').map(|(feature, _)| feature)
+    pub fn feature(&self) -> Option<FeatureId> {
+        self.0.split_once('/').map(|(feature, _)| FeatureId(feature.to_owned()))
+    }
+
+    /// Without its feature.
+    pub fn name(&self) -> &str {
+        self.0.split_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The name of a feature's folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FeatureId(String);
+
+impl FeatureId {
+    pub fn from_title(title: &str) -> Option<Self> {
+        TaskId::from_title(title).map(|id| Self(id.0))
+    }
+
+    /// The feature whose folder is, or holds, this path.
+    pub fn of_path(path: &RepoPath) -> Option<Self> {
+        path.below(FEATURES_DIR)?.split('/').next().filter(|name| !name.is_empty()).map(|name| Self(name.to_owned()))
+    }
+
+    pub fn folder(&self) -> RepoPath {
+        RepoPath::known(FEATURES_DIR).join(&self.0)
+    }
+
+    pub fn dials_file(&self) -> RepoPath {
+        self.folder().join("config.yml")
+    }
+
+    pub fn task(&self, name: &str) -> TaskId {
+        TaskId(format!("{self}/{name}"))
+    }
+
+    /// As a command's target, which no task of the same name can be taken for.
+    pub fn target(&self) -> TaskId {
+        TaskId(self.folder().to_string())
     }
 
     pub fn as_str(&self) -> &str {
@@ -134,4 +176,4 @@ macro_rules! display_as_text {
         }
     )*};
 }
-display_as_text!(TaskId, Digest, ObjectId);
+display_as_text!(TaskId, FeatureId, Digest, ObjectId);

@@ -4,7 +4,7 @@ use crate::actor::Actor;
 use crate::base::{Baseline, Overlay};
 use crate::config::Approvals;
 use crate::contract::TestRef;
-use crate::id::{Digest, Fingerprint, TaskId};
+use crate::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::path::RepoPath;
 use crate::record::{Body, Red, RedKind, Ruling, Sealed};
 use crate::red::Miss;
@@ -66,6 +66,14 @@ pub enum Event {
     Ruled(Ruling),
     Reverted(Vec<Revert>),
     RevertUndone,
+    /// A run for no task in focus left these files behind.
+    Littered(Overlay),
+    /// Something was done with a branch or a pull request.
+    Published {
+        feature: FeatureId,
+        task: Option<TaskId>,
+        what: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -136,6 +144,8 @@ pub struct Attestation {
     pub text: String,
     /// A digest of the task's own changes at the time.
     pub changes: Digest,
+    /// The tree at the time, which a `disown` leaves as it is.
+    pub fingerprint: Fingerprint,
     pub note: String,
     pub by: Actor,
     pub at: Timestamp,
@@ -195,6 +205,8 @@ pub struct Work {
     pub rewritten: BTreeSet<RepoPath>,
     /// The handoff written at its last pause.
     pub handoff: Option<Digest>,
+    /// The last draft that was handed in here.
+    pub draft: Option<Digest>,
 }
 
 impl Outcome {
@@ -239,6 +251,8 @@ impl Journal {
             (Event::Checkpoint(state), _) => *self = *state,
             (Event::Initialised(policy), _) => self.policy = Some(policy),
             (Event::Recorded(sealed), _) => self.record(sealed),
+            (Event::Littered(by_products), _) => self.by_products.extend(by_products),
+            (Event::Published { .. }, _) => {}
             (Event::Written, _) => self.unwritten.clear(),
             (Event::Started(start), _) => {
                 let Start { task, baseline, approvals, resumes, reds, rulings, .. } = *start;
@@ -302,6 +316,7 @@ impl Journal {
         let work = owner.as_ref().and_then(|task| self.work.get_mut(task));
         match (body, work) {
             (Body::Approval { .. } | Body::ConfigApproval { .. }, Some(work)) => work.approvals.push(sealed.clone()),
+            (Body::Draft(_), Some(work)) => work.draft = Some(sealed.id.clone()),
             (Body::Handoff(_), Some(work)) => work.handoff = Some(sealed.id.clone()),
             (Body::Receipt(_) | Body::Drop(_), _) => {
                 self.work.retain(|task, _| Some(task) != owner.as_ref());
@@ -312,7 +327,7 @@ impl Journal {
         if self.work.is_empty() {
             self.by_products.retain(|_, entry| entry.is_some());
         }
-        if body.work().is_some() && self.focus == owner {
+        if body.work().is_some() && !matches!(body, Body::Draft(_)) && self.focus == owner {
             self.focus = None;
         }
         self.unwritten.push(sealed);

@@ -1,6 +1,6 @@
 //! The records in `.ambit/ledger/`, by what they are about.
 
-use crate::id::TaskId;
+use crate::id::{FeatureId, TaskId};
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::record::{FORMAT, Sealed, Unreadable};
@@ -11,18 +11,52 @@ use std::collections::HashMap;
 pub struct Ledger {
     config: Vec<Sealed>,
     tasks: HashMap<TaskId, Vec<Sealed>>,
+    features: HashMap<FeatureId, Vec<Sealed>>,
+    /// For a task whose latest record is not in this work tree, the branch that has it.
+    branches: HashMap<TaskId, String>,
     pub problems: Vec<Problem>,
 }
 
 impl Ledger {
     pub fn add(&mut self, sealed: Sealed) {
-        let records = match sealed.body().task() {
-            Some(task) => self.tasks.entry(task.clone()).or_default(),
-            None => &mut self.config,
+        let records = match (sealed.body().task(), sealed.feature()) {
+            (Some(task), _) => self.tasks.entry(task.clone()).or_default(),
+            (_, Some(record)) => self.features.entry(record.feature.clone()).or_default(),
+            _ => &mut self.config,
         };
         if records.iter().all(|known| known.id != sealed.id) {
             records.push(sealed);
         }
+    }
+
+    /// Takes in the records that only other branches of a feature have, each with its branch.
+    pub fn borrow(&mut self, records: &[(String, Sealed)]) {
+        let new: Vec<&(String, Sealed)> =
+            records.iter().filter(|(_, it)| it.body().is_standing() && !self.has(it)).collect();
+        new.iter().for_each(|(_, sealed)| self.add(sealed.clone()));
+        for (branch, sealed) in new {
+            if let Some(task) = sealed.body().task().filter(|task| self.standing(task).contains(&sealed)) {
+                self.branches.entry(task.clone()).or_insert_with(|| branch.clone());
+            }
+        }
+    }
+
+    pub fn branch_with(&self, task: &TaskId) -> Option<&str> {
+        self.branches.get(task).map(String::as_str)
+    }
+
+    pub fn has(&self, sealed: &Sealed) -> bool {
+        let alike =
+            sealed.feature().map_or_else(|| self.about(sealed.body().task()), |it| self.about_feature(&it.feature));
+        alike.iter().any(|known| known.id == sealed.id)
+    }
+
+    pub fn about_feature(&self, feature: &FeatureId) -> &[Sealed] {
+        self.features.get(feature).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn features(&self) -> impl Iterator<Item = &FeatureId> {
+        self.features.keys()
     }
 
     pub fn add_file(&mut self, path: &RepoPath, read: &Result<Sealed, Unreadable>) {
@@ -57,12 +91,12 @@ impl Ledger {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Sealed> {
-        self.config.iter().chain(self.tasks.values().flatten())
+        self.config.iter().chain(self.tasks.values().flatten()).chain(self.features.values().flatten())
     }
 
     /// The records that say where a task stands: more than one only after a merge.
     pub fn standing(&self, task: &TaskId) -> Vec<&Sealed> {
-        live(self.about(Some(task)).iter().filter(|sealed| !sealed.body().is_approval()).collect())
+        live(self.about(Some(task)).iter().filter(|sealed| sealed.body().is_standing()).collect())
     }
 }
 

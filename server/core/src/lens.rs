@@ -23,6 +23,7 @@ impl Lens {
     pub fn into_menu_item(self) -> Action {
         let verb = match (self.action.command, &self.action.criterion) {
             (Command::Log, _) => "Show the log",
+            (Command::Trace, _) => "Trace",
             (Command::Verify, None) => "Verify all",
             _ => return self.action,
         };
@@ -39,6 +40,20 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
     let progress = format!("{proven} of {total} proven");
     let waits_for = project.open_dependencies(task);
     let mut heading = match (state, focus) {
+        (State::Implemented, Some(_)) => vec![
+            (Command::Verify, format!("Implemented: {progress}")),
+            (Command::Close, "Close: accept the draft".into()),
+            (Command::Reject, "Reject".into()),
+            (Command::Pause, "Pause".into()),
+        ],
+        (State::Implemented, _) => vec![
+            (Command::Log, "Implemented".into()),
+            (Command::Start, "Start".into()),
+            (Command::Reject, "Reject".into()),
+        ],
+        (State::Blocked, _) if waits_for.is_empty() => {
+            vec![(Command::Log, format!("{progress}; its feature's plan is not approved yet"))]
+        }
         (_, Some(_)) => {
             vec![(Command::Verify, progress), (Command::Close, "Close".into()), (Command::Pause, "Pause".into())]
         }
@@ -79,7 +94,7 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
                 }
             }
             None if state == State::Done => add(Command::Log, format!("✓ {id}: {}", Evidence::Passed)),
-            None if state == State::InProgress => add(Command::Log, format!("○ {id}: paused")),
+            None if state <= State::InProgress => add(Command::Log, format!("○ {id}: paused")),
             None => add(Command::Verify, format!("○ {id}: {}", Evidence::None)),
         }
     }

@@ -3,7 +3,9 @@
 use crate::base::Baseline;
 use crate::config::{Config, ConfigFile};
 use crate::contract::Contract;
-use crate::id::TaskId;
+use crate::document::Document;
+use crate::feature::{Dials, DialsFile, FeatureSummary, Tier};
+use crate::id::{FeatureId, TaskId};
 use crate::journal::{Journal, Work};
 use crate::ledger::Ledger;
 use crate::path::{CONFIG, RepoPath};
@@ -19,6 +21,9 @@ use std::{fmt, sync::Arc};
 pub struct Project {
     pub config_file: Arc<ConfigFile>,
     pub task_files: Arc<BTreeMap<TaskId, Arc<TaskFile>>>,
+    pub dials_files: Arc<BTreeMap<FeatureId, DialsFile>>,
+    /// The Markdown files that features and requirements are in, even those that are missing.
+    pub documents: Arc<BTreeMap<RepoPath, Arc<Document>>>,
     pub ledger: Arc<Ledger>,
     pub journal: Arc<Journal>,
 }
@@ -26,6 +31,7 @@ pub struct Project {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
+    Implemented,
     InProgress,
     Todo,
     Blocked,
@@ -40,6 +46,16 @@ pub struct Focus<'a> {
     pub work: &'a Work,
     pub contract: &'a Contract,
     pub config: &'a Config,
+    /// Its feature's.
+    pub dials: Option<&'a Dials>,
+    /// Whether an attempt awaits a person's word.
+    pub has_draft: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub tasks: Vec<TaskSummary>,
+    pub features: Vec<FeatureSummary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +68,13 @@ pub struct TaskSummary {
     pub waits_for: Vec<TaskId>,
 }
 
+impl Focus<'_> {
+    /// Whether it takes two closes: one to `implemented`, and a person's to `done`.
+    pub fn has_draft_gate(&self) -> bool {
+        self.dials.is_some_and(|dials| dials.tier != Tier::Small)
+    }
+}
+
 impl State {
     pub fn is_finished(self) -> bool {
         matches!(self, Self::Done | Self::Dropped)
@@ -61,6 +84,7 @@ impl State {
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Implemented => "implemented",
             Self::InProgress => "in-progress",
             Self::Todo => "todo",
             Self::Blocked => "blocked",
@@ -75,21 +99,39 @@ impl Project {
         self.task_files.get(task).map(Arc::as_ref)
     }
 
-    /// Reads an editor's unsaved text in place of the file. False when it is no task or config.
+    /// Whether a change to this file can change the project.
+    pub fn reads(&self, path: &RepoPath) -> bool {
+        path.is_ambit_file() || self.documents.contains_key(path)
+    }
+
+    /// Reads an editor's unsaved text in place of the file. False when no rule reads that file.
     pub fn overlay(&mut self, path: &RepoPath, text: &str) -> bool {
         match TaskId::of_file(path) {
             Some(task) => {
                 drop(Arc::make_mut(&mut self.task_files).insert(task.clone(), Arc::new(TaskFile::parse(&task, text))))
             }
             None if path.as_str() == CONFIG => self.config_file = Arc::new(ConfigFile::parse(text)),
-            None => return false,
+            None if self.documents.contains_key(path) => {
+                drop(Arc::make_mut(&mut self.documents).insert(path.clone(), Arc::new(Document::parse(text))))
+            }
+            None => match FeatureId::of_path(path).filter(|id| id.dials_file() == *path) {
+                Some(id) => drop(Arc::make_mut(&mut self.dials_files).insert(id.clone(), DialsFile::parse(&id, text))),
+                None => return false,
+            },
         }
         true
     }
 
     pub fn focus(&self) -> Option<Focus<'_>> {
         let (id, work) = self.focus_work()?;
-        Some(Focus { id, work, contract: self.approved_contract(id)?.terms, config: self.approved_config()?.terms })
+        Some(Focus {
+            id,
+            work,
+            contract: self.approved_contract(id)?.terms,
+            config: self.approved_config()?.terms,
+            dials: self.feature_of(id).map(|it| it.dials),
+            has_draft: self.draft(id).is_some(),
+        })
     }
 
     pub fn baseline(&self) -> Option<Arc<Baseline>> {
@@ -121,8 +163,14 @@ impl Project {
     pub fn how_to_begin(&self) -> String {
         match self.ready().first() {
             Some(next) => format!("Start one, such as `ambit start {}`.", next.id),
-            None => "Draft one with `ambit new \"Title\"`.".to_owned(),
+            None => self.feature_steps().into_iter().next().unwrap_or("Draft one with `ambit new \"Title\"`.".into()),
         }
+    }
+
+    /// What each feature that has not shipped needs next.
+    pub fn feature_steps(&self) -> Vec<String> {
+        let open = self.features().into_iter().filter(|it| it.phase() != crate::feature::Phase::Shipped);
+        open.map(|it| format!("Feature {} is in {}. {}", it.id, it.phase(), it.next_step())).collect()
     }
 
     /// The task that a typed name means: that id, in any letter case, or the one task of that name
@@ -163,7 +211,11 @@ impl Project {
         match self.recorded_state(task) {
             Some(state) => state,
             None if self.journal.work.contains_key(task) => State::InProgress,
-            None if self.open_dependencies(task).is_empty() => State::Todo,
+            None if self.open_dependencies(task).is_empty()
+                && self.feature_of(task).is_none_or(|it| it.plan().is_some()) =>
+            {
+                State::Todo
+            }
             None => State::Blocked,
         }
     }
@@ -176,6 +228,8 @@ impl Project {
             Some(State::Done)
         } else if has(|body| matches!(body, Body::Drop(_))) {
             Some(State::Dropped)
+        } else if has(|body| matches!(body, Body::Draft(_))) {
+            Some(State::Implemented)
         } else {
             (!standing.is_empty()).then_some(State::InProgress)
         }
@@ -191,7 +245,9 @@ impl Project {
         let behind =
             records.iter().filter(|earlier| standing.iter().any(|later| later.record.supersedes.contains(&earlier.id)));
         let receipt = self.receipt(task).map(|receipt| &receipt.work);
-        receipt.or_else(|| standing.iter().copied().chain(behind).find_map(|sealed| sealed.body().work()))
+        // A pause leaves a draft standing, and is the later of the two.
+        let pauses = standing.iter().copied().filter(|sealed| sealed.body().attempt().is_none());
+        receipt.or_else(|| pauses.chain(standing.iter().copied()).chain(behind).find_map(|sealed| sealed.body().work()))
     }
 
     /// The approved contract, or for a task that has none, as much as its file gives.
@@ -209,7 +265,7 @@ impl Project {
 
     /// A dependency as `task` means it: in a feature, a bare name is first a task of that feature.
     pub fn dependency(&self, task: &TaskId, written: &TaskId) -> TaskId {
-        let sibling = task.feature().map(|feature| TaskId::new(&format!("{feature}/{written}")));
+        let sibling = task.feature().map(|feature| feature.task(written.as_str()));
         sibling.filter(|sibling| self.exists(sibling)).unwrap_or_else(|| written.clone())
     }
 
@@ -237,11 +293,17 @@ impl Project {
         tasks
     }
 
+    pub fn listing(&self) -> Listing {
+        Listing { tasks: self.list(), features: self.features().iter().map(|it| it.summary()).collect() }
+    }
+
     /// The tasks that can be worked on now: the focus, paused ones, then those not begun, with
     /// drafts that are not complete last.
     pub fn ready(&self) -> Vec<TaskSummary> {
         let mut tasks = self.list();
-        tasks.retain(|task| task.focus || (!task.state.is_finished() && task.waits_for.is_empty()));
+        tasks.retain(|task| {
+            task.focus || (!task.state.is_finished() && task.state != State::Blocked && task.waits_for.is_empty())
+        });
         let is_draft = |id: &TaskId| self.task_file(id).is_none_or(|file| !file.obstacles(&id.file()).is_empty());
         tasks.sort_by_cached_key(|task| !task.focus && is_draft(&task.id));
         tasks

@@ -4,6 +4,8 @@ use crate::actor::Actor;
 use crate::change::RecordedChange;
 use crate::config::Config;
 use crate::contract::{Contract, Proof, TestRef};
+use crate::drift::Wording;
+use crate::feature::FeatureRecord;
 use crate::id::{Digest, Fingerprint, TaskId};
 use crate::path::{LEDGER_DIR, RepoPath};
 use jiff::Timestamp;
@@ -35,12 +37,50 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Body {
-    Approval { task: TaskId, title: String, contract: Contract, amendments: Vec<String> },
-    ConfigApproval { config: Config, amendments: Vec<String> },
+    Approval {
+        task: TaskId,
+        title: String,
+        contract: Contract,
+        #[serde(default, skip_serializing_if = "Wording::is_empty")]
+        wording: Wording,
+        amendments: Vec<String>,
+    },
+    ConfigApproval {
+        config: Config,
+        amendments: Vec<String>,
+    },
     Handoff(Handoff),
     Drop(Handoff),
     Receipt(Box<Receipt>),
-    Reopening { task: TaskId },
+    /// One attempt at a task, proven, for a person to pass or reject.
+    Draft(Box<Receipt>),
+    Rejection(Rejection),
+    Reopening {
+        task: TaskId,
+    },
+    Reconciliation(Reconciliation),
+    Feature(Box<FeatureRecord>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rejection {
+    pub task: TaskId,
+    /// From 1.
+    pub attempt: usize,
+    pub fingerprint: Fingerprint,
+    pub note: String,
+}
+
+/// A person's word that a receipt still suffices for its requirements as they are now worded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reconciliation {
+    pub task: TaskId,
+    pub receipt: Digest,
+    pub wording: Wording,
+    pub note: String,
+    /// The tree on which its proofs ran again.
+    pub fingerprint: Fingerprint,
+    pub passed: Vec<String>,
 }
 
 /// Where work on a task was left.
@@ -61,6 +101,8 @@ pub struct Receipt {
     #[serde(flatten)]
     pub work: Handoff,
     pub contract: Contract,
+    #[serde(default, skip_serializing_if = "Wording::is_empty")]
+    pub wording: Wording,
     pub fingerprint: Fingerprint,
     pub greens: Vec<Green>,
     pub gates: Vec<GateResult>,
@@ -162,6 +204,7 @@ impl Body {
     pub fn task(&self) -> Option<&TaskId> {
         match self {
             Self::Approval { task, .. } | Self::Reopening { task } => Some(task),
+            Self::Rejection(Rejection { task, .. }) | Self::Reconciliation(Reconciliation { task, .. }) => Some(task),
             _ => self.work().map(|work| &work.task),
         }
     }
@@ -169,9 +212,22 @@ impl Body {
     pub fn work(&self) -> Option<&Handoff> {
         match self {
             Self::Handoff(work) | Self::Drop(work) => Some(work),
-            Self::Receipt(receipt) => Some(&receipt.work),
-            _ => None,
+            _ => self.attempt().map(|receipt| &receipt.work),
         }
+    }
+
+    /// A draft or a receipt.
+    pub fn attempt(&self) -> Option<&Receipt> {
+        if let Self::Receipt(receipt) | Self::Draft(receipt) = self { Some(receipt) } else { None }
+    }
+
+    pub fn contract(&self) -> Option<&Contract> {
+        if let Self::Approval { contract, .. } = self { Some(contract) } else { self.attempt().map(|it| &it.contract) }
+    }
+
+    /// Whether it says where work on a task stands.
+    pub fn is_standing(&self) -> bool {
+        self.work().is_some() || matches!(self, Self::Rejection(_) | Self::Reopening { .. })
     }
 
     pub fn is_approval(&self) -> bool {
@@ -184,7 +240,11 @@ impl Body {
             Self::Handoff(_) => "handoff",
             Self::Drop(_) => "drop",
             Self::Receipt(_) => "receipt",
+            Self::Draft(_) => "draft",
+            Self::Rejection(_) => "rejection",
             Self::Reopening { .. } => "reopening",
+            Self::Reconciliation(_) => "reconciliation",
+            Self::Feature(_) => "phase",
         }
     }
 }
@@ -223,13 +283,23 @@ impl Sealed {
         if let Body::Receipt(receipt) = self.body() { Some(receipt) } else { None }
     }
 
+    pub fn feature(&self) -> Option<&FeatureRecord> {
+        if let Body::Feature(record) = self.body() { Some(record) } else { None }
+    }
+
     pub fn path(&self) -> RepoPath {
-        let subject = self.body().task().map_or("config".into(), |task| task.as_str().replace(['/', '\\'], "--"));
+        let subject = self.body().task().map(TaskId::as_str).or(self.feature().map(|it| it.feature.as_str()));
+        let subject = subject.unwrap_or("config").replace(['/', '\\'], "--");
         RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
     }
 }
 
 impl Matter {
+    /// Whether it lets an earlier task's proof go.
+    pub fn retires(&self, proof: &Proof) -> bool {
+        matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|it| it.may_be(test)))
+    }
+
     /// What was done, and to what.
     pub fn describe(&self) -> (&'static str, String) {
         match self {

@@ -1,6 +1,7 @@
 //! What happened to tasks, in words and in order, from the journal and the ledger.
 
-use crate::id::TaskId;
+use crate::feature::{FeatureRecord, Phase, Step, Verdict};
+use crate::id::{FeatureId, TaskId};
 use crate::journal::{Event, Line, Outcome};
 use crate::ledger::Ledger;
 use crate::record::{Body, Sealed};
@@ -13,10 +14,17 @@ use std::collections::HashSet;
 pub struct Moment {
     pub at: Timestamp,
     pub task: Option<TaskId>,
+    pub feature: Option<FeatureId>,
     pub kind: &'static str,
     pub message: String,
     /// The file, beside the journal, that has a run's output.
     pub log: Option<String>,
+}
+
+impl Moment {
+    pub fn subject(&self) -> &str {
+        self.task.as_ref().map(TaskId::as_str).or(self.feature.as_ref().map(FeatureId::as_str)).unwrap_or("config")
+    }
 }
 
 pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
@@ -24,7 +32,14 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
     for line in journal {
         for event in &line.events {
             let mut add = |task: Option<&TaskId>, kind, message, log| {
-                moments.push(Moment { at: line.at, task: task.cloned(), kind, message, log });
+                moments.push(Moment {
+                    at: line.at,
+                    task: task.cloned(),
+                    feature: task.and_then(TaskId::feature),
+                    kind,
+                    message,
+                    log,
+                });
             };
             match event {
                 Event::Recorded(sealed) => {
@@ -73,7 +88,16 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 }
                 Event::Reverted(files) => add(focus, "reverted", list(files.iter().map(|file| &file.path)), None),
                 Event::RevertUndone => add(focus, "restored", "what the last revert overwrote".into(), None),
+                Event::Published { feature, task, what } => moments.push(Moment {
+                    at: line.at,
+                    task: task.clone(),
+                    feature: Some(feature.clone()),
+                    kind: "published",
+                    message: what.clone(),
+                    log: None,
+                }),
                 Event::Checkpoint(_)
+                | Event::Littered(_)
                 | Event::Initialised(_)
                 | Event::Written
                 | Event::Locked { .. }
@@ -83,14 +107,64 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
     }
     let mut made_elsewhere: Vec<&Sealed> = ledger.all().filter(|sealed| !made_here.contains(&sealed.id)).collect();
     made_elsewhere.sort_by_key(|sealed| (!sealed.body().is_approval(), &sealed.id));
-    moments.extend(made_elsewhere.into_iter().flat_map(of_record));
+    moments.extend(made_elsewhere.into_iter().flat_map(|sealed| [runs_of(sealed), of_record(sealed)].concat()));
     moments.sort_by_key(|moment| moment.at);
+    moments
+}
+
+fn moment_of(sealed: &Sealed, kind: &'static str, message: String) -> Moment {
+    let task = sealed.body().task();
+    let feature = task.and_then(TaskId::feature).or(sealed.feature().map(|it| it.feature.clone()));
+    Moment { at: sealed.record.at, task: task.cloned(), feature, kind, message, log: None }
+}
+
+/// What a receipt tells of runs that this journal did not see.
+fn runs_of(sealed: &Sealed) -> Vec<Moment> {
+    let Some(receipt) = sealed.receipt() else { return vec![] };
+    let reds = receipt
+        .work
+        .reds
+        .iter()
+        .map(|red| Moment { at: red.at, ..moment_of(sealed, "failed", format!("{}: {}", red.test, red.describe())) });
+    let greens = receipt
+        .greens
+        .iter()
+        .map(|it| Moment { at: it.at, ..moment_of(sealed, "passed", format!("{} {}", it.criterion, it.proof)) });
+    let gates = receipt
+        .gates
+        .iter()
+        .filter(|gate| gate.skipped.is_none())
+        .map(|gate| moment_of(sealed, "passed", format!("gate {}", gate.name)));
+    reds.chain(greens).chain(gates).collect()
+}
+
+fn of_feature(sealed: &Sealed, record: &FeatureRecord) -> Vec<Moment> {
+    let (by, note) = (&sealed.record.by, noted(&record.note));
+    let mut moments = vec![];
+    let mut add = |kind, message| moments.push(moment_of(sealed, kind, message));
+    match (record.step, &record.plan, &record.audit) {
+        (Step::Closed(Phase::Propose), Some(plan), _) => {
+            add("approved", format!("the plan by {by}: {}", plan.dials.terms().join(", ")))
+        }
+        (Step::Closed(Phase::Audit), _, Some(audit)) if audit.verdict == Verdict::Complete => {
+            add("audited", format!("complete; passed again: {}", list(&audit.passed)))
+        }
+        (Step::Closed(Phase::Audit), _, Some(audit)) => {
+            add("audited", format!("reopen: {}; drafted {}", audit.findings.join("; "), list(&audit.follow_ups)))
+        }
+        _ => {}
+    }
+    match record.step {
+        Step::Closed(phase) => add("phase", format!("{phase} → {} by {by}{note}", record.phase)),
+        Step::Rejected(phase) => add("rejected", format!("at {phase} by {by}{note}")),
+        Step::Amended => add("approved", format!("the plan again by {by}{note}")),
+    }
     moments
 }
 
 fn of_record(sealed: &Sealed) -> Vec<Moment> {
     let (by, body) = (&sealed.record.by, sealed.body());
-    let moment = |kind, message| Moment { at: sealed.record.at, task: body.task().cloned(), kind, message, log: None };
+    let moment = |kind, message| moment_of(sealed, kind, message);
     vec![match body {
         Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
             let what = if body.task().is_some() { "the contract" } else { "the config" };
@@ -99,6 +173,13 @@ fn of_record(sealed: &Sealed) -> Vec<Moment> {
         }
         Body::Handoff(work) => moment("paused", format!("by {by}{}", noted(&work.note))),
         Body::Drop(work) => moment("dropped", format!("by {by}{}", noted(&work.note))),
+        Body::Feature(record) => return of_feature(sealed, record),
+        Body::Draft(draft) => moment(
+            "implemented",
+            format!("by {by}, {} changed{}", count(draft.work.changes.len(), "file", "files"), noted(&draft.work.note)),
+        ),
+        Body::Rejection(it) => moment("rejected", format!("attempt {} by {by}: {}", it.attempt, it.note)),
+        Body::Reconciliation(it) => moment("reconciled", format!("{} by {by}: {}", list(it.wording.keys()), it.note)),
         Body::Reopening { .. } => moment("reopened", format!("by {by}")),
         Body::Receipt(receipt) => {
             let skipped =

@@ -7,6 +7,7 @@ mod git;
 mod process;
 mod repo;
 mod runner;
+mod shipping;
 mod store;
 mod tree;
 pub mod use_case;

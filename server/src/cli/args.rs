@@ -1,7 +1,8 @@
 //! The command line's grammar and help.
 
 use ambit_core::agent::Runtime;
-use ambit_engine::use_case::NewTask;
+use ambit_core::feature::{BranchStrategy, Tier, Track};
+use ambit_engine::use_case::{FeatureSettings, NewTask};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
@@ -55,9 +56,10 @@ pub enum Command {
         /// By default, all of them
         criterion: Option<String>,
     },
-    /// Close the task in focus if it is proven, or say all that is missing
+    /// Close the task in focus, or a feature's phase, if it is proven; or say all that is missing
     Close {
-        /// By default, the task in focus
+        /// A task or a feature; by default, the task in focus
+        #[arg(value_name = "TARGET")]
         task: Option<String>,
         /// A handoff note for the receipt
         #[arg(long)]
@@ -69,7 +71,7 @@ pub enum Command {
     Next,
     /// Accept a task's contract, or the config, as it now stands (a person's act)
     Approve {
-        /// A task, or `config`; by default, whatever awaits approval
+        /// A task, a feature or `config`; by default, whatever awaits approval
         target: Option<String>,
     },
     /// Add paths to the scope of the task in focus (a person's act)
@@ -87,9 +89,10 @@ pub enum Command {
         #[arg(long)]
         note: String,
     },
-    /// Say no to a request for a wider scope (a person's act)
+    /// Say no to a scope request, a task's draft, or a feature at its gate (a person's act)
     Reject {
-        /// By default, every open request
+        /// Requested paths, a task or a feature; by default, whatever awaits an answer
+        #[arg(value_name = "TARGET")]
         paths: Vec<String>,
         /// Why; the agent hears it word for word
         #[arg(long)]
@@ -158,13 +161,47 @@ pub enum Command {
     },
     /// Show what happened, in order
     Log {
-        /// By default, all tasks
+        /// A task or a feature; by default, all
+        #[arg(value_name = "TARGET")]
         task: Option<String>,
     },
     /// Print all that a fresh context needs to work on a task
     Brief {
-        /// By default, the task in focus, or the one that is ready
+        /// A task or a feature; by default, the task in focus, or the one that is ready
+        #[arg(value_name = "TARGET")]
         task: Option<String>,
+    },
+    /// Plan several tasks together, and take them through phases
+    #[command(subcommand)]
+    Feature(Feature),
+    /// Answer a change to a requirement that is built already (a person's act)
+    Reconcile {
+        /// A requirement, a task or a feature; by default, all that has drifted
+        target: Option<String>,
+        /// Build it again
+        #[arg(long)]
+        reopen: bool,
+        /// Why its proofs still suffice; they run again
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// Follow objective, requirement, task, criterion, evidence and files, from either end
+    Trace {
+        /// A feature, a requirement, a task, a test or a file; by default, all
+        target: Option<String>,
+    },
+    /// Write the graph, the trace and the evidence as one HTML page
+    Report {
+        /// By default, every feature and task
+        feature: Option<String>,
+        /// By default, a file in git's own folder
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Finish a commit, push or pull request that a close left undone
+    Publish {
+        /// A task or a feature; by default, the one whose branch is checked out
+        target: Option<String>,
     },
     /// Install Ambit's hooks, MCP server and instructions for a coding agent
     Setup {
@@ -200,6 +237,58 @@ pub enum Command {
 fn runtime() -> impl TypedValueParser<Value = Runtime> {
     PossibleValuesParser::new(Runtime::ALL.map(Runtime::name))
         .map(|name| Runtime::named(&name).expect("it is one of the names"))
+}
+
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    let chosen = |typed: String| choices.iter().find(|(name, _)| *name == typed).expect("it is one of the names").1;
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(chosen)
+}
+
+#[derive(Subcommand)]
+pub enum Feature {
+    /// Propose a feature's dials, and write its templates
+    New(NewFeature),
+}
+
+#[derive(Args)]
+pub struct NewFeature {
+    /// What the feature achieves
+    pub title: String,
+    /// By default, made from the title
+    #[arg(long)]
+    pub id: Option<String>,
+    /// What is wanted, and why
+    #[arg(long, value_name = "TEXT")]
+    intent: Option<String>,
+    /// The one outcome by which it is judged
+    #[arg(long, value_name = "TEXT")]
+    objective: Option<String>,
+    /// How much ceremony it gets; by default, medium
+    #[arg(long, value_parser = one_of(Tier::CHOICES))]
+    tier: Option<Tier>,
+    /// By default, technical for a title such as "Refactor ..."
+    #[arg(long, value_parser = one_of(Track::CHOICES))]
+    track: Option<Track>,
+    /// By default none, under which Ambit commits and pushes nothing
+    #[arg(long, value_parser = one_of(BranchStrategy::CHOICES))]
+    branch_strategy: Option<BranchStrategy>,
+    /// A spec that you have already
+    #[arg(long, value_name = "FILE")]
+    spec: Option<String>,
+}
+
+impl NewFeature {
+    pub fn settings(&self) -> FeatureSettings {
+        let (intent, objective, spec) = (self.intent.clone(), self.objective.clone(), self.spec.clone());
+        FeatureSettings {
+            intent,
+            objective,
+            spec,
+            tier: self.tier,
+            track: self.track,
+            branch_strategy: self.branch_strategy,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -256,6 +345,12 @@ pub struct New {
     /// A task that must be done first
     #[arg(long, value_name = "TASK")]
     blocked_by: Vec<String>,
+    /// The feature that it is part of
+    #[arg(long)]
+    feature: Option<String>,
+    /// A requirement that it builds: FILE#ID, or an id in its feature's spec
+    #[arg(long = "requirement", value_name = "ID")]
+    requirements: Vec<String>,
     /// By default, made from the title
     #[arg(long)]
     id: Option<String>,
@@ -269,7 +364,21 @@ pub struct New {
 
 impl From<New> for NewTask {
     fn from(new: New) -> Self {
-        let New { title, files, changed, tests, keeps, runs, manual, blocked_by, id, start, from } = new;
-        Self { title, id, files, changed, tests, keeps, runs, manual, blocked_by, start, from }
+        let New {
+            title,
+            files,
+            changed,
+            tests,
+            keeps,
+            runs,
+            manual,
+            blocked_by,
+            feature,
+            requirements,
+            id,
+            start,
+            from,
+        } = new;
+        Self { title, id, files, changed, tests, keeps, runs, manual, blocked_by, feature, requirements, start, from }
     }
 }

@@ -75,7 +75,14 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         progress: &progress,
         output: &|_| {},
     };
-    if matches!(command, Command::Verify { .. } | Command::Close { .. } | Command::Check(_) | Command::Init { .. }) {
+    if matches!(
+        command,
+        Command::Verify { .. }
+            | Command::Close { .. }
+            | Command::Check(_)
+            | Command::Init { .. }
+            | Command::Reconcile { .. }
+    ) {
         for signal in [SIGINT, SIGTERM] {
             // The first signal winds the run up; a second one does not wait.
             let _ = signal_hook::flag::register_conditional_default(signal, session.cancel.0.clone());
@@ -94,8 +101,12 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             return report(&|| json!(status), &|| render::status(&project, &status, logs));
         }
         Command::List => {
-            let tasks = session.list()?;
-            return report(&|| json!({ "tasks": tasks }), &|| render::tasks(&tasks));
+            let listing = session.list()?;
+            return report(&|| json!(listing), &|| render::listing(&listing));
+        }
+        Command::Trace { target } => {
+            let traces = session.trace(target.as_deref())?;
+            return report(&|| json!({ "traces": traces }), &|| render::lines(&ambit_core::trace::outline(&traces)));
         }
         Command::Next => {
             let project = session.project()?;
@@ -142,6 +153,14 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::New(new) => session.new_task(&new.into()),
         Command::Start { task, from } => session.start(id(task).as_ref(), from.as_deref()),
         Command::Close { task, note } => session.close(id(task).as_ref(), note.as_deref()),
+        Command::Feature(args::Feature::New(new)) => {
+            session.new_feature(&new.title, new.id.as_deref(), &new.settings())
+        }
+        Command::Reconcile { target, reopen, note } => session.reconcile(target.as_deref(), reopen, note.as_deref()),
+        Command::Publish { target } => session.publish(id(target).as_ref()),
+        Command::Report { feature, output } => {
+            crate::report::write(&session, id(feature).as_ref(), output.map(|file| here.join(file))).map(|(it, _)| it)
+        }
         Command::Approve { target } => session.approve(target.as_deref()),
         Command::Request { paths, note } => session.request(&paths, &note),
         Command::Reject { paths, note } => session.reject(&paths, Some(&note)),

@@ -1,9 +1,10 @@
 //! Text for a terminal. Users' text passes through `paint`, which leaves no control character in it.
 
 use ambit_core::evidence::CriterionStatus;
+use ambit_core::feature::FeatureSummary;
 use ambit_core::lens::mark;
 use ambit_core::problem::{Problem, Severity};
-use ambit_core::project::{Project, TaskSummary};
+use ambit_core::project::{Listing, Project, State, TaskSummary};
 use ambit_core::status::{FocusStatus, Status};
 use ambit_core::text::{count, list};
 use ambit_core::timeline::Moment;
@@ -98,6 +99,8 @@ pub fn status(project: &Project, status: &Status, logs: Option<&Path>) -> String
     };
     if !status.problems.is_empty() {
         text += &format!("\n{}", problems(&status.problems, logs));
+    } else if status.task.as_ref().is_some_and(|task| task.state == State::Implemented) {
+        text += "Next: a person runs `ambit close`, or `ambit reject --note \"WHY\"`.\n";
     } else if status.task.is_some() {
         text += "Next: `ambit close`.\n";
     }
@@ -128,8 +131,8 @@ pub fn criteria(task: &FocusStatus) -> String {
     text
 }
 
-pub fn tasks(tasks: &[TaskSummary]) -> String {
-    if tasks.is_empty() {
+pub fn listing(Listing { tasks, features }: &Listing) -> String {
+    if tasks.is_empty() && features.is_empty() {
         return "There are no tasks yet. Draft one with `ambit new \"Title\"`.\n".into();
     }
     let width = tasks.iter().map(|task| task.id.as_str().chars().count()).max().unwrap_or(0);
@@ -154,11 +157,21 @@ pub fn tasks(tasks: &[TaskSummary]) -> String {
             ),
         ) + "\n"
     };
-    tasks.iter().map(row).collect()
+    let feature = |it: &FeatureSummary| {
+        lines(&format!(
+            "  {:11}  {:width$}  {}  ({} feature, {} of {} done)",
+            it.phase, it.id, it.title, it.tier, it.done, it.tasks
+        ))
+    };
+    features.iter().map(feature).chain(tasks.iter().map(row)).collect()
 }
 
 pub fn next(project: &Project, ready: &[TaskSummary]) -> String {
     let Some((task, others)) = ready.split_first() else {
+        let steps = project.feature_steps();
+        if !steps.is_empty() {
+            return lines(&steps.join("\n"));
+        }
         let is_blocked = project.list().iter().any(|task| !task.state.is_finished());
         return lines(if is_blocked {
             "Every open task is blocked. `ambit list` says by what."
@@ -184,7 +197,7 @@ pub fn log(moments: &[Moment]) -> String {
         return "Nothing has happened yet.\n".into();
     }
     let zone = TimeZone::system();
-    let subject = |moment: &Moment| moment.task.as_ref().map_or("config".to_owned(), ToString::to_string);
+    let subject = |it: &Moment| it.subject().to_owned();
     let width = moments.iter().map(|moment| subject(moment).chars().count()).max().unwrap_or(0);
     let row = |moment: &Moment| {
         let at = zone.to_datetime(moment.at).strftime("%Y-%m-%d %H:%M:%S").to_string();
@@ -193,7 +206,7 @@ pub fn log(moments: &[Moment]) -> String {
             dim(&at),
             paint(
                 PLAIN,
-                format!("{:width$}  {:8}  {}", subject(moment), moment.kind, moment.message.replace('\n', " "))
+                format!("{:width$}  {:11}  {}", subject(moment), moment.kind, moment.message.replace('\n', " "))
             )
         )
     };

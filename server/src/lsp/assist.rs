@@ -56,7 +56,7 @@ impl Workspace {
                 .map(location)
                 .collect(),
             Question::Hover(_) => {
-                let paragraphs = assist::hover(project, self.focus(), self, cursor, &jiff::tz::TimeZone::system())?;
+                let paragraphs = assist::hover(project, self.focus(), cursor, &jiff::tz::TimeZone::system())?;
                 let paragraph = |(heading, lines): (String, Vec<String>)| match abilities.renders_markdown {
                     true => format!(
                         "**{}**{}",

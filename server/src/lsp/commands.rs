@@ -10,10 +10,10 @@ use ambit_core::action::Command;
 use ambit_core::actor::Via;
 use ambit_core::decide::unsaved_problem;
 use ambit_core::id::TaskId;
-use ambit_core::path::RepoPath;
+use ambit_core::path::{FEATURES_DIR, RepoPath};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::text::{excerpt, list};
-use ambit_engine::use_case::{NewTask, Outcome, Session};
+use ambit_engine::use_case::{FeatureSettings, NewTask, Outcome, Session};
 use ambit_engine::{Cancel, Repo, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -47,6 +47,9 @@ pub struct Arguments {
     note: Option<String>,
     unattended: bool,
     undo: bool,
+    reopen: bool,
+    #[serde(flatten)]
+    settings: FeatureSettings,
     #[serde(flatten)]
     new: NewTask,
 }
@@ -189,7 +192,9 @@ struct Run<'a> {
 impl Run<'_> {
     fn perform(&self) -> Result<Outcome> {
         let (session, arguments) = (&self.session, &self.request.arguments);
-        let (task, note) = (arguments.task.as_deref().map(TaskId::new), arguments.note.as_deref());
+        let feature = arguments.new.feature.as_ref().map(|id| format!("{FEATURES_DIR}/{id}"));
+        let target = arguments.task.as_deref().or(feature.as_deref());
+        let (task, note) = (target.map(TaskId::new), arguments.note.as_deref());
         let (task, criterion) = (task.as_ref(), arguments.criterion.as_deref());
         let missing = |what: &str| {
             Refusal::request(format!("This command needs a {what}."), format!("Pass `{what}` in its argument."))
@@ -204,15 +209,18 @@ impl Run<'_> {
         let words = |question: String| {
             note.map_or_else(|| note::ask(self.editor, &session.repo, &question), |note| Ok(note.into()))
         };
-        let is_ambit_file = |path: &RepoPath| path.is_ambit_file();
+        let is_read = |path: &RepoPath| session.project().is_ok_and(|project| project.reads(path));
+        let is_of_feature =
+            || task.is_some_and(|typed| session.project().is_ok_and(|it| it.named_feature(typed).is_some()));
         // Another task's draft has no bearing on a run.
         let focus_file = || session.project().ok().and_then(|project| Some(project.focus()?.id.file()));
-        let bears_on_runs = |path: &RepoPath| TaskId::of_file(path).is_none() || focus_file().as_ref() == Some(path);
+        let bears_on_runs =
+            |path: &RepoPath| TaskId::of_file(path).is_none() || focus_file().as_ref() == Some(path) || is_of_feature();
         match self.request.command {
-            Command::Verify | Command::Close | Command::Attest | Command::Accept => {
+            Command::Verify | Command::Close | Command::Attest | Command::Accept | Command::Reconcile => {
                 self.require_saved(bears_on_runs)?
             }
-            Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_ambit_file)?,
+            Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_read)?,
             Command::Allow => self.require_saved(|path| focus_file().as_ref() == Some(path))?,
             Command::Prove => {
                 self.require_saved(|path| task.map(TaskId::file).or_else(focus_file).as_ref() == Some(path))?
@@ -226,6 +234,10 @@ impl Run<'_> {
             | Command::Revert
             | Command::Log
             | Command::Diff
+            | Command::Feature
+            | Command::Trace
+            | Command::Report
+            | Command::Publish
             | Command::Reject => {}
         }
         match self.request.command {
@@ -240,14 +252,38 @@ impl Run<'_> {
                 arguments.test.as_deref().ok_or_else(|| missing("test"))?,
             ),
             Command::Reject => session.reject(
-                &paths().map(Vec::from).unwrap_or_default(),
-                Some(&words("Why is the request rejected?".into())?),
+                &paths().map_or_else(|_| target.iter().map(|it| (*it).to_owned()).collect(), Vec::from),
+                Some(&words(format!("Why is {} rejected?", arguments.path.as_deref().or(target).unwrap_or("it")))?),
             ),
+            Command::Feature => {
+                let title = Some(arguments.new.title.clone()).filter(|title| !title.is_empty());
+                let title = title.map_or_else(|| words("What does the feature achieve?".into()), Ok)?;
+                session.new_feature(&title, arguments.new.id.as_deref(), &arguments.settings)
+            }
+            Command::Reconcile if arguments.reopen || session.project()?.drift().is_empty() => {
+                session.reconcile(target, arguments.reopen, None)
+            }
+            Command::Reconcile => session.reconcile(
+                target,
+                false,
+                Some(&words("Why do the proofs still suffice for the new wording?".into())?),
+            ),
+            Command::Publish => session.publish(task),
+            Command::Trace => {
+                let typed = paths().ok();
+                let traces = session.trace(typed.as_ref().map(|[path]| path.as_str()).or(target))?;
+                self.show("trace.txt", "The trace", &ambit_core::trace::outline(&traces))
+            }
+            Command::Report => {
+                let (outcome, file) = crate::report::write(session, task, None)?;
+                self.editor.browse(&file);
+                Ok(outcome)
+            }
             Command::Diff => self.diff(&paths()?[0]),
             Command::New if arguments.new.title.is_empty() => session
                 .new_task(&NewTask { title: words("What does the task achieve?".into())?, ..arguments.new.clone() }),
             Command::New => session.new_task(&arguments.new),
-            Command::Approve => session.approve(arguments.task.as_deref()),
+            Command::Approve => session.approve(target),
             Command::Start => session.start(task, arguments.new.from.as_deref()),
             Command::Verify => Ok(session.verify(task, criterion)?.0),
             Command::Attest => {
@@ -260,7 +296,12 @@ impl Run<'_> {
             Command::Disown => session.disown(&paths()?, note),
             Command::Pause => session.pause(task, note),
             Command::Close => session.close(task, note),
-            Command::Reopen => session.reopen(task.ok_or_else(|| missing("task"))?, arguments.new.from.as_deref()),
+            Command::Reopen => {
+                let named = task
+                    .cloned()
+                    .map_or_else(|| words("Which task is to be reopened?".into()).map(|id| TaskId::new(&id)), Ok)?;
+                session.reopen(&named, arguments.new.from.as_deref())
+            }
             Command::Drop => session.drop_task(task, Some(&words("Why is the task dropped?".into())?)),
             Command::Log => {
                 let moments = session.log(task)?;
@@ -287,16 +328,23 @@ impl Run<'_> {
         let (repo, (path, base)) = (&self.session.repo, self.session.base_text(typed)?);
         let unsaved = self.sync().into_iter().find(|it| it.path == path).map(|it| it.text);
         let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
-        // An editor does not read a file again that it has open, so each diff has a name of its own.
-        let diff = ambit_core::diff::unified(&path, &base, &now);
-        let file = repo.state_dir().join(format!(
-            "runs/{}-{}.diff",
-            jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S"),
-            path.name()
-        ));
-        ambit_engine::write(&file, diff.as_bytes())?;
+        self.show(
+            &format!("{}.diff", path.name()),
+            &format!("The change to {path}"),
+            &ambit_core::diff::unified(&path, &base, &now),
+        )
+    }
+
+    /// An editor does not read a file again that it has open, so each text gets a name of its own.
+    fn show(&self, name: &str, what: &str, text: &str) -> Result<Outcome> {
+        let file = self
+            .session
+            .repo
+            .state_dir()
+            .join(format!("runs/{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S")));
+        ambit_engine::write(&file, text.as_bytes())?;
         self.editor.open(&file);
-        Ok(Outcome { message: format!("The change to {path} is in {}.", file.display()), ..Outcome::default() })
+        Ok(Outcome { message: format!("{what} is in {}.", file.display()), ..Outcome::default() })
     }
 
     /// Waits until the diagnostics match the disk, and returns what is unsaved.

@@ -1,6 +1,6 @@
 //! Messages to the editor, for threads that are not async.
 
-use super::protocol::{Abilities, Announcement, Changed, Documents, RunOutput, SaveDocuments, StatusChanged};
+use super::protocol::{Abilities, Announcement, Changed, Documents, Page, RunOutput, SaveDocuments, StatusChanged};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::path::Path;
@@ -71,7 +71,8 @@ impl Editor {
     }
 
     pub fn show(&self, kind: MessageType, message: &str) {
-        self.runtime.block_on(self.client.show_message(kind, without_links(message)));
+        // Helix shows a message on one line, and drops the line ends.
+        self.runtime.block_on(self.client.show_message(kind, without_links(message).replace('\n', " \n")));
     }
 
     /// Waits for the user, so it is never called from the main loop; nor are those below.
@@ -103,9 +104,25 @@ impl Editor {
     }
 
     pub fn open(&self, file: &Path) {
+        self.show_document(file, false);
+    }
+
+    /// An editor with views shows the page itself, since its browser may be on another machine.
+    pub fn browse(&self, file: &Path) {
+        match self.abilities.has_views {
+            true => self
+                .runtime
+                .block_on(self.client.send_notification::<Page>(json!({ "html": ambit_engine::read_text(file) }))),
+            false => self.show_document(file, true),
+        }
+    }
+
+    fn show_document(&self, file: &Path, is_external: bool) {
         let Ok(uri) = Uri::from_file_path(file) else { return };
-        let (client, params) =
-            (self.client.clone(), ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None });
+        let (client, params) = (
+            self.client.clone(),
+            ShowDocumentParams { uri, external: is_external.then_some(true), take_focus: Some(true), selection: None },
+        );
         self.runtime.spawn(async move { client.show_document(params).await });
     }
 

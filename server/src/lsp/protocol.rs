@@ -34,6 +34,8 @@ notifications! {
     Changed "ambit/changed",
     /// The output of a command that a run has ended.
     RunOutput "ambit/output",
+    /// A report, as HTML with no script.
+    Page "ambit/page",
     /// Something awaits a person's choice.
     Announcement "ambit/announcement",
 }

@@ -34,11 +34,12 @@ impl Workspace {
                     .iter()
                     .flat_map(|focus| focus.criteria.iter().map(|it| project.line_of(&focus.id, Some(&it.id))))
                     .collect::<Vec<_>>();
-                let changes = self.focus().map(|focus| &focus.changes[..]).unwrap_or_default();
+                let changes = self.changes();
                 let unowned =
                     survey.changes.keys().filter(|_| self.focus().is_none()).take(ambit_core::survey::FILES_LISTED);
                 Answer::Now(json!({
                     "tasks": assist::overview(project, self.focus()), "criterion_lines": lines,
+                    "features": project.features().iter().map(|it| it.summary()).collect::<Vec<_>>(),
                     "changes": changes, "changed": survey.changes.len(), "uncommitted": unowned.collect::<Vec<_>>(),
                 }))
             }

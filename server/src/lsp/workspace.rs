@@ -4,12 +4,13 @@ use super::convert;
 use super::document::Document;
 use super::editor::Editor;
 use ambit_core::action::Action;
+use ambit_core::feature::document_lenses;
 use ambit_core::id::TaskId;
 use ambit_core::lens::{Lens, proof_offers, task_lenses, test_lenses};
 use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
-use ambit_core::status::{FocusStatus, project_problems};
+use ambit_core::status::{ChangedFile, FocusStatus, project_problems};
 use ambit_core::survey::Survey;
 use ambit_core::text::Lines;
 use ambit_engine::Repo;
@@ -30,7 +31,7 @@ pub struct Workspace {
     /// Whether the monitor has answered yet.
     pub is_ready: bool,
     snapshot: Option<Arc<Snapshot>>,
-    /// The snapshot's project, with unsaved task files and config in place of the saved ones.
+    /// The snapshot's project, with unsaved tasks, specs and configs in place of the saved ones.
     project: Project,
     /// By file, the problems that do not depend on an unsaved source file.
     problems: BTreeMap<RepoPath, Vec<Problem>>,
@@ -97,7 +98,7 @@ impl Workspace {
 
     /// After a document was opened, edited, saved or closed.
     pub fn document_changed(&mut self, editor: &Editor, path: &RepoPath) {
-        if path.is_ambit_file() {
+        if self.project.reads(path) {
             self.refresh(editor);
         }
         // The editor has moved the old ranges by its own guess, and a multiplexer waits to hear
@@ -110,8 +111,10 @@ impl Workspace {
         let mut problems: Vec<Problem> = self.told_failure.iter().cloned().map(Problem::or_in_config).collect();
         if let Some(snapshot) = &self.snapshot {
             self.project = snapshot.project.clone();
-            let unsaved =
-                self.documents.iter().filter(|(path, document)| path.is_ambit_file() && document.buffer.is_unsaved());
+            let unsaved = self
+                .documents
+                .iter()
+                .filter(|(path, document)| snapshot.project.reads(path) && document.buffer.is_unsaved());
             let overlaid =
                 unsaved.filter(|(path, document)| self.project.overlay(path, document.buffer.source().text())).count();
             problems.extend(snapshot.code_problems.iter().cloned());
@@ -197,13 +200,26 @@ impl Workspace {
         Uri::from_file_path(spelt.unwrap_or(file)).expect("the root is absolute")
     }
 
+    /// The focus's changed files, with those that stray only in an unsaved buffer.
+    pub fn changes(&self) -> Vec<ChangedFile> {
+        let mut changes = self.focus().map(|focus| focus.changes.clone()).unwrap_or_default();
+        for (path, _) in self.documents.iter().filter(|(path, it)| it.buffer.is_unsaved() && self.is_stray(path)) {
+            changes.retain(|it| it.path != *path);
+            changes.push(ChangedFile { path: path.clone(), in_scope: false, is_deleted: false });
+        }
+        changes
+    }
+
+    fn is_stray(&self, path: &RepoPath) -> bool {
+        self.published.get(path).is_some_and(|(_, problems)| problems.iter().any(Problem::is_stray))
+    }
+
     fn tell_status(&mut self, editor: &Editor) {
         if !editor.abilities.wants_status {
             return;
         }
         let focus = self.snapshot.as_ref().and_then(|snapshot| Some((snapshot.focus.as_ref()?, &snapshot.survey)));
         let task = focus.map(|(focus, survey)| {
-            let is_stray = |path: &RepoPath| self.published.get(path).is_some_and(|(_, problems)| problems.iter().any(Problem::is_stray));
             let unsaved = self.documents.iter().filter(|(path, document)| document.buffer.is_unsaved() && !path.is_ambit_file());
             let saved = survey.strays().filter(|(path, _)| unsaved.clone().all(|(unsaved, _)| unsaved != *path)).count();
             let criteria = focus.criteria.iter().map(|it| {
@@ -211,7 +227,7 @@ impl Workspace {
             });
             json!({
                 "id": focus.id, "title": focus.title, "uri": self.uri(&focus.path), "proven": focus.proven,
-                "criteria": criteria.collect::<Vec<_>>(), "strays": saved + unsaved.filter(|(path, _)| is_stray(path)).count(),
+                "criteria": criteria.collect::<Vec<_>>(), "strays": saved + unsaved.filter(|(path, _)| self.is_stray(path)).count(),
                 "suspended": survey.suspension.is_some(),
             })
         });
@@ -227,6 +243,7 @@ impl Workspace {
         let Some(snapshot) = &self.snapshot else { return vec![] };
         match (TaskId::of_file(path), self.documents.get(path)) {
             (Some(task), _) => task_lenses(&self.project, snapshot.focus.as_ref(), &task),
+            (None, _) if self.project.reads(path) => document_lenses(&self.project, snapshot.focus.as_ref(), path),
             (None, Some(document)) => {
                 test_lenses(&self.project, snapshot.focus.as_ref(), path, document.buffer.source())
             }

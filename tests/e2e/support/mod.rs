@@ -1,8 +1,12 @@
 mod editor;
+mod feature;
+mod forge;
 mod sandbox;
 mod terminal;
 
 pub use editor::Editor;
+pub use feature::{DIALS, FEATURE, SPEC};
+pub use forge::Forge;
 pub use sandbox::{Output, PROJECT, Sandbox};
 pub use terminal::Terminal;
 

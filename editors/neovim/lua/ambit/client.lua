@@ -38,6 +38,16 @@ local handlers = {
       vim.cmd.redrawstatus({ bang = true })
     end
   end,
+  -- Neovim 0.12 draws a row's lenses again only after an edit, and evidence changes without one.
+  ["workspace/codeLens/refresh"] = function(_, _, context)
+    for buffer in pairs((vim.lsp.get_client_by_id(context.client_id) or {}).attached_buffers or {}) do
+      if vim.lsp.codelens.is_enabled({ bufnr = buffer }) then
+        vim.lsp.codelens.enable(false, { bufnr = buffer })
+        vim.lsp.codelens.enable(true, { bufnr = buffer })
+      end
+    end
+    return vim.NIL
+  end,
   ["ambit/save"] = function(_, documents)
     for _, uri in ipairs(documents.uris) do
       if not pcall(vim.api.nvim_buf_call, vim.uri_to_bufnr(uri), vim.cmd.update) then

@@ -12,21 +12,27 @@ local WORDS = {
   diff = { "path" },
   disown = { "path" },
   drop = { "task", "note" },
+  feature = { "title" },
   init = {},
   log = { "task" },
   new = { "title" },
   pause = { "note" },
+  phase = { "feature" },
+  publish = { "task" },
+  reconcile = { "note" },
   reject = { "note" },
   reopen = { "task" },
+  report = { "feature" },
   revert = { "path" },
   start = { "task" },
+  trace = { "task" },
   verify = { "criterion" },
 }
 
 --- The commands that can't do without their words.
 ---@type table<string, boolean>
 local ASKS = {}
-for name in ("accept allow attest diff disown drop new reject reopen revert start"):gmatch("%S+") do
+for name in ("accept allow attest diff disown drop feature new phase reconcile reject reopen revert start"):gmatch("%S+") do
   ASKS[name] = true
 end
 
@@ -37,6 +43,8 @@ local PROMPTS = {
   accept = "Why is that acceptable? ",
   attest = "What did you see? ",
   drop = "Why is it dropped? ",
+  feature = "What does the feature achieve? ",
+  reconcile = "Why do the proofs still suffice? ",
   reject = "Why is it rejected? ",
 }
 
@@ -53,11 +61,18 @@ local function choices(client, name, field)
     for _, criterion in ipairs((require("ambit.client").focus(0) or {}).criteria or {}) do
       found[#found + 1] = (criterion.manual or name ~= "attest") and criterion or nil
     end
+    return found
+  end
+  local answer = client:request_sync("ambit/tasks", { root = client.root_dir }, START_TIMEOUT_MS)
+  local overview = answer and answer.result or {}
+  if field == "feature" then
+    for _, feature in ipairs(overview.features or {}) do
+      found[#found + 1] = { id = feature.id, text = ("%s (%s)"):format(feature.title, feature.phase) }
+    end
   elseif field == "task" then
-    local answer = client:request_sync("ambit/tasks", { root = client.root_dir }, START_TIMEOUT_MS)
-    for _, task in ipairs(answer and answer.result and answer.result.tasks or {}) do
+    for _, task in ipairs(overview.tasks or {}) do
       local is_finished = task.state == "done" or task.state == "dropped"
-      if name == "log" or name == "open" or is_finished == (name == "reopen") then
+      if vim.list_contains({ "log", "open", "publish", "trace" }, name) or is_finished == (name == "reopen") then
         found[#found + 1] = { id = task.id, path = task.path, text = ("%s (%s)"):format(task.title, task.state) }
       end
     end
@@ -72,8 +87,8 @@ end
 local function ask(client, name, field, answer)
   if field == "path" then
     return answer(vim.api.nvim_buf_get_name(0))
-  elseif field == "note" or PROMPTS[field] then
-    return vim.ui.input({ prompt = PROMPTS[field] or PROMPTS[name] }, answer)
+  elseif field == "note" or field == "title" or field == "problem" then
+    return vim.ui.input({ prompt = field ~= "problem" and PROMPTS[name] or PROMPTS[field] }, answer)
   end
   local items = choices(client, name, field)
   if #items == 0 then
@@ -91,7 +106,7 @@ end
 ---@param name string
 ---@param argument table<string, any>
 local function execute(client, name, argument)
-  for _, field in ipairs(ASKS[name] and not argument.undo and WORDS[name] or {}) do
+  for _, field in ipairs(ASKS[name] and not argument.undo and not argument.reopen and WORDS[name] or {}) do
     if argument[field] == nil then
       return ask(client, name, field, function(value)
         if value and value ~= "" then
@@ -100,7 +115,8 @@ local function execute(client, name, argument)
       end)
     end
   end
-  client:request("workspace/executeCommand", { command = "ambit." .. name, arguments = { argument } }, function(err, result)
+  local command = "ambit." .. (name == "phase" and "close" or name)
+  client:request("workspace/executeCommand", { command = command, arguments = { argument } }, function(err, result)
     if err then
       return vim.notify("Ambit: " .. err.message, vim.log.levels.ERROR)
     end
@@ -158,6 +174,8 @@ function M.run(words)
   end
   if argument.path == "--undo" then
     argument.undo, argument.path = true, nil
+  elseif name == "reconcile" and argument.note == "--reopen" then
+    argument.reopen, argument.note = true, nil
   elseif argument.path then
     argument.path = vim.fs.abspath(argument.path == "%" and vim.api.nvim_buf_get_name(0) or argument.path)
   end

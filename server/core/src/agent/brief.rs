@@ -1,8 +1,9 @@
 //! All that a fresh context needs to work on a task, in a fixed order and a bounded size.
 
 use super::memory::lines;
-use crate::assist::{Files, find_requirement};
-use crate::decide::close_problems;
+use crate::assist::Files;
+use crate::decide::{close_problems, rejection_problem};
+use crate::feature::Feature;
 use crate::id::TaskId;
 use crate::path::{GLOSSARY, RepoPath};
 use crate::project::Project;
@@ -23,10 +24,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     let focus = project.focus().filter(|focus| focus.id == task);
     let mut text = format!("# Ambit task {task}: {}\n", cut(&project.title(task), 200, ""));
     let mut section = |heading: &str, lines: Vec<String>, length: usize, rest: &str| {
-        let body = lines.join("\n");
-        text.extend(
-            (!body.trim().is_empty()).then(|| format!("\n## {heading}\n\n{}\n", cut(body.trim(), length, rest))),
-        );
+        text += &section(heading, &lines.join("\n"), length, rest)
     };
 
     let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default();
@@ -37,7 +35,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
         GLOSSARY,
     );
     let requirement = |written: &String| {
-        format!("- {written}: {}", find_requirement(files, task, written).map_or("not found".into(), |(_, it)| it.text))
+        format!("- {written}: {}", project.requirement(task, written).map_or("not found", |(_, it)| &it.text))
     };
     section("Requirements", contract.requirements.iter().map(requirement).collect(), REQUIREMENTS_LENGTH, "the spec");
 
@@ -67,7 +65,16 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
 
     let answers =
         focus.into_iter().flat_map(|focus| focus.work.requests.iter().filter_map(move |request| focus.answer(request)));
-    section("The last attempt", answers.chain(handoff(task.clone())).collect(), ATTEMPT_LENGTH, "`ambit log`");
+    let outcome = match project.draft(task) {
+        Some(_) => Some(format!("- Attempt {} is proven, and awaits a person's word.", project.attempts(task))),
+        None => rejection_problem(project, task).map(|it| format!("- {}", it.message)),
+    };
+    section(
+        "The last attempt",
+        outcome.into_iter().chain(answers).chain(handoff(task.clone())).collect(),
+        ATTEMPT_LENGTH,
+        "`ambit log`",
+    );
 
     let Some(focus) = focus else {
         return text + &format!("\n## Next step\n\nRun `ambit start {task}`.\n");
@@ -88,11 +95,46 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
             open.id
         ),
         None if proven.len() < criteria.len() => "Ask the user to check and attest the manual criteria.".to_owned(),
+        None if focus.has_draft => "Ask the user to look at the draft, and to close or reject it.".to_owned(),
+        None if project.rejection(task).is_some() => "Mend what the rejection names.".to_owned(),
         None => "Every criterion holds.".to_owned(),
     };
     text + &format!(
         "\n## Next step\n\n{step} The task is done only when `ambit close` accepts it. For another file, run `ambit request PATH --note \"WHY\"`.\n"
     )
+}
+
+/// Where a feature stands, for a fresh context that is to work on its phase.
+pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
+    let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default().replace("\n#", "\n");
+    let documents: Vec<String> = feature.chain().iter().map(|path| format!("- {path}")).collect();
+    let task = |task: &TaskId| format!("- {task} ({}): {}", feature.project.state(task), feature.project.title(task));
+    let lacks: Vec<_> = feature.rejection().into_iter().chain(feature.obstacles()).collect();
+    let sections = [
+        ("Glossary", glossary.trim_start_matches('#').to_owned(), GLOSSARY_LENGTH, GLOSSARY),
+        ("Objective", feature.objective(), REQUIREMENTS_LENGTH, "intent.md"),
+        ("Dials", feature.proposed().terms().join(", "), HANDOFFS_LENGTH, "config.yml"),
+        ("Documents, each derived from those above it", documents.join("\n"), HANDOFFS_LENGTH, "its folder"),
+        (
+            "Tasks",
+            feature.tasks().into_iter().map(task).collect::<Vec<_>>().join("\n"),
+            EVIDENCE_LENGTH,
+            "`ambit list`",
+        ),
+        ("What this phase lacks", lines(&lacks).join("\n"), CONTRACT_LENGTH, "`ambit status`"),
+        ("Next step", feature.next_step(), HANDOFFS_LENGTH, ""),
+    ];
+    let heading =
+        format!("# Ambit feature {}, in {}: {}\n", feature.id, feature.phase(), cut(&feature.title(), 200, ""));
+    sections.iter().fold(heading, |text, (heading, body, length, rest)| text + &section(heading, body, *length, rest))
+}
+
+fn section(heading: &str, body: &str, length: usize, rest: &str) -> String {
+    if body.trim().is_empty() {
+        String::new()
+    } else {
+        format!("\n## {heading}\n\n{}\n", cut(body.trim(), length, rest))
+    }
 }
 
 /// `rest` says where the whole of it is.

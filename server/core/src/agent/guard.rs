@@ -9,7 +9,8 @@ use crate::scope::{Reach, Scope};
 use crate::text::{list, shell_word};
 use crate::{diff, role};
 
-const PERSONS_ACTS: &[&str] = &["approve", "reject", "allow", "disown", "accept", "attest", "revert", "drop"];
+const PERSONS_ACTS: &[&str] =
+    &["approve", "reject", "allow", "disown", "accept", "attest", "revert", "drop", "reconcile"];
 
 /// What a tool is about to do to a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +64,10 @@ pub fn objection(
         return firm(format!(
             "{path} is in Ambit's ledger, which only Ambit writes. `ambit close` writes the receipt."
         ));
-    } else if path.as_str() == CONFIG || holds_hooks {
+    } else if path.as_str() == CONFIG
+        || holds_hooks
+        || project.features().iter().any(|it| it.plan().is_some() && it.id.dials_file() == *path)
+    {
         return firm(format!(
             "{path} decides how Ambit checks this work, so only a person changes it. Tell the user what it needs."
         ));

@@ -52,10 +52,16 @@ impl Memory {
         problems.retain(|it| matches!(it.code, Code::OutOfScope | Code::NoActiveTask | Code::WeakenedTests));
         problems.extend(project.focus().and_then(|focus| crate::status::contract_change(project, focus.id)));
         problems.extend(crate::status::config_change(project));
+        problems.extend(project.focus().and_then(|focus| crate::decide::rejection_problem(project, focus.id)));
+        problems.extend(crate::drift::drift_problems(project));
         let key = |it: &Problem| {
             (
                 it.path.clone().unwrap_or_default(),
-                if it.code == Code::WeakenedTests { it.message.clone() } else { it.code.name().into() },
+                if matches!(it.code, Code::WeakenedTests | Code::Rejected) {
+                    it.message.clone()
+                } else {
+                    it.code.name().into()
+                },
             )
         };
         let mut known = std::mem::replace(&mut self.told, problems.iter().map(key).collect());
@@ -81,7 +87,8 @@ impl Memory {
         let holds = std::mem::take(&mut self.holds_in_a_row);
         let focus = project.focus().filter(|_| !std::mem::take(&mut self.is_asking) && holds < MOST_HOLDS)?;
         let has_changed_files = !survey.changes.is_empty() && self.found.as_ref() != Some(&survey.fingerprint);
-        if !has_changed_files || focus.open_requests().next().is_some() {
+        let is_handed_in = project.draft(focus.id).is_some_and(|draft| draft.fingerprint == survey.fingerprint);
+        if !has_changed_files || is_handed_in || focus.open_requests().next().is_some() {
             return None;
         }
         let problems = close_problems(project, focus, survey);

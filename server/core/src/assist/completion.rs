@@ -1,11 +1,11 @@
 //! Completes what is being typed in a task file. It goes by lines, since the file is half written.
 
 use super::{Cursor, Files};
+use crate::document::Document;
 use crate::id::TaskId;
 use crate::litter;
 use crate::path::RepoPath;
 use crate::project::Project;
-use crate::requirement;
 use crate::syntax::Source;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,7 +76,8 @@ pub fn complete(project: &Project, files: &impl Files, cursor: Cursor) -> Option
     let typed = value.trim_start_matches([' ', '[', '"', '\'', '`']);
     let requirements = |file: RepoPath| {
         Some(
-            requirement::requirements(&files.text(&file)?)
+            Document::parse(&files.text(&file)?)
+                .requirements
                 .into_iter()
                 .map(|it| item(it.id, it.text, Kind::Id))
                 .collect::<Vec<_>>(),
@@ -94,9 +95,8 @@ pub fn complete(project: &Project, files: &impl Files, cursor: Cursor) -> Option
         }
         ("requirements", Some((file, id))) => Some((id.len(), requirements(RepoPath::parse(file).ok()?)?)),
         ("requirements", None) => {
-            let own = requirement::locate(&task, "")
-                .filter(|_| !typed.contains('/'))
-                .and_then(|(spec, _)| requirements(spec));
+            let own =
+                project.locate(&task, "").filter(|_| !typed.contains('/')).and_then(|(spec, _)| requirements(spec));
             let (replaced, mut items) = paths(files, typed, "#")?;
             items.retain(|it| it.kind == Kind::Folder || it.text.ends_with(".md#"));
             Some((replaced, own.into_iter().flatten().chain(items).collect()))

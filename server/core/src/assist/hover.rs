@@ -1,6 +1,6 @@
 //! The story of a criterion's evidence, and a word on whatever else a task names.
 
-use super::{Cursor, Files, find_requirement, mention};
+use super::{Cursor, mention};
 use crate::contract::Proof;
 use crate::evidence::{Evidence, ProofStatus};
 use crate::id::TaskId;
@@ -14,13 +14,7 @@ use jiff::{Timestamp, tz::TimeZone};
 /// Paragraphs of plain text, each a heading and its lines.
 type Hover = Vec<(String, Vec<String>)>;
 
-pub fn hover(
-    project: &Project,
-    focus: Option<&FocusStatus>,
-    files: &impl Files,
-    cursor: Cursor,
-    zone: &TimeZone,
-) -> Option<Hover> {
+pub fn hover(project: &Project, focus: Option<&FocusStatus>, cursor: Cursor, zone: &TimeZone) -> Option<Hover> {
     let task = TaskId::of_file(cursor.path)?;
     let id = match mention(project, &task, cursor) {
         Some(Mention::Task(written)) => {
@@ -30,7 +24,7 @@ pub fn hover(
                 .then(|| vec![(project.title(&other), vec![project.state(&other).to_string()])]);
         }
         Some(Mention::Requirement(written)) => {
-            return find_requirement(files, &task, written).map(|(_, it)| vec![(it.id, vec![excerpt(&it.text)])]);
+            return project.requirement(&task, written).map(|(_, it)| vec![(it.id.clone(), vec![excerpt(&it.text)])]);
         }
         Some(Mention::Proof(id, _)) => id,
         _ => project.task_file(&task)?.places.criteria.iter().find(|(_, line)| **line == cursor.line)?.0,

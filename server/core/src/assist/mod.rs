@@ -13,7 +13,6 @@ pub use overview::{Standing, TaskOverview, overview, standing};
 use crate::id::TaskId;
 use crate::path::RepoPath;
 use crate::project::Project;
-use crate::requirement::{self, Requirement};
 use crate::task_file::Mention;
 
 /// The work tree as the editor shows it, unsaved text included.
@@ -38,10 +37,4 @@ fn mention<'a>(project: &'a Project, task: &TaskId, cursor: Cursor) -> Option<&'
         project.task_file(task)?.places.mentions.iter().filter(|(line, _)| *line == cursor.line).map(|(_, it)| it);
     let before = &cursor.text[..cursor.column];
     on_line.clone().nth(before.matches(',').count()).or(on_line.clone().next_back())
-}
-
-pub fn find_requirement(files: &impl Files, task: &TaskId, written: &str) -> Option<(RepoPath, Requirement)> {
-    let (path, id) = requirement::locate(task, written)?;
-    let found = requirement::requirements(&files.text(&path)?).into_iter().find(|it| it.id.eq_ignore_ascii_case(id))?;
-    Some((path, found))
 }

@@ -1,10 +1,9 @@
 //! From a task to what it names, and back.
 
-use super::{Cursor, Files, find_requirement, mention};
+use super::{Cursor, Files, mention};
 use crate::id::TaskId;
 use crate::path::RepoPath;
 use crate::project::Project;
-use crate::requirement;
 use crate::scope::split_symbol;
 use crate::status::FocusStatus;
 use crate::syntax::Source;
@@ -31,7 +30,7 @@ pub fn definition(project: &Project, files: &impl Files, cursor: Cursor) -> Opti
             Some((other.file(), project.task_file(&other)?.places.title))
         }
         Mention::Requirement(written) => {
-            find_requirement(files, &task, written).map(|(path, found)| (path, found.line))
+            project.requirement(&task, written).map(|(path, found)| (path.clone(), found.lines.first))
         }
         Mention::Proof(_, proof) => {
             let test = proof.test()?;
@@ -44,11 +43,11 @@ pub fn definition(project: &Project, files: &impl Files, cursor: Cursor) -> Opti
 pub fn references(project: &Project, files: &impl Files, cursor: Cursor) -> Vec<Place> {
     let (path, line) = definition(project, files, cursor).unwrap_or((cursor.path.clone(), cursor.line));
     let (own_task, source) = (TaskId::of_file(&path), Source::new(&path, files.text(&path).unwrap_or_default()));
-    let stated = requirement::requirements(if path.extension() == Some("md") { source.text() } else { "" });
-    let stated = stated.iter().find(|it| it.line == line);
+    let stated = project.document(&path).requirements.iter().find(|it| it.lines.first == line);
     let names_it = |task: &TaskId, mention: &Mention| match mention {
         Mention::Task(written) => own_task.is_some() && own_task == Some(project.dependency(task, written)),
-        Mention::Requirement(written) => requirement::locate(task, written)
+        Mention::Requirement(written) => project
+            .locate(task, written)
             .zip(stated)
             .is_some_and(|((file, id), stated)| file == path && stated.id.eq_ignore_ascii_case(id)),
         Mention::Proof(_, proof) => proof

@@ -1,7 +1,7 @@
 //! Every task with its evidence, and every file with its standing, for views that show them all.
 
 use crate::evidence::Evidence;
-use crate::id::TaskId;
+use crate::id::{FeatureId, TaskId};
 use crate::path::RepoPath;
 use crate::project::{Project, State, TaskSummary};
 use crate::scope::{Reach, Verdict};
@@ -14,7 +14,7 @@ pub struct TaskOverview {
     #[serde(flatten)]
     pub summary: TaskSummary,
     pub path: RepoPath,
-    pub feature: Option<String>,
+    pub feature: Option<FeatureId>,
     pub dependencies: Vec<TaskId>,
     /// For each criterion. Only one that is proven is `passed`.
     pub evidence: Vec<Evidence>,
@@ -29,7 +29,7 @@ pub fn overview(project: &Project, focus: Option<&FocusStatus>) -> Vec<TaskOverv
         {
             Some(status) if status.evidence == Evidence::Passed && !status.proven => Evidence::Error,
             Some(status) => status.evidence,
-            None if summary.state == State::Done => Evidence::Passed,
+            None if matches!(summary.state, State::Done | State::Implemented) => Evidence::Passed,
             None if project.last_work(id).is_some_and(|work| work.proven.iter().any(|it| it == criterion)) => {
                 Evidence::Stale
             }
@@ -37,7 +37,7 @@ pub fn overview(project: &Project, focus: Option<&FocusStatus>) -> Vec<TaskOverv
         };
         TaskOverview {
             path: id.file(),
-            feature: id.feature().map(str::to_owned),
+            feature: id.feature(),
             dependencies: contract
                 .iter()
                 .flat_map(|it| &it.blocked_by)

@@ -5,6 +5,7 @@ mod schema;
 mod template;
 
 pub use read::ConfigFile;
+pub(crate) use read::{choice, one_of};
 pub use schema::schema;
 pub use template::{Suggestion, template};
 

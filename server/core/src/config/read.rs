@@ -145,12 +145,18 @@ fn gate(reader: &mut Reader, entry: Field) -> Gate {
     gate
 }
 
-fn choice<T: Clone>(reader: &mut Reader, field: &Field, choices: &[(&str, T)]) -> Option<T> {
+pub(crate) fn choice<T: Clone>(reader: &mut Reader, field: &Field, choices: &[(&str, T)]) -> Option<T> {
     let typed = reader.text(field)?;
     one_of(reader, field.line, &format!("a value of `{}`", field.key), &typed, choices)
 }
 
-fn one_of<T: Clone>(reader: &mut Reader, line: u32, what: &str, typed: &str, choices: &[(&str, T)]) -> Option<T> {
+pub(crate) fn one_of<T: Clone>(
+    reader: &mut Reader,
+    line: u32,
+    what: &str,
+    typed: &str,
+    choices: &[(&str, T)],
+) -> Option<T> {
     let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed));
     if chosen.is_none() {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();

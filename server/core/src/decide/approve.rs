@@ -2,12 +2,14 @@
 
 use super::{Decision, Occasion, unknown_keys};
 use crate::contract::{Contract, amendments};
+use crate::drift::{Wording, unknown_requirements};
+use crate::feature::Phase;
 use crate::id::TaskId;
 use crate::journal::Event;
 use crate::problem::Refusal;
 use crate::project::Project;
 use crate::record::{Body, Sealed};
-use crate::status::graph_problems;
+use crate::status::{config_change, graph_problems};
 use crate::text::{list, shell_word};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +29,17 @@ impl Target {
 
 /// With no target: the config and the focus, or with no focus, the one task that awaits approval.
 pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -> Result<Decision, Refusal> {
-    let awaits = |task: &TaskId| !project.approved_contract(task).is_some_and(|approved| approved.matches_file);
+    let edited =
+        || project.features().into_iter().find(|it| it.phase() != Phase::Shipped && !it.edit_problems().is_empty());
+    let feature = match &target {
+        Some(Target::Task(typed)) => project.named_feature(typed),
+        Some(Target::Config) => None,
+        None => edited().filter(|_| config_change(project).is_none()),
+    };
+    if let Some(feature) = feature {
+        return super::phase::approve_feature(feature, occasion);
+    }
+    let awaits = |task: &TaskId| awaits_approval(project, task);
     let config_is_new = project.approved_config().is_none();
     let config_awaits = !project.approved_config().is_some_and(|approved| approved.matches_file);
     let (with_config, task) = match (target, project.focus()) {
@@ -65,6 +77,10 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
     Ok(Decision { events: approvals.into_iter().map(Event::Recorded).collect(), message })
 }
 
+pub(super) fn awaits_approval(project: &Project, task: &TaskId) -> bool {
+    !project.approved_contract(task).is_some_and(|approved| approved.matches_file) || !project.reworded(task).is_empty()
+}
+
 /// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
 pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Result<Decision, Refusal> {
     let focus = project.require_focus(None)?;
@@ -80,7 +96,7 @@ pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Res
     }
     let is_all = patterns.iter().any(|pattern| pattern == "**");
     Ok(Decision {
-        events: vec![Event::Recorded(seal_contract(project, occasion, focus.id, contract))],
+        events: vec![Event::Recorded(reseal(project, occasion, focus.id, contract))],
         message: format!(
             "Task {} may now change {}.",
             focus.id,
@@ -96,7 +112,7 @@ pub fn amend(project: &Project, occasion: &Occasion, task: &TaskId, contract: Co
         return Ok(Decision { events: vec![], message: format!("Updated {}.", task.file()) });
     }
     occasion.needs_person("change a task's proofs", &format!("approve {}", shell_word(task)))?;
-    let approval = seal_contract(project, occasion, task, contract);
+    let approval = reseal(project, occasion, task, contract);
     Ok(Decision { message: describe(&approval), events: vec![Event::Recorded(approval)] })
 }
 
@@ -112,23 +128,38 @@ pub(super) fn task_approval(project: &Project, occasion: &Occasion, task: &TaskI
     let path = task.file();
     let missing = || Refusal::request(format!("{path} is missing."), "Put the file back first.");
     let file = project.task_file(task).ok_or_else(missing)?;
-    let mut problems = file.obstacles(&path);
+    let mut problems = [file.obstacles(&path), unknown_requirements(project, task)].concat();
     if !file.contract.blocked_by.is_empty() {
         problems.extend(graph_problems(project).into_iter().filter(|problem| problem.path.as_ref() == Some(&path)));
     }
     Refusal::unless_empty(problems)?;
-    Ok(seal_contract(project, occasion, task, file.contract.clone()))
+    Ok(seal_contract(project, occasion, task, file.contract.clone(), project.wording(task, &file.contract)))
 }
 
-fn seal_contract(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Sealed {
+/// An amendment that leaves the approved wording of the requirements as it was.
+fn reseal(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Sealed {
+    seal_contract(project, occasion, task, contract, project.approved_wording(task).cloned().unwrap_or_default())
+}
+
+pub(super) fn seal_contract(
+    project: &Project,
+    occasion: &Occasion,
+    task: &TaskId,
+    contract: Contract,
+    wording: Wording,
+) -> Sealed {
     let earlier = project.approved_contract(task);
-    let amendments = earlier.as_ref().map(|old| amendments(&old.terms.terms(), &contract.terms())).unwrap_or_default();
-    let body = Body::Approval { task: task.clone(), title: project.title(task), contract, amendments };
+    let terms = |contract: &Contract, wording: &Wording| {
+        [contract.terms(), wording.iter().map(|(id, it)| format!("{id}: {}", it.text)).collect()].concat()
+    };
+    let before = earlier.as_ref().zip(project.approved_wording(task)).map(|(old, wording)| terms(old.terms, wording));
+    let amendments = before.map(|before| amendments(&before, &terms(&contract, &wording))).unwrap_or_default();
+    let body = Body::Approval { task: task.clone(), title: project.title(task), contract, wording, amendments };
     occasion.seal(earlier.map(|old| old.live).unwrap_or_default(), body)
 }
 
 /// What an approval accepts: its changes, or for a first one, all of its terms.
-fn describe(approval: &Sealed) -> String {
+pub(super) fn describe(approval: &Sealed) -> String {
     let (what, amendments, terms) = match approval.body() {
         Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
         Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),

@@ -2,6 +2,7 @@
 
 use super::{Decision, Occasion, given};
 use crate::change::RecordedChange;
+use crate::drift::{drift_problems, rewording_problems};
 use crate::id::{Digest, TaskId};
 use crate::journal::Event;
 use crate::problem::{Problem, Refusal};
@@ -10,6 +11,12 @@ use crate::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed
 use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
 use crate::survey::Survey;
 use crate::text::{count, list, shell_word};
+
+/// What keeps a task from starting or closing, in the documents that it is derived from.
+pub fn plan_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
+    let own = project.feature_of(task).map(|feature| feature.task_obstacles(task)).unwrap_or_default();
+    [drift_problems(project), rewording_problems(project, task), own].concat()
+}
 
 /// All that stands between the focus and its receipt.
 pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<Problem> {
@@ -25,6 +32,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
         problems.extend(project.config_file.problems.iter().cloned());
         problems.push(change);
     }
+    problems.extend(plan_problems(project, focus.id));
     problems.extend(status::weakening_problems(project, focus, survey, None));
     problems.extend(blocked_problems(project, focus.id));
     problems.extend(focus.criteria(survey).iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
@@ -41,7 +49,7 @@ pub fn close(
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
     Refusal::unless_empty(close_problems(project, focus, survey))?;
-    let criteria = focus.criteria(survey);
+    let (criteria, is_final) = (focus.criteria(survey), super::is_final_close(project, occasion, focus, survey)?);
     let mut greens = vec![];
     for criterion in &criteria {
         greens.extend(criterion.proofs.iter().map(|status| {
@@ -58,11 +66,10 @@ pub fn close(
             }
         }));
     }
-    let gates = focus.config.gates.iter().map(|(name, gate)| GateResult {
+    let gates = focus.config.gates.iter().filter(|_| is_final).map(|(name, gate)| GateResult {
         name: name.clone(),
         run: gate.run.clone(),
-        skipped: (!gate.applies_to(survey.changes.keys()))
-            .then(|| format!("the task changed no {} file", list(&gate.languages))),
+        skipped: focus.why_skipped(name, gate, survey),
     });
     let mut work = handoff(project, focus, survey, changes, note);
     work.reds = criteria.iter().flat_map(|criterion| &criterion.proofs).filter_map(|proof| proof.red.clone()).collect();
@@ -74,6 +81,7 @@ pub fn close(
     let receipt = Receipt {
         work,
         contract: focus.contract.clone(),
+        wording: project.wording(focus.id, focus.contract),
         fingerprint: survey.fingerprint.clone(),
         greens,
         gates: gates.collect(),
@@ -81,9 +89,24 @@ pub fn close(
         by_products: survey.by_products.clone(),
         is_from_ref: focus.work.baseline.is_from_ref,
     };
+    if !is_final {
+        let message = format!(
+            "Task {} is implemented (attempt {}): {summary}.\nIt keeps the focus. A person looks at the change, and runs `ambit close`, or `ambit reject --note \"WHY\"`.",
+            focus.id,
+            project.attempts(focus.id) + 1
+        );
+        let sealed = occasion.seal(standing(project, focus.id), Body::Draft(Box::new(receipt)));
+        return Ok(Decision { events: vec![Event::Recorded(sealed)], message });
+    }
+    let is_edited = project.draft(focus.id).is_some_and(|draft| draft.fingerprint != survey.fingerprint);
     let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
-    let mut message =
-        format!("Closed task {}: {summary}.\nCommit the receipt with the change: {}", focus.id, sealed.path());
+    let mut message = format!("Closed task {}: {summary}.", focus.id);
+    if is_edited {
+        message += "\nThe code had changed since the draft, and was proven again as it now stands.";
+    }
+    if project.feature_of(focus.id).and_then(|feature| feature.branch_of(focus.id)).is_none() {
+        message += &format!("\nCommit the receipt with the change: {}", sealed.path());
+    }
     let freed = project
         .task_files
         .keys()
@@ -103,8 +126,10 @@ pub fn pause(
     changes: Vec<RecordedChange>,
     note: Option<&str>,
 ) -> Decision {
-    let sealed =
-        occasion.seal(standing(project, focus.id), Body::Handoff(handoff(project, focus, survey, changes, note)));
+    // A draft goes on waiting for its answer.
+    let earlier = project.ledger.standing(focus.id).into_iter().filter(|sealed| sealed.body().attempt().is_none());
+    let sealed = occasion
+        .seal(earlier.map(|it| it.id.clone()).collect(), Body::Handoff(handoff(project, focus, survey, changes, note)));
     Decision {
         events: vec![Event::Recorded(sealed)],
         message: format!("Paused task {0}. `ambit start {0}` resumes it.", focus.id),
@@ -166,7 +191,7 @@ fn handoff(
     }
 }
 
-fn standing(project: &Project, task: &TaskId) -> Vec<Digest> {
+pub(super) fn standing(project: &Project, task: &TaskId) -> Vec<Digest> {
     project.ledger.standing(task).iter().map(|sealed| sealed.id.clone()).collect()
 }
 

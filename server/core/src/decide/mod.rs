@@ -1,14 +1,20 @@
 //! Each request, decided: the events that it adds to the journal, or all the reasons to refuse it.
 
 mod approve;
+mod attempt;
 mod close;
+mod phase;
+mod reconcile;
 mod requests;
 mod rulings;
 mod start;
 mod verify;
 
 pub use approve::{Target, allow, amend, approve};
-pub use close::{close, close_problems, drop_task, pause};
+pub use attempt::{Rejected, is_final_close, reject_draft, rejected, rejection_problem};
+pub use close::{close, close_problems, drop_task, pause, plan_problems};
+pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
+pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{reject_requests, request, request_problem};
 pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
@@ -53,6 +59,11 @@ impl Occasion {
 
 fn given(note: Option<&str>) -> Option<String> {
     note.map(str::trim).filter(|note| !note.is_empty()).map(str::to_owned)
+}
+
+fn reason_to_reject(occasion: &Occasion, target: &str, note: Option<&str>) -> Result<String, Refusal> {
+    occasion.needs_person("reject", &format!("reject {target} --note \"WHY\""))?;
+    given(note).ok_or_else(|| Refusal::request("A rejection needs a reason.", "Give one with `--note`."))
 }
 
 /// A line for each key in the config or the task that has no effect, since that may be a slip.

@@ -71,10 +71,12 @@ pub fn reject_requests(
     let open = project.require_focus(None)?.open_requests().map(|request| &request.pattern);
     let chosen: Vec<&String> = open.filter(|pattern| patterns.is_empty() || patterns.contains(pattern)).collect();
     if chosen.is_empty() {
-        return Err(Refusal::request("No such request awaits an answer.", "`ambit status` lists those that do."));
+        return Err(Refusal::request(
+            "No such request, draft or plan awaits an answer.",
+            "`ambit status` lists those that do.",
+        ));
     }
-    occasion.needs_person("reject a request", "reject --note \"WHY\"")?;
-    let note = given(note).ok_or_else(|| Refusal::request("A rejection needs a reason.", "Give one with `--note`."))?;
+    let note = super::reason_to_reject(occasion, &shell_word(chosen[0]), note)?;
     let event = |pattern: &&String| Event::RequestRejected {
         pattern: (*pattern).clone(),
         note: note.clone(),

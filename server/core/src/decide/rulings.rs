@@ -42,6 +42,7 @@ pub fn attest(
         criterion: id.clone(),
         text: criterion.text.clone(),
         changes,
+        fingerprint: survey.fingerprint.clone(),
         note,
         by: occasion.by.clone(),
         at: occasion.at,

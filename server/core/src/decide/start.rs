@@ -49,7 +49,11 @@ pub fn start<'a>(project: &'a Project, occasion: &Occasion, task: Option<&TaskId
     let standing = project.ledger.standing(&task);
     // A handoff that someone else wrote since means that the baseline here is out of date.
     let is_current = |work: &&Work| {
-        let is_known = |sealed: &&Sealed| sealed.body().work().is_none() || work.handoff.as_ref() == Some(&sealed.id);
+        let is_known = |sealed: &&Sealed| {
+            sealed.body().work().is_none()
+                || work.draft.as_ref() == Some(&sealed.id)
+                || work.handoff.as_ref() == Some(&sealed.id)
+        };
         project.journal.focus.as_ref() == Some(&task) || standing.iter().all(is_known)
     };
     let origin = match (project.journal.work.get(&task).filter(is_current), project.last_work(&task)) {
@@ -86,10 +90,8 @@ fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
     match (&ready[..], &begun[..]) {
         ([first, ..], _) if first.focus => Ok(first.id.clone()),
         ([only], _) | (_, &[only]) => Ok(only.id.clone()),
-        ([], _) => Err(Refusal::request(
-            "No task is ready to start.",
-            "Draft one with `ambit new \"Title\"`, or see `ambit list`.",
-        )),
+        ([], _) if !project.drift().is_empty() => Err(Refusal(crate::drift::drift_problems(project))),
+        ([], _) => Err(Refusal::request("No task is ready to start.", project.how_to_begin())),
         _ => {
             let message = format!("Several tasks are ready: {}.", list(ready.iter().map(|task| &task.id)));
             Err(Refusal::request(message, "Name one: `ambit start TASK`."))
@@ -122,7 +124,7 @@ fn begin<'a>(
             Err(Refusal(more)) => problems.extend(more),
         }
     }
-    for problem in blocked_problems(project, &task) {
+    for problem in [super::plan_problems(project, &task), blocked_problems(project, &task)].concat() {
         if !problems.contains(&problem) {
             problems.push(problem);
         }
@@ -135,7 +137,15 @@ fn begin<'a>(
         (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => Scope::new(&contract.files, config),
         _ => unreachable!("the config's approval comes first, then the task's"),
     };
-    Ok(Beginning { warnings: unknown_keys(project, Some(&task)), task, scope, origin, approvals, records })
+    let rejection = super::rejection_problem(project, &task).map(|it| format!("\n{}", it.message));
+    Ok(Beginning {
+        warnings: unknown_keys(project, Some(&task)) + &rejection.unwrap_or_default(),
+        task,
+        scope,
+        origin,
+        approvals,
+        records,
+    })
 }
 
 impl Beginning<'_> {

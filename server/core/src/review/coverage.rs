@@ -67,9 +67,11 @@ impl<'a> PullRequest<'a> {
         notices: &mut Vec<Notice>,
     ) -> Vec<Problem> {
         let mut claims = self.claims(receipts);
-        claims.retain(|path, _| !survey.scope.is_free(path));
+        // A spec is held by approvals and the drift gate, and needs no receipt.
+        let is_free = |path: &RepoPath| survey.scope.is_free(path) || self.project.reads(path);
+        claims.retain(|path, _| !is_free(path));
         let mut unexplained = vec![];
-        for actual in diff.iter().filter(|actual| !survey.scope.is_free(&actual.path)) {
+        for actual in diff.iter().filter(|actual| !is_free(&actual.path)) {
             let path = &actual.path;
             let claim = claims.remove(path);
             let is_inside = survey.changes[path].verdict == Verdict::Inside;

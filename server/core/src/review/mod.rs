@@ -5,6 +5,7 @@ mod coverage;
 use crate::change::{Entry, RecordedChange};
 use crate::config::Config;
 use crate::contract::{Contract, Proof, amendments};
+use crate::feature::{BranchStrategy, Feature};
 use crate::id::TaskId;
 use crate::journal::{Check, Finding, Outcome};
 use crate::ledger::Ledger;
@@ -78,7 +79,7 @@ impl Notice {
 
 impl<'a> PullRequest<'a> {
     fn is_new(&self, sealed: &Sealed) -> bool {
-        !self.base_ledger.about(sealed.body().task()).iter().any(|old| old.id == sealed.id)
+        !self.base_ledger.has(sealed)
     }
 
     fn new_records(&self) -> Vec<&'a Sealed> {
@@ -130,9 +131,11 @@ impl<'a> PullRequest<'a> {
 
     /// The later task in which a person accepted that this proof's test was weakened.
     fn retired_by(&self, proof: &Proof, own: &Receipt) -> Option<&'a TaskId> {
-        let names_it = |matter: &Matter| matches!(matter, Matter::Weakened { test, .. } if proof.test().is_some_and(|it| it.may_be(test)));
         let later = self.receipts().into_iter().skip_while(|it| it.work.task != own.work.task).skip(1);
-        later.filter(|it| it.work.rulings.iter().any(|ruling| names_it(&ruling.matter))).map(|it| &it.work.task).next()
+        later
+            .filter(|it| it.work.rulings.iter().any(|ruling| ruling.matter.retires(proof)))
+            .map(|it| &it.work.task)
+            .next()
     }
 
     /// `diff` is the whole change since the base, and `findings` what the checks showed.
@@ -145,6 +148,8 @@ impl<'a> PullRequest<'a> {
     ) -> Review {
         let mut review = Review { problems: self.ledger_problems(), notices: self.notices(), ..Review::default() };
         let receipts = self.receipts();
+        review.problems.extend(crate::drift::drift_problems(self.project));
+        review.problems.extend(self.unshipped(&receipts));
         let mut open: BTreeSet<TaskId> = self.changed_files.iter().filter_map(TaskId::of_file).collect();
         open.extend(self.new_records().iter().filter_map(|sealed| sealed.body().task().cloned()));
         open.retain(|task| self.project.exists(task) && !self.project.state(task).is_finished());
@@ -161,7 +166,7 @@ impl<'a> PullRequest<'a> {
             return review;
         }
         let uncovered = self.coverage(&receipts, survey, diff, &mut review.notices);
-        for task in open.iter().filter(|task| !uncovered.is_empty() || self.project.state(task) == State::InProgress) {
+        for task in open.iter().filter(|task| !uncovered.is_empty() || self.project.state(task) <= State::InProgress) {
             let problem = Problem::new(Code::Unproven, format!("Task {task} is in this change, and is not closed."));
             review.problems.push(
                 problem
@@ -197,6 +202,29 @@ impl<'a> PullRequest<'a> {
         review
     }
 
+    /// A feature that has a branch of its own leaves it only through its last gate.
+    fn unshipped(&self, receipts: &[&Receipt]) -> Vec<Problem> {
+        let is_leaving = |it: &Feature| {
+            it.strategy() != BranchStrategy::None
+                && it.plan().is_some_and(|plan| {
+                    [plan.origin.trunk.clone(), format!("origin/{}", plan.origin.trunk)]
+                        .iter()
+                        .any(|name| name == self.base_name)
+                })
+                && receipts.iter().any(|receipt| receipt.work.task.feature().as_ref() == Some(it.id))
+        };
+        let problem = |it: Feature| {
+            let (path, line) = it.home();
+            Problem::new(
+                Code::Unproven,
+                format!("Feature {} is in {}, and has not passed its last gate.", it.id, it.phase()),
+            )
+            .at(&path, line)
+            .hint(it.next_step())
+        };
+        self.project.features().into_iter().filter(is_leaving).map(problem).collect()
+    }
+
     fn ledger_problems(&self) -> Vec<Problem> {
         let (project, base) = (self.project, self.base_name);
         let is_changed =
@@ -209,11 +237,7 @@ impl<'a> PullRequest<'a> {
             .filter(|it| it.is_error());
         let mut problems: Vec<Problem> =
             project.ledger.problems.iter().chain(written).filter(is_changed).cloned().collect();
-        for old in self
-            .base_ledger
-            .all()
-            .filter(|old| !project.ledger.about(old.body().task()).iter().any(|it| it.id == old.id))
-        {
+        for old in self.base_ledger.all().filter(|old| !project.ledger.has(old)) {
             problems.retain(|problem| problem.path != Some(old.path()));
             let problem = Problem::new(Code::RecordDamaged, format!("This record of {base} was changed or removed."));
             problems.push(
@@ -321,6 +345,9 @@ impl<'a> PullRequest<'a> {
                     if !amendments.is_empty() {
                         add("amendment", format!("{by} amended {subject}: {}", amendments.join("; ")));
                     }
+                }
+                Body::Reconciliation(it) => {
+                    add("reconciliation", format!("{by} kept {subject} for a reworded requirement: {}", it.note))
                 }
                 Body::Drop(work) => {
                     add("dropped", format!("{by} dropped {subject}: {}", work.note.as_deref().unwrap_or_default()))

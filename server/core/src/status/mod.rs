@@ -65,7 +65,12 @@ pub fn commit_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems.retain(|problem| {
         matches!(
             problem.code,
-            Code::OutOfScope | Code::WeakenedTests | Code::ContractChanged | Code::RecordDamaged | Code::InvalidFile
+            Code::OutOfScope
+                | Code::WeakenedTests
+                | Code::Drift
+                | Code::ContractChanged
+                | Code::RecordDamaged
+                | Code::InvalidFile
         )
     });
     problems

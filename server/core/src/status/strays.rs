@@ -23,7 +23,7 @@ pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut strays: Vec<(&RepoPath, &Changed)> = survey.strays().collect();
     if focus.is_none() && !strays.is_empty() {
         let covered = covered_by_receipts(project, survey);
-        strays.retain(|(path, changed)| !covered.contains(&(*path, &changed.change.after)));
+        strays.retain(|(path, changed)| !project.reads(path) && !covered.contains(&(*path, &changed.change.after)));
     }
     let renames = renames(survey);
     let mut problems = vec![];
@@ -67,6 +67,9 @@ pub(super) fn problems_of(
 ) -> Vec<Problem> {
     let Verdict::Outside(spots) = &changed.verdict else { return vec![] };
     let Some(focus) = focus else {
+        if project.reads(path) {
+            return vec![];
+        }
         let note = Problem::new(Code::NoActiveTask, format!("{path} {what} with no task in focus."))
             .at(path, spots.first().map_or(1, |spot| spot.lines.first))
             .hint("To make a task of it, run `ambit new \"Title\" --changed --test FILE::NAME --start`.");

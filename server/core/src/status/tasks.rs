@@ -1,8 +1,9 @@
-//! Problems that are reported in the files under `.ambit/`.
+//! Problems that are reported in the files under `.ambit/`, and in specs.
 
 use super::{criterion_problems, gate_problems, graph_problems};
 use crate::action::{Action, Command};
 use crate::contract::amendments;
+use crate::drift::{drift_problems, rewording_problems, unknown_requirements};
 use crate::evidence::CriterionStatus;
 use crate::id::TaskId;
 use crate::path::{CONFIG, RepoPath};
@@ -38,6 +39,9 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
             None => {}
         }
         if !state.is_finished() {
+            problems.extend(unknown_requirements(project, task));
+            problems.extend(rewording_problems(project, task));
+            problems.extend(crate::decide::rejection_problem(project, task));
             problems.extend(
                 file.places
                     .mentions
@@ -50,6 +54,8 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
             problems.extend(claims(task, file, state, if is_focus { &criteria } else { &[] }));
         }
     }
+    problems.extend(project.features().into_iter().flat_map(|feature| feature.problems()));
+    problems.extend(drift_problems(project));
     problems.extend(graph_problems(project));
     problems.extend(project.ledger.problems.iter().cloned());
     problems

@@ -1,9 +1,9 @@
 //! Reads acceptance criteria line by line, because a proof is taken as typed and because people
 //! nest lists in ways that Markdown does not.
 
-use super::layout::{Kind, Layout, Line};
 use super::{Mention, Places};
 use crate::contract::{Criterion, Proof, TestRef};
+use crate::layout::{Kind, Layout, Line};
 use crate::text::squeeze;
 use crate::yaml::Reader;
 

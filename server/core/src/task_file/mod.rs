@@ -1,19 +1,18 @@
 //! A task's Markdown file. Broken input gives a value and a list of problems.
 
 mod criteria;
-mod layout;
 #[cfg(test)]
 mod tests;
 mod write;
 
-pub use write::{render, with_file_added, with_test_as_proof};
+pub use write::{render, render_described, with_file_added, with_test_as_proof};
 
 use crate::contract::{Contract, Proof};
 use crate::id::TaskId;
+use crate::layout::Layout;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::{scope, yaml::Reader};
-use layout::Layout;
 use std::collections::BTreeMap;
 
 const KEYS: &[&str] = &["files", "blocked_by", "requirements", "title", "status"];

@@ -7,6 +7,11 @@ use crate::text::squeeze;
 use crate::yaml::quote;
 
 pub fn render(title: &str, contract: &Contract) -> String {
+    render_described(title, "", contract)
+}
+
+/// `description` is Markdown.
+pub fn render_described(title: &str, description: &str, contract: &Contract) -> String {
     let mut text = String::from("---\nfiles:\n");
     text.extend(contract.files.iter().map(|file| format!("  - {}\n", quote(file))));
     if contract.files.is_empty() {
@@ -17,7 +22,8 @@ pub fn render(title: &str, contract: &Contract) -> String {
     for (key, items) in [("blocked_by", dependencies), ("requirements", requirements)] {
         text.extend((!items.is_empty()).then(|| format!("{key}: [{}]\n", items.join(", "))));
     }
-    text += &format!("---\n# {}\n\n## Acceptance criteria\n\n", squeeze(title));
+    let description = if description.is_empty() { String::new() } else { format!("{}\n\n", description.trim()) };
+    text += &format!("---\n# {}\n\n{description}## Acceptance criteria\n\n", squeeze(title));
     for criterion in &contract.criteria {
         text += &format!("- {}: {}\n", criterion.id, squeeze(&criterion.text));
         text.extend(criterion.proofs.iter().map(|proof| format!("  - {}\n", fenced(proof))));

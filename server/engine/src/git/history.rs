@@ -3,6 +3,7 @@
 use crate::{error::Result, repo::Repo};
 use ambit_core::history::{Commit, ReflogEntry};
 use ambit_core::id::{Digest, ObjectId, TaskId};
+use ambit_core::path::RepoPath;
 use std::collections::{BTreeMap, BTreeSet};
 
 const OPERATIONS: &[(&str, &str)] = &[
@@ -57,9 +58,38 @@ impl Repo {
 
     pub(crate) fn branches(&self) -> Result<BTreeMap<String, ObjectId>> {
         let listing = self.git(&["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"]).text()?;
-        let branch =
-            |line: &str| line.split_once(' ').and_then(|(id, name)| Some((name.to_owned(), ObjectId::parse(id)?)));
-        Ok(listing.lines().filter_map(branch).collect())
+        Ok(listing.lines().filter_map(branch_in).collect())
+    }
+
+    /// The branches with these names, or in these folders: the local ones, then as `REMOTE/NAME`.
+    pub(crate) fn branches_like(&self, names: &[String]) -> Result<Vec<(String, ObjectId)>> {
+        let pattern = |name: &String| if name.ends_with('/') { format!("{name}*") } else { name.clone() };
+        let patterns =
+            names.iter().map(pattern).flat_map(|it| [format!("refs/heads/{it}"), format!("refs/remotes/*/{it}")]);
+        let listing =
+            self.git(&["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)"]).args(patterns).text()?;
+        Ok(listing.lines().filter_map(branch_in).collect())
+    }
+
+    /// The files that commits since `since` changed, each with the names of those commits' authors.
+    pub(crate) fn authors_since(&self, since: &ObjectId) -> Result<BTreeMap<RepoPath, BTreeSet<String>>> {
+        let range = format!("{since}..HEAD");
+        let log = self
+            .git(&["log", "-z", "--no-renames", "--no-relative", "--name-only", "--format=/%an", &range, "--"])
+            .bytes()?;
+        let (mut authors, mut author) = (BTreeMap::<RepoPath, BTreeSet<String>>::new(), String::new());
+        for record in super::records(&log) {
+            match record.strip_prefix(b"/") {
+                Some(name) => author = String::from_utf8_lossy(name).into_owned(),
+                None => drop(
+                    authors
+                        .entry(RepoPath::from_bytes(record.strip_prefix(b"\n").unwrap_or(record)))
+                        .or_default()
+                        .insert(author.clone()),
+                ),
+            }
+        }
+        Ok(authors)
     }
 
     /// The tips of the remote branches that moved last.
@@ -144,4 +174,8 @@ impl Repo {
         let args = commit.map_or(["-d", &name], |commit| [&name, commit.as_str()]);
         self.git(&["update-ref"]).args(args).bytes().map(drop)
     }
+}
+
+fn branch_in(line: &str) -> Option<(String, ObjectId)> {
+    line.split_once(' ').and_then(|(id, name)| Some((name.to_owned(), ObjectId::parse(id)?)))
 }

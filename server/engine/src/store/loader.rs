@@ -1,11 +1,14 @@
-//! Reads the config, the task files and the ledger. A loader that lives on parses only what changed.
+//! Reads all that people write, and the ledger. A loader that lives on parses only what changed.
 
+use super::branches::BranchRecords;
 use super::journal;
 use crate::disk::{self, Stamp};
 use crate::error::{Error, Result};
 use crate::repo::Repo;
 use ambit_core::config::ConfigFile;
-use ambit_core::id::TaskId;
+use ambit_core::document::Document;
+use ambit_core::feature::DialsFile;
+use ambit_core::id::{FeatureId, TaskId};
 use ambit_core::journal::Journal;
 use ambit_core::ledger::Ledger;
 use ambit_core::path::{CONFIG, FEATURES_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
@@ -19,13 +22,15 @@ use std::fs::{self, File};
 use std::io;
 use std::sync::Arc;
 
-/// The limit for a task file or the config.
+/// The limit for a task file, a config or a spec.
 pub const MAX_WRITTEN_BYTES: u64 = 1 << 20;
 const MAX_RECORD_BYTES: u64 = 64 << 20;
 
 #[derive(Default)]
 pub struct Loader {
     tasks: Parsed<Arc<TaskFile>>,
+    documents: Parsed<Arc<Document>>,
+    branches: BranchRecords,
     records: Parsed<std::result::Result<Sealed, Unreadable>>,
 }
 
@@ -46,7 +51,9 @@ impl Loader {
     }
 
     pub(super) fn load_unlocked(&mut self, repo: &Repo) -> Result<Project> {
-        self.load_with(repo, journal::read(repo)?)
+        let mut project = self.load_with(repo, journal::read(repo)?)?;
+        self.branches.lend(repo, &mut project)?;
+        Ok(project)
     }
 
     /// The focus's part of the project, as the journal has it. That is whole unless the files have
@@ -56,7 +63,7 @@ impl Loader {
         let task_files =
             journal.focus.iter().map(|task| (task.clone(), Arc::new(read_task(repo, &task.file())))).collect();
         let (config_file, task_files) = (Arc::new(read_config(repo)), Arc::new(task_files));
-        let project = Project { config_file, task_files, ledger: Arc::default(), journal: Arc::new(journal) };
+        let project = Project { config_file, task_files, journal: Arc::new(journal), ..Project::default() };
         let is_current = project.approved_config().is_some_and(|it| it.matches_file)
             && project
                 .journal
@@ -89,12 +96,24 @@ impl Loader {
         }
         let task_files =
             self.tasks.0.iter().filter_map(|(path, (_, file))| Some((TaskId::of_file(path)?, file.clone())));
-        Ok(Project {
+        let dials_files =
+            features(repo).filter_map(|id| Some((read_dials(repo, &id)?, id))).map(|(file, id)| (id, file));
+        let mut project = Project {
             config_file: Arc::new(read_config(repo)),
             task_files: Arc::new(task_files.collect()),
+            dials_files: Arc::new(dials_files.collect()),
+            documents: Arc::default(),
             ledger: Arc::new(ledger),
             journal: Arc::new(journal),
-        })
+        };
+        // The second round reads what the intents name.
+        for _ in 0..if project.dials_files.is_empty() { 1 } else { 2 } {
+            self.documents
+                .refresh(repo, project.wanted_documents().into_iter(), |path| Arc::new(read_document(repo, path)));
+            project.documents =
+                Arc::new(self.documents.0.iter().map(|(path, (_, it))| (path.clone(), it.clone())).collect());
+        }
+        Ok(project)
     }
 }
 
@@ -110,9 +129,12 @@ impl<T> Parsed<T> {
     }
 }
 
+pub(super) fn features(repo: &Repo) -> impl Iterator<Item = FeatureId> {
+    files_in(repo, &RepoPath::known(FEATURES_DIR)).into_iter().filter_map(|folder| FeatureId::of_path(&folder))
+}
+
 pub(super) fn task_folders(repo: &Repo) -> impl Iterator<Item = RepoPath> {
-    let features = files_in(repo, &RepoPath::known(FEATURES_DIR)).into_iter().map(|feature| feature.join("tasks"));
-    features.chain([RepoPath::known(TASKS_DIR)])
+    features(repo).map(|feature| feature.folder().join("tasks")).chain([RepoPath::known(TASKS_DIR)])
 }
 
 fn files_in(repo: &Repo, folder: &RepoPath) -> Vec<RepoPath> {
@@ -128,6 +150,22 @@ fn read_task(repo: &Repo, path: &RepoPath) -> TaskFile {
 fn read_config(repo: &Repo) -> ConfigFile {
     read_written(repo, &RepoPath::known(CONFIG))
         .map_or_else(|problem| ConfigFile::unreadable(*problem), |text| ConfigFile::parse(&text))
+}
+
+fn read_dials(repo: &Repo, feature: &FeatureId) -> Option<DialsFile> {
+    let path = Some(feature.dials_file()).filter(|path| repo.file(path).exists())?;
+    Some(
+        read_written(repo, &path)
+            .map_or_else(|problem| DialsFile::unreadable(*problem), |text| DialsFile::parse(feature, &text)),
+    )
+}
+
+fn read_document(repo: &Repo, path: &RepoPath) -> Document {
+    match disk::read(&repo.file(path), MAX_WRITTEN_BYTES) {
+        Ok(bytes) => Document::parse(&text::decode(&bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Document::unreadable("does not exist".into()),
+        Err(error) => Document::unreadable(format!("can't be read: {error}")),
+    }
 }
 
 fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box<Problem>> {

@@ -1,6 +1,7 @@
 //! The journal, the ledger and the files that people write, read as one project and changed in
 //! transactions.
 
+mod branches;
 mod journal;
 mod listing;
 mod loader;

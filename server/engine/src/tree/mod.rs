@@ -67,8 +67,12 @@ impl WorkTree {
 
     /// Makes a commit the base. An untracked file counts only if `is_claimed`, since the steps of a
     /// CI job leave files about. Returns the paths that differ from HEAD and count.
-    pub fn set_base(&mut self, commit: &ObjectId, is_claimed: impl Fn(&RepoPath) -> bool) -> Result<Vec<RepoPath>> {
-        let since = self.objects.diff(Some(commit), self.head.commit.as_ref())?;
+    pub fn set_base(
+        &mut self,
+        commit: Option<&ObjectId>,
+        is_claimed: impl Fn(&RepoPath) -> bool,
+    ) -> Result<Vec<RepoPath>> {
+        let since = self.objects.diff(commit, self.head.commit.as_ref())?;
         let overlay = since.into_iter().map(|(path, change)| (path, change.before)).collect();
         self.base = attribution::Base { overlay, ..Default::default() };
         for (path, entry) in std::mem::take(&mut self.disk) {

@@ -4,7 +4,7 @@ use super::{Outcome, Session};
 use crate::disk;
 use crate::error::Result;
 use crate::store::MAX_WRITTEN_BYTES;
-use ambit_core::decide::{self, Target};
+use ambit_core::decide::{self, Rejected, Target};
 use ambit_core::id::TaskId;
 use ambit_core::problem::Refusal;
 use ambit_core::task_file::{TaskFile, with_file_added, with_test_as_proof};
@@ -20,9 +20,21 @@ impl Session<'_> {
         self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))
     }
 
+    /// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
+    /// nothing named, it is whichever of those awaits an answer.
     pub fn reject(&self, typed: &[String], note: Option<&str>) -> Result<Outcome> {
-        let patterns = self.patterns(typed)?;
-        self.transact(|project, occasion| Ok(decide::reject_requests(project, occasion, &patterns, note)?))
+        let project = self.project()?;
+        let target = if let [only] = typed { Some(TaskId::new(only)) } else { None };
+        match decide::rejected(&project, target.as_ref(), typed.is_empty()) {
+            Rejected::Feature(feature) => self.reject_feature(feature, note),
+            Rejected::Draft(task) => {
+                self.transact(|project, occasion| Ok(decide::reject_draft(project, occasion, &task, note)?))
+            }
+            Rejected::Requests => {
+                let patterns = self.patterns(typed)?;
+                self.transact(|project, occasion| Ok(decide::reject_requests(project, occasion, &patterns, note)?))
+            }
+        }
     }
 
     /// Writes a test into a task's file as the proof of a criterion.

@@ -2,12 +2,10 @@
 
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
-use crate::runner::Site;
 use crate::store::{self, Loader};
 use crate::tree::WorkTree;
 use ambit_core::base::Blobs;
 use ambit_core::config::ConfigFile;
-use ambit_core::decide;
 use ambit_core::id::ObjectId;
 use ambit_core::ledger::Ledger;
 use ambit_core::path::{AMBIT_DIR, CONFIG, LEDGER_DIR, RepoPath};
@@ -15,7 +13,7 @@ use ambit_core::record::Sealed;
 use ambit_core::review::{Notice, PullRequest, Review};
 use ambit_core::{status, text};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 impl Session<'_> {
     /// Runs no tests, and has nothing to say where Ambit is not set up.
@@ -52,26 +50,11 @@ impl Session<'_> {
 
         let claimed: BTreeSet<&RepoPath> =
             request.receipts().iter().flat_map(|it| &it.work.changes).map(|it| &it.path).collect();
-        let uncommitted = tree.set_base(&fork, |path| claimed.contains(path))?;
+        let uncommitted = tree.set_base(Some(&fork), |path| claimed.contains(path))?;
         let (config, contract) = (request.config(), request.contract());
         let survey = tree.survey_under(&project, Some(&contract), Some(&config))?;
         let diff = tree.recorded(survey.changes.iter().map(|(path, changed)| (path, &changed.change)));
-        let site = Site { root: self.repo.root(), env: vec![], config: &config, survey: &survey, cancel: &self.cancel };
-        let mut findings = BTreeMap::new();
-        for batch in decide::batches(&config, request.checks(&config, &survey)) {
-            (self.progress)(&format!("Running {batch}"));
-            let mut before = WorkTree::scan(&self.repo, &project)?;
-            let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings).collect();
-            let mut edited = vec![];
-            for path in WorkTree::scan(&self.repo, &project)?.moved_since(&mut before)?.into_keys() {
-                edited.extend((before.is_tracked(&path)? && !ambit_core::scope::is_lock_file(&path)).then_some(path));
-            }
-            shown
-                .iter_mut()
-                .filter(|_| !edited.is_empty())
-                .for_each(|(_, finding)| *finding = decide::rewrote(&edited));
-            findings.extend(shown);
-        }
+        let (findings, _) = self.rerun(&project, &config, &survey, request.checks(&config, &survey))?;
         let mut review = request.review(&survey, &diff, &findings, requires_task);
         review.notices.extend(Notice::of_uncommitted(&uncommitted));
         Ok(review)

@@ -28,6 +28,8 @@ pub struct NewTask {
     pub runs: Vec<String>,
     pub manual: Vec<String>,
     pub blocked_by: Vec<String>,
+    pub feature: Option<String>,
+    pub requirements: Vec<String>,
     pub start: bool,
     pub from: Option<String>,
 }
@@ -39,6 +41,9 @@ impl Session<'_> {
         let id = id.ok_or_else(|| {
             Refusal::request("A task needs a title with a letter or a digit in it.", "Run `ambit new \"Title\"`.")
         })?;
+        let feature =
+            new.feature.as_ref().map(|typed| project.require_feature(Some(&TaskId::new(typed)))).transpose()?;
+        let id = feature.map_or(id.clone(), |feature| feature.id.task(id.as_str()));
         let path = id.file();
         if id.as_str() == "config" {
             return Err(Refusal::request(
@@ -46,14 +51,16 @@ impl Session<'_> {
                 "Give the task another title or `--id`.",
             )
             .into());
-        } else if project.exists(&id) {
+        } else if project.exists(&id) || project.named_feature(&id).is_some() {
             let hint = format!("Give this one another title or `--id`; or go on with that one, in {path}.");
             return Err(Refusal::request(format!("The id {id} is taken."), hint).into());
         }
         let contract = self.contract(&project, &id, new)?;
         disk::write(&self.repo.file(&path), task_file::render(&new.title, &contract).as_bytes())?;
         let mut outcome = Outcome { file: Some(path.clone()), ..Outcome::said(format!("Drafted {path}.")) };
-        if !new.start {
+        if feature.is_some_and(|it| it.plan().is_none()) && !new.start {
+            return Ok(outcome);
+        } else if !new.start {
             let is_complete = !contract.files.is_empty() && !contract.criteria.is_empty();
             outcome.message += &format!(
                 "\n{} `ambit start {id}`.",
@@ -62,7 +69,7 @@ impl Session<'_> {
             return Ok(outcome);
         }
         match self.start(Some(&id), new.from.as_deref()) {
-            Ok(started) => outcome.message += &format!("\n{}", started.message),
+            Ok(started) => outcome = outcome.then(started),
             Err(Error::Refused(problems)) => {
                 outcome.message += &format!(" It has not started; `ambit start {id}` tries again.");
                 outcome.problems = problems;
@@ -75,7 +82,14 @@ impl Session<'_> {
     fn contract(&self, project: &Project, id: &TaskId, new: &NewTask) -> Result<Contract> {
         let mut contract = Contract { files: self.patterns(&new.files)?.into_iter().collect(), ..Contract::default() };
         for typed in &new.blocked_by {
-            contract.blocked_by.insert(project.resolve(&TaskId::new(typed))?);
+            let other = project.resolve(&project.dependency(id, &TaskId::new(typed)))?;
+            contract.blocked_by.insert(if other.feature() == id.feature() { TaskId::new(other.name()) } else { other });
+        }
+        for typed in &new.requirements {
+            let in_file = typed
+                .rsplit_once('#')
+                .map(|(file, id)| self.repo.typed_path(&self.folder, file).map(|path| format!("{path}#{id}")));
+            contract.requirements.insert(in_file.transpose()?.unwrap_or_else(|| squeeze(typed)));
         }
         let mut criteria = vec![];
         for typed in &new.tests {

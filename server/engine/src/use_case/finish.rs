@@ -28,10 +28,28 @@ impl Session<'_> {
         ))
     }
 
+    /// `task` may name a feature.
+    ///
     /// Runs what has no fresh pass, outside the lock; then judges the tree again under it.
     pub fn close(&self, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
+        let project = self.project()?;
+        if let Some(target) = task.filter(|typed| project.named_feature(typed).is_some()) {
+            return self.close_feature(target, note);
+        }
+        // A close whose push failed can be run again.
+        let meant = task.map_or_else(
+            || self.task_of_branch(&project).filter(|_| project.focus().is_none()),
+            |typed| project.resolve(typed).ok(),
+        );
+        if let Some(done) = meant.filter(|it| {
+            project.receipt(it).is_some() && project.feature_of(it).is_some_and(|own| own.branch_of(it).is_some())
+        }) {
+            return Ok(Outcome::said(format!("Task {done} is done.")).then(self.publish(Some(&done))?));
+        }
         let mut trials = self.trials(task)?;
         let task = trials.focus()?.id.clone();
+        let is_final =
+            decide::is_final_close(&trials.project, &self.occasion(&trials.project)?, trials.focus()?, &trials.survey)?;
         let checks = decide::checks_to_close(&trials.project, trials.focus()?, &trials.survey)?;
         let mut voided = trials.run(checks)?;
         voided.extend(trials.replay(|_| true)?);
@@ -43,7 +61,10 @@ impl Session<'_> {
             Ok(decide::close(project, occasion, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
         });
         match closed {
-            Ok(outcome) => self.repo.pin(&task, None).map(|()| outcome),
+            Ok(outcome) => {
+                is_final.then(|| self.repo.pin(&task, None)).transpose()?;
+                self.then_ship(task.feature(), Some(&task), outcome)
+            }
             Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
                 voided.extend(problems);
                 Ok(Outcome { message: format!("Task {task} is not closed."), problems: voided, file: None })

@@ -4,11 +4,15 @@ mod approve;
 mod check;
 mod doctor;
 mod draft;
+mod feature;
 mod finish;
 mod hook;
 mod init;
+mod publish;
+mod reconcile;
 mod replay;
 mod report;
+mod rerun;
 mod revert;
 mod rulings;
 mod setup;
@@ -17,6 +21,7 @@ mod trials;
 
 pub use doctor::Diagnosis;
 pub use draft::NewTask;
+pub use feature::FeatureSettings;
 pub use hook::{Call, hook};
 
 use crate::error::Result;
@@ -59,6 +64,11 @@ pub struct Outcome {
 impl Outcome {
     fn said(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
+    }
+
+    fn then(self, next: Self) -> Self {
+        let message = format!("{}\n{}", self.message.trim_end(), next.message).trim().to_owned();
+        Self { message, problems: [self.problems, next.problems].concat(), file: self.file.or(next.file) }
     }
 }
 

@@ -8,9 +8,10 @@ use crate::tree::WorkTree;
 use ambit_core::base::Blobs;
 use ambit_core::id::TaskId;
 use ambit_core::path::RepoPath;
-use ambit_core::project::{Project, TaskSummary};
+use ambit_core::project::{Listing, Project};
 use ambit_core::status::Status;
 use ambit_core::timeline::{Moment, timeline};
+use ambit_core::trace::{Trace, trace};
 use ambit_core::{agent, decide, text};
 
 impl Session<'_> {
@@ -40,20 +41,32 @@ impl Session<'_> {
     /// It refuses where `start` would.
     pub fn brief(&self, task: Option<&TaskId>) -> Result<String> {
         let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
+        let only_feature = || project.require_feature(None).ok().filter(|_| project.ready().is_empty());
+        if let Some(feature) = task.map_or_else(only_feature, |typed| project.named_feature(typed)) {
+            return Ok(agent::feature_brief(feature, &self.repo));
+        }
         let task = decide::start(&project, &self.occasion(&project)?, task)?.task;
         Ok(agent::brief(&project, &self.repo, &task, &tree.survey(&project)?))
     }
 
-    pub fn list(&self) -> Result<Vec<TaskSummary>> {
-        remembered_list(&self.repo, || Ok(self.project()?.list()))
+    pub fn list(&self) -> Result<Listing> {
+        remembered_list(&self.repo, || self.project())
     }
 
-    /// What happened to one task, or to all.
-    pub fn log(&self, task: Option<&TaskId>) -> Result<Vec<Moment>> {
+    /// What happened to one task or feature, or to all.
+    pub fn log(&self, target: Option<&TaskId>) -> Result<Vec<Moment>> {
         let project = self.project()?;
-        let task = task.map(|task| project.resolve(task)).transpose()?;
+        let feature = target.and_then(|typed| project.named_feature(typed)).map(|it| it.id);
+        let task = target.filter(|_| feature.is_none()).map(|task| project.resolve(task)).transpose()?;
         let mut moments = timeline(&all_lines(&self.repo)?, &project.ledger);
-        moments.retain(|moment| task.is_none() || moment.task == task);
+        moments
+            .retain(|it| (task.is_none() || it.task == task) && (feature.is_none() || it.feature.as_ref() == feature));
         Ok(moments)
+    }
+
+    pub fn trace(&self, target: Option<&str>) -> Result<Vec<Trace>> {
+        let (project, status) = self.status()?;
+        let target = target.map(|typed| (typed, self.repo.typed_path(&self.folder, typed).ok()));
+        Ok(trace(&project, status.task.as_ref(), target)?)
     }
 }

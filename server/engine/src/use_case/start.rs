@@ -11,11 +11,40 @@ use ambit_core::project::Project;
 impl Session<'_> {
     /// With `from`, changes inside the scope that were committed since that ref are the task's too.
     pub fn start(&self, task: Option<&TaskId>, from: Option<&str>) -> Result<Outcome> {
-        self.transact(|project, occasion| self.begin(project, occasion, decide::start(project, occasion, task)?, from))
+        let project = self.project()?;
+        let named = task.and_then(|typed| project.feature_of(&project.resolve(typed).ok()?));
+        let fetched = self.fetch_for(named.filter(|_| project.focus().is_none()))?;
+        Ok(fetched.then(self.take_focus(task, from, decide::start)?))
     }
 
     pub fn reopen(&self, task: &TaskId, from: Option<&str>) -> Result<Outcome> {
-        self.transact(|project, occasion| self.begin(project, occasion, decide::reopen(project, occasion, task)?, from))
+        self.take_focus(Some(task), from, |project, occasion, named| {
+            decide::reopen(project, occasion, named.unwrap_or(task))
+        })
+    }
+
+    /// A task with a branch is decided on twice: before HEAD is moved, and on that branch.
+    fn take_focus(
+        &self,
+        task: Option<&TaskId>,
+        from: Option<&str>,
+        decide: impl for<'a> Fn(&'a Project, &Occasion, Option<&TaskId>) -> std::result::Result<Beginning<'a>, Refusal>,
+    ) -> Result<Outcome> {
+        let project = self.project()?;
+        let task = decide(&project, &self.occasion(&project)?, task)?.task;
+        let is_settled = project.focus().is_some() || self.repo.head()?.operation.is_some();
+        let entered = if is_settled { Outcome::default() } else { self.enter_branch(&project, &task)? };
+        if !entered.problems.is_empty() {
+            return Ok(entered);
+        }
+        let audit = project.feature_of(&task).and_then(|feature| feature.record?.audit.as_ref());
+        let orphans_since = audit.filter(|it| {
+            it.adopter.as_ref() == Some(&task) && project.last_work(&task).is_none() && project.focus().is_none()
+        });
+        let from = from.or(orphans_since.and_then(|it| Some(it.base.as_ref()?.as_str())));
+        Ok(entered.then(self.transact(|project, occasion| {
+            self.begin(project, occasion, decide(project, occasion, Some(&task))?, from)
+        })?))
     }
 
     fn begin(

@@ -35,6 +35,13 @@ pub struct Trials<'a> {
 impl Session<'_> {
     pub(super) fn trials(&self, task: Option<&TaskId>) -> Result<Trials<'_>> {
         let task = self.project()?.require_focus(task)?.id.clone();
+        let (turn, project) = (self.turn_to_run()?, self.project()?);
+        let mut tree = WorkTree::scan(&self.repo, &project)?;
+        Ok(Trials { session: self, task, survey: tree.survey(&project)?, project, tree, _turn: turn })
+    }
+
+    /// Waits until no other run is under way, and lets none begin while the file is held.
+    pub(super) fn turn_to_run(&self) -> Result<File> {
         let turn = lock_file(&self.repo, "run.lock")?;
         let mut has_said = false;
         while let Err(busy) = turn.try_lock() {
@@ -47,9 +54,7 @@ impl Session<'_> {
                 TryLockError::WouldBlock => std::thread::sleep(POLL),
             }
         }
-        let project = self.project()?;
-        let mut tree = WorkTree::scan(&self.repo, &project)?;
-        Ok(Trials { session: self, task, survey: tree.survey(&project)?, project, tree, _turn: turn })
+        Ok(turn)
     }
 }
 

@@ -110,6 +110,12 @@ impl State {
         for (path, is_open) in batch.opened.drain(..) {
             drop(if is_open { self.open.insert(path, None) } else { self.open.remove(&path) });
         }
+        if let Some((project, _)) = &self.seen {
+            let is_touched =
+                |path: &RepoPath| batch.touched.contains(path) || path.folders().any(|it| batch.touched.contains(&it));
+            batch.reloads |=
+                project.documents.keys().any(is_touched) || (batch.rescans && !project.documents.is_empty());
+        }
         if self.seen.is_none() || batch.reloads {
             self.watches.watch_root();
             if !store::is_set_up(&self.repo) {

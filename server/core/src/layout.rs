@@ -1,4 +1,4 @@
-//! Splits a task file into front matter and lines of prose, and finds its headings.
+//! Splits a Markdown file into front matter and lines of prose, and finds its headings.
 
 use crate::yaml::Reader;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};

@@ -1,0 +1,111 @@
+//! The gate on a task's draft: which close this is, and a person's no.
+
+use super::{Decision, Occasion};
+use crate::feature::Feature;
+use crate::id::TaskId;
+use crate::journal::Event;
+use crate::problem::{Code, Problem, Refusal};
+use crate::project::{Focus, Project};
+use crate::record::{Body, Receipt, Rejection, Sealed};
+use crate::survey::Survey;
+use crate::text::shell_word;
+
+impl Project {
+    /// The attempt that awaits a person's word.
+    pub fn draft(&self, task: &TaskId) -> Option<&Receipt> {
+        let standing = self.ledger.standing(task).into_iter();
+        standing.filter(|sealed| sealed.receipt().is_none()).find_map(|sealed| sealed.body().attempt())
+    }
+
+    pub fn attempts(&self, task: &TaskId) -> usize {
+        self.ledger.about(Some(task)).iter().filter(|sealed| matches!(sealed.body(), Body::Draft(_))).count()
+    }
+
+    /// The rejection of an open task's last attempt.
+    pub fn rejection(&self, task: &TaskId) -> Option<&Rejection> {
+        let rejections = self.ledger.about(Some(task)).iter().filter_map(|sealed| match sealed.body() {
+            Body::Rejection(rejection) => Some(rejection),
+            _ => None,
+        });
+        rejections
+            .max_by_key(|it| it.attempt)
+            .filter(|it| it.attempt == self.attempts(task) && !self.state(task).is_finished())
+    }
+}
+
+/// Whether this close is the last. Anyone may hand in a draft, and only a person passes one.
+pub fn is_final_close(project: &Project, occasion: &Occasion, focus: Focus, survey: &Survey) -> Result<bool, Refusal> {
+    let person = occasion.needs_person("pass the draft of a task", "close");
+    match project.draft(focus.id) {
+        _ if !focus.has_draft_gate() => Ok(true),
+        Some(draft) if person.is_ok() || draft.fingerprint == survey.fingerprint => person.map(|()| true),
+        Some(_) => Ok(false),
+        None => match project
+            .rejection(focus.id)
+            .filter(|it| it.fingerprint == survey.fingerprint && !occasion.by.is_person())
+        {
+            Some(_) => Err(Refusal(Vec::from_iter(
+                rejection_problem(project, focus.id)
+                    .map(|it| it.hint("Nothing has changed since. Mend that, or ask the user.")),
+            ))),
+            None => Ok(false),
+        },
+    }
+}
+
+/// What a `reject` is for.
+pub enum Rejected<'a> {
+    Feature(Feature<'a>),
+    Draft(TaskId),
+    Requests,
+}
+
+/// `named` is its one word, if it has just one. With none, it `is_bare`.
+pub fn rejected<'a>(project: &'a Project, named: Option<&TaskId>, is_bare: bool) -> Rejected<'a> {
+    let focus = project.focus();
+    let is_asked = |pattern: &str| is_bare || named.is_some_and(|typed| typed.as_str() == pattern);
+    if focus.is_some_and(|focus| focus.open_requests().any(|request| is_asked(&request.pattern))) {
+        return Rejected::Requests;
+    }
+    let draft = focus.filter(|focus| is_bare && focus.has_draft).map(|focus| focus.id.clone());
+    let at_gate = || project.require_feature(None).ok().filter(|it| is_bare && it.is_at_gate());
+    match (
+        named.and_then(|typed| project.named_feature(typed)),
+        draft.or(named.and_then(|typed| project.resolve(typed).ok())),
+    ) {
+        (None, Some(task)) => Rejected::Draft(task),
+        (feature, _) => feature.or_else(at_gate).map_or(Rejected::Requests, Rejected::Feature),
+    }
+}
+
+pub fn reject_draft(
+    project: &Project,
+    occasion: &Occasion,
+    task: &TaskId,
+    note: Option<&str>,
+) -> Result<Decision, Refusal> {
+    let no_draft = || {
+        Refusal::request(
+            format!("Task {task} is {}, and has no draft to reject.", project.state(task)),
+            "`ambit list` shows those that are implemented.",
+        )
+    };
+    let draft = project.draft(task).filter(|_| !project.state(task).is_finished()).ok_or_else(no_draft)?;
+    let note = super::reason_to_reject(occasion, &shell_word(task), note)?;
+    let is_draft = |sealed: &&Sealed| matches!(sealed.body(), Body::Draft(_));
+    let drafts = project.ledger.standing(task).into_iter().filter(is_draft).map(|sealed| sealed.id.clone()).collect();
+    let attempt = project.attempts(task);
+    let rejection = Rejection { task: task.clone(), attempt, fingerprint: draft.fingerprint.clone(), note };
+    Ok(Decision {
+        events: vec![Event::Recorded(occasion.seal(drafts, Body::Rejection(rejection)))],
+        message: format!(
+            "Rejected attempt {attempt} at task {task}. Its changes stay, and the next attempt gets your reason."
+        ),
+    })
+}
+
+pub fn rejection_problem(project: &Project, task: &TaskId) -> Option<Problem> {
+    let Rejection { attempt, note, .. } = project.rejection(task)?;
+    let problem = Problem::new(Code::Rejected, format!("A person rejected attempt {attempt} at task {task}: {note}"));
+    Some(problem.at(&task.file(), project.line_of(task, None)).hint("Mend that, then run `ambit close`."))
+}

@@ -1,0 +1,244 @@
+//! Moving a feature on: closing a phase, and a person's word at its gates.
+
+use super::approve::{awaits_approval, config_approval, describe, task_approval};
+use super::{Decision, Occasion, given};
+use crate::contract::{Contract, amendments};
+use crate::drift::drift_problems;
+use crate::feature::audit::{Facts, FollowUp};
+use crate::feature::{Feature, FeatureRecord, Origin, Phase, Plan, Step, Tier, ValidateScope};
+use crate::id::Fingerprint;
+use crate::journal::Event;
+use crate::ledger::live;
+use crate::problem::{Code, Problem, Refusal};
+use crate::record::Body;
+use crate::status::config_change;
+use crate::text::{count, list, shell_word};
+
+/// What the engine has to find out before a phase can close.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inquiry {
+    Nothing,
+    /// A feature with no audit runs its gates as a whole when its tasks are done.
+    Gates,
+    Audit,
+}
+
+#[derive(Default)]
+pub struct Closing {
+    pub decision: Decision,
+    /// What an audit found. It is recorded all the same.
+    pub problems: Vec<Problem>,
+    pub follow_ups: Vec<FollowUp>,
+}
+
+/// Refuses as early as can be told, since a run may be long.
+pub fn may_close_phase(feature: Feature, occasion: &Occasion) -> Result<(), Refusal> {
+    let (project, phase) = (feature.project, feature.phase());
+    if phase == Phase::Shipped {
+        return Err(Refusal::request(
+            format!("Feature {} has shipped.", feature.id),
+            "`ambit list` shows what is open.",
+        ));
+    }
+    let mut problems = feature.obstacles();
+    if phase > Phase::Explore {
+        problems.extend(drift_problems(project));
+        problems.extend(config_change(project));
+    }
+    if let Some(focus) = project.focus().filter(|_| phase >= Phase::Implement && problems.is_empty()) {
+        let problem =
+            Problem::new(Code::FocusTaken, format!("Task {} has the focus, so the tree is not final.", focus.id));
+        problems.push(problem.hint("Run `ambit close` or `ambit pause` first."));
+    }
+    Refusal::unless_empty(problems)?;
+    if feature.is_at_gate() {
+        occasion.needs_person(
+            &format!("pass the gate at the end of {phase}"),
+            &format!("close {}", shell_word(feature.id)),
+        )?;
+    }
+    Ok(())
+}
+
+/// `now` is the work tree's. What was audited on another tree is audited again.
+pub fn inquiry(feature: Feature, now: &Fingerprint) -> Inquiry {
+    let is_audited = feature.record.and_then(|it| it.audit.as_ref()).is_some_and(|it| it.fingerprint == *now);
+    match (feature.phase(), feature.dials.tier) {
+        (Phase::Implement, Tier::Small) if feature.dials.validate_scope != ValidateScope::PerTask => Inquiry::Gates,
+        (_, Tier::Small) => Inquiry::Nothing,
+        (Phase::Audit, _) => Inquiry::Audit,
+        (Phase::Ship, _) if !is_audited => Inquiry::Audit,
+        _ => Inquiry::Nothing,
+    }
+}
+
+/// `facts` answer the inquiry on the tree `now`, and `origin` describes that tree.
+pub fn close_phase(
+    feature: Feature,
+    occasion: &Occasion,
+    (now, origin): (&Fingerprint, Origin),
+    facts: Option<&Facts>,
+    note: Option<&str>,
+) -> Result<Closing, Refusal> {
+    may_close_phase(feature, occasion)?;
+    let (id, asked) = (feature.id, inquiry(feature, now));
+    let facts = facts.filter(|facts| facts.survey.fingerprint == *now);
+    if asked != Inquiry::Nothing && facts.is_none() {
+        return Err(Problem::new(Code::TreeMoved, "The work tree changed during the run.")
+            .hint("Run it again.")
+            .into());
+    }
+    let phase = if asked == Inquiry::Audit { Phase::Audit } else { feature.phase() };
+    let (mut record, mut closing) = (next_record(feature, Step::Closed(phase), given(note)), Closing::default());
+    let mut detail = String::new();
+    record.phase = match (phase, facts) {
+        (Phase::Explore, _) => Phase::Propose,
+        (Phase::Propose, _) => {
+            (closing.decision, record.plan) =
+                approve_plan(feature, occasion, origin).map(|(it, plan)| (it, Some(plan)))?;
+            detail = format!("\n{}", closing.decision.message);
+            Phase::Implement
+        }
+        (Phase::Implement, facts) => {
+            Refusal::unless_empty(facts.map(|it| feature.gate_failures(&it.findings)).unwrap_or_default())?;
+            record.outcomes = feature.outcomes();
+            if feature.dials.tier == Tier::Small { Phase::Ship } else { Phase::Audit }
+        }
+        (Phase::Audit, Some(facts)) => {
+            let audit;
+            (audit, closing.problems, closing.follow_ups) = feature.audit(facts)?;
+            detail = match &closing.follow_ups[..] {
+                [] => format!(
+                    "\nThe verdict is complete: {} passed on the final tree.",
+                    count(audit.passed.len(), "check", "checks")
+                ),
+                drafts => format!("\nThe verdict is reopen. Drafted: {}.", list(drafts.iter().map(|it| it.id.file()))),
+            };
+            if feature.phase() == Phase::Ship {
+                detail.insert_str(0, "\nThe code had changed since the last audit, so it was audited again.");
+            }
+            record.audit = Some(audit);
+            if closing.follow_ups.is_empty() { Phase::Ship } else { Phase::Implement }
+        }
+        (Phase::Audit, None) => Phase::Ship,
+        (Phase::Ship | Phase::Shipped, _) => Phase::Shipped,
+    };
+    record.has_shipped |= record.phase == Phase::Shipped;
+    closing.decision.message = match record.phase {
+        Phase::Shipped => format!("Feature {id} has passed its last gate, and may be merged."),
+        next => format!("Closed {phase} of feature {id}, which is now in {next}.{detail}"),
+    };
+    closing.decision.events.push(seal(feature, occasion, record));
+    Ok(closing)
+}
+
+/// Accepts edits to a plan that was approved before.
+pub fn approve_feature(feature: Feature, occasion: &Occasion) -> Result<Decision, Refusal> {
+    let (id, word) = (feature.id, shell_word(feature.id));
+    let Some(earlier) = feature.plan() else {
+        let message =
+            format!("Feature {id} is in its {} phase, and its plan is approved by closing propose.", feature.phase());
+        return Err(Refusal::request(message, feature.next_step()));
+    };
+    Refusal::unless_empty([drift_problems(feature.project), feature.plan_obstacles()].concat())?;
+    let (mut decision, plan) = approve_plan(feature, occasion, earlier.origin.clone())?;
+    if plan == *earlier && decision.events.is_empty() {
+        return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
+    }
+    occasion.needs_person("approve", &format!("approve {word}"))?;
+    let mut record = next_record(
+        feature,
+        Step::Amended,
+        Some(plan_changes(Some(earlier), &plan).join("; ")).filter(|it| !it.is_empty()),
+    );
+    record.outcomes.retain(|task, _| plan.tasks.contains(task));
+    // What was audited is no longer the plan.
+    if plan.dials != earlier.dials || plan.documents != earlier.documents {
+        record.phase = record.phase.min(Phase::Implement);
+    }
+    decision.events.push(seal(feature, occasion, FeatureRecord { plan: Some(plan), ..record }));
+    Ok(decision)
+}
+
+/// At the last gate, the reason becomes a task.
+pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>) -> Result<Closing, Refusal> {
+    let (id, phase) = (feature.id, feature.phase());
+    if !feature.is_at_gate() {
+        return Err(Refusal::request(
+            format!("Feature {id} is in its {phase} phase, which has no gate to reject at."),
+            feature.next_step(),
+        ));
+    }
+    let note = super::reason_to_reject(occasion, &shell_word(id), note)?;
+    let mut closing = Closing::default();
+    let mut record = next_record(feature, Step::Rejected(phase), Some(note.clone()));
+    closing.decision.message = format!("Rejected the plan of feature {id}. It stays in propose.");
+    if phase == Phase::Ship {
+        let title = "Answer the rejection".to_owned();
+        let quoted: String = note.lines().map(|line| format!("> {line}\n")).collect();
+        let draft = FollowUp {
+            id: feature.free_id(&title, &[]),
+            title,
+            why: format!("A person rejected the feature:\n\n{quoted}"),
+            contract: Contract::default(),
+        };
+        closing.decision.message =
+            format!("Rejected feature {id}, which is back in implement.\nFill in {}.", draft.id.file());
+        (record.phase, closing.follow_ups) = (Phase::Implement, vec![draft]);
+    }
+    closing.decision.events.push(seal(feature, occasion, record));
+    Ok(closing)
+}
+
+/// The approvals of its open tasks, and the plan that binds the rest.
+fn approve_plan(feature: Feature, occasion: &Occasion, origin: Origin) -> Result<(Decision, Plan), Refusal> {
+    let project = feature.project;
+    let all = feature.tasks();
+    let tasks = all.iter().copied().filter(|task| project.exists(task));
+    let mut approvals =
+        Vec::from_iter(project.approved_config().is_none().then(|| config_approval(project, occasion)).transpose()?);
+    for task in tasks.clone().filter(|task| !project.state(task).is_finished() && awaits_approval(project, task)) {
+        approvals.push(task_approval(project, occasion, task)?);
+    }
+    let plan = Plan {
+        dials: feature.proposed().clone(),
+        documents: feature.digests(),
+        tasks: tasks.cloned().collect(),
+        origin,
+    };
+    let changes: String = plan_changes(feature.plan(), &plan).iter().map(|line| format!("\n  {line}")).collect();
+    let said = [format!("Approved feature {}{}{changes}", feature.id, if changes.is_empty() { "." } else { ":" })];
+    let message = said.into_iter().chain(approvals.iter().map(describe)).collect::<Vec<_>>().join("\n");
+    Ok((Decision { events: approvals.into_iter().map(Event::Recorded).collect(), message }, plan))
+}
+
+fn plan_changes(earlier: Option<&Plan>, plan: &Plan) -> Vec<String> {
+    let Some(earlier) = earlier else {
+        return [plan.dials.terms(), plan.documents.keys().map(ToString::to_string).collect()].concat();
+    };
+    let terms =
+        |plan: &Plan| [plan.dials.terms(), plan.tasks.iter().map(|task| format!("task {task}")).collect()].concat();
+    let edited = plan.documents.iter().filter(|(path, now)| earlier.documents.get(*path) != Some(now));
+    [amendments(&terms(earlier), &terms(plan)), edited.map(|(path, _)| format!("edited: {path}")).collect()].concat()
+}
+
+fn next_record(feature: Feature, step: Step, note: Option<String>) -> FeatureRecord {
+    let last = feature.record;
+    FeatureRecord {
+        feature: feature.id.clone(),
+        step,
+        phase: feature.phase(),
+        note,
+        plan: feature.plan().cloned(),
+        outcomes: last.map(|it| it.outcomes.clone()).unwrap_or_default(),
+        audit: last.and_then(|it| it.audit.clone()),
+        has_shipped: last.is_some_and(|it| it.has_shipped),
+    }
+}
+
+fn seal(feature: Feature, occasion: &Occasion, record: FeatureRecord) -> Event {
+    let earlier = live(feature.project.ledger.about_feature(feature.id).iter().collect());
+    Event::Recorded(
+        occasion.seal(earlier.iter().map(|sealed| sealed.id.clone()).collect(), Body::Feature(Box::new(record))),
+    )
+}

@@ -1,0 +1,256 @@
+//! The audit of a whole feature on its final tree, and the tasks that it drafts for what it finds.
+
+use super::{Audit, Feature, ValidateScope, Verdict};
+use crate::change::Entry;
+use crate::config::Config;
+use crate::contract::{Contract, Criterion, Proof};
+use crate::id::{Digest, ObjectId, TaskId};
+use crate::journal::{Check, Finding, Outcome};
+use crate::path::RepoPath;
+use crate::problem::{Code, Problem, Refusal};
+use crate::project::Project;
+use crate::record::{Matter, Receipt, Sealed};
+use crate::scope::{is_lock_file, literal_pattern};
+use crate::survey::Survey;
+use crate::text::{list, markdown, shell_word};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What was found on the final tree.
+pub struct Facts {
+    pub base: Option<ObjectId>,
+    /// Against `base`.
+    pub survey: Survey,
+    pub findings: BTreeMap<Check, Finding>,
+    /// The records that `base` has already.
+    pub old_records: BTreeSet<RepoPath>,
+    /// Files that only other people's commits changed.
+    pub foreign: BTreeSet<RepoPath>,
+}
+
+pub struct FollowUp {
+    pub id: TaskId,
+    pub title: String,
+    pub why: String,
+    pub contract: Contract,
+}
+
+pub fn mark_of(path: &RepoPath, entry: &Option<Entry>) -> Digest {
+    Digest::of(&(path, entry))
+}
+
+impl Project {
+    /// A done task's proofs, less those whose tests a person let a later task weaken.
+    pub fn standing_proofs<'a>(&'a self, receipt: &'a Receipt) -> Vec<(&'a Criterion, &'a Proof)> {
+        let closed_at = self.ledger.standing(&receipt.work.task).iter().map(|sealed| sealed.record.at).max();
+        let later = self.ledger.all().filter(|sealed| Some(sealed.record.at) > closed_at).filter_map(Sealed::receipt);
+        let weakened: Vec<&Matter> = later.flat_map(|it| &it.work.rulings).map(|ruling| &ruling.matter).collect();
+        let proofs = receipt.contract.criteria.iter().flat_map(|it| it.proofs.iter().map(move |proof| (it, proof)));
+        proofs.filter(|(_, proof)| !weakened.iter().any(|matter| matter.retires(proof))).collect()
+    }
+}
+
+/// The proofs of a done task that did not pass when they ran again.
+pub fn failures<'a>(
+    project: &'a Project,
+    receipt: &'a Receipt,
+    findings: &BTreeMap<Check, Finding>,
+) -> Vec<(&'a Criterion, &'a Proof, Problem)> {
+    let task = &receipt.work.task;
+    let failure = |(criterion, proof): (&'a Criterion, &'a Proof)| {
+        let finding = findings.get(&Check::of(proof)?).filter(|it| it.outcome != Outcome::Passed)?;
+        let (code, what) = if finding.outcome == Outcome::Error {
+            (Code::ProofError, "gave no result")
+        } else {
+            (Code::Failed, "fails")
+        };
+        let problem = Problem::new(
+            code,
+            format!("{} of task {task} {what} on this tree: {proof}\n{}", criterion.id, finding.message),
+        );
+        Some((criterion, proof, problem.at(&task.file(), project.line_of(task, Some(&criterion.id)))))
+    };
+    project.standing_proofs(receipt).into_iter().filter_map(failure).collect()
+}
+
+impl<'a> Feature<'a> {
+    pub fn receipts(self) -> Vec<&'a Receipt> {
+        self.tasks().into_iter().filter_map(|task| self.project.receipt(task)).collect()
+    }
+
+    /// The gates that run once, on the feature as a whole.
+    pub fn whole_gates(self, config: &Config, survey: &Survey) -> BTreeSet<Check> {
+        let gates = config.gates.iter().filter(|_| self.dials.validate_scope != ValidateScope::PerTask);
+        let due = gates.filter(|(name, gate)| self.dials.admits_gate(name) && gate.applies_to(survey.changes.keys()));
+        due.map(|(name, _)| Check::Gate(name.clone())).collect()
+    }
+
+    pub fn gate_failures(self, findings: &BTreeMap<Check, Finding>) -> Vec<Problem> {
+        let (path, line) = self.home();
+        let failed =
+            findings.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != Outcome::Passed);
+        let hint = format!("Mend that in a task: `ambit new \"Title\" --feature {}`.", shell_word(self.id));
+        let problem = |(check, it): (&Check, &Finding)| {
+            Problem::new(Code::GateFailed, format!("The {check} did not pass on the whole feature: {}", it.message))
+                .at(&path, line)
+                .hint(&hint)
+        };
+        failed.map(problem).collect()
+    }
+
+    /// A check that gave no result is no verdict either way.
+    pub fn audit(self, facts: &Facts) -> Result<(Audit, Vec<Problem>, Vec<FollowUp>), Refusal> {
+        let (mut found, mut errors): (Vec<(Vec<Problem>, String, Contract)>, _) = (vec![], vec![]);
+        for receipt in self.receipts() {
+            let (mut problems, mut contract) =
+                (vec![], Contract { criteria: vec![], blocked_by: BTreeSet::new(), ..receipt.contract.clone() });
+            for (criterion, proof, problem) in failures(self.project, receipt, &facts.findings) {
+                if problem.code == Code::ProofError {
+                    errors.push(
+                        problem.hint(format!("Mend that, or run `ambit reopen {}`.", shell_word(&receipt.work.task))),
+                    );
+                } else {
+                    // The test has had its red.
+                    let again = proof.test().map_or(proof.clone(), |test| Proof::Keeps(test.clone()));
+                    contract.criteria.push(self::criterion(contract.criteria.len() + 1, &criterion.text, again));
+                    problems.push(problem);
+                }
+            }
+            found.extend(
+                (!problems.is_empty()).then(|| (problems, format!("Restore: {}", receipt.work.title), contract)),
+            );
+        }
+        Refusal::unless_empty(errors)?;
+        found.extend(self.untraced());
+        let gates = self.gate_failures(&facts.findings);
+        let files = self.receipts().into_iter().flat_map(|it| it.contract.files.iter().cloned()).collect();
+        let mended = vec![criterion(1, "What the gates found is mended, and not silenced", Proof::Manual)];
+        found.extend((!gates.is_empty()).then(|| {
+            (gates, "Pass the gates".to_owned(), Contract { files, criteria: mended, ..Contract::default() })
+        }));
+        let orphans = self.orphans(facts);
+        let has_orphans = orphans.is_some();
+        found.extend(orphans);
+
+        let (mut problems, mut findings, mut follow_ups): (_, _, Vec<FollowUp>) = (vec![], vec![], vec![]);
+        for (causes, title, contract) in found {
+            let id = self.free_id(&title, &follow_ups);
+            // A run's output may hold secrets, so it stays out of what is committed.
+            let summaries: Vec<String> = causes
+                .iter()
+                .map(|it| it.message.split(": ").next().unwrap_or_default().trim_end_matches('.').to_owned())
+                .collect();
+            let why: String = summaries.iter().map(|it| format!("> {}.\n", markdown(it))).collect();
+            findings.extend(summaries);
+            problems.extend(causes.into_iter().map(|problem| problem.hint(format!("Task {id} is drafted for it."))));
+            follow_ups.push(FollowUp { id, title, why: format!("The audit found:\n\n{why}"), contract });
+        }
+        let passed = facts.findings.iter().filter(|(_, it)| it.outcome == Outcome::Passed);
+        let audit = Audit {
+            verdict: if follow_ups.is_empty() { Verdict::Complete } else { Verdict::Reopen },
+            base: facts.base.clone(),
+            fingerprint: facts.survey.fingerprint.clone(),
+            passed: passed.map(|(check, _)| check.to_string()).collect(),
+            findings,
+            follow_ups: follow_ups.iter().map(|it| it.id.clone()).collect(),
+            adopter: follow_ups.last().filter(|_| has_orphans).map(|it| it.id.clone()),
+        };
+        Ok((audit, problems, follow_ups))
+    }
+
+    pub fn free_id(self, title: &str, drafted: &[FollowUp]) -> TaskId {
+        let name = TaskId::from_title(title).map_or("follow-up".into(), |id| id.to_string());
+        let ids = (1..).map(|n| self.id.task(&if n == 1 { name.clone() } else { format!("{name}-{n}") }));
+        ids.into_iter()
+            .find(|id| !self.project.exists(id) && drafted.iter().all(|it| it.id != *id))
+            .expect("there is no end of ids")
+    }
+
+    /// The requirements of the spec that no done task names.
+    fn untraced(self) -> Vec<(Vec<Problem>, String, Contract)> {
+        let path = self.path_of(super::Artefact::Spec);
+        let named = self.project.tasks_by_requirement(&path);
+        let is_built = |id: &str| {
+            let proves = |it: &Receipt| {
+                let names_it = |written: &String| {
+                    self.project
+                        .locate(&it.work.task, written)
+                        .is_some_and(|(file, own)| file == path && own.eq_ignore_ascii_case(id))
+                };
+                it.contract.requirements.iter().any(names_it) && !self.project.standing_proofs(it).is_empty()
+            };
+            // A spec may be shared with another feature, which answers for its own part.
+            let is_elsewhere = |task: &TaskId| task.feature().as_ref() != Some(self.id);
+            named
+                .get(&id.to_uppercase())
+                .into_iter()
+                .flatten()
+                .any(|task| is_elsewhere(task) || self.project.receipt(task).is_some_and(proves))
+        };
+        let open = self.project.document(&path).listed_requirements().filter(|it| self.has_spec() && !is_built(&it.id));
+        let follow_up = |it: &crate::requirement::Requirement| {
+            let problem = Problem::new(Code::Unproven, format!("{} traces to no criterion with evidence.", it.id))
+                .at(&path, it.lines.first);
+            (
+                vec![problem],
+                format!("Build {}", it.id),
+                Contract { requirements: [it.id.clone()].into(), ..Contract::default() },
+            )
+        };
+        open.map(follow_up).collect()
+    }
+
+    fn orphans(self, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
+        let mut owned: BTreeSet<RepoPath> = self.chain().into_iter().collect();
+        let is_ours = |sealed: &Sealed| sealed.body().task().and_then(TaskId::feature).as_ref() == Some(self.id);
+        for sealed in
+            self.project.ledger.all().filter(|sealed| is_ours(sealed) || !facts.old_records.contains(&sealed.path()))
+        {
+            let Some(receipt) = sealed.receipt() else { continue };
+            let disowned = receipt
+                .work
+                .rulings
+                .iter()
+                .flat_map(|it| if let Matter::Disowned(changes) = &it.matter { &changes[..] } else { &[] });
+            owned.extend(receipt.work.changes.iter().chain(disowned).map(|it| it.path.clone()));
+            owned.extend(receipt.by_products.iter().cloned());
+        }
+        let was_there =
+            |path, entry| self.plan().is_some_and(|plan| plan.origin.uncommitted.contains(&mark_of(path, entry)));
+        let is_owned = |path: &RepoPath| {
+            owned.contains(path)
+                || facts.foreign.contains(path)
+                || facts.survey.scope.is_free(path)
+                || (is_lock_file(path) && facts.survey.scope.reach(path) == crate::scope::Reach::Whole)
+        };
+        let orphans: Vec<_> = facts
+            .survey
+            .changes
+            .iter()
+            .filter(|(path, it)| !is_owned(path) && !was_there(path, &it.change.after))
+            .collect();
+        let problem = |(path, it): &(&RepoPath, &std::sync::Arc<crate::survey::Changed>)| {
+            Problem::new(Code::Orphan, format!("{path} {}, and no task owns that.", it.change.describe(it.is_binary)))
+                .at(path, it.first_line())
+        };
+        let text = format!(
+            "The changes to {} are wanted, or are taken out",
+            list(orphans.iter().map(|(path, _)| path.name()))
+        );
+        let contract = Contract {
+            files: orphans.iter().map(|(path, _)| literal_pattern(path)).collect(),
+            criteria: vec![criterion(1, &text, Proof::Manual)],
+            ..Contract::default()
+        };
+        (!orphans.is_empty()).then(|| {
+            (
+                orphans.iter().take(crate::survey::FILES_LISTED).map(problem).collect(),
+                "Own the orphans".to_owned(),
+                contract,
+            )
+        })
+    }
+}
+
+fn criterion(number: usize, text: &str, proof: Proof) -> Criterion {
+    Criterion { id: format!("AC{number}"), text: text.to_owned(), proofs: [proof].into() }
+}

@@ -1,0 +1,163 @@
+//! Under a branch strategy: the names of the branches, and what goes into each commit and pull request.
+
+use super::{BranchStrategy, Feature, Phase};
+use crate::id::{Digest, FeatureId, TaskId};
+use crate::path::{CONFIG, GLOSSARY, RepoPath};
+use crate::problem::{Code, Problem};
+use crate::project::State;
+use crate::record::{Body, Sealed};
+use crate::text::{markdown, shell_word, squeeze};
+use crate::trace;
+use std::collections::BTreeSet;
+
+/// One step of a feature, as git and the forge should have it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shipment {
+    pub branch: String,
+    pub message: String,
+    pub files: BTreeSet<RepoPath>,
+    pub pull_request: Option<PullRequest>,
+    /// Whether the request's base is the integration branch, and not the trunk.
+    pub owns_base: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PullRequest {
+    pub base: String,
+    pub title: String,
+    pub body: String,
+    pub is_draft: bool,
+}
+
+/// A name as one part of a ref. One that had to be altered gets a digest, so no two collide.
+fn ref_part(name: &str) -> String {
+    let safe = name.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'), "-");
+    if safe == name { safe } else { format!("{safe}-{}", &Digest::of(&name).short()[..6]) }
+}
+
+impl FeatureId {
+    pub fn branch(&self) -> String {
+        format!("feature/{}", ref_part(self.as_str()))
+    }
+
+    /// What the names of its tasks' branches start with.
+    pub fn task_branches(&self) -> String {
+        format!("task/{}/", ref_part(self.as_str()))
+    }
+}
+
+impl Feature<'_> {
+    /// `none` before a person has approved it, and once the feature has shipped.
+    pub fn strategy(self) -> BranchStrategy {
+        let plan = self.plan().filter(|_| self.record.is_some_and(|record| !record.has_shipped));
+        plan.map_or(BranchStrategy::None, |plan| plan.dials.branch_strategy)
+    }
+
+    pub fn branch_of(self, task: &TaskId) -> Option<String> {
+        match self.strategy() {
+            BranchStrategy::None => None,
+            BranchStrategy::SingleBranch => Some(self.id.branch()),
+            BranchStrategy::PerTask => Some(self.id.task_branches() + &ref_part(task.name())),
+        }
+    }
+
+    /// The plan and the records that every one of its branches needs, with the records of `task`.
+    pub fn shared_files(self, task: Option<&TaskId>) -> BTreeSet<RepoPath> {
+        let (project, tasks) = (self.project, self.tasks());
+        let is_wanted = |sealed: &&Sealed| match (sealed.body().task(), sealed.body()) {
+            (Some(own), body) => {
+                let is_branch_bound =
+                    body.is_standing() && !matches!(body, Body::Drop(_)) && self.strategy() == BranchStrategy::PerTask;
+                Some(own) == task || (tasks.contains(own) && !is_branch_bound)
+            }
+            (None, Body::Feature(record)) => record.feature == *self.id,
+            (None, _) => true,
+        };
+        let records = project.ledger.all().filter(is_wanted).map(Sealed::path);
+        let own = [self.id.dials_file(), RepoPath::known(CONFIG), RepoPath::known(GLOSSARY)];
+        let templates = super::Artefact::ALL.map(|it| self.id.folder().join(it.file_name()));
+        records.chain(own).chain(templates).chain(self.chain()).chain(tasks.iter().map(|task| task.file())).collect()
+    }
+
+    /// Nothing under `none`, or before the task's first close.
+    pub fn task_shipment(self, task: &TaskId) -> Option<Shipment> {
+        let (project, branch) = (self.project, self.branch_of(task)?);
+        let receipt = project.receipt(task).or(project.draft(task))?;
+        let is_done = project.state(task) == State::Done;
+        let title = squeeze(&receipt.work.title);
+        let mut files = self.shared_files(Some(task));
+        // A later attempt may take back a change that an earlier one committed.
+        let attempts = project.ledger.about(Some(task)).iter().filter_map(|sealed| sealed.body().attempt());
+        files.extend(attempts.flat_map(|it| &it.work.changes).map(|it| it.path.clone()));
+        let pull_request = match self.strategy() {
+            BranchStrategy::PerTask => PullRequest {
+                base: self.id.branch(),
+                title: title.clone(),
+                body: trace::task_markdown(project, receipt),
+                is_draft: !is_done,
+            },
+            _ => self.pull_request()?,
+        };
+        let message = format!("{title}\n\nAmbit-Task: {task}\nAmbit-State: {}\n", project.state(task));
+        Some(Shipment {
+            branch,
+            message,
+            files,
+            pull_request: Some(pull_request),
+            owns_base: self.strategy() == BranchStrategy::PerTask,
+        })
+    }
+
+    /// The integration branch. It is offered to the trunk only once a person has let the feature ship.
+    pub fn shipment(self) -> Option<Shipment> {
+        self.plan().filter(|plan| plan.dials.branch_strategy != BranchStrategy::None)?;
+        let phase = self.phase();
+        let verb = match self.record?.step {
+            _ if phase == Phase::Shipped => "Ship",
+            super::Step::Closed(Phase::Implement) => "Finish the tasks of",
+            super::Step::Closed(Phase::Audit) => "Audit",
+            _ => "Plan",
+        };
+        Some(Shipment {
+            branch: self.id.branch(),
+            message: format!(
+                "{verb} “{}”\n\nAmbit-Feature: {}\nAmbit-Phase: {phase}\n",
+                squeeze(&self.title()),
+                self.id
+            ),
+            files: self.shared_files(None),
+            pull_request: self.pull_request().filter(|_| phase == Phase::Shipped),
+            owns_base: false,
+        })
+    }
+
+    fn pull_request(self) -> Option<PullRequest> {
+        let tasks: String = self
+            .receipts()
+            .iter()
+            .map(|receipt| format!("\n{}", trace::task_markdown(self.project, receipt)))
+            .collect();
+        let verdict = self
+            .record?
+            .audit
+            .as_ref()
+            .filter(|_| self.phase() >= Phase::Ship)
+            .map(|_| "\nThe audit found it complete.\n");
+        Some(PullRequest {
+            base: self.plan()?.origin.trunk.clone(),
+            title: squeeze(&self.title()),
+            body: format!("**Objective:** {}\n{}{tasks}", markdown(&self.objective()), verdict.unwrap_or_default()),
+            is_draft: self.phase() != Phase::Shipped,
+        })
+    }
+
+    pub fn unmerged_problem(self, task: &TaskId, branch: &str) -> Problem {
+        let integration = self.id.branch();
+        Problem::new(
+            Code::Unmerged,
+            format!("Task {task} is done on {branch}, which is not merged into {integration}."),
+        )
+        .at(&task.file(), self.project.line_of(task, None))
+        .hint(format!("Merge its pull request, or run `git switch {integration} && git merge {}`.", shell_word(branch)))
+    }
+}

@@ -1,0 +1,215 @@
+//! The only code that moves HEAD, commits or pushes, for a feature whose dials ask for it. It runs
+//! git as the user would, with their hooks. Each step looks before it acts, so all can be run again.
+
+mod forge;
+
+use crate::disk;
+use crate::error::{Doing, Result};
+use crate::git::{Settings, records};
+use crate::process::{Cancel, Job, Ran};
+use crate::repo::Repo;
+use ambit_core::feature::branches::Shipment;
+use ambit_core::journal::Outcome;
+use ambit_core::path::RepoPath;
+use ambit_core::problem::{Code, Problem};
+use ambit_core::text::{list, tail};
+use std::collections::BTreeSet;
+
+const TIMEOUT_SECONDS: u64 = 600;
+
+pub struct Shipper<'a> {
+    repo: &'a Repo,
+    cancel: &'a Cancel,
+    remote: Option<String>,
+    /// The command that tries again.
+    retry: String,
+    /// What has been done, and what is left to the user.
+    pub done: Vec<String>,
+    pub left: Vec<String>,
+}
+
+impl<'a> Shipper<'a> {
+    pub fn new(repo: &'a Repo, cancel: &'a Cancel, retry: String) -> Result<Self> {
+        let remotes = Settings::read(repo)?.remotes;
+        let remote = remotes.get("origin").or(remotes.first().filter(|_| remotes.len() == 1)).cloned();
+        Ok(Self { repo, cancel, remote, retry, done: vec![], left: vec![] })
+    }
+
+    /// Work goes on without the remote, from what is known here.
+    pub fn fetch(&mut self) -> Result<()> {
+        if let Some(remote) = self.remote.clone()
+            && self.try_run("git", &["fetch", "--quiet", "--", &remote])?.finding().outcome != Outcome::Passed
+        {
+            self.left.push(format!("{remote} could not be fetched, so what is newer there is not here."));
+        }
+        Ok(())
+    }
+
+    /// The refs that exist for a branch: its own, then the remote's.
+    pub fn refs_of(&self, branch: &str) -> Result<Vec<String>> {
+        let tracking = self.remote.as_ref().map(|remote| format!("refs/remotes/{remote}/{branch}"));
+        let mut found = vec![];
+        for name in [format!("refs/heads/{branch}")].into_iter().chain(tracking) {
+            found.extend(self.repo.resolve_commit(&name)?.map(|_| name));
+        }
+        Ok(found)
+    }
+
+    /// The branch that the remote offers by default, or else `main`.
+    pub fn default_branch(&self) -> Result<String> {
+        let head = format!("refs/remotes/{}/HEAD", self.remote.as_deref().unwrap_or("origin"));
+        let named = self.repo.git(&["for-each-ref", "--format=%(symref:lstrip=3)", &head]).text()?;
+        let usual =
+            if self.refs_of("main")?.is_empty() && !self.refs_of("master")?.is_empty() { "master" } else { "main" };
+        Ok(if named.is_empty() { usual.into() } else { named })
+    }
+
+    /// Checks a branch out, with what the remote has of it. A new one starts at `parent`, or else here.
+    pub fn switch(&mut self, branch: &str, parent: Option<&str>) -> Result<()> {
+        let (own, parents) =
+            (self.refs_of(branch)?, parent.map(|it| self.refs_of(it)).transpose()?.unwrap_or_default());
+        let sources = if own.is_empty() { &parents } else { &own };
+        if self.repo.head()?.branch.as_deref() != Some(branch) {
+            let is_here = own.first().is_some_and(|name| name.starts_with("refs/heads/"));
+            let create = ["--no-track", "--create", branch].into_iter().chain(sources.first().map(String::as_str));
+            let words: Vec<&str> = if is_here { vec![branch] } else { create.collect() };
+            self.run(&format!("switch to {branch}"), "git", &[&["switch", "--quiet"], &words[..]].concat())?;
+            self.done.push(format!("{} the branch {branch}.", if own.is_empty() { "Made" } else { "Switched to" }));
+        }
+        sources.iter().try_for_each(|name| self.merge(name))
+    }
+
+    pub fn merge(&mut self, name: &str) -> Result<()> {
+        let short = name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
+        if let Some((head, other)) = self.repo.head()?.commit.zip(self.repo.resolve_commit(name)?)
+            && !self.repo.contains(&head, &other)?
+        {
+            self.run(
+                &format!("merge {short}"),
+                "git",
+                &["merge", "--quiet", "--ff", "--no-edit", "--end-of-options", name],
+            )?;
+            self.done.push(format!("Merged {short} into it."));
+        }
+        Ok(())
+    }
+
+    /// Puts files on disk as `commit` has them.
+    pub fn bring(&mut self, commit: &str, paths: &[&str]) -> Result<()> {
+        let words = ["--literal-pathspecs", "restore", "--worktree", "--source", commit, "--"];
+        self.run("bring the plan along", "git", &[&words, paths].concat()).map(drop)
+    }
+
+    pub fn ship(&mut self, shipment: &Shipment) -> Result<()> {
+        let branch = &shipment.branch;
+        if self.repo.head()?.branch.as_ref() == Some(branch) {
+            self.commit(shipment)?;
+        } else if self.refs_of(branch)?.is_empty()
+            || self.changed()?.iter().any(|(path, _)| shipment.files.contains(path))
+        {
+            let problem = Problem::new(
+                Code::Unpublished,
+                format!("This belongs on the branch {branch}, which is not checked out."),
+            );
+            return Err(problem.hint(format!("Run `git switch {branch}`, then `{}`.", self.retry)).into());
+        }
+        let base = shipment.pull_request.as_ref().map(|it| it.base.as_str());
+        let Some(remote) = self.remote.clone() else {
+            let request = base.map(|base| format!(", and open a pull request into {base}")).unwrap_or_default();
+            self.left.push(format!(
+                "There is no remote `origin`. Left to do: push {branch}{request}. `{}` does that.",
+                self.retry
+            ));
+            return Ok(());
+        };
+        // The trunk is never pushed, and the integration branch only so that a request has a base.
+        if let Some(base) = base.filter(|_| shipment.owns_base)
+            && self.refs_of(base)?.len() < 2
+        {
+            self.push(&remote, base)?;
+        }
+        self.push(&remote, branch)?;
+        shipment.pull_request.iter().try_for_each(|request| self.offer(branch, request))
+    }
+
+    /// Commits the shipment's files and nothing else, whatever is staged.
+    fn commit(&mut self, shipment: &Shipment) -> Result<()> {
+        let mut changed = self.changed()?;
+        changed.retain(|(path, _)| shipment.files.contains(path));
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let scratch = disk::scratch()?;
+        let listing = |name: &str, only_new: bool| {
+            let (file, chosen) = (scratch.path().join(name), changed.iter().filter(|(_, is_new)| *is_new || !only_new));
+            let specs: Vec<u8> =
+                chosen.flat_map(|(path, _)| [b":(literal)".to_vec(), path.to_bytes(), vec![0]].concat()).collect();
+            std::fs::write(&file, specs)
+                .doing("write", &file)
+                .map(|()| format!("--pathspec-from-file={}", file.display()))
+        };
+        if changed.iter().any(|(_, is_new)| *is_new) {
+            self.run("add the new files", "git", &["add", "--pathspec-file-nul", &listing("new", true)?])?;
+        }
+        let all = listing("all", false)?;
+        self.run(
+            "commit",
+            "git",
+            &[
+                "commit",
+                "--quiet",
+                "--only",
+                "--cleanup=whitespace",
+                "--message",
+                &shipment.message,
+                "--pathspec-file-nul",
+                &all,
+            ],
+        )?;
+        let code = changed.iter().map(|(path, _)| path).filter(|path| !path.is_ambit_file());
+        let what = [list(code), "Ambit's files".into()]
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+            .join(" and ");
+        self.done.push(format!("Committed {what} on {}.", shipment.branch));
+        Ok(())
+    }
+
+    /// What differs from HEAD, each with whether git has yet to be told of it.
+    pub fn changed(&self) -> Result<BTreeSet<(RepoPath, bool)>> {
+        let status =
+            self.repo.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]).bytes()?;
+        Ok(records(&status).map(|record| (RepoPath::from_bytes(&record[3..]), record.starts_with(b"??"))).collect())
+    }
+
+    fn push(&mut self, remote: &str, branch: &str) -> Result<()> {
+        let tips: Vec<_> =
+            self.refs_of(branch)?.iter().map(|name| self.repo.resolve_commit(name)).collect::<Result<_>>()?;
+        if tips.len() < 2 || tips[0] != tips[1] {
+            let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
+            self.run(&format!("push {branch}"), "git", &["push", "--quiet", "--set-upstream", "--", remote, &refspec])?;
+            self.done.push(format!("Pushed {branch} to {remote}."));
+        }
+        Ok(())
+    }
+
+    fn run(&self, what: &str, program: &str, args: &[&str]) -> Result<Ran> {
+        let ran = self.try_run(program, args)?;
+        if ran.finding().outcome == Outcome::Passed { Ok(ran) } else { Err(self.failure(what, &ran).into()) }
+    }
+
+    fn failure(&self, what: &str, ran: &Ran) -> Problem {
+        let cause = if ran.output.trim().is_empty() { ran.finding().message } else { tail(&ran.output) };
+        Problem::new(Code::Unpublished, format!("Ambit could not {what}:\n{cause}"))
+            .hint(format!("Mend that, then run `{}`.", self.retry))
+    }
+
+    fn try_run(&self, program: &str, args: &[&str]) -> Result<Ran> {
+        let mut job = Job::new(program, self.repo.root().to_owned(), TIMEOUT_SECONDS);
+        job.args = args.iter().map(|arg| (*arg).to_owned()).collect();
+        let quiet = [("GIT_TERMINAL_PROMPT", "0"), ("GH_PROMPT_DISABLED", "1"), ("GH_NO_UPDATE_NOTIFIER", "1")];
+        job.env = quiet.map(|(name, value)| (name, Some(value.into()))).into();
+        Ok(job.run(self.cancel)?)
+    }
+}

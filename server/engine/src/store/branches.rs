@@ -1,0 +1,61 @@
+//! With a branch for each task, a task's records are on its own branch until that is merged. They
+//! are read from there, so that every branch and every linked work tree sees the same states.
+
+use crate::error::Result;
+use crate::git::{Objects, Settings};
+use crate::repo::Repo;
+use ambit_core::base::Blobs;
+use ambit_core::feature::BranchStrategy;
+use ambit_core::id::{FeatureId, ObjectId, TaskId};
+use ambit_core::path::{LEDGER_DIR, RepoPath};
+use ambit_core::project::Project;
+use ambit_core::record::Sealed;
+use ambit_core::text;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct BranchRecords {
+    tips: Vec<(FeatureId, String, ObjectId)>,
+    /// Each with the first branch that has it, those of its own task before others.
+    records: Vec<(String, Sealed)>,
+}
+
+impl BranchRecords {
+    pub fn lend(&mut self, repo: &Repo, project: &mut Project) -> Result<()> {
+        let mut tips = vec![];
+        for feature in project.features().into_iter().filter(|it| it.strategy() == BranchStrategy::PerTask) {
+            let own = repo.branches_like(&[feature.id.branch(), feature.id.task_branches()])?;
+            tips.extend(own.into_iter().map(|(name, tip)| (feature.id.clone(), name, tip)));
+        }
+        if tips.is_empty() {
+            return Ok(());
+        } else if tips != self.tips {
+            (self.records, self.tips) = (read(repo, project, &tips)?, tips);
+        }
+        Arc::make_mut(&mut project.ledger).borrow(&self.records);
+        Ok(())
+    }
+}
+
+fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) -> Result<Vec<(String, Sealed)>> {
+    let mut objects = Objects::open(repo, Settings::read(repo)?.is_sha256)?;
+    let mut records = vec![];
+    for (feature, branch, tip) in tips {
+        let paths = objects.files_under(Some(tip), &RepoPath::known(LEDGER_DIR))?;
+        for path in paths.iter().filter(|path| path.name().starts_with(&format!("{feature}--"))) {
+            let bytes = objects.entry(Some(tip), path)?.and_then(|entry| objects.read(&entry.id));
+            records.extend(
+                bytes
+                    .and_then(|bytes| Sealed::parse(&text::decode(&bytes)).ok())
+                    .map(|sealed| (branch.clone(), sealed)),
+            );
+        }
+    }
+    // The branch of a later task has the records of those before it, and its own work too.
+    let home = |task: &TaskId| project.feature_of(task)?.branch_of(task);
+    records.sort_by_key(|(branch, it)| it.body().task().and_then(home).is_none_or(|own| !branch.ends_with(&own)));
+    let mut seen = HashSet::new();
+    records.retain(|(_, sealed)| seen.insert(sealed.id.clone()));
+    Ok(records)
+}

@@ -1,0 +1,270 @@
+//! Beginning a feature, and moving it through its phases.
+
+use super::{Outcome, Session};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::shipping::Shipper;
+use crate::store::Transaction;
+use crate::tree::WorkTree;
+use ambit_core::contract::Contract;
+use ambit_core::decide::{self, Closing, Inquiry, Occasion};
+use ambit_core::feature::audit::{Facts, mark_of};
+use ambit_core::feature::{Artefact, BranchStrategy, Dials, Feature, Origin, Phase, Tier, Track};
+use ambit_core::id::{FeatureId, ObjectId, TaskId};
+use ambit_core::journal::{Check, Event};
+use ambit_core::path::{LEDGER_DIR, RepoPath};
+use ambit_core::problem::Refusal;
+use ambit_core::project::Project;
+use ambit_core::record::Receipt;
+use ambit_core::task_file::render_described;
+use ambit_core::text::list;
+use serde::Deserialize;
+use std::collections::BTreeSet;
+
+/// A dial that is left out is proposed.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct FeatureSettings {
+    pub intent: Option<String>,
+    pub objective: Option<String>,
+    pub tier: Option<Tier>,
+    pub track: Option<Track>,
+    pub branch_strategy: Option<BranchStrategy>,
+    pub spec: Option<String>,
+}
+
+impl Session<'_> {
+    pub fn new_feature(&self, title: &str, id: Option<&str>, given: &FeatureSettings) -> Result<Outcome> {
+        let project = self.project()?;
+        let untitled = || {
+            Refusal::request(
+                "A feature needs a title with a letter or a digit in it.",
+                "Run `ambit feature new \"Title\"`.",
+            )
+        };
+        let id =
+            FeatureId::from_title(id.unwrap_or(title)).filter(|_| !title.trim().is_empty()).ok_or_else(untitled)?;
+        if project.feature(&id).is_some() || project.exists(&TaskId::new(id.as_str())) || id.as_str() == "config" {
+            return Err(Refusal::request(
+                format!("The id {id} is taken."),
+                "Give the feature another title or `--id`.",
+            )
+            .into());
+        }
+        let dials = Dials {
+            tier: given.tier.unwrap_or_default(),
+            track: given.track.unwrap_or(Track::for_title(title)),
+            branch_strategy: given.branch_strategy.unwrap_or_default(),
+            spec: given.spec.as_ref().map(|typed| self.repo.typed_path(&self.folder, typed)).transpose()?,
+            ..Dials::default()
+        };
+        let gates: Vec<&String> = project.config_file.config.iter().flat_map(|config| config.gates.keys()).collect();
+        let intent = id.folder().join(Artefact::Intent.file_name());
+        self.write_new(
+            &intent,
+            &Artefact::Intent.template(title, &[given.intent.as_deref(), given.objective.as_deref()]),
+        )?;
+        self.write_new(&id.dials_file(), &dials.render(&gates))?;
+        let project = self.project()?;
+        let feature = project.require_feature(Some(&id.target()))?;
+        self.scaffold(feature)?;
+        let message = format!(
+            "Began feature {id} in {}, with {}.\n{}",
+            id.folder(),
+            dials.terms().join(", "),
+            feature.next_step()
+        );
+        Ok(Outcome { file: Some(intent), ..Outcome::said(message) })
+    }
+
+    /// Writes the templates that its dials call for and that are missing.
+    fn scaffold(&self, feature: Feature) -> Result<Vec<RepoPath>> {
+        let mut written = vec![];
+        for (artefact, path) in feature.artefacts().map(|it| (it, feature.path_of(it))) {
+            written.extend(self.write_new(&path, &artefact.template(&feature.title(), &[]))?.then_some(path));
+        }
+        Ok(written)
+    }
+
+    fn write_new(&self, path: &RepoPath, text: &str) -> Result<bool> {
+        let (file, is_new) = (self.repo.file(path), self.repo.file(path).symlink_metadata().is_err());
+        if is_new { disk::write(&file, text.as_bytes()).map(|()| true) } else { Ok(false) }
+    }
+
+    pub(super) fn close_feature(&self, target: &TaskId, note: Option<&str>) -> Result<Outcome> {
+        let mut outcome = self.fetch_for(self.project()?.named_feature(target))?;
+        let project = self.project()?;
+        let feature = project.require_feature(Some(target))?;
+        if feature.phase() == Phase::Shipped && feature.shipment().is_some() {
+            return self.publish(Some(target));
+        }
+        let not_closed = |error| match error {
+            Error::Refused(problems) if feature.phase() != Phase::Shipped => Ok(Outcome {
+                message: format!("Feature {} stays in {}.", feature.id, feature.phase()),
+                problems,
+                file: None,
+            }),
+            other => Err(other),
+        };
+        let ready =
+            decide::may_close_phase(feature, &self.occasion(&project)?).map_err(Error::from).and_then(
+                |()| match feature.strategy() {
+                    BranchStrategy::None => Ok(Outcome::default()),
+                    _ => self.enter_integration(feature),
+                },
+            );
+        outcome = outcome.then(ready.or_else(not_closed)?);
+        if !outcome.problems.is_empty() {
+            return Ok(outcome);
+        }
+        match self.close_phase(target, note) {
+            Ok(closed) => self.after_step(feature, outcome.then(closed)),
+            Err(error) => Ok(outcome.then(not_closed(error)?)),
+        }
+    }
+
+    fn close_phase(&self, target: &TaskId, note: Option<&str>) -> Result<Outcome> {
+        let (_turn, project) = (self.turn_to_run()?, self.project()?);
+        let feature = project.require_feature(Some(target))?;
+        let facts = match decide::inquiry(
+            feature,
+            &WorkTree::scan_against(&self.repo, &project, None)?.survey_under(&project, None, None)?.fingerprint,
+        ) {
+            Inquiry::Nothing => None,
+            asked => Some(self.gather(feature, asked)?),
+        };
+        self.step(|project, occasion| {
+            let feature = project.require_feature(Some(target))?;
+            let mut tree = WorkTree::scan_against(&self.repo, project, None)?;
+            if let Some(operation) = tree.head.operation {
+                return Err(
+                    Refusal::request(format!("A {operation} is under way."), "Finish or abort it first.").into()
+                );
+            }
+            let survey = tree.survey_under(project, None, None)?;
+            let trunk = tree.head.branch.clone().filter(|branch| *branch != feature.id.branch());
+            let origin = Origin {
+                trunk: trunk
+                    .map_or_else(|| Shipper::new(&self.repo, &self.cancel, String::new())?.default_branch(), Ok)?,
+                commit: tree.head.commit,
+                uncommitted: survey.changes.iter().map(|(path, it)| mark_of(path, &it.change.after)).collect(),
+            };
+            Ok(decide::close_phase(feature, occasion, (&survey.fingerprint, origin), facts.as_ref(), note)?)
+        })
+    }
+
+    pub(super) fn reject_feature(&self, feature: Feature, note: Option<&str>) -> Result<Outcome> {
+        let target = feature.id.target();
+        let outcome = self.step(|project, occasion| {
+            Ok(decide::reject_feature(project.require_feature(Some(&target))?, occasion, note)?)
+        })?;
+        self.after_step(feature, outcome)
+    }
+
+    /// The drafts are written before the record, so that no record names a task that is not there.
+    fn step(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Closing>) -> Result<Outcome> {
+        let (mut problems, mut file) = (vec![], None);
+        let outcome = self.transact(|project, occasion| {
+            let closing = decide(project, occasion)?;
+            for it in &closing.follow_ups {
+                self.write_new(&it.id.file(), &render_described(&it.title, &it.why, &it.contract))?;
+            }
+            (problems, file) = (closing.problems, closing.follow_ups.first().map(|it| it.id.file()));
+            Ok(closing.decision)
+        })?;
+        Ok(Outcome { problems, file, ..outcome })
+    }
+
+    /// `before` is the feature as it was before the step.
+    fn after_step(&self, before: Feature, mut outcome: Outcome) -> Result<Outcome> {
+        let project = self.project()?;
+        let feature = project.require_feature(Some(&before.id.target()))?;
+        if before.phase() == Phase::Explore {
+            let written = self.scaffold(feature)?;
+            outcome.message.extend((!written.is_empty()).then(|| format!("\nWrote templates for {}.", list(written))));
+        }
+        let has_shipped = before.record.is_some_and(|it| it.has_shipped);
+        let outcome = self.then_ship((!has_shipped).then(|| feature.id.clone()), None, outcome)?;
+        Ok(outcome.then(Outcome::said(if feature.phase() == Phase::Shipped {
+            String::new()
+        } else {
+            format!("Next: {}", feature.next_step())
+        })))
+    }
+
+    fn gather(&self, feature: Feature, asked: Inquiry) -> Result<Facts> {
+        let (project, (base, foreign)) = (feature.project, self.feature_base(feature)?);
+        let receipts = if asked == Inquiry::Audit { feature.receipts() } else { vec![] };
+        let mut facts = self.prove_again(project, &receipts, Some((feature, base.as_ref())))?;
+        let mut tree = WorkTree::open(&self.repo, project, None)?;
+        facts.old_records =
+            tree.objects.files_under(base.as_ref(), &RepoPath::known(LEDGER_DIR))?.into_iter().collect();
+        Ok(Facts { base, foreign, ..facts })
+    }
+
+    /// Runs done tasks' proofs on the tree as it is, and for a `whole` feature with its base, its gates.
+    pub(super) fn prove_again(
+        &self,
+        project: &Project,
+        receipts: &[&Receipt],
+        whole: Option<(Feature, Option<&ObjectId>)>,
+    ) -> Result<Facts> {
+        let config = project.approved_config().map(|it| it.terms.clone()).unwrap_or_default();
+        let mut contract = Contract::default();
+        for receipt in whole.map_or(receipts.to_vec(), |(feature, _)| feature.receipts()) {
+            contract.files.extend(receipt.contract.files.iter().cloned());
+            contract.criteria.extend(receipt.contract.criteria.iter().cloned());
+        }
+        let mut tree = WorkTree::scan_against(&self.repo, project, None)?;
+        whole.iter().try_for_each(|(_, base)| tree.set_base(*base, |_| true).map(drop))?;
+        let survey = tree.survey_under(project, Some(&contract), Some(&config))?;
+        if let Some(operation) = tree.head.operation {
+            return Err(Refusal::request(format!("A {operation} is under way."), "Finish or abort it first.").into());
+        }
+        let proofs = receipts.iter().flat_map(|receipt| project.standing_proofs(receipt));
+        let mut checks: BTreeSet<Check> = proofs.filter_map(|(_, proof)| Check::of(proof)).collect();
+        checks.extend(whole.into_iter().flat_map(|(feature, _)| feature.whole_gates(&config, &survey)));
+        let (findings, by_products) = self.rerun(project, &config, &survey, checks)?;
+        Transaction::begin(&self.repo)?.commit(vec![Event::Littered(by_products)])?;
+        Ok(Facts { base: None, survey, findings, old_records: BTreeSet::new(), foreign: BTreeSet::new() })
+    }
+
+    /// Where a feature's changes are measured from, and the files that only other people changed.
+    /// On a branch of its own, that is where it last met the trunk, and all since is the feature's.
+    fn feature_base(&self, feature: Feature) -> Result<(Option<ObjectId>, BTreeSet<RepoPath>)> {
+        let (Some(plan), head) = (feature.plan(), self.repo.head()?) else { return Ok(Default::default()) };
+        let Some((start, tip)) = plan.origin.commit.clone().zip(head.commit) else { return Ok(Default::default()) };
+        let trunks: Vec<ObjectId> = self
+            .repo
+            .branches_like(std::slice::from_ref(&plan.origin.trunk))?
+            .into_iter()
+            .map(|(_, tip)| tip)
+            .collect();
+        let has_own_branch = feature.strategy() != BranchStrategy::None;
+        let known = [vec![start.clone()], if has_own_branch { trunks.clone() } else { vec![] }].concat();
+        // A rebase may have left the first commit behind.
+        let base = self
+            .repo
+            .merge_bases(&tip, &known)?
+            .into_iter()
+            .chain(self.repo.merge_bases(&tip, &trunks)?)
+            .next()
+            .unwrap_or(tip);
+        if has_own_branch {
+            return Ok((Some(base), BTreeSet::new()));
+        }
+        let ledger = &feature.project.ledger;
+        let records = feature
+            .tasks()
+            .into_iter()
+            .flat_map(|task| ledger.about(Some(task)))
+            .chain(ledger.about_feature(feature.id));
+        let team: BTreeSet<String> = records.map(|sealed| sealed.record.by.name.clone()).collect();
+        let edited = WorkTree::scan_against(&self.repo, feature.project, None)?
+            .survey_under(feature.project, None, None)?
+            .changes;
+        let authors = self.repo.authors_since(&base)?.into_iter();
+        let foreign = authors.filter(|(path, authors)| authors.is_disjoint(&team) && !edited.contains_key(path));
+        Ok((Some(base), foreign.map(|(path, _)| path).collect()))
+    }
+}

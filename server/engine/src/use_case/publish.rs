@@ -1,0 +1,185 @@
+//! Keeps git and the forge in step with a feature that has a branch strategy.
+
+use super::{Outcome, Session};
+use crate::error::{Error, Result};
+use crate::git::{Objects, Settings};
+use crate::shipping::Shipper;
+use crate::store::Transaction;
+use ambit_core::feature::{BranchStrategy, Feature};
+use ambit_core::id::{FeatureId, ObjectId, TaskId};
+use ambit_core::journal::Event;
+use ambit_core::problem::Refusal;
+use ambit_core::project::Project;
+use ambit_core::text::shell_word;
+use std::collections::BTreeSet;
+
+impl Session<'_> {
+    /// Does whatever is still missing of a task's or a feature's commit, push and pull request.
+    pub fn publish(&self, target: Option<&TaskId>) -> Result<Outcome> {
+        let project = self.project()?;
+        let task = match target {
+            Some(typed) => project.named_feature(typed).is_none().then(|| project.resolve(typed)).transpose()?,
+            None => project.focus().map(|focus| focus.id.clone()).or(self.task_of_branch(&project)),
+        };
+        let feature = match &task {
+            Some(task) => project.feature_of(task),
+            None => Some(project.require_feature(target)?),
+        };
+        let outcome = feature.map(|it| self.ship(it.id, task.as_ref(), Outcome::default())).transpose()?.flatten();
+        let hint = "Ambit commits only what it has proven, in a feature whose `branch_strategy` is not `none`.";
+        let mut outcome = outcome.ok_or_else(|| Refusal::request("There is nothing to publish.", hint))?;
+        if outcome.message.is_empty() && outcome.problems.is_empty() {
+            outcome.message = "All is published already.".into();
+        }
+        Ok(outcome)
+    }
+
+    /// The task whose own branch is checked out.
+    pub(super) fn task_of_branch(&self, project: &Project) -> Option<TaskId> {
+        let here = self.repo.plain_branch()?;
+        let features = project.features().into_iter().filter(|it| it.strategy() == BranchStrategy::PerTask);
+        features
+            .flat_map(|it| it.tasks().into_iter().find(|task| it.branch_of(task).as_ref() == Some(&here)))
+            .next()
+            .cloned()
+    }
+
+    /// `outcome` with what shipping then did. The record stands even if that fails.
+    pub(super) fn then_ship(
+        &self,
+        feature: Option<FeatureId>,
+        task: Option<&TaskId>,
+        outcome: Outcome,
+    ) -> Result<Outcome> {
+        let shipped = feature.map(|id| self.ship(&id, task, outcome.clone())).transpose()?;
+        Ok(shipped.flatten().unwrap_or(outcome))
+    }
+
+    fn ship(&self, id: &FeatureId, task: Option<&TaskId>, outcome: Outcome) -> Result<Option<Outcome>> {
+        let project = self.project()?;
+        let shipment =
+            project.feature(id).and_then(|it| task.map_or_else(|| it.shipment(), |task| it.task_shipment(task)));
+        let Some(mut shipment) = shipment else { return Ok(None) };
+        if let Some(task) = task {
+            // What was edited after the close is not proven, and stays out.
+            let mut tree = crate::tree::WorkTree::scan_against(&self.repo, &project, None)?;
+            for recorded in project.receipt(task).or(project.draft(task)).into_iter().flat_map(|it| &it.work.changes) {
+                if tree.on_disk(&recorded.path)? != recorded.change.after {
+                    shipment.files.remove(&recorded.path);
+                }
+            }
+        }
+        (self.progress)(&format!("Publishing {}", shipment.branch));
+        let name = task.map_or(shell_word(id), shell_word);
+        let mut shipper = Shipper::new(&self.repo, &self.cancel, format!("ambit publish {name}"))?;
+        let is_first = task.is_none() && shipper.refs_of(&shipment.branch)?.is_empty();
+        let result = if is_first { shipper.switch(&shipment.branch, None) } else { Ok(()) }
+            .and_then(|()| shipper.ship(&shipment));
+        self.told(id, task, shipper, result, outcome).map(Some)
+    }
+
+    /// Checks out the branch of a task that may start, with all that it depends on.
+    pub(super) fn enter_branch(&self, project: &Project, task: &TaskId) -> Result<Outcome> {
+        let feature = project.feature_of(task);
+        let Some((feature, branch)) = feature.and_then(|it| Some((it, it.branch_of(task)?))) else {
+            return Ok(Outcome::default());
+        };
+        let mut shipper = Shipper::new(&self.repo, &self.cancel, format!("ambit start {}", shell_word(task)))?;
+        let mut enter = || {
+            let (integration, left) = (feature.id.branch(), self.repo.head()?.commit);
+            if let Some(plan) =
+                feature.shipment().filter(|_| shipper.refs_of(&integration).is_ok_and(|refs| refs.is_empty()))
+            {
+                shipper.switch(&integration, None)?;
+                shipper.ship(&plan)?;
+            }
+            shipper.switch(&branch, Some(&integration))?;
+            for written in project.contract(task).into_iter().flat_map(|contract| &contract.blocked_by) {
+                // The branch that was checked out before has the work of a dependency from outside the feature.
+                let (dependency, now) = (project.dependency(task, written), self.project()?);
+                let before = left.as_ref().filter(|_| now.receipt(&dependency).is_none()).map(ObjectId::as_str);
+                now.ledger.branch_with(&dependency).or(before).into_iter().try_for_each(|name| shipper.merge(name))?;
+            }
+            self.bring_plan(&mut shipper, feature, left.as_ref())
+        };
+        let result = enter();
+        self.told(feature.id, Some(task), shipper, result, Outcome::default())
+    }
+
+    /// Checks out the integration branch, once it has every task.
+    pub(super) fn enter_integration(&self, feature: Feature) -> Result<Outcome> {
+        let mut shipper = Shipper::new(&self.repo, &self.cancel, format!("ambit close {}", shell_word(feature.id)))?;
+        let (project, integration, left) = (feature.project, feature.id.branch(), self.repo.head()?.commit);
+        let (mut objects, mut unmerged) = (self.objects()?, vec![]);
+        let tips: Vec<_> =
+            shipper.refs_of(&integration)?.iter().map(|name| self.repo.resolve_commit(name)).collect::<Result<_>>()?;
+        for task in feature.tasks().into_iter().filter(|_| feature.strategy() == BranchStrategy::PerTask) {
+            let receipts: Vec<_> =
+                project.ledger.standing(task).into_iter().filter(|it| it.receipt().is_some()).collect();
+            let mut has = |tip: &Option<ObjectId>| {
+                receipts.iter().any(|it| objects.entry(tip.as_ref(), &it.path()).is_ok_and(|it| it.is_some()))
+            };
+            if !receipts.is_empty() && !tips.iter().any(&mut has) {
+                let branch = project.ledger.branch_with(task).map(str::to_owned).or(feature.branch_of(task));
+                unmerged.push(feature.unmerged_problem(task, &branch.unwrap_or_default()));
+            }
+        }
+        Refusal::unless_empty(unmerged)?;
+        let result =
+            shipper.switch(&integration, None).and_then(|()| self.bring_plan(&mut shipper, feature, left.as_ref()));
+        self.told(feature.id, None, shipper, result, Outcome::default())
+    }
+
+    /// Learns of the work that others have pushed, if the feature has branches.
+    pub(super) fn fetch_for(&self, feature: Option<Feature>) -> Result<Outcome> {
+        let Some(feature) = feature.filter(|it| it.strategy() != BranchStrategy::None) else {
+            return Ok(Outcome::default());
+        };
+        let mut shipper = Shipper::new(&self.repo, &self.cancel, String::new())?;
+        let result = shipper.fetch();
+        self.told(feature.id, None, shipper, result, Outcome::default())
+    }
+
+    /// An edit to the plan may have been committed with a task that this branch does not build on.
+    fn bring_plan(&self, shipper: &mut Shipper, feature: Feature, left: Option<&ObjectId>) -> Result<()> {
+        let Some((left, head)) = left.zip(self.repo.head()?.commit) else { return Ok(()) };
+        let Some(fork) = self.repo.merge_bases(&head, std::slice::from_ref(left))?.into_iter().next() else {
+            return Ok(());
+        };
+        let (mut objects, shared) = (self.objects()?, feature.shared_files(None));
+        let edited: BTreeSet<_> = shipper.changed()?.into_iter().map(|(path, _)| path).collect();
+        let mut newer = objects.diff(Some(&fork), Some(left))?;
+        newer.retain(|path, change| {
+            shared.contains(path)
+                && !edited.contains(path)
+                && objects.entry(Some(&head), path).is_ok_and(|own| own == change.before)
+        });
+        let paths: Vec<&str> = newer.keys().map(|path| path.as_str()).collect();
+        if paths.is_empty() { Ok(()) } else { shipper.bring(left.as_str(), &paths) }
+    }
+
+    fn objects(&self) -> Result<Objects> {
+        Objects::open(&self.repo, Settings::read(&self.repo)?.is_sha256)
+    }
+
+    fn told(
+        &self,
+        feature: &FeatureId,
+        task: Option<&TaskId>,
+        shipper: Shipper,
+        result: Result<()>,
+        outcome: Outcome,
+    ) -> Result<Outcome> {
+        let event =
+            |what: &String| Event::Published { feature: feature.clone(), task: task.cloned(), what: what.clone() };
+        if !shipper.done.is_empty() {
+            Transaction::begin(&self.repo)?.commit(shipper.done.iter().map(event).collect())?;
+        }
+        let message = [shipper.done, shipper.left].concat().join("\n");
+        Ok(outcome.then(Outcome {
+            message,
+            problems: result.err().map(Error::problems).unwrap_or_default(),
+            file: None,
+        }))
+    }
+}

@@ -1,0 +1,47 @@
+//! Runs proofs and gates for no task in focus: for a pull request, an audit or a reconciliation.
+
+use super::Session;
+use crate::error::Result;
+use crate::runner::Site;
+use crate::tree::WorkTree;
+use ambit_core::base::Overlay;
+use ambit_core::config::Config;
+use ambit_core::decide;
+use ambit_core::journal::{Check, Finding};
+use ambit_core::project::Project;
+use ambit_core::scope::is_lock_file;
+use ambit_core::survey::Survey;
+use std::collections::{BTreeMap, BTreeSet};
+
+impl Session<'_> {
+    /// What each check showed, and the files that the runs left behind.
+    pub(super) fn rerun(
+        &self,
+        project: &Project,
+        config: &Config,
+        survey: &Survey,
+        checks: BTreeSet<Check>,
+    ) -> Result<(BTreeMap<Check, Finding>, Overlay)> {
+        let site = Site { root: self.repo.root(), env: vec![], config, survey, cancel: &self.cancel };
+        let (mut findings, mut by_products) = (BTreeMap::new(), Overlay::new());
+        for batch in decide::batches(config, checks) {
+            (self.progress)(&format!("Running {batch}"));
+            let mut before = WorkTree::scan(&self.repo, project)?;
+            let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings).collect();
+            let (mut after, mut edited) = (WorkTree::scan(&self.repo, project)?, vec![]);
+            for (path, entry) in after.moved_since(&mut before)? {
+                if after.moved(project, &path, survey.changes.contains_key(&path))?.is_by_product(&survey.scope) {
+                    by_products.insert(path, entry);
+                } else if (before.is_tracked(&path)? || survey.changes.contains_key(&path)) && !is_lock_file(&path) {
+                    edited.push(path);
+                }
+            }
+            shown
+                .iter_mut()
+                .filter(|_| !edited.is_empty())
+                .for_each(|(_, finding)| *finding = decide::rewrote(&edited));
+            findings.extend(shown);
+        }
+        Ok((findings, by_products))
+    }
+}
