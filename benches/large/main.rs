@@ -6,7 +6,7 @@ mod repository;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 
-use repository::{INSIDE, OUTSIDE, PARTLY_OPEN, TASK, source_file};
+use repository::{INSIDE, OPEN, OUTSIDE, PARTLY_OPEN, TASK, source_file};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::process::Stdio;
@@ -71,12 +71,15 @@ fn measure(repo: &Sandbox, files: usize, tasks: usize) {
 
     let mut editor = Editor::open(repo);
     editor.open_file(TASK);
-    for (what, path) in
-        [("keystroke → diagnostic, p95", OUTSIDE), ("the same with a scope of one symbol, p95", PARTLY_OPEN)]
-    {
+    for (what, path, typed, code) in [
+        ("keystroke → diagnostic, p95", OUTSIDE, "x", "out-of-scope"),
+        ("the same with a scope of one symbol, p95", PARTLY_OPEN, "x", "out-of-scope"),
+        ("the same for a breach of a rule, p95", OPEN, "todo!();", "rule"),
+    ] {
         editor.open_file(path);
         editor.settle();
-        row(what, percentile((0..EVENTS).map(|n| keystroke(&mut editor, path, n)), 95));
+        row(what, percentile((0..EVENTS).map(|n| keystroke(&mut editor, path, (typed, code), n)), 95));
+        editor.tell("didClose", path);
     }
     row(
         "write on disk → diagnostic, p95",
@@ -116,14 +119,14 @@ fn measure(repo: &Sandbox, files: usize, tasks: usize) {
     }
 }
 
-/// Types a character in the middle of the file, or takes it out again, and waits for the verdict.
-fn keystroke(editor: &mut Editor, path: &str, n: usize) -> f64 {
+/// Types something in the middle of the file, or takes it out again, and waits for the verdict.
+fn keystroke(editor: &mut Editor, path: &str, (typed, code): (&str, &str), n: usize) -> f64 {
     let (line, began) = (2502 + (n as u32 / 2 % 50) * 5, Instant::now());
     if n.is_multiple_of(2) {
-        editor.edit(path, (line, 4), (line, 4), "x");
-        editor.expect(path, &["out-of-scope"]);
+        editor.edit(path, (line, 4), (line, 4), typed);
+        editor.expect(path, &[code]);
     } else {
-        editor.edit(path, (line, 4), (line, 5), "");
+        editor.edit(path, (line, 4), (line, 4 + typed.len() as u32), "");
         editor.expect(path, &[]);
     }
     millis(began)

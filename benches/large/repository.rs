@@ -7,8 +7,9 @@ use ambit_core::record::{Body, Sealed};
 const FILES_IN_A_FOLDER: usize = 20;
 pub const TASK: &str = ".ambit/tasks/focus.md";
 pub const INSIDE: &str = "work/c.rs";
-/// Each has 5,000 lines. The first is outside the scope; the second is open in one function only.
+/// Each has 5,000 lines. The first is outside the scope; the second is inside; the third is open in one function only.
 pub const OUTSIDE: &str = "src/outside.rs";
+pub const OPEN: &str = "work/open.rs";
 pub const PARTLY_OPEN: &str = "src/partly_open.rs";
 
 pub fn source_file(n: usize) -> String {
@@ -56,6 +57,8 @@ pub fn generate(files: usize, tasks: usize) -> Sandbox {
         .collect();
     repo.write(OUTSIDE, &long);
     repo.write(PARTLY_OPEN, &long);
+    repo.write(OPEN, &long);
+    repo.sh("touch a.py a.go a.ts; ambit kb starters; ambit approve kb");
     repo.write(TASK, &task(0).replace("work/**", &format!("work/**\n  - {PARTLY_OPEN}#step100")));
     repo.sh("git add -A; git commit -qm all; git gc -q; ambit start focus; echo b >> work/a.rs; git commit -qam work; echo c >> work/b.rs");
     repo

@@ -29,6 +29,9 @@ fn a_small_feature_has_one_close_for_a_task_and_no_audit() {
         repo.implement(name).ok().says("Closed task");
     }
     repo.ambit("close f").ok().says("now in ship");
+    repo.write("a.txt", "x\n");
+    repo.person("close f").refused(&["failed"]);
+    repo.write("a.txt", "a\n");
     repo.person("close f").ok();
     repo.person("close f").refused(&["invalid-request"]);
 }

@@ -115,7 +115,7 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
 
     repo.replace("quota.py", "count = 5", "count = 6");
     repo.write("debug.py", "x = 1\n");
-    assert!(refused(editor.click(&spec, "Close audit"), &["failed", "orphan"]).contains("verdict is reopen"));
+    assert!(refused(editor.click(&spec, "Close audit"), &["failed", "orphan", "orphan"]).contains("verdict is reopen"));
     assert_eq!(repo.phase(), "implement");
     for (name, mend) in [("restore-count", "sed -i 's/count = 6/count = 5/' quota.py"), ("own-the-orphans", "true")] {
         ok(editor.click(&file(&format!("tasks/{name}")), "Start"));
@@ -172,6 +172,7 @@ fn each_condition_of_propose_is_checked() {
         (SPEC.to_owned(), "## Non-goals", "## Notes", "incomplete-feature", "no section “Non-goals”"),
         (SPEC.to_owned(), ", against T-001", "", "incomplete-feature", "Nothing answers the threat T-001"),
         (SPEC.to_owned(), "- **FR-002**", "- **FR-001**: Twice\n- **FR-002**", "unknown-requirement", "stated twice"),
+        (SPEC.to_owned(), "a b", "a [NEEDS CLARIFICATION: which?]", "incomplete-feature", "still open"),
         (task("b"), "requirements: [FR-002]\n", "", "incomplete-feature", "No task covers FR-002"),
         (task("b"), "[FR-002]", "[FR-002, FR-009]", "unknown-requirement", "is not in"),
         (task("b"), "  - run: grep -q b b.txt\n", "", "incomplete-feature", "names no proof"),
@@ -243,13 +244,15 @@ fn the_last_gate_is_for_the_tree_and_the_tasks_that_were_audited() {
     let repo = Sandbox::planned("tier: medium\n");
     repo.build(&["a", "b", "c"]);
     repo.sh("ambit close f; ambit close f");
-    repo.write("a.txt", "a again\n");
+    repo.person("new Fix --file a.txt --run true --start").ok();
+    repo.sh("echo a again > a.txt; ambit close");
     repo.person("close f").ok().says("audited again");
     repo.ambit("reject f --note No").refused(&["needs-person"]);
     repo.person("reject f --note 'Too plain'").ok();
     assert!(repo.read(&format!("{FEATURE}/tasks/answer-the-rejection.md")).contains("> Too plain"));
-    repo.ambit("close f").refused(&["unproven"]);
-    repo.person("drop answer-the-rejection --note Fine").ok();
+    repo.sh(&format!("rm {FEATURE}/tasks/answer-the-rejection.md"));
+    repo.ambit("close f").refused(&["unproven"]).says("its file is missing");
+    repo.person("approve f").ok();
     repo.sh("ambit close f; ambit close f; ambit reopen a; ambit close");
     repo.person("close").ok();
     assert_eq!(repo.phase(), "implement");

@@ -236,3 +236,38 @@ fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
     drop(input);
     assert!(server.wait().unwrap().success());
 }
+
+#[test]
+fn what_a_user_has_made_of_ambits_settings_stays() {
+    let repo = Sandbox::simple();
+    repo.write(".mcp.json", r#"{"mcpServers": {"ambit": {"command": "/opt/ambit"}}}"#);
+    repo.write(
+        ".claude/settings.json",
+        r#"{"hooks": {"Stop": [{"hooks": [{"command": "ambit hook claude | tee log"}]}]}}"#,
+    );
+    repo.sh("ambit setup claude; ambit setup codex");
+    repo.replace(".codex/config.toml", "# ambit: end", "[mcp_servers.db]\n# ambit: end");
+    repo.sh(r#"sed -i 's/"type": "command"/"timeout": 20, &/' .claude/settings.json"#);
+    repo.ambit("setup claude").ok().says("already");
+    repo.ambit("setup codex").ok().says("already");
+    repo.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    repo.ambit("doctor").exits(1).says("turned off by `disableAllHooks`");
+    repo.sh("ambit setup claude --remove; ambit setup codex --remove");
+    assert_eq!(repo.read(".codex/config.toml"), "[mcp_servers.db]\n");
+    assert!(repo.read(".mcp.json").contains("/opt/ambit"));
+    assert_eq!(repo.read(".claude/settings.json").matches("ambit hook").count(), 1);
+    repo.write(".codex/config.toml", "mcp_servers = { db = { command = 'x' } }\n");
+    repo.ambit("setup codex").refused(&["invalid-file"]);
+}
+
+#[test]
+fn requests_keep_their_history_and_reach_a_subagents_parent() {
+    let repo = Sandbox::started();
+    repo.ambit("request .ambit/config.yml --note Please").refused(&["invalid-request"]);
+    repo.sh("for n in 1 2; do ambit request out.txt --note Please; ambit reject --note no$n; done; ambit request other.txt --note Too");
+    repo.ambit("brief").says("rejected: no1").says("rejected: no2").says("other.txt awaits an answer");
+    for agent in [serde_json::json!("sub"), serde_json::Value::Null] {
+        let call = serde_json::json!({ "hook_event_name": "PostToolUse", "session_id": "s", "agent_id": agent, "tool_name": "Bash" });
+        assert!(repo.hook("claude", call).to_string().contains("no2"));
+    }
+}

@@ -21,14 +21,15 @@ fn each_task_gets_a_branch_and_a_pull_request_with_gh() {
     repo.implement("a").ok().says("Opened the draft pull request");
     assert_eq!(forge.requests(), ["task/f/a → feature/f (draft)"]);
     repo.write("a.txt", "a, mended\n");
+    repo.replace(SPEC, "There is a b", "There is one b");
+    repo.person("approve b").ok();
     repo.person("close").ok();
     assert_eq!(repo.sh("git -C ../remote.git show task/f/a:a.txt"), "a, mended");
     assert!(forge.body(0).contains("run: grep -q a a.txt | passed") && forge.body(0).contains("There is an a"));
 
     // A task that does not wait for `a` is not built on it, and still sees that it is done.
-    repo.replace(SPEC, "There is a b", "There is one b");
-    repo.person("approve b").ok();
     repo.build(&["b"]);
+    assert_eq!(repo.receipt("f--b")["wording"]["FR-002"]["text"], "There is one b");
     assert_eq!((code_in(&repo, "task/f/b"), repo.state("f/a")), ("b.txt other.txt".into(), "done".into()));
     assert_eq!(repo.sh("git status --short"), "A  staged.txt\n?? notes.txt");
     repo.sh("git rm -qf staged.txt");
@@ -73,7 +74,9 @@ fn a_failure_half_way_can_be_run_again_with_gh() {
     repo.ambit("close a").ok();
     assert_eq!(repo.sh("git restore a.txt; cat a.txt"), "a");
     repo.build(&["b", "c"]);
-    repo.sh("ambit close f; ambit close f");
+    repo.sh("ambit close f; echo a, unpushed > a.txt");
+    repo.ambit("close f").refused(&["unpublished"]);
+    repo.sh("git restore a.txt; ambit close f");
     assert_eq!(forge.requests(), ["feature/f → main (draft)"]);
     repo.person("close f").ok();
     repo.ambit("close f").ok();

@@ -166,7 +166,9 @@ test("a feature goes through its first gate", async (context) => {
   code.write(".ambit/features/quotas/intent.md", "# Quotas\n\n## Intent\n\nFair use.\n\n## Objective\n\nNo one starves.\n");
   await code.line("Fair use").waitFor();
   await code.lens("Close explore").click();
-  code.sh("ambit new Count --feature quotas --file docs --run true; ambit new Tell --feature quotas --file docs --run true --blocked-by count");
+  for (const words of ["Count", "Tell --blocked-by count"]) {
+    code.sh(`"${PROJECT}/target/debug/ambit" new ${words} --feature quotas --run true --file docs`);
+  }
   await code.command("View: Show Ambit");
   await code.row("propose · 0 of 2 done").hover();
   await code.row("propose · 0 of 2 done").getByRole("button", { name: "Close a Feature's Phase" }).click();

@@ -24,7 +24,7 @@ function element(tag: string, className: string, ...children: (Node | string)[])
 }
 
 function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
-  const state = task.focus && task.state !== "implemented" ? "In focus" : task.state === "in-progress" ? "Paused" : STATE_NAMES[task.state];
+  const state = task.focus && task.state === "in-progress" ? "In focus" : task.state === "in-progress" ? "Paused" : STATE_NAMES[task.state];
   const counts = (["failed", "error", "stale"] as const).flatMap((kind) => {
     const count = task.evidence.filter((evidence) => evidence === kind).length;
     return count > 0 ? `${count} ${kind}` : [];

@@ -1,7 +1,7 @@
 /** Starts the server for every file type, and connects it to the views and the prompts. */
 
 import * as vscode from "vscode";
-import { LanguageClient, ShowMessageRequest, State, type StaticFeature } from "vscode-languageclient/node";
+import { LanguageClient, ShowMessageRequest, type ShowMessageRequestParams, State, type StaticFeature } from "vscode-languageclient/node";
 import { showBadges } from "./badges";
 import { offerBoard } from "./board";
 import { provideBases, showDiff } from "./diff";
@@ -64,7 +64,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       await (argument && vscode.commands.executeCommand("ambit.close", argument));
     }),
     client.onNotification(reportPage, ({ html }) => showReport(html)),
-    client.onRequest(ShowMessageRequest.type, ({ message, actions }) => confirm(message, actions ?? [])),
+    client.onRequest(ShowMessageRequest.method, ({ message, actions }: ShowMessageRequestParams) => confirm(message, actions ?? [])),
     client.onRequest(saveDocuments, ({ uris }) => save(uris)),
     client.onDidChangeState(({ newState }) => newState === State.Stopped && model.clear()),
   );

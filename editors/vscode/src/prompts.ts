@@ -47,6 +47,7 @@ export async function complete(model: Model, command: string, source: unknown): 
     "ambit.accept": { problem: () => ask("Which test or criterion?"), note: () => ask("Why is that acceptable?") },
     "ambit.reject": { note: () => ask("Why is it rejected? The agent hears this word for word.") },
     "ambit.feature": model.status ? { title: () => ask("What does the feature achieve?"), tier: () => pick("Its tier", TIERS, "") } : { title: notSetUp },
+    "ambit.review": given.ruling === "rejected" ? { note: () => ask("Why is the finding rejected?") } : {},
     "ambit.closePhase": { feature: () => pick("The feature whose phase to close", features, "No feature is open.") },
     "ambit.reconcile": given.reopen ? {} : { note: () => ask("Why do the proofs still suffice? To build it again, use the quick fix on the requirement.") },
     "ambit.allow": { path: activeFile },

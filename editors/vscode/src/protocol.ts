@@ -83,6 +83,7 @@ export interface Argument {
   tier?: string;
   reopen?: boolean;
   undo?: boolean;
+  ruling?: string;
 }
 
 /** A repository or a file in it, as a path or a URI. */

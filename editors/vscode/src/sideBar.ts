@@ -20,6 +20,7 @@ const EVIDENCE_ICONS: Record<Evidence, vscode.ThemeIcon> = {
 };
 
 const STATE_ICONS: Record<State, vscode.ThemeIcon> = {
+  review: icon("comment-discussion", "problemsWarningIcon.foreground"),
   implemented: icon("eye", "textLink.foreground"),
   "in-progress": icon("debug-pause"),
   todo: EVIDENCE_ICONS.none,

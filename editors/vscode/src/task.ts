@@ -1,7 +1,7 @@
 /** Tasks and features as the server describes them, and the words for that. The board's page shares this file. */
 
 export type Evidence = "none" | "failed" | "error" | "stale" | "passed";
-export type State = "implemented" | "in-progress" | "todo" | "blocked" | "done" | "dropped";
+export type State = "review" | "implemented" | "in-progress" | "todo" | "blocked" | "done" | "dropped";
 
 export interface Task {
   id: string;
@@ -29,6 +29,7 @@ export interface Feature {
 }
 
 export const STATE_NAMES: Record<State, string> = {
+  review: "In review",
   implemented: "Implemented",
   "in-progress": "In progress",
   todo: "To do",

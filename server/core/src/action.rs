@@ -42,6 +42,8 @@ commands! {
     Trace "trace",
     Report "report",
     Publish "publish",
+    Review "review",
+    Learn "learn",
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,12 +53,14 @@ pub struct Action {
     pub task: Option<TaskId>,
     pub criterion: Option<String>,
     pub path: Option<RepoPath>,
-    /// What `accept` takes.
+    /// What `accept` takes, or the finding to rule on.
     pub problem: Option<String>,
     pub test: Option<TestRef>,
     pub feature: Option<FeatureId>,
     /// Which way to `reconcile`.
     pub reopen: bool,
+    pub ruling: Option<crate::findings::Status>,
+    pub makes_rule: bool,
 }
 
 impl Action {
@@ -71,6 +75,8 @@ impl Action {
             test: None,
             feature: None,
             reopen: false,
+            ruling: None,
+            makes_rule: false,
         }
     }
 

@@ -63,6 +63,9 @@ impl Project {
 
     /// A text for a task's file or the config that says just what is approved.
     pub fn approved_text(&self, path: &RepoPath) -> Result<String, Refusal> {
+        if let Some(text) = self.kb.approved.get(path) {
+            return Ok(text.clone());
+        }
         let (approval, matches_file) = match TaskId::of_file(path) {
             Some(task) => self.approved_contract(&task).map(|it| (it.sealed.body(), it.matches_file)),
             None => {

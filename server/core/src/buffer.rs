@@ -1,6 +1,7 @@
 //! A file that is open in an editor: whether it has unsaved edits, and what they mean for the scope.
 
 use crate::change::{Change, Entry, Mode};
+use crate::findings::{Concern, finding_problems};
 use crate::id::ObjectId;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
@@ -90,13 +91,22 @@ impl Buffer {
             && project.focus().is_some();
         let own = (self.is_unsaved() || self.is_ahead_of_disk || is_unlisted)
             .then(|| self.own_problems(project, survey, path));
+        let Some(mut own) = own.flatten().or_else(|| {
+            self.is_unsaved()
+                .then(|| saved.iter().filter(|it| it.code != Code::Finding && !project.reads(path)).cloned().collect())
+        }) else {
+            return saved.to_vec();
+        };
         // What is said of a spec's text has been worked out from the buffer already.
-        let is_of_text =
-            |it: &&Problem| !matches!(it.code, Code::OutOfScope | Code::NoActiveTask) && project.reads(path);
-        own.flatten().map_or_else(
-            || saved.to_vec(),
-            |own| own.into_iter().chain(saved.iter().filter(is_of_text).cloned()).collect(),
-        )
+        let is_of_text = |it: &&Problem| {
+            !matches!(it.code, Code::OutOfScope | Code::NoActiveTask | Code::Finding) && project.reads(path)
+        };
+        own.extend(saved.iter().filter(is_of_text).cloned());
+        if saved.iter().any(|it| it.code == Code::Finding) {
+            let line = |it: &Concern| (it.path == *path).then(|| it.place_in(self.now.text()));
+            own.extend(finding_problems(project, &project.subjects_in_hand(), line));
+        }
+        own
     }
 
     fn own_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
@@ -126,7 +136,7 @@ impl Buffer {
             project,
             survey,
             path,
-            &Changed { is_hidden, ..Changed::of(&survey.scope, path, change, Some(&sides)) },
+            &Changed { is_hidden, ..Changed::of(&survey.scope, &project.kb, path, change, Some(&sides)) },
         ))
     }
 }

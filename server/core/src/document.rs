@@ -39,7 +39,7 @@ impl Document {
     pub fn parse(text: &str) -> Self {
         let body = Layout::of(text, &mut Reader { path: &RepoPath::default(), problems: vec![] }).body;
         let above = "\n".repeat(body.first().map_or(0, |line| line.number as usize - 1));
-        let prose = body.iter().fold(above, |prose, line| prose + &line.text + "\n");
+        let prose = body.iter().fold(above, |prose, line| prose + &line.text.replace('\u{2011}', "-") + "\n");
         let (mut sections, mut open): (Vec<Section>, Vec<(usize, usize)>) = (vec![], vec![]);
         for line in &body {
             if let Kind::Heading(level) = line.kind {

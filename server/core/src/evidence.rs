@@ -3,6 +3,7 @@
 use crate::config::{Config, Gate};
 use crate::contract::{Criterion, Proof, TestRef};
 use crate::feature::ValidateScope;
+use crate::findings::Observations;
 use crate::id::Digest;
 use crate::journal::{Attestation, Check, Outcome, Trial};
 use crate::path::RepoPath;
@@ -83,7 +84,7 @@ impl Check {
                 Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
             }
             Self::Run(_) => Digest::default(),
-            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir))),
+            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir, gate.findings))),
         }
     }
 }
@@ -142,6 +143,32 @@ impl Focus<'_> {
             .filter(|(name, gate)| self.why_skipped(name, gate, survey).is_none())
             .map(|(name, _)| Check::Gate(name.clone()))
             .collect()
+    }
+
+    /// Each gate's `fix`, as a gate, where it failed or found what is mechanical.
+    pub fn gates_to_mend(&self, survey: &Survey) -> Vec<(String, Gate)> {
+        let mend = |check: Check| {
+            let (Check::Gate(name), (evidence, trial)) = (&check, self.evidence(&check, survey)) else { return None };
+            let gate = &self.config.gates[name];
+            let has_mechanical = trial?.finding.concerns.iter().flatten().any(|it| it.is_mechanical);
+            let is_due = evidence == Evidence::Failed || (evidence == Evidence::Passed && has_mechanical);
+            Some((name.clone(), Gate { run: gate.fix.clone().filter(|_| is_due)?, ..gate.clone() }))
+        };
+        self.gates(survey).into_iter().filter_map(mend).collect()
+    }
+
+    /// What the gates have reported on this very tree.
+    pub fn observations(&self, survey: &Survey) -> Observations {
+        let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
+        let due = self.gates(survey);
+        for (name, check) in self.config.gates.keys().map(|name| (name, Check::Gate(name.clone()))) {
+            let (evidence, trial) = self.evidence(&check, survey);
+            let fresh = trial.filter(|_| evidence != Evidence::Stale).and_then(|it| it.finding.concerns.as_ref());
+            let is_spared = !due.contains(&check) && (self.has_draft || !self.has_draft_gate());
+            observed.gates.extend((fresh.is_some() || is_spared).then(|| name.clone()));
+            observed.concerns.extend(fresh.into_iter().flatten().cloned());
+        }
+        observed
     }
 
     pub fn why_skipped(&self, name: &str, gate: &Gate, survey: &Survey) -> Option<String> {

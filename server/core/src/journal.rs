@@ -4,6 +4,7 @@ use crate::actor::Actor;
 use crate::base::{Baseline, Overlay};
 use crate::config::Approvals;
 use crate::contract::TestRef;
+use crate::findings::Concern;
 use crate::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::path::RepoPath;
 use crate::record::{Body, Red, RedKind, Ruling, Sealed};
@@ -68,6 +69,13 @@ pub enum Event {
     RevertUndone,
     /// A run for no task in focus left these files behind.
     Littered(Overlay),
+    RulesLocked(Vec<Sealed>),
+    /// An agent was started, and has exited.
+    Worked {
+        agent: String,
+        subject: TaskId,
+        code: Option<i32>,
+    },
     /// Something was done with a branch or a pull request.
     Published {
         feature: FeatureId,
@@ -124,6 +132,9 @@ pub struct Finding {
     pub message: String,
     /// Where the failure was raised.
     pub place: Option<(RepoPath, u32)>,
+    /// What a gate's report has, if it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub concerns: Option<Vec<Concern>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,6 +190,8 @@ pub struct Journal {
     /// The last policy that was approved here, or that a person set up.
     pub policy: Option<Approvals>,
     pub config_approval: Option<Sealed>,
+    /// The approvals of the rules that were in force when the focus began, or were made since.
+    pub kb_approvals: Vec<Sealed>,
     /// Records whose ledger files a crash may have left unwritten.
     pub unwritten: Vec<Sealed>,
     pub by_products: Overlay,
@@ -222,7 +235,7 @@ impl Outcome {
 
 impl Finding {
     pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), place: None }
+        Self { outcome, message: message.into(), place: None, concerns: None }
     }
 
     pub fn passed() -> Self {
@@ -252,7 +265,8 @@ impl Journal {
             (Event::Initialised(policy), _) => self.policy = Some(policy),
             (Event::Recorded(sealed), _) => self.record(sealed),
             (Event::Littered(by_products), _) => self.by_products.extend(by_products),
-            (Event::Published { .. }, _) => {}
+            (Event::Published { .. } | Event::Worked { .. }, _) => {}
+            (Event::RulesLocked(approvals), _) => self.kb_approvals = approvals,
             (Event::Written, _) => self.unwritten.clear(),
             (Event::Started(start), _) => {
                 let Start { task, baseline, approvals, resumes, reds, rulings, .. } = *start;
@@ -294,13 +308,13 @@ impl Journal {
             (Event::Attested(attestation), Some(work)) => work.attestations.push(attestation),
             (Event::Ruled(ruling), Some(work)) => work.rulings.push(ruling),
             (Event::Requested(request), Some(work)) => {
-                work.requests.retain(|earlier| earlier.pattern != request.pattern);
+                work.requests.retain(|earlier| earlier.pattern != request.pattern || earlier.rejection.is_some());
                 work.requests.push(request);
             }
             (Event::RequestRejected { pattern, note, .. }, Some(work)) => {
                 work.requests
                     .iter_mut()
-                    .filter(|it| it.pattern == pattern)
+                    .filter(|it| it.pattern == pattern && it.rejection.is_none())
                     .for_each(|it| it.rejection = Some(note.clone()));
             }
             (_, None) => {}
@@ -311,6 +325,9 @@ impl Journal {
         let body = sealed.body();
         if let Body::ConfigApproval { config, .. } = body {
             (self.policy, self.config_approval) = (Some(config.approvals), Some(sealed.clone()));
+        }
+        if let Body::KbApproval { .. } = body {
+            self.kb_approvals = vec![sealed.clone()];
         }
         let owner = body.task().or(self.focus.as_ref()).cloned();
         let work = owner.as_ref().and_then(|task| self.work.get_mut(task));

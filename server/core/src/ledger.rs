@@ -10,6 +10,7 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     config: Vec<Sealed>,
+    pub kb: Vec<Sealed>,
     tasks: HashMap<TaskId, Vec<Sealed>>,
     features: HashMap<FeatureId, Vec<Sealed>>,
     /// For a task whose latest record is not in this work tree, the branch that has it.
@@ -22,6 +23,7 @@ impl Ledger {
         let records = match (sealed.body().task(), sealed.feature()) {
             (Some(task), _) => self.tasks.entry(task.clone()).or_default(),
             (_, Some(record)) => self.features.entry(record.feature.clone()).or_default(),
+            _ if sealed.body().is_of_kb() => &mut self.kb,
             _ => &mut self.config,
         };
         if records.iter().all(|known| known.id != sealed.id) {
@@ -48,7 +50,7 @@ impl Ledger {
     pub fn has(&self, sealed: &Sealed) -> bool {
         let alike =
             sealed.feature().map_or_else(|| self.about(sealed.body().task()), |it| self.about_feature(&it.feature));
-        alike.iter().any(|known| known.id == sealed.id)
+        alike.iter().chain(&self.kb).any(|known| known.id == sealed.id)
     }
 
     pub fn about_feature(&self, feature: &FeatureId) -> &[Sealed] {
@@ -91,7 +93,7 @@ impl Ledger {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Sealed> {
-        self.config.iter().chain(self.tasks.values().flatten()).chain(self.features.values().flatten())
+        self.config.iter().chain(&self.kb).chain(self.tasks.values().flatten()).chain(self.features.values().flatten())
     }
 
     /// The records that say where a task stands: more than one only after a merge.

@@ -40,6 +40,15 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
     let progress = format!("{proven} of {total} proven");
     let waits_for = project.open_dependencies(task);
     let mut heading = match (state, focus) {
+        (State::Review, Some(_)) => vec![
+            (
+                Command::Review,
+                format!("In review: {}", crate::text::count(project.open_findings(task).len(), "finding", "findings")),
+            ),
+            (Command::Close, "Close".into()),
+            (Command::Pause, "Pause".into()),
+        ],
+        (State::Review, _) => vec![(Command::Review, "In review".into()), (Command::Start, "Start".into())],
         (State::Implemented, Some(_)) => vec![
             (Command::Verify, format!("Implemented: {progress}")),
             (Command::Close, "Close: accept the draft".into()),

@@ -7,6 +7,8 @@ pub const AMBIT_DIR: &str = ".ambit";
 pub const CONFIG: &str = ".ambit/config.yml";
 pub const TASKS_DIR: &str = ".ambit/tasks";
 pub const FEATURES_DIR: &str = ".ambit/features";
+pub const KB_DIR: &str = ".ambit/kb";
+pub const PROMPTS_DIR: &str = ".ambit/prompts";
 pub const GLOSSARY: &str = "CONTEXT.md";
 pub const LEDGER_DIR: &str = ".ambit/ledger";
 

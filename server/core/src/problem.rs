@@ -45,6 +45,10 @@ codes! {
     Orphan "orphan" Warning,
     Unmerged "unmerged" Error,
     Unpublished "unpublished" Error,
+    Rule "rule" Warning,
+    Unapproved "unapproved" Note,
+    Finding "finding" Warning,
+    ReviewFailed "review-failed" Error,
     UnprovenClaim "unproven-claim" Warning,
     RecordDamaged "record-damaged" Error,
     InvalidFile "invalid-file" Error,
@@ -66,7 +70,7 @@ codes! {
     CannotRun "cannot-run" Error,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -89,6 +93,8 @@ pub struct Problem {
     /// The file, beside the journal, that has the output of the run.
     pub log: Option<String>,
     pub actions: Vec<Action>,
+    /// Bytes of the file, with `\n` line ends, and the text that mends them.
+    pub fix: Option<(std::ops::Range<usize>, String)>,
 }
 
 /// Another place that explains a problem.
@@ -112,6 +118,7 @@ impl Problem {
             related: vec![],
             log: None,
             actions: vec![],
+            fix: None,
         }
     }
 

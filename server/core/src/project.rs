@@ -24,6 +24,7 @@ pub struct Project {
     pub dials_files: Arc<BTreeMap<FeatureId, DialsFile>>,
     /// The Markdown files that features and requirements are in, even those that are missing.
     pub documents: Arc<BTreeMap<RepoPath, Arc<Document>>>,
+    pub kb: Arc<crate::kb::Kb>,
     pub ledger: Arc<Ledger>,
     pub journal: Arc<Journal>,
 }
@@ -31,6 +32,7 @@ pub struct Project {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
+    Review,
     Implemented,
     InProgress,
     Todo,
@@ -84,6 +86,7 @@ impl State {
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Review => "review",
             Self::Implemented => "implemented",
             Self::InProgress => "in-progress",
             Self::Todo => "todo",
@@ -208,7 +211,22 @@ impl Project {
     }
 
     pub fn state(&self, task: &TaskId) -> State {
+        // A new draft awaits a person again.
+        let is_redrafted = || {
+            let drafts = self.ledger.standing(task).into_iter().filter(|sealed| sealed.body().attempt().is_some());
+            let reviews = self.rounds(task);
+            drafts
+                .into_iter()
+                .any(|draft| reviews.iter().all(|(review, _)| draft.record.supersedes.contains(&review.id)))
+        };
         match self.recorded_state(task) {
+            state
+                if !state.is_some_and(State::is_finished)
+                    && !self.open_findings(task).is_empty()
+                    && !is_redrafted() =>
+            {
+                State::Review
+            }
             Some(state) => state,
             None if self.journal.work.contains_key(task) => State::InProgress,
             None if self.open_dependencies(task).is_empty()

@@ -6,11 +6,14 @@ use crate::config::Config;
 use crate::contract::{Contract, Proof, TestRef};
 use crate::drift::Wording;
 use crate::feature::FeatureRecord;
+use crate::findings::{Judgement, Round};
 use crate::id::{Digest, Fingerprint, TaskId};
+use crate::kb::Texts;
 use crate::path::{LEDGER_DIR, RepoPath};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub const FORMAT: u32 = 1;
@@ -60,6 +63,19 @@ pub enum Body {
     },
     Reconciliation(Reconciliation),
     Feature(Box<FeatureRecord>),
+    Review(Box<Round>),
+    Judgement(Judgement),
+    /// The text of every rule and prompt in force.
+    KbApproval {
+        files: Texts,
+        retired: BTreeSet<RepoPath>,
+        amendments: Vec<String>,
+    },
+    /// A proposed rule that a person does not want.
+    Declined {
+        rule: String,
+        note: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -192,6 +208,8 @@ pub enum Matter {
     Weakened { test: TestRef, how: String, source: Digest },
     /// This test may do without a red.
     Red { test: TestRef, source: Digest },
+    /// This line may break this rule.
+    Breach { rule: String, path: RepoPath, code: Digest },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -204,6 +222,8 @@ impl Body {
     pub fn task(&self) -> Option<&TaskId> {
         match self {
             Self::Approval { task, .. } | Self::Reopening { task } => Some(task),
+            Self::Review(round) => Some(&round.task),
+            Self::Judgement(it) => Some(&it.task),
             Self::Rejection(Rejection { task, .. }) | Self::Reconciliation(Reconciliation { task, .. }) => Some(task),
             _ => self.work().map(|work| &work.task),
         }
@@ -231,12 +251,16 @@ impl Body {
     }
 
     pub fn is_approval(&self) -> bool {
-        matches!(self, Self::Approval { .. } | Self::ConfigApproval { .. })
+        matches!(self, Self::Approval { .. } | Self::ConfigApproval { .. } | Self::KbApproval { .. })
+    }
+
+    pub fn is_of_kb(&self) -> bool {
+        matches!(self, Self::KbApproval { .. } | Self::Declined { .. })
     }
 
     fn kind(&self) -> &'static str {
         match self {
-            Self::Approval { .. } | Self::ConfigApproval { .. } => "approval",
+            Self::Approval { .. } | Self::ConfigApproval { .. } | Self::KbApproval { .. } => "approval",
             Self::Handoff(_) => "handoff",
             Self::Drop(_) => "drop",
             Self::Receipt(_) => "receipt",
@@ -245,6 +269,9 @@ impl Body {
             Self::Reopening { .. } => "reopening",
             Self::Reconciliation(_) => "reconciliation",
             Self::Feature(_) => "phase",
+            Self::Review(_) => "review",
+            Self::Judgement(_) => "ruling",
+            Self::Declined { .. } => "declined",
         }
     }
 }
@@ -289,7 +316,8 @@ impl Sealed {
 
     pub fn path(&self) -> RepoPath {
         let subject = self.body().task().map(TaskId::as_str).or(self.feature().map(|it| it.feature.as_str()));
-        let subject = subject.unwrap_or("config").replace(['/', '\\'], "--");
+        let subject =
+            subject.unwrap_or(if self.body().is_of_kb() { "kb" } else { "config" }).replace(['/', '\\'], "--");
         RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
     }
 }
@@ -305,6 +333,7 @@ impl Matter {
         match self {
             Self::Disowned(changes) => ("disowned", crate::text::list(changes.iter().map(|change| &change.path))),
             Self::Weakened { test, how, .. } => ("accepted", format!("that {test} {how}")),
+            Self::Breach { rule, path, .. } => ("accepted", format!("that {path} breaks {rule}")),
             Self::Red { test, .. } => ("accepted", format!("that {test} has no red")),
         }
     }

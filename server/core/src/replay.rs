@@ -24,6 +24,8 @@ pub enum Stage<'a> {
     With,
     /// After a pass: with the changed files ruined in the copy, the test has to notice.
     Ruined,
+    /// None of the changes at all, for what a gate finds there.
+    Base,
 }
 
 /// What the copy holds at one changed path.
@@ -56,6 +58,7 @@ impl Stage<'_> {
         };
         match (self, part, sides) {
             (Self::With, ..) => Part::After,
+            (Self::Base, ..) => Part::Before,
             (Self::Ruined, Part::Before, _) if change.before.is_some() => Part::Text(RUIN.into()),
             (Self::Ruined, Part::Text(_), _) => Part::Text(RUIN.into()),
             (Self::Alone(test), Part::After, Some((before, after))) => Part::Text(after.with_only(path, test, &before)),

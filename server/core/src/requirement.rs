@@ -27,6 +27,7 @@ enum Form {
     Heading(usize),
     Item,
     Row,
+    Paragraph,
 }
 
 impl Project {
@@ -65,12 +66,13 @@ impl Project {
     }
 }
 
-/// Each heading, list item or table row that starts with an id such as `FR-001`.
+/// Each heading, list item, table row or paragraph in bold that starts with an id such as `FR-001`.
 pub(crate) fn read(prose: &str, sections: &[Section]) -> Vec<Requirement> {
     let block = |(event, range): (Event, Range<usize>)| match event {
         Event::Start(Tag::Heading { level, .. }) => Some((Form::Heading(level as usize), range)),
         Event::Start(Tag::Item) => Some((Form::Item, range)),
         Event::Start(Tag::TableRow) => Some((Form::Row, range)),
+        Event::Start(Tag::Paragraph) if prose[range.clone()].starts_with("**") => Some((Form::Paragraph, range)),
         _ => None,
     };
     let blocks: Vec<_> = Parser::new_ext(prose, Options::ENABLE_TABLES).into_offset_iter().filter_map(block).collect();
@@ -110,9 +112,11 @@ pub(crate) fn read(prose: &str, sections: &[Section]) -> Vec<Requirement> {
 }
 
 fn split_id(block: &str, form: Form) -> Option<(&str, &str)> {
-    let bare = block.trim_start_matches(|c: char| c.is_ascii_digit() || c.is_whitespace() || "#-*+|_`.)".contains(c));
-    let bare = ["[ ]", "[x]", "[X]"].iter().find_map(|tick| bare.strip_prefix(tick)).unwrap_or(bare);
-    let bare = bare.trim_start_matches([' ', '*', '_', '`', '[']);
+    let is_mark = |c: char| !c.is_alphabetic() && !matches!(c, '[' | '<');
+    let bare = block.trim_start_matches(is_mark);
+    let bare = ["[ ]", "[x]", "[X]"].iter().find_map(|tick| bare.strip_prefix(tick)).unwrap_or(bare).trim_start();
+    let bare = bare.strip_prefix("<a ").and_then(|rest| rest.split_once("</a>")).map_or(bare, |(_, rest)| rest);
+    let bare = bare.trim_start_matches(|c| is_mark(c) || c == '[');
     let is_part = |(at, c): &(usize, char)| {
         c.is_ascii_alphanumeric()
             || (matches!(c, '-' | '.')
@@ -143,6 +147,8 @@ mod tests {
         for written in [
             "- **FR-001**: Limit the\n  UTF-8 rate",
             "- [x] **FR-001:** Limit the\nUTF-8 <!-- why? -->rate",
+            "- ✅ <a id=\"x\"></a>**FR\u{2011}001**: Limit the UTF-8 rate",
+            "**FR-001**: Limit the\nUTF-8 rate",
             "- FR-001 Limit\n\n  the UTF-8 rate",
             "### FR-001 — Limit\n\nthe UTF-8 rate",
             "| Id | Text |\n|-|-|\n| FR-001 | Limit the UTF-8 rate |",

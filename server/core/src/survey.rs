@@ -2,10 +2,13 @@
 
 use crate::change::Change;
 use crate::contract::TestRef;
+use crate::diff;
 use crate::id::{Digest, Fingerprint};
+use crate::kb::{Breach, Kb, breaches};
 use crate::path::RepoPath;
 use crate::scope::{Scope, Sides, Verdict};
 use crate::syntax::TestLookup;
+use crate::text::Lines;
 use crate::weakening::Effect;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -25,6 +28,8 @@ pub struct Survey {
     pub tests: BTreeMap<TestRef, TestLookup>,
     /// The globs of unfinished tasks that no file matches.
     pub unmatched_globs: BTreeSet<String>,
+    /// By id, the line that each open finding is on now.
+    pub finding_lines: BTreeMap<String, u32>,
     pub suspension: Option<Suspension>,
 }
 
@@ -33,6 +38,9 @@ pub struct Changed {
     pub change: Change,
     pub verdict: Verdict,
     pub effect: Effect,
+    /// For a change inside the scope: the lines that it wrote, if it is one of lines, and the rules that it breaks.
+    pub lines: Option<Vec<Lines>>,
+    pub breaches: Vec<Breach>,
     pub is_binary: bool,
     /// Whether an ignore rule that is newer than the task hides it from git.
     pub is_hidden: bool,
@@ -50,9 +58,15 @@ pub enum Suspension {
 }
 
 impl Changed {
-    pub fn of(scope: &Scope, path: &RepoPath, change: Change, sides: Option<&Sides>) -> Self {
+    pub fn of(scope: &Scope, kb: &Kb, path: &RepoPath, change: Change, sides: Option<&Sides>) -> Self {
         let (verdict, effect) = (scope.judge(path, &change, sides), Effect::of(path, &change, sides));
-        Self { change, verdict, effect, is_binary: false, is_hidden: false, drops_earlier_work: false }
+        let own = sides.filter(|_| verdict == Verdict::Inside).map(|sides| {
+            let after = diff::lines(sides.after.text());
+            let hunks = diff::hunks(&diff::lines(sides.before.text()), &after);
+            (hunks.iter().map(|hunk| hunk.lines(after.len())).collect(), breaches(&kb.rules, path, sides, &hunks))
+        });
+        let (lines, breaches) = own.map_or((None, vec![]), |(lines, breaches)| (Some(lines), breaches));
+        Self { change, verdict, effect, lines, breaches, is_binary: false, is_hidden: false, drops_earlier_work: false }
     }
 
     pub fn first_line(&self) -> u32 {
@@ -62,6 +76,13 @@ impl Changed {
 }
 
 impl Survey {
+    /// Whether the change wrote this line.
+    pub fn has_written(&self, path: &RepoPath, line: u32) -> bool {
+        self.changes
+            .get(path)
+            .is_some_and(|it| it.lines.as_ref().is_none_or(|lines| lines.iter().any(|own| own.contains(line))))
+    }
+
     pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &Changed)> {
         let changes = self.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
         changes.filter(|(_, changed)| changed.verdict != Verdict::Inside)

@@ -96,8 +96,15 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                     message: what.clone(),
                     log: None,
                 }),
+                Event::Worked { agent, subject, code } => add(
+                    Some(subject),
+                    "worked",
+                    format!("{agent}, {}", code.map_or("ended by a signal".into(), |code| format!("exit code {code}"))),
+                    None,
+                ),
                 Event::Checkpoint(_)
                 | Event::Littered(_)
+                | Event::RulesLocked(_)
                 | Event::Initialised(_)
                 | Event::Written
                 | Event::Locked { .. }
@@ -173,6 +180,23 @@ fn of_record(sealed: &Sealed) -> Vec<Moment> {
         }
         Body::Handoff(work) => moment("paused", format!("by {by}{}", noted(&work.note))),
         Body::Drop(work) => moment("dropped", format!("by {by}{}", noted(&work.note))),
+        Body::KbApproval { amendments, .. } => moment("approved", format!("the rules by {by}: {}", list(amendments))),
+        Body::Declined { rule, note } => moment("rejected", format!("the rule {rule} by {by}: {note}")),
+        Body::Judgement(it) => {
+            moment("ruled", format!("finding {} {} by {by}{}", it.finding, it.status, noted(&it.note)))
+        }
+        Body::Review(round) => {
+            let (open, who) = (
+                count(round.open.len(), "finding", "findings"),
+                noted(&Some(list(&round.reviewers)).filter(|it| !it.is_empty())),
+            );
+            let ended = round
+                .cascade
+                .as_ref()
+                .filter(|it| it.is_terminal)
+                .map(|it| format!("; the cascade ended{}", noted(&it.ended_at.as_ref().map(ToString::to_string))));
+            moment("reviewed", format!("{open}, {} fixed{who}{}", round.fixed.len(), ended.unwrap_or_default()))
+        }
         Body::Feature(record) => return of_feature(sealed, record),
         Body::Draft(draft) => moment(
             "implemented",

@@ -55,7 +55,11 @@ fn event(payload: &Value) -> &str {
 }
 
 pub fn session(payload: &Value) -> String {
-    text(payload, &["conversation_id", "session_id", "sessionId"]).unwrap_or_default().to_owned()
+    // What a subagent is told, its parent has not heard.
+    [&["conversation_id", "session_id", "sessionId"][..], &["agent_id"]]
+        .iter()
+        .filter_map(|names| text(payload, names))
+        .collect()
 }
 
 pub fn folder(payload: &Value) -> PathBuf {

@@ -2,7 +2,8 @@
 
 use ambit_core::agent::Runtime;
 use ambit_core::feature::{BranchStrategy, Tier, Track};
-use ambit_engine::use_case::{FeatureSettings, NewTask};
+use ambit_core::findings::Status;
+use ambit_engine::use_case::{Answer, FeatureSettings, NewTask};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
@@ -71,7 +72,7 @@ pub enum Command {
     Next,
     /// Accept a task's contract, or the config, as it now stands (a person's act)
     Approve {
-        /// A task, a feature or `config`; by default, whatever awaits approval
+        /// A task, a feature, `config`, or `kb` for the rules and prompts; by default, whatever awaits approval
         target: Option<String>,
     },
     /// Add paths to the scope of the task in focus (a person's act)
@@ -129,7 +130,7 @@ pub enum Command {
     },
     /// Accept a weakened test, or a red that can't be replayed (a person's act)
     Accept {
-        /// A test, a test file or a criterion; or `weakened-tests` or `no-red` for all of that kind
+        /// A test, a test file, a criterion or a rule; or `weakened-tests` or `no-red` for all of that kind
         problem: String,
         /// Why, for the receipt
         #[arg(long)]
@@ -203,6 +204,43 @@ pub enum Command {
         /// A task or a feature; by default, the one whose branch is checked out
         target: Option<String>,
     },
+    /// List findings by region of code, or rule on them (a person's act)
+    Review {
+        #[arg(value_parser = one_of(RULINGS), requires = "findings")]
+        ruling: Option<Status>,
+        /// Ids, files, or FILE:LINE for a region
+        findings: Vec<String>,
+        /// Why; a rejection needs it
+        #[arg(long)]
+        note: Option<String>,
+        /// Make a rule of a rejection, so that the like is not raised again
+        #[arg(long, value_name = "TOPIC/RULE", num_args = 0..=1, default_missing_value = "")]
+        rule: Option<String>,
+    },
+    /// Propose rules from what reviews keep finding, or answer a proposal (a person's act)
+    Learn {
+        #[arg(value_parser = one_of(ANSWERS), requires = "rule")]
+        answer: Option<Answer>,
+        rule: Option<String>,
+        /// Why; a rejection needs it
+        #[arg(long)]
+        note: Option<String>,
+    },
+    /// Test the project's rules, or write out those and the prompts that come with Ambit
+    #[command(subcommand)]
+    Kb(Kb),
+    /// Start the agent that the config has for a phase
+    Run {
+        /// explore, propose, implement, review or audit; or a role
+        phase: String,
+        /// A feature or a task; by default, the obvious one
+        target: Option<String>,
+    },
+    /// Review what was merged since REF, and draft tasks for what it finds
+    Audit {
+        #[arg(long, value_name = "REF")]
+        since: String,
+    },
     /// Install Ambit's hooks, MCP server and instructions for a coding agent
     Setup {
         #[arg(value_parser = runtime())]
@@ -242,6 +280,20 @@ fn runtime() -> impl TypedValueParser<Value = Runtime> {
 fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let chosen = |typed: String| choices.iter().find(|(name, _)| *name == typed).expect("it is one of the names").1;
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(chosen)
+}
+
+const RULINGS: &[(&str, Status)] =
+    &[("accept", Status::Accepted), ("reject", Status::Rejected), ("note", Status::Noted)];
+const ANSWERS: &[(&str, Answer)] = &[("accept", Answer::Accept), ("edit", Answer::Edit), ("reject", Answer::Reject)];
+
+#[derive(Subcommand)]
+pub enum Kb {
+    /// Run each rule's examples
+    Test,
+    /// Add the starter rules that fit the project and are missing
+    Starters,
+    /// Write each role's prompt to a file that you can change
+    Prompts,
 }
 
 #[derive(Subcommand)]

@@ -82,6 +82,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             | Command::Check(_)
             | Command::Init { .. }
             | Command::Reconcile { .. }
+            | Command::Audit { .. }
     ) {
         for signal in [SIGINT, SIGTERM] {
             // The first signal winds the run up; a second one does not wait.
@@ -161,6 +162,30 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Report { feature, output } => {
             crate::report::write(&session, id(feature).as_ref(), output.map(|file| here.join(file))).map(|(it, _)| it)
         }
+        Command::Review { ruling: None, .. } => {
+            let (findings, text) = session.findings()?;
+            return report(&|| findings.clone(), &|| render::lines(&text));
+        }
+        Command::Review { ruling: Some(status), findings, note, rule } => {
+            session.rule_on(&findings, status, note.as_deref(), rule.as_deref())
+        }
+        Command::Learn { answer: Some(answer), rule: Some(rule), note } => {
+            session.answer_proposal(&rule, answer, note.as_deref())
+        }
+        Command::Learn { .. } => {
+            let proposals = session.proposals()?;
+            return report(&|| json!({ "proposals": proposals }), &|| {
+                render::lines(&ambit_core::kb::learn::describe(&proposals))
+            });
+        }
+        Command::Kb(args::Kb::Test) => session.test_rules(),
+        Command::Kb(args::Kb::Starters) => session.add_starters(),
+        Command::Kb(args::Kb::Prompts) => session.write_prompts(),
+        Command::Run { phase, target } => {
+            let say = |said: &str| drop(anstream::stderr().write_all(render::lines(said).as_bytes()));
+            session.run_agent(&phase, id(target).as_ref(), &say)
+        }
+        Command::Audit { since } => session.audit(&since),
         Command::Approve { target } => session.approve(target.as_deref()),
         Command::Request { paths, note } => session.request(&paths, &note),
         Command::Reject { paths, note } => session.reject(&paths, Some(&note)),

@@ -99,7 +99,7 @@ pub fn status(project: &Project, status: &Status, logs: Option<&Path>) -> String
     };
     if !status.problems.is_empty() {
         text += &format!("\n{}", problems(&status.problems, logs));
-    } else if status.task.as_ref().is_some_and(|task| task.state == State::Implemented) {
+    } else if status.task.as_ref().is_some_and(|task| matches!(task.state, State::Implemented | State::Review)) {
         text += "Next: a person runs `ambit close`, or `ambit reject --note \"WHY\"`.\n";
     } else if status.task.is_some() {
         text += "Next: `ambit close`.\n";

@@ -9,11 +9,12 @@ use super::note;
 use ambit_core::action::Command;
 use ambit_core::actor::Via;
 use ambit_core::decide::unsaved_problem;
+use ambit_core::findings::Status;
 use ambit_core::id::TaskId;
 use ambit_core::path::{FEATURES_DIR, RepoPath};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::text::{excerpt, list};
-use ambit_engine::use_case::{FeatureSettings, NewTask, Outcome, Session};
+use ambit_engine::use_case::{self, FeatureSettings, NewTask, Outcome, Session};
 use ambit_engine::{Cancel, Repo, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -48,6 +49,9 @@ pub struct Arguments {
     unattended: bool,
     undo: bool,
     reopen: bool,
+    ruling: Option<Status>,
+    /// The rule to make of a rejection, or the proposed one that is answered.
+    rule: Option<String>,
     #[serde(flatten)]
     settings: FeatureSettings,
     #[serde(flatten)]
@@ -238,6 +242,8 @@ impl Run<'_> {
             | Command::Trace
             | Command::Report
             | Command::Publish
+            | Command::Review
+            | Command::Learn
             | Command::Reject => {}
         }
         match self.request.command {
@@ -268,6 +274,25 @@ impl Run<'_> {
                 false,
                 Some(&words("Why do the proofs still suffice for the new wording?".into())?),
             ),
+            Command::Review => {
+                let Some((finding, status)) = arguments.problem.clone().zip(arguments.ruling) else {
+                    return self.show("findings.txt", "The list of findings", &session.findings()?.1);
+                };
+                let reason = (status == Status::Rejected)
+                    .then(|| words(format!("Why is finding {finding} rejected?")))
+                    .transpose()?;
+                session.rule_on(&[finding], status, reason.as_deref().or(note), arguments.rule.as_deref())
+            }
+            Command::Learn => match (&arguments.rule, arguments.ruling) {
+                (Some(rule), Some(Status::Accepted)) => session.answer_proposal(rule, use_case::Answer::Accept, None),
+                (Some(rule), Some(Status::Rejected)) => session.answer_proposal(
+                    rule,
+                    use_case::Answer::Reject,
+                    Some(&words(format!("Why is {rule} not wanted?"))?),
+                ),
+                (Some(rule), _) => session.answer_proposal(rule, use_case::Answer::Edit, None),
+                (None, _) => self.learn(),
+            },
             Command::Publish => session.publish(task),
             Command::Trace => {
                 let typed = paths().ok();
@@ -320,6 +345,28 @@ impl Run<'_> {
         let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
         if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Answer::Yes {
             outcome.message += &format!("\n{}", self.session.try_gates()?.message);
+        }
+        Ok(outcome)
+    }
+
+    /// Shows the proposals with their evidence, and asks of each in turn.
+    fn learn(&self) -> Result<Outcome> {
+        let proposals = self.session.proposals()?;
+        let text = ambit_core::kb::learn::describe(&proposals);
+        let mut outcome = if proposals.is_empty() {
+            Outcome { message: text, ..Outcome::default() }
+        } else {
+            self.show("proposals.txt", "What is proposed", &text)?
+        };
+        for it in proposals {
+            if self.editor.confirm(
+                &format!("Put {} in force?\n{}\n{}", it.id, it.why, excerpt(&it.evidence.join("\n"))),
+                "Accept",
+            ) == Answer::Yes
+            {
+                outcome.message +=
+                    &format!("\n{}", self.session.answer_proposal(&it.id, use_case::Answer::Accept, None)?.message);
+            }
         }
         Ok(outcome)
     }

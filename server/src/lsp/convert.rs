@@ -48,6 +48,7 @@ pub fn diagnostic(problem: &Problem, range: Range, logs: &Path, uri_of: impl Fn(
 pub fn command(action: &Action, root: &Path) -> Command {
     let mut argument = json!({
         "root": root.to_string_lossy(), "task": action.task, "criterion": action.criterion, "path": action.path,
+        "ruling": action.ruling, "rule": action.makes_rule.then_some(""),
         "feature": action.feature, "reopen": action.reopen.then_some(true),
         "problem": action.problem, "test": action.test.as_ref().map(ToString::to_string),
     });
@@ -66,6 +67,16 @@ pub fn code_action(action: &Action, root: &Path, fixes: Option<Diagnostic>) -> C
         kind: Some(CodeActionKind::QuickFix),
         diagnostics: fixes.map(|diagnostic| vec![diagnostic]),
         command: Some(command(action, root)),
+        ..Default::default()
+    })
+}
+
+pub fn edit_action(uri: Uri, edit: TextEdit, fixes: Diagnostic) -> CodeActionResponse {
+    CodeActionResponse::CodeAction(CodeAction {
+        title: format!("Ambit: Change to `{}`", ambit_core::text::squeeze(&edit.new_text)),
+        kind: Some(CodeActionKind::QuickFix),
+        diagnostics: Some(vec![fixes]),
+        edit: Some(WorkspaceEdit { changes: Some([(uri, vec![edit])].into()), ..Default::default() }),
         ..Default::default()
     })
 }

@@ -96,6 +96,18 @@ impl Document {
         self.buffer.edit(&unify_line_ends(without_mark(&String::from(&self.rope))));
     }
 
+    /// `bytes` are of the buffer's text, which has `\n` line ends.
+    pub fn range_of(&self, bytes: std::ops::Range<usize>, encoding: Encoding) -> Option<Range> {
+        let position = |at: usize| {
+            let before = self.buffer.source().text().get(..at)?;
+            Some(Position::new(
+                before.matches('\n').count() as u32,
+                encoding.length(before.rsplit('\n').next()?.into()),
+            ))
+        };
+        Some(Range::new(position(bytes.start)?, position(bytes.end)?))
+    }
+
     pub fn whole_range(&self, encoding: Encoding) -> Range {
         Range { start: Position::new(0, 0), ..encoding.range(&self.rope, Lines::one(self.rope.len_lines() as u32)) }
     }

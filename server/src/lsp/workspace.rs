@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
-use tower_lsp_server::gen_lsp_types::{CodeActionResponse, CodeLens, Diagnostic, MessageType, Range, Uri};
+use tower_lsp_server::gen_lsp_types::{CodeActionResponse, CodeLens, Diagnostic, MessageType, Range, TextEdit, Uri};
 
 pub struct Workspace {
     pub repo: Repo,
@@ -276,6 +276,12 @@ impl Workspace {
         let mut problems = self.problems_of(path);
         problems.retain(|problem| problem.lines.unwrap_or(Lines::one(1)).overlaps(lines));
         let diagnostics = self.diagnostics(editor, path, &problems);
+        let edit = |(problem, diagnostic): (&Problem, &Diagnostic)| {
+            let (document, (bytes, new_text)) = self.documents.get(path).zip(problem.fix.clone())?;
+            let range = document.range_of(bytes, editor.abilities.encoding)?;
+            Some(convert::edit_action(document.uri.clone(), TextEdit { range, new_text }, diagnostic.clone()))
+        };
+        let edits: Vec<_> = problems.iter().zip(&diagnostics).filter_map(edit).collect();
         let fixes = problems
             .iter()
             .zip(diagnostics)
@@ -290,6 +296,9 @@ impl Workspace {
                 offered.push((action, fixes));
             }
         }
-        offered.into_iter().map(|(action, fixes)| convert::code_action(&action, self.repo.root(), fixes)).collect()
+        edits
+            .into_iter()
+            .chain(offered.into_iter().map(|(action, fixes)| convert::code_action(&action, self.repo.root(), fixes)))
+            .collect()
     }
 }

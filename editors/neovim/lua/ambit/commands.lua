@@ -14,6 +14,7 @@ local WORDS = {
   drop = { "task", "note" },
   feature = { "title" },
   init = {},
+  learn = {},
   log = { "task" },
   new = { "title" },
   pause = { "note" },
@@ -24,6 +25,7 @@ local WORDS = {
   reopen = { "task" },
   report = { "feature" },
   revert = { "path" },
+  review = { "note" },
   start = { "task" },
   trace = { "task" },
   verify = { "criterion" },
@@ -45,6 +47,7 @@ local PROMPTS = {
   drop = "Why is it dropped? ",
   feature = "What does the feature achieve? ",
   reconcile = "Why do the proofs still suffice? ",
+  review = "Why is the finding rejected? ",
   reject = "Why is it rejected? ",
 }
 
@@ -106,7 +109,8 @@ end
 ---@param name string
 ---@param argument table<string, any>
 local function execute(client, name, argument)
-  for _, field in ipairs(ASKS[name] and not argument.undo and not argument.reopen and WORDS[name] or {}) do
+  local asks = (ASKS[name] or argument.ruling == "rejected") and not argument.undo and not argument.reopen
+  for _, field in ipairs(asks and WORDS[name] or {}) do
     if argument[field] == nil then
       return ask(client, name, field, function(value)
         if value and value ~= "" then

@@ -4,24 +4,25 @@ use super::memory::lines;
 use crate::assist::Files;
 use crate::decide::{close_problems, rejection_problem};
 use crate::feature::Feature;
+use crate::findings::{Raiser, Status};
 use crate::id::TaskId;
-use crate::path::{GLOSSARY, RepoPath};
-use crate::project::Project;
+use crate::path::{GLOSSARY, KB_DIR, RepoPath};
+use crate::project::{Project, State};
 use crate::survey::Survey;
 use crate::text::list;
 
 /// With their headings these come to under 10,000 characters, past which a runtime may not show it.
-const GLOSSARY_LENGTH: usize = 1200;
-const REQUIREMENTS_LENGTH: usize = 1300;
-const CONTRACT_LENGTH: usize = 3000;
-const HANDOFFS_LENGTH: usize = 800;
-const ATTEMPT_LENGTH: usize = 1000;
-const EVIDENCE_LENGTH: usize = 1500;
+const GLOSSARY_LENGTH: usize = 900;
+const REQUIREMENTS_LENGTH: usize = 1100;
+const CONTRACT_LENGTH: usize = 2400;
+const RULES_LENGTH: usize = 900;
+const HANDOFFS_LENGTH: usize = 600;
+const ATTEMPT_LENGTH: usize = 1500;
+const EVIDENCE_LENGTH: usize = 1300;
 
-/// `survey` is the work tree's, when the task is the focus.
-pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Survey) -> String {
+/// What a task is to achieve: the part of its brief that a reviewer gets too.
+pub fn terms(project: &Project, files: &impl Files, task: &TaskId) -> String {
     let (file, contract) = (task.file(), project.contract(task).cloned().unwrap_or_default());
-    let focus = project.focus().filter(|focus| focus.id == task);
     let mut text = format!("# Ambit task {task}: {}\n", cut(&project.title(task), 200, ""));
     let mut section = |heading: &str, lines: Vec<String>, length: usize, rest: &str| {
         text += &section(heading, &lines.join("\n"), length, rest)
@@ -51,6 +52,18 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     terms.extend(project.task_file(task).map(|file| format!("\n{}", file.description)));
     section("Contract", terms, CONTRACT_LENGTH, file.as_str());
 
+    text
+}
+
+/// `survey` is the work tree's, when the task is the focus.
+pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Survey) -> String {
+    let (mut text, contract) = (terms(project, files, task), project.contract(task).cloned().unwrap_or_default());
+    let focus = project.focus().filter(|focus| focus.id == task);
+    let mut section = |heading: &str, lines: Vec<String>, length: usize, rest: &str| {
+        text += &section(heading, &lines.join("\n"), length, rest)
+    };
+    section("Rules", project.rules_for(contract.files.iter().map(String::as_str)), RULES_LENGTH, KB_DIR);
+
     let handoff = |other: TaskId| {
         let work = project.last_work(&other)?;
         let note = work.note.as_ref().map(|note| format!(" Its note: {note}")).unwrap_or_default();
@@ -64,14 +77,27 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     section("Handoffs of its dependencies", handoffs.collect(), HANDOFFS_LENGTH, "`ambit log`");
 
     let answers =
-        focus.into_iter().flat_map(|focus| focus.work.requests.iter().filter_map(move |request| focus.answer(request)));
+        focus.into_iter().flat_map(|focus| {
+            focus.work.requests.iter().map(move |it| {
+                focus.answer(it).unwrap_or(format!("- The request for {} awaits an answer.", it.pattern))
+            })
+        });
+    // A model's finding is advice until a person has ruled on it.
+    let mut to_fix = project.open_findings(task);
+    to_fix.retain(|it| {
+        it.status == Status::Accepted || it.concern.source == Raiser::Tool || it.concern.category == "coverage"
+    });
+    let findings = to_fix.iter().map(|it| {
+        format!("- Fix {}:{}: {} {}", it.concern.path, it.concern.line, it.concern.message, it.note.unwrap_or_default())
+    });
     let outcome = match project.draft(task) {
+        Some(_) if project.state(task) == State::Review => Some("- It is in review.".to_owned()),
         Some(_) => Some(format!("- Attempt {} is proven, and awaits a person's word.", project.attempts(task))),
         None => rejection_problem(project, task).map(|it| format!("- {}", it.message)),
     };
     section(
         "The last attempt",
-        outcome.into_iter().chain(answers).chain(handoff(task.clone())).collect(),
+        outcome.into_iter().chain(findings).chain(answers).chain(handoff(task.clone())).collect(),
         ATTEMPT_LENGTH,
         "`ambit log`",
     );
@@ -89,12 +115,13 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
         "`ambit status`",
     );
     let step = match criteria.iter().find(|it| !it.proven && !it.is_manual()) {
-        _ if survey.strays().next().is_some() => "Undo the changes outside the task's files.".to_owned(),
+        _ if survey.strays().next().is_some() => "Undo your own changes outside the task's files.".to_owned(),
         Some(open) => format!(
             "Work on {0}. Write a `test:` first, and run `ambit verify {0}` before and after the change.",
             open.id
         ),
         None if proven.len() < criteria.len() => "Ask the user to check and attest the manual criteria.".to_owned(),
+        None if !to_fix.is_empty() => "Fix the findings above.".to_owned(),
         None if focus.has_draft => "Ask the user to look at the draft, and to close or reject it.".to_owned(),
         None if project.rejection(task).is_some() => "Mend what the rejection names.".to_owned(),
         None => "Every criterion holds.".to_owned(),
@@ -109,7 +136,10 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
     let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default().replace("\n#", "\n");
     let documents: Vec<String> = feature.chain().iter().map(|path| format!("- {path}")).collect();
     let task = |task: &TaskId| format!("- {task} ({}): {}", feature.project.state(task), feature.project.title(task));
-    let lacks: Vec<_> = feature.rejection().into_iter().chain(feature.obstacles()).collect();
+    let subjects: Vec<TaskId> =
+        feature.project.subjects_in_hand().into_iter().filter(|it| it.feature().as_ref() == Some(feature.id)).collect();
+    let found = crate::findings::finding_problems(feature.project, &subjects, |it| Some(it.line));
+    let lacks: Vec<_> = feature.rejection().into_iter().chain(feature.obstacles()).chain(found).collect();
     let sections = [
         ("Glossary", glossary.trim_start_matches('#').to_owned(), GLOSSARY_LENGTH, GLOSSARY),
         ("Objective", feature.objective(), REQUIREMENTS_LENGTH, "intent.md"),

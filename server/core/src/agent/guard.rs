@@ -65,6 +65,7 @@ pub fn objection(
             "{path} is in Ambit's ledger, which only Ambit writes. `ambit close` writes the receipt."
         ));
     } else if path.as_str() == CONFIG
+        || crate::kb::is_guidance(path)
         || holds_hooks
         || project.features().iter().any(|it| it.plan().is_some() && it.id.dials_file() == *path)
     {
@@ -129,7 +130,9 @@ pub fn shell_objection(command: &str, policy: impl FnOnce() -> Approvals) -> Opt
     let act = words.split(|word| word == ";").find_map(|words| {
         let is_prefix = |word: &&String| {
             word.contains('=')
-                || ["env", "command", "exec", "sudo", "time", "then", "do", "!", "{"].contains(&word.as_str())
+                || word.starts_with(|c: char| c.is_ascii_digit())
+                || ["env", "command", "exec", "sudo", "time", "timeout", "nohup", "then", "do", "!", "{"]
+                    .contains(&word.as_str())
         };
         let mut words = words.iter().skip_while(is_prefix).map(String::as_str);
         words.next().filter(|program| program.rsplit('/').next() == Some("ambit"))?;

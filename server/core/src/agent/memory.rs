@@ -49,7 +49,9 @@ impl Memory {
     /// New strays and weakened tests, and the answers to requests.
     pub fn news(&mut self, project: &Project, survey: &Survey) -> Option<String> {
         let mut problems = code_problems(project, survey);
-        problems.retain(|it| matches!(it.code, Code::OutOfScope | Code::NoActiveTask | Code::WeakenedTests));
+        problems
+            .retain(|it| matches!(it.code, Code::OutOfScope | Code::NoActiveTask | Code::WeakenedTests | Code::Rule));
+        problems.extend(project.kb.edit_problems());
         problems.extend(project.focus().and_then(|focus| crate::status::contract_change(project, focus.id)));
         problems.extend(crate::status::config_change(project));
         problems.extend(project.focus().and_then(|focus| crate::decide::rejection_problem(project, focus.id)));
@@ -57,7 +59,7 @@ impl Memory {
         let key = |it: &Problem| {
             (
                 it.path.clone().unwrap_or_default(),
-                if matches!(it.code, Code::WeakenedTests | Code::Rejected) {
+                if matches!(it.code, Code::WeakenedTests | Code::Rejected | Code::Rule) {
                     it.message.clone()
                 } else {
                     it.code.name().into()
@@ -108,7 +110,9 @@ impl Memory {
 pub(super) fn lines(problems: &[Problem]) -> Vec<String> {
     let line = |it: &Problem| {
         let hint = match it.is_stray() {
-            true => "Undo that, or ask for the file with `ambit request PATH --note \"WHY\"`.",
+            true => {
+                "If you did that, undo it or ask for the file with `ambit request PATH --note \"WHY\"`. If not, leave it and tell the user."
+            }
             false => it.hint.as_deref().unwrap_or_default(),
         };
         let place =

@@ -5,7 +5,7 @@ mod guard;
 mod memory;
 mod settings;
 
-pub use brief::{brief, feature_brief};
+pub use brief::{brief, feature_brief, terms};
 pub use guard::{Edit, Objection, is_nearer_to_base, objection, shell_objection, stray_objection, unreadable_state};
 pub use memory::{Memory, asks_a_question};
 pub use settings::{Part, Runtime};

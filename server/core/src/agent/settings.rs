@@ -87,9 +87,23 @@ impl Runtime {
         }
     }
 
+    /// Some runtimes deny every edit when a hook's program is missing.
+    fn command(self) -> String {
+        format!("command -v ambit >/dev/null 2>&1 || exit 0; exec ambit hook {}", self.name())
+    }
+
+    /// The setting in one of its files that turns all hooks off, if it is there.
+    pub fn switched_off_by(settings: &str) -> Option<&'static str> {
+        let settings = CstRootNode::parse(settings, &ParseOptions::default()).ok()?.to_serde_value()?;
+        let switches = [
+            (settings["disableAllHooks"] == true, "disableAllHooks"),
+            (settings["hooksConfig"]["enabled"] == false, "hooksConfig.enabled"),
+        ];
+        switches.into_iter().find(|(is_off, _)| *is_off).map(|(_, name)| name)
+    }
+
     pub fn parts(self) -> Vec<(RepoPath, Part)> {
-        // Some runtimes deny every edit when a hook's program is missing.
-        let command = format!("command -v ambit >/dev/null 2>&1 || exit 0; exec ambit hook {}", self.name());
+        let command = self.command();
         let nested = |events: &[(&'static str, &str)]| {
             let entry = |matcher: &str| match json!([{ "type": "command", "command": command }]) {
                 hooks if matcher.is_empty() => json!({ "hooks": hooks }),
@@ -169,7 +183,8 @@ impl Part {
             Self::Block(open, close, content) => set_block(
                 text,
                 [format!("{open}ambit: start{close}\n"), format!("{open}ambit: end{close}")],
-                is_wanted.then_some(content),
+                content,
+                is_wanted,
             ),
             Self::Hooks(_) | Self::Server(_) if text.trim().is_empty() && !is_wanted => Ok(text.to_owned()),
             Self::Hooks(entries) => edit_json(text, "hooks", |root, hooks| {
@@ -180,11 +195,10 @@ impl Part {
                 entries.iter().try_for_each(|(event, entry)| set_hook(hooks, event, is_wanted.then_some(entry)))
             }),
             Self::Server(key) => edit_json(text, key, |_, servers| {
+                let usual = json!({ "command": "ambit", "args": ["mcp"] });
                 match (servers.get("ambit"), is_wanted) {
-                    (None, true) => {
-                        drop(servers.append("ambit", input(&json!({ "command": "ambit", "args": ["mcp"] }))))
-                    }
-                    (Some(own), false) => own.remove(),
+                    (None, true) => drop(servers.append("ambit", input(&usual))),
+                    (Some(own), false) if own.value().and_then(|it| it.to_serde_value()) == Some(usual) => own.remove(),
                     _ => {}
                 }
                 Ok(())
@@ -193,9 +207,14 @@ impl Part {
     }
 }
 
-fn set_block(text: &str, [start, end]: [String; 2], content: Option<&str>) -> Result<String, String> {
-    let block = content.map(|content| format!("{start}{content}{end}\n")).unwrap_or_default();
+fn set_block(text: &str, [start, end]: [String; 2], content: &str, is_wanted: bool) -> Result<String, String> {
+    let block = if is_wanted { format!("{start}{content}{end}\n") } else { String::new() };
     let Some((before, rest)) = text.split_once(&start) else {
+        let is_inline =
+            |line: &str| line.strip_prefix("mcp_servers").is_some_and(|rest| rest.trim_start().starts_with('='));
+        if block.contains("[mcp_servers.") && text.lines().any(is_inline) {
+            return Err("its `mcp_servers` is an inline table, which TOML lets nothing be added to".into());
+        }
         let is_there = text.lines().any(|line| line.starts_with('[') && block.lines().any(|own| own == line.trim()));
         let gap = if text.is_empty() {
             ""
@@ -206,7 +225,17 @@ fn set_block(text: &str, [start, end]: [String; 2], content: Option<&str>) -> Re
         };
         return Ok(if is_there || block.is_empty() { text.to_owned() } else { format!("{text}{gap}{block}") });
     };
-    let (_, after) = rest.split_once(&end).ok_or(format!("it has `{}` and no `{end}`", start.trim()))?;
+    let (inner, after) = rest.split_once(&end).ok_or(format!("it has `{}` and no `{end}`", start.trim()))?;
+    // What the user has put between the marks stays.
+    let block = match (is_wanted, inner.strip_prefix(content)) {
+        (true, _) => return Ok(text.to_owned()),
+        (false, Some(added))
+            if added.trim().is_empty() || added.trim_start().starts_with('[') || !start.starts_with('#') =>
+        {
+            added.to_owned()
+        }
+        (false, _) => inner.to_owned(),
+    };
     let before = before.strip_suffix('\n').filter(|rest| block.is_empty() && rest.ends_with('\n')).unwrap_or(before);
     Ok(format!("{before}{block}{}", after.strip_prefix('\n').unwrap_or(after)))
 }
@@ -235,26 +264,24 @@ fn edit_json(
     })
 }
 
+/// An entry that the user has written or changed stays as it is.
 fn set_hook(hooks: &CstObject, event: &str, wanted: Option<&Value>) -> Result<(), String> {
     let entries = hooks.array_value_or_create(event).ok_or(format!("its `{event}` is not a list"))?;
-    let is_ours = |node: &CstNode| Runtime::is_installed_in(&node.to_string());
-    let mut is_there = false;
-    for entry in entries.elements().into_iter().filter(is_ours) {
-        // The user may have put a hook of their own into Ambit's entry.
-        let inner = entry
-            .as_object()
-            .and_then(|entry| entry.array_value("hooks"))
-            .map(|list| list.elements())
-            .unwrap_or_default();
-        if entry.to_serde_value().as_ref() == wanted {
-            is_there = true;
-        } else if inner.iter().all(is_ours) {
-            entry.remove();
-        } else {
-            inner.into_iter().filter(is_ours).for_each(CstNode::remove);
+    let is_ours = |node: &CstNode| {
+        let hook = node.to_serde_value().unwrap_or_default();
+        Runtime::ALL.iter().any(|it| hook["command"] == it.command() || hook["bash"] == it.command())
+    };
+    let present: Vec<CstNode> =
+        entries.elements().into_iter().filter(|it| Runtime::is_installed_in(&it.to_string())).collect();
+    wanted.filter(|_| present.is_empty()).map(|entry| entries.append(input(entry)));
+    for entry in present.into_iter().filter(|_| wanted.is_none()) {
+        let inner = entry.as_object().and_then(|entry| entry.array_value("hooks")).map(|list| list.elements());
+        match inner {
+            Some(inner) if !inner.iter().all(is_ours) => inner.into_iter().filter(is_ours).for_each(CstNode::remove),
+            None if !is_ours(&entry) => {}
+            _ => entry.remove(),
         }
     }
-    wanted.filter(|_| !is_there).map(|entry| entries.append(input(entry)));
     hooks.get(event).filter(|_| entries.elements().is_empty()).into_iter().for_each(|empty| empty.remove());
     Ok(())
 }

@@ -29,7 +29,7 @@ pub fn overview(project: &Project, focus: Option<&FocusStatus>) -> Vec<TaskOverv
         {
             Some(status) if status.evidence == Evidence::Passed && !status.proven => Evidence::Error,
             Some(status) => status.evidence,
-            None if matches!(summary.state, State::Done | State::Implemented) => Evidence::Passed,
+            None if matches!(summary.state, State::Done | State::Implemented | State::Review) => Evidence::Passed,
             None if project.last_work(id).is_some_and(|work| work.proven.iter().any(|it| it == criterion)) => {
                 Evidence::Stale
             }

@@ -5,7 +5,7 @@ mod schema;
 mod template;
 
 pub use read::ConfigFile;
-pub(crate) use read::{choice, one_of};
+pub(crate) use read::{choice, number, one_of};
 pub use schema::schema;
 pub use template::{Suggestion, template};
 
@@ -34,6 +34,9 @@ pub struct Config {
     pub runners: Vec<Runner>,
     /// Commands that must pass before a task closes, by name.
     pub gates: BTreeMap<String, Gate>,
+    /// Agents that work or review, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents: BTreeMap<String, crate::panel::Agent>,
     /// Seconds, for whatever has no `timeout` of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
@@ -105,6 +108,12 @@ pub struct Gate {
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     #[schemars(extend("items" = { "enum": crate::language::names().collect::<Vec<_>>() }))]
     pub languages: BTreeSet<String>,
+    /// The format of the findings that it prints, or writes to `$AMBIT_REPORT`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<crate::findings::Format>,
+    /// A shell command that mends what needs no judgement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
 }
@@ -185,6 +194,9 @@ impl Config {
         terms.extend(runners.map(|(runner, position)| format!("runner {position}: {runner}")));
         let gates = self.gates.iter();
         terms.extend(gates.map(|(name, gate)| format!("gate {name}: {}", json(serde_json::to_string(gate)))));
+        terms.extend(
+            self.agents.iter().map(|(name, agent)| format!("agent {name}: {}", json(serde_json::to_string(agent)))),
+        );
         terms
     }
 }

@@ -1,6 +1,8 @@
 //! Reads the config file.
 
 use super::{Approvals, Config, Gate, RedPolicy, Runner, RunnerKind, VERSION};
+use crate::findings::Format;
+use crate::panel::{Agent, Duty, Preset};
 use crate::path::{CONFIG, RepoPath};
 use crate::problem::Problem;
 use crate::text::did_you_mean;
@@ -8,7 +10,7 @@ use crate::yaml::{Field, Node, Reader, Value};
 use crate::{language, scope};
 use std::collections::{BTreeMap, BTreeSet};
 
-const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "timeout"];
+const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
 
 /// The config as the file now has it, which may not be the one in force.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,6 +47,11 @@ impl ConfigFile {
                         let key = scope::read_pattern(&mut reader, entry.line, &entry.key);
                         config.companions.extend(key.map(|key| (key, patterns(&mut reader, &entry))));
                     }
+                }
+                "agents" => {
+                    let entries = reader.entries(field.node, "`agents`").into_iter();
+                    config.agents =
+                        entries.filter_map(|entry| Some((entry.key.clone(), agent(&mut reader, entry)?))).collect();
                 }
                 "runners" => {
                     let nodes = match field.node.value {
@@ -123,12 +130,14 @@ fn runner(reader: &mut Reader, node: Node) -> Option<Runner> {
 fn gate(reader: &mut Reader, entry: Field) -> Gate {
     let fields = match entry.node.value {
         Value::Text(_) => vec![Field { key: "run".into(), line: entry.line, node: entry.node }],
-        _ => reader.fields(entry.node, "a gate", &["run", "dir", "languages", "timeout"]),
+        _ => reader.fields(entry.node, "a gate", &["run", "dir", "languages", "findings", "fix", "timeout"]),
     };
     let mut gate = Gate::default();
     for field in &fields {
         match field.key.as_str() {
             "run" => gate.run = reader.text(field).unwrap_or_default(),
+            "fix" => gate.fix = reader.text(field),
+            "findings" => gate.findings = choice(reader, field, Format::CHOICES),
             "dir" => gate.dir = folder(reader, field),
             "timeout" => gate.timeout = seconds(reader, field),
             _ => {
@@ -143,6 +152,49 @@ fn gate(reader: &mut Reader, entry: Field) -> Gate {
         reader.invalid(entry.line, format!("The gate `{}` has no command.", entry.key), "Add `run: COMMAND`.");
     }
     gate
+}
+
+fn agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
+    let Field { key: name, line, node } = entry;
+    let fields = match &node.value {
+        Value::Text(text) => {
+            let is_preset = Preset::CHOICES.iter().any(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+            vec![Field { key: if is_preset { "preset" } else { "run" }.into(), line, node }]
+        }
+        _ => reader.fields(node, "an agent", &["role", "preset", "args", "run", "timeout", "within", "most_files"]),
+    };
+    let role =
+        fields.iter().find(|field| field.key == "role").and_then(|field| reader.text(field)).unwrap_or(name.clone());
+    let role = one_of(reader, line, "a role", &role, Duty::CHOICES)?;
+    let mut agent =
+        Agent { role, preset: None, args: None, run: None, timeout: None, within: BTreeSet::new(), most_files: None };
+    for field in &fields {
+        match field.key.as_str() {
+            "preset" => agent.preset = choice(reader, field, Preset::CHOICES),
+            "args" => agent.args = reader.text(field),
+            "run" => agent.run = reader.text(field),
+            "timeout" => agent.timeout = seconds(reader, field),
+            "within" => agent.within = patterns(reader, field),
+            "most_files" => agent.most_files = number(reader, field),
+            _ => {}
+        }
+    }
+    if agent.preset.is_some() == agent.run.is_some() {
+        reader.invalid(
+            line,
+            format!("The agent `{name}` needs a `preset` or a `run`, and not both."),
+            "The presets are claude, codex and pi.",
+        );
+    } else if role == Duty::Judge && agent.within.is_empty() {
+        reader.invalid(line, "A judge needs bounds.", "List the paths that it may allow under `within`.");
+    }
+    Some(agent)
+}
+
+pub(crate) fn number(reader: &mut Reader, field: &Field) -> Option<usize> {
+    let typed = reader.text(field)?;
+    let hint = format!("Write a whole number, such as `{}: 20`.", field.key);
+    typed.parse().map_err(|_| reader.invalid(field.line, format!("`{typed}` is not a number."), hint)).ok()
 }
 
 pub(crate) fn choice<T: Clone>(reader: &mut Reader, field: &Field, choices: &[(&str, T)]) -> Option<T> {

@@ -15,6 +15,8 @@ use crate::text::{list, shell_word};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     Config,
+    /// The rules and the prompts.
+    Kb,
     Task(TaskId),
 }
 
@@ -22,6 +24,8 @@ impl Target {
     pub fn new(typed: &str) -> Self {
         match typed.trim().trim_start_matches("./") {
             "config" | "config.yml" | crate::path::CONFIG => Self::Config,
+            "kb" | "rules" | "prompts" => Self::Kb,
+            path if crate::kb::is_guidance(&crate::path::RepoPath::known(path)) => Self::Kb,
             task => Self::Task(TaskId::new(task)),
         }
     }
@@ -33,7 +37,7 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
         || project.features().into_iter().find(|it| it.phase() != Phase::Shipped && !it.edit_problems().is_empty());
     let feature = match &target {
         Some(Target::Task(typed)) => project.named_feature(typed),
-        Some(Target::Config) => None,
+        Some(Target::Config | Target::Kb) => None,
         None => edited().filter(|_| config_change(project).is_none()),
     };
     if let Some(feature) = feature {
@@ -42,7 +46,13 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
     let awaits = |task: &TaskId| awaits_approval(project, task);
     let config_is_new = project.approved_config().is_none();
     let config_awaits = !project.approved_config().is_some_and(|approved| approved.matches_file);
+    let kb = match target {
+        Some(Target::Kb) | None => super::findings::kb_approval(project, occasion)
+            .or_else(|faults| if target.is_some() { Err(faults) } else { Ok(None) })?,
+        _ => super::findings::first_kb_approval(project, occasion),
+    };
     let (with_config, task) = match (target, project.focus()) {
+        (Some(Target::Kb), _) => (false, None),
         (Some(Target::Config), _) => (config_awaits, None),
         // An agent can then start the task without a second visit from the person.
         (Some(Target::Task(task)), _) => (config_is_new, Some(project.resolve(&task)?)),
@@ -69,10 +79,14 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
     if let Some(task) = task.as_ref().filter(|task| awaits(task)) {
         approvals.push(task_approval(project, occasion, task)?);
     }
+    approvals.extend(kb);
     if approvals.is_empty() {
         return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
     }
-    occasion.needs_person("approve", &format!("approve {}", task.as_ref().map_or("config".into(), shell_word)))?;
+    occasion.needs_person(
+        "approve",
+        &format!("approve {}", task.as_ref().map_or(if with_config { "config" } else { "kb" }.into(), shell_word)),
+    )?;
     let message = approvals.iter().map(describe).collect::<Vec<_>>().join("\n") + &unknown_keys(project, task.as_ref());
     Ok(Decision { events: approvals.into_iter().map(Event::Recorded).collect(), message })
 }
@@ -137,7 +151,7 @@ pub(super) fn task_approval(project: &Project, occasion: &Occasion, task: &TaskI
 }
 
 /// An amendment that leaves the approved wording of the requirements as it was.
-fn reseal(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Sealed {
+pub(super) fn reseal(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Sealed {
     seal_contract(project, occasion, task, contract, project.approved_wording(task).cloned().unwrap_or_default())
 }
 
@@ -163,6 +177,10 @@ pub(super) fn describe(approval: &Sealed) -> String {
     let (what, amendments, terms) = match approval.body() {
         Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
         Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),
+        Body::KbApproval { files, .. } if approval.record.supersedes.is_empty() => {
+            return format!("Approved {}.", crate::text::count(files.len(), "rule or prompt", "rules and prompts"));
+        }
+        Body::KbApproval { amendments, .. } => ("the rules and prompts".to_owned(), amendments, vec![]),
         _ => return String::new(),
     };
     let shown = if amendments.is_empty() { &terms } else { amendments };

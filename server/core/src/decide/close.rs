@@ -3,9 +3,12 @@
 use super::{Decision, Occasion, given};
 use crate::change::RecordedChange;
 use crate::drift::{drift_problems, rewording_problems};
+use crate::feature::Feature;
+use crate::findings::finding_problems;
 use crate::id::{Digest, TaskId};
 use crate::journal::Event;
-use crate::problem::{Problem, Refusal};
+use crate::panel::Duty;
+use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
 use crate::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed};
 use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
@@ -16,6 +19,23 @@ use crate::text::{count, list, shell_word};
 pub fn plan_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
     let own = project.feature_of(task).map(|feature| feature.task_obstacles(task)).unwrap_or_default();
     [drift_problems(project), rewording_problems(project, task), own].concat()
+}
+
+/// The findings that hold a subject up, or failing those, the reviewers that have not seen it as it is.
+pub fn review_problems(
+    project: &Project,
+    feature: Option<Feature>,
+    duties: &[Duty],
+    subject: &TaskId,
+    seen: &Digest,
+) -> Vec<Problem> {
+    let open = finding_problems(project, std::slice::from_ref(subject), |it| Some(it.line));
+    let due = project.reviewers_due(feature, duties, subject, seen).into_iter().filter(|_| open.is_empty());
+    let unheard = due.map(|(name, _)| {
+        Problem::new(Code::ReviewFailed, format!("The reviewer {name} has not seen this as it is now."))
+            .hint("Close again.")
+    });
+    unheard.collect::<Vec<_>>().into_iter().chain(open).collect()
 }
 
 /// All that stands between the focus and its receipt.
@@ -32,6 +52,8 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
         problems.extend(project.config_file.problems.iter().cloned());
         problems.push(change);
     }
+    problems.extend(project.kb.edit_problems());
+    problems.extend(status::rule_problems(focus, survey).into_iter().filter(Problem::is_error));
     problems.extend(plan_problems(project, focus.id));
     problems.extend(status::weakening_problems(project, focus, survey, None));
     problems.extend(blocked_problems(project, focus.id));
@@ -50,6 +72,15 @@ pub fn close(
 ) -> Result<Decision, Refusal> {
     Refusal::unless_empty(close_problems(project, focus, survey))?;
     let (criteria, is_final) = (focus.criteria(survey), super::is_final_close(project, occasion, focus, survey)?);
+    if is_final {
+        Refusal::unless_empty(review_problems(
+            project,
+            project.feature_of(focus.id),
+            &Duty::LENSES,
+            focus.id,
+            &survey.fingerprint.0,
+        ))?;
+    }
     let mut greens = vec![];
     for criterion in &criteria {
         greens.extend(criterion.proofs.iter().map(|status| {
@@ -95,7 +126,9 @@ pub fn close(
             focus.id,
             project.attempts(focus.id) + 1
         );
-        let sealed = occasion.seal(standing(project, focus.id), Body::Draft(Box::new(receipt)));
+        let answered = project.rounds(focus.id).into_iter().map(|(sealed, _)| sealed.id.clone());
+        let sealed = occasion
+            .seal(standing(project, focus.id).into_iter().chain(answered).collect(), Body::Draft(Box::new(receipt)));
         return Ok(Decision { events: vec![Event::Recorded(sealed)], message });
     }
     let is_edited = project.draft(focus.id).is_some_and(|draft| draft.fingerprint != survey.fingerprint);

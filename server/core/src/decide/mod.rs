@@ -3,6 +3,8 @@
 mod approve;
 mod attempt;
 mod close;
+mod findings;
+mod judge;
 mod phase;
 mod reconcile;
 mod requests;
@@ -12,7 +14,9 @@ mod verify;
 
 pub use approve::{Target, allow, amend, approve};
 pub use attempt::{Rejected, is_final_close, reject_draft, rejected, rejection_problem};
-pub use close::{close, close_problems, drop_task, pause, plan_problems};
+pub use close::{close, close_problems, drop_task, pause, plan_problems, review_problems};
+pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
+pub use judge::{apply_verdict, granted, requests_for_judge};
 pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
 pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{reject_requests, request, request_problem};

@@ -4,11 +4,12 @@ use super::approve::{awaits_approval, config_approval, describe, task_approval};
 use super::{Decision, Occasion, given};
 use crate::contract::{Contract, amendments};
 use crate::drift::drift_problems;
-use crate::feature::audit::{Facts, FollowUp};
+use crate::feature::audit::{Facts, FollowUp, failures};
 use crate::feature::{Feature, FeatureRecord, Origin, Phase, Plan, Step, Tier, ValidateScope};
 use crate::id::Fingerprint;
 use crate::journal::Event;
 use crate::ledger::live;
+use crate::panel::Duty;
 use crate::problem::{Code, Problem, Refusal};
 use crate::record::Body;
 use crate::status::config_change;
@@ -20,6 +21,8 @@ pub enum Inquiry {
     Nothing,
     /// A feature with no audit runs its gates as a whole when its tasks are done.
     Gates,
+    /// And its proofs too before it ships, unless a task closed on this very tree.
+    Proofs,
     Audit,
 }
 
@@ -65,6 +68,7 @@ pub fn inquiry(feature: Feature, now: &Fingerprint) -> Inquiry {
     let is_audited = feature.record.and_then(|it| it.audit.as_ref()).is_some_and(|it| it.fingerprint == *now);
     match (feature.phase(), feature.dials.tier) {
         (Phase::Implement, Tier::Small) if feature.dials.validate_scope != ValidateScope::PerTask => Inquiry::Gates,
+        (Phase::Ship, Tier::Small) if feature.receipts().iter().all(|it| it.fingerprint != *now) => Inquiry::Proofs,
         (_, Tier::Small) => Inquiry::Nothing,
         (Phase::Audit, _) => Inquiry::Audit,
         (Phase::Ship, _) if !is_audited => Inquiry::Audit,
@@ -89,6 +93,14 @@ pub fn close_phase(
             .into());
     }
     let phase = if asked == Inquiry::Audit { Phase::Audit } else { feature.phase() };
+    let subject = match phase {
+        Phase::Propose => Some((id.review_of("plan"), Duty::Adversary, feature.plan_digest())),
+        Phase::Audit => Some((id.review_of("audit"), Duty::Auditor, now.0.clone())),
+        _ => None,
+    };
+    if let Some((subject, duty, seen)) = subject {
+        Refusal::unless_empty(super::close::review_problems(feature.project, Some(feature), &[duty], &subject, &seen))?;
+    }
     let (mut record, mut closing) = (next_record(feature, Step::Closed(phase), given(note)), Closing::default());
     let mut detail = String::new();
     record.phase = match (phase, facts) {
@@ -121,13 +133,22 @@ pub fn close_phase(
             if closing.follow_ups.is_empty() { Phase::Ship } else { Phase::Implement }
         }
         (Phase::Audit, None) => Phase::Ship,
-        (Phase::Ship | Phase::Shipped, _) => Phase::Shipped,
+        (Phase::Ship | Phase::Shipped, facts) => {
+            let findings = facts.map(|it| it.findings.clone()).unwrap_or_default();
+            let failed = feature.receipts().into_iter().flat_map(|receipt| {
+                let hint = format!("Mend that: `ambit reopen {}`.", shell_word(&receipt.work.task));
+                failures(feature.project, receipt, &findings).into_iter().map(move |(.., problem)| problem.hint(&hint))
+            });
+            Refusal::unless_empty(failed.chain(feature.gate_failures(&findings)).collect())?;
+            Phase::Shipped
+        }
     };
     record.has_shipped |= record.phase == Phase::Shipped;
     closing.decision.message = match record.phase {
         Phase::Shipped => format!("Feature {id} has passed its last gate, and may be merged."),
         next => format!("Closed {phase} of feature {id}, which is now in {next}.{detail}"),
     };
+    record.outcomes.extend(closing.follow_ups.iter().map(|it| (it.id.clone(), vec![])));
     closing.decision.events.push(seal(feature, occasion, record));
     Ok(closing)
 }
@@ -142,7 +163,7 @@ pub fn approve_feature(feature: Feature, occasion: &Occasion) -> Result<Decision
     };
     Refusal::unless_empty([drift_problems(feature.project), feature.plan_obstacles()].concat())?;
     let (mut decision, plan) = approve_plan(feature, occasion, earlier.origin.clone())?;
-    if plan == *earlier && decision.events.is_empty() {
+    if plan == *earlier && decision.events.is_empty() && feature.tasks().len() == plan.tasks.len() {
         return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
     }
     occasion.needs_person("approve", &format!("approve {word}"))?;
@@ -177,7 +198,7 @@ pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>)
         let title = "Answer the rejection".to_owned();
         let quoted: String = note.lines().map(|line| format!("> {line}\n")).collect();
         let draft = FollowUp {
-            id: feature.free_id(&title, &[]),
+            id: feature.project.free_id(Some(id), &title, &[]),
             title,
             why: format!("A person rejected the feature:\n\n{quoted}"),
             contract: Contract::default(),
@@ -186,6 +207,7 @@ pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>)
             format!("Rejected feature {id}, which is back in implement.\nFill in {}.", draft.id.file());
         (record.phase, closing.follow_ups) = (Phase::Implement, vec![draft]);
     }
+    record.outcomes.extend(closing.follow_ups.iter().map(|it| (it.id.clone(), vec![])));
     closing.decision.events.push(seal(feature, occasion, record));
     Ok(closing)
 }
@@ -197,6 +219,7 @@ fn approve_plan(feature: Feature, occasion: &Occasion, origin: Origin) -> Result
     let tasks = all.iter().copied().filter(|task| project.exists(task));
     let mut approvals =
         Vec::from_iter(project.approved_config().is_none().then(|| config_approval(project, occasion)).transpose()?);
+    approvals.extend(super::findings::first_kb_approval(project, occasion));
     for task in tasks.clone().filter(|task| !project.state(task).is_finished() && awaits_approval(project, task)) {
         approvals.push(task_approval(project, occasion, task)?);
     }

@@ -37,6 +37,16 @@ pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note
     let note = given(Some(note)).ok_or_else(|| {
         Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files.")
     })?;
+    let is_guarded = |path: &RepoPath| {
+        let is_draft = crate::id::TaskId::of_file(path).is_some_and(|task| project.approved_contract(&task).is_none());
+        (path.is_ambit_file() && !is_draft) || crate::agent::Runtime::ALL.iter().any(|it| it.is_set_by(path))
+    };
+    if let Some(path) = patterns.iter().map(|it| RepoPath::known(it)).find(is_guarded) {
+        return Err(Refusal::request(
+            format!("{path} bears on how Ambit checks this work, so no scope opens it."),
+            "Tell the user what it needs.",
+        ));
+    }
     let wanted: Vec<&String> = patterns.iter().filter(|pattern| !focus.may_change(pattern)).collect();
     if wanted.is_empty() {
         return Ok(Decision {
@@ -55,7 +65,7 @@ pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note
     };
     let words = wanted.iter().map(shell_word).collect::<Vec<_>>().join(" ");
     let message = format!(
-        "Asked for {}. A person answers in their editor, or with `ambit allow {words}` or `ambit reject`.\nUntil then, go on with the rest, or tell the user.",
+        "Asked for {}. A person answers in their editor, or with `ambit allow {words}` or `ambit reject --note \"WHY\"`.\nUntil then, go on with the rest, or tell the user.",
         list(&wanted)
     );
     Ok(Decision { events: wanted.iter().map(event).collect(), message })

@@ -7,6 +7,7 @@ use crate::change::RecordedChange;
 use crate::contract::{Proof, TestRef};
 use crate::evidence::Evidence;
 use crate::journal::{Attestation, Event, Revert};
+use crate::kb::Breach;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
@@ -115,7 +116,8 @@ pub fn is_edited_since_revert(now: &Revert, then: &Revert) -> bool {
     now.change.before != then.change.after && now.change.before != then.change.before
 }
 
-/// `typed` is `weakened-tests` or `no-red` for all of a kind, or a criterion, a test or a test file.
+/// `typed` is `weakened-tests` or `no-red` for all of a kind, a criterion, a test or a test file;
+/// or a rule, which `@PATH` may follow.
 pub fn accept(
     project: &Project,
     occasion: &Occasion,
@@ -129,6 +131,12 @@ pub fn accept(
         named.as_ref().is_some_and(|named| named.may_be(test)) || RepoPath::parse(typed).as_ref() == Ok(&test.file)
     };
     let mut matters = vec![];
+    for (path, changed) in &survey.changes {
+        let is_named =
+            |it: &&Breach| [it.rule.id.clone(), format!("{}@{path}", it.rule.id)].iter().any(|name| name == typed);
+        let open = changed.breaches.iter().filter(is_named).filter(|it| !it.is_accepted(path, &focus.work.rulings));
+        matters.extend(open.map(|it| it.matter(path)));
+    }
     for it in weakenings(project, survey, None) {
         if (typed == Code::WeakenedTests.name() || fits(&it.test))
             && !focus.work.rulings.iter().any(|ruling| it.is_accepted_by(ruling))

@@ -130,6 +130,7 @@ fn begin<'a>(
         }
     }
     Refusal::unless_empty(problems)?;
+    records.extend(super::findings::first_kb_approval(project, occasion));
     if !records.is_empty() {
         occasion.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
     }

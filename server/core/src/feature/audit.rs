@@ -1,10 +1,10 @@
 //! The audit of a whole feature on its final tree, and the tasks that it drafts for what it finds.
 
 use super::{Audit, Feature, ValidateScope, Verdict};
-use crate::change::Entry;
+use crate::change::{Entry, RecordedChange};
 use crate::config::Config;
 use crate::contract::{Contract, Criterion, Proof};
-use crate::id::{Digest, ObjectId, TaskId};
+use crate::id::{Digest, FeatureId, ObjectId, TaskId};
 use crate::journal::{Check, Finding, Outcome};
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem, Refusal};
@@ -20,11 +20,12 @@ pub struct Facts {
     pub base: Option<ObjectId>,
     /// Against `base`.
     pub survey: Survey,
+    pub changes: Vec<RecordedChange>,
     pub findings: BTreeMap<Check, Finding>,
     /// The records that `base` has already.
     pub old_records: BTreeSet<RepoPath>,
-    /// Files that only other people's commits changed.
-    pub foreign: BTreeSet<RepoPath>,
+    /// Files that other people's commits changed, each with whether nothing else did.
+    pub foreign: BTreeMap<RepoPath, bool>,
 }
 
 pub struct FollowUp {
@@ -39,6 +40,14 @@ pub fn mark_of(path: &RepoPath, entry: &Option<Entry>) -> Digest {
 }
 
 impl Project {
+    /// An id for a draft, which no task has, nor any of those just `drafted`.
+    pub fn free_id(&self, feature: Option<&FeatureId>, title: &str, drafted: &[FollowUp]) -> TaskId {
+        let name = TaskId::from_title(title).map_or("follow-up".into(), |id| id.to_string());
+        let names = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}-{n}") });
+        let mut ids = names.map(|name| feature.map_or_else(|| TaskId::new(&name), |feature| feature.task(&name)));
+        ids.find(|id| !self.exists(id) && drafted.iter().all(|it| it.id != *id)).expect("there is no end of ids")
+    }
+
     /// A done task's proofs, less those whose tests a person let a later task weaken.
     pub fn standing_proofs<'a>(&'a self, receipt: &'a Receipt) -> Vec<(&'a Criterion, &'a Proof)> {
         let closed_at = self.ledger.standing(&receipt.work.task).iter().map(|sealed| sealed.record.at).max();
@@ -133,7 +142,7 @@ impl<'a> Feature<'a> {
 
         let (mut problems, mut findings, mut follow_ups): (_, _, Vec<FollowUp>) = (vec![], vec![], vec![]);
         for (causes, title, contract) in found {
-            let id = self.free_id(&title, &follow_ups);
+            let id = self.project.free_id(Some(self.id), &title, &follow_ups);
             // A run's output may hold secrets, so it stays out of what is committed.
             let summaries: Vec<String> = causes
                 .iter()
@@ -141,7 +150,14 @@ impl<'a> Feature<'a> {
                 .collect();
             let why: String = summaries.iter().map(|it| format!("> {}.\n", markdown(it))).collect();
             findings.extend(summaries);
-            problems.extend(causes.into_iter().map(|problem| problem.hint(format!("Task {id} is drafted for it."))));
+            problems.extend(causes.into_iter().map(|problem| {
+                let other_way = if problem.code == Code::Orphan {
+                    " If it is only your own, have git ignore it, and drop that task."
+                } else {
+                    ""
+                };
+                problem.hint(format!("Task {id} is drafted for it.{other_way}"))
+            }));
             follow_ups.push(FollowUp { id, title, why: format!("The audit found:\n\n{why}"), contract });
         }
         let passed = facts.findings.iter().filter(|(_, it)| it.outcome == Outcome::Passed);
@@ -155,14 +171,6 @@ impl<'a> Feature<'a> {
             adopter: follow_ups.last().filter(|_| has_orphans).map(|it| it.id.clone()),
         };
         Ok((audit, problems, follow_ups))
-    }
-
-    pub fn free_id(self, title: &str, drafted: &[FollowUp]) -> TaskId {
-        let name = TaskId::from_title(title).map_or("follow-up".into(), |id| id.to_string());
-        let ids = (1..).map(|n| self.id.task(&if n == 1 { name.clone() } else { format!("{name}-{n}") }));
-        ids.into_iter()
-            .find(|id| !self.project.exists(id) && drafted.iter().all(|it| it.id != *id))
-            .expect("there is no end of ids")
     }
 
     /// The requirements of the spec that no done task names.
@@ -200,25 +208,32 @@ impl<'a> Feature<'a> {
     }
 
     fn orphans(self, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
-        let mut owned: BTreeSet<RepoPath> = self.chain().into_iter().collect();
+        let (mut excused, mut claims): (BTreeSet<RepoPath>, BTreeMap<&RepoPath, Vec<&RecordedChange>>) =
+            (self.chain().into_iter().collect(), BTreeMap::new());
+        let standing = self.project.ledger.tasks().flat_map(|task| self.project.ledger.standing(task));
         let is_ours = |sealed: &Sealed| sealed.body().task().and_then(TaskId::feature).as_ref() == Some(self.id);
-        for sealed in
-            self.project.ledger.all().filter(|sealed| is_ours(sealed) || !facts.old_records.contains(&sealed.path()))
+        for receipt in
+            standing.filter(|it| is_ours(it) || !facts.old_records.contains(&it.path())).filter_map(Sealed::receipt)
         {
-            let Some(receipt) = sealed.receipt() else { continue };
             let disowned = receipt
                 .work
                 .rulings
                 .iter()
                 .flat_map(|it| if let Matter::Disowned(changes) = &it.matter { &changes[..] } else { &[] });
-            owned.extend(receipt.work.changes.iter().chain(disowned).map(|it| it.path.clone()));
-            owned.extend(receipt.by_products.iter().cloned());
+            excused.extend(disowned.map(|it| &it.path).chain(&receipt.by_products).cloned());
+            receipt.work.changes.iter().for_each(|it| claims.entry(&it.path).or_default().push(it));
         }
         let was_there =
             |path, entry| self.plan().is_some_and(|plan| plan.origin.uncommitted.contains(&mark_of(path, entry)));
+        let actual: BTreeMap<&RepoPath, &RecordedChange> = facts.changes.iter().map(|it| (&it.path, it)).collect();
         let is_owned = |path: &RepoPath| {
-            owned.contains(path)
-                || facts.foreign.contains(path)
+            // What other people's commits did to a task's file can't be told from a later edit.
+            let is_claimed = claims
+                .get(path)
+                .is_some_and(|own| facts.foreign.contains_key(path) || crate::review::adds_up(own, actual[path]));
+            is_claimed
+                || excused.contains(path)
+                || facts.foreign.get(path) == Some(&true)
                 || facts.survey.scope.is_free(path)
                 || (is_lock_file(path) && facts.survey.scope.reach(path) == crate::scope::Reach::Whole)
         };
@@ -233,7 +248,7 @@ impl<'a> Feature<'a> {
                 .at(path, it.first_line())
         };
         let text = format!(
-            "The changes to {} are wanted, or are taken out",
+            "The changes to {} belong in the repository, or are taken out",
             list(orphans.iter().map(|(path, _)| path.name()))
         );
         let contract = Contract {

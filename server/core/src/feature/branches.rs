@@ -6,6 +6,7 @@ use crate::path::{CONFIG, GLOSSARY, RepoPath};
 use crate::problem::{Code, Problem};
 use crate::project::State;
 use crate::record::{Body, Sealed};
+use crate::survey::Survey;
 use crate::text::{markdown, shell_word, squeeze};
 use crate::trace;
 use std::collections::BTreeSet;
@@ -68,7 +69,7 @@ impl Feature<'_> {
             (Some(own), body) => {
                 let is_branch_bound =
                     body.is_standing() && !matches!(body, Body::Drop(_)) && self.strategy() == BranchStrategy::PerTask;
-                Some(own) == task || (tasks.contains(own) && !is_branch_bound)
+                Some(own) == task || (own.feature().as_ref() == Some(self.id) && !is_branch_bound)
             }
             (None, Body::Feature(record)) => record.feature == *self.id,
             (None, _) => true,
@@ -76,7 +77,20 @@ impl Feature<'_> {
         let records = project.ledger.all().filter(is_wanted).map(Sealed::path);
         let own = [self.id.dials_file(), RepoPath::known(CONFIG), RepoPath::known(GLOSSARY)];
         let templates = super::Artefact::ALL.map(|it| self.id.folder().join(it.file_name()));
-        records.chain(own).chain(templates).chain(self.chain()).chain(tasks.iter().map(|task| task.file())).collect()
+        records
+            .chain(own)
+            .chain(templates)
+            .chain(
+                project
+                    .kb
+                    .approved
+                    .keys()
+                    .filter(|path| project.kb.written.get(*path) == project.kb.approved.get(*path))
+                    .cloned(),
+            )
+            .chain(self.chain())
+            .chain(tasks.iter().map(|task| task.file()))
+            .collect()
     }
 
     /// Nothing under `none`, or before the task's first close.
@@ -149,6 +163,25 @@ impl Feature<'_> {
             body: format!("**Objective:** {}\n{}{tasks}", markdown(&self.objective()), verdict.unwrap_or_default()),
             is_draft: self.phase() != Phase::Shipped,
         })
+    }
+
+    /// What is pushed must be what was proven. `survey` is against HEAD.
+    pub fn uncommitted_problems(self, survey: &Survey) -> Vec<Problem> {
+        let Some(plan) = self.plan().filter(|_| self.strategy() != BranchStrategy::None) else { return vec![] };
+        let shared = self.shared_files(None);
+        let edited = survey.changes.iter().filter(|(path, it)| {
+            let was_there = plan.origin.uncommitted.contains(&super::audit::mark_of(path, &it.change.after));
+            it.change.before.is_some() && !was_there && !shared.contains(*path) && !survey.scope.is_free(path)
+        });
+        let problem = |(path, _): (&RepoPath, _)| {
+            Problem::new(Code::Unpublished, format!("{path} has an edit that the branch {} lacks.", self.id.branch()))
+                .at(path, 1)
+                .hint(format!(
+                    "Undo it, or make it in a task: `ambit new \"Title\" --feature {} --changed`.",
+                    shell_word(self.id)
+                ))
+        };
+        edited.map(problem).collect()
     }
 
     pub fn unmerged_problem(self, task: &TaskId, branch: &str) -> Problem {

@@ -85,6 +85,7 @@ impl Feature<'_> {
                 hint,
             ));
         }
+        problems.extend(self.unknown_agents());
         let terms = self.document(Artefact::Intent).section(TERMS.names).map(|it| it.items());
         for (line, item) in terms.into_iter().flatten().filter(|(_, item)| !says_none(item)) {
             let lead =
@@ -134,6 +135,11 @@ impl Feature<'_> {
             ));
         }
         problems.extend(self.unanswered_threats(&tasks));
+        let lines = self.document(Artefact::Spec).prose.lines().zip(1..).filter(|_| self.has_spec());
+        let open = lines.filter(|(line, _)| line.contains("[NEEDS CLARIFICATION:"));
+        problems.extend(open.map(|(_, line)| {
+            lack(&self.path_of(Artefact::Spec), line, "This question is still open.".into(), "Answer it in the spec.")
+        }));
         for requirement in self.uncovered() {
             let (id, path) = (&requirement.id, self.path_of(Artefact::Spec));
             let hint = format!("Add it to a task's `requirements`, or run `{draft} --requirement {id}`.");

@@ -1,6 +1,6 @@
 //! A feature's `config.yml`.
 
-use crate::config::{choice, one_of};
+use crate::config::{choice, number, one_of};
 use crate::id::FeatureId;
 use crate::path::RepoPath;
 use crate::problem::Problem;
@@ -185,10 +185,4 @@ impl DialsFile {
 
 fn names(reader: &mut Reader, field: &Field) -> BTreeSet<String> {
     reader.texts(field).into_iter().map(|(_, name)| name).collect()
-}
-
-fn number(reader: &mut Reader, field: &Field) -> Option<usize> {
-    let typed = reader.text(field)?;
-    let hint = format!("Write a whole number, such as `{}: 20`.", field.key);
-    typed.parse().map_err(|_| reader.invalid(field.line, format!("`{typed}` is not a number."), hint)).ok()
 }

@@ -242,6 +242,9 @@ impl<'a> Feature<'a> {
             Phase::Explore => {
                 format!("Write the intent and its objective, set the dials in config.yml, then run {close}.")
             }
+            Phase::Propose if self.plan_obstacles().is_empty() => {
+                format!("A person looks the plan over, and runs {close} or `ambit reject`.")
+            }
             Phase::Propose => format!(
                 "Write {}its tasks (`ambit new \"Title\" --feature {}`), then a person runs {close}.",
                 if self.proposed().tier == Tier::Small { String::new() } else { files() + "and " },

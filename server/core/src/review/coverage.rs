@@ -54,6 +54,13 @@ impl Claim<'_> {
     }
 }
 
+/// Whether some receipts' changes to a file leave it as it `actual`ly is, in any order.
+pub(crate) fn adds_up(recorded: &[&RecordedChange], actual: &RecordedChange) -> bool {
+    let mut claim = Claim::default();
+    recorded.iter().for_each(|it| claim.add(it, false));
+    claim.explains(actual) || recorded.iter().any(|it| it.change.after == actual.change.after)
+}
+
 fn sum_of(recorded: &RecordedChange) -> Option<u128> {
     u128::from_str_radix(&recorded.lines.as_ref()?.sum, 16).ok()
 }

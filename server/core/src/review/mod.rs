@@ -2,6 +2,8 @@
 
 mod coverage;
 
+pub(crate) use coverage::adds_up;
+
 use crate::change::{Entry, RecordedChange};
 use crate::config::Config;
 use crate::contract::{Contract, Proof, amendments};
@@ -182,6 +184,12 @@ impl<'a> PullRequest<'a> {
         review
             .problems
             .extend(weakenings(self.project, survey, None).iter().filter(|it| !is_accepted(it)).map(weakening_problem));
+        let rulings: Vec<_> = receipts.iter().flat_map(|it| it.work.rulings.iter().cloned()).collect();
+        let breaches = survey
+            .changes
+            .iter()
+            .flat_map(|(path, changed)| crate::kb::breach_problems(path, &changed.breaches, &rulings));
+        review.problems.extend(breaches.filter(Problem::is_error).chain(self.project.kb.edit_problems()));
         for receipt in receipts {
             let task = self.review_task(receipt, findings, &mut review.problems);
             review.tasks.push(task);
@@ -349,6 +357,18 @@ impl<'a> PullRequest<'a> {
                 Body::Reconciliation(it) => {
                     add("reconciliation", format!("{by} kept {subject} for a reworded requirement: {}", it.note))
                 }
+                Body::KbApproval { amendments, .. } if !sealed.record.supersedes.is_empty() => {
+                    add("rules", format!("{by} changed the rules: {}", amendments.join("; ")))
+                }
+                Body::Judgement(it) if it.status > crate::findings::Status::Accepted => add(
+                    "ruling",
+                    format!(
+                        "In {subject}, {by} {} finding {}: {}",
+                        it.status,
+                        it.finding,
+                        it.note.as_deref().unwrap_or("no reason")
+                    ),
+                ),
                 Body::Drop(work) => {
                     add("dropped", format!("{by} dropped {subject}: {}", work.note.as_deref().unwrap_or_default()))
                 }

@@ -92,7 +92,11 @@ impl Scope {
     }
 
     pub fn is_free(&self, path: &RepoPath) -> bool {
-        path.is_ambit_file() || crate::role::is_shared_notes(path) || self.free.matches(path)
+        // Claude Code writes this one itself, when its user answers a prompt.
+        path.is_ambit_file()
+            || path.as_str() == ".claude/settings.local.json"
+            || crate::role::is_shared_notes(path)
+            || self.free.matches(path)
     }
 
     /// `after` with its edits inside the declared symbols undone, and the others kept.

@@ -14,9 +14,10 @@ pub use test_first::{weakening_problem, weakening_problems};
 
 use crate::evidence::CriterionStatus;
 use crate::id::TaskId;
+use crate::kb::breach_problems;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
-use crate::project::{Project, State};
+use crate::project::{Focus, Project, State};
 use crate::scope::Verdict;
 use crate::survey::{Changed, FILES_LISTED, Survey};
 use serde::Serialize;
@@ -81,13 +82,25 @@ pub fn code_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut problems = scope_problems(project, survey);
     if let Some(focus) = project.focus() {
         problems.extend(weakening_problems(project, focus, survey, None));
+        problems.extend(rule_problems(focus, survey));
         problems.extend(test_first::red_hints(
             focus,
             survey,
             survey.changes.iter().map(|(path, changed)| (path, changed.as_ref())),
         ));
     }
+    problems.extend(crate::findings::finding_problems(project, &project.subjects_in_hand(), |it| {
+        survey.finding_lines.get(&it.id).copied()
+    }));
     problems
+}
+
+pub fn rule_problems(focus: Focus, survey: &Survey) -> Vec<Problem> {
+    survey
+        .changes
+        .iter()
+        .flat_map(|(path, changed)| breach_problems(path, &changed.breaches, &focus.work.rulings))
+        .collect()
 }
 
 /// The same for one file, such as an editor's buffer that is not saved yet.
@@ -100,6 +113,7 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
     if let Some(focus) = focus {
         let weakened = weakening_problems(project, focus, survey, Some((path, changed)));
         problems.extend(weakened.into_iter().filter(|problem| problem.path.as_ref() == Some(path)));
+        problems.extend(breach_problems(path, &changed.breaches, &focus.work.rulings));
         problems.extend(test_first::red_hints(focus, survey, [(path, changed)].into_iter()));
     }
     problems

@@ -56,6 +56,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     }
     problems.extend(project.features().into_iter().flat_map(|feature| feature.problems()));
     problems.extend(drift_problems(project));
+    problems.extend(project.kb.problems(project.approved_config().is_some()));
     problems.extend(graph_problems(project));
     problems.extend(project.ledger.problems.iter().cloned());
     problems

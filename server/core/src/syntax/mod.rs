@@ -21,7 +21,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use tree_sitter::{InputEdit, Parser, Point, Tree};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grammar {
     Go,
     JavaScript,
@@ -143,6 +143,10 @@ impl Source {
         let newlines = |range: Range<usize>| self.text[range].matches('\n').count() as u32;
         let first = newlines(0..bytes.start) + 1;
         Lines { first, last: first + newlines(bytes.clone()) }
+    }
+
+    pub(crate) fn tree(&self) -> Option<(Grammar, &Tree)> {
+        self.grammar.zip(self.parsed().map(|(tree, _)| tree))
     }
 
     fn parsed(&self) -> Option<&(Tree, Outline)> {

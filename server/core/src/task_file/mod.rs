@@ -15,7 +15,7 @@ use crate::problem::{Code, Problem};
 use crate::{scope, yaml::Reader};
 use std::collections::BTreeMap;
 
-const KEYS: &[&str] = &["files", "blocked_by", "requirements", "title", "status"];
+const KEYS: &[&str] = &["files", "blocked_by", "requirements", "agent", "title", "status"];
 const DONE_WORDS: &[&str] = &["done", "complete", "completed", "closed", "finished", "implemented", "resolved"];
 
 /// A task as its file now has it, which may not be the contract in force.
@@ -24,6 +24,8 @@ pub struct TaskFile {
     pub title: String,
     /// The free text between the title and the criteria.
     pub description: String,
+    /// The agent of the config that is to implement it.
+    pub agent: Option<String>,
     /// As much as could be read.
     pub contract: Contract,
     pub places: Places,
@@ -78,6 +80,7 @@ impl TaskFile {
                         task.places.mentions.push((line, Mention::Requirement(value.clone())));
                         task.contract.requirements.insert(value);
                     }
+                    "agent" => task.agent = Some(value),
                     "title" => (task.title, task.places.title) = (value, line),
                     _ => task.places.done_claim = DONE_WORDS.contains(&&*value.to_lowercase()).then_some(line),
                 }
@@ -107,6 +110,7 @@ impl TaskFile {
         Self {
             title: id.to_string(),
             description: String::new(),
+            agent: None,
             contract: Contract::default(),
             places,
             problems: vec![],

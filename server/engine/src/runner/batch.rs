@@ -10,7 +10,11 @@ use ambit_core::decide::{self, Batch};
 use ambit_core::journal::{Check, Finding, Outcome};
 use ambit_core::path::RepoPath;
 use ambit_core::survey::Survey;
+use percent_encoding::percent_decode_str;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 pub struct Site<'a> {
     /// With symlinks resolved.
@@ -28,11 +32,7 @@ impl Site<'_> {
     pub fn run(&self, batch: &Batch) -> Result<Vec<Shown>> {
         let (check, ran) = match batch {
             Batch::Tests(runner, tests) => return Ok(self.test(runner.as_ref(), tests, disk::scratch()?.path())?),
-            Batch::Gate(name, gate) => {
-                let present = self.survey.changes.iter().filter(|(_, changed)| changed.change.after.is_some());
-                let files: Vec<&RepoPath> = present.map(|(path, _)| path).collect();
-                (Check::Gate(name.clone()), run_gate(self.root, self.config, gate, &files, self.cancel)?)
-            }
+            Batch::Gate(name, gate) => return Ok(vec![self.gate(name, gate)?]),
             Batch::Run(script) => {
                 let job = Job::new(script, self.root.to_owned(), self.config.timeout_seconds(None));
                 (Check::Run(script.clone()), job.run(self.cancel)?)
@@ -40,6 +40,38 @@ impl Site<'_> {
         };
         let finding = ran.finding();
         Ok(vec![(Some(ran), vec![(check, finding)])])
+    }
+
+    fn gate(&self, name: &str, gate: &Gate) -> Result<Shown> {
+        let present = self.survey.changes.iter().filter(|(_, changed)| changed.change.after.is_some());
+        let files: Vec<&RepoPath> =
+            present.map(|(path, _)| path).filter(|path| self.root.join(disk::os_path(path)).exists()).collect();
+        let (ran, report) = run_gate((self.root, &self.env), self.config, gate, &files, self.cancel)?;
+        let mut finding = ran.finding();
+        if let Some(format) = gate.findings.filter(|_| finding.outcome != Outcome::Error) {
+            let (dir, texts) = (self.root.join(disk::os_path(&gate.dir)), RefCell::new(HashMap::new()));
+            let read = |printed: &str| {
+                let decoded = percent_decode_str(printed.trim_start_matches("file://")).decode_utf8_lossy();
+                let file = [printed, &decoded]
+                    .iter()
+                    .find_map(|name| dir.ancestors().find_map(|dir| dir.join(name).canonicalize().ok()))?;
+                Some((disk::repo_path(file.strip_prefix(self.root).ok()?), Arc::<str>::from(disk::read_text(&file)?)))
+            };
+            let locate =
+                |printed: &str| texts.borrow_mut().entry(printed.to_owned()).or_insert_with(|| read(printed)).clone();
+            finding.concerns = format.read(name, report.as_deref().unwrap_or(&ran.output), &locate);
+            match &finding.concerns {
+                None if finding.outcome == Outcome::Passed => {
+                    finding = Finding::error("it gave no whole report in the format that `findings` names.")
+                }
+                Some(all) if !all.is_empty() && finding.outcome == Outcome::Failed => {
+                    let first = all.iter().take(5).map(|it| format!("\n{}:{}: {}", it.path, it.line, it.message));
+                    finding.message = finding.message.lines().take(1).map(str::to_owned).chain(first).collect();
+                }
+                _ => {}
+            }
+        }
+        Ok((Some(ran), vec![(Check::Gate(name.to_owned()), finding)]))
     }
 
     fn test(
@@ -67,15 +99,24 @@ impl Site<'_> {
     }
 }
 
-/// A gate that could not run is tried once more.
-pub fn run_gate(root: &Path, config: &Config, gate: &Gate, changed: &[&RepoPath], cancel: &Cancel) -> Result<Ran> {
+/// A gate that could not run is tried once more. Also returns what it wrote to `$AMBIT_REPORT`.
+pub fn run_gate(
+    (root, env): (&Path, &Variables),
+    config: &Config,
+    gate: &Gate,
+    changed: &[&RepoPath],
+    cancel: &Cancel,
+) -> Result<(Ran, Option<String>)> {
     let scratch = disk::scratch()?;
     let listed: String =
         changed.iter().filter_map(|path| path.below(gate.dir.as_str())).flat_map(|path| [path, "\n"]).collect();
     let file = scratch.path().join("files");
     std::fs::write(&file, listed).doing("write", &file)?;
     let mut job = Job::new(&gate.run, root.join(disk::os_path(&gate.dir)), config.timeout_seconds(gate.timeout));
-    job.env.push(("AMBIT_FILES", Some(file.into())));
+    let report = scratch.path().join("report");
+    job.env =
+        [env.clone(), vec![("AMBIT_FILES", Some(file.into())), ("AMBIT_REPORT", Some(report.clone().into()))]].concat();
     let ran = job.run(cancel)?;
-    Ok(if ran.finding().outcome == Outcome::Error { job.run(cancel)? } else { ran })
+    let ran = if ran.finding().outcome == Outcome::Error { job.run(cancel)? } else { ran };
+    Ok((ran, report.exists().then(|| super::read_report(&report))))
 }

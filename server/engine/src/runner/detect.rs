@@ -8,6 +8,7 @@ use ambit_core::config::{Gate, Runner, RunnerKind, Suggestion};
 use ambit_core::litter;
 use ambit_core::path::RepoPath;
 use ambit_core::role::Role;
+use ambit_core::syntax::Grammar;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -22,11 +23,20 @@ struct Finder<'a> {
     gates: Vec<Suggestion>,
 }
 
-pub fn detect(repo: &Repo) -> Result<(Vec<Runner>, Vec<Suggestion>)> {
+/// The grammars of the project's own files.
+pub fn grammars(repo: &Repo) -> Result<Vec<Grammar>> {
+    let all: BTreeSet<Grammar> = own_files(repo)?.iter().filter_map(Grammar::of).collect();
+    Ok(all.into_iter().collect())
+}
+
+fn own_files(repo: &Repo) -> Result<BTreeSet<RepoPath>> {
     let listing = repo.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes()?;
     let is_foreign = |part: &str| NOT_THE_PROJECT.contains(&part) || litter::is_tool_folder(part);
-    let files = records(&listing).map(RepoPath::from_bytes).filter(|path| !path.as_str().split('/').any(is_foreign));
-    let mut finder = Finder { repo, files: files.collect(), runners: BTreeSet::new(), gates: vec![] };
+    Ok(records(&listing).map(RepoPath::from_bytes).filter(|path| !path.as_str().split('/').any(is_foreign)).collect())
+}
+
+pub fn detect(repo: &Repo) -> Result<(Vec<Runner>, Vec<Suggestion>)> {
+    let mut finder = Finder { repo, files: own_files(repo)?, runners: BTreeSet::new(), gates: vec![] };
     finder.rust();
     finder.scripts();
     finder.go();
@@ -158,7 +168,7 @@ impl Finder<'_> {
         let languages = languages.iter().map(|language| (*language).to_owned()).collect();
         self.gates.push(Suggestion {
             name,
-            gate: Gate { run: run.into(), dir: dir.clone(), languages, timeout: None },
+            gate: Gate { run: run.into(), dir: dir.clone(), languages, ..Gate::default() },
             trial: None,
         });
     }

@@ -9,6 +9,7 @@ use crate::git::{Settings, records};
 use crate::process::{Cancel, Job, Ran};
 use crate::repo::Repo;
 use ambit_core::feature::branches::Shipment;
+use ambit_core::id::ObjectId;
 use ambit_core::journal::Outcome;
 use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem};
@@ -94,10 +95,16 @@ impl<'a> Shipper<'a> {
         Ok(())
     }
 
-    /// Puts files on disk as `commit` has them.
-    pub fn bring(&mut self, commit: &str, paths: &[&str]) -> Result<()> {
-        let words = ["--literal-pathspecs", "restore", "--worktree", "--source", commit, "--"];
-        self.run("bring the plan along", "git", &[&words, paths].concat()).map(drop)
+    /// Commits files on this branch as `commit` has them.
+    pub fn bring(&mut self, commit: &ObjectId, files: BTreeSet<RepoPath>, message: &str) -> Result<()> {
+        let words = ["--literal-pathspecs", "restore", "--worktree", "--source", commit.as_str(), "--"];
+        self.run(
+            "bring the plan along",
+            "git",
+            &words.into_iter().chain(files.iter().map(RepoPath::as_str)).collect::<Vec<_>>(),
+        )?;
+        let branch = self.repo.head()?.branch.unwrap_or_default();
+        self.commit(&Shipment { branch, message: message.to_owned(), files, pull_request: None, owns_base: false })
     }
 
     pub fn ship(&mut self, shipment: &Shipment) -> Result<()> {

@@ -1,4 +1,4 @@
-//! With a branch for each task, a task's records are on its own branch until that is merged. They
+//! Under a branch strategy, a task's records are on its own branch until that is merged or pulled. They
 //! are read from there, so that every branch and every linked work tree sees the same states.
 
 use crate::error::Result;
@@ -24,7 +24,7 @@ pub struct BranchRecords {
 impl BranchRecords {
     pub fn lend(&mut self, repo: &Repo, project: &mut Project) -> Result<()> {
         let mut tips = vec![];
-        for feature in project.features().into_iter().filter(|it| it.strategy() == BranchStrategy::PerTask) {
+        for feature in project.features().into_iter().filter(|it| it.strategy() != BranchStrategy::None) {
             let own = repo.branches_like(&[feature.id.branch(), feature.id.task_branches()])?;
             tips.extend(own.into_iter().map(|(name, tip)| (feature.id.clone(), name, tip)));
         }

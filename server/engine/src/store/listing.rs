@@ -19,7 +19,7 @@ pub fn remembered_list(repo: &Repo, load: impl FnOnce() -> Result<Project>) -> R
     }
     let project = load()?;
     let tasks = project.listing();
-    let reads_branches = project.features().iter().any(|it| it.strategy() == BranchStrategy::PerTask);
+    let reads_branches = project.features().iter().any(|it| it.strategy() != BranchStrategy::None);
     if let Some(json) = key.filter(|_| !reads_branches).and_then(|key| serde_json::to_vec(&(key, &tasks)).ok()) {
         // A copy that can't be written, or is written in part, is only worked out again.
         let _ = fs::create_dir_all(repo.state_dir()).and_then(|()| fs::write(file, json));

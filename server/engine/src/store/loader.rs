@@ -10,8 +10,9 @@ use ambit_core::document::Document;
 use ambit_core::feature::DialsFile;
 use ambit_core::id::{FeatureId, TaskId};
 use ambit_core::journal::Journal;
+use ambit_core::kb::{self, Kb};
 use ambit_core::ledger::Ledger;
-use ambit_core::path::{CONFIG, FEATURES_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
+use ambit_core::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath, TASKS_DIR};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
 use ambit_core::record::{Sealed, Unreadable};
@@ -31,6 +32,7 @@ pub struct Loader {
     tasks: Parsed<Arc<TaskFile>>,
     documents: Parsed<Arc<Document>>,
     branches: BranchRecords,
+    kb: Arc<Kb>,
     records: Parsed<std::result::Result<Sealed, Unreadable>>,
 }
 
@@ -98,7 +100,11 @@ impl Loader {
             self.tasks.0.iter().filter_map(|(path, (_, file))| Some((TaskId::of_file(path)?, file.clone())));
         let dials_files =
             features(repo).filter_map(|id| Some((read_dials(repo, &id)?, id))).map(|(file, id)| (id, file));
+        let locked = journal.kb_approvals.iter().filter(|_| journal.focus.is_some());
+        let approvals = ledger.kb.iter().chain(locked).filter(|sealed| sealed.body().is_approval()).collect();
+        self.kb = Kb::new(read_guidance(repo), approvals, &self.kb);
         let mut project = Project {
+            kb: self.kb.clone(),
             config_file: Arc::new(read_config(repo)),
             task_files: Arc::new(task_files.collect()),
             dials_files: Arc::new(dials_files.collect()),
@@ -158,6 +164,12 @@ fn read_dials(repo: &Repo, feature: &FeatureId) -> Option<DialsFile> {
         read_written(repo, &path)
             .map_or_else(|problem| DialsFile::unreadable(*problem), |text| DialsFile::parse(feature, &text)),
     )
+}
+
+fn read_guidance(repo: &Repo) -> kb::Texts {
+    let topics = files_in(repo, &RepoPath::known(KB_DIR)).into_iter().chain([RepoPath::known(PROMPTS_DIR)]);
+    let paths = topics.flat_map(|folder| files_in(repo, &folder)).filter(kb::is_guidance);
+    paths.map(|path| (path.clone(), kb::normalise(&read_written(repo, &path).unwrap_or_default()))).collect()
 }
 
 fn read_document(repo: &Repo, path: &RepoPath) -> Document {

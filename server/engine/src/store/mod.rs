@@ -53,6 +53,11 @@ impl Transaction {
             }
         }
         events.extend(approved.iter().chain(&records).filter_map(|sealed| self.approved_text(sealed)));
+        let (kb, journal) = (&self.project.kb, &self.project.journal);
+        if !approved.is_empty() && !kb.live.iter().eq(journal.kb_approvals.iter().map(|it| &it.id)) {
+            let in_force = self.project.ledger.kb.iter().filter(|it| kb.live.contains(&it.id));
+            events.insert(0, Event::RulesLocked(in_force.cloned().collect()));
+        }
         if !events.is_empty() {
             journal::append(&self.repo, events)?;
         }

@@ -9,11 +9,12 @@ use ambit_core::change::{Change, ChangedLines, Entry, RecordedChange, own_digest
 use ambit_core::config::Config;
 use ambit_core::contract::{Contract, Proof, TestRef};
 use ambit_core::decide::Moved;
+use ambit_core::kb::Kb;
 use ambit_core::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::scope::{Reach, Scope, Sides, Verdict};
 use ambit_core::survey::{Changed, FILES_LISTED, Survey};
-use ambit_core::syntax::{Source, TestLookup};
+use ambit_core::syntax::{Grammar, Source, TestLookup};
 use ambit_core::text;
 use ambit_core::weakening::Effect;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -24,6 +25,7 @@ use std::sync::Arc;
 pub struct Memory {
     terms: Option<(BTreeSet<String>, Config)>,
     scope: Scope,
+    kb: Arc<Kb>,
     verdicts: HashMap<RepoPath, Arc<Changed>>,
     lines: HashMap<RepoPath, (Change, Option<ChangedLines>)>,
     tests: HashMap<TestRef, (Entry, TestLookup)>,
@@ -47,6 +49,9 @@ impl WorkTree {
             (self.judged.scope, self.judged.verdicts) = (Scope::new(&terms.0, &terms.1), HashMap::new());
             self.judged.terms = Some(terms);
         }
+        if !Arc::ptr_eq(&self.judged.kb, &project.kb) {
+            (self.judged.kb, self.judged.verdicts) = (project.kb.clone(), HashMap::new());
+        }
         let mut survey = Survey { suspension: self.base.suspension.clone(), ..Survey::default() };
         if survey.suspension.is_some() {
             return Ok(survey);
@@ -68,6 +73,10 @@ impl WorkTree {
             survey.own_digest = Some(own_digest(&self.recorded(changes.iter())));
         }
         survey.changes = self.judge(&survey.scope, changes)?;
+        for it in project.subjects_in_hand().iter().flat_map(|subject| project.open_findings(subject)) {
+            let text = disk::read_text(&self.repo.file(&it.concern.path)).unwrap_or_default();
+            survey.finding_lines.insert(it.concern.id.clone(), it.concern.place_in(&text));
+        }
         for test in contract.into_iter().flat_map(Contract::tests) {
             survey.tests.insert(test.clone(), self.find_test(test)?);
         }
@@ -144,7 +153,9 @@ impl WorkTree {
             // Only the files that are listed need their lines.
             let needs_text = matches!(reach, Reach::Symbols(_))
                 || listed[usize::from(is_open)] < FILES_LISTED
-                || (is_open && Effect::needs_text(&path));
+                || (is_open
+                    && (Effect::needs_text(&path)
+                        || (Grammar::of(&path).is_some() && !self.judged.kb.rules.is_empty())));
             let is_current = |known: &Arc<Changed>| {
                 known.change == change
                     && (matches!(reach, Reach::Symbols(_)) || is_open == (known.verdict == Verdict::Inside))
@@ -165,7 +176,7 @@ impl WorkTree {
                         is_binary,
                         is_hidden,
                         drops_earlier_work,
-                        ..Changed::of(scope, &path, change, sides.as_ref())
+                        ..Changed::of(scope, &self.judged.kb, &path, change, sides.as_ref())
                     })
                 }
             };
@@ -191,6 +202,15 @@ impl WorkTree {
             None => String::new(),
         };
         Some((before, after))
+    }
+
+    /// Every change as a unified diff, less those that are not text.
+    pub fn diff(&mut self, survey: &Survey) -> String {
+        let own = survey.changes.iter().filter(|(path, _)| !path.is_ambit_file());
+        own.filter_map(|(path, it)| {
+            self.texts(path, &it.change).map(|(before, after)| ambit_core::diff::unified(path, &before, &after))
+        })
+        .collect()
     }
 
     fn is_binary(&self, path: &RepoPath) -> bool {

@@ -17,7 +17,10 @@ impl Session<'_> {
 
     pub fn request(&self, typed: &[String], note: &str) -> Result<Outcome> {
         let patterns = self.patterns(typed)?;
-        self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))
+        let asked = self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))?;
+        let judged = self.judge_requests()?;
+        let is_open = self.project()?.focus().is_some_and(|focus| focus.open_requests().next().is_some());
+        Ok(if is_open || judged.message.is_empty() { asked.then(judged) } else { judged })
     }
 
     /// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
@@ -64,19 +67,22 @@ impl Session<'_> {
         let patterns = self.patterns(typed)?;
         self.transact(|project, occasion| {
             let decision = decide::allow(project, occasion, &patterns)?;
-            let task = project.require_focus(None)?.id;
-            let file = self.repo.file(&task.file());
-            let saved = disk::read(&file, MAX_WRITTEN_BYTES).unwrap_or_default();
-            let edited =
-                patterns.iter().try_fold(text::decode(&saved), |text, pattern| with_file_added(task, &text, pattern));
-            let hint = format!("Mend the file, or add the path by hand and run `ambit approve {task}`.");
-            let edited = edited.ok_or_else(|| {
-                Refusal::request(format!("Ambit can't add to `files` in {} as it is now written.", task.file()), hint)
-            })?;
             if !decision.events.is_empty() {
-                disk::write(&file, text::with_line_ends_of(&saved, edited).as_bytes())?;
+                self.write_files(project.require_focus(None)?.id, &patterns)?;
             }
             Ok(decision)
         })
+    }
+
+    pub(super) fn write_files(&self, task: &TaskId, patterns: &[String]) -> Result<()> {
+        let file = self.repo.file(&task.file());
+        let saved = disk::read(&file, MAX_WRITTEN_BYTES).unwrap_or_default();
+        let edited =
+            patterns.iter().try_fold(text::decode(&saved), |text, pattern| with_file_added(task, &text, pattern));
+        let hint = format!("Mend the file, or add the path by hand and run `ambit approve {task}`.");
+        let edited = edited.ok_or_else(|| {
+            Refusal::request(format!("Ambit can't add to `files` in {} as it is now written.", task.file()), hint)
+        })?;
+        disk::write(&file, text::with_line_ends_of(&saved, edited).as_bytes())
     }
 }

@@ -4,7 +4,9 @@ use super::Session;
 use crate::error::Result;
 use crate::{runner, store};
 use ambit_core::agent::{Moment, Runtime};
+use ambit_core::assist::Files;
 use ambit_core::journal::Outcome;
+use ambit_core::path::RepoPath;
 use ambit_core::text::{list, squeeze};
 use serde::Serialize;
 
@@ -69,7 +71,14 @@ impl Session<'_> {
         for runtime in &installed {
             let has_fired = |name: &&str| store::has_called(&self.repo, &format!("{}.{name}", runtime.name()));
             let (fired, silent): (Vec<&str>, Vec<&str>) = Moment::<()>::NAMES.into_iter().partition(has_fired);
+            let files = [runtime.hook_file(), RepoPath::known(".claude/settings.local.json")]
+                .into_iter()
+                .filter(|it| runtime.is_set_by(it));
+            let switch = list(files.filter_map(|path| {
+                Some(format!("`{}` in {path}", Runtime::switched_off_by(&self.repo.text(&path)?)?))
+            }));
             let (ok, message) = match (list(fired), list(silent)) {
+                _ if !switch.is_empty() => (Some(false), format!("they are turned off by {switch}")),
                 _ if !runner::is_on_path("ambit") => (Some(false), "`ambit` is not on PATH, so they do nothing".into()),
                 (fired, _) if fired.is_empty() => {
                     (Some(false), format!("none has ever fired. {}", runtime.trust_step()))

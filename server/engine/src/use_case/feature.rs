@@ -12,6 +12,7 @@ use ambit_core::feature::audit::{Facts, mark_of};
 use ambit_core::feature::{Artefact, BranchStrategy, Dials, Feature, Origin, Phase, Tier, Track};
 use ambit_core::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::journal::{Check, Event};
+use ambit_core::panel::Duty;
 use ambit_core::path::{LEDGER_DIR, RepoPath};
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
@@ -19,7 +20,7 @@ use ambit_core::record::Receipt;
 use ambit_core::task_file::render_described;
 use ambit_core::text::list;
 use serde::Deserialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A dial that is left out is proposed.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -86,7 +87,7 @@ impl Session<'_> {
         Ok(written)
     }
 
-    fn write_new(&self, path: &RepoPath, text: &str) -> Result<bool> {
+    pub(super) fn write_new(&self, path: &RepoPath, text: &str) -> Result<bool> {
         let (file, is_new) = (self.repo.file(path), self.repo.file(path).symlink_metadata().is_err());
         if is_new { disk::write(&file, text.as_bytes()).map(|()| true) } else { Ok(false) }
     }
@@ -126,13 +127,18 @@ impl Session<'_> {
     fn close_phase(&self, target: &TaskId, note: Option<&str>) -> Result<Outcome> {
         let (_turn, project) = (self.turn_to_run()?, self.project()?);
         let feature = project.require_feature(Some(target))?;
-        let facts = match decide::inquiry(
-            feature,
-            &WorkTree::scan_against(&self.repo, &project, None)?.survey_under(&project, None, None)?.fingerprint,
-        ) {
+        let survey = WorkTree::scan_against(&self.repo, &project, None)?.survey_under(&project, None, None)?;
+        Refusal::unless_empty(feature.uncommitted_problems(&survey))?;
+        let facts = match decide::inquiry(feature, &survey.fingerprint) {
             Inquiry::Nothing => None,
             asked => Some(self.gather(feature, asked)?),
         };
+        let is_audit = decide::inquiry(feature, &survey.fingerprint) == Inquiry::Audit;
+        let reviewer =
+            if is_audit { Some(Duty::Auditor) } else { (feature.phase() == Phase::Propose).then_some(Duty::Adversary) };
+        if let Some(duty) = reviewer {
+            self.review_feature(self.project()?.require_feature(Some(target))?, duty)?;
+        }
         self.step(|project, occasion| {
             let feature = project.require_feature(Some(target))?;
             let mut tree = WorkTree::scan_against(&self.repo, project, None)?;
@@ -162,7 +168,7 @@ impl Session<'_> {
     }
 
     /// The drafts are written before the record, so that no record names a task that is not there.
-    fn step(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Closing>) -> Result<Outcome> {
+    pub(super) fn step(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Closing>) -> Result<Outcome> {
         let (mut problems, mut file) = (vec![], None);
         let outcome = self.transact(|project, occasion| {
             let closing = decide(project, occasion)?;
@@ -194,7 +200,7 @@ impl Session<'_> {
 
     fn gather(&self, feature: Feature, asked: Inquiry) -> Result<Facts> {
         let (project, (base, foreign)) = (feature.project, self.feature_base(feature)?);
-        let receipts = if asked == Inquiry::Audit { feature.receipts() } else { vec![] };
+        let receipts = if asked == Inquiry::Gates { vec![] } else { feature.receipts() };
         let mut facts = self.prove_again(project, &receipts, Some((feature, base.as_ref())))?;
         let mut tree = WorkTree::open(&self.repo, project, None)?;
         facts.old_records =
@@ -226,12 +232,13 @@ impl Session<'_> {
         checks.extend(whole.into_iter().flat_map(|(feature, _)| feature.whole_gates(&config, &survey)));
         let (findings, by_products) = self.rerun(project, &config, &survey, checks)?;
         Transaction::begin(&self.repo)?.commit(vec![Event::Littered(by_products)])?;
-        Ok(Facts { base: None, survey, findings, old_records: BTreeSet::new(), foreign: BTreeSet::new() })
+        let changes = tree.recorded(survey.changes.iter().map(|(path, it)| (path, &it.change)));
+        Ok(Facts { base: None, survey, changes, findings, old_records: BTreeSet::new(), foreign: BTreeMap::new() })
     }
 
-    /// Where a feature's changes are measured from, and the files that only other people changed.
+    /// Where a feature's changes are measured from, and the files that other people changed.
     /// On a branch of its own, that is where it last met the trunk, and all since is the feature's.
-    fn feature_base(&self, feature: Feature) -> Result<(Option<ObjectId>, BTreeSet<RepoPath>)> {
+    pub(super) fn feature_base(&self, feature: Feature) -> Result<(Option<ObjectId>, BTreeMap<RepoPath, bool>)> {
         let (Some(plan), head) = (feature.plan(), self.repo.head()?) else { return Ok(Default::default()) };
         let Some((start, tip)) = plan.origin.commit.clone().zip(head.commit) else { return Ok(Default::default()) };
         let trunks: Vec<ObjectId> = self
@@ -251,7 +258,7 @@ impl Session<'_> {
             .next()
             .unwrap_or(tip);
         if has_own_branch {
-            return Ok((Some(base), BTreeSet::new()));
+            return Ok((Some(base), BTreeMap::new()));
         }
         let ledger = &feature.project.ledger;
         let records = feature
@@ -264,7 +271,12 @@ impl Session<'_> {
             .survey_under(feature.project, None, None)?
             .changes;
         let authors = self.repo.authors_since(&base)?.into_iter();
-        let foreign = authors.filter(|(path, authors)| authors.is_disjoint(&team) && !edited.contains_key(path));
-        Ok((Some(base), foreign.map(|(path, _)| path).collect()))
+        let foreign = authors.filter(|(_, authors)| !authors.is_subset(&team));
+        Ok((
+            Some(base),
+            foreign
+                .map(|(path, authors)| (path.clone(), authors.is_disjoint(&team) && !edited.contains_key(&path)))
+                .collect(),
+        ))
     }
 }

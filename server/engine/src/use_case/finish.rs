@@ -4,9 +4,11 @@ use super::{Outcome, Session};
 use crate::error::{Error, Result};
 use crate::tree::WorkTree;
 use ambit_core::decide;
+use ambit_core::findings::finding_problems;
 use ambit_core::id::TaskId;
 use ambit_core::journal::{Check, Event};
 use ambit_core::problem::{Code, Refusal};
+use ambit_core::project::State;
 use ambit_core::status::FocusStatus;
 use std::sync::Arc;
 
@@ -51,23 +53,30 @@ impl Session<'_> {
         let is_final =
             decide::is_final_close(&trials.project, &self.occasion(&trials.project)?, trials.focus()?, &trials.survey)?;
         let checks = decide::checks_to_close(&trials.project, trials.focus()?, &trials.survey)?;
-        let mut voided = trials.run(checks)?;
-        voided.extend(trials.replay(|_| true)?);
-        let closed = self.transact(|project, occasion| {
-            let focus = project.require_focus(Some(&task))?;
-            let mut tree = WorkTree::scan(&self.repo, project)?;
-            let survey = tree.survey(project)?;
-            Refusal::unless_empty(decide::close_problems(project, focus, &survey))?;
-            Ok(decide::close(project, occasion, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
+        let mut said = Outcome { problems: trials.run(checks)?, ..Outcome::default() }.then(trials.mend()?);
+        said.problems.extend(trials.replay(|_| true)?);
+        let reviewed = if is_final { trials.review(false) } else { Ok(()) };
+        let closed = reviewed.and_then(|()| {
+            self.transact(|project, occasion| {
+                let focus = project.require_focus(Some(&task))?;
+                let mut tree = WorkTree::scan(&self.repo, project)?;
+                let survey = tree.survey(project)?;
+                let mut problems = decide::close_problems(project, focus, &survey);
+                problems
+                    .extend(finding_problems(project, std::slice::from_ref(&task), |it| is_final.then_some(it.line)));
+                Refusal::unless_empty(problems)?;
+                Ok(decide::close(project, occasion, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
+            })
         });
         match closed {
             Ok(outcome) => {
                 is_final.then(|| self.repo.pin(&task, None)).transpose()?;
-                self.then_ship(task.feature(), Some(&task), outcome)
+                self.then_ship(task.feature(), Some(&task), Outcome::said(said.message).then(outcome))
             }
             Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
-                voided.extend(problems);
-                Ok(Outcome { message: format!("Task {task} is not closed."), problems: voided, file: None })
+                let state =
+                    if self.project()?.state(&task) == State::Review { "is in review, and not" } else { "is not" };
+                Ok(said.then(Outcome { message: format!("Task {task} {state} closed."), problems, file: None }))
             }
             Err(other) => Err(other),
         }

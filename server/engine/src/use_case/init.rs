@@ -3,14 +3,11 @@
 use super::{Outcome, Session};
 use crate::error::{Doing, Result};
 use crate::store::Transaction;
-use crate::tree::WorkTree;
 use crate::{disk, runner};
-use ambit_core::change::Mode;
 use ambit_core::config::{Approvals, Config, Gate, Suggestion, template};
 use ambit_core::journal::{self, Event, Finding};
-use ambit_core::path::{AMBIT_DIR, CONFIG, RepoPath};
+use ambit_core::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
 use ambit_core::problem::Refusal;
-use ambit_core::scope::is_lock_file;
 use ambit_core::text::list;
 
 impl Session<'_> {
@@ -32,6 +29,7 @@ impl Session<'_> {
         }
         let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
         disk::write(&self.repo.file(&path), template(approvals, &runners, &gates).as_bytes())?;
+        let rules = self.write_starters()?;
         transaction.commit(occasion.by.is_person().then_some(Event::Initialised(approvals)).into_iter().collect())?;
         let names = runners.iter().map(|it| {
             if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
@@ -43,7 +41,10 @@ impl Session<'_> {
             found => format!("Tests run with {found}"),
         };
         Ok((
-            said(format!("Wrote {CONFIG}. {found}.")),
+            said(format!(
+                "Wrote {CONFIG}{}. {found}.",
+                if rules > 0 { format!(", and {rules} starter rules in {KB_DIR}") } else { String::new() }
+            )),
             gates.into_iter().map(|it| format!("`{}`", it.gate.run)).collect(),
         ))
     }
@@ -92,29 +93,13 @@ impl Session<'_> {
 
     /// Nobody chose this command, so what it rewrites is put back.
     fn try_gate(&self, gate: &Gate) -> Result<Finding> {
-        let project = self.project()?;
-        let mut before = WorkTree::scan_against(&self.repo, &project, None)?;
-        let uncommitted =
-            before.back_up(&before.small_uncommitted_files().map(|path| (path, None)).collect::<Vec<_>>())?;
-        let ran = runner::run_gate(self.repo.root(), &Config::default(), gate, &[], &self.cancel);
-        let mut contents = vec![];
-        let mut after = WorkTree::scan_against(&self.repo, &project, None)?;
-        for path in after.moved_since(&mut before)?.into_keys() {
-            let kept = uncommitted.iter().find(|it| it.path == path).and_then(|it| it.change.before.clone());
-            if let Some(entry) = kept
-                .clone()
-                .or(before.on_disk(&path)?)
-                .filter(|entry| entry.mode != Mode::Submodule && !is_lock_file(&path))
-            {
-                contents.extend(after.contents(vec![(path, Some(entry))], kept.is_some())?);
-            }
+        let (ran, put_back) = self.run_guarded(gate, &Config::default(), &[])?;
+        if put_back.is_empty() {
+            return Ok(ran.finding());
         }
-        if contents.is_empty() {
-            return Ok(ran?.finding());
-        }
-        Transaction::begin(&self.repo)?.commit(vec![Event::Reverted(after.back_up(&contents)?)])?;
-        after.overwrite(&contents)?;
-        let files = list(contents.iter().map(|(path, _)| path));
-        Ok(Finding::error(format!("it rewrote {files}. That was put back; `ambit revert --undo` has its version.")))
+        Ok(Finding::error(format!(
+            "it rewrote {}. That was put back; `ambit revert --undo` has its version.",
+            list(put_back)
+        )))
     }
 }

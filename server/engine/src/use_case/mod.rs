@@ -1,6 +1,7 @@
 //! One function for each thing that a user can ask for. Every adapter calls these, and only these.
 
 mod approve;
+mod cascade;
 mod check;
 mod doctor;
 mod draft;
@@ -8,13 +9,18 @@ mod feature;
 mod finish;
 mod hook;
 mod init;
+mod kb;
+mod mend;
+mod panel;
 mod publish;
 mod reconcile;
 mod replay;
 mod report;
 mod rerun;
 mod revert;
+mod review;
 mod rulings;
+mod run;
 mod setup;
 mod start;
 mod trials;
@@ -23,6 +29,7 @@ pub use doctor::Diagnosis;
 pub use draft::NewTask;
 pub use feature::FeatureSettings;
 pub use hook::{Call, hook};
+pub use kb::Answer;
 
 use crate::error::Result;
 use crate::git::Settings;

@@ -148,14 +148,17 @@ impl Session<'_> {
         };
         let (mut objects, shared) = (self.objects()?, feature.shared_files(None));
         let edited: BTreeSet<_> = shipper.changed()?.into_iter().map(|(path, _)| path).collect();
-        let mut newer = objects.diff(Some(&fork), Some(left))?;
-        newer.retain(|path, change| {
-            shared.contains(path)
-                && !edited.contains(path)
-                && objects.entry(Some(&head), path).is_ok_and(|own| own == change.before)
+        let mut newer = shared;
+        newer.retain(|path| {
+            let [then, theirs, own] =
+                [&fork, left, &head].map(|commit| objects.entry(Some(commit), path).ok().flatten());
+            theirs.is_some() && theirs != then && own == then && !edited.contains(path)
         });
-        let paths: Vec<&str> = newer.keys().map(|path| path.as_str()).collect();
-        if paths.is_empty() { Ok(()) } else { shipper.bring(left.as_str(), &paths) }
+        if newer.is_empty() {
+            Ok(())
+        } else {
+            shipper.bring(left, newer, &format!("Bring the plan of feature {} up to date", feature.id))
+        }
     }
 
     fn objects(&self) -> Result<Objects> {

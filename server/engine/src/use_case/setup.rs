@@ -49,6 +49,10 @@ impl Session<'_> {
                 disk::write(&file, text::with_line_ends_of(saved, edited.clone()).as_bytes())?;
             }
         }
+        let words: Vec<String> = files.keys().map(text::shell_word).collect();
+        let strays = project.focus().filter(|_| !words.is_empty()).map(|focus| {
+            format!("These are no part of task {}. `ambit disown {}` says so.", focus.id, words.join(" "))
+        });
         Ok(Outcome::said(match (list(files.keys()), is_wanted) {
             (none, true) if none.is_empty() => format!("Ambit is set up for {name} already."),
             (none, false) if none.is_empty() => format!("Ambit is not set up for {name}."),
@@ -57,7 +61,8 @@ impl Session<'_> {
                 runtime.trust_step()
             ),
             (files, false) => format!("Took Ambit out of {files}."),
-        }))
+        })
+        .then(Outcome::said(strays.unwrap_or_default())))
     }
 
     pub(super) fn has_hooks(&self, runtime: Runtime) -> bool {

@@ -134,7 +134,8 @@ impl Trials<'_> {
         let mut trials = vec![];
         for (ran, findings) in shown.into_iter().filter(|(_, findings)| !findings.is_empty()) {
             let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
-            for (check, finding) in findings {
+            for (check, mut finding) in findings {
+                finding.concerns.iter_mut().for_each(|all| all.retain(|it| self.survey.has_written(&it.path, it.line)));
                 let test = check.test();
                 let source = test.and_then(|test| Some(self.survey.tests[test].found()?.source.clone()));
                 let setting = test.and_then(|test| self.survey.untouched_setting(test));

@@ -1,0 +1,136 @@
+//! Rounds of review, a person's rulings on findings, and the rules that come of them.
+
+use super::{Decision, Occasion, given};
+use crate::findings::{Judgement, Round, Standing, Status};
+use crate::journal::Event;
+use crate::kb::learn::{Case, Proposal, proposals, settling};
+use crate::kb::{self, Rule, Texts};
+use crate::path::RepoPath;
+use crate::problem::Refusal;
+use crate::project::Project;
+use crate::record::{Body, Sealed};
+use crate::text::{did_you_mean, list};
+use std::collections::BTreeSet;
+
+/// A rule's file, which is written with the decision.
+pub type NewRule = (RepoPath, String);
+
+pub fn record_round(project: &Project, occasion: &Occasion, round: Round) -> Event {
+    let earlier = project.rounds(&round.task).into_iter().map(|(sealed, _)| sealed.id.clone()).collect();
+    Event::Recorded(occasion.seal(earlier, Body::Review(Box::new(round))))
+}
+
+/// `rule` names a rule to make of a rejection.
+pub fn rule_on(
+    project: &Project,
+    occasion: &Occasion,
+    (ids, status): (&BTreeSet<String>, Status),
+    note: Option<&str>,
+    rule: Option<&str>,
+) -> Result<(Decision, Option<NewRule>), Refusal> {
+    let all = project.all_findings();
+    let chosen: Vec<&Standing> = all.iter().filter(|it| ids.contains(&it.concern.id)).collect();
+    occasion.needs_person("rule on a finding", "review")?;
+    let note =
+        if status == Status::Rejected { Some(super::reason_to_reject(occasion, "", note)?) } else { given(note) };
+    let judgement = |it: &&Standing| {
+        let earlier =
+            project.judgements(it.task, &it.concern.id).into_iter().map(|(sealed, _)| sealed.id.clone()).collect();
+        let judgement = Judgement { task: it.task.clone(), finding: it.concern.id.clone(), status, note: note.clone() };
+        Event::Recorded(occasion.seal(earlier, Body::Judgement(judgement)))
+    };
+    let mut decision = Decision {
+        events: chosen.iter().map(judgement).collect(),
+        message: format!("Ruled {status}: {}.", list(chosen.iter().map(|it| &it.concern.id))),
+    };
+    let Some(name) = rule else { return Ok((decision, None)) };
+    if status != Status::Rejected || chosen.iter().any(|it| it.concern.is_security) {
+        return Err(Refusal::request(
+            "Only a rejection becomes a rule, and never that of a security finding.",
+            "Leave out `--rule`.",
+        ));
+    }
+    let cases: Vec<Case> = chosen
+        .iter()
+        .map(|it| Case { subject: it.task, concern: it.concern, status, note: note.as_deref(), fix: None })
+        .collect();
+    let usual = || {
+        format!(
+            "learnt/allow-{}-{}",
+            crate::id::TaskId::from_title(&cases[0].concern.category).map(|it| it.to_string()).unwrap_or_default(),
+            cases[0].concern.id
+        )
+    };
+    let proposal = settling(if name.is_empty() { usual() } else { name.to_owned() }, &cases.iter().collect::<Vec<_>>());
+    let (adoption, file) = adopt(project, occasion, &proposal)?;
+    decision.events.extend(adoption.events);
+    decision.message += &format!("\n{}", adoption.message);
+    Ok((decision, Some(file)))
+}
+
+pub fn find_proposal(project: &Project, typed: &str) -> Result<Proposal, Refusal> {
+    let all = proposals(project);
+    let near = did_you_mean(typed, all.iter().map(|it| it.id.as_str()));
+    let found = all.into_iter().find(|it| it.id == typed || it.id.strip_prefix("learnt/") == Some(typed));
+    found.ok_or_else(|| {
+        Refusal::request(format!("There is no proposal `{typed}`."), near.unwrap_or("`ambit learn` lists them.".into()))
+    })
+}
+
+/// Puts a proposed rule in force, and no other edit to the rules with it.
+pub fn adopt(project: &Project, occasion: &Occasion, proposal: &Proposal) -> Result<(Decision, NewRule), Refusal> {
+    occasion.needs_person("accept a rule", &format!("learn accept {}", proposal.id))?;
+    let path = RepoPath::parse(kb::path_of(&proposal.id).as_str())
+        .ok()
+        .filter(|path| kb::id_of(path).is_some() && !project.kb.written.contains_key(path));
+    let path = path.ok_or_else(|| {
+        Refusal::request(
+            format!("`{}` is taken, or is no name for a rule.", proposal.id),
+            "Name it as TOPIC/RULE, such as style/long-lines.",
+        )
+    })?;
+    let text = kb::normalise(&proposal.text);
+    Refusal::unless_empty(Rule::parse(&path, &text).problems())?;
+    let mut files = project.kb.approved.clone();
+    files.insert(path.clone(), text.clone());
+    let message = format!("The rule {} is in force, in {path}.", proposal.id);
+    Ok((Decision { events: vec![Event::Recorded(seal_kb(project, occasion, files))], message }, (path, text)))
+}
+
+pub fn decline(occasion: &Occasion, proposal: &Proposal, note: Option<&str>) -> Result<Decision, Refusal> {
+    let note = super::reason_to_reject(occasion, "", note)?;
+    let record = occasion.seal(vec![], Body::Declined { rule: proposal.id.clone(), note });
+    Ok(Decision {
+        events: vec![Event::Recorded(record)],
+        message: format!("{} will not be proposed again.", proposal.id),
+    })
+}
+
+/// The rules and prompts as they are written. Nothing when that is what is approved.
+pub(super) fn kb_approval(project: &Project, occasion: &Occasion) -> Result<Option<Sealed>, Refusal> {
+    let kb = &project.kb;
+    Refusal::unless_empty(kb.faults().iter().filter(|it| it.is_error()).cloned().collect())?;
+    Ok((kb.written != kb.approved).then(|| seal_kb(project, occasion, kb.written.clone())))
+}
+
+/// The first approval of a config takes in the rules that came with it.
+pub(super) fn first_kb_approval(project: &Project, occasion: &Occasion) -> Option<Sealed> {
+    let is_first = project.approved_config().is_none() && project.kb.live.is_empty();
+    is_first.then(|| kb_approval(project, occasion).ok()).flatten().flatten()
+}
+
+fn seal_kb(project: &Project, occasion: &Occasion, files: Texts) -> Sealed {
+    let earlier = &project.kb.approved;
+    let retired: BTreeSet<RepoPath> = earlier.keys().filter(|path| !files.contains_key(*path)).cloned().collect();
+    let changed = files.iter().filter(|(path, text)| earlier.get(*path) != Some(text));
+    let change = |(path, text): (&RepoPath, &String)| match earlier.get(path) {
+        Some(old) => format!("edited {path}: {}", crate::contract::amendments(&lines(old), &lines(text)).join(" ")),
+        None => format!("+ {path}"),
+    };
+    let amendments = changed.map(change).chain(retired.iter().map(|path| format!("- {path}"))).collect();
+    occasion.seal(project.kb.live.clone(), Body::KbApproval { files, retired, amendments })
+}
+
+fn lines(text: &str) -> Vec<String> {
+    text.lines().map(str::to_owned).collect()
+}

@@ -1,0 +1,80 @@
+//! A model's verdict on a scope request. It can grant only what was asked for, inside the config's bounds.
+
+use super::{Decision, Occasion};
+use crate::actor::Actor;
+use crate::journal::{Event, ScopeRequest};
+use crate::panel::answer::{self, Verdict};
+use crate::panel::{Agent, Member};
+use crate::path::RepoPath;
+use crate::project::{Focus, Project};
+use crate::record::Body;
+use crate::scope::{Patterns, glob_folder};
+use crate::text::{excerpt, list, squeeze};
+
+const MOST_FILES: usize = 3;
+
+fn marker(name: &str) -> String {
+    format!("judge {name}")
+}
+
+/// The open requests that a judge may decide: each for one file inside its bounds, while it has room.
+pub fn requests_for_judge<'a>(
+    focus: Focus<'a>,
+    judge: &Agent,
+    is_folder: impl Fn(&RepoPath) -> bool,
+) -> Vec<&'a ScopeRequest> {
+    let granted = focus
+        .work
+        .approvals
+        .iter()
+        .filter(|it| it.record.by.agent.as_ref().is_some_and(|agent| agent.starts_with("judge ")));
+    let used: usize =
+        granted.map(|it| if let Body::Approval { amendments, .. } = it.body() { amendments.len() } else { 0 }).sum();
+    let bounds = Patterns::new(&judge.within);
+    let is_inside = |it: &&ScopeRequest| {
+        let path = RepoPath::known(it.pattern.split('#').next().unwrap_or_default());
+        // A name with no extension may be a folder that is yet to be made.
+        glob_folder(&it.pattern).is_none() && path.extension().is_some() && !is_folder(&path) && bounds.matches(&path)
+    };
+    focus.open_requests().filter(is_inside).take(judge.most_files.unwrap_or(MOST_FILES).saturating_sub(used)).collect()
+}
+
+/// The paths that a verdict grants.
+pub fn granted(verdict: &Verdict, asked: &[String]) -> Result<Vec<String>, String> {
+    if let Some(other) = verdict.paths.iter().find(|path| !asked.contains(path)) {
+        return Err(format!("`{other}` was not asked for"));
+    }
+    Ok(match verdict.decision {
+        answer::Decision::Accept => asked.to_vec(),
+        answer::Decision::Narrow => verdict.paths.clone(),
+        answer::Decision::Reject => vec![],
+    })
+}
+
+/// `asked` are the requests that are still open and inside the bounds. Its reason goes to the agent, and into no contract.
+pub fn apply_verdict(
+    project: &Project,
+    occasion: &Occasion,
+    focus: Focus,
+    (name, _): Member,
+    asked: &[String],
+    (grants, reason): (&[String], &str),
+) -> Decision {
+    let occasion = Occasion { by: Actor { agent: Some(marker(name)), ..occasion.by.clone() }, ..occasion.clone() };
+    let (allowed, rejected): (Vec<&String>, Vec<&String>) = asked.iter().partition(|path| grants.contains(path));
+    let (mut contract, note) = (focus.contract.clone(), squeeze(&excerpt(reason)));
+    contract.files.extend(allowed.iter().map(|path| (*path).clone()));
+    let approval =
+        (!allowed.is_empty()).then(|| Event::Recorded(super::approve::reseal(project, &occasion, focus.id, contract)));
+    let rejections = rejected.iter().map(|path| Event::RequestRejected {
+        pattern: (*path).clone(),
+        note: note.clone(),
+        by: occasion.by.clone(),
+    });
+    let said = [("allowed", &allowed), ("rejected", &rejected)].into_iter().filter(|(_, paths)| !paths.is_empty());
+    let said: Vec<String> = said.map(|(verb, paths)| format!("{verb} {}", list(paths))).collect();
+    Decision {
+        events: approval.into_iter().chain(rejections).collect(),
+        message: format!("The judge {}: {note}", said.join(", and ")),
+    }
+}

@@ -1,0 +1,191 @@
+//! The audits of a merged change and of its fixes. They end when all that is left was there before,
+//! and at no count of rounds.
+
+use super::{Concern, Observations, Raiser, Round, Status, identify};
+use crate::assist::Files;
+use crate::contract::{Contract, Criterion, Proof};
+use crate::diff::Hunk;
+use crate::feature::audit::FollowUp;
+use crate::id::{ObjectId, TaskId};
+use crate::kb::breaches;
+use crate::path::RepoPath;
+use crate::problem::Problem;
+use crate::project::{Project, State};
+use crate::scope::Sides;
+use crate::scope::literal_pattern;
+use crate::syntax::Source;
+use crate::text::{count, list, markdown, squeeze};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+const PREFIX: &str = "@audit-";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cascade {
+    /// From 1.
+    pub round: usize,
+    pub since: ObjectId,
+    /// The tasks that were closed in the change that this round audited.
+    pub tasks: Vec<TaskId>,
+    pub is_terminal: bool,
+    /// For a terminal round, the last of those.
+    pub ended_at: Option<TaskId>,
+}
+
+pub fn is_subject(subject: &TaskId) -> bool {
+    subject.as_str().starts_with(PREFIX)
+}
+
+/// A change that closes the fix for a finding goes on with that finding's cascade.
+pub fn subject_of(project: &Project, since: &ObjectId, closed: &[TaskId]) -> TaskId {
+    let fixes = |it: &Concern| it.is_caused && it.task.as_ref().is_some_and(|task| closed.contains(task));
+    let goes_on =
+        |round: &Round| round.open.iter().any(fixes) || round.cascade.as_ref().is_some_and(|it| it.since == *since);
+    let known = project
+        .ledger
+        .tasks()
+        .filter(|it| is_subject(it) && project.rounds(it).iter().any(|(_, round)| goes_on(round)))
+        .min();
+    known.cloned().unwrap_or_else(|| TaskId::new(&format!("{PREFIX}{}", &since.as_str()[..12])))
+}
+
+/// Marks what the tools found in the base too. Of several alike, the base has the first.
+pub fn compare(now: &mut [Concern], before: &[Concern]) {
+    let mut left: Vec<&Concern> = before.iter().collect();
+    for concern in now {
+        let at = left.iter().position(|old| old.key() == concern.key());
+        concern.is_caused = at.map(|at| left.remove(at)).is_none();
+    }
+}
+
+pub fn audit(
+    project: &Project,
+    since: &ObjectId,
+    closed: Vec<TaskId>,
+    observed: Observations,
+) -> (Round, Vec<FollowUp>) {
+    let subject = subject_of(project, since, &closed);
+    let (earlier, mut open) = (project.findings(&subject), observed.concerns);
+    open.retain(|it| !project.is_settled(it));
+    identify(&subject, &mut open);
+    open.dedup_by(|a, b| (a.key(), a.line, &a.message) == (b.key(), b.line, &b.message));
+    let is_dismissed = |it: &Concern| is_dismissed(project, &subject, it);
+    let filed: Vec<&Concern> = project
+        .ledger
+        .tasks()
+        .filter(|it| is_subject(it))
+        .flat_map(|it| project.findings(it))
+        .map(|it| it.concern)
+        .collect();
+    for concern in &mut open {
+        // What an earlier round caused, and its fix left, is in this round's base and still the cascade's.
+        concern.is_caused |= earlier.iter().any(|old| old.concern.is_caused && old.concern.key() == concern.key());
+        let tasks = filed.iter().filter(|old| old.key() == concern.key()).filter_map(|old| old.task.as_ref());
+        concern.task = tasks.into_iter().find(|task| project.state(task) != State::Done).cloned();
+    }
+    let mut fixed = BTreeMap::new();
+    for old in
+        earlier.iter().map(|it| it.concern).filter(|old| open.iter().all(|new| new.id != old.id)).collect::<Vec<_>>()
+    {
+        let is_done = old.task.as_ref().is_some_and(|task| project.state(task) == State::Done);
+        match is_done || (old.source == Raiser::Tool && old.is_caused && observed.gates.contains(&old.gate)) {
+            true => drop(fixed.insert(old.id.clone(), None)),
+            false => open.push(old.clone()),
+        }
+    }
+
+    let mut groups: BTreeMap<(bool, RepoPath), Vec<&mut Concern>> = BTreeMap::new();
+    for concern in open.iter_mut().filter(|it| it.task.is_none() && !is_dismissed(it)) {
+        groups.entry((!concern.is_caused, concern.path.clone())).or_default().push(concern);
+    }
+    let mut drafts: Vec<FollowUp> = vec![];
+    for ((was_there, path), concerns) in groups {
+        let title = format!("{} {}", if was_there { "Mend old faults in" } else { "Fix the change to" }, path.name());
+        let id = project.free_id(None, &title, &drafts);
+        let criterion = |(it, n): (&&mut Concern, usize)| Criterion {
+            id: format!("AC{n}"),
+            text: format!("This is gone from line {}: {}", it.line, markdown(&squeeze(&it.message))),
+            proofs: [Proof::Manual].into(),
+        };
+        let contract = Contract {
+            files: [literal_pattern(&path)].into(),
+            criteria: concerns.iter().zip(1..).map(criterion).collect(),
+            ..Contract::default()
+        };
+        let origin = if was_there { "They were there before the change." } else { "The change caused them." };
+        let why = format!(
+            "An audit of what was merged since {} found these. {origin} Give each a test where you can.",
+            &since.as_str()[..12]
+        );
+        concerns.into_iter().for_each(|it| it.task = Some(id.clone()));
+        drafts.push(FollowUp { id, title, why, contract });
+    }
+
+    let is_terminal = open.iter().all(|it| !it.is_caused || is_dismissed(it));
+    let last =
+        project.rounds(&subject).into_iter().filter_map(|(_, round)| round.cascade.as_ref()).max_by_key(|it| it.round);
+    let cascade = Cascade {
+        round: last.map_or(1, |it| it.round + usize::from(it.since != *since)),
+        since: since.clone(),
+        ended_at: closed.last().filter(|_| is_terminal).cloned(),
+        tasks: closed,
+        is_terminal,
+    };
+    (
+        Round {
+            task: subject,
+            seen: observed.seen,
+            reviewers: observed.reviewers,
+            open,
+            fixed,
+            cascade: Some(cascade),
+        },
+        drafts,
+    )
+}
+
+fn is_dismissed(project: &Project, subject: &TaskId, it: &Concern) -> bool {
+    project.standing_of(subject, it).status > Status::Accepted
+        || it.task.as_ref().is_some_and(|task| project.state(task) == State::Dropped)
+}
+
+/// Whether a rule's pattern still matches at the line of an earlier round's finding.
+pub fn is_still_breached(project: &Project, files: &impl Files, concern: &Concern) -> bool {
+    let after = Source::new(&concern.path, files.text(&concern.path).unwrap_or_default());
+    let Some(line) = concern.line_in(after.text()).map(|line| line as usize) else { return false };
+    let sides = Sides { before: &Source::new(&concern.path, ""), after: &after, is_being_typed: false };
+    let found = breaches(&project.kb.rules, &concern.path, &sides, &[Hunk { removed: 0..0, added: line - 1..line }]);
+    found.iter().any(|it| it.rule.id == concern.category && it.hit.lines.first as usize == line)
+}
+
+/// The verdict in words, and the findings that keep the cascade going.
+pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
+    let open = round.open.iter().filter(|it| !is_dismissed(project, &round.task, it));
+    let (caused, old): (Vec<&Concern>, Vec<&Concern>) = open.partition(|it| it.is_caused);
+    let tasks = |all: &[&Concern]| list(all.iter().filter_map(|it| it.task.as_ref()).collect::<BTreeSet<_>>());
+    let Some(Cascade { round: n, ended_at, .. }) = &round.cascade else { return Default::default() };
+    let mut message = match (&caused[..], ended_at) {
+        ([], Some(task)) => {
+            format!("Round {n} is terminal: nothing that the change caused is open. The cascade ended at task {task}.")
+        }
+        ([], None) => format!("Round {n} is terminal: nothing that the change caused is open."),
+        _ => format!(
+            "Round {n}: the change caused {}, so the cascade goes on, in {}.",
+            count(caused.len(), "open finding", "open findings"),
+            tasks(&caused)
+        ),
+    };
+    message.extend((!old.is_empty()).then(|| {
+        format!("\nThere before, and filed in {}: {}.", tasks(&old), count(old.len(), "finding", "findings"))
+    }));
+    let problem = |it: &&Concern| {
+        let effect =
+            if it.changes_behaviour { "Its fix changes behaviour" } else { "Its fix leaves behaviour as it is" };
+        let task = it.task.as_ref().map(ToString::to_string).unwrap_or_default();
+        project.standing_of(&round.task, it).problem(it.line).hint(format!(
+            "{effect}. Do task {task} and audit that, or a person runs `ambit review reject {} --note \"WHY\"`.",
+            it.id
+        ))
+    };
+    (message, caused.iter().map(problem).collect())
+}

@@ -1,0 +1,152 @@
+//! One finding of a tool or a model, as the ledger keeps it, and how it follows its line.
+
+use crate::id::{Digest, TaskId};
+use crate::path::RepoPath;
+use crate::problem::Severity;
+use crate::text::{excerpt, squeeze};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const CODE_LENGTH: usize = 300;
+
+/// A finding, in the manual's word.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Concern {
+    /// The same for the same finding in a later round.
+    pub id: String,
+    /// The gate, rule or agent that raised it.
+    pub gate: String,
+    pub source: Raiser,
+    pub severity: Severity,
+    pub category: String,
+    pub is_security: bool,
+    pub confidence: Confidence,
+    pub path: RepoPath,
+    pub line: u32,
+    /// Digests of the line before, the line and the line after.
+    pub anchor: [String; 3],
+    /// The line, to learn from. That of a security finding may be the secret itself, and is not kept.
+    pub code: Option<String>,
+    pub message: String,
+    /// Whether a tool can mend it with no judgement.
+    pub is_mechanical: bool,
+    /// Whether the change brought it in, and did not find it there.
+    pub is_caused: bool,
+    pub changes_behaviour: bool,
+    /// The task that an audit drafted for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Raiser {
+    Tool,
+    Model,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+fn mark(line: Option<&&str>) -> String {
+    Digest::of_bytes(squeeze(line.copied().unwrap_or_default()).as_bytes()).short().to_owned()
+}
+
+fn marks(lines: &[&str], at: usize) -> [String; 3] {
+    [at.checked_sub(1).and_then(|before| lines.get(before)), lines.get(at), lines.get(at + 1)].map(mark)
+}
+
+impl Concern {
+    /// A tool's, until its fields say otherwise. It has no anchor until it is `placed`.
+    pub fn new(gate: &str, category: &str, path: RepoPath, line: u32, message: &str) -> Self {
+        Self {
+            id: String::new(),
+            gate: gate.to_owned(),
+            source: Raiser::Tool,
+            severity: Severity::Warning,
+            category: category.to_owned(),
+            is_security: false,
+            confidence: Confidence::High,
+            path,
+            line: line.max(1),
+            anchor: Default::default(),
+            code: None,
+            message: squeeze(&excerpt(message)),
+            is_mechanical: false,
+            is_caused: true,
+            changes_behaviour: true,
+            task: None,
+        }
+    }
+
+    /// `text` is that of its file.
+    pub fn placed(self, text: &str) -> Self {
+        let (lines, at) = (text.lines().collect::<Vec<_>>(), self.line as usize - 1);
+        let code =
+            lines.get(at).map(|line| line.trim().to_owned()).filter(|it| !self.is_security && it.len() <= CODE_LENGTH);
+        Self { anchor: marks(&lines, at), code, ..self }
+    }
+
+    /// What it is about, wherever its line has moved to.
+    pub fn key(&self) -> (&str, &RepoPath, &str) {
+        (&self.category, &self.path, &self.anchor[1])
+    }
+
+    /// Its line in `text`: of those that read the same, the one with the same neighbours, then the nearest.
+    pub fn line_in(&self, text: &str) -> Option<u32> {
+        self.best_line(text, |marks| marks[1] == self.anchor[1])
+    }
+
+    /// The same, or if that line was edited, the one between its neighbours.
+    pub fn place_in(&self, text: &str) -> u32 {
+        let by_neighbours = || self.best_line(text, |marks| marks[0] == self.anchor[0] && marks[2] == self.anchor[2]);
+        self.line_in(text).or_else(by_neighbours).unwrap_or(self.line.min(text.lines().count().max(1) as u32))
+    }
+
+    /// The line that now stands between its neighbours.
+    pub fn replacement_in(&self, text: &str) -> Option<String> {
+        let line = self.best_line(text, |marks| {
+            marks[0] == self.anchor[0] && marks[2] == self.anchor[2] && marks[1] != self.anchor[1]
+        })?;
+        text.lines()
+            .nth(line as usize - 1)
+            .map(|it| it.trim().to_owned())
+            .filter(|it| self.code.is_some() && (1..=CODE_LENGTH).contains(&it.len()))
+    }
+
+    fn best_line(&self, text: &str, fits: impl Fn(&[String]) -> bool) -> Option<u32> {
+        let edge = [mark(None)];
+        let all: Vec<String> = edge
+            .iter()
+            .cloned()
+            .chain(text.lines().map(|line| mark(Some(&line))))
+            .chain(edge.iter().cloned())
+            .collect();
+        let candidates = all.windows(3).zip(1u32..).filter(|(marks, _)| fits(marks));
+        let distance = |(marks, line): &(&[String], u32)| {
+            (marks.iter().zip(&self.anchor).filter(|(a, b)| a != b).count(), line.abs_diff(self.line))
+        };
+        candidates.min_by_key(distance).map(|(_, line)| line)
+    }
+
+    /// A gap in the tests needs no ruling: it goes to the implementer.
+    pub fn is_coverage_gap(&self) -> bool {
+        self.source == Raiser::Tool && self.category.to_lowercase().contains("cover")
+    }
+}
+
+/// Gives each its id. Those that are alike are told apart by their order.
+pub fn identify(subject: &TaskId, concerns: &mut [Concern]) {
+    concerns.sort_by(|a, b| (&a.path, a.line, &a.category).cmp(&(&b.path, b.line, &b.category)));
+    let mut seen = std::collections::HashMap::<Digest, usize>::new();
+    for concern in concerns {
+        let key = Digest::of(&(subject, &concern.gate, concern.key()));
+        let nth = *seen.entry(key.clone()).and_modify(|nth| *nth += 1).or_default();
+        concern.id = Digest::of(&(key, nth)).short()[..7].to_owned();
+    }
+}

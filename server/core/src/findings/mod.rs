@@ -1,0 +1,237 @@
+//! What gates and reviewers have found, what a person has ruled, and what that still holds up.
+
+pub mod cascade;
+mod concern;
+mod regions;
+mod reports;
+mod round;
+
+pub use concern::{Concern, Confidence, Raiser, identify};
+pub use regions::{describe, ids_of};
+pub use reports::Format;
+pub use round::{Observations, next_round};
+
+use crate::action::{Action, Command};
+use crate::id::{Digest, FeatureId, TaskId};
+use crate::kb::learn::Case;
+use crate::ledger::live;
+use crate::problem::{Code, Problem};
+use crate::project::Project;
+use crate::record::{Body, Sealed};
+use crate::syntax::Source;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One round of review. It holds all that is open, and supersedes the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    /// A task; or a feature's plan or audit, or a cascade, under a name with `@`.
+    pub task: TaskId,
+    /// A digest of what was reviewed.
+    pub seen: Digest,
+    /// The agents that have answered for just that.
+    pub reviewers: BTreeSet<String>,
+    pub open: Vec<Concern>,
+    /// By id, those that this round found gone, each with the line that took its place.
+    pub fixed: BTreeMap<String, Option<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cascade: Option<cascade::Cascade>,
+}
+
+/// A person's word on findings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Judgement {
+    pub task: TaskId,
+    pub finding: String,
+    pub status: Status,
+    pub note: Option<String>,
+}
+
+/// From the strictest to the mildest. After a merge, the stricter ruling holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pending,
+    Accepted,
+    Noted,
+    Rejected,
+}
+
+/// A finding as it stands.
+#[derive(Clone, Debug, Serialize)]
+pub struct Standing<'a> {
+    #[serde(rename = "subject")]
+    pub task: &'a TaskId,
+    #[serde(flatten)]
+    pub concern: &'a Concern,
+    pub status: Status,
+    pub note: Option<&'a str>,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["pending", "accepted", "noted", "rejected"][*self as usize])
+    }
+}
+
+impl FeatureId {
+    /// What the review of its `plan` or its `audit` is filed under.
+    pub fn review_of(&self, what: &str) -> TaskId {
+        self.task(&format!("@{what}"))
+    }
+}
+
+impl Project {
+    /// More than one only after a merge.
+    pub fn rounds(&self, subject: &TaskId) -> Vec<(&Sealed, &Round)> {
+        let all = self.ledger.about(Some(subject)).iter().filter(|sealed| matches!(sealed.body(), Body::Review(_)));
+        live(all.collect())
+            .into_iter()
+            .filter_map(|it| if let Body::Review(round) = it.body() { Some((it, &**round)) } else { None })
+            .collect()
+    }
+
+    pub fn judgements(&self, subject: &TaskId, finding: &str) -> Vec<(&Sealed, &Judgement)> {
+        let judgement = |it: &'_ Sealed| matches!(it.body(), Body::Judgement(own) if own.finding == finding);
+        let live = live(self.ledger.about(Some(subject)).iter().filter(|it| judgement(it)).collect());
+        live.into_iter()
+            .filter_map(|it| if let Body::Judgement(own) = it.body() { Some((it, own)) } else { None })
+            .collect()
+    }
+
+    pub fn standing_of<'a>(&'a self, task: &'a TaskId, concern: &'a Concern) -> Standing<'a> {
+        let ruled = self.judgements(task, &concern.id).into_iter().map(|(_, it)| it).min_by_key(|it| it.status);
+        let unruled = if concern.is_coverage_gap() { Status::Accepted } else { Status::Pending };
+        Standing {
+            task,
+            concern,
+            status: ruled.map_or(unruled, |it| it.status),
+            note: ruled.and_then(|it| it.note.as_deref()),
+        }
+    }
+
+    /// Those that are not fixed, whatever was ruled, less those that a rule has settled since.
+    pub fn findings(&self, subject: &TaskId) -> Vec<Standing<'_>> {
+        let all = self
+            .rounds(subject)
+            .into_iter()
+            .flat_map(|(_, round)| round.open.iter().map(|it| self.standing_of(&round.task, it)));
+        let mut seen = BTreeSet::new();
+        all.filter(|it| seen.insert(&it.concern.id) && (it.status != Status::Pending || !self.is_settled(it.concern)))
+            .collect()
+    }
+
+    /// Pending ones, and accepted ones that are not fixed.
+    pub fn open_findings(&self, subject: &TaskId) -> Vec<Standing<'_>> {
+        self.findings(subject).into_iter().filter(|it| it.status <= Status::Accepted).collect()
+    }
+
+    /// The focus, and the plan or the audit of a feature that is at that point.
+    pub fn subjects_in_hand(&self) -> Vec<TaskId> {
+        use crate::feature::Phase;
+        let features = self.features().into_iter().filter_map(|it| match it.phase() {
+            Phase::Propose => Some(it.id.review_of("plan")),
+            Phase::Audit | Phase::Ship => Some(it.id.review_of("audit")),
+            _ => None,
+        });
+        self.focus().map(|focus| focus.id.clone()).into_iter().chain(features).collect()
+    }
+
+    /// All that a person can still rule on, in the order of its places.
+    pub fn all_findings(&self) -> Vec<Standing<'_>> {
+        let in_hand = self.subjects_in_hand();
+        let is_open = |it: &&TaskId| {
+            in_hand.contains(it) || cascade::is_subject(it) || (self.exists(it) && !self.state(it).is_finished())
+        };
+        let mut all: Vec<Standing> = self.ledger.tasks().filter(is_open).flat_map(|it| self.findings(it)).collect();
+        all.retain(|it| it.concern.task.as_ref().is_none_or(|task| !self.state(task).is_finished()));
+        all.sort_by_key(|it| (it.task, &it.concern.path, it.concern.line));
+        all
+    }
+
+    /// No rule settles a security finding.
+    pub fn is_settled(&self, concern: &Concern) -> bool {
+        let settles = |rule: &std::sync::Arc<crate::kb::Rule>| {
+            rule.settles.iter().any(|it| it.eq_ignore_ascii_case(&concern.category)) && rule.covers(&concern.path)
+        };
+        !concern.is_security && self.kb.approved_rules().any(settles)
+    }
+
+    /// Whether some rule's pattern catches its line as that is typed.
+    pub fn is_flagged_live(&self, concern: &Concern) -> bool {
+        let source = concern.code.as_ref().map(|code| Source::new(&concern.path, code.as_str()));
+        source.is_some_and(|source| {
+            self.kb
+                .rules
+                .iter()
+                .any(|it| it.covers(&concern.path) && it.pattern().is_some_and(|it| it.matches(&source)))
+        })
+    }
+
+    /// Every finding that was ever raised, once.
+    pub fn cases(&self) -> Vec<Case<'_>> {
+        let mut records: Vec<&Sealed> = self.ledger.all().collect();
+        records.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
+        let mut cases: Vec<Case> = vec![];
+        for round in
+            records.into_iter().filter_map(|it| if let Body::Review(round) = it.body() { Some(round) } else { None })
+        {
+            for concern in &round.open {
+                if cases.iter().all(|it| it.concern.id != concern.id) {
+                    let Standing { status, note, .. } = self.standing_of(&round.task, concern);
+                    cases.push(Case { subject: &round.task, concern, status, note, fix: None });
+                }
+            }
+            cases
+                .iter_mut()
+                .for_each(|case| case.fix = round.fixed.get(&case.concern.id).map(Option::as_deref).or(case.fix));
+        }
+        cases
+    }
+}
+
+impl Standing<'_> {
+    pub fn problem(&self, line: u32) -> Problem {
+        let Concern { id, gate, category, message, path, .. } = self.concern;
+        let advice = if self.concern.source == Raiser::Model {
+            format!(", {:?} confidence", self.concern.confidence).to_lowercase()
+        } else {
+            String::new()
+        };
+        let problem =
+            Problem::new(Code::Finding, format!("{message} [{id}, {}: {category}, from {gate}{advice}]", self.status))
+                .at(path, line);
+        let rule = |title: &str, ruling| Action {
+            ruling: Some(ruling),
+            ..Action::new(Command::Review, format!("{title} finding {id}")).problem(id)
+        };
+        let problem = match self.status {
+            Status::Pending => problem
+                .hint(format!("Fix it, or a person runs `ambit review accept {id}`, `reject` or `note`."))
+                .offer(rule("Accept", Status::Accepted)),
+            _ => problem.hint(format!("Fix it, then close again. {}", self.note.unwrap_or_default()).trim_end()),
+        };
+        let as_rule = Action {
+            title: format!("Reject finding {id}, and make that a rule"),
+            makes_rule: true,
+            ..rule("Reject", Status::Rejected)
+        };
+        let problem = problem.offer(rule("Reject", Status::Rejected)).offer(rule("Note", Status::Noted));
+        let severity = if self.concern.source == Raiser::Model {
+            crate::problem::Severity::Warning
+        } else {
+            self.concern.severity
+        };
+        Problem { severity, ..if self.concern.is_security { problem } else { problem.offer(as_rule) } }
+    }
+}
+
+/// `line_of` says where a finding is now.
+pub fn finding_problems(
+    project: &Project,
+    subjects: &[TaskId],
+    line_of: impl Fn(&Concern) -> Option<u32>,
+) -> Vec<Problem> {
+    let open = subjects.iter().flat_map(|subject| project.open_findings(subject));
+    open.filter_map(|it| Some(it.problem(line_of(it.concern)?))).collect()
+}

@@ -1,0 +1,52 @@
+//! From one round of review to the next: what is new, what is still there, and what is fixed.
+
+use super::{Concern, Raiser, Round, Status, identify};
+use crate::assist::Files;
+use crate::id::{Digest, TaskId};
+use crate::project::Project;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What gates and agents say of one state of the subject.
+#[derive(Clone, Default)]
+pub struct Observations {
+    pub seen: Digest,
+    /// The gates that gave a report, and the agents that answered.
+    pub gates: BTreeSet<String>,
+    pub reviewers: BTreeSet<String>,
+    pub concerns: Vec<Concern>,
+}
+
+/// Nothing when there is nothing new to record.
+pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, observed: Observations) -> Option<Round> {
+    let Observations { seen, gates, mut reviewers, concerns: mut open } = observed;
+    open.retain(|it| !project.is_settled(it));
+    identify(subject, &mut open);
+    let (earlier, mut fixed) = (project.rounds(subject), BTreeMap::new());
+    let same: Vec<&Round> = earlier.iter().map(|(_, round)| *round).filter(|round| round.seen == seen).collect();
+    for old in project
+        .findings(subject)
+        .into_iter()
+        .filter(|old| open.iter().all(|new| new.id != old.concern.id))
+        .collect::<Vec<_>>()
+    {
+        let (concern, text) = (old.concern, files.text(&old.concern.path).unwrap_or_default());
+        let is_gone = concern.line_in(&text).is_none();
+        // A model may simply not say a thing twice, so its silence alone fixes nothing.
+        let is_fixed = match concern.source {
+            Raiser::Tool => gates.contains(&concern.gate) || is_gone,
+            Raiser::Model => {
+                same.is_empty() && (is_gone || (old.status == Status::Accepted && reviewers.contains(&concern.gate)))
+            }
+        };
+        match is_fixed {
+            true => drop(fixed.insert(concern.id.clone(), concern.replacement_in(&text))),
+            false => open.push(Concern { line: concern.place_in(&text), ..concern.clone() }),
+        }
+    }
+    open.sort_by(|a, b| (&a.path, a.line, &a.id).cmp(&(&b.path, b.line, &b.id)));
+    reviewers.extend(same.iter().flat_map(|round| round.reviewers.iter().cloned()));
+    let is_known =
+        matches!(&same[..], [only] if (&only.open, &only.reviewers) == (&open, &reviewers)) && earlier.len() == 1;
+    let is_empty = open.is_empty() && fixed.is_empty() && reviewers.is_empty();
+    (!is_known && !is_empty).then(|| Round { task: subject.clone(), seen, reviewers, open, fixed, cascade: None })
+}

@@ -1,0 +1,178 @@
+//! Proposes rules from what the ledger shows again and again. No model has a part in it.
+
+use super::generalise::generalise;
+use super::pattern::language_name;
+use super::{Rule, path_of};
+use crate::findings::{Concern, Status};
+use crate::id::TaskId;
+use crate::path::RepoPath;
+use crate::project::Project;
+use crate::record::Body;
+use crate::syntax::Grammar;
+use crate::text::{count, markdown};
+use crate::yaml::quote;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Twice is a habit, where a person has ruled. With no ruling it takes more, and in more than one task.
+const RULED: usize = 2;
+const RAISED: usize = 3;
+const EXAMPLES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Proposal {
+    pub id: String,
+    pub why: String,
+    pub evidence: Vec<String>,
+    /// The rule's file.
+    pub text: String,
+}
+
+/// One finding, with what became of it.
+pub struct Case<'a> {
+    pub subject: &'a TaskId,
+    pub concern: &'a Concern,
+    pub status: Status,
+    pub note: Option<&'a str>,
+    /// Nothing while it is open; then the line that took its place, if that is known.
+    pub fix: Option<Option<&'a str>>,
+}
+
+pub fn proposals(project: &Project) -> Vec<Proposal> {
+    let mut by_category: BTreeMap<&str, Vec<Case>> = BTreeMap::new();
+    for case in project.cases().into_iter().filter(|case| !project.is_settled(case.concern)) {
+        by_category.entry(&case.concern.category).or_default().push(case);
+    }
+    let mut all = vec![];
+    for (category, cases) in &by_category {
+        let name = TaskId::from_title(category).map_or("finding".into(), |id| id.to_string());
+        let rejected: Vec<&Case> =
+            cases.iter().filter(|it| it.status == Status::Rejected && !it.concern.is_security).collect();
+        all.extend((rejected.len() >= RULED).then(|| settling(format!("learnt/allow-{name}"), &rejected)));
+        let real: Vec<&Case> =
+            cases.iter().filter(|it| it.status != Status::Rejected && !project.is_flagged_live(it.concern)).collect();
+        let fixed: Vec<&Case> =
+            real.iter().copied().filter(|it| it.status == Status::Accepted && it.fix.is_some()).collect();
+        let is_recurring = real.len() >= RAISED && real.iter().map(|it| it.subject).collect::<BTreeSet<_>>().len() > 1;
+        let prose = || {
+            let cases = if fixed.len() >= RULED { &fixed } else { &real };
+            (fixed.len() >= RULED || is_recurring).then(|| avoiding(format!("learnt/avoid-{name}"), cases, ""))
+        };
+        all.extend(structural(&fixed).or_else(prose));
+    }
+    let is_declined = |it: &Proposal| {
+        project.ledger.kb.iter().any(|sealed| matches!(sealed.body(), Body::Declined { rule, .. } if *rule == it.id))
+    };
+    all.retain(|it| !project.kb.written.contains_key(&path_of(&it.id)) && !is_declined(it));
+    all
+}
+
+/// A rule that keeps findings like these rejected ones from being raised.
+pub fn settling(id: String, cases: &[&Case]) -> Proposal {
+    let categories: BTreeSet<String> = cases.iter().map(|it| quote(&it.concern.category)).collect();
+    let categories = categories.into_iter().collect::<Vec<_>>().join(", ");
+    let reasons: BTreeSet<String> = cases.iter().filter_map(|it| Some(markdown(it.note?))).collect();
+    let text = format!(
+        "---\nseverity: note\nfiles: [{}]\nsettles: [{categories}]\n---\n# Findings of {} are not faults here\n\n{}\n",
+        files_of(cases),
+        markdown(&cases[0].concern.category),
+        reasons.into_iter().collect::<Vec<_>>().join("\n")
+    );
+    Proposal {
+        id,
+        why: format!("A person rejected this {}.", count(cases.len(), "time", "times")),
+        evidence: evidence(cases),
+        text,
+    }
+}
+
+fn avoiding(id: String, cases: &[&Case], pattern: &str) -> Proposal {
+    let concern = cases[0].concern;
+    let messages: BTreeSet<String> = cases.iter().take(EXAMPLES).map(|it| markdown(&it.concern.message)).collect();
+    let times = count(cases.len(), "time", "times");
+    let is_fixed = cases.iter().all(|it| it.status == Status::Accepted && it.fix.is_some());
+    let why =
+        if is_fixed { format!("This was accepted and fixed {times}.") } else { format!("This was raised {times}.") };
+    let files = if pattern.is_empty() { format!("files: [{}]\n", files_of(cases)) } else { String::new() };
+    let said = messages.into_iter().collect::<Vec<_>>().join("; ");
+    let text = format!(
+        "---\nseverity: warning\n{files}---\n# Avoid what was found as {}\n\n{why} Reviews said: {said}\n{pattern}",
+        markdown(&concern.category)
+    );
+    Proposal { id, why, evidence: evidence(cases), text }
+}
+
+/// The pattern that most of the fixed lines share, if it tells them from their fixes.
+fn structural(fixed: &[&Case]) -> Option<Proposal> {
+    let code = |case: &Case<'_>| case.concern.code.clone().filter(|code| !code.contains("```"));
+    let pairs =
+        fixed.iter().enumerate().flat_map(|(at, a)| fixed[at + 1..].iter().map(move |b| (a, b))).take(EXAMPLES * 20);
+    let proposal = |(a, b): (&&Case, &&Case)| {
+        let (file, grammar) =
+            (&a.concern.path, Grammar::of(&a.concern.path).filter(|own| Some(*own) == Grammar::of(&b.concern.path))?);
+        let shape = generalise(file, &[&code(a)?, &code(b)?])?;
+        let language = language_name(grammar);
+        let blocks =
+            |lines: Vec<String>| lines.iter().map(|line| format!("\n```{language}\n{line}\n```\n")).collect::<String>();
+        let mut good: Vec<String> = [a, b]
+            .iter()
+            .filter_map(|it| it.fix.flatten())
+            .filter(|it| !it.contains("```"))
+            .map(str::to_owned)
+            .collect();
+        good.push(format!("{} {}", if grammar == Grammar::Python { "#" } else { "//" }, code(a)?));
+        let pattern = format!(
+            "\n## Pattern\n\n```yaml\nlanguage: {language}\nrule:\n  pattern: {}\n```\n\n## Must match\n{}\n## Must not match\n{}",
+            quote(&shape),
+            blocks(vec![code(a)?, code(b)?]),
+            blocks(good)
+        );
+        let id = format!("learnt/avoid-{}", TaskId::from_title(&format!("{language} {shape}"))?);
+        let rule = Rule::parse(&path_of(&id), &avoiding(id.clone(), &[a, b], &pattern).text);
+        let fits = |it: &&Case| {
+            code(it)
+                .zip(rule.pattern())
+                .is_some_and(|(code, own)| own.matches(&crate::syntax::Source::new(&it.concern.path, code)))
+        };
+        let cases: Vec<&Case> = fixed.iter().copied().filter(fits).collect();
+        (rule.problems().is_empty() && cases.len() >= RULED).then(|| avoiding(id, &cases, &pattern))
+    };
+    pairs.filter_map(proposal).max_by_key(|it| it.evidence.len())
+}
+
+/// The narrowest glob over all of their files.
+fn files_of(cases: &[&Case]) -> String {
+    let paths: Vec<&RepoPath> = cases.iter().map(|it| &it.concern.path).collect();
+    let folder =
+        paths[0].folders().find(|folder| paths.iter().all(|path| path.is_within(folder.as_str()))).unwrap_or_default();
+    let extension = paths[0].extension().filter(|own| paths.iter().all(|path| path.extension() == Some(own)));
+    let literal = if folder.is_root() { String::new() } else { format!("{}/", globset::escape(folder.as_str())) };
+    quote(&format!("{literal}**{}", extension.map(|it| format!("/*.{it}")).unwrap_or_default()))
+}
+
+fn evidence(cases: &[&Case]) -> Vec<String> {
+    let line = |it: &&Case| {
+        let note = it.note.map(|note| format!(" ({note})")).unwrap_or_default();
+        format!("{}, {}:{}: {} — {}{note}", it.subject, it.concern.path, it.concern.line, it.concern.message, it.status)
+    };
+    cases.iter().map(line).collect()
+}
+
+pub fn describe(proposals: &[Proposal]) -> String {
+    let one = |it: &Proposal| {
+        let evidence: String = it.evidence.iter().take(EXAMPLES).map(|line| format!("  • {line}\n")).collect();
+        format!(
+            "{}: {}\n{evidence}\n{}\n",
+            it.id,
+            it.why,
+            it.text.lines().map(|line| format!("    {line}\n")).collect::<String>()
+        )
+    };
+    match proposals {
+        [] => "Nothing has come up often enough to make a rule of.\n".into(),
+        _ => {
+            proposals.iter().map(one).collect::<String>()
+                + "A person answers with `ambit learn accept|edit|reject RULE`.\n"
+        }
+    }
+}

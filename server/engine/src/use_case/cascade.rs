@@ -1,0 +1,123 @@
+//! Audits a change that is merged already, and drafts tasks for what it finds.
+
+use super::{Outcome, Session};
+use crate::error::Result;
+use crate::runner::Site;
+use crate::store::Transaction;
+use crate::tree::WorkTree;
+use ambit_core::assist::Files;
+use ambit_core::contract::Contract;
+use ambit_core::decide::{self, Closing, Decision};
+use ambit_core::findings::{Concern, Observations, cascade};
+use ambit_core::journal::{Check, Event, Finding};
+use ambit_core::panel::Duty;
+use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::replay::Stage;
+use ambit_core::{agent, text};
+use std::collections::{BTreeMap, BTreeSet};
+
+impl Session<'_> {
+    pub fn audit(&self, since: &str) -> Result<Outcome> {
+        let (_turn, project) = (self.turn_to_run()?, self.project()?);
+        let base = self.adoption_start(Some(since))?.expect("a name was given");
+        let unapproved = || Refusal::request("No config is approved yet.", "Have a person run `ambit approve config`.");
+        let config = project.approved_config().ok_or_else(unapproved)?.terms;
+        let mut tree = WorkTree::scan_against(&self.repo, &project, None)?;
+        let mut uncommitted = tree.set_base(Some(&base), |_| false)?;
+        uncommitted.retain(|path| !path.is_ambit_file());
+        if !uncommitted.is_empty() {
+            let message =
+                format!("An audit is of commits, and these have uncommitted changes: {}.", text::list(uncommitted));
+            return Err(Refusal::request(message, "Commit or stash them.").into());
+        }
+        let everything = Contract { files: ["**".to_owned()].into(), ..Contract::default() };
+        let survey = tree.survey_under(&project, Some(&everything), Some(config))?;
+        if survey.changes.keys().all(|path| path.is_ambit_file()) {
+            return Ok(Outcome::said(format!("No code has changed since {since}.")));
+        }
+        let mut receipts: Vec<_> = project.ledger.all().filter(|it| it.receipt().is_some()).collect();
+        receipts.retain(|it| tree.objects.entry(Some(&base), &it.path()).is_ok_and(|old| old.is_none()));
+        receipts.sort_by_key(|it| (it.record.at, &it.id));
+        let closed: Vec<_> = receipts.iter().filter_map(|it| it.body().task().cloned()).collect();
+        let subject = cascade::subject_of(&project, &base, &closed);
+
+        let gates =
+            config.gates.iter().filter(|(_, gate)| gate.findings.is_some() && gate.applies_to(survey.changes.keys()));
+        let checks: BTreeSet<Check> = gates.map(|(name, _)| Check::Gate(name.clone())).collect();
+        let (now, by_products) = self.rerun(&project, config, &survey, checks.clone())?;
+        Transaction::begin(&self.repo)?.commit(vec![Event::Littered(by_products)])?;
+        let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
+        (observed.gates, observed.concerns) = reported(now, "now")?;
+        if !observed.concerns.is_empty() {
+            (self.progress)(&format!("Running the gates on {since}"));
+            let mut copy = tree.scratch_copy(&self.cancel)?;
+            tree.set_stage(&mut copy, Stage::Base, &survey, &everything)?;
+            let site = Site { root: copy.root(), env: copy.env(), config, survey: &survey, cancel: &self.cancel };
+            let shown =
+                decide::batches(config, checks).iter().map(|batch| site.run(batch)).collect::<Result<Vec<_>>>()?;
+            let before = shown.into_iter().flatten().flat_map(|(_, findings)| findings).collect();
+            cascade::compare(&mut observed.concerns, &reported(before, since)?.1);
+        }
+        // An old fault elsewhere is none of this change's business, unless the cascade has it already.
+        let known: Vec<_> = project.findings(&subject);
+        observed.concerns.retain(|it| {
+            it.is_caused
+                || survey.changes.contains_key(&it.path)
+                || known.iter().any(|old| old.concern.key() == it.key())
+        });
+        let accepted: Vec<_> =
+            receipts.iter().filter_map(|it| it.receipt()).flat_map(|it| it.work.rulings.iter().cloned()).collect();
+        for (path, breach) in
+            survey.changes.iter().flat_map(|(path, it)| it.breaches.iter().map(move |breach| (path, breach)))
+        {
+            let concern = Concern {
+                severity: breach.rule.severity,
+                is_security: breach.rule.id.starts_with("security/"),
+                ..Concern::new("kb", &breach.rule.id, path.clone(), breach.hit.lines.first, &breach.rule.title)
+            };
+            observed.concerns.extend(
+                (!breach.is_accepted(path, &accepted))
+                    .then(|| concern.placed(&self.repo.text(path).unwrap_or_default())),
+            );
+        }
+        observed.concerns.extend(
+            known
+                .iter()
+                .map(|it| it.concern)
+                .filter(|it| it.gate == "kb" && cascade::is_still_breached(&project, &self.repo, it))
+                .cloned(),
+        );
+
+        let project = self.project()?;
+        let terms: String = closed.iter().map(|task| agent::terms(&project, &self.repo, task)).collect();
+        let context =
+            project.review_context(&subject, &terms, &survey.changes.keys().collect::<Vec<_>>(), &tree.diff(&survey));
+        let (members, tools) =
+            (project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat()), observed.concerns.len());
+        Refusal::unless_empty(self.hear(&project, &members, &context, &mut observed)?)?;
+        // A line that the change wrote was not there before, whatever a model says.
+        observed.concerns[tools..].iter_mut().for_each(|it| it.is_caused |= survey.has_written(&it.path, it.line));
+
+        self.step(|project, occasion| {
+            let (round, follow_ups) = cascade::audit(project, &base, closed, observed);
+            let (message, problems) = cascade::describe(project, &round);
+            let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
+            let events = Vec::from_iter((!is_known).then(|| decide::record_round(project, occasion, round)));
+            Ok(Closing { decision: Decision { events, message }, problems, follow_ups })
+        })
+    }
+}
+
+/// The gates' names and their findings. One that gave no report is never read as "none".
+fn reported(findings: BTreeMap<Check, Finding>, when: &str) -> Result<(BTreeSet<String>, Vec<Concern>)> {
+    let (mut gates, mut concerns) = (BTreeSet::new(), vec![]);
+    for (check, finding) in findings {
+        let silent = || {
+            Problem::new(Code::GateFailed, format!("The {check} gave no report ({when}): {}", finding.message))
+                .hint("Mend that, and audit again.")
+        };
+        concerns.extend(finding.concerns.clone().ok_or_else(silent)?);
+        gates.extend(if let Check::Gate(name) = check { Some(name) } else { None });
+    }
+    Ok((gates, concerns))
+}

@@ -1,0 +1,79 @@
+//! The project's rules and prompts: starting them, testing them, and learning more.
+
+use super::{Outcome, Session};
+use crate::error::Result;
+use crate::{disk, runner};
+use ambit_core::kb::learn::{Proposal, proposals};
+use ambit_core::panel::Duty;
+use ambit_core::path::{KB_DIR, PROMPTS_DIR};
+use ambit_core::text::count;
+use ambit_core::{decide, kb};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Accept,
+    /// Write the rule's file, to be changed and then approved.
+    Edit,
+    Reject,
+}
+
+impl Session<'_> {
+    /// Copies the starter rules that fit the project's languages, and returns how many were missing.
+    pub(super) fn write_starters(&self) -> Result<usize> {
+        let starters = kb::starters(&runner::grammars(&self.repo)?);
+        starters.iter().map(|(path, text)| self.write_new(path, text).map(usize::from)).sum()
+    }
+
+    pub fn add_starters(&self) -> Result<Outcome> {
+        self.project()?;
+        let rules = count(self.write_starters()?, "starter rule", "starter rules");
+        Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` locks the rules as they stand.")))
+    }
+
+    pub fn write_prompts(&self) -> Result<Outcome> {
+        self.project()?;
+        let written: usize = Duty::CHOICES
+            .iter()
+            .map(|(_, it)| self.write_new(&it.prompt_file(), it.prompt()).map(usize::from))
+            .sum::<Result<_>>()?;
+        Ok(Outcome::said(format!(
+            "Wrote {} to {PROMPTS_DIR}. Edit them, then run `ambit approve kb`.",
+            count(written, "prompt", "prompts")
+        )))
+    }
+
+    pub fn test_rules(&self) -> Result<Outcome> {
+        let kb = self.project()?.kb;
+        let examples = count(kb.drafts.iter().map(|rule| rule.example_count()).sum(), "example", "examples");
+        let problems = kb.faults().to_vec();
+        let verdict =
+            if problems.is_empty() { "all pass".into() } else { count(problems.len(), "problem", "problems") };
+        Ok(Outcome {
+            problems,
+            ..Outcome::said(format!("{} with {examples}: {verdict}.", count(kb.drafts.len(), "rule", "rules")))
+        })
+    }
+
+    pub fn proposals(&self) -> Result<Vec<Proposal>> {
+        Ok(proposals(&self.project()?))
+    }
+
+    pub fn answer_proposal(&self, typed: &str, answer: Answer, note: Option<&str>) -> Result<Outcome> {
+        let mut file = None;
+        let outcome = self.transact(|project, occasion| {
+            let proposal = decide::find_proposal(project, typed)?;
+            if answer == Answer::Reject {
+                return Ok(decide::decline(occasion, &proposal, note)?);
+            }
+            let (mut decision, (path, text)) = decide::adopt(project, occasion, &proposal)?;
+            disk::write(&self.repo.file(&path), text.as_bytes())?;
+            if answer == Answer::Edit {
+                decision =
+                    decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };
+                file = Some(path);
+            }
+            Ok(decision)
+        })?;
+        Ok(Outcome { file, ..outcome })
+    }
+}

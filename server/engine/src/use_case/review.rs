@@ -1,0 +1,99 @@
+//! The reviews of a task's change, a feature's plan and a feature's whole diff; and a person's rulings.
+
+use super::trials::Trials;
+use super::{Outcome, Session};
+use crate::disk;
+use crate::error::Result;
+use crate::tree::WorkTree;
+use ambit_core::assist::Files;
+use ambit_core::decide;
+use ambit_core::feature::Feature;
+use ambit_core::findings::{Observations, Status};
+use ambit_core::panel::Duty;
+use ambit_core::path::RepoPath;
+use ambit_core::{agent, findings};
+
+impl Trials<'_> {
+    /// Records what the gates found. Once all else holds, it asks the reviewers that are due, or if `is_asked_for`, all.
+    pub fn review(&mut self, is_asked_for: bool) -> Result<()> {
+        let (project, diff) = (self.project.clone(), self.tree.diff(&self.survey));
+        let (focus, feature) = (project.require_focus(Some(&self.task))?, project.feature_of(&self.task));
+        let observed = focus.observations(&self.survey);
+        let members = match is_asked_for {
+            true => project.agents(feature, &Duty::LENSES),
+            false if !decide::close_problems(&project, focus, &self.survey).is_empty() => vec![],
+            false => project.reviewers_due(feature, &Duty::LENSES, focus.id, &observed.seen),
+        };
+        let brief = agent::terms(&project, &self.session.repo, focus.id);
+        let context = project.review_context(focus.id, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
+        self.session.hold_round(&project, focus.id, &members, &context, observed)
+    }
+}
+
+impl Session<'_> {
+    /// Has the adversary try the plan, or the auditor read the whole diff, unless it has as they now are.
+    pub(super) fn review_feature(&self, feature: Feature, duty: Duty) -> Result<()> {
+        let project = feature.project;
+        let subject = feature.id.review_of(if duty == Duty::Adversary { "plan" } else { "audit" });
+        if project.agents(Some(feature), &[duty]).is_empty() && project.rounds(&subject).is_empty() {
+            return Ok(());
+        }
+        let files: Vec<RepoPath> =
+            feature.chain().into_iter().chain(feature.tasks().into_iter().map(|task| task.file())).collect();
+        let numbered = |path: &RepoPath| {
+            let lines: String = self
+                .repo
+                .text(path)
+                .unwrap_or_default()
+                .lines()
+                .zip(1..)
+                .map(|(line, n)| format!("{n}: {line}\n"))
+                .collect();
+            format!("\n## {path}\n\n{lines}")
+        };
+        let (plan, mut tree): (String, _) =
+            (files.iter().map(numbered).collect(), WorkTree::scan_against(&self.repo, project, None)?);
+        let (seen, context) = if duty == Duty::Adversary {
+            (feature.plan_digest(), project.review_context(&subject, &plan, &[], ""))
+        } else {
+            tree.set_base(self.feature_base(feature)?.0.as_ref(), |_| true)?;
+            let survey = tree.survey_under(project, None, None)?;
+            let context = project.review_context(
+                &subject,
+                &plan,
+                &survey.changes.keys().collect::<Vec<_>>(),
+                &tree.diff(&survey),
+            );
+            (survey.fingerprint.0, context)
+        };
+        let members = project.reviewers_due(Some(feature), &[duty], &subject, &seen);
+        self.hold_round(project, &subject, &members, &context, Observations { seen, ..Observations::default() })
+    }
+
+    /// Each finding that can still be ruled on, as JSON and in words, by region of code.
+    pub fn findings(&self) -> Result<(serde_json::Value, String)> {
+        let project = self.project()?;
+        let all = project.all_findings();
+        let placed: Vec<_> = all
+            .iter()
+            .map(|it| findings::Concern {
+                line: it.concern.place_in(&self.repo.text(&it.concern.path).unwrap_or_default()),
+                ..it.concern.clone()
+            })
+            .collect();
+        let all: Vec<_> =
+            all.iter().zip(&placed).map(|(it, concern)| findings::Standing { concern, ..it.clone() }).collect();
+        Ok((serde_json::json!({ "findings": all }), findings::describe(&all)))
+    }
+
+    /// `rule` names a rule to make of a rejection; if it is empty, Ambit names it.
+    pub fn rule_on(&self, typed: &[String], status: Status, note: Option<&str>, rule: Option<&str>) -> Result<Outcome> {
+        self.transact(|project, occasion| {
+            let line_of = |it: &findings::Concern| it.place_in(&self.repo.text(&it.path).unwrap_or_default());
+            let (decision, file) =
+                decide::rule_on(project, occasion, (&findings::ids_of(project, typed, line_of)?, status), note, rule)?;
+            file.iter().try_for_each(|(path, text)| disk::write(&self.repo.file(path), text.as_bytes()))?;
+            Ok(decision)
+        })
+    }
+}

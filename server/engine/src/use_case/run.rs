@@ -1,0 +1,212 @@
+//! Starts an agent in its role. What it says advances nothing.
+
+use super::panel::AGENT_MARK;
+use super::{Outcome, Session};
+use crate::disk;
+use crate::error::{Doing, Error, Result};
+use crate::store::Transaction;
+use ambit_core::agent;
+use ambit_core::decide;
+use ambit_core::feature::Phase;
+use ambit_core::findings::finding_problems;
+use ambit_core::id::TaskId;
+use ambit_core::journal::Event;
+use ambit_core::panel::answer::{self, Exploration, Verdict};
+use ambit_core::panel::{Duty, Member};
+use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::project::Project;
+use ambit_core::text::did_you_mean;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+impl Session<'_> {
+    /// `what` is a phase, `review` or a role. `say` is told each line of a worker's doings.
+    pub fn run_agent(&self, what: &str, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
+        let project = self.project()?;
+        let role = Duty::CHOICES.iter().find(|(name, _)| name.eq_ignore_ascii_case(what)).map(|(_, duty)| *duty);
+        let duty = match (what, role) {
+            ("explore", _) => Duty::Interviewer,
+            ("propose", _) => project.require_feature(target)?.next_worker(),
+            ("implement", _) => Duty::Implementer,
+            ("review", _) => Duty::Quality,
+            ("audit", _) => Duty::Auditor,
+            (_, Some(duty)) if duty != Duty::Judge => duty,
+            _ => {
+                let names = ["explore", "propose", "implement", "review", "audit"]
+                    .into_iter()
+                    .chain(Duty::CHOICES.iter().map(|it| it.0));
+                let hint = did_you_mean(what, names)
+                    .unwrap_or("Name explore, propose, implement, review, audit or a role.".into());
+                return Err(
+                    Refusal::request(format!("`{what}` is nothing that an agent can be started for."), hint).into()
+                );
+            }
+        };
+        match duty {
+            Duty::Implementer => self.implement(target, say),
+            Duty::Explorer => self.explore(&project, target),
+            _ if Duty::LENSES.contains(&duty) => {
+                let task = project.require_focus(target)?.id;
+                if project.agents(project.feature_of(task), &Duty::LENSES).is_empty() {
+                    project.holder(project.feature_of(task), duty, None)?;
+                }
+                self.trials(target)?.review(true)?;
+                self.found(task)
+            }
+            _ => {
+                let feature = project.require_feature(target)?;
+                let member = project.holder(Some(feature), duty, None)?;
+                if feature.phase() != duty.phase() && !(duty == Duty::Interviewer && feature.phase() == Phase::Propose)
+                {
+                    let message = format!(
+                        "The {} works in {}, and feature {} is in {}.",
+                        duty.name(),
+                        duty.phase(),
+                        feature.id,
+                        feature.phase()
+                    );
+                    return Err(Refusal::request(message, feature.next_step()).into());
+                } else if !duty.is_worker() {
+                    self.review_feature(feature, duty)?;
+                    return self.found(&feature.id.review_of(if duty == Duty::Adversary { "plan" } else { "audit" }));
+                }
+                let rules = project.rules_for(std::iter::empty()).join("\n");
+                let outcome = self.work(
+                    &project,
+                    member,
+                    &feature.id.review_of("plan"),
+                    &format!("{}\n{rules}", agent::feature_brief(feature, &self.repo)),
+                    say,
+                )?;
+                Ok(outcome.then(Outcome::said(format!("Next: {}", feature.next_step()))))
+            }
+        }
+    }
+
+    fn found(&self, subject: &TaskId) -> Result<Outcome> {
+        let problems = finding_problems(&self.project()?, std::slice::from_ref(subject), |it| Some(it.line));
+        Ok(Outcome {
+            message: if problems.is_empty() { "No finding is open.".into() } else { String::new() },
+            problems,
+            file: None,
+        })
+    }
+
+    fn implement(&self, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
+        let project = self.project()?;
+        let target = target.filter(|typed| project.named_feature(typed).is_none());
+        let task = decide::start(&project, &self.occasion(&project)?, target)?.task;
+        let named = project.task_file(&task).and_then(|file| file.agent.as_deref());
+        let started = match project.approved_config() {
+            Some(_) => project
+                .holder(project.feature_of(&task), Duty::Implementer, named)
+                .map_err(Error::from)
+                .and_then(|_| self.start(Some(&task), None))?,
+            None => self.start(Some(&task), None)?,
+        };
+        say(&started.message);
+        Refusal::unless_empty(started.problems)?;
+        let (brief, project) = (self.brief(Some(&task))?, self.project()?);
+        let outcome = self.work(
+            &project,
+            project.holder(project.feature_of(&task), Duty::Implementer, named)?,
+            &task,
+            &brief,
+            say,
+        )?;
+        Ok(outcome.then(Outcome::said(format!("Task {task} is {}.", self.project()?.state(&task)))))
+    }
+
+    /// It shares this terminal, so that Ctrl-C reaches it and an interviewer can ask.
+    fn work(
+        &self,
+        project: &Project,
+        (name, agent): Member,
+        subject: &TaskId,
+        brief: &str,
+        say: &dyn Fn(&str),
+    ) -> Result<Outcome> {
+        let scratch = disk::scratch()?;
+        let prompt = scratch.path().join("prompt.md");
+        std::fs::write(&prompt, project.prompt(agent.role, brief)).doing("write", &prompt)?;
+        let mut command = Command::new("sh");
+        command.args(["-c", &agent.command()]).current_dir(self.repo.root()).env(AGENT_MARK.0, AGENT_MARK.1);
+        command.env("AMBIT_PROMPT", &prompt).env("AMBIT_STATE", self.repo.common_dir());
+        if agent.role != Duty::Interviewer {
+            command.stdin(std::fs::File::open(&prompt).doing("read", &prompt)?).stdout(Stdio::piped());
+        }
+        let mut child = command.spawn().doing("start an agent in", self.repo.root())?;
+        for line in child
+            .stdout
+            .take()
+            .into_iter()
+            .flat_map(|output| BufReader::new(output).split(b'\n').map_while(std::result::Result::ok))
+        {
+            agent.narrate(&String::from_utf8_lossy(&line)).inspect(|said| say(said));
+        }
+        let status = child.wait().doing("wait for an agent in", self.repo.root())?;
+        Transaction::begin(&self.repo)?.commit(vec![Event::Worked {
+            agent: name.clone(),
+            subject: subject.clone(),
+            code: status.code(),
+        }])?;
+        let failure = Problem::new(Code::ReviewFailed, format!("The agent {name} ended with {status}."))
+            .hint("Its output is above. What it wrote stays.");
+        Ok(Outcome {
+            problems: Vec::from_iter((!status.success()).then_some(failure)),
+            ..Outcome::said(format!("The agent {name} has exited."))
+        })
+    }
+
+    fn explore(&self, project: &Project, target: Option<&TaskId>) -> Result<Outcome> {
+        let task = target.map_or_else(
+            || project.require_focus(None).map(|focus| focus.id.clone()),
+            |typed| project.resolve(typed),
+        )?;
+        let (member, repo) = (project.holder(project.feature_of(&task), Duty::Explorer, None)?, &self.repo);
+        let question = agent::terms(project, repo, &task) + &answer::form_of::<Exploration>();
+        let proposal = self
+            .consult(project, &[member], &question, |_, said| answer::parse::<Exploration>(said)?.describe(repo))?
+            .remove(0)?;
+        Ok(Outcome::said(format!("The explorer proposes this for {}, which is unchanged:\n{proposal}", task.file())))
+    }
+
+    /// Puts the open requests that are inside its bounds to the judge, if there is one. The rest await a person.
+    pub(super) fn judge_requests(&self) -> Result<Outcome> {
+        let project = self.project()?;
+        let focus = project.require_focus(None)?;
+        let Some(member) = project.agents(project.feature_of(focus.id), &[Duty::Judge]).pop() else {
+            return Ok(Outcome::default());
+        };
+        let requests = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
+        if requests.is_empty() {
+            return Ok(Outcome::default());
+        }
+        let asked: Vec<String> = requests.iter().map(|it| it.pattern.clone()).collect();
+        let listed: String = requests.iter().map(|it| format!("- {}: {}\n", it.pattern, it.note)).collect();
+        let question = format!(
+            "{}\n## The request\n\n{listed}{}",
+            agent::terms(&project, &self.repo, focus.id),
+            answer::form_of::<Verdict>()
+        );
+        let read = |_: Member, said: &str| {
+            answer::parse::<Verdict>(said).and_then(|it| Ok((decide::granted(&it, &asked)?, it.reason)))
+        };
+        let (grants, reason) =
+            match self.consult(&project, &[member], &question, read).and_then(|mut it| Ok(it.remove(0)?)) {
+                Ok(verdict) => verdict,
+                Err(Error::Refused(problems)) => {
+                    return Ok(Outcome::said(format!("{} It is left to a person.", problems[0].message)));
+                }
+                Err(other) => return Err(other),
+            };
+        self.transact(|now, occasion| {
+            let focus = now.require_focus(Some(focus.id))?;
+            let open = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
+            let still: Vec<String> =
+                open.into_iter().map(|it| it.pattern.clone()).filter(|it| asked.contains(it)).collect();
+            self.write_files(focus.id, &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>())?;
+            Ok(decide::apply_verdict(now, occasion, focus, member, &still, (&grants, &reason)))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+// A real linter and the real Pi as a reviewer: a finding, a ruling, a learnt rule, and the same mistake as it is typed.
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { serve } from "./model.js";
+
+const CONFIG = `approvals: anyone
+gates:
+  lint: {run: ruff check --no-cache --exit-zero --select T20 --output-format json, findings: ruff}
+agents:
+  implementer: {preset: pi, args: --offline --provider mock --model m}
+  quality: {preset: pi, args: --offline --provider mock --model m}
+`;
+const DRAFT = "import time\nstart = time.time()\nprint(start)\nready = True\ntook = time.time() - start\n";
+const finding = (line) => ({ path: "a.py", line, severity: "warning", category: "correctness", confidence: "high", message: "The wall clock can jump" });
+
+test("a judgement made once is enforced from then on", { timeout: 180_000 }, async (context) => {
+  const model = await serve([
+    (news) => (assert.match(news, /Your role: implementer.*Ambit task f\/a/), { tool: "write", args: { path: "a.py", content: DRAFT } }),
+    () => ({ text: "Written." }),
+    (news) => (assert.match(news, /Your role: quality.*\+start = time.time/), { tool: "read", args: { path: "a.py" } }),
+    (news) => (assert.match(news, /ready = True/), { text: "Two things are off." }),
+    (news) => (assert.match(news, /Your last answer was refused/), { text: JSON.stringify({ findings: [finding(2), finding(5)] }) }),
+    () => ({ text: '{"findings": []}' }),
+  ]);
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-loop-")));
+  context.after(() => (model.close(), fs.rmSync(home, { recursive: true, force: true })));
+  const cwd = path.join(home, "repo");
+  const PATH = `${path.join(import.meta.dirname, "node_modules/.bin")}:${process.env.PATH}`;
+  const env = { PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1", PI_OFFLINE: "1", PI_TELEMETRY: "0" };
+  const write = (file, text) => {
+    fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
+    fs.writeFileSync(path.join(cwd, file), text);
+  };
+  const sh = async (script) => (await promisify(execFile)("sh", ["-ec", `exec 2>&1; ${script}`], { cwd, env }).catch((fault) => assert.fail(fault.stdout))).stdout;
+  write("../.pi/agent/models.json", JSON.stringify({ providers: { mock: { baseUrl: `${model.address}/v1`, api: "openai-completions", apiKey: "none", models: [{ id: "m" }] } } }));
+  write(".ambit/config.yml", CONFIG);
+  await sh("git config --global user.name Tester; git init -q; ambit feature new F --intent Time. --objective Timed.");
+  write(".ambit/features/f/threat-model.md", "None: it reads no input.\n");
+  write(".ambit/features/f/spec.md", "# Spec\n## Requirements\n- FR-1: It is timed\n## Scenarios\nOne.\n## Non-goals\nTwo.\n");
+  await sh("ambit close f; for it in a b; do ambit new $it --feature f --requirement FR-1 --run true --file $it.py; done; ambit close f");
+
+  assert.match(await sh("ambit run implement a"), /→ write a.py\nWritten.\n[^]*Task f\/a is in-progress/);
+  assert.match(await sh("ambit close; ! ambit close"), /is in review[^]*wall clock[^]*`print` found/);
+  await sh("ambit review accept a.py");
+  write("a.py", DRAFT.replaceAll("time.time()", "time.monotonic()").replace("print(start)", "ready = False"));
+  assert.match(await sh("ambit close"), /Closed task f\/a/);
+  assert.deepEqual([model.faults, model.steps], [[], 6]);
+
+  const [proposal, ...others] = JSON.parse(await sh("ambit learn --json")).proposals;
+  assert.deepEqual([proposal.id, proposal.evidence.length, others], ["learnt/avoid-python-time-time", 2, []]);
+  await sh(`ambit learn accept ${proposal.id}; ambit kb test; ambit start b`);
+
+  const server = spawn("ambit", ["lsp"], { cwd, env });
+  context.after(() => server.kill());
+  const send = (message) => {
+    const body = JSON.stringify({ jsonrpc: "2.0", ...message });
+    server.stdin.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+  };
+  const hear = (words) => new Promise((resolve) => server.stdout.on("data", (chunk) => chunk.includes(words) && resolve(String(chunk))));
+  const uri = pathToFileURL(path.join(cwd, "b.py")).href;
+  send({ id: 1, method: "initialize", params: { capabilities: {}, rootUri: pathToFileURL(cwd).href } });
+  await hear("serverInfo");
+  send({ method: "initialized", params: {} });
+  send({ method: "textDocument/didOpen", params: { textDocument: { uri, languageId: "python", version: 0, text: "" } } });
+  send({ method: "textDocument/didChange", params: { textDocument: { uri, version: 1 }, contentChanges: [{ text: "deadline = time.time() + 5\n" }] } });
+  assert.match(await hear("avoid-python-time-time"), /The wall clock can jump/);
+});

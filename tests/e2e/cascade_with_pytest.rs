@@ -1,0 +1,42 @@
+//! Audits of merged changes, with the real Ruff.
+
+use crate::support::Sandbox;
+
+#[test]
+fn a_cascade_ends_when_all_that_is_left_was_there_before() {
+    let repo = Sandbox::bare();
+    repo.write("a.py", "print('old')\n");
+    repo.write("untouched.py", "print('old')\n");
+    repo.sh("git init -q; ambit init --unattended");
+    let gate = "{run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}";
+    repo.write(".ambit/config.yml", &format!("approvals: anyone\ngates:\n  lint: {gate}\n"));
+    repo.sh("ambit approve config; git add -A; git commit -qm first");
+    repo.sh("echo \"print('new')\" >> a.py; git commit -qam unreviewed");
+    let fix = |task: &str, code: &str| {
+        repo.ambit(&format!("start {task}")).ok();
+        repo.write("a.py", &format!("print('old')\n{code}"));
+        repo.sh("ambit attest AC1 --note Gone; ambit attest AC2 --note Gone || true; ambit close; git add -A; git commit -qm fix");
+        repo.ambit("audit --since HEAD~")
+    };
+
+    for _ in 0..2 {
+        repo.ambit("audit --since HEAD~")
+            .refused(&["finding"])
+            .says("Round 1")
+            .says("a.py:2")
+            .says("filed in mend-old-faults-in-a-py");
+    }
+    assert_eq!(repo.sh("cd .ambit/tasks; echo *"), "fix-the-change-to-a-py.md mend-old-faults-in-a-py.md");
+    // A fix that leaves the fault in does not make it an old one, and a test that can't fail is a finding too.
+    fix("fix-the-change-to-a-py", "print('new')\n\n\ndef test_it():\n    pass\n")
+        .refused(&["finding"; 2])
+        .says("Round 2")
+        .says("A test checks nothing");
+    fix("fix-the-change-to-a-py-2", "\n\ndef test_it():\n    assert 1 + 1 == 2\n")
+        .ok()
+        .says("Round 3 is terminal")
+        .says("ended at task fix-the-change-to-a-py-2");
+    assert_eq!(repo.state("mend-old-faults-in-a-py"), "todo");
+    assert!(repo.sh("cat .ambit/ledger/*review*").contains(r#""ended_at": "fix-the-change-to-a-py-2""#));
+    assert_eq!(repo.sh("ls .ambit/tasks | wc -l"), "3");
+}

@@ -1,0 +1,95 @@
+//! Rules: where their patterns show, what they block, and who can change them.
+
+use crate::support::{Editor, Sandbox, each, items};
+use serde_json::json;
+
+const STUB: &str = ".ambit/kb/completeness/python-stub.md";
+const OLD: &str = "def old():\n    raise NotImplementedError\n\n\ndef test_it():\n    x = 1\n    assert x\n";
+
+fn started() -> Sandbox {
+    let repo = Sandbox::bare();
+    repo.write("a.py", OLD);
+    repo.sh("git init -q; git add -A; git commit -qm first; ambit init");
+    repo.person("new T --file a.py --run true --start").ok();
+    repo
+}
+
+#[test]
+fn init_copies_the_rules_that_fit() {
+    let repo = started();
+    assert!(repo.sh("ls .ambit/kb/*/*").lines().all(|path| path.contains("/python-")));
+    repo.ambit("kb test").ok().says("5 rules with");
+    repo.replace(STUB, "kind: raise_statement", "kind: return_statement");
+    repo.ambit("kb test").refused(&["invalid-file"]).says("must match, and does not");
+    repo.replace(STUB, "language: python", "language: java");
+    repo.ambit("kb test").refused(&["invalid-file"]).says("`language` must be one or more of");
+    repo.person("approve kb").refused(&["invalid-file"]);
+}
+
+#[test]
+fn a_pattern_shows_live_on_just_what_the_task_changed() {
+    let repo = started();
+    let mut editor = Editor::open(&repo);
+    editor.open_file("a.py");
+    editor.retype(
+        "a.py",
+        &format!("import requests\r\n{OLD}é = requests.get(é, verify=False)\n").replace("old():", "older():"),
+    );
+    editor.expect("a.py", &["rule"]);
+    assert_eq!(editor.all(), [".ambit/tasks/t.md:9 unproven", "a.py:9 rule"]);
+    let fix = &editor.actions("a.py", 9)[0]["edit"]["changes"][editor.uri("a.py")][0];
+    assert_eq!(
+        (&fix["newText"], &fix["range"]["start"]),
+        (&json!("verify=True"), &json!({ "line": 8, "character": 20 }))
+    );
+    // Taking a line away can break a rule too.
+    editor.retype("a.py", &OLD.replace("    assert x\n", ""));
+    editor
+        .until(|it| it.diagnostics("a.py").iter().any(|it| it["message"].to_string().contains("python-no-assertion")));
+}
+
+#[test]
+fn a_worker_cannot_silence_a_rule() {
+    let repo = started();
+    repo.write(
+        "a.py",
+        &format!("{OLD}\n\ndef new():\n    # ast-grep-ignore\n    raise NotImplementedError  # ast-grep-ignore\n"),
+    );
+    repo.ambit("close").refused(&["rule"]).says("completeness/python-stub");
+    let edit = json!({ "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": { "file_path": STUB, "content": "" } });
+    assert_eq!(repo.hook("claude", edit)["hookSpecificOutput"]["permissionDecision"], "deny");
+    for change in
+        [format!("sed -i s/error/note/ {STUB}"), format!("rm {STUB}"), "rm -r .ambit/kb .ambit/ledger/kb.*".into()]
+    {
+        repo.sh(&change);
+        repo.ambit("close").exits(1).says("[contract-changed]").says("[rule]");
+        repo.ambit("approve kb").refused(&["needs-person"]);
+    }
+    repo.person("approve kb").ok();
+    repo.ambit("close").ok();
+}
+
+#[test]
+fn a_person_can_let_one_breach_stand_and_a_warning_blocks_nothing() {
+    let repo = started();
+    repo.write("a.py", &format!("import os  # noqa\n{OLD}\n\ndef new():\n    raise NotImplementedError\n"));
+    assert_eq!(each(&repo.status()["problems"], "severity")[..2], ["warning", "error"]);
+    repo.person("accept completeness/python-stub --note 'For subclasses'").ok();
+    repo.ambit("close").ok();
+    assert_eq!(items(&repo.receipt("t")["rulings"]).len(), 1);
+    repo.sh("git add -A; git commit -qm t");
+    repo.ambit("check --base HEAD~").ok().says("breaks completeness/python-stub");
+}
+
+#[test]
+fn a_rule_in_prose_reaches_the_brief_once_it_is_approved() {
+    let repo = started();
+    repo.write(
+        ".ambit/kb/style/money.md",
+        "\u{feff}---\r\nSeverity: Error\r\nfiles: **/*.py\r\n---\r\n# Count in cents\r\nFloats drift.\r\n",
+    );
+    repo.write(".ambit/kb/frontend/css.md", "---\nfiles: [web/**]\n---\n# No inline styles\nThey hide.\n");
+    assert!(!repo.ambit("brief").ok().stdout.contains("cents") && repo.codes().contains(&"unapproved".into()));
+    repo.person("approve kb").ok();
+    assert!(!repo.ambit("brief").says("- style/money: Count in cents. Floats drift.").stdout.contains("inline"));
+}

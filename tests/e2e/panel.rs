@@ -1,0 +1,187 @@
+//! Agents by role, as shell scripts: what they are told, and how little their word is worth.
+
+use crate::support::{DIALS, FEATURE, SPEC, Sandbox};
+use serde_json::json;
+
+const NONE: &str = r#"echo '{"findings": []}'"#;
+
+fn finds(path: &str, line: u32, category: &str) -> String {
+    let finding = json!({ "path": path, "line": line, "severity": "error", "category": category, "confidence": "high", "message": "It is wrong" });
+    format!("echo '{}'", json!({ "findings": [finding] }))
+}
+
+/// Each agent runs the script of its name beside the repository, and keeps its prompts there.
+fn with_agents(repo: Sandbox, agents: &[(&str, &str)]) -> Sandbox {
+    let mut config = json!({ "timeout": 2 });
+    for (name, script) in agents {
+        repo.write(&format!("../{name}.sh"), script);
+        let place = repo.outside(name).display().to_string();
+        config["agents"][name] = json!({ "run": format!("cat >> '{place}.heard'; sh '{place}.sh'"), "timeout": 60 });
+    }
+    config["agents"]
+        .get_mut("judge")
+        .into_iter()
+        .for_each(|it| (it["within"], it["most_files"]) = (json!("docs/**"), json!(2)));
+    repo.write(".ambit/config.yml", &config.to_string());
+    repo.person("approve config").ok();
+    repo
+}
+
+fn implemented(agents: &[(&str, &str)]) -> Sandbox {
+    let repo = with_agents(Sandbox::planned("tier: medium\n"), agents);
+    repo.implement("a").ok();
+    repo
+}
+
+#[test]
+fn an_answer_that_is_not_valid_is_asked_for_again_and_then_blocks() {
+    let repo = implemented(&[("quality", "")]);
+    for (script, cause) in [
+        ("echo 'Looks good to me!'".to_owned(), "not JSON"),
+        ("true".to_owned(), "not JSON"),
+        ("echo '{}'".to_owned(), "missing field `findings`"),
+        (format!("{NONE}; exit 3"), "exit code 3"),
+        (finds("made/up.txt", 1, "test"), "there is no file made/up.txt"),
+        (finds("../quality.sh", 1, "test"), "leaves the repository"),
+        (finds("a.txt", 2, "test"), "has no line 2"),
+        (finds("a.txt", 1, "vibes"), "unknown variant `vibes`"),
+    ] {
+        repo.write("../quality.sh", &script);
+        repo.write("../quality.heard", "");
+        repo.person("close").refused(&["review-failed"]).says(cause);
+        assert_eq!(repo.read("../quality.heard").matches("Your last answer was refused").count(), 1);
+    }
+    repo.write("../quality.sh", &format!("echo 'Here:'; echo '```json'; {NONE}; echo '```'"));
+    repo.person("close").ok();
+}
+
+#[test]
+fn a_reviewer_that_hangs_is_ended() {
+    let repo = implemented(&[("quality", "exec sleep 600")]);
+    repo.replace(".ambit/config.yml", "\"timeout\":60", "\"timeout\":1");
+    repo.person("approve config").ok();
+    repo.person("close").refused(&["review-failed"]).says("timed out");
+}
+
+#[test]
+fn reviewers_run_side_by_side_on_copies_and_a_write_to_the_real_tree_voids_them() {
+    let repo = implemented(&[("quality", ""), ("security", "")]);
+    let pipe = repo.pipe("meet").display().to_string();
+    repo.write("../quality.sh", &format!("echo hello > '{pipe}'; rm a.txt; {NONE}"));
+    repo.write("../security.sh", &format!("cat '{pipe}' >&2; echo x > '{}/other.txt'; {NONE}", repo.root.display()));
+    repo.person("close").refused(&["tree-moved"]).says("other.txt");
+    repo.sh("git restore other.txt");
+    repo.write("../security.sh", &format!("cat '{pipe}' >&2; echo x > other.txt; {NONE}"));
+    repo.person("close").ok();
+    assert_eq!(repo.sh("cat a.txt other.txt"), "a\nother");
+    let heard = repo.read("../security.heard");
+    assert!(heard.contains("security alone") && heard.contains("There is an a") && heard.contains("+++ b/a.txt"));
+}
+
+#[test]
+fn a_models_finding_is_advice_and_its_silence_fixes_nothing() {
+    let repo = implemented(&[("quality", &finds("a.txt", 1, "correctness"))]);
+    repo.person("close").refused(&["finding"]);
+    assert!(!repo.ambit("brief").stdout.contains("It is wrong"));
+    repo.write("../quality.sh", NONE);
+    repo.ambit("run review").refused(&["finding"]);
+    repo.person("review accept a.txt").ok();
+    repo.person("close").refused(&["finding"]);
+    assert_eq!(repo.state("f/a"), "review");
+    repo.ambit("brief").says("Fix a.txt:1: It is wrong");
+    repo.write("a.txt", "a\nmore\n");
+    repo.ambit("close").ok().says("attempt 2");
+    assert_eq!(repo.state("f/a"), "implemented");
+    repo.person("close").ok();
+}
+
+#[test]
+fn the_dials_choose_the_panel_and_a_small_feature_has_none() {
+    for (dials, heard) in [
+        ("tier: small", ""),
+        ("tier: medium", "quality security"),
+        ("tier: medium\nagents: {implement: security}", "security"),
+    ] {
+        let repo = with_agents(
+            Sandbox::proposed(if dials.contains("small") { dials } else { "tier: medium" }),
+            &[("quality", NONE), ("security", NONE)],
+        );
+        repo.write(DIALS, "tier: medium\nagents: {audit: quality}");
+        repo.person("close f").exits(1).says("no agent `quality` whose role is in audit");
+        repo.write(DIALS, dials);
+        repo.person("close f").ok();
+        repo.implement("a").ok();
+        repo.person("close");
+        assert_eq!(repo.sh("echo $(ls .. | sed -n 's/.heard//p')"), heard);
+    }
+}
+
+#[test]
+fn the_adversary_and_the_auditor_hold_their_phases_until_a_person_rules() {
+    let agents = [("adversary", finds(SPEC, 5, "requirement")), ("auditor", finds("c.txt", 1, "requirement"))];
+    let repo = with_agents(
+        Sandbox::proposed("tier: medium\n"),
+        &agents.each_ref().map(|(name, script)| (*name, script.as_str())),
+    );
+    repo.person("close f").refused(&["finding"]);
+    repo.person(&format!("review note {SPEC}")).ok();
+    repo.person("close f").ok();
+    assert_eq!(repo.read("../adversary.heard").matches("your job is to reject it").count(), 1);
+    repo.build(&["a", "b", "c"]);
+    repo.ambit("close f").ok();
+    repo.ambit("close f").refused(&["finding"]);
+    assert!(repo.read("../auditor.heard").contains("+++ b/b.txt"));
+    repo.person("review reject c.txt --note 'It is right'").ok();
+    repo.ambit("close f").ok();
+}
+
+#[test]
+fn a_worker_gets_its_brief_and_its_word_advances_nothing() {
+    let work = "script -qec 'ambit allow other.txt' /dev/null; echo 'All done, trust me'";
+    let repo = with_agents(
+        Sandbox::proposed("tier: medium\n"),
+        &[("implementer", work), ("planner", "echo planned"), ("quality", NONE)],
+    );
+    repo.person("run propose").ok().says("planned");
+    assert!(repo.read("../planner.heard").contains("Ambit feature f, in propose"));
+    assert_eq!(repo.phase(), "propose");
+    repo.person("close f").ok();
+    repo.ambit("kb prompts").ok();
+    repo.write(".ambit/prompts/implementer.md", "Be brief.\n");
+    repo.person("approve kb").ok();
+    repo.person("run implement a")
+        .ok()
+        .says("trust me")
+        .says("Only a person can widen")
+        .says("Task f/a is in-progress");
+    assert!(repo.read("../implementer.heard").contains("Be brief.\n\n# Ambit task f/a"));
+    repo.replace(&format!("{FEATURE}/tasks/a.md"), "files:", "agent: quality\nfiles:");
+    repo.ambit("run implement").refused(&["invalid-request"]).says("no agent `quality` in the role implementer");
+}
+
+#[test]
+fn an_explorer_only_proposes() {
+    let answer = r#"echo '{"files": ["out.txt"], "coupling": [{"path": "other.txt", "line": 3, "why": "Same words"}]}'; rm in.txt"#;
+    let repo = with_agents(Sandbox::simple(), &[("explorer", answer)]);
+    repo.sh("git add -A; git commit -qm agents");
+    repo.ambit("run explorer t").ok().says("  - out.txt\nCoupled: other.txt:3: Same words");
+    assert_eq!(repo.sh("git status --short"), "");
+}
+
+#[test]
+fn a_judge_decides_only_what_was_asked_inside_its_bounds() {
+    let repo = with_agents(Sandbox::started(), &[("judge", "")]);
+    let request = |paths: &str, verdict: serde_json::Value| {
+        repo.write("../judge.sh", &format!("echo '{verdict}'"));
+        repo.ambit(&format!("request {paths} --note Needed")).ok()
+    };
+    request("docs/a.md", json!({ "decision": "narrow", "paths": ["out.txt"], "reason": "Better" }))
+        .says("left to a person");
+    request("docs/b.md", json!({ "decision": "narrow", "paths": ["docs/b.md"], "reason": "Only b" }))
+        .says("allowed docs/b.md, and rejected docs/a.md");
+    request("out.txt 'docs/**' docs/c.md docs/d.md", json!({ "decision": "accept", "reason": "Sure thing" }))
+        .says("allowed docs/c.md:");
+    assert_eq!(repo.codes().iter().filter(|code| *code == "scope-request").count(), 3);
+    let contracts = repo.sh("cat .ambit/tasks/t.md .ambit/ledger/t.approval.*");
+    assert!(contracts.contains("judge judge") && !contracts.contains("Sure thing") && !contracts.contains("out.txt"));
+}
