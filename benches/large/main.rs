@@ -79,7 +79,6 @@ fn measure(repo: &Sandbox, files: usize, tasks: usize) {
         editor.open_file(path);
         editor.settle();
         row(what, percentile((0..EVENTS).map(|n| keystroke(&mut editor, path, (typed, code), n)), 95));
-        editor.tell("didClose", path);
     }
     row(
         "write on disk → diagnostic, p95",

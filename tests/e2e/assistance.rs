@@ -174,10 +174,9 @@ fn a_save_runs_the_proofs_only_if_the_editors_settings_say_so() {
 
 #[test]
 fn the_extensions_schema_is_the_programs() {
-    let shipped = std::fs::read_to_string(format!("{PROJECT}/editors/vscode/config.schema.json")).unwrap();
-    assert_eq!(
-        Sandbox::bare().ambit("schema").ok().stdout,
-        shipped,
-        "run `ambit schema > editors/vscode/config.schema.json`"
-    );
+    for (command, name) in [("schema", "config"), ("schema --feature", "feature")] {
+        let file = format!("editors/vscode/{name}.schema.json");
+        let shipped = std::fs::read_to_string(format!("{PROJECT}/{file}")).unwrap();
+        assert_eq!(Sandbox::bare().ambit(command).ok().stdout, shipped, "run `ambit {command} > {file}`");
+    }
 }

@@ -259,7 +259,11 @@ pub enum Command {
     /// Serve a coding agent over MCP, on standard input and output
     Mcp,
     /// Print the JSON Schema of the config
-    Schema,
+    Schema {
+        /// That of a feature's config.yml
+        #[arg(long)]
+        feature: bool,
+    },
     /// Serve an editor on standard input and output
     Lsp {
         /// Some editors pass this; there is no other transport

@@ -36,7 +36,8 @@ pub fn run() -> ExitCode {
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Hook { runtime } => (Reply::Json(crate::agent::hook(runtime)), 0),
         Command::Mcp => return crate::agent::mcp::serve(),
-        Command::Schema => (Reply::Json(ambit_core::config::schema()), 0),
+        Command::Schema { feature: true } => (Reply::Json(ambit_core::config::dials_schema()), 0),
+        Command::Schema { .. } => (Reply::Json(ambit_core::config::schema()), 0),
         Command::Demo => return crate::demo::run(),
         command => execute(command, json).unwrap_or_else(|error| {
             let code = if matches!(error, Error::Refused(_)) { REFUSED } else { COULD_NOT_RUN };
@@ -198,7 +199,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
         Command::Lsp { .. }
         | Command::Demo
-        | Command::Schema
+        | Command::Schema { .. }
         | Command::Hook { .. }
         | Command::Mcp
         | Command::Supervise { .. } => {

@@ -6,7 +6,7 @@ mod template;
 
 pub use read::ConfigFile;
 pub(crate) use read::{choice, number, one_of};
-pub use schema::schema;
+pub use schema::{dials_schema, schema};
 pub use template::{Suggestion, template};
 
 use crate::path::RepoPath;

@@ -1,4 +1,4 @@
-//! The config's JSON Schema, for editors' completion.
+//! The JSON Schemas of the config and of a feature's dials, for editors' completion.
 
 use super::{Config, VERSION};
 use schemars::generate::SchemaSettings;
@@ -10,16 +10,26 @@ pub fn schema() -> Value {
     schema["additionalProperties"] = false.into();
     schema["properties"]["version"] = json!({ "const": VERSION, "description": "The version of this format." });
     // What the reader takes besides the types' own shapes: an empty key, and a text for a short form.
-    for key in ["runners", "gates", "free", "companions"] {
+    for key in ["runners", "gates", "free", "companions", "agents"] {
         let property = &mut schema["properties"][key];
         property["type"] = json!([property["type"], "null"]);
     }
-    for (name, short) in
-        [("Runner", json!({ "$ref": "#/definitions/RunnerKind" })), ("Gate", json!({ "type": "string" }))]
-    {
+    for (name, short) in [
+        ("Runner", json!({ "$ref": "#/definitions/RunnerKind" })),
+        ("Gate", json!({ "type": "string" })),
+        ("Agent", json!({ "type": "string" })),
+    ] {
         let mut long = schema["definitions"][name].take();
         long["additionalProperties"] = false.into();
         schema["definitions"][name] = json!({ "anyOf": [long, short] });
     }
+    schema
+}
+
+pub fn dials_schema() -> Value {
+    let mut schema =
+        SchemaSettings::draft07().into_generator().into_root_schema_for::<crate::feature::Dials>().to_value();
+    schema["title"] = "The dials of a feature in Ambit".into();
+    schema["additionalProperties"] = false.into();
     schema
 }

@@ -6,6 +6,7 @@ use crate::problem::Severity;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -44,7 +45,7 @@ impl Format {
         self,
         gate: &str,
         output: &str,
-        locate: &dyn Fn(&str) -> Option<(RepoPath, std::sync::Arc<str>)>,
+        locate: impl Fn(&str) -> Option<(RepoPath, Arc<str>)>,
     ) -> Option<Vec<Concern>> {
         // A tool's chatter may come before or after.
         let starts = output.split_inclusive('\n').scan(0, |at, line| Some(std::mem::replace(at, *at + line.len())));

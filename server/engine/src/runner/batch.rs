@@ -59,7 +59,7 @@ impl Site<'_> {
             };
             let locate =
                 |printed: &str| texts.borrow_mut().entry(printed.to_owned()).or_insert_with(|| read(printed)).clone();
-            finding.concerns = format.read(name, report.as_deref().unwrap_or(&ran.output), &locate);
+            finding.concerns = format.read(name, report.as_deref().unwrap_or(&ran.output), locate);
             match &finding.concerns {
                 None if finding.outcome == Outcome::Passed => {
                     finding = Finding::error("it gave no whole report in the format that `findings` names.")
