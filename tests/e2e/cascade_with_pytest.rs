@@ -5,16 +5,16 @@ use crate::support::Sandbox;
 #[test]
 fn a_cascade_ends_when_all_that_is_left_was_there_before() {
     let repo = Sandbox::bare();
-    repo.write("a.py", "print('old')\n");
+    repo.write("test_a.py", "print('old')\n");
     repo.write("untouched.py", "print('old')\n");
     repo.sh("git init -q; ambit init --unattended");
     let gate = "{run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}";
     repo.write(".ambit/config.yml", &format!("approvals: anyone\ngates:\n  lint: {gate}\n"));
     repo.sh("ambit approve config; git add -A; git commit -qm first");
-    repo.sh("echo \"print('new')\" >> a.py; git commit -qam unreviewed");
+    repo.sh("echo \"print('new')\" >> test_a.py; git commit -qam unreviewed");
     let fix = |task: &str, code: &str| {
         repo.ambit(&format!("start {task}")).ok();
-        repo.write("a.py", &format!("print('old')\n{code}"));
+        repo.write("test_a.py", &format!("print('old')\n{code}"));
         repo.sh("ambit attest AC1 --note Gone; ambit attest AC2 --note Gone || true; ambit close; git add -A; git commit -qm fix");
         repo.ambit("audit --since HEAD~")
     };
@@ -23,20 +23,34 @@ fn a_cascade_ends_when_all_that_is_left_was_there_before() {
         repo.ambit("audit --since HEAD~")
             .refused(&["finding"])
             .says("Round 1")
-            .says("a.py:2")
-            .says("filed in mend-old-faults-in-a-py");
+            .says("test_a.py:2")
+            .says("filed in mend-old-faults-in-test-a-py");
     }
-    assert_eq!(repo.sh("cd .ambit/tasks; echo *"), "fix-the-change-to-a-py.md mend-old-faults-in-a-py.md");
+    assert_eq!(repo.sh("cd .ambit/tasks; echo *"), "fix-the-change-to-test-a-py.md mend-old-faults-in-test-a-py.md");
     // A fix that leaves the fault in does not make it an old one, and a test that can't fail is a finding too.
-    fix("fix-the-change-to-a-py", "print('new')\n\n\ndef test_it():\n    pass\n")
+    fix("fix-the-change-to-test-a-py", "print('new')\n\n\ndef test_it():\n    pass\n")
         .refused(&["finding"; 2])
         .says("Round 2")
         .says("A test checks nothing");
-    fix("fix-the-change-to-a-py-2", "\n\ndef test_it():\n    assert 1 + 1 == 2\n")
+    fix("fix-the-change-to-test-a-py-2", "\n\ndef test_it():\n    assert 1 + 1 == 2\n")
         .ok()
         .says("Round 3 is terminal")
-        .says("ended at task fix-the-change-to-a-py-2");
-    assert_eq!(repo.state("mend-old-faults-in-a-py"), "todo");
-    assert!(repo.sh("cat .ambit/ledger/*review*").contains(r#""ended_at": "fix-the-change-to-a-py-2""#));
+        .says("ended at task fix-the-change-to-test-a-py-2");
+    assert_eq!(repo.state("mend-old-faults-in-test-a-py"), "todo");
+    assert!(repo.sh("cat .ambit/ledger/*review*").contains(r#""ended_at": "fix-the-change-to-test-a-py-2""#));
     assert_eq!(repo.sh("ls .ambit/tasks | wc -l"), "3");
+}
+
+#[test]
+fn a_rename_causes_nothing_and_a_fix_outside_a_task_counts() {
+    let repo = Sandbox::bare();
+    repo.write("a.py", "print('old')\n");
+    let gate = "{run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}";
+    repo.write(".ambit/config.yml", &format!("approvals: anyone\ngates:\n  lint: {gate}\n"));
+    repo.sh(
+        "git init -q; ambit approve config; git add -A; git commit -qm first; git mv a.py b.py; git commit -qm moved",
+    );
+    repo.ambit("audit --since HEAD~").ok().says("There before");
+    repo.sh("echo 'print(2)' >> b.py; git commit -qam new; ! ambit audit --since HEAD~; git revert --no-edit HEAD");
+    repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal");
 }

@@ -43,7 +43,9 @@ fn a_finding_holds_the_task_until_it_is_ruled_on_or_fixed_with_pytest() {
     repo.person("review reject a.py:4 --note Safe").ok();
     repo.ambit("close").refused(&["finding"]).says("accepted");
     repo.ambit("brief").says("Fix a.py:3: `print` found");
-    repo.replace("a.py", "print(x)\n", "");
+    repo.replace("a.py", "print(x)", "print(x)  # noqa: T201");
+    repo.ambit("close").refused(&["finding"]);
+    repo.replace("a.py", "print(x)  # noqa: T201\n", "");
     repo.ambit("close").ok();
 }
 

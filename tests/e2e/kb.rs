@@ -43,9 +43,11 @@ fn a_pattern_shows_live_on_just_what_the_task_changed() {
         (&json!("verify=True"), &json!({ "line": 8, "character": 20 }))
     );
     // Taking a line away can break a rule too.
-    editor.retype("a.py", &OLD.replace("    assert x\n", ""));
-    editor
-        .until(|it| it.diagnostics("a.py").iter().any(|it| it["message"].to_string().contains("python-no-assertion")));
+    repo.write("test_a.py", OLD);
+    repo.person("disown test_a.py").ok();
+    repo.person("allow test_a.py").ok();
+    repo.write("test_a.py", &OLD.replace("    assert x\n", ""));
+    repo.ambit("status").says("python-no-assertion");
 }
 
 #[test]
@@ -75,6 +77,10 @@ fn a_person_can_let_one_breach_stand_and_a_warning_blocks_nothing() {
     repo.write("a.py", &format!("import os  # noqa\n{OLD}\n\ndef new():\n    raise NotImplementedError\n"));
     assert_eq!(each(&repo.status()["problems"], "severity")[..2], ["warning", "error"]);
     repo.person("accept completeness/python-stub --note 'For subclasses'").ok();
+    let accepted = repo.read("a.py");
+    repo.write("a.py", &format!("{accepted}\n\ndef another():\n    raise NotImplementedError\n"));
+    repo.ambit("close").refused(&["rule"]);
+    repo.write("a.py", &accepted);
     repo.ambit("close").ok();
     assert_eq!(items(&repo.receipt("t")["rulings"]).len(), 1);
     repo.sh("git add -A; git commit -qm t");

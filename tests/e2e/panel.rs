@@ -185,3 +185,23 @@ fn a_judge_decides_only_what_was_asked_inside_its_bounds() {
     let contracts = repo.sh("cat .ambit/tasks/t.md .ambit/ledger/t.approval.*");
     assert!(contracts.contains("judge judge") && !contracts.contains("Sure thing") && !contracts.contains("out.txt"));
 }
+
+#[test]
+fn a_reviewer_that_was_asked_by_hand_has_to_be_satisfied() {
+    let repo = with_agents(Sandbox::started(), &[("quality", "echo junk")]);
+    repo.write("in.txt", "1/a\n");
+    repo.ambit("run review").refused(&["review-failed"]);
+    repo.ambit("close").refused(&["review-failed"]);
+    let finding = finds("in.txt", 1, "correctness");
+    repo.write("../quality.sh", &finding);
+    repo.ambit("close").refused(&["finding"]);
+    repo.person("review reject in.txt --note Never").ok();
+    repo.sh("echo more >> in.txt");
+    repo.write("../quality.sh", &finding.replace("wrong", "a float"));
+    repo.ambit("run review").refused(&["finding"]);
+    repo.write("in.txt", "1 / a\n");
+    repo.ambit("close").refused(&["finding"]);
+    repo.write("../quality.sh", NONE);
+    repo.write("in.txt", "1 // b\n");
+    repo.ambit("close").ok();
+}

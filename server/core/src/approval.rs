@@ -51,6 +51,11 @@ impl Project {
         )
     }
 
+    /// The approved config, or before there is one, the file's.
+    pub fn config(&self) -> Option<&Config> {
+        self.approved_config().map(|it| it.terms).or(self.config_file.config.as_ref())
+    }
+
     /// Who may approve. A config that was never approved can't loosen an earlier one by itself:
     /// the one that a person set up here, or the `committed` one.
     pub fn policy(&self, committed: Option<Approvals>) -> Approvals {

@@ -37,9 +37,11 @@ pub struct Digests {
 
 impl Document {
     pub fn parse(text: &str) -> Self {
-        let body = Layout::of(text, &mut Reader { path: &RepoPath::default(), problems: vec![] }).body;
+        // Pasted text has spaces and hyphens that only look like plain ones.
+        let text = text.replace(['\u{a0}', '\u{202f}'], " ").replace('\u{2011}', "-");
+        let body = Layout::of(&text, &mut Reader { path: &RepoPath::default(), problems: vec![] }).body;
         let above = "\n".repeat(body.first().map_or(0, |line| line.number as usize - 1));
-        let prose = body.iter().fold(above, |prose, line| prose + &line.text.replace('\u{2011}', "-") + "\n");
+        let prose = body.iter().fold(above, |prose, line| prose + &line.text + "\n");
         let (mut sections, mut open): (Vec<Section>, Vec<(usize, usize)>) = (vec![], vec![]);
         for line in &body {
             if let Kind::Heading(level) = line.kind {

@@ -131,7 +131,7 @@ pub fn quote(text: &str) -> String {
 /// backticks for quotes.
 fn forgive(text: &str) -> String {
     let mut mended = String::with_capacity(text.len());
-    for line in text.lines() {
+    for line in text.replace(":\u{a0}", ": ").replace("-\u{a0}", "- ").lines() {
         let body = line.trim_start_matches([' ', '\t']);
         mended.push_str(&line[..line.len() - body.len()].replace('\t', "    "));
         let key = body.split_once(": ").filter(|(key, _)| key.chars().all(|c| c.is_alphanumeric() || c == '_'));

@@ -82,12 +82,7 @@ pub fn objection(
         )));
     }
     let Some(focus) = project.focus() else {
-        let config = project
-            .approved_config()
-            .map(|it| it.terms)
-            .or(project.config_file.config.as_ref())
-            .cloned()
-            .unwrap_or_default();
+        let config = project.config().cloned().unwrap_or_default();
         let is_free = Scope::new(&Default::default(), &config).is_free(path) || role::is_prose(path);
         return (!is_free).then(|| Objection::IfItCounts(format!(
             "No Ambit task is in focus, so {path} may not be edited yet. Run `ambit next` to see what can start, or draft a task: \

@@ -134,7 +134,7 @@ pub fn accept(
     for (path, changed) in &survey.changes {
         let is_named =
             |it: &&Breach| [it.rule.id.clone(), format!("{}@{path}", it.rule.id)].iter().any(|name| name == typed);
-        let open = changed.breaches.iter().filter(is_named).filter(|it| !it.is_accepted(path, &focus.work.rulings));
+        let open = crate::kb::unaccepted(path, &changed.breaches, &focus.work.rulings).filter(is_named);
         matters.extend(open.map(|it| it.matter(path)));
     }
     for it in weakenings(project, survey, None) {

@@ -13,6 +13,7 @@ use crate::problem::Problem;
 use crate::project::{Project, State};
 use crate::scope::Sides;
 use crate::scope::literal_pattern;
+use crate::survey::Survey;
 use crate::syntax::Source;
 use crate::text::{count, list, markdown, squeeze};
 use serde::{Deserialize, Serialize};
@@ -36,9 +37,20 @@ pub fn is_subject(subject: &TaskId) -> bool {
     subject.as_str().starts_with(PREFIX)
 }
 
-/// A change that closes the fix for a finding goes on with that finding's cascade.
-pub fn subject_of(project: &Project, since: &ObjectId, closed: &[TaskId]) -> TaskId {
-    let fixes = |it: &Concern| it.is_caused && it.task.as_ref().is_some_and(|task| closed.contains(task));
+/// A change that closes the fix for a finding, or touches its file, goes on with that finding's cascade.
+pub fn subject_of(
+    project: &Project,
+    since: &ObjectId,
+    closed: &[TaskId],
+    is_touched: impl Fn(&Concern) -> bool,
+) -> TaskId {
+    let fixes = |it: &Concern| {
+        it.is_caused
+            && it
+                .task
+                .as_ref()
+                .is_some_and(|task| closed.contains(task) || (!project.state(task).is_finished() && is_touched(it)))
+    };
     let goes_on =
         |round: &Round| round.open.iter().any(fixes) || round.cascade.as_ref().is_some_and(|it| it.since == *since);
     let known = project
@@ -50,24 +62,31 @@ pub fn subject_of(project: &Project, since: &ObjectId, closed: &[TaskId]) -> Tas
 }
 
 /// Marks what the tools found in the base too. Of several alike, the base has the first.
-pub fn compare(now: &mut [Concern], before: &[Concern]) {
+pub fn compare(now: &mut [Concern], before: &[Concern], survey: &Survey) {
+    let is_moved = |old: &Concern, new: &Concern| {
+        let change = |it: &Concern| survey.changes.get(&it.path).map(|changed| &changed.change);
+        change(old).is_some_and(|it| it.after.is_none()) && change(new).is_some_and(|it| it.before.is_none())
+    };
     let mut left: Vec<&Concern> = before.iter().collect();
     for concern in now {
-        let at = left.iter().position(|old| old.key() == concern.key());
+        let at = left.iter().position(|old| {
+            (&old.category, &old.anchor[1]) == (&concern.category, &concern.anchor[1])
+                && (old.path == concern.path || is_moved(old, concern))
+        });
         concern.is_caused = at.map(|at| left.remove(at)).is_none();
     }
 }
 
 pub fn audit(
     project: &Project,
+    subject: TaskId,
     since: &ObjectId,
     closed: Vec<TaskId>,
     observed: Observations,
 ) -> (Round, Vec<FollowUp>) {
-    let subject = subject_of(project, since, &closed);
     let (earlier, mut open) = (project.findings(&subject), observed.concerns);
     open.retain(|it| !project.is_settled(it));
-    identify(&subject, &mut open);
+    identify(&subject, &observed.seen, &mut open);
     open.dedup_by(|a, b| (a.key(), a.line, &a.message) == (b.key(), b.line, &b.message));
     let is_dismissed = |it: &Concern| is_dismissed(project, &subject, it);
     let filed: Vec<&Concern> = project
@@ -136,6 +155,7 @@ pub fn audit(
             task: subject,
             seen: observed.seen,
             reviewers: observed.reviewers,
+            unheard: observed.unheard,
             open,
             fixed,
             cascade: Some(cascade),

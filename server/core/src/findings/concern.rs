@@ -8,6 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const CODE_LENGTH: usize = 300;
+const SILENCERS: &[&str] =
+    &["noqa", "nosec", "nolint", "nosemgrep", "eslint-disable", "[allow(", "[expect(", "pylint: disable"];
 
 /// A finding, in the manual's word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,8 @@ pub struct Concern {
     /// Whether the change brought it in, and did not find it there.
     pub is_caused: bool,
     pub changes_behaviour: bool,
+    /// A digest of what was reviewed when it was last raised.
+    pub seen: Digest,
     /// The task that an audit drafted for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskId>,
@@ -80,6 +84,7 @@ impl Concern {
             is_mechanical: false,
             is_caused: true,
             changes_behaviour: true,
+            seen: Digest::default(),
             task: None,
         }
     }
@@ -134,6 +139,20 @@ impl Concern {
         candidates.min_by_key(distance).map(|(_, line)| line)
     }
 
+    /// Whether its line is still in `text`, with a comment or an attribute that silences the tool.
+    pub fn is_silenced_in(&self, text: &str) -> bool {
+        let silences = |line: &str| SILENCERS.iter().any(|word| line.to_lowercase().contains(word));
+        let lines: Vec<&str> = text.lines().collect();
+        let is_it = |code: &str| mark(Some(&code)) == self.anchor[1];
+        let in_comment =
+            |line: &&str| line.match_indices(['#', '/']).any(|(at, _)| silences(&line[at..]) && is_it(&line[..at]));
+        let is_new = |line: &&str| {
+            silences(line) && !self.anchor.contains(&mark(Some(line))) && line.trim_start().starts_with(['#', '/'])
+        };
+        lines.iter().any(in_comment)
+            || self.line_in(text).is_some_and(|line| lines[..line as usize].iter().rev().take(2).any(is_new))
+    }
+
     /// A gap in the tests needs no ruling: it goes to the implementer.
     pub fn is_coverage_gap(&self) -> bool {
         self.source == Raiser::Tool && self.category.to_lowercase().contains("cover")
@@ -141,11 +160,18 @@ impl Concern {
 }
 
 /// Gives each its id. Those that are alike are told apart by their order.
-pub fn identify(subject: &TaskId, concerns: &mut [Concern]) {
+pub fn identify(subject: &TaskId, on: &Digest, concerns: &mut [Concern]) {
     concerns.sort_by(|a, b| (&a.path, a.line, &a.category).cmp(&(&b.path, b.line, &b.category)));
     let mut seen = std::collections::HashMap::<Digest, usize>::new();
     for concern in concerns {
-        let key = Digest::of(&(subject, &concern.gate, concern.key()));
+        // A model's categories are so broad that only its words tell two findings apart.
+        let key = Digest::of(&(
+            subject,
+            &concern.gate,
+            concern.key(),
+            (concern.source == Raiser::Model).then_some(&concern.message),
+        ));
+        concern.seen = on.clone();
         let nth = *seen.entry(key.clone()).and_modify(|nth| *nth += 1).or_default();
         concern.id = Digest::of(&(key, nth)).short()[..7].to_owned();
     }

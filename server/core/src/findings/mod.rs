@@ -31,6 +31,8 @@ pub struct Round {
     pub seen: Digest,
     /// The agents that have answered for just that.
     pub reviewers: BTreeSet<String>,
+    /// Those that were asked, and still owe a valid answer.
+    pub unheard: BTreeSet<String>,
     pub open: Vec<Concern>,
     /// By id, those that this round found gone, each with the line that took its place.
     pub fixed: BTreeMap<String, Option<String>>,

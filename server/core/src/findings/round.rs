@@ -13,14 +13,16 @@ pub struct Observations {
     /// The gates that gave a report, and the agents that answered.
     pub gates: BTreeSet<String>,
     pub reviewers: BTreeSet<String>,
+    /// The agents that were asked, and gave no valid answer.
+    pub unheard: BTreeSet<String>,
     pub concerns: Vec<Concern>,
 }
 
 /// Nothing when there is nothing new to record.
 pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, observed: Observations) -> Option<Round> {
-    let Observations { seen, gates, mut reviewers, concerns: mut open } = observed;
+    let Observations { seen, gates, mut reviewers, mut unheard, concerns: mut open } = observed;
     open.retain(|it| !project.is_settled(it));
-    identify(subject, &mut open);
+    identify(subject, &seen, &mut open);
     let (earlier, mut fixed) = (project.rounds(subject), BTreeMap::new());
     let same: Vec<&Round> = earlier.iter().map(|(_, round)| *round).filter(|round| round.seen == seen).collect();
     for old in project
@@ -33,9 +35,9 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
         let is_gone = concern.line_in(&text).is_none();
         // A model may simply not say a thing twice, so its silence alone fixes nothing.
         let is_fixed = match concern.source {
-            Raiser::Tool => gates.contains(&concern.gate) || is_gone,
+            Raiser::Tool => (gates.contains(&concern.gate) || is_gone) && !concern.is_silenced_in(&text),
             Raiser::Model => {
-                same.is_empty() && (is_gone || (old.status == Status::Accepted && reviewers.contains(&concern.gate)))
+                concern.seen != seen && reviewers.contains(&concern.gate) && (is_gone || old.status == Status::Accepted)
             }
         };
         match is_fixed {
@@ -45,8 +47,18 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
     }
     open.sort_by(|a, b| (&a.path, a.line, &a.id).cmp(&(&b.path, b.line, &b.id)));
     reviewers.extend(same.iter().flat_map(|round| round.reviewers.iter().cloned()));
-    let is_known =
-        matches!(&same[..], [only] if (&only.open, &only.reviewers) == (&open, &reviewers)) && earlier.len() == 1;
-    let is_empty = open.is_empty() && fixed.is_empty() && reviewers.is_empty();
-    (!is_known && !is_empty).then(|| Round { task: subject.clone(), seen, reviewers, open, fixed, cascade: None })
+    unheard.extend(earlier.iter().flat_map(|(_, round)| round.unheard.iter().cloned()));
+    unheard.retain(|name| !reviewers.contains(name));
+    let is_known = matches!(&same[..], [only] if (&only.open, &only.reviewers, &only.unheard) == (&open, &reviewers, &unheard))
+        && earlier.len() == 1;
+    let is_empty = open.is_empty() && fixed.is_empty() && reviewers.is_empty() && unheard.is_empty();
+    (!is_known && !is_empty).then(|| Round {
+        task: subject.clone(),
+        seen,
+        reviewers,
+        unheard,
+        open,
+        fixed,
+        cascade: None,
+    })
 }

@@ -30,10 +30,18 @@ impl Breach {
     pub fn matter(&self, path: &RepoPath) -> Matter {
         Matter::Breach { rule: self.rule.id.clone(), path: path.clone(), code: Digest::of(&self.hit.head) }
     }
+}
 
-    pub fn is_accepted(&self, path: &RepoPath, rulings: &[Ruling]) -> bool {
-        rulings.iter().any(|ruling| ruling.matter == self.matter(path))
-    }
+/// Each acceptance is for one breach, however many read the same.
+pub fn unaccepted<'a>(
+    path: &'a RepoPath,
+    breaches: &'a [Breach],
+    rulings: &'a [Ruling],
+) -> impl Iterator<Item = &'a Breach> {
+    let mut left: Vec<&Matter> = rulings.iter().map(|ruling| &ruling.matter).collect();
+    breaches.iter().filter(move |it| {
+        left.iter().position(|matter| **matter == it.matter(path)).map(|at| left.remove(at)).is_none()
+    })
 }
 
 pub fn breaches(rules: &[Arc<Rule>], path: &RepoPath, sides: &Sides, hunks: &[Hunk]) -> Vec<Breach> {
@@ -90,5 +98,5 @@ pub fn breach_problems(path: &RepoPath, breaches: &[Breach], rulings: &[Ruling])
             ..problem
         }
     };
-    breaches.iter().filter(|it| !it.is_accepted(path, rulings)).take(crate::survey::FILES_LISTED).map(problem).collect()
+    unaccepted(path, breaches, rulings).take(crate::survey::FILES_LISTED).map(problem).collect()
 }

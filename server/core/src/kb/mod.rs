@@ -7,7 +7,7 @@ mod pattern;
 mod rule;
 mod starters;
 
-pub use breach::{Breach, breach_problems, breaches};
+pub use breach::{Breach, breach_problems, breaches, unaccepted};
 pub use rule::{Rule, id_of};
 
 use crate::action::{Action, Command};

@@ -34,7 +34,8 @@ impl Project {
         all.filter(|(_, agent)| duties.contains(&agent.role)).filter(is_chosen).collect()
     }
 
-    /// Those of them that have not answered for the subject as it is now. A small feature has no panel.
+    /// Those of them that have not answered for the subject as it is now. Where there is no panel, that is
+    /// only one that owes an answer, or whose finding may have been fixed.
     pub fn reviewers_due(
         &self,
         feature: Option<Feature>,
@@ -45,8 +46,15 @@ impl Project {
         let has_answered = |name: &String| {
             self.rounds(subject).iter().any(|(_, round)| round.seen == *seen && round.reviewers.contains(name))
         };
+        let is_involved = |name: &String| {
+            self.rounds(subject).iter().any(|(_, round)| round.unheard.contains(name))
+                || self.open_findings(subject).iter().any(|it| it.concern.gate == *name)
+        };
         let has_panel = feature.is_some_and(|it| it.dials.tier != Tier::Small);
-        self.agents(feature, duties).into_iter().filter(|(name, _)| has_panel && !has_answered(name)).collect()
+        self.agents(feature, duties)
+            .into_iter()
+            .filter(|(name, _)| (has_panel || is_involved(name)) && !has_answered(name))
+            .collect()
     }
 
     /// The one holder of a role. `named` is a task's `agent`.

@@ -33,7 +33,7 @@ pub struct Memory {
 
 impl WorkTree {
     pub fn survey(&mut self, project: &Project) -> Result<Survey> {
-        let config = project.approved_config().map(|approved| approved.terms).or(project.config_file.config.as_ref());
+        let config = project.config();
         self.survey_under(project, project.focus().map(|focus| focus.contract), config)
     }
 

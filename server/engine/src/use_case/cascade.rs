@@ -13,7 +13,7 @@ use ambit_core::journal::{Check, Event, Finding};
 use ambit_core::panel::Duty;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::replay::Stage;
-use ambit_core::{agent, text};
+use ambit_core::{agent, kb, text};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Session<'_> {
@@ -39,7 +39,7 @@ impl Session<'_> {
         receipts.retain(|it| tree.objects.entry(Some(&base), &it.path()).is_ok_and(|old| old.is_none()));
         receipts.sort_by_key(|it| (it.record.at, &it.id));
         let closed: Vec<_> = receipts.iter().filter_map(|it| it.body().task().cloned()).collect();
-        let subject = cascade::subject_of(&project, &base, &closed);
+        let subject = cascade::subject_of(&project, &base, &closed, |it| survey.changes.contains_key(&it.path));
 
         let gates =
             config.gates.iter().filter(|(_, gate)| gate.findings.is_some() && gate.applies_to(survey.changes.keys()));
@@ -56,7 +56,7 @@ impl Session<'_> {
             let shown =
                 decide::batches(config, checks).iter().map(|batch| site.run(batch)).collect::<Result<Vec<_>>>()?;
             let before = shown.into_iter().flatten().flat_map(|(_, findings)| findings).collect();
-            cascade::compare(&mut observed.concerns, &reported(before, since)?.1);
+            cascade::compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
         }
         // An old fault elsewhere is none of this change's business, unless the cascade has it already.
         let known: Vec<_> = project.findings(&subject);
@@ -67,18 +67,18 @@ impl Session<'_> {
         });
         let accepted: Vec<_> =
             receipts.iter().filter_map(|it| it.receipt()).flat_map(|it| it.work.rulings.iter().cloned()).collect();
-        for (path, breach) in
-            survey.changes.iter().flat_map(|(path, it)| it.breaches.iter().map(move |breach| (path, breach)))
+        for (path, breach) in survey
+            .changes
+            .iter()
+            .flat_map(|(path, it)| kb::unaccepted(path, &it.breaches, &accepted).map(move |breach| (path, breach)))
         {
+            let (rule, line) = (&breach.rule, breach.hit.lines.first);
             let concern = Concern {
-                severity: breach.rule.severity,
-                is_security: breach.rule.id.starts_with("security/"),
-                ..Concern::new("kb", &breach.rule.id, path.clone(), breach.hit.lines.first, &breach.rule.title)
+                severity: rule.severity,
+                is_security: rule.id.starts_with("security/"),
+                ..Concern::new("kb", &rule.id, path.clone(), line, &rule.title)
             };
-            observed.concerns.extend(
-                (!breach.is_accepted(path, &accepted))
-                    .then(|| concern.placed(&self.repo.text(path).unwrap_or_default())),
-            );
+            observed.concerns.push(concern.placed(&self.repo.text(path).unwrap_or_default()));
         }
         observed.concerns.extend(
             known
@@ -99,7 +99,7 @@ impl Session<'_> {
         observed.concerns[tools..].iter_mut().for_each(|it| it.is_caused |= survey.has_written(&it.path, it.line));
 
         self.step(|project, occasion| {
-            let (round, follow_ups) = cascade::audit(project, &base, closed, observed);
+            let (round, follow_ups) = cascade::audit(project, subject.clone(), &base, closed, observed);
             let (message, problems) = cascade::describe(project, &round);
             let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
             let events = Vec::from_iter((!is_known).then(|| decide::record_round(project, occasion, round)));

@@ -41,12 +41,7 @@ impl Session<'_> {
             Some(faults.is_empty()),
             if faults.is_empty() { "the config, the ledger and the journal can be read".into() } else { faults },
         );
-        let config = project
-            .approved_config()
-            .map(|it| it.terms)
-            .or(project.config_file.config.as_ref())
-            .cloned()
-            .unwrap_or_default();
+        let config = project.config().cloned().unwrap_or_default();
         for it in &config.runners {
             let subject = format!("{} in {}", it.kind.name(), it.dir);
             match runner::probe(self.repo.root(), it, &self.cancel)?.map(|ran| (ran.finding(), ran)) {

@@ -112,7 +112,10 @@ impl Session<'_> {
                     observed.reviewers.insert((*name).clone());
                     observed.concerns.extend(concerns);
                 }
-                Err(problem) => problems.push(problem),
+                Err(problem) => {
+                    observed.unheard.insert((*name).clone());
+                    problems.push(problem);
+                }
             }
         }
         Ok(problems)

@@ -102,7 +102,7 @@ impl Session<'_> {
         let unknown = || {
             Refusal::request(
                 format!("`{name}` is not a commit that shares history with HEAD."),
-                "Give a branch or a commit, such as `--from main`.",
+                "Give a branch or a commit, such as `main`.",
             )
         };
         Ok(Some(bases.into_iter().next().ok_or_else(unknown)?))
