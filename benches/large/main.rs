@@ -71,30 +71,38 @@ fn measure(repo: &Sandbox, files: usize, tasks: usize) {
 
     let mut editor = Editor::open(repo);
     editor.open_file(TASK);
+    let id = editor.server.id();
+    let process = |file: &str| std::fs::read_to_string(format!("/proc/{id}/{file}")).expect("Linux has /proc");
+    let memory = |what: &str| {
+        let peak = process("status")
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+        println!("  {what:46}{:9.1} MB", peak.unwrap() * 1024.0 / 1e6);
+    };
     for (what, path, typed, code) in [
         ("keystroke → diagnostic, p95", OUTSIDE, "x", "out-of-scope"),
         ("the same with a scope of one symbol, p95", PARTLY_OPEN, "x", "out-of-scope"),
         ("the same for a breach of a rule, p95", OPEN, "todo!();", "rule"),
     ] {
         editor.open_file(path);
-        editor.settle();
+        // The first keystroke parses the whole file.
+        for n in 0..2 {
+            keystroke(&mut editor, path, (typed, code), n);
+        }
         row(what, percentile((0..EVENTS).map(|n| keystroke(&mut editor, path, (typed, code), n)), 95));
+        memory("server memory so far, peak");
     }
     row(
         "write on disk → diagnostic, p95",
         percentile((1..=EVENTS).map(|n| write(repo, &mut editor, n * (files - 1) / EVENTS)), 95),
     );
 
-    let process =
-        |file: &str| std::fs::read_to_string(format!("/proc/{}/{file}", editor.server.id())).expect("Linux has /proc");
     let ticks = || process("stat").split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum::<u64>();
     let before = ticks();
     std::thread::sleep(IDLE);
     println!("  {:46}{:9} clock ticks in {IDLE:?}", "server CPU when idle", ticks() - before);
-    let peak = process("status")
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
-    println!("  {:46}{:9.1} MB", "server memory, peak", peak.unwrap() * 1024.0 / 1e6);
+    editor.settle();
+    memory("the same after an editor command");
     drop(editor);
 
     let after_edit = |_| {

@@ -124,3 +124,19 @@ fn a_spec_works_where_it_is() {
     repo.replace("docs/letters.md", "a b", "no b");
     assert_eq!(repo.codes(), ["drift"]);
 }
+
+#[test]
+fn a_medium_feature_wants_to_see_each_red_with_pytest() {
+    for (dials, config, closes) in
+        [("tier: medium", "", false), ("tier: medium", "red: any", true), ("tier: small", "", true)]
+    {
+        let repo = Sandbox::proposed(dials);
+        repo.write(".ambit/config.yml", &format!("runners: [pytest]\n{config}"));
+        repo.ambit("new d --feature f --file d.txt --test test_d.py::test_d").ok();
+        repo.write(DIALS, &format!("{dials}\ntier_ceiling: {{tasks: 4}}"));
+        repo.person("close f").ok();
+        repo.write("test_d.py", "import os\n\ndef test_d():\n    assert os.path.exists('d.txt')\n");
+        let closed = repo.implement("d");
+        drop(if closes { closed.ok() } else { closed.refused(&["no-red"]) });
+    }
+}

@@ -74,6 +74,7 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
             &format!("test_{name}.py"),
             &format!("import quota\n\ndef test_it():\n    assert quota.{name} == 5\n"),
         );
+        refused(editor.run("ambit.verify", json!({})), &["failed"]);
         repo.write("quota.py", &format!("{}{name} = 5\n{extra}", repo.read("quota.py")));
         assert!(ok(editor.run("ambit.close", json!({}))).contains("is implemented (attempt 1)"));
     };
@@ -157,7 +158,7 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
     let page = clone.read("../page.html");
     assert!(
         page.contains("No one &lt;b&gt;starves")
-            && page.contains("passed, red replayed")
+            && page.contains("passed, red observed")
             && page.matches("<rect").count() == 5
     );
     assert!(!page.contains("<script") && !page.contains("http:") && !page.contains("assert 6 == 5"));

@@ -112,8 +112,9 @@ impl Buffer {
     fn own_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
         let disk = self.disk.as_ref().filter(|disk| disk.counts)?;
         let saved = survey.changes.get(path);
-        let before =
-            disk.base_text.as_ref().filter(|_| disk.text.is_some() || saved.is_some()).unwrap_or(&self.pristine);
+        let before = disk.base_text.as_ref().filter(|_| disk.text.is_some() || saved.is_some());
+        // Where the two are alike, one tree serves for both.
+        let before = before.filter(|base| base.text() != self.pristine.text()).unwrap_or(&self.pristine);
         if is_same(before.text(), self.now.text()) {
             return saved.is_none_or(|saved| disk.base.is_some() && !saved.change.changes_mode()).then(Vec::new);
         }

@@ -66,7 +66,7 @@ impl<'a> Focus<'a> {
         let Some(source) = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source) else {
             return RedStatus::Missing(Lack::NotReplayed);
         };
-        let is_strict = self.config.red == RedPolicy::Observed;
+        let is_strict = self.config.red.map_or(self.has_draft_gate(), |red| red == RedPolicy::Observed);
         let reds = self.reds(test, survey);
         let best = reds
             .iter()

@@ -22,9 +22,10 @@ pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 pub struct Config {
     /// Who may approve tasks, widen their scope and attest.
     pub approvals: Approvals,
-    /// Which reds count: `any`, or only those `observed` before the test's first pass.
-    #[serde(skip_serializing_if = "RedPolicy::is_default")]
-    pub red: RedPolicy,
+    /// Which reds count: `any`, or only those `observed` before the test's first pass. By default, the
+    /// latter in a medium or large feature.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub red: Option<RedPolicy>,
     /// Paths that need no task and are never flagged.
     pub free: BTreeSet<String>,
     /// For a path or glob, the files that may change whenever it may.
@@ -56,12 +57,6 @@ pub enum RedPolicy {
     #[default]
     Any,
     Observed,
-}
-
-impl RedPolicy {
-    fn is_default(&self) -> bool {
-        *self == Self::Any
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -184,7 +179,7 @@ impl Config {
         let json = |value: serde_json::Result<String>| value.unwrap_or_default();
         let approvals = if self.approvals == Approvals::Person { "person" } else { "anyone" };
         let mut terms = vec![format!("approvals: {approvals}")];
-        terms.extend((self.red == RedPolicy::Observed).then(|| "red: observed".to_owned()));
+        terms.extend(self.red.map(|red| format!("red: {red:?}").to_lowercase()));
         terms.extend(self.timeout.map(|seconds| format!("timeout: {seconds}")));
         terms.extend(self.free.iter().map(|path| format!("free: {path}")));
         for (path, companions) in &self.companions {

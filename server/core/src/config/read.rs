@@ -38,7 +38,7 @@ impl ConfigFile {
                 "red" => {
                     let choices =
                         [("any", RedPolicy::Any), ("replayed", RedPolicy::Any), ("observed", RedPolicy::Observed)];
-                    config.red = choice(&mut reader, &field, &choices).unwrap_or_default();
+                    config.red = choice(&mut reader, &field, &choices);
                 }
                 "free" => config.free = patterns(&mut reader, &field),
                 "timeout" => config.timeout = seconds(&mut reader, &field),

@@ -96,8 +96,10 @@ impl Kb {
         self.rules.iter().filter(|rule| self.approved.contains_key(&rule.path))
     }
 
+    /// A rule that is as it was approved was tested then.
     pub fn faults(&self) -> &[Problem] {
-        self.faults.get_or_init(|| self.drafts.iter().flat_map(|rule| rule.problems()).collect())
+        let untested = self.drafts.iter().filter(|rule| self.approved.get(&rule.path) != self.written.get(&rule.path));
+        self.faults.get_or_init(|| untested.flat_map(|rule| rule.problems()).collect())
     }
 
     /// The files that are written and were never approved.

@@ -9,6 +9,7 @@ use ast_grep_core::{AstGrep, Node};
 use ast_grep_language::SupportLang;
 use serde_json::Value;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// Each language's name, a file of it, and its grammars. Any other would make ast-grep panic.
 const LANGUAGES: &[(&str, &str, &[Grammar])] = &[
@@ -22,10 +23,14 @@ const LANGUAGES: &[(&str, &str, &[Grammar])] = &[
 pub type Tree = AstGrep<StrDoc<SupportLang>>;
 pub type TreeNode<'a> = Node<'a, StrDoc<SupportLang>>;
 
+type Compiled = Result<RuleConfig<SupportLang>, String>;
+
 pub struct Pattern {
     /// A file name for each language that it names.
     pub samples: Vec<&'static str>,
-    matchers: Vec<(Grammar, RuleConfig<SupportLang>)>,
+    written: Value,
+    /// Each is compiled when a file of its grammar first needs it, since that takes time and memory.
+    matchers: Vec<(Grammar, OnceLock<Compiled>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,28 +90,35 @@ pub fn nodes_on<'a>(tree: &'a Tree, lines: &[Lines]) -> Vec<TreeNode<'a>> {
 
 impl Pattern {
     /// `yaml` is an ast-grep rule whose `language` may be a list.
-    pub fn compile(yaml: &str) -> Result<Self, String> {
+    pub fn read(yaml: &str) -> Result<Self, String> {
         let written: Value = ast_grep_config::from_str(yaml).map_err(|error| first_line(&error))?;
         let names = written["language"].as_array().map_or(std::slice::from_ref(&written["language"]), Vec::as_slice);
-        let mut pattern = Self { samples: vec![], matchers: vec![] };
+        let mut pattern = Self { samples: vec![], written: written.clone(), matchers: vec![] };
         for name in names.iter().map(|name| name.as_str().unwrap_or_default().to_lowercase()) {
             let unknown = || {
                 format!("its `language` must be one or more of {}", crate::text::list(LANGUAGES.iter().map(|it| it.0)))
             };
             let (_, sample, grammars) = LANGUAGES.iter().find(|it| it.0 == name).ok_or_else(unknown)?;
             pattern.samples.push(sample);
-            for grammar in *grammars {
-                let mut own = written.clone();
-                own["language"] = language(*grammar).to_string().into();
-                let read: SerializableRuleConfig<SupportLang> =
-                    ast_grep_config::from_str(&own.to_string()).map_err(|error| first_line(&error))?;
-                pattern.matchers.push((
-                    *grammar,
-                    RuleConfig::try_from(read, &GlobalRules::default()).map_err(|error| causes(&error))?,
-                ));
-            }
+            pattern.matchers.extend(grammars.iter().map(|grammar| (*grammar, OnceLock::new())));
         }
         Ok(pattern)
+    }
+
+    fn compiled(&self, grammar: Grammar) -> Option<&Compiled> {
+        let compile = || {
+            let mut own = self.written.clone();
+            own["language"] = language(grammar).to_string().into();
+            let read: SerializableRuleConfig<SupportLang> =
+                ast_grep_config::from_str(&own.to_string()).map_err(|error| first_line(&error))?;
+            RuleConfig::try_from(read, &GlobalRules::default()).map_err(|error| causes(&error))
+        };
+        self.matchers.iter().find(|(own, _)| *own == grammar).map(|(_, matcher)| matcher.get_or_init(compile))
+    }
+
+    /// Why ast-grep refuses it.
+    pub fn fault(&self) -> Option<&String> {
+        self.matchers.iter().find_map(|(grammar, _)| self.compiled(*grammar)?.as_ref().err())
     }
 
     pub fn serves(&self, grammar: Grammar) -> bool {
@@ -115,7 +127,7 @@ impl Pattern {
 
     /// It is asked node by node, so no comment can switch it off.
     pub fn hits(&self, grammar: Grammar, nodes: &[TreeNode]) -> Vec<Hit> {
-        let Some((_, rule)) = self.matchers.iter().find(|(own, _)| *own == grammar) else { return vec![] };
+        let Some(Ok(rule)) = self.compiled(grammar) else { return vec![] };
         let matches = nodes.iter().filter_map(|node| rule.matcher.match_node(node.clone()));
         let hits = matches.map(|found| {
             let edit = rule.fixer.first().map(|fixer| found.make_edit(&rule.matcher, fixer));

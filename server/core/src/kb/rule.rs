@@ -125,7 +125,7 @@ impl Rule {
     }
 
     fn compiled(&self) -> Option<&Result<Pattern, String>> {
-        self.pattern.get_or_init(|| self.written_pattern.as_ref().map(|(_, yaml)| Pattern::compile(yaml))).as_ref()
+        self.pattern.get_or_init(|| self.written_pattern.as_ref().map(|(_, yaml)| Pattern::read(yaml))).as_ref()
     }
 
     pub fn pattern(&self) -> Option<&Pattern> {
@@ -146,7 +146,8 @@ impl Rule {
         let invalid = |line: u32, message: String, hint: &str| {
             Problem::new(Code::InvalidFile, message).at(&self.path, line).hint(hint)
         };
-        match self.compiled().zip(self.written_pattern.as_ref()) {
+        let compiled = self.compiled().map(|read| read.as_ref().and_then(|it| it.fault().map_or(Ok(it), Err)));
+        match compiled.zip(self.written_pattern.as_ref()) {
             Some((Err(cause), (line, _))) => problems.push(invalid(
                 *line,
                 format!("This pattern can't be read: {cause}."),

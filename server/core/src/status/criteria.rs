@@ -90,7 +90,7 @@ fn no_red(focus: Focus, id: &str, check: &Check, lack: &Lack) -> Problem {
             format!("Set the fix aside and run `ambit verify {id}`, or {accept}."),
         ),
         Lack::NotSeenFirst => (
-            "the config says `red: observed`, and it was not seen to fail before it first passed.".to_owned(),
+            "`red: observed` holds here, and it was not seen to fail before it first passed.".to_owned(),
             format!("Set the fix aside, write the test anew and run `ambit verify {id}`; or {accept}."),
         ),
     };

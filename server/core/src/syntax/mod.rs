@@ -51,7 +51,8 @@ pub struct Source {
     grammar: Option<Grammar>,
     /// The tree of an earlier version of the text, edited to fit, so that a keystroke parses little.
     earlier: Option<Tree>,
-    parsed: OnceLock<Option<(Tree, Outline)>>,
+    tree: OnceLock<Option<Tree>>,
+    outline: OnceLock<Outline>,
 }
 
 impl Grammar {
@@ -98,18 +99,24 @@ pub fn split_name(name: &str) -> impl Iterator<Item = &str> {
 impl Source {
     /// `text` has `\n` line ends.
     pub fn new(path: &RepoPath, text: impl Into<Arc<str>>) -> Self {
-        Self { text: text.into(), grammar: Grammar::of(path), earlier: None, parsed: OnceLock::new() }
+        Self {
+            text: text.into(),
+            grammar: Grammar::of(path),
+            earlier: None,
+            tree: OnceLock::new(),
+            outline: OnceLock::new(),
+        }
     }
 
     /// The same file after an edit.
     pub fn edited(&self, text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
-        let tree = self.parsed.get().and_then(Option::as_ref).map(|(tree, _)| tree).or(self.earlier.as_ref());
+        let tree = self.tree.get().and_then(Option::as_ref).or(self.earlier.as_ref());
         let earlier = tree.cloned().map(|mut tree| {
             tree.edit(&edit_between(self.text.as_bytes(), text.as_bytes()));
             tree
         });
-        Self { text, grammar: self.grammar, earlier, parsed: OnceLock::new() }
+        Self { text, grammar: self.grammar, earlier, tree: OnceLock::new(), outline: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -146,18 +153,17 @@ impl Source {
     }
 
     pub(crate) fn tree(&self) -> Option<(Grammar, &Tree)> {
-        self.grammar.zip(self.parsed().map(|(tree, _)| tree))
-    }
-
-    fn parsed(&self) -> Option<&(Tree, Outline)> {
         let parse = || {
             let mut parser = Parser::new();
             parser.set_language(&self.grammar?.language()).ok()?;
-            let tree = parser.parse(self.text.as_bytes(), self.earlier.as_ref())?;
-            let outline = Outline::of(self.grammar?, tree.root_node(), &self.text);
-            Some((tree, outline))
+            parser.parse(self.text.as_bytes(), self.earlier.as_ref())
         };
-        self.parsed.get_or_init(parse).as_ref()
+        self.grammar.zip(self.tree.get_or_init(parse).as_ref())
+    }
+
+    fn parsed(&self) -> Option<(&Tree, &Outline)> {
+        let (grammar, tree) = self.tree()?;
+        Some((tree, self.outline.get_or_init(|| Outline::of(grammar, tree.root_node(), &self.text))))
     }
 }
 

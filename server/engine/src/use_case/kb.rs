@@ -45,7 +45,7 @@ impl Session<'_> {
     pub fn test_rules(&self) -> Result<Outcome> {
         let kb = self.project()?.kb;
         let examples = count(kb.drafts.iter().map(|rule| rule.example_count()).sum(), "example", "examples");
-        let problems = kb.faults().to_vec();
+        let problems: Vec<_> = kb.drafts.iter().flat_map(|rule| rule.problems()).collect();
         let verdict =
             if problems.is_empty() { "all pass".into() } else { count(problems.len(), "problem", "problems") };
         Ok(Outcome {
