@@ -20,6 +20,16 @@ pub struct Arguments {
     pub json: bool,
 }
 
+impl Arguments {
+    /// A hook runs before each of an agent's edits, and need not wait for the whole grammar to be built.
+    pub fn of_hook() -> Option<Self> {
+        let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+        let [verb, name] = &words[..] else { return None };
+        let runtime = Runtime::named(name.to_str()?).filter(|_| verb == "hook")?;
+        Some(Self { command: Command::Hook { runtime }, json: false })
+    }
+}
+
 const FIRST_TASK: &str = "\
 A first task:
   ambit init

@@ -29,7 +29,7 @@ enum Reply {
 }
 
 pub fn run() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json } = Arguments::of_hook().unwrap_or_else(Arguments::parse);
     let json = json || matches!(&command, Command::Check(check) if check.format == Format::Json);
     let (reply, code) = match command {
         Command::Supervise { words } => return ambit_engine::supervise(&words),
