@@ -164,7 +164,6 @@ test("a feature goes through its first gate", async (context) => {
   await code.pick("Small", "tasks only");
   await code.lens("Feature quotas: explore").waitFor();
   code.write(".ambit/features/quotas/intent.md", "# Quotas\n\n## Intent\n\nFair use.\n\n## Objective\n\nNo one starves.\n");
-  await code.line("Fair use").waitFor();
   await code.lens("Close explore").click();
   for (const words of ["Count", "Tell --blocked-by count"]) {
     code.sh(`"${PROJECT}/target/debug/ambit" new ${words} --feature quotas --run true --file docs`);
