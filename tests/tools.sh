@@ -49,7 +49,7 @@ have_node() {
 }
 
 have_agents() {
-  PATH=$TOOLS/node/bin:$PATH npm_packages tests/agents agent-packages || or_install "npm, to fetch Pi and Gemini CLI"
+  PATH=$TOOLS/node/bin:$PATH npm_packages tests/agents agent-packages || or_install "npm, to fetch the coding agents"
 }
 
 have_nextest() {

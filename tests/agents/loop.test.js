@@ -1,13 +1,10 @@
 // A real linter and the real Pi as a reviewer: a finding, a ruling, a learnt rule, and the same mistake as it is typed.
 import assert from "node:assert/strict";
-import { execFile, spawn } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
+import { spawn } from "node:child_process";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
-import { serve } from "./model.js";
+import { stage } from "./stage.js";
 
 const CONFIG = `approvals: anyone
 gates:
@@ -20,7 +17,7 @@ const DRAFT = "import time\nstart = time.time()\nprint(start)\nready = True\ntoo
 const finding = (line) => ({ path: "a.py", line, severity: "warning", category: "correctness", confidence: "high", message: "The wall clock can jump" });
 
 test("a judgement made once is enforced from then on", { timeout: 180_000 }, async (context) => {
-  const model = await serve([
+  const { cwd, env, write, sh, assertScriptEnded } = await stage(context, [
     (news) => (assert.match(news, /Your role: implementer.*Ambit task f\/a/), { tool: "write", args: { path: "a.py", content: DRAFT } }),
     () => ({ text: "Written." }),
     (news) => (assert.match(news, /Your role: quality.*\+start = time.time/), { tool: "read", args: { path: "a.py" } }),
@@ -28,19 +25,8 @@ test("a judgement made once is enforced from then on", { timeout: 180_000 }, asy
     (news) => (assert.match(news, /Your last answer was refused/), { text: JSON.stringify({ findings: [finding(2), finding(5)] }) }),
     () => ({ text: '{"findings": []}' }),
   ]);
-  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-loop-")));
-  context.after(() => (model.close(), fs.rmSync(home, { recursive: true, force: true })));
-  const cwd = path.join(home, "repo");
-  const PATH = `${path.join(import.meta.dirname, "node_modules/.bin")}:${process.env.PATH}`;
-  const env = { PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1", PI_OFFLINE: "1", PI_TELEMETRY: "0" };
-  const write = (file, text) => {
-    fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
-    fs.writeFileSync(path.join(cwd, file), text);
-  };
-  const sh = async (script) => (await promisify(execFile)("sh", ["-ec", `exec 2>&1; ${script}`], { cwd, env }).catch((fault) => assert.fail(fault.stdout))).stdout;
-  write("../.pi/agent/models.json", JSON.stringify({ providers: { mock: { baseUrl: `${model.address}/v1`, api: "openai-completions", apiKey: "none", models: [{ id: "m" }] } } }));
   write(".ambit/config.yml", CONFIG);
-  await sh("git config --global user.name Tester; git init -q; ambit feature new F --intent Time. --objective Timed.");
+  await sh("git init -q; ambit feature new F --intent Time. --objective Timed.");
   write(".ambit/features/f/threat-model.md", "None: it reads no input.\n");
   write(".ambit/features/f/spec.md", "# Spec\n## Requirements\n- FR-1: It is timed\n## Scenarios\nOne.\n## Non-goals\nTwo.\n");
   await sh("ambit close f; for it in a b; do ambit new $it --feature f --requirement FR-1 --run true --file $it.py; done; ambit close f");
@@ -50,7 +36,7 @@ test("a judgement made once is enforced from then on", { timeout: 180_000 }, asy
   await sh("ambit review accept a.py");
   write("a.py", DRAFT.replaceAll("time.time()", "time.monotonic()").replace("print(start)", "ready = False"));
   assert.match(await sh("ambit close"), /Closed task f\/a/);
-  assert.deepEqual([model.faults, model.steps], [[], 6]);
+  assertScriptEnded();
 
   const [proposal, ...others] = JSON.parse(await sh("ambit learn --json")).proposals;
   assert.deepEqual([proposal.id, proposal.evidence.length, others], ["learnt/avoid-python-time-time", 2, []]);

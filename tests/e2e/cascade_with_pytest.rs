@@ -52,5 +52,5 @@ fn a_rename_causes_nothing_and_a_fix_outside_a_task_counts() {
     );
     repo.ambit("audit --since HEAD~").ok().says("There before");
     repo.sh("echo 'print(2)' >> b.py; git commit -qam new; ! ambit audit --since HEAD~; git revert --no-edit HEAD");
-    repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal");
+    repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal").says("ambit drop fix-the-change-to-b-py");
 }

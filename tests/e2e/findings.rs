@@ -136,3 +136,27 @@ fn rejections_become_a_rule_that_settles_the_like_but_no_security_finding_with_p
     repo.person(&format!("review reject {} --note Injected --rule style/injected", listed(&repo, "id")[1])).ok();
     assert!(repo.read(".ambit/kb/style/injected.md").contains("settles: [ruff/F821]"));
 }
+
+#[test]
+fn what_a_deletion_causes_is_the_tasks_and_what_was_there_is_not_with_pytest() {
+    let repo = project(RUFF, "a.py", "import os\nprint(0)\n\n\nhere = os.curdir\n");
+    repo.write("a.py", "import os\nprint(0)\n");
+    repo.ambit("close").refused(&["finding"]).says("a.py:1").says("`os` imported but unused");
+}
+
+#[test]
+fn what_recurs_with_no_ruling_becomes_a_rule_in_the_next_brief_with_pytest() {
+    let repo = project(RUFF, "a.py", "");
+    for (file, code, next) in [("a.py", "print(1)\nprint(2)\n", "b"), ("b.py", "print(3)\n", "c")] {
+        repo.write(file, code);
+        repo.ambit("close").exits(1);
+        repo.write(file, "x = 1\n");
+        repo.ambit("close").ok();
+        repo.ambit("learn").says(if next == "b" { "Nothing has come up" } else { "raised 3 times" });
+        repo.person(&format!("new {next} --file {next}.py --run true --start")).ok();
+    }
+    let mut editor = Editor::open(&repo);
+    editor.answer = Box::new(|asked| Ok(asked["params"]["actions"][0].clone()));
+    assert!(text(&editor.run("ambit.learn", json!({}))["message"]).contains("learnt/avoid-ruff-t201 is in force"));
+    repo.ambit("brief").says("## Rules\n\n- learnt/avoid-ruff-t201").says("found");
+}

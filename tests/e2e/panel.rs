@@ -205,3 +205,63 @@ fn a_reviewer_that_was_asked_by_hand_has_to_be_satisfied() {
     repo.write("in.txt", "1 // b\n");
     repo.ambit("close").ok();
 }
+
+#[test]
+fn each_part_of_the_plan_has_one_holder_and_they_come_in_order() {
+    let write = |file: &str, text: &str| format!("printf '{text}' > {FEATURE}/{file}");
+    let spec = "# Spec\\n## Requirements\\n- FR-1: Against T-001\\n## Scenarios\\nOne.\\n## Non-goals\\nTwo.\\n";
+    let workers = [
+        ("threat-modeller", write("threat-model.md", "# Threats\\n- **T-001**: Theft\\n")),
+        ("analyst", write("spec.md", spec)),
+        ("architect", write("design.md", "One part.\\n")),
+        ("test-strategist", write("test-strategy.md", "By hand.\\n")),
+        ("planner", "ambit new a --feature f --file a.txt --run true --requirement FR-1".into()),
+    ];
+    let repo = Sandbox::bare();
+    repo.sh("git init -q");
+    let repo = with_agents(repo, &workers.each_ref().map(|(name, script)| (*name, script.as_str())));
+    repo.ambit("feature new F --tier large --intent Wanted. --objective Met.").ok();
+    repo.ambit("run analyst").refused(&["invalid-request"]).says("works in propose");
+    repo.ambit("close f").ok();
+    for (name, _) in workers {
+        repo.ambit("run propose").ok().says(&format!("The agent {name} has exited"));
+        assert!(repo.read(&format!("../{name}.heard")).starts_with(&format!("# Your role: {name}\n")));
+    }
+    repo.replace(".ambit/config.yml", "\"agents\":{", "\"agents\":{\"rival\":{\"role\":\"analyst\",\"run\":\"true\"},");
+    repo.person("approve config").ok();
+    repo.ambit("run analyst").refused(&["invalid-request"]).says("one holder");
+    repo.person("close f").ok();
+}
+
+#[test]
+fn each_lens_gets_its_own_prompt_and_a_gap_in_the_criteria_reaches_the_implementer() {
+    let repo = implemented(&[
+        ("architecture", &finds("a.txt", 1, "architecture")),
+        ("criteria", &finds("a.txt", 1, "coverage")),
+    ]);
+    repo.person("close").refused(&["finding"; 2]).says("from architecture").says("from criteria");
+    assert!(repo.read("../architecture.heard").contains("how it fits the code round it"));
+    assert!(repo.read("../criteria.heard").contains("run: grep -q a a.txt"));
+    assert_eq!(repo.ambit("brief").stdout.matches("Fix a.txt:1").count(), 1);
+}
+
+#[test]
+fn in_an_audit_a_model_cannot_call_a_new_line_old() {
+    let old = |line| finds("in.txt", line, "errors").replace("\"line", "\"was_there_before\":true,\"line");
+    let repo = with_agents(Sandbox::simple(), &[("quality", &old(21)), ("auditor", &old(2))]);
+    repo.sh("git add -A; git commit -qm agents; echo new >> in.txt; git commit -qam change");
+    repo.ambit("audit --since HEAD~")
+        .refused(&["finding"])
+        .says("in.txt:21")
+        .says("filed in mend-old-faults-in-in-txt");
+    assert!(repo.read("../auditor.heard").contains("\n+new\n"));
+    repo.sh("git add -A; git commit -qm audit");
+    repo.person("start fix-the-change-to-in-txt").ok();
+    repo.replace("in.txt", "new", "right");
+    repo.person("attest AC1 --note Gone").ok();
+    repo.sh("ambit close; git add -A; git commit -qm fix");
+    repo.write("../quality.sh", "echo 'Fine by me'");
+    repo.ambit("audit --since HEAD~").refused(&["review-failed"]);
+    repo.write("../quality.sh", NONE);
+    repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal").says("ended at task fix-the-change-to-in-txt");
+}

@@ -138,6 +138,26 @@ local function story()
   local receipt = vim.json.decode(table.concat(vim.fn.readfile(vim.fn.glob(".ambit/ledger/limit.receipt.*")), "\n"))
   assert(receipt.by.via == "editor" and #receipt.changes == 3)
 
+  -- A linter's finding follows its line, and its rejection becomes a rule.
+  local gate = "  lint: {run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}"
+  vim.fn.writefile({ "approvals: anyone", "gates:", gate }, ".ambit/config.yml")
+  assert(ambit("approve config").ok)
+  assert(vim.system({ "ambit", "new", "Say", "--file", "say.py", "--run", "true", "--start" }):wait().code == 0)
+  vim.fn.writefile({ "print(1)" }, "say.py")
+  local say = edit("say.py")
+  assert(not ambit("close").ok)
+  vim.fn.append(0, "x = 1")
+  wait("the finding to move", function()
+    return vim.iter(vim.diagnostic.get(say, { lnum = 1 })):any(function(diagnostic)
+      return diagnostic.code == "finding"
+    end)
+  end)
+  vim.api.nvim_win_set_cursor(0, { 2, 0 })
+  wanted = "make that a rule"
+  assert(answer_to(vim.lsp.buf.code_action).message:find("is in force"))
+  expect(say, {})
+  vim.cmd.write()
+
   vim.cmd.checkhealth("ambit")
   wait("the health report", function()
     return vim.fn.search("The server is running") > 0 and vim.fn.search("ERROR") == 0

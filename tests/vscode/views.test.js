@@ -182,3 +182,41 @@ test("a feature goes through its first gate", async (context) => {
   await view().locator("p", { hasText: "No one starves." }).waitFor();
   await code.photograph("feature-report");
 });
+
+test("findings are ruled on where they are, and a rule is learnt", async (context) => {
+  const config = "approvals: anyone\ngates:\n  lint: {run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}\n";
+  const code = await Workbench.for(context, { prepare: (it) => it.write(".ambit/config.yml", config) });
+  const { page } = code;
+  code.sh(`PATH="${PROJECT}/target/debug:$PATH"; ambit kb starters; ambit new Report --file a.py --run true --start`);
+  code.write("a.py", "print('first')\nprint('second')\n");
+  await code.status("Report: 0 of 1 proven").waitFor();
+  await page.locator('[id="status.problems"]').click();
+  await code.command("Ambit: Close Task");
+  await code.toast("is in review").waitFor();
+  await code.command("Notifications: Clear All Notifications");
+  await code.open("a.py");
+  await code.line("second").click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText("\ndef total(): raise NotImplementedError");
+  await code.problem("completeness/python-stub").waitFor();
+  await code.photograph("findings");
+  await page.keyboard.press("Control+z");
+  await code.problem("python-stub").waitFor({ state: "detached" });
+
+  for (const [line, words] of ["first", "second"].entries()) {
+    await code.line(words).click();
+    await page.keyboard.press("Control+.");
+    await page.locator(".action-widget .monaco-list-row", { hasText: "Reject finding" }).first().waitFor();
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("Enter");
+    await code.answer("Why is the finding rejected?", "It is a script");
+    await code.problem(`Ln ${line + 1}, Col 1`).waitFor({ state: "detached" });
+  }
+  await code.command("Ambit: Learn Rules from Findings");
+  const dialog = page.locator(".monaco-dialog-box", { hasText: "A person rejected this 2 times" });
+  await dialog.waitFor();
+  await code.photograph("learn");
+  await dialog.getByRole("button", { name: "Accept" }).click();
+  await code.toast("is in force").waitFor();
+  assert.match(code.sh("cat .ambit/kb/learnt/*"), /settles: \[ruff\/T201\][^]*It is a script/);
+});

@@ -63,7 +63,8 @@ impl Changed {
         let own = sides.filter(|_| verdict == Verdict::Inside).map(|sides| {
             let after = diff::lines(sides.after.text());
             let hunks = diff::hunks(&diff::lines(sides.before.text()), &after);
-            (hunks.iter().map(|hunk| hunk.lines(after.len())).collect(), breaches(&kb.rules, path, sides, &hunks))
+            let written = hunks.iter().filter(|hunk| !hunk.added.is_empty());
+            (written.map(|hunk| hunk.lines(after.len())).collect(), breaches(&kb.rules, path, sides, &hunks))
         });
         let (lines, breaches) = own.map_or((None, vec![]), |(lines, breaches)| (Some(lines), breaches));
         Self { change, verdict, effect, lines, breaches, is_binary: false, is_hidden: false, drops_earlier_work: false }

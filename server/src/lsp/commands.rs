@@ -210,9 +210,7 @@ impl Run<'_> {
                 .map(|path| [path_argument(path).display().to_string()])
                 .ok_or_else(|| missing("path"))
         };
-        let words = |question: String| {
-            note.map_or_else(|| note::ask(self.editor, &session.repo, &question), |note| Ok(note.into()))
-        };
+        let words = |question| self.words(question);
         let is_read = |path: &RepoPath| session.project().is_ok_and(|project| project.reads(path));
         let is_of_feature =
             || task.is_some_and(|typed| session.project().is_ok_and(|it| it.named_feature(typed).is_some()));
@@ -284,13 +282,9 @@ impl Run<'_> {
                 session.rule_on(&[finding], status, reason.as_deref().or(note), arguments.rule.as_deref())
             }
             Command::Learn => match (&arguments.rule, arguments.ruling) {
-                (Some(rule), Some(Status::Accepted)) => session.answer_proposal(rule, use_case::Answer::Accept, None),
-                (Some(rule), Some(Status::Rejected)) => session.answer_proposal(
-                    rule,
-                    use_case::Answer::Reject,
-                    Some(&words(format!("Why is {rule} not wanted?"))?),
-                ),
-                (Some(rule), _) => session.answer_proposal(rule, use_case::Answer::Edit, None),
+                (Some(rule), Some(Status::Accepted)) => self.answer_proposal(rule, use_case::Answer::Accept),
+                (Some(rule), Some(Status::Rejected)) => self.answer_proposal(rule, use_case::Answer::Reject),
+                (Some(rule), _) => self.answer_proposal(rule, use_case::Answer::Edit),
                 (None, _) => self.learn(),
             },
             Command::Publish => session.publish(task),
@@ -358,17 +352,30 @@ impl Run<'_> {
         } else {
             self.show("proposals.txt", "What is proposed", &text)?
         };
+        let buttons = [
+            ("Accept", use_case::Answer::Accept),
+            ("Edit", use_case::Answer::Edit),
+            ("Reject", use_case::Answer::Reject),
+        ];
         for it in proposals {
-            if self.editor.confirm(
-                &format!("Put {} in force?\n{}\n{}", it.id, it.why, excerpt(&it.evidence.join("\n"))),
-                "Accept",
-            ) == Answer::Yes
-            {
-                outcome.message +=
-                    &format!("\n{}", self.session.answer_proposal(&it.id, use_case::Answer::Accept, None)?.message);
+            let question = format!("Put {} in force?\n{}\n{}", it.id, it.why, excerpt(&it.evidence.join("\n")));
+            if let Some(answer) = self.editor.choose(&question, &buttons).flatten() {
+                outcome = self.answer_proposal(&it.id, answer)?.then(outcome);
             }
         }
         Ok(outcome)
+    }
+
+    fn answer_proposal(&self, rule: &str, answer: use_case::Answer) -> Result<Outcome> {
+        let reason = (answer == use_case::Answer::Reject)
+            .then(|| self.words(format!("Why is {rule} not wanted?")))
+            .transpose()?;
+        self.session.answer_proposal(rule, answer, reason.as_deref())
+    }
+
+    /// The command's note, or else the user's answer to `question`.
+    fn words(&self, question: String) -> Result<String> {
+        self.request.arguments.note.clone().map_or_else(|| note::ask(self.editor, &self.session.repo, &question), Ok)
     }
 
     fn diff(&self, typed: &str) -> Result<Outcome> {

@@ -77,13 +77,19 @@ impl Editor {
 
     /// Waits for the user, so it is never called from the main loop; nor are those below.
     pub fn confirm(&self, question: &str, button: &str) -> Answer {
-        let action = MessageActionItem { title: button.to_owned(), properties: HashMap::new() };
-        let asked = self.client.show_message_request(MessageType::Warning, without_links(question), Some(vec![action]));
-        match self.runtime.block_on(asked) {
-            Ok(Some(_)) => Answer::Yes,
-            Ok(None) => Answer::No,
-            Err(_) => Answer::None,
-        }
+        self.choose(question, &[(button, ())])
+            .map_or(Answer::None, |chosen| chosen.map_or(Answer::No, |()| Answer::Yes))
+    }
+
+    /// Nothing from an editor that can't ask; otherwise the button that was pressed, if one was.
+    pub fn choose<T: Copy>(&self, question: &str, buttons: &[(&str, T)]) -> Option<Option<T>> {
+        let actions = buttons
+            .iter()
+            .map(|(title, _)| MessageActionItem { title: (*title).to_owned(), properties: HashMap::new() });
+        let asked =
+            self.client.show_message_request(MessageType::Warning, without_links(question), Some(actions.collect()));
+        let pressed = self.runtime.block_on(asked).ok()?;
+        Some(pressed.and_then(|it| buttons.iter().find(|(title, _)| *title == it.title)).map(|(_, value)| *value))
     }
 
     pub fn save(&self, uris: Vec<Uri>) -> bool {

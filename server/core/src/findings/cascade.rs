@@ -7,10 +7,11 @@ use crate::contract::{Contract, Criterion, Proof};
 use crate::diff::Hunk;
 use crate::feature::audit::FollowUp;
 use crate::id::{ObjectId, TaskId};
-use crate::kb::breaches;
+use crate::kb::{Breach, breaches, unaccepted};
 use crate::path::RepoPath;
 use crate::problem::Problem;
 use crate::project::{Project, State};
+use crate::record::Receipt;
 use crate::scope::Sides;
 use crate::scope::literal_pattern;
 use crate::survey::Survey;
@@ -20,6 +21,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 const PREFIX: &str = "@audit-";
+/// What stands for the gate in a finding that a rule raised.
+const RULES: &str = "kb";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cascade {
@@ -61,27 +64,39 @@ pub fn subject_of(
     known.cloned().unwrap_or_else(|| TaskId::new(&format!("{PREFIX}{}", &since.as_str()[..12])))
 }
 
-/// Marks what the tools found in the base too. Of several alike, the base has the first.
-pub fn compare(now: &mut [Concern], before: &[Concern], survey: &Survey) {
-    let is_moved = |old: &Concern, new: &Concern| {
-        let change = |it: &Concern| survey.changes.get(&it.path).map(|changed| &changed.change);
-        change(old).is_some_and(|it| it.after.is_none()) && change(new).is_some_and(|it| it.before.is_none())
-    };
-    let mut left: Vec<&Concern> = before.iter().collect();
-    for concern in now {
-        let at = left.iter().position(|old| {
-            (&old.category, &old.anchor[1]) == (&concern.category, &concern.anchor[1])
-                && (old.path == concern.path || is_moved(old, concern))
-        });
-        concern.is_caused = at.map(|at| left.remove(at)).is_none();
+/// The findings of tools and rules that an audit answers for. An old fault elsewhere is none of this
+/// change's business, unless the cascade has it already. `closed` are the receipts in the change.
+pub fn own_findings(
+    project: &Project,
+    files: &impl Files,
+    (subject, closed): (&TaskId, &[&Receipt]),
+    survey: &Survey,
+    mut reported: Vec<Concern>,
+) -> Vec<Concern> {
+    let known: Vec<&Concern> = project.findings(subject).iter().map(|it| it.concern).collect();
+    reported.retain(|it| {
+        it.is_caused || survey.changes.contains_key(&it.path) || known.iter().any(|old| old.key() == it.key())
+    });
+    let accepted: Vec<_> = closed.iter().flat_map(|it| it.work.rulings.iter().cloned()).collect();
+    for (path, changed) in &survey.changes {
+        for Breach { rule, hit } in unaccepted(path, &changed.breaches, &accepted) {
+            let concern = Concern {
+                severity: rule.severity,
+                is_security: rule.id.starts_with("security/"),
+                ..Concern::new(RULES, &rule.id, path.clone(), hit.lines.first, &rule.title)
+            };
+            reported.push(concern.placed(&files.text(path).unwrap_or_default()));
+        }
     }
+    reported.extend(known.into_iter().filter(|it| it.gate == RULES && is_still_breached(project, files, it)).cloned());
+    reported
 }
 
 pub fn audit(
     project: &Project,
     subject: TaskId,
     since: &ObjectId,
-    closed: Vec<TaskId>,
+    (closed, survey): (Vec<TaskId>, &Survey),
     observed: Observations,
 ) -> (Round, Vec<FollowUp>) {
     let (earlier, mut open) = (project.findings(&subject), observed.concerns);
@@ -97,6 +112,8 @@ pub fn audit(
         .map(|it| it.concern)
         .collect();
     for concern in &mut open {
+        // A line that the change wrote was not there before, whatever a model says.
+        concern.is_caused |= concern.source == Raiser::Model && survey.has_written(&concern.path, concern.line);
         // What an earlier round caused, and its fix left, is in this round's base and still the cascade's.
         concern.is_caused |= earlier.iter().any(|old| old.concern.is_caused && old.concern.key() == concern.key());
         let tasks = filed.iter().filter(|old| old.key() == concern.key()).filter_map(|old| old.task.as_ref());
@@ -170,7 +187,7 @@ fn is_dismissed(project: &Project, subject: &TaskId, it: &Concern) -> bool {
 }
 
 /// Whether a rule's pattern still matches at the line of an earlier round's finding.
-pub fn is_still_breached(project: &Project, files: &impl Files, concern: &Concern) -> bool {
+fn is_still_breached(project: &Project, files: &impl Files, concern: &Concern) -> bool {
     let after = Source::new(&concern.path, files.text(&concern.path).unwrap_or_default());
     let Some(line) = concern.line_in(after.text()).map(|line| line as usize) else { return false };
     let sides = Sides { before: &Source::new(&concern.path, ""), after: &after, is_being_typed: false };
@@ -198,6 +215,15 @@ pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
     message.extend((!old.is_empty()).then(|| {
         format!("\nThere before, and filed in {}: {}.", tasks(&old), count(old.len(), "finding", "findings"))
     }));
+    let is_needed = |task: &&TaskId| round.open.iter().any(|it| it.task.as_ref() == Some(*task));
+    let drafted =
+        project.cases().into_iter().filter(|it| *it.subject == round.task).filter_map(|it| it.concern.task.as_ref());
+    for task in drafted
+        .filter(|task| !is_needed(task) && project.exists(task) && !project.state(task).is_finished())
+        .collect::<BTreeSet<_>>()
+    {
+        message += &format!("\nWhat task {task} was drafted for is gone. `ambit drop {task} --note \"WHY\"` ends it.");
+    }
     let problem = |it: &&Concern| {
         let effect =
             if it.changes_behaviour { "Its fix changes behaviour" } else { "Its fix leaves behaviour as it is" };

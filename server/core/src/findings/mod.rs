@@ -1,11 +1,13 @@
 //! What gates and reviewers have found, what a person has ruled, and what that still holds up.
 
 pub mod cascade;
+mod cause;
 mod concern;
 mod regions;
 mod reports;
 mod round;
 
+pub use cause::{compare, keep_caused};
 pub use concern::{Concern, Confidence, Raiser, identify};
 pub use regions::{describe, ids_of};
 pub use reports::Format;

@@ -5,6 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
+/// The prompt, as the first message of a conversation.
+const OPENING: &str = "\"$(cat \"$AMBIT_PROMPT\")\"";
+
 macro_rules! roles {
     ($($variant:ident $name:literal $phase:ident,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -105,13 +108,19 @@ impl Agent {
             return self.run.clone().unwrap_or_default();
         };
         let words = match (preset, self.role.is_worker()) {
+            // Codex's shared server would outlive the interview, with its environment.
+            (Preset::Codex, _) if self.role == Duty::Interviewer => {
+                return format!("codex --no-daemon {OPENING} {args}");
+            }
             _ if self.role == Duty::Interviewer => {
-                return format!("{} \"$(cat \"$AMBIT_PROMPT\")\" {args}", Preset::CHOICES[preset as usize].0);
+                return format!("{} {OPENING} {args}", Preset::CHOICES[preset as usize].0);
             }
             (Preset::Claude, true) => {
                 "claude -p --permission-mode acceptEdits --allowedTools 'Bash(ambit:*)' --verbose --output-format stream-json"
             }
-            (Preset::Claude, false) => "claude -p --tools Read,Grep,Glob --strict-mcp-config --setting-sources user",
+            (Preset::Claude, false) => {
+                "claude -p --tools Read,Grep,Glob --strict-mcp-config --setting-sources user --no-session-persistence"
+            }
             (Preset::Codex, true) => "codex exec - --sandbox workspace-write --add-dir \"$AMBIT_STATE\"",
             (Preset::Codex, false) => "codex exec - --sandbox read-only --skip-git-repo-check --ephemeral",
             (Preset::Pi, true) => "pi -p --no-session --mode json",

@@ -2,18 +2,15 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::runner::Site;
 use crate::store::Transaction;
 use crate::tree::WorkTree;
-use ambit_core::assist::Files;
 use ambit_core::contract::Contract;
 use ambit_core::decide::{self, Closing, Decision};
-use ambit_core::findings::{Concern, Observations, cascade};
+use ambit_core::findings::{self, Concern, Observations, cascade};
 use ambit_core::journal::{Check, Event, Finding};
 use ambit_core::panel::Duty;
 use ambit_core::problem::{Code, Problem, Refusal};
-use ambit_core::replay::Stage;
-use ambit_core::{agent, kb, text};
+use ambit_core::{agent, text};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Session<'_> {
@@ -49,57 +46,21 @@ impl Session<'_> {
         let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
         (observed.gates, observed.concerns) = reported(now, "now")?;
         if !observed.concerns.is_empty() {
-            (self.progress)(&format!("Running the gates on {since}"));
-            let mut copy = tree.scratch_copy(&self.cancel)?;
-            tree.set_stage(&mut copy, Stage::Base, &survey, &everything)?;
-            let site = Site { root: copy.root(), env: copy.env(), config, survey: &survey, cancel: &self.cancel };
-            let shown =
-                decide::batches(config, checks).iter().map(|batch| site.run(batch)).collect::<Result<Vec<_>>>()?;
-            let before = shown.into_iter().flatten().flat_map(|(_, findings)| findings).collect();
-            cascade::compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
+            let before = self.rerun_on_base(&mut tree, config, &survey, checks)?;
+            findings::compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
         }
-        // An old fault elsewhere is none of this change's business, unless the cascade has it already.
-        let known: Vec<_> = project.findings(&subject);
-        observed.concerns.retain(|it| {
-            it.is_caused
-                || survey.changes.contains_key(&it.path)
-                || known.iter().any(|old| old.concern.key() == it.key())
-        });
-        let accepted: Vec<_> =
-            receipts.iter().filter_map(|it| it.receipt()).flat_map(|it| it.work.rulings.iter().cloned()).collect();
-        for (path, breach) in survey
-            .changes
-            .iter()
-            .flat_map(|(path, it)| kb::unaccepted(path, &it.breaches, &accepted).map(move |breach| (path, breach)))
-        {
-            let (rule, line) = (&breach.rule, breach.hit.lines.first);
-            let concern = Concern {
-                severity: rule.severity,
-                is_security: rule.id.starts_with("security/"),
-                ..Concern::new("kb", &rule.id, path.clone(), line, &rule.title)
-            };
-            observed.concerns.push(concern.placed(&self.repo.text(path).unwrap_or_default()));
-        }
-        observed.concerns.extend(
-            known
-                .iter()
-                .map(|it| it.concern)
-                .filter(|it| it.gate == "kb" && cascade::is_still_breached(&project, &self.repo, it))
-                .cloned(),
-        );
+        let receipts: Vec<_> = receipts.iter().filter_map(|it| it.receipt()).collect();
+        observed.concerns =
+            cascade::own_findings(&project, &self.repo, (&subject, &receipts), &survey, observed.concerns);
 
         let project = self.project()?;
         let terms: String = closed.iter().map(|task| agent::terms(&project, &self.repo, task)).collect();
         let context =
             project.review_context(&subject, &terms, &survey.changes.keys().collect::<Vec<_>>(), &tree.diff(&survey));
-        let (members, tools) =
-            (project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat()), observed.concerns.len());
+        let members = project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat());
         Refusal::unless_empty(self.hear(&project, &members, &context, &mut observed)?)?;
-        // A line that the change wrote was not there before, whatever a model says.
-        observed.concerns[tools..].iter_mut().for_each(|it| it.is_caused |= survey.has_written(&it.path, it.line));
-
         self.step(|project, occasion| {
-            let (round, follow_ups) = cascade::audit(project, subject.clone(), &base, closed, observed);
+            let (round, follow_ups) = cascade::audit(project, subject.clone(), &base, (closed, &survey), observed);
             let (message, problems) = cascade::describe(project, &round);
             let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
             let events = Vec::from_iter((!is_known).then(|| decide::record_round(project, occasion, round)));

@@ -73,7 +73,7 @@ impl Outcome {
         Self { message: message.into(), ..Self::default() }
     }
 
-    fn then(self, next: Self) -> Self {
+    pub fn then(self, next: Self) -> Self {
         let message = format!("{}\n{}", self.message.trim_end(), next.message).trim().to_owned();
         Self { message, problems: [self.problems, next.problems].concat(), file: self.file.or(next.file) }
     }

@@ -1,4 +1,4 @@
-//! Runs proofs and gates for no task in focus: for a pull request, an audit or a reconciliation.
+//! Runs proofs and gates that are no evidence: for a pull request, an audit or a reconciliation, or on a base.
 
 use super::Session;
 use crate::error::Result;
@@ -9,6 +9,7 @@ use ambit_core::config::Config;
 use ambit_core::decide;
 use ambit_core::journal::{Check, Finding};
 use ambit_core::project::Project;
+use ambit_core::replay::Stage;
 use ambit_core::scope::is_lock_file;
 use ambit_core::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,5 +44,23 @@ impl Session<'_> {
             findings.extend(shown);
         }
         Ok((findings, by_products))
+    }
+
+    /// What each check shows in a scratch copy that has none of the changes.
+    pub(super) fn rerun_on_base(
+        &self,
+        tree: &mut WorkTree,
+        config: &Config,
+        survey: &Survey,
+        checks: BTreeSet<Check>,
+    ) -> Result<BTreeMap<Check, Finding>> {
+        let (mut copy, mut findings) = (tree.scratch_copy(&self.cancel)?, BTreeMap::new());
+        tree.set_stage(&mut copy, Stage::Base, survey, &Default::default())?;
+        let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &self.cancel };
+        for batch in decide::batches(config, checks) {
+            (self.progress)(&format!("Running {batch} without the change"));
+            findings.extend(site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings));
+        }
+        Ok(findings)
     }
 }

@@ -9,6 +9,7 @@ use crate::store::{Transaction, lock_file};
 use crate::tree::{RunningMark, WorkTree};
 use ambit_core::base::Overlay;
 use ambit_core::decide::{self, Batch};
+use ambit_core::findings::keep_caused;
 use ambit_core::id::TaskId;
 use ambit_core::journal::{Check, Event, Trial};
 use ambit_core::path::RepoPath;
@@ -135,7 +136,18 @@ impl Trials<'_> {
         for (ran, findings) in shown.into_iter().filter(|(_, findings)| !findings.is_empty()) {
             let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
             for (check, mut finding) in findings {
-                finding.concerns.iter_mut().for_each(|all| all.retain(|it| self.survey.has_written(&it.path, it.line)));
+                if let Some(concerns) = &mut finding.concerns {
+                    let config = self.focus()?.config.clone();
+                    keep_caused(concerns, &self.survey, || {
+                        let mut before = self.session.rerun_on_base(
+                            &mut self.tree,
+                            &config,
+                            &self.survey,
+                            [check.clone()].into(),
+                        )?;
+                        Result::Ok(before.remove(&check).and_then(|it| it.concerns))
+                    })?;
+                }
                 let test = check.test();
                 let source = test.and_then(|test| Some(self.survey.tests[test].found()?.source.clone()));
                 let setting = test.and_then(|test| self.survey.untouched_setting(test));

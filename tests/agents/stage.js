@@ -1,0 +1,92 @@
+// A scratch home and repository, in which the real agents talk to a scripted model.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { serve } from "./model.js";
+
+const PACKAGES = path.join(import.meta.dirname, "node_modules");
+
+/** How each agent's model asks for a tool. */
+export const TOOLS = {
+  pi: {
+    write: (file, content) => ({ tool: "write", args: { path: file, content } }),
+    read: (file) => ({ tool: "read", args: { path: file } }),
+    shell: (command) => ({ tool: "bash", args: { command } }),
+  },
+  gemini: {
+    write: (file, content) => ({ tool: "write_file", args: { file_path: file, content } }),
+    shell: (command) => ({ tool: "run_shell_command", args: { command } }),
+  },
+  claude: {
+    write: (file, content) => ({ tool: "Write", args: { file_path: file, content } }),
+    read: (file) => ({ tool: "Read", args: { file_path: file } }),
+    shell: (command) => ({ tool: "Bash", args: { command } }),
+  },
+  codex: {
+    write: (file, content) => ({ tool: "apply_patch", args: `*** Begin Patch\n*** Add File: ${file}\n${content.trimEnd().replace(/^/gm, "+")}\n*** End Patch` }),
+    read: (file) => TOOLS.codex.shell(`cat ${file}`),
+    shell: (cmd) => ({ tool: "exec_command", args: { cmd, login: false, yield_time_ms: 60_000 } }),
+  },
+};
+
+/** Checks what the agent was just told, then gives the model's next move. */
+export const after = (told, move, untold) => (news) => {
+  assert.match(news, told);
+  assert.ok(!untold?.test(news), `it was told ${untold}`);
+  return move;
+};
+
+const settings = (address, cwd) => ({
+  ".gitconfig": "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n",
+  ".pi/agent/models.json": { providers: { mock: { baseUrl: `${address}/v1`, api: "openai-completions", apiKey: "none", models: [{ id: "m" }] } } },
+  ".pi/agent/settings.json": { defaultProvider: "mock", defaultModel: "m" },
+  ".gemini/settings.json": {
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    security: { auth: { selectedType: "gemini-api-key" } },
+    tools: { useRipgrep: false },
+  },
+  ".claude.json": { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["none"] }, projects: { [cwd]: { hasTrustDialogAccepted: true } } },
+  ".codex/config.toml": `model = "gpt-5.5"
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
+model_provider = "mock"
+model_providers.mock = { name = "mock", base_url = "${address}/v1" }
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.plugins = false
+otel.metrics_exporter = "none"
+projects."${cwd}".trust_level = "trusted"
+`,
+});
+
+export async function stage(context, script) {
+  const model = await serve(script);
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-agent-")));
+  context.after(() => (model.close(), fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
+  const [cwd, bin, TMPDIR] = ["my repo", "bin", "tmp"].map((name) => fs.mkdirSync(path.join(home, name), { recursive: true }));
+  // No package's install script has run, and Claude Code's would make this link.
+  fs.symlinkSync(path.join(PACKAGES, `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`), path.join(bin, "claude"));
+  const env = {
+    ...{ PATH: `${bin}:${PACKAGES}/.bin:${process.env.PATH}`, HOME: home, TMPDIR, GIT_CONFIG_NOSYSTEM: "1", TERM: "xterm-256color" },
+    ...{ HTTPS_PROXY: model.address, NO_PROXY: "127.0.0.1" },
+    ...{ PI_OFFLINE: "1", PI_TELEMETRY: "0" },
+    ...{ GEMINI_API_KEY: "none", GOOGLE_GEMINI_BASE_URL: model.address, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+    ...{ ANTHROPIC_API_KEY: "none", ANTHROPIC_BASE_URL: model.address, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+  };
+  const write = (file, text) => {
+    fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
+    fs.writeFileSync(path.join(cwd, file), typeof text === "string" ? text : JSON.stringify(text));
+  };
+  Object.entries(settings(model.address, cwd)).forEach(([file, text]) => write(`../${file}`, text));
+  const sh = async (commands) => {
+    const run = promisify(execFile)("sh", ["-ec", `exec 2>&1 </dev/null; ${commands}`], { cwd, env, timeout: 180_000 });
+    return (await run.catch((fault) => assert.fail([...model.faults, fault.stdout].join("\n")))).stdout;
+  };
+  const assertScriptEnded = () => assert.deepEqual([model.faults, model.steps], [[], script.length]);
+  return { cwd, env, write, sh, assertScriptEnded };
+}
