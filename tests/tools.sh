@@ -3,7 +3,7 @@
 TOOLS=$PWD/.tools
 # shellcheck disable=SC2034
 RUST_TEST_TOOLS=(pytest unshare go node nextest helix emacs gh)
-export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$PATH"
+export PATH="$TOOLS/python/bin:$TOOLS/nvim/bin:$TOOLS/actionlint/bin:$PATH"
 
 # once NAME RECIPE COMMAND...: runs the command unless it has already succeeded for this recipe.
 once() {
@@ -71,6 +71,10 @@ have_emacs() {
 
 have_gh() {
   conda_forge gh gh || command -v gh >/dev/null || or_install "micromamba, or GitHub's gh"
+}
+
+have_actionlint() {
+  conda_forge actionlint actionlint || command -v actionlint >/dev/null || or_install "micromamba, or actionlint"
 }
 
 have_code_server() {

@@ -10,7 +10,8 @@ process.chdir(import.meta.dirname);
 if (!given) {
   execFileSync("cargo", ["build", "--locked", "--release", "--target-dir", "target"], { cwd: "../..", stdio: "inherit" });
 }
-fs.cpSync(given || "../../target/release/ambit", "bin/ambit");
+const program = process.platform === "win32" ? "ambit.exe" : "ambit";
+fs.cpSync(given || `../../target/release/${program}`, `bin/${program}`);
 const common = { bundle: true, minify: true, logLevel: "warning" };
 await build({ ...common, entryPoints: ["src/extension.ts"], outdir: "dist", platform: "node", target: "node20", external: ["vscode"] });
 await build({ ...common, entryPoints: ["board/page.ts", "board/page.css"], outdir: "dist/board" });

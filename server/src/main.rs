@@ -5,6 +5,7 @@ mod cli;
 mod demo;
 mod lsp;
 mod report;
+mod starters;
 
 use std::process::ExitCode;
 

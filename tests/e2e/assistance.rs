@@ -1,6 +1,6 @@
 //! What the server offers in task files: completion, navigation, hovers, warnings and quick fixes.
 
-use crate::support::{Editor, PROJECT, Sandbox, each, items, text};
+use crate::support::{Editor, Sandbox, each, items, text};
 use serde_json::{Value, json};
 
 const TASK: &str = ".ambit/tasks/limit.md";
@@ -170,13 +170,4 @@ fn a_save_runs_the_proofs_only_if_the_editors_settings_say_so() {
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": { "ambit": { "verifyOnSave": true } } }));
     editor.tell("didSave", "in.txt");
     editor.expect(".ambit/tasks/t.md", &[]);
-}
-
-#[test]
-fn the_extensions_schema_is_the_programs() {
-    for (command, name) in [("schema", "config"), ("schema --feature", "feature")] {
-        let file = format!("editors/vscode/{name}.schema.json");
-        let shipped = std::fs::read_to_string(format!("{PROJECT}/{file}")).unwrap();
-        assert_eq!(Sandbox::bare().ambit(command).ok().stdout, shipped, "run `ambit {command} > {file}`");
-    }
 }

@@ -54,3 +54,15 @@ fn a_rename_causes_nothing_and_a_fix_outside_a_task_counts() {
     repo.sh("echo 'print(2)' >> b.py; git commit -qam new; ! ambit audit --since HEAD~; git revert --no-edit HEAD");
     repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal").says("ambit drop fix-the-change-to-b-py");
 }
+
+#[test]
+fn a_ruling_in_a_task_holds_in_its_audit_and_a_silenced_finding_is_not_fixed() {
+    let repo = Sandbox::bare();
+    let gate = "{run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}";
+    repo.write(".ambit/config.yml", &format!("approvals: anyone\ngates:\n  lint: {gate}\n"));
+    repo.sh("git init -q; git add -A; git commit -qm first; ambit new T --file a.py --run true --start; echo 'print(1)' > a.py");
+    repo.sh("! ambit close; ambit review reject a.py --note Fine; ambit close; git add -A; git commit -qm t");
+    repo.ambit("audit --since HEAD~").ok().says("terminal");
+    repo.sh("echo 'print(2)' > b.py; git add -A; git commit -qm b; ! ambit audit --since HEAD~; echo 'print(2)  # noqa' > b.py; git commit -qam hush");
+    repo.ambit("audit --since HEAD~").refused(&["finding"]).says("Round 2");
+}

@@ -40,7 +40,8 @@ fn editing_the_task_changes_nothing_until_a_person_approves() {
         .says("+ files: out.txt")
         .says("- AC2: It holds");
     repo.sh("rm -r .ambit/ledger");
-    repo.ambit("close").refused(&["out-of-scope", "contract-changed", "failed"]);
+    repo.ambit("close").refused(&["out-of-scope", "contract-changed", "record-lost", "failed"]);
+    repo.person("restore --forget").ok();
     repo.ambit("pause").ok();
     repo.ambit("start t").refused(&["contract-changed"]);
     repo.person("start t").refused(&["contract-changed"]);
@@ -87,7 +88,7 @@ fn the_approved_config_decides_who_may_approve() {
     repo.sh("rm -r .ambit/ledger");
     repo.ambit("approve config").refused(&["needs-person"]);
     repo.person("approve config").ok().says("+ approvals: anyone");
-    repo.ambit("start t").ok();
+    repo.sh("ambit restore; ambit start t");
     repo.ambit("close").ok();
 }
 
@@ -122,8 +123,16 @@ fn deleting_the_task_or_all_of_ambit_ends_nothing() {
     repo.person("start t").ok();
     let approved = repo.read(TASK);
     repo.sh("rm -r .ambit; echo stray > out.txt");
-    repo.ambit("close").refused(&["out-of-scope", "contract-changed", "invalid-file", "contract-changed", "failed"]);
+    repo.ambit("close").refused(&[
+        "out-of-scope",
+        "contract-changed",
+        "invalid-file",
+        "contract-changed",
+        "record-lost",
+        "failed",
+    ]);
     repo.person(&format!("revert {TASK} {CONFIG}")).ok();
+    repo.ambit("restore").ok();
     assert_eq!(repo.read(TASK), approved);
     repo.ambit("close").refused(&["out-of-scope", "failed"]);
 }

@@ -134,6 +134,11 @@ fn rejections_become_a_rule_that_settles_the_like_but_no_security_finding_with_p
     repo.ambit("close").exits(1);
     assert_eq!(listed(&repo, "category"), ["ruff/S307", "ruff/F821"]);
     repo.person(&format!("review reject {} --note Injected --rule style/injected", listed(&repo, "id")[1])).ok();
+    repo.person("allow sub").ok();
+    repo.write("sub/c.py", "print(4)\nprint(5)\n");
+    repo.ambit("close").exits(1);
+    repo.person("review reject sub/c.py --note Too").ok();
+    repo.ambit("learn").says("learnt/allow-ruff-t201-2").says("files: [sub/*.py]");
     assert!(repo.read(".ambit/kb/style/injected.md").contains("settles: [ruff/F821]"));
 }
 
@@ -159,4 +164,14 @@ fn what_recurs_with_no_ruling_becomes_a_rule_in_the_next_brief_with_pytest() {
     editor.answer = Box::new(|asked| Ok(asked["params"]["actions"][0].clone()));
     assert!(text(&editor.run("ambit.learn", json!({}))["message"]).contains("learnt/avoid-ruff-t201 is in force"));
     repo.ambit("brief").says("## Rules\n\n- learnt/avoid-ruff-t201").says("found");
+}
+
+#[test]
+fn code_that_is_moved_brings_no_new_finding_and_a_copy_does_with_pytest() {
+    let repo = project(RUFF, "a.py", "print(0)\nx = 1\n");
+    repo.person("allow b.py").ok();
+    repo.sh("cp a.py b.py");
+    repo.ambit("close").refused(&["finding"]).says("b.py:1");
+    repo.write("a.py", "x = 1\n");
+    repo.ambit("close").ok();
 }

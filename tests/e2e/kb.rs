@@ -67,6 +67,7 @@ fn a_worker_cannot_silence_a_rule() {
         repo.ambit("close").exits(1).says("[contract-changed]").says("[rule]");
         repo.ambit("approve kb").refused(&["needs-person"]);
     }
+    repo.person("restore --forget").ok();
     repo.person("approve kb").ok();
     repo.ambit("close").ok();
 }

@@ -198,17 +198,13 @@ fn an_edited_record_counts_for_nothing() {
 }
 
 #[test]
-fn a_crash_after_the_commit_point_is_finished_later() {
+fn a_line_that_a_crash_cut_off_never_happened() {
     let repo = Sandbox::started();
+    repo.ambit("verify").ok();
+    repo.sh("truncate -s -10 .git/ambit/journal-000001.jsonl");
+    assert_eq!(repo.evidence(), ["none"]);
     repo.ambit("close").ok();
-    let (receipt, journal) = (repo.records("t.receipt").remove(0), ".git/ambit/journal-000001.jsonl");
-    let (written, lines) = (repo.read(&receipt), repo.read(journal));
-    // The ledger file was never written, and the line that says that it was is cut off.
-    repo.write(journal, &lines[..lines.len() - 10]);
-    repo.sh(&format!("rm {receipt}"));
-    assert_eq!(repo.state("t"), "done");
-    repo.ambit("new Next --file in.txt --run true --start").ok();
-    assert_eq!(repo.read(&receipt), written);
+    repo.ambit("log").ok().says("closed");
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn an_answer_that_is_not_valid_is_asked_for_again_and_then_blocks() {
     let repo = implemented(&[("quality", "")]);
     for (script, cause) in [
         ("echo 'Looks good to me!'".to_owned(), "not JSON"),
-        ("true".to_owned(), "not JSON"),
+        ("true".to_owned(), "printed nothing"),
         ("echo '{}'".to_owned(), "missing field `findings`"),
         (format!("{NONE}; exit 3"), "exit code 3"),
         (finds("made/up.txt", 1, "test"), "there is no file made/up.txt"),
@@ -131,8 +131,15 @@ fn the_adversary_and_the_auditor_hold_their_phases_until_a_person_rules() {
     repo.ambit("close f").ok();
     repo.ambit("close f").refused(&["finding"]);
     assert!(repo.read("../auditor.heard").contains("+++ b/b.txt"));
-    repo.person("review reject c.txt --note 'It is right'").ok();
-    repo.ambit("close f").ok();
+    repo.person("review accept c.txt").ok();
+    repo.ambit("close f").refused(&["finding"]).says("The verdict is reopen");
+    repo.person("start answer-the-auditor-on-c-txt").ok();
+    repo.write("c.txt", "c, mended\n");
+    repo.write("../auditor.sh", NONE);
+    for command in ["attest AC1 --note Gone", "close", "close", "close f"] {
+        repo.person(command).ok();
+    }
+    repo.ambit("close f").ok().says("The verdict is complete");
 }
 
 #[test]
@@ -227,6 +234,9 @@ fn each_part_of_the_plan_has_one_holder_and_they_come_in_order() {
         repo.ambit("run propose").ok().says(&format!("The agent {name} has exited"));
         assert!(repo.read(&format!("../{name}.heard")).starts_with(&format!("# Your role: {name}\n")));
     }
+    repo.write("../planner.sh", "ambit new b --feature f");
+    repo.ambit("run planner").ok().says("Next: Mend what");
+    repo.sh(&format!("rm {FEATURE}/tasks/b.md"));
     repo.replace(".ambit/config.yml", "\"agents\":{", "\"agents\":{\"rival\":{\"role\":\"analyst\",\"run\":\"true\"},");
     repo.person("approve config").ok();
     repo.ambit("run analyst").refused(&["invalid-request"]).says("one holder");
@@ -264,4 +274,13 @@ fn in_an_audit_a_model_cannot_call_a_new_line_old() {
     repo.ambit("audit --since HEAD~").refused(&["review-failed"]);
     repo.write("../quality.sh", NONE);
     repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal").says("ended at task fix-the-change-to-in-txt");
+}
+
+#[test]
+fn a_rejection_of_a_models_finding_settles_only_its_own_file() {
+    let repo = with_agents(Sandbox::started(), &[("quality", &finds("in.txt", 1, "correctness"))]);
+    repo.ambit("run review").refused(&["finding"]);
+    repo.person("review reject in.txt --note Fine --rule").ok().says("no longer raised in in.txt.");
+    repo.write("../quality.sh", &finds("out.txt", 1, "correctness"));
+    repo.ambit("run review").refused(&["finding"]);
 }

@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 
 /** The one in the settings, or the one that comes with the extension, or the one on PATH. */
 export async function findProgram(context: vscode.ExtensionContext): Promise<string | undefined> {
-  const bundled = context.asAbsolutePath("bin/ambit");
+  const bundled = context.asAbsolutePath(process.platform === "win32" ? "bin/ambit.exe" : "bin/ambit");
   const program = vscode.workspace.getConfiguration("ambit").get("path", "") || (existsSync(bundled) ? bundled : "ambit");
   try {
     await promisify(execFile)(program, ["--version"]);

@@ -44,6 +44,7 @@ commands! {
     Publish "publish",
     Review "review",
     Learn "learn",
+    Restore "restore",
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -60,6 +60,7 @@ impl Actor {
 impl fmt::Display for Actor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let via = match (&self.agent, self.via) {
+            (Some(judge), _) if judge.starts_with("judge ") => return write!(f, "the {judge}"),
             (Some(_), _) | (_, Via::Mcp) => "agent",
             (None, Via::Editor) => "editor",
             (None, Via::Terminal) => "terminal",

@@ -39,7 +39,11 @@ impl Document {
     pub fn parse(text: &str) -> Self {
         // Pasted text has spaces and hyphens that only look like plain ones.
         let text = text.replace(['\u{a0}', '\u{202f}'], " ").replace('\u{2011}', "-");
-        let body = Layout::of(&text, &mut Reader { path: &RepoPath::default(), problems: vec![] }).body;
+        let mut reader = Reader { path: &RepoPath::default(), problems: vec![] };
+        let body = Layout::of(&text, &mut reader).body;
+        if let Some(fault) = reader.problems.last().filter(|_| body.is_empty()) {
+            return Self::unreadable(format!("can't be read: {}", fault.message.trim_end_matches('.').to_lowercase()));
+        }
         let above = "\n".repeat(body.first().map_or(0, |line| line.number as usize - 1));
         let prose = body.iter().fold(above, |prose, line| prose + &line.text + "\n");
         let (mut sections, mut open): (Vec<Section>, Vec<(usize, usize)>) = (vec![], vec![]);

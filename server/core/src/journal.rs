@@ -34,8 +34,8 @@ pub enum Event {
     /// A person set the repository up with this policy.
     Initialised(Approvals),
     Recorded(Sealed),
-    /// The ledger files of all records so far have been written.
-    Written,
+    /// These records' files are committed, or a person has let them go.
+    Settled(Vec<RepoPath>),
     Started(Box<Start>),
     /// The text of a task file or the config, as it was approved.
     Locked {
@@ -67,7 +67,7 @@ pub enum Event {
     Ruled(Ruling),
     Reverted(Vec<Revert>),
     RevertUndone,
-    /// A run for no task in focus left these files behind.
+    /// A run that was killed, or was for no task in focus, left these files behind.
     Littered(Overlay),
     RulesLocked(Vec<Sealed>),
     /// An agent was started, and has exited.
@@ -192,8 +192,8 @@ pub struct Journal {
     pub config_approval: Option<Sealed>,
     /// The approvals of the rules that were in force when the focus began, or were made since.
     pub kb_approvals: Vec<Sealed>,
-    /// Records whose ledger files a crash may have left unwritten.
-    pub unwritten: Vec<Sealed>,
+    /// The files of the records made here that no commit is known to have, each with its task.
+    pub uncommitted: BTreeMap<RepoPath, Option<TaskId>>,
     pub by_products: Overlay,
     pub locked_texts: BTreeMap<RepoPath, String>,
     /// The reverts that can be undone, the latest last.
@@ -267,7 +267,7 @@ impl Journal {
             (Event::Littered(by_products), _) => self.by_products.extend(by_products),
             (Event::Published { .. } | Event::Worked { .. }, _) => {}
             (Event::RulesLocked(approvals), _) => self.kb_approvals = approvals,
-            (Event::Written, _) => self.unwritten.clear(),
+            (Event::Settled(paths), _) => self.uncommitted.retain(|path, _| !paths.contains(path)),
             (Event::Started(start), _) => {
                 let Start { task, baseline, approvals, resumes, reds, rulings, .. } = *start;
                 let earlier = self.work.remove(&task).filter(|_| resumes);
@@ -347,7 +347,7 @@ impl Journal {
         if body.work().is_some() && !matches!(body, Body::Draft(_)) && self.focus == owner {
             self.focus = None;
         }
-        self.unwritten.push(sealed);
+        self.uncommitted.insert(sealed.path(), body.task().cloned());
     }
 }
 

@@ -1,7 +1,7 @@
 //! Splits a Markdown file into front matter and lines of prose, and finds its headings.
 
-use crate::yaml::Reader;
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use crate::yaml::{MAX_DEPTH, Reader};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 pub struct Layout<'a> {
     pub front_matter: &'a str,
@@ -20,7 +20,8 @@ pub struct Line {
 pub enum Kind {
     Prose,
     Heading(usize),
-    Fenced,
+    /// With the offset of its block, which tells two that touch apart.
+    Fenced(usize),
 }
 
 impl<'a> Layout<'a> {
@@ -63,7 +64,7 @@ impl Line {
 
     /// A heading, or a line by itself, that says "Acceptance criteria".
     pub fn opens_criteria(&self) -> bool {
-        if self.kind == Kind::Fenced || self.text.len() > 80 {
+        if matches!(self.kind, Kind::Fenced(_)) || self.text.len() > 80 {
             return false;
         }
         let lower = self.text.split('(').next().unwrap_or_default().to_lowercase();
@@ -82,7 +83,19 @@ impl Line {
 fn body_lines(body: &str, first_number: u32, reader: &mut Reader) -> Vec<Line> {
     let mut spans = vec![];
     let mut comments = vec![];
+    let mut depth = 0;
     for (event, range) in Parser::new(body).into_offset_iter() {
+        depth += usize::from(matches!(event, Event::Start(Tag::Item | Tag::BlockQuote(_))));
+        depth -= usize::from(matches!(event, Event::End(TagEnd::Item | TagEnd::BlockQuote(_))));
+        if depth > MAX_DEPTH {
+            let line = first_number + body[..range.start].matches('\n').count() as u32;
+            reader.invalid(
+                line,
+                format!("This nests more than {MAX_DEPTH} levels deep."),
+                "Flatten the list or the quotation.",
+            );
+            return vec![];
+        }
         match event {
             // A lone `-` is a list item being typed, though Markdown reads it as an underline.
             Event::Start(Tag::Heading { level, .. })
@@ -100,7 +113,7 @@ fn body_lines(body: &str, first_number: u32, reader: &mut Reader) -> Vec<Line> {
                         "Close it with a line of ```.",
                     );
                 }
-                spans.push((range, Kind::Fenced));
+                spans.push((range.clone(), Kind::Fenced(range.start)));
             }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
                 let html = &body[range.clone()];

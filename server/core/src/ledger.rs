@@ -15,6 +15,8 @@ pub struct Ledger {
     features: HashMap<FeatureId, Vec<Sealed>>,
     /// For a task whose latest record is not in this work tree, the branch that has it.
     branches: HashMap<TaskId, String>,
+    /// The records made in this work tree that neither it nor any branch has now.
+    pub lost: Vec<RepoPath>,
     pub problems: Vec<Problem>,
 }
 
@@ -68,7 +70,7 @@ impl Ledger {
                 Problem::new(Code::RecordDamaged, format!("This record counts for nothing: {cause}."))
                     .at(path, 1)
                     .hint(format!(
-                        "Only Ambit writes records. Restore it (`git restore {}`), or delete it.",
+                        "Only Ambit writes records. Run `git restore {}`, or if it is not committed, `ambit restore`.",
                         shell_word(path)
                     )),
             ),

@@ -5,16 +5,21 @@ use serde::{Serialize, Serializer, ser::SerializeStruct};
 use std::fmt;
 
 macro_rules! codes {
-    ($($variant:ident $name:literal $severity:ident,)*) => {
+    ($($variant:ident $name:literal $severity:ident $blocks:literal $meaning:literal,)*) => {
         /// Stable names of problems, the same on every surface.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Code { $($variant,)* }
+        pub enum Code { $(#[doc = $meaning] $variant,)* }
 
         impl Code {
             pub const ALL: &[Code] = &[$(Code::$variant,)*];
 
             pub fn name(self) -> &'static str {
                 match self { $(Code::$variant => $name,)* }
+            }
+
+            /// For the manual: what it means, and whether it blocks the close.
+            pub fn description(self) -> (&'static str, &'static str) {
+                match self { $(Code::$variant => ($meaning, $blocks),)* }
             }
 
             pub fn severity(self) -> Severity {
@@ -25,49 +30,94 @@ macro_rules! codes {
 }
 
 codes! {
-    OutOfScope "out-of-scope" Warning,
-    NoActiveTask "no-active-task" Note,
-    ScopeRequest "scope-request" Warning,
-    ContractChanged "contract-changed" Warning,
-    Unproven "unproven" Note,
-    Failed "failed" Error,
-    ProofError "proof-error" Error,
-    StaleEvidence "stale-evidence" Note,
-    NoRed "no-red" Warning,
-    WeakenedTests "weakened-tests" Warning,
-    GateFailed "gate-failed" Error,
-    Drift "drift" Error,
-    NeedsAnotherLook "needs-another-look" Warning,
-    UnknownRequirement "unknown-requirement" Error,
-    IncompleteFeature "incomplete-feature" Note,
-    OverBudget "over-budget" Warning,
-    Rejected "rejected" Warning,
-    Orphan "orphan" Warning,
-    Unmerged "unmerged" Error,
-    Unpublished "unpublished" Error,
-    Rule "rule" Warning,
-    Unapproved "unapproved" Note,
-    Finding "finding" Warning,
-    ReviewFailed "review-failed" Error,
-    UnprovenClaim "unproven-claim" Warning,
-    RecordDamaged "record-damaged" Error,
-    InvalidFile "invalid-file" Error,
-    UnknownKey "unknown-key" Warning,
-    UnmatchedGlob "unmatched-glob" Warning,
-    WholeRepository "whole-repository" Warning,
-    IncompleteTask "incomplete-task" Note,
-    UnknownDependency "unknown-dependency" Error,
-    DependencyCycle "dependency-cycle" Error,
-    Blocked "blocked" Error,
-    FocusTaken "focus-taken" Error,
-    NeedsPerson "needs-person" Error,
-    ScopeSuspended "scope-suspended" Note,
-    WatchDegraded "watch-degraded" Note,
-    UnsavedEdits "unsaved-edits" Warning,
-    TreeMoved "tree-moved" Warning,
-    Cancelled "cancelled" Note,
-    InvalidRequest "invalid-request" Error,
-    CannotRun "cannot-run" Error,
+    OutOfScope "out-of-scope" Warning "yes"
+        "a change outside the task's files",
+    NoActiveTask "no-active-task" Note ""
+        "a change, or a command, with no task in focus",
+    ScopeRequest "scope-request" Warning "no"
+        "an agent asks for more files, and awaits `allow` or `reject`",
+    ContractChanged "contract-changed" Warning "the focus's and the config's"
+        "a task file, a feature's file, a rule or the config differs from the approved one",
+    Unproven "unproven" Note "yes"
+        "a proof has not run, or is not attested",
+    Failed "failed" Error "yes"
+        "a proof failed on this code",
+    ProofError "proof-error" Error "yes"
+        "a proof gave no result",
+    StaleEvidence "stale-evidence" Note "until it passes again"
+        "the code changed after the proof ran or was attested",
+    NoRed "no-red" Warning "yes; the hint does not"
+        "a `test:` passes, but was not seen to fail; as a hint, code was edited before any red",
+    WeakenedTests "weakened-tests" Warning "until a person accepts it"
+        "a test was deleted, skipped or stripped, or marked `.only`",
+    GateFailed "gate-failed" Error "yes"
+        "a gate failed, or gave no result",
+    Drift "drift" Error "of every task"
+        "a requirement that a done task built has changed or gone",
+    NeedsAnotherLook "needs-another-look" Warning "yes"
+        "what a task or a document was derived from changed after its approval",
+    UnknownRequirement "unknown-requirement" Error "it can't be approved"
+        "`requirements` names nothing, or an id that is stated twice",
+    IncompleteFeature "incomplete-feature" Note "the phase's"
+        "a feature lacks something that its phase needs",
+    OverBudget "over-budget" Warning "the phase's"
+        "a feature has more tasks or files than its tier allows",
+    Rejected "rejected" Warning "an agent's, until the code changes"
+        "a person rejected a plan or a task's last attempt",
+    Orphan "orphan" Warning "the audit reopens"
+        "an audit found a changed file that no task owns",
+    Unmerged "unmerged" Error "the phase's"
+        "a done task's branch is not merged into its feature's",
+    Unpublished "unpublished" Error ""
+        "a switch, merge, commit, push or pull request failed",
+    Rule "rule" Warning "at `error`"
+        "a change matches a rule's pattern",
+    Unapproved "unapproved" Note "no"
+        "a new rule or prompt awaits `ambit approve kb`",
+    Finding "finding" Warning "until it is fixed, noted or rejected"
+        "a gate or a reviewer found something",
+    ReviewFailed "review-failed" Error "yes"
+        "an agent failed, or gave no valid answer",
+    UnprovenClaim "unproven-claim" Warning "no"
+        "a tick or `status: done` with no proof behind it",
+    RecordDamaged "record-damaged" Error "no"
+        "a ledger file was edited, and counts for nothing",
+    RecordLost "record-lost" Warning "the focus's and the config's"
+        "a record is gone from the ledger, and no commit has it",
+    InvalidFile "invalid-file" Error "the focus's and the config's"
+        "a task, a rule or a config can't be read",
+    UnknownKey "unknown-key" Warning "no"
+        "a key that Ambit does not know",
+    UnmatchedGlob "unmatched-glob" Warning "no"
+        "a glob in an unfinished task matches no file",
+    WholeRepository "whole-repository" Warning "no"
+        "a task may change every file",
+    IncompleteTask "incomplete-task" Note "it can't start"
+        "a draft with no files or no criteria",
+    UnknownDependency "unknown-dependency" Error "it can't start"
+        "`blocked_by` names no task",
+    DependencyCycle "dependency-cycle" Error "it can't start"
+        "tasks wait for each other",
+    Blocked "blocked" Error "yes"
+        "a dependency is not done",
+    FocusTaken "focus-taken" Error ""
+        "another task has the focus",
+    NeedsPerson "needs-person" Error ""
+        "one of a person's acts, from an agent or a script",
+    ScopeSuspended "scope-suspended" Note "yes"
+        "another branch is checked out, or a git operation is under way",
+    WatchDegraded "watch-degraded" Note ""
+        "the server polls, because it can't watch",
+    UnsavedEdits "unsaved-edits" Warning "yes"
+        "the editor has edits that are not on disk",
+    TreeMoved "tree-moved" Warning "until it runs again"
+        "a file changed during a run, which voids it",
+    Cancelled "cancelled" Note ""
+        "a run or a question was cancelled",
+    InvalidRequest "invalid-request" Error ""
+        "a command names something that does not exist, or does not apply",
+    CannotRun "cannot-run" Error ""
+        "no repository, no git, an unwritable folder, or a newer format",
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]

@@ -12,7 +12,7 @@ use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem, Refusal};
 use crate::record::{Body, Handoff, Receipt, Sealed};
 use crate::task_file::TaskFile;
-use crate::text::did_you_mean;
+use crate::text::{MAX_WRITTEN_BYTES, did_you_mean, shell_word};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, sync::Arc};
@@ -25,6 +25,8 @@ pub struct Project {
     /// The Markdown files that features and requirements are in, even those that are missing.
     pub documents: Arc<BTreeMap<RepoPath, Arc<Document>>>,
     pub kb: Arc<crate::kb::Kb>,
+    /// What is wrong with files that are meant for Ambit, and are none of those above.
+    pub unread: Arc<Vec<Problem>>,
     pub ledger: Arc<Ledger>,
     pub journal: Arc<Journal>,
 }
@@ -110,6 +112,7 @@ impl Project {
     /// Reads an editor's unsaved text in place of the file. False when no rule reads that file.
     pub fn overlay(&mut self, path: &RepoPath, text: &str) -> bool {
         match TaskId::of_file(path) {
+            _ if text.len() as u64 > MAX_WRITTEN_BYTES => return false,
             Some(task) => {
                 drop(Arc::make_mut(&mut self.task_files).insert(task.clone(), Arc::new(TaskFile::parse(&task, text))))
             }
@@ -154,10 +157,10 @@ impl Project {
             (Some(focus), task) if task.as_ref().is_none_or(|task| task == focus.id) => return Ok(focus),
             (_, Some(task)) if self.state(task).is_finished() => {
                 Problem::new(Code::NoActiveTask, format!("Task {task} is {}.", self.state(task)))
-                    .hint(format!("To work on it again, run `ambit reopen {task}`."))
+                    .hint(format!("To work on it again, run `ambit reopen {}`.", shell_word(task)))
             }
             (_, Some(task)) => Problem::new(Code::NoActiveTask, format!("Task {task} is not in focus."))
-                .hint(format!("Start it first: `ambit start {task}`.")),
+                .hint(format!("Start it first: `ambit start {}`.", shell_word(task))),
             (_, None) => Problem::new(Code::NoActiveTask, "No task is in focus.").hint(self.how_to_begin()),
         };
         Err(problem.into())
@@ -165,7 +168,7 @@ impl Project {
 
     pub fn how_to_begin(&self) -> String {
         match self.ready().first() {
-            Some(next) => format!("Start one, such as `ambit start {}`.", next.id),
+            Some(next) => format!("Start one, such as `ambit start {}`.", shell_word(&next.id)),
             None => self.feature_steps().into_iter().next().unwrap_or("Draft one with `ambit new \"Title\"`.".into()),
         }
     }

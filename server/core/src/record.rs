@@ -318,6 +318,8 @@ impl Sealed {
         let subject = self.body().task().map(TaskId::as_str).or(self.feature().map(|it| it.feature.as_str()));
         let subject =
             subject.unwrap_or(if self.body().is_of_kb() { "kb" } else { "config" }).replace(['/', '\\'], "--");
+        // File systems take names of up to 255 bytes.
+        let subject = &subject[..subject.floor_char_boundary(200)];
         RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
     }
 }

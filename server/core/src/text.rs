@@ -3,6 +3,9 @@
 use serde::Serialize;
 use std::{borrow::Cow, fmt::Display};
 
+/// The limit for a file that people write for Ambit: a task, a config, a spec or a rule.
+pub const MAX_WRITTEN_BYTES: u64 = 1 << 20;
+
 /// An inclusive range of lines, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Lines {
@@ -27,6 +30,16 @@ impl Lines {
 /// Text with `\n` line ends. A byte order mark selects the encoding; without one it is UTF-8.
 pub fn decode(bytes: &[u8]) -> String {
     unify_line_ends(&encoding_rs::UTF_8.decode(bytes).0).into_owned()
+}
+
+/// The same for a file that people write for Ambit, in which a misread letter could change a path or a command.
+pub fn decode_exactly(bytes: &[u8]) -> Result<String, String> {
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    match text.lines().position(|line| line.contains('\0') || (is_lossy && line.contains(char::REPLACEMENT_CHARACTER)))
+    {
+        Some(at) => Err(format!("line {} is not UTF-8, so save the file as that", at + 1)),
+        None => Ok(unify_line_ends(&text).into_owned()),
+    }
 }
 
 pub fn unify_line_ends(text: &str) -> Cow<'_, str> {
@@ -78,7 +91,12 @@ pub fn tail(output: &str) -> String {
 /// The known names that `typed` may be a slip for, nearest first.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let typed = typed.to_lowercase();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
+    // The comparison takes the product of the lengths, and a slip does not double one.
+    let is_comparable =
+        |name: &str| name.len().min(typed.len()) * 4 >= name.len().max(typed.len()) && name.len() <= 1000;
+    let likeness = |name: &str| {
+        if is_comparable(name) { strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase()) } else { 0.0 }
+    };
     let mut scored: Vec<(f64, &str)> = known
         .into_iter()
         .map(|name| (likeness(name), name))
@@ -104,6 +122,11 @@ pub fn markdown(text: &str) -> String {
     let escaped = squeeze(text).chars().map(escape).collect::<String>().replace("://", ":\u{200b}//");
     let may_start_a_list = escaped.starts_with(|c: char| c == '-' || c.is_ascii_digit());
     if may_start_a_list { format!("\u{200b}{escaped}") } else { escaped }
+}
+
+/// Text for the middle of a line in a file that Ambit reads back: it stays on that line, and opens no comment or tag.
+pub fn prose(text: &str) -> String {
+    squeeze(text).replace('<', "‹").replace(char::is_control, "\u{fffd}")
 }
 
 /// One argument of a command that a hint suggests, safe to paste into a shell.

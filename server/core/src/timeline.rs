@@ -106,7 +106,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 | Event::Littered(_)
                 | Event::RulesLocked(_)
                 | Event::Initialised(_)
-                | Event::Written
+                | Event::Settled(_)
                 | Event::Locked { .. }
                 | Event::Rebased(_) => {}
             }

@@ -5,7 +5,11 @@ use crate::problem::{Code, Problem};
 use crate::text::did_you_mean;
 use granit_parser::{Event, Parser, ScalarStyle};
 
-const MAX_DEPTH: usize = 32;
+/// Of each kind, for one file.
+const MOST_PROBLEMS: usize = 100;
+/// For Markdown too.
+pub const MAX_DEPTH: usize = 32;
+const MAX_VALUE_KIB: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -36,7 +40,9 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn invalid(&mut self, line: u32, message: impl Into<String>, hint: impl Into<String>) {
-        self.problems.push(Problem::new(Code::InvalidFile, message).at(self.path, line).hint(hint));
+        if self.problems.iter().filter(|it| it.is_error()).count() < MOST_PROBLEMS {
+            self.problems.push(Problem::new(Code::InvalidFile, message).at(self.path, line).hint(hint));
+        }
     }
 
     /// Parses `text`, which starts after `lines_above` lines of its file.
@@ -75,7 +81,7 @@ impl Reader<'_> {
                 self.invalid(field.line, format!("`{key}` is given twice."), "Keep one of them.");
             } else if known.contains(&key.as_str()) {
                 fields.push(Field { key, ..field });
-            } else {
+            } else if self.problems.len() < MOST_PROBLEMS {
                 let hint = did_you_mean(&key, known.iter().copied())
                     .unwrap_or_else(|| format!("The known keys are {}.", known.join(", ")));
                 let message = format!("`{}` is not a key of {what}, and has no effect.", field.key);
@@ -158,20 +164,25 @@ fn forgive(text: &str) -> String {
 fn build(text: &str) -> Result<Node, (u32, String)> {
     // Each open collection: its line, and its children so far (a map's alternate key and value).
     let mut open: Vec<(u32, Vec<Node>)> = vec![];
-    let mut root = None;
+    let (mut root, too_deep) = (None, format!("it nests more than {MAX_DEPTH} levels deep"));
     for item in Parser::new_from_str(text) {
-        let (event, span) = item.map_err(|error| (error.marker().line() as u32, error.info()))?;
+        let (event, span) = item.map_err(|error| {
+            (error.marker().line() as u32, error.info().replace("recursion limit exceeded", &too_deep))
+        })?;
         let line = span.start.line() as u32;
         let node = match event {
             Event::Scalar { value, style, tag, .. } => {
                 if tag.is_some() {
                     return Err((line, "a value that starts with ! needs quotes".into()));
                 }
+                if value.len() > MAX_VALUE_KIB << 10 {
+                    return Err((line, format!("a value is longer than the limit of {MAX_VALUE_KIB} KiB")));
+                }
                 let is_null = matches!(style, ScalarStyle::Plain { .. }) && matches!(&*value, "" | "~" | "null");
                 Node { line, value: if is_null { Value::Empty } else { Value::Text(value.into_owned()) } }
             }
             Event::SequenceStart { .. } | Event::MappingStart { .. } if open.len() == MAX_DEPTH => {
-                return Err((line, format!("it nests more than {MAX_DEPTH} levels deep")));
+                return Err((line, too_deep));
             }
             Event::SequenceStart { .. } | Event::MappingStart { .. } => {
                 open.push((line, vec![]));

@@ -1,13 +1,14 @@
-//! Reading and writing files. All that differs between platforms about files is here.
+//! Reading and writing files.
 
 use crate::error::{Doing, Result};
+use crate::platform;
+use ambit_core::change::Mode;
 use ambit_core::path::RepoPath;
 use ambit_core::text;
+use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, Metadata, Permissions};
+use std::fs::{self, Metadata};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -15,18 +16,25 @@ use std::time::{SystemTime, UNIX_EPOCH};
 pub const MAX_COMPARED_BYTES: u64 = 16 << 20;
 
 /// What tells one version of a file from the next without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
-    inode: u64,
+    number: u64,
     size: u64,
-    changed: (i64, i64),
-    modified: (i64, i64),
+    /// In nanoseconds since 1970, as is the next.
+    pub changed: i128,
+    modified: i128,
+}
+
+const SECOND: i128 = 1_000_000_000;
+
+fn nanoseconds(time: SystemTime) -> i128 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i128)
 }
 
 impl Stamp {
     pub fn of(meta: &Metadata) -> Self {
-        let (changed, modified) = ((meta.ctime(), meta.ctime_nsec()), (meta.mtime(), meta.mtime_nsec()));
-        Self { inode: meta.ino(), size: meta.len(), changed, modified }
+        let (number, changed) = platform::identity(meta);
+        Self { number, size: meta.len(), changed, modified: meta.modified().map_or(0, nanoseconds) }
     }
 
     pub fn at(path: &Path) -> Option<Self> {
@@ -38,46 +46,40 @@ impl Stamp {
         self.age_seconds() > 2
     }
 
+    pub fn is_large(&self) -> bool {
+        self.size > MAX_COMPARED_BYTES
+    }
+
     pub fn age_seconds(&self) -> i64 {
-        SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |now| now.as_secs() as i64) - self.changed.0
+        (nanoseconds(SystemTime::now()) / SECOND - self.changed / SECOND) as i64
     }
 
     /// Whether its modification time was set back, as `cp -p` and archives do.
     pub fn is_backdated(&self) -> bool {
-        self.modified.0 < self.changed.0
+        self.modified / SECOND < self.changed / SECOND
     }
 }
 
 pub fn os_path(path: &RepoPath) -> OsString {
-    OsString::from_vec(path.to_bytes())
-}
-
-pub fn os_text(bytes: &[u8]) -> &OsStr {
-    OsStr::from_bytes(bytes)
+    platform::from_git_path(path.to_bytes())
 }
 
 pub fn repo_path(relative: impl AsRef<OsStr>) -> RepoPath {
-    RepoPath::from_bytes(relative.as_ref().as_bytes())
-}
-
-pub fn is_executable(meta: &Metadata) -> bool {
-    meta.mode() & 0o100 != 0
+    RepoPath::from_bytes(&platform::to_git_path(relative.as_ref()))
 }
 
 pub fn link_target(path: &Path) -> io::Result<Vec<u8>> {
-    Ok(fs::read_link(path)?.into_os_string().into_vec())
+    Ok(platform::to_git_path(fs::read_link(path)?.as_os_str()))
 }
 
-pub fn symlink(target: impl AsRef<Path>, path: impl AsRef<Path>) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
-}
-
-pub fn set_executable(path: &Path, executable: bool) -> io::Result<()> {
-    let mode = fs::metadata(path)?.mode();
-    fs::set_permissions(
-        path,
-        Permissions::from_mode(if executable { mode | (mode & 0o444) >> 2 } else { mode & !0o111 }),
-    )
+/// Makes a new file, or a link to what `bytes` name.
+pub fn create(path: &Path, mode: Mode, bytes: &[u8]) -> io::Result<()> {
+    match mode {
+        Mode::Symlink => platform::symlink(platform::from_git_path(bytes.to_owned()), path),
+        _ => fs::File::create_new(path)?
+            .write_all(bytes)
+            .and_then(|()| platform::set_executable(path, mode == Mode::Executable)),
+    }
 }
 
 /// Reads an ordinary file of at most `limit` bytes. A pipe or a device is refused, not waited for.
@@ -106,18 +108,16 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
         // The name is that of an editor's backup, so that no watcher takes it for a change.
-        let mut file = tempfile::Builder::new()
-            .prefix(".")
-            .suffix("~")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
+        let mut builder = tempfile::Builder::new();
+        platform::with_mode(builder.prefix(".").suffix("~"), 0o666);
+        let mut file = builder.tempfile_in(folder)?;
         if let Some(old) = fs::symlink_metadata(path).ok().filter(Metadata::is_file) {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
-        fs::File::open(folder)?.sync_all()
+        platform::sync_folder(folder)
     };
     attempt().doing("write", path)
 }
@@ -128,23 +128,8 @@ pub fn children(folder: &Path) -> Vec<(RepoPath, bool)> {
     entries.map(|entry| (repo_path(entry.file_name()), entry.file_type().is_ok_and(|kind| kind.is_dir()))).collect()
 }
 
-/// Whether other machines can change this folder with no event here: NFS, SMB, or WSL's 9P.
-pub fn is_remote(folder: &Path) -> bool {
-    const REMOTE: [u32; 4] = [0x6969, 0xFF53_4D42, 0xFE53_4D42, 0x0102_1997];
-    cfg!(target_os = "linux") && rustix::fs::statfs(folder).is_ok_and(|system| REMOTE.contains(&(system.f_type as u32)))
-}
-
 pub fn is_readable(path: &Path) -> bool {
     fs::File::open(path).is_ok()
-}
-
-/// A folder that only this user can read, and that is removed when the value is dropped.
-pub fn scratch() -> Result<tempfile::TempDir> {
-    tempfile::Builder::new()
-        .prefix("ambit-")
-        .permissions(Permissions::from_mode(0o700))
-        .tempdir()
-        .doing("create a folder in", &std::env::temp_dir())
 }
 
 /// The file that a write to `path` would change. It need not exist, nor the links on the way lead anywhere.

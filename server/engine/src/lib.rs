@@ -4,9 +4,11 @@
 mod disk;
 mod error;
 mod git;
+mod platform;
 mod process;
 mod repo;
 mod runner;
+mod scratch;
 mod shipping;
 mod store;
 mod tree;

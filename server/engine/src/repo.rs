@@ -2,24 +2,28 @@
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};
+use crate::store::Loader;
 use ambit_core::assist::Files;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use ambit_core::problem::Refusal;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Repo {
     /// With symlinks resolved.
     root: PathBuf,
     /// This work tree's own; a linked work tree has one inside `common_dir`.
     git_dir: PathBuf,
     common_dir: PathBuf,
+    /// Its clones share it, so that a server and its commands hold each task and record once.
+    loader: Arc<Mutex<Loader>>,
 }
 
 impl Repo {
     /// The work tree that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let folder = folder.canonicalize().doing("find", folder)?;
+        let folder = dunce::canonicalize(folder).doing("find", folder)?;
         folder.ancestors().find_map(Self::at).ok_or_else(|| {
             Error::failed(
                 format!("{} is not in a git repository.", folder.display()),
@@ -42,11 +46,21 @@ impl Repo {
 
     pub(crate) fn at(root: &Path) -> Option<Self> {
         let follow = |from: &Path, file: &str, prefix: &str| {
-            from.join(disk::read_text(&from.join(file))?.strip_prefix(prefix)?.trim()).canonicalize().ok()
+            dunce::canonicalize(from.join(disk::read_text(&from.join(file))?.strip_prefix(prefix)?.trim())).ok()
         };
-        let git_dir = follow(root, ".git", "gitdir:").or_else(|| root.join(".git").canonicalize().ok())?;
+        let git_dir = follow(root, ".git", "gitdir:").or_else(|| dunce::canonicalize(root.join(".git")).ok())?;
         let common_dir = follow(&git_dir, "commondir", "").unwrap_or_else(|| git_dir.clone());
-        git_dir.join("HEAD").exists().then(|| Self { root: root.to_owned(), git_dir, common_dir })
+        git_dir.join("HEAD").exists().then(|| Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir,
+            loader: Arc::default(),
+        })
+    }
+
+    /// Only a cache, so one that a panic left half filled is still right.
+    pub(crate) fn loader(&self) -> MutexGuard<'_, Loader> {
+        self.loader.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn root(&self) -> &Path {
@@ -76,7 +90,7 @@ impl Repo {
 
     /// The repository path of an absolute one, which need not exist and may lead through symlinks.
     pub fn relative(&self, absolute: &Path) -> Option<RepoPath> {
-        let real = if absolute.is_dir() { absolute.canonicalize().ok()? } else { real_parent(absolute)? };
+        let real = if absolute.is_dir() { dunce::canonicalize(absolute).ok()? } else { real_parent(absolute)? };
         RepoPath::try_from(disk::repo_path(real.strip_prefix(&self.root).ok()?).as_str().to_owned()).ok()
     }
 
@@ -103,7 +117,9 @@ impl Repo {
 
 /// `path` with the symlinks of its folders resolved, as far as they exist.
 fn real_parent(path: &Path) -> Option<PathBuf> {
-    path.ancestors().skip(1).find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)))
+    path.ancestors()
+        .skip(1)
+        .find_map(|folder| Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?)))
 }
 
 impl Files for Repo {

@@ -1,17 +1,17 @@
-//! The command line's grammar and help.
+//! The command line's grammar.
 
+use super::flags::{Check, New, NewFeature};
 use ambit_core::agent::Runtime;
-use ambit_core::feature::{BranchStrategy, Tier, Track};
 use ambit_core::findings::Status;
-use ambit_engine::use_case::{Answer, FeatureSettings, NewTask};
+use ambit_engine::use_case::Answer;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// Keeps a coding agent inside its task, and closes the task only on proof.
 #[derive(Parser)]
-#[command(name = "ambit", version, after_help = FIRST_TASK)]
+#[command(name = "ambit", version)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -29,15 +29,6 @@ impl Arguments {
         Some(Self { command: Command::Hook { runtime }, json: false })
     }
 }
-
-const FIRST_TASK: &str = "\
-A first task:
-  ambit init
-  ambit new \"Fix the limit\" --file src/limit.py --test tests/test_limit.py::test_sixth --start
-  ambit verify     # see the test fail, then make it pass
-  ambit close
-
-Exit codes: 0 success, 1 refused or problems found, 2 could not run.";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -138,7 +129,7 @@ pub enum Command {
         #[arg(long)]
         note: String,
     },
-    /// Accept a weakened test, or a red that can't be replayed (a person's act)
+    /// Accept a weakened test, a breach of a rule, or a red that can't be replayed (a person's act)
     Accept {
         /// A test, a test file, a criterion or a rule; or `weakened-tests` or `no-red` for all of that kind
         problem: String,
@@ -169,6 +160,12 @@ pub enum Command {
         /// Why
         #[arg(long)]
         note: String,
+    },
+    /// Bring back records that `git clean` or the like took before they were committed
+    Restore {
+        /// Let them go instead (a person's act)
+        #[arg(long)]
+        forget: bool,
     },
     /// Show what happened, in order
     Log {
@@ -216,6 +213,7 @@ pub enum Command {
     },
     /// List findings by region of code, or rule on them (a person's act)
     Review {
+        /// What to rule; with none, the findings are listed
         #[arg(value_parser = one_of(RULINGS), requires = "findings")]
         ruling: Option<Status>,
         /// Ids, files, or FILE:LINE for a region
@@ -229,8 +227,10 @@ pub enum Command {
     },
     /// Propose rules from what reviews keep finding, or answer a proposal (a person's act)
     Learn {
+        /// With none, the proposals are listed
         #[arg(value_parser = one_of(ANSWERS), requires = "rule")]
         answer: Option<Answer>,
+        /// The proposal that is answered
         rule: Option<String>,
         /// Why; a rejection needs it
         #[arg(long)]
@@ -248,11 +248,13 @@ pub enum Command {
     },
     /// Review what was merged since REF, and draft tasks for what it finds
     Audit {
+        /// The commit before the change
         #[arg(long, value_name = "REF")]
         since: String,
     },
     /// Install Ambit's hooks, MCP server and instructions for a coding agent
     Setup {
+        /// The coding agent
         #[arg(value_parser = runtime())]
         runtime: Runtime,
         /// Take them out again (a person's act)
@@ -263,6 +265,7 @@ pub enum Command {
     Doctor,
     /// Answer a coding agent's hook on standard input and output
     Hook {
+        /// The coding agent
         #[arg(value_parser = runtime())]
         runtime: Runtime,
     },
@@ -273,6 +276,11 @@ pub enum Command {
         /// That of a feature's config.yml
         #[arg(long)]
         feature: bool,
+    },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
     /// Serve an editor on standard input and output
     Lsp {
@@ -291,7 +299,7 @@ fn runtime() -> impl TypedValueParser<Value = Runtime> {
         .map(|name| Runtime::named(&name).expect("it is one of the names"))
 }
 
-fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+pub(super) fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let chosen = |typed: String| choices.iter().find(|(name, _)| *name == typed).expect("it is one of the names").1;
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(chosen)
 }
@@ -314,137 +322,4 @@ pub enum Kb {
 pub enum Feature {
     /// Propose a feature's dials, and write its templates
     New(NewFeature),
-}
-
-#[derive(Args)]
-pub struct NewFeature {
-    /// What the feature achieves
-    pub title: String,
-    /// By default, made from the title
-    #[arg(long)]
-    pub id: Option<String>,
-    /// What is wanted, and why
-    #[arg(long, value_name = "TEXT")]
-    intent: Option<String>,
-    /// The one outcome by which it is judged
-    #[arg(long, value_name = "TEXT")]
-    objective: Option<String>,
-    /// How much ceremony it gets; by default, medium
-    #[arg(long, value_parser = one_of(Tier::CHOICES))]
-    tier: Option<Tier>,
-    /// By default, technical for a title such as "Refactor ..."
-    #[arg(long, value_parser = one_of(Track::CHOICES))]
-    track: Option<Track>,
-    /// By default none, under which Ambit commits and pushes nothing
-    #[arg(long, value_parser = one_of(BranchStrategy::CHOICES))]
-    branch_strategy: Option<BranchStrategy>,
-    /// A spec that you have already
-    #[arg(long, value_name = "FILE")]
-    spec: Option<String>,
-}
-
-impl NewFeature {
-    pub fn settings(&self) -> FeatureSettings {
-        let (intent, objective, spec) = (self.intent.clone(), self.objective.clone(), self.spec.clone());
-        FeatureSettings {
-            intent,
-            objective,
-            spec,
-            tier: self.tier,
-            track: self.track,
-            branch_strategy: self.branch_strategy,
-        }
-    }
-}
-
-#[derive(Args)]
-pub struct Check {
-    /// The branch that the change is to be merged into; runs the proofs and gates again
-    #[arg(long, value_name = "REF")]
-    pub base: Option<String>,
-    /// Fail a change that has no task in it
-    #[arg(long, requires = "base")]
-    pub require_task: bool,
-    /// What to print
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
-    /// Also add the Markdown summary to this file
-    #[arg(long, value_name = "FILE")]
-    pub summary: Option<PathBuf>,
-    /// Also write SARIF to this file
-    #[arg(long, value_name = "FILE")]
-    pub sarif: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-    Sarif,
-    Github,
-    Markdown,
-}
-
-#[derive(Args)]
-pub struct New {
-    /// What the task achieves
-    title: String,
-    /// A file, folder, glob or FILE#SYMBOL that it may change
-    #[arg(long = "file", alias = "files", value_name = "PATH", num_args = 1..)]
-    files: Vec<String>,
-    /// Declare the files that have changed already
-    #[arg(long)]
-    changed: bool,
-    /// A criterion: this test fails without the change and passes with it
-    #[arg(long = "test", value_name = "FILE::NAME")]
-    tests: Vec<String>,
-    /// A criterion: this test still passes
-    #[arg(long, value_name = "FILE::NAME")]
-    keeps: Vec<String>,
-    /// A criterion: this command exits 0
-    #[arg(long = "run", value_name = "COMMAND")]
-    runs: Vec<String>,
-    /// A criterion that a person attests
-    #[arg(long, value_name = "TEXT")]
-    manual: Vec<String>,
-    /// A task that must be done first
-    #[arg(long, value_name = "TASK")]
-    blocked_by: Vec<String>,
-    /// The feature that it is part of
-    #[arg(long)]
-    feature: Option<String>,
-    /// A requirement that it builds: FILE#ID, or an id in its feature's spec
-    #[arg(long = "requirement", value_name = "ID")]
-    requirements: Vec<String>,
-    /// By default, made from the title
-    #[arg(long)]
-    id: Option<String>,
-    /// Start it at once
-    #[arg(long)]
-    start: bool,
-    /// With --changed and --start, take in what was committed since REF too
-    #[arg(long, value_name = "REF")]
-    from: Option<String>,
-}
-
-impl From<New> for NewTask {
-    fn from(new: New) -> Self {
-        let New {
-            title,
-            files,
-            changed,
-            tests,
-            keeps,
-            runs,
-            manual,
-            blocked_by,
-            feature,
-            requirements,
-            id,
-            start,
-            from,
-        } = new;
-        Self { title, id, files, changed, tests, keeps, runs, manual, blocked_by, feature, requirements, start, from }
-    }
 }

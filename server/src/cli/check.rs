@@ -1,6 +1,6 @@
 //! `ambit check`, in each of its formats.
 
-use super::args::{Check, Format};
+use super::flags::{Check, Format};
 use super::{REFUSED, Reply, render};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::review::{Rerun, Review};
@@ -112,7 +112,9 @@ fn summary(review: &Review) -> String {
 
 /// GitHub's workflow commands. Users' text is only ever inside one, where it can't start another.
 fn annotations(review: &Review) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| {
+        text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace(char::is_control, "\u{fffd}")
+    };
     let property = |name: &str, text: &str| format!(",{name}={}", data(text).replace(':', "%3A").replace(',', "%2C"));
     let mut text = String::new();
     for it in &review.problems {

@@ -2,16 +2,22 @@
 
 mod args;
 mod check;
+mod flags;
+mod help;
+#[cfg(test)]
+mod reference;
 pub mod render;
 
+use crate::starters::STARTERS;
 use ambit_core::actor::Via;
 use ambit_core::id::TaskId;
 use ambit_core::problem::Problem;
 use ambit_core::text::list;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Error, Repo, Result};
-use args::{Arguments, Command, Format};
-use clap::Parser;
+use args::{Arguments, Command};
+use clap::FromArgMatches;
+use flags::Format;
 use serde_json::{Value, json};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{IsTerminal, Write};
@@ -29,7 +35,8 @@ enum Reply {
 }
 
 pub fn run() -> ExitCode {
-    let Arguments { command, json } = Arguments::of_hook().unwrap_or_else(Arguments::parse);
+    let parse = || Arguments::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let Arguments { command, json } = Arguments::of_hook().unwrap_or_else(parse);
     let json = json || matches!(&command, Command::Check(check) if check.format == Format::Json);
     let (reply, code) = match command {
         Command::Supervise { words } => return ambit_engine::supervise(&words),
@@ -38,6 +45,11 @@ pub fn run() -> ExitCode {
         Command::Mcp => return crate::agent::mcp::serve(),
         Command::Schema { feature: true } => (Reply::Json(ambit_core::config::dials_schema()), 0),
         Command::Schema { .. } => (Reply::Json(ambit_core::config::schema()), 0),
+        Command::Completions { shell } => {
+            let mut script = vec![];
+            clap_complete::generate(shell, &mut help::command(), "ambit", &mut script);
+            (Reply::Text(String::from_utf8_lossy(&script).into_owned(), String::new()), 0)
+        }
         Command::Demo => return crate::demo::run(),
         command => execute(command, json).unwrap_or_else(|error| {
             let code = if matches!(error, Error::Refused(_)) { REFUSED } else { COULD_NOT_RUN };
@@ -180,12 +192,13 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             });
         }
         Command::Kb(args::Kb::Test) => session.test_rules(),
-        Command::Kb(args::Kb::Starters) => session.add_starters(),
+        Command::Kb(args::Kb::Starters) => session.add_starters(STARTERS),
         Command::Kb(args::Kb::Prompts) => session.write_prompts(),
         Command::Run { phase, target } => {
             let say = |said: &str| drop(anstream::stderr().write_all(render::lines(said).as_bytes()));
             session.run_agent(&phase, id(target).as_ref(), &say)
         }
+        Command::Restore { forget } => session.restore(forget),
         Command::Audit { since } => session.audit(&since),
         Command::Approve { target } => session.approve(target.as_deref()),
         Command::Request { paths, note } => session.request(&paths, &note),
@@ -199,6 +212,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
         Command::Lsp { .. }
         | Command::Demo
+        | Command::Completions { .. }
         | Command::Schema { .. }
         | Command::Hook { .. }
         | Command::Mcp
@@ -210,7 +224,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
 }
 
 fn init(session: &Session, unattended: bool, try_gates: bool) -> Result<Outcome> {
-    let (mut outcome, gates) = session.init(unattended)?;
+    let (mut outcome, gates) = session.init(unattended, STARTERS)?;
     if try_gates {
         outcome.message += &format!("\n{}", session.try_gates()?.message);
     } else if !gates.is_empty() {

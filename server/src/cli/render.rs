@@ -6,7 +6,7 @@ use ambit_core::lens::mark;
 use ambit_core::problem::{Problem, Severity};
 use ambit_core::project::{Listing, Project, State, TaskSummary};
 use ambit_core::status::{FocusStatus, Status};
-use ambit_core::text::{count, list};
+use ambit_core::text::{count, list, shell_word};
 use ambit_core::timeline::Moment;
 use ambit_engine::use_case::Diagnosis;
 use anstyle::{AnsiColor, Style};
@@ -182,7 +182,7 @@ pub fn next(project: &Project, ready: &[TaskSummary]) -> String {
     let step = if task.focus {
         "It has the focus; `ambit status` says what is left.".to_owned()
     } else {
-        format!("Run `ambit start {}`.", task.id)
+        format!("Run `ambit start {}`.", shell_word(&task.id))
     };
     let also = if others.is_empty() {
         String::new()

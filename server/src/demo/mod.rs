@@ -28,7 +28,7 @@ struct Demo {
 
 impl Demo {
     fn prepare() -> io::Result<Self> {
-        let root = tempfile::Builder::new().prefix("ambit-demo-").tempdir()?.keep().canonicalize()?;
+        let root = dunce::canonicalize(tempfile::Builder::new().prefix("ambit-demo-").tempdir()?.keep())?;
         sample::create(&root)?;
         Ok(Self { client: Client::start(&root)?, root })
     }

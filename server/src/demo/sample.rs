@@ -100,7 +100,10 @@ pub fn create(root: &Path) -> io::Result<()> {
     for args in [&["init", "--quiet", "--initial-branch=main"][..], &["add", "--all"], &commit] {
         // The user's own settings could ask for a signing key or run hooks.
         let mut git = Command::new("git");
-        git.args(args).current_dir(root).env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH"));
+        git.args(args).current_dir(root).env_clear().envs(
+            std::env::vars_os()
+                .filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SystemRoot")),
+        );
         let output = git
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .output()

@@ -14,6 +14,7 @@ pub enum Encoding {
     Utf8,
     #[default]
     Utf16,
+    Utf32,
 }
 
 pub struct Document {
@@ -26,15 +27,24 @@ pub struct Document {
 
 impl Encoding {
     pub fn of(kind: &PositionEncodingKind) -> Option<Self> {
-        [Self::Utf8, Self::Utf16].into_iter().find(|encoding| encoding.kind() == *kind)
+        [Self::Utf8, Self::Utf16, Self::Utf32].into_iter().find(|encoding| encoding.kind() == *kind)
     }
 
     pub fn kind(self) -> PositionEncodingKind {
-        if self == Self::Utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 }
+        match self {
+            Self::Utf8 => PositionEncodingKind::UTF8,
+            Self::Utf16 => PositionEncodingKind::UTF16,
+            Self::Utf32 => PositionEncodingKind::UTF32,
+        }
     }
 
     pub fn length(self, text: RopeSlice) -> u32 {
-        (if self == Self::Utf8 { text.len_bytes() } else { text.len_utf16_cu() }) as u32
+        let units = match self {
+            Self::Utf8 => text.len_bytes(),
+            Self::Utf16 => text.len_utf16_cu(),
+            Self::Utf32 => text.len_chars(),
+        };
+        units as u32
     }
 
     /// A position past the end of its line, or of the text, means that end.
@@ -42,7 +52,11 @@ impl Encoding {
         let Some(line) = line_without_end(rope, position.line as usize) else { return rope.len_chars() };
         let units = position.character.min(self.length(line)) as usize;
         rope.line_to_char(position.line as usize)
-            + if self == Self::Utf8 { line.byte_to_char(units) } else { line.utf16_cu_to_char(units) }
+            + match self {
+                Self::Utf8 => line.byte_to_char(units),
+                Self::Utf16 => line.utf16_cu_to_char(units),
+                Self::Utf32 => units,
+            }
     }
 
     /// The text of a position's line, and the byte offset of the position in that.
@@ -118,12 +132,50 @@ fn without_mark(text: &str) -> &str {
 }
 
 #[cfg(test)]
+#[path = "../../../tests/seeded.rs"]
+mod seeded;
+
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn only_the_protocols_line_ends_count() {
         assert_eq!(Rope::from_str("a\x0b\x0c\u{85}\u{2028}\u{2029}b\rc\r\nd\ne").len_lines(), 4);
+    }
+
+    #[test]
+    fn after_any_edits_the_rope_is_the_editors_text() {
+        let (mut random, edits) = seeded::seeded(3_000, 300_000);
+        let pieces = ["a", "bc", " ", "\n", "\r\n", "\r", "é", "語", "𝄞", "\u{2028}", "\u{feff}", ""];
+        for encoding in [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32] {
+            let units =
+                |text: &str| [text.len(), text.encode_utf16().count(), text.chars().count()][encoding as usize] as u32;
+            let position = |before: &str| {
+                let lines: Vec<String> = before.replace("\r\n", "\n").split(['\n', '\r']).map(str::to_owned).collect();
+                Position::new(lines.len() as u32 - 1, units(&lines[lines.len() - 1]))
+            };
+            let item = serde_json::json!({ "uri": "file:///a", "languageId": "text", "version": 0, "text": "" });
+            let (mut document, mut text) =
+                (Document::open(&RepoPath::known("a"), serde_json::from_value(item).unwrap()), String::new());
+            for _ in 0..edits {
+                // No position is between the two halves of a line end.
+                let places: Vec<usize> = (0..=text.len())
+                    .filter(|&at| {
+                        text.is_char_boundary(at) && !(text[..at].ends_with('\r') && text[at..].starts_with('\n'))
+                    })
+                    .collect();
+                let first = random.usize(..places.len());
+                let (start, end) =
+                    (places[first], places[(first + random.usize(..2 + text.len() / 20)).min(places.len() - 1)]);
+                let typed: String = (0..3).map(|_| random.choice(pieces).unwrap()).collect();
+                let change = serde_json::json!({ "range": Range::new(position(&text[..start]), position(&text[..end])), "text": typed });
+                document.edit(0, vec![serde_json::from_value(change).unwrap()], encoding);
+                text.replace_range(start..end, &typed);
+                assert_eq!(document.rope, text, "{encoding:?}");
+                assert_eq!(document.whole_range(encoding).end, position(&text));
+            }
+        }
     }
 
     #[test]

@@ -25,6 +25,9 @@ pub enum Event {
     Initialized,
     Configured(Value),
     Shutdown,
+    /// Lets a test see what a fault in a handler does.
+    #[cfg(debug_assertions)]
+    Panic(Reply<Value>),
     Opened(TextDocumentItem),
     Edited(DidChangeTextDocumentParams),
     Saved(Uri),
@@ -86,6 +89,8 @@ impl State {
             Event::Initialized => self.folders.clone().iter().for_each(|folder| self.add_folder(folder)),
             Event::Configured(settings) => self.configure(&settings),
             Event::Shutdown => self.running.iter().for_each(|(_, cancel)| cancel.cancel()),
+            #[cfg(debug_assertions)]
+            Event::Panic(_reply) => panic!("a test asked for this"),
             Event::Opened(item) => self.open(item),
             Event::Edited(params) => {
                 let encoding = self.editor.abilities.encoding;
@@ -220,13 +225,13 @@ impl State {
     fn add_folder(&mut self, folder: &Path) {
         match Repo::governing(folder) {
             Ok(repo) => {
-                let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+                let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
                 // A subfolder shows how the editor would spell the folders above it too.
                 let levels = real.strip_prefix(repo.root()).map_or(0, |below| below.components().count());
                 let root = folder
                     .ancestors()
                     .nth(levels)
-                    .filter(|root| root.canonicalize().is_ok_and(|root| root == repo.root()));
+                    .filter(|root| dunce::canonicalize(root).is_ok_and(|root| root == repo.root()));
                 let spelling = root.map_or((real, folder.to_owned()), |root| (repo.root().to_owned(), root.to_owned()));
                 self.workspace(repo).folders.push(spelling);
             }
@@ -278,7 +283,8 @@ impl State {
     /// The repository that a command is for: the one that it names, or else the only likely one.
     fn repo_for(&self, named: Option<&str>) -> Result<Repo, Error> {
         if let Some(path) = named.map(path_argument).filter(|path| path.is_absolute()) {
-            return Repo::governing(&path);
+            return Repo::governing(&path)
+                .map(|repo| self.workspaces.get(repo.root()).map_or(repo, |known| known.repo.clone()));
         }
         let rank = |workspace: &Workspace| workspace.project().map(|project| project.focus().is_some());
         let best = self.workspaces.values().map(rank).max();
@@ -296,7 +302,7 @@ impl State {
 fn locate(uri: &Uri) -> Option<(Repo, RepoPath)> {
     let file = file_path(uri)?;
     // Through a symlink, it is the target that is edited.
-    let file = file.canonicalize().unwrap_or(file);
+    let file = dunce::canonicalize(&file).unwrap_or(file);
     let repo = Repo::governing(&file).ok()?;
     repo.relative(&file).map(|path| (repo, path))
 }

@@ -42,7 +42,7 @@ pub fn serve() -> ! {
     let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime needs only memory");
     let (events, queue) = mpsc::channel();
     let was_shut_down = Arc::new(AtomicBool::new(false));
-    let (service, socket) = LspService::build(|client| {
+    let service = LspService::build(|client| {
         let (editor, own_events) = (Editor::new(client, runtime.handle().clone()), events.clone());
         std::thread::spawn(move || main_loop::run(editor, own_events, queue));
         Transport { events: events.clone(), was_shut_down: was_shut_down.clone() }
@@ -51,8 +51,10 @@ pub fn serve() -> ! {
     .custom_method("ambit/tasks", Transport::tasks)
     .custom_method("ambit/standing", Transport::standing)
     .custom_method("ambit/timeline", Transport::timeline)
-    .custom_method("ambit/base", Transport::base)
-    .finish();
+    .custom_method("ambit/base", Transport::base);
+    #[cfg(debug_assertions)]
+    let service = service.custom_method("ambit/panic", Transport::panic);
+    let (service, socket) = service.finish();
     let input = Input { stdin: tokio::io::stdin(), events, has_ended: false };
     let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(REQUESTS_AT_ONCE);
     // After a panic the runtime would wait for ever on its read of standard input.
@@ -79,6 +81,11 @@ impl Transport {
 
     async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         self.tell(Event::CancelProgress(params.token));
+    }
+
+    #[cfg(debug_assertions)]
+    async fn panic(&self) -> jsonrpc::Result<Value> {
+        self.ask(Event::Panic).await
     }
 
     async fn tasks(&self, params: Where) -> jsonrpc::Result<Value> {

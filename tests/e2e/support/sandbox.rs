@@ -160,8 +160,12 @@ impl Sandbox {
 
     /// Runs `ambit` with a terminal on its standard input.
     pub fn person(&self, args: &str) -> Output {
+        self.in_terminal(&format!("exec ambit {args}"))
+    }
+
+    pub fn in_terminal(&self, script: &str) -> Output {
         let (_controller, terminal) = super::terminal::pseudo_terminal();
-        Output::of(self.command("sh").args(["-c", &format!("exec ambit {args}")]).stdin(terminal))
+        Output::of(self.command("sh").args(["-ec", script]).stdin(terminal))
     }
 
     #[track_caller]

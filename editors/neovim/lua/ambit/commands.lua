@@ -24,6 +24,7 @@ local WORDS = {
   reject = { "note" },
   reopen = { "task" },
   report = { "feature" },
+  restore = {},
   revert = { "path" },
   review = { "note" },
   start = { "task" },

@@ -9,7 +9,7 @@ use crate::id::TaskId;
 use crate::path::{GLOSSARY, KB_DIR, RepoPath};
 use crate::project::{Project, State};
 use crate::survey::Survey;
-use crate::text::list;
+use crate::text::{list, shell_word};
 
 /// With their headings these come to under 10,000 characters, past which a runtime may not show it.
 const GLOSSARY_LENGTH: usize = 900;
@@ -103,7 +103,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     );
 
     let Some(focus) = focus else {
-        return text + &format!("\n## Next step\n\nRun `ambit start {task}`.\n");
+        return text + &format!("\n## Next step\n\nRun `ambit start {}`.\n", shell_word(task));
     };
     let criteria = focus.criteria(survey);
     let proven = criteria.iter().filter(|it| it.proven).map(|it| it.id.as_str()).collect::<Vec<_>>();

@@ -38,7 +38,7 @@ pub struct Config {
     /// Agents that work or review, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub agents: BTreeMap<String, crate::panel::Agent>,
-    /// Seconds, for whatever has no `timeout` of its own.
+    /// Seconds, for whatever has no `timeout` of its own. By default, 600.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
 }
@@ -61,6 +61,7 @@ pub enum RedPolicy {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Runner {
+    /// Which runner it is.
     pub kind: RunnerKind,
     /// In place of the usual one. Ambit adds its own arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -109,6 +110,7 @@ pub struct Gate {
     /// A shell command that mends what needs no judgement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// Seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
 }

@@ -24,7 +24,7 @@ impl Target {
     pub fn new(typed: &str) -> Self {
         match typed.trim().trim_start_matches("./") {
             "config" | "config.yml" | crate::path::CONFIG => Self::Config,
-            "kb" | "rules" | "prompts" => Self::Kb,
+            "kb" => Self::Kb,
             path if crate::kb::is_guidance(&crate::path::RepoPath::known(path)) => Self::Kb,
             task => Self::Task(TaskId::new(task)),
         }

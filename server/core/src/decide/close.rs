@@ -4,7 +4,7 @@ use super::{Decision, Occasion, given};
 use crate::change::RecordedChange;
 use crate::drift::{drift_problems, rewording_problems};
 use crate::feature::Feature;
-use crate::findings::finding_problems;
+use crate::findings::{Standing, Status};
 use crate::id::{Digest, TaskId};
 use crate::journal::Event;
 use crate::panel::Duty;
@@ -29,7 +29,10 @@ pub fn review_problems(
     subject: &TaskId,
     seen: &Digest,
 ) -> Vec<Problem> {
-    let open = finding_problems(project, std::slice::from_ref(subject), |it| Some(it.line));
+    // What a person accepts of an auditor's, the audit drafts a task for.
+    let holds = |it: &&Standing| it.status == Status::Pending || !duties.contains(&Duty::Auditor);
+    let open: Vec<Problem> =
+        project.open_findings(subject).iter().filter(holds).map(|it| it.problem(it.concern.line)).collect();
     let due = project.reviewers_due(feature, duties, subject, seen).into_iter().filter(|_| open.is_empty());
     let unheard = due.map(|(name, _)| {
         Problem::new(Code::ReviewFailed, format!("The reviewer {name} has not seen this as it is now."))
@@ -52,6 +55,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
         problems.extend(project.config_file.problems.iter().cloned());
         problems.push(change);
     }
+    problems.extend(super::lost_problem(project, Some(focus.id)));
     problems.extend(project.kb.edit_problems());
     problems.extend(status::rule_problems(focus, survey).into_iter().filter(Problem::is_error));
     problems.extend(plan_problems(project, focus.id));
@@ -165,7 +169,7 @@ pub fn pause(
         .seal(earlier.map(|it| it.id.clone()).collect(), Body::Handoff(handoff(project, focus, survey, changes, note)));
     Decision {
         events: vec![Event::Recorded(sealed)],
-        message: format!("Paused task {0}. `ambit start {0}` resumes it.", focus.id),
+        message: format!("Paused task {}. `ambit start {}` resumes it.", focus.id, shell_word(focus.id)),
     }
 }
 

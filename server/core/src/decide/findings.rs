@@ -41,7 +41,9 @@ pub fn rule_on(
     };
     let mut decision = Decision {
         events: chosen.iter().map(judgement).collect(),
-        message: format!("Ruled {status}: {}.", list(chosen.iter().map(|it| &it.concern.id))),
+        message: chosen.iter().map(|it| it.concern).fold(format!("Ruled {status}:"), |text, it| {
+            text + &format!("\n  {} {}:{}: {}", it.id, it.path, it.line, it.message)
+        }),
     };
     let Some(name) = rule else { return Ok((decision, None)) };
     if status != Status::Rejected || chosen.iter().any(|it| it.concern.is_security) {
@@ -70,6 +72,12 @@ pub fn rule_on(
 
 pub fn find_proposal(project: &Project, typed: &str) -> Result<Proposal, Refusal> {
     let all = proposals(project);
+    if [typed, &format!("learnt/{typed}")].iter().any(|id| project.kb.approved.contains_key(&kb::path_of(id))) {
+        return Err(Refusal::request(
+            format!("The rule {typed} is in force already."),
+            "To change it, edit its file and run `ambit approve kb`.",
+        ));
+    }
     let near = did_you_mean(typed, all.iter().map(|it| it.id.as_str()));
     let found = all.into_iter().find(|it| it.id == typed || it.id.strip_prefix("learnt/") == Some(typed));
     found.ok_or_else(|| {
@@ -90,10 +98,15 @@ pub fn adopt(project: &Project, occasion: &Occasion, proposal: &Proposal) -> Res
         )
     })?;
     let text = kb::normalise(&proposal.text);
-    Refusal::unless_empty(Rule::parse(&path, &text).problems())?;
+    let rule = Rule::parse(&path, &text);
+    Refusal::unless_empty(rule.problems())?;
     let mut files = project.kb.approved.clone();
     files.insert(path.clone(), text.clone());
-    let message = format!("The rule {} is in force, in {path}.", proposal.id);
+    let mut message = format!("The rule {} is in force, in {path}.", proposal.id);
+    message.extend(
+        (!rule.settles.is_empty())
+            .then(|| format!("\nFindings of {} are no longer raised in {}.", list(&rule.settles), list(&rule.files))),
+    );
     Ok((Decision { events: vec![Event::Recorded(seal_kb(project, occasion, files))], message }, (path, text)))
 }
 

@@ -8,6 +8,7 @@ mod judge;
 mod phase;
 mod reconcile;
 mod requests;
+mod restore;
 mod rulings;
 mod start;
 mod verify;
@@ -19,7 +20,8 @@ pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on
 pub use judge::{apply_verdict, granted, requests_for_judge};
 pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
 pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
-pub use requests::{reject_requests, request, request_problem};
+pub use requests::{describe_requests, reject_requests, request, request_problem};
+pub use restore::{forget, lost_problem, restore};
 pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
 pub use verify::{

@@ -63,12 +63,21 @@ pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note
             rejection: None,
         })
     };
-    let words = wanted.iter().map(shell_word).collect::<Vec<_>>().join(" ");
-    let message = format!(
+    Ok(Decision { events: wanted.iter().map(event).collect(), message: awaiting(&wanted) })
+}
+
+/// Empty when none is open.
+pub fn describe_requests(focus: Focus) -> String {
+    let open: Vec<&String> = focus.open_requests().map(|it| &it.pattern).collect();
+    if open.is_empty() { String::new() } else { awaiting(&open) }
+}
+
+fn awaiting(patterns: &[&String]) -> String {
+    let words = patterns.iter().map(shell_word).collect::<Vec<_>>().join(" ");
+    format!(
         "Asked for {}. A person answers in their editor, or with `ambit allow {words}` or `ambit reject --note \"WHY\"`.\nUntil then, go on with the rest, or tell the user.",
-        list(&wanted)
-    );
-    Ok(Decision { events: wanted.iter().map(event).collect(), message })
+        list(patterns)
+    )
 }
 
 /// With no `patterns`, every open request.

@@ -39,7 +39,10 @@ pub fn start<'a>(project: &'a Project, occasion: &Occasion, task: Option<&TaskId
     let task = task.map_or_else(|| obvious_task(project), |task| project.resolve(task))?;
     if project.state(&task).is_finished() {
         let message = format!("Task {task} is {}.", project.state(&task));
-        return Err(Refusal::request(message, format!("To work on it again, run `ambit reopen {task}`.")));
+        return Err(Refusal::request(
+            message,
+            format!("To work on it again, run `ambit reopen {}`.", shell_word(&task)),
+        ));
     }
     let mut problems = vec![];
     if project.focus().is_none_or(|focus| *focus.id != task) {
@@ -72,7 +75,7 @@ pub fn reopen<'a>(project: &'a Project, occasion: &Occasion, task: &TaskId) -> R
         state => {
             return Err(Refusal::request(
                 format!("Task {task} is {state}, not done."),
-                format!("Run `ambit start {task}`."),
+                format!("Run `ambit start {}`.", shell_word(&task)),
             ));
         }
     }

@@ -4,6 +4,7 @@ use super::{Audit, Feature, ValidateScope, Verdict};
 use crate::change::{Entry, RecordedChange};
 use crate::config::Config;
 use crate::contract::{Contract, Criterion, Proof};
+use crate::findings::Standing;
 use crate::id::{Digest, FeatureId, ObjectId, TaskId};
 use crate::journal::{Check, Finding, Outcome};
 use crate::path::RepoPath;
@@ -12,7 +13,7 @@ use crate::project::Project;
 use crate::record::{Matter, Receipt, Sealed};
 use crate::scope::{is_lock_file, literal_pattern};
 use crate::survey::Survey;
-use crate::text::{list, markdown, shell_word};
+use crate::text::{list, prose, shell_word};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What was found on the final tree.
@@ -130,6 +131,7 @@ impl<'a> Feature<'a> {
         }
         Refusal::unless_empty(errors)?;
         found.extend(self.untraced());
+        found.extend(self.accepted_findings());
         let gates = self.gate_failures(&facts.findings);
         let files = self.receipts().into_iter().flat_map(|it| it.contract.files.iter().cloned()).collect();
         let mended = vec![criterion(1, "What the gates found is mended, and not silenced", Proof::Manual)];
@@ -148,7 +150,7 @@ impl<'a> Feature<'a> {
                 .iter()
                 .map(|it| it.message.split(": ").next().unwrap_or_default().trim_end_matches('.').to_owned())
                 .collect();
-            let why: String = summaries.iter().map(|it| format!("> {}.\n", markdown(it))).collect();
+            let why: String = summaries.iter().map(|it| format!("> {}.\n", prose(it))).collect();
             findings.extend(summaries);
             problems.extend(causes.into_iter().map(|problem| {
                 let other_way = if problem.code == Code::Orphan {
@@ -207,6 +209,16 @@ impl<'a> Feature<'a> {
         open.map(follow_up).collect()
     }
 
+    fn accepted_findings(self) -> Vec<(Vec<Problem>, String, Contract)> {
+        let open = self.project.open_findings(&self.id.review_of("audit"));
+        let follow_up = |group: &[Standing]| {
+            let (path, concerns) = (&group[0].concern.path, group.iter().map(|it| it.concern));
+            let problems = concerns.clone().map(|it| Problem::new(Code::Finding, &it.message).at(path, it.line));
+            (problems.collect(), format!("Answer the auditor on {}", path.name()), Contract::to_mend(path, concerns))
+        };
+        open.chunk_by(|a, b| a.concern.path == b.concern.path).map(follow_up).collect()
+    }
+
     fn orphans(self, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
         let (mut excused, mut claims): (BTreeSet<RepoPath>, BTreeMap<&RepoPath, Vec<&RecordedChange>>) =
             (self.chain().into_iter().collect(), BTreeMap::new());
@@ -244,8 +256,18 @@ impl<'a> Feature<'a> {
             .filter(|(path, it)| !is_owned(path) && !was_there(path, &it.change.after))
             .collect();
         let problem = |(path, it): &(&RepoPath, &std::sync::Arc<crate::survey::Changed>)| {
-            Problem::new(Code::Orphan, format!("{path} {}, and no task owns that.", it.change.describe(it.is_binary)))
-                .at(path, it.first_line())
+            Problem::new(
+                Code::Orphan,
+                format!(
+                    "{path} {}, and no task owns that.",
+                    if claims.contains_key(*path) {
+                        "was edited after its task closed"
+                    } else {
+                        it.change.describe(it.is_binary)
+                    }
+                ),
+            )
+            .at(path, it.first_line())
         };
         let text = format!(
             "The changes to {} belong in the repository, or are taken out",

@@ -68,8 +68,10 @@ pub struct Dials {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Ceiling {
+    /// The most tasks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tasks: Option<usize>,
+    /// The most files that they declare together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<usize>,
 }

@@ -237,19 +237,30 @@ impl<'a> Feature<'a> {
 
     pub fn next_step(self) -> String {
         let close = format!("`ambit close {}`", shell_word(self.id));
-        let files = || self.artefacts().skip(1).map(|it| format!("{}, ", self.path_of(it).name())).collect::<String>();
+        let unfilled =
+            self.artefacts().skip(1).filter(|it| !self.document(*it).has_text()).map(|it| it.file_name().to_owned());
+        let draft = format!("its tasks (`ambit new \"Title\" --feature {}`)", shell_word(self.id));
+        let unwritten = crate::text::list(unfilled.chain(self.tasks().is_empty().then_some(draft)));
         match self.phase() {
+            Phase::Explore if self.obstacles().is_empty() => {
+                format!("Look the intent and the dials over, then run {close}.")
+            }
             Phase::Explore => {
                 format!("Write the intent and its objective, set the dials in config.yml, then run {close}.")
             }
             Phase::Propose if self.plan_obstacles().is_empty() => {
                 format!("A person looks the plan over, and runs {close} or `ambit reject`.")
             }
-            Phase::Propose => format!(
-                "Write {}its tasks (`ambit new \"Title\" --feature {}`), then a person runs {close}.",
-                if self.proposed().tier == Tier::Small { String::new() } else { files() + "and " },
-                shell_word(self.id)
-            ),
+            Phase::Propose if unwritten.is_empty() => {
+                format!("Mend what `ambit status` names, then a person runs {close}.")
+            }
+            Phase::Propose => {
+                let agent = self
+                    .project
+                    .holder(Some(self), self.next_worker(), None)
+                    .map(|(name, _)| format!(" `ambit run propose` starts the agent {name}."));
+                format!("Write {unwritten}, then a person runs {close}.{}", agent.unwrap_or_default())
+            }
             Phase::Implement if self.tasks().iter().all(|task| self.project.state(task).is_finished()) => {
                 format!("Every task is finished. Run {close}.")
             }

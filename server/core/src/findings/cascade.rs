@@ -3,7 +3,7 @@
 
 use super::{Concern, Observations, Raiser, Round, Status, identify};
 use crate::assist::Files;
-use crate::contract::{Contract, Criterion, Proof};
+use crate::contract::Contract;
 use crate::diff::Hunk;
 use crate::feature::audit::FollowUp;
 use crate::id::{ObjectId, TaskId};
@@ -13,10 +13,9 @@ use crate::problem::Problem;
 use crate::project::{Project, State};
 use crate::record::Receipt;
 use crate::scope::Sides;
-use crate::scope::literal_pattern;
 use crate::survey::Survey;
 use crate::syntax::Source;
-use crate::text::{count, list, markdown, squeeze};
+use crate::text::{count, list};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -88,7 +87,12 @@ pub fn own_findings(
             reported.push(concern.placed(&files.text(path).unwrap_or_default()));
         }
     }
-    reported.extend(known.into_iter().filter(|it| it.gate == RULES && is_still_breached(project, files, it)).cloned());
+    let is_still_there = |it: &&Concern| match it.source {
+        Raiser::Tool if it.gate == RULES => is_still_breached(project, files, it),
+        Raiser::Tool => it.is_silenced_in(&files.text(&it.path).unwrap_or_default()),
+        Raiser::Model => false,
+    };
+    reported.extend(known.into_iter().filter(is_still_there).cloned());
     reported
 }
 
@@ -100,7 +104,10 @@ pub fn audit(
     observed: Observations,
 ) -> (Round, Vec<FollowUp>) {
     let (earlier, mut open) = (project.findings(&subject), observed.concerns);
-    open.retain(|it| !project.is_settled(it));
+    // What a person overruled in a task is not raised again when that task is merged.
+    let overruled: Vec<_> =
+        closed.iter().flat_map(|task| project.findings(task)).filter(|it| it.status > Status::Accepted).collect();
+    open.retain(|it| !project.is_settled(it) && overruled.iter().all(|old| old.concern.key() != it.key()));
     identify(&subject, &observed.seen, &mut open);
     open.dedup_by(|a, b| (a.key(), a.line, &a.message) == (b.key(), b.line, &b.message));
     let is_dismissed = |it: &Concern| is_dismissed(project, &subject, it);
@@ -138,16 +145,7 @@ pub fn audit(
     for ((was_there, path), concerns) in groups {
         let title = format!("{} {}", if was_there { "Mend old faults in" } else { "Fix the change to" }, path.name());
         let id = project.free_id(None, &title, &drafts);
-        let criterion = |(it, n): (&&mut Concern, usize)| Criterion {
-            id: format!("AC{n}"),
-            text: format!("This is gone from line {}: {}", it.line, markdown(&squeeze(&it.message))),
-            proofs: [Proof::Manual].into(),
-        };
-        let contract = Contract {
-            files: [literal_pattern(&path)].into(),
-            criteria: concerns.iter().zip(1..).map(criterion).collect(),
-            ..Contract::default()
-        };
+        let contract = Contract::to_mend(&path, concerns.iter().map(|it| &**it));
         let origin = if was_there { "They were there before the change." } else { "The change caused them." };
         let why = format!(
             "An audit of what was merged since {} found these. {origin} Give each a test where you can.",
@@ -215,14 +213,16 @@ pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
     message.extend((!old.is_empty()).then(|| {
         format!("\nThere before, and filed in {}: {}.", tasks(&old), count(old.len(), "finding", "findings"))
     }));
-    let is_needed = |task: &&TaskId| round.open.iter().any(|it| it.task.as_ref() == Some(*task));
+    let is_needed = |task: &&TaskId| caused.iter().chain(&old).any(|it| it.task.as_ref() == Some(*task));
     let drafted =
         project.cases().into_iter().filter(|it| *it.subject == round.task).filter_map(|it| it.concern.task.as_ref());
     for task in drafted
         .filter(|task| !is_needed(task) && project.exists(task) && !project.state(task).is_finished())
         .collect::<BTreeSet<_>>()
     {
-        message += &format!("\nWhat task {task} was drafted for is gone. `ambit drop {task} --note \"WHY\"` ends it.");
+        message += &format!(
+            "\nWhat task {task} was drafted for is gone, or overruled. `ambit drop {task} --note \"WHY\"` ends it."
+        );
     }
     let problem = |it: &&Concern| {
         let effect =

@@ -1,9 +1,11 @@
 //! One finding of a tool or a model, as the ledger keeps it, and how it follows its line.
 
+use crate::contract::{Contract, Criterion, Proof};
 use crate::id::{Digest, TaskId};
 use crate::path::RepoPath;
 use crate::problem::Severity;
-use crate::text::{excerpt, squeeze};
+use crate::scope::literal_pattern;
+use crate::text::{excerpt, prose, squeeze};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -156,6 +158,22 @@ impl Concern {
     /// A gap in the tests needs no ruling: it goes to the implementer.
     pub fn is_coverage_gap(&self) -> bool {
         self.source == Raiser::Tool && self.category.to_lowercase().contains("cover")
+    }
+}
+
+impl Contract {
+    /// That of a task which is drafted for findings in one file.
+    pub fn to_mend<'a>(path: &RepoPath, concerns: impl Iterator<Item = &'a Concern>) -> Self {
+        let criterion = |(it, n): (&Concern, usize)| Criterion {
+            id: format!("AC{n}"),
+            text: format!("This is gone from line {}: {}", it.line, prose(&it.message)),
+            proofs: [Proof::Manual].into(),
+        };
+        Self {
+            files: [literal_pattern(path)].into(),
+            criteria: concerns.zip(1..).map(criterion).collect(),
+            ..Self::default()
+        }
     }
 }
 

@@ -210,6 +210,10 @@ impl Standing<'_> {
             ..Action::new(Command::Review, format!("{title} finding {id}")).problem(id)
         };
         let problem = match self.status {
+            Status::Pending if self.task.name() == "@audit" => problem
+                .hint(format!("A person runs `ambit review accept {id}`, and the audit drafts a task for it; or `reject` or `note`."))
+                .offer(rule("Accept", Status::Accepted)),
+            _ if self.task.name() == "@audit" => problem.hint("Close the audit, which drafts a task for it."),
             Status::Pending => problem
                 .hint(format!("Fix it, or a person runs `ambit review accept {id}`, `reject` or `note`."))
                 .offer(rule("Accept", Status::Accepted)),

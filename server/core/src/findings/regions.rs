@@ -67,7 +67,9 @@ pub fn describe(all: &[Standing]) -> String {
         }
     }
     match all.iter().any(|it| it.status == Status::Pending) {
-        true => text + "A person rules with `ambit review accept|reject|note ID`, or FILE:LINE for a whole region.\n",
+        true => {
+            text + "A person rules with `ambit review accept|reject|note ID`, or FILE:LINE for all in that region.\n"
+        }
         false => text + "No finding awaits a ruling.\n",
     }
 }

@@ -10,7 +10,7 @@ use crate::problem::{Code, Problem, Severity};
 use crate::record::{Matter, Ruling};
 use crate::scope::Sides;
 use crate::syntax::{Grammar, Source};
-use crate::text::Lines;
+use crate::text::{Lines, shell_word};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -81,7 +81,8 @@ pub fn breaches(rules: &[Arc<Rule>], path: &RepoPath, sides: &Sides, hunks: &[Hu
 
 pub fn breach_problems(path: &RepoPath, breaches: &[Breach], rulings: &[Ruling]) -> Vec<Problem> {
     let problem = |Breach { rule, hit }: &Breach| {
-        let way_out = format!("If the rule is wrong here, a person runs `ambit accept {} --note \"WHY\"`.", rule.id);
+        let way_out =
+            format!("If the rule is wrong here, a person runs `ambit accept {} --note \"WHY\"`.", shell_word(&rule.id));
         let hint = [rule.fix.as_str(), if rule.severity == Severity::Error { &way_out } else { "" }].join(" ");
         let problem =
             Problem::new(Code::Rule, format!("{}: {}. {}", rule.id, rule.title.trim_end_matches('.'), rule.reason))

@@ -3,13 +3,15 @@
 use super::generalise::generalise;
 use super::pattern::language_name;
 use super::{Rule, path_of};
+use crate::findings::Raiser;
 use crate::findings::{Concern, Status};
 use crate::id::TaskId;
 use crate::path::RepoPath;
 use crate::project::Project;
 use crate::record::Body;
+use crate::scope::literal_pattern;
 use crate::syntax::Grammar;
-use crate::text::{count, markdown};
+use crate::text::{count, prose};
 use crate::yaml::quote;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -48,17 +50,21 @@ pub fn proposals(project: &Project) -> Vec<Proposal> {
         let name = TaskId::from_title(category).map_or("finding".into(), |id| id.to_string());
         let rejected: Vec<&Case> =
             cases.iter().filter(|it| it.status == Status::Rejected && !it.concern.is_security).collect();
-        all.extend((rejected.len() >= RULED).then(|| settling(format!("learnt/allow-{name}"), &rejected)));
+        // An earlier rule for the same category may cover other files.
+        let mut ids =
+            (1..).map(|n| format!("learnt/allow-{name}{}", if n > 1 { format!("-{n}") } else { String::new() }));
+        let id = ids.find(|id| !project.kb.approved.contains_key(&path_of(id))).filter(|_| rejected.len() >= RULED);
+        all.extend(id.map(|id| settling(id, &rejected)));
         let real: Vec<&Case> =
             cases.iter().filter(|it| it.status != Status::Rejected && !project.is_flagged_live(it.concern)).collect();
         let fixed: Vec<&Case> =
             real.iter().copied().filter(|it| it.status == Status::Accepted && it.fix.is_some()).collect();
         let is_recurring = real.len() >= RAISED && real.iter().map(|it| it.subject).collect::<BTreeSet<_>>().len() > 1;
-        let prose = || {
+        let in_words = || {
             let cases = if fixed.len() >= RULED { &fixed } else { &real };
             (fixed.len() >= RULED || is_recurring).then(|| avoiding(format!("learnt/avoid-{name}"), cases, ""))
         };
-        all.extend(structural(&fixed).or_else(prose));
+        all.extend(structural(&fixed).or_else(in_words));
     }
     let is_declined = |it: &Proposal| {
         project.ledger.kb.iter().any(|sealed| matches!(sealed.body(), Body::Declined { rule, .. } if *rule == it.id))
@@ -71,12 +77,23 @@ pub fn proposals(project: &Project) -> Vec<Proposal> {
 pub fn settling(id: String, cases: &[&Case]) -> Proposal {
     let categories: BTreeSet<String> = cases.iter().map(|it| quote(&it.concern.category)).collect();
     let categories = categories.into_iter().collect::<Vec<_>>().join(", ");
-    let reasons: BTreeSet<String> = cases.iter().filter_map(|it| Some(markdown(it.note?))).collect();
+    // A tool's category is one check, and is settled for the folder. A model's is broad, so only for the file.
+    let place = |it: &&Case| match (
+        &it.concern.path,
+        it.concern.path.extension().filter(|_| it.concern.source == Raiser::Tool),
+    ) {
+        (path, Some(extension)) => RepoPath::known(&literal_pattern(&path.parent().unwrap_or_default()))
+            .join(&format!("*.{extension}"))
+            .to_string(),
+        (path, None) => literal_pattern(path),
+    };
+    let places: BTreeSet<String> = cases.iter().map(place).map(|it| quote(&it)).collect();
+    let reasons: BTreeSet<String> = cases.iter().filter_map(|it| Some(prose(it.note?))).collect();
     let text = format!(
-        "---\nseverity: note\nfiles: [{}]\nsettles: [{categories}]\n---\n# Findings of {} are not faults here\n\n{}\n",
-        files_of(cases),
-        markdown(&cases[0].concern.category),
-        reasons.into_iter().collect::<Vec<_>>().join("\n")
+        "---\nseverity: note\nfiles: [{}]\nsettles: [{categories}]\n---\n# Findings of {} are not faults here\n\nA person said: {}\n",
+        places.into_iter().collect::<Vec<_>>().join(", "),
+        prose(&cases[0].concern.category),
+        reasons.into_iter().collect::<Vec<_>>().join("; ")
     );
     Proposal {
         id,
@@ -88,7 +105,7 @@ pub fn settling(id: String, cases: &[&Case]) -> Proposal {
 
 fn avoiding(id: String, cases: &[&Case], pattern: &str) -> Proposal {
     let concern = cases[0].concern;
-    let messages: BTreeSet<String> = cases.iter().take(EXAMPLES).map(|it| markdown(&it.concern.message)).collect();
+    let messages: BTreeSet<String> = cases.iter().take(EXAMPLES).map(|it| prose(&it.concern.message)).collect();
     let times = count(cases.len(), "time", "times");
     let is_fixed = cases.iter().all(|it| it.status == Status::Accepted && it.fix.is_some());
     let why =
@@ -97,7 +114,7 @@ fn avoiding(id: String, cases: &[&Case], pattern: &str) -> Proposal {
     let said = messages.into_iter().collect::<Vec<_>>().join("; ");
     let text = format!(
         "---\nseverity: warning\n{files}---\n# Avoid what was found as {}\n\n{why} Reviews said: {said}\n{pattern}",
-        markdown(&concern.category)
+        prose(&concern.category)
     );
     Proposal { id, why, evidence: evidence(cases), text }
 }
@@ -127,7 +144,9 @@ fn structural(fixed: &[&Case]) -> Option<Proposal> {
             blocks(vec![code(a)?, code(b)?]),
             blocks(good)
         );
-        let id = format!("learnt/avoid-{}", TaskId::from_title(&format!("{language} {shape}"))?);
+        // A tool's category says what is wrong; of a model's finding, only the code does.
+        let subject = if a.concern.source == Raiser::Tool { &a.concern.category } else { language };
+        let id = format!("learnt/avoid-{}", TaskId::from_title(&format!("{subject} {shape}"))?);
         let rule = Rule::parse(&path_of(&id), &avoiding(id.clone(), &[a, b], &pattern).text);
         let fits = |it: &&Case| {
             code(it)

@@ -5,7 +5,6 @@ mod generalise;
 pub mod learn;
 mod pattern;
 mod rule;
-mod starters;
 
 pub use breach::{Breach, breach_problems, breaches, unaccepted};
 pub use rule::{Rule, id_of};
@@ -17,6 +16,7 @@ use crate::path::{KB_DIR, PROMPTS_DIR, RepoPath};
 use crate::problem::{Code, Problem};
 use crate::record::{Body, Sealed};
 use crate::syntax::Grammar;
+use crate::text::shell_word;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
@@ -50,12 +50,15 @@ pub fn path_of(id: &str) -> RepoPath {
     RepoPath::known(KB_DIR).join(&format!("{id}.md"))
 }
 
+/// The id and the text of each rule that comes with Ambit.
+pub type Starters = &'static [(&'static str, &'static str)];
+
 /// The starter rules for a project that has files of these grammars.
-pub fn starters(grammars: &[Grammar]) -> Vec<(RepoPath, &'static str)> {
+pub fn starters(all: Starters, grammars: &[Grammar]) -> Vec<(RepoPath, &'static str)> {
     let fits = |(path, text): &(RepoPath, &str)| {
         Rule::parse(path, text).pattern().is_some_and(|it| grammars.iter().any(|own| it.serves(*own)))
     };
-    starters::STARTERS.iter().map(|(id, text)| (path_of(id), *text)).filter(fits).collect()
+    all.iter().map(|(id, text)| (path_of(id), *text)).filter(fits).collect()
 }
 
 impl Kb {
@@ -112,7 +115,7 @@ impl Kb {
             let what = if self.written.contains_key(path) { "was edited" } else { "is missing" };
             Problem::new(Code::ContractChanged, format!("This file {what}, so its approved text stays in force."))
                 .at(path, 1)
-                .hint(format!("Have a person run `ambit approve kb`, or `ambit revert {path}`."))
+                .hint(format!("Have a person run `ambit approve kb`, or `ambit revert {}`.", shell_word(path)))
                 .offer(approval())
                 .offer(Action::new(Command::Revert, "Restore the approved text").path(path))
         };
@@ -140,22 +143,4 @@ impl Kb {
 
 fn approval() -> Action {
     Action::new(Command::Approve, "Approve the rules and prompts as they now stand").task(&TaskId::new("kb"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_starter_is_built_in_and_passes_its_examples() {
-        let all = starters(&[Grammar::Go, Grammar::Python, Grammar::Rust, Grammar::Tsx]);
-        let faults: Vec<_> =
-            starters::STARTERS.iter().flat_map(|(id, text)| Rule::parse(&path_of(id), text).problems()).collect();
-        assert_eq!(faults.iter().map(|it| (it.place(), &it.message)).collect::<Vec<_>>(), []);
-        let topics = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/kb")).unwrap();
-        assert_eq!(
-            all.len(),
-            topics.map(|topic| std::fs::read_dir(topic.unwrap().path()).unwrap().count()).sum::<usize>()
-        );
-    }
 }

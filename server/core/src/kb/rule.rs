@@ -70,15 +70,14 @@ impl Rule {
         let (mut heading, mut words, mut fix, mut blocks) =
             (String::new(), String::new(), String::new(), [vec![], vec![], vec![]]);
         let title = layout.title();
-        for run in layout.body.chunk_by(|a, b| a.kind == Kind::Fenced && b.kind == Kind::Fenced && !closes(a, &layout))
-        {
+        for run in layout.body.chunk_by(|a, b| matches!(a.kind, Kind::Fenced(_)) && a.kind == b.kind) {
             let part = ["mustnotmatch", "mustmatch", "pattern"].iter().position(|name| heading.contains(name));
             match (run[0].kind, part) {
                 (Kind::Heading(_), _) if title.as_ref().is_some_and(|(line, _)| *line == run[0].number) => {}
                 (Kind::Heading(_), _) => {
                     heading = run[0].heading().to_lowercase().replace(|c: char| !c.is_alphabetic(), "")
                 }
-                (Kind::Fenced, Some(part)) => blocks[part].push((
+                (Kind::Fenced(_), Some(part)) => blocks[part].push((
                     run[0].number,
                     run.iter().take(run.len() - 1).skip(1).map(|it| format!("{}\n", it.text)).collect::<String>(),
                 )),
@@ -170,12 +169,4 @@ impl Rule {
         }
         problems
     }
-}
-
-/// Whether this line ends its code block, which another may follow at once.
-fn closes(line: &crate::layout::Line, layout: &Layout) -> bool {
-    let is_fence = |it: &&crate::layout::Line| {
-        it.kind == Kind::Fenced && ["```", "~~~"].iter().any(|mark| it.text.trim_start().starts_with(mark))
-    };
-    is_fence(&line) && layout.body.iter().take_while(|it| it.number < line.number).filter(is_fence).count() % 2 == 1
 }

@@ -23,7 +23,7 @@ macro_rules! roles {
 
             /// The prompt in `prompts/`, which a file in `.ambit/prompts/` replaces.
             pub fn prompt(self) -> &'static str {
-                match self { $(Self::$variant => include_str!(concat!("../../assets/prompts/", $name, ".md")),)* }
+                match self { $(Self::$variant => include_str!(concat!("../../prompts/", $name, ".md")),)* }
             }
         }
     };
@@ -62,6 +62,7 @@ pub struct Agent {
     /// By default, the agent's name.
     #[schemars(with = "Option<Duty>")]
     pub role: Duty,
+    /// The program, with the flags that its role needs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preset: Option<Preset>,
     /// More arguments for the preset, such as a model.

@@ -110,6 +110,9 @@ pub fn form_of<T: JsonSchema>() -> String {
 
 /// The whole output, or its one code block.
 pub fn parse<T: DeserializeOwned>(output: &str) -> Result<T, String> {
+    if output.trim().is_empty() {
+        return Err("it printed nothing".into());
+    }
     let fenced = match output.split("\n```").chain(output.strip_prefix("```")).count() {
         3 => output
             .split_once("```")

@@ -70,8 +70,11 @@ impl Project {
             ([], _) => {
                 let who = named.map(|name| format!(" `{name}`")).unwrap_or_default();
                 let hint = format!(
-                    "Add one under `agents` in {CONFIG}, such as `{}: claude`, and run `ambit approve config`.",
-                    duty.name()
+                    "Add one under `agents` in {CONFIG}, such as `{}`, and run `ambit approve config`.",
+                    named.map_or(format!("{}: claude", duty.name()), |name| format!(
+                        "{name}: {{role: {}, preset: claude}}",
+                        duty.name()
+                    ))
                 );
                 Err(Refusal::request(
                     format!("The approved config has no agent{who} in the role {}.", duty.name()),

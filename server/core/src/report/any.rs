@@ -9,6 +9,7 @@ pub fn parse(reports: &[String], output: &str) -> Report {
     let parts: Vec<Report> = reports.iter().map(|xml| junit::parse(xml, false)).collect();
     let mut report =
         Report { is_whole: !parts.is_empty() && parts.iter().all(|part| part.is_whole), ..Report::default() };
+    report.fault = parts.iter().find_map(|part| part.fault.clone());
     report.cases.extend(parts.into_iter().flat_map(|part| part.cases));
     // In Java an exception out of the test is an `error`. Only pytest means its set-up by that.
     for case in report

@@ -37,7 +37,10 @@ struct Location {
 }
 
 pub fn parse(json: &str) -> Report {
-    let Ok(run) = serde_json::from_str::<Run>(json) else { return Report::default() };
+    let run: Run = match serde_json::from_str(json) {
+        Ok(run) => run,
+        Err(error) => return Report::unreadable(json, error),
+    };
     let mut report = Report { is_whole: true, ..Report::default() };
     for file in run.test_results {
         if file.assertion_results.is_empty() && !file.message.is_empty() {

@@ -1,7 +1,9 @@
 //! Reads JUnit XML. Counters are ignored, since runners disagree on them: only cases count.
 
 use super::{Case, CaseResult, Report, printed_place};
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
+
+const MAX_DEPTH: usize = 100;
 
 /// A report that is empty, cut off or not XML has no cases and is not whole.
 /// With `in_full`, a failure's message is its whole text and not its summary.
@@ -9,10 +11,38 @@ pub fn parse(xml: &str, in_full: bool) -> Report {
     // Runners copy terminal escapes from failure messages into their XML, which forbids them.
     let legal: String =
         xml.chars().filter(|c| !c.is_control() || c.is_whitespace() && !"\x0b\x0c".contains(*c)).collect();
-    let Ok(document) = Document::parse(legal.trim_start()) else { return Report::default() };
+    if is_too_deep(&legal) {
+        return Report::unreadable(xml, format!("it nests more than {MAX_DEPTH} levels deep"));
+    }
+    let document = match Document::parse_with_options(
+        legal.trim_start(),
+        ParsingOptions { allow_dtd: true, ..Default::default() },
+    ) {
+        Ok(document) => document,
+        Err(error) => return Report::unreadable(xml, error),
+    };
     let cases =
         document.descendants().filter(|node| node.has_tag_name("testcase")).map(|node| case(node, in_full)).collect();
-    Report { cases, build_errors: vec![], is_whole: true }
+    Report { cases, is_whole: true, ..Report::default() }
+}
+
+/// The parser calls itself for each level, and has no limit of its own.
+fn is_too_deep(xml: &str) -> bool {
+    let (mut depth, mut rest) = (0usize, xml);
+    while let Some((_, tag)) = rest.split_once('<').filter(|_| depth <= MAX_DEPTH) {
+        let end =
+            [("![CDATA[", "]]>"), ("!--", "-->")].iter().find(|(start, _)| tag.starts_with(start)).map(|(_, end)| *end);
+        // A `>` may stand in an attribute, and a `<` may not.
+        let (inside, after) = end
+            .map_or(tag.split_at(tag.find('<').unwrap_or(tag.len())), |end| tag.split_once(end).unwrap_or((tag, "")));
+        if inside.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !inside.starts_with(['!', '?']) && !inside.trim_end().ends_with("/>") {
+            depth += 1;
+        }
+        rest = after;
+    }
+    depth > MAX_DEPTH
 }
 
 fn case(node: Node, in_full: bool) -> Case {

@@ -35,6 +35,8 @@ pub struct Report {
     pub build_errors: Vec<BuildError>,
     /// Whether the runner got to the end of its report.
     pub is_whole: bool,
+    /// Why a report that was written could not be read.
+    pub fault: Option<String>,
 }
 
 /// One attempt at one test, or at one case of a parametrised test.
@@ -83,6 +85,12 @@ pub struct Answer<'a> {
     pub output: &'a str,
     /// The file in the repository that a printed path means.
     pub locate: &'a dyn Fn(&str) -> Option<RepoPath>,
+}
+
+impl Report {
+    fn unreadable(text: &str, cause: impl ToString) -> Self {
+        Self { fault: (!text.trim().is_empty()).then(|| cause.to_string()), ..Self::default() }
+    }
 }
 
 impl Ending {
@@ -178,7 +186,15 @@ impl Answer<'_> {
                 Finding { place: self.last_place(&error.places, |_, _| true), ..Finding::error(message) }
             }
             (None, None) if is_unknown && self.report.is_whole => no_such_test(test, found),
-            (None, None) => Finding::error(format!("the runner did not report it: {}", tail(self.output))),
+            (None, None) => {
+                let fault = self
+                    .report
+                    .fault
+                    .as_ref()
+                    .map(|fault| format!(", and its report can't be read ({fault})"))
+                    .unwrap_or_default();
+                Finding::error(format!("the runner did not report it{fault}: {}", tail(self.output)))
+            }
         }
     }
 

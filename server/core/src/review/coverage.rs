@@ -10,6 +10,7 @@ use crate::problem::{Code, Problem};
 use crate::record::{Matter, Receipt};
 use crate::scope::{Verdict, is_lock_file};
 use crate::survey::Survey;
+use crate::text::shell_word;
 use std::collections::BTreeMap;
 
 /// What the receipts say happened to one file.
@@ -108,9 +109,9 @@ impl<'a> PullRequest<'a> {
             renamed.and_then(|path| claims.remove(&path)).is_none()
         });
 
-        let base = self.base_name;
+        let base = shell_word(self.base_name);
         let again = |receipt: Option<&Receipt>| match receipt {
-            Some(it) => format!("Run `ambit reopen {} --from {base}` and close it again.", it.work.task),
+            Some(it) => format!("Run `ambit reopen {} --from {base}` and close it again.", shell_word(&it.work.task)),
             None => {
                 format!("Take it out, or make a task of it: `ambit new \"Title\" --changed --from {base} --start`.")
             }

@@ -17,6 +17,7 @@ use crate::project::{Project, State};
 use crate::record::{Body, Matter, Receipt, Sealed};
 use crate::status::{contract_change, weakening_problem};
 use crate::survey::{FILES_LISTED, Survey};
+use crate::text::shell_word;
 use crate::weakening::weakenings;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -248,11 +249,11 @@ impl<'a> PullRequest<'a> {
         for old in self.base_ledger.all().filter(|old| !project.ledger.has(old)) {
             problems.retain(|problem| problem.path != Some(old.path()));
             let problem = Problem::new(Code::RecordDamaged, format!("This record of {base} was changed or removed."));
-            problems.push(
-                problem
-                    .at(&old.path(), 1)
-                    .hint(format!("Records are only ever added. Restore it: `git checkout {base} -- {}`.", old.path())),
-            );
+            problems.push(problem.at(&old.path(), 1).hint(format!(
+                "Records are only ever added. Restore it: `git checkout {} -- {}`.",
+                shell_word(base),
+                shell_word(old.path())
+            )));
         }
         problems.sort_by(|a, b| a.path.cmp(&b.path));
         problems
@@ -265,7 +266,7 @@ impl<'a> PullRequest<'a> {
         problems: &mut Vec<Problem>,
     ) -> ReviewedTask {
         let (task, work) = (&receipt.work.task, &receipt.work);
-        let again = format!("Run `ambit reopen {task}`, mend it, and close it again.");
+        let again = format!("Run `ambit reopen {}`, mend it, and close it again.", shell_word(task));
         let at = |problem: Problem, criterion: Option<&str>| {
             problem.at(&task.file(), self.project.line_of(task, criterion)).hint(&again)
         };

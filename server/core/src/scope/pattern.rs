@@ -2,9 +2,14 @@
 
 use crate::path::RepoPath;
 use crate::syntax::Grammar;
-use crate::{language, yaml::Reader};
+use crate::{
+    language,
+    yaml::{MAX_DEPTH, Reader},
+};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use std::collections::HashSet;
+
+const MAX_LENGTH: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub struct Patterns {
@@ -32,7 +37,9 @@ impl Patterns {
 /// One spelling for each meaning, so that contracts compare by meaning.
 pub fn normalise_pattern(typed: &str) -> Result<String, String> {
     let typed = typed.trim().trim_matches('`');
-    if typed.starts_with('!') {
+    if typed.len() > MAX_LENGTH || typed.matches('{').count() > MAX_DEPTH {
+        return Err(format!("An entry is longer than {MAX_LENGTH} bytes, or has more than {MAX_DEPTH} braces"));
+    } else if typed.starts_with('!') {
         return Err(format!("`{typed}` excludes files, and a scope can only include them"));
     }
     if let Some(slip) = slip(typed) {

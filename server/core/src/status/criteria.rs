@@ -119,10 +119,13 @@ pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close:
         };
         let line = project.config_file.gate_lines.get(name).copied().unwrap_or(1);
         let problem = Problem::new(Code::GateFailed, message).at(&RepoPath::known(CONFIG), line);
-        Some(
-            Problem { log: trial.and_then(|trial| trial.log.clone()), ..problem }
-                .hint("Mend that, then run `ambit close` again."),
-        )
+        Some(Problem { log: trial.and_then(|trial| trial.log.clone()), ..problem }.hint(
+            if evidence < Evidence::Error {
+                "`ambit close` runs it."
+            } else {
+                "Mend that, then run `ambit close` again."
+            },
+        ))
     };
     focus.gates(survey).into_iter().filter_map(problem).collect()
 }

@@ -3,7 +3,7 @@
 use crate::id::TaskId;
 use crate::problem::{Code, Problem};
 use crate::project::{Project, State};
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, shell_word};
 use std::collections::{BTreeMap, VecDeque};
 
 type Graph<'a> = BTreeMap<&'a TaskId, Vec<(TaskId, u32)>>;
@@ -62,9 +62,10 @@ pub fn blocked_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
             _ if !project.exists(&dependency) => {
                 ("missing".to_owned(), "Remove it from `blocked_by`, and approve that.".to_owned())
             }
-            State::Dropped => {
-                ("dropped".to_owned(), format!("Remove it from `blocked_by`, or run `ambit reopen {dependency}`."))
-            }
+            State::Dropped => (
+                "dropped".to_owned(),
+                format!("Remove it from `blocked_by`, or run `ambit reopen {}`.", shell_word(&dependency)),
+            ),
             state => (state.to_string(), format!("Close {dependency} first; `ambit next` says what can start.")),
         };
         Problem::new(Code::Blocked, format!("Task {task} is blocked by {dependency}, which is {state}."))

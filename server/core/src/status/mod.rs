@@ -9,7 +9,7 @@ mod test_first;
 pub use criteria::{criterion_problems, gate_problems};
 pub use graph::{blocked_problems, graph_problems};
 pub use strays::{scope_problems, suspension_problem};
-pub use tasks::{config_change, contract_change, project_problems};
+pub use tasks::{config_change, contract_change, misnamed, project_problems};
 pub use test_first::{weakening_problem, weakening_problems};
 
 use crate::evidence::CriterionStatus;

@@ -100,7 +100,12 @@ pub(super) fn problems_of(
                 format!("{path} {what} outside {}, which is all that task {task} may change in it.", list(open)),
                 literal_pattern(path),
             ),
-            _ => (format!("{path} {what}, outside the files of task {task}."), literal_pattern(path)),
+            _ => {
+                let lower = RepoPath::known(&path.as_str().to_lowercase());
+                let alike = focus.contract.files.iter().find(|entry| lower.is_within(&entry.to_lowercase()));
+                let slip = alike.map(|entry| format!(" They have {entry}, in other letter case.")).unwrap_or_default();
+                (format!("{path} {what}, outside the files of task {task}.{slip}"), literal_pattern(path))
+            }
         };
         let hint = if changed.drops_earlier_work {
             format!(

@@ -11,6 +11,7 @@ use crate::problem::{Code, Problem};
 use crate::project::{Project, State};
 use crate::survey::Survey;
 use crate::task_file::{Mention, TaskFile};
+use crate::text::shell_word;
 
 pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let focus = project.focus();
@@ -18,7 +19,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     if survey.suspension.is_some() && focus.is_some() {
         return vec![];
     }
-    let mut problems = project.config_file.problems.clone();
+    let mut problems = [&project.config_file.problems[..], &project.unread].concat();
     problems.extend(config_change(project));
     let criteria = focus.map(|focus| focus.criteria(survey)).unwrap_or_default();
     if let Some(focus) = focus {
@@ -59,7 +60,19 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems.extend(project.kb.problems(project.approved_config().is_some()));
     problems.extend(graph_problems(project));
     problems.extend(project.ledger.problems.iter().cloned());
+    problems.extend(crate::decide::lost_problem(project, None));
     problems
+}
+
+/// For a file that Ambit would read if its name were spelt as usual.
+pub fn misnamed(path: &RepoPath) -> Option<Problem> {
+    let lower = path.name().to_lowercase();
+    let usual = match [".md", ".markdown", ".md.txt"].iter().find_map(|ending| lower.strip_suffix(ending)) {
+        Some(stem) if path.parent()?.name() == "tasks" => format!("{}.md", path.name().get(..stem.len())?),
+        _ => ["config.yml", "config.yaml", "config.yml.txt"].contains(&&*lower).then(|| "config.yml".to_owned())?,
+    };
+    let problem = Problem::new(Code::InvalidFile, "Ambit does not read a file of this name.").at(path, 1);
+    (usual != path.name()).then(|| problem.hint(format!("Rename it to {usual}.")))
 }
 
 fn scope_warning(mention: &Mention, survey: &Survey) -> Option<Problem> {
@@ -98,13 +111,13 @@ pub fn config_change(project: &Project) -> Option<Problem> {
 
 fn changed(path: &RepoPath, line: u32, target: &str, exists: bool, changes: Option<Vec<String>>) -> Problem {
     let what = if target == "config" { "config".to_owned() } else { format!("contract of task {target}") };
-    let restore = format!("have a person run `ambit revert {path}`");
+    let restore = format!("have a person run `ambit revert {}`", shell_word(path));
     let problem = match changes {
         Some(changes) => {
             let message =
                 format!("This file differs from the approved {what}, which stays in force:\n{}", changes.join("\n"));
             Problem::new(Code::ContractChanged, message)
-                .hint(format!("Undo the edit, or have a person run `ambit approve {target}`."))
+                .hint(format!("Undo the edit, or have a person run `ambit approve {}`.", shell_word(target)))
                 .offer(
                     Action::new(Command::Approve, format!("Approve the {what} as it now stands"))
                         .task(&TaskId::new(target)),

@@ -21,6 +21,10 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use tree_sitter::{InputEdit, Parser, Point, Tree};
 
+/// A larger or deeper file is generated, and is taken to have no symbols.
+const MAX_PARSED_BYTES: usize = 2 << 20;
+const MAX_PARSED_DEPTH: usize = 500;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grammar {
     Go,
@@ -154,9 +158,11 @@ impl Source {
 
     pub(crate) fn tree(&self) -> Option<(Grammar, &Tree)> {
         let parse = || {
-            let mut parser = Parser::new();
+            let mut parser = (self.text.len() <= MAX_PARSED_BYTES).then(Parser::new)?;
             parser.set_language(&self.grammar?.language()).ok()?;
-            parser.parse(self.text.as_bytes(), self.earlier.as_ref())
+            parser
+                .parse(self.text.as_bytes(), self.earlier.as_ref())
+                .filter(|tree| !is_deeper(tree.root_node(), MAX_PARSED_DEPTH))
         };
         self.grammar.zip(self.tree.get_or_init(parse).as_ref())
     }
@@ -165,6 +171,13 @@ impl Source {
         let (grammar, tree) = self.tree()?;
         Some((tree, self.outline.get_or_init(|| Outline::of(grammar, tree.root_node(), &self.text))))
     }
+}
+
+/// Only a node with that many descendants is looked into, so a keystroke pays little.
+fn is_deeper(node: tree_sitter::Node, levels: usize) -> bool {
+    levels == 0
+        || (node.descendant_count() > levels
+            && node.children(&mut node.walk()).any(|child| is_deeper(child, levels - 1)))
 }
 
 fn edit_between(old: &[u8], new: &[u8]) -> InputEdit {

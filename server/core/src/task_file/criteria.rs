@@ -7,6 +7,7 @@ use crate::layout::{Kind, Layout, Line};
 use crate::text::squeeze;
 use crate::yaml::Reader;
 
+const MOST_CRITERIA: usize = 1000;
 const PROOF_WORDS: &[&str] = &["test", "keeps", "run", "manual"];
 const PROOF_FORMS: &str = "A proof is `test: FILE::NAME`, `keeps: FILE::NAME`, `run: COMMAND` or `manual`.";
 
@@ -15,6 +16,10 @@ pub fn read(layout: &Layout, places: &mut Places, reader: &mut Reader) -> Vec<Cr
     // The level of the heading that opened the criteria, while inside them.
     let (mut section, mut elsewhere) = (None, vec![]);
     for line in &layout.body {
+        if list.criteria.len() > MOST_CRITERIA {
+            list.reader.invalid(line.number, format!("This task has more than {MOST_CRITERIA} criteria."), "Split it.");
+            break;
+        }
         match (line.kind, section) {
             (kind, _) if line.opens_criteria() => {
                 section = Some(if let Kind::Heading(level) = kind { level } else { usize::MAX });

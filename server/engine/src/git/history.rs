@@ -1,10 +1,12 @@
 //! Questions about commits, branches and the reflog.
 
-use crate::{error::Result, repo::Repo};
+use crate::error::{Doing, Result};
+use crate::repo::Repo;
 use ambit_core::history::{Commit, ReflogEntry};
 use ambit_core::id::{Digest, ObjectId, TaskId};
 use ambit_core::path::RepoPath;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 
 const OPERATIONS: &[(&str, &str)] = &[
     ("rebase-merge", "rebase"),
@@ -104,6 +106,35 @@ impl Repo {
         Ok(listing.text()?.lines().filter_map(ObjectId::parse).collect())
     }
 
+    /// Those of `paths` that HEAD has, or with `or_branches` the tip of any local or remote branch.
+    pub(crate) fn committed<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a RepoPath>,
+        or_branches: bool,
+    ) -> Result<Vec<RepoPath>> {
+        // Git reads each question from one line.
+        let (mut left, mut found): (Vec<&RepoPath>, _) =
+            (paths.filter(|path| !path.as_str().contains('\n')).collect(), vec![]);
+        let mut look = |left: &mut Vec<&RepoPath>, tips: &[String]| {
+            let question = |path: &RepoPath, tip: &String| [tip.as_bytes(), b":", &path.to_bytes(), b"\n"].concat();
+            let questions: Vec<u8> =
+                left.iter().flat_map(|path| tips.iter().flat_map(move |tip| question(path, tip))).collect();
+            let answers = self.git(&["cat-file", "--batch-check=%(objecttype)"]).feed(&questions)?;
+            let answers: Vec<&str> = answers.lines().collect();
+            let mut has = answers.chunks(tips.len().max(1)).map(|own| own.contains(&"blob"));
+            found.extend(left.extract_if(.., |_| has.next() == Some(true)).cloned());
+            Result::Ok(())
+        };
+        if !left.is_empty() {
+            look(&mut left, &["HEAD".into()])?;
+        }
+        if or_branches && !left.is_empty() {
+            let tips: BTreeSet<ObjectId> = self.branches()?.into_values().chain(self.remote_tips()?).collect();
+            look(&mut left, &tips.iter().map(ToString::to_string).collect::<Vec<_>>())?;
+        }
+        Ok(found)
+    }
+
     /// HEAD's reflog, newest first.
     pub(crate) fn reflog(&self, most: usize) -> Result<Vec<ReflogEntry>> {
         let log = self.git(&[
@@ -166,13 +197,24 @@ impl Repo {
         Ok(bases.unwrap_or_default().lines().filter_map(ObjectId::parse).collect())
     }
 
+    /// The task has ended whether or not this works, and a pin that stays only keeps a commit.
+    pub(crate) fn unpin(&self, task: &TaskId) {
+        let _ = self.pin(task, None);
+    }
+
     /// Keeps a task's starting commit from `git gc`, or with no commit, lets it go. The ref is
     /// shared, because a `gc` in another work tree does not see this one's own refs.
     pub(crate) fn pin(&self, task: &TaskId, commit: Option<&ObjectId>) -> Result<()> {
         let work_tree = self.git_dir().strip_prefix(self.common_dir()).unwrap_or(self.git_dir());
         let name = format!("refs/ambit/{}", Digest::of(&(work_tree.to_string_lossy(), task)).short());
         let args = commit.map_or(["-d", &name], |commit| [&name, commit.as_str()]);
-        self.git(&["update-ref"]).args(args).bytes().map(drop)
+        // Git does not say why a write failed.
+        let written = self
+            .git(&["update-ref"])
+            .args(args)
+            .bytes()
+            .map_err(|error| io::Error::other(error.problems().remove(0).message));
+        written.map(drop).doing("write", &self.common_dir().join(&name))
     }
 }
 

@@ -13,7 +13,7 @@ pub use settings::Settings;
 pub use status::Hints;
 
 use crate::error::{Error, Result};
-use crate::process;
+use crate::platform;
 use crate::repo::Repo;
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -54,7 +54,7 @@ impl Repo {
             command.env_remove(variable);
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        process::shield_from_interrupts(&mut command);
+        platform::shield_from_interrupts(&mut command);
         Git {
             command,
             name: args

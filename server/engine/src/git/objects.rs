@@ -6,6 +6,7 @@ use super::trees::Tree;
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::{Doing, Error, Result};
 use crate::repo::Repo;
+use crate::scratch::Scratch;
 use ambit_core::base::Blobs;
 use ambit_core::change::Entry;
 use ambit_core::id::ObjectId;
@@ -113,7 +114,7 @@ impl Objects {
         folder: &Path,
     ) -> Result<()> {
         self.keep_made(files.clone().map(|(_, entry)| &entry.id))?;
-        let scratch = disk::scratch()?;
+        let scratch = Scratch::new()?;
         let git = |args: &[&str]| {
             let plain = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
             with_private_objects(&self.repo, self.repo.git(&[&plain, args].concat()))

@@ -2,7 +2,7 @@
 
 mod supervisor;
 
-pub use supervisor::{SUPERVISE_COMMAND, shield_from_interrupts, supervise};
+pub use supervisor::{END_MARK, SUPERVISE_COMMAND, supervise};
 
 use crate::git::LOCATING_VARIABLES;
 use ambit_core::journal::Finding;
@@ -153,7 +153,12 @@ impl Job {
     fn command(&self) -> Command {
         let script = if self.args.is_empty() { self.script.clone() } else { format!("{} \"$@\"", self.script) };
         let mut command = Command::new(&*PROGRAM);
-        command.args([SUPERVISE_COMMAND, "--", "sh", "-c", &script, "sh"]).args(&self.args).current_dir(&self.dir);
+        command
+            .args([SUPERVISE_COMMAND, "--"])
+            .arg(crate::platform::shell())
+            .args(["-c", &script, "sh"])
+            .args(&self.args)
+            .current_dir(&self.dir);
         let removed = LOCATING_VARIABLES.iter().map(|name| (*name, None));
         for (name, value) in removed.chain(self.env.iter().cloned()) {
             match value {

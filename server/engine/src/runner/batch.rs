@@ -4,12 +4,14 @@ use super::{Bench, Test};
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::process::{Cancel, Cancelled, Job, Ran, Variables};
+use crate::scratch::Scratch;
 use ambit_core::config::{Config, Gate, Runner};
 use ambit_core::contract::TestRef;
 use ambit_core::decide::{self, Batch};
 use ambit_core::journal::{Check, Finding, Outcome};
 use ambit_core::path::RepoPath;
 use ambit_core::survey::Survey;
+use ambit_core::text::tail;
 use percent_encoding::percent_decode_str;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -31,10 +33,13 @@ pub type Shown = (Option<Ran>, Vec<(Check, Finding)>);
 impl Site<'_> {
     pub fn run(&self, batch: &Batch) -> Result<Vec<Shown>> {
         let (check, ran) = match batch {
-            Batch::Tests(runner, tests) => return Ok(self.test(runner.as_ref(), tests, disk::scratch()?.path())?),
+            Batch::Tests(runner, tests) => return Ok(self.test(runner.as_ref(), tests, Scratch::new()?.path())?),
             Batch::Gate(name, gate) => return Ok(vec![self.gate(name, gate)?]),
             Batch::Run(script) => {
-                let job = Job::new(script, self.root.to_owned(), self.config.timeout_seconds(None));
+                let job = Job {
+                    env: self.env.clone(),
+                    ..Job::new(script, self.root.to_owned(), self.config.timeout_seconds(None))
+                };
                 (Check::Run(script.clone()), job.run(self.cancel)?)
             }
         };
@@ -54,7 +59,7 @@ impl Site<'_> {
                 let decoded = percent_decode_str(printed.trim_start_matches("file://")).decode_utf8_lossy();
                 let file = [printed, &decoded]
                     .iter()
-                    .find_map(|name| dir.ancestors().find_map(|dir| dir.join(name).canonicalize().ok()))?;
+                    .find_map(|name| dir.ancestors().find_map(|dir| dunce::canonicalize(dir.join(name)).ok()))?;
                 Some((disk::repo_path(file.strip_prefix(self.root).ok()?), Arc::<str>::from(disk::read_text(&file)?)))
             };
             let locate =
@@ -62,7 +67,10 @@ impl Site<'_> {
             finding.concerns = format.read(name, report.as_deref().unwrap_or(&ran.output), locate);
             match &finding.concerns {
                 None if finding.outcome == Outcome::Passed => {
-                    finding = Finding::error("it gave no whole report in the format that `findings` names.")
+                    finding = Finding::error(
+                        format!("it gave no whole report in the format that `findings` names.\n{}", tail(&ran.output))
+                            .trim_end(),
+                    )
                 }
                 Some(all) if !all.is_empty() && finding.outcome == Outcome::Failed => {
                     let first = all.iter().take(5).map(|it| format!("\n{}:{}: {}", it.path, it.line, it.message));
@@ -107,7 +115,7 @@ pub fn run_gate(
     changed: &[&RepoPath],
     cancel: &Cancel,
 ) -> Result<(Ran, Option<String>)> {
-    let scratch = disk::scratch()?;
+    let scratch = Scratch::new()?;
     let listed: String =
         changed.iter().filter_map(|path| path.below(gate.dir.as_str())).flat_map(|path| [path, "\n"]).collect();
     let file = scratch.path().join("files");
@@ -117,6 +125,7 @@ pub fn run_gate(
     job.env =
         [env.clone(), vec![("AMBIT_FILES", Some(file.into())), ("AMBIT_REPORT", Some(report.clone().into()))]].concat();
     let ran = job.run(cancel)?;
-    let ran = if ran.finding().outcome == Outcome::Error { job.run(cancel)? } else { ran };
-    Ok((ran, report.exists().then(|| super::read_report(&report))))
+    let mut ran = if ran.finding().outcome == Outcome::Error { job.run(cancel)? } else { ran };
+    let report = report.exists().then(|| super::read_report(&report, &mut ran));
+    Ok((ran, report))
 }

@@ -168,7 +168,7 @@ fn locate(metadata: &Metadata, manifest: &Path, file: &Path) -> Option<(Binary, 
 
 /// Follows `mod` declarations from `from`, whose own modules live in `folder`, to `wanted`.
 fn module_path(from: &Path, folder: &Path, wanted: &Path, depth: usize) -> Option<Vec<String>> {
-    if from.canonicalize().ok()? == wanted {
+    if dunce::canonicalize(from).ok()? == wanted {
         return Some(vec![]);
     }
     let source = Source::new(&RepoPath::known("lib.rs"), disk::read_text(from).filter(|_| depth < MAX_MODULE_DEPTH)?);

@@ -159,7 +159,9 @@ impl Finder<'_> {
                 managers.iter().find(|(lock, _)| self.has(&folder, lock)).map(|(_, tool)| format!("{tool} run python"));
             let environment =
                 [".venv", "venv", "env"].into_iter().find(|name| self.has(&folder, &format!("{name}/pyvenv.cfg")));
-            managed.or(environment.map(|name| format!("{}{name}/bin/python", "../".repeat(levels))))
+            managed
+                .or(environment
+                    .map(|name| format!("{}{name}/{}", "../".repeat(levels), crate::platform::VIRTUAL_PYTHON)))
         })
     }
 

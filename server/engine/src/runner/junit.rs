@@ -24,9 +24,9 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
         None => xml_files(&own_folder, "**"),
     };
     let earlier = reports();
-    let ran = job.run(bench.site.cancel)?;
+    let mut ran = job.run(bench.site.cancel)?;
     let written = reports().into_iter().filter(|(file, stamp)| earlier.get(file) != Some(stamp));
-    let report = any::parse(&written.map(|(file, _)| read_report(&file)).collect::<Vec<_>>(), &ran.output);
+    let report = any::parse(&written.map(|(file, _)| read_report(&file, &mut ran)).collect::<Vec<_>>(), &ran.output);
     let source = |file: &RepoPath| Source::new(file, disk::read_text(&bench.file(file)).unwrap_or_default());
     let sources: HashMap<&RepoPath, Source> =
         tests.iter().map(|test| (&test.name.file, source(&test.name.file))).collect();

@@ -22,7 +22,7 @@ use ambit_core::syntax::FoundTest;
 use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
 
-const MAX_REPORT_BYTES: u64 = 256 << 20;
+const MAX_REPORT_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Test<'a> {
@@ -73,7 +73,9 @@ impl Bench<'_> {
     /// Runs a job that writes `report`, and reads what this very run wrote there.
     fn run_for_report(&self, job: &Job, report: &Path) -> Result<(Ran, String), Cancelled> {
         let _ = std::fs::remove_file(report);
-        Ok((job.run(self.site.cancel)?, read_report(report)))
+        let mut ran = job.run(self.site.cancel)?;
+        let text = read_report(report, &mut ran);
+        Ok((ran, text))
     }
 
     /// A test's file, as an argument from the runner's folder that can't be taken for an option.
@@ -92,8 +94,9 @@ impl Bench<'_> {
     ) -> TestRun {
         let locate = |printed: &str| {
             let url = printed.strip_prefix("file://").map(|path| percent_decode_str(path).decode_utf8_lossy());
-            let file =
-                printed_from.iter().find_map(|dir| dir.join(url.as_deref().unwrap_or(printed)).canonicalize().ok())?;
+            let file = printed_from
+                .iter()
+                .find_map(|dir| dunce::canonicalize(dir.join(url.as_deref().unwrap_or(printed))).ok())?;
             Some(disk::repo_path(file.strip_prefix(self.site.root).ok()?))
                 .filter(|path| !path.as_str().contains("node_modules/"))
         };
@@ -110,9 +113,12 @@ impl TestRun {
     }
 }
 
-/// Empty when there is none.
-fn read_report(file: &Path) -> String {
-    ambit_core::text::decode(&disk::read(file, MAX_REPORT_BYTES).unwrap_or_default())
+/// Empty when there is none. Why one can't be read becomes the end of the run's output.
+fn read_report(file: &Path, ran: &mut Ran) -> String {
+    let read = disk::read(file, MAX_REPORT_BYTES);
+    let fault = read.as_ref().err().filter(|error| error.kind() != std::io::ErrorKind::NotFound);
+    ran.output.extend(fault.map(|error| format!("\nAmbit can't read the report: {error}.")));
+    ambit_core::text::decode(&read.unwrap_or_default())
 }
 
 /// A runner's command, before Ambit adds its arguments.
@@ -120,7 +126,7 @@ fn job(root: &Path, runner: &Runner, timeout_seconds: u64) -> Job {
     let usual = match runner.kind {
         RunnerKind::Cargo => "cargo test",
         RunnerKind::Nextest => "cargo nextest run",
-        RunnerKind::Pytest if !is_on_path("pytest") => "python3 -m pytest",
+        RunnerKind::Pytest if !is_on_path("pytest") => &format!("{} -m pytest", crate::platform::PYTHON),
         RunnerKind::Node => "node --test",
         RunnerKind::Go => "go test",
         kind => kind.name(),
@@ -148,5 +154,5 @@ pub fn probe(root: &Path, runner: &Runner, cancel: &Cancel) -> Result<Option<Ran
 }
 
 pub fn is_on_path(program: &str) -> bool {
-    std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|dir| dir.join(program).is_file()))
+    which::which(program).is_ok()
 }

@@ -8,6 +8,8 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let mut job = bench.job();
     let report_file = bench.scratch.join("pytest.xml");
     job.args = vec![format!("--junitxml={}", report_file.display()), "--junitprefix=".into(), "--color=no".into()];
+    // What pytest captures goes to a file with no limit. Ambit's own capture has one.
+    job.args.push("--capture=no".into());
     for setting in [format!("cache_dir={}", bench.scratch.join("cache").display()), "xfail_strict=true".into()] {
         job.args.extend(["-o".into(), setting]);
     }

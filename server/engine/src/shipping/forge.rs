@@ -1,9 +1,9 @@
 //! Pull requests, through `gh`.
 
 use super::Shipper;
-use crate::disk;
 use crate::error::{Doing, Result};
 use crate::runner::is_on_path;
+use crate::scratch::Scratch;
 use ambit_core::feature::branches::PullRequest;
 use ambit_core::journal::Outcome;
 use ambit_core::report::Ending;
@@ -52,7 +52,7 @@ impl Shipper<'_> {
         if own.clone().any(|it| it["state"] == "MERGED" && it["headRefOid"].as_str() == tip.as_deref()) {
             return Ok(());
         }
-        let scratch = disk::scratch()?;
+        let scratch = Scratch::new()?;
         let file = scratch.path().join("body.md");
         let rest = if body.len() > BODY_LENGTH { "\n\n… (cut short; `ambit report` has the rest)" } else { "" };
         std::fs::write(&file, [&body[..body.floor_char_boundary(BODY_LENGTH)], rest].concat()).doing("write", &file)?;

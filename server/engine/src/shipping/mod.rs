@@ -3,11 +3,11 @@
 
 mod forge;
 
-use crate::disk;
 use crate::error::{Doing, Result};
 use crate::git::{Settings, records};
 use crate::process::{Cancel, Job, Ran};
 use crate::repo::Repo;
+use crate::scratch::Scratch;
 use ambit_core::feature::branches::Shipment;
 use ambit_core::id::ObjectId;
 use ambit_core::journal::Outcome;
@@ -146,7 +146,7 @@ impl<'a> Shipper<'a> {
         if changed.is_empty() {
             return Ok(());
         }
-        let scratch = disk::scratch()?;
+        let scratch = Scratch::new()?;
         let listing = |name: &str, only_new: bool| {
             let (file, chosen) = (scratch.path().join(name), changed.iter().filter(|(_, is_new)| *is_new || !only_new));
             let specs: Vec<u8> =

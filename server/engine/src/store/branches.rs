@@ -1,7 +1,7 @@
 //! Under a branch strategy, a task's records are on its own branch until that is merged or pulled. They
 //! are read from there, so that every branch and every linked work tree sees the same states.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{Objects, Settings};
 use crate::repo::Repo;
 use ambit_core::base::Blobs;
@@ -9,7 +9,7 @@ use ambit_core::feature::BranchStrategy;
 use ambit_core::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::path::{LEDGER_DIR, RepoPath};
 use ambit_core::project::Project;
-use ambit_core::record::Sealed;
+use ambit_core::record::{Sealed, Unreadable};
 use ambit_core::text;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -45,11 +45,16 @@ fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) 
         let paths = objects.files_under(Some(tip), &RepoPath::known(LEDGER_DIR))?;
         for path in paths.iter().filter(|path| path.name().starts_with(&format!("{feature}--"))) {
             let bytes = objects.entry(Some(tip), path)?.and_then(|entry| objects.read(&entry.id));
-            records.extend(
-                bytes
-                    .and_then(|bytes| Sealed::parse(&text::decode(&bytes)).ok())
-                    .map(|sealed| (branch.clone(), sealed)),
-            );
+            match bytes.map(|bytes| Sealed::parse(&text::decode(&bytes))) {
+                Some(Ok(sealed)) => records.push((branch.clone(), sealed)),
+                Some(Err(Unreadable::Newer(_))) => {
+                    return Err(Error::failed(
+                        format!("The branch {branch} has a record in a newer format than this Ambit reads."),
+                        "Upgrade Ambit.",
+                    ));
+                }
+                _ => {}
+            }
         }
     }
     // The branch of a later task has the records of those before it, and its own work too.

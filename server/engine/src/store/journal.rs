@@ -9,7 +9,7 @@ use ambit_core::record::FORMAT;
 use jiff::Timestamp;
 use serde::Deserialize;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 const FILE_BYTES: usize = 128 << 10;
@@ -40,12 +40,18 @@ pub fn append(repo: &Repo, events: Vec<Event>) -> Result<()> {
         return disk::write(&name(number(latest).unwrap_or(0) + 1), &[checkpoint, line].concat());
     }
     let attempt = || {
-        let mut file = File::options().append(true).open(latest)?;
+        let mut file = File::options().write(true).open(latest)?;
         file.set_len(kept.len() as u64)?;
+        file.seek(SeekFrom::End(0))?;
         file.write_all(&line)?;
         file.sync_data()
     };
     attempt().doing("write", latest)
+}
+
+/// The number of the last file, and the length of its whole lines. It moves with each append.
+pub(super) fn end(repo: &Repo) -> Result<(u32, usize)> {
+    files(repo).pop().map_or(Ok((0, 0)), |file| Ok((number(&file).unwrap_or(0), whole_lines(&file)?.len())))
 }
 
 pub(super) fn files(repo: &Repo) -> Vec<PathBuf> {

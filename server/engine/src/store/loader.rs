@@ -1,4 +1,4 @@
-//! Reads all that people write, and the ledger. A loader that lives on parses only what changed.
+//! Reads all that people write, and the ledger. A loader parses only what has changed since it last looked.
 
 use super::branches::BranchRecords;
 use super::journal;
@@ -12,19 +12,18 @@ use ambit_core::id::{FeatureId, TaskId};
 use ambit_core::journal::Journal;
 use ambit_core::kb::{self, Kb};
 use ambit_core::ledger::Ledger;
-use ambit_core::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath, TASKS_DIR};
+use ambit_core::path::{AMBIT_DIR, CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath, TASKS_DIR};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
 use ambit_core::record::{Sealed, Unreadable};
+use ambit_core::status::misnamed;
 use ambit_core::task_file::TaskFile;
-use ambit_core::text;
+use ambit_core::text::{self, MAX_WRITTEN_BYTES};
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::{self};
 use std::io;
 use std::sync::Arc;
 
-/// The limit for a task file, a config or a spec.
-pub const MAX_WRITTEN_BYTES: u64 = 1 << 20;
 const MAX_RECORD_BYTES: u64 = 64 << 20;
 
 #[derive(Default)]
@@ -45,34 +44,11 @@ impl<T> Default for Parsed<T> {
 }
 
 impl Loader {
-    /// Waits for a transaction that is under way, so that it is seen whole or not at all.
-    pub fn load(&mut self, repo: &Repo) -> Result<Project> {
-        super::require_set_up(repo)?;
-        let _shared = File::open(repo.state_dir().join("lock")).and_then(|lock| lock.lock_shared().map(|()| lock));
-        self.load_unlocked(repo)
-    }
-
-    pub(super) fn load_unlocked(&mut self, repo: &Repo) -> Result<Project> {
+    /// The caller holds the lock, alone or shared.
+    pub(super) fn load(&mut self, repo: &Repo) -> Result<Project> {
         let mut project = self.load_with(repo, journal::read(repo)?)?;
         self.branches.lend(repo, &mut project)?;
         Ok(project)
-    }
-
-    /// The focus's part of the project, as the journal has it. That is whole unless the files have
-    /// moved on, and takes the same time however many tasks there are.
-    pub fn load_focus(&mut self, repo: &Repo) -> Result<Project> {
-        let journal = journal::read(repo)?;
-        let task_files =
-            journal.focus.iter().map(|task| (task.clone(), Arc::new(read_task(repo, &task.file())))).collect();
-        let (config_file, task_files) = (Arc::new(read_config(repo)), Arc::new(task_files));
-        let project = Project { config_file, task_files, journal: Arc::new(journal), ..Project::default() };
-        let is_current = project.approved_config().is_some_and(|it| it.matches_file)
-            && project
-                .journal
-                .focus
-                .iter()
-                .all(|task| project.approved_contract(task).is_some_and(|it| it.matches_file));
-        if is_current { Ok(project) } else { self.load(repo) }
     }
 
     /// The project as any clone would see it.
@@ -81,9 +57,11 @@ impl Loader {
     }
 
     fn load_with(&mut self, repo: &Repo, journal: Journal) -> Result<Project> {
-        let folders = task_folders(repo);
-        let task_paths =
-            folders.flat_map(|folder| files_in(repo, &folder)).filter(|path| TaskId::of_file(path).is_some());
+        let in_task_folders: Vec<RepoPath> = task_folders(repo).flat_map(|folder| files_in(repo, &folder)).collect();
+        let homes = features(repo).map(|it| it.folder()).chain([RepoPath::known(AMBIT_DIR)]);
+        let others: Vec<RepoPath> = homes.flat_map(|folder| files_in(repo, &folder)).collect();
+        let mut unread: Vec<Problem> = in_task_folders.iter().chain(&others).filter_map(misnamed).collect();
+        let task_paths = in_task_folders.into_iter().filter(|path| TaskId::of_file(path).is_some());
         self.tasks.refresh(repo, task_paths, |path| Arc::new(read_task(repo, path)));
         let record_paths =
             files_in(repo, &RepoPath::known(LEDGER_DIR)).into_iter().filter(|path| path.extension() == Some("json"));
@@ -91,7 +69,7 @@ impl Loader {
 
         let mut ledger = Ledger::default();
         self.records.0.iter().for_each(|(path, (_, read))| ledger.add_file(path, read));
-        journal.unwritten.iter().for_each(|sealed| ledger.add(sealed.clone()));
+        ledger.lost = lost(repo, &journal, |path| self.records.0.contains_key(path))?;
         ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));
         if let Some(newer) = ledger.problems.iter().find(|problem| problem.code == Code::CannotRun) {
             return Err(Error::Failed(Box::new(newer.clone())));
@@ -102,9 +80,10 @@ impl Loader {
             features(repo).filter_map(|id| Some((read_dials(repo, &id)?, id))).map(|(file, id)| (id, file));
         let locked = journal.kb_approvals.iter().filter(|_| journal.focus.is_some());
         let approvals = ledger.kb.iter().chain(locked).filter(|sealed| sealed.body().is_approval()).collect();
-        self.kb = Kb::new(read_guidance(repo), approvals, &self.kb);
+        self.kb = Kb::new(read_guidance(repo, &mut unread), approvals, &self.kb);
         let mut project = Project {
             kb: self.kb.clone(),
+            unread: Arc::new(unread),
             config_file: Arc::new(read_config(repo)),
             task_files: Arc::new(task_files.collect()),
             dials_files: Arc::new(dials_files.collect()),
@@ -133,6 +112,20 @@ impl<T> Parsed<T> {
             self.0.insert(path, (stamp, value));
         }
     }
+}
+
+pub(super) fn focus_part(repo: &Repo) -> Result<Project> {
+    let journal = journal::read(repo)?;
+    let task_files = journal.focus.iter().map(|task| (task.clone(), Arc::new(read_task(repo, &task.file())))).collect();
+    let (config_file, task_files) = (Arc::new(read_config(repo)), Arc::new(task_files));
+    Ok(Project { config_file, task_files, journal: Arc::new(journal), ..Project::default() })
+}
+
+/// The records made here that are neither in the work tree nor on a branch.
+pub(super) fn lost(repo: &Repo, journal: &Journal, is_here: impl Fn(&RepoPath) -> bool) -> Result<Vec<RepoPath>> {
+    let missing = journal.uncommitted.keys().filter(|path| !is_here(path));
+    let elsewhere = repo.committed(missing.clone(), true)?;
+    Ok(missing.filter(|path| !elsewhere.contains(path)).cloned().collect())
 }
 
 pub(super) fn features(repo: &Repo) -> impl Iterator<Item = FeatureId> {
@@ -166,22 +159,25 @@ fn read_dials(repo: &Repo, feature: &FeatureId) -> Option<DialsFile> {
     )
 }
 
-fn read_guidance(repo: &Repo) -> kb::Texts {
+/// Those that can't be read go into `unread`.
+fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> kb::Texts {
     let topics = files_in(repo, &RepoPath::known(KB_DIR)).into_iter().chain([RepoPath::known(PROMPTS_DIR)]);
     let paths = topics.flat_map(|folder| files_in(repo, &folder)).filter(kb::is_guidance);
-    paths.map(|path| (path.clone(), kb::normalise(&read_written(repo, &path).unwrap_or_default()))).collect()
+    let read =
+        |path: RepoPath| Some((kb::normalise(&read_written(repo, &path).map_err(|it| unread.push(*it)).ok()?), path));
+    paths.filter_map(read).map(|(text, path)| (path, text)).collect()
 }
 
 fn read_document(repo: &Repo, path: &RepoPath) -> Document {
-    match disk::read(&repo.file(path), MAX_WRITTEN_BYTES) {
-        Ok(bytes) => Document::parse(&text::decode(&bytes)),
+    match read_exactly(repo, path) {
+        Ok(text) => Document::parse(&text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Document::unreadable("does not exist".into()),
         Err(error) => Document::unreadable(format!("can't be read: {error}")),
     }
 }
 
 fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box<Problem>> {
-    disk::read(&repo.file(path), MAX_WRITTEN_BYTES).map(|bytes| text::decode(&bytes)).map_err(|error| {
+    read_exactly(repo, path).map_err(|error| {
         let (message, hint) = match error.kind() {
             io::ErrorKind::NotFound if path.as_str() == CONFIG => {
                 ("The config is missing.".to_owned(), "Run `ambit init`.")
@@ -190,6 +186,10 @@ fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box
         };
         Box::new(Problem::new(Code::InvalidFile, message).at(path, 1).hint(hint))
     })
+}
+
+fn read_exactly(repo: &Repo, path: &RepoPath) -> io::Result<String> {
+    text::decode_exactly(&disk::read(&repo.file(path), MAX_WRITTEN_BYTES)?).map_err(io::Error::other)
 }
 
 fn read_record(repo: &Repo, path: &RepoPath) -> std::result::Result<Sealed, Unreadable> {

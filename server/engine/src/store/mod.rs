@@ -2,17 +2,21 @@
 //! transactions.
 
 mod branches;
+mod hashes;
 mod journal;
 mod listing;
 mod loader;
 mod run_log;
 mod sessions;
+mod staging;
 
+pub use hashes::{recall_id, remember_id};
 pub use journal::all_lines;
 pub use listing::remembered_list;
-pub use loader::{Loader, MAX_WRITTEN_BYTES};
+pub use loader::Loader;
 pub use run_log::save_output;
 pub use sessions::{has_called, note_call, recall, remember};
+pub use staging::{Content, Writes};
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};
@@ -35,14 +39,16 @@ impl Transaction {
         require_set_up(repo)?;
         let lock = lock_file(repo, "lock")?;
         lock.lock().doing("lock", &repo.state_dir())?;
-        let project = Loader::default().load_unlocked(repo)?;
-        write_records(repo, &project.journal.unwritten)?;
-        Ok(Self { project, repo: repo.clone(), _lock: lock })
+        staging::finish(repo)?;
+        Ok(Self { project: repo.loader().load(repo)?, repo: repo.clone(), _lock: lock })
     }
 
-    /// The append to the journal is the commit point. Ledger files follow, and if a crash comes
-    /// between the two, the next transaction writes them.
-    pub fn commit(&self, mut events: Vec<Event>) -> Result<()> {
+    pub fn commit(&self, events: Vec<Event>) -> Result<()> {
+        self.commit_with(events, Writes::default())
+    }
+
+    /// The append to the journal is the commit point, for the ledger's new files and for `writes` too.
+    pub fn commit_with(&self, mut events: Vec<Event>, mut writes: Writes) -> Result<()> {
         let mut records = vec![];
         let mut approved = vec![];
         for event in &events {
@@ -52,26 +58,33 @@ impl Transaction {
                 _ => {}
             }
         }
-        events.extend(approved.iter().chain(&records).filter_map(|sealed| self.approved_text(sealed)));
+        events.extend(approved.iter().chain(&records).filter_map(|sealed| self.approved_text(sealed, &writes)));
         let (kb, journal) = (&self.project.kb, &self.project.journal);
         if !approved.is_empty() && !kb.live.iter().eq(journal.kb_approvals.iter().map(|it| &it.id)) {
             let in_force = self.project.ledger.kb.iter().filter(|it| kb.live.contains(&it.id));
             events.insert(0, Event::RulesLocked(in_force.cloned().collect()));
         }
-        if !events.is_empty() {
-            journal::append(&self.repo, events)?;
+        records.iter().for_each(|sealed| writes.text(&self.repo, &sealed.path(), sealed.to_text()));
+        if writes.0.is_empty() {
+            return if events.is_empty() { Ok(()) } else { journal::append(&self.repo, events) };
         }
-        write_records(&self.repo, &records)
+        let committed = self.repo.committed(journal.uncommitted.keys(), false)?;
+        events.extend((!committed.is_empty()).then_some(Event::Settled(committed)));
+        let appended = writes.stage(&self.repo).and_then(|()| journal::append(&self.repo, events));
+        appended.and(staging::finish(&self.repo))
     }
 
     /// The text that an approval was given for, so that it can be restored.
-    fn approved_text(&self, approval: &Sealed) -> Option<Event> {
+    fn approved_text(&self, approval: &Sealed, writes: &Writes) -> Option<Event> {
         let path = match approval.body() {
             Body::Approval { task, .. } => task.file(),
             Body::ConfigApproval { .. } => RepoPath::known(CONFIG),
             _ => return None,
         };
-        let text = disk::read_text(&self.repo.file(&path)).filter(|text| approval.body().approves_text(text))?;
+        let written = writes.0.get(&path).and_then(|it| Some(ambit_core::text::decode(&it.as_ref()?.1)));
+        let text = written
+            .or_else(|| disk::read_text(&self.repo.file(&path)))
+            .filter(|text| approval.body().approves_text(text))?;
         (self.project.journal.locked_texts.get(&path) != Some(&text)).then_some(Event::Locked { path, text })
     }
 }
@@ -81,27 +94,42 @@ pub fn is_set_up(repo: &Repo) -> bool {
     repo.has_ambit_dir() || journal::read(repo).is_ok_and(|journal| journal.focus.is_some())
 }
 
-pub fn require_set_up(repo: &Repo) -> Result<()> {
+fn require_set_up(repo: &Repo) -> Result<()> {
     if is_set_up(repo) {
-        Ok(())
-    } else {
-        Err(Error::failed("Ambit is not set up in this repository.", "Run `ambit init`."))
+        return Ok(());
     }
+    let hint = match loader::lost(repo, &journal::read(repo)?, |_| false)?.is_empty() {
+        true => "Run `ambit init`.",
+        false => {
+            "It was, and no commit has its records. After `git stash -u`, run `git stash pop`. Otherwise `ambit restore` brings them back."
+        }
+    };
+    Err(Error::failed("Ambit is not set up in this repository.", hint))
+}
+
+/// All that is stored. It waits for a transaction that is under way, and finishes one that was killed.
+pub fn load(repo: &Repo) -> Result<Project> {
+    require_set_up(repo)?;
+    let shared = File::open(repo.state_dir().join("lock")).and_then(|lock| lock.lock_shared().map(|()| lock));
+    if staging::is_unfinished(repo) {
+        drop(shared);
+        return Ok(Transaction::begin(repo)?.project);
+    }
+    repo.loader().load(repo)
+}
+
+/// The focus's part of the project, as the journal has it. That is whole unless the files have
+/// moved on, and takes the same time however many tasks there are.
+pub fn load_focus(repo: &Repo) -> Result<Project> {
+    let project = loader::focus_part(repo)?;
+    let is_current = project.approved_config().is_some_and(|it| it.matches_file)
+        && project.journal.focus.iter().all(|task| project.approved_contract(task).is_some_and(|it| it.matches_file));
+    if is_current { Ok(project) } else { load(repo) }
 }
 
 /// Opens a file that exists only to be locked, and so is never renamed.
 pub fn lock_file(repo: &Repo, name: &str) -> Result<File> {
     let dir = repo.state_dir();
     fs::create_dir_all(&dir).doing("create", &dir)?;
-    File::options().append(true).create(true).open(dir.join(name)).doing("open", &dir.join(name))
-}
-
-fn write_records(repo: &Repo, records: &[Sealed]) -> Result<()> {
-    if records.is_empty() {
-        return Ok(());
-    }
-    for sealed in records {
-        disk::write(&repo.file(&sealed.path()), sealed.to_text().as_bytes())?;
-    }
-    journal::append(repo, vec![Event::Written])
+    File::options().read(true).append(true).create(true).open(dir.join(name)).doing("open", &dir.join(name))
 }

@@ -4,10 +4,12 @@
 //! editable install which leads into the work tree leads into the copy instead.
 
 use super::WorkTree;
-use crate::disk::{self, MAX_COMPARED_BYTES, symlink};
+use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::{Doing, Result};
+use crate::platform::symlink;
 use crate::process::{Cancel, Cancelled, Variables};
 use crate::repo::Repo;
+use crate::scratch::Scratch;
 use ambit_core::change::Mode;
 use ambit_core::contract::Contract;
 use ambit_core::litter;
@@ -29,13 +31,13 @@ pub struct ScratchCopy {
     root: PathBuf,
     /// What each changed path holds, where that is not what the work tree holds.
     parts: HashMap<RepoPath, Part>,
-    outer: tempfile::TempDir,
+    outer: Scratch,
 }
 
 impl WorkTree {
     pub fn scratch_copy(&mut self, cancel: &Cancel) -> Result<ScratchCopy> {
-        let outer = disk::scratch()?;
-        let top = outer.path().canonicalize().doing("find", outer.path())?;
+        let outer = Scratch::new()?;
+        let top = outer.path();
         disk::write(&top.join("python/sitecustomize.py"), PYTHON_HOOK.as_bytes())?;
         let root = top.join("copy").join(self.repo.root().file_name().unwrap_or_default());
         let copy = ScratchCopy { original: self.repo.clone(), root, parts: HashMap::new(), outer };
@@ -97,11 +99,7 @@ impl WorkTree {
         contents.extend(self.contents(bases, false)?);
         for (path, (mode, bytes)) in contents.iter().filter_map(|(path, content)| Some((path, content.as_ref()?))) {
             let file = copy.file(path);
-            let write = || match mode {
-                Mode::Symlink => symlink(disk::os_text(bytes), &file),
-                _ => fs::write(&file, bytes).and_then(|()| disk::set_executable(&file, *mode == Mode::Executable)),
-            };
-            copy.make_way(path).and_then(|()| write()).doing("write", &file)?;
+            copy.make_way(path).and_then(|()| disk::create(&file, *mode, bytes)).doing("write", &file)?;
         }
         restored.into_iter().try_for_each(|path| {
             copy.make_way(path).and_then(|()| copy.copy_file(path)).doing("write", &copy.file(path))
@@ -149,7 +147,7 @@ impl ScratchCopy {
 
     /// Links to what `path` leads to: in the copy when that is the project's own, or else where it is.
     fn link(&self, path: &RepoPath) -> io::Result<()> {
-        let real = self.original.file(path).canonicalize()?;
+        let real = dunce::canonicalize(self.original.file(path))?;
         let own =
             real.strip_prefix(self.original.root()).ok().filter(|own| !own.iter().any(|part| part == "node_modules"));
         // A link to a build folder elsewhere would be shared with the work tree.

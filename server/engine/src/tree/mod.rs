@@ -16,7 +16,6 @@ mod survey;
 
 pub use copy::ScratchCopy;
 pub use ignore::may_be_left_out;
-pub use restore::Content;
 pub use running::RunningMark;
 
 use crate::disk::Stamp;

@@ -3,7 +3,9 @@
 use super::WorkTree;
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
+use crate::platform;
 use crate::repo::Repo;
+use crate::store;
 use ambit_core::base::Blobs;
 use ambit_core::change::{Entry, Mode};
 use ambit_core::id::ObjectId;
@@ -34,11 +36,14 @@ impl WorkTree {
                 Some(meta) if meta.is_dir() => self.submodule(&path, &in_head)?,
                 Some(meta) if meta.is_file() => {
                     let (mode, stamp) = (self.mode(&meta, &in_head), Stamp::of(&meta));
-                    let Some((_, id)) = self.hashed.get(&path).filter(|(known, _)| *known == stamp) else {
+                    let known = self.hashed.get(&path).filter(|(known, _)| *known == stamp).map(|(_, id)| id.clone());
+                    let Some(id) =
+                        known.or_else(|| stamp.is_large().then(|| store::recall_id(&self.repo, &path, stamp))?)
+                    else {
                         unread.push((path, mode, stamp));
                         continue;
                     };
-                    Some(Entry { mode, id: id.clone() })
+                    Some(Entry { mode, id })
                 }
                 _ => None,
             };
@@ -61,6 +66,7 @@ impl WorkTree {
                     .then(|| self.objects.id_of("unreadable", format!("{stamp:?}").as_bytes())),
             };
             if let Some(id) = id.clone().filter(|_| stamp.is_settled()) {
+                stamp.is_large().then(|| store::remember_id(&self.repo, &path, stamp, &id));
                 self.hashed.insert(path.clone(), (stamp, id));
             }
             self.note(path, id.map(|id| Entry { mode, id }))?;
@@ -81,7 +87,7 @@ impl WorkTree {
         match in_head.as_ref().map(|entry| entry.mode) {
             Some(Mode::Symlink) if !self.settings.has_symlinks => Mode::Symlink,
             Some(Mode::Executable) if !self.settings.trusts_executable_bit => Mode::Executable,
-            _ if self.settings.trusts_executable_bit && disk::is_executable(meta) => Mode::Executable,
+            _ if self.settings.trusts_executable_bit && platform::is_executable(meta) => Mode::Executable,
             _ => Mode::File,
         }
     }

@@ -1,8 +1,11 @@
-//! Overwrites files of the work tree, having first stored what was there.
+//! Prepares to overwrite files of the work tree: reads what is to go there, and stores what is there.
 
 use super::WorkTree;
 use crate::disk;
 use crate::error::{Doing, Result};
+use crate::platform;
+use crate::scratch::Scratch;
+use crate::store::{Content, Writes};
 use ambit_core::base::Blobs;
 use ambit_core::change::{Change, Entry, Mode};
 use ambit_core::journal::Revert;
@@ -10,9 +13,6 @@ use ambit_core::path::RepoPath;
 use ambit_core::problem::Refusal;
 use ambit_core::text::shell_word;
 use std::fs;
-
-/// What to put at a path: exact bytes and a mode, or nothing.
-pub type Content = Option<(Mode, Vec<u8>)>;
 
 impl WorkTree {
     /// The bytes of entries: as a checkout would write them, or with `verbatim` as they are stored.
@@ -31,7 +31,7 @@ impl WorkTree {
                 return Err(Refusal::request(message, hint).into());
             }
         }
-        let (scratch, is_converted) = (disk::scratch()?, |entry: &Entry| entry.mode.is_regular() && !verbatim);
+        let (scratch, is_converted) = (Scratch::new()?, |entry: &Entry| entry.mode.is_regular() && !verbatim);
         self.objects.check_out(present.filter(|(_, entry)| is_converted(entry)), scratch.path())?;
         let mut contents = vec![];
         for (path, entry) in entries {
@@ -68,7 +68,7 @@ impl WorkTree {
             let file = self.repo.file(path);
             let before = match stored.next_if(|(stored, _)| **stored == path) {
                 Some((_, id)) => {
-                    let is_executable = disk::is_executable(&file.metadata().doing("read", &file)?);
+                    let is_executable = platform::is_executable(&file.metadata().doing("read", &file)?);
                     Some(Entry { mode: if is_executable { Mode::Executable } else { Mode::File }, id })
                 }
                 None => disk::link_target(&file)
@@ -91,10 +91,10 @@ impl WorkTree {
                 self.repo.file(folder).symlink_metadata().is_ok_and(|meta| !meta.is_dir()) && !is_removed(folder)
             };
             let is_folder = self.repo.file(path).symlink_metadata().is_ok_and(|meta| meta.is_dir());
-            let is_emptied =
-                || contents.iter().any(|(other, content)| content.is_none() && other.is_within(path.as_str()));
-            if let Some(obstacle) =
-                path.folders().find(is_obstacle).or((is_folder && !is_emptied()).then(|| path.clone()))
+            if let Some(obstacle) = path
+                .folders()
+                .find(is_obstacle)
+                .or((is_folder && !self.is_emptied(path, &is_removed)).then(|| path.clone()))
             {
                 let hint = format!("Revert or move {obstacle} first.");
                 return Err(Refusal::request(format!("{obstacle} is in the way of the earlier {path}."), hint).into());
@@ -103,30 +103,22 @@ impl WorkTree {
         Ok(())
     }
 
-    pub fn overwrite(&self, contents: &[(RepoPath, Content)]) -> Result<()> {
-        // Removals come first, since a file may have taken a folder's place.
-        for (path, content) in contents.iter().filter(|(path, _)| self.is_reachable(path)) {
-            let file = self.repo.file(path);
-            let is_there = file.symlink_metadata().is_ok_and(|meta| !meta.is_dir());
-            if is_there && content.as_ref().is_none_or(|(mode, _)| *mode == Mode::Symlink) {
-                fs::remove_file(&file).doing("remove", &file)?;
-                path.folders()
-                    .take_while(|folder| !folder.is_root() && fs::remove_dir(self.repo.file(folder)).is_ok())
-                    .for_each(drop);
-            }
-        }
-        for (path, (mode, bytes)) in contents.iter().filter_map(|(path, content)| Some((path, content.as_ref()?))) {
-            let file = self.repo.file(path);
-            if *mode == Mode::Symlink && self.settings.has_symlinks {
-                fs::create_dir_all(file.parent().unwrap_or(&file))
-                    .and_then(|()| disk::symlink(disk::os_text(bytes), &file))
-                    .doing("write", &file)?;
-            } else {
-                disk::write(&file, bytes)?;
-                disk::set_executable(&file, *mode == Mode::Executable).doing("set the mode of", &file)?;
-            }
-        }
-        Ok(())
+    /// Nothing behind a symlink is removed, and where git makes no symlinks, neither does this.
+    pub fn writes(&self, contents: &[(RepoPath, Content)]) -> Writes {
+        let as_git_would = |(mode, bytes): (Mode, Vec<u8>)| {
+            (if mode == Mode::Symlink && !self.settings.has_symlinks { Mode::File } else { mode }, bytes)
+        };
+        let due = contents.iter().filter(|(path, content)| content.is_some() || self.is_reachable(path));
+        Writes(due.map(|(path, content)| (path.clone(), content.clone().map(as_git_would))).collect())
+    }
+
+    fn is_emptied(&self, folder: &RepoPath, is_removed: &dyn Fn(&RepoPath) -> bool) -> bool {
+        let children = disk::children(&self.repo.file(folder));
+        let goes = |(name, is_folder): &(RepoPath, bool)| {
+            let path = folder.join(name.as_str());
+            if *is_folder { self.is_emptied(&path, is_removed) } else { is_removed(&path) }
+        };
+        !children.is_empty() && children.iter().all(goes)
     }
 
     fn is_reachable(&self, path: &RepoPath) -> bool {

@@ -1,40 +1,63 @@
-//! Tells other processes that a run is under way, so that its output is not flagged meanwhile.
+//! Tells other processes that a run is under way, so that its output is not flagged meanwhile, nor
+//! after Ambit was killed in the middle of it.
 
+use crate::disk::{self, Stamp};
 use crate::error::{Doing, Result};
+use crate::process::{END_MARK, Variables};
 use crate::repo::Repo;
+use crate::store::lock_file;
 use ambit_core::path::RepoPath;
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
-/// Holds a lock on a file that lists the task's changed paths at the run's start. The lock ends
-/// with the process, so a crash leaves no mark in force.
+/// Lists the task's changed paths at the run's start.
+const MARK: &str = "running";
+const LOCK: &str = "running.lock";
+const END: &str = "running.end";
+
+/// The lock ends with the process, so a crash leaves no run that seems to go on.
 pub struct RunningMark {
-    path: PathBuf,
-    _locked: File,
+    folder: PathBuf,
+    _lock: File,
+}
+
+/// A run that has not been recorded.
+pub(super) struct Unrecorded {
+    pub changed_before: BTreeSet<RepoPath>,
+    /// When it ran, if it has ended.
+    span: Option<RangeInclusive<i128>>,
 }
 
 impl RunningMark {
     pub fn set<'a>(repo: &Repo, changed: impl Iterator<Item = &'a RepoPath>) -> Result<Self> {
-        let path = repo.state_dir().join("running");
-        let attempt = || {
-            let file = tempfile::NamedTempFile::new_in(repo.state_dir())?;
-            serde_json::to_writer(std::io::BufWriter::new(&file), &changed.collect::<Vec<_>>())?;
-            file.as_file().lock()?;
-            Ok(file.persist(&path)?)
-        };
-        Ok(Self { _locked: attempt().doing("write", &path)?, path })
+        let (folder, lock) = (repo.state_dir(), lock_file(repo, LOCK)?);
+        lock.lock().doing("lock", &folder)?;
+        disk::write(&folder.join(MARK), &serde_json::to_vec(&changed.collect::<Vec<_>>()).expect("paths are text"))?;
+        Ok(Self { folder, _lock: lock })
     }
 
-    pub(super) fn read(repo: &Repo) -> Option<BTreeSet<RepoPath>> {
-        let file = File::open(repo.state_dir().join("running")).ok()?;
-        let is_live = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
-        is_live.then(|| serde_json::from_reader(std::io::BufReader::new(file)).ok()).flatten()
+    /// What has each command's supervisor note when it ended.
+    pub fn env(&self) -> Variables {
+        vec![(END_MARK, Some(self.folder.join(END).into()))]
+    }
+    /// Once the run is recorded.
+    pub fn clear(self) {
+        let _ = fs::remove_file(self.folder.join(MARK));
     }
 }
 
-impl Drop for RunningMark {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+impl Unrecorded {
+    pub fn read(repo: &Repo) -> Option<Self> {
+        let folder = repo.state_dir();
+        let changed_before = serde_json::from_slice(&fs::read(folder.join(MARK)).ok()?).ok()?;
+        let is_live = matches!(File::open(folder.join(LOCK)).ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
+        let time = |name: &str| Stamp::at(&folder.join(name)).map(|it| it.changed);
+        Some(Self { changed_before, span: if is_live { None } else { Some(time(MARK)?..=time(END)?) } })
+    }
+
+    pub fn may_have_written(&self, file: &Path) -> bool {
+        self.span.as_ref().is_none_or(|span| Stamp::at(file).is_some_and(|it| span.contains(&it.changed)))
     }
 }

@@ -7,7 +7,7 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Hints, Objects, Settings};
 use crate::repo::Repo;
-use crate::store::Loader;
+use crate::store;
 use ambit_core::base::Baseline;
 use ambit_core::change::Mode;
 use ambit_core::path::RepoPath;
@@ -30,9 +30,9 @@ impl WorkTree {
     }
 
     /// Loads the project while git looks at the work tree, which takes longer.
-    pub fn load_and_scan(repo: &Repo, loader: &mut Loader) -> Result<(Project, Self)> {
+    pub fn load_and_scan(repo: &Repo) -> Result<(Project, Self)> {
         Self::scan_with(repo, Hashed::default(), || {
-            let project = loader.load(repo)?;
+            let project = store::load(repo)?;
             Ok((project.baseline(), project))
         })
     }

@@ -1,6 +1,7 @@
 //! Turns the overlays into the facts that the core's rules read.
 
-use super::{RunningMark, WorkTree};
+use super::WorkTree;
+use super::running::Unrecorded;
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
 use ambit_core::base::{Blobs, Overlay};
@@ -86,15 +87,17 @@ impl WorkTree {
     /// The difference between the base and the disk; and apart from it, the by-products.
     pub(super) fn changes(&mut self, project: &Project) -> Result<(BTreeMap<RepoPath, Change>, Vec<RepoPath>)> {
         let paths: BTreeSet<RepoPath> = self.disk.keys().chain(self.base.overlay.keys()).cloned().collect();
-        let before_run = RunningMark::read(&self.repo);
+        let run = Unrecorded::read(&self.repo);
         let (mut changes, mut by_products) = (BTreeMap::new(), vec![]);
         for path in paths {
             let change = Change { before: self.in_base(&path)?, after: self.on_disk(&path)? };
             if change.before == change.after || (self.baseline.is_none() && self.overlooked.contains(&path)) {
                 continue;
             }
-            let is_being_made = match &before_run {
-                Some(before) => self.moved(project, &path, before.contains(&path))?.is_by_product(&self.judged.scope),
+            let is_being_made = match run.as_ref().filter(|run| run.may_have_written(&self.repo.file(&path))) {
+                Some(run) => {
+                    self.moved(project, &path, run.changed_before.contains(&path))?.is_by_product(&self.judged.scope)
+                }
                 None => false,
             };
             let is_declared = self.judged.scope.reach(&path) != Reach::Nothing;
@@ -105,6 +108,16 @@ impl WorkTree {
             }
         }
         Ok((changes, by_products))
+    }
+
+    /// The by-products of a run that was killed, which the journal has yet to learn of.
+    pub fn unrecorded_by_products(&mut self, project: &Project) -> Result<Overlay> {
+        let mut found = Overlay::new();
+        for path in self.changes(project)?.1 {
+            let entry = self.on_disk(&path)?;
+            found.extend((!self.is_by_product(project, &path, &entry)?).then_some((path, entry)));
+        }
+        Ok(found)
     }
 
     /// A run's output stays that until it is tracked, or edited outside a run while git can see it.

@@ -1,14 +1,14 @@
 //! Approving, and the amendments that Ambit writes itself.
 
 use super::{Outcome, Session};
-use crate::disk;
 use crate::error::Result;
-use crate::store::MAX_WRITTEN_BYTES;
+use crate::store::Writes;
+use ambit_core::assist::Files;
 use ambit_core::decide::{self, Rejected, Target};
 use ambit_core::id::TaskId;
 use ambit_core::problem::Refusal;
 use ambit_core::task_file::{TaskFile, with_file_added, with_test_as_proof};
-use ambit_core::text;
+use ambit_core::text::shell_word;
 
 impl Session<'_> {
     pub fn approve(&self, target: Option<&str>) -> Result<Outcome> {
@@ -19,8 +19,9 @@ impl Session<'_> {
         let patterns = self.patterns(typed)?;
         let asked = self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))?;
         let judged = self.judge_requests()?;
-        let is_open = self.project()?.focus().is_some_and(|focus| focus.open_requests().next().is_some());
-        Ok(if is_open || judged.message.is_empty() { asked.then(judged) } else { judged })
+        let project = self.project()?;
+        let waiting = decide::describe_requests(project.require_focus(None)?);
+        Ok(if judged.message.is_empty() { asked } else { judged.then(Outcome::said(waiting)) })
     }
 
     /// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
@@ -43,21 +44,20 @@ impl Session<'_> {
     /// Writes a test into a task's file as the proof of a criterion.
     pub fn prove(&self, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
         let test = self.test(test)?;
-        self.transact(|project, occasion| {
+        self.transact_writing(|project, occasion, writes| {
             let task = task.map_or_else(
                 || project.require_focus(None).map(|focus| focus.id.clone()),
                 |task| project.resolve(task),
             )?;
-            let file = self.repo.file(&task.file());
-            let saved = disk::read(&file, MAX_WRITTEN_BYTES).unwrap_or_default();
-            let edited = with_test_as_proof(&task, &text::decode(&saved), criterion, &test).ok_or_else(|| {
+            let saved = self.repo.text(&task.file()).unwrap_or_default();
+            let edited = with_test_as_proof(&task, &saved, criterion, &test).ok_or_else(|| {
                 Refusal::request(
                     format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
                     format!("Write `- test: {test}` under it."),
                 )
             })?;
             let decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
-            disk::write(&file, text::with_line_ends_of(&saved, edited).as_bytes())?;
+            writes.text(&self.repo, &task.file(), edited);
             Ok(decision)
         })
     }
@@ -65,24 +65,23 @@ impl Session<'_> {
     /// Adds to the approved scope, and writes the same into the task's file.
     pub fn allow(&self, typed: &[String]) -> Result<Outcome> {
         let patterns = self.patterns(typed)?;
-        self.transact(|project, occasion| {
+        self.transact_writing(|project, occasion, writes| {
             let decision = decide::allow(project, occasion, &patterns)?;
             if !decision.events.is_empty() {
-                self.write_files(project.require_focus(None)?.id, &patterns)?;
+                self.write_files(project.require_focus(None)?.id, &patterns, writes)?;
             }
             Ok(decision)
         })
     }
 
-    pub(super) fn write_files(&self, task: &TaskId, patterns: &[String]) -> Result<()> {
-        let file = self.repo.file(&task.file());
-        let saved = disk::read(&file, MAX_WRITTEN_BYTES).unwrap_or_default();
-        let edited =
-            patterns.iter().try_fold(text::decode(&saved), |text, pattern| with_file_added(task, &text, pattern));
-        let hint = format!("Mend the file, or add the path by hand and run `ambit approve {task}`.");
+    pub(super) fn write_files(&self, task: &TaskId, patterns: &[String], writes: &mut Writes) -> Result<()> {
+        let saved = self.repo.text(&task.file()).unwrap_or_default();
+        let edited = patterns.iter().try_fold(saved, |text, pattern| with_file_added(task, &text, pattern));
+        let hint = format!("Mend the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
         let edited = edited.ok_or_else(|| {
             Refusal::request(format!("Ambit can't add to `files` in {} as it is now written.", task.file()), hint)
         })?;
-        disk::write(&file, text::with_line_ends_of(&saved, edited).as_bytes())
+        writes.text(&self.repo, &task.file(), edited);
+        Ok(())
     }
 }

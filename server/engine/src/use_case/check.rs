@@ -2,7 +2,7 @@
 
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
-use crate::store::{self, Loader};
+use crate::store;
 use crate::tree::WorkTree;
 use ambit_core::base::Blobs;
 use ambit_core::config::ConfigFile;
@@ -21,14 +21,14 @@ impl Session<'_> {
         if !store::is_set_up(&self.repo) {
             return Ok(Outcome::default());
         }
-        let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
+        let (project, mut tree) = WorkTree::load_and_scan(&self.repo)?;
         Ok(Outcome { problems: status::commit_problems(&project, &tree.survey(&project)?), ..Outcome::default() })
     }
 
     /// Judges all that has changed since `base_name`. It neither reads nor writes the journal.
     pub fn review(&self, base_name: &str, requires_task: bool) -> Result<Review> {
         let (tip, fork) = self.fork(base_name)?;
-        let project = Loader::default().load_without_journal(&self.repo)?;
+        let project = self.repo.loader().load_without_journal(&self.repo)?;
         let mut tree = WorkTree::scan(&self.repo, &project)?;
         let mut base_ledger = Ledger::default();
         for path in tree.objects.files_under(Some(&fork), &RepoPath::known(LEDGER_DIR))? {

@@ -1,7 +1,6 @@
 //! Drafting a task.
 
 use super::{Outcome, Session};
-use crate::disk;
 use crate::error::{Error, Result};
 use crate::tree::WorkTree;
 use ambit_core::contract::{Contract, Criterion, Proof, TestRef};
@@ -45,18 +44,18 @@ impl Session<'_> {
             new.feature.as_ref().map(|typed| project.require_feature(Some(&TaskId::new(typed)))).transpose()?;
         let id = feature.map_or(id.clone(), |feature| feature.id.task(id.as_str()));
         let path = id.file();
-        if id.as_str() == "config" {
-            return Err(Refusal::request(
-                "The id `config` means the config.",
-                "Give the task another title or `--id`.",
-            )
-            .into());
-        } else if project.exists(&id) || project.named_feature(&id).is_some() {
-            let hint = format!("Give this one another title or `--id`; or go on with that one, in {path}.");
-            return Err(Refusal::request(format!("The id {id} is taken."), hint).into());
+        if ["config", "kb"].contains(&id.as_str()) {
+            let message = format!("`ambit approve {id}` has a meaning of its own, so no task can have that id.");
+            return Err(Refusal::request(message, "Give the task another title or `--id`.").into());
+        }
+        let hint = format!("Give this one another title or `--id`; or go on with that one, in {path}.");
+        let taken = || Refusal::request(format!("The id {id} is taken."), &hint);
+        if project.exists(&id) || project.named_feature(&id).is_some() {
+            return Err(taken().into());
         }
         let contract = self.contract(&project, &id, new)?;
-        disk::write(&self.repo.file(&path), task_file::render(&new.title, &contract).as_bytes())?;
+        self.write_new([(path.clone(), task_file::render(&new.title, &contract))])?.first().ok_or_else(taken)?;
+
         let mut outcome = Outcome { file: Some(path.clone()), ..Outcome::said(format!("Drafted {path}.")) };
         if feature.is_some_and(|it| it.plan().is_none()) && !new.start {
             return Ok(outcome);

@@ -1,7 +1,6 @@
 //! Beginning a feature, and moving it through its phases.
 
 use super::{Outcome, Session};
-use crate::disk;
 use crate::error::{Error, Result};
 use crate::shipping::Shipper;
 use crate::store::Transaction;
@@ -61,11 +60,9 @@ impl Session<'_> {
         };
         let gates: Vec<&String> = project.config_file.config.iter().flat_map(|config| config.gates.keys()).collect();
         let intent = id.folder().join(Artefact::Intent.file_name());
-        self.write_new(
-            &intent,
-            &Artefact::Intent.template(title, &[given.intent.as_deref(), given.objective.as_deref()]),
-        )?;
-        self.write_new(&id.dials_file(), &dials.render(&gates))?;
+        let text = Artefact::Intent.template(title, &[given.intent.as_deref(), given.objective.as_deref()]);
+        self.write_new([(intent.clone(), text), (id.dials_file(), dials.render(&gates))])?;
+
         let project = self.project()?;
         let feature = project.require_feature(Some(&id.target()))?;
         self.scaffold(feature)?;
@@ -80,16 +77,7 @@ impl Session<'_> {
 
     /// Writes the templates that its dials call for and that are missing.
     fn scaffold(&self, feature: Feature) -> Result<Vec<RepoPath>> {
-        let mut written = vec![];
-        for (artefact, path) in feature.artefacts().map(|it| (it, feature.path_of(it))) {
-            written.extend(self.write_new(&path, &artefact.template(&feature.title(), &[]))?.then_some(path));
-        }
-        Ok(written)
-    }
-
-    pub(super) fn write_new(&self, path: &RepoPath, text: &str) -> Result<bool> {
-        let (file, is_new) = (self.repo.file(path), self.repo.file(path).symlink_metadata().is_err());
-        if is_new { disk::write(&file, text.as_bytes()).map(|()| true) } else { Ok(false) }
+        self.write_new(feature.artefacts().map(|it| (feature.path_of(it), it.template(&feature.title(), &[]))))
     }
 
     pub(super) fn close_feature(&self, target: &TaskId, note: Option<&str>) -> Result<Outcome> {
@@ -167,13 +155,13 @@ impl Session<'_> {
         self.after_step(feature, outcome)
     }
 
-    /// The drafts are written before the record, so that no record names a task that is not there.
+    /// Records a decision, with the tasks that it drafts.
     pub(super) fn step(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Closing>) -> Result<Outcome> {
         let (mut problems, mut file) = (vec![], None);
-        let outcome = self.transact(|project, occasion| {
+        let outcome = self.transact_writing(|project, occasion, writes| {
             let closing = decide(project, occasion)?;
             for it in &closing.follow_ups {
-                self.write_new(&it.id.file(), &render_described(&it.title, &it.why, &it.contract))?;
+                writes.new_text(&self.repo, &it.id.file(), render_described(&it.title, &it.why, &it.contract));
             }
             (problems, file) = (closing.problems, closing.follow_ups.first().map(|it| it.id.file()));
             Ok(closing.decision)

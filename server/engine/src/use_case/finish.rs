@@ -70,7 +70,7 @@ impl Session<'_> {
         });
         match closed {
             Ok(outcome) => {
-                is_final.then(|| self.repo.pin(&task, None)).transpose()?;
+                is_final.then(|| self.repo.unpin(&task));
                 self.then_ship(task.feature(), Some(&task), Outcome::said(said.message).then(outcome))
             }
             Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
@@ -110,6 +110,7 @@ impl Session<'_> {
             }
             Ok(decide::drop_task(project, occasion, &task, changes, note)?)
         })?;
-        self.repo.pin(&task, None).map(|()| outcome)
+        self.repo.unpin(&task);
+        Ok(outcome)
     }
 }

@@ -4,7 +4,7 @@ use super::Session;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
-use crate::store::{self, Loader};
+use crate::store;
 use crate::tree::{WorkTree, may_be_left_out};
 use ambit_core::actor::Via;
 use ambit_core::agent::{self, Edit, Moment, Objection, Reply, Runtime};
@@ -73,7 +73,7 @@ impl Session<'_> {
             }
             _ => {}
         }
-        let (project, mut tree) = WorkTree::load_and_scan(repo, &mut Loader::default())?;
+        let (project, mut tree) = WorkTree::load_and_scan(repo)?;
         let survey = tree.survey(&project)?;
         let brief = || match project.focus() {
             Some(focus) => agent::brief(&project, repo, focus.id, &survey),
@@ -99,7 +99,7 @@ impl Session<'_> {
 
     fn objection(&self, call: &Call, path: &RepoPath, edit: &Edit) -> Result<Option<String>> {
         let repo = &self.repo;
-        let project = if path.is_ambit_file() { self.project()? } else { Loader::default().load_focus(repo)? };
+        let project = if path.is_ambit_file() { self.project()? } else { store::load_focus(repo)? };
         if project.approved_config().is_none() && project.config_file.config.is_none() {
             return Err(Error::Refused(project.config_file.problems.clone()));
         }

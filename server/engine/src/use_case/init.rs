@@ -2,17 +2,18 @@
 
 use super::{Outcome, Session};
 use crate::error::{Doing, Result};
-use crate::store::Transaction;
+use crate::store::{Transaction, Writes};
 use crate::{disk, runner};
 use ambit_core::config::{Approvals, Config, Gate, Suggestion, template};
 use ambit_core::journal::{self, Event, Finding};
+use ambit_core::kb::{self, Starters};
 use ambit_core::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
 use ambit_core::problem::Refusal;
 use ambit_core::text::list;
 
 impl Session<'_> {
     /// Writes the config, with the gates that it finds commented out. Also returns their commands.
-    pub fn init(&self, unattended: bool) -> Result<(Outcome, Vec<String>)> {
+    pub fn init(&self, unattended: bool, starters: Starters) -> Result<(Outcome, Vec<String>)> {
         let path = RepoPath::known(CONFIG);
         let (runners, gates) = runner::detect(&self.repo)?;
         let dir = self.repo.root().join(AMBIT_DIR);
@@ -28,9 +29,11 @@ impl Session<'_> {
             };
         }
         let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
-        disk::write(&self.repo.file(&path), template(approvals, &runners, &gates).as_bytes())?;
-        let rules = self.write_starters()?;
-        transaction.commit(occasion.by.is_person().then_some(Event::Initialised(approvals)).into_iter().collect())?;
+        let (mut writes, rules) = (Writes::default(), kb::starters(starters, &runner::grammars(&self.repo)?));
+        writes.text(&self.repo, &path, template(approvals, &runners, &gates));
+        let rules = rules.into_iter().filter(|(path, text)| writes.new_text(&self.repo, path, *text)).count();
+        transaction
+            .commit_with(Vec::from_iter(occasion.by.is_person().then_some(Event::Initialised(approvals))), writes)?;
         let names = runners.iter().map(|it| {
             if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
         });
@@ -76,7 +79,9 @@ impl Session<'_> {
         if gates.is_empty() {
             lines.push("Ambit found no gate to try.".into());
         } else if disk::read_text(&file) == Some(template(approvals, &runners, &untried)) {
-            disk::write(&file, template(approvals, &runners, &gates).as_bytes())?;
+            let mut writes = Writes::default();
+            writes.text(&self.repo, &path, template(approvals, &runners, &gates));
+            transaction.commit_with(vec![], writes)?;
             let awaits_approval =
                 project.approved_config().is_some() && gates.iter().any(|it| it.trial == Some(Ok(())));
             lines.push(format!(

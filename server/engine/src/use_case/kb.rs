@@ -2,7 +2,7 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::{disk, runner};
+use crate::runner;
 use ambit_core::kb::learn::{Proposal, proposals};
 use ambit_core::panel::Duty;
 use ambit_core::path::{KB_DIR, PROMPTS_DIR};
@@ -18,28 +18,19 @@ pub enum Answer {
 }
 
 impl Session<'_> {
-    /// Copies the starter rules that fit the project's languages, and returns how many were missing.
-    pub(super) fn write_starters(&self) -> Result<usize> {
-        let starters = kb::starters(&runner::grammars(&self.repo)?);
-        starters.iter().map(|(path, text)| self.write_new(path, text).map(usize::from)).sum()
-    }
-
-    pub fn add_starters(&self) -> Result<Outcome> {
-        self.project()?;
-        let rules = count(self.write_starters()?, "starter rule", "starter rules");
+    pub fn add_starters(&self, starters: kb::Starters) -> Result<Outcome> {
+        let rules = self.write_new(kb::starters(starters, &runner::grammars(&self.repo)?))?;
+        let rules = count(rules.len(), "starter rule", "starter rules");
         Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` locks the rules as they stand.")))
     }
 
     pub fn write_prompts(&self) -> Result<Outcome> {
-        self.project()?;
-        let written: usize = Duty::CHOICES
-            .iter()
-            .map(|(_, it)| self.write_new(&it.prompt_file(), it.prompt()).map(usize::from))
-            .sum::<Result<_>>()?;
-        Ok(Outcome::said(format!(
-            "Wrote {} to {PROMPTS_DIR}. Edit them, then run `ambit approve kb`.",
-            count(written, "prompt", "prompts")
-        )))
+        let prompts = count(
+            self.write_new(Duty::CHOICES.iter().map(|(_, it)| (it.prompt_file(), it.prompt())))?.len(),
+            "prompt",
+            "prompts",
+        );
+        Ok(Outcome::said(format!("Wrote {prompts} to {PROMPTS_DIR}. Edit them, then run `ambit approve kb`.")))
     }
 
     pub fn test_rules(&self) -> Result<Outcome> {
@@ -60,13 +51,13 @@ impl Session<'_> {
 
     pub fn answer_proposal(&self, typed: &str, answer: Answer, note: Option<&str>) -> Result<Outcome> {
         let mut file = None;
-        let outcome = self.transact(|project, occasion| {
+        let outcome = self.transact_writing(|project, occasion, writes| {
             let proposal = decide::find_proposal(project, typed)?;
             if answer == Answer::Reject {
                 return Ok(decide::decline(occasion, &proposal, note)?);
             }
             let (mut decision, (path, text)) = decide::adopt(project, occasion, &proposal)?;
-            disk::write(&self.repo.file(&path), text.as_bytes())?;
+            writes.text(&self.repo, &path, text);
             if answer == Answer::Edit {
                 decision =
                     decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };

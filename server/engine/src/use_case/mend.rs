@@ -78,8 +78,7 @@ impl Session<'_> {
         let reverts = [after.back_up(&contents)?, mended].into_iter().filter(|it| !it.is_empty()).map(Event::Reverted);
         let events: Vec<Event> =
             reverts.chain((!by_products.is_empty()).then_some(Event::Littered(by_products))).collect();
-        Transaction::begin(&self.repo)?.commit(events)?;
-        after.overwrite(&contents)?;
+        Transaction::begin(&self.repo)?.commit_with(events, after.writes(&contents))?;
         Ok((ran?.0, contents.into_iter().map(|(path, _)| path).collect()))
     }
 }

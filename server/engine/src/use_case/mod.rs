@@ -17,6 +17,7 @@ mod reconcile;
 mod replay;
 mod report;
 mod rerun;
+mod restore;
 mod revert;
 mod review;
 mod rulings;
@@ -35,7 +36,7 @@ use crate::error::Result;
 use crate::git::Settings;
 use crate::process::{Cancel, Ran};
 use crate::repo::Repo;
-use crate::store::{Transaction, save_output};
+use crate::store::{Transaction, Writes, save_output};
 use ambit_core::actor::{AGENT_MARKERS, Actor, Via};
 use ambit_core::config::ConfigFile;
 use ambit_core::decide::{Decision, Occasion};
@@ -109,10 +110,28 @@ impl Session<'_> {
 
     /// Takes the lock, reads, lets the core decide, appends and releases.
     fn transact(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Decision>) -> Result<Outcome> {
-        let transaction = Transaction::begin(&self.repo)?;
-        let decision = decide(&transaction.project, &self.occasion(&transaction.project)?)?;
-        transaction.commit(decision.events)?;
+        self.transact_writing(|project, occasion, _| decide(project, occasion))
+    }
+
+    /// The same, for a decision that files are written with.
+    fn transact_writing(
+        &self,
+        decide: impl FnOnce(&Project, &Occasion, &mut Writes) -> Result<Decision>,
+    ) -> Result<Outcome> {
+        let (transaction, mut writes) = (Transaction::begin(&self.repo)?, Writes::default());
+        let decision = decide(&transaction.project, &self.occasion(&transaction.project)?, &mut writes)?;
+        transaction.commit_with(decision.events, writes)?;
         Ok(Outcome::said(decision.message))
+    }
+
+    /// Writes those of the files that are missing, and returns them.
+    fn write_new(&self, files: impl IntoIterator<Item = (RepoPath, impl Into<String>)>) -> Result<Vec<RepoPath>> {
+        let (transaction, mut writes) = (Transaction::begin(&self.repo)?, Writes::default());
+        let written = files
+            .into_iter()
+            .filter_map(|(path, text)| writes.new_text(&self.repo, &path, text).then_some(path))
+            .collect();
+        transaction.commit_with(vec![], writes).map(|()| written)
     }
 
     fn keep_output(&self, ran: &Ran) -> Result<String> {

@@ -4,6 +4,7 @@ use super::Session;
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::process::Job;
+use crate::scratch::Scratch;
 use crate::tree::{ScratchCopy, WorkTree};
 use ambit_core::decide::{self, Decision};
 use ambit_core::findings::{Observations, next_round};
@@ -35,7 +36,7 @@ impl Session<'_> {
             members.iter().map(|_| before.scratch_copy(&self.cancel)).collect::<Result<_>>()?;
         let (config, cancel) = (project.approved_config().map(|it| it.terms.clone()).unwrap_or_default(), &self.cancel);
         let ask = |member @ (name, agent): Member, copy: &ScratchCopy| -> Result<_> {
-            let (scratch, mut complaint, mut runs) = (disk::scratch()?, String::new(), vec![]);
+            let (scratch, mut complaint, mut runs) = (Scratch::new()?, String::new(), vec![]);
             let [prompt, answer] = ["prompt.md", "answer"].map(|file| scratch.path().join(file));
             let script = format!("{{ {}\n}} <\"$AMBIT_PROMPT\" >\"$AMBIT_ANSWER\"", agent.command());
             let mut job = Job::new(&script, copy.root().to_owned(), config.timeout_seconds(agent.timeout));

@@ -4,6 +4,7 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use ambit_core::decide;
 use ambit_core::problem::{Code, Problem};
+use ambit_core::text::shell_word;
 
 impl Session<'_> {
     /// With neither `reopens` nor a `note`, it shows the old and the new text, and the two answers.
@@ -40,7 +41,9 @@ impl Session<'_> {
         })?;
         let task = &receipts[0].work.task;
         let started = || self.start(Some(task), None).ok().filter(|it| it.problems.is_empty());
-        let next = || Outcome::said(format!("`ambit start {task}` takes it up, once no other task has the focus."));
+        let next = || {
+            Outcome::said(format!("`ambit start {}` takes it up, once no other task has the focus.", shell_word(task)))
+        };
         Ok(if reopens { outcome.then(started().unwrap_or_else(next)) } else { outcome })
     }
 }

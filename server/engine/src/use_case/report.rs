@@ -3,7 +3,7 @@
 use super::Session;
 use crate::disk;
 use crate::error::Result;
-use crate::store::{Loader, all_lines, remembered_list};
+use crate::store::{self, all_lines, remembered_list};
 use crate::tree::WorkTree;
 use ambit_core::base::Blobs;
 use ambit_core::id::TaskId;
@@ -17,11 +17,11 @@ use ambit_core::{agent, decide, text};
 impl Session<'_> {
     /// All that is stored. It does not look at the work tree.
     pub fn project(&self) -> Result<Project> {
-        Loader::default().load(&self.repo)
+        store::load(&self.repo)
     }
 
     pub fn status(&self) -> Result<(Project, Status)> {
-        let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
+        let (project, mut tree) = WorkTree::load_and_scan(&self.repo)?;
         let status = Status::of(&project, &tree.survey(&project)?);
         Ok((project, status))
     }
@@ -40,7 +40,7 @@ impl Session<'_> {
 
     /// It refuses where `start` would.
     pub fn brief(&self, task: Option<&TaskId>) -> Result<String> {
-        let (project, mut tree) = WorkTree::load_and_scan(&self.repo, &mut Loader::default())?;
+        let (project, mut tree) = WorkTree::load_and_scan(&self.repo)?;
         let only_feature = || project.require_feature(None).ok().filter(|_| project.ready().is_empty());
         if let Some(feature) = task.map_or_else(only_feature, |typed| project.named_feature(typed)) {
             return Ok(agent::feature_brief(feature, &self.repo));

@@ -4,8 +4,8 @@ use super::{Outcome, Session};
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
 use crate::git::records;
-use crate::store::Transaction;
-use crate::tree::{Content, WorkTree};
+use crate::store::{Content, Transaction};
+use crate::tree::WorkTree;
 use ambit_core::change::Mode;
 use ambit_core::decide;
 use ambit_core::journal::Event;
@@ -25,8 +25,7 @@ impl Session<'_> {
         let transaction = Transaction::begin(&self.repo)?;
         self.may_revert(&transaction.project, typed)?;
         let (mut tree, contents) = self.plan_revert(&transaction.project, typed)?;
-        transaction.commit(vec![Event::Reverted(tree.back_up(&contents)?)])?;
-        tree.overwrite(&contents)?;
+        transaction.commit_with(vec![Event::Reverted(tree.back_up(&contents)?)], tree.writes(&contents))?;
         let mut message =
             format!("Reverted {}. `ambit revert --undo` takes that back.", list(contents.iter().map(|(path, _)| path)));
         let unstaged = self.repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z"]).bytes()?;
@@ -67,16 +66,13 @@ impl Session<'_> {
         let is_edited = |(now, then): &(&_, &_)| decide::is_edited_since_revert(now, then);
         let edited = list(overwritten.iter().zip(last).filter(is_edited).map(|(now, _)| &now.path));
         let mut message = format!("Restored {}.", list(contents.iter().map(|(path, _)| path)));
-        if edited.is_empty() {
-            tree.overwrite(&contents)?;
-            transaction.commit(vec![Event::RevertUndone])?;
-        } else {
+        if !edited.is_empty() {
             message += &format!(
                 "\n{edited} had changed since the revert. Another `ambit revert --undo` brings that version back."
             );
-            transaction.commit(vec![Event::Reverted(overwritten)])?;
-            tree.overwrite(&contents)?;
         }
+        let event = if edited.is_empty() { Event::RevertUndone } else { Event::Reverted(overwritten) };
+        transaction.commit_with(vec![event], tree.writes(&contents))?;
         Ok(Outcome::said(message))
     }
 

@@ -2,7 +2,6 @@
 
 use super::trials::Trials;
 use super::{Outcome, Session};
-use crate::disk;
 use crate::error::Result;
 use crate::tree::WorkTree;
 use ambit_core::assist::Files;
@@ -88,11 +87,11 @@ impl Session<'_> {
 
     /// `rule` names a rule to make of a rejection; if it is empty, Ambit names it.
     pub fn rule_on(&self, typed: &[String], status: Status, note: Option<&str>, rule: Option<&str>) -> Result<Outcome> {
-        self.transact(|project, occasion| {
+        self.transact_writing(|project, occasion, writes| {
             let line_of = |it: &findings::Concern| it.place_in(&self.repo.text(&it.path).unwrap_or_default());
             let (decision, file) =
                 decide::rule_on(project, occasion, (&findings::ids_of(project, typed, line_of)?, status), note, rule)?;
-            file.iter().try_for_each(|(path, text)| disk::write(&self.repo.file(path), text.as_bytes()))?;
+            file.into_iter().for_each(|(path, text)| writes.text(&self.repo, &path, text));
             Ok(decision)
         })
     }

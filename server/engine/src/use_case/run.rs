@@ -2,8 +2,8 @@
 
 use super::panel::AGENT_MARK;
 use super::{Outcome, Session};
-use crate::disk;
 use crate::error::{Doing, Error, Result};
+use crate::scratch::Scratch;
 use crate::store::Transaction;
 use ambit_core::agent;
 use ambit_core::decide;
@@ -78,7 +78,8 @@ impl Session<'_> {
                     &format!("{}\n{rules}", agent::feature_brief(feature, &self.repo)),
                     say,
                 )?;
-                Ok(outcome.then(Outcome::said(format!("Next: {}", feature.next_step()))))
+                let next = self.project()?.require_feature(Some(&feature.id.target()))?.next_step();
+                Ok(outcome.then(Outcome::said(format!("Next: {next}"))))
             }
         }
     }
@@ -126,10 +127,10 @@ impl Session<'_> {
         brief: &str,
         say: &dyn Fn(&str),
     ) -> Result<Outcome> {
-        let scratch = disk::scratch()?;
+        let scratch = Scratch::new()?;
         let prompt = scratch.path().join("prompt.md");
         std::fs::write(&prompt, project.prompt(agent.role, brief)).doing("write", &prompt)?;
-        let mut command = Command::new("sh");
+        let mut command = Command::new(crate::platform::shell());
         command.args(["-c", &agent.command()]).current_dir(self.repo.root()).env(AGENT_MARK.0, AGENT_MARK.1);
         command.env("AMBIT_PROMPT", &prompt).env("AMBIT_STATE", self.repo.common_dir());
         if agent.role != Duty::Interviewer {
@@ -180,7 +181,8 @@ impl Session<'_> {
         };
         let requests = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
         if requests.is_empty() {
-            return Ok(Outcome::default());
+            let is_open = focus.open_requests().next().is_some();
+            return Ok(Outcome::said(if is_open { "It is outside the judge's bounds." } else { "" }));
         }
         let asked: Vec<String> = requests.iter().map(|it| it.pattern.clone()).collect();
         let listed: String = requests.iter().map(|it| format!("- {}: {}\n", it.pattern, it.note)).collect();
@@ -196,16 +198,23 @@ impl Session<'_> {
             match self.consult(&project, &[member], &question, read).and_then(|mut it| Ok(it.remove(0)?)) {
                 Ok(verdict) => verdict,
                 Err(Error::Refused(problems)) => {
-                    return Ok(Outcome::said(format!("{} It is left to a person.", problems[0].message)));
+                    return Ok(Outcome::said(format!(
+                        "{}. It is left to a person.",
+                        problems[0].message.trim_end_matches('.')
+                    )));
                 }
                 Err(other) => return Err(other),
             };
-        self.transact(|now, occasion| {
+        self.transact_writing(|now, occasion, writes| {
             let focus = now.require_focus(Some(focus.id))?;
             let open = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
             let still: Vec<String> =
                 open.into_iter().map(|it| it.pattern.clone()).filter(|it| asked.contains(it)).collect();
-            self.write_files(focus.id, &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>())?;
+            self.write_files(
+                focus.id,
+                &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>(),
+                writes,
+            )?;
             Ok(decide::apply_verdict(now, occasion, focus, member, &still, (&grants, &reason)))
         })
     }

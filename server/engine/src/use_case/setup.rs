@@ -2,12 +2,13 @@
 
 use super::{Outcome, Session};
 use crate::disk;
-use crate::error::{Doing, Result};
-use crate::store::MAX_WRITTEN_BYTES;
+use crate::error::Result;
+use crate::store::{Transaction, Writes};
 use ambit_core::agent::Runtime;
 use ambit_core::assist::Files;
 use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem};
+use ambit_core::text::MAX_WRITTEN_BYTES;
 use ambit_core::text::{self, list};
 use std::collections::BTreeMap;
 use std::io;
@@ -40,15 +41,14 @@ impl Session<'_> {
             *edited = part.set(edited, is_wanted).map_err(refuse)?;
         }
         files.retain(|_, (saved, edited)| text::decode(saved) != *edited);
-        for (path, (saved, edited)) in &files {
-            let file = self.repo.file(path);
-            if edited.is_empty() {
-                std::fs::remove_file(&file).doing("remove", &file)?;
-                path.folders().take_while(|folder| std::fs::remove_dir(self.repo.file(folder)).is_ok()).for_each(drop);
-            } else {
-                disk::write(&file, text::with_line_ends_of(saved, edited.clone()).as_bytes())?;
+        let mut writes = Writes::default();
+        for (path, (_, edited)) in &files {
+            match edited.is_empty() {
+                true => drop(writes.0.insert(path.clone(), None)),
+                false => writes.text(&self.repo, path, edited.clone()),
             }
         }
+        Transaction::begin(&self.repo)?.commit_with(vec![], writes)?;
         let words: Vec<String> = files.keys().map(text::shell_word).collect();
         let strays = project.focus().filter(|_| !words.is_empty()).map(|focus| {
             format!("These are no part of task {}. `ambit disown {}` says so.", focus.id, words.join(" "))

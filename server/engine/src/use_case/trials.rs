@@ -38,7 +38,12 @@ impl Session<'_> {
         let task = self.project()?.require_focus(task)?.id.clone();
         let (turn, project) = (self.turn_to_run()?, self.project()?);
         let mut tree = WorkTree::scan(&self.repo, &project)?;
-        Ok(Trials { session: self, task, survey: tree.survey(&project)?, project, tree, _turn: turn })
+        let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
+        let mut trials = Trials { session: self, task, survey, project, tree, _turn: turn };
+        if !left.is_empty() {
+            trials.record(Event::Littered(left))?;
+        }
+        Ok(trials)
     }
 
     /// Waits until no other run is under way, and lets none begin while the file is held.
@@ -88,7 +93,7 @@ impl Trials<'_> {
             || -> Vec<Option<Stamp>> { self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect() };
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;
         let (stamps_before, began) = (stamps(), Instant::now());
-        let shown = self.site(repo.root(), vec![])?.run(batch);
+        let shown = self.site(repo.root(), mark.env())?.run(batch);
         let (millis, stamps_after) = (began.elapsed().as_millis() as u64, stamps());
 
         let mut after = WorkTree::scan(repo, &self.project)?;
@@ -168,7 +173,7 @@ impl Trials<'_> {
         let changes = self.survey.changes.iter().map(|(path, changed)| (path.clone(), changed.change.after.clone()));
         let changes = (changes.len() <= FILES_LISTED).then(|| changes.collect());
         self.record(Event::Ran { task: self.task.clone(), trials, by_products, rewritten, changes })?;
-        drop(mark);
+        mark.clear();
         (self.survey, self.tree) = (after.survey(&self.project)?, after);
         ended.map(|()| edited)
     }

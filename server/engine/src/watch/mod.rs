@@ -8,7 +8,7 @@ mod watches;
 
 use crate::error::Result;
 use crate::repo::Repo;
-use crate::store::{self, Loader};
+use crate::store;
 use crate::tree::WorkTree;
 use ambit_core::buffer::OnDisk;
 use ambit_core::path::{CONFIG, RepoPath};
@@ -50,7 +50,7 @@ impl Monitor {
     pub fn start(repo: Repo, report: impl Fn(Update) + Send + 'static) -> Self {
         let (sender, messages) = mpsc::channel();
         let watches = Watches::new(&repo, sender.clone());
-        let mut state = State { repo, watches, loader: Loader::default(), seen: None, open: BTreeMap::new() };
+        let mut state = State { repo, watches, seen: None, open: BTreeMap::new() };
         std::thread::spawn(move || {
             let mut next = Some(Batch::everything());
             while let Some(mut batch) = next {
@@ -100,7 +100,6 @@ impl Drop for Monitor {
 struct State {
     repo: Repo,
     watches: Watches,
-    loader: Loader,
     seen: Option<(Project, WorkTree)>,
     open: BTreeMap<RepoPath, Option<Arc<OnDisk>>>,
 }
@@ -129,9 +128,9 @@ impl State {
         }
         let (project, mut tree, mut rewatches) = match self.seen.take() {
             Some((project, tree)) if !batch.reloads => (project, tree, batch.rewatches),
-            Some((_, tree)) => (self.loader.load(&self.repo)?, tree, batch.rewatches),
+            Some((_, tree)) => (store::load(&self.repo)?, tree, batch.rewatches),
             None => {
-                let (project, tree) = WorkTree::load_and_scan(&self.repo, &mut self.loader)?;
+                let (project, tree) = WorkTree::load_and_scan(&self.repo)?;
                 (batch.rescans, batch.touched) = (false, BTreeSet::new());
                 (project, tree, true)
             }

@@ -3,6 +3,7 @@
 
 use super::batch::Message;
 use crate::disk;
+use crate::platform;
 use crate::repo::Repo;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
@@ -31,7 +32,7 @@ impl Watches {
             Err(error) => {
                 Some((error.to_string(), "Raise `fs.inotify.max_user_instances` with sysctl, then restart the editor."))
             }
-            Ok(_) => disk::is_remote(repo.root())
+            Ok(_) => platform::is_remote(repo.root())
                 .then(|| ("it is on a network drive".into(), "Work in a local clone for warnings without delay.")),
         };
         Self { repo: repo.clone(), watcher: watcher.ok(), folders: BTreeSet::new(), stores: BTreeSet::new(), trouble }

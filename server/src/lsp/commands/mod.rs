@@ -1,62 +1,30 @@
 //! Editor commands. Each runs on a thread of its own, calls the same use case as the command line,
 //! and answers once the diagnostics show what it did.
 
+mod dialogues;
+mod request;
+
+pub use request::Request;
+
 use super::convert::path_argument;
 use super::document::{Document, Encoding};
-use super::editor::{Answer, Editor};
+use super::editor::Editor;
 use super::main_loop::Event;
-use super::note;
 use ambit_core::action::Command;
 use ambit_core::actor::Via;
-use ambit_core::decide::unsaved_problem;
 use ambit_core::findings::Status;
 use ambit_core::id::TaskId;
 use ambit_core::path::{FEATURES_DIR, RepoPath};
 use ambit_core::problem::{Code, Problem, Refusal};
-use ambit_core::text::{excerpt, list};
-use ambit_engine::use_case::{self, FeatureSettings, NewTask, Outcome, Session};
-use ambit_engine::{Cancel, Repo, Result};
-use serde::Deserialize;
+use ambit_engine::use_case::{self, NewTask, Outcome, Session};
+use ambit_engine::{Repo, Result};
 use serde_json::{Value, json};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
-use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, MessageType, ProgressToken, Range, Uri};
+use tower_lsp_server::gen_lsp_types::{MessageType, Range, Uri};
 
 const PROBLEMS_SHOWN: usize = 8;
-
-pub struct Request {
-    command: Command,
-    pub arguments: Arguments,
-    pub token: ProgressToken,
-    is_editors_token: bool,
-    /// A run on save shows only in the diagnostics, and asks nothing.
-    is_quiet: bool,
-    pub cancel: Cancel,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Arguments {
-    pub root: Option<String>,
-    task: Option<String>,
-    criterion: Option<String>,
-    pub path: Option<String>,
-    problem: Option<String>,
-    test: Option<String>,
-    note: Option<String>,
-    unattended: bool,
-    undo: bool,
-    reopen: bool,
-    ruling: Option<Status>,
-    /// The rule to make of a rejection, or the proposed one that is answered.
-    rule: Option<String>,
-    #[serde(flatten)]
-    settings: FeatureSettings,
-    #[serde(flatten)]
-    new: NewTask,
-}
 
 /// What commands remember from one to the next.
 #[derive(Clone, Default)]
@@ -83,43 +51,6 @@ impl Unsaved {
             whole: document.whole_range(encoding),
             text: document.buffer.source().text().to_owned(),
             base: on_disk.and_then(|it| Some(it.base_text.as_ref()?.text().to_owned())),
-        })
-    }
-}
-
-fn own_token() -> ProgressToken {
-    static RUNS: AtomicU32 = AtomicU32::new(0);
-    ProgressToken::String(format!("ambit/{}", RUNS.fetch_add(1, Ordering::Relaxed)))
-}
-
-impl Request {
-    pub fn on_save() -> Self {
-        let (arguments, cancel) = Default::default();
-        Self {
-            command: Command::Verify,
-            arguments,
-            token: own_token(),
-            is_editors_token: false,
-            is_quiet: true,
-            cancel,
-        }
-    }
-
-    pub fn parse(params: ExecuteCommandParams) -> std::result::Result<Self, String> {
-        let command = Command::ALL.iter().find(|command| command.name() == params.command);
-        let argument = params.arguments.into_iter().flatten().next().filter(|argument| !argument.is_null());
-        let arguments = argument
-            .map(serde_json::from_value)
-            .transpose()
-            .map_err(|error| format!("The argument is not valid: {error}"))?;
-        let token = params.work_done_progress_params.work_done_token;
-        Ok(Self {
-            command: *command.ok_or_else(|| format!("There is no command {}", params.command))?,
-            arguments: arguments.unwrap_or_default(),
-            is_editors_token: token.is_some(),
-            is_quiet: false,
-            token: token.unwrap_or_else(own_token),
-            cancel: Cancel::default(),
         })
     }
 }
@@ -242,6 +173,7 @@ impl Run<'_> {
             | Command::Publish
             | Command::Review
             | Command::Learn
+            | Command::Restore
             | Command::Reject => {}
         }
         match self.request.command {
@@ -288,6 +220,7 @@ impl Run<'_> {
                 (None, _) => self.learn(),
             },
             Command::Publish => session.publish(task),
+            Command::Restore => session.restore(false),
             Command::Trace => {
                 let typed = paths().ok();
                 let traces = session.trace(typed.as_ref().map(|[path]| path.as_str()).or(target))?;
@@ -330,144 +263,6 @@ impl Run<'_> {
                     message: if lines.is_empty() { "Nothing has happened yet.".into() } else { lines.join("\n") },
                     ..Outcome::default()
                 })
-            }
-        }
-    }
-
-    fn init(&self) -> Result<Outcome> {
-        let (mut outcome, gates) = self.session.init(self.request.arguments.unattended)?;
-        let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
-        if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Answer::Yes {
-            outcome.message += &format!("\n{}", self.session.try_gates()?.message);
-        }
-        Ok(outcome)
-    }
-
-    /// Shows the proposals with their evidence, and asks of each in turn.
-    fn learn(&self) -> Result<Outcome> {
-        let proposals = self.session.proposals()?;
-        let text = ambit_core::kb::learn::describe(&proposals);
-        let mut outcome = if proposals.is_empty() {
-            Outcome { message: text, ..Outcome::default() }
-        } else {
-            self.show("proposals.txt", "What is proposed", &text)?
-        };
-        let buttons = [
-            ("Accept", use_case::Answer::Accept),
-            ("Edit", use_case::Answer::Edit),
-            ("Reject", use_case::Answer::Reject),
-        ];
-        for it in proposals {
-            let question = format!("Put {} in force?\n{}\n{}", it.id, it.why, excerpt(&it.evidence.join("\n")));
-            if let Some(answer) = self.editor.choose(&question, &buttons).flatten() {
-                outcome = self.answer_proposal(&it.id, answer)?.then(outcome);
-            }
-        }
-        Ok(outcome)
-    }
-
-    fn answer_proposal(&self, rule: &str, answer: use_case::Answer) -> Result<Outcome> {
-        let reason = (answer == use_case::Answer::Reject)
-            .then(|| self.words(format!("Why is {rule} not wanted?")))
-            .transpose()?;
-        self.session.answer_proposal(rule, answer, reason.as_deref())
-    }
-
-    /// The command's note, or else the user's answer to `question`.
-    fn words(&self, question: String) -> Result<String> {
-        self.request.arguments.note.clone().map_or_else(|| note::ask(self.editor, &self.session.repo, &question), Ok)
-    }
-
-    fn diff(&self, typed: &str) -> Result<Outcome> {
-        let (repo, (path, base)) = (&self.session.repo, self.session.base_text(typed)?);
-        let unsaved = self.sync().into_iter().find(|it| it.path == path).map(|it| it.text);
-        let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
-        self.show(
-            &format!("{}.diff", path.name()),
-            &format!("The change to {path}"),
-            &ambit_core::diff::unified(&path, &base, &now),
-        )
-    }
-
-    /// An editor does not read a file again that it has open, so each text gets a name of its own.
-    fn show(&self, name: &str, what: &str, text: &str) -> Result<Outcome> {
-        let file = self
-            .session
-            .repo
-            .state_dir()
-            .join(format!("runs/{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S")));
-        ambit_engine::write(&file, text.as_bytes())?;
-        self.editor.open(&file);
-        Ok(Outcome { message: format!("{what} is in {}.", file.display()), ..Outcome::default() })
-    }
-
-    /// Waits until the diagnostics match the disk, and returns what is unsaved.
-    fn sync(&self) -> Vec<Unsaved> {
-        let (reply, answer) = mpsc::channel();
-        let _ = self.events.send(Event::Sync(self.session.repo.root().to_owned(), reply));
-        answer.recv().unwrap_or_default()
-    }
-
-    fn require_saved(&self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
-        let unsaved = || -> Vec<Unsaved> { self.sync().into_iter().filter(|it| matters(&it.path)).collect() };
-        let mut files = unsaved();
-        if self.editor.abilities.saves && !self.request.is_quiet && !files.is_empty() {
-            let question = format!(
-                "Ambit goes by what is on disk, and there are unsaved edits in {}.",
-                list(files.iter().map(|it| &it.path))
-            );
-            let uris = files.iter().map(|it| it.uri.clone()).collect();
-            if self.editor.confirm(&question, "Save and continue") == Answer::Yes && self.editor.save(uris) {
-                files = unsaved();
-            }
-        }
-        Ok(Refusal::unless_empty(files.iter().map(|it| unsaved_problem(&it.path)).collect())?)
-    }
-
-    /// Unsaved edits are taken back in the editor, whose own undo restores them.
-    fn revert(&self, typed: &[String; 1]) -> Result<Outcome> {
-        let (session, project) = (&self.session, self.session.project()?);
-        session.may_revert(&project, typed)?;
-        let path = session.repo.typed_path(&session.folder, &typed[0])?;
-        let on_disk = session.preview_revert(typed);
-        let buffer = self.sync().into_iter().find(|it| it.path == path).and_then(|it| {
-            let wanted = if path.is_ambit_file() {
-                project.approved_text(&path).ok().or_else(|| ambit_engine::read_text(&session.repo.file(&path)))
-            } else {
-                it.base.clone()
-            };
-            Some((wanted?, it))
-        });
-        let is_saved_change = on_disk.is_ok();
-        let diff =
-            buffer.as_ref().map_or(on_disk, |(wanted, it)| Ok(ambit_core::diff::unified(&path, &it.text, wanted)))?;
-        let changes: Vec<&str> = diff
-            .lines()
-            .filter(|line| !["--- a/", "+++ b/", "@@", " "].iter().any(|it| line.starts_with(it)))
-            .collect();
-        self.confirm(&format!("Revert {path}?\n{}", excerpt(&changes.join("\n"))), "Revert")?;
-        if let Some((wanted, it)) = buffer
-            && !self.editor.replace(it.uri, it.whole, wanted)
-        {
-            return Err(unsaved_problem(&path).into());
-        }
-        if is_saved_change {
-            session.revert(typed)
-        } else {
-            Ok(Outcome { message: format!("Reverted the unsaved edits in {path}."), ..Outcome::default() })
-        }
-    }
-
-    fn confirm(&self, question: &str, button: &str) -> Result<()> {
-        let earlier = self.context.unanswered.lock().expect("nothing panics under this lock").take();
-        let answer =
-            if earlier.as_deref() == Some(question) { Answer::Yes } else { self.editor.confirm(question, button) };
-        match answer {
-            Answer::Yes => Ok(()),
-            Answer::No => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
-            Answer::None => {
-                *self.context.unanswered.lock().expect("nothing panics under this lock") = Some(question.to_owned());
-                Err(Problem::new(Code::Cancelled, format!("Run the command again to confirm. {question}")).into())
             }
         }
     }

@@ -1,0 +1,85 @@
+//! Windows, with the shell that comes with Git for Windows. `unix.rs` says what each item is for.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::Metadata;
+use std::io;
+use std::os::windows::fs::{MetadataExt, symlink_dir, symlink_file};
+use std::os::windows::process::CommandExt;
+use std::path::{Component, Path, PathBuf, Prefix};
+use std::process::{Child, Command, ExitStatus};
+use win32job::{ExtendedLimitInfo, Job};
+
+pub const PYTHON: &str = "python";
+pub const VIRTUAL_PYTHON: &str = "Scripts/python";
+
+pub fn from_git_path(bytes: Vec<u8>) -> OsString {
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}
+
+pub fn to_git_path(path: &OsStr) -> Vec<u8> {
+    path.to_string_lossy().replace('\\', "/").into_bytes()
+}
+
+/// Stable Rust gives neither a file's number nor its change time here.
+pub fn identity(meta: &Metadata) -> (u64, i128) {
+    const TICKS_BEFORE_1970: i128 = 116_444_736_000_000_000;
+    (meta.creation_time(), (i128::from(meta.last_write_time().max(meta.creation_time())) - TICKS_BEFORE_1970) * 100)
+}
+
+pub fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
+pub fn set_executable(_: &Path, _: bool) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn with_mode(_: &mut tempfile::Builder, _: u32) {}
+
+pub fn sync_folder(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// It needs Developer Mode.
+pub fn symlink(target: impl AsRef<Path>, path: impl AsRef<Path>) -> io::Result<()> {
+    let leads_to_folder = path.as_ref().with_file_name("").join(&target).is_dir();
+    if leads_to_folder { symlink_dir(target, path) } else { symlink_file(target, path) }
+}
+
+pub fn is_remote(folder: &Path) -> bool {
+    matches!(folder.components().next(), Some(Component::Prefix(it)) if matches!(it.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)))
+}
+
+/// Git's installer puts `git` on PATH, and leaves its shell off.
+pub fn shell() -> PathBuf {
+    let beside = |git: PathBuf| git.ancestors().map(|folder| folder.join("bin/sh.exe")).find(|shell| shell.is_file());
+    which::which("git").ok().and_then(beside).unwrap_or_else(|| "sh".into())
+}
+
+pub fn shield_from_interrupts(command: &mut Command) {
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+}
+
+pub fn exit_code(status: ExitStatus) -> u8 {
+    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)
+}
+
+/// A job that holds the supervisor, and so all that it starts. The system ends them when it exits.
+pub struct ProcessTree(Job);
+
+impl ProcessTree {
+    pub fn start(command: &mut Command) -> io::Result<(Self, Child)> {
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        job.assign_current_process()?;
+        shield_from_interrupts(command);
+        Ok((Self(job), command.spawn()?))
+    }
+
+    pub fn ask_to_end(&self) {}
+
+    pub fn end(self, _has_exited: bool) {
+        // Closing it now would end this process before it has its exit code.
+        std::mem::forget(self.0);
+    }
+}

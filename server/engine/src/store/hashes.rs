@@ -1,0 +1,23 @@
+//! The ids of very large files, so that each version of one is read once and not by every command.
+
+use crate::disk::Stamp;
+use crate::repo::Repo;
+use ambit_core::id::{Digest, ObjectId};
+use ambit_core::path::RepoPath;
+use std::fs;
+use std::path::PathBuf;
+
+pub fn recall_id(repo: &Repo, path: &RepoPath, stamp: Stamp) -> Option<ObjectId> {
+    let (known, id): (Stamp, ObjectId) = serde_json::from_slice(&fs::read(file(repo, path)).ok()?).ok()?;
+    (known == stamp).then_some(id)
+}
+
+/// One that can't be written is only worked out again. Nothing is written where Ambit keeps no state.
+pub fn remember_id(repo: &Repo, path: &RepoPath, stamp: Stamp, id: &ObjectId) {
+    let _ = fs::create_dir(repo.state_dir().join("hashes"));
+    let _ = serde_json::to_vec(&(stamp, id)).map(|json| fs::write(file(repo, path), json));
+}
+
+fn file(repo: &Repo, path: &RepoPath) -> PathBuf {
+    repo.state_dir().join("hashes").join(Digest::of(path).to_string())
+}

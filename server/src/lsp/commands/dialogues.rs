@@ -1,0 +1,153 @@
+//! The parts of commands that ask the user something, or show something, on the way.
+
+use super::{Run, Unsaved};
+use crate::lsp::editor::Answer;
+use crate::lsp::main_loop::Event;
+use crate::lsp::note;
+use ambit_core::decide::unsaved_problem;
+use ambit_core::path::RepoPath;
+use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::text::{excerpt, list};
+use ambit_engine::Result;
+use ambit_engine::use_case::{self, Outcome};
+use std::sync::mpsc::{self};
+
+impl Run<'_> {
+    pub(super) fn init(&self) -> Result<Outcome> {
+        let (mut outcome, gates) = self.session.init(self.request.arguments.unattended, crate::starters::STARTERS)?;
+        let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
+        if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Answer::Yes {
+            outcome.message += &format!("\n{}", self.session.try_gates()?.message);
+        }
+        Ok(outcome)
+    }
+
+    /// Shows the proposals with their evidence, and asks of each in turn.
+    pub(super) fn learn(&self) -> Result<Outcome> {
+        let proposals = self.session.proposals()?;
+        let text = ambit_core::kb::learn::describe(&proposals);
+        let mut outcome = if proposals.is_empty() {
+            Outcome { message: text, ..Outcome::default() }
+        } else {
+            self.show("proposals.txt", "What is proposed", &text)?
+        };
+        let buttons = [
+            ("Accept", use_case::Answer::Accept),
+            ("Edit", use_case::Answer::Edit),
+            ("Reject", use_case::Answer::Reject),
+        ];
+        for it in proposals {
+            let question = format!("Put {} in force?\n{}\n{}", it.id, it.why, excerpt(&it.evidence.join("\n")));
+            if let Some(answer) = self.editor.choose(&question, &buttons).flatten() {
+                outcome = self.answer_proposal(&it.id, answer)?.then(outcome);
+            }
+        }
+        Ok(outcome)
+    }
+
+    pub(super) fn answer_proposal(&self, rule: &str, answer: use_case::Answer) -> Result<Outcome> {
+        let reason = (answer == use_case::Answer::Reject)
+            .then(|| self.words(format!("Why is {rule} not wanted?")))
+            .transpose()?;
+        self.session.answer_proposal(rule, answer, reason.as_deref())
+    }
+
+    /// The command's note, or else the user's answer to `question`.
+    pub(super) fn words(&self, question: String) -> Result<String> {
+        self.request.arguments.note.clone().map_or_else(|| note::ask(self.editor, &self.session.repo, &question), Ok)
+    }
+
+    pub(super) fn diff(&self, typed: &str) -> Result<Outcome> {
+        let (repo, (path, base)) = (&self.session.repo, self.session.base_text(typed)?);
+        let unsaved = self.sync().into_iter().find(|it| it.path == path).map(|it| it.text);
+        let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
+        self.show(
+            &format!("{}.diff", path.name()),
+            &format!("The change to {path}"),
+            &ambit_core::diff::unified(&path, &base, &now),
+        )
+    }
+
+    /// An editor does not read a file again that it has open, so each text gets a name of its own.
+    pub(super) fn show(&self, name: &str, what: &str, text: &str) -> Result<Outcome> {
+        let file = self
+            .session
+            .repo
+            .state_dir()
+            .join(format!("runs/{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S")));
+        ambit_engine::write(&file, text.as_bytes())?;
+        self.editor.open(&file);
+        Ok(Outcome { message: format!("{what} is in {}.", file.display()), ..Outcome::default() })
+    }
+
+    /// Waits until the diagnostics match the disk, and returns what is unsaved.
+    pub(super) fn sync(&self) -> Vec<Unsaved> {
+        let (reply, answer) = mpsc::channel();
+        let _ = self.events.send(Event::Sync(self.session.repo.root().to_owned(), reply));
+        answer.recv().unwrap_or_default()
+    }
+
+    pub(super) fn require_saved(&self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
+        let unsaved = || -> Vec<Unsaved> { self.sync().into_iter().filter(|it| matters(&it.path)).collect() };
+        let mut files = unsaved();
+        if self.editor.abilities.saves && !self.request.is_quiet && !files.is_empty() {
+            let question = format!(
+                "Ambit goes by what is on disk, and there are unsaved edits in {}.",
+                list(files.iter().map(|it| &it.path))
+            );
+            let uris = files.iter().map(|it| it.uri.clone()).collect();
+            if self.editor.confirm(&question, "Save and continue") == Answer::Yes && self.editor.save(uris) {
+                files = unsaved();
+            }
+        }
+        Ok(Refusal::unless_empty(files.iter().map(|it| unsaved_problem(&it.path)).collect())?)
+    }
+
+    /// Unsaved edits are taken back in the editor, whose own undo restores them.
+    pub(super) fn revert(&self, typed: &[String; 1]) -> Result<Outcome> {
+        let (session, project) = (&self.session, self.session.project()?);
+        session.may_revert(&project, typed)?;
+        let path = session.repo.typed_path(&session.folder, &typed[0])?;
+        let on_disk = session.preview_revert(typed);
+        let buffer = self.sync().into_iter().find(|it| it.path == path).and_then(|it| {
+            let wanted = if path.is_ambit_file() {
+                project.approved_text(&path).ok().or_else(|| ambit_engine::read_text(&session.repo.file(&path)))
+            } else {
+                it.base.clone()
+            };
+            Some((wanted?, it))
+        });
+        let is_saved_change = on_disk.is_ok();
+        let diff =
+            buffer.as_ref().map_or(on_disk, |(wanted, it)| Ok(ambit_core::diff::unified(&path, &it.text, wanted)))?;
+        let changes: Vec<&str> = diff
+            .lines()
+            .filter(|line| !["--- a/", "+++ b/", "@@", " "].iter().any(|it| line.starts_with(it)))
+            .collect();
+        self.confirm(&format!("Revert {path}?\n{}", excerpt(&changes.join("\n"))), "Revert")?;
+        if let Some((wanted, it)) = buffer
+            && !self.editor.replace(it.uri, it.whole, wanted)
+        {
+            return Err(unsaved_problem(&path).into());
+        }
+        if is_saved_change {
+            session.revert(typed)
+        } else {
+            Ok(Outcome { message: format!("Reverted the unsaved edits in {path}."), ..Outcome::default() })
+        }
+    }
+
+    fn confirm(&self, question: &str, button: &str) -> Result<()> {
+        let earlier = self.context.unanswered.lock().expect("nothing panics under this lock").take();
+        let answer =
+            if earlier.as_deref() == Some(question) { Answer::Yes } else { self.editor.confirm(question, button) };
+        match answer {
+            Answer::Yes => Ok(()),
+            Answer::No => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
+            Answer::None => {
+                *self.context.unanswered.lock().expect("nothing panics under this lock") = Some(question.to_owned());
+                Err(Problem::new(Code::Cancelled, format!("Run the command again to confirm. {question}")).into())
+            }
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Every reader takes any bytes without a panic. The inputs are real files, mangled.
+
+use super::seeded::seeded;
+use crate::support::{PROJECT, Sandbox};
+use ambit_core::assist::{self, Cursor, Files};
+use ambit_core::config::ConfigFile;
+use ambit_core::contract::TestRef;
+use ambit_core::document::Document;
+use ambit_core::feature::DialsFile;
+use ambit_core::findings::Format;
+use ambit_core::id::{FeatureId, TaskId};
+use ambit_core::path::RepoPath;
+use ambit_core::project::Project;
+use ambit_core::syntax::Source;
+use ambit_core::task_file::{self, TaskFile};
+use ambit_core::{kb, record, report, text};
+use serde_json::json;
+
+const PIECES: &[&str] = &[
+    "\n",
+    "\r",
+    "\t",
+    " ",
+    "  - ",
+    "---\n",
+    "```",
+    "`",
+    "#",
+    "## ",
+    "::",
+    ":",
+    "*",
+    "**",
+    "[",
+    "]",
+    "{",
+    "}",
+    "<",
+    ">",
+    "<!--",
+    "-->",
+    "\"",
+    "'",
+    "\\",
+    "/",
+    "..",
+    "|",
+    "0",
+    "4294967296",
+    "-1",
+    "null",
+    "é",
+    "İ",
+    "𝄞",
+    "\u{a0}",
+    "\u{feff}",
+    "\0",
+    "AC1: ",
+    "test: ",
+    "FR-1",
+    "&a ",
+    "]]>",
+    "/>",
+];
+
+fn mangle(random: &mut fastrand::Rng, sample: &[u8]) -> Vec<u8> {
+    let mut bytes = sample.to_vec();
+    for _ in 0..random.usize(1..8) {
+        let start = random.usize(..=bytes.len());
+        let end = (start + random.usize(..40)).min(bytes.len());
+        match random.usize(..8) {
+            0 => bytes.truncate(start),
+            1 => drop(bytes.drain(start..end)),
+            2 => drop(bytes.splice(start..start, [random.u8(..)])),
+            3 => drop(bytes.splice(random.usize(..=start)..start, bytes[start..end].to_vec())),
+            _ => drop(bytes.splice(start..start, random.choice(PIECES).unwrap().bytes())),
+        }
+    }
+    bytes
+}
+
+fn fuzz(places: &str, rounds: (usize, usize), read: impl Fn(&str, &mut fastrand::Rng) + std::panic::RefUnwindSafe) {
+    let listed = Sandbox::bare().sh(&format!("cd '{PROJECT}'; find {places} -type f | sort"));
+    let samples: Vec<Vec<u8>> =
+        listed.lines().map(|path| std::fs::read(format!("{PROJECT}/{path}")).unwrap()).collect();
+    let (mut random, rounds) = seeded(rounds.0, rounds.1);
+    for sample in samples.iter().cycle().take(rounds) {
+        let (input, mut own) = (text::decode(&mangle(&mut random, sample)), random.fork());
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&input, &mut own))).is_ok(), "{input:?}");
+    }
+}
+
+struct Only<'a>(&'a str);
+
+impl Files for Only<'_> {
+    fn text(&self, _: &RepoPath) -> Option<String> {
+        Some(self.0.to_owned())
+    }
+
+    fn children(&self, _: &RepoPath) -> Vec<(RepoPath, bool)> {
+        vec![]
+    }
+}
+
+#[test]
+fn the_reader_of_tasks() {
+    let id = TaskId::new("t");
+    fuzz("fixtures/pytest-limit/.ambit/tasks fixtures/format-1/ambit/tasks", (2_000, 200_000), |input, random| {
+        let task = TaskFile::parse(&id, input);
+        assert!(task.places.criteria.values().all(|line| (1..=input.lines().count()).contains(&(*line as usize))));
+        assert!(task.valid_contract().is_none_or(|it| it.criteria.len() == task.places.criteria.len()));
+        if let Some(edited) = task_file::with_file_added(&id, input, "new") {
+            assert_eq!(TaskFile::parse(&id, &edited).contract.criteria, task.contract.criteria);
+        }
+        task_file::with_test_as_proof(&id, input, "AC1", &TestRef::parse("a.py::b").unwrap());
+        let (mut project, path) = (Project::default(), id.file());
+        project.overlay(&path, input);
+        ambit_core::status::Status::of(&project, &Default::default());
+        for (line, text) in (1..).zip(input.lines()) {
+            let cursor =
+                Cursor { path: &path, line, text, column: text.floor_char_boundary(random.usize(..=text.len())) };
+            assert!(
+                assist::complete(&project, &Only(input), cursor)
+                    .is_none_or(|(replaced, _)| text.is_char_boundary(cursor.column - replaced))
+            );
+        }
+    });
+}
+
+#[test]
+fn the_readers_of_configs_specs_rules_and_records() {
+    fuzz("fixtures/format-1/ambit kb/security", (1_500, 150_000), |input, _| {
+        let config = ConfigFile::parse(input);
+        assert_eq!(config.config.is_none(), config.problems.iter().any(|it| it.is_error()));
+        DialsFile::parse(&FeatureId::from_title("f").unwrap(), input);
+        Document::parse(input);
+        kb::Rule::parse(&kb::path_of("a/b"), input).problems();
+        let _ = record::Sealed::parse(input);
+    });
+}
+
+#[test]
+fn the_readers_of_reports() {
+    fuzz("fixtures/reports", (300, 30_000), |input, _| {
+        for it in [report::pytest::parse(input), report::jest::parse(input), report::any::parse(&[input.into()], input)]
+        {
+            assert!(it.is_whole || it.cases.is_empty());
+        }
+        report::go::parse(input);
+        report::cargo::parse(input);
+        report::cargo::parse_nextest(input, input);
+        for (_, format) in Format::CHOICES {
+            format.read("gate", input, |_| Some((RepoPath::known("a"), "one line".into())));
+        }
+    });
+}
+
+#[test]
+fn the_readers_of_source() {
+    fuzz(
+        "fixtures -name '*.py' -type f -o -name '*.rs' -type f -o -name '*.go' -type f -o -name '*.test.*'",
+        (150, 15_000),
+        |input, random| {
+            let path =
+                RepoPath::known(random.choice(["test_a.py", "a.rs", "a_test.go", "a.test.ts", "a.test.js"]).unwrap());
+            let (source, empty) = (Source::new(&path, input), Source::new(&path, ""));
+            for it in source.test_facts().into_iter().take(3) {
+                let test = TestRef { file: path.clone(), name: it.name };
+                assert!(source.with_only(&path, &test, &empty).len() <= input.len());
+            }
+            source.tests_on(&source);
+        },
+    );
+}
+
+#[test]
+fn the_reader_of_hooks() {
+    let ((mut random, rounds), repo) = (seeded(200, 10_000), Sandbox::started());
+    let junk = [
+        json!(null),
+        json!(7),
+        json!([]),
+        json!([[]]),
+        json!({}),
+        json!(""),
+        json!("\0"),
+        json!("/"),
+        json!("../..".repeat(2000)),
+        json!("'"),
+    ];
+    for _ in 0..rounds {
+        let input = json!({ "file_path": "out.txt", "command": "*** Add File: a\nambit allow a", "edits": [{ "old_string": "1", "new_string": "2" }] });
+        let (event, tool) = (
+            random.choice(["PreToolUse", "PreToolUse", "BeforeTool", "AfterTool", "Stop", "BeforeModel"]),
+            random.choice(["Edit", "Bash", "apply_patch"]),
+        );
+        let mut payload = json!({ "hook_event_name": event, "session_id": "s", "cwd": repo.root, "tool_name": tool, "tool_input": input });
+        let field = random
+            .choice([
+                "/cwd",
+                "/session_id",
+                "/tool_input",
+                "/tool_input/file_path",
+                "/tool_input/command",
+                "/tool_input/edits",
+            ])
+            .unwrap();
+        *payload.pointer_mut(field).unwrap() = random.choice(&junk).unwrap().clone();
+        let bytes = if random.bool() {
+            mangle(&mut random, payload.to_string().as_bytes())
+        } else {
+            payload.to_string().into_bytes()
+        };
+        std::fs::write(repo.outside("payload"), &bytes).unwrap();
+        let answer = repo.ambit("hook claude < ../payload").ok();
+        assert!(
+            answer.json().is_object() && !answer.stderr.contains("panicked"),
+            "{answer:?}\n{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}

@@ -1,0 +1,12 @@
+//! Kills, full disks, crowds, merges and random sequences: nothing is lost, and nothing unproven is done.
+
+mod crowd;
+mod formats;
+mod fuzz;
+mod interruptions;
+mod limits;
+mod merges;
+#[path = "../../seeded.rs"]
+mod seeded;
+mod sequences;
+mod server;
