@@ -12,6 +12,9 @@ if (!given) {
 }
 const program = process.platform === "win32" ? "ambit.exe" : "ambit";
 fs.cpSync(given || `../../target/release/${program}`, `bin/${program}`);
+for (const licence of ["LICENSE-MIT", "LICENSE-APACHE"]) {
+  fs.cpSync(`../../${licence}`, `dist/${licence}`);
+}
 const common = { bundle: true, minify: true, logLevel: "warning" };
 await build({ ...common, entryPoints: ["src/extension.ts"], outdir: "dist", platform: "node", target: "node20", external: ["vscode"] });
 await build({ ...common, entryPoints: ["board/page.ts", "board/page.css"], outdir: "dist/board" });

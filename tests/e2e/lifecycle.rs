@@ -52,6 +52,17 @@ fn init_finds_runners_and_never_overwrites() {
 }
 
 #[test]
+fn init_takes_the_environment_of_one_who_lacks_the_tool_of_the_lock_file() {
+    for (tools, command) in [("git", ".venv/bin/python -m pytest"), ("git uv", "uv run python -m pytest")] {
+        let repo = Sandbox::bare();
+        repo.sh("git init -q; mkdir .venv ../only; touch uv.lock test_a.py .venv/pyvenv.cfg");
+        repo.sh(&format!("for tool in {tools}; do ln -s \"$(command -v git)\" ../only/$tool; done"));
+        repo.sh("ambit=$(command -v ambit); PATH=$PWD/../only; $ambit init");
+        assert!(repo.read(".ambit/config.yml").contains(&format!("command: \"{command}\"")), "{tools}");
+    }
+}
+
+#[test]
 fn a_small_fix_costs_two_commands() {
     let repo = Sandbox::simple();
     repo.write("out.txt", "fixed\n");

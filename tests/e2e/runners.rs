@@ -24,13 +24,16 @@ fn only_that_very_test_counts_with_pytest() {
     assert_eq!(repo.sh("git status --porcelain"), "?? .ambit/");
 }
 
-fn scripts() -> Sandbox {
+const NEWEST: &str = "tests/runners";
+const OLDEST: &str = "tests/runners/oldest";
+
+fn scripts(versions: &str) -> Sandbox {
     let repo = Sandbox::fixture("scripts");
-    repo.sh(&format!("ln -s '{PROJECT}/tests/runners/node_modules' ."));
+    repo.sh(&format!("ln -s '{PROJECT}/{versions}/node_modules' ."));
     repo
 }
 
-fn check_names(runner: &str, more: &[(&str, &str, &str)]) {
+fn check_names(runner: &str, versions: &str, more: &[(&str, &str, &str)]) {
     let cases = [
         ("basics::first", "passed", ""),
         ("basics > first", "passed", ""),
@@ -47,7 +50,7 @@ fn check_names(runner: &str, more: &[(&str, &str, &str)]) {
         ("sixht", "error", "The nearest names are sixth"),
     ];
     let named = |&(name, evidence, cause)| (format!("{runner}/test/[id].test.js::{name}"), evidence, cause);
-    let repo = scripts();
+    let repo = scripts(versions);
     let verified = repo.verifies(&cases.iter().chain(more).map(named).collect::<Vec<_>>());
     let trials: Vec<_> = items(&verified["task"]["criteria"]).iter().map(|it| &it["proofs"][0]["trial"]).collect();
     assert_eq!(trials[0]["log"], trials[3]["log"], "one run serves them all");
@@ -64,25 +67,28 @@ const TABLES: &[(&str, &str, &str)] = &[
 
 #[test]
 fn vitest_with_node() {
-    check_names("vitest", TABLES);
+    check_names("vitest", NEWEST, TABLES);
+    check_names("vitest", OLDEST, TABLES);
 }
 
 #[test]
 fn jest_with_node() {
-    check_names("jest", TABLES);
+    check_names("jest", NEWEST, TABLES);
+    check_names("jest", OLDEST, TABLES);
 }
 
 #[test]
 fn the_built_in_runner_with_node() {
-    check_names("node", &[("allows ${nth}", "passed", ""), ("counts ${nth}", "failed", "counts 0")]);
+    check_names("node", NEWEST, &[("allows ${nth}", "passed", ""), ("counts ${nth}", "failed", "counts 0")]);
 }
 
 #[test]
 fn a_new_module_is_replayed_and_a_broken_one_is_no_red_with_node() {
-    for (runner, export) in
-        [("vitest", "export const one = 1;"), ("node", "export const one = 1;"), ("jest", "exports.one = 1;")]
+    for (runner, versions) in
+        [("vitest", NEWEST), ("vitest", OLDEST), ("node", NEWEST), ("jest", NEWEST), ("jest", OLDEST)]
     {
-        let (repo, test) = (scripts(), format!("{runner}/test/one.test.js"));
+        let export = if runner == "jest" { "exports.one = 1;" } else { "export const one = 1;" };
+        let (repo, test) = (scripts(versions), format!("{runner}/test/one.test.js"));
         let head = match runner {
             "jest" => "const assert = require('assert');\nconst { one } = require('../one.js');".to_owned(),
             _ => format!(
@@ -225,7 +231,7 @@ fn a_row_and_a_subtest_of_a_new_module_are_replayed_with_node() {
         ("node", "node:test", "test('a', (t) => t.test('b', () => assert.ok(one)));", "a::b"),
     ];
     for (runner, module, code, name) in tests {
-        let repo = scripts();
+        let repo = scripts(NEWEST);
         repo.write(&format!("{runner}/one.js"), "export const one = 1;");
         repo.write(&format!("{runner}/one.test.js"), &format!("import assert from 'assert';\nimport {{ test }} from '{module}';\nimport {{ one }} from './one.js';\n{code}\n"));
         repo.start(&[runner], &[&format!("test: {runner}/one.test.js::{name}")]).ambit("close").ok();

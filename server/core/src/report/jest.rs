@@ -64,12 +64,19 @@ fn case(file: &str, test: Test) -> Case {
     let failure = failure.unwrap_or_default();
     let words: Vec<&str> =
         failure.lines().take_while(|line| !line.starts_with("    at ")).filter(|line| !line.is_empty()).collect();
+    // Before version 2, vitest puts a block with no name round the whole file.
+    let blocks = test.ancestor_titles.into_iter().skip_while(String::is_empty);
     Case {
         suite: file.to_owned(),
-        name: [test.ancestor_titles, vec![test.title]].concat().join("::"),
+        name: blocks.chain([test.title]).collect::<Vec<_>>().join("::"),
         line: test.location.map(|location| location.line),
         result,
-        message: if test.status == "todo" { "todo".into() } else { words.join("\n") },
+        message: match words[..] {
+            _ if test.status == "todo" => "todo".into(),
+            // Vitest 3 loses its own message, and gives the one of the error that it took the stack from.
+            ["Error: STACK_TRACE_ERROR"] => "Test timed out in vitest.".into(),
+            _ => words.join("\n"),
+        },
         places: stack_places(&failure),
     }
 }
@@ -105,4 +112,14 @@ pub fn is_case_of(case: &Case, found: &FoundTest) -> bool {
     case.name.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
         || case.name.replace("::", " > ") == name
         || (found.has_table && found.symbol.as_ref().is_some_and(is_in_table))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_timeout_of_vitest_3_is_read_as_one() {
+        let case = r#"{"title": "slow", "status": "failed", "failureMessages": ["Error: STACK_TRACE_ERROR\n    at task (a.js:1:2)"]}"#;
+        let report = super::parse(&format!(r#"{{"testResults": [{{"name": "a.js", "assertionResults": [{case}]}}]}}"#));
+        assert!(crate::report::TIMEOUT_MARKS.iter().any(|mark| report.cases[0].message.contains(mark)));
+    }
 }

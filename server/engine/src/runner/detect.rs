@@ -155,11 +155,13 @@ impl Finder<'_> {
         self.above(dir).enumerate().find_map(|(levels, folder)| {
             let managers =
                 [("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile.lock", "pipenv")];
-            let managed =
-                managers.iter().find(|(lock, _)| self.has(&folder, lock)).map(|(_, tool)| format!("{tool} run python"));
+            let manager = managers.into_iter().find(|(lock, _)| self.has(&folder, lock)).map(|(_, tool)| tool);
             let environment =
                 [".venv", "venv", "env"].into_iter().find(|name| self.has(&folder, &format!("{name}/pyvenv.cfg")));
-            managed
+            // A contributor may have made the environment without the tool that the lock file is for.
+            let manager = manager.filter(|tool| environment.is_none() || which::which(tool).is_ok());
+            manager
+                .map(|tool| format!("{tool} run python"))
                 .or(environment
                     .map(|name| format!("{}{name}/{}", "../".repeat(levels), crate::platform::VIRTUAL_PYTHON)))
         })

@@ -8,21 +8,16 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 const NODE_REPORTER: &str = include_str!("node_reporter.mjs");
+const VITEST_LINES: &str = "--includeTaskLocation";
 
 pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let (report_file, reporter) = (bench.scratch.join("report.json"), bench.scratch.join("reporter.mjs"));
     let to = |option: &str, file: &Path| format!("{option}={}", file.display());
     let output = to("--outputFile", &report_file);
     let options: &[&str] = match bench.runner.kind {
-        RunnerKind::Vitest => &[
-            "--run",
-            "--reporter=default",
-            "--reporter=json",
-            &output,
-            "--includeTaskLocation",
-            "--allowOnly",
-            "--no-cache",
-        ],
+        RunnerKind::Vitest => {
+            &["--run", "--reporter=default", "--reporter=json", &output, VITEST_LINES, "--allowOnly", "--no-cache"]
+        }
         RunnerKind::Jest => &["--ci", "--json", &output, "--testLocationInResults", "--runTestsByPath"],
         _ => {
             // If this fails, node says that the reporter is missing.
@@ -41,8 +36,19 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     // Under `CI`, a snapshot that is missing fails and is not written.
     job.env.extend([("CI", Some("true".into())), ("NODE_TEST_CONTEXT", None)]);
     let dir = bench.dir();
-    let (mut ran, json) = bench.run_for_report(&job, &report_file)?;
+    let (mut ran, mut json) = bench.run_for_report(&job, &report_file)?;
+    // An older vitest refuses the options that it lacks, one at a time.
+    while let Some(at) = job.args.iter().position(|option| json.is_empty() && is_refused(option, &ran.output)) {
+        job.args.remove(at);
+        (ran, json) = bench.run_for_report(&job, &report_file)?;
+    }
     let mut report = jest::parse(&json);
+    if bench.runner.kind == RunnerKind::Vitest && !job.args.iter().any(|option| option == VITEST_LINES) {
+        // These are then the lines of failures, not of tests.
+        for case in &mut report.cases {
+            case.places.extend(case.line.take().map(|line| (case.suite.clone(), line)));
+        }
+    }
 
     // From version 21 on, node reads each path as a glob.
     let is_missed =
@@ -56,4 +62,9 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
         Path::new(&case.suite) == bench.file(&test.name.file) && jest::is_case_of(case, test.found)
     };
     Ok(vec![bench.judge(ran, &report, &[&dir], tests, is_case_of)])
+}
+
+fn is_refused(option: &str, output: &str) -> bool {
+    [VITEST_LINES, "--no-cache"].contains(&option)
+        && output.contains(&format!("Unknown option `{}`", option.replace("no-", "")))
 }
