@@ -19,6 +19,7 @@ mod hooks;
 mod kb;
 mod lifecycle;
 mod manual;
+mod newcomers;
 mod ordinary_files;
 mod other_editors;
 mod panel;

@@ -51,10 +51,10 @@ const EXAMPLES: &[Example] = &[
     ("docs/tasks.md", "ambit new", || after(project(), "ambit init; echo the > README.md"), &[]),
     (
         "docs/install.md",
-        "ambit completions",
-        || after(project(), "cd; mkdir -p .local/share/bash-completion/completions .zfunc .config/fish/completions"),
+        "mkdir",
+        project,
         &[(
-            "bash",
+            "completions bash",
             "&\nbash -c '. ~/.local/share/bash-completion/completions/ambit; COMP_WORDS=(ambit ver) COMP_CWORD=1; _ambit ambit ver ambit; test $COMPREPLY = verify'",
         )],
     ),

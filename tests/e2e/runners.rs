@@ -37,6 +37,8 @@ fn check_names(runner: &str, versions: &str, more: &[(&str, &str, &str)]) {
     let cases = [
         ("basics::first", "passed", ""),
         ("basics > first", "passed", ""),
+        ("basics › first", "passed", ""),
+        ("basics first", "passed", ""),
         ("a $(name) with 'marks' (.*) and größe", "passed", ""),
         ("sixth", "failed", "429"),
         ("others::first", "failed", "200"),
@@ -53,8 +55,8 @@ fn check_names(runner: &str, versions: &str, more: &[(&str, &str, &str)]) {
     let repo = scripts(versions);
     let verified = repo.verifies(&cases.iter().chain(more).map(named).collect::<Vec<_>>());
     let trials: Vec<_> = items(&verified["task"]["criteria"]).iter().map(|it| &it["proofs"][0]["trial"]).collect();
-    assert_eq!(trials[0]["log"], trials[3]["log"], "one run serves them all");
-    assert_eq!(trials[3]["place"][0], format!("{runner}/test/[id].test.js"));
+    assert_eq!(trials[0]["log"], trials[5]["log"], "one run serves them all");
+    assert_eq!(trials[5]["place"][0], format!("{runner}/test/[id].test.js"));
     assert_eq!(repo.sh("git status --porcelain"), "?? .ambit/");
 }
 
@@ -75,6 +77,21 @@ fn vitest_with_node() {
 fn jest_with_node() {
     check_names("jest", NEWEST, TABLES);
     check_names("jest", OLDEST, TABLES);
+}
+
+#[test]
+fn a_threshold_of_coverage_is_not_held_against_one_file_with_node() {
+    let repo = scripts(NEWEST);
+    let jest = r#"{"collectCoverage": true, "collectCoverageFrom": ["unused.js"], "coverageThreshold": {"global": {"lines": 100}}}"#;
+    repo.write("jest/jest.config.json", jest);
+    repo.write("jest/unused.js", "exports.one = 1;\n");
+    repo.write("jest/one.test.js", "test('one', () => expect(1).toBe(1));\n");
+    repo.write(
+        "vitest/vitest.config.mjs",
+        "export default { test: { coverage: { enabled: true, thresholds: { lines: 100 } } } };\n",
+    );
+    repo.write("vitest/one.test.js", "import { expect, test } from 'vitest';\ntest('one', () => expect(1).toBe(1));\n");
+    repo.verifies(&["jest", "vitest"].map(|runner| (format!("{runner}/one.test.js::one"), "passed", "")));
 }
 
 #[test]

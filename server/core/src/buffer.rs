@@ -33,13 +33,15 @@ pub struct Buffer {
     disk: Option<Arc<OnDisk>>,
     /// Whether it was saved after the disk was last read.
     is_ahead_of_disk: bool,
+    /// Whether it has been neither saved nor compared with the disk.
+    is_new: bool,
 }
 
 impl Buffer {
     /// `text` has `\n` line ends and no byte order mark.
     pub fn open(path: &RepoPath, text: &str) -> Self {
         let now = Arc::new(Source::new(path, text));
-        Self { pristine: now.clone(), now, disk: None, is_ahead_of_disk: false }
+        Self { pristine: now.clone(), now, disk: None, is_ahead_of_disk: false, is_new: true }
     }
 
     pub fn source(&self) -> &Source {
@@ -57,7 +59,7 @@ impl Buffer {
 
     pub fn save(&mut self) {
         self.is_ahead_of_disk |= self.is_unsaved();
-        self.pristine = self.now.clone();
+        (self.pristine, self.is_new) = (self.now.clone(), false);
     }
 
     pub fn see_disk(&mut self, disk: Arc<OnDisk>) {
@@ -65,7 +67,7 @@ impl Buffer {
         // One that holds the base holds none: another process wrote the file just after it was read.
         let is_base = disk.base.is_some()
             && disk.base_text.as_ref().is_some_and(|base| is_same(base.text(), self.pristine.text()));
-        if let (None, Some(text), false) = (&self.disk, &disk.text, is_base) {
+        if let (true, Some(text), false) = (std::mem::take(&mut self.is_new), &disk.text, is_base) {
             self.pristine = Arc::new(self.now.edited(text.clone()));
         }
         self.is_ahead_of_disk &= self.disk.as_ref().is_some_and(|known| Arc::ptr_eq(known, &disk));
@@ -144,4 +146,26 @@ impl Buffer {
 
 fn is_same(a: &str, b: &str) -> bool {
     a.strip_suffix('\n').unwrap_or(a) == b.strip_suffix('\n').unwrap_or(b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_that_is_saved_before_the_disk_is_first_read_holds_no_edit() {
+        for is_saved in [false, true] {
+            let mut buffer = Buffer::open(&RepoPath::known("a.txt"), "typed\n");
+            if is_saved {
+                buffer.save();
+            }
+            buffer.see_disk(Arc::new(OnDisk {
+                counts: true,
+                base: None,
+                base_text: None,
+                text: Some("formatted\n".into()),
+            }));
+            assert_eq!(buffer.is_unsaved(), !is_saved);
+        }
+    }
 }

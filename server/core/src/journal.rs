@@ -42,6 +42,11 @@ pub enum Event {
         path: RepoPath,
         text: String,
     },
+    /// A file that this line's records were made from, for `restore`.
+    Kept {
+        path: RepoPath,
+        text: String,
+    },
     Rebased(Arc<Baseline>),
     /// `rewritten` are changed files that were written during the run and ended up the same.
     Ran {
@@ -265,7 +270,7 @@ impl Journal {
             (Event::Initialised(policy), _) => self.policy = Some(policy),
             (Event::Recorded(sealed), _) => self.record(sealed),
             (Event::Littered(by_products), _) => self.by_products.extend(by_products),
-            (Event::Published { .. } | Event::Worked { .. }, _) => {}
+            (Event::Kept { .. } | Event::Published { .. } | Event::Worked { .. }, _) => {}
             (Event::RulesLocked(approvals), _) => self.kb_approvals = approvals,
             (Event::Settled(paths), _) => self.uncommitted.retain(|path, _| !paths.contains(path)),
             (Event::Started(start), _) => {

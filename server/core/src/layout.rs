@@ -44,7 +44,11 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        let body = body_lines(&text[offset(body_start)..], body_start as u32 + 1, reader);
+        let body = body_lines(
+            &lines[body_start..].iter().copied().map(as_markdown).collect::<String>(),
+            body_start as u32 + 1,
+            reader,
+        );
         Self { front_matter, lines_above_front_matter: above as u32, body }
     }
 
@@ -77,6 +81,21 @@ impl Line {
             }
             _ => false,
         }
+    }
+}
+
+/// A line with the start that a word processor gave it spelt as in Markdown.
+fn as_markdown(line: &str) -> String {
+    let body = line.trim_start_matches([' ', '\t']);
+    let indent = &line[..line.len() - body.len()];
+    let after = |marks: &str| {
+        body.strip_prefix(|c| marks.contains(c)).map(|rest| rest.trim_start_matches([' ', '\t', '\u{a0}', '\u{fe0f}']))
+    };
+    match (after("•◦▪▫‣⁃●○■□◆◇・☐"), after("☑☒✅✔✓")) {
+        (Some(rest), _) => format!("{indent}- {rest}"),
+        (_, Some(rest)) => format!("{indent}- [x] {rest}"),
+        _ if body.starts_with('#') => line.replacen("#\u{a0}", "# ", 1),
+        _ => line.to_owned(),
     }
 }
 

@@ -15,8 +15,9 @@ pub struct Ledger {
     features: HashMap<FeatureId, Vec<Sealed>>,
     /// For a task whose latest record is not in this work tree, the branch that has it.
     branches: HashMap<TaskId, String>,
-    /// The records made in this work tree that neither it nor any branch has now.
+    /// The records made in this work tree that are gone from it, and were never committed.
     pub lost: Vec<RepoPath>,
+    pub is_lost_to_stash: bool,
     pub problems: Vec<Problem>,
 }
 

@@ -88,6 +88,8 @@ codes! {
         "a task, a rule or a config can't be read",
     UnknownKey "unknown-key" Warning "no"
         "a key that Ambit does not know",
+    NotACriterion "not-a-criterion" Warning "no"
+        "text among a task's criteria is no list item, and does not count",
     UnmatchedGlob "unmatched-glob" Warning "no"
         "a glob in an unfinished task matches no file",
     WholeRepository "whole-repository" Warning "no"

@@ -150,6 +150,7 @@ mod tests {
             "- ✅ <a id=\"x\"></a>**FR\u{2011}001**: Limit the UTF-8 rate",
             "**FR-001**: Limit the\nUTF-8 rate",
             "-\u{a0}FR-001:\u{a0}Limit the UTF-8 rate",
+            "• FR-001: Limit the UTF-8 rate",
             "- FR-001 Limit\n\n  the UTF-8 rate",
             "### FR-001 — Limit\n\nthe UTF-8 rate",
             "| Id | Text |\n|-|-|\n| FR-001 | Limit the UTF-8 rate |",

@@ -43,8 +43,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
             };
             match event {
                 Event::Recorded(sealed) => {
-                    made_here.insert(&sealed.id);
-                    moments.extend(of_record(sealed));
+                    moments.extend(made_here.insert(&sealed.id).then(|| of_record(sealed)).into_iter().flatten());
                 }
                 Event::Started(start) => {
                     focus = Some(&start.task);
@@ -108,6 +107,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 | Event::Initialised(_)
                 | Event::Settled(_)
                 | Event::Locked { .. }
+                | Event::Kept { .. }
                 | Event::Rebased(_) => {}
             }
         }

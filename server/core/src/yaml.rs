@@ -45,6 +45,12 @@ impl Reader<'_> {
         }
     }
 
+    pub fn warn(&mut self, line: u32, problem: Problem) {
+        if self.problems.len() < MOST_PROBLEMS {
+            self.problems.push(problem.at(self.path, line));
+        }
+    }
+
     /// Parses `text`, which starts after `lines_above` lines of its file.
     pub fn parse(&mut self, text: &str, lines_above: u32) -> Option<Node> {
         let text = "\n".repeat(lines_above as usize) + &forgive(text);
@@ -85,7 +91,7 @@ impl Reader<'_> {
                 let hint = did_you_mean(&key, known.iter().copied())
                     .unwrap_or_else(|| format!("The known keys are {}.", known.join(", ")));
                 let message = format!("`{}` is not a key of {what}, and has no effect.", field.key);
-                self.problems.push(Problem::new(Code::UnknownKey, message).at(self.path, field.line).hint(hint));
+                self.warn(field.line, Problem::new(Code::UnknownKey, message).hint(hint));
             }
         }
         fields
@@ -167,7 +173,11 @@ fn build(text: &str) -> Result<Node, (u32, String)> {
     let (mut root, too_deep) = (None, format!("it nests more than {MAX_DEPTH} levels deep"));
     for item in Parser::new_from_str(text) {
         let (event, span) = item.map_err(|error| {
-            (error.marker().line() as u32, error.info().replace("recursion limit exceeded", &too_deep))
+            let cause = match error.info() {
+                info if info.contains("unknown anchor") => "a value that starts with * needs quotes".into(),
+                info => info.replace("recursion limit exceeded", &too_deep),
+            };
+            (error.marker().line() as u32, cause)
         })?;
         let line = span.start.line() as u32;
         let node = match event {

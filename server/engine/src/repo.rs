@@ -104,6 +104,10 @@ impl Repo {
             let found = lexical.or_else(|| self.relative(Path::new(typed)));
             return Ok(found.ok_or_else(|| refuse(format!("`{typed}` leaves the repository")))?);
         }
+        // A space at the end is a slip, unless a file has just that name.
+        if typed.ends_with(' ') && !typed.contains("./") && self.file(&folder.join(typed)).is_file() {
+            return Ok(folder.join(typed));
+        }
         let from_here = RepoPath::parse(folder.join(typed).as_str())
             .map_err(|_| refuse(format!("`{typed}` leaves the repository")))?;
         let missing_parts = |path: &RepoPath| {

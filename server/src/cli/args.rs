@@ -157,7 +157,7 @@ pub enum Command {
     Drop {
         /// By default, the task in focus
         task: Option<String>,
-        /// Why
+        /// Why; it is required
         #[arg(long)]
         note: String,
     },

@@ -233,7 +233,10 @@ fn init(session: &Session, unattended: bool, try_gates: bool) -> Result<Outcome>
             list(gates)
         );
     }
-    outcome.message += "\nNext: ambit new \"Title\" --file PATH --test FILE::NAME --start";
+    outcome.message += match ambit_core::status::config_change(&session.project()?) {
+        Some(_) => "\nNext: `ambit approve config`, which puts the config in force as it now stands.",
+        None => "\nNext: ambit new \"Title\" --file PATH --test FILE::NAME --start",
+    };
     Ok(outcome)
 }
 

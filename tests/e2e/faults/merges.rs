@@ -70,3 +70,48 @@ fn a_record_on_another_branch_is_not_lost() {
     repo.sh("ambit close; git switch -qc work; git add -A; git commit -qm work; git switch -q main");
     assert_eq!(repo.codes(), [""; 0]);
 }
+
+#[test]
+fn a_record_that_was_committed_and_then_discarded_is_not_lost() {
+    for discard in ["git revert --no-edit HEAD", "git reset -q --hard HEAD~", "git switch -q main; git branch -D work"]
+    {
+        let repo = Sandbox::started();
+        repo.sh(&format!("ambit close; git switch -qc work; git add -A; git commit -qm work; {discard}"));
+        assert_eq!((repo.state("t"), repo.codes()), ("todo".into(), vec![]), "{discard}");
+        repo.sh("git tag base; ambit start t; echo again >> in.txt; ambit close; git add -A; git commit -qm again");
+        repo.fresh_clone().ambit("check --base base").ok();
+    }
+}
+
+#[test]
+fn a_close_brings_back_the_approvals_that_it_rests_on() {
+    let repo = Sandbox::started();
+    repo.sh(
+        "echo work >> in.txt; git clean -fdq; ambit restore --forget; ambit close; git add -A; git commit -qm work",
+    );
+    repo.fresh_clone().ambit("check --base HEAD~").ok();
+    assert_eq!(repo.ambit("log t").stdout.matches("approved").count(), 1);
+}
+
+#[test]
+fn the_files_that_a_lost_record_was_made_from_come_back_with_it() {
+    let repo = Sandbox::started();
+    repo.sh("git add -A; git commit -qm start; ambit allow out.txt; printf '\\n## Notes\\nMine.\\n' >> .ambit/tasks/t.md; ambit close");
+    repo.sh("ambit feature new Q --tier small --intent Why --objective Works; ambit close q");
+    repo.sh("ambit new A --feature q --file in.txt --run true; ambit close q; cp -R .ambit ../whole");
+    repo.sh("git reset -q --hard; git clean -fdq");
+    assert!(!repo.ambit("status").stdout.contains("stash"));
+    repo.sh("ambit restore; diff -r .ambit ../whole");
+
+    repo.sh("git clean -fdq; echo Later. >> .ambit/tasks/t.md; ambit restore");
+    assert!(repo.read(".ambit/tasks/t.md").ends_with("Later.\n"));
+}
+
+#[test]
+fn the_first_approval_of_a_config_stays_on_its_branch() {
+    let repo = Sandbox::simple();
+    repo.sh("git switch -qc work; echo 'free: [x]' >> .ambit/config.yml; ambit start t; ambit close");
+    repo.sh("git add -A; git commit -qm work; git switch -q main");
+    assert_eq!(repo.codes(), [""; 0]);
+    repo.ambit("start t").ok();
+}

@@ -56,7 +56,7 @@ fn no_sequence_reaches_done_without_every_proof() {
                     .into(),
             ),
             7 => {
-                attested.extend((repo.person("attest AC3 --note Seen").code == 0).then(|| repo.sh("cat in/*")));
+                attested.extend((repo.person("attest AC3 --note Seen").code == 0).then(|| repo.sh("cat in/* out.txt")));
                 story.push(": a person attests".into());
             }
             _ => story.push("ambit close".into()),
@@ -68,7 +68,7 @@ fn no_sequence_reaches_done_without_every_proof() {
         ) == "3";
         let is_proven = is_as_agreed
             && ["fix\n", "fix two\n"].contains(&&*repo.read("in/code"))
-            && attested.contains(&repo.sh("cat in/*"));
+            && attested.contains(&repo.sh("cat in/* out.txt"));
         if repo.state("t") == "done" {
             assert!(is_proven && had_focus, "{story:#?}");
             (attested, story, closes) = (vec![], vec![], closes + 1);

@@ -154,6 +154,7 @@ impl Editor {
         let row = |it: &Value| format!("{}:{} {}", text(&it["path"]), it["line"], text(&it["code"]));
         let mut expected: Vec<String> = items(&status["problems"]).iter().map(row).collect();
         expected.sort();
+        println!("status has {expected:?}");
         self.until(|editor| editor.all() == expected);
     }
 

@@ -133,7 +133,7 @@ pub fn close(
         let answered = project.rounds(focus.id).into_iter().map(|(sealed, _)| sealed.id.clone());
         let sealed = occasion
             .seal(standing(project, focus.id).into_iter().chain(answered).collect(), Body::Draft(Box::new(receipt)));
-        return Ok(Decision { events: vec![Event::Recorded(sealed)], message });
+        return Ok(Decision { events: with_approvals(project, focus, sealed), message });
     }
     let is_edited = project.draft(focus.id).is_some_and(|draft| draft.fingerprint != survey.fingerprint);
     let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
@@ -152,7 +152,11 @@ pub fn close(
     if !freed.is_empty() {
         message += &format!("\nNow ready: {freed}.");
     }
-    Ok(Decision { events: vec![Event::Recorded(sealed)], message })
+    Ok(Decision { events: with_approvals(project, focus, sealed), message })
+}
+
+fn with_approvals(project: &Project, focus: Focus, sealed: Sealed) -> Vec<Event> {
+    super::restore::missing_approvals(project, focus).into_iter().chain([Event::Recorded(sealed)]).collect()
 }
 
 pub fn pause(
@@ -168,7 +172,7 @@ pub fn pause(
     let sealed = occasion
         .seal(earlier.map(|it| it.id.clone()).collect(), Body::Handoff(handoff(project, focus, survey, changes, note)));
     Decision {
-        events: vec![Event::Recorded(sealed)],
+        events: with_approvals(project, focus, sealed),
         message: format!("Paused task {}. `ambit start {}` resumes it.", focus.id, shell_word(focus.id)),
     }
 }

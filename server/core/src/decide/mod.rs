@@ -21,7 +21,7 @@ pub use judge::{apply_verdict, granted, requests_for_judge};
 pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
 pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{describe_requests, reject_requests, request, request_problem};
-pub use restore::{forget, lost_problem, restore};
+pub use restore::{forget, lost_problem, restore, sources};
 pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
 pub use verify::{
@@ -72,7 +72,7 @@ fn reason_to_reject(occasion: &Occasion, target: &str, note: Option<&str>) -> Re
     given(note).ok_or_else(|| Refusal::request("A rejection needs a reason.", "Give one with `--note`."))
 }
 
-/// A line for each key in the config or the task that has no effect, since that may be a slip.
+/// A line for each key or text in the config or the task that has no effect, since that may be a slip.
 fn unknown_keys(project: &Project, task: Option<&TaskId>) -> String {
     let files = task
         .and_then(|task| project.task_file(task))
@@ -82,5 +82,5 @@ fn unknown_keys(project: &Project, task: Option<&TaskId>) -> String {
     let line = |problem: &Problem| {
         format!("\n{}: {}", problem.place().unwrap_or_default(), crate::text::squeeze(&problem.to_string()))
     };
-    files.flatten().filter(|problem| problem.code == Code::UnknownKey).map(line).collect()
+    files.flatten().filter(|problem| matches!(problem.code, Code::UnknownKey | Code::NotACriterion)).map(line).collect()
 }

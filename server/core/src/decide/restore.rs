@@ -6,9 +6,10 @@ use crate::id::TaskId;
 use crate::journal::{Event, Line};
 use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem, Refusal};
-use crate::project::Project;
+use crate::project::{Focus, Project};
+use crate::record::{Body, Sealed};
 use crate::text::{count, list};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// With a `task`, only if its receipt would rest on one of them.
 pub fn lost_problem(project: &Project, task: Option<&TaskId>) -> Option<Problem> {
@@ -20,35 +21,66 @@ pub fn lost_problem(project: &Project, task: Option<&TaskId>) -> Option<Problem>
         format!("The ledger has lost {} that no commit has: {}.", count(lost.len(), "record", "records"), list(&lost));
     let problem = Problem::new(Code::RecordLost, message)
         .at(&RepoPath::known(CONFIG), 1)
-        .hint("After `git stash -u`, run `git stash pop`. Otherwise `ambit restore` writes them again, or a person's `ambit restore --forget` lets them go.")
+        .hint(if project.ledger.is_lost_to_stash {
+            "The latest stash has them: run `git stash pop`. If you mean to drop that stash, run `ambit restore`."
+        } else {
+            "`ambit restore` writes them again. If their work is gone too, a person's `ambit restore --forget` lets them go."
+        })
         .offer(Action::new(Command::Restore, "Restore the lost records"));
     (!lost.is_empty()).then_some(problem)
 }
 
-/// What the journal has of each lost or damaged record, and of the approved files that went with them.
+/// The files under `.ambit/` that a record is made from.
+pub fn sources(project: &Project, record: &Sealed) -> Vec<RepoPath> {
+    match (record.body(), record.feature()) {
+        (_, Some(it)) => {
+            let folder = it.feature.folder();
+            let written = project.documents.keys().cloned().chain(project.task_files.keys().map(TaskId::file));
+            written.filter(|path| path.is_within(folder.as_str())).chain([it.feature.dials_file()]).collect()
+        }
+        (Body::ConfigApproval { .. }, _) => vec![RepoPath::known(CONFIG)],
+        (body, _) => body.task().map(TaskId::file).into_iter().collect(),
+    }
+}
+
+/// The focus's approvals that the ledger lacks. No clone would accept its work without them.
+pub(super) fn missing_approvals(project: &Project, focus: Focus) -> Vec<Event> {
+    let mut seen = BTreeSet::new();
+    let missing = focus.work.approvals.iter().filter(|it| !project.ledger.has(it) && seen.insert(&it.id));
+    missing.cloned().map(Event::Recorded).collect()
+}
+
+/// What the journal has of each lost or damaged record, and of the files that a lost one was made from.
+/// `is_free` says whether a text may be written: the file is missing, or is another one that git has.
 pub fn restore(
     project: &Project,
     journal: &[Line],
-    exists: impl Fn(&RepoPath) -> bool,
+    is_free: impl Fn(&RepoPath, &str) -> bool,
 ) -> (Decision, BTreeMap<RepoPath, String>) {
     let is_damaged = |path: &RepoPath| project.ledger.problems.iter().any(|it| it.path.as_ref() == Some(path));
-    let owner = |task: &Option<TaskId>| task.as_ref().map_or(RepoPath::known(CONFIG), TaskId::file);
-    let went_too = |path: &RepoPath| {
-        !exists(path) && project.ledger.lost.iter().any(|it| owner(&project.journal.uncommitted[it]) == *path)
-    };
-    let mut files = BTreeMap::new();
-    for event in journal.iter().flat_map(|line| &line.events) {
-        match event {
-            Event::Recorded(sealed) if project.ledger.lost.contains(&sealed.path()) || is_damaged(&sealed.path()) => {
-                files.insert(sealed.path(), sealed.to_text());
-                if let crate::record::Body::KbApproval { files: rules, .. } = sealed.body() {
-                    files.extend(rules.clone().into_iter().filter(|(path, _)| !exists(path)));
+    let is_lost = |event: &Event| matches!(event, Event::Recorded(it) if project.ledger.lost.contains(&it.path()));
+    let (mut records, mut files) = (BTreeMap::new(), BTreeMap::new());
+    for line in journal {
+        let has_lost = line.events.iter().any(is_lost);
+        for event in &line.events {
+            match event {
+                Event::Recorded(sealed) if is_lost(event) || is_damaged(&sealed.path()) => {
+                    records.insert(sealed.path(), sealed.to_text());
+                    if let Body::KbApproval { files: rules, .. } = sealed.body()
+                        && is_lost(event)
+                    {
+                        files.extend(rules.clone());
+                    }
                 }
+                Event::Locked { path, text } | Event::Kept { path, text } if has_lost || files.contains_key(path) => {
+                    files.insert(path.clone(), text.clone());
+                }
+                _ => {}
             }
-            Event::Locked { path, text } if went_too(path) => drop(files.insert(path.clone(), text.clone())),
-            _ => {}
         }
     }
+    files.retain(|path, text| is_free(path, text));
+    files.append(&mut records);
     let message =
         if files.is_empty() { "No record is lost.".into() } else { format!("Restored {}.", list(files.keys())) };
     (Decision { events: vec![], message }, files)

@@ -7,8 +7,9 @@ use crate::journal::{Check, Finding};
 use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
+use crate::report::NO_SUCH_TEST;
 use crate::scope::{Reach, Scope};
-use crate::status::{criterion_problems, suspension_problem};
+use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
 use crate::survey::Survey;
 use crate::syntax::{FoundTest, Grammar, TestLookup};
 use crate::text::list;
@@ -44,7 +45,13 @@ pub fn verify_problems(project: &Project, focus: Focus, survey: &Survey, criteri
     for status in criteria.iter_mut().filter(|_| criterion.is_none()) {
         status.proofs.retain(|proof| proof.proof != Proof::Manual);
     }
-    criteria.iter().flat_map(|status| criterion_problems(project, focus, status)).collect()
+    let mut problems: Vec<Problem> =
+        criteria.iter().flat_map(|status| criterion_problems(project, focus, status)).collect();
+    if !problems.is_empty() {
+        // An edit that was meant to mend them has had no effect.
+        problems.extend(contract_change(project, focus.id).into_iter().chain(config_change(project)));
+    }
+    problems
 }
 
 pub(super) fn find_criterion<'a>(focus: Focus<'a>, id: &str) -> Result<&'a Criterion, Refusal> {
@@ -95,7 +102,7 @@ pub fn runnable<'a>(test: &TestRef, lookup: &'a TestLookup, runner: Option<&Runn
     let file = &test.file;
     Err(Finding::error(match (lookup, runner) {
         (TestLookup::Found(found), Some(_)) => return Ok(found),
-        (TestLookup::NoFile, _) => format!("there is no such test, because {file} does not exist."),
+        (TestLookup::NoFile, _) => format!("{NO_SUCH_TEST}, because the file {file} does not exist."),
         (TestLookup::Ignored, _) => format!("git ignores {file}, so it can't be evidence. Track it with `git add -f`."),
         (TestLookup::Ambiguous(names), _) => {
             format!("that name fits several tests: {}. Give the whole name.", list(names))

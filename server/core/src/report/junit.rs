@@ -21,8 +21,11 @@ pub fn parse(xml: &str, in_full: bool) -> Report {
         Ok(document) => document,
         Err(error) => return Report::unreadable(xml, error),
     };
-    let cases =
-        document.descendants().filter(|node| node.has_tag_name("testcase")).map(|node| case(node, in_full)).collect();
+    let cases = document
+        .descendants()
+        .filter(|node| node.tag_name().name().eq_ignore_ascii_case("testcase"))
+        .map(|node| case(node, in_full))
+        .collect();
     Report { cases, is_whole: true, ..Report::default() }
 }
 
@@ -51,10 +54,10 @@ fn case(node: Node, in_full: bool) -> Case {
         Some("failed" | "fail" | "failure") => CaseResult::Failed,
         Some(_) => CaseResult::Skipped,
     };
-    let result_of = |child: &Node| match child.tag_name().name() {
-        "failure" | "rerunFailure" => Some(CaseResult::Failed),
-        "error" | "rerunError" => Some(CaseResult::Broken),
-        "flakyFailure" | "flakyError" => Some(CaseResult::Flaky),
+    let result_of = |child: &Node| match child.tag_name().name().to_lowercase().as_str() {
+        "failure" | "rerunfailure" => Some(CaseResult::Failed),
+        "error" | "rerunerror" => Some(CaseResult::Broken),
+        "flakyfailure" | "flakyerror" => Some(CaseResult::Flaky),
         "skipped" => Some(CaseResult::Skipped),
         _ => None,
     };
@@ -93,5 +96,14 @@ fn place(line: &str) -> Option<super::Printed> {
     match quoted {
         Some((path, rest)) => printed_place(&format!("{path}:{rest}")),
         None => printed_place(line),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_failure_counts_in_any_letter_case() {
+        let report = super::parse("<TestCase name='a'><Failure>no</Failure></TestCase>", false);
+        assert_eq!(report.cases[0].result, super::CaseResult::Failed);
     }
 }

@@ -19,6 +19,10 @@ pub type Printed = (String, u32);
 /// The line of an error that is known only to be in a file's imports.
 pub const IMPORTS: u32 = 0;
 
+/// How two findings start, which each have advice of their own.
+pub const NO_SUCH_TEST: &str = "there is no such test";
+pub const NO_PROGRAM: &str = "a program that it needs is missing or can't be run";
+
 /// How runners say that they gave up on one test. That is no red.
 const TIMEOUT_MARKS: &[&str] = &[
     "Exceeded timeout of",
@@ -101,9 +105,7 @@ impl Ending {
                 Some(format!("it timed out after {seconds} s. The config's `timeout` sets that limit."))
             }
             Self::Lost(cause) => Some(format!("{cause}.")),
-            Self::Exited(126 | 127) => {
-                Some(format!("a program that it needs is missing or can't be run: {}", tail(output)))
-            }
+            Self::Exited(126 | 127) => Some(format!("{NO_PROGRAM}: {}", tail(output))),
             Self::Exited(_) => None,
         }
     }
@@ -210,7 +212,7 @@ pub fn no_such_test(test: &TestRef, found: &FoundTest) -> Finding {
     } else {
         format!(" The nearest names are {}.", list(&found.nearest))
     };
-    Finding::error(format!("there is no such test in {}.{nearest}", test.file))
+    Finding::error(format!("{NO_SUCH_TEST} in {}.{nearest}", test.file))
 }
 
 /// Whether two names are the same when one of them starts from further up.

@@ -8,7 +8,7 @@ mod tests;
 
 pub use companions::{is_lock_file, is_manifest_or_lock_file};
 pub(crate) use pattern::read_pattern;
-pub use pattern::{Patterns, glob_folder, literal_pattern, normalise_pattern, split_symbol};
+pub use pattern::{Patterns, absent_paths, glob_folder, literal_pattern, normalise_pattern, split_symbol};
 
 use crate::change::Change;
 use crate::config::Config;

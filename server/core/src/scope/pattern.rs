@@ -7,9 +7,10 @@ use crate::{
     yaml::{MAX_DEPTH, Reader},
 };
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 const MAX_LENGTH: usize = 4096;
+const QUOTES: [char; 5] = ['`', '“', '”', '‘', '’'];
 
 #[derive(Clone, Debug, Default)]
 pub struct Patterns {
@@ -36,7 +37,7 @@ impl Patterns {
 
 /// One spelling for each meaning, so that contracts compare by meaning.
 pub fn normalise_pattern(typed: &str) -> Result<String, String> {
-    let typed = typed.trim().trim_matches('`');
+    let typed = typed.trim().trim_matches(QUOTES);
     if typed.len() > MAX_LENGTH || typed.matches('{').count() > MAX_DEPTH {
         return Err(format!("An entry is longer than {MAX_LENGTH} bytes, or has more than {MAX_DEPTH} braces"));
     } else if typed.starts_with('!') {
@@ -71,6 +72,8 @@ fn slip(typed: &str) -> Option<String> {
     let path = typed.split('#').next().unwrap_or_default();
     if path.contains(", ") && !path.contains('{') {
         Some("looks like several paths. Give each its own line; in a real name, write `?` for the space".into())
+    } else if path.contains(char::is_control) {
+        Some("has a control character. Between double quotes, a backslash makes one, so write `/`".into())
     } else if path.contains(" (") && path.ends_with(')') {
         Some("ends in a remark. Put a # before that; in a real name, write `?` for the space".into())
     } else {
@@ -85,15 +88,43 @@ pub fn glob_folder(pattern: &str) -> Option<RepoPath> {
     is_glob.then(|| RepoPath::known(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
 }
 
+/// The plain paths among `patterns` that are not there, each with the name that it may be a slip for.
+pub fn absent_paths(patterns: &BTreeSet<String>, names_in: impl Fn(&RepoPath) -> Vec<String>) -> Vec<String> {
+    let plain = patterns.iter().filter(|pattern| globs(pattern).is_ok_and(|globs| globs.is_empty()));
+    let paths: BTreeSet<RepoPath> =
+        plain.map(|it| split_symbol(it).map_or_else(|| RepoPath::known(it), |(file, _)| file)).collect();
+    let mut listings = HashMap::new();
+    let absent = |path: RepoPath| {
+        let names = listings.entry(path.parent().unwrap_or_default()).or_insert_with_key(&names_in);
+        if names.iter().any(|name| name == path.name()) {
+            return None;
+        }
+        let is_slip = |name: &&String| strsim::osa_distance(&name.to_lowercase(), &path.name().to_lowercase()) <= 1;
+        Some(
+            names
+                .iter()
+                .filter(is_slip)
+                .min()
+                .map_or(path.to_string(), |name| format!("{path} (did you mean {name}?)")),
+        )
+    };
+    paths.into_iter().filter_map(absent).collect()
+}
+
 /// A pattern for just this file, whatever characters its name holds.
 pub fn literal_pattern(path: &RepoPath) -> String {
-    let escape = |c: char| match c {
+    let is_at_an_end = |at: usize, c: char| at == 0 || at + c.len_utf8() == path.as_str().len();
+    let escape = |(at, c): (usize, char)| match c {
+        // A `?` stands for one byte.
+        _ if c.is_control() || (is_at_an_end(at, c) && (c.is_whitespace() || QUOTES.contains(&c))) => {
+            "?".repeat(c.len_utf8())
+        }
         '*' | '?' | '{' | '}' => format!("[{c}]"),
         '\\' => "?".to_owned(),
         ' ' | ':' if slip(path.as_str()).is_some() => "?".to_owned(),
         _ => c.to_string(),
     };
-    path.as_str().chars().map(escape).collect()
+    path.as_str().char_indices().map(escape).collect()
 }
 
 pub(crate) fn read_pattern(reader: &mut Reader, line: u32, typed: &str) -> Option<String> {
@@ -164,6 +195,9 @@ mod tests {
             ("{{name}}/a.py", "{{name}}/a.py", "name/a.py"),
             ("docs/C#/a.md", "docs/C#/a.md", "docs/C"),
             (&literal_pattern(&RepoPath::known("a, b (1)")), "a, b (1)", "a"),
+            (&literal_pattern(&RepoPath::known("`a\tb’ ")), "`a\tb’ ", "a\tb"),
+            (&literal_pattern(&RepoPath::known("“a”")), "“a”", "a"),
+            ("“a.txt”", "a.txt", "b.txt"),
             (&literal_pattern(&RepoPath::known("a*.txt")), "a*.txt", "ab.txt"),
         ];
         for (typed, inside, outside) in cases {
@@ -175,7 +209,7 @@ mod tests {
 
     #[test]
     fn patterns_that_would_mislead_are_refused() {
-        for typed in ["!src/a.rs", "../a", "A.java#run", "src/*.rs#run", "a.py#", "src/{a,b"] {
+        for typed in ["!src/a.rs", "../a", "A.java#run", "src/*.rs#run", "a.py#", "src/{a,b", "src\new.py"] {
             assert!(normalise_pattern(typed).is_err(), "{typed}");
         }
     }

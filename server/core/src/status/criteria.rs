@@ -8,8 +8,9 @@ use crate::path::{CONFIG, RepoPath};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
 use crate::red::Lack;
+use crate::report::{NO_PROGRAM, NO_SUCH_TEST};
 use crate::survey::Survey;
-use crate::text::list;
+use crate::text::{list, shell_word};
 
 /// One problem for each proof of a criterion that does not hold.
 pub fn criterion_problems(project: &Project, focus: Focus, criterion: &CriterionStatus) -> Vec<Problem> {
@@ -56,11 +57,24 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
                 "failed"
             };
             let problem = Problem::new(Code::Failed, format!("{id} {how}: {detail}"));
-            with_place(problem, status.trial.as_ref()).hint(format!("Make {check} pass, then run `ambit verify {id}`."))
+            let is_first =
+                matches!(&status.proof, Proof::Test(test) if focus.work.greens.iter().all(|(it, _)| it != test));
+            let lead = if is_first { "A `test:` has to fail first, and it has. Make" } else { "Make" };
+            with_place(problem, status.trial.as_ref())
+                .hint(format!("{lead} {check} pass, then run `ambit verify {id}`."))
         }
         Evidence::Error => {
             let problem = Problem::new(Code::ProofError, format!("{id} has no result from {check}: {detail}"));
-            with_place(problem, status.trial.as_ref()).hint(format!("Mend that, then run `ambit verify {id}`."))
+            let advice = match check {
+                _ if detail.starts_with(NO_SUCH_TEST) => {
+                    "Write the test, or mend its FILE::NAME in the task and have that approved;".into()
+                }
+                Check::Test(_) if detail.starts_with(NO_PROGRAM) => {
+                    format!("Install it, or give the runner another `command` in {CONFIG};")
+                }
+                _ => "Mend that,".into(),
+            };
+            with_place(problem, status.trial.as_ref()).hint(format!("{advice} then run `ambit verify {id}`."))
         }
         Evidence::Passed => no_red(focus, id, &check, status.lack.as_ref().unwrap_or(&Lack::NotReplayed)),
     };
@@ -82,8 +96,10 @@ fn no_red(focus: Focus, id: &str, check: &Check, lack: &Lack) -> Problem {
         ),
         Lack::CannotFail => (
             "it passes without the task's change too, so it can't fail.".to_owned(),
-            "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`."
-                .to_owned(),
+            format!(
+                "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`. If the fix was committed before the task began, a person can `ambit drop` it, and `ambit reopen {} --from REF`.",
+                shell_word(focus.id)
+            ),
         ),
         Lack::Unshown(reason) => (
             format!("Ambit can't show that it fails without the change: {reason}"),

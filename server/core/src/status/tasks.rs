@@ -32,7 +32,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     for (task, file) in project.task_files.iter() {
         problems.extend(file.problems.iter().cloned());
         let state = project.state(task);
-        match contract_change(project, task) {
+        match contract_change(project, task).filter(|_| state != State::Dropped) {
             Some(change) => problems.push(change),
             None if file.valid_contract().is_some() && !state.is_finished() => {
                 problems.extend(file.obstacles(&task.file()))

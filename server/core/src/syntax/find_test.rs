@@ -122,7 +122,10 @@ impl Source {
     fn fitting(&self, test: &TestRef, typed: &[String]) -> Vec<&Symbol> {
         let candidates = || self.symbols().iter().filter(|symbol| self.is_or_holds_test(symbol));
         let joined = typed.join("::");
-        let exact: Vec<&Symbol> = candidates().filter(|s| s.name() == joined || s.path.join(" > ") == joined).collect();
+        let spelt_with = |joints: &[&str]| -> Vec<&Symbol> {
+            candidates().filter(|symbol| joints.iter().any(|joint| symbol.path.join(joint) == joined)).collect()
+        };
+        let exact = spelt_with(&["::", " > "]);
         if !exact.is_empty() {
             return exact;
         }
@@ -133,7 +136,10 @@ impl Source {
             let outer = typed.strip_suffix(&symbol.path[..]).and_then(<[String]>::last);
             self.grammar == Some(Grammar::Rust) && outer.is_some_and(|outer| outer == module)
         };
-        candidates().filter(|symbol| symbol.path.ends_with(typed) || is_from_crate_root(symbol)).collect()
+        let ending: Vec<&Symbol> =
+            candidates().filter(|symbol| symbol.path.ends_with(typed) || is_from_crate_root(symbol)).collect();
+        // As jest and unittest print a name.
+        if ending.is_empty() { spelt_with(if self.is_script() { &[" › ", " "] } else { &["."] }) } else { ending }
     }
 
     fn is_or_holds_test(&self, symbol: &Symbol) -> bool {

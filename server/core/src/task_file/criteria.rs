@@ -4,6 +4,7 @@
 use super::{Mention, Places};
 use crate::contract::{Criterion, Proof, TestRef};
 use crate::layout::{Kind, Layout, Line};
+use crate::problem::{Code, Problem};
 use crate::text::squeeze;
 use crate::yaml::Reader;
 
@@ -97,6 +98,10 @@ impl List<'_, '_> {
                 && ["manual ", "manually "].iter().any(|word| item.text.to_lowercase().starts_with(word));
             open.proofs.extend(is_by_hand.then_some(Proof::Manual));
             self.last = Last::Text;
+        } else if !item.text.trim_end_matches(['*', '_']).ends_with([':', '：']) {
+            let problem = Problem::new(Code::NotACriterion, "This is among the criteria, and is not read as one.");
+            let hint = "Start a criterion with `- `. Put a note above the criteria, or under a heading of its own.";
+            self.reader.warn(line.number, problem.hint(hint));
         }
     }
 
@@ -137,9 +142,11 @@ impl List<'_, '_> {
             || item.text.split(' ').next().is_some_and(|word| word.contains(':'));
         let is_unread =
             split_id(item.text).is_some_and(|(id, _)| id.starts_with("AC") && !self.places.criteria.contains_key(&id));
-        let is_test =
-            item.is_listed && proof(item.text).is_some_and(|proof| proof.is_ok_and(|proof| proof.test().is_some()));
-        if is_test || (is_marked && is_unread) {
+        // A step in a note may start with "Run:" too.
+        let is_plain =
+            |proof: Proof| proof.test().is_some() || (item.indent > 0 && item.text.starts_with(char::is_lowercase));
+        let is_proof = item.is_listed && proof(item.text).is_some_and(|proof| proof.is_ok_and(is_plain));
+        if is_proof || (is_marked && is_unread) {
             let hint = "Move it under the heading `## Acceptance criteria`.";
             self.reader.invalid(line.number, "This is outside the acceptance criteria, and would not count.", hint);
         }
@@ -156,13 +163,16 @@ struct Item<'a> {
 
 impl<'a> Item<'a> {
     fn of(line: &'a str) -> Self {
+        let quoted = line.trim_start().strip_prefix('>').map(|rest| rest.trim_start_matches('>'));
+        let line = quoted.map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest));
         let body = line.trim_start();
         let indent = line[..line.len() - body.len()].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
-        let after_number = body.trim_start_matches(|c: char| c.is_ascii_digit());
-        let after_bullet = if after_number.len() < body.len() {
-            after_number.strip_prefix(['.', ')'])
-        } else {
-            body.strip_prefix(['-', '*', '+', '•', '–'])
+        let label = body.strip_prefix('(').unwrap_or(body);
+        let after_number =
+            Some(label.trim_start_matches(|c: char| c.is_ascii_digit())).filter(|rest| rest.len() < label.len());
+        let after_bullet = match after_number.or(label.strip_prefix(|c: char| c.is_ascii_lowercase())) {
+            Some(rest) => rest.strip_prefix(['.', ')']),
+            None => body.strip_prefix(['-', '*', '+', '–']),
         };
         let is_spaced = |rest: &&str| {
             rest.is_empty()

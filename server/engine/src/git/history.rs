@@ -27,6 +27,18 @@ pub struct Head {
     pub operation: Option<&'static str>,
 }
 
+const RECENT_MOVES: usize = 500;
+
+/// Where git may have a file.
+pub(crate) enum Place {
+    Head,
+    /// The tip of each local or remote branch.
+    Branches,
+    /// Each commit that HEAD has lately been at.
+    Reflog,
+    LatestStash,
+}
+
 impl Repo {
     pub(crate) fn head(&self) -> Result<Head> {
         let named = match self.git(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).answer()? {
@@ -106,11 +118,11 @@ impl Repo {
         Ok(listing.text()?.lines().filter_map(ObjectId::parse).collect())
     }
 
-    /// Those of `paths` that HEAD has, or with `or_branches` the tip of any local or remote branch.
+    /// Those of `paths` that a commit in one of the `places` has.
     pub(crate) fn committed<'a>(
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
-        or_branches: bool,
+        places: &[Place],
     ) -> Result<Vec<RepoPath>> {
         // Git reads each question from one line.
         let (mut left, mut found): (Vec<&RepoPath>, _) =
@@ -125,12 +137,17 @@ impl Repo {
             found.extend(left.extract_if(.., |_| has.next() == Some(true)).cloned());
             Result::Ok(())
         };
-        if !left.is_empty() {
-            look(&mut left, &["HEAD".into()])?;
-        }
-        if or_branches && !left.is_empty() {
-            let tips: BTreeSet<ObjectId> = self.branches()?.into_values().chain(self.remote_tips()?).collect();
-            look(&mut left, &tips.iter().map(ToString::to_string).collect::<Vec<_>>())?;
+        for place in places {
+            let tips: BTreeSet<String> = match place {
+                _ if left.is_empty() => break,
+                Place::Head => ["HEAD".into()].into(),
+                Place::Branches => {
+                    self.branches()?.into_values().chain(self.remote_tips()?).map(|it| it.to_string()).collect()
+                }
+                Place::Reflog => self.reflog(RECENT_MOVES)?.iter().map(|entry| entry.commit.to_string()).collect(),
+                Place::LatestStash => ["refs/stash".into(), "refs/stash^3".into()].into(),
+            };
+            look(&mut left, &Vec::from_iter(tips))?;
         }
         Ok(found)
     }

@@ -8,6 +8,7 @@ mod status;
 mod trees;
 
 pub use history::Head;
+pub(crate) use history::Place;
 pub use objects::Objects;
 pub use settings::Settings;
 pub use status::Hints;

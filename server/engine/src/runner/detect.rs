@@ -45,6 +45,17 @@ pub fn detect(repo: &Repo) -> Result<(Vec<Runner>, Vec<Suggestion>)> {
     Ok((finder.runners.into_iter().collect(), finder.gates))
 }
 
+/// Whether a runner that `detect` gave needs a pytest that is plainly not there.
+pub fn lacks_pytest(repo: &Repo, runner: &Runner) -> bool {
+    let python = runner.command.as_deref().map(|command| command.trim_end_matches(" -m pytest"));
+    let own = |python: &str| repo.file(&runner.dir).join(python).with_file_name("pytest");
+    runner.kind == RunnerKind::Pytest
+        && match python {
+            Some(python) => python.ends_with(crate::platform::VIRTUAL_PYTHON) && which::which(own(python)).is_err(),
+            None => !super::is_on_path("pytest"),
+        }
+}
+
 impl Finder<'_> {
     /// One runner serves every crate below it, since each test is run by its own manifest.
     fn rust(&mut self) {

@@ -9,7 +9,7 @@ mod pytest;
 mod script;
 
 pub use batch::{Site, run_gate};
-pub use detect::{detect, grammars};
+pub use detect::{detect, grammars, lacks_pytest};
 
 use crate::disk;
 use crate::process::{Cancel, Cancelled, Job, Ran};

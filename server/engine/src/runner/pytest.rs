@@ -29,7 +29,15 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
         // As `python -m pytest` does, so that both ways of running a project's tests work.
         job.extend_path("PYTHONPATH", vec![], Some(bench.dir()));
     }
-    let (ran, xml) = bench.run_for_report(&job, &report_file)?;
+    let (mut ran, mut xml) = bench.run_for_report(&job, &report_file)?;
+    if ran.ending == Ending::Exited(1) && ran.output.contains("FAIL Required test coverage") {
+        // That threshold is for the whole suite. The option is known only where the plugin is installed.
+        job.args.insert(0, "--no-cov".into());
+        (ran, xml) = bench.run_for_report(&job, &report_file)?;
+    } else if xml.is_empty() && ran.output.trim_end().ends_with("No module named pytest") {
+        // As a shell says that a program is missing.
+        ran.ending = Ending::Exited(127);
+    }
     let report = pytest::parse(&xml);
     let is_case_of = |case: &_, test: Test| pytest::is_case_of(case, &test.name.file, &test.found.path);
 

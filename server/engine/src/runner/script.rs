@@ -14,11 +14,21 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let (report_file, reporter) = (bench.scratch.join("report.json"), bench.scratch.join("reporter.mjs"));
     let to = |option: &str, file: &Path| format!("{option}={}", file.display());
     let output = to("--outputFile", &report_file);
+    // A threshold of coverage is for the whole suite, and a part of it would fall short.
     let options: &[&str] = match bench.runner.kind {
-        RunnerKind::Vitest => {
-            &["--run", "--reporter=default", "--reporter=json", &output, VITEST_LINES, "--allowOnly", "--no-cache"]
+        RunnerKind::Vitest => &[
+            "--run",
+            "--reporter=default",
+            "--reporter=json",
+            &output,
+            VITEST_LINES,
+            "--allowOnly",
+            "--coverage.enabled=false",
+            "--no-cache",
+        ],
+        RunnerKind::Jest => {
+            &["--ci", "--coverage=false", "--json", &output, "--testLocationInResults", "--runTestsByPath"]
         }
-        RunnerKind::Jest => &["--ci", "--json", &output, "--testLocationInResults", "--runTestsByPath"],
         _ => {
             // If this fails, node says that the reporter is missing.
             let _ = std::fs::write(&reporter, NODE_REPORTER);

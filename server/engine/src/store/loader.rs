@@ -4,6 +4,7 @@ use super::branches::BranchRecords;
 use super::journal;
 use crate::disk::{self, Stamp};
 use crate::error::{Error, Result};
+use crate::git::Place;
 use crate::repo::Repo;
 use ambit_core::config::ConfigFile;
 use ambit_core::document::Document;
@@ -56,7 +57,7 @@ impl Loader {
         self.load_with(repo, Journal::default())
     }
 
-    fn load_with(&mut self, repo: &Repo, journal: Journal) -> Result<Project> {
+    fn load_with(&mut self, repo: &Repo, mut journal: Journal) -> Result<Project> {
         let in_task_folders: Vec<RepoPath> = task_folders(repo).flat_map(|folder| files_in(repo, &folder)).collect();
         let homes = features(repo).map(|it| it.folder()).chain([RepoPath::known(AMBIT_DIR)]);
         let others: Vec<RepoPath> = homes.flat_map(|folder| files_in(repo, &folder)).collect();
@@ -70,6 +71,18 @@ impl Loader {
         let mut ledger = Ledger::default();
         self.records.0.iter().for_each(|(path, (_, read))| ledger.add_file(path, read));
         ledger.lost = lost(repo, &journal, |path| self.records.0.contains_key(path))?;
+        ledger.is_lost_to_stash = !repo.committed(ledger.lost.iter(), &[Place::LatestStash])?.is_empty();
+        let is_at_odds = |it: &&Sealed| {
+            ledger.about(None).is_empty()
+                && !it.body().approves_text(&disk::read_text(&repo.file(&RepoPath::known(CONFIG))).unwrap_or_default())
+        };
+        if let Some(path) = journal.config_approval.as_ref().filter(is_at_odds).map(Sealed::path) {
+            // One that is committed on another branch only is that branch's own.
+            let is_at = |place| repo.committed([&path].into_iter(), &[place]).map(|found| !found.is_empty());
+            if !is_at(Place::Head)? && is_at(Place::Branches)? {
+                journal.config_approval = None;
+            }
+        }
         ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));
         if let Some(newer) = ledger.problems.iter().find(|problem| problem.code == Code::CannotRun) {
             return Err(Error::Failed(Box::new(newer.clone())));
@@ -121,10 +134,10 @@ pub(super) fn focus_part(repo: &Repo) -> Result<Project> {
     Ok(Project { config_file, task_files, journal: Arc::new(journal), ..Project::default() })
 }
 
-/// The records made here that are neither in the work tree nor on a branch.
+/// The records made here that are gone from the work tree, and were never committed.
 pub(super) fn lost(repo: &Repo, journal: &Journal, is_here: impl Fn(&RepoPath) -> bool) -> Result<Vec<RepoPath>> {
     let missing = journal.uncommitted.keys().filter(|path| !is_here(path));
-    let elsewhere = repo.committed(missing.clone(), true)?;
+    let elsewhere = repo.committed(missing.clone(), &[Place::Head, Place::Branches, Place::Reflog])?;
     Ok(missing.filter(|path| !elsewhere.contains(path)).cloned().collect())
 }
 

@@ -20,11 +20,14 @@ pub use staging::{Content, Writes};
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};
+use crate::git::Place;
 use crate::repo::Repo;
+use ambit_core::decide;
 use ambit_core::journal::Event;
 use ambit_core::path::{CONFIG, RepoPath};
 use ambit_core::project::Project;
 use ambit_core::record::{Body, Sealed};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 
 /// The right to change the stores. No other process has it, or reads, until this is dropped.
@@ -59,6 +62,11 @@ impl Transaction {
             }
         }
         events.extend(approved.iter().chain(&records).filter_map(|sealed| self.approved_text(sealed, &writes)));
+        let sources: BTreeSet<RepoPath> = records.iter().flat_map(|it| decide::sources(&self.project, it)).collect();
+        for path in sources {
+            let is_locked = events.iter().any(|it| matches!(it, Event::Locked { path: own, .. } if *own == path));
+            events.extend(self.text(&path, &writes).filter(|_| !is_locked).map(|text| Event::Kept { path, text }));
+        }
         let (kb, journal) = (&self.project.kb, &self.project.journal);
         if !approved.is_empty() && !kb.live.iter().eq(journal.kb_approvals.iter().map(|it| &it.id)) {
             let in_force = self.project.ledger.kb.iter().filter(|it| kb.live.contains(&it.id));
@@ -68,10 +76,19 @@ impl Transaction {
         if writes.0.is_empty() {
             return if events.is_empty() { Ok(()) } else { journal::append(&self.repo, events) };
         }
-        let committed = self.repo.committed(journal.uncommitted.keys(), false)?;
+        let (here, gone): (Vec<&RepoPath>, Vec<&RepoPath>) =
+            journal.uncommitted.keys().partition(|path| self.repo.file(path).exists());
+        let mut committed = self.repo.committed(here.into_iter(), &[Place::Head])?;
+        let is_elsewhere = |path: &&RepoPath| !self.project.ledger.lost.contains(path) && !writes.0.contains_key(*path);
+        committed.extend(gone.into_iter().filter(is_elsewhere).cloned());
         events.extend((!committed.is_empty()).then_some(Event::Settled(committed)));
         let appended = writes.stage(&self.repo).and_then(|()| journal::append(&self.repo, events));
         appended.and(staging::finish(&self.repo))
+    }
+
+    fn text(&self, path: &RepoPath, writes: &Writes) -> Option<String> {
+        let written = writes.0.get(path).and_then(|it| Some(ambit_core::text::decode(&it.as_ref()?.1)));
+        written.or_else(|| disk::read_text(&self.repo.file(path)))
     }
 
     /// The text that an approval was given for, so that it can be restored.
@@ -81,10 +98,7 @@ impl Transaction {
             Body::ConfigApproval { .. } => RepoPath::known(CONFIG),
             _ => return None,
         };
-        let written = writes.0.get(&path).and_then(|it| Some(ambit_core::text::decode(&it.as_ref()?.1)));
-        let text = written
-            .or_else(|| disk::read_text(&self.repo.file(&path)))
-            .filter(|text| approval.body().approves_text(text))?;
+        let text = self.text(&path, writes).filter(|text| approval.body().approves_text(text))?;
         (self.project.journal.locked_texts.get(&path) != Some(&text)).then_some(Event::Locked { path, text })
     }
 }

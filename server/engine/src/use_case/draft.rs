@@ -48,7 +48,12 @@ impl Session<'_> {
             let message = format!("`ambit approve {id}` has a meaning of its own, so no task can have that id.");
             return Err(Refusal::request(message, "Give the task another title or `--id`.").into());
         }
-        let hint = format!("Give this one another title or `--id`; or go on with that one, in {path}.");
+        let hint = match project.state(&id) {
+            state if state.is_finished() => {
+                format!("Give this one another title or `--id`. That one is {state}; `ambit reopen {id}` resumes it.")
+            }
+            _ => format!("Give this one another title or `--id`; or go on with that one, in {path}."),
+        };
         let taken = || Refusal::request(format!("The id {id} is taken."), &hint);
         if project.exists(&id) || project.named_feature(&id).is_some() {
             return Err(taken().into());
@@ -145,12 +150,13 @@ impl Session<'_> {
     }
 
     pub(super) fn test(&self, typed: &str) -> Result<TestRef> {
-        let refuse = |cause: String| {
-            Refusal::request(format!("{cause}."), "Write it as FILE::NAME, such as tests/test_a.py::test_b.")
-        };
         let (file, name) = typed.split_once("::").unwrap_or((typed, ""));
-        let test = TestRef::parse(&format!("{}::{}", self.repo.typed_path(&self.folder, file)?, squeeze(name)));
-        Ok(test.map_err(|_| refuse(format!("`{typed}` does not name a file and a test in it")))?)
+        let path = self.repo.typed_path(&self.folder, file)?;
+        // In `tests::sum`, the first word is a module, though a folder may have that name too.
+        let may_be_file = path.extension().is_some() || self.repo.file(&path).is_file();
+        let test = TestRef::parse(&format!("{path}::{}", squeeze(name))).ok().filter(|_| may_be_file);
+        let hint = "Write it as FILE::NAME, such as tests/test_a.py::TestA::test_b, src/lib.rs::tests::b or \"a.test.ts::does b\".";
+        Ok(test.ok_or_else(|| Refusal::request(format!("`{typed}` does not name a file and a test in it."), hint))?)
     }
 
     /// Typed paths, folders, globs and symbols, as `files` holds them.

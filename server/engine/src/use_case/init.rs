@@ -41,6 +41,9 @@ impl Session<'_> {
             none if none.is_empty() => {
                 "It found no test runner: add one there, or prove criteria with `run:`".to_owned()
             }
+            found if runners.iter().any(|it| runner::lacks_pytest(&self.repo, it)) => {
+                format!("Tests run with {found}.\npytest is not installed yet. It runs the tests of unittest too")
+            }
             found => format!("Tests run with {found}"),
         };
         Ok((
@@ -59,7 +62,7 @@ impl Session<'_> {
         for Suggestion { name, gate, trial } in &mut gates {
             (self.progress)(&format!("Trying gate {name}: {}", gate.run));
             let finding = self.try_gate(gate)?;
-            let cause = finding.message.chars().take(200).collect::<String>();
+            let cause = finding.message.lines().next().unwrap_or_default().to_owned();
             let passes = finding.outcome == journal::Outcome::Passed;
             lines.push(format!(
                 "The gate {name} (`{}`) {}",
@@ -67,7 +70,7 @@ impl Session<'_> {
                 if passes {
                     "passes.".into()
                 } else {
-                    format!("fails already, and stays off: {}", cause.lines().next().unwrap_or_default())
+                    format!("fails already, and stays off: {}", finding.message.replace('\n', "\n  "))
                 }
             ));
             *trial = Some(if passes { Ok(()) } else { Err(cause) });
@@ -82,12 +85,7 @@ impl Session<'_> {
             let mut writes = Writes::default();
             writes.text(&self.repo, &path, template(approvals, &runners, &gates));
             transaction.commit_with(vec![], writes)?;
-            let awaits_approval =
-                project.approved_config().is_some() && gates.iter().any(|it| it.trial == Some(Ok(())));
-            lines.push(format!(
-                "Updated {CONFIG}.{}",
-                if awaits_approval { " `ambit approve config` puts that in force." } else { "" }
-            ));
+            lines.push(format!("Updated {CONFIG}."));
         } else {
             lines.push(format!(
                 "{CONFIG} has been edited, so it is left as it is. Add the gates that you want under `gates`."

@@ -2,9 +2,10 @@
 
 use super::{Outcome, Session};
 use crate::error::{Doing, Result};
-use crate::store;
+use crate::git::records;
+use crate::{disk, store};
 use ambit_core::decide;
-use ambit_core::path::AMBIT_DIR;
+use ambit_core::path::{AMBIT_DIR, RepoPath};
 
 impl Session<'_> {
     /// With `forgets`, it lets them go instead.
@@ -15,8 +16,16 @@ impl Session<'_> {
             if forgets {
                 return Ok(decide::forget(project, occasion)?);
             }
-            let (decision, files) =
-                decide::restore(project, &store::all_lines(&self.repo)?, |path| self.repo.file(path).exists());
+            let unclean = self
+                .repo
+                .git(&["status", "--porcelain", "-z", "--no-renames", "--ignored", "-uall", "--", AMBIT_DIR])
+                .bytes()?;
+            let unclean: Vec<RepoPath> = records(&unclean).map(|line| RepoPath::from_bytes(&line[3..])).collect();
+            let is_free = |path: &RepoPath, text: &str| {
+                let file = self.repo.file(path);
+                !file.exists() || (!unclean.contains(path) && disk::read_text(&file).is_some_and(|own| own != text))
+            };
+            let (decision, files) = decide::restore(project, &store::all_lines(&self.repo)?, is_free);
             files.into_iter().for_each(|(path, text)| writes.text(&self.repo, &path, text));
             Ok(decision)
         });
