@@ -52,7 +52,11 @@ impl Editor {
                 let Some(header) = headers.first() else { return };
                 let length =
                     header.strip_prefix("Content-Length: ").expect("only the protocol is on stdout").parse().unwrap();
-                let _ = sender.send(serde_json::from_reader(output.by_ref().take(length)).unwrap());
+                match serde_json::from_reader(output.by_ref().take(length)) {
+                    // The test is over, and has ended the server half way through a message.
+                    Err(error) if error.is_eof() => return,
+                    message => drop(sender.send(message.unwrap())),
+                }
             }
         });
         let (answer, diagnostics) = (Box::new(|_: &Value| Ok(Value::Null)), BTreeMap::new());
