@@ -9,6 +9,7 @@ use crate::problem::Refusal;
 use crate::project::Project;
 use crate::record::{Body, Sealed};
 use crate::task_file::{self, TaskFile};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct InForce<'a, T> {
@@ -49,6 +50,21 @@ impl Project {
                 _ => None,
             },
         )
+    }
+
+    /// With no approval in the ledger, the journal's holds; but not against the config of a branch that never had it.
+    pub fn leave_foreign_config_approval<E>(
+        &mut self,
+        is_only_on_other_branches: impl FnOnce(&RepoPath) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let is_at_odds =
+            self.ledger.about(None).is_empty() && self.approved_config().is_some_and(|it| !it.matches_file);
+        if let Some(approval) = self.journal.config_approval.as_ref().filter(|_| is_at_odds)
+            && is_only_on_other_branches(&approval.path())?
+        {
+            Arc::make_mut(&mut self.journal).config_approval = None;
+        }
+        Ok(())
     }
 
     /// The approved config, or before there is one, the file's.

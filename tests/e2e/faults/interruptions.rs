@@ -11,13 +11,14 @@ const STATE: &str =
 /// It leaves a by-product, and a process that would outlive it.
 const PROOF: &str = "run: touch made.out; sleep 600 & grep -q new in.txt";
 /// Each command, after what makes it the next thing to do.
-const STEPS: [(&str, &str); 6] = [
+const STEPS: [(&str, &str); 7] = [
     ("echo new > in.txt", "start t"),
     ("echo stray | tee out.txt a.txt b.txt; rm -r dir other.txt", "revert ."),
     ("sed -i 's/It holds/It is new/' .ambit/tasks/t.md", "approve"),
     ("echo more >> other.txt", "allow other.txt"),
     ("true", "verify"),
     ("echo newer > in.txt", "close"),
+    ("git clean -fdq .ambit", "restore"),
 ];
 
 struct Step {

@@ -17,10 +17,6 @@ pub fn read(layout: &Layout, places: &mut Places, reader: &mut Reader) -> Vec<Cr
     // The level of the heading that opened the criteria, while inside them.
     let (mut section, mut elsewhere) = (None, vec![]);
     for line in &layout.body {
-        if list.criteria.len() > MOST_CRITERIA {
-            list.reader.invalid(line.number, format!("This task has more than {MOST_CRITERIA} criteria."), "Split it.");
-            break;
-        }
         match (line.kind, section) {
             (kind, _) if line.opens_criteria() => {
                 section = Some(if let Kind::Heading(level) = kind { level } else { usize::MAX });
@@ -39,6 +35,10 @@ pub fn read(layout: &Layout, places: &mut Places, reader: &mut Reader) -> Vec<Cr
             (Kind::Prose, Some(_)) => list.line(line),
             (Kind::Prose | Kind::Heading(_), None) => elsewhere.push(line),
             _ => list.last = Last::Gap,
+        }
+        if list.criteria.len() > MOST_CRITERIA {
+            list.reader.invalid(line.number, format!("This task has more than {MOST_CRITERIA} criteria."), "Split it.");
+            break;
         }
     }
     elsewhere.into_iter().for_each(|line| list.outside(line));

@@ -57,7 +57,7 @@ impl Loader {
         self.load_with(repo, Journal::default())
     }
 
-    fn load_with(&mut self, repo: &Repo, mut journal: Journal) -> Result<Project> {
+    fn load_with(&mut self, repo: &Repo, journal: Journal) -> Result<Project> {
         let in_task_folders: Vec<RepoPath> = task_folders(repo).flat_map(|folder| files_in(repo, &folder)).collect();
         let homes = features(repo).map(|it| it.folder()).chain([RepoPath::known(AMBIT_DIR)]);
         let others: Vec<RepoPath> = homes.flat_map(|folder| files_in(repo, &folder)).collect();
@@ -72,17 +72,6 @@ impl Loader {
         self.records.0.iter().for_each(|(path, (_, read))| ledger.add_file(path, read));
         ledger.lost = lost(repo, &journal, |path| self.records.0.contains_key(path))?;
         ledger.is_lost_to_stash = !repo.committed(ledger.lost.iter(), &[Place::LatestStash])?.is_empty();
-        let is_at_odds = |it: &&Sealed| {
-            ledger.about(None).is_empty()
-                && !it.body().approves_text(&disk::read_text(&repo.file(&RepoPath::known(CONFIG))).unwrap_or_default())
-        };
-        if let Some(path) = journal.config_approval.as_ref().filter(is_at_odds).map(Sealed::path) {
-            // One that is committed on another branch only is that branch's own.
-            let is_at = |place| repo.committed([&path].into_iter(), &[place]).map(|found| !found.is_empty());
-            if !is_at(Place::Head)? && is_at(Place::Branches)? {
-                journal.config_approval = None;
-            }
-        }
         ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));
         if let Some(newer) = ledger.problems.iter().find(|problem| problem.code == Code::CannotRun) {
             return Err(Error::Failed(Box::new(newer.clone())));
@@ -104,6 +93,10 @@ impl Loader {
             ledger: Arc::new(ledger),
             journal: Arc::new(journal),
         };
+        project.leave_foreign_config_approval(|path| {
+            let is_at = |place| repo.committed([path].into_iter(), &[place]).map(|found| !found.is_empty());
+            Result::Ok(!is_at(Place::Head)? && is_at(Place::Branches)?)
+        })?;
         // The second round reads what the intents name.
         for _ in 0..if project.dials_files.is_empty() { 1 } else { 2 } {
             self.documents
