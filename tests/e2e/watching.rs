@@ -13,9 +13,30 @@ fn ignored_trees_cost_no_watches() {
     editor.settle();
     repo.sh("for n in $(seq 50); do mkdir -p ignored/later/$n dir/node_modules/$n; done; echo b > ignored/1/kept");
     editor.expect("ignored/1/kept", &["out-of-scope"]);
-    let watches: usize =
-        repo.sh(&format!("cat /proc/{}/fdinfo/* 2>&1 | grep -c '^inotify'", editor.server.id())).parse().unwrap();
+    let watches = watches(&repo, &editor);
     assert!((5..20).contains(&watches), "{watches} watches");
+}
+
+fn watches(repo: &Sandbox, editor: &Editor) -> usize {
+    repo.sh(&format!("cat /proc/{}/fdinfo/* 2>&1 | grep -c '^inotify'", editor.server.id())).parse().unwrap()
+}
+
+#[test]
+fn a_folder_that_is_made_while_its_parent_is_being_listed_is_watched() {
+    let repo = Sandbox::started();
+    let mut editor = Editor::open(&repo);
+    editor.settle();
+    let mut expected = watches(&repo, &editor);
+    for parent in ["one", "two", ".ambit/three"] {
+        (0..1500).for_each(|n| std::fs::create_dir_all(repo.root.join(format!("{parent}/{n}"))).unwrap());
+        // Events come in order, so the server has had those of the folders once it has this one.
+        let mark = format!("{}.txt", parent.replace('/', "-"));
+        repo.write(&mark, "stray\n");
+        editor.expect(&mark, &["out-of-scope"]);
+        editor.settle();
+        expected += 1501;
+        assert_eq!(watches(&repo, &editor), expected, "{parent}");
+    }
 }
 
 #[test]

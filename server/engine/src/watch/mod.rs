@@ -137,7 +137,7 @@ impl State {
         };
         // A folder is watched before it is read, so that a file written straight into it is seen.
         for folder in batch.arrived.iter().filter(|folder| !rewatches && !folder.is_ambit_file()) {
-            self.watches.add(folder, &tree.folders_to_watch(folder)?);
+            self.watches.add(folder, &mut tree)?;
         }
         let is_rebased = tree.baseline() != project.focus().map(|focus| &focus.work.baseline);
         let is_touch_enough = !is_rebased && !batch.rescans && tree.touch(&batch.touched)?;
@@ -151,6 +151,7 @@ impl State {
         self.report(&project, &mut tree, is_touch_enough.then_some(&batch.touched), report)?;
         // The first answer comes before the watches, which take longer; a second look closes the gap.
         if rewatches && self.watches.replace(tree.folders_to_watch(&RepoPath::default())?, batch.rewatches) {
+            self.watches.add_unknown(&RepoPath::default(), &mut tree)?;
             tree.rescan(&project)?;
             self.report(&project, &mut tree, None, report)?;
         }

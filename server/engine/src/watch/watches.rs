@@ -1,10 +1,15 @@
 //! The folders that are watched. On Linux each has a watch of its own, so that ignored trees such
 //! as `node_modules` cost none; elsewhere one watch on the root is cheaper.
+//!
+//! A folder that is made after its parent was listed, and before that is watched, raises no event. So
+//! folders are listed again until no new one shows.
 
 use super::batch::Message;
 use crate::disk;
+use crate::error::Result;
 use crate::platform;
 use crate::repo::Repo;
+use crate::tree::WorkTree;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use std::collections::BTreeSet;
@@ -59,6 +64,13 @@ impl Watches {
 
     /// Watches `.ambit/`, the journal and the files in which git keeps HEAD.
     pub fn watch_stores(&mut self, arrived: &BTreeSet<RepoPath>) {
+        let mut has_added = self.add_stores(arrived);
+        while has_added {
+            has_added = self.add_stores(&BTreeSet::new());
+        }
+    }
+
+    fn add_stores(&mut self, arrived: &BTreeSet<RepoPath>) -> bool {
         let (git, common) = (self.repo.git_dir(), self.repo.common_dir());
         let mut wanted = vec![
             git.to_owned(),
@@ -83,15 +95,25 @@ impl Watches {
         }
         self.stores.retain(|dir| dir.is_dir());
         wanted.retain(|dir| dir.is_dir() && self.stores.insert(dir.clone()));
+        let has_added = !wanted.is_empty();
         self.apply(wanted.into_iter().map(PathOp::watch_non_recursive).collect());
+        has_added
     }
 
-    /// Watches the `folders` at and under `top`, which is new even if its name is not.
-    pub fn add(&mut self, top: &RepoPath, folders: &[RepoPath]) {
+    /// Watches the folders at and under `top`, which is new even if its name is not.
+    pub fn add(&mut self, top: &RepoPath, tree: &mut WorkTree) -> Result<()> {
         self.folders.retain(|known| !known.is_within(top.as_str()));
-        self.folders.extend(folders.iter().cloned());
-        if WATCHES_EACH_FOLDER {
-            self.apply(folders.iter().map(|folder| PathOp::watch_non_recursive(self.repo.file(folder))).collect());
+        self.add_unknown(top, tree)
+    }
+
+    pub fn add_unknown(&mut self, top: &RepoPath, tree: &mut WorkTree) -> Result<()> {
+        loop {
+            let mut new = tree.folders_to_watch(top)?;
+            new.retain(|folder| !folder.is_ambit_file() && self.folders.insert(folder.clone()));
+            if new.is_empty() || !WATCHES_EACH_FOLDER {
+                return Ok(());
+            }
+            self.apply(new.iter().map(|folder| PathOp::watch_non_recursive(self.repo.file(folder))).collect());
         }
     }
 
