@@ -55,7 +55,8 @@ fn what_is_mechanical_goes_to_the_fix_inside_the_scope_with_pytest() {
     repo.write("a.py", "import os\nx = 2\n");
     repo.ambit("close").ok().says("rewrote a.py");
     assert_eq!((repo.read("a.py"), repo.read("other.py")), ("x = 2\n".into(), "import sys\n".into()));
-    repo.person("revert --undo").ok();
+    repo.person("revert --undo").refused(&["invalid-request"]).says("task t, which is done");
+    repo.person("revert --undo a.py").ok();
     assert_eq!(repo.read("a.py"), "import os\nx = 2\n");
 }
 

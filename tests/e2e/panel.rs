@@ -64,12 +64,14 @@ fn a_reviewer_that_hangs_is_ended() {
 }
 
 #[test]
-fn reviewers_run_side_by_side_on_copies_and_a_write_to_the_real_tree_voids_them() {
+fn reviewers_run_side_by_side_on_copies_and_an_edit_in_the_real_tree_voids_them() {
     let repo = implemented(&[("quality", ""), ("security", "")]);
     let pipe = repo.pipe("meet").display().to_string();
     repo.write("../quality.sh", &format!("echo hello > '{pipe}'; rm a.txt; {NONE}"));
-    repo.write("../security.sh", &format!("cat '{pipe}' >&2; echo x > '{}/other.txt'; {NONE}", repo.root.display()));
-    repo.person("close").refused(&["tree-moved"]).says("other.txt");
+    let (asked, edited) = (repo.pipe("asked").display().to_string(), repo.pipe("edited").display().to_string());
+    repo.write("../security.sh", &format!("cat '{pipe}' >&2; echo > '{asked}'; cat '{edited}' >&2; {NONE}"));
+    let closing = format!("(cat '{asked}'; echo x > other.txt; echo > '{edited}') & exec ambit close");
+    repo.in_terminal(&closing).refused(&["tree-moved"]).says("other.txt");
     repo.sh("git restore other.txt");
     repo.write("../security.sh", &format!("cat '{pipe}' >&2; echo x > other.txt; {NONE}"));
     repo.person("close").ok();

@@ -26,7 +26,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       return argument && showDiff(model, argument);
     }
     const outcome = (await next(command, [argument])) as Outcome;
-    void showOutcome(model, outcome, runs, command === "ambit.revert" && outcome.message.includes("--undo"));
+    void showOutcome(model, outcome, runs);
     return outcome;
   };
   const client = new LanguageClient(

@@ -23,13 +23,15 @@ export function at(line: number): vscode.TextDocumentShowOptions {
   return { selection: new vscode.Range(line - 1, 0, line - 1, 0) };
 }
 
-export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.OutputChannel, canUndo: boolean): Promise<void> {
+export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.OutputChannel): Promise<void> {
   const problems = outcome.problems.filter((problem, index, all) => problem.message !== all[index - 1]?.message);
   const [first] = problems;
   if (!first || first.code === "cancelled") {
     const said = plain(first?.message ?? outcome.message);
-    const undo = await vscode.window.showInformationMessage(said, ...(canUndo ? ["Undo"] : []));
-    await (undo && vscode.commands.executeCommand("ambit.undoRevert"));
+    const { revert } = outcome;
+    const root = model.status?.root;
+    const undo = await vscode.window.showInformationMessage(said, ...(revert === undefined ? [] : ["Undo"]));
+    await (undo && vscode.commands.executeCommand("ambit.revert", { root, undo: true, revert, path: "" }));
     return;
   }
   let message = plain(outcome.message);

@@ -67,6 +67,8 @@ export interface Outcome {
   ok: boolean;
   message: string;
   problems: Problem[];
+  /** The number of the revert that the command made. */
+  revert?: number;
 }
 
 /** The one argument of every `ambit.*` command. */
@@ -83,6 +85,7 @@ export interface Argument {
   tier?: string;
   reopen?: boolean;
   undo?: boolean;
+  revert?: number;
   ruling?: string;
 }
 

@@ -85,6 +85,12 @@ impl Buffer {
         !is_same(self.pristine.text(), self.now.text())
     }
 
+    /// Whether another process has changed the file since the editor last read or saved it.
+    pub fn is_behind_disk(&self) -> bool {
+        let on_disk = self.disk.as_ref().and_then(|disk| disk.text.as_deref());
+        !self.is_ahead_of_disk && on_disk.is_some_and(|text| !is_same(text, self.pristine.text()))
+    }
+
     /// The file's problems: the `saved` ones, unless it has unsaved edits.
     pub fn problems(&self, project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> Vec<Problem> {
         // A stray past the end of a capped list is still marked in the file that the user looks at.

@@ -71,7 +71,10 @@ pub enum Event {
     Attested(Attestation),
     Ruled(Ruling),
     Reverted(Vec<Revert>),
+    /// All of the last revert was undone.
     RevertUndone,
+    /// These files, of the reverts with these numbers, were brought back.
+    Restored(Vec<(usize, RepoPath)>),
     /// A run that was killed, or was for no task in focus, left these files behind.
     Littered(Overlay),
     RulesLocked(Vec<Sealed>),
@@ -183,6 +186,12 @@ pub struct Revert {
     pub path: RepoPath,
     #[serde(flatten)]
     pub change: crate::change::Change,
+    /// The permission bits that the file and its folders had.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub permissions: BTreeMap<RepoPath, u32>,
+    /// The focus at the time, which the journal fills in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskId>,
 }
 
 /// The state of one work tree.
@@ -201,7 +210,7 @@ pub struct Journal {
     pub uncommitted: BTreeMap<RepoPath, Option<TaskId>>,
     pub by_products: Overlay,
     pub locked_texts: BTreeMap<RepoPath, String>,
-    /// The reverts that can be undone, the latest last.
+    /// For each revert, the files that can still be brought back. Its place in the list is its number.
     pub reverts: Vec<Vec<Revert>>,
 }
 
@@ -307,7 +316,17 @@ impl Journal {
                     work.misses.extend(misses);
                 }
             }
-            (Event::Reverted(files), _) => self.reverts.push(files),
+            (Event::Reverted(mut files), _) => {
+                files.iter_mut().for_each(|file| file.task = self.focus.clone());
+                self.reverts.push(files);
+            }
+            (Event::Restored(restored), _) => {
+                for (number, path) in restored {
+                    if let Some(files) = self.reverts.get_mut(number) {
+                        files.retain(|file| file.path != path);
+                    }
+                }
+            }
             (Event::RevertUndone, _) => drop(self.reverts.pop()),
             (Event::Rebased(baseline), Some(work)) => work.baseline = baseline,
             (Event::Attested(attestation), Some(work)) => work.attestations.push(attestation),

@@ -39,6 +39,7 @@ pub mod requirement;
 pub mod review;
 pub mod role;
 pub mod scope;
+pub mod spelling;
 pub mod status;
 pub mod survey;
 pub mod syntax;

@@ -1,7 +1,24 @@
 //! Untracked files that tools leave about. They are nobody's change, even with no `.gitignore`.
 
 /// Files whose presence says that a tool owns their folder.
-pub const FOLDER_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
+pub const FOLDER_MARKERS: &[&str] = &[CACHE_MARKER, "pyvenv.cfg"];
+pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
+/// Names whose presence says that their folder is an environment of installed packages.
+pub const PACKAGE_MARKERS: &[&str] = &["pyvenv.cfg", "conda-meta"];
+
+/// Whether an ignored folder of this name holds installed packages.
+pub fn is_package_folder(name: &str) -> bool {
+    matches!(name, "node_modules" | "vendor" | "deps" | "Pods" | ".yarn" | ".pixi" | "__pypackages__")
+}
+
+/// Whether a tool keeps its cache here, among the installed packages.
+pub fn is_package_cache(parent_name: &str, name: &str) -> bool {
+    parent_name == "node_modules" && name.starts_with('.') && is_build_state(name)
+}
+
+pub fn is_program_folder(name: &str) -> bool {
+    matches!(name, "bin" | ".bin" | "Scripts")
+}
 
 pub fn is_tool_folder(name: &str) -> bool {
     matches!(name, ".git" | "__pycache__" | "node_modules") || name.ends_with(".egg-info")

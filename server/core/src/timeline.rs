@@ -87,6 +87,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 }
                 Event::Reverted(files) => add(focus, "reverted", list(files.iter().map(|file| &file.path)), None),
                 Event::RevertUndone => add(focus, "restored", "what the last revert overwrote".into(), None),
+                Event::Restored(files) => add(focus, "restored", list(files.iter().map(|(_, path)| path)), None),
                 Event::Published { feature, task, what } => moments.push(Moment {
                     at: line.at,
                     task: task.clone(),

@@ -8,6 +8,7 @@ use ambit_core::text;
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -43,7 +44,19 @@ impl Stamp {
 
     /// Whether any later write is sure to give another stamp. One within the clock's tick may not.
     pub fn is_settled(&self) -> bool {
-        self.age_seconds() > 2
+        self.changed < Self::settled_before()
+    }
+
+    /// A file that last changed before this time is settled.
+    pub fn settled_before() -> i128 {
+        (nanoseconds(SystemTime::now()) / SECOND - 2) * SECOND
+    }
+
+    /// A short form, for lists of very many files.
+    pub fn version(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        hasher.finish()
     }
 
     pub fn is_large(&self) -> bool {
@@ -126,6 +139,42 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn children(folder: &Path) -> Vec<(RepoPath, bool)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| (repo_path(entry.file_name()), entry.file_type().is_ok_and(|kind| kind.is_dir()))).collect()
+}
+
+/// Removes a file, a link or a folder, even one that a run has made read-only. That there is none is no fault.
+pub fn remove_all(path: &Path) -> io::Result<()> {
+    let meta = match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        meta => meta?,
+    };
+    if meta.is_dir() {
+        platform::open_to_owner(path, &meta)?;
+        for entry in fs::read_dir(path)? {
+            remove_all(&entry?.path())?;
+        }
+        return fs::remove_dir(path);
+    }
+    // On Windows, a link to a folder is removed as a folder is.
+    fs::remove_file(path).or_else(|error| fs::remove_dir(path).map_err(|_| error))
+}
+
+/// Makes sure of a folder that only this user can look into.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)?;
+    let meta = path.metadata()?;
+    if !platform::is_own(&meta) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is another user's"));
+    }
+    if platform::permission_bits(&meta) & 0o077 != 0 {
+        platform::set_permission_bits(path, 0o700)?;
+    }
+    Ok(())
+}
+
+/// Even an empty file takes up a block, and its time to copy.
+pub fn size_on_disk(meta: &Metadata) -> u64 {
+    const BLOCK: u64 = 4096;
+    meta.len().max(1).next_multiple_of(BLOCK)
 }
 
 pub fn is_readable(path: &Path) -> bool {

@@ -6,6 +6,7 @@ use crate::store::Loader;
 use ambit_core::assist::Files;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use ambit_core::problem::Refusal;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -88,6 +89,28 @@ impl Repo {
         if path.is_root() { self.root.clone() } else { self.root.join(disk::os_path(path)) }
     }
 
+    /// The file that `path` stands for: itself, or the one that its links lead to. A link that someone else
+    /// committed must not get a private file read, so it has to lead to one that the repository shares.
+    pub(crate) fn target_of(&self, path: &RepoPath) -> io::Result<RepoPath> {
+        let is_link = |path: &RepoPath| !path.is_root() && self.file(path).is_symlink();
+        if !is_link(path) && !path.folders().any(|folder| is_link(&folder)) {
+            return Ok(path.clone());
+        }
+        let real = disk::real_path(&self.file(path));
+        let Ok(target) = real.strip_prefix(&self.root).map(disk::repo_path) else {
+            return Err(io::Error::other("it is a link that leaves the repository"));
+        };
+        let mut listing = self.git(&["ls-files", "--cached"]);
+        if target.extension() == path.extension() {
+            listing = listing.args(["--others", "--exclude-standard"]);
+        }
+        let is_shared = || listing.args(["--"]).args([disk::os_path(&target)]).text().is_ok_and(|it| !it.is_empty());
+        if target.is_within(".git") || (real.exists() && !is_shared()) {
+            return Err(io::Error::other(format!("it is a link to {target}, which git does not track")));
+        }
+        Ok(target)
+    }
+
     /// The repository path of an absolute one, which need not exist and may lead through symlinks.
     pub fn relative(&self, absolute: &Path) -> Option<RepoPath> {
         let real = if absolute.is_dir() { dunce::canonicalize(absolute).ok()? } else { real_parent(absolute)? };
@@ -128,7 +151,7 @@ fn real_parent(path: &Path) -> Option<PathBuf> {
 
 impl Files for Repo {
     fn text(&self, path: &RepoPath) -> Option<String> {
-        disk::read_text(&self.file(path))
+        disk::read_text(&self.file(&self.target_of(path).ok()?))
     }
 
     fn children(&self, folder: &RepoPath) -> Vec<(RepoPath, bool)> {

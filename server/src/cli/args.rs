@@ -108,8 +108,8 @@ pub enum Command {
         /// Only show the diff
         #[arg(long)]
         dry_run: bool,
-        /// Bring back what the last revert overwrote
-        #[arg(long, conflicts_with_all = ["paths", "dry_run"])]
+        /// Bring back what this task's last revert overwrote; or with paths, the last revert of each
+        #[arg(long, conflicts_with = "dry_run")]
         undo: bool,
     },
     /// Say that a change is not the task's (a person's act)

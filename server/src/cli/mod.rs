@@ -96,6 +96,11 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             | Command::Init { .. }
             | Command::Reconcile { .. }
             | Command::Audit { .. }
+            | Command::Publish { .. }
+            | Command::Start { .. }
+            | Command::Reopen { .. }
+            | Command::Reject { .. }
+            | Command::New(_)
     ) {
         for signal in [SIGINT, SIGTERM] {
             // The first signal winds the run up; a second one does not wait.
@@ -151,15 +156,15 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
                 (Reply::Text(out, error), code) => (Reply::Text(render::criteria(&status) + &out, error), code),
             });
         }
-        Command::Revert { undo: true, .. } => session.undo_revert(),
+        Command::Revert { undo: true, paths, .. } => session.undo_revert(&session.undo_of(&paths)?),
         Command::Revert { paths, dry_run, .. } => {
-            let diff = session.preview_revert(&paths)?;
+            let preview = session.preview_revert(&paths)?;
             if dry_run {
-                return report(&|| json!({ "diff": diff }), &|| render::diff(&diff));
+                return report(&|| json!({ "diff": preview.diff }), &|| render::diff(&preview.diff));
             }
             session.may_revert(&session.project()?, &paths)?;
-            print(&if json { String::new() } else { render::diff(&diff) });
-            session.revert(&paths)
+            print(&if json { String::new() } else { render::diff(&preview.diff) });
+            session.revert(&paths, &preview, None)
         }
         Command::Check(arguments) => return check::run(&session, &arguments, json),
         Command::Init { unattended, try_gates } => init(&session, unattended, try_gates),

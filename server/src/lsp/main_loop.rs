@@ -2,7 +2,7 @@
 //! a run: monitors and commands have threads of their own, and report back through the queue.
 
 use super::assist::Question;
-use super::commands::{self, Context, Unsaved};
+use super::commands::{self, Context, OpenFile};
 use super::convert::{file_path, path_argument};
 use super::document::Document;
 use super::editor::Editor;
@@ -38,9 +38,9 @@ pub enum Event {
     CancelProgress(ProgressToken),
     /// From the monitor of the repository with this root.
     Updated(PathBuf, Update),
-    /// From a command: bring the repository up to date, then say what is unsaved in it.
-    Sync(PathBuf, Sender<Vec<Unsaved>>),
-    Synced(PathBuf, Sender<Vec<Unsaved>>),
+    /// From a command: bring the repository up to date, then say what is open in it.
+    Sync(PathBuf, Sender<Vec<OpenFile>>),
+    Synced(PathBuf, Sender<Vec<OpenFile>>),
 }
 
 pub enum Query {
@@ -132,9 +132,9 @@ impl State {
             }
             Event::Synced(root, reply) => {
                 let documents = self.workspaces.get(&root).into_iter().flat_map(|workspace| &workspace.documents);
-                let unsaved = documents
-                    .filter_map(|(path, document)| Unsaved::of(path, document, self.editor.abilities.encoding));
-                let _ = reply.send(unsaved.collect());
+                let open = documents
+                    .filter_map(|(path, document)| OpenFile::of(path, document, self.editor.abilities.encoding));
+                let _ = reply.send(open.collect());
             }
         }
     }

@@ -161,14 +161,14 @@ fn a_read_only_folder_is_named_and_changes_nothing_with_unshare() {
 }
 
 #[test]
-fn the_scratch_copy_of_a_killed_run_is_cleared_away() {
+fn the_prompt_of_a_killed_run_is_cleared_away() {
     let repo = Sandbox::started();
     let repo = repo.with("TMPDIR", repo.outside("home").to_str().unwrap());
     repo.write(
         ".ambit/config.yml",
         "approvals: anyone\nagents: {quality: {run: 'kill -9 $(cat \"$HOME/id\"); cat'}}\ngates: {ok: 'true'}\n",
     );
-    repo.sh("ambit approve config; sh -c 'echo $$ > \"$HOME/id\"; exec ambit run review' || test $? = 137; ls ~/ambit-scratch-*/copy");
+    repo.sh("ambit approve config; sh -c 'echo $$ > \"$HOME/id\"; exec ambit run review' || test $? = 137; ls ~/ambit-scratch-*/prompt.md");
     repo.replace(".ambit/config.yml", "agents", "#");
     assert_eq!(repo.sh("ambit approve config >&2; ambit close >&2; ls ~"), "id");
 }

@@ -177,9 +177,10 @@ function M.run(words)
     local is_last = position == #WORDS[name]
     argument[field] = words[position] and table.concat(words, " ", position, is_last and #words or position)
   end
-  if argument.path == "--undo" then
-    argument.undo, argument.path = true, nil
-  elseif name == "reconcile" and argument.note == "--reopen" then
+  if name == "revert" and words[1] == "--undo" then
+    argument.undo, argument.path = true, words[2] and table.concat(words, " ", 2)
+  end
+  if name == "reconcile" and argument.note == "--reopen" then
     argument.reopen, argument.note = true, nil
   elseif argument.path then
     argument.path = vim.fs.abspath(argument.path == "%" and vim.api.nvim_buf_get_name(0) or argument.path)

@@ -11,6 +11,7 @@ mod requests;
 mod restore;
 mod rulings;
 mod start;
+mod undo;
 mod verify;
 
 pub use approve::{Target, allow, amend, approve};
@@ -22,8 +23,9 @@ pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_
 pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{describe_requests, reject_requests, request, request_problem};
 pub use restore::{forget, lost_problem, restore, sources};
-pub use rulings::{accept, attest, disown, is_edited_since_revert, select_changes};
+pub use rulings::{accept, attest, disown, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
+pub use undo::{Undo, is_edited_since_revert, select_undo};
 pub use verify::{
     Batch, Moved, batches, checks_to_close, checks_to_verify, rewrote, runnable, unsaved_problem, verify_problems,
     void_problem,

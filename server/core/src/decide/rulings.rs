@@ -6,7 +6,7 @@ use super::{Decision, Occasion, given};
 use crate::change::RecordedChange;
 use crate::contract::{Proof, TestRef};
 use crate::evidence::Evidence;
-use crate::journal::{Attestation, Event, Revert};
+use crate::journal::{Attestation, Event};
 use crate::kb::Breach;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem, Refusal};
@@ -109,11 +109,6 @@ pub fn disown(
     let ruling =
         Ruling { at: occasion.at, by: occasion.by.clone(), note: given(note), matter: Matter::Disowned(changes) };
     Ok(Decision { events: vec![Event::Rebased(Arc::new(baseline)), Event::Ruled(ruling)], message })
-}
-
-/// Whether undoing the revert `then` would overwrite newer work. `now` says what is there.
-pub fn is_edited_since_revert(now: &Revert, then: &Revert) -> bool {
-    now.change.before != then.change.after && now.change.before != then.change.before
 }
 
 /// `typed` is `weakened-tests` or `no-red` for all of a kind, a criterion, a test or a test file;

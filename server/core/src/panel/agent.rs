@@ -130,6 +130,11 @@ impl Agent {
         format!("{words} {args}")
     }
 
+    /// Whether its program, as a reviewer, has the system keep all files read-only.
+    pub fn has_own_sandbox(&self) -> bool {
+        self.preset == Some(Preset::Codex)
+    }
+
     /// What to show of a line of a worker's output. Two presets print events as JSON.
     pub fn narrate(&self, line: &str) -> Option<String> {
         let event =

@@ -11,6 +11,8 @@ use crate::kb::Rule;
 use crate::path::{CONFIG, PROMPTS_DIR, RepoPath};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
+use crate::scope::Verdict;
+use crate::survey::Survey;
 use crate::text::list;
 
 /// A diff past this is cut, and the reviewer reads the rest in its copy.
@@ -115,6 +117,18 @@ impl Project {
                     .to_owned()
             })
             .collect()
+    }
+
+    /// Whether a model may read a file that git does not track: it is part of the plan, or some task's work.
+    pub fn may_show_untracked(&self, survey: &Survey, path: &RepoPath) -> bool {
+        if self.focus().is_some_and(|focus| focus.work.baseline.unoffered.contains(path)) {
+            return false;
+        }
+        let is_own_work =
+            self.focus().is_some() && survey.changes.get(path).is_some_and(|it| it.verdict == Verdict::Inside);
+        let attempts = self.ledger.all().filter_map(|sealed| sealed.body().attempt());
+        let mut recorded = attempts.flat_map(|attempt| &attempt.work.changes);
+        is_own_work || self.reads(path) || crate::role::is_shared_notes(path) || recorded.any(|it| it.path == *path)
     }
 
     pub fn prompt(&self, duty: Duty, context: &str) -> String {

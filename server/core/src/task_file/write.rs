@@ -106,5 +106,10 @@ pub fn with_test_as_proof(id: &TaskId, text: &str, criterion: &str, test: &TestR
             })
             .collect(),
     };
-    attempts.into_iter().find(|edited| TaskFile::parse(id, edited).valid_contract() == Some(&wanted))
+    let mut edited =
+        attempts.into_iter().find(|edited| TaskFile::parse(id, edited).valid_contract() == Some(&wanted))?;
+    if !text.ends_with('\n') {
+        edited.pop();
+    }
+    Some(edited)
 }

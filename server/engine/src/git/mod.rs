@@ -4,6 +4,7 @@
 mod history;
 mod objects;
 mod settings;
+mod sparse;
 mod status;
 mod trees;
 
@@ -37,6 +38,12 @@ pub struct Git {
 }
 
 impl Repo {
+    /// In a partial clone, any other command leaves the network alone.
+    pub(crate) fn git_that_may_fetch(&self, args: &[&str]) -> Git {
+        let mut git = self.git(args);
+        git.command.env_remove("GIT_NO_LAZY_FETCH");
+        git
+    }
     pub(crate) fn git(&self, args: &[&str]) -> Git {
         let mut command = Command::new("git");
         // A file system monitor is a command from the repository's config, and may miss an edit.

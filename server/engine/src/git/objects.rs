@@ -103,8 +103,12 @@ impl Objects {
 
     /// A blob of any size, as it is stored.
     pub fn stored(&mut self, id: &ObjectId) -> Result<Vec<u8>> {
-        let made = self.made.get(id).map(|made| made.to_vec());
-        Ok(if made.is_some() { made } else { self.contents(id.as_str())? }.unwrap_or_default())
+        if let Some(made) = self.made.get(id) {
+            return Ok(made.to_vec());
+        }
+        self.contents(id.as_str())?.ok_or_else(|| {
+            Error::failed(format!("Git no longer has the content {id}."), "`git fsck` says what is missing.")
+        })
     }
 
     /// Writes blobs under `folder` as a checkout would write them, through an index of their own.
@@ -130,8 +134,9 @@ impl Objects {
     fn hash_object(&self, paths: &[&RepoPath], adjust: impl Fn(Git) -> Git) -> Result<Vec<ObjectId>> {
         let mut ids = vec![];
         for chunk in paths.chunks(PATHS_AT_ONCE) {
-            let git =
-                adjust(self.repo.git(&["hash-object"])).args(["--"]).args(chunk.iter().map(|path| disk::os_path(path)));
+            let git = adjust(self.repo.git(&["-c", "core.fsync=loose-object", "hash-object"]))
+                .args(["--"])
+                .args(chunk.iter().map(|path| disk::os_path(path)));
             ids.extend(git.text()?.lines().filter_map(ObjectId::parse));
         }
         Ok(ids)
@@ -140,7 +145,7 @@ impl Objects {
     /// Git writes there with no sight of its own objects, or it would skip those that it has for now.
     fn private_dir(&self) -> Result<PathBuf> {
         let dir = private_dir(&self.repo);
-        std::fs::create_dir_all(&dir).doing("create", &dir)?;
+        disk::create_private_folder(&dir).doing("create", &dir)?;
         Ok(dir)
     }
 }

@@ -1,6 +1,8 @@
 //! Linux and macOS.
 
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, setsid, wait};
+use rustix::process::{
+    Pid, Signal, WaitOptions, kill_process, kill_process_group, setsid, test_kill_process_group, wait,
+};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata, Permissions};
 use std::io;
@@ -9,6 +11,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use std::os::unix::fs::symlink;
 
@@ -40,6 +44,28 @@ pub fn set_executable(path: &Path, executable: bool) -> io::Result<()> {
         path,
         Permissions::from_mode(if executable { mode | (mode & 0o444) >> 2 } else { mode & !0o111 }),
     )
+}
+
+pub fn permission_bits(meta: &Metadata) -> u32 {
+    meta.mode() & 0o7777
+}
+
+pub fn set_permission_bits(path: &Path, bits: u32) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(bits))
+}
+
+/// Lets the owner of a folder list it and change it.
+pub fn open_to_owner(folder: &Path, meta: &Metadata) -> io::Result<()> {
+    if meta.mode() & 0o700 == 0o700 { Ok(()) } else { set_permission_bits(folder, permission_bits(meta) | 0o700) }
+}
+
+/// What tells this user from the others who share a temporary folder.
+pub fn user() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
+pub fn is_own(meta: &Metadata) -> bool {
+    meta.uid() == user()
 }
 
 /// Has a temporary file or folder made with these permissions, less the user's mask.
@@ -85,8 +111,21 @@ impl ProcessTree {
             // If a runaway test uses the memory up, the system ends that and not the user's editor.
             let _ = fs::write("/proc/self/oom_score_adj", "1000");
         }
+        // A shell has its background jobs ignore interrupts, and the command would inherit that. A handler is not inherited.
+        signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::new(AtomicBool::new(false)))?;
         let child = command.process_group(0).spawn()?;
         Ok((Self(Pid::from_child(&child)), child))
+    }
+
+    /// Does what Ctrl-C does in a terminal.
+    pub fn interrupt(&self) {
+        let _ = kill_process_group(self.0, Signal::INT);
+    }
+
+    /// Whether any process of the group is left. Those that have ended count until they are collected.
+    pub fn is_running(&self) -> bool {
+        while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
+        test_kill_process_group(self.0).is_ok()
     }
 
     pub fn ask_to_end(&self) {

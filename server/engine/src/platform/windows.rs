@@ -34,6 +34,27 @@ pub fn set_executable(_: &Path, _: bool) -> io::Result<()> {
     Ok(())
 }
 
+pub fn permission_bits(_: &Metadata) -> u32 {
+    0
+}
+
+pub fn set_permission_bits(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn open_to_owner(_: &Path, _: &Metadata) -> io::Result<()> {
+    Ok(())
+}
+
+/// Each user has a temporary folder of their own here.
+pub fn user() -> u32 {
+    0
+}
+
+pub fn is_own(_: &Metadata) -> bool {
+    true
+}
+
 pub fn with_mode(_: &mut tempfile::Builder, _: u32) {}
 
 pub fn sync_folder(_: &Path) -> io::Result<()> {
@@ -74,6 +95,13 @@ impl ProcessTree {
         job.assign_current_process()?;
         shield_from_interrupts(command);
         Ok((Self(job), command.spawn()?))
+    }
+
+    pub fn interrupt(&self) {}
+
+    /// No interrupt can be sent here, so there is nothing to wait for.
+    pub fn is_running(&self) -> bool {
+        false
     }
 
     pub fn ask_to_end(&self) {}

@@ -1,8 +1,10 @@
 //! Runs a project's commands: with no input, capped output, a time limit, and nothing left behind.
 
+mod confinement;
 mod supervisor;
 
-pub use supervisor::{END_MARK, SUPERVISE_COMMAND, supervise};
+pub use confinement::{Confinement, with_folder_replaced};
+pub use supervisor::{END_MARK, GRACE_SECONDS, SUPERVISE_COMMAND, supervise};
 
 use crate::git::LOCATING_VARIABLES;
 use ambit_core::journal::Finding;
@@ -123,7 +125,7 @@ impl Job {
 
     fn wait(&self, capture: &Arc<Mutex<Capture>>, cancel: &Cancel) -> io::Result<Option<Ending>> {
         let (mut reader, writer) = io::pipe()?;
-        let mut supervisor = self.command().stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+        let mut supervisor = self.command().stdin(Stdio::piped()).stdout(writer).stderr(reader.try_clone()?).spawn()?;
         let (drained, is_drained) = mpsc::channel::<()>();
         let capture = capture.clone();
         std::thread::spawn(move || {

@@ -5,7 +5,7 @@ mod forge;
 
 use crate::error::{Doing, Result};
 use crate::git::{Settings, records};
-use crate::process::{Cancel, Job, Ran};
+use crate::process::{Cancel, GRACE_SECONDS, Job, Ran};
 use crate::repo::Repo;
 use crate::scratch::Scratch;
 use ambit_core::feature::branches::Shipment;
@@ -17,6 +17,8 @@ use ambit_core::text::{list, tail};
 use std::collections::BTreeSet;
 
 const TIMEOUT_SECONDS: u64 = 600;
+/// After an interrupt, a commit hook may have the user's unstaged work to put back.
+const HOOK_GRACE_SECONDS: u64 = 60;
 
 pub struct Shipper<'a> {
     repo: &'a Repo,
@@ -217,6 +219,7 @@ impl<'a> Shipper<'a> {
         job.args = args.iter().map(|arg| (*arg).to_owned()).collect();
         let quiet = [("GIT_TERMINAL_PROMPT", "0"), ("GH_PROMPT_DISABLED", "1"), ("GH_NO_UPDATE_NOTIFIER", "1")];
         job.env = quiet.map(|(name, value)| (name, Some(value.into()))).into();
+        job.env.push((GRACE_SECONDS, Some(HOOK_GRACE_SECONDS.to_string().into())));
         Ok(job.run(self.cancel)?)
     }
 }

@@ -175,11 +175,18 @@ fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> kb::Texts {
 }
 
 fn read_document(repo: &Repo, path: &RepoPath) -> Document {
-    match read_exactly(repo, path) {
+    match read_exactly(repo, path).or_else(|error| read_outside_checkout(repo, path).ok_or(error)) {
         Ok(text) => Document::parse(&text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Document::unreadable("does not exist".into()),
         Err(error) => Document::unreadable(format!("can't be read: {error}")),
     }
+}
+
+/// A spec that a sparse checkout leaves out says what git has of it.
+fn read_outside_checkout(repo: &Repo, path: &RepoPath) -> Option<String> {
+    repo.first_outside_checkout([path]).ok()??;
+    let bytes = repo.git_that_may_fetch(&["cat-file", "--filters", &format!("HEAD:{path}")]).bytes().ok()?;
+    text::decode_exactly(&bytes).ok()
 }
 
 fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box<Problem>> {
@@ -195,7 +202,7 @@ fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box
 }
 
 fn read_exactly(repo: &Repo, path: &RepoPath) -> io::Result<String> {
-    text::decode_exactly(&disk::read(&repo.file(path), MAX_WRITTEN_BYTES)?).map_err(io::Error::other)
+    text::decode_exactly(&disk::read(&repo.file(&repo.target_of(path)?), MAX_WRITTEN_BYTES)?).map_err(io::Error::other)
 }
 
 fn read_record(repo: &Repo, path: &RepoPath) -> std::result::Result<Sealed, Unreadable> {

@@ -16,15 +16,15 @@ pub use listing::remembered_list;
 pub use loader::Loader;
 pub use run_log::save_output;
 pub use sessions::{has_called, note_call, recall, remember};
-pub use staging::{Content, Writes};
+pub use staging::{Content, Writes, uneditable};
 
-use crate::disk;
 use crate::error::{Doing, Error, Result};
 use crate::git::Place;
 use crate::repo::Repo;
+use ambit_core::assist::Files;
 use ambit_core::decide;
 use ambit_core::journal::Event;
-use ambit_core::path::{CONFIG, RepoPath};
+use ambit_core::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
 use ambit_core::project::Project;
 use ambit_core::record::{Body, Sealed};
 use std::collections::BTreeSet;
@@ -72,14 +72,15 @@ impl Transaction {
             let in_force = self.project.ledger.kb.iter().filter(|it| kb.live.contains(&it.id));
             events.insert(0, Event::RulesLocked(in_force.cloned().collect()));
         }
-        records.iter().for_each(|sealed| writes.text(&self.repo, &sealed.path(), sealed.to_text()));
-        if writes.0.is_empty() {
+        records.iter().for_each(|sealed| writes.text(&self.repo, &sealed.path(), &sealed.to_text()));
+        if writes.files.is_empty() {
             return if events.is_empty() { Ok(()) } else { journal::append(&self.repo, events) };
         }
         let (here, gone): (Vec<&RepoPath>, Vec<&RepoPath>) =
             journal.uncommitted.keys().partition(|path| self.repo.file(path).exists());
         let mut committed = self.repo.committed(here.into_iter(), &[Place::Head])?;
-        let is_elsewhere = |path: &&RepoPath| !self.project.ledger.lost.contains(path) && !writes.0.contains_key(*path);
+        let is_elsewhere =
+            |path: &&RepoPath| !self.project.ledger.lost.contains(path) && !writes.files.contains_key(*path);
         committed.extend(gone.into_iter().filter(is_elsewhere).cloned());
         events.extend((!committed.is_empty()).then_some(Event::Settled(committed)));
         let appended = writes.stage(&self.repo).and_then(|()| journal::append(&self.repo, events));
@@ -87,8 +88,10 @@ impl Transaction {
     }
 
     fn text(&self, path: &RepoPath, writes: &Writes) -> Option<String> {
-        let written = writes.0.get(path).and_then(|it| Some(ambit_core::text::decode(&it.as_ref()?.1)));
-        written.or_else(|| disk::read_text(&self.repo.file(path)))
+        match writes.files.get(&self.repo.target_of(path).ok()?) {
+            Some(Some((_, bytes))) => Some(ambit_core::text::decode(bytes)),
+            _ => self.repo.text(path),
+        }
     }
 
     /// The text that an approval was given for, so that it can be restored.
@@ -108,7 +111,12 @@ pub fn is_set_up(repo: &Repo) -> bool {
     repo.has_ambit_dir() || journal::read(repo).is_ok_and(|journal| journal.focus.is_some())
 }
 
+pub fn require_in_checkout(repo: &Repo) -> Result<()> {
+    repo.require_in_checkout(&[CONFIG, LEDGER_DIR, TASKS_DIR, FEATURES_DIR, KB_DIR].map(RepoPath::known))
+}
+
 fn require_set_up(repo: &Repo) -> Result<()> {
+    require_in_checkout(repo)?;
     if is_set_up(repo) {
         return Ok(());
     }

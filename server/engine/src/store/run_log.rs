@@ -12,7 +12,7 @@ const TAIL_BYTES: usize = 192 << 10;
 /// Returns the file's path from the state folder.
 pub fn save_output(repo: &Repo, command: &str, output: &str) -> Result<String> {
     let dir = repo.state_dir().join("runs");
-    fs::create_dir_all(&dir).doing("create", &dir)?;
+    crate::disk::create_private_folder(&dir).doing("create", &dir)?;
     let mut old: Vec<_> = fs::read_dir(&dir).doing("read", &dir)?.flatten().map(|entry| entry.path()).collect();
     old.sort();
     for file in old.iter().rev().skip(LOGS_KEPT) {

@@ -80,7 +80,7 @@ pub fn may_be_left_out(repo: &Repo, baseline: &Baseline, path: &RepoPath) -> boo
 
 impl WorkTree {
     /// Whether an untracked path, or a folder that holds it, is left out.
-    pub(super) fn is_left_out(&mut self, path: &RepoPath, is_folder: bool) -> Result<bool> {
+    pub fn is_left_out(&mut self, path: &RepoPath, is_folder: bool) -> Result<bool> {
         for folder in path.folders().filter(|folder| !folder.is_root()) {
             if self.leaves_out(&folder, true)? {
                 return Ok(true);

@@ -14,7 +14,6 @@ mod running;
 mod scan;
 mod survey;
 
-pub use copy::ScratchCopy;
 pub use ignore::may_be_left_out;
 pub use running::RunningMark;
 
@@ -41,6 +40,8 @@ pub struct WorkTree {
     /// Files that the index has, and HEAD may lack.
     staged: BTreeSet<RepoPath>,
     overlooked: BTreeSet<RepoPath>,
+    /// The outermost of the untracked paths that no change counts in.
+    left_out: BTreeSet<RepoPath>,
     ignore: ignore::Rules,
     hashed: HashMap<RepoPath, (Stamp, ObjectId)>,
     judged: survey::Memory,

@@ -12,48 +12,71 @@ use ambit_core::journal::Revert;
 use ambit_core::path::RepoPath;
 use ambit_core::problem::Refusal;
 use ambit_core::text::shell_word;
+use std::collections::BTreeMap;
 use std::fs;
 
 impl WorkTree {
-    /// The bytes of entries: as a checkout would write them, or with `verbatim` as they are stored.
-    pub fn contents(
-        &mut self,
-        entries: Vec<(RepoPath, Option<Entry>)>,
-        verbatim: bool,
-    ) -> Result<Vec<(RepoPath, Content)>> {
-        let present = entries.iter().filter_map(|(path, entry)| Some((path, entry.as_ref()?)));
-        for (path, entry) in present.clone() {
-            if !self.objects.has(&entry.id)? {
-                let message = format!(
-                    "Ambit has no copy of the earlier {path}: it was uncommitted and very large, or is from another clone."
-                );
-                let hint = format!("Put it back by hand, or have a person run `ambit disown {}`.", shell_word(path));
-                return Err(Refusal::request(message, hint).into());
-            }
+    /// The bytes of entries as a checkout would write them.
+    pub fn checked_out(&mut self, entries: Vec<(RepoPath, Option<Entry>)>) -> Result<Vec<(RepoPath, Content)>> {
+        let (files, others): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|(_, entry)| entry.as_ref().is_some_and(|entry| entry.mode.is_regular()));
+        let mut contents = self.as_stored(others)?;
+        let files: Vec<(RepoPath, Entry)> =
+            files.into_iter().filter_map(|(path, entry)| Some((path, entry?))).collect();
+        if files.is_empty() {
+            return Ok(contents);
         }
-        let (scratch, is_converted) = (Scratch::new()?, |entry: &Entry| entry.mode.is_regular() && !verbatim);
-        self.objects.check_out(present.filter(|(_, entry)| is_converted(entry)), scratch.path())?;
+        files.iter().try_for_each(|(path, entry)| self.require_content(path, entry))?;
+        let scratch = Scratch::new()?;
+        self.objects.check_out(files.iter().map(|(path, entry)| (path, entry)), scratch.path())?;
+        for (path, entry) in files {
+            let file = scratch.path().join(disk::os_path(&path));
+            contents.push((path, Some((entry.mode, fs::read(&file).doing("read", &file)?))));
+        }
+        contents.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Ok(contents)
+    }
+
+    /// The bytes of entries with no filter or conversion of line ends.
+    pub fn as_stored(&mut self, entries: Vec<(RepoPath, Option<Entry>)>) -> Result<Vec<(RepoPath, Content)>> {
         let mut contents = vec![];
         for (path, entry) in entries {
-            let file = scratch.path().join(disk::os_path(&path));
-            let read = |entry: Entry| {
-                let bytes = if is_converted(&entry) {
-                    fs::read(&file).doing("read", &file)
-                } else {
-                    self.objects.stored(&entry.id)
-                };
-                bytes.map(|bytes| (entry.mode, bytes))
-            };
-            contents.push((path, entry.map(read).transpose()?));
+            let mut content = None;
+            if let Some(entry) = entry {
+                self.require_content(&path, &entry)?;
+                content = Some((entry.mode, self.objects.stored(&entry.id)?));
+            }
+            contents.push((path, content));
         }
         Ok(contents)
     }
 
-    pub fn small_uncommitted_files(&self) -> impl Iterator<Item = RepoPath> {
-        let is_small = |path: &&RepoPath| {
-            self.repo.file(path).symlink_metadata().is_ok_and(|meta| meta.len() <= disk::MAX_COMPARED_BYTES)
-        };
-        self.disk.keys().filter(is_small).cloned()
+    fn require_content(&mut self, path: &RepoPath, entry: &Entry) -> Result<()> {
+        if self.objects.has(&entry.id)? {
+            return Ok(());
+        }
+        let message = format!(
+            "Ambit has no copy of the earlier {path}: it was uncommitted and very large, or is from another clone."
+        );
+        let hint = format!("Put it back by hand, or have a person run `ambit disown {}`.", shell_word(path));
+        Err(Refusal::request(message, hint).into())
+    }
+
+    /// The writes that put `contents` in place. They are refused if any of those files changes from now on.
+    ///
+    /// Nothing behind a symlink is removed, and where git makes no symlinks, neither does this.
+    pub fn writes(&self, contents: &[(RepoPath, Content)]) -> Writes {
+        let mut writes = Writes::default();
+        for (path, content) in contents {
+            match content.clone() {
+                Some((Mode::Symlink, target)) if !self.settings.has_symlinks => {
+                    writes.replace(&self.repo, path, Some((Mode::File, target)));
+                }
+                None if !self.is_reachable(path) => {}
+                content => writes.replace(&self.repo, path, content),
+            }
+        }
+        writes
     }
 
     /// Stores what is at each path, byte for byte, and says what writing `contents` will do.
@@ -78,9 +101,23 @@ impl WorkTree {
             self.objects.keep_made(before.iter().map(|entry| &entry.id))?;
             let after =
                 content.as_ref().map(|(mode, bytes)| Entry { mode: *mode, id: self.objects.id_of("blob", bytes) });
-            reverts.push(Revert { path: path.clone(), change: Change { before, after } });
+            let permissions = self.permissions_up_from(path);
+            reverts.push(Revert { path: path.clone(), change: Change { before, after }, permissions, task: None });
         }
         Ok(reverts)
+    }
+
+    /// Those of a file and of its folders, which go with the last file in them.
+    fn permissions_up_from(&self, path: &RepoPath) -> BTreeMap<RepoPath, u32> {
+        let mut all = BTreeMap::new();
+        for path in [path.clone()].into_iter().chain(path.folders()).filter(|path| !path.is_root()) {
+            if let Ok(meta) = self.repo.file(&path).symlink_metadata()
+                && !meta.is_symlink()
+            {
+                all.insert(path, platform::permission_bits(&meta));
+            }
+        }
+        all
     }
 
     /// Refuses a write that would go through a symlink, or land on a folder that stays.
@@ -101,15 +138,6 @@ impl WorkTree {
             }
         }
         Ok(())
-    }
-
-    /// Nothing behind a symlink is removed, and where git makes no symlinks, neither does this.
-    pub fn writes(&self, contents: &[(RepoPath, Content)]) -> Writes {
-        let as_git_would = |(mode, bytes): (Mode, Vec<u8>)| {
-            (if mode == Mode::Symlink && !self.settings.has_symlinks { Mode::File } else { mode }, bytes)
-        };
-        let due = contents.iter().filter(|(path, content)| content.is_some() || self.is_reachable(path));
-        Writes(due.map(|(path, content)| (path.clone(), content.clone().map(as_git_would))).collect())
     }
 
     fn is_emptied(&self, folder: &RepoPath, is_removed: &dyn Fn(&RepoPath) -> bool) -> bool {

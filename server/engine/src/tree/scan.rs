@@ -87,6 +87,7 @@ impl WorkTree {
             disk: Default::default(),
             staged: Default::default(),
             overlooked: Default::default(),
+            left_out: Default::default(),
             hashed: Default::default(),
             judged: Default::default(),
             matched_globs: Default::default(),
@@ -161,7 +162,11 @@ impl WorkTree {
     /// Adds the files at or under `path` that no rule leaves out.
     fn collect_untracked(&mut self, path: &RepoPath, files: &mut BTreeSet<RepoPath>) -> Result<()> {
         let Ok(meta) = self.repo.file(path).symlink_metadata() else { return Ok(()) };
-        if path.is_ambit_file() || self.is_left_out(path, meta.is_dir())? {
+        if path.is_ambit_file() {
+            return Ok(());
+        }
+        if self.is_left_out(path, meta.is_dir())? {
+            self.left_out.insert(path.clone());
             return Ok(());
         }
         let mut pending = vec![(path.clone(), meta.is_dir())];
@@ -173,7 +178,9 @@ impl WorkTree {
             }
             for (name, is_folder) in disk::children(&self.repo.file(&path)) {
                 let child = path.join(name.as_str());
-                if !self.leaves_out(&child, is_folder)? {
+                if self.leaves_out(&child, is_folder)? {
+                    self.left_out.insert(child);
+                } else {
                     pending.push((child, is_folder));
                 }
             }

@@ -3,8 +3,7 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::store::Writes;
-use ambit_core::assist::Files;
-use ambit_core::decide::{self, Rejected, Target};
+use ambit_core::decide::{self, Decision, Rejected, Target};
 use ambit_core::id::TaskId;
 use ambit_core::problem::Refusal;
 use ambit_core::task_file::{TaskFile, with_file_added, with_test_as_proof};
@@ -49,15 +48,17 @@ impl Session<'_> {
                 || project.require_focus(None).map(|focus| focus.id.clone()),
                 |task| project.resolve(task),
             )?;
-            let saved = self.repo.text(&task.file()).unwrap_or_default();
-            let edited = with_test_as_proof(&task, &saved, criterion, &test).ok_or_else(|| {
-                Refusal::request(
-                    format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
-                    format!("Write `- test: {test}` under it."),
-                )
+            let mut decision = Decision::default();
+            writes.edit(&self.repo, &task.file(), |saved| {
+                let edited = with_test_as_proof(&task, saved, criterion, &test).ok_or_else(|| {
+                    Refusal::request(
+                        format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
+                        format!("Write `- test: {test}` under it."),
+                    )
+                })?;
+                decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
+                Ok(edited)
             })?;
-            let decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
-            writes.text(&self.repo, &task.file(), edited);
             Ok(decision)
         })
     }
@@ -75,13 +76,13 @@ impl Session<'_> {
     }
 
     pub(super) fn write_files(&self, task: &TaskId, patterns: &[String], writes: &mut Writes) -> Result<()> {
-        let saved = self.repo.text(&task.file()).unwrap_or_default();
-        let edited = patterns.iter().try_fold(saved, |text, pattern| with_file_added(task, &text, pattern));
-        let hint = format!("Mend the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
-        let edited = edited.ok_or_else(|| {
-            Refusal::request(format!("Ambit can't add to `files` in {} as it is now written.", task.file()), hint)
-        })?;
-        writes.text(&self.repo, &task.file(), edited);
-        Ok(())
+        let add = |saved: &str| {
+            let edited =
+                patterns.iter().try_fold(saved.to_owned(), |text, pattern| with_file_added(task, &text, pattern));
+            let message = format!("Ambit can't add to `files` in {} as it is now written.", task.file());
+            let hint = format!("Mend the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
+            Ok(edited.ok_or_else(|| Refusal::request(message, hint))?)
+        };
+        writes.edit(&self.repo, &task.file(), add).map(drop)
     }
 }

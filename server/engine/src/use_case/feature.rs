@@ -91,7 +91,7 @@ impl Session<'_> {
             Error::Refused(problems) if feature.phase() != Phase::Shipped => Ok(Outcome {
                 message: format!("Feature {} stays in {}.", feature.id, feature.phase()),
                 problems,
-                file: None,
+                ..Outcome::default()
             }),
             other => Err(other),
         };
@@ -161,7 +161,7 @@ impl Session<'_> {
         let outcome = self.transact_writing(|project, occasion, writes| {
             let closing = decide(project, occasion)?;
             for it in &closing.follow_ups {
-                writes.new_text(&self.repo, &it.id.file(), render_described(&it.title, &it.why, &it.contract));
+                writes.new_text(&self.repo, &it.id.file(), &render_described(&it.title, &it.why, &it.contract));
             }
             (problems, file) = (closing.problems, closing.follow_ups.first().map(|it| it.id.file()));
             Ok(closing.decision)

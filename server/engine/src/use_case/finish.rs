@@ -25,7 +25,11 @@ impl Session<'_> {
             status.criteria.iter().find(|status| criterion.is_some_and(|id| status.id.eq_ignore_ascii_case(id.trim())));
         let named = named.map(|criterion| format!("{}: {}. ", criterion.id, criterion.label())).unwrap_or_default();
         Ok((
-            Outcome { message: format!("{named}Task {}: {}.", status.id, status.progress()), problems, file: None },
+            Outcome {
+                message: format!("{named}Task {}: {}.", status.id, status.progress()),
+                problems,
+                ..Outcome::default()
+            },
             status,
         ))
     }
@@ -76,7 +80,11 @@ impl Session<'_> {
             Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
                 let state =
                     if self.project()?.state(&task) == State::Review { "is in review, and not" } else { "is not" };
-                Ok(said.then(Outcome { message: format!("Task {task} {state} closed."), problems, file: None }))
+                Ok(said.then(Outcome {
+                    message: format!("Task {task} {state} closed."),
+                    problems,
+                    ..Outcome::default()
+                }))
             }
             Err(other) => Err(other),
         }

@@ -2,19 +2,22 @@
 
 use super::{Outcome, Session};
 use crate::error::{Doing, Result};
+use crate::runner;
 use crate::store::{Transaction, Writes};
-use crate::{disk, runner};
+use crate::tree::WorkTree;
 use ambit_core::config::{Approvals, Config, Gate, Suggestion, template};
 use ambit_core::journal::{self, Event, Finding};
 use ambit_core::kb::{self, Starters};
 use ambit_core::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
 use ambit_core::problem::Refusal;
+use ambit_core::scope::is_lock_file;
 use ambit_core::text::list;
 
 impl Session<'_> {
     /// Writes the config, with the gates that it finds commented out. Also returns their commands.
     pub fn init(&self, unattended: bool, starters: Starters) -> Result<(Outcome, Vec<String>)> {
         let path = RepoPath::known(CONFIG);
+        crate::store::require_in_checkout(&self.repo)?;
         let (runners, gates) = runner::detect(&self.repo)?;
         let dir = self.repo.root().join(AMBIT_DIR);
         std::fs::create_dir_all(&dir).doing("create", &dir)?;
@@ -30,8 +33,8 @@ impl Session<'_> {
         }
         let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
         let (mut writes, rules) = (Writes::default(), kb::starters(starters, &runner::grammars(&self.repo)?));
-        writes.text(&self.repo, &path, template(approvals, &runners, &gates));
-        let rules = rules.into_iter().filter(|(path, text)| writes.new_text(&self.repo, path, *text)).count();
+        writes.new_text(&self.repo, &path, &template(approvals, &runners, &gates));
+        let rules = rules.into_iter().filter(|(path, text)| writes.new_text(&self.repo, path, text)).count();
         transaction
             .commit_with(Vec::from_iter(occasion.by.is_person().then_some(Event::Initialised(approvals))), writes)?;
         let names = runners.iter().map(|it| {
@@ -78,12 +81,14 @@ impl Session<'_> {
         let transaction = Transaction::begin(&self.repo)?;
         let (project, path) = (&transaction.project, RepoPath::known(CONFIG));
         let approvals = project.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default();
-        let file = self.repo.file(&path);
+        let mut writes = Writes::default();
+        let turn_on = |text: &str| {
+            let is_untouched = text == template(approvals, &runners, &untried);
+            Ok(if is_untouched { template(approvals, &runners, &gates) } else { text.to_owned() })
+        };
         if gates.is_empty() {
             lines.push("Ambit found no gate to try.".into());
-        } else if disk::read_text(&file) == Some(template(approvals, &runners, &untried)) {
-            let mut writes = Writes::default();
-            writes.text(&self.repo, &path, template(approvals, &runners, &gates));
+        } else if writes.edit(&self.repo, &path, turn_on)?.is_some() {
             transaction.commit_with(vec![], writes)?;
             lines.push(format!("Updated {CONFIG}."));
         } else {
@@ -94,15 +99,22 @@ impl Session<'_> {
         Ok(Outcome { file: Some(path), ..Outcome::said(lines.join("\n")) })
     }
 
-    /// Nobody chose this command, so what it rewrites is put back.
+    /// Nobody chose this command, so it runs in a scratch copy.
     fn try_gate(&self, gate: &Gate) -> Result<Finding> {
-        let (ran, put_back) = self.run_guarded(gate, &Config::default(), &[])?;
-        if put_back.is_empty() {
+        let mut tree = WorkTree::scan_against(&self.repo, &self.project()?, None)?;
+        let mut copy = tree.scratch_copy()?;
+        copy.reset(&mut tree, &self.cancel)?;
+        let (ran, _) = runner::run_gate((copy.root(), &copy.env()), &Config::default(), gate, &[], &self.cancel)?;
+        let mut rewritten = vec![];
+        for path in copy.touched_files(&mut tree)? {
+            let is_source = tree.on_disk(&path)?.is_some() && !is_lock_file(&path);
+            if is_source && copy.read(&path) != std::fs::read(self.repo.file(&path)).ok() {
+                rewritten.push(path);
+            }
+        }
+        if rewritten.is_empty() {
             return Ok(ran.finding());
         }
-        Ok(Finding::error(format!(
-            "it rewrote {}. That was put back; `ambit revert --undo` has its version.",
-            list(put_back)
-        )))
+        Ok(Finding::error(format!("it rewrote {} in a scratch copy. Your files are as they were.", list(rewritten))))
     }
 }

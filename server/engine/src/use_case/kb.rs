@@ -3,9 +3,11 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::runner;
+use crate::store::Writes;
 use ambit_core::kb::learn::{Proposal, proposals};
 use ambit_core::panel::Duty;
-use ambit_core::path::{KB_DIR, PROMPTS_DIR};
+use ambit_core::path::{KB_DIR, PROMPTS_DIR, RepoPath};
+use ambit_core::problem::Refusal;
 use ambit_core::text::count;
 use ambit_core::{decide, kb};
 
@@ -45,6 +47,15 @@ impl Session<'_> {
         })
     }
 
+    /// A file that can't be read as a rule may have that name.
+    pub(super) fn write_rule(&self, path: &RepoPath, text: &str, writes: &mut Writes) -> Result<()> {
+        if writes.new_text(&self.repo, path, text) {
+            return Ok(());
+        }
+        Err(Refusal::request(format!("{path} is there already."), "Move it away, or give the rule another name.")
+            .into())
+    }
+
     pub fn proposals(&self) -> Result<Vec<Proposal>> {
         Ok(proposals(&self.project()?))
     }
@@ -57,7 +68,7 @@ impl Session<'_> {
                 return Ok(decide::decline(occasion, &proposal, note)?);
             }
             let (mut decision, (path, text)) = decide::adopt(project, occasion, &proposal)?;
-            writes.text(&self.repo, &path, text);
+            self.write_rule(&path, &text, writes)?;
             if answer == Answer::Edit {
                 decision =
                     decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };

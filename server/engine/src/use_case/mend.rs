@@ -1,84 +1,107 @@
-//! Runs a command that may rewrite files, and puts back those that it had no right to.
+//! Runs the gates' fixes in a scratch copy, and takes from it only what they did to the task's own files.
+//!
+//! Nothing says which process wrote a file in the work tree, so a fix that ran there could not be told from the
+//! user's own save.
 
+use super::Outcome;
 use super::trials::Trials;
-use super::{Outcome, Session};
+use crate::copy::ScratchCopy;
 use crate::error::Result;
-use crate::process::Ran;
+use crate::platform;
 use crate::runner;
-use crate::store::Transaction;
+use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
-use ambit_core::change::{Change, Mode};
-use ambit_core::config::{Config, Gate};
+use ambit_core::change::Mode;
 use ambit_core::decide;
-use ambit_core::journal::{Event, Revert};
+use ambit_core::journal::Event;
 use ambit_core::path::RepoPath;
-use ambit_core::scope::{Reach, is_lock_file};
-use ambit_core::text::list;
+use ambit_core::scope::Reach;
+use ambit_core::text::{list, shell_word};
+use std::collections::BTreeMap;
+use std::fs;
+
+/// The bytes of the task's files, as the fixes found them.
+type Originals = BTreeMap<RepoPath, Vec<u8>>;
 
 impl Trials<'_> {
-    /// Has each gate mend what needs no judgement, in the task's own files, and proves the result.
+    /// Has each gate mend what needs no judgement, and proves the result.
     pub fn mend(&mut self) -> Result<Outcome> {
-        let (focus, mut said) = (self.focus()?, Outcome::default());
-        let gates = focus.gates_to_mend(&self.survey);
+        let config = self.focus()?.config.clone();
+        let gates = self.focus()?.gates_to_mend(&self.survey);
         if gates.is_empty() || self.survey.strays().next().is_some() {
-            return Ok(said);
+            return Ok(Outcome::default());
         }
-        let is_own =
-            |path: &&RepoPath| self.survey.scope.reach(path) == Reach::Whole && self.session.repo.file(path).is_file();
-        let own: Vec<&RepoPath> = self.survey.changes.keys().filter(is_own).collect();
+        let mut copy = self.tree.scratch_copy()?;
+        copy.reset(&mut self.tree, &self.session.cancel)?;
+        let open = self.survey.changes.keys().filter(|path| self.survey.scope.reach(path) == Reach::Whole);
+        let originals: Originals = open.filter_map(|path| Some((path.clone(), copy.read(path)?))).collect();
+        let own: Vec<&RepoPath> = originals.keys().collect();
         for (name, fix) in &gates {
             (self.session.progress)(&format!("Running the fix of gate {name}"));
-            self.session.keep_output(&self.session.run_guarded(fix, focus.config, &own)?.0)?;
+            let (ran, _) = runner::run_gate((copy.root(), &copy.env()), &config, fix, &own, &self.session.cancel)?;
+            self.session.keep_output(&ran)?;
         }
-        let (mut after, project) = (WorkTree::scan(&self.session.repo, &self.project)?, self.session.project()?);
-        let mut mended = after.moved_since(&mut self.tree)?;
-        mended.retain(|path, _| self.survey.changes.contains_key(path));
-        if !mended.is_empty() {
-            said.message =
-                format!("The gates' fixes rewrote {}. `ambit revert --undo` takes that back.", list(mended.keys()));
-        }
-        (self.survey, self.tree, self.project) = (after.survey(&project)?, after, project);
+        let fixed = self.fixed_files(&copy, &originals)?;
+        drop(copy);
+        let mut said = self.take_over(fixed, &originals)?;
+
+        self.project = self.session.project()?;
+        self.tree = WorkTree::scan(&self.session.repo, &self.project)?;
+        self.survey = self.tree.survey(&self.project)?;
         said.problems = self.run(decide::checks_to_close(&self.project, self.focus()?, &self.survey)?)?;
         Ok(said)
     }
-}
 
-impl Session<'_> {
-    /// `gate` may change only the `open` files. Returns the others that it rewrote. Every version that
-    /// is overwritten, by it or here, is kept for `revert --undo`.
-    pub(super) fn run_guarded(&self, gate: &Gate, config: &Config, open: &[&RepoPath]) -> Result<(Ran, Vec<RepoPath>)> {
-        let project = self.project()?;
-        let mut before = WorkTree::scan_against(&self.repo, &project, None)?;
-        let kept_files = before
-            .small_uncommitted_files()
-            .chain(open.iter().map(|path| (*path).clone()))
-            .collect::<std::collections::BTreeSet<_>>();
-        let saved = before.back_up(&kept_files.into_iter().map(|path| (path, None)).collect::<Vec<_>>())?;
-        let ran = runner::run_gate((self.repo.root(), &vec![]), config, gate, open, &self.cancel);
-        let (mut contents, mut mended, mut by_products) = (vec![], vec![], ambit_core::base::Overlay::new());
-        let mut after = WorkTree::scan_against(&self.repo, &project, None)?;
-        for (path, now) in after.moved_since(&mut before)? {
-            let kept = saved.iter().find(|it| it.path == path).and_then(|it| it.change.before.clone());
-            let entry = kept
-                .clone()
-                .or(before.on_disk(&path)?)
-                .filter(|entry| entry.mode != Mode::Submodule && !is_lock_file(&path));
-            if open.contains(&&path) {
-                mended.push(Revert { path, change: Change { before: kept, after: now } });
-            } else if !open.is_empty()
-                && after
-                    .moved(&project, &path, entry.is_some() && !project.journal.by_products.contains_key(&path))?
-                    .is_by_product(&Default::default())
-            {
-                by_products.insert(path, now);
-            } else if entry.is_some() {
-                contents.extend(after.contents(vec![(path, entry)], kept.is_some())?);
+    /// What the fixes made of the task's files, and the new files that they made inside its scope.
+    fn fixed_files(&mut self, copy: &ScratchCopy, originals: &Originals) -> Result<Vec<(RepoPath, Content)>> {
+        let mut fixed = vec![];
+        for path in copy.touched_files(&mut self.tree)? {
+            let is_new = self.tree.on_disk(&path)?.is_none() && self.survey.scope.reach(&path) == Reach::Whole;
+            if !is_new && !originals.contains_key(&path) {
+                continue;
+            }
+            let is_executable =
+                |file: &std::path::Path| file.metadata().is_ok_and(|meta| platform::is_executable(&meta));
+            let mode = if is_executable(&copy.file(&path)) { Mode::Executable } else { Mode::File };
+            let keeps_mode = is_executable(&self.session.repo.file(&path)) == (mode == Mode::Executable);
+            match copy.read(&path) {
+                Some(bytes) if originals.get(&path) == Some(&bytes) && keeps_mode => {}
+                Some(bytes) => fixed.push((path, Some((mode, bytes)))),
+                None if !is_new && !copy.file(&path).exists() => fixed.push((path, None)),
+                None => {}
             }
         }
-        let reverts = [after.back_up(&contents)?, mended].into_iter().filter(|it| !it.is_empty()).map(Event::Reverted);
-        let events: Vec<Event> =
-            reverts.chain((!by_products.is_empty()).then_some(Event::Littered(by_products))).collect();
-        Transaction::begin(&self.repo)?.commit_with(events, after.writes(&contents))?;
-        Ok((ran?.0, contents.into_iter().map(|(path, _)| path).collect()))
+        Ok(fixed)
+    }
+
+    /// A file that was saved while the fixes ran stays as it was saved.
+    fn take_over(&mut self, mut fixed: Vec<(RepoPath, Content)>, originals: &Originals) -> Result<Outcome> {
+        let repo = &self.session.repo;
+        let transaction = Transaction::begin(repo)?;
+        let mut writes = self.tree.writes(&fixed);
+        let is_saved_since = |path: &RepoPath| match originals.get(path) {
+            Some(original) => fs::read(repo.file(path)).ok().as_ref() != Some(original),
+            None => repo.file(path).symlink_metadata().is_ok(),
+        };
+        let saved: Vec<RepoPath> =
+            fixed.extract_if(.., |(path, _)| is_saved_since(path)).map(|(path, _)| path).collect();
+        saved.iter().for_each(|path| writes.leave_alone(path));
+        let mut said = Outcome::default();
+        if !saved.is_empty() {
+            said.message = format!("{} changed while the gates' fixes ran, and is left as it is.", list(&saved));
+        }
+        if fixed.is_empty() {
+            return Ok(said);
+        }
+        self.tree.check_way(&fixed)?;
+        transaction.commit_with(vec![Event::Reverted(self.tree.back_up(&fixed)?)], writes)?;
+        let paths = || fixed.iter().map(|(path, _)| path);
+        let words: Vec<String> = paths().map(shell_word).collect();
+        let rewrote = format!(
+            "The gates' fixes rewrote {}. `ambit revert --undo {}` takes that back.",
+            list(paths()),
+            words.join(" ")
+        );
+        Ok(said.then(Outcome::said(rewrote)))
     }
 }

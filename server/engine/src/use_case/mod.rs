@@ -31,6 +31,7 @@ pub use draft::NewTask;
 pub use feature::FeatureSettings;
 pub use hook::{Call, hook};
 pub use kb::Answer;
+pub use revert::{RevertPreview, UndoPreview};
 
 use crate::error::Result;
 use crate::git::Settings;
@@ -67,6 +68,8 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// A file that it made for the user to look at.
     pub file: Option<RepoPath>,
+    /// The number of the revert that it made, by which just that one can be undone.
+    pub revert: Option<usize>,
 }
 
 impl Outcome {
@@ -76,7 +79,12 @@ impl Outcome {
 
     pub fn then(self, next: Self) -> Self {
         let message = format!("{}\n{}", self.message.trim_end(), next.message).trim().to_owned();
-        Self { message, problems: [self.problems, next.problems].concat(), file: self.file.or(next.file) }
+        Self {
+            message,
+            problems: [self.problems, next.problems].concat(),
+            file: self.file.or(next.file),
+            revert: self.revert.or(next.revert),
+        }
     }
 }
 
@@ -125,11 +133,11 @@ impl Session<'_> {
     }
 
     /// Writes those of the files that are missing, and returns them.
-    fn write_new(&self, files: impl IntoIterator<Item = (RepoPath, impl Into<String>)>) -> Result<Vec<RepoPath>> {
+    fn write_new(&self, files: impl IntoIterator<Item = (RepoPath, impl AsRef<str>)>) -> Result<Vec<RepoPath>> {
         let (transaction, mut writes) = (Transaction::begin(&self.repo)?, Writes::default());
         let written = files
             .into_iter()
-            .filter_map(|(path, text)| writes.new_text(&self.repo, &path, text).then_some(path))
+            .filter_map(|(path, text)| writes.new_text(&self.repo, &path, text.as_ref()).then_some(path))
             .collect();
         transaction.commit_with(vec![], writes).map(|()| written)
     }

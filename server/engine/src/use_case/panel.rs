@@ -1,11 +1,12 @@
 //! Puts a question to agents, side by side, each in a scratch copy, and takes only valid answers.
 
 use super::Session;
+use crate::copy::ScratchCopy;
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::process::Job;
 use crate::scratch::Scratch;
-use crate::tree::{ScratchCopy, WorkTree};
+use crate::tree::WorkTree;
 use ambit_core::decide::{self, Decision};
 use ambit_core::findings::{Observations, next_round};
 use ambit_core::id::TaskId;
@@ -32,19 +33,29 @@ impl Session<'_> {
     ) -> Result<Vec<std::result::Result<T, Problem>>> {
         (self.progress)(&format!("Asking {}", list(members.iter().map(|(name, _)| name))));
         let mut before = WorkTree::scan(&self.repo, project)?;
-        let copies: Vec<ScratchCopy> =
-            members.iter().map(|_| before.scratch_copy(&self.cancel)).collect::<Result<_>>()?;
+        let survey = before.survey(project)?;
+        let mut copies = vec![];
+        for (_, agent) in members {
+            // A preset only reads, and sends what it reads to a model. Any other command may need what is installed.
+            let mut copy = match agent.preset {
+                Some(_) => before.source_copy(|path| project.may_show_untracked(&survey, path))?,
+                None => before.scratch_copy()?,
+            };
+            copy.reset(&mut before, &self.cancel)?;
+            copies.push(copy);
+        }
         let (config, cancel) = (project.approved_config().map(|it| it.terms.clone()).unwrap_or_default(), &self.cancel);
         let ask = |member @ (name, agent): Member, copy: &ScratchCopy| -> Result<_> {
             let (scratch, mut complaint, mut runs) = (Scratch::new()?, String::new(), vec![]);
             let [prompt, answer] = ["prompt.md", "answer"].map(|file| scratch.path().join(file));
             let script = format!("{{ {}\n}} <\"$AMBIT_PROMPT\" >\"$AMBIT_ANSWER\"", agent.command());
             let mut job = Job::new(&script, copy.root().to_owned(), config.timeout_seconds(agent.timeout));
-            job.env = vec![
+            job.env = if agent.has_own_sandbox() { copy.env_for_own_sandbox() } else { copy.env() };
+            job.env.extend([
                 ("AMBIT_PROMPT", Some(prompt.clone().into())),
                 ("AMBIT_ANSWER", Some(answer.clone().into())),
                 (AGENT_MARK.0, Some(AGENT_MARK.1.into())),
-            ];
+            ]);
             while runs.len() < 2 {
                 let again = if complaint.is_empty() {
                     String::new()

@@ -182,7 +182,7 @@ impl Session<'_> {
         Ok(outcome.then(Outcome {
             message,
             problems: result.err().map(Error::problems).unwrap_or_default(),
-            file: None,
+            ..Outcome::default()
         }))
     }
 }

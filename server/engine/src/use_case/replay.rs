@@ -1,10 +1,11 @@
 //! Replays the reds that passing tests lack, in a scratch copy and never in the work tree.
 
 use super::trials::Trials;
+use crate::copy::ScratchCopy;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::runner::Site;
-use crate::tree::{ScratchCopy, WorkTree};
+use crate::tree::WorkTree;
 use ambit_core::contract::TestRef;
 use ambit_core::decide;
 use ambit_core::journal::{Check, Event, Finding};
@@ -70,7 +71,7 @@ impl Trials<'_> {
     }
 
     fn in_copy(&mut self, tests: &[TestRef]) -> Result<Vec<Verdict>> {
-        let mut copy = self.tree.scratch_copy(&self.session.cancel)?;
+        let mut copy = self.tree.scratch_copy()?;
         let mut without = self.stage(&mut copy, Stage::Without, tests)?;
         for test in tests {
             if Stage::may_build_alone(test, &without[test].0) {
@@ -87,6 +88,10 @@ impl Trials<'_> {
             let control = Stage::control(&finding);
             let log = if control == Ok(Stage::With) { controls[&test].1.clone() } else { log };
             let verdict = control.and_then(|stage| stage.judge(&controls[&test].0, &self.survey)).map(|()| finding);
+            let verdict = verdict.map_err(|lack| match (lack, copy.describe_omissions()) {
+                (Lack::Unshown(reason), Some(omissions)) => Lack::Unshown(format!("{reason}\n{omissions}")),
+                (lack, _) => lack,
+            });
             (test, verdict, log)
         };
         Ok(without.into_iter().map(verdict).collect())
@@ -98,11 +103,11 @@ impl Trials<'_> {
             return Ok(findings);
         }
         let contract = self.focus()?.contract.clone();
-        self.tree.set_stage(copy, stage, &self.survey, &contract)?;
+        self.tree.set_stage(copy, stage, &self.survey, &contract, &self.session.cancel)?;
         // Errors name the copy's lines, which may not be the work tree's.
         let mut survey = self.survey.clone();
         for test in tests.iter().filter(|_| stage != Stage::Ruined) {
-            let text = disk::read_text(&copy.root().join(disk::os_path(&test.file))).unwrap_or_default();
+            let text = disk::read_text(&copy.file(&test.file)).unwrap_or_default();
             survey.tests.insert(test.clone(), Source::new(&test.file, text).find_test(test));
         }
         let site = Site { survey: &survey, ..self.site(copy.root(), copy.env())? };

@@ -54,11 +54,11 @@ impl Session<'_> {
         survey: &Survey,
         checks: BTreeSet<Check>,
     ) -> Result<BTreeMap<Check, Finding>> {
-        let (mut copy, mut findings) = (tree.scratch_copy(&self.cancel)?, BTreeMap::new());
-        tree.set_stage(&mut copy, Stage::Base, survey, &Default::default())?;
-        let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &self.cancel };
+        let (mut copy, mut findings) = (tree.scratch_copy()?, BTreeMap::new());
         for batch in decide::batches(config, checks) {
             (self.progress)(&format!("Running {batch} without the change"));
+            tree.set_stage(&mut copy, Stage::Base, survey, &Default::default(), &self.cancel)?;
+            let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &self.cancel };
             findings.extend(site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings));
         }
         Ok(findings)

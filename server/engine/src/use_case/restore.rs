@@ -26,7 +26,7 @@ impl Session<'_> {
                 !file.exists() || (!unclean.contains(path) && disk::read_text(&file).is_some_and(|own| own != text))
             };
             let (decision, files) = decide::restore(project, &store::all_lines(&self.repo)?, is_free);
-            files.into_iter().for_each(|(path, text)| writes.text(&self.repo, &path, text));
+            files.into_iter().for_each(|(path, text)| writes.text(&self.repo, &path, &text));
             Ok(decision)
         });
         // If it stayed empty, it would pass for a set-up.

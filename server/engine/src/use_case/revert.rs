@@ -1,50 +1,95 @@
 //! Putting files back to their base, and taking that back.
 
 use super::{Outcome, Session};
-use crate::disk::{self, MAX_COMPARED_BYTES};
+use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
 use crate::git::records;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
-use ambit_core::change::Mode;
-use ambit_core::decide;
-use ambit_core::journal::Event;
+use ambit_core::base::Blobs;
+use ambit_core::change::{Entry, Mode};
+use ambit_core::decide::{self, Undo};
+use ambit_core::id::Digest;
+use ambit_core::journal::{Event, Revert};
 use ambit_core::path::RepoPath;
-use ambit_core::problem::Refusal;
+use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
+use ambit_core::spelling;
 use ambit_core::text::{self, list, shell_word};
 
+/// What a revert would do, as a person is shown it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RevertPreview {
+    /// From what is on disk to what the revert would leave.
+    pub diff: String,
+    /// A digest of both sides. The revert is refused for any others.
+    pub seen: Digest,
+}
+
+/// What an undo would do.
+pub struct UndoPreview {
+    pub files: Vec<RepoPath>,
+    /// Those of them that have been edited since the revert.
+    pub edited: Vec<RepoPath>,
+}
+
 impl Session<'_> {
-    /// From what is on disk to what a revert would leave, as a unified diff.
-    pub fn preview_revert(&self, typed: &[String]) -> Result<String> {
+    pub fn preview_revert(&self, typed: &[String]) -> Result<RevertPreview> {
         let (_, contents) = self.plan_revert(&self.project()?, typed)?;
-        Ok(contents.iter().map(|(path, content)| self.diff(path, content)).collect())
+        let seen = self.digest_of_sides(&contents);
+        Ok(RevertPreview { diff: contents.iter().map(|(path, content)| self.diff(path, content)).collect(), seen })
     }
 
-    pub fn revert(&self, typed: &[String]) -> Result<Outcome> {
+    /// `unsaved` is what an editor holds of the one file. It is kept too, and an undo brings it back first.
+    pub fn revert(&self, typed: &[String], shown: &RevertPreview, unsaved: Option<&str>) -> Result<Outcome> {
         let transaction = Transaction::begin(&self.repo)?;
         self.may_revert(&transaction.project, typed)?;
         let (mut tree, contents) = self.plan_revert(&transaction.project, typed)?;
-        transaction.commit_with(vec![Event::Reverted(tree.back_up(&contents)?)], tree.writes(&contents))?;
-        let mut message =
-            format!("Reverted {}. `ambit revert --undo` takes that back.", list(contents.iter().map(|(path, _)| path)));
-        let unstaged = self.repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z"]).bytes()?;
-        let was_clean = |path: &RepoPath| tree.baseline().is_none_or(|baseline| !baseline.overlay.contains_key(path));
-        let is_reverted =
-            |path: &RepoPath| contents.iter().any(|(reverted, _)| reverted == path) && !path.is_ambit_file();
-        let staged: Vec<String> = records(&unstaged)
-            .map(RepoPath::from_bytes)
-            .filter(is_reverted)
-            .filter(was_clean)
-            .map(shell_word)
-            .collect();
+        let writes = tree.writes(&contents);
+        if self.digest_of_sides(&contents) != shown.seen {
+            let problem =
+                Problem::new(Code::TreeMoved, "A file changed after its diff was shown, so nothing was reverted.");
+            return Err(problem.hint("Run it again, and look at the new diff.").into());
+        }
+        let mut reverts = vec![tree.back_up(&contents)?];
+        if let (Some(text), [on_disk]) = (unsaved, &mut reverts[0][..]) {
+            let from_buffer = self.keep_unsaved(&mut tree, on_disk, text)?;
+            on_disk.change.after = from_buffer.change.before.clone();
+            reverts.push(vec![from_buffer]);
+        }
+        let number = transaction.project.journal.reverts.len() + reverts.len() - 1;
+        transaction.commit_with(reverts.into_iter().map(Event::Reverted).collect(), writes)?;
+        let paths: Vec<&RepoPath> = contents.iter().map(|(path, _)| path).collect();
+        let mut message = format!("Reverted {}. `ambit revert --undo` takes that back.", list(&paths));
+        let staged = self.still_staged(&tree, &paths)?;
         if !staged.is_empty() {
             message += &format!(
                 "\nThe change is still staged or committed. To take it out of git too, run `git add {}` and commit.",
                 staged.join(" ")
             );
         }
-        Ok(Outcome::said(message))
+        Ok(Outcome { revert: Some(number), ..Outcome::said(message) })
+    }
+
+    fn keep_unsaved(&self, tree: &mut WorkTree, on_disk: &Revert, text: &str) -> Result<Revert> {
+        let saved = disk::read(&self.repo.file(&on_disk.path), MAX_COMPARED_BYTES).unwrap_or_default();
+        let id = tree.objects.add(spelling::respell(&saved, text));
+        tree.objects.keep_made([&id])?;
+        let is_executable = on_disk.change.before.as_ref().is_some_and(|entry| entry.mode == Mode::Executable);
+        let mut from_buffer = on_disk.clone();
+        from_buffer.change.before = Some(Entry { mode: if is_executable { Mode::Executable } else { Mode::File }, id });
+        Ok(from_buffer)
+    }
+
+    /// Those of the `reverted` files whose change git's index still has, as words for a shell.
+    fn still_staged(&self, tree: &WorkTree, reverted: &[&RepoPath]) -> Result<Vec<String>> {
+        let unstaged = self.repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z"]).bytes()?;
+        let was_clean = |path: &RepoPath| tree.baseline().is_none_or(|baseline| !baseline.overlay.contains_key(path));
+        let paths = records(&unstaged).map(RepoPath::from_bytes);
+        Ok(paths
+            .filter(|path| reverted.contains(&path) && !path.is_ambit_file() && was_clean(path))
+            .map(shell_word)
+            .collect())
     }
 
     pub fn may_revert(&self, project: &Project, typed: &[String]) -> Result<()> {
@@ -52,28 +97,60 @@ impl Session<'_> {
         Ok(self.occasion(project)?.needs_person("revert a file", &format!("revert {}", words.join(" ")))?)
     }
 
-    pub fn undo_revert(&self) -> Result<Outcome> {
+    /// With nothing `typed`, the undo is of the last revert.
+    pub fn undo_of(&self, typed: &[String]) -> Result<Undo> {
+        Ok(if typed.is_empty() { Undo::Last } else { Undo::Files(self.paths(typed)?) })
+    }
+
+    pub fn preview_undo(&self, undo: &Undo) -> Result<UndoPreview> {
+        let project = self.project()?;
+        let chosen = decide::select_undo(&project, undo)?;
+        let places: Vec<(RepoPath, Content)> = chosen.iter().map(|(_, file)| (file.path.clone(), None)).collect();
+        let now = WorkTree::open(&self.repo, &project, None)?.back_up(&places)?;
+        Ok(UndoPreview {
+            edited: edited_since(&now, &chosen),
+            files: places.into_iter().map(|(path, _)| path).collect(),
+        })
+    }
+
+    pub fn undo_revert(&self, undo: &Undo) -> Result<Outcome> {
         let transaction = Transaction::begin(&self.repo)?;
         let project = &transaction.project;
         self.occasion(project)?.needs_person("undo a revert", "revert --undo")?;
-        let none = || Refusal::request("There is no revert to undo.", "`ambit log` shows what happened.");
-        let last = project.journal.reverts.last().ok_or_else(none)?;
+        let chosen = decide::select_undo(project, undo)?;
         let mut tree = WorkTree::open(&self.repo, project, None)?;
-        let contents =
-            tree.contents(last.iter().map(|it| (it.path.clone(), it.change.before.clone())).collect(), true)?;
+        let earlier = chosen.iter().map(|(_, file)| (file.path.clone(), file.change.before.clone())).collect();
+        let contents = tree.as_stored(earlier)?;
         tree.check_way(&contents)?;
+        let mut writes = tree.writes(&contents);
+        chosen.iter().for_each(|(_, file)| writes.permissions.extend(file.permissions.clone()));
         let overwritten = tree.back_up(&contents)?;
-        let is_edited = |(now, then): &(&_, &_)| decide::is_edited_since_revert(now, then);
-        let edited = list(overwritten.iter().zip(last).filter(is_edited).map(|(now, _)| &now.path));
+        let edited = edited_since(&overwritten, &chosen);
         let mut message = format!("Restored {}.", list(contents.iter().map(|(path, _)| path)));
-        if !edited.is_empty() {
+        let event = if edited.is_empty() {
+            Event::Restored(chosen.iter().map(|(number, file)| (*number, file.path.clone())).collect())
+        } else {
             message += &format!(
-                "\n{edited} had changed since the revert. Another `ambit revert --undo` brings that version back."
+                "\n{} had changed since the revert. Another `ambit revert --undo` brings that version back.",
+                list(edited)
             );
-        }
-        let event = if edited.is_empty() { Event::RevertUndone } else { Event::Reverted(overwritten) };
-        transaction.commit_with(vec![event], tree.writes(&contents))?;
+            Event::Reverted(overwritten)
+        };
+        transaction.commit_with(vec![event], writes)?;
         Ok(Outcome::said(message))
+    }
+
+    /// A very large file is known by its stamp.
+    fn digest_of_sides(&self, contents: &[(RepoPath, Content)]) -> Digest {
+        let sides = |(path, content): &(RepoPath, Content)| {
+            let file = self.repo.file(path);
+            let now = match disk::link_target(&file).or_else(|_| disk::read(&file, MAX_COMPARED_BYTES)) {
+                Ok(bytes) => Digest::of_bytes(&bytes),
+                Err(_) => Digest::of(&Stamp::at(&file).map(|stamp| stamp.version())),
+            };
+            (path.clone(), now, content.as_ref().map(|(_, bytes)| Digest::of_bytes(bytes)))
+        };
+        Digest::of(&contents.iter().map(sides).collect::<Vec<_>>())
     }
 
     fn plan_revert(&self, project: &Project, typed: &[String]) -> Result<(WorkTree, Vec<(RepoPath, Content)>)> {
@@ -83,7 +160,8 @@ impl Session<'_> {
         let mut contents = vec![];
         for path in approved {
             let text = project.approved_text(&path)?;
-            contents.push((path, Some((Mode::File, text.into_bytes()))));
+            let saved = disk::read(&self.repo.file(&path), MAX_COMPARED_BYTES).unwrap_or_default();
+            contents.push((path, Some((Mode::File, spelling::respell(&saved, &text)))));
         }
         if !sources.is_empty() {
             let (survey, mut bases) = (tree.survey(project)?, vec![]);
@@ -100,7 +178,7 @@ impl Session<'_> {
                 }
                 bases.push((path, change.before.clone()));
             }
-            contents.extend(tree.contents(bases, false)?);
+            contents.extend(tree.checked_out(bases)?);
         }
         tree.check_way(&contents)?;
         Ok((tree, contents))
@@ -116,4 +194,9 @@ impl Session<'_> {
         }
         ambit_core::diff::unified(path, &old, &new)
     }
+}
+
+fn edited_since(now: &[Revert], chosen: &[(usize, &Revert)]) -> Vec<RepoPath> {
+    let edited = now.iter().zip(chosen).filter(|(now, (_, then))| decide::is_edited_since_revert(now, then));
+    edited.map(|(now, _)| now.path.clone()).collect()
 }

@@ -91,7 +91,9 @@ impl Session<'_> {
             let line_of = |it: &findings::Concern| it.place_in(&self.repo.text(&it.path).unwrap_or_default());
             let (decision, file) =
                 decide::rule_on(project, occasion, (&findings::ids_of(project, typed, line_of)?, status), note, rule)?;
-            file.into_iter().for_each(|(path, text)| writes.text(&self.repo, &path, text));
+            if let Some((path, text)) = file {
+                self.write_rule(&path, &text, writes)?;
+            }
             Ok(decision)
         })
     }

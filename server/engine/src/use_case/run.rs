@@ -89,7 +89,7 @@ impl Session<'_> {
         Ok(Outcome {
             message: if problems.is_empty() { "No finding is open.".into() } else { String::new() },
             problems,
-            file: None,
+            ..Outcome::default()
         })
     }
 

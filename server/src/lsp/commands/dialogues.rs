@@ -1,10 +1,11 @@
 //! The parts of commands that ask the user something, or show something, on the way.
 
-use super::{Run, Unsaved};
+use super::{OpenFile, Run};
 use crate::lsp::editor::Answer;
 use crate::lsp::main_loop::Event;
 use crate::lsp::note;
 use ambit_core::decide::unsaved_problem;
+use ambit_core::id::Digest;
 use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::text::{excerpt, list};
@@ -59,7 +60,7 @@ impl Run<'_> {
 
     pub(super) fn diff(&self, typed: &str) -> Result<Outcome> {
         let (repo, (path, base)) = (&self.session.repo, self.session.base_text(typed)?);
-        let unsaved = self.sync().into_iter().find(|it| it.path == path).map(|it| it.text);
+        let unsaved = self.unsaved(&path).map(|it| it.text);
         let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
         self.show(
             &format!("{}.diff", path.name()),
@@ -80,15 +81,20 @@ impl Run<'_> {
         Ok(Outcome { message: format!("{what} is in {}.", file.display()), ..Outcome::default() })
     }
 
-    /// Waits until the diagnostics match the disk, and returns what is unsaved.
-    pub(super) fn sync(&self) -> Vec<Unsaved> {
+    /// Waits until the diagnostics match the disk, and returns what is open.
+    pub(super) fn sync(&self) -> Vec<OpenFile> {
         let (reply, answer) = mpsc::channel();
         let _ = self.events.send(Event::Sync(self.session.repo.root().to_owned(), reply));
         answer.recv().unwrap_or_default()
     }
 
+    pub(super) fn unsaved(&self, path: &RepoPath) -> Option<OpenFile> {
+        self.sync().into_iter().find(|it| it.path == *path && it.is_unsaved)
+    }
+
     pub(super) fn require_saved(&self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
-        let unsaved = || -> Vec<Unsaved> { self.sync().into_iter().filter(|it| matters(&it.path)).collect() };
+        let unsaved =
+            || -> Vec<OpenFile> { self.sync().into_iter().filter(|it| it.is_unsaved && matters(&it.path)).collect() };
         let mut files = unsaved();
         if self.editor.abilities.saves && !self.request.is_quiet && !files.is_empty() {
             let question = format!(
@@ -103,49 +109,16 @@ impl Run<'_> {
         Ok(Refusal::unless_empty(files.iter().map(|it| unsaved_problem(&it.path)).collect())?)
     }
 
-    /// Unsaved edits are taken back in the editor, whose own undo restores them.
-    pub(super) fn revert(&self, typed: &[String; 1]) -> Result<Outcome> {
-        let (session, project) = (&self.session, self.session.project()?);
-        session.may_revert(&project, typed)?;
-        let path = session.repo.typed_path(&session.folder, &typed[0])?;
-        let on_disk = session.preview_revert(typed);
-        let buffer = self.sync().into_iter().find(|it| it.path == path).and_then(|it| {
-            let wanted = if path.is_ambit_file() {
-                project.approved_text(&path).ok().or_else(|| ambit_engine::read_text(&session.repo.file(&path)))
-            } else {
-                it.base.clone()
-            };
-            Some((wanted?, it))
-        });
-        let is_saved_change = on_disk.is_ok();
-        let diff =
-            buffer.as_ref().map_or(on_disk, |(wanted, it)| Ok(ambit_core::diff::unified(&path, &it.text, wanted)))?;
-        let changes: Vec<&str> = diff
-            .lines()
-            .filter(|line| !["--- a/", "+++ b/", "@@", " "].iter().any(|it| line.starts_with(it)))
-            .collect();
-        self.confirm(&format!("Revert {path}?\n{}", excerpt(&changes.join("\n"))), "Revert")?;
-        if let Some((wanted, it)) = buffer
-            && !self.editor.replace(it.uri, it.whole, wanted)
-        {
-            return Err(unsaved_problem(&path).into());
-        }
-        if is_saved_change {
-            session.revert(typed)
-        } else {
-            Ok(Outcome { message: format!("Reverted the unsaved edits in {path}."), ..Outcome::default() })
-        }
-    }
-
-    fn confirm(&self, question: &str, button: &str) -> Result<()> {
+    /// `subject` is a digest of all that the answer is for.
+    pub(super) fn confirm(&self, question: &str, button: &str, subject: Digest) -> Result<()> {
         let earlier = self.context.unanswered.lock().expect("nothing panics under this lock").take();
         let answer =
-            if earlier.as_deref() == Some(question) { Answer::Yes } else { self.editor.confirm(question, button) };
+            if earlier.as_ref() == Some(&subject) { Answer::Yes } else { self.editor.confirm(question, button) };
         match answer {
             Answer::Yes => Ok(()),
             Answer::No => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
             Answer::None => {
-                *self.context.unanswered.lock().expect("nothing panics under this lock") = Some(question.to_owned());
+                *self.context.unanswered.lock().expect("nothing panics under this lock") = Some(subject);
                 Err(Problem::new(Code::Cancelled, format!("Run the command again to confirm. {question}")).into())
             }
         }

@@ -3,6 +3,7 @@
 
 mod dialogues;
 mod request;
+mod revert;
 
 pub use request::Request;
 
@@ -13,13 +14,14 @@ use super::main_loop::Event;
 use ambit_core::action::Command;
 use ambit_core::actor::Via;
 use ambit_core::findings::Status;
-use ambit_core::id::TaskId;
+use ambit_core::id::{Digest, TaskId};
 use ambit_core::path::{FEATURES_DIR, RepoPath};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_engine::use_case::{self, NewTask, Outcome, Session};
 use ambit_engine::{Repo, Result};
 use serde_json::{Value, json};
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 use tower_lsp_server::gen_lsp_types::{MessageType, Range, Uri};
@@ -30,27 +32,37 @@ const PROBLEMS_SHOWN: usize = 8;
 #[derive(Clone, Default)]
 pub struct Context {
     /// The last question that the editor could not ask. The same command again answers it.
-    unanswered: Arc<Mutex<Option<String>>>,
+    unanswered: Arc<Mutex<Option<Digest>>>,
+    /// The documents whose text a revert replaced.
+    replaced: Arc<Mutex<HashSet<Uri>>>,
 }
 
-/// A document with edits that are not on disk.
-pub struct Unsaved {
+/// A document that is open in the editor, and whose changes count.
+#[derive(PartialEq)]
+pub struct OpenFile {
     path: RepoPath,
     uri: Uri,
     whole: Range,
     text: String,
     base: Option<String>,
+    is_unsaved: bool,
+    is_behind_disk: bool,
 }
 
-impl Unsaved {
+impl OpenFile {
     pub fn of(path: &RepoPath, document: &Document, encoding: Encoding) -> Option<Self> {
         let on_disk = document.buffer.on_disk();
-        (document.buffer.is_unsaved() && (path.is_ambit_file() || on_disk.is_some_and(|it| it.counts))).then(|| Self {
+        if !path.is_ambit_file() && !on_disk.is_some_and(|it| it.counts) {
+            return None;
+        }
+        Some(Self {
             path: path.clone(),
             uri: document.uri.clone(),
             whole: document.whole_range(encoding),
             text: document.buffer.source().text().to_owned(),
             base: on_disk.and_then(|it| Some(it.base_text.as_ref()?.text().to_owned())),
+            is_unsaved: document.buffer.is_unsaved(),
+            is_behind_disk: document.buffer.is_behind_disk(),
         })
     }
 }
@@ -96,7 +108,12 @@ pub fn execute(
     if !request.is_quiet && !editor.abilities.has_views {
         editor.show(if is_calm { MessageType::Info } else { MessageType::Warning }, &summary(&outcome));
     }
-    json!({ "ok": outcome.problems.is_empty(), "message": outcome.message, "problems": outcome.problems })
+    let mut result =
+        json!({ "ok": outcome.problems.is_empty(), "message": outcome.message, "problems": outcome.problems });
+    if let Some(number) = outcome.revert {
+        result["revert"] = number.into();
+    }
+    result
 }
 
 fn summary(outcome: &Outcome) -> String {
@@ -153,6 +170,11 @@ impl Run<'_> {
             Command::Verify | Command::Close | Command::Attest | Command::Accept | Command::Reconcile => {
                 self.require_saved(bears_on_runs)?
             }
+            // An edit that is saved after the focus has moved on would be the next task's.
+            Command::Pause => self.require_saved(bears_on_runs)?,
+            Command::Drop if task.is_none_or(|task| focus_file() == Some(task.file())) => {
+                self.require_saved(|path| !path.is_ambit_file())?
+            }
             Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_read)?,
             Command::Allow => self.require_saved(|path| focus_file().as_ref() == Some(path))?,
             Command::Prove => {
@@ -162,7 +184,6 @@ impl Run<'_> {
             Command::New if arguments.new.changed => self.require_saved(|path| !path.is_ambit_file())?,
             Command::Init
             | Command::New
-            | Command::Pause
             | Command::Drop
             | Command::Revert
             | Command::Log
@@ -243,7 +264,7 @@ impl Run<'_> {
                 session.attest(task, criterion, Some(&words(format!("What did you see of {criterion}?"))?))
             }
             Command::Allow => session.allow(&paths()?),
-            Command::Revert if arguments.undo => session.undo_revert(),
+            Command::Revert if arguments.undo => self.undo_revert(),
             Command::Revert => self.revert(&paths()?),
             Command::Disown => session.disown(&paths()?, note),
             Command::Pause => session.pause(task, note),

@@ -30,6 +30,8 @@ pub struct Arguments {
     pub note: Option<String>,
     pub unattended: bool,
     pub undo: bool,
+    /// The number of the revert to undo, as its result gave it.
+    pub revert: Option<usize>,
     pub reopen: bool,
     pub ruling: Option<Status>,
     /// The rule to make of a rejection, or the proposed one that is answered.

@@ -1,0 +1,39 @@
+//! Files that the repository has, and that a sparse checkout keeps off the disk.
+
+use super::records;
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::repo::Repo;
+use ambit_core::path::{AMBIT_DIR, RepoPath};
+use ambit_core::text::shell_word;
+
+impl Repo {
+    /// The first such file at or under any of `paths`. Git is asked only about those that are not on disk.
+    pub(crate) fn first_outside_checkout<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<Option<RepoPath>> {
+        if !self.git_dir().join("info/sparse-checkout").exists() {
+            return Ok(None);
+        }
+        let absent: Vec<&RepoPath> =
+            paths.into_iter().filter(|path| self.file(path).symlink_metadata().is_err()).collect();
+        if absent.is_empty() {
+            return Ok(None);
+        }
+        let listing = self.git(&["ls-files", "-z", "-t", "--"]).args(absent.into_iter().map(disk::os_path)).bytes()?;
+        Ok(records(&listing).find_map(|record| record.strip_prefix(b"S ")).map(RepoPath::from_bytes))
+    }
+
+    /// Refuses to go on as though such a file did not exist.
+    pub(crate) fn require_in_checkout<'a>(&self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<()> {
+        let Some(path) = self.first_outside_checkout(paths)? else { return Ok(()) };
+        let folder =
+            if path.is_within(AMBIT_DIR) { RepoPath::known(AMBIT_DIR) } else { path.parent().unwrap_or_default() };
+        let wanted = if folder.is_root() { &path } else { &folder };
+        Err(Error::failed(
+            format!("The repository has {path}, and this sparse checkout leaves it out."),
+            format!("Run `git sparse-checkout add {}`, then try again.", shell_word(wanted)),
+        ))
+    }
+}
