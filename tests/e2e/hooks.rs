@@ -117,6 +117,7 @@ fn a_state_that_cannot_be_read_denies_edits_and_says_how_to_mend_it() {
     let repo = Sandbox::started();
     repo.sh("echo nonsense >> .git/ambit/journal-000001.jsonl");
     has(write(&repo, "in.txt", "x"), "Delete that line");
+    has(stop(&repo, "Done."), "could not check the work");
     has(stop(&repo, "Done."), "");
     assert_eq!(repo.hook("claude", "not JSON"), json!({}));
 }

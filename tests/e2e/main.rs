@@ -29,6 +29,7 @@ mod revert;
 mod runners;
 mod runs;
 mod runtimes;
+mod safety;
 mod server;
 mod shipping;
 mod story_with_pytest;

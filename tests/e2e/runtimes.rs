@@ -181,6 +181,7 @@ fn setup_keeps_the_users_settings_and_can_be_repeated_and_undone() {
 fn the_doctor_names_a_missing_runner_and_hooks_that_never_fired() {
     let repo = Sandbox::simple();
     repo.write(".ambit/config.yml", "runners: [cargo, { kind: jest, command: no-such-tool }]\n");
+    repo.person("approve config").ok();
     repo.ambit("setup codex").ok();
     repo.ambit("doctor")
         .exits(1)

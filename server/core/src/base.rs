@@ -41,7 +41,7 @@ pub struct Baseline {
     pub left_out: BTreeSet<RepoPath>,
     /// Files whose content must be read, because their times could hide an edit from git.
     pub suspects: BTreeSet<RepoPath>,
-    /// Files in the scope with uncommitted content from before the start that nobody offered as the task's work.
+    /// Files with uncommitted content from before the start that nobody offered as the task's work.
     /// It reaches no push and no model until a person allows the file by name.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub unoffered: BTreeSet<RepoPath>,

@@ -4,6 +4,7 @@ use crate::diff;
 use crate::id::{Digest, ObjectId};
 use crate::path::RepoPath;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// A file's content as git would store it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,6 +47,9 @@ pub struct ChangedLines {
     /// The hashes of the added lines less those of the removed ones, modulo 2^128. The sums of
     /// several changes add up to the sum of their whole, whatever else changed in between.
     pub sum: String,
+    /// The same sum over each pair of lines that follow one another, so that it changes when lines change places.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<String>,
     /// A digest of the removed and added lines, in order.
     pub patch: Digest,
 }
@@ -116,7 +120,16 @@ impl ChangedLines {
             let bytes = blake3::hash(line.as_bytes());
             bytes.as_bytes().first_chunk().map_or(0, |half| u128::from_be_bytes(*half))
         };
+        let pairs_round = |lines: &[&str], changed: &Range<usize>| {
+            let line = |at: Option<usize>| at.and_then(|at| lines.get(at)).copied().unwrap_or_default();
+            let pairs =
+                (changed.start..=changed.end).map(|at| hash(&[line(at.checked_sub(1)), line(Some(at))].join("\0")));
+            pairs.fold(0, u128::wrapping_add)
+        };
+        let mut order = 0u128;
         for hunk in diff::hunks(&before, &after) {
+            order =
+                order.wrapping_add(pairs_round(&after, &hunk.added)).wrapping_sub(pairs_round(&before, &hunk.removed));
             for line in &before[hunk.removed] {
                 (removed, sum) = (removed + 1, sum.wrapping_sub(hash(line)));
                 patch.extend(["-", line]);
@@ -126,7 +139,13 @@ impl ChangedLines {
                 patch.extend(["+", line]);
             }
         }
-        Self { added, removed, sum: format!("{sum:032x}"), patch: Digest::of_bytes(patch.as_bytes()) }
+        Self {
+            added,
+            removed,
+            sum: format!("{sum:032x}"),
+            order: Some(format!("{order:032x}")),
+            patch: Digest::of_bytes(patch.as_bytes()),
+        }
     }
 }
 
@@ -135,7 +154,7 @@ pub fn own_digest(changes: &[RecordedChange]) -> Digest {
     let part = |recorded: &RecordedChange| {
         let after = recorded.change.after.as_ref();
         let content = match &recorded.lines {
-            Some(lines) => Some(lines.patch.to_string()),
+            Some(lines) => Some(format!("{} {}", lines.patch, lines.order.as_deref().unwrap_or_default())),
             None => after.map(|entry| entry.id.to_string()),
         };
         (recorded.path.clone(), after.map(|entry| entry.mode), content)

@@ -37,6 +37,15 @@ pub fn hunks(before: &[&str], after: &[&str]) -> Vec<Hunk> {
     diff.hunks().map(|hunk| Hunk { removed: shift(hunk.before), added: shift(hunk.after) }).collect()
 }
 
+/// Where an old line is in the new text, unless it was removed. Both count from 0.
+pub fn line_after(hunks: &[Hunk], line: usize) -> Option<usize> {
+    match hunks.iter().rfind(|hunk| hunk.removed.start <= line) {
+        Some(hunk) if hunk.removed.contains(&line) => None,
+        Some(hunk) => Some(line - hunk.removed.end + hunk.added.end),
+        None => Some(line),
+    }
+}
+
 /// How many lines are added or removed.
 pub fn distance(before: &str, after: &str) -> usize {
     let hunks = hunks(&lines(before), &lines(after));

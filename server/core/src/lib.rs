@@ -27,6 +27,7 @@ mod layout;
 pub mod ledger;
 pub mod lens;
 pub mod litter;
+pub mod occurrence;
 pub mod panel;
 pub mod path;
 pub mod problem;

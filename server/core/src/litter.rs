@@ -52,6 +52,14 @@ pub fn is_editor_file(name: &str) -> bool {
         || matches!(name, "4913" | ".DS_Store" | "Thumbs.db")
 }
 
+/// Whether a folder of this name is where a tool puts what it generates.
+pub fn is_output_folder(name: &str) -> bool {
+    const WORDS: &[&str] =
+        &["build", "cache", "coverage", "gen", "generated", "output", "report", "reports", "results", "temp", "tmp"];
+    let has_word = name.to_lowercase().split(['-', '_', '.']).any(|word| WORDS.contains(&word));
+    has_word || is_usual_output(name, true) || (name.starts_with('.') && !matches!(name, ".ambit" | ".github"))
+}
+
 /// Whether this is what builds usually write. A new ignore rule for it is honoured at once, while a
 /// new rule for anything else may be hiding a stray.
 pub fn is_usual_output(name: &str, is_folder: bool) -> bool {

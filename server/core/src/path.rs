@@ -111,8 +111,29 @@ impl RepoPath {
         self.below(folder).is_some()
     }
 
-    pub fn is_ambit_file(&self) -> bool {
+    pub fn is_in_ambit_dir(&self) -> bool {
         self.is_within(AMBIT_DIR)
+    }
+
+    pub fn is_record(&self) -> bool {
+        self.is_within(LEDGER_DIR) && self.extension() == Some("json")
+    }
+
+    /// Whether this is a record, a config or a document under `.ambit/`, or is meant for one. These are held by
+    /// approvals. Any other file there, such as a gate's script, is judged as the rest of the work tree is.
+    pub fn is_ambit_file(&self) -> bool {
+        if !self.is_in_ambit_dir() {
+            return false;
+        }
+        let name = self.name().to_lowercase();
+        let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+        let may_hold_config =
+            |folder: Self| folder.0 == AMBIT_DIR || folder.parent().is_some_and(|it| it.0 == FEATURES_DIR);
+        self.is_record()
+            || has_ending(&[".md", ".markdown", ".md.txt", ".gitkeep"])
+            || (["config.yml", "config.yaml", "config.yml.txt"].contains(&&*name)
+                && self.parent().is_some_and(may_hold_config))
+            || (self.is_within(FEATURES_DIR) && has_ending(&[".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"]))
     }
 }
 

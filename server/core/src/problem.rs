@@ -69,7 +69,7 @@ codes! {
     Unmerged "unmerged" Error "the phase's"
         "a done task's branch is not merged into its feature's",
     Unpublished "unpublished" Error ""
-        "a switch, merge, commit, push or pull request failed",
+        "a switch, merge, commit, push or pull request failed, or would not hold just what was proven",
     Rule "rule" Warning "at `error`"
         "a change matches a rule's pattern",
     Unapproved "unapproved" Note "no"
@@ -107,7 +107,7 @@ codes! {
     NeedsPerson "needs-person" Error ""
         "one of a person's acts, from an agent or a script",
     ScopeSuspended "scope-suspended" Note "yes"
-        "another branch is checked out, or a git operation is under way",
+        "another branch is checked out, a git operation is under way, or the task's base is gone",
     WatchDegraded "watch-degraded" Note ""
         "the server polls, because it can't watch",
     UnsavedEdits "unsaved-edits" Warning "yes"
@@ -139,6 +139,8 @@ pub struct Problem {
     pub lines: Option<Lines>,
     /// The cause.
     pub message: String,
+    /// Where in the message a run's output begins, if it quotes any.
+    pub output_at: Option<usize>,
     /// The next step.
     pub hint: Option<String>,
     pub related: Vec<Related>,
@@ -166,12 +168,25 @@ impl Problem {
             path: None,
             lines: None,
             message,
+            output_at: None,
             hint: None,
             related: vec![],
             log: None,
             actions: vec![],
             fix: None,
         }
+    }
+
+    /// One whose message goes on with what a run printed.
+    pub fn quoting(code: Code, cause: impl Into<String>, output: &str) -> Self {
+        let cause = cause.into();
+        Self { output_at: Some(cause.len()), ..Self::new(code, format!("{cause}: {output}")) }
+    }
+
+    /// For all that is stored or sent on unasked: a run's output may hold any secret of its environment.
+    pub fn without_output(&self) -> Self {
+        let message = self.output_at.map_or_else(|| self.message.clone(), |at| format!("{}.", &self.message[..at]));
+        Self { message, output_at: None, ..self.clone() }
     }
 
     pub fn in_file(mut self, path: &RepoPath) -> Self {

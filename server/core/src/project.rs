@@ -54,6 +54,8 @@ pub struct Focus<'a> {
     pub dials: Option<&'a Dials>,
     /// Whether an attempt awaits a person's word.
     pub has_draft: bool,
+    /// Whether a close commits and pushes.
+    pub ships: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +111,17 @@ impl Project {
         path.is_ambit_file() || self.documents.contains_key(path)
     }
 
+    /// Whether approvals and the drift gate hold this file, so that it needs no task. Any draft can name any
+    /// file as its spec, so that alone is not enough.
+    pub fn is_part_of_a_plan(&self, path: &RepoPath) -> bool {
+        if path.is_ambit_file() {
+            return true;
+        }
+        let is_markdown = path.extension().is_some_and(|it| matches!(&*it.to_lowercase(), "md" | "markdown"));
+        let is_of_a_feature = || self.features().into_iter().any(|feature| feature.chain().contains(path));
+        is_markdown && self.documents.get(path).is_some_and(|it| !it.requirements.is_empty() || is_of_a_feature())
+    }
+
     /// Reads an editor's unsaved text in place of the file. False when no rule reads that file.
     pub fn overlay(&mut self, path: &RepoPath, text: &str) -> bool {
         match TaskId::of_file(path) {
@@ -137,7 +150,13 @@ impl Project {
             config: self.approved_config()?.terms,
             dials: self.feature_of(id).map(|it| it.dials),
             has_draft: self.draft(id).is_some(),
+            ships: self.ships(id),
         })
+    }
+
+    /// Whether Ambit commits and pushes this task's work.
+    pub fn ships(&self, task: &TaskId) -> bool {
+        self.feature_of(task).and_then(|feature| feature.branch_of(task)).is_some()
     }
 
     pub fn baseline(&self) -> Option<Arc<Baseline>> {

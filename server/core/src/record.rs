@@ -9,6 +9,7 @@ use crate::feature::FeatureRecord;
 use crate::findings::{Judgement, Round};
 use crate::id::{Digest, Fingerprint, TaskId};
 use crate::kb::Texts;
+use crate::occurrence::Occurrence;
 use crate::path::{LEDGER_DIR, RepoPath};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -209,7 +210,14 @@ pub enum Matter {
     /// This test may do without a red.
     Red { test: TestRef, source: Digest },
     /// This line may break this rule.
-    Breach { rule: String, path: RepoPath, code: Digest },
+    Breach {
+        rule: String,
+        path: RepoPath,
+        code: Digest,
+        /// Which of several that read the same it is. With none, it is any one of them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        occurrence: Option<Occurrence>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

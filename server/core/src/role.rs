@@ -61,6 +61,17 @@ pub fn is_source(path: &RepoPath) -> bool {
     languages.any(|language| crate::language::is_written_in(path, language))
 }
 
+/// Whether it is a program or a build script in any language that people write, known to Ambit or not.
+pub fn is_code(path: &RepoPath) -> bool {
+    const EXTENSIONS: &str = "adb ads asm astro bat bzl cjs clj cljs cmake cmd cob cr cu dart el elm erl f f90 fish fs \
+        gd gleam gradle graphql groovy hcl hrl hs hx jl lisp m mk ml mli mm mojo nim nix odin pas pl pm proto ps1 purs \
+        pyx r rake res rkt s scm sol sv tcl tf v vb vhd vim zig";
+    const NAMES: &[&str] =
+        &["Makefile", "Dockerfile", "Justfile", "Rakefile", "Jenkinsfile", "BUILD", "CMakeLists.txt"];
+    let extension = path.extension().unwrap_or_default().to_lowercase();
+    is_source(path) || EXTENSIONS.split_whitespace().any(|known| known == extension) || NAMES.contains(&path.name())
+}
+
 pub fn is_prose(path: &RepoPath) -> bool {
     crate::language::is_written_in(path, "markdown")
 }

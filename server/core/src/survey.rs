@@ -4,7 +4,7 @@ use crate::change::Change;
 use crate::contract::TestRef;
 use crate::diff;
 use crate::id::{Digest, Fingerprint};
-use crate::kb::{Breach, Kb, breaches};
+use crate::kb::{self, Breach, Kb, breaches};
 use crate::path::RepoPath;
 use crate::scope::{Scope, Sides, Verdict};
 use crate::syntax::TestLookup;
@@ -30,6 +30,7 @@ pub struct Survey {
     pub unmatched_globs: BTreeSet<String>,
     /// By id, the line that each open finding is on now.
     pub finding_lines: BTreeMap<String, u32>,
+    pub unshippable: BTreeMap<RepoPath, Unshippable>,
     pub suspension: Option<Suspension>,
 }
 
@@ -55,6 +56,16 @@ pub enum Suspension {
     Elsewhere(Option<String>),
     /// A `rebase`, `merge` or other git operation is under way.
     Operation(&'static str),
+    /// Git no longer has the commit that the task started from.
+    BaseLost,
+}
+
+/// Why committing a changed file would not give just the change that was proven.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unshippable {
+    /// It has uncommitted content that nobody offered as the task's.
+    EarlierContent,
+    EditedSubmodule,
 }
 
 impl Changed {
@@ -66,7 +77,13 @@ impl Changed {
             let written = hunks.iter().filter(|hunk| !hunk.added.is_empty());
             (written.map(|hunk| hunk.lines(after.len())).collect(), breaches(&kb.rules, path, sides, &hunks))
         });
-        let (lines, breaches) = own.map_or((None, vec![]), |(lines, breaches)| (Some(lines), breaches));
+        let has_new_content =
+            change.after.as_ref().is_some_and(|entry| entry.mode.is_regular()) && !change.keeps_content();
+        let (lines, breaches) = match own {
+            Some((lines, breaches)) => (Some(lines), breaches),
+            None if verdict == Verdict::Inside && has_new_content => (None, kb::unreadable(&kb.rules, path)),
+            None => (None, vec![]),
+        };
         Self { change, verdict, effect, lines, breaches, is_binary: false, is_hidden: false, drops_earlier_work: false }
     }
 

@@ -46,11 +46,6 @@ pub fn unify_line_ends(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
-/// `edited`, which has `\n` line ends, with the line ends that `original` was saved with.
-pub fn with_line_ends_of(original: &[u8], edited: String) -> String {
-    if original.contains(&b'\r') { edited.replace('\n', "\r\n") } else { edited }
-}
-
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

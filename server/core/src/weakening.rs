@@ -16,6 +16,12 @@ use crate::{diff, text::count};
 const TEST_MARKS: &[&str] = &["@Test", "@ParameterizedTest", "[Fact", "[Theory", "[Test"];
 const SKIP_MARKS: &[&str] = &["@Disabled", "@Ignore", "[Ignore", "(Skip =", "markTestSkipped", "xit "];
 
+/// Words of any language, in lower case, that are counted in a file which does not parse.
+const SKIP_WORDS: &[&str] = &["skip", "xfail", "#[ignore", ".only", "todo", "expectedfailure", "__test__"];
+const CHECK_WORDS: &[&str] = &["assert", "expect(", "raises", "t.error", "t.fatal"];
+const TEST_WORDS: &[&str] = &["def test", "func test", "#[test", "test(", "it("];
+const UNREAD: &str = "may be weakened: Ambit can't parse the file, so it can't tell";
+
 /// What one file's change did to code and to tests.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effect {
@@ -47,7 +53,18 @@ impl Effect {
         let role = Role::of(path);
         let mut effect =
             Self { code_line: matches!(role, Role::Code | Role::Manifest).then_some(1), ..Self::default() };
-        let Some(sides) = sides else { return effect };
+        let Some(sides) = sides else {
+            let was_code = change.before.as_ref().is_some_and(|entry| entry.mode.is_regular());
+            if role == Role::Tests && was_code && !change.keeps_content() {
+                let how = if change.after.is_none() {
+                    "were deleted"
+                } else {
+                    "may be weakened: Ambit can't read the file as text"
+                };
+                effect.weakened.push(Weakening::of_file(path, 1, how, Digest::of(&change.after)));
+            }
+            return effect;
+        };
         let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
         let first_hunk = || diff::hunks(&before, &after).first().map_or(1, |hunk| hunk.lines(after.len()).first);
         effect.code_line = effect.code_line.map(|_| first_hunk());
@@ -58,6 +75,9 @@ impl Effect {
         }
         if Grammar::of(path).is_some() && (role == Role::Tests || has_inline_tests) {
             effect.compare(path, sides);
+            if effect.weakened.is_empty() && may_hide_a_weakening(role, sides) {
+                effect.weakened.push(Weakening::of_file(path, first_hunk(), UNREAD, Digest::of(&sides.after.text())));
+            }
         } else if role == Role::Tests {
             let marks = |marks: &[&str], text: &str| marks.iter().map(|mark| text.matches(mark).count()).sum::<usize>();
             let [old, new] = [sides.before, sides.after].map(|it| {
@@ -69,22 +89,17 @@ impl Effect {
                 (new.1 > old.1, "have a new skip"),
                 (new.2 < old.2, "have fewer assertions"),
             ];
-            effect.weakened.extend(how.iter().find(|(holds, _)| *holds && change.before.is_some()).map(|(_, how)| {
-                Weakening {
-                    test: TestRef { file: path.clone(), name: "*".into() },
-                    line: first_hunk(),
-                    how: (*how).to_owned(),
-                    source: Digest::of(&new),
-                }
-            }));
+            if let Some((_, how)) = how.iter().find(|(holds, _)| *holds && change.before.is_some()) {
+                effect.weakened.push(Weakening::of_file(path, first_hunk(), how, Digest::of(&new)));
+            }
         }
         effect
     }
 
     fn compare(&mut self, path: &RepoPath, sides: &Sides) {
         // Half-typed code hides tests from the parser that are still there.
-        let is_broken = sides.after.has_errors() && !sides.before.has_errors();
-        if is_broken && sides.is_being_typed {
+        let is_broken = !sides.after.is_parsed_whole();
+        if is_broken && sides.before.is_parsed_whole() && sides.is_being_typed {
             return;
         }
         let (before, after) = (sides.before.test_facts(), sides.after.test_facts());
@@ -102,13 +117,24 @@ impl Effect {
                         && old.literals.is_subset(&table.literals)
                         && before.iter().all(|it| it.source != table.source)
                 };
-                self.gone.extend((!is_hidden && !after.iter().any(is_in)).then_some(TestFacts { line, ..old }));
+                let is_as_it_was = sides.after.text().contains(&sides.before.text()[old.bytes.clone()]);
+                if is_hidden && !is_as_it_was {
+                    let source = Digest::of(&sides.after.text());
+                    self.weakened.push(Weakening { line, source, ..Weakening::of(path, &old, UNREAD.into()) });
+                } else if !is_hidden && !after.iter().any(is_in) {
+                    self.gone.push(TestFacts { line, ..old });
+                }
                 continue;
             };
             let new = unmatched.remove(at);
-            self.weakened.extend(
-                weakening(&old, new, &unmatched).filter(|_| !is_broken).map(|how| Weakening::of(path, new, how)),
-            );
+            let own_lines = || sides.after.lines_of(&new.bytes);
+            let is_misread = is_broken && sides.after.unparsed_lines().iter().any(|lines| lines.overlaps(own_lines()));
+            match weakening(&old, new, &unmatched) {
+                Some(_) if is_misread && sides.after.text().contains(&sides.before.text()[old.bytes.clone()]) => {}
+                Some(_) if is_misread => self.weakened.push(Weakening::of(path, new, UNREAD.into())),
+                Some(how) => self.weakened.push(Weakening::of(path, new, how)),
+                None => {}
+            }
         }
         let runs_alone = unmatched.iter().filter(|new| new.is_only);
         self.weakened.extend(runs_alone.map(|new| Weakening::of(path, new, ONLY.into())));
@@ -117,6 +143,19 @@ impl Effect {
 }
 
 const ONLY: &str = "is marked to run alone, which skips the other tests";
+
+/// In a file that does not parse, some tests can't be compared, so its words are counted.
+fn may_hide_a_weakening(role: Role, sides: &Sides) -> bool {
+    let had_tests = !sides.before.text().is_empty() && (role == Role::Tests || sides.before.text().contains("#[test"));
+    if !had_tests || sides.is_being_typed || (sides.before.is_parsed_whole() && sides.after.is_parsed_whole()) {
+        return false;
+    }
+    let [before, after] = [sides.before, sides.after].map(|source| source.text().to_lowercase());
+    let count = |words: &[&str], text: &str| words.iter().map(|word| text.matches(word).count()).sum::<usize>();
+    count(SKIP_WORDS, &after) > count(SKIP_WORDS, &before)
+        || count(CHECK_WORDS, &after) < count(CHECK_WORDS, &before)
+        || count(TEST_WORDS, &after) < count(TEST_WORDS, &before)
+}
 
 /// `others` are tests that an assertion may have moved to.
 fn weakening(old: &TestFacts, new: &TestFacts, others: &[&TestFacts]) -> Option<String> {
@@ -150,6 +189,10 @@ impl Weakening {
         }
     }
 
+    fn of_file(path: &RepoPath, line: u32, how: &str, source: Digest) -> Self {
+        Self { test: TestRef { file: path.clone(), name: "*".into() }, line, how: how.to_owned(), source }
+    }
+
     pub fn is_accepted_by(&self, ruling: &Ruling) -> bool {
         matches!(&ruling.matter, Matter::Weakened { test, how, source } if (test, how, source) == (&self.test, &self.how, &self.source))
     }
@@ -162,8 +205,10 @@ pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<(&RepoPath
     let mut arrivals: Vec<&TestFacts> = files().flat_map(|(_, changed)| &changed.effect.new).collect();
     let mut found = vec![];
     for (path, changed) in files() {
-        let is_moved_whole =
-            || files().any(|(_, other)| other.change.before.is_none() && other.change.after == changed.change.before);
+        let is_moved_whole = || {
+            let mut test_files = files().filter(|(path, _)| Role::of(path) == Role::Tests);
+            test_files.any(|(_, other)| other.change.before.is_none() && other.change.after == changed.change.before)
+        };
         found.extend(changed.effect.weakened.iter().filter(|_| !is_moved_whole()).cloned());
         for old in &changed.effect.gone {
             let leaf = |facts: &TestFacts| facts.name.rsplit("::").next().map(str::to_owned);

@@ -136,9 +136,21 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// The names in a folder, each with whether it is a folder itself. A missing folder is empty.
+pub fn list(folder: &Path) -> io::Result<Vec<(RepoPath, bool)>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(vec![]);
+        }
+        entries => entries?,
+    };
+    let describe =
+        |entry: fs::DirEntry| (repo_path(entry.file_name()), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    entries.map(|entry| entry.map(describe)).collect()
+}
+
+/// The same where no verdict rests on it, so that a folder which can't be read may pass for empty.
 pub fn children(folder: &Path) -> Vec<(RepoPath, bool)> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| (repo_path(entry.file_name()), entry.file_type().is_ok_and(|kind| kind.is_dir()))).collect()
+    list(folder).unwrap_or_default()
 }
 
 /// Removes a file, a link or a folder, even one that a run has made read-only. That there is none is no fault.

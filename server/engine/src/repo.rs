@@ -17,6 +17,8 @@ pub struct Repo {
     /// This work tree's own; a linked work tree has one inside `common_dir`.
     git_dir: PathBuf,
     common_dir: PathBuf,
+    /// Whether git finds its directory only by `GIT_DIR`, since the work tree has no `.git`.
+    is_git_dir_elsewhere: bool,
     /// Its clones share it, so that a server and its commands hold each task and record once.
     loader: Arc<Mutex<Loader>>,
 }
@@ -33,6 +35,26 @@ impl Repo {
         })
     }
 
+    /// The same, unless `GIT_DIR` names a git directory that is kept elsewhere, as it does for that one's hooks.
+    pub fn of_this_process(folder: &Path) -> Result<Self> {
+        let found = Self::discover(folder);
+        let named = |variable: &str| dunce::canonicalize(folder.join(std::env::var_os(variable)?)).ok();
+        let root =
+            named("GIT_WORK_TREE").or_else(|| if found.is_ok() { None } else { dunce::canonicalize(folder).ok() });
+        let elsewhere = root.zip(named("GIT_DIR")).and_then(|(root, git_dir)| Self::with_git_dir(&root, git_dir));
+        match elsewhere {
+            Some(repo) if folder.starts_with(&repo.root) && Self::at(&repo.root).is_none() => {
+                Ok(Self { is_git_dir_elsewhere: true, ..repo })
+            }
+            _ => found,
+        }
+    }
+
+    /// What git has to be told in order to find this repository.
+    pub(crate) fn locating_variables(&self) -> Vec<(&'static str, &Path)> {
+        if self.is_git_dir_elsewhere { vec![("GIT_DIR", &self.git_dir), ("GIT_WORK_TREE", &self.root)] } else { vec![] }
+    }
+
     /// The work tree whose tasks cover a file or folder, which need not exist: in a submodule
     /// that is not set up itself, the one round it.
     pub fn governing(path: &Path) -> Result<Self> {
@@ -46,15 +68,17 @@ impl Repo {
     }
 
     pub(crate) fn at(root: &Path) -> Option<Self> {
-        let follow = |from: &Path, file: &str, prefix: &str| {
-            dunce::canonicalize(from.join(disk::read_text(&from.join(file))?.strip_prefix(prefix)?.trim())).ok()
-        };
         let git_dir = follow(root, ".git", "gitdir:").or_else(|| dunce::canonicalize(root.join(".git")).ok())?;
+        Self::with_git_dir(root, git_dir)
+    }
+
+    fn with_git_dir(root: &Path, git_dir: PathBuf) -> Option<Self> {
         let common_dir = follow(&git_dir, "commondir", "").unwrap_or_else(|| git_dir.clone());
         git_dir.join("HEAD").exists().then(|| Self {
             root: root.to_owned(),
             git_dir,
             common_dir,
+            is_git_dir_elsewhere: false,
             loader: Arc::default(),
         })
     }
@@ -140,6 +164,11 @@ impl Repo {
         let from_root = RepoPath::parse(typed).ok().filter(|_| !typed.starts_with("./") && typed != ".");
         Ok(from_root.filter(|from_root| missing_parts(from_root) < missing_parts(&from_here)).unwrap_or(from_here))
     }
+}
+
+/// The folder that a one-line file of git's names, after its `prefix`.
+fn follow(from: &Path, file: &str, prefix: &str) -> Option<PathBuf> {
+    dunce::canonicalize(from.join(disk::read_text(&from.join(file))?.strip_prefix(prefix)?.trim())).ok()
 }
 
 /// `path` with the symlinks of its folders resolved, as far as they exist.

@@ -17,7 +17,8 @@ const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 pub fn hook(runtime: Runtime) -> Value {
     let mut bytes = vec![];
     let _ = std::io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes);
-    let Ok(payload) = serde_json::from_str::<Value>(&text::decode(&bytes)) else {
+    let json = text::decode(&bytes);
+    let Some(payload) = payload::parse(&json).or_else(|| payload::salvage(&json)) else {
         eprintln!("`ambit hook` reads an agent's JSON on standard input. `ambit setup` installs it.");
         return json!({});
     };

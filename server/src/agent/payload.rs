@@ -36,6 +36,64 @@ pub enum Dialect {
     Copilot,
 }
 
+/// JavaScript writes half of a surrogate pair as it is, as when it cuts a text short, and no strict parser takes that.
+pub fn parse(json: &str) -> Option<Value> {
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json))).ok()
+}
+
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        mended += &rest[..at];
+        rest = &rest[at..];
+        let length = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
+            (Some(0xD800..=0xDFFF), _) => {
+                mended.push(char::REPLACEMENT_CHARACTER);
+                rest = &rest[6..];
+                continue;
+            }
+            _ if rest.starts_with("\\\\") => 2,
+            _ => 1,
+        };
+        mended += &rest[..length];
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
+/// What can still be told of a payload that is cut off or nests too deep: its event, its tool and its dialect.
+/// An edit then has no file, and is denied.
+pub fn salvage(json: &str) -> Option<Value> {
+    const FIELDS: &[&str] = &[
+        "hook_event_name",
+        "hookEventName",
+        "tool_name",
+        "toolName",
+        "toolResult",
+        "cwd",
+        "session_id",
+        "sessionId",
+        "conversation_id",
+        "cursor_version",
+        "timestamp",
+    ];
+    let field = |name: &&str| {
+        let value = json.split_once(&format!("\"{name}\""))?.1.trim_start().strip_prefix(':')?;
+        let value = serde_json::Deserializer::from_str(value).into_iter::<Value>().next()?;
+        Some(((*name).to_owned(), value.unwrap_or(Value::Bool(true))))
+    };
+    let mut payload = Value::Object(FIELDS.iter().filter_map(field).collect());
+    if event(&payload).is_empty() {
+        return None;
+    }
+    if text(&payload, &["tool_name", "toolName"]).is_none() {
+        payload["tool_name"] = EDIT_TOOLS[0].into();
+    }
+    Some(payload)
+}
+
 /// The first of these fields that is text.
 fn text<'a>(value: &'a Value, names: &[&str]) -> Option<&'a str> {
     names.iter().find_map(|name| value[name].as_str())
@@ -71,7 +129,7 @@ pub fn folder(payload: &Value) -> PathBuf {
 pub fn moment(payload: &Value) -> Option<Moment<PathBuf>> {
     let tool = text(payload, &["tool_name", "toolName"]).unwrap_or_default().to_lowercase();
     let given = Some(&payload["tool_input"]).filter(|input| !input.is_null()).unwrap_or(&payload["toolArgs"]);
-    let parsed = given.as_str().and_then(|json| serde_json::from_str(json).ok());
+    let parsed = given.as_str().and_then(parse);
     let input = parsed.as_ref().unwrap_or(given);
     let (is_edit, is_shell) =
         (EDIT_TOOLS.contains(&&*tool) && input["command"] != "view", SHELL_TOOLS.contains(&&*tool));

@@ -131,7 +131,7 @@ pub enum Command {
     },
     /// Accept a weakened test, a breach of a rule, or a red that can't be replayed (a person's act)
     Accept {
-        /// A test, a test file, a criterion or a rule; or `weakened-tests` or `no-red` for all of that kind
+        /// A test, a test file, a criterion, a rule, or RULE@FILE:LINE for one breach; or `weakened-tests` or `no-red` for all of that kind
         problem: String,
         /// Why, for the receipt
         #[arg(long)]
@@ -210,6 +210,9 @@ pub enum Command {
     Publish {
         /// A task or a feature; by default, the one whose branch is checked out
         target: Option<String>,
+        /// The commit's message, where a hook refuses Ambit's own
+        #[arg(long)]
+        message: Option<String>,
     },
     /// List findings by region of code, or rule on them (a person's act)
     Review {

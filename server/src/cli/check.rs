@@ -16,13 +16,20 @@ use std::path::Path;
 const NOT_IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn run(session: &Session, check: &Check, json: bool) -> Result<(Reply, u8)> {
-    let review = match &check.base {
+    let mut review = match &check.base {
         Some(base) => session.review(base, check.require_task)?,
         None => Review { problems: session.check()?.problems, ..Review::default() },
     };
+    // Reports are uploaded and shown to others. What the runs printed goes only to the job's own log.
+    let shareable = review.problems.iter().map(Problem::without_output).collect();
+    let with_output = std::mem::replace(&mut review.problems, shareable);
+    let format = if json { Format::Json } else { check.format };
+    if format != Format::Text {
+        let _ = anstream::stderr().write_all(output_of_runs(&with_output).as_bytes());
+    }
     check.summary.iter().try_for_each(|file| save(file, &summary(&review), true))?;
     check.sarif.iter().try_for_each(|file| save(file, &format!("{:#}\n", sarif(&review)), false))?;
-    let reply = match if json { Format::Json } else { check.format } {
+    let reply = match format {
         Format::Json => {
             let mut value = json!(review);
             (value["ok"], value["message"]) = (review.problems.is_empty().into(), verdict(&review).into());
@@ -33,10 +40,16 @@ pub fn run(session: &Session, check: &Check, json: bool) -> Result<(Reply, u8)> 
         Format::Github => Reply::Text(annotations(&review), String::new()),
         Format::Text => Reply::Text(
             if check.base.is_some() { text(&review) } else { String::new() },
-            render::problems(&review.problems, None),
+            render::problems(&with_output, None),
         ),
     };
     Ok((reply, if review.problems.is_empty() { 0 } else { REFUSED }))
+}
+
+/// Each line has a bar before it, so that none is taken for a command to the CI runner.
+fn output_of_runs(problems: &[Problem]) -> String {
+    let lines = problems.iter().filter(|it| it.output_at.is_some()).flat_map(|it| it.message.lines());
+    render::lines(&lines.map(|line| format!("| {line}\n")).collect::<String>())
 }
 
 fn save(file: &Path, text: &str, appends: bool) -> Result<()> {

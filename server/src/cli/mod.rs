@@ -73,7 +73,7 @@ pub fn print(text: &str) {
 
 fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
     let here = std::env::current_dir().unwrap_or_else(|_| ".".into());
-    let repo = Repo::discover(&here)?;
+    let repo = Repo::of_this_process(&here)?;
     let progress = |what: &str| {
         if !json {
             let _ = writeln!(anstream::stderr(), "{}", render::dim(what));
@@ -176,7 +176,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             session.new_feature(&new.title, new.id.as_deref(), &new.settings())
         }
         Command::Reconcile { target, reopen, note } => session.reconcile(target.as_deref(), reopen, note.as_deref()),
-        Command::Publish { target } => session.publish(id(target).as_ref()),
+        Command::Publish { target, message } => session.publish(id(target).as_ref(), message.as_deref()),
         Command::Report { feature, output } => {
             crate::report::write(&session, id(feature).as_ref(), output.map(|file| here.join(file))).map(|(it, _)| it)
         }

@@ -150,7 +150,7 @@ fn the_readers_of_reports() {
         report::cargo::parse(input);
         report::cargo::parse_nextest(input, input);
         for (_, format) in Format::CHOICES {
-            format.read("gate", input, |_| Some((RepoPath::known("a"), "one line".into())));
+            let _ = format.read("gate", input, &OneFile);
         }
     });
 }
@@ -218,5 +218,17 @@ fn the_reader_of_hooks() {
             "{answer:?}\n{}",
             String::from_utf8_lossy(&bytes)
         );
+    }
+}
+
+struct OneFile;
+
+impl ambit_core::findings::ReportedFiles for OneFile {
+    fn locate(&self, _: &str) -> Option<(RepoPath, std::sync::Arc<str>)> {
+        Some((RepoPath::known("a.py"), "one\ntwo\n".into()))
+    }
+
+    fn is_changed(&self, _: &RepoPath) -> bool {
+        true
     }
 }

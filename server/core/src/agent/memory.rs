@@ -6,7 +6,7 @@ use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::project::Project;
 use crate::status::code_problems;
-use crate::survey::Survey;
+use crate::survey::{Survey, Suspension};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -24,6 +24,8 @@ pub struct Memory {
     stops_held: BTreeSet<Digest>,
     holds_in_a_row: u32,
     summary: Option<Digest>,
+    /// The last fault that kept a hook from looking at the work.
+    fault: Option<Digest>,
     pub needs_brief: bool,
     pub is_asking: bool,
 }
@@ -42,15 +44,29 @@ impl Memory {
         self.summary = summary;
     }
 
+    /// What to say when the work could not be checked at all, once for each cause.
+    pub fn fault(&mut self, problems: &[Problem]) -> Option<String> {
+        let said = format!(
+            "Ambit could not check the work, so nothing is known to be in order. Tell the user:\n{}",
+            lines(problems).join("\n")
+        );
+        let digest = Some(Digest::of(&said));
+        if std::mem::replace(&mut self.fault, digest.clone()) == digest { None } else { Some(said) }
+    }
+
     pub fn knows_stray(&self, path: &RepoPath) -> bool {
         self.told.iter().any(|(told, _)| told == path)
     }
 
     /// New strays and weakened tests, and the answers to requests.
     pub fn news(&mut self, project: &Project, survey: &Survey) -> Option<String> {
+        self.fault = None;
         let mut problems = code_problems(project, survey);
         problems
             .retain(|it| matches!(it.code, Code::OutOfScope | Code::NoActiveTask | Code::WeakenedTests | Code::Rule));
+        if survey.suspension == Some(Suspension::BaseLost) {
+            problems.extend(crate::status::scope_problems(project, survey));
+        }
         problems.extend(project.kb.edit_problems());
         problems.extend(project.focus().and_then(|focus| crate::status::contract_change(project, focus.id)));
         problems.extend(crate::status::config_change(project));
@@ -106,7 +122,8 @@ impl Memory {
     }
 }
 
-/// Problems as an agent should read them. It can ask for a file, and can't allow one.
+/// Problems as an agent should read them. It can ask for a file, and can't allow one. It gets no run's output, since
+/// that run may have had a person's environment.
 pub(super) fn lines(problems: &[Problem]) -> Vec<String> {
     let line = |it: &Problem| {
         let hint = match it.is_stray() {
@@ -120,7 +137,7 @@ pub(super) fn lines(problems: &[Problem]) -> Vec<String> {
         format!(
             "- {}{} {hint}",
             place.map(|path| format!("{path}: ")).unwrap_or_default(),
-            it.message.replace('\n', "\n  ")
+            it.without_output().message.replace('\n', "\n  ")
         )
     };
     let mut lines: Vec<String> = problems.iter().map(line).collect();

@@ -110,7 +110,7 @@ fn paths(files: &impl Files, typed: &str, joint: &str) -> Option<(usize, Vec<Com
     let (folder, name) = typed.rsplit_once('/').unwrap_or(("", typed));
     let mut children = files.children(&RepoPath::parse(folder).ok()?);
     children.retain(|(child, _)| {
-        !litter::is_tool_folder(child.as_str()) && !litter::is_editor_file(child.as_str()) && !child.is_ambit_file()
+        !litter::is_tool_folder(child.as_str()) && !litter::is_editor_file(child.as_str()) && !child.is_in_ambit_dir()
     });
     children.sort();
     let completion = |(child, is_folder)| match is_folder {

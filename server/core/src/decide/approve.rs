@@ -102,15 +102,14 @@ pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Res
     occasion.needs_person("widen a task's scope", &format!("allow {}", words.join(" ")))?;
     let mut contract = focus.contract.clone();
     contract.files.extend(patterns.iter().cloned());
+    let mut events = Vec::from_iter(super::offer::offer_by_name(focus, patterns));
     if contract == *focus.contract {
-        return Ok(Decision {
-            events: vec![],
-            message: format!("Task {} may already change {}.", focus.id, list(patterns)),
-        });
+        return Ok(Decision { events, message: format!("Task {} may already change {}.", focus.id, list(patterns)) });
     }
     let is_all = patterns.iter().any(|pattern| pattern == "**");
+    events.push(Event::Recorded(reseal(project, occasion, focus.id, contract)));
     Ok(Decision {
-        events: vec![Event::Recorded(reseal(project, occasion, focus.id, contract))],
+        events,
         message: format!(
             "Task {} may now change {}.",
             focus.id,

@@ -57,6 +57,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
     }
     problems.extend(super::lost_problem(project, Some(focus.id)));
     problems.extend(project.kb.edit_problems());
+    problems.extend(super::offer::shipping_problems(focus, survey));
     problems.extend(status::rule_problems(focus, survey).into_iter().filter(Problem::is_error));
     problems.extend(plan_problems(project, focus.id));
     problems.extend(status::weakening_problems(project, focus, survey, None));
@@ -141,7 +142,7 @@ pub fn close(
     if is_edited {
         message += "\nThe code had changed since the draft, and was proven again as it now stands.";
     }
-    if project.feature_of(focus.id).and_then(|feature| feature.branch_of(focus.id)).is_none() {
+    if !focus.ships {
         message += &format!("\nCommit the receipt with the change: {}", sealed.path());
     }
     let freed = project

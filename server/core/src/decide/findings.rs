@@ -15,9 +15,9 @@ use std::collections::BTreeSet;
 /// A rule's file, which is written with the decision.
 pub type NewRule = (RepoPath, String);
 
-pub fn record_round(project: &Project, occasion: &Occasion, round: Round) -> Event {
+pub fn record_round(project: &Project, occasion: &Occasion, round: Round) -> Sealed {
     let earlier = project.rounds(&round.task).into_iter().map(|(sealed, _)| sealed.id.clone()).collect();
-    Event::Recorded(occasion.seal(earlier, Body::Review(Box::new(round))))
+    occasion.seal(earlier, Body::Review(Box::new(round)))
 }
 
 /// `rule` names a rule to make of a rejection.

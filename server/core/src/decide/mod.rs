@@ -5,6 +5,7 @@ mod attempt;
 mod close;
 mod findings;
 mod judge;
+mod offer;
 mod phase;
 mod reconcile;
 mod requests;
@@ -19,6 +20,7 @@ pub use attempt::{Rejected, is_final_close, reject_draft, rejected, rejection_pr
 pub use close::{close, close_problems, drop_task, pause, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
 pub use judge::{apply_verdict, granted, requests_for_judge};
+pub use offer::{Offer, Tracking};
 pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
 pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{describe_requests, reject_requests, request, request_problem};

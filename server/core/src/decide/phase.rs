@@ -86,9 +86,10 @@ pub fn close_phase(
 ) -> Result<Closing, Refusal> {
     may_close_phase(feature, occasion)?;
     let (id, asked) = (feature.id, inquiry(feature, now));
-    let facts = facts.filter(|facts| facts.survey.fingerprint == *now);
+    let config = feature.project.approved_config().map(|it| it.terms.clone()).unwrap_or_default();
+    let facts = facts.filter(|facts| facts.survey.fingerprint == *now && facts.config == config);
     if asked != Inquiry::Nothing && facts.is_none() {
-        return Err(Problem::new(Code::TreeMoved, "The work tree changed during the run.")
+        return Err(Problem::new(Code::TreeMoved, "The work tree or the config changed during the run.")
             .hint("Run it again.")
             .into());
     }
@@ -135,7 +136,8 @@ pub fn close_phase(
         (Phase::Audit, None) => Phase::Ship,
         (Phase::Ship | Phase::Shipped, facts) => {
             let findings = facts.map(|it| it.findings.clone()).unwrap_or_default();
-            let failed = feature.receipts().into_iter().flat_map(|receipt| {
+            let due = if asked == Inquiry::Proofs { feature.receipts() } else { vec![] };
+            let failed = due.into_iter().flat_map(|receipt| {
                 let hint = format!("Mend that: `ambit reopen {}`.", shell_word(&receipt.work.task));
                 failures(feature.project, receipt, &findings).into_iter().map(move |(.., problem)| problem.hint(&hint))
             });

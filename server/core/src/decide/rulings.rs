@@ -112,7 +112,7 @@ pub fn disown(
 }
 
 /// `typed` is `weakened-tests` or `no-red` for all of a kind, a criterion, a test or a test file;
-/// or a rule, which `@PATH` may follow.
+/// or a rule, which `@PATH` or `@PATH:LINE` may follow.
 pub fn accept(
     project: &Project,
     occasion: &Occasion,
@@ -127,8 +127,9 @@ pub fn accept(
     };
     let mut matters = vec![];
     for (path, changed) in &survey.changes {
-        let is_named =
-            |it: &&Breach| [it.rule.id.clone(), format!("{}@{path}", it.rule.id)].iter().any(|name| name == typed);
+        let is_named = |it: &&Breach| {
+            [it.rule.id.clone(), format!("{}@{path}", it.rule.id), it.name(path)].iter().any(|name| name == typed)
+        };
         let open = crate::kb::unaccepted(path, &changed.breaches, &focus.work.rulings).filter(is_named);
         matters.extend(open.map(|it| it.matter(path)));
     }

@@ -1,7 +1,7 @@
 //! Taking the focus: starting, resuming and reopening.
 
 use super::approve::{config_approval, task_approval};
-use super::{Decision, Occasion, unknown_keys};
+use super::{Decision, Occasion, Offer, unknown_keys};
 use crate::base::Baseline;
 use crate::change::{Change, RecordedChange};
 use crate::id::TaskId;
@@ -10,7 +10,7 @@ use crate::path::RepoPath;
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Project, State};
 use crate::record::{Body, Handoff, Sealed};
-use crate::scope::Scope;
+use crate::scope::{Reach, Scope};
 use crate::status::{blocked_problems, config_change, contract_change};
 use crate::text::{list, shell_word};
 use std::collections::BTreeMap;
@@ -20,6 +20,7 @@ use std::sync::Arc;
 pub struct Beginning<'a> {
     pub task: TaskId,
     pub scope: Scope,
+    pub offer: Offer,
     pub origin: Origin<'a>,
     /// The approvals to lock, and the records that this start makes.
     approvals: Vec<Sealed>,
@@ -137,12 +138,15 @@ fn begin<'a>(
     if !records.is_empty() {
         occasion.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
     }
-    let scope = match (approvals[0].body(), approvals[1].body()) {
-        (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => Scope::new(&contract.files, config),
+    let (scope, contract) = match (approvals[0].body(), approvals[1].body()) {
+        (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => {
+            (Scope::new(&contract.files, config), contract.clone())
+        }
         _ => unreachable!("the config's approval comes first, then the task's"),
     };
     let rejection = super::rejection_problem(project, &task).map(|it| format!("\n{}", it.message));
     Ok(Beginning {
+        offer: Offer { contract, ships: project.ships(&task), is_by_person: occasion.by.is_person() },
         warnings: unknown_keys(project, Some(&task)) + &rejection.unwrap_or_default(),
         task,
         scope,
@@ -164,6 +168,13 @@ impl Beginning<'_> {
         let mut message = format!("{} task {}.", if is_reopening { "Reopened" } else { verb }, self.task);
         if !adopted.is_empty() {
             message += &format!("\nIt takes over the changes already made to {}.", list(adopted));
+        }
+        let is_withheld = |path: &&RepoPath| !adopted.contains(path) && self.scope.reach(path) == Reach::Whole;
+        let withheld = list(baseline.unoffered.iter().filter(is_withheld));
+        if self.offer.ships && !withheld.is_empty() {
+            message += &format!(
+                "\nWhat is uncommitted in these stays out of its commits, unless a person runs `ambit allow PATH`: {withheld}."
+            );
         }
         message += &self.warnings;
         let start = Start {

@@ -11,8 +11,9 @@ use crate::report::NO_SUCH_TEST;
 use crate::scope::{Reach, Scope};
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
 use crate::survey::Survey;
-use crate::syntax::{FoundTest, Grammar, TestLookup};
+use crate::syntax::{FoundTest, TestLookup};
 use crate::text::list;
+use crate::{litter, role};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -132,9 +133,11 @@ pub struct Moved<'a> {
 
 impl Moved<'_> {
     /// Whether this is the run's own output. Anything else is an edit, which voids the run. Nothing
-    /// says which process wrote a file, so source code among tracked files is taken for an edit.
+    /// says which process wrote a file, so source code is taken for an edit, unless it is in a new folder of output.
     pub fn is_by_product(&self, scope: &Scope) -> bool {
-        let is_source = Grammar::of(self.path).is_some() && self.is_in_tracked_folder;
+        let is_in_output =
+            !self.is_in_tracked_folder && self.path.folders().any(|it| litter::is_output_folder(it.name()));
+        let is_source = role::is_code(self.path) && !is_in_output;
         !self.is_tracked
             && scope.reach(self.path) == Reach::Nothing
             && (self.was_by_product || !(self.was_changed || is_source))

@@ -18,6 +18,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// What was found on the final tree.
 pub struct Facts {
+    /// The config that the checks ran under.
+    pub config: Config,
     pub base: Option<ObjectId>,
     /// Against `base`.
     pub survey: Survey,
@@ -67,16 +69,18 @@ pub fn failures<'a>(
 ) -> Vec<(&'a Criterion, &'a Proof, Problem)> {
     let task = &receipt.work.task;
     let failure = |(criterion, proof): (&'a Criterion, &'a Proof)| {
-        let finding = findings.get(&Check::of(proof)?).filter(|it| it.outcome != Outcome::Passed)?;
+        let not_run = Finding::error("it was not among the proofs when the run began.");
+        let finding = findings.get(&Check::of(proof)?).unwrap_or(&not_run);
+        if finding.outcome == Outcome::Passed {
+            return None;
+        }
         let (code, what) = if finding.outcome == Outcome::Error {
             (Code::ProofError, "gave no result")
         } else {
             (Code::Failed, "fails")
         };
-        let problem = Problem::new(
-            code,
-            format!("{} of task {task} {what} on this tree: {proof}\n{}", criterion.id, finding.message),
-        );
+        let cause = format!("{} of task {task} {what} on this tree", criterion.id);
+        let problem = Problem::quoting(code, cause, &format!("{proof}\n{}", finding.message));
         Some((criterion, proof, problem.at(&task.file(), project.line_of(task, Some(&criterion.id)))))
     };
     project.standing_proofs(receipt).into_iter().filter_map(failure).collect()
@@ -100,7 +104,7 @@ impl<'a> Feature<'a> {
             findings.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != Outcome::Passed);
         let hint = format!("Mend that in a task: `ambit new \"Title\" --feature {}`.", shell_word(self.id));
         let problem = |(check, it): (&Check, &Finding)| {
-            Problem::new(Code::GateFailed, format!("The {check} did not pass on the whole feature: {}", it.message))
+            Problem::quoting(Code::GateFailed, format!("The {check} did not pass on the whole feature"), &it.message)
                 .at(&path, line)
                 .hint(&hint)
         };
@@ -146,10 +150,8 @@ impl<'a> Feature<'a> {
         for (causes, title, contract) in found {
             let id = self.project.free_id(Some(self.id), &title, &follow_ups);
             // A run's output may hold secrets, so it stays out of what is committed.
-            let summaries: Vec<String> = causes
-                .iter()
-                .map(|it| it.message.split(": ").next().unwrap_or_default().trim_end_matches('.').to_owned())
-                .collect();
+            let summaries: Vec<String> =
+                causes.iter().map(|it| it.without_output().message.trim_end_matches('.').to_owned()).collect();
             let why: String = summaries.iter().map(|it| format!("> {}.\n", prose(it))).collect();
             findings.extend(summaries);
             problems.extend(causes.into_iter().map(|problem| {
@@ -222,10 +224,14 @@ impl<'a> Feature<'a> {
     fn orphans(self, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
         let (mut excused, mut claims): (BTreeSet<RepoPath>, BTreeMap<&RepoPath, Vec<&RecordedChange>>) =
             (self.chain().into_iter().collect(), BTreeMap::new());
-        let standing = self.project.ledger.tasks().flat_map(|task| self.project.ledger.standing(task));
+        let mut standing: Vec<&Sealed> =
+            self.project.ledger.tasks().flat_map(|task| self.project.ledger.standing(task)).collect();
+        standing.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
         let is_ours = |sealed: &Sealed| sealed.body().task().and_then(TaskId::feature).as_ref() == Some(self.id);
-        for receipt in
-            standing.filter(|it| is_ours(it) || !facts.old_records.contains(&it.path())).filter_map(Sealed::receipt)
+        for receipt in standing
+            .into_iter()
+            .filter(|it| is_ours(it) || !facts.old_records.contains(&it.path()))
+            .filter_map(Sealed::receipt)
         {
             let disowned = receipt
                 .work

@@ -1,6 +1,7 @@
 //! Under a branch strategy: the names of the branches, and what goes into each commit and pull request.
 
 use super::{BranchStrategy, Feature, Phase};
+use crate::change::Change;
 use crate::id::{Digest, FeatureId, TaskId};
 use crate::path::{CONFIG, GLOSSARY, RepoPath};
 use crate::problem::{Code, Problem};
@@ -9,17 +10,45 @@ use crate::record::{Body, Sealed};
 use crate::survey::Survey;
 use crate::text::{markdown, shell_word, squeeze};
 use crate::trace;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One step of a feature, as git and the forge should have it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shipment {
     pub branch: String,
     pub message: String,
+    /// What `ambit publish` takes to make this shipment, if it can.
+    pub target: Option<String>,
+    /// The plan and the records.
     pub files: BTreeSet<RepoPath>,
+    pub proven: Option<Proven>,
     pub pull_request: Option<PullRequest>,
     /// Whether the request's base is the integration branch, and not the trunk.
     pub owns_base: bool,
+}
+
+/// A task's code, as its last close proved it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proven {
+    /// The file of that close's record.
+    pub record: RepoPath,
+    pub changes: BTreeMap<RepoPath, Change>,
+    pub how_to_prove_again: String,
+}
+
+impl Shipment {
+    /// Has the commit's message start with `subject`. Its trailers stay.
+    pub fn reword(&mut self, subject: &str) {
+        let trailers = self.message.split_once("\n\n").map_or("", |(_, trailers)| trailers);
+        self.message = format!("{}\n\n{trailers}", subject.trim());
+    }
+
+    pub fn how_to_reword(&self) -> String {
+        match &self.target {
+            Some(target) => format!("run `ambit publish {target} --message \"TEXT\"`."),
+            None => "first make the commit by hand, with `git commit`.".to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,10 +128,20 @@ impl Feature<'_> {
         let receipt = project.receipt(task).or(project.draft(task))?;
         let is_done = project.state(task) == State::Done;
         let title = squeeze(&receipt.work.title);
-        let mut files = self.shared_files(Some(task));
+        let mut attempts: Vec<&Sealed> =
+            project.ledger.about(Some(task)).iter().filter(|it| it.body().attempt().is_some()).collect();
+        attempts.sort_by_key(|sealed| sealed.record.at);
         // A later attempt may take back a change that an earlier one committed.
-        let attempts = project.ledger.about(Some(task)).iter().filter_map(|sealed| sealed.body().attempt());
-        files.extend(attempts.flat_map(|it| &it.work.changes).map(|it| it.path.clone()));
+        let earlier = attempts.iter().filter_map(|sealed| sealed.body().work()).flat_map(|work| &work.changes);
+        let mut changes: BTreeMap<RepoPath, Change> =
+            earlier.map(|it| (it.path.clone(), it.change.reversed())).collect();
+        changes.extend(receipt.work.changes.iter().map(|it| (it.path.clone(), it.change.clone())));
+        let record = attempts.iter().find(|sealed| sealed.body().attempt() == Some(receipt))?.path();
+        let again = if is_done { format!("`ambit reopen {}`, and then ", shell_word(task)) } else { String::new() };
+        let how_to_prove_again =
+            format!("Look at that change, and run {again}`ambit close`, which proves it as it now is.");
+        let mut files = self.shared_files(Some(task));
+        files.retain(|path| !changes.contains_key(path));
         let pull_request = match self.strategy() {
             BranchStrategy::PerTask => PullRequest {
                 base: self.id.branch(),
@@ -116,7 +155,9 @@ impl Feature<'_> {
         Some(Shipment {
             branch,
             message,
+            target: Some(shell_word(task)),
             files,
+            proven: Some(Proven { record, changes, how_to_prove_again }),
             pull_request: Some(pull_request),
             owns_base: self.strategy() == BranchStrategy::PerTask,
         })
@@ -139,7 +180,9 @@ impl Feature<'_> {
                 squeeze(&self.title()),
                 self.id
             ),
+            target: Some(shell_word(self.id)),
             files: self.shared_files(None),
+            proven: None,
             pull_request: self.pull_request().filter(|_| phase == Phase::Shipped),
             owns_base: false,
         })

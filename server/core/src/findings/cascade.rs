@@ -1,7 +1,7 @@
 //! The audits of a merged change and of its fixes. They end when all that is left was there before,
 //! and at no count of rounds.
 
-use super::{Concern, Observations, Raiser, Round, Status, identify};
+use super::{Concern, Observations, Raiser, Round, Status, identify, predecessors};
 use crate::assist::Files;
 use crate::contract::Contract;
 use crate::diff::Hunk;
@@ -78,7 +78,7 @@ pub fn own_findings(
     });
     let accepted: Vec<_> = closed.iter().flat_map(|it| it.work.rulings.iter().cloned()).collect();
     for (path, changed) in &survey.changes {
-        for Breach { rule, hit } in unaccepted(path, &changed.breaches, &accepted) {
+        for Breach { rule, hit, .. } in unaccepted(path, &changed.breaches, &accepted) {
             let concern = Concern {
                 severity: rule.severity,
                 is_security: rule.id.starts_with("security/"),
@@ -104,11 +104,9 @@ pub fn audit(
     observed: Observations,
 ) -> (Round, Vec<FollowUp>) {
     let (earlier, mut open) = (project.findings(&subject), observed.concerns);
-    // What a person overruled in a task is not raised again when that task is merged.
-    let overruled: Vec<_> =
-        closed.iter().flat_map(|task| project.findings(task)).filter(|it| it.status > Status::Accepted).collect();
-    open.retain(|it| !project.is_settled(it) && overruled.iter().all(|old| old.concern.key() != it.key()));
-    identify(&subject, &observed.seen, &mut open);
+    open.retain(|it| !project.is_settled(it));
+    closed.iter().for_each(|task| drop_overruled(project, task, &mut open));
+    identify(project, &subject, &observed.seen, &mut open);
     open.dedup_by(|a, b| (a.key(), a.line, &a.message) == (b.key(), b.line, &b.message));
     let is_dismissed = |it: &Concern| is_dismissed(project, &subject, it);
     let filed: Vec<&Concern> = project
@@ -177,6 +175,21 @@ pub fn audit(
         },
         drafts,
     )
+}
+
+/// What a person overruled in a task is not raised again when that task is merged.
+fn drop_overruled(project: &Project, task: &TaskId, open: &mut Vec<Concern>) {
+    let known: Vec<&Concern> = project.findings(task).iter().map(|it| it.concern).collect();
+    let is_overruled = |old: &Concern| project.standing_of(task, old).status > Status::Accepted;
+    // A model says the same thing in other words each time.
+    let is_repeated = |old: &Concern, new: &Concern| {
+        new.source == Raiser::Model && old.key() == new.key() && old.block == new.block && old.severity <= new.severity
+    };
+    let mut predecessors = predecessors(&known, open).into_iter();
+    open.retain(|new| {
+        let same = predecessors.next().flatten();
+        !same.is_some_and(is_overruled) && !known.iter().any(|old| is_repeated(old, new) && is_overruled(old))
+    });
 }
 
 fn is_dismissed(project: &Project, subject: &TaskId, it: &Concern) -> bool {

@@ -2,7 +2,8 @@
 
 use crate::contract::{Contract, Criterion, Proof};
 use crate::id::{Digest, TaskId};
-use crate::path::RepoPath;
+use crate::occurrence::{block_of, mark};
+use crate::path::{CONFIG, RepoPath};
 use crate::problem::Severity;
 use crate::scope::literal_pattern;
 use crate::text::{excerpt, prose, squeeze};
@@ -10,6 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const CODE_LENGTH: usize = 300;
+/// What the ledger has in place of a message that may quote uncommitted code.
+const WITHHELD: &str = "It was raised on uncommitted code, so its text is only in that work tree.";
 const SILENCERS: &[&str] =
     &["noqa", "nosec", "nolint", "nosemgrep", "eslint-disable", "[allow(", "[expect(", "pylint: disable"];
 
@@ -29,6 +32,12 @@ pub struct Concern {
     pub line: u32,
     /// Digests of the line before, the line and the line after.
     pub anchor: [String; 3],
+    /// A digest of the names of the blocks that hold its line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub block: Option<String>,
+    /// A digest of its message, for where that is not kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gist: Option<String>,
     /// The line, to learn from. That of a security finding may be the secret itself, and is not kept.
     pub code: Option<String>,
     pub message: String,
@@ -59,8 +68,12 @@ pub enum Confidence {
     High,
 }
 
-fn mark(line: Option<&&str>) -> String {
-    Digest::of_bytes(squeeze(line.copied().unwrap_or_default()).as_bytes()).short().to_owned()
+/// Numbers are left out, since those of lines and of counts change while the finding stays the same.
+fn gist_of(message: &str) -> String {
+    let words = message
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.bytes().all(|b| b.is_ascii_digit()));
+    Digest::of(&words.collect::<Vec<_>>()).short().to_owned()
 }
 
 fn marks(lines: &[&str], at: usize) -> [String; 3] {
@@ -81,6 +94,8 @@ impl Concern {
             path,
             line: line.max(1),
             anchor: Default::default(),
+            block: None,
+            gist: None,
             code: None,
             message: squeeze(&excerpt(message)),
             is_mechanical: false,
@@ -91,12 +106,38 @@ impl Concern {
         }
     }
 
+    /// One whose place is no file of the repository. It is shown in the config, with the place that was `printed`.
+    pub fn unplaced(gate: &str, category: &str, printed: Option<String>, message: &str) -> Self {
+        let printed = printed.unwrap_or("no file".into());
+        // The folders of a path may be those of a scratch copy.
+        let gist = gist_of(&format!("{} {message}", printed.rsplit(['/', '\\']).next().unwrap_or_default()));
+        let message = format!("In {printed}: {message}");
+        Self { gist: Some(gist), ..Self::new(gate, category, RepoPath::known(CONFIG), 1, &message) }
+    }
+
+    pub fn is_unplaced(&self) -> bool {
+        self.path.as_str() == CONFIG
+    }
+
+    pub fn gist(&self) -> String {
+        self.gist.clone().unwrap_or_else(|| gist_of(&self.message))
+    }
+
+    /// The same, without what it quotes of the code.
+    pub fn withheld(self) -> Self {
+        Self { gist: Some(self.gist()), message: WITHHELD.to_owned(), code: None, ..self }
+    }
+
+    pub fn has_message(&self) -> bool {
+        self.message != WITHHELD
+    }
+
     /// `text` is that of its file.
     pub fn placed(self, text: &str) -> Self {
         let (lines, at) = (text.lines().collect::<Vec<_>>(), self.line as usize - 1);
         let code =
             lines.get(at).map(|line| line.trim().to_owned()).filter(|it| !self.is_security && it.len() <= CODE_LENGTH);
-        Self { anchor: marks(&lines, at), code, ..self }
+        Self { anchor: marks(&lines, at), block: Some(block_of(&lines, at)), code, ..self }
     }
 
     /// What it is about, wherever its line has moved to.
@@ -104,7 +145,7 @@ impl Concern {
         (&self.category, &self.path, &self.anchor[1])
     }
 
-    /// Its line in `text`: of those that read the same, the one with the same neighbours, then the nearest.
+    /// Its line in `text`: of those that read the same, the one in the same block, with the same neighbours, and nearest.
     pub fn line_in(&self, text: &str) -> Option<u32> {
         self.best_line(text, |marks| marks[1] == self.anchor[1])
     }
@@ -135,8 +176,10 @@ impl Concern {
             .chain(edge.iter().cloned())
             .collect();
         let candidates = all.windows(3).zip(1u32..).filter(|(marks, _)| fits(marks));
+        let lines: Vec<&str> = text.lines().collect();
         let distance = |(marks, line): &(&[String], u32)| {
-            (marks.iter().zip(&self.anchor).filter(|(a, b)| a != b).count(), line.abs_diff(self.line))
+            let is_elsewhere = self.block.as_ref().is_some_and(|block| *block != block_of(&lines, *line as usize - 1));
+            (is_elsewhere, marks.iter().zip(&self.anchor).filter(|(a, b)| a != b).count(), line.abs_diff(self.line))
         };
         candidates.min_by_key(distance).map(|(_, line)| line)
     }
@@ -170,27 +213,9 @@ impl Contract {
             proofs: [Proof::Manual].into(),
         };
         Self {
-            files: [literal_pattern(path)].into(),
+            files: if path.is_ambit_file() { [].into() } else { [literal_pattern(path)].into() },
             criteria: concerns.zip(1..).map(criterion).collect(),
             ..Self::default()
         }
-    }
-}
-
-/// Gives each its id. Those that are alike are told apart by their order.
-pub fn identify(subject: &TaskId, on: &Digest, concerns: &mut [Concern]) {
-    concerns.sort_by(|a, b| (&a.path, a.line, &a.category).cmp(&(&b.path, b.line, &b.category)));
-    let mut seen = std::collections::HashMap::<Digest, usize>::new();
-    for concern in concerns {
-        // A model's categories are so broad that only its words tell two findings apart.
-        let key = Digest::of(&(
-            subject,
-            &concern.gate,
-            concern.key(),
-            (concern.source == Raiser::Model).then_some(&concern.message),
-        ));
-        concern.seen = on.clone();
-        let nth = *seen.entry(key.clone()).and_modify(|nth| *nth += 1).or_default();
-        concern.id = Digest::of(&(key, nth)).short()[..7].to_owned();
     }
 }

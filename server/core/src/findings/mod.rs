@@ -3,21 +3,24 @@
 pub mod cascade;
 mod cause;
 mod concern;
+mod identity;
 mod regions;
 mod reports;
 mod round;
+mod sarif;
 
 pub use cause::{compare, keep_caused};
-pub use concern::{Concern, Confidence, Raiser, identify};
+pub use concern::{Concern, Confidence, Raiser};
+pub use identity::{identify, predecessors};
 pub use regions::{describe, ids_of};
-pub use reports::Format;
+pub use reports::{Format, ReportedFiles, guess_changed_file};
 pub use round::{Observations, next_round};
 
 use crate::action::{Action, Command};
 use crate::id::{Digest, FeatureId, TaskId};
 use crate::kb::learn::Case;
 use crate::ledger::live;
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Severity};
 use crate::project::Project;
 use crate::record::{Body, Sealed};
 use crate::syntax::Source;
@@ -153,10 +156,14 @@ impl Project {
         all
     }
 
-    /// No rule settles a security finding.
+    /// No rule settles a security finding. A model's categories are so broad that its errors are settled only by name.
     pub fn is_settled(&self, concern: &Concern) -> bool {
+        let usual = if concern.source == Raiser::Model { Severity::Warning } else { Severity::Error };
         let settles = |rule: &std::sync::Arc<crate::kb::Rule>| {
-            rule.settles.iter().any(|it| it.eq_ignore_ascii_case(&concern.category)) && rule.covers(&concern.path)
+            let is_graver = concern.severity < rule.up_to.unwrap_or(usual);
+            !is_graver
+                && rule.settles.iter().any(|it| it.eq_ignore_ascii_case(&concern.category))
+                && rule.covers(&concern.path)
         };
         !concern.is_security && self.kb.approved_rules().any(settles)
     }
@@ -225,11 +232,7 @@ impl Standing<'_> {
             ..rule("Reject", Status::Rejected)
         };
         let problem = problem.offer(rule("Reject", Status::Rejected)).offer(rule("Note", Status::Noted));
-        let severity = if self.concern.source == Raiser::Model {
-            crate::problem::Severity::Warning
-        } else {
-            self.concern.severity
-        };
+        let severity = if self.concern.source == Raiser::Model { Severity::Warning } else { self.concern.severity };
         Problem { severity, ..if self.concern.is_security { problem } else { problem.offer(as_rule) } }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Concern, Raiser, Round, Status, identify};
 use crate::assist::Files;
 use crate::id::{Digest, TaskId};
+use crate::path::RepoPath;
 use crate::project::Project;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,8 +22,9 @@ pub struct Observations {
 /// Nothing when there is nothing new to record.
 pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, observed: Observations) -> Option<Round> {
     let Observations { seen, gates, mut reviewers, mut unheard, concerns: mut open } = observed;
-    open.retain(|it| !project.is_settled(it));
-    identify(subject, &seen, &mut open);
+    identify(project, subject, &seen, &mut open);
+    // A person has said that an accepted one must be fixed, and no later rule unsays that.
+    open.retain(|it| !project.is_settled(it) || project.standing_of(subject, it).status == Status::Accepted);
     let (earlier, mut fixed) = (project.rounds(subject), BTreeMap::new());
     let same: Vec<&Round> = earlier.iter().map(|(_, round)| *round).filter(|round| round.seen == seen).collect();
     for old in project
@@ -61,4 +63,30 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
         fixed,
         cascade: None,
     })
+}
+
+impl Round {
+    /// The round as the ledger may have it. A finding's line and message quote the code, so they are kept only
+    /// where that is committed. `uncommitted` are the files that differ from HEAD.
+    pub fn for_ledger(&self, earlier: &[&Concern], in_head: &[RepoPath], uncommitted: &BTreeSet<RepoPath>) -> Self {
+        let is_committed = |path: &RepoPath| in_head.contains(path) && !uncommitted.contains(path);
+        // A model may quote any file that it was shown.
+        let is_all_committed = uncommitted.iter().all(RepoPath::is_ambit_file);
+        let mut round = self.clone();
+        for concern in &mut round.open {
+            let is_of_committed_code = concern.seen == self.seen
+                && !concern.is_unplaced()
+                && is_committed(&concern.path)
+                && (concern.source == Raiser::Tool || is_all_committed);
+            if !is_of_committed_code {
+                *concern = concern.clone().withheld();
+            }
+        }
+        for (id, replacement) in &mut round.fixed {
+            if !earlier.iter().any(|old| old.id == *id && is_committed(&old.path)) {
+                *replacement = None;
+            }
+        }
+        round
+    }
 }

@@ -7,6 +7,7 @@ use crate::findings::Raiser;
 use crate::findings::{Concern, Status};
 use crate::id::TaskId;
 use crate::path::RepoPath;
+use crate::problem::Severity;
 use crate::project::Project;
 use crate::record::Body;
 use crate::scope::literal_pattern;
@@ -88,9 +89,14 @@ pub fn settling(id: String, cases: &[&Case]) -> Proposal {
         (path, None) => literal_pattern(path),
     };
     let places: BTreeSet<String> = cases.iter().map(place).map(|it| quote(&it)).collect();
+    let up_to = match cases.iter().map(|it| it.concern.severity).min() {
+        Some(Severity::Error) => "error",
+        Some(Severity::Warning) => "warning",
+        _ => "note",
+    };
     let reasons: BTreeSet<String> = cases.iter().filter_map(|it| Some(prose(it.note?))).collect();
     let text = format!(
-        "---\nseverity: note\nfiles: [{}]\nsettles: [{categories}]\n---\n# Findings of {} are not faults here\n\nA person said: {}\n",
+        "---\nseverity: note\nfiles: [{}]\nsettles: [{categories}]\nup_to: {up_to}\n---\n# Findings of {} are not faults here\n\nA person said: {}\n",
         places.into_iter().collect::<Vec<_>>().join(", "),
         prose(&cases[0].concern.category),
         reasons.into_iter().collect::<Vec<_>>().join("; ")
@@ -105,15 +111,21 @@ pub fn settling(id: String, cases: &[&Case]) -> Proposal {
 
 fn avoiding(id: String, cases: &[&Case], pattern: &str) -> Proposal {
     let concern = cases[0].concern;
-    let messages: BTreeSet<String> = cases.iter().take(EXAMPLES).map(|it| prose(&it.concern.message)).collect();
+    let messages: BTreeSet<String> = cases
+        .iter()
+        .filter(|it| it.concern.has_message())
+        .take(EXAMPLES)
+        .map(|it| prose(&it.concern.message))
+        .collect();
     let times = count(cases.len(), "time", "times");
     let is_fixed = cases.iter().all(|it| it.status == Status::Accepted && it.fix.is_some());
     let why =
         if is_fixed { format!("This was accepted and fixed {times}.") } else { format!("This was raised {times}.") };
     let files = if pattern.is_empty() { format!("files: [{}]\n", files_of(cases)) } else { String::new() };
     let said = messages.into_iter().collect::<Vec<_>>().join("; ");
+    let said = if said.is_empty() { said } else { format!(" Reviews said: {said}") };
     let text = format!(
-        "---\nseverity: warning\n{files}---\n# Avoid what was found as {}\n\n{why} Reviews said: {said}\n{pattern}",
+        "---\nseverity: warning\n{files}---\n# Avoid what was found as {}\n\n{why}{said}\n{pattern}",
         prose(&concern.category)
     );
     Proposal { id, why, evidence: evidence(cases), text }

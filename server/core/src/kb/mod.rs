@@ -6,7 +6,7 @@ pub mod learn;
 mod pattern;
 mod rule;
 
-pub use breach::{Breach, breach_problems, breaches, unaccepted};
+pub use breach::{Breach, breach_problems, breaches, unaccepted, unreadable};
 pub use rule::{Rule, id_of};
 
 use crate::action::{Action, Command};

@@ -29,6 +29,8 @@ pub struct Rule {
     pub files: Vec<String>,
     /// The categories of finding that are not raised where it applies.
     pub settles: BTreeSet<String>,
+    /// The gravest finding that it settles.
+    pub up_to: Option<Severity>,
     covered: (Patterns, Patterns),
     /// Each fenced block of these sections, with its line.
     written_pattern: Option<(u32, String)>,
@@ -50,13 +52,15 @@ impl Rule {
         let layout = Layout::of(text, &mut reader);
         let (mut severity, mut settles, mut reason, [mut files, mut except]) =
             (Severity::Warning, BTreeSet::new(), None, [vec![], vec![]]);
+        let mut up_to = None;
         let root = reader.parse(layout.front_matter, layout.lines_above_front_matter);
         for field in root
-            .map(|root| reader.fields(root, "a rule", &["severity", "files", "except", "settles", "reason"]))
+            .map(|root| reader.fields(root, "a rule", &["severity", "files", "except", "settles", "up_to", "reason"]))
             .unwrap_or_default()
         {
             match field.key.as_str() {
                 "severity" => severity = choice(&mut reader, &field, SEVERITIES).unwrap_or(severity),
+                "up_to" => up_to = choice(&mut reader, &field, SEVERITIES),
                 "reason" => reason = reader.text(&field),
                 "settles" => settles.extend(reader.texts(&field).into_iter().map(|(_, category)| category)),
                 key => {
@@ -112,6 +116,7 @@ impl Rule {
             covered: (Patterns::new(&files), Patterns::new(&except)),
             files,
             settles,
+            up_to,
             written_pattern: patterns.into_iter().next(),
             examples: [must, must_not],
             faults: reader.problems,
@@ -129,6 +134,13 @@ impl Rule {
 
     pub fn pattern(&self) -> Option<&Pattern> {
         self.compiled()?.as_ref().ok()
+    }
+
+    /// The longer words that both its pattern and its examples of a breach have.
+    pub fn telltale_words(&self) -> BTreeSet<&str> {
+        let Some((_, pattern)) = &self.written_pattern else { return BTreeSet::new() };
+        let words = pattern.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() >= 4);
+        words.filter(|word| self.examples[0].iter().any(|(_, code)| code.contains(word))).collect()
     }
 
     pub fn has_pattern(&self) -> bool {

@@ -5,12 +5,15 @@ pub mod answer;
 
 pub use agent::{Agent, Duty, Preset};
 
+use crate::decide::{Offer, Tracking};
 use crate::feature::{Artefact, Feature, Phase, Tier};
 use crate::id::{Digest, TaskId};
 use crate::kb::Rule;
 use crate::path::{CONFIG, PROMPTS_DIR, RepoPath};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
+use crate::record::Receipt;
+use crate::role;
 use crate::scope::Verdict;
 use crate::survey::Survey;
 use crate::text::list;
@@ -121,14 +124,14 @@ impl Project {
 
     /// Whether a model may read a file that git does not track: it is part of the plan, or some task's work.
     pub fn may_show_untracked(&self, survey: &Survey, path: &RepoPath) -> bool {
-        if self.focus().is_some_and(|focus| focus.work.baseline.unoffered.contains(path)) {
-            return false;
-        }
-        let is_own_work =
-            self.focus().is_some() && survey.changes.get(path).is_some_and(|it| it.verdict == Verdict::Inside);
-        let attempts = self.ledger.all().filter_map(|sealed| sealed.body().attempt());
-        let mut recorded = attempts.flat_map(|attempt| &attempt.work.changes);
-        is_own_work || self.reads(path) || crate::role::is_shared_notes(path) || recorded.any(|it| it.path == *path)
+        let is_offered = self.focus().is_some_and(|focus| !focus.work.baseline.unoffered.contains(path));
+        let is_own_work = is_offered && survey.changes.get(path).is_some_and(|it| it.verdict == Verdict::Inside);
+        let has_it = |attempt: &Receipt| {
+            let offer = || Offer { contract: attempt.contract.clone(), ships: false, is_by_person: false };
+            attempt.work.changes.iter().any(|it| it.path == *path) && offer().covers(path, Tracking::Untracked)
+        };
+        let is_earlier_work = self.ledger.all().filter_map(|sealed| sealed.body().attempt()).any(has_it);
+        is_own_work || is_earlier_work || self.is_part_of_a_plan(path) || role::is_shared_notes(path)
     }
 
     pub fn prompt(&self, duty: Duty, context: &str) -> String {

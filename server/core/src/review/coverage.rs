@@ -1,17 +1,22 @@
 //! Whether the receipts of a pull request add up to its whole diff.
 //!
-//! Blob ids show it when nothing else has touched a file. After a rebase over other people's edits
-//! the ids differ, and the sums of the lines' hashes still add up.
+//! Blob ids show it when nothing else has touched a file. After a rebase over other people's edits the ids differ.
+//! The sums of the lines' hashes still add up then, and the diff, made on the receipts' own base, gives their result.
 
 use super::{Notice, PullRequest};
-use crate::change::{Change, RecordedChange};
+use crate::change::{Change, Entry, RecordedChange};
+use crate::id::Digest;
 use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::record::{Matter, Receipt};
 use crate::scope::{Verdict, is_lock_file};
 use crate::survey::Survey;
 use crate::text::shell_word;
+use crate::{litter, role};
 use std::collections::BTreeMap;
+
+/// What a file holds when a change to it is made on another version. Nothing when that can't be told.
+pub type Transplant<'a> = &'a dyn Fn(&RepoPath, &Change, &Option<Entry>) -> Option<Option<Entry>>;
 
 /// What the receipts say happened to one file.
 #[derive(Default)]
@@ -20,6 +25,10 @@ struct Claim<'a> {
     steps: Vec<Change>,
     /// Nothing when a step is not one of lines.
     sum: Option<u128>,
+    /// Nothing when a step has no sum of its order.
+    order: Option<u128>,
+    /// That of the last step.
+    patch: Option<Digest>,
     lines: usize,
     receipt: Option<&'a Receipt>,
     is_disowned: bool,
@@ -30,40 +39,68 @@ struct Claim<'a> {
 impl Claim<'_> {
     fn add(&mut self, recorded: &RecordedChange, is_undone: bool) {
         self.since_ref.iter_mut().for_each(|part| part.add(recorded, is_undone));
-        let sum = sum_of(recorded).map(|sum| if is_undone { sum.wrapping_neg() } else { sum });
-        self.sum = if self.steps.is_empty() { sum } else { self.sum.zip(sum).map(|(a, b)| a.wrapping_add(b)) };
+        let total = |so_far: Option<u128>, step: Option<u128>| {
+            let step = if is_undone { step?.wrapping_neg() } else { step? };
+            if self.steps.is_empty() { Some(step) } else { Some(so_far?.wrapping_add(step)) }
+        };
+        (self.sum, self.order) = (total(self.sum, sum_of(recorded)), total(self.order, order_of(recorded)));
+        self.patch = recorded.lines.as_ref().map(|lines| lines.patch.clone());
         self.lines += recorded.lines.as_ref().map_or(0, |lines| lines.added + lines.removed);
         self.steps.push(if is_undone { recorded.change.reversed() } else { recorded.change.clone() });
     }
 
-    fn explains(&self, actual: &RecordedChange) -> bool {
+    fn explains(&self, actual: &RecordedChange, transplant: Transplant) -> bool {
         let follow = |at, step: &Change| if at == Some(step.before.clone()) { Some(step.after.clone()) } else { None };
         let by_ids =
             self.steps.iter().fold(Some(actual.change.before.clone()), follow) == Some(actual.change.after.clone());
-        // A sum is blind to order, so moved lines show only in the count.
+
         let is_no_larger = actual.lines.as_ref().is_some_and(|lines| lines.added + lines.removed <= self.lines);
         let mode = |change: &Change| change.after.as_ref().map(|entry| entry.mode);
         let keeps_mode = actual.change.before.as_ref().map(|entry| entry.mode) == mode(&actual.change);
         let has_mode = keeps_mode || self.steps.iter().any(|step| mode(step) == mode(&actual.change));
         by_ids
-            || self.since_ref.as_ref().is_some_and(|part| part.explains(actual))
-            || (self.sum.is_some() && self.sum == sum_of(actual) && is_no_larger && has_mode)
+            || self.since_ref.as_ref().is_some_and(|part| part.explains(actual, transplant))
+            || (self.sum.is_some()
+                && self.sum == sum_of(actual)
+                && is_no_larger
+                && has_mode
+                && self.has_order_of(actual, transplant))
+    }
+
+    /// Whether the same lines are in the same places too.
+    fn has_order_of(&self, actual: &RecordedChange, transplant: Transplant) -> bool {
+        let (Some(first), Some(last)) = (self.steps.first(), self.steps.last()) else { return false };
+        let is_unbroken = self.steps.windows(2).all(|pair| pair[0].after == pair[1].before);
+        if is_unbroken && let Some(result) = transplant(&actual.path, &actual.change, &first.before) {
+            return result.map(|entry| entry.id) == last.after.as_ref().map(|entry| entry.id.clone());
+        }
+        let is_same_patch =
+            self.steps.len() > 1 || self.patch.as_ref() == actual.lines.as_ref().map(|lines| &lines.patch);
+        is_same_patch && (self.order.is_none() || self.order == order_of(actual))
     }
 
     fn is_nothing(&self) -> bool {
-        self.sum == Some(0) || self.steps.first().map(|step| &step.before) == self.steps.last().map(|step| &step.after)
+        (self.sum == Some(0) && self.order.unwrap_or(0) == 0)
+            || self.steps.first().map(|step| &step.before) == self.steps.last().map(|step| &step.after)
     }
 }
 
-/// Whether some receipts' changes to a file leave it as it `actual`ly is, in any order.
+/// Whether some receipts' changes to a file leave it as it `actual`ly is. They are oldest first.
 pub(crate) fn adds_up(recorded: &[&RecordedChange], actual: &RecordedChange) -> bool {
     let mut claim = Claim::default();
     recorded.iter().for_each(|it| claim.add(it, false));
-    claim.explains(actual) || recorded.iter().any(|it| it.change.after == actual.change.after)
+    let on_same_base = |_: &RepoPath, change: &Change, onto: &Option<Entry>| {
+        if change.before == *onto { Some(change.after.clone()) } else { None }
+    };
+    claim.explains(actual, &on_same_base) || recorded.iter().any(|it| it.change.after == actual.change.after)
 }
 
 fn sum_of(recorded: &RecordedChange) -> Option<u128> {
     u128::from_str_radix(&recorded.lines.as_ref()?.sum, 16).ok()
+}
+
+fn order_of(recorded: &RecordedChange) -> Option<u128> {
+    u128::from_str_radix(recorded.lines.as_ref()?.order.as_ref()?, 16).ok()
 }
 
 impl<'a> PullRequest<'a> {
@@ -76,7 +113,7 @@ impl<'a> PullRequest<'a> {
     ) -> Vec<Problem> {
         let mut claims = self.claims(receipts);
         // A spec is held by approvals and the drift gate, and needs no receipt.
-        let is_free = |path: &RepoPath| survey.scope.is_free(path) || self.project.reads(path);
+        let is_free = |path: &RepoPath| survey.scope.is_free(path) || self.project.is_part_of_a_plan(path);
         claims.retain(|path, _| !is_free(path));
         let mut unexplained = vec![];
         for actual in diff.iter().filter(|actual| !is_free(&actual.path)) {
@@ -85,8 +122,12 @@ impl<'a> PullRequest<'a> {
             let is_inside = survey.changes[path].verdict == Verdict::Inside;
             let was_made = claim.is_none()
                 && actual.change.before.is_none()
+                && (!role::is_code(path) || path.folders().any(|folder| litter::is_output_folder(folder.name())))
                 && receipts.iter().any(|it| it.by_products.contains(path));
-            if claim.as_ref().is_some_and(|claim| claim.explains(actual) && (is_inside || claim.is_disowned)) {
+            if claim
+                .as_ref()
+                .is_some_and(|claim| claim.explains(actual, self.transplant) && (is_inside || claim.is_disowned))
+            {
                 continue;
             } else if was_made || (is_inside && is_lock_file(path)) {
                 let message = format!("{path} was written by a tool, and no receipt vouches for its content.");
@@ -104,7 +145,7 @@ impl<'a> PullRequest<'a> {
         unexplained.retain(|(actual, claim, _)| {
             let renamed = claims
                 .iter()
-                .find(|(_, other)| claim.is_none() && other.explains(actual))
+                .find(|(_, other)| claim.is_none() && other.explains(actual, self.transplant))
                 .map(|(path, _)| path.clone());
             renamed.and_then(|path| claims.remove(&path)).is_none()
         });

@@ -2,6 +2,7 @@
 
 mod coverage;
 
+pub use coverage::Transplant;
 pub(crate) use coverage::adds_up;
 
 use crate::change::{Entry, RecordedChange};
@@ -34,6 +35,7 @@ pub struct PullRequest<'a> {
     pub changed_files: &'a BTreeSet<RepoPath>,
     /// Whether that commit has just this at a path.
     pub is_as_in_base: &'a dyn Fn(&RepoPath, &Option<Entry>) -> bool,
+    pub transplant: Transplant<'a>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -63,6 +65,7 @@ pub struct ReviewedCriterion {
 pub struct Rerun {
     pub name: String,
     pub holds: bool,
+    /// It quotes none of the run's output.
     pub evidence: String,
 }
 
@@ -200,7 +203,7 @@ impl<'a> PullRequest<'a> {
             review.gates.push(rerun(name.clone(), finding));
             if finding.outcome != Outcome::Passed {
                 let line = self.project.config_file.gate_lines.get(name).copied().unwrap_or(1);
-                let problem = Problem::new(Code::GateFailed, format!("The gate {name} failed: {}", finding.message));
+                let problem = Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &finding.message);
                 review.problems.push(
                     problem
                         .at(&RepoPath::known(CONFIG), line)
@@ -298,10 +301,11 @@ impl<'a> PullRequest<'a> {
                     match (self.retired_by(proof, receipt), finding, green.and_then(|green| green.attested.as_ref())) {
                         (Some(later), ..) => Ok(format!("retired by task {later}")),
                         (_, Some(finding), _) if finding.outcome == Outcome::Error => {
-                            Err((Code::ProofError, format!("no result: {}", finding.message)))
+                            Err((Code::ProofError, "no result".to_owned()))
                         }
                         (_, Some(finding), _) if finding.outcome != Outcome::Passed => {
-                            Err((Code::Failed, format!("failed: {}", finding.message)))
+                            let place = finding.place.as_ref().map(|(path, line)| format!(" at {path}:{line}"));
+                            Err((Code::Failed, format!("failed{}", place.unwrap_or_default())))
                         }
                         (_, Some(_), _) if red.is_none() && matches!(proof, Proof::Test(_)) => {
                             Err((Code::NoRed, "passed, with no red".into()))
@@ -311,10 +315,12 @@ impl<'a> PullRequest<'a> {
                         (_, None, None) => Err((Code::Unproven, "not attested".into())),
                     };
                 if let Err((code, evidence)) = &result {
-                    problems.push(at(
-                        Problem::new(*code, format!("{id} of task {task} does not hold ({proof}): {evidence}")),
-                        Some(id),
-                    ));
+                    let cause = format!("{id} of task {task} does not hold ({proof}): {evidence}");
+                    let problem = match finding.filter(|finding| finding.outcome != Outcome::Passed) {
+                        Some(finding) => Problem::quoting(*code, cause, &finding.message),
+                        None => Problem::new(*code, cause),
+                    };
+                    problems.push(at(problem, Some(id)));
                 }
                 proofs.push(Rerun {
                     name: proof.to_string(),
@@ -394,5 +400,5 @@ impl<'a> PullRequest<'a> {
 
 fn rerun(name: String, finding: &Finding) -> Rerun {
     let holds = finding.outcome == Outcome::Passed;
-    Rerun { name, holds, evidence: if holds { "passed".into() } else { format!("failed: {}", finding.message) } }
+    Rerun { name, holds, evidence: if holds { "passed" } else { "failed" }.to_owned() }
 }

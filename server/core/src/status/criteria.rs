@@ -56,7 +56,7 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
             } else {
                 "failed"
             };
-            let problem = Problem::new(Code::Failed, format!("{id} {how}: {detail}"));
+            let problem = Problem::quoting(Code::Failed, format!("{id} {how}"), detail);
             let is_first =
                 matches!(&status.proof, Proof::Test(test) if focus.work.greens.iter().all(|(it, _)| it != test));
             let lead = if is_first { "A `test:` has to fail first, and it has. Make" } else { "Make" };
@@ -64,7 +64,7 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
                 .hint(format!("{lead} {check} pass, then run `ambit verify {id}`."))
         }
         Evidence::Error => {
-            let problem = Problem::new(Code::ProofError, format!("{id} has no result from {check}: {detail}"));
+            let problem = Problem::quoting(Code::ProofError, format!("{id} has no result from {check}"), detail);
             let advice = match check {
                 _ if detail.starts_with(NO_SUCH_TEST) => {
                     "Write the test, or mend its FILE::NAME in the task and have that approved;".into()
@@ -101,8 +101,8 @@ fn no_red(focus: Focus, id: &str, check: &Check, lack: &Lack) -> Problem {
                 shell_word(focus.id)
             ),
         ),
-        Lack::Unshown(reason) => (
-            format!("Ambit can't show that it fails without the change: {reason}"),
+        Lack::Unshown(_) => (
+            "Ambit can't show that it fails without the change".to_owned(),
             format!("Set the fix aside and run `ambit verify {id}`, or {accept}."),
         ),
         Lack::NotSeenFirst => (
@@ -110,7 +110,11 @@ fn no_red(focus: Focus, id: &str, check: &Check, lack: &Lack) -> Problem {
             format!("Set the fix aside, write the test anew and run `ambit verify {id}`; or {accept}."),
         ),
     };
-    let problem = Problem::new(Code::NoRed, format!("{id} is not proven: {check} passes, but {cause}")).hint(hint);
+    let message = format!("{id} is not proven: {check} passes, but {cause}");
+    let problem = match lack {
+        Lack::Unshown(reason) => Problem::quoting(Code::NoRed, message, reason).hint(hint),
+        _ => Problem::new(Code::NoRed, message).hint(hint),
+    };
     let offer = Action::new(Command::Accept, format!("Accept {id} without a red")).task(focus.id).problem(id);
     if lack.is_acceptable() { problem.offer(offer) } else { problem }
 }
@@ -127,14 +131,20 @@ pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close:
     let problem = |check: Check| {
         let Check::Gate(name) = &check else { return None };
         let (evidence, trial) = focus.evidence(&check, survey);
-        let message = match (evidence, trial) {
-            (Evidence::Failed, Some(trial)) => format!("The gate {name} failed: {}", trial.finding.message),
-            (Evidence::Error, Some(trial)) => format!("The gate {name} has no result: {}", trial.finding.message),
-            (Evidence::None | Evidence::Stale, _) if at_close => format!("The gate {name} has not run on this code."),
+        let problem = match (evidence, trial) {
+            (Evidence::Failed, Some(trial)) => {
+                Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &trial.finding.message)
+            }
+            (Evidence::Error, Some(trial)) => {
+                Problem::quoting(Code::GateFailed, format!("The gate {name} has no result"), &trial.finding.message)
+            }
+            (Evidence::None | Evidence::Stale, _) if at_close => {
+                Problem::new(Code::GateFailed, format!("The gate {name} has not run on this code."))
+            }
             _ => return None,
         };
         let line = project.config_file.gate_lines.get(name).copied().unwrap_or(1);
-        let problem = Problem::new(Code::GateFailed, message).at(&RepoPath::known(CONFIG), line);
+        let problem = problem.at(&RepoPath::known(CONFIG), line);
         Some(Problem { log: trial.and_then(|trial| trial.log.clone()), ..problem }.hint(
             if evidence < Evidence::Error {
                 "`ambit close` runs it."

@@ -12,6 +12,7 @@ pub use strays::{scope_problems, suspension_problem};
 pub use tasks::{config_change, contract_change, misnamed, project_problems};
 pub use test_first::{weakening_problem, weakening_problems};
 
+use crate::base::Overlay;
 use crate::evidence::CriterionStatus;
 use crate::id::TaskId;
 use crate::kb::breach_problems;
@@ -19,7 +20,7 @@ use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project, State};
 use crate::scope::Verdict;
-use crate::survey::{Changed, FILES_LISTED, Survey};
+use crate::survey::{Changed, FILES_LISTED, Survey, Suspension};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -64,15 +65,29 @@ impl Status {
 pub fn commit_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut problems = Status::of(project, survey).problems;
     problems.retain(|problem| {
-        matches!(
-            problem.code,
-            Code::OutOfScope
-                | Code::WeakenedTests
-                | Code::Drift
-                | Code::ContractChanged
-                | Code::RecordDamaged
-                | Code::InvalidFile
-        )
+        (problem.code == Code::ScopeSuspended && survey.suspension == Some(Suspension::BaseLost))
+            || matches!(
+                problem.code,
+                Code::OutOfScope
+                    | Code::WeakenedTests
+                    | Code::Drift
+                    | Code::ContractChanged
+                    | Code::RecordDamaged
+                    | Code::InvalidFile
+            )
+    });
+    problems
+}
+
+/// The same for just what a commit changes. `survey` is of the index, in which any other file may be as HEAD has it.
+pub fn staged_problems(project: &Project, mut survey: Survey, staged: &Overlay) -> Vec<Problem> {
+    survey.changes.retain(|path, changed| staged.contains_key(path) || changed.verdict == Verdict::Inside);
+    let has_spec = staged.keys().any(|path| project.documents.contains_key(path));
+    let mut problems = commit_problems(project, &survey);
+    problems.retain(|problem| match problem.code {
+        Code::OutOfScope | Code::ScopeSuspended => true,
+        Code::Drift => has_spec,
+        _ => problem.path.as_ref().is_some_and(|path| staged.contains_key(path)),
     });
     problems
 }

@@ -23,7 +23,9 @@ pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut strays: Vec<(&RepoPath, &Changed)> = survey.strays().collect();
     if focus.is_none() && !strays.is_empty() {
         let covered = covered_by_receipts(project, survey);
-        strays.retain(|(path, changed)| !project.reads(path) && !covered.contains(&(*path, &changed.change.after)));
+        strays.retain(|(path, changed)| {
+            !project.is_part_of_a_plan(path) && !covered.contains(&(*path, &changed.change.after))
+        });
     }
     let renames = renames(survey);
     let mut problems = vec![];
@@ -67,7 +69,7 @@ pub(super) fn problems_of(
 ) -> Vec<Problem> {
     let Verdict::Outside(spots) = &changed.verdict else { return vec![] };
     let Some(focus) = focus else {
-        if project.reads(path) {
+        if project.is_part_of_a_plan(path) {
             return vec![];
         }
         let note = Problem::new(Code::NoActiveTask, format!("{path} {what} with no task in focus."))
@@ -140,7 +142,11 @@ pub fn suspension_problem(project: &Project, focus: Focus, survey: &Survey) -> O
     let task = focus.id;
     let (cause, hint) = match survey.suspension.as_ref()? {
         Suspension::Operation(name) => (format!("a {name} is under way"), format!("Finish or abort the {name}.")),
-        Suspension::Elsewhere(branch) => {
+        Suspension::BaseLost => (
+    "git lacks the commit that it started from, as after history is rewritten".to_owned(),
+    "Have a person run `ambit start --from REF`, with the last commit before the task's work; or `ambit drop --note \"WHY\"`.".to_owned(),
+),
+Suspension::Elsewhere(branch) => {
             let baseline = &focus.work.baseline;
             let home =
                 baseline.branch.clone().or(baseline.commit.as_ref().map(ToString::to_string)).unwrap_or_default();

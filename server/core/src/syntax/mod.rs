@@ -145,6 +145,29 @@ impl Source {
         self.parsed().is_some_and(|(tree, _)| tree.root_node().has_error())
     }
 
+    /// Whether all of it is understood: it is within the limits, and the grammar finds no error.
+    pub fn is_parsed_whole(&self) -> bool {
+        self.tree().is_some_and(|(_, tree)| !tree.root_node().has_error())
+    }
+
+    /// The lines on which the grammar finds an error, as it may in valid code too; past the limits, all.
+    pub fn unparsed_lines(&self) -> Vec<Lines> {
+        let Some((_, tree)) = self.tree() else { return vec![Lines { first: 1, last: u32::MAX }] };
+        let mut pending = vec![tree.root_node()];
+        let mut found = vec![];
+        while let Some(node) = pending.pop() {
+            if node.is_error() || node.is_missing() {
+                found.push(Lines {
+                    first: node.start_position().row as u32 + 1,
+                    last: node.end_position().row as u32 + 1,
+                });
+            } else if node.has_error() {
+                pending.extend(node.children(&mut node.walk()));
+            }
+        }
+        found
+    }
+
     /// The innermost symbol on a line.
     pub fn symbol_at(&self, line: u32) -> Option<&Symbol> {
         self.symbols().iter().rfind(|symbol| symbol.lines.contains(line))

@@ -9,6 +9,7 @@ use tree_sitter::Node;
 pub struct TestFacts {
     pub name: String,
     pub line: u32,
+    pub bytes: std::ops::Range<usize>,
     /// Its code without any name in it, which a rename leaves alone.
     pub shape: Digest,
     pub source: Digest,
@@ -106,6 +107,7 @@ impl Source {
                 names,
                 name: symbol.name(),
                 line: symbol.line,
+                bytes: symbol.bytes.clone(),
                 shape: self.digest_with(symbol.bytes.clone(), &title, false),
                 source: self.digest(symbol.bytes.clone()),
                 assertions: self.assertions(symbol, true),

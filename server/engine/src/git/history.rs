@@ -1,12 +1,11 @@
 //! Questions about commits, branches and the reflog.
 
-use crate::error::{Doing, Result};
+use crate::error::Result;
 use crate::repo::Repo;
 use ambit_core::history::{Commit, ReflogEntry};
-use ambit_core::id::{Digest, ObjectId, TaskId};
+use ambit_core::id::ObjectId;
 use ambit_core::path::RepoPath;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 
 const OPERATIONS: &[(&str, &str)] = &[
     ("rebase-merge", "rebase"),
@@ -214,24 +213,19 @@ impl Repo {
         Ok(bases.unwrap_or_default().lines().filter_map(ObjectId::parse).collect())
     }
 
-    /// The task has ended whether or not this works, and a pin that stays only keeps a commit.
-    pub(crate) fn unpin(&self, task: &TaskId) {
-        let _ = self.pin(task, None);
-    }
-
-    /// Keeps a task's starting commit from `git gc`, or with no commit, lets it go. The ref is
-    /// shared, because a `gc` in another work tree does not see this one's own refs.
-    pub(crate) fn pin(&self, task: &TaskId, commit: Option<&ObjectId>) -> Result<()> {
-        let work_tree = self.git_dir().strip_prefix(self.common_dir()).unwrap_or(self.git_dir());
-        let name = format!("refs/ambit/{}", Digest::of(&(work_tree.to_string_lossy(), task)).short());
-        let args = commit.map_or(["-d", &name], |commit| [&name, commit.as_str()]);
-        // Git does not say why a write failed.
-        let written = self
-            .git(&["update-ref"])
-            .args(args)
-            .bytes()
-            .map_err(|error| io::Error::other(error.problems().remove(0).message));
-        written.map(drop).doing("write", &self.common_dir().join(&name))
+    /// The last commit in the history of `tip` that added a file.
+    pub(crate) fn commit_that_added(&self, tip: &ObjectId, path: &RepoPath) -> Result<Option<ObjectId>> {
+        let log = self.git(&[
+            "log",
+            "-1",
+            "--diff-filter=A",
+            "--no-renames",
+            "--no-follow",
+            "--format=%H",
+            tip.as_str(),
+            "--",
+        ]);
+        Ok(ObjectId::parse(&log.args([crate::disk::os_path(path)]).text()?))
     }
 }
 

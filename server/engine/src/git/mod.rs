@@ -1,13 +1,16 @@
 //! Runs the git binary, since no library reads every kind of repository that git does. Nothing here
 //! takes the index lock or moves HEAD.
 
+mod filters;
 mod history;
 mod objects;
 mod settings;
 mod sparse;
+mod starts;
 mod status;
 mod trees;
 
+pub use filters::Storage;
 pub use history::Head;
 pub(crate) use history::Place;
 pub use objects::Objects;
@@ -18,7 +21,8 @@ use crate::error::{Error, Result};
 use crate::platform;
 use crate::repo::Repo;
 use std::ffi::OsStr;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 /// What git sets for its hooks, and what would point a command at another repository or index.
@@ -61,17 +65,11 @@ impl Repo {
         for variable in LOCATING_VARIABLES {
             command.env_remove(variable);
         }
+        command.envs(self.locating_variables());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         platform::shield_from_interrupts(&mut command);
-        Git {
-            command,
-            name: args
-                .iter()
-                .find(|arg| !arg.starts_with('-') && !arg.contains('='))
-                .copied()
-                .unwrap_or_default()
-                .to_owned(),
-        }
+        let name = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('=')).copied().unwrap_or_default();
+        Git { command, name: name.to_owned() }.reading(&[self.starts_dir()])
     }
 }
 
@@ -84,6 +82,28 @@ impl Git {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    /// Has git read objects from those of these folders that exist, and from no other but its own.
+    fn reading(mut self, folders: &[PathBuf]) -> Self {
+        // In quotes, since a colon would otherwise end the path.
+        let quote = |dir: &PathBuf| format!("\"{}\"", dir.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""));
+        let quoted: Vec<String> = folders.iter().filter(|dir| dir.is_dir()).map(quote).collect();
+        if quoted.is_empty() {
+            self.command.env_remove("GIT_ALTERNATE_OBJECT_DIRECTORIES");
+            return self;
+        }
+        self.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted.join(if cfg!(windows) { ";" } else { ":" }))
+    }
+
+    /// The start of an output that may be very long. Git is stopped after it.
+    fn first_lines(mut self, most: usize) -> Result<Vec<String>> {
+        self.command.stderr(Stdio::null());
+        let mut child = self.start()?.0;
+        let lines = BufReader::new(child.stdout.take().expect("stdout is piped")).lines();
+        let lines = lines.map_while(io::Result::ok).take(most).collect();
+        let _ = child.kill().and_then(|()| child.wait());
+        Ok(lines)
     }
 
     pub fn bytes(self) -> Result<Vec<u8>> {

@@ -1,13 +1,15 @@
 //! Blobs: git's, and those in Ambit's private object directory, which no push can publish and no
 //! `git gc` can take.
 
-use super::Git;
+use super::filters::{Attributes, FileBlobs, Storage};
 use super::trees::Tree;
+use super::{Git, Settings};
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::{Doing, Error, Result};
 use crate::repo::Repo;
 use crate::scratch::Scratch;
 use ambit_core::base::Blobs;
+use ambit_core::base::Overlay;
 use ambit_core::change::Entry;
 use ambit_core::id::ObjectId;
 use ambit_core::path::RepoPath;
@@ -30,13 +32,45 @@ pub struct Objects {
     made: HashMap<ObjectId, Arc<[u8]>>,
     /// Trees by their own id, and by that of a commit.
     pub(super) trees: HashMap<ObjectId, Arc<Tree>>,
+    /// By the id of a tree that is `.ambit/`, the files in it that are not Ambit's.
+    pub(super) guests: HashMap<ObjectId, Overlay>,
+    attributes: Attributes,
 }
 
 impl Objects {
-    pub fn open(repo: &Repo, is_sha256: bool) -> Result<Self> {
+    pub fn open(repo: &Repo, settings: &Settings) -> Result<Self> {
         let mut reader = with_private_objects(repo, repo.git(&["cat-file", "--batch-command"])).converse()?;
         let answers = BufReader::with_capacity(64 << 10, reader.stdout.take().expect("stdout is piped"));
-        Ok(Self { repo: repo.clone(), is_sha256, reader, answers, made: HashMap::new(), trees: HashMap::new() })
+        Ok(Self {
+            repo: repo.clone(),
+            is_sha256: settings.is_sha256,
+            reader,
+            answers,
+            made: HashMap::new(),
+            trees: HashMap::new(),
+            guests: HashMap::new(),
+            attributes: Attributes::new(settings.attribute_files.clone()),
+        })
+    }
+
+    /// The blobs of one file, read as a checkout would write them and stored as `git add` would.
+    pub fn of_file<'a>(&'a mut self, path: &'a RepoPath) -> FileBlobs<'a> {
+        FileBlobs { objects: self, path }
+    }
+
+    pub fn storage(&mut self, path: &RepoPath) -> Storage {
+        self.attributes.storage(&self.repo, path)
+    }
+
+    pub(super) fn smudged(&self, path: &RepoPath, id: &ObjectId) -> Result<Vec<u8>> {
+        self.keep_made([id])?;
+        let git = with_private_objects(&self.repo, self.repo.git(&["cat-file", "--filters", "--path"]));
+        git.args([disk::os_path(path)]).args([id.as_str()]).bytes()
+    }
+
+    pub(super) fn keep_cleaned(&self, path: &RepoPath, content: &[u8]) -> Result<Option<ObjectId>> {
+        let git = self.repo.git(&["hash-object", "--stdin", "--path"]).args([disk::os_path(path)]);
+        Ok(ObjectId::parse(&writing_to(&self.private_dir()?, git).feed(content)?))
     }
 
     /// The id that git gives an object of this kind and content.
@@ -81,18 +115,13 @@ impl Objects {
     /// Stores files privately, as `git add` would or with `verbatim` byte for byte.
     pub fn keep_files(&self, paths: &[&RepoPath], verbatim: bool) -> Result<Vec<ObjectId>> {
         let private = self.private_dir()?;
-        self.hash_object(paths, |git| {
-            git.env("GIT_OBJECT_DIRECTORY", &private).args(["-w"]).args(verbatim.then_some("--no-filters"))
-        })
+        self.hash_object(paths, |git| writing_to(&private, git).args(verbatim.then_some("--no-filters")))
     }
 
     /// Stores privately those of `ids` that were made here.
     pub fn keep_made<'a>(&self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Result<()> {
         for content in ids.into_iter().filter_map(|id| self.made.get(id)) {
-            self.repo
-                .git(&["hash-object", "-w", "--stdin"])
-                .env("GIT_OBJECT_DIRECTORY", self.private_dir()?)
-                .feed(content)?;
+            writing_to(&self.private_dir()?, self.repo.git(&["hash-object", "--stdin"])).feed(content)?;
         }
         Ok(())
     }
@@ -142,7 +171,6 @@ impl Objects {
         Ok(ids)
     }
 
-    /// Git writes there with no sight of its own objects, or it would skip those that it has for now.
     fn private_dir(&self) -> Result<PathBuf> {
         let dir = private_dir(&self.repo);
         disk::create_private_folder(&dir).doing("create", &dir)?;
@@ -178,10 +206,12 @@ fn private_dir(repo: &Repo) -> PathBuf {
 }
 
 fn with_private_objects(repo: &Repo, git: Git) -> Git {
-    let dir = private_dir(repo);
-    // In quotes, since a colon would otherwise end the path.
-    let quoted = format!("\"{}\"", dir.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""));
-    if dir.is_dir() { git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted) } else { git }
+    git.reading(&[private_dir(repo), repo.starts_dir()])
+}
+
+/// Git writes there with no sight of any other objects, or it would skip those that it has for now.
+fn writing_to(private_dir: &Path, hash_object: Git) -> Git {
+    hash_object.reading(&[]).env("GIT_OBJECT_DIRECTORY", private_dir).args(["-w"])
 }
 
 fn lost(error: io::Error) -> Error {

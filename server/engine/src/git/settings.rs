@@ -18,6 +18,12 @@ pub struct Settings {
     pub remotes: BTreeSet<String>,
     /// The user's excludes file, then the repository's.
     pub exclude_files: Vec<PathBuf>,
+    /// The same for attributes.
+    pub attribute_files: Vec<PathBuf>,
+    /// Whether git fetches old content only when it is needed.
+    pub is_partial_clone: bool,
+    /// The value of `core.hooksPath`.
+    pub hooks_path: Option<String>,
 }
 
 impl Settings {
@@ -26,7 +32,10 @@ impl Settings {
         let mut values = HashMap::new();
         for record in records(&listing).map(String::from_utf8_lossy) {
             let (key, value) = record.split_once('\n').unwrap_or((&record, "true"));
-            values.insert(key.to_owned(), value.to_owned());
+            // That one is Ambit's own, for this very command.
+            if (key, value) != ("core.hookspath", "/dev/null") {
+                values.insert(key.to_owned(), value.to_owned());
+            }
         }
         let flag = |key: &str, default: bool| {
             values
@@ -35,11 +44,13 @@ impl Settings {
         };
         let identity = |variable: &str, key: &str| std::env::var(variable).ok().or_else(|| values.get(key).cloned());
         let config_home = var_os("XDG_CONFIG_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let user_excludes = match values.get("core.excludesfile") {
+        let users_file = |key: &str, usual: &str| match values.get(key) {
             Some(path) => {
                 path.strip_prefix("~/").map_or(Some(repo.root().join(path)), |rest| Some(home_dir()?.join(rest)))
             }
-            None => config_home.or_else(|| Some(home_dir()?.join(".config"))).map(|dir| dir.join("git/ignore")),
+            None => {
+                config_home.clone().or_else(|| Some(home_dir()?.join(".config"))).map(|dir| dir.join("git").join(usual))
+            }
         };
         Ok(Self {
             user_name: identity("GIT_AUTHOR_NAME", "user.name").unwrap_or_else(|| "unnamed".into()),
@@ -53,7 +64,16 @@ impl Settings {
                 .keys()
                 .filter_map(|key| Some(key.strip_prefix("remote.")?.strip_suffix(".url")?.to_owned()))
                 .collect(),
-            exclude_files: user_excludes.into_iter().chain([repo.common_dir().join("info/exclude")]).collect(),
+            exclude_files: users_file("core.excludesfile", "ignore")
+                .into_iter()
+                .chain([repo.common_dir().join("info/exclude")])
+                .collect(),
+            attribute_files: users_file("core.attributesfile", "attributes")
+                .into_iter()
+                .chain([repo.common_dir().join("info/attributes")])
+                .collect(),
+            is_partial_clone: values.keys().any(|key| key.ends_with(".promisor") || key == "extensions.partialclone"),
+            hooks_path: values.get("core.hookspath").cloned(),
         })
     }
 

@@ -4,7 +4,7 @@ use super::records;
 use crate::{error::Result, repo::Repo};
 use ambit_core::id::ObjectId;
 use ambit_core::path::RepoPath;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug, Default)]
 pub struct Hints {
@@ -42,5 +42,13 @@ impl Hints {
             .filter(|record| (record[0] == b'S' || record[0].is_ascii_lowercase()) && !record.ends_with(b"/"));
         hints.overlooked = overlooked.map(|record| RepoPath::from_bytes(&record[2..])).collect();
         Ok(hints)
+    }
+}
+
+impl Repo {
+    /// Each file that differs from HEAD, with whether git has yet to be told of it.
+    pub(crate) fn uncommitted(&self) -> Result<BTreeMap<RepoPath, bool>> {
+        let status = self.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]).bytes()?;
+        Ok(records(&status).map(|record| (RepoPath::from_bytes(&record[3..]), record.starts_with(b"??"))).collect())
     }
 }

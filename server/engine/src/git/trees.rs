@@ -120,10 +120,11 @@ impl Objects {
         Ok(changes.into_keys().collect())
     }
 
-    /// The files that differ between two commits, `.ambit/` aside.
+    /// The files that differ between two commits, Ambit's own aside.
     pub fn diff(&mut self, from: Option<&ObjectId>, to: Option<&ObjectId>) -> Result<BTreeMap<RepoPath, Change>> {
         let mut changes = BTreeMap::new();
         self.diff_into(from, to, &RepoPath::default(), &mut changes)?;
+        changes.retain(|path, _| !path.is_ambit_file());
         Ok(changes)
     }
 
@@ -134,7 +135,7 @@ impl Objects {
         folder: &RepoPath,
         changes: &mut BTreeMap<RepoPath, Change>,
     ) -> Result<()> {
-        if from == to || folder.as_str() == AMBIT_DIR {
+        if from == to {
             return Ok(());
         }
         let (old, new) = (self.tree(from)?, self.tree(to)?);
@@ -155,14 +156,47 @@ impl Objects {
         Ok(())
     }
 
-    /// A digest of the tree that committing `overlay` on `commit` would give, `.ambit/` aside. So
+    /// A digest of the tree that committing `overlay` on `commit` would give, Ambit's own files aside. So
     /// it depends on content alone, and a commit does not alter it.
     pub fn fingerprint(&mut self, commit: Option<&ObjectId>, overlay: &Overlay) -> Result<Fingerprint> {
-        let paths: Vec<(Vec<u8>, &Option<Entry>)> =
-            overlay.iter().map(|(path, entry)| (path.to_bytes(), entry)).collect();
+        let mut guests = self.guests(commit)?;
+        guests.extend(
+            overlay.iter().filter(|(path, _)| path.is_in_ambit_dir()).map(|(path, it)| (path.clone(), it.clone())),
+        );
+        guests.retain(|_, entry| entry.is_some());
+        let paths: Vec<(Vec<u8>, &Option<Entry>)> = overlay
+            .iter()
+            .filter(|(path, _)| !path.is_in_ambit_dir())
+            .map(|(path, entry)| (path.to_bytes(), entry))
+            .collect();
         let mut edits: Vec<Edit> = paths.iter().map(|(path, entry)| (path.as_slice(), *entry)).collect();
         edits.push((AMBIT_DIR.as_bytes(), &None));
-        Ok(Fingerprint(Digest::of_bytes(&self.edited_tree(commit, edits, true)?)))
+        let rest = Digest::of_bytes(&self.edited_tree(commit, edits, true)?);
+        Ok(Fingerprint(if guests.is_empty() { rest } else { Digest::of(&(rest, guests)) }))
+    }
+
+    /// The files that a commit has under `.ambit/` and that are not Ambit's.
+    fn guests(&mut self, commit: Option<&ObjectId>) -> Result<Overlay> {
+        let top = RepoPath::known(AMBIT_DIR);
+        let Some(Node::Folder(id)) = self.node(commit, &top)? else { return Ok(Overlay::new()) };
+        if !self.guests.contains_key(&id) {
+            let (mut guests, mut pending) = (Overlay::new(), vec![(top, id.clone())]);
+            while let Some((folder, id)) = pending.pop() {
+                let tree = self.tree(Some(&id))?;
+                for offsets in &tree.offsets {
+                    let path = folder.join(RepoPath::from_bytes(tree.name(offsets)).as_str());
+                    if tree.mode_and_id(offsets).0 != FOLDER_MODE && path.is_ambit_file() {
+                        continue;
+                    }
+                    match tree.node(offsets) {
+                        Node::Folder(id) => pending.push((path, id)),
+                        Node::Leaf(entry) => drop(guests.insert(path, Some(entry))),
+                    }
+                }
+            }
+            self.guests.insert(id.clone(), guests);
+        }
+        Ok(self.guests[&id].clone())
     }
 
     /// The content of a tree object after `edits`, whose paths are from that tree.

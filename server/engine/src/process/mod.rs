@@ -7,7 +7,7 @@ pub use confinement::{Confinement, with_folder_replaced};
 pub use supervisor::{END_MARK, GRACE_SECONDS, SUPERVISE_COMMAND, supervise};
 
 use crate::git::LOCATING_VARIABLES;
-use ambit_core::journal::Finding;
+use ambit_core::journal::{Finding, Outcome};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::report::Ending;
 use ambit_core::text::shell_word;
@@ -83,6 +83,10 @@ impl Ran {
     /// What its ending says about a `run:` proof or a gate.
     pub fn finding(&self) -> Finding {
         self.ending.finding(&self.output)
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.finding().outcome == Outcome::Passed
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs a batch of checks in one folder: the work tree, or a scratch copy of it.
 
+use super::reported_files::GateFiles;
 use super::{Bench, Test};
 use crate::disk;
 use crate::error::{Doing, Result};
@@ -12,11 +13,7 @@ use ambit_core::journal::{Check, Finding, Outcome};
 use ambit_core::path::RepoPath;
 use ambit_core::survey::Survey;
 use ambit_core::text::tail;
-use percent_encoding::percent_decode_str;
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
 pub struct Site<'a> {
     /// With symlinks resolved.
@@ -54,25 +51,15 @@ impl Site<'_> {
         let (ran, report) = run_gate((self.root, &self.env), self.config, gate, &files, self.cancel)?;
         let mut finding = ran.finding();
         if let Some(format) = gate.findings.filter(|_| finding.outcome != Outcome::Error) {
-            let (dir, texts) = (self.root.join(disk::os_path(&gate.dir)), RefCell::new(HashMap::new()));
-            let read = |printed: &str| {
-                let decoded = percent_decode_str(printed.trim_start_matches("file://")).decode_utf8_lossy();
-                let file = [printed, &decoded]
-                    .iter()
-                    .find_map(|name| dir.ancestors().find_map(|dir| dunce::canonicalize(dir.join(name)).ok()))?;
-                Some((disk::repo_path(file.strip_prefix(self.root).ok()?), Arc::<str>::from(disk::read_text(&file)?)))
-            };
-            let locate =
-                |printed: &str| texts.borrow_mut().entry(printed.to_owned()).or_insert_with(|| read(printed)).clone();
-            finding.concerns = format.read(name, report.as_deref().unwrap_or(&ran.output), locate);
-            match &finding.concerns {
-                None if finding.outcome == Outcome::Passed => {
-                    finding = Finding::error(
-                        format!("it gave no whole report in the format that `findings` names.\n{}", tail(&ran.output))
-                            .trim_end(),
-                    )
+            let files = GateFiles::new(self.root, &gate.dir, self.survey);
+            let read = format.read(name, report.as_deref().unwrap_or(&ran.output), &files);
+            finding.concerns = read.clone().ok();
+            match read {
+                Err(cause) if finding.outcome == Outcome::Passed => {
+                    finding =
+                        Finding::error(format!("it gave no whole report: {cause}.\n{}", tail(&ran.output)).trim_end())
                 }
-                Some(all) if !all.is_empty() && finding.outcome == Outcome::Failed => {
+                Ok(all) if !all.is_empty() && finding.outcome == Outcome::Failed => {
                     let first = all.iter().take(5).map(|it| format!("\n{}:{}: {}", it.path, it.line, it.message));
                     finding.message = finding.message.lines().take(1).map(str::to_owned).chain(first).collect();
                 }

@@ -6,6 +6,7 @@ mod detect;
 mod go;
 mod junit;
 mod pytest;
+mod reported_files;
 mod script;
 
 pub use batch::{Site, run_gate};

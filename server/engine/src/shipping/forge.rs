@@ -5,7 +5,7 @@ use crate::error::{Doing, Result};
 use crate::runner::is_on_path;
 use crate::scratch::Scratch;
 use ambit_core::feature::branches::PullRequest;
-use ambit_core::journal::Outcome;
+
 use ambit_core::report::Ending;
 use serde_json::Value;
 
@@ -44,9 +44,7 @@ impl Shipper<'_> {
             return Ok(());
         }
         let found = listed.output.lines().find_map(|line| serde_json::from_str::<Vec<Value>>(line).ok());
-        let found = found
-            .filter(|_| listed.finding().outcome == Outcome::Passed)
-            .ok_or_else(|| self.failure("list pull requests", &listed))?;
+        let found = found.filter(|_| listed.has_passed()).ok_or_else(|| self.failure("list pull requests", &listed))?;
         let own = found.iter().filter(|it| it["isCrossRepository"] != true);
         let tip = self.repo.resolve_commit(&format!("refs/heads/{branch}"))?.map(|tip| tip.to_string());
         if own.clone().any(|it| it["state"] == "MERGED" && it["headRefOid"].as_str() == tip.as_deref()) {

@@ -1,19 +1,20 @@
 //! The only code that moves HEAD, commits or pushes, for a feature whose dials ask for it. It runs
 //! git as the user would, with their hooks. Each step looks before it acts, so all can be run again.
 
+mod commit;
 mod forge;
 
-use crate::error::{Doing, Result};
-use crate::git::{Settings, records};
+use crate::error::Result;
+use crate::git::Settings;
 use crate::process::{Cancel, GRACE_SECONDS, Job, Ran};
 use crate::repo::Repo;
-use crate::scratch::Scratch;
+use ambit_core::base::Overlay;
 use ambit_core::feature::branches::Shipment;
 use ambit_core::id::ObjectId;
-use ambit_core::journal::Outcome;
+
 use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem};
-use ambit_core::text::{list, tail};
+use ambit_core::text::tail;
 use std::collections::BTreeSet;
 
 const TIMEOUT_SECONDS: u64 = 600;
@@ -41,7 +42,7 @@ impl<'a> Shipper<'a> {
     /// Work goes on without the remote, from what is known here.
     pub fn fetch(&mut self) -> Result<()> {
         if let Some(remote) = self.remote.clone()
-            && self.try_run("git", &["fetch", "--quiet", "--", &remote])?.finding().outcome != Outcome::Passed
+            && !self.try_run("git", &["fetch", "--quiet", "--", &remote])?.has_passed()
         {
             self.left.push(format!("{remote} could not be fetched, so what is newer there is not here."));
         }
@@ -76,7 +77,11 @@ impl<'a> Shipper<'a> {
             let is_here = own.first().is_some_and(|name| name.starts_with("refs/heads/"));
             let create = ["--no-track", "--create", branch].into_iter().chain(sources.first().map(String::as_str));
             let words: Vec<&str> = if is_here { vec![branch] } else { create.collect() };
-            self.run(&format!("switch to {branch}"), "git", &[&["switch", "--quiet"], &words[..]].concat())?;
+            self.run(
+                &format!("switch to {branch}"),
+                "git",
+                &[&["switch", "--quiet", "--no-overwrite-ignore"], &words[..]].concat(),
+            )?;
             self.done.push(format!("{} the branch {branch}.", if own.is_empty() { "Made" } else { "Switched to" }));
         }
         sources.iter().try_for_each(|name| self.merge(name))
@@ -90,7 +95,7 @@ impl<'a> Shipper<'a> {
             self.run(
                 &format!("merge {short}"),
                 "git",
-                &["merge", "--quiet", "--ff", "--no-edit", "--end-of-options", name],
+                &["merge", "--quiet", "--ff", "--no-edit", "--no-overwrite-ignore", "--end-of-options", name],
             )?;
             self.done.push(format!("Merged {short} into it."));
         }
@@ -106,15 +111,25 @@ impl<'a> Shipper<'a> {
             &words.into_iter().chain(files.iter().map(RepoPath::as_str)).collect::<Vec<_>>(),
         )?;
         let branch = self.repo.head()?.branch.unwrap_or_default();
-        self.commit(&Shipment { branch, message: message.to_owned(), files, pull_request: None, owns_base: false })
+        let message = message.to_owned();
+        let plan =
+            Shipment { branch, message, target: None, files, proven: None, pull_request: None, owns_base: false };
+        self.commit(&plan, &Overlay::new())
     }
 
     pub fn ship(&mut self, shipment: &Shipment) -> Result<()> {
         let branch = &shipment.branch;
+        let code = shipment
+            .proven
+            .as_ref()
+            .map(|proven| self.still_to_commit(branch, proven))
+            .transpose()?
+            .unwrap_or_default();
         if self.repo.head()?.branch.as_ref() == Some(branch) {
-            self.commit(shipment)?;
+            self.commit(shipment, &code)?;
         } else if self.refs_of(branch)?.is_empty()
-            || self.changed()?.iter().any(|(path, _)| shipment.files.contains(path))
+            || !code.is_empty()
+            || self.repo.uncommitted()?.keys().any(|path| shipment.files.contains(path))
         {
             let problem = Problem::new(
                 Code::Unpublished,
@@ -141,63 +156,23 @@ impl<'a> Shipper<'a> {
         shipment.pull_request.iter().try_for_each(|request| self.offer(branch, request))
     }
 
-    /// Commits the shipment's files and nothing else, whatever is staged.
-    fn commit(&mut self, shipment: &Shipment) -> Result<()> {
-        let mut changed = self.changed()?;
-        changed.retain(|(path, _)| shipment.files.contains(path));
-        if changed.is_empty() {
-            return Ok(());
-        }
-        let scratch = Scratch::new()?;
-        let listing = |name: &str, only_new: bool| {
-            let (file, chosen) = (scratch.path().join(name), changed.iter().filter(|(_, is_new)| *is_new || !only_new));
-            let specs: Vec<u8> =
-                chosen.flat_map(|(path, _)| [b":(literal)".to_vec(), path.to_bytes(), vec![0]].concat()).collect();
-            std::fs::write(&file, specs)
-                .doing("write", &file)
-                .map(|()| format!("--pathspec-from-file={}", file.display()))
-        };
-        if changed.iter().any(|(_, is_new)| *is_new) {
-            self.run("add the new files", "git", &["add", "--pathspec-file-nul", &listing("new", true)?])?;
-        }
-        let all = listing("all", false)?;
-        self.run(
-            "commit",
-            "git",
-            &[
-                "commit",
-                "--quiet",
-                "--only",
-                "--cleanup=whitespace",
-                "--message",
-                &shipment.message,
-                "--pathspec-file-nul",
-                &all,
-            ],
-        )?;
-        let code = changed.iter().map(|(path, _)| path).filter(|path| !path.is_ambit_file());
-        let what = [list(code), "Ambit's files".into()]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .collect::<Vec<_>>()
-            .join(" and ");
-        self.done.push(format!("Committed {what} on {}.", shipment.branch));
-        Ok(())
-    }
-
-    /// What differs from HEAD, each with whether git has yet to be told of it.
-    pub fn changed(&self) -> Result<BTreeSet<(RepoPath, bool)>> {
-        let status =
-            self.repo.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]).bytes()?;
-        Ok(records(&status).map(|record| (RepoPath::from_bytes(&record[3..]), record.starts_with(b"??"))).collect())
-    }
-
     fn push(&mut self, remote: &str, branch: &str) -> Result<()> {
         let tips: Vec<_> =
             self.refs_of(branch)?.iter().map(|name| self.repo.resolve_commit(name)).collect::<Result<_>>()?;
         if tips.len() < 2 || tips[0] != tips[1] {
             let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
-            self.run(&format!("push {branch}"), "git", &["push", "--quiet", "--set-upstream", "--", remote, &refspec])?;
+            // A commit that names a submodule's commit is no use to others until that one is pushed too.
+            let push = [
+                "push",
+                "--quiet",
+                "--set-upstream",
+                "--no-follow-tags",
+                "--recurse-submodules=check",
+                "--",
+                remote,
+                &refspec,
+            ];
+            self.run(&format!("push {branch}"), "git", &push)?;
             self.done.push(format!("Pushed {branch} to {remote}."));
         }
         Ok(())
@@ -205,7 +180,7 @@ impl<'a> Shipper<'a> {
 
     fn run(&self, what: &str, program: &str, args: &[&str]) -> Result<Ran> {
         let ran = self.try_run(program, args)?;
-        if ran.finding().outcome == Outcome::Passed { Ok(ran) } else { Err(self.failure(what, &ran).into()) }
+        if ran.has_passed() { Ok(ran) } else { Err(self.failure(what, &ran).into()) }
     }
 
     fn failure(&self, what: &str, ran: &Ran) -> Problem {
@@ -219,6 +194,7 @@ impl<'a> Shipper<'a> {
         job.args = args.iter().map(|arg| (*arg).to_owned()).collect();
         let quiet = [("GIT_TERMINAL_PROMPT", "0"), ("GH_PROMPT_DISABLED", "1"), ("GH_NO_UPDATE_NOTIFIER", "1")];
         job.env = quiet.map(|(name, value)| (name, Some(value.into()))).into();
+        job.env.extend(self.repo.locating_variables().into_iter().map(|(name, value)| (name, Some(value.into()))));
         job.env.push((GRACE_SECONDS, Some(HOOK_GRACE_SECONDS.to_string().into())));
         Ok(job.run(self.cancel)?)
     }

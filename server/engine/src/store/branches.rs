@@ -39,12 +39,12 @@ impl BranchRecords {
 }
 
 fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) -> Result<Vec<(String, Sealed)>> {
-    let mut objects = Objects::open(repo, Settings::read(repo)?.is_sha256)?;
+    let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
     let mut records = vec![];
     for (feature, branch, tip) in tips {
         let paths = objects.files_under(Some(tip), &RepoPath::known(LEDGER_DIR))?;
-        for path in paths.iter().filter(|path| path.name().starts_with(&format!("{feature}--"))) {
-            let bytes = objects.entry(Some(tip), path)?.and_then(|entry| objects.read(&entry.id));
+        for path in paths.iter().filter(|path| path.is_record() && path.name().starts_with(&format!("{feature}--"))) {
+            let bytes = objects.entry(Some(tip), path)?.and_then(|entry| objects.of_file(path).read(&entry.id));
             match bytes.map(|bytes| Sealed::parse(&text::decode(&bytes))) {
                 Some(Ok(sealed)) => records.push((branch.clone(), sealed)),
                 Some(Err(Unreadable::Newer(_))) => {
@@ -53,7 +53,19 @@ fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) 
                         "Upgrade Ambit.",
                     ));
                 }
-                _ => {}
+                None => {
+                    return Err(Error::failed(
+                        format!(
+                            "Git can't read the record {path} of the branch {branch}, so the state of its task is unknown."
+                        ),
+                        format!(
+                            "In a partial clone, `git diff --stat HEAD {} -- .ambit` fetches it.",
+                            text::shell_word(branch)
+                        ),
+                    ));
+                }
+                // A damaged record counts for nothing, there as here.
+                Some(Err(Unreadable::Damaged(_))) => {}
             }
         }
     }

@@ -15,13 +15,13 @@ use std::path::{Path, PathBuf};
 const FILE_BYTES: usize = 128 << 10;
 
 pub fn read(repo: &Repo) -> Result<Journal> {
-    let Some(latest) = files(repo).pop() else { return Ok(Journal::default()) };
+    let Some(latest) = files(repo)?.pop() else { return Ok(Journal::default()) };
     Ok(fold(parse(&latest, &whole_lines(&latest)?)?))
 }
 
 pub fn all_lines(repo: &Repo) -> Result<Vec<Line>> {
     let mut lines = vec![];
-    for file in files(repo) {
+    for file in files(repo)? {
         lines.extend(parse(&file, &whole_lines(&file)?)?);
     }
     Ok(lines)
@@ -30,7 +30,7 @@ pub fn all_lines(repo: &Repo) -> Result<Vec<Line>> {
 /// The caller holds the lock.
 pub fn append(repo: &Repo, events: Vec<Event>) -> Result<()> {
     let line = encode(events);
-    let files = files(repo);
+    let files = files(repo)?;
     let name = |number: u32| repo.state_dir().join(format!("journal-{number:06}.jsonl"));
     let Some(latest) = files.last() else { return disk::write(&name(1), &line) };
     let kept = whole_lines(latest)?;
@@ -51,14 +51,15 @@ pub fn append(repo: &Repo, events: Vec<Event>) -> Result<()> {
 
 /// The number of the last file, and the length of its whole lines. It moves with each append.
 pub(super) fn end(repo: &Repo) -> Result<(u32, usize)> {
-    files(repo).pop().map_or(Ok((0, 0)), |file| Ok((number(&file).unwrap_or(0), whole_lines(&file)?.len())))
+    files(repo)?.pop().map_or(Ok((0, 0)), |file| Ok((number(&file).unwrap_or(0), whole_lines(&file)?.len())))
 }
 
-pub(super) fn files(repo: &Repo) -> Vec<PathBuf> {
-    let all = fs::read_dir(repo.state_dir()).into_iter().flatten().flatten().map(|entry| entry.path());
+pub(super) fn files(repo: &Repo) -> Result<Vec<PathBuf>> {
+    let names = disk::list(&repo.state_dir()).doing("read", &repo.state_dir())?;
+    let all = names.into_iter().map(|(name, _)| repo.state_dir().join(name.as_str()));
     let mut files: Vec<PathBuf> = all.filter(|file| number(file).is_some()).collect();
     files.sort_by_key(|file| number(file));
-    files
+    Ok(files)
 }
 
 fn number(file: &Path) -> Option<u32> {

@@ -32,7 +32,7 @@ fn key(repo: &Repo) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     (Stamp::at(&std::env::current_exe().ok()?), repo.has_ambit_dir()).hash(&mut hasher);
     // The journal only grows, so its size tells.
-    journal::files(repo).last().map(|file| Stamp::at(file)).hash(&mut hasher);
+    journal::files(repo).ok()?.last().map(|file| Stamp::at(file)).hash(&mut hasher);
     for folder in task_folders(repo).chain(features(repo).map(|it| it.folder())).chain([RepoPath::known(LEDGER_DIR)]) {
         for entry in fs::read_dir(repo.file(&folder)).into_iter().flatten().flatten() {
             let stamp = Stamp::of(&entry.metadata().ok().filter(|meta| !meta.is_symlink())?);

@@ -3,7 +3,7 @@
 use super::branches::BranchRecords;
 use super::journal;
 use crate::disk::{self, Stamp};
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::git::Place;
 use crate::repo::Repo;
 use ambit_core::config::ConfigFile;
@@ -58,14 +58,21 @@ impl Loader {
     }
 
     fn load_with(&mut self, repo: &Repo, journal: Journal) -> Result<Project> {
+        // A folder that can't be listed would read as one with no tasks, rules or records.
+        for folder in task_folders(repo).chain([FEATURES_DIR, LEDGER_DIR, KB_DIR].map(RepoPath::known)) {
+            if let Err(error) = fs::read_dir(repo.file(&folder))
+                && error.kind() == io::ErrorKind::PermissionDenied
+            {
+                return Err(error).doing("read", &repo.file(&folder));
+            }
+        }
         let in_task_folders: Vec<RepoPath> = task_folders(repo).flat_map(|folder| files_in(repo, &folder)).collect();
         let homes = features(repo).map(|it| it.folder()).chain([RepoPath::known(AMBIT_DIR)]);
         let others: Vec<RepoPath> = homes.flat_map(|folder| files_in(repo, &folder)).collect();
         let mut unread: Vec<Problem> = in_task_folders.iter().chain(&others).filter_map(misnamed).collect();
         let task_paths = in_task_folders.into_iter().filter(|path| TaskId::of_file(path).is_some());
         self.tasks.refresh(repo, task_paths, |path| Arc::new(read_task(repo, path)));
-        let record_paths =
-            files_in(repo, &RepoPath::known(LEDGER_DIR)).into_iter().filter(|path| path.extension() == Some("json"));
+        let record_paths = files_in(repo, &RepoPath::known(LEDGER_DIR)).into_iter().filter(RepoPath::is_record);
         self.records.refresh(repo, record_paths, |path| read_record(repo, path));
 
         let mut ledger = Ledger::default();
@@ -208,5 +215,5 @@ fn read_exactly(repo: &Repo, path: &RepoPath) -> io::Result<String> {
 fn read_record(repo: &Repo, path: &RepoPath) -> std::result::Result<Sealed, Unreadable> {
     let bytes =
         disk::read(&repo.file(path), MAX_RECORD_BYTES).map_err(|error| Unreadable::Damaged(error.to_string()))?;
-    Sealed::parse(&text::decode(&bytes))
+    Sealed::parse(&text::decode(&bytes)).map(|sealed| super::words::with_words(repo, sealed))
 }

@@ -9,6 +9,7 @@ mod loader;
 mod run_log;
 mod sessions;
 mod staging;
+mod words;
 
 pub use hashes::{recall_id, remember_id};
 pub use journal::all_lines;
@@ -17,6 +18,7 @@ pub use loader::Loader;
 pub use run_log::save_output;
 pub use sessions::{has_called, note_call, recall, remember};
 pub use staging::{Content, Writes, uneditable};
+pub use words::keep_words;
 
 use crate::error::{Doing, Error, Result};
 use crate::git::Place;
@@ -108,7 +110,7 @@ impl Transaction {
 
 /// A branch may lack `.ambit/` while a task has the focus, and deleting it ends no task.
 pub fn is_set_up(repo: &Repo) -> bool {
-    repo.has_ambit_dir() || journal::read(repo).is_ok_and(|journal| journal.focus.is_some())
+    repo.has_ambit_dir() || journal::read(repo).map_or(true, |journal| journal.focus.is_some())
 }
 
 pub fn require_in_checkout(repo: &Repo) -> Result<()> {

@@ -50,6 +50,22 @@ impl Base {
         if head.operation.is_some() {
             return Ok(Self::at(head));
         }
+        match (Self::follow(repo, objects, settings, head, baseline, project), &baseline.commit) {
+            (Err(_), Some(start)) if !repo.has_history(start, head.commit.as_ref())? => {
+                Ok(Self { suspension: Some(Suspension::BaseLost), ..Self::default() })
+            }
+            (base, _) => base,
+        }
+    }
+
+    fn follow(
+        repo: &Repo,
+        objects: &mut Objects,
+        settings: &Settings,
+        head: &Head,
+        baseline: &Baseline,
+        project: &Project,
+    ) -> Result<Self> {
         let has_moved = (&head.commit, &head.branch) != (&baseline.commit, &baseline.branch);
         let reflog = if has_moved { repo.reflog(REFLOG_ENTRIES)? } else { vec![] };
         if has_moved && !is_at_home(repo, head, baseline, &reflog)? {
@@ -129,7 +145,7 @@ impl Moving<'_> {
     /// In a conflict a pulled commit wins, so that a revert never takes it back out.
     fn apply(&mut self, path: &RepoPath, change: &Change, wins_conflict: bool) -> Result<()> {
         let old = self.get(path)?;
-        let new = base::apply(change, &old, self.objects)
+        let new = base::apply(change, &old, &mut self.objects.of_file(path))
             .unwrap_or_else(|_| if wins_conflict { change.after.clone() } else { old });
         self.overlay.insert(path.clone(), new);
         Ok(())
@@ -201,7 +217,8 @@ impl Moving<'_> {
             committed.contains_key(&recorded.path) && has_record(head) && !has_record(start)
         });
         for (path, changes) in arrived {
-            let moved = base::advance(&self.get(path)?, &committed[path].after, &changes, self.objects);
+            let moved =
+                base::advance(&self.get(path)?, &committed[path].after, &changes, &mut self.objects.of_file(path));
             self.overlay.insert(path.clone(), moved);
         }
         Ok(())

@@ -8,14 +8,14 @@ use crate::git::{Head, records};
 use crate::repo::Repo;
 use ambit_core::base::{self, Baseline, Blobs, Overlay};
 use ambit_core::change::{Change, Entry, RecordedChange};
-use ambit_core::decide::others_changes;
+use ambit_core::decide::{Beginning, Offer, Tracking, others_changes};
 use ambit_core::history;
 use ambit_core::id::{ObjectId, TaskId};
 use ambit_core::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::record::{Body, Handoff};
 use ambit_core::scope::{Reach, Scope};
-use ambit_core::text;
+use ambit_core::{role, spelling};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -49,7 +49,7 @@ impl WorkTree {
             change.before = if is_just_theirs {
                 change.after.clone()
             } else {
-                base::advance(&change.before, &change.after, &theirs, &mut self.objects)
+                base::advance(&change.before, &change.after, &theirs, &mut self.objects.of_file(path))
             };
         }
         changes.retain(|_, change| change.before != change.after);
@@ -61,8 +61,7 @@ impl WorkTree {
     pub fn take_baseline(
         &mut self,
         project: &Project,
-        task: &TaskId,
-        mut scope: Scope,
+        beginning: &Beginning,
         from: Option<&ObjectId>,
         earlier: Option<&Handoff>,
     ) -> Result<(Baseline, Vec<RepoPath>)> {
@@ -72,21 +71,32 @@ impl WorkTree {
                 overlay.insert(path, entry);
             }
         }
-        let unowned = self.unowned_changes(project, task, from)?;
+        let unowned = self.unowned_changes(project, &beginning.task, from)?;
+        let (mut scope, mut unoffered) = (beginning.scope.clone(), BTreeSet::new());
         scope.note_changed(unowned.keys());
         for (path, change) in &unowned {
+            let is_earlier_work = earlier.is_some_and(|work| work.changes.iter().any(|it| it.path == *path));
+            let is_offered = is_earlier_work || self.is_offered(&beginning.offer, path)?;
             let base = match scope.reach(path) {
-                Reach::Whole => change.before.clone(),
+                Reach::Whole if is_offered || !beginning.offer.ships => change.before.clone(),
                 Reach::Symbols(_) => self.without_own_edits(&scope, path, change),
-                Reach::Nothing => continue,
+                Reach::Whole | Reach::Nothing => change.after.clone(),
             };
-            overlay.insert(path.clone(), base);
+            let stays_in_base = base != change.before;
+            let is_shared_anyway = project.is_part_of_a_plan(path) || role::is_shared_notes(path);
+            if self.disk.contains_key(path) && (stays_in_base || !is_offered) && !is_shared_anyway {
+                unoffered.insert(path.clone());
+            }
+            if base != change.after {
+                overlay.insert(path.clone(), base);
+            }
         }
         for recorded in earlier.into_iter().flat_map(|work| &work.changes) {
             let so_far = overlay.get(&recorded.path).cloned().map_or_else(|| self.in_head(&recorded.path), Ok)?;
             // Work that was never committed has just been adopted whole, and is undone already.
             if so_far != recorded.change.before {
-                let undone = base::apply(&recorded.change.reversed(), &so_far, &mut self.objects);
+                let undone =
+                    base::apply(&recorded.change.reversed(), &so_far, &mut self.objects.of_file(&recorded.path));
                 overlay.insert(
                     recorded.path.clone(),
                     undone.unwrap_or_else(|_| if from.is_some() { so_far } else { recorded.change.before.clone() }),
@@ -112,9 +122,23 @@ impl WorkTree {
             tips: branches.into_values().chain(self.repo.remote_tips()?).collect(),
             reflog_mark: self.repo.reflog(1)?.pop().map(|entry| entry.mark),
             suspects: self.suspects()?,
+            unoffered,
             ..Baseline::default()
         };
         Ok((baseline, adopted))
+    }
+
+    /// What is committed, or gone, has nothing to give away.
+    fn is_offered(&mut self, offer: &Offer, path: &RepoPath) -> Result<bool> {
+        if !matches!(self.disk.get(path), Some(Some(_))) {
+            return Ok(true);
+        }
+        let tracking = match self.in_head(path)? {
+            Some(_) => Tracking::Committed,
+            None if self.staged.contains(path) => Tracking::Added,
+            None => Tracking::Untracked,
+        };
+        Ok(offer.covers(path, tracking))
     }
 
     fn without_own_edits(&mut self, scope: &Scope, path: &RepoPath, change: &Change) -> Option<Entry> {
@@ -127,8 +151,9 @@ impl WorkTree {
         } else if base == new {
             return change.after.clone();
         }
-        let stored = change.before.as_ref().and_then(|entry| self.objects.read(&entry.id)).unwrap_or_default();
-        Some(Entry { mode: after.mode, id: self.objects.add(text::with_line_ends_of(&stored, base).into_bytes()) })
+        let stored =
+            change.before.as_ref().and_then(|entry| self.objects.of_file(path).read(&entry.id)).unwrap_or_default();
+        Some(Entry { mode: after.mode, id: self.objects.of_file(path).add(spelling::respell(&stored, &base)) })
     }
 
     /// Git compares a file's change time in whole seconds, so it can miss an edit that keeps the
@@ -184,6 +209,9 @@ impl WorkTree {
         let Some(tip) = commit else { return Ok(vec![]) };
         let home = Head { commit: Some(tip.clone()), branch: baseline.branch.clone(), operation: None };
         let base = Base::of(&self.repo, &mut self.objects, &self.settings, &home, baseline, project)?;
+        if base.suspension.is_some() {
+            return Ok(vec![]);
+        }
         let mut changes = vec![];
         for (path, change) in self.objects.diff(baseline.commit.as_ref(), Some(&tip))? {
             if let Some(before) = base.overlay.get(&path).cloned() {
@@ -231,7 +259,7 @@ impl WorkTree {
         });
         for (path, theirs) in theirs {
             let Change { before, after } = changes[path].clone();
-            let moved = base::advance(&before, &after, &theirs, &mut tree.objects);
+            let moved = base::advance(&before, &after, &theirs, &mut tree.objects.of_file(path));
             if moved != before {
                 tree.keep([(path, &before), (path, &moved)].into_iter())?;
                 baseline.moves.push((path.clone(), Change { before, after: moved }));

@@ -114,7 +114,7 @@ impl WorkTree {
     fn gitignore_at_base(&mut self, baseline: &Baseline, folder: &RepoPath) -> Result<Vec<u8>> {
         let file = folder.join(".gitignore");
         if let Some(entry) = self.in_base(&file)? {
-            return Ok(self.objects.read(&entry.id).map(|text| text.to_vec()).unwrap_or_default());
+            return Ok(self.objects.of_file(&file).read(&entry.id).map(|text| text.to_vec()).unwrap_or_default());
         }
         // A submodule's rules are its own affair.
         if self.repo.file(&file).exists() && self.nested_repository(&file).is_some() {

@@ -8,6 +8,7 @@ mod baseline;
 mod copy;
 mod globs;
 mod ignore;
+mod index;
 mod probe;
 mod restore;
 mod running;
@@ -15,6 +16,7 @@ mod scan;
 mod survey;
 
 pub use ignore::may_be_left_out;
+pub use index::staged_changes;
 pub use running::RunningMark;
 
 use crate::disk::Stamp;
@@ -25,6 +27,7 @@ use ambit_core::base::{Baseline, Overlay};
 use ambit_core::change::Entry;
 use ambit_core::id::{Digest, ObjectId};
 use ambit_core::path::RepoPath;
+use ambit_core::survey::Suspension;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -37,6 +40,10 @@ pub struct WorkTree {
     baseline: Option<Arc<Baseline>>,
     base: attribution::Base,
     disk: Overlay,
+    /// Whether `disk` holds what git's index has, and not what the disk has.
+    is_of_index: bool,
+    /// The submodules with edits that they have not committed.
+    edited_submodules: BTreeSet<RepoPath>,
     /// Files that the index has, and HEAD may lack.
     staged: BTreeSet<RepoPath>,
     overlooked: BTreeSet<RepoPath>,
@@ -91,6 +98,10 @@ impl WorkTree {
 
     pub fn is_suspended(&self) -> bool {
         self.base.suspension.is_some()
+    }
+
+    pub fn has_lost_base(&self) -> bool {
+        self.base.suspension == Some(Suspension::BaseLost)
     }
 
     pub fn baseline(&self) -> Option<&Arc<Baseline>> {

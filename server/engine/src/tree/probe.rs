@@ -3,6 +3,7 @@
 use super::WorkTree;
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
+use crate::git::Storage;
 use crate::platform;
 use crate::repo::Repo;
 use crate::store;
@@ -33,6 +34,9 @@ impl WorkTree {
                 Some(meta) if meta.is_symlink() => disk::link_target(&file)
                     .ok()
                     .map(|target| Entry { mode: Mode::Symlink, id: self.objects.add(target) }),
+                Some(meta) if meta.is_dir() && std::fs::read_dir(&file).is_err() => {
+                    Some(Entry { mode: Mode::File, id: self.unreadable_id(Stamp::of(&meta)) })
+                }
                 Some(meta) if meta.is_dir() => self.submodule(&path, &in_head)?,
                 Some(meta) if meta.is_file() => {
                     let (mode, stamp) = (self.mode(&meta, &in_head), Stamp::of(&meta));
@@ -58,12 +62,8 @@ impl WorkTree {
         for ((path, mode, stamp), id) in unread.into_iter().zip(ids) {
             let id = match id {
                 Some(id) => Some(self.unconverted(&path, &id)?.unwrap_or(id)),
-                // A file that can't be read is never taken for unchanged.
-                None => self
-                    .repo
-                    .file(&path)
-                    .exists()
-                    .then(|| self.objects.id_of("unreadable", format!("{stamp:?}").as_bytes())),
+                None if self.repo.file(&path).exists() => Some(self.unreadable_id(stamp)),
+                None => None,
             };
             if let Some(id) = id.clone().filter(|_| stamp.is_settled()) {
                 stamp.is_large().then(|| store::remember_id(&self.repo, &path, stamp, &id));
@@ -72,6 +72,11 @@ impl WorkTree {
             self.note(path, id.map(|id| Entry { mode, id }))?;
         }
         Ok(())
+    }
+
+    /// What can't be read is never taken for unchanged.
+    fn unreadable_id(&self, stamp: Stamp) -> ObjectId {
+        self.objects.id_of("unreadable", format!("{stamp:?}").as_bytes())
     }
 
     fn note(&mut self, path: RepoPath, entry: Option<Entry>) -> Result<()> {
@@ -101,7 +106,8 @@ impl WorkTree {
         else {
             return Ok(None);
         };
-        let is_kept = self.objects.id_of("blob", &bytes) != *converted
+        let is_kept = self.objects.storage(path) == Storage::Plain
+            && self.objects.id_of("blob", &bytes) != *converted
             && self.objects.read(&committed.id).is_some_and(|old| has_crlf(&old));
         Ok(is_kept.then(|| self.objects.add(bytes)))
     }
@@ -112,16 +118,19 @@ impl WorkTree {
             return Ok(in_head.clone().filter(|entry| entry.mode == Mode::Submodule));
         };
         let mut inner = Self::scan(&nested, &Project::default())?;
+        self.edited_submodules.remove(path);
         let id = match inner.head.commit.clone().filter(|_| inner.disk.is_empty()) {
             Some(commit) => commit,
             None => {
+                self.edited_submodules.insert(path.clone());
                 let content = inner.objects.fingerprint(inner.head.commit.as_ref(), &inner.disk)?;
                 self.objects.id_of("dirty", content.0.to_string().as_bytes())
             }
         };
         // A pull moves the submodule in HEAD, and leaves its folder behind until `submodule update`.
         let at_start = self.baseline.as_ref().and_then(|baseline| baseline.commit.clone());
-        let is_behind = !self.base.overlay.contains_key(path)
+        let is_behind = !self.is_suspended()
+            && !self.base.overlay.contains_key(path)
             && self.objects.entry(at_start.as_ref(), path)?.is_some_and(|old| old.id == id);
         Ok(if is_behind && in_head.is_some() { in_head.clone() } else { Some(Entry { mode: Mode::Submodule, id }) })
     }

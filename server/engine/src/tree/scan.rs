@@ -71,7 +71,7 @@ impl WorkTree {
     /// All that can be known without looking at the work tree's files.
     pub fn open(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
         let (settings, head) = (Settings::read(repo)?, repo.head()?);
-        let mut objects = Objects::open(repo, settings.is_sha256)?;
+        let mut objects = Objects::open(repo, &settings)?;
         let base = match &baseline {
             Some(baseline) => Base::of(repo, &mut objects, &settings, &head, baseline, project)?,
             None => Base::at(&head),
@@ -85,6 +85,8 @@ impl WorkTree {
             baseline,
             base,
             disk: Default::default(),
+            is_of_index: false,
+            edited_submodules: Default::default(),
             staged: Default::default(),
             overlooked: Default::default(),
             left_out: Default::default(),
@@ -162,7 +164,7 @@ impl WorkTree {
     /// Adds the files at or under `path` that no rule leaves out.
     fn collect_untracked(&mut self, path: &RepoPath, files: &mut BTreeSet<RepoPath>) -> Result<()> {
         let Ok(meta) = self.repo.file(path).symlink_metadata() else { return Ok(()) };
-        if path.is_ambit_file() {
+        if !meta.is_dir() && path.is_ambit_file() {
             return Ok(());
         }
         if self.is_left_out(path, meta.is_dir())? {
@@ -176,8 +178,16 @@ impl WorkTree {
                 files.insert(path);
                 continue;
             }
-            for (name, is_folder) in disk::children(&self.repo.file(&path)) {
+            let Ok(children) = disk::list(&self.repo.file(&path)) else {
+                // What can't be looked into is a change of its own.
+                files.insert(path);
+                continue;
+            };
+            for (name, is_folder) in children {
                 let child = path.join(name.as_str());
+                if !is_folder && child.is_ambit_file() {
+                    continue;
+                }
                 if self.leaves_out(&child, is_folder)? {
                     self.left_out.insert(child);
                 } else {
@@ -203,7 +213,7 @@ impl WorkTree {
                 let is_staged = tree.staged.iter().any(|path| path.is_within(folder.as_str()));
                 Ok(is_staged || tree.objects.has_folder(tree.head.commit.as_ref(), &folder)?)
             };
-            if folder.name() == ".git" || (is_left_out && !folder.is_ambit_file() && !holds_tracked(self)?) {
+            if folder.name() == ".git" || (is_left_out && !folder.is_in_ambit_dir() && !holds_tracked(self)?) {
                 continue;
             }
             for (name, _) in disk::children(&self.repo.file(&folder)).into_iter().filter(|(_, is_folder)| *is_folder) {

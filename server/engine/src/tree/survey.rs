@@ -4,6 +4,7 @@ use super::WorkTree;
 use super::running::Unrecorded;
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
+use ambit_core::assist::Files;
 use ambit_core::base::{Blobs, Overlay};
 use ambit_core::buffer::OnDisk;
 use ambit_core::change::{Change, ChangedLines, Entry, RecordedChange, own_digest};
@@ -14,7 +15,7 @@ use ambit_core::kb::Kb;
 use ambit_core::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::scope::{Reach, Scope, Sides, Verdict};
-use ambit_core::survey::{Changed, FILES_LISTED, Survey};
+use ambit_core::survey::{Changed, FILES_LISTED, Survey, Unshippable};
 use ambit_core::syntax::{Grammar, Source, TestLookup};
 use ambit_core::text;
 use ambit_core::weakening::Effect;
@@ -73,15 +74,32 @@ impl WorkTree {
         if contract.is_some_and(|contract| contract.proofs().any(|proof| *proof == Proof::Manual)) {
             survey.own_digest = Some(own_digest(&self.recorded(changes.iter())));
         }
+        survey.unshippable = self.unshippable(&changes)?;
         survey.changes = self.judge(&survey.scope, changes)?;
         for it in project.subjects_in_hand().iter().flat_map(|subject| project.open_findings(subject)) {
-            let text = disk::read_text(&self.repo.file(&it.concern.path)).unwrap_or_default();
+            let text = self.repo.text(&it.concern.path).unwrap_or_default();
             survey.finding_lines.insert(it.concern.id.clone(), it.concern.place_in(&text));
         }
         for test in contract.into_iter().flat_map(Contract::tests) {
             survey.tests.insert(test.clone(), self.find_test(test)?);
         }
         Ok(survey)
+    }
+
+    fn unshippable(&mut self, changes: &BTreeMap<RepoPath, Change>) -> Result<BTreeMap<RepoPath, Unshippable>> {
+        let mut found = BTreeMap::new();
+        let Some(baseline) = self.baseline.clone() else { return Ok(found) };
+        for (path, change) in changes {
+            if self.edited_submodules.contains(path) {
+                found.insert(path.clone(), Unshippable::EditedSubmodule);
+            } else if baseline.unoffered.contains(path)
+                && change.after.is_some()
+                && self.in_head(path)? == self.objects.entry(baseline.commit.as_ref(), path)?
+            {
+                found.insert(path.clone(), Unshippable::EarlierContent);
+            }
+        }
+        Ok(found)
     }
 
     /// The difference between the base and the disk; and apart from it, the by-products.
@@ -206,24 +224,30 @@ impl WorkTree {
     pub fn texts(&mut self, path: &RepoPath, change: &Change) -> Option<(String, String)> {
         let as_text =
             |bytes: &[u8]| Some(text::decode(bytes)).filter(|text| change.is_regular() && !text.contains('\0'));
-        let after = match change.after {
+        let after = match &change.after {
+            Some(entry) if self.is_of_index => as_text(&self.objects.of_file(path).read(&entry.id)?)?,
             Some(_) => as_text(&disk::read(&self.repo.file(path), MAX_COMPARED_BYTES).ok()?)?,
             None => String::new(),
         };
         let before = match &change.before {
-            Some(entry) => as_text(&self.objects.read(&entry.id)?)?,
+            Some(entry) => as_text(&self.objects.of_file(path).read(&entry.id)?)?,
             None => String::new(),
         };
         Some((before, after))
     }
 
-    /// Every change as a unified diff, less those that are not text.
-    pub fn diff(&mut self, survey: &Survey) -> String {
-        let own = survey.changes.iter().filter(|(path, _)| !path.is_ambit_file());
-        own.filter_map(|(path, it)| {
-            self.texts(path, &it.change).map(|(before, after)| ambit_core::diff::unified(path, &before, &after))
-        })
-        .collect()
+    /// Every change as a unified diff, for a model. One that is not text, or not for its eyes, is only named.
+    pub fn diff(&mut self, project: &Project, survey: &Survey) -> Result<String> {
+        let mut diff = String::new();
+        for (path, changed) in &survey.changes {
+            let is_shown = self.is_tracked(path)? || project.may_show_untracked(survey, path);
+            match self.texts(path, &changed.change) {
+                Some((before, after)) if is_shown => diff += &ambit_core::diff::unified(path, &before, &after),
+                Some(_) => diff += &format!("{path} is not shown: git does not track it, and it may be private.\n"),
+                None => diff += &format!("{path} {}, and is not shown.\n", changed.change.describe(changed.is_binary)),
+            }
+        }
+        Ok(diff)
     }
 
     fn is_binary(&self, path: &RepoPath) -> bool {
@@ -276,7 +300,7 @@ impl WorkTree {
         // An unchanged file is its own base, with any filter's work already done.
         let base_text = match &base {
             _ if base == self.on_disk(path)? => text.clone(),
-            Some(entry) => self.objects.read(&entry.id).map(|bytes| text::decode(&bytes)),
+            Some(entry) => self.objects.of_file(path).read(&entry.id).map(|bytes| text::decode(&bytes)),
             None => Some(String::new()),
         };
         Ok(OnDisk {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::store::Transaction;
 use crate::tree::WorkTree;
 use ambit_core::contract::Contract;
-use ambit_core::decide::{self, Closing, Decision};
+use ambit_core::decide::{Closing, Decision};
 use ambit_core::findings::{self, Concern, Observations, cascade};
 use ambit_core::journal::{Check, Event, Finding};
 use ambit_core::panel::Duty;
@@ -20,8 +20,7 @@ impl Session<'_> {
         let unapproved = || Refusal::request("No config is approved yet.", "Have a person run `ambit approve config`.");
         let config = project.approved_config().ok_or_else(unapproved)?.terms;
         let mut tree = WorkTree::scan_against(&self.repo, &project, None)?;
-        let mut uncommitted = tree.set_base(Some(&base), |_| false)?;
-        uncommitted.retain(|path| !path.is_ambit_file());
+        let uncommitted = tree.set_base(Some(&base), |_| false)?;
         if !uncommitted.is_empty() {
             let message =
                 format!("An audit is of commits, and these have uncommitted changes: {}.", text::list(uncommitted));
@@ -29,7 +28,7 @@ impl Session<'_> {
         }
         let everything = Contract { files: ["**".to_owned()].into(), ..Contract::default() };
         let survey = tree.survey_under(&project, Some(&everything), Some(config))?;
-        if survey.changes.keys().all(|path| path.is_ambit_file()) {
+        if survey.changes.is_empty() {
             return Ok(Outcome::said(format!("No code has changed since {since}.")));
         }
         let mut receipts: Vec<_> = project.ledger.all().filter(|it| it.receipt().is_some()).collect();
@@ -55,15 +54,19 @@ impl Session<'_> {
 
         let project = self.project()?;
         let terms: String = closed.iter().map(|task| agent::terms(&project, &self.repo, task)).collect();
-        let context =
-            project.review_context(&subject, &terms, &survey.changes.keys().collect::<Vec<_>>(), &tree.diff(&survey));
+        let context = project.review_context(
+            &subject,
+            &terms,
+            &survey.changes.keys().collect::<Vec<_>>(),
+            &tree.diff(&project, &survey)?,
+        );
         let members = project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat());
         Refusal::unless_empty(self.hear(&project, &members, &context, &mut observed)?)?;
         self.step(|project, occasion| {
             let (round, follow_ups) = cascade::audit(project, subject.clone(), &base, (closed, &survey), observed);
             let (message, problems) = cascade::describe(project, &round);
             let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
-            let events = Vec::from_iter((!is_known).then(|| decide::record_round(project, occasion, round)));
+            let events = if is_known { vec![] } else { vec![self.record_round(project, occasion, &round)?] };
             Ok(Closing { decision: Decision { events, message }, problems, follow_ups })
         })
     }

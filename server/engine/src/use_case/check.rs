@@ -2,41 +2,63 @@
 
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
+use crate::git::Settings;
 use crate::store;
-use crate::tree::WorkTree;
-use ambit_core::base::Blobs;
-use ambit_core::config::ConfigFile;
+use crate::tree::{WorkTree, staged_changes};
+use ambit_core::base::{self, Blobs, Overlay};
+use ambit_core::config::{Config, ConfigFile};
 use ambit_core::id::ObjectId;
 use ambit_core::ledger::Ledger;
 use ambit_core::path::{AMBIT_DIR, CONFIG, LEDGER_DIR, RepoPath};
-use ambit_core::record::Sealed;
+use ambit_core::problem::Problem;
+use ambit_core::record::{Sealed, Unreadable};
 use ambit_core::review::{Notice, PullRequest, Review};
+use ambit_core::text::shell_word;
 use ambit_core::{status, text};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 impl Session<'_> {
-    /// Runs no tests, and has nothing to say where Ambit is not set up.
+    /// Runs no tests, and has nothing to say where Ambit is not set up. For a commit, it judges just what is staged.
     pub fn check(&self) -> Result<Outcome> {
         if !store::is_set_up(&self.repo) {
             return Ok(Outcome::default());
         }
-        let (project, mut tree) = WorkTree::load_and_scan(&self.repo)?;
-        Ok(Outcome { problems: status::commit_problems(&project, &tree.survey(&project)?), ..Outcome::default() })
+        // Git names the index for its commit hooks. The pre-commit program hides unstaged edits outside of them too.
+        let index = std::env::var_os("GIT_INDEX_FILE").map(|file| self.repo.root().join(file));
+        let staged = staged_changes(&self.repo, index.as_deref())?;
+        let is_for_commit = index.is_some() || (std::env::var_os("PRE_COMMIT").is_some() && !staged.is_empty());
+        let mut problems = vec![];
+        if !is_for_commit {
+            let (project, mut tree) = WorkTree::load_and_scan(&self.repo)?;
+            problems = status::commit_problems(&project, &tree.survey(&project)?);
+        }
+        if !staged.is_empty() {
+            let (project, mut tree) = WorkTree::of_commit(&self.repo, self.project()?, &staged)?;
+            let mut more = status::staged_problems(&project, tree.survey(&project)?, &staged);
+            more.retain(|new| !problems.iter().any(|known| known.code == new.code && known.path == new.path));
+            problems.extend(more.into_iter().map(|problem| unstaging_hint(problem, &staged)));
+        }
+        Ok(Outcome { problems, ..Outcome::default() })
     }
 
     /// Judges all that has changed since `base_name`. It neither reads nor writes the journal.
     pub fn review(&self, base_name: &str, requires_task: bool) -> Result<Review> {
         let (tip, fork) = self.fork(base_name)?;
+        store::require_in_checkout(&self.repo)?;
+        self.fetch_content_of_base(&tip, &fork)?;
         let project = self.repo.loader().load_without_journal(&self.repo)?;
         let mut tree = WorkTree::scan(&self.repo, &project)?;
-        let mut base_ledger = Ledger::default();
-        for path in tree.objects.files_under(Some(&fork), &RepoPath::known(LEDGER_DIR))? {
-            let sealed = committed(&mut tree, &fork, &path)?.and_then(|text| Sealed::parse(&text).ok());
-            sealed.into_iter().for_each(|sealed| base_ledger.add(sealed));
+        let base_ledger = base_ledger(&mut tree, &fork, base_name)?;
+        let base_config = base_config(&mut tree, &tip, base_name)?;
+        for (path, change) in tree.objects.diff(Some(&fork), tree.head.commit.as_ref())? {
+            if let Some(entry) = change.before.filter(|entry| entry.mode.is_regular())
+                && !tree.objects.has(&entry.id)?
+            {
+                return Err(not_fetched(&path, base_name));
+            }
         }
-        let base_config =
-            committed(&mut tree, &tip, &RepoPath::known(CONFIG))?.and_then(|text| ConfigFile::parse(&text).config);
+        self.repo.require_in_checkout(tree.objects.diff(Some(&fork), tree.head.commit.as_ref())?.keys())?;
         let changed_files = self.ambit_files_changed_since(&fork)?;
         let objects = RefCell::new(WorkTree::open(&self.repo, &project, None)?.objects);
         let request = PullRequest {
@@ -46,6 +68,7 @@ impl Session<'_> {
             base_config: base_config.as_ref(),
             changed_files: &changed_files,
             is_as_in_base: &|path, entry| objects.borrow_mut().entry(Some(&fork), path).is_ok_and(|old| old == *entry),
+            transplant: &|path, change, onto| base::apply(change, onto, &mut objects.borrow_mut().of_file(path)).ok(),
         };
 
         let claimed: BTreeSet<&RepoPath> =
@@ -58,6 +81,17 @@ impl Session<'_> {
         let mut review = request.review(&survey, &diff, &findings, requires_task);
         review.notices.extend(Notice::of_uncommitted(&uncommitted));
         Ok(review)
+    }
+
+    /// In a partial clone, git fetches what these two commands need. What it can't fetch is refused later, by name.
+    fn fetch_content_of_base(&self, tip: &ObjectId, fork: &ObjectId) -> Result<()> {
+        if Settings::read(&self.repo)?.is_partial_clone {
+            self.repo
+                .git_that_may_fetch(&["diff", "--shortstat", "--no-renames", fork.as_str(), "HEAD", "--"])
+                .answer()?;
+            self.repo.git_that_may_fetch(&["cat-file", "blob", &format!("{tip}:{CONFIG}")]).answer()?;
+        }
+        Ok(())
     }
 
     /// The commit that `name` means, and the one at which HEAD's history left it.
@@ -94,7 +128,55 @@ impl Session<'_> {
     }
 }
 
-fn committed(tree: &mut WorkTree, commit: &ObjectId, path: &RepoPath) -> Result<Option<String>> {
-    let entry = tree.objects.entry(Some(commit), path)?;
-    Ok(entry.and_then(|entry| tree.objects.read(&entry.id)).map(|bytes| text::decode(&bytes)))
+/// The work tree may not have the stray at all, and then there is nothing to undo there.
+fn unstaging_hint(problem: Problem, staged: &Overlay) -> Problem {
+    match problem.path.clone().filter(|path| problem.is_stray() && staged.contains_key(path)) {
+        Some(path) => {
+            let word = shell_word(path);
+            problem.hint(format!("Take it out of the commit with `git restore --staged {word}`, or have a person run `ambit allow {word}`."))
+        }
+        None => problem,
+    }
+}
+
+/// A damaged record counts for nothing, there as here.
+fn base_ledger(tree: &mut WorkTree, fork: &ObjectId, base_name: &str) -> Result<Ledger> {
+    let mut ledger = Ledger::default();
+    for path in tree.objects.files_under(Some(fork), &RepoPath::known(LEDGER_DIR))?.iter().filter(|it| it.is_record()) {
+        match committed(tree, fork, path, base_name)?.map(|text| Sealed::parse(&text)) {
+            Some(Ok(sealed)) => ledger.add(sealed),
+            Some(Err(Unreadable::Newer(_))) => {
+                return Err(Error::failed(
+                    format!("{base_name} has a record in a newer format than this Ambit reads."),
+                    "Upgrade Ambit.",
+                ));
+            }
+            Some(Err(Unreadable::Damaged(_))) | None => {}
+        }
+    }
+    Ok(ledger)
+}
+
+/// Nothing when the base has none. If it has one that can't be read, the pull request must not choose its own.
+fn base_config(tree: &mut WorkTree, tip: &ObjectId, base_name: &str) -> Result<Option<Config>> {
+    let Some(text) = committed(tree, tip, &RepoPath::known(CONFIG), base_name)? else { return Ok(None) };
+    let file = ConfigFile::parse(&text);
+    let causes: Vec<&str> = file.problems.iter().filter(|it| it.is_error()).map(|it| it.message.as_str()).collect();
+    let message =
+        format!("The check runs under the config of {base_name}, and Ambit can't read that: {}", causes.join(" "));
+    let hint = format!("If a newer Ambit wrote it, upgrade this one. Otherwise mend {CONFIG} on {base_name} first.");
+    file.config.map(Some).ok_or_else(|| Error::failed(message, hint))
+}
+
+fn committed(tree: &mut WorkTree, commit: &ObjectId, path: &RepoPath, base_name: &str) -> Result<Option<String>> {
+    let Some(entry) = tree.objects.entry(Some(commit), path)? else { return Ok(None) };
+    let bytes = tree.objects.of_file(path).read(&entry.id).ok_or_else(|| not_fetched(path, base_name))?;
+    Ok(Some(text::decode(&bytes)))
+}
+
+fn not_fetched(path: &RepoPath, base_name: &str) -> Error {
+    Error::failed(
+        format!("Git can't read {path} as {base_name} has it, so the change can't be judged."),
+        "Run the check where git can fetch from the remote, or in a clone that was made with no `--filter`.",
+    )
 }

@@ -2,7 +2,8 @@
 
 use super::Session;
 use crate::error::Result;
-use crate::{runner, store};
+use crate::git::Settings;
+use crate::{disk, platform, runner, store};
 use ambit_core::agent::{Moment, Runtime};
 use ambit_core::assist::Files;
 use ambit_core::journal::Outcome;
@@ -44,6 +45,14 @@ impl Session<'_> {
         let config = project.config().cloned().unwrap_or_default();
         for it in &config.runners {
             let subject = format!("{} in {}", it.kind.name(), it.dir);
+            if project.approved_config().is_none() {
+                add(
+                    &subject,
+                    None,
+                    "it was not tried, since no config is approved yet. Run `ambit approve config`".into(),
+                );
+                continue;
+            }
             match runner::probe(self.repo.root(), it, &self.cancel)?.map(|ran| (ran.finding(), ran)) {
                 Some((finding, ran)) if finding.outcome == Outcome::Passed => {
                     add(&subject, Some(true), ran.output.lines().next().unwrap_or_default().into())
@@ -53,6 +62,10 @@ impl Session<'_> {
                 }
                 None => add(&subject, None, "its command runs the whole suite, so it was not tried".into()),
             }
+        }
+
+        if let Some((ok, message)) = self.commit_hook()? {
+            add("commit hook", Some(ok), message);
         }
 
         let editors =
@@ -87,5 +100,26 @@ impl Session<'_> {
             add("hooks", None, "none is installed; `ambit setup RUNTIME` does that".into());
         }
         Ok(all)
+    }
+
+    /// Whether git runs the hook in its usual folder, if that one runs `ambit check`.
+    fn commit_hook(&self) -> Result<Option<(bool, String)>> {
+        let usual = self.repo.common_dir().join("hooks");
+        let hook = usual.join("pre-commit");
+        if !disk::read_text(&hook).is_some_and(|text| text.contains("ambit check")) {
+            return Ok(None);
+        }
+        Ok(Some(match Settings::read(&self.repo)?.hooks_path {
+            Some(folder) if disk::real_path(&self.repo.root().join(&folder)) != usual => (
+                false,
+                format!(
+                    "git does not run .git/hooks/pre-commit, because core.hooksPath is {folder}. Put `ambit check` in the hook that it does run; with husky, that is .husky/pre-commit"
+                ),
+            ),
+            _ if cfg!(unix) && !hook.metadata().is_ok_and(|meta| platform::is_executable(&meta)) => {
+                (false, "git does not run .git/hooks/pre-commit, because it is not executable. Use `chmod +x`".into())
+            }
+            _ => (true, "git runs `ambit check` before each commit".into()),
+        }))
     }
 }

@@ -85,7 +85,7 @@ impl Session<'_> {
         let project = self.project()?;
         let feature = project.require_feature(Some(target))?;
         if feature.phase() == Phase::Shipped && feature.shipment().is_some() {
-            return self.publish(Some(target));
+            return self.publish(Some(target), None);
         }
         let not_closed = |error| match error {
             Error::Refused(problems) if feature.phase() != Phase::Shipped => Ok(Outcome {
@@ -221,7 +221,15 @@ impl Session<'_> {
         let (findings, by_products) = self.rerun(project, &config, &survey, checks)?;
         Transaction::begin(&self.repo)?.commit(vec![Event::Littered(by_products)])?;
         let changes = tree.recorded(survey.changes.iter().map(|(path, it)| (path, &it.change)));
-        Ok(Facts { base: None, survey, changes, findings, old_records: BTreeSet::new(), foreign: BTreeMap::new() })
+        Ok(Facts {
+            config,
+            base: None,
+            survey,
+            changes,
+            findings,
+            old_records: BTreeSet::new(),
+            foreign: BTreeMap::new(),
+        })
     }
 
     /// Where a feature's changes are measured from, and the files that other people changed.

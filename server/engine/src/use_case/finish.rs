@@ -10,6 +10,7 @@ use ambit_core::journal::{Check, Event};
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
 use ambit_core::status::FocusStatus;
+use ambit_core::survey::Suspension;
 use std::sync::Arc;
 
 impl Session<'_> {
@@ -50,14 +51,14 @@ impl Session<'_> {
         if let Some(done) = meant.filter(|it| {
             project.receipt(it).is_some() && project.feature_of(it).is_some_and(|own| own.branch_of(it).is_some())
         }) {
-            return Ok(Outcome::said(format!("Task {done} is done.")).then(self.publish(Some(&done))?));
+            return Ok(Outcome::said(format!("Task {done} is done.")).then(self.publish(Some(&done), None)?));
         }
         let mut trials = self.trials(task)?;
         let task = trials.focus()?.id.clone();
         let is_final =
             decide::is_final_close(&trials.project, &self.occasion(&trials.project)?, trials.focus()?, &trials.survey)?;
-        let checks = decide::checks_to_close(&trials.project, trials.focus()?, &trials.survey)?;
-        let mut said = Outcome { problems: trials.run(checks)?, ..Outcome::default() }.then(trials.mend()?);
+        let mut said =
+            Outcome { problems: trials.run_what_a_close_needs()?, ..Outcome::default() }.then(trials.mend()?);
         said.problems.extend(trials.replay(|_| true)?);
         let reviewed = if is_final { trials.review(false) } else { Ok(()) };
         let closed = reviewed.and_then(|()| {
@@ -74,7 +75,9 @@ impl Session<'_> {
         });
         match closed {
             Ok(outcome) => {
-                is_final.then(|| self.repo.unpin(&task));
+                if is_final {
+                    self.repo.forget_start(&task);
+                }
                 self.then_ship(task.feature(), Some(&task), Outcome::said(said.message).then(outcome))
             }
             Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
@@ -97,6 +100,7 @@ impl Session<'_> {
             let survey = tree.survey(project)?;
             let changes = match survey.suspension {
                 None => tree.record_and_keep(&survey, None)?,
+                Some(Suspension::BaseLost) => vec![],
                 Some(_) => tree.committed_at_home(project, &focus.work.baseline)?,
             };
             let mut decision = decide::pause(project, occasion, focus, &survey, changes, note);
@@ -118,7 +122,7 @@ impl Session<'_> {
             }
             Ok(decide::drop_task(project, occasion, &task, changes, note)?)
         })?;
-        self.repo.unpin(&task);
+        self.repo.forget_start(&task);
         Ok(outcome)
     }
 }

@@ -7,10 +7,11 @@ use crate::repo::Repo;
 use crate::store;
 use crate::tree::{WorkTree, may_be_left_out};
 use ambit_core::actor::Via;
-use ambit_core::agent::{self, Edit, Moment, Objection, Reply, Runtime};
+use ambit_core::agent::{self, Edit, Memory, Moment, Objection, Reply, Runtime};
 use ambit_core::assist::Files;
 use ambit_core::change::Change;
 use ambit_core::path::RepoPath;
+use ambit_core::problem::Problem;
 use ambit_core::project::Project;
 use ambit_core::scope::{Reach, Scope, Sides, Verdict, is_lock_file};
 use ambit_core::syntax::Source;
@@ -24,15 +25,21 @@ pub struct Call {
     pub moment: Moment<PathBuf>,
 }
 
-/// It never fails. A fault denies an edit, and at any other moment says nothing.
+/// It never fails. A fault denies an edit, and at any other moment is told once.
 pub fn hook(call: &Call) -> Reply {
     let repo = governing(&call.folder);
     if let Some((repo, name)) = repo.as_ref().zip(call.moment.name()) {
         store::note_call(repo, &format!("{}.{name}", call.runtime.name()));
     }
     let Moment::BeforeEdit(edits) = &call.moment else {
-        return repo.and_then(|repo| Session::quiet(repo, Via::Script).moment(call).ok()).unwrap_or(Reply::Nothing);
+        let Some(session) = repo.map(|repo| Session::quiet(repo, Via::Script)) else { return Reply::Nothing };
+        return session.moment(call).unwrap_or_else(|error| session.tell_of_fault(call, &error.problems()));
     };
+    if edits.is_empty() && repo.is_some() {
+        return Reply::Deny(
+        "Ambit: it can't tell which file this call would change, so it does not allow it. Make the call again in a plainer form, or with another tool.".into(),
+    );
+    }
     let mut reasons = vec![];
     for (path, edit) in edits {
         let file = disk::real_path(&call.folder.join(path));
@@ -95,6 +102,18 @@ impl Session<'_> {
                 Reply::Tell(brief())
             }
         })
+    }
+
+    /// If what was told can't be kept, a stop is let through, or it would be held for ever.
+    fn tell_of_fault(&self, call: &Call, problems: &[Problem]) -> Reply {
+        let said = store::remember(&self.repo, &call.session, |memory| memory.fault(problems));
+        let said = match (&call.moment, said) {
+            (Moment::Stop(_), Ok(said)) => return said.map_or(Reply::Nothing, Reply::GoOn),
+            (Moment::Start | Moment::AfterTool, Ok(said)) => said,
+            (Moment::Start | Moment::AfterTool, Err(_)) => Memory::default().fault(problems),
+            _ => None,
+        };
+        said.map_or(Reply::Nothing, Reply::Tell)
     }
 
     fn objection(&self, call: &Call, path: &RepoPath, edit: &Edit) -> Result<Option<String>> {

@@ -12,7 +12,7 @@ use crate::runner;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
 use ambit_core::change::Mode;
-use ambit_core::decide;
+
 use ambit_core::journal::Event;
 use ambit_core::path::RepoPath;
 use ambit_core::scope::Reach;
@@ -48,7 +48,7 @@ impl Trials<'_> {
         self.project = self.session.project()?;
         self.tree = WorkTree::scan(&self.session.repo, &self.project)?;
         self.survey = self.tree.survey(&self.project)?;
-        said.problems = self.run(decide::checks_to_close(&self.project, self.focus()?, &self.survey)?)?;
+        said.problems = self.run_what_a_close_needs()?;
         Ok(said)
     }
 

@@ -110,9 +110,10 @@ impl Session<'_> {
         };
         let committed = match project.approved_config() {
             Some(_) => None,
-            None => self.repo.git(&["cat-file", "blob", &format!("HEAD:{CONFIG}")]).answer()?,
+            None => self.repo.git(&["cat-file", "--filters", &format!("HEAD:{CONFIG}")]).answer()?,
         };
-        let committed = committed.and_then(|text| ConfigFile::parse(&text).config).map(|config| config.approvals);
+        // One that can't be read may have asked for a person.
+        let committed = committed.map(|text| ConfigFile::parse(&text).config.unwrap_or_default().approvals);
         Ok(Occasion { by, at: Timestamp::now(), policy: project.policy(committed) })
     }
 

@@ -4,13 +4,15 @@ use super::Session;
 use crate::copy::ScratchCopy;
 use crate::disk;
 use crate::error::{Doing, Result};
+use crate::git::Place;
 use crate::process::Job;
 use crate::scratch::Scratch;
+use crate::store;
 use crate::tree::WorkTree;
-use ambit_core::decide::{self, Decision};
-use ambit_core::findings::{Observations, next_round};
+use ambit_core::decide::{self, Decision, Occasion};
+use ambit_core::findings::{Concern, Observations, Round, next_round};
 use ambit_core::id::TaskId;
-use ambit_core::journal;
+use ambit_core::journal::{self, Event};
 use ambit_core::panel::answer::{self, Review};
 use ambit_core::panel::{Duty, Member};
 use ambit_core::problem::{Code, Problem, Refusal};
@@ -133,6 +135,20 @@ impl Session<'_> {
         Ok(problems)
     }
 
+    /// What the ledger may not have of the round is kept beside the journal.
+    pub(super) fn record_round(&self, project: &Project, occasion: &Occasion, round: &Round) -> Result<Event> {
+        let earlier: Vec<&Concern> = project.findings(&round.task).iter().map(|it| it.concern).collect();
+        let files = round.open.iter().chain(earlier.iter().copied()).map(|concern| &concern.path);
+        let in_head = self.repo.committed(files, &[Place::Head])?;
+        let shared = round.for_ledger(&earlier, &in_head, &self.repo.uncommitted()?.into_keys().collect());
+        let is_whole = shared == *round;
+        let sealed = decide::record_round(project, occasion, shared);
+        if !is_whole {
+            store::keep_words(&self.repo, &sealed, round)?;
+        }
+        Ok(Event::Recorded(sealed))
+    }
+
     /// Hears `members`, and records the round. What the others said is kept even if one gave no answer.
     pub(super) fn hold_round(
         &self,
@@ -146,10 +162,8 @@ impl Session<'_> {
         if next_round(project, &self.repo, subject, observed.clone()).is_some() {
             self.transact(|project, occasion| {
                 let round = next_round(project, &self.repo, subject, observed);
-                Ok(Decision {
-                    events: Vec::from_iter(round.map(|round| decide::record_round(project, occasion, round))),
-                    message: String::new(),
-                })
+                let event = round.map(|round| self.record_round(project, occasion, &round)).transpose()?;
+                Ok(Decision { events: Vec::from_iter(event), message: String::new() })
             })?;
         }
         Ok(Refusal::unless_empty(problems)?)

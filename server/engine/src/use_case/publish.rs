@@ -15,7 +15,8 @@ use std::collections::BTreeSet;
 
 impl Session<'_> {
     /// Does whatever is still missing of a task's or a feature's commit, push and pull request.
-    pub fn publish(&self, target: Option<&TaskId>) -> Result<Outcome> {
+    /// `subject` takes the place of the first line of the commit's message.
+    pub fn publish(&self, target: Option<&TaskId>, subject: Option<&str>) -> Result<Outcome> {
         let project = self.project()?;
         let task = match target {
             Some(typed) => project.named_feature(typed).is_none().then(|| project.resolve(typed)).transpose()?,
@@ -25,7 +26,8 @@ impl Session<'_> {
             Some(task) => project.feature_of(task),
             None => Some(project.require_feature(target)?),
         };
-        let outcome = feature.map(|it| self.ship(it.id, task.as_ref(), Outcome::default())).transpose()?.flatten();
+        let outcome =
+            feature.map(|it| self.ship(it.id, task.as_ref(), subject, Outcome::default())).transpose()?.flatten();
         let hint = "Ambit commits only what it has proven, in a feature whose `branch_strategy` is not `none`.";
         let mut outcome = outcome.ok_or_else(|| Refusal::request("There is nothing to publish.", hint))?;
         if outcome.message.is_empty() && outcome.problems.is_empty() {
@@ -51,23 +53,23 @@ impl Session<'_> {
         task: Option<&TaskId>,
         outcome: Outcome,
     ) -> Result<Outcome> {
-        let shipped = feature.map(|id| self.ship(&id, task, outcome.clone())).transpose()?;
+        let shipped = feature.map(|id| self.ship(&id, task, None, outcome.clone())).transpose()?;
         Ok(shipped.flatten().unwrap_or(outcome))
     }
 
-    fn ship(&self, id: &FeatureId, task: Option<&TaskId>, outcome: Outcome) -> Result<Option<Outcome>> {
+    fn ship(
+        &self,
+        id: &FeatureId,
+        task: Option<&TaskId>,
+        subject: Option<&str>,
+        outcome: Outcome,
+    ) -> Result<Option<Outcome>> {
         let project = self.project()?;
         let shipment =
             project.feature(id).and_then(|it| task.map_or_else(|| it.shipment(), |task| it.task_shipment(task)));
         let Some(mut shipment) = shipment else { return Ok(None) };
-        if let Some(task) = task {
-            // What was edited after the close is not proven, and stays out.
-            let mut tree = crate::tree::WorkTree::scan_against(&self.repo, &project, None)?;
-            for recorded in project.receipt(task).or(project.draft(task)).into_iter().flat_map(|it| &it.work.changes) {
-                if tree.on_disk(&recorded.path)? != recorded.change.after {
-                    shipment.files.remove(&recorded.path);
-                }
-            }
+        if let Some(subject) = subject.filter(|subject| !subject.trim().is_empty()) {
+            shipment.reword(subject);
         }
         (self.progress)(&format!("Publishing {}", shipment.branch));
         let name = task.map_or(shell_word(id), shell_word);
@@ -147,7 +149,7 @@ impl Session<'_> {
             return Ok(());
         };
         let (mut objects, shared) = (self.objects()?, feature.shared_files(None));
-        let edited: BTreeSet<_> = shipper.changed()?.into_iter().map(|(path, _)| path).collect();
+        let edited: BTreeSet<_> = self.repo.uncommitted()?.into_keys().collect();
         let mut newer = shared;
         newer.retain(|path| {
             let [then, theirs, own] =
@@ -162,7 +164,7 @@ impl Session<'_> {
     }
 
     fn objects(&self) -> Result<Objects> {
-        Objects::open(&self.repo, Settings::read(&self.repo)?.is_sha256)
+        Objects::open(&self.repo, &Settings::read(&self.repo)?)
     }
 
     fn told(

@@ -1,10 +1,10 @@
 //! Use cases that change nothing.
 
 use super::Session;
-use crate::disk;
 use crate::error::Result;
 use crate::store::{self, all_lines, remembered_list};
 use crate::tree::WorkTree;
+use ambit_core::assist::Files;
 use ambit_core::base::Blobs;
 use ambit_core::id::TaskId;
 use ambit_core::path::RepoPath;
@@ -30,11 +30,11 @@ impl Session<'_> {
     pub fn base_text(&self, typed: &str) -> Result<(RepoPath, String)> {
         let (project, path) = (self.project()?, self.repo.typed_path(&self.folder, typed)?);
         if path.is_ambit_file() {
-            let text = project.approved_text(&path).ok().or_else(|| disk::read_text(&self.repo.file(&path)));
+            let text = project.approved_text(&path).ok().or_else(|| self.repo.text(&path));
             return Ok((path, text.unwrap_or_default()));
         }
         let mut tree = WorkTree::open(&self.repo, &project, project.baseline())?;
-        let bytes = tree.in_base(&path)?.and_then(|entry| tree.objects.read(&entry.id));
+        let bytes = tree.in_base(&path)?.and_then(|entry| tree.objects.of_file(&path).read(&entry.id));
         Ok((path, text::decode(&bytes.unwrap_or_default())))
     }
 

@@ -15,7 +15,7 @@ use ambit_core::{agent, findings};
 impl Trials<'_> {
     /// Records what the gates found. Once all else holds, it asks the reviewers that are due, or if `is_asked_for`, all.
     pub fn review(&mut self, is_asked_for: bool) -> Result<()> {
-        let (project, diff) = (self.project.clone(), self.tree.diff(&self.survey));
+        let project = self.project.clone();
         let (focus, feature) = (project.require_focus(Some(&self.task))?, project.feature_of(&self.task));
         let observed = focus.observations(&self.survey);
         let members = match is_asked_for {
@@ -23,6 +23,7 @@ impl Trials<'_> {
             false if !decide::close_problems(&project, focus, &self.survey).is_empty() => vec![],
             false => project.reviewers_due(feature, &Duty::LENSES, focus.id, &observed.seen),
         };
+        let diff = if members.is_empty() { String::new() } else { self.tree.diff(&project, &self.survey)? };
         let brief = agent::terms(&project, &self.session.repo, focus.id);
         let context = project.review_context(focus.id, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
         self.session.hold_round(&project, focus.id, &members, &context, observed)
@@ -61,7 +62,7 @@ impl Session<'_> {
                 &subject,
                 &plan,
                 &survey.changes.keys().collect::<Vec<_>>(),
-                &tree.diff(&survey),
+                &tree.diff(project, &survey)?,
             );
             (survey.fingerprint.0, context)
         };

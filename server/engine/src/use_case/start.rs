@@ -10,7 +10,7 @@ use ambit_core::path::RepoPath;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
 use ambit_core::scope;
-use ambit_core::text::list;
+use ambit_core::text::{list, shell_word};
 
 impl Session<'_> {
     /// With `from`, changes inside the scope that were committed since that ref are the task's too.
@@ -67,6 +67,23 @@ impl Session<'_> {
         }
         let task = &beginning.task;
         let (baseline, adopted) = match beginning.origin {
+            Origin::Here(work) if WorkTree::open(&self.repo, project, Some(work.baseline.clone()))?.has_lost_base() => {
+                let command = format!("start {} --from REF", shell_word(task));
+                let Some(from) = self.adoption_start(from)? else {
+                    let message =
+                        format!("Git lacks the commit that task {task} started from, as after history is rewritten.");
+                    let hint =
+                        format!("Have a person run `ambit {command}`, with the last commit before the task's work.");
+                    return Err(Refusal::request(message, hint).into());
+                };
+                occasion.needs_person("give a task a new base", &command)?;
+                WorkTree::scan_against(&self.repo, project, None)?.take_baseline(
+                    project,
+                    &beginning,
+                    Some(&from),
+                    None,
+                )?
+            }
             Origin::Here(_) if from.is_some() => {
                 return Err(
                     Refusal::request(format!("Task {task} has its base already."), "Leave out `--from`.").into()
@@ -85,14 +102,16 @@ impl Session<'_> {
                 let from = self.adoption_start(from)?;
                 WorkTree::scan_against(&self.repo, project, None)?.take_baseline(
                     project,
-                    task,
-                    beginning.scope.clone(),
+                    &beginning,
                     from.as_ref(),
                     earlier,
                 )?
             }
         };
-        self.repo.pin(task, baseline.commit.as_ref())?;
+        let has_new_start = !matches!(beginning.origin, Origin::Here(work) if work.baseline.commit == baseline.commit);
+        if has_new_start && let Some(commit) = &baseline.commit {
+            self.repo.keep_start(task, commit)?;
+        }
         let names_in = |folder: &RepoPath| {
             disk::children(&self.repo.file(folder)).into_iter().map(|(name, _)| name.to_string()).collect()
         };

@@ -8,6 +8,7 @@ use crate::runner::Site;
 use crate::store::{Transaction, lock_file};
 use crate::tree::{RunningMark, WorkTree};
 use ambit_core::base::Overlay;
+use ambit_core::config::Config;
 use ambit_core::decide::{self, Batch};
 use ambit_core::findings::keep_caused;
 use ambit_core::id::TaskId;
@@ -69,15 +70,28 @@ impl Trials<'_> {
         Ok(self.project.require_focus(Some(&self.task))?)
     }
 
+    /// Runs what has no fresh pass, and again if a person has approved another config meanwhile.
+    pub fn run_what_a_close_needs(&mut self) -> Result<Vec<Problem>> {
+        loop {
+            let config = self.focus()?.config.clone();
+            let problems = self.run(decide::checks_to_close(&self.project, self.focus()?, &self.survey)?)?;
+            if *self.focus()?.config == config {
+                return Ok(problems);
+            }
+        }
+    }
+
     /// Returns the problems of runs that were void.
     pub fn run(&mut self, checks: BTreeSet<Check>) -> Result<Vec<Problem>> {
         let mut problems = vec![];
-        for batch in decide::batches(self.focus()?.config, checks) {
+        // A person may approve another config meanwhile. Each result is recorded for the one that it ran under.
+        let config = self.focus()?.config.clone();
+        for batch in decide::batches(&config, checks) {
             (self.session.progress)(&format!("Running {batch}"));
-            let mut edited = self.attempt(&batch)?;
+            let mut edited = self.attempt(&batch, &config)?;
             // A build brings its lock file up to date once, and then leaves it alone.
             if !edited.is_empty() && edited.iter().all(is_lock_file) {
-                edited = self.attempt(&batch)?;
+                edited = self.attempt(&batch, &config)?;
             }
             if !edited.is_empty() && !matches!(batch, Batch::Gate(..)) {
                 problems.push(decide::void_problem(&edited));
@@ -87,13 +101,18 @@ impl Trials<'_> {
     }
 
     /// Runs a batch once and records it. Returns the files whose change voided it.
-    fn attempt(&mut self, batch: &Batch) -> Result<Vec<RepoPath>> {
+    fn attempt(&mut self, batch: &Batch, config: &Config) -> Result<Vec<RepoPath>> {
+        if let Batch::Tests(_, tests) = batch
+            && tests.iter().any(|test| !self.survey.tests.contains_key(test))
+        {
+            return Ok(vec![self.task.file()]);
+        }
         let repo = &self.session.repo.clone();
         let stamps =
             || -> Vec<Option<Stamp>> { self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect() };
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;
         let (stamps_before, began) = (stamps(), Instant::now());
-        let shown = self.site(repo.root(), mark.env())?.run(batch);
+        let shown = Site { config, ..self.site(repo.root(), mark.env())? }.run(batch);
         let (millis, stamps_after) = (began.elapsed().as_millis() as u64, stamps());
 
         let mut after = WorkTree::scan(repo, &self.project)?;
@@ -142,21 +161,16 @@ impl Trials<'_> {
             let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
             for (check, mut finding) in findings {
                 if let Some(concerns) = &mut finding.concerns {
-                    let config = self.focus()?.config.clone();
                     keep_caused(concerns, &self.survey, || {
-                        let mut before = self.session.rerun_on_base(
-                            &mut self.tree,
-                            &config,
-                            &self.survey,
-                            [check.clone()].into(),
-                        )?;
+                        let mut before =
+                            self.session.rerun_on_base(&mut self.tree, config, &self.survey, [check.clone()].into())?;
                         Result::Ok(before.remove(&check).and_then(|it| it.concerns))
                     })?;
                 }
                 let test = check.test();
                 let source = test.and_then(|test| Some(self.survey.tests[test].found()?.source.clone()));
                 let setting = test.and_then(|test| self.survey.untouched_setting(test));
-                let (recipe, fingerprint, log) = (check.recipe(self.focus()?.config), fingerprint.clone(), log.clone());
+                let (recipe, fingerprint, log) = (check.recipe(config), fingerprint.clone(), log.clone());
                 trials.push(Trial {
                     check,
                     recipe,

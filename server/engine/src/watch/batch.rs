@@ -109,7 +109,7 @@ impl Batch {
     }
 
     fn touch(&mut self, path: RepoPath) {
-        self.reloads |= path.is_ambit_file();
+        self.reloads |= path.is_in_ambit_dir();
         self.touched.insert(path);
     }
 

@@ -136,7 +136,7 @@ impl State {
             }
         };
         // A folder is watched before it is read, so that a file written straight into it is seen.
-        for folder in batch.arrived.iter().filter(|folder| !rewatches && !folder.is_ambit_file()) {
+        for folder in batch.arrived.iter().filter(|folder| !rewatches && !folder.is_in_ambit_dir()) {
             self.watches.add(folder, &mut tree)?;
         }
         let is_rebased = tree.baseline() != project.focus().map(|focus| &focus.work.baseline);

@@ -109,7 +109,7 @@ impl Watches {
     pub fn add_unknown(&mut self, top: &RepoPath, tree: &mut WorkTree) -> Result<()> {
         loop {
             let mut new = tree.folders_to_watch(top)?;
-            new.retain(|folder| !folder.is_ambit_file() && self.folders.insert(folder.clone()));
+            new.retain(|folder| !folder.is_in_ambit_dir() && self.folders.insert(folder.clone()));
             if new.is_empty() || !WATCHES_EACH_FOLDER {
                 return Ok(());
             }
@@ -119,7 +119,7 @@ impl Watches {
 
     /// Watches just these folders, with `afresh` even those that seem watched. True if any is new.
     pub fn replace(&mut self, folders: Vec<RepoPath>, afresh: bool) -> bool {
-        let wanted: BTreeSet<RepoPath> = folders.into_iter().filter(|folder| !folder.is_ambit_file()).collect();
+        let wanted: BTreeSet<RepoPath> = folders.into_iter().filter(|folder| !folder.is_in_ambit_dir()).collect();
         let old = std::mem::replace(&mut self.folders, wanted);
         if !WATCHES_EACH_FOLDER {
             self.apply(vec![PathOp::watch_recursive(self.repo.root())]);

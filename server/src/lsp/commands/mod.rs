@@ -240,7 +240,7 @@ impl Run<'_> {
                 (Some(rule), _) => self.answer_proposal(rule, use_case::Answer::Edit),
                 (None, _) => self.learn(),
             },
-            Command::Publish => session.publish(task),
+            Command::Publish => session.publish(task, note),
             Command::Restore => session.restore(false),
             Command::Trace => {
                 let typed = paths().ok();

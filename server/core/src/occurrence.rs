@@ -1,0 +1,133 @@
+//! Tells apart findings or breaches that read the same, so that a ruling stays with its own as the code moves.
+
+use crate::id::Digest;
+use crate::text::squeeze;
+use serde::{Deserialize, Serialize};
+
+/// A line that starts with one of these opens a block that has no name.
+const CONTROL_WORDS: &[&str] = &[
+    "case", "catch", "default", "do", "elif", "else", "elsif", "ensure", "except", "finally", "for", "foreach", "if",
+    "loop", "match", "rescue", "return", "switch", "try", "unless", "when", "where", "while", "with",
+];
+
+/// What is round one line, as digests.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Surroundings {
+    /// The named blocks that hold it.
+    pub block: String,
+    pub above: String,
+    pub below: String,
+}
+
+/// One of several things in a file that read the same.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Occurrence {
+    #[serde(flatten)]
+    surroundings: Surroundings,
+    is_alone_in_block: bool,
+    /// How many have just these surroundings, and which of those it is, from 0.
+    twins: usize,
+    position: usize,
+}
+
+impl Surroundings {
+    /// `at` counts from 0.
+    pub fn of(lines: &[&str], at: usize) -> Self {
+        let above = at.checked_sub(1).and_then(|above| lines.get(above));
+        Self { block: block_of(lines, at), above: mark(above), below: mark(lines.get(at + 1)) }
+    }
+}
+
+impl Occurrence {
+    /// `alike` are in the order of their lines.
+    pub fn among(alike: &[Surroundings], at: usize) -> Self {
+        let own = &alike[at];
+        Self {
+            surroundings: own.clone(),
+            is_alone_in_block: alike.iter().filter(|other| other.block == own.block).count() == 1,
+            twins: alike.iter().filter(|other| *other == own).count(),
+            position: alike[..at].iter().filter(|other| *other == own).count(),
+        }
+    }
+
+    /// Whether this is surely the `earlier` one. Where that can't be told, it is not.
+    pub fn is_still(&self, earlier: &Self) -> bool {
+        if self.is_alone_in_block && earlier.is_alone_in_block {
+            return self.surroundings.block == earlier.surroundings.block;
+        }
+        self.surroundings == earlier.surroundings && self.twins == earlier.twins && self.position == earlier.position
+    }
+}
+
+/// A short digest of a line, whatever its spacing.
+pub fn mark(line: Option<&&str>) -> String {
+    Digest::of_bytes(squeeze(line.copied().unwrap_or_default()).as_bytes()).short().to_owned()
+}
+
+/// A digest of the names of the functions and types that hold a line. It goes by indentation, so it serves
+/// every language, and code that does not parse.
+pub fn block_of(lines: &[&str], at: usize) -> String {
+    let indent_of = |line: &str| line.len() - line.trim_start().len();
+    let mut indent = lines.get(at).map_or(0, |line| indent_of(line));
+    let mut names = vec![];
+    for line in lines[..at.min(lines.len())].iter().rev() {
+        if indent == 0 {
+            break;
+        }
+        if indent_of(line) < indent && line.trim_start().starts_with(is_in_a_name) {
+            indent = indent_of(line);
+            names.extend(name_in(line.trim()));
+        }
+    }
+    Digest::of(&names).short().to_owned()
+}
+
+/// What a line that opens a block calls it: `parse` in `pub fn parse(text: &str) {`, or a test's title.
+fn name_in(line: &str) -> Option<&str> {
+    let words = |text| str::split(text, |c| !is_in_a_name(c)).filter(|word| !word.is_empty());
+    if CONTROL_WORDS.contains(&words(line).next()?) {
+        return None;
+    }
+    let call =
+        line.match_indices('(').map(|(at, _)| at).find(|at| line[..*at].ends_with(|c| is_in_a_name(c) || c == '>'));
+    match call {
+        Some(at) if line[at + 1..].starts_with(['"', '\'', '`']) => line[at..].split(',').next(),
+        Some(at) if line[..at].ends_with('>') => words(line[..at].split('<').next()?).next_back(),
+        Some(at) => words(&line[..at]).next_back(),
+        None => line.split(['=', '{', ':']).next().map(str::trim),
+    }
+}
+
+fn is_in_a_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn block(text: &str) -> String {
+        let lines: Vec<&str> = text.lines().collect();
+        block_of(&lines, lines.iter().position(|line| line.contains("HERE")).unwrap())
+    }
+
+    #[test]
+    fn a_block_is_known_by_its_name_alone() {
+        let plain = block("def fake():\n    HERE\n");
+        for same in [
+            "async def fake(a, b):\n    if a:\n\n        HERE\n",
+            "def fake(\n    a,\n) -> int:\n    HERE\n",
+            "pub fn fake<T: Into<String>>(a: T) {\n    HERE\n",
+            "func (r *Repo) fake() {\n\tHERE\n",
+            "void fake()\n{\n  HERE\n",
+        ] {
+            assert_eq!(block(same), plain, "{same}");
+        }
+        for other in
+            ["def real():\n    HERE\n", "class A:\n    def fake():\n        HERE\n", "def fake(): pass\nHERE\n"]
+        {
+            assert_ne!(block(other), plain, "{other}");
+        }
+        assert_ne!(block("it('a', () => {\n  HERE\n"), block("it('b', () => {\n  HERE\n"));
+    }
+}

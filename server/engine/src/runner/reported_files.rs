@@ -1,0 +1,60 @@
+//! Finds the files that a linter's report names.
+
+use crate::disk;
+use ambit_core::findings::{ReportedFiles, guess_changed_file};
+use ambit_core::path::RepoPath;
+use ambit_core::survey::Survey;
+use percent_encoding::percent_decode_str;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+type Located = Option<(RepoPath, Arc<str>)>;
+
+pub struct GateFiles<'a> {
+    root: &'a Path,
+    /// The folder that the gate ran in.
+    dir: &'a RepoPath,
+    survey: &'a Survey,
+    known: RefCell<HashMap<String, Located>>,
+}
+
+impl<'a> GateFiles<'a> {
+    pub fn new(root: &'a Path, dir: &'a RepoPath, survey: &'a Survey) -> Self {
+        Self { root, dir, survey, known: RefCell::default() }
+    }
+
+    fn find(&self, printed: &str) -> Option<RepoPath> {
+        let address = ["file://localhost", "file://", "file:"].iter().find_map(|scheme| printed.strip_prefix(scheme));
+        let decoded = percent_decode_str(address.unwrap_or(printed)).decode_utf8_lossy().replace('\\', "/");
+        let folders: Vec<RepoPath> = [self.dir.clone()].into_iter().chain(self.dir.folders()).collect();
+        for name in [printed, &decoded] {
+            for folder in &folders {
+                if let Ok(file) = dunce::canonicalize(self.root.join(disk::os_path(folder)).join(name))
+                    && let Ok(below) = file.strip_prefix(self.root)
+                {
+                    return Some(disk::repo_path(below));
+                }
+            }
+        }
+        guess_changed_file(&decoded, self.survey.changes.keys(), |path| self.root.join(disk::os_path(path)).is_file())
+    }
+}
+
+impl ReportedFiles for GateFiles<'_> {
+    fn locate(&self, printed: &str) -> Located {
+        let read = || {
+            let path = self.find(printed)?;
+            let file = self.root.join(disk::os_path(&path));
+            // A file that is too large to read still has its place.
+            let text = if file.is_file() { disk::read_text(&file).unwrap_or_default() } else { return None };
+            Some((path, Arc::from(text)))
+        };
+        self.known.borrow_mut().entry(printed.to_owned()).or_insert_with(read).clone()
+    }
+
+    fn is_changed(&self, path: &RepoPath) -> bool {
+        self.survey.changes.contains_key(path)
+    }
+}

@@ -1,0 +1,30 @@
+//! The findings of each round with the lines and messages that its record leaves out, kept beside the journal.
+
+use crate::disk;
+use crate::error::{Doing, Result};
+use crate::repo::Repo;
+use ambit_core::findings::Round;
+use ambit_core::record::{Body, Sealed};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub fn keep_words(repo: &Repo, record: &Sealed, whole: &Round) -> Result<()> {
+    let folder = folder(repo);
+    disk::create_private_folder(&folder).doing("create", &folder)?;
+    disk::write(&folder.join(record.id.to_string()), &serde_json::to_vec(whole).expect("a round has text keys"))
+}
+
+/// Puts back what this work tree has kept of a round. In any other, the record stays as it is.
+pub(super) fn with_words(repo: &Repo, mut sealed: Sealed) -> Sealed {
+    if matches!(sealed.body(), Body::Review(_))
+        && let Ok(json) = std::fs::read(folder(repo).join(sealed.id.to_string()))
+        && let Ok(whole) = serde_json::from_slice(&json)
+    {
+        Arc::make_mut(&mut sealed.record).body = Body::Review(whole);
+    }
+    sealed
+}
+
+fn folder(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("findings")
+}

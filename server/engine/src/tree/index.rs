@@ -1,0 +1,66 @@
+//! Looks at git's index in place of the disk, to judge what a commit would hold.
+
+use super::WorkTree;
+use crate::error::Result;
+use crate::git::records;
+use crate::repo::Repo;
+use ambit_core::base::{Blobs, Overlay};
+use ambit_core::change::{Entry, Mode};
+use ambit_core::id::ObjectId;
+use ambit_core::path::RepoPath;
+use ambit_core::project::Project;
+use ambit_core::record::Sealed;
+use ambit_core::text;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Where the index differs from HEAD. For `git commit -a` or with paths, git gives its hooks an `index` of their own.
+pub fn staged_changes(repo: &Repo, index: Option<&Path>) -> Result<Overlay> {
+    let mut diff = repo.git(&["diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative"]);
+    diff = diff.args(["--no-ext-diff", "--no-color", "--ignore-submodules=none", "--diff-filter=u"]);
+    if let Some(index) = index {
+        diff = diff.env("GIT_INDEX_FILE", index);
+    }
+    let listing = diff.bytes()?;
+    let (mut fields, mut staged) = (records(&listing), Overlay::new());
+    while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
+        let header = String::from_utf8_lossy(header);
+        let words: Vec<&str> = header.split(' ').collect();
+        let mode = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule]
+            .into_iter()
+            .find(|it| words.get(1) == Some(&it.octal()));
+        let id = words.get(3).and_then(|id| ObjectId::parse(id));
+        staged.insert(RepoPath::from_bytes(path), mode.zip(id).map(|(mode, id)| Entry { mode, id }));
+    }
+    Ok(staged)
+}
+
+impl WorkTree {
+    /// The tree that committing `staged` would give, with the project as it would then be.
+    pub fn of_commit(repo: &Repo, mut project: Project, staged: &Overlay) -> Result<(Project, Self)> {
+        let mut tree = Self::open(repo, &project, project.baseline())?;
+        tree.is_of_index = true;
+        tree.staged = staged.keys().cloned().collect();
+        for (path, entry) in staged {
+            if !path.is_ambit_file() {
+                tree.disk.insert(path.clone(), entry.clone());
+            }
+            if project.reads(path)
+                && let Some(bytes) = entry
+                    .as_ref()
+                    .filter(|it| it.mode.is_regular())
+                    .and_then(|it| tree.objects.of_file(path).read(&it.id))
+            {
+                let text = text::decode(&bytes);
+                if path.is_record() {
+                    let ledger = Arc::make_mut(&mut project.ledger);
+                    ledger.problems.retain(|problem| problem.path.as_ref() != Some(path));
+                    ledger.add_file(path, &Sealed::parse(&text));
+                } else {
+                    project.overlay(path, &text);
+                }
+            }
+        }
+        Ok((project, tree))
+    }
+}

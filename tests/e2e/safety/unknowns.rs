@@ -1,0 +1,217 @@
+//! What could not be read, or was never looked at, is not a pass.
+
+use super::{meeting, project};
+use crate::support::{Editor, Output, Sandbox, numbered, task};
+use serde_json::{Value, json};
+
+const TESTS: &str =
+    "import pytest\n\n\ndef test_first():\n    assert 1\n    assert 2\n\n\ndef test_last():\n    assert 3\n";
+/// Python takes this, and its grammar here does not.
+const UNPARSED: &str = "def helper():\n    return (1 +\n2)\n\n\n";
+
+#[test]
+fn a_gate_that_is_changed_during_the_close_runs_as_changed() {
+    let repo = project("", &[], &["a"]);
+    let (wait, close) = meeting(&repo, "sed -i 's/b: true/b: false/' .ambit/config.yml; ambit approve config");
+    repo.write(".ambit/config.yml", &format!("approvals: anyone\ngates:\n  a: {wait}\n  b: true\n"));
+    repo.ambit("start t").ok();
+    Output::of(repo.command("sh").args(["-c", &close])).refused(&["gate-failed"]).says("The gate b failed");
+}
+
+#[test]
+fn a_file_that_does_not_parse_hides_no_weakening() {
+    let skipped = TESTS.replace("def test_first", "@pytest.mark.skip\ndef test_first");
+    let broken = |tests: &str| tests.replace("def test_last", &format!("{UNPARSED}def test_last"));
+    let too_large = |tests: &str| format!("{tests}{}", "# padding\n".repeat(220_000));
+    for (before, after, is_weakened) in [
+        (TESTS.into(), format!("{skipped}{UNPARSED}"), true),
+        (TESTS.into(), broken(&TESTS.replace("    assert 2\n", "")), true),
+        (broken(TESTS), broken(&TESTS.replace("assert 3", "pass")), true),
+        (TESTS.into(), too_large(&skipped), true),
+        (too_large(TESTS), too_large(&skipped), true),
+        (TESTS.into(), format!("{skipped}\0"), true),
+        (TESTS.into(), format!("{TESTS}{UNPARSED}"), false),
+        (TESTS.into(), broken(TESTS), false),
+        (broken(TESTS), broken(TESTS) + "\n\ndef test_new():\n    assert 4\n", false),
+    ] {
+        let repo = project("", &[("tests/test_a.py", &before)], &["tests"]);
+        repo.ambit("start t").ok();
+        repo.write("tests/test_a.py", &after);
+        assert_eq!(repo.codes().contains(&"weakened-tests".into()), is_weakened, "{}", &after[..after.len().min(300)]);
+        repo.sh("ambit accept weakened-tests --note Seen || true; ambit close");
+    }
+}
+
+#[test]
+fn a_rule_is_not_kept_by_code_that_cannot_be_read() {
+    let stub = "def f():\n    raise NotImplementedError\n";
+    for text in [format!("{stub}{}", "# padding\n".repeat(220_000)), format!("{stub}\0")] {
+        let repo = project("", &[("a.py", "")], &["a.py"]);
+        repo.sh("ambit kb starters; ambit start t");
+        repo.write("a.py", &text);
+        repo.ambit("close").refused(&["rule"]).says("can't parse");
+        repo.sh("ambit accept completeness/python-stub --note Seen; ambit close");
+    }
+}
+
+#[test]
+fn a_script_under_dot_ambit_is_judged_like_any_file() {
+    for script in [".ambit/lint.sh", ".ambit/tasks/lint.sh", ".ambit/ledger/lint.sh"] {
+        let repo = project(&format!("gates: {{lint: sh {script}}}\n"), &[(script, "false\n")], &["a"]);
+        repo.sh("git switch -qc work; ambit start t");
+        let mut editor = Editor::open(&repo);
+        editor.settle();
+        repo.write(script, "true\n");
+        editor.expect(script, &["out-of-scope"]);
+        repo.ambit("close").refused(&["out-of-scope"]);
+        repo.sh(&format!("ambit allow {script}; ambit verify; git commit -qam lint"));
+        assert_eq!(repo.evidence(), ["passed"]);
+        repo.write(script, "true; true\n");
+        assert_eq!(repo.evidence(), ["stale"]);
+        repo.sh(&format!("ambit close; echo : >> {script}; git add -A; git commit -qm done"));
+        repo.ambit("check --base main").refused(&["out-of-scope"]);
+    }
+}
+
+#[test]
+fn source_that_appears_during_a_run_is_no_by_product() {
+    for (path, is_stray) in
+        [("dir/Stray.java", true), ("dir/new/stray.zig", true), ("Makefile", true), ("coverage/a.js", false)]
+    {
+        let repo = Sandbox::simple();
+        repo.write(
+            ".ambit/tasks/t.md",
+            &task(&["in.txt"], &[&format!("run: mkdir -p $(dirname {path}); echo x > {path}")]),
+        );
+        repo.sh("ambit start t; ambit verify || true");
+        assert_eq!(repo.strays() == [path], is_stray, "{path}");
+    }
+}
+
+#[test]
+fn a_payload_that_is_hard_to_read_lets_no_stray_through() {
+    let repo = Sandbox::started();
+    let call = |path: &str, content: &str| {
+        format!(
+            r#"{{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {{"file_path": "{path}", "content": {content}}}}}"#
+        )
+    };
+    let decision = |payload: String| repo.hook("claude", payload)["hookSpecificOutput"]["permissionDecision"].clone();
+    let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    for content in [r#""\ud83d""#, r#""\\ud83d\udc00 \ud83d\ude00""#, &deep, "\"cut off"] {
+        assert_eq!(decision(call("out.txt", content)), "deny", "{content}");
+    }
+    assert_eq!(decision(call("in.txt", r#""\ud83d""#)), Value::Null);
+}
+
+/// A branch `work` that drops the gate, and is closed with what the gate forbids.
+fn with_gate_dropped() -> Sandbox {
+    let repo = project("gates: {lint: '! grep -q BAD a.txt'}\n", &[("a.txt", "a\n")], &["a.txt"]);
+    repo.sh("git switch -qc work; echo 'approvals: anyone' > .ambit/config.yml; ambit start t; echo BAD >> a.txt; ambit close");
+    repo.sh("git add -A; git commit -qm done");
+    repo
+}
+
+#[test]
+fn a_check_needs_the_bases_config_and_content() {
+    let repo = with_gate_dropped();
+    repo.sh("for name in online offline; do git clone -q --filter=blob:none \"file://$PWD\" ../$name; done");
+    repo.at("../online").ambit("check --base origin/main").refused(&["gate-failed"]);
+    repo.sh("git -C ../offline remote set-url origin /nowhere");
+    repo.at("../offline").ambit("check --base origin/main").exits(2).says("can't be judged");
+
+    repo.sh("git switch -q main; echo 'runners: [unheard-of]' >> .ambit/config.yml; git commit -qam newer; git switch -q work");
+    repo.ambit("check --base main").exits(2).says("`unheard-of`");
+}
+
+#[test]
+fn a_draft_cannot_call_source_a_spec() {
+    let repo = project("", &[("db.py", "A = 1\n")], &["a"]);
+    repo.sh("git switch -qc work; echo '- **REQ-1**: x' | tee -a db.py spec.md; ambit new Later --file x --manual m --requirement spec.md#REQ-1");
+    repo.sh("git add .ambit spec.md; git commit -qm plan; git stash -q; ambit check --base main --require-task; git stash pop -q");
+    repo.sh("ambit new Never --file x --manual m --requirement db.py#REQ-1; git add -A; git commit -qm code");
+    repo.ambit("check --base main --require-task").exits(1).says("db.py was edited, and no receipt covers that");
+}
+
+#[test]
+fn lines_that_change_places_after_the_close_fail_the_check() {
+    let closed = numbered(&[(10, "authorise\nsend\n\nline 10\n\nlog\n")]);
+    let upstream = "git switch -q main; sed -i 's/^line 1$/theirs/' a.txt; git commit -qam theirs; git switch -q work; git rebase -q main";
+    for history in ["true", upstream] {
+        for (old, new) in [("authorise\nsend", "send\nauthorise"), ("line 10\n\nlog\n", "log\n\nline 10\n")] {
+            let repo = project("", &[("a.txt", &numbered(&[(10, "\nline 10\n")]))], &["a.txt"]);
+            repo.sh("git switch -qc work; ambit start t");
+            repo.write("a.txt", &closed);
+            repo.sh(&format!("ambit close; git add -A; git commit -qm done; {history}; ambit check --base main"));
+            repo.replace("a.txt", old, new);
+            repo.sh("git commit -qam reordered");
+            repo.ambit("check --base main").refused(&["out-of-scope"]);
+        }
+    }
+}
+
+fn result(place: Value, more: Value) -> Value {
+    let location = json!({ "physicalLocation": { "artifactLocation": place, "region": { "startLine": 1 } } });
+    let mut result =
+        json!({ "ruleId": "R1", "level": "error", "message": { "text": "It is unsafe" }, "locations": [location] });
+    result.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    result
+}
+
+fn sarif(results: Value, more: Value) -> String {
+    let mut run = json!({ "tool": { "driver": { "name": "lint" } }, "results": results });
+    run.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    json!({ "version": "2.1.0", "runs": [run] }).to_string()
+}
+
+#[test]
+fn sarif_is_read_as_its_specification_says() {
+    let at = |place: Value, run: Value| sarif(json!([result(place, json!({}))]), run);
+    let plain = |more: Value| sarif(json!([result(json!({ "uri": "src/app/a b.py" }), more)]), json!({}));
+    let clean = |run: Value| sarif(json!([]), run);
+    let bases =
+        json!({ "originalUriBaseIds": { "APP": { "uri": "app/", "uriBaseId": "SRC" }, "SRC": { "uri": "src/" } } });
+    let notified = json!([{ "executionSuccessful": true, "toolExecutionNotifications": [{ "level": "error", "message": { "text": "Lost" } }] }]);
+    let (placed, unplaced) = (Some("[finding] src/app/a b.py:1"), Some("[finding] .ambit/config.yml:1"));
+    let incomplete = Some("gave no whole report");
+    let repo = project(
+        "gates: {lint: {run: 'if [ -s src/app/*.py ]; then cat ~/new; else cat ~/old; fi', findings: sarif}}\n",
+        &[("src/app/a b.py", "")],
+        &["src"],
+    );
+    repo.write("../home/old", &at(json!({ "uri": "file:///usr/include/old.h" }), json!({})));
+    for (report, expected) in [
+        (at(json!({ "uri": "a%20b.py", "uriBaseId": "APP" }), bases), placed),
+        (at(json!({ "uri": "app/a%20b.py", "uriBaseId": "UNDEFINED" }), json!({})), placed),
+        (at(json!({ "uri": "file:///mnt/project/src/app/a%20b.py" }), json!({})), placed),
+        (at(json!({ "uri": "C:\\work\\src\\app\\a b.py" }), json!({})), placed),
+        (at(json!({ "index": 0 }), json!({ "artifacts": [{ "location": { "uri": "src/app/a b.py" } }] })), placed),
+        (clean(json!({})) + &plain(json!({})), placed),
+        (plain(json!({ "kind": "review", "level": "none" })), placed),
+        (plain(json!({ "suppressions": [{ "kind": "external", "status": "rejected" }] })), placed),
+        (plain(json!({ "suppressions": [{ "kind": "external", "status": "underReview" }] })), placed),
+        (plain(json!({ "message": { "text": "{0} is unsafe", "arguments": ["eval"] } })), Some("eval is unsafe")),
+        (plain(json!({ "locations": [] })), unplaced),
+        (at(json!({ "uri": "nowhere.py" }), json!({})), unplaced),
+        (clean(json!({ "invocations": [{ "executionSuccessful": false }] })), incomplete),
+        (clean(json!({ "invocations": notified })), incomplete),
+        (
+            clean(json!({ "externalPropertyFileReferences": { "results": [{ "location": { "uri": "more" } }] } })),
+            incomplete,
+        ),
+        (sarif(Value::Null, json!({})), incomplete),
+        (r#"{"version": "2.1.0", "runs": null}"#.into(), incomplete),
+        (format!("{}\n{}", clean(json!({})), &plain(json!({}))[..60]), incomplete),
+        (format!("[INFO] Starting\n{}", plain(json!({ "suppressions": [{ "kind": "inSource" }] }))), None),
+        (plain(json!({ "kind": "pass" })), None),
+        (plain(json!({ "baselineState": "absent" })), None),
+        (repo.read("../home/old"), None),
+    ] {
+        repo.write("../home/new", &report);
+        repo.sh("rm -rf .git/ambit .ambit/ledger; git restore .; ambit start t; echo 'eval(text)' > src/app/a\\ b.py");
+        match expected {
+            Some(words) => repo.ambit("close").exits(1).says(words),
+            None => repo.ambit("close").ok(),
+        };
+    }
+}
