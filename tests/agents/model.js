@@ -51,9 +51,9 @@ export async function serve(script) {
         { type: "message_stop" },
       );
     } else if (request.url.endsWith("/responses") && !body.text?.format) {
-      const { tool, args, text } = next(body.input);
+            const { tool, namespace, args, text } = next(body.input);
       const call = typeof args === "string" ? { type: "custom_tool_call", input: args } : { type: "function_call", arguments: JSON.stringify(args) };
-      const item = tool ? { ...call, name: tool, call_id: `call${model.steps}` } : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
+      const item = tool ? { ...call, name: tool, namespace, call_id: `call${model.steps}` } : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
       send({ type: "response.output_item.done", item }, { type: "response.completed", response: { id: `response${model.steps}` } });
     } else {
       response.writeHead(400).end();

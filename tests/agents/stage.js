@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
+
 import path from "node:path";
 import { promisify } from "node:util";
 import { serve } from "./model.js";
@@ -66,7 +66,8 @@ projects."${cwd}".trust_level = "trusted"
 
 export async function stage(context, script) {
   const model = await serve(script);
-  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-agent-")));
+    // Codex's sandbox lets it write to all of /tmp, where no real home is.
+  const home = fs.realpathSync(fs.mkdtempSync("/var/tmp/ambit-agent-"));
   context.after(() => (model.close(), fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
   const [cwd, bin, TMPDIR] = ["my repo", "bin", "tmp"].map((name) => fs.mkdirSync(path.join(home, name), { recursive: true }));
   // No package's install script has run, and Claude Code's would make this link.

@@ -17,7 +17,7 @@ const RUNTIMES = {
   },
   claude: { args: "--allowedTools Bash,Write --permission-mode acceptEdits -p" },
   // In `/hooks`, a person would approve each hook.
-  codex: { args: "exec --sandbox workspace-write --add-dir .git --dangerously-bypass-hook-trust" },
+  codex: { args: "exec --dangerously-bypass-hook-trust" },
 };
 
 for (const [name, runtime] of Object.entries(RUNTIMES)) {

@@ -2,7 +2,8 @@
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};
-use crate::store::Loader;
+use crate::platform;
+use crate::store::{Loader, stand_in_for};
 use ambit_core::assist::Files;
 use ambit_core::path::{AMBIT_DIR, RepoPath};
 use ambit_core::problem::Refusal;
@@ -19,6 +20,8 @@ pub struct Repo {
     common_dir: PathBuf,
     /// Whether git finds its directory only by `GIT_DIR`, since the work tree has no `.git`.
     is_git_dir_elsewhere: bool,
+    /// The folder that takes the state folder's place, if this process can write only to the work tree.
+    stand_in: Option<PathBuf>,
     /// Its clones share it, so that a server and its commands hold each task and record once.
     loader: Arc<Mutex<Loader>>,
 }
@@ -74,13 +77,21 @@ impl Repo {
 
     fn with_git_dir(root: &Path, git_dir: PathBuf) -> Option<Self> {
         let common_dir = follow(&git_dir, "commondir", "").unwrap_or_else(|| git_dir.clone());
-        git_dir.join("HEAD").exists().then(|| Self {
+        if !git_dir.join("HEAD").exists() {
+            return None;
+        }
+        let mut repo = Self {
             root: root.to_owned(),
             git_dir,
             common_dir,
             is_git_dir_elsewhere: false,
+            stand_in: None,
             loader: Arc::default(),
-        })
+        };
+        if !repo.can_write_state() && platform::is_writable(root) {
+            repo.stand_in = Some(stand_in_for(&repo.git_dir));
+        }
+        Some(repo)
     }
 
     /// Only a cache, so one that a panic left half filled is still right.
@@ -102,7 +113,20 @@ impl Repo {
 
     /// The folder of the journal, the runs' output and the private objects.
     pub fn state_dir(&self) -> PathBuf {
+        self.stand_in.clone().unwrap_or_else(|| self.real_state_dir())
+    }
+
+    pub(crate) fn real_state_dir(&self) -> PathBuf {
         self.git_dir.join("ambit")
+    }
+
+    pub(crate) fn uses_stand_in(&self) -> bool {
+        self.stand_in.is_some()
+    }
+
+    pub(crate) fn can_write_state(&self) -> bool {
+        let state_dir = self.real_state_dir();
+        platform::is_writable(if state_dir.exists() { &state_dir } else { &self.git_dir })
     }
 
     pub fn has_ambit_dir(&self) -> bool {

@@ -1,4 +1,7 @@
 //! The MCP server. It offers what an agent may do, and none of a person's acts.
+//!
+//! It runs outside an agent's sandbox. So `verify` and `close`, which run code that the agent wrote, do not claim to be
+//! harmless, and the agent's runtime may ask its user first.
 
 use crate::cli::render;
 use ambit_core::actor::Via;
@@ -71,12 +74,16 @@ impl Server {
         run(context, |session| session.project().map(|project| said(render::next(&project, &project.ready())))).await
     }
 
-    #[tool(description = "Take the focus on an approved task.")]
+    #[tool(
+        description = "Take the focus on an approved task.",
+        annotations(destructive_hint = false, open_world_hint = false)
+    )]
     async fn start(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
         run(context, move |session| session.start(given(&task).map(TaskId::new).as_ref(), None)).await
     }
 
-    #[tool(description = "Run the proofs of the task in focus, and record their evidence.")]
+    #[tool(description = "Run the proofs of the task in focus, and record their evidence. \
+        If this call is not approved, run `ambit verify` in your shell.")]
     async fn verify(
         &self,
         Parameters(Criterion { criterion }): Parameters<Criterion>,
@@ -85,7 +92,10 @@ impl Server {
         run(context, move |session| Ok(session.verify(None, given(&criterion))?.0)).await
     }
 
-    #[tool(description = "Ask a person to let the task change more files.")]
+    #[tool(
+        description = "Ask a person to let the task change more files.",
+        annotations(destructive_hint = false, open_world_hint = false)
+    )]
     async fn request(
         &self,
         Parameters(Request { paths, note }): Parameters<Request>,
@@ -94,13 +104,17 @@ impl Server {
         run(context, move |session| session.request(&paths, &note)).await
     }
 
-    #[tool(description = "Give up the focus, and write a handoff.")]
+    #[tool(
+        description = "Give up the focus, and write a handoff.",
+        annotations(destructive_hint = false, open_world_hint = false)
+    )]
     async fn pause(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {
         run(context, move |session| session.pause(None, Some(&note))).await
     }
 
     #[tool(
-        description = "Close the task in focus if it is proven, or hear all that is missing. Only this makes it done."
+        description = "Close the task in focus if it is proven, or hear all that is missing. Only this makes it done. \
+        If this call is not approved, run `ambit close` in your shell."
     )]
     async fn close(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {
         run(context, move |session| session.close(None, Some(&note))).await

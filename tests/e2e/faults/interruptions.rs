@@ -147,7 +147,7 @@ fn a_full_disk_is_named_and_changes_nothing_with_unshare() {
 fn a_read_only_folder_is_named_and_changes_nothing_with_unshare() {
     let (repo, steps) = steps();
     let folders: [&[&str]; 6] =
-        [&[".git", ".ambit"], &["."], &[".ambit/ledger"], &[".ambit/tasks"], &[".git/ambit"], &[".ambit/ledger"]];
+        [&[".ambit"], &["."], &[".ambit/ledger"], &[".ambit/tasks"], &["."], &[".ambit/ledger"]];
     for (step, folder) in steps.iter().zip(folders).flat_map(|(step, folders)| folders.iter().map(move |it| (step, it)))
     {
         let fault = format!("mount --bind {folder} \"$PWD/{folder}\"; mount -o remount,bind,ro \"$PWD/{folder}\"");

@@ -5,6 +5,7 @@ mod git_habits;
 mod leaks;
 mod overwrites;
 mod rulings;
+mod sandboxes;
 mod unknowns;
 
 use crate::support::{Sandbox, task};

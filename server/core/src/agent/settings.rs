@@ -4,7 +4,6 @@ use crate::path::RepoPath;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
-use toml_edit::{DocumentMut, TomlError};
 
 const PI_EXTENSION: &str = include_str!("pi_extension.js");
 const INSTRUCTIONS: &str = "\
@@ -38,8 +37,6 @@ pub enum Part {
     /// Text between two comments, which start and end so.
     Block(&'static str, &'static str, &'static str),
     WholeFile(&'static str),
-    /// In Codex's config, the journal's folder as one that its sandbox may write to.
-    WritableJournal,
 }
 
 impl Runtime {
@@ -131,14 +128,7 @@ impl Runtime {
                     "",
                     "[mcp_servers.ambit]\ncommand = \"ambit\"\nargs = [\"mcp\"]\ntool_timeout_sec = 1800\n",
                 );
-                (
-                    nested(&usual),
-                    vec![
-                        (".codex/config.toml", Part::WritableJournal),
-                        (".codex/config.toml", server),
-                        ("AGENTS.md", instructions),
-                    ],
-                )
+                (nested(&usual), vec![(".codex/config.toml", server), ("AGENTS.md", instructions)])
             }
             Self::Gemini => {
                 let tools = "write_file|replace|run_shell_command";
@@ -191,7 +181,6 @@ impl Part {
             }
             // What the user has changed stays.
             Self::WholeFile(content) if !text.is_empty() && text != *content => Ok(text.to_owned()),
-            Self::WritableJournal => set_writable_journal(text, is_wanted),
             Self::WholeFile(content) => Ok(if is_wanted { (*content).to_owned() } else { String::new() }),
             Self::Block(open, close, content) => set_block(
                 text,
@@ -251,33 +240,6 @@ fn set_block(text: &str, [start, end]: [String; 2], content: &str, is_wanted: bo
     };
     let before = before.strip_suffix('\n').filter(|rest| block.is_empty() && rest.ends_with('\n')).unwrap_or(before);
     Ok(format!("{before}{block}{}", after.strip_prefix('\n').unwrap_or(after)))
-}
-
-/// Codex keeps all of `.git` read-only, unless a folder in it is named. The path is from `.codex/`.
-fn set_writable_journal(text: &str, is_wanted: bool) -> Result<String, String> {
-    const TABLE: &str = "sandbox_workspace_write";
-    const KEY: &str = "writable_roots";
-    const JOURNAL: &str = "../.git/ambit";
-    let mut document: DocumentMut =
-        text.parse().map_err(|error: TomlError| format!("it is not valid TOML: {}", error.message()))?;
-    let table = document.entry(TABLE).or_insert(toml_edit::table());
-    let table = table.as_table_like_mut().ok_or(format!("its `{TABLE}` is not a table"))?;
-    let roots = table.entry(KEY).or_insert(toml_edit::value(toml_edit::Array::new()));
-    let roots = roots.as_array_mut().ok_or(format!("its `{KEY}` is not a list"))?;
-    let position = roots.iter().position(|root| root.as_str() == Some(JOURNAL));
-    match (position, is_wanted) {
-        (None, true) => roots.push(JOURNAL),
-        (Some(at), false) => drop(roots.remove(at)),
-        _ => return Ok(text.to_owned()),
-    }
-    if roots.is_empty() {
-        table.remove(KEY);
-    }
-    if table.is_empty() {
-        document.remove(TABLE);
-    }
-    let edited = document.to_string();
-    Ok(if text.starts_with('\n') { edited } else { edited.trim_start_matches('\n').to_owned() })
 }
 
 /// Edits the object under `key`, and keeps the comments, order and layout of all else.

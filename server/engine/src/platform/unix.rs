@@ -64,6 +64,15 @@ pub fn user() -> u32 {
     rustix::process::geteuid().as_raw()
 }
 
+pub fn is_writable(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+/// The one that an editor and an agent agree on, even if their `TMPDIR` differs.
+pub fn shared_temporary_folder() -> PathBuf {
+    PathBuf::from("/tmp")
+}
+
 pub fn is_own(meta: &Metadata) -> bool {
     meta.uid() == user()
 }

@@ -51,6 +51,14 @@ pub fn user() -> u32 {
     0
 }
 
+pub fn is_writable(_: &Path) -> bool {
+    true
+}
+
+pub fn shared_temporary_folder() -> PathBuf {
+    std::env::temp_dir()
+}
+
 pub fn is_own(_: &Metadata) -> bool {
     true
 }

@@ -55,8 +55,12 @@ pub(super) fn end(repo: &Repo) -> Result<(u32, usize)> {
 }
 
 pub(super) fn files(repo: &Repo) -> Result<Vec<PathBuf>> {
-    let names = disk::list(&repo.state_dir()).doing("read", &repo.state_dir())?;
-    let all = names.into_iter().map(|(name, _)| repo.state_dir().join(name.as_str()));
+    files_in(&repo.state_dir())
+}
+
+pub(super) fn files_in(state_dir: &Path) -> Result<Vec<PathBuf>> {
+    let names = disk::list(state_dir).doing("read", state_dir)?;
+    let all = names.into_iter().map(|(name, _)| state_dir.join(name.as_str()));
     let mut files: Vec<PathBuf> = all.filter(|file| number(file).is_some()).collect();
     files.sort_by_key(|file| number(file));
     Ok(files)

@@ -9,6 +9,7 @@ mod loader;
 mod run_log;
 mod sessions;
 mod staging;
+mod stand_in;
 mod words;
 
 pub use hashes::{recall_id, remember_id};
@@ -18,6 +19,7 @@ pub use loader::Loader;
 pub use run_log::save_output;
 pub use sessions::{has_called, note_call, recall, remember};
 pub use staging::{Content, Writes, uneditable};
+pub use stand_in::stand_in_for;
 pub use words::keep_words;
 
 use crate::error::{Doing, Error, Result};
@@ -32,6 +34,8 @@ use ambit_core::record::{Body, Sealed};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 
+const LOCK: &str = "lock";
+
 /// The right to change the stores. No other process has it, or reads, until this is dropped.
 pub struct Transaction {
     pub project: Project,
@@ -42,8 +46,12 @@ pub struct Transaction {
 impl Transaction {
     pub fn begin(repo: &Repo) -> Result<Self> {
         require_set_up(repo)?;
-        let lock = lock_file(repo, "lock")?;
+        let lock = match File::open(repo.real_state_dir().join(LOCK)) {
+            Ok(lock) if repo.uses_stand_in() => lock,
+            _ => lock_file(repo, LOCK)?,
+        };
         lock.lock().doing("lock", &repo.state_dir())?;
+        stand_in::catch_up(repo)?;
         staging::finish(repo)?;
         Ok(Self { project: repo.loader().load(repo)?, repo: repo.clone(), _lock: lock })
     }
@@ -134,8 +142,8 @@ fn require_set_up(repo: &Repo) -> Result<()> {
 /// All that is stored. It waits for a transaction that is under way, and finishes one that was killed.
 pub fn load(repo: &Repo) -> Result<Project> {
     require_set_up(repo)?;
-    let shared = File::open(repo.state_dir().join("lock")).and_then(|lock| lock.lock_shared().map(|()| lock));
-    if staging::is_unfinished(repo) {
+    let shared = File::open(repo.real_state_dir().join(LOCK)).and_then(|lock| lock.lock_shared().map(|()| lock));
+    if staging::is_unfinished(repo) || stand_in::has_to_catch_up(repo) {
         drop(shared);
         return Ok(Transaction::begin(repo)?.project);
     }
@@ -145,6 +153,9 @@ pub fn load(repo: &Repo) -> Result<Project> {
 /// The focus's part of the project, as the journal has it. That is whole unless the files have
 /// moved on, and takes the same time however many tasks there are.
 pub fn load_focus(repo: &Repo) -> Result<Project> {
+    if stand_in::has_to_catch_up(repo) {
+        return load(repo);
+    }
     let project = loader::focus_part(repo)?;
     let is_current = project.approved_config().is_some_and(|it| it.matches_file)
         && project.journal.focus.iter().all(|task| project.approved_contract(task).is_some_and(|it| it.matches_file));

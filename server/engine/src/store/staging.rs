@@ -20,6 +20,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+/// The file that lists the steps of a transaction which is under way, or was killed.
+pub(super) const PLAN: &str = "staging.json";
+
 /// What to put at a path: exact bytes and a mode, or nothing.
 pub type Content = Option<(Mode, Vec<u8>)>;
 
@@ -212,5 +215,5 @@ fn found(repo: &Repo, path: &RepoPath) -> Option<Stamp> {
 }
 
 fn plan_file(repo: &Repo) -> PathBuf {
-    repo.state_dir().join("staging.json")
+    repo.state_dir().join(PLAN)
 }

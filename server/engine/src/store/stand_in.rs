@@ -1,0 +1,103 @@
+//! A stand-in for the state folder, for a process whose sandbox keeps git's folder read-only, as Codex's does.
+//!
+//! Such a process works on a copy in the temporary folder, and the next one outside the sandbox takes in what it added.
+//! Both hold the real folder's lock and catch up before they write, so the two journals never part ways.
+
+use super::{journal, staging};
+use crate::disk;
+use crate::error::{Doing, Result};
+use crate::platform;
+use crate::repo::Repo;
+use ambit_core::id::Digest;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// In a stand-in that has not been taken in, this names the journal that it started from.
+const ORIGIN: &str = "origin";
+
+/// What the journal refers to. A file in these folders is written once.
+const FOLDERS: [&str; 4] = ["findings", "objects", "runs", "starts"];
+
+/// Every process of this user's finds the same place, whatever its environment. A new clone gets a new one.
+pub fn stand_in_for(git_dir: &Path) -> PathBuf {
+    let created = git_dir.metadata().and_then(|meta| meta.created()).ok();
+    let name = Digest::of(&(git_dir.to_string_lossy(), created));
+    platform::shared_temporary_folder().join(format!("ambit-state-{}", platform::user())).join(name.short())
+}
+
+pub(super) fn has_to_catch_up(repo: &Repo) -> bool {
+    let is_own = |origin: fs::Metadata| platform::is_own(&origin);
+    repo.uses_stand_in()
+        || (stand_in_for(repo.git_dir()).join(ORIGIN).metadata().is_ok_and(is_own) && repo.can_write_state())
+}
+
+/// The caller holds the lock.
+pub(super) fn catch_up(repo: &Repo) -> Result<()> {
+    if !has_to_catch_up(repo) {
+        return Ok(());
+    }
+    let (real, stand_in) = (repo.real_state_dir(), stand_in_for(repo.git_dir()));
+    let home = stand_in.parent().unwrap_or(&stand_in);
+    disk::create_private_folder(home).doing("use", home)?;
+    let (origin_file, origin) = (stand_in.join(ORIGIN), journal_digest(&real)?);
+    let continues_real_journal = fs::read_to_string(&origin_file).is_ok_and(|it| it == origin);
+    if !repo.uses_stand_in() {
+        if continues_real_journal {
+            copy_folders(&stand_in, &real)?;
+            copy_journal(&stand_in, &real)?;
+        }
+        return fs::remove_file(&origin_file).doing("remove", &origin_file);
+    }
+    copy_folders(&real, &stand_in)?;
+    if continues_real_journal {
+        return Ok(());
+    }
+    for stale in journal::files_in(&stand_in)?.into_iter().chain([stand_in.join(staging::PLAN)]) {
+        disk::remove_all(&stale).doing("remove", &stale)?;
+    }
+    copy_journal(&real, &stand_in)?;
+    disk::write(&origin_file, origin.as_bytes())
+}
+
+fn journal_digest(state_dir: &Path) -> Result<String> {
+    let Some(latest) = journal::files_in(state_dir)?.pop() else { return Ok(String::new()) };
+    Ok(Digest::of_bytes(&fs::read(&latest).doing("read", &latest)?).to_string())
+}
+
+/// The plan of a killed transaction goes first, and then the latest file, which holds the whole state.
+fn copy_journal(from: &Path, to: &Path) -> Result<()> {
+    let plan = Some(from.join(staging::PLAN)).filter(|plan| plan.exists());
+    for file in plan.into_iter().chain(journal::files_in(from)?.into_iter().rev()) {
+        let (bytes, target) = (fs::read(&file).doing("read", &file)?, to.join(file.file_name().unwrap_or_default()));
+        if !fs::read(&target).is_ok_and(|there| there == bytes) {
+            disk::write(&target, &bytes)?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_folders(from: &Path, to: &Path) -> Result<()> {
+    FOLDERS.iter().try_for_each(|name| copy_missing(&from.join(name), &to.join(name)).doing("write", &to.join(name)))
+}
+
+/// A file that was copied in part is missing too.
+fn copy_missing(from: &Path, to: &Path) -> io::Result<()> {
+    let meta = match from.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        meta => meta?,
+    };
+    if meta.is_dir() {
+        if !to.exists() {
+            disk::create_private_folder(to)?;
+        }
+        for entry in fs::read_dir(from)? {
+            let name = entry?.file_name();
+            copy_missing(&from.join(&name), &to.join(&name))?;
+        }
+    } else if meta.is_file() && !to.metadata().is_ok_and(|there| there.len() >= meta.len()) {
+        disk::remove_all(to)?;
+        fs::copy(from, to)?;
+    }
+    Ok(())
+}
