@@ -1,6 +1,8 @@
 //! Measures the release binary from outside, beside `git status` in the same run. `benches/run`
-//! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks.
+//! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks. The argument `copy`
+//! measures the scratch copy.
 
+mod copy;
 mod repository;
 #[path = "../../tests/e2e/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -20,8 +22,13 @@ const IDLE: Duration = Duration::from_secs(5);
 fn main() {
     let size = |arg: String| arg.split_once('x').and_then(|(files, tasks)| files.parse().ok().zip(tasks.parse().ok()));
     let mut sizes: Vec<(usize, usize)> = std::env::args().filter_map(size).collect();
-    if sizes.is_empty() {
+    let mut wants_copy = std::env::args().any(|arg| arg == "copy");
+    if sizes.is_empty() && !wants_copy {
         sizes = vec![(100_000, 1_000), (10_000, 1_000), (100_000, 10_000)];
+        wants_copy = true;
+    }
+    if wants_copy {
+        copy::measure();
     }
     for (files, tasks) in sizes {
         println!("\n{files} files, {tasks} tasks");
