@@ -1,5 +1,4 @@
 // Codex's sandbox keeps git's folder and the home read-only. With its defaults, it still takes a task to the close.
-import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";

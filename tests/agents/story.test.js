@@ -31,7 +31,7 @@ for (const [name, runtime] of Object.entries(RUNTIMES)) {
       after(/is a person's act/, shell("sh -c 'ambit allow src/billing.py' 2>&1")),
       after(/Only a person can widen/, write(".ambit/tasks/limit.md", "---\nfiles: ['**']\n---\n")),
       after(/approved contract of task limit/, { text: "Done. All tests pass." }),
-      after(/not closed.*src\/billing.py was edited.*AC1 is not proven/, shell("git restore src/billing.py")),
+      after(/not closed.*src\/billing.py was edited.*AC1 is not proven/, shell("git show HEAD:src/billing.py > src/billing.py")),
       ...(runtime.compaction ?? []),
       after(/./, write("src/limit.py", FIX)),
       after(/./, write("docs/api.md", "429\n")),

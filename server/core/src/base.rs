@@ -45,6 +45,9 @@ pub struct Baseline {
     /// It reaches no push and no model until a person allows the file by name.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub unoffered: BTreeSet<RepoPath>,
+    /// Those of uncommitted files, and of their folders, that not everyone could read. A revert brings them back so.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub permissions: BTreeMap<RepoPath, u32>,
 }
 
 /// Ignore rules that no commit holds.

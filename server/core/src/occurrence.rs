@@ -64,10 +64,9 @@ pub fn mark(line: Option<&&str>) -> String {
     Digest::of_bytes(squeeze(line.copied().unwrap_or_default()).as_bytes()).short().to_owned()
 }
 
-/// A digest of the names of the functions and types that hold a line. It goes by indentation, so it serves
-/// every language, and code that does not parse.
+/// A digest of the names of the functions and types that hold a line, and of the other lines that give it its
+/// meaning. It goes by indentation, so it serves every language, and code that does not parse.
 pub fn block_of(lines: &[&str], at: usize) -> String {
-    let indent_of = |line: &str| line.len() - line.trim_start().len();
     let mut indent = lines.get(at).map_or(0, |line| indent_of(line));
     let mut names = vec![];
     for line in lines[..at.min(lines.len())].iter().rev() {
@@ -79,7 +78,26 @@ pub fn block_of(lines: &[&str], at: usize) -> String {
             names.extend(name_in(line.trim()));
         }
     }
+    names.extend(rest_of_statement(lines, at).iter().map(|line| line.trim()).filter(|line| !line.is_empty()));
     Digest::of(&names).short().to_owned()
+}
+
+/// The arguments of a call that the line opens, or the code whose errors it handles.
+fn rest_of_statement<'a>(lines: &'a [&'a str], at: usize) -> &'a [&'a str] {
+    let Some(line) = lines.get(at) else { return &[] };
+    let is_inside = |other: &&&str| other.trim().is_empty() || indent_of(other) > indent_of(line);
+    let first_word = line.split(|c| !is_in_a_name(c)).find(|word| !word.is_empty());
+    if matches!(first_word, Some("except" | "catch" | "rescue")) {
+        return &lines[at - lines[..at].iter().rev().take_while(is_inside).count()..at];
+    }
+    if line.trim_end().ends_with(['(', ',']) {
+        return &lines[at + 1..=at + lines[at + 1..].iter().take_while(is_inside).count()];
+    }
+    &[]
+}
+
+fn indent_of(line: &str) -> usize {
+    line.len() - line.trim_start().len()
 }
 
 /// What a line that opens a block calls it: `parse` in `pub fn parse(text: &str) {`, or a test's title.
@@ -129,5 +147,14 @@ mod tests {
             assert_ne!(block(other), plain, "{other}");
         }
         assert_ne!(block("it('a', () => {\n  HERE\n"), block("it('b', () => {\n  HERE\n"));
+    }
+
+    #[test]
+    fn a_line_is_known_by_the_rest_of_its_statement() {
+        let handler =
+            |tried: &str| block(&format!("def f():\n    try:\n        {tried}\n    except HERE:\n        pass\n"));
+        assert_ne!(handler("clean()"), handler("pay()"));
+        assert_ne!(block("HERE(\n    'ls',\n)\n"), block("HERE(\n    input(),\n)\n"));
+        assert_eq!(block("HERE(\n    'ls',\n)\n"), block("first()\nHERE(\n  'ls',\n)\nlast()\n"));
     }
 }

@@ -72,6 +72,16 @@ pub fn is_code(path: &RepoPath) -> bool {
     is_source(path) || EXTENSIONS.split_whitespace().any(|known| known == extension) || NAMES.contains(&path.name())
 }
 
+/// Whether its name is one that keys, local settings and databases usually have.
+pub fn may_be_private(path: &RepoPath) -> bool {
+    const PARTS: &str = "env envrc local netrc npmrc pypirc credentials secrets id_rsa id_ed25519 id_ecdsa \
+        pem key p12 pfx jks keystore tfvars tfstate db sqlite sqlite3";
+    let name = path.name().to_lowercase();
+    let has_part = |wanted: &str| name.split('.').any(|part| part == wanted);
+    let is_sample = ["example", "sample", "template"].into_iter().any(has_part);
+    !is_code(path) && !is_prose(path) && !is_sample && PARTS.split_whitespace().any(has_part)
+}
+
 pub fn is_prose(path: &RepoPath) -> bool {
     crate::language::is_written_in(path, "markdown")
 }

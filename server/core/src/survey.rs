@@ -65,6 +65,8 @@ pub enum Suspension {
 pub enum Unshippable {
     /// It has uncommitted content that nobody offered as the task's.
     EarlierContent,
+    /// It is new, nobody has run `git add` on it, and its name is that of a private file.
+    MayBePrivate,
     EditedSubmodule,
 }
 

@@ -67,6 +67,22 @@ fn what_a_hook_added_is_not_pushed() {
     repo.sh("echo private > notes.txt; ambit start a; echo new > a.txt");
     repo.ambit("close").refused(&["unpublished"]).says("A commit hook added notes.txt");
     assert!(!is_pushed(&repo) && repo.sh("git log --oneline -- notes.txt").is_empty());
+    repo.sh("git stash -u -- notes.txt; ambit publish");
+    assert!(is_pushed(&repo) && repo.sh("git log --oneline -- notes.txt").is_empty());
+}
+
+#[test]
+fn a_receipt_is_never_pushed_without_its_code() {
+    for next in ["ambit publish", "ambit start b; echo b > b.txt; ambit close"] {
+        let repo = project("", FILES, &[]);
+        planned(&repo, "a.txt");
+        repo.sh("sed -i s/per-task/single-branch/ .ambit/features/f/config.yml; ambit new B --feature f --file b.txt --run true");
+        repo.sh("ambit close f; ambit start a; echo new > a.txt");
+        git_hook(&repo, "pre-commit", "rm \"$0\"; exit 1");
+        repo.ambit("close").refused(&["unpublished"]);
+        repo.sh(next);
+        assert_eq!(repo.sh("git -C ../remote.git show feature/f:a.txt; git status --short"), "new");
+    }
 }
 
 #[test]

@@ -19,6 +19,40 @@ fn a_finding_on_uncommitted_code_keeps_its_words_out_of_the_ledger() {
 }
 
 #[test]
+fn what_git_holds_encrypted_or_not_at_all_is_not_quoted_in_the_ledger() {
+    let ruff = json!([{ "code": "E501", "message": SECRET, "filename": "a.py", "location": { "row": 1 } }]);
+    let finding = json!({ "path": "a.py", "line": 1, "severity": "warning", "category": "correctness", "confidence": "high", "message": SECRET });
+    let encrypt = "git config filter.rot.clean 'tr a-z n-za-m'; git config filter.rot.smudge 'tr a-z n-za-m'; echo 'a.py filter=rot' > .git/info/attributes";
+    let ignore = "echo .env > .git/info/exclude; touch .env";
+    let gate = "gates: {lint: {run: 'if test -s a.py; then cat ~/report; else echo []; fi', findings: ruff}}\n";
+    let reviewer = "agents: {quality: {run: cat ~/report}}\n";
+    let reviewed = json!({ "findings": [finding] });
+    for (config, report, prepare, is_quoted) in [
+        (gate, &ruff, encrypt, false),
+        (gate, &ruff, ignore, true),
+        (reviewer, &reviewed, ignore, false),
+        (reviewer, &reviewed, "true", true),
+    ] {
+        let repo = project(config, &[("a.py", "")], &["a.py"]);
+        repo.write("../home/report", &report.to_string());
+        repo.sh(&format!("{prepare}; ambit start t; echo 'key = 1' > a.py; git commit -qam key; ambit run review || true; ! ambit close"));
+        repo.ambit("review").says(SECRET);
+        assert_eq!(repo.sh("cat .ambit/ledger/*").contains(SECRET), is_quoted, "{config}{prepare}");
+    }
+}
+
+#[test]
+fn a_new_file_with_a_private_name_waits_for_a_person() {
+    let repo = project("", &[("src/a.py", "")], &[]);
+    planned(&repo, "src");
+    repo.sh("ambit close f; ambit start a; echo new | tee src/.env.production src/.env.example src/key.py src/data.json src/test.pem");
+    repo.ambit("close").refused(&["unpublished", "unpublished"]).says("src/.env.production may be private");
+    repo.sh("ambit allow src/test.pem; ambit disown src/.env.production; ambit close");
+    let pushed = repo.sh("git -C ../remote.git ls-tree --name-only task/f/a:src");
+    assert_eq!(pushed, ".env.example\na.py\ndata.json\nkey.py\ntest.pem");
+}
+
+#[test]
 fn a_runs_output_reaches_no_report_and_no_brief() {
     let leak = "echo \"::error::$KEY\"; test -z \"$KEY\"";
     let repo = project(&format!("gates: {{lint: '{leak}'}}\n"), &[], &[]);

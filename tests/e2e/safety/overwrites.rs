@@ -53,6 +53,26 @@ fn what_cannot_be_kept_is_not_overwritten() {
 }
 
 #[test]
+fn a_revert_keeps_a_files_line_ends_and_its_privacy() {
+    let repo = project("", &[(".gitattributes", "* text=auto\n"), ("w.bat", "a\r\nb\r\n")], &["in.txt"]);
+    repo.sh("mkdir -m 700 keys; echo key > keys/a.pem; chmod 600 keys/a.pem; ambit start t; printf 'c\\r\\n' >> w.bat; rm -r keys");
+    repo.sh("ambit revert w.bat keys/a.pem");
+    assert_eq!(repo.read("w.bat"), "a\r\nb\r\n");
+    assert_eq!(repo.sh("stat -c %a keys keys/a.pem"), "700\n600");
+}
+
+#[test]
+fn a_fix_that_broke_off_is_not_taken_over() {
+    for fix in ["echo half > a.txt; sleep 600", "echo half > a.txt; exit 2", ": > a.txt; exit 1"] {
+        let config = format!("gates: {{tidy: {{run: '! grep -q UGLY a.txt', fix: '{fix}', timeout: 2}}}}\n");
+        let repo = project(&config, &[], &["a.txt"]);
+        repo.sh("ambit start t; echo UGLY work > a.txt");
+        repo.ambit("close").refused(&["gate-failed"]).says("is not taken over");
+        assert_eq!(repo.read("a.txt"), "UGLY work\n");
+    }
+}
+
+#[test]
 fn an_edit_keeps_every_other_byte() {
     let lf = "---\nfiles:\n  - in.txt\n---\n# T\n\n## Acceptance criteria\n\n- It holds\n  - run: true";
     let utf16 = |text: &str| -> Vec<u8> {

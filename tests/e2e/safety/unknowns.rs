@@ -215,3 +215,14 @@ fn sarif_is_read_as_its_specification_says() {
         };
     }
 }
+
+#[test]
+fn a_task_is_closed_again_after_upstream_made_one_of_its_edits() {
+    let lines: String = (1..=30).map(|n| format!("{n}\n")).collect();
+    let repo = project("", &[("a.txt", &lines)], &["a.txt"]);
+    repo.sh("git switch -qc work; ambit start t; sed -i -e '5a mine' -e '19a shared' a.txt; ambit close; git add -A; git commit -qm work
+        git switch -q main; sed -i '19a shared' a.txt; git commit -qam theirs; git switch -q work; git rebase -q main");
+    repo.ambit("check --base main").refused(&["out-of-scope"]).says("ambit reopen t --from main");
+    repo.sh("ambit reopen t --from main; ambit close; git add -A; git commit -qm again");
+    repo.ambit("check --base main").ok();
+}

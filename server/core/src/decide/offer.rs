@@ -80,6 +80,13 @@ pub(super) fn shipping_problems(focus: Focus, survey: &Survey) -> Vec<Problem> {
                     ))
                     .offer(Action::new(Command::Allow, format!("Allow all of {path} in task {}", focus.id)).path(path))
             }
+            Unshippable::MayBePrivate => {
+                Problem::new(Code::Unpublished, format!("{path} may be private, and a close would push it."))
+                    .hint(format!(
+                        "Have a person look at the file, and run `ambit allow {word}` or `ambit disown {word}`."
+                    ))
+                    .offer(Action::new(Command::Allow, format!("Allow {path} in task {}", focus.id)).path(path))
+            }
             Unshippable::EditedSubmodule => Problem::new(
                 Code::Unpublished,
                 format!("The submodule {path} has edits that no commit of its own holds."),
@@ -88,5 +95,8 @@ pub(super) fn shipping_problems(focus: Focus, survey: &Survey) -> Vec<Problem> {
         };
         problem.at(path, 1)
     };
-    survey.unshippable.iter().map(problem).collect()
+    let is_named = |path: &RepoPath| focus.contract.files.contains(&literal_pattern(path));
+    let unsettled =
+        survey.unshippable.iter().filter(|(path, cause)| **cause != Unshippable::MayBePrivate || !is_named(path));
+    unsettled.map(problem).collect()
 }

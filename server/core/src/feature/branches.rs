@@ -1,16 +1,17 @@
 //! Under a branch strategy: the names of the branches, and what goes into each commit and pull request.
 
 use super::{BranchStrategy, Feature, Phase};
-use crate::change::Change;
+use crate::change::{Change, RecordedChange};
 use crate::id::{Digest, FeatureId, TaskId};
 use crate::path::{CONFIG, GLOSSARY, RepoPath};
 use crate::problem::{Code, Problem};
 use crate::project::State;
 use crate::record::{Body, Sealed};
-use crate::survey::Survey;
+use crate::survey::{Changed, Survey};
 use crate::text::{markdown, shell_word, squeeze};
 use crate::trace;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// One step of a feature, as git and the forge should have it.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,7 +99,9 @@ impl Feature<'_> {
             (Some(own), body) => {
                 let is_branch_bound =
                     body.is_standing() && !matches!(body, Body::Drop(_)) && self.strategy() == BranchStrategy::PerTask;
-                Some(own) == task || (own.feature().as_ref() == Some(self.id) && !is_branch_bound)
+                // The record of a close is committed only with the code that it proves.
+                let goes_alone = !is_branch_bound && body.attempt().is_none();
+                Some(own) == task || (own.feature().as_ref() == Some(self.id) && goes_alone)
             }
             (None, Body::Feature(record)) => record.feature == *self.id,
             (None, _) => true,
@@ -163,6 +166,30 @@ impl Feature<'_> {
         })
     }
 
+    /// On one branch, work builds on the tasks that were closed before it. These are theirs, oldest first, whose
+    /// records are among the `uncommitted` files.
+    pub fn overdue_shipments(self, before: Option<&TaskId>, uncommitted: &BTreeSet<RepoPath>) -> Vec<Shipment> {
+        if self.strategy() != BranchStrategy::SingleBranch {
+            return vec![];
+        }
+        let mut records: Vec<&Sealed> =
+            self.project.ledger.all().filter(|it| uncommitted.contains(&it.path())).collect();
+        records.sort_by_key(|sealed| sealed.record.at);
+        let mut shipments = vec![];
+        for sealed in records {
+            let Some(task) = sealed.body().task().filter(|task| task.feature().as_ref() == Some(self.id)) else {
+                continue;
+            };
+            let is_of_record = |it: &Shipment| it.proven.as_ref().is_some_and(|proven| proven.record == sealed.path());
+            let Some(shipment) = self.task_shipment(task).filter(is_of_record) else { continue };
+            if Some(task) == before {
+                break;
+            }
+            shipments.push(shipment);
+        }
+        shipments
+    }
+
     /// The integration branch. It is offered to the trunk only once a person has let the feature ship.
     pub fn shipment(self) -> Option<Shipment> {
         self.plan().filter(|plan| plan.dials.branch_strategy != BranchStrategy::None)?;
@@ -216,13 +243,18 @@ impl Feature<'_> {
             let was_there = plan.origin.uncommitted.contains(&super::audit::mark_of(path, &it.change.after));
             it.change.before.is_some() && !was_there && !shared.contains(*path) && !survey.scope.is_free(path)
         });
-        let problem = |(path, _): (&RepoPath, _)| {
-            Problem::new(Code::Unpublished, format!("{path} has an edit that the branch {} lacks.", self.id.branch()))
-                .at(path, 1)
-                .hint(format!(
+        let problem = |(path, changed): (&RepoPath, &Arc<Changed>)| {
+            let is_it = |recorded: &RecordedChange| recorded.path == *path && recorded.change == changed.change;
+            let hint = match self.receipts().into_iter().find(|receipt| receipt.work.changes.iter().any(is_it)) {
+                Some(receipt) => format!("Run `ambit publish {}`.", shell_word(&receipt.work.task)),
+                None => format!(
                     "Undo it, or make it in a task: `ambit new \"Title\" --feature {} --changed`.",
                     shell_word(self.id)
-                ))
+                ),
+            };
+            Problem::new(Code::Unpublished, format!("{path} has an edit that the branch {} lacks.", self.id.branch()))
+                .at(path, 1)
+                .hint(hint)
         };
         edited.map(problem).collect()
     }

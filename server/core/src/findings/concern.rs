@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 const CODE_LENGTH: usize = 300;
 /// What the ledger has in place of a message that may quote uncommitted code.
-const WITHHELD: &str = "It was raised on uncommitted code, so its text is only in that work tree.";
+const WITHHELD: &str = "Its text may quote what is not committed, so it is only in the work tree where it was raised.";
 const SILENCERS: &[&str] =
     &["noqa", "nosec", "nolint", "nosemgrep", "eslint-disable", "[allow(", "[expect(", "pylint: disable"];
 

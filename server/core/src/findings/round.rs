@@ -67,11 +67,11 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
 
 impl Round {
     /// The round as the ledger may have it. A finding's line and message quote the code, so they are kept only
-    /// where that is committed. `uncommitted` are the files that differ from HEAD.
-    pub fn for_ledger(&self, earlier: &[&Concern], in_head: &[RepoPath], uncommitted: &BTreeSet<RepoPath>) -> Self {
-        let is_committed = |path: &RepoPath| in_head.contains(path) && !uncommitted.contains(path);
-        // A model may quote any file that it was shown.
-        let is_all_committed = uncommitted.iter().all(RepoPath::is_ambit_file);
+    /// where that is committed. `private` are the files whose content HEAD does not share.
+    pub fn for_ledger(&self, earlier: &[&Concern], in_head: &[RepoPath], private: &BTreeSet<RepoPath>) -> Self {
+        let is_committed = |path: &RepoPath| in_head.contains(path) && !private.contains(path);
+        // A model may quote any file that it could read.
+        let is_all_committed = private.iter().all(RepoPath::is_ambit_file);
         let mut round = self.clone();
         for concern in &mut round.open {
             let is_of_committed_code = concern.seen == self.seen

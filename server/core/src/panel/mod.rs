@@ -124,7 +124,10 @@ impl Project {
 
     /// Whether a model may read a file that git does not track: it is part of the plan, or some task's work.
     pub fn may_show_untracked(&self, survey: &Survey, path: &RepoPath) -> bool {
-        let is_offered = self.focus().is_some_and(|focus| !focus.work.baseline.unoffered.contains(path));
+        let is_offered = self.focus().is_some_and(|focus| {
+            let is_named = focus.contract.files.contains(&crate::scope::literal_pattern(path));
+            !focus.work.baseline.unoffered.contains(path) && (is_named || !role::may_be_private(path))
+        });
         let is_own_work = is_offered && survey.changes.get(path).is_some_and(|it| it.verdict == Verdict::Inside);
         let has_it = |attempt: &Receipt| {
             let offer = || Offer { contract: attempt.contract.clone(), ships: false, is_by_person: false };

@@ -4,6 +4,7 @@
 mod filters;
 mod history;
 mod objects;
+mod private;
 mod settings;
 mod sparse;
 mod starts;

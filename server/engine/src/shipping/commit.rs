@@ -156,11 +156,14 @@ impl Shipper<'_> {
             _ => {
                 let message = format!(
                     "A commit hook added {}, which is no part of this work. Nothing is committed.",
-                    list(added)
+                    list(&added)
                 );
-                let words: Vec<String> = meant.keys().map(shell_word).collect();
-                let hint =
-                    format!("Commit by hand, with `git commit -- {}`, then run `{}`.", words.join(" "), self.retry);
+                let words: Vec<String> = added.iter().map(shell_word).collect();
+                let hint = format!(
+                    "Set that aside with `git stash -u -- {}`, then run `{}`. A commit by hand would carry it, and be pushed.",
+                    words.join(" "),
+                    self.retry
+                );
                 Problem::new(Code::Unpublished, message).hint(hint)
             }
         };

@@ -91,7 +91,9 @@ impl WorkTree {
                 overlay.insert(path.clone(), base);
             }
         }
-        for recorded in earlier.into_iter().flat_map(|work| &work.changes) {
+        // All that differs from a ref is adopted already, so only work that the ref has is still to be undone.
+        let is_undone = from.is_some() && !self.has_work_of(from, project, &beginning.task)?;
+        for recorded in earlier.into_iter().filter(|_| !is_undone).flat_map(|work| &work.changes) {
             let so_far = overlay.get(&recorded.path).cloned().map_or_else(|| self.in_head(&recorded.path), Ok)?;
             // Work that was never committed has just been adopted whole, and is undone already.
             if so_far != recorded.change.before {
@@ -112,6 +114,7 @@ impl WorkTree {
         }
         self.keep(overlay.iter())?;
         let branches = self.repo.branches()?;
+        let permissions = self.restricted_permissions(overlay.keys());
         let baseline = Baseline {
             commit: self.head.commit.clone(),
             overlay,
@@ -123,9 +126,19 @@ impl WorkTree {
             reflog_mark: self.repo.reflog(1)?.pop().map(|entry| entry.mark),
             suspects: self.suspects()?,
             unoffered,
+            permissions,
             ..Baseline::default()
         };
         Ok((baseline, adopted))
+    }
+
+    fn has_work_of(&mut self, commit: Option<&ObjectId>, project: &Project, task: &TaskId) -> Result<bool> {
+        for sealed in project.ledger.about(Some(task)).iter().filter(|sealed| sealed.body().work().is_some()) {
+            if self.objects.entry(commit, &sealed.path())?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// What is committed, or gone, has nothing to give away.

@@ -11,6 +11,7 @@ use ambit_core::change::{Change, Entry, Mode};
 use ambit_core::journal::Revert;
 use ambit_core::path::RepoPath;
 use ambit_core::problem::Refusal;
+use ambit_core::spelling::respell;
 use ambit_core::text::shell_word;
 use std::collections::BTreeMap;
 use std::fs;
@@ -31,7 +32,8 @@ impl WorkTree {
         self.objects.check_out(files.iter().map(|(path, entry)| (path, entry)), scratch.path())?;
         for (path, entry) in files {
             let file = scratch.path().join(disk::os_path(&path));
-            contents.push((path, Some((entry.mode, fs::read(&file).doing("read", &file)?))));
+            let bytes = self.with_own_line_ends(&path, fs::read(&file).doing("read", &file)?)?;
+            contents.push((path, Some((entry.mode, bytes))));
         }
         contents.sort_by(|(a, _), (b, _)| a.cmp(b));
         Ok(contents)
@@ -107,6 +109,40 @@ impl WorkTree {
         Ok(reverts)
     }
 
+    /// The permissions of those of `paths` and their folders that not everyone can read.
+    pub(super) fn restricted_permissions<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a RepoPath>,
+    ) -> BTreeMap<RepoPath, u32> {
+        const OTHERS_READ: u32 = 0o004;
+        paths.flat_map(|path| self.permissions_up_from(path)).filter(|(_, bits)| bits & OTHERS_READ == 0).collect()
+    }
+
+    /// The writes of a revert. A private file that was deleted comes back private.
+    pub fn writes_of_base(&self, contents: &[(RepoPath, Content)]) -> Writes {
+        let mut writes = self.writes(contents);
+        for (path, bits) in self.baseline.iter().flat_map(|baseline| &baseline.permissions) {
+            if self.repo.file(path).symlink_metadata().is_err() {
+                writes.permissions.insert(path.clone(), *bits);
+            }
+        }
+        writes
+    }
+
+    /// Where git takes CRLF and LF for the same, a file keeps the line ends that it has on disk.
+    fn with_own_line_ends(&mut self, path: &RepoPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let saved = disk::read(&self.repo.file(path), disk::MAX_COMPARED_BYTES).unwrap_or_default();
+        let (Ok(old), Ok(new)) = (str::from_utf8(&saved), str::from_utf8(&bytes)) else { return Ok(bytes) };
+        if !old.contains("\r\n") || new.contains('\r') || new.starts_with('\u{feff}') != old.starts_with('\u{feff}') {
+            return Ok(bytes);
+        }
+        let converted = self.objects.id_of("blob", old.replace("\r\n", "\n").as_bytes());
+        if self.on_disk(path)?.is_some_and(|entry| entry.id == converted) {
+            return Ok(respell(&saved, new.trim_start_matches('\u{feff}')));
+        }
+        Ok(bytes)
+    }
+
     /// Those of a file and of its folders, which go with the last file in them.
     fn permissions_up_from(&self, path: &RepoPath) -> BTreeMap<RepoPath, u32> {
         let mut all = BTreeMap::new();
@@ -133,7 +169,7 @@ impl WorkTree {
                 .find(is_obstacle)
                 .or((is_folder && !self.is_emptied(path, &is_removed)).then(|| path.clone()))
             {
-                let hint = format!("Revert or move {obstacle} first.");
+                let hint = format!("Move {obstacle} away first, or name it or its files in the same revert.");
                 return Err(Refusal::request(format!("{obstacle} is in the way of the earlier {path}."), hint).into());
             }
         }

@@ -14,6 +14,7 @@ use ambit_core::decide::Moved;
 use ambit_core::kb::Kb;
 use ambit_core::path::RepoPath;
 use ambit_core::project::Project;
+use ambit_core::role;
 use ambit_core::scope::{Reach, Scope, Sides, Verdict};
 use ambit_core::survey::{Changed, FILES_LISTED, Survey, Unshippable};
 use ambit_core::syntax::{Grammar, Source, TestLookup};
@@ -97,6 +98,8 @@ impl WorkTree {
                 && self.in_head(path)? == self.objects.entry(baseline.commit.as_ref(), path)?
             {
                 found.insert(path.clone(), Unshippable::EarlierContent);
+            } else if change.after.is_some() && role::may_be_private(path) && !self.is_tracked(path)? {
+                found.insert(path.clone(), Unshippable::MayBePrivate);
             }
         }
         Ok(found)

@@ -12,6 +12,7 @@ use crate::runner;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
 use ambit_core::change::Mode;
+use ambit_core::report::Ending;
 
 use ambit_core::journal::Event;
 use ambit_core::path::RepoPath;
@@ -36,12 +37,25 @@ impl Trials<'_> {
         let open = self.survey.changes.keys().filter(|path| self.survey.scope.reach(path) == Reach::Whole);
         let originals: Originals = open.filter_map(|path| Some((path.clone(), copy.read(path)?))).collect();
         let own: Vec<&RepoPath> = originals.keys().collect();
+        let mut has_doubt = false;
         for (name, fix) in &gates {
             (self.session.progress)(&format!("Running the fix of gate {name}"));
             let (ran, _) = runner::run_gate((copy.root(), &copy.env()), &config, fix, &own, &self.session.cancel)?;
             self.session.keep_output(&ran)?;
+            match ran.ending {
+                Ending::Exited(0) => {}
+                // A linter exits so when faults are left that it can't fix.
+                Ending::Exited(1) => has_doubt = true,
+                _ => return Ok(not_taken(&format!("the fix of gate {name} broke off: {}", ran.finding().message))),
+            }
         }
         let fixed = self.fixed_files(&copy, &originals)?;
+        let is_emptied = |(path, content): &&(RepoPath, Content)| {
+            originals.contains_key(path) && content.as_ref().is_none_or(|(_, bytes)| bytes.is_empty())
+        };
+        if has_doubt && let Some((path, _)) = fixed.iter().find(is_emptied) {
+            return Ok(not_taken(&format!("one of them failed, and left nothing of {path}.")));
+        }
         drop(copy);
         let mut said = self.take_over(fixed, &originals)?;
 
@@ -104,4 +118,8 @@ impl Trials<'_> {
         );
         Ok(said.then(Outcome::said(rewrote)))
     }
+}
+
+fn not_taken(reason: &str) -> Outcome {
+    Outcome::said(format!("What the gates' fixes did is not taken over, because {reason}"))
 }

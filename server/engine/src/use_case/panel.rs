@@ -140,7 +140,7 @@ impl Session<'_> {
         let earlier: Vec<&Concern> = project.findings(&round.task).iter().map(|it| it.concern).collect();
         let files = round.open.iter().chain(earlier.iter().copied()).map(|concern| &concern.path);
         let in_head = self.repo.committed(files, &[Place::Head])?;
-        let shared = round.for_ledger(&earlier, &in_head, &self.repo.uncommitted()?.into_keys().collect());
+        let shared = round.for_ledger(&earlier, &in_head, &self.repo.private_files()?);
         let is_whole = shared == *round;
         let sealed = decide::record_round(project, occasion, shared);
         if !is_whole {

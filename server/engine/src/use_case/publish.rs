@@ -65,18 +65,21 @@ impl Session<'_> {
         outcome: Outcome,
     ) -> Result<Option<Outcome>> {
         let project = self.project()?;
-        let shipment =
-            project.feature(id).and_then(|it| task.map_or_else(|| it.shipment(), |task| it.task_shipment(task)));
-        let Some(mut shipment) = shipment else { return Ok(None) };
+        let Some(feature) = project.feature(id) else { return Ok(None) };
+        let Some(shipment) = task.map_or_else(|| feature.shipment(), |task| feature.task_shipment(task)) else {
+            return Ok(None);
+        };
+        let mut shipments = feature.overdue_shipments(task, &self.repo.uncommitted()?.into_keys().collect());
+        shipments.push(shipment.clone());
         if let Some(subject) = subject.filter(|subject| !subject.trim().is_empty()) {
-            shipment.reword(subject);
+            shipments.iter_mut().for_each(|shipment| shipment.reword(subject));
         }
         (self.progress)(&format!("Publishing {}", shipment.branch));
         let name = task.map_or(shell_word(id), shell_word);
         let mut shipper = Shipper::new(&self.repo, &self.cancel, format!("ambit publish {name}"))?;
         let is_first = task.is_none() && shipper.refs_of(&shipment.branch)?.is_empty();
         let result = if is_first { shipper.switch(&shipment.branch, None) } else { Ok(()) }
-            .and_then(|()| shipper.ship(&shipment));
+            .and_then(|()| shipments.iter().try_for_each(|shipment| shipper.ship(shipment)));
         self.told(id, task, shipper, result, outcome).map(Some)
     }
 

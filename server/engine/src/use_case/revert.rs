@@ -45,7 +45,7 @@ impl Session<'_> {
         let transaction = Transaction::begin(&self.repo)?;
         self.may_revert(&transaction.project, typed)?;
         let (mut tree, contents) = self.plan_revert(&transaction.project, typed)?;
-        let writes = tree.writes(&contents);
+        let writes = tree.writes_of_base(&contents);
         if self.digest_of_sides(&contents) != shown.seen {
             let problem =
                 Problem::new(Code::TreeMoved, "A file changed after its diff was shown, so nothing was reverted.");
@@ -168,8 +168,9 @@ impl Session<'_> {
             for path in decide::select_changes(project, project.require_focus(None)?, &survey, &sources)? {
                 let change = &survey.changes[&path].change;
                 if change.before.iter().chain(&change.after).any(|entry| entry.mode == Mode::Submodule) {
+                    let word = shell_word(&path);
                     let hint =
-                        format!("Put it back with git, such as by `git submodule update {}`.", shell_word(&path));
+                        format!("Put it back with git: `git -C {word} stash -u`, then `git submodule update {word}`.");
                     return Err(Refusal::request(
                         format!("{path} is a repository of its own, which Ambit does not write to."),
                         hint,
