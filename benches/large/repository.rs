@@ -1,8 +1,8 @@
 //! Generates a large repository with a task in focus, and the same tasks for Backlog.md.
 
 use crate::support::Sandbox;
-use ambit_core::id::TaskId;
-use ambit_core::record::{Body, Sealed};
+use ambit_core::basics::id::TaskId;
+use ambit_core::stored::record::{Body, Sealed};
 
 const FILES_IN_A_FOLDER: usize = 20;
 pub const TASK: &str = ".ambit/tasks/focus.md";
@@ -37,7 +37,7 @@ pub fn generate(files: usize, tasks: usize) -> Sandbox {
     for n in 1..tasks {
         let id = TaskId::new(&format!("task-{n}"));
         repo.write(id.file().as_str(), &task(n));
-        let written = ambit_core::task_file::TaskFile::parse(&id, &task(n)).contract;
+        let written = ambit_core::authored::task_file::TaskFile::parse(&id, &task(n)).contract;
         for original in records.iter().filter(|_| n < tasks / 10 * 9) {
             let mut record = (*original.record).clone();
             match &mut record.body {

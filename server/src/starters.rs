@@ -33,7 +33,8 @@ starters! {
 #[cfg(test)]
 mod tests {
     use super::STARTERS;
-    use ambit_core::kb::{Rule, path_of};
+    use ambit_core::authored::rule::Rule;
+    use ambit_core::project::kb::path_of;
 
     #[test]
     fn every_starter_is_built_in_and_passes_its_examples() {

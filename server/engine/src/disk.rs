@@ -2,9 +2,9 @@
 
 use crate::error::{Doing, Result};
 use crate::platform;
-use ambit_core::change::Mode;
-use ambit_core::path::RepoPath;
-use ambit_core::text;
+use ambit_core::basics::change::Mode;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text;
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};

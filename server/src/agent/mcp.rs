@@ -4,8 +4,8 @@
 //! harmless, and the agent's runtime may ask its user first.
 
 use crate::cli::render;
-use ambit_core::actor::Via;
-use ambit_core::id::TaskId;
+use ambit_core::basics::id::TaskId;
+use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Repo};
 use rmcp::handler::server::wrapper::Parameters;

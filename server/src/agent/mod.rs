@@ -3,8 +3,9 @@
 pub mod mcp;
 mod payload;
 
-use ambit_core::agent::{Moment, Reply, Runtime};
-use ambit_core::text;
+use ambit_core::agent::{Moment, Reply};
+use ambit_core::authored::runtime_settings::Runtime;
+use ambit_core::basics::text;
 use ambit_engine::use_case::Call;
 use payload::Dialect;
 use serde_json::{Value, json};

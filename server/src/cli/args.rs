@@ -1,8 +1,8 @@
 //! The command line's grammar.
 
 use super::flags::{Check, New, NewFeature};
-use ambit_core::agent::Runtime;
-use ambit_core::findings::Status;
+use ambit_core::authored::runtime_settings::Runtime;
+use ambit_core::problem::disposition::Status;
 use ambit_engine::use_case::Answer;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};

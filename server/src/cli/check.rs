@@ -2,9 +2,9 @@
 
 use super::flags::{Check, Format};
 use super::{REFUSED, Reply, render};
+use ambit_core::basics::text::{count, markdown};
 use ambit_core::problem::{Code, Problem};
-use ambit_core::review::{Rerun, Review};
-use ambit_core::text::{count, markdown};
+use ambit_core::pull_request::{Rerun, Review};
 use ambit_engine::use_case::Session;
 use ambit_engine::{Error, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};

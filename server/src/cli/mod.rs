@@ -9,10 +9,10 @@ mod reference;
 pub mod render;
 
 use crate::starters::STARTERS;
-use ambit_core::actor::Via;
-use ambit_core::id::TaskId;
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::text::list;
 use ambit_core::problem::Problem;
-use ambit_core::text::list;
+use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Error, Repo, Result};
 use args::{Arguments, Command};
@@ -43,8 +43,8 @@ pub fn run() -> ExitCode {
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Hook { runtime } => (Reply::Json(crate::agent::hook(runtime)), 0),
         Command::Mcp => return crate::agent::mcp::serve(),
-        Command::Schema { feature: true } => (Reply::Json(ambit_core::config::dials_schema()), 0),
-        Command::Schema { .. } => (Reply::Json(ambit_core::config::schema()), 0),
+        Command::Schema { feature: true } => (Reply::Json(ambit_core::authored::config::dials_schema()), 0),
+        Command::Schema { .. } => (Reply::Json(ambit_core::authored::config::schema()), 0),
         Command::Completions { shell } => {
             let mut script = vec![];
             clap_complete::generate(shell, &mut help::command(), "ambit", &mut script);
@@ -125,7 +125,9 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         }
         Command::Trace { target } => {
             let traces = session.trace(target.as_deref())?;
-            return report(&|| json!({ "traces": traces }), &|| render::lines(&ambit_core::trace::outline(&traces)));
+            return report(&|| json!({ "traces": traces }), &|| {
+                render::lines(&ambit_core::view::trace::outline(&traces))
+            });
         }
         Command::Next => {
             let project = session.project()?;
@@ -193,7 +195,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Learn { .. } => {
             let proposals = session.proposals()?;
             return report(&|| json!({ "proposals": proposals }), &|| {
-                render::lines(&ambit_core::kb::learn::describe(&proposals))
+                render::lines(&ambit_core::review::learn::describe(&proposals))
             });
         }
         Command::Kb(args::Kb::Test) => session.test_rules(),

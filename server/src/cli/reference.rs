@@ -1,9 +1,10 @@
 //! Keeps the manual's reference pages and the editors' schemas in step with the code. With `AMBIT_UPDATE` set, it writes them.
 
 use super::help::{self, EXIT_CODES, TOPICS};
-use ambit_core::config::{dials_schema, schema};
+use ambit_core::authored::config::dials_schema;
+use ambit_core::authored::config::schema;
+use ambit_core::basics::text::squeeze;
 use ambit_core::problem::Code;
-use ambit_core::text::squeeze;
 use serde_json::Value;
 use std::path::Path;
 

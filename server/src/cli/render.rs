@@ -1,13 +1,13 @@
 //! Text for a terminal. Users' text passes through `paint`, which leaves no control character in it.
 
-use ambit_core::evidence::CriterionStatus;
-use ambit_core::feature::FeatureSummary;
-use ambit_core::lens::mark;
+use ambit_core::basics::text::{count, list, shell_word};
 use ambit_core::problem::{Problem, Severity};
+use ambit_core::project::feature::FeatureSummary;
 use ambit_core::project::{Listing, Project, State, TaskSummary};
+use ambit_core::proof::evidence::CriterionStatus;
 use ambit_core::status::{FocusStatus, Status};
-use ambit_core::text::{count, list, shell_word};
-use ambit_core::timeline::Moment;
+use ambit_core::view::lens::mark;
+use ambit_core::view::timeline::Moment;
 use ambit_engine::use_case::Diagnosis;
 use anstyle::{AnsiColor, Style};
 use jiff::tz::TimeZone;

@@ -2,10 +2,11 @@
 
 use super::protocol::Abilities;
 use super::workspace::Workspace;
-use ambit_core::assist::{self, Completion, Cursor, Files, Heading, Kind};
-use ambit_core::id::TaskId;
-use ambit_core::path::RepoPath;
-use ambit_core::text::{Lines, markdown};
+use ambit_core::basics::files::Files;
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{Lines, markdown};
+use ambit_core::view::assist::{self, Completion, Cursor, Heading, Kind};
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{CompletionItemKind, Position, Range, SymbolKind};
 

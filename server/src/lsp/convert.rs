@@ -1,7 +1,7 @@
 //! The core's problems and actions, in the protocol's types.
 
-use ambit_core::action::Action;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::problem::action::Action;
 use ambit_core::problem::{Problem, Severity};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -73,7 +73,7 @@ pub fn code_action(action: &Action, root: &Path, fixes: Option<Diagnostic>) -> C
 
 pub fn edit_action(uri: Uri, edit: TextEdit, fixes: Diagnostic) -> CodeActionResponse {
     CodeActionResponse::CodeAction(CodeAction {
-        title: format!("Ambit: Change to `{}`", ambit_core::text::squeeze(&edit.new_text)),
+        title: format!("Ambit: Change to `{}`", ambit_core::basics::text::squeeze(&edit.new_text)),
         kind: Some(CodeActionKind::QuickFix),
         diagnostics: Some(vec![fixes]),
         edit: Some(WorkspaceEdit { changes: Some([(uri, vec![edit])].into()), ..Default::default() }),

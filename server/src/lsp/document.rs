@@ -1,8 +1,8 @@
 //! An open document's text, and positions in it.
 
-use ambit_core::buffer::Buffer;
-use ambit_core::path::RepoPath;
-use ambit_core::text::{Lines, unify_line_ends};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{Lines, unify_line_ends};
+use ambit_core::view::buffer::Buffer;
 use ropey::{Rope, RopeSlice};
 use tower_lsp_server::gen_lsp_types::{
     Position, PositionEncodingKind, Range, TextDocumentContentChangeEvent, TextDocumentItem, Uri,

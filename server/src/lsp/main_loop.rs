@@ -9,7 +9,7 @@ use super::editor::Editor;
 use super::protocol::{Abilities, Where};
 use super::views::{Answer, View};
 use super::workspace::Workspace;
-use ambit_core::path::{AMBIT_DIR, RepoPath};
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_engine::watch::{Monitor, Update};
 use ambit_engine::{Cancel, Error, Repo};
 use serde_json::Value;

@@ -1,8 +1,8 @@
 //! Asks for a few words in an editor that has no prompt for them, as git asks for a commit message.
 
 use super::editor::Editor;
+use ambit_core::basics::text::squeeze;
 use ambit_core::problem::{Code, Problem};
-use ambit_core::text::squeeze;
 use ambit_engine::{Repo, Result};
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 //! What Ambit and an editor agree on: capabilities, and Ambit's few additions to the protocol.
 
 use super::document::Encoding;
-use ambit_core::action::Command;
+use ambit_core::problem::action::Command;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::{self as lsp, *};

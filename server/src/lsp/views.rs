@@ -1,9 +1,9 @@
 //! The answers to Ambit's own requests, from which an editor draws its views.
 
 use super::workspace::Workspace;
-use ambit_core::actor::Via;
-use ambit_core::assist;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::stored::actor::Via;
+use ambit_core::view::assist;
 use ambit_engine::Repo;
 use ambit_engine::use_case::Session;
 use serde_json::{Value, json};

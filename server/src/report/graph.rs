@@ -1,8 +1,8 @@
 //! The tasks as a picture: each in the column after the last of those that it waits for.
 
-use ambit_core::assist::TaskOverview;
-use ambit_core::evidence::Evidence;
-use ambit_core::id::TaskId;
+use ambit_core::basics::id::TaskId;
+use ambit_core::proof::evidence::Evidence;
+use ambit_core::view::assist::TaskOverview;
 use maud::{Markup, html};
 use std::collections::BTreeMap;
 

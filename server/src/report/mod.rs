@@ -3,11 +3,12 @@
 
 mod graph;
 
-use ambit_core::assist::{TaskOverview, overview};
-use ambit_core::id::TaskId;
+use ambit_core::basics::id::TaskId;
 use ambit_core::problem::Code;
-use ambit_core::timeline::Moment;
-use ambit_core::trace::{Trace, TracedTask, trace};
+use ambit_core::view::assist::TaskOverview;
+use ambit_core::view::assist::overview;
+use ambit_core::view::timeline::Moment;
+use ambit_core::view::trace::{Trace, TracedTask, trace};
 use ambit_engine::Result;
 use ambit_engine::use_case::{Outcome, Session};
 use maud::{DOCTYPE, Markup, PreEscaped, html};

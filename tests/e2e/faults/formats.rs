@@ -1,8 +1,8 @@
 //! What a release stored opens in every later one, and what a later one stored is left alone.
 
 use crate::support::{Editor, PROJECT, Sandbox, each};
-use ambit_core::journal::Line;
-use ambit_core::record::Sealed;
+use ambit_core::stored::journal::Line;
+use ambit_core::stored::record::Sealed;
 use serde_json::{Value, json};
 
 /// `fixtures/format-1`, with the commit that its journal names.

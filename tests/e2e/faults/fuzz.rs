@@ -2,18 +2,22 @@
 
 use super::seeded::seeded;
 use crate::support::{PROJECT, Sandbox};
-use ambit_core::assist::{self, Cursor, Files};
-use ambit_core::config::ConfigFile;
-use ambit_core::contract::TestRef;
-use ambit_core::document::Document;
-use ambit_core::feature::DialsFile;
-use ambit_core::findings::Format;
-use ambit_core::id::{FeatureId, TaskId};
-use ambit_core::path::RepoPath;
+use ambit_core::authored::config::{ConfigFile, Format};
+use ambit_core::authored::dials::DialsFile;
+use ambit_core::authored::document::Document;
+use ambit_core::authored::rule::Rule;
+use ambit_core::authored::task_file::{self, TaskFile};
+use ambit_core::basics::contract::TestRef;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::id::{FeatureId, TaskId};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text;
+use ambit_core::lang::syntax::Source;
 use ambit_core::project::Project;
-use ambit_core::syntax::Source;
-use ambit_core::task_file::{self, TaskFile};
-use ambit_core::{kb, record, report, text};
+use ambit_core::project::kb;
+use ambit_core::runner::{any, cargo, go, jest, pytest};
+use ambit_core::stored::record;
+use ambit_core::view::assist::{self, Cursor};
 use serde_json::json;
 
 const PIECES: &[&str] = &[
@@ -134,7 +138,7 @@ fn the_readers_of_configs_specs_rules_and_records() {
         assert_eq!(config.config.is_none(), config.problems.iter().any(|it| it.is_error()));
         DialsFile::parse(&FeatureId::from_title("f").unwrap(), input);
         Document::parse(input);
-        kb::Rule::parse(&kb::path_of("a/b"), input).problems();
+        Rule::parse(&kb::path_of("a/b"), input).problems();
         let _ = record::Sealed::parse(input);
     });
 }
@@ -142,13 +146,12 @@ fn the_readers_of_configs_specs_rules_and_records() {
 #[test]
 fn the_readers_of_reports() {
     fuzz("fixtures/reports", (300, 30_000), |input, _| {
-        for it in [report::pytest::parse(input), report::jest::parse(input), report::any::parse(&[input.into()], input)]
-        {
+        for it in [pytest::parse(input), jest::parse(input), any::parse(&[input.into()], input)] {
             assert!(it.is_whole || it.cases.is_empty());
         }
-        report::go::parse(input);
-        report::cargo::parse(input);
-        report::cargo::parse_nextest(input, input);
+        go::parse(input);
+        cargo::parse(input);
+        cargo::parse_nextest(input, input);
         for (_, format) in Format::CHOICES {
             let _ = format.read("gate", input, &OneFile);
         }
@@ -223,7 +226,7 @@ fn the_reader_of_hooks() {
 
 struct OneFile;
 
-impl ambit_core::findings::ReportedFiles for OneFile {
+impl ambit_core::runner::linters::ReportedFiles for OneFile {
     fn locate(&self, _: &str) -> Option<(RepoPath, std::sync::Arc<str>)> {
         Some((RepoPath::known("a.py"), "one\ntwo\n".into()))
     }

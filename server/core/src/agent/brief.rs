@@ -1,15 +1,17 @@
 //! All that a fresh context needs to work on a task, in a fixed order and a bounded size.
 
 use super::memory::lines;
-use crate::assist::Files;
-use crate::decide::{close_problems, rejection_problem};
-use crate::feature::Feature;
-use crate::findings::{Raiser, Status};
-use crate::id::TaskId;
-use crate::path::{GLOSSARY, KB_DIR, RepoPath};
+use crate::basics::files::Files;
+use crate::basics::id::TaskId;
+use crate::basics::path::{GLOSSARY, KB_DIR, RepoPath};
+use crate::basics::text::{list, shell_word};
+use crate::decide::close_problems;
+use crate::problem::disposition::Status;
+use crate::project::feature::Feature;
 use crate::project::{Project, State};
+use crate::status::tasks::rejection_problem;
+use crate::stored::concern::Raiser;
 use crate::survey::Survey;
-use crate::text::{list, shell_word};
 
 /// With their headings these come to under 10,000 characters, past which a runtime may not show it.
 const GLOSSARY_LENGTH: usize = 900;
@@ -138,7 +140,7 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
     let task = |task: &TaskId| format!("- {task} ({}): {}", feature.project.state(task), feature.project.title(task));
     let subjects: Vec<TaskId> =
         feature.project.subjects_in_hand().into_iter().filter(|it| it.feature().as_ref() == Some(feature.id)).collect();
-    let found = crate::findings::finding_problems(feature.project, &subjects, |it| Some(it.line));
+    let found = crate::project::findings::finding_problems(feature.project, &subjects, |it| Some(it.line));
     let lacks: Vec<_> = feature.rejection().into_iter().chain(feature.obstacles()).chain(found).collect();
     let sections = [
         ("Glossary", glossary.trim_start_matches('#').to_owned(), GLOSSARY_LENGTH, GLOSSARY),

@@ -1,13 +1,14 @@
 //! Objections to an edit or a command, before it is made.
 
-use crate::config::Approvals;
-use crate::id::TaskId;
-use crate::path::{CONFIG, LEDGER_DIR, RepoPath};
+use crate::authored::config::Approvals;
+use crate::basics::diff;
+use crate::basics::id::TaskId;
+use crate::basics::path::{CONFIG, LEDGER_DIR, RepoPath};
+use crate::basics::text::{list, shell_word};
+use crate::lang::role;
 use crate::problem::Problem;
 use crate::project::{Focus, Project};
-use crate::scope::{Reach, Scope};
-use crate::text::{list, shell_word};
-use crate::{diff, role};
+use crate::survey::scope::{Reach, Scope};
 
 const PERSONS_ACTS: &[&str] =
     &["approve", "reject", "allow", "disown", "accept", "attest", "revert", "drop", "reconcile"];
@@ -41,7 +42,7 @@ impl Edit {
             Self::Replace(steps) => steps.iter().try_fold(now.to_owned(), replace)?,
             Self::Unknown => return None,
         };
-        Some(crate::text::unify_line_ends(&result).into_owned())
+        Some(crate::basics::text::unify_line_ends(&result).into_owned())
     }
 }
 
@@ -65,7 +66,7 @@ pub fn objection(
             "{path} is in Ambit's ledger, which only Ambit writes. `ambit close` writes the receipt."
         ));
     } else if path.as_str() == CONFIG
-        || crate::kb::is_guidance(path)
+        || crate::project::kb::is_guidance(path)
         || holds_hooks
         || project.features().iter().any(|it| it.plan().is_some() && it.id.dials_file() == *path)
     {

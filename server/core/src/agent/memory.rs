@@ -1,8 +1,8 @@
 //! What one session of an agent has been told, so that each thing is said once.
 
+use crate::basics::id::{Digest, Fingerprint};
+use crate::basics::path::RepoPath;
 use crate::decide::close_problems;
-use crate::id::{Digest, Fingerprint};
-use crate::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::project::Project;
 use crate::status::code_problems;
@@ -70,8 +70,8 @@ impl Memory {
         problems.extend(project.kb.edit_problems());
         problems.extend(project.focus().and_then(|focus| crate::status::contract_change(project, focus.id)));
         problems.extend(crate::status::config_change(project));
-        problems.extend(project.focus().and_then(|focus| crate::decide::rejection_problem(project, focus.id)));
-        problems.extend(crate::drift::drift_problems(project));
+        problems.extend(project.focus().and_then(|focus| crate::status::tasks::rejection_problem(project, focus.id)));
+        problems.extend(crate::project::drift::drift_problems(project));
         let key = |it: &Problem| {
             (
                 it.path.clone().unwrap_or_default(),

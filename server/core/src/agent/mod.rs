@@ -3,12 +3,10 @@
 mod brief;
 mod guard;
 mod memory;
-mod settings;
 
 pub use brief::{brief, feature_brief, terms};
 pub use guard::{Edit, Objection, is_nearer_to_base, objection, shell_objection, stray_objection, unreadable_state};
 pub use memory::{Memory, asks_a_question};
-pub use settings::{Part, Runtime};
 
 /// The moments of an agent's work at which a hook runs. `P` is a path.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,16 +1,16 @@
 //! Approving a contract or the config, and widening a scope.
 
 use super::{Decision, Occasion, unknown_keys};
-use crate::contract::{Contract, amendments};
-use crate::drift::{Wording, unknown_requirements};
-use crate::feature::Phase;
-use crate::id::TaskId;
-use crate::journal::Event;
+use crate::authored::dials::Phase;
+use crate::basics::contract::{Contract, amendments};
+use crate::basics::id::TaskId;
+use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::Project;
-use crate::record::{Body, Sealed};
+use crate::project::drift::unknown_requirements;
 use crate::status::{config_change, graph_problems};
-use crate::text::{list, shell_word};
+use crate::stored::journal::Event;
+use crate::stored::record::{Body, Sealed, Wording};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -23,9 +23,9 @@ pub enum Target {
 impl Target {
     pub fn new(typed: &str) -> Self {
         match typed.trim().trim_start_matches("./") {
-            "config" | "config.yml" | crate::path::CONFIG => Self::Config,
+            "config" | "config.yml" | crate::basics::path::CONFIG => Self::Config,
             "kb" => Self::Kb,
-            path if crate::kb::is_guidance(&crate::path::RepoPath::known(path)) => Self::Kb,
+            path if crate::project::kb::is_guidance(&crate::basics::path::RepoPath::known(path)) => Self::Kb,
             task => Self::Task(TaskId::new(task)),
         }
     }
@@ -177,7 +177,10 @@ pub(super) fn describe(approval: &Sealed) -> String {
         Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
         Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),
         Body::KbApproval { files, .. } if approval.record.supersedes.is_empty() => {
-            return format!("Approved {}.", crate::text::count(files.len(), "rule or prompt", "rules and prompts"));
+            return format!(
+                "Approved {}.",
+                crate::basics::text::count(files.len(), "rule or prompt", "rules and prompts")
+            );
         }
         Body::KbApproval { amendments, .. } => ("the rules and prompts".to_owned(), amendments, vec![]),
         _ => return String::new(),

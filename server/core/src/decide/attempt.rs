@@ -1,37 +1,15 @@
 //! The gate on a task's draft: which close this is, and a person's no.
 
 use super::{Decision, Occasion};
-use crate::feature::Feature;
-use crate::id::TaskId;
-use crate::journal::Event;
-use crate::problem::{Code, Problem, Refusal};
+use crate::basics::id::TaskId;
+use crate::basics::text::shell_word;
+use crate::problem::Refusal;
+use crate::project::feature::Feature;
 use crate::project::{Focus, Project};
-use crate::record::{Body, Receipt, Rejection, Sealed};
+use crate::status::tasks::rejection_problem;
+use crate::stored::journal::Event;
+use crate::stored::record::{Body, Rejection, Sealed};
 use crate::survey::Survey;
-use crate::text::shell_word;
-
-impl Project {
-    /// The attempt that awaits a person's word.
-    pub fn draft(&self, task: &TaskId) -> Option<&Receipt> {
-        let standing = self.ledger.standing(task).into_iter();
-        standing.filter(|sealed| sealed.receipt().is_none()).find_map(|sealed| sealed.body().attempt())
-    }
-
-    pub fn attempts(&self, task: &TaskId) -> usize {
-        self.ledger.about(Some(task)).iter().filter(|sealed| matches!(sealed.body(), Body::Draft(_))).count()
-    }
-
-    /// The rejection of an open task's last attempt.
-    pub fn rejection(&self, task: &TaskId) -> Option<&Rejection> {
-        let rejections = self.ledger.about(Some(task)).iter().filter_map(|sealed| match sealed.body() {
-            Body::Rejection(rejection) => Some(rejection),
-            _ => None,
-        });
-        rejections
-            .max_by_key(|it| it.attempt)
-            .filter(|it| it.attempt == self.attempts(task) && !self.state(task).is_finished())
-    }
-}
 
 /// Whether this close is the last. Anyone may hand in a draft, and only a person passes one.
 pub fn is_final_close(project: &Project, occasion: &Occasion, focus: Focus, survey: &Survey) -> Result<bool, Refusal> {
@@ -102,10 +80,4 @@ pub fn reject_draft(
             "Rejected attempt {attempt} at task {task}. Its changes stay, and the next attempt gets your reason."
         ),
     })
-}
-
-pub fn rejection_problem(project: &Project, task: &TaskId) -> Option<Problem> {
-    let Rejection { attempt, note, .. } = project.rejection(task)?;
-    let problem = Problem::new(Code::Rejected, format!("A person rejected attempt {attempt} at task {task}: {note}"));
-    Some(problem.at(&task.file(), project.line_of(task, None)).hint("Mend that, then run `ambit close`."))
 }

@@ -1,19 +1,20 @@
 //! Giving up the focus: closing on proof, pausing and dropping.
 
 use super::{Decision, Occasion, given};
-use crate::change::RecordedChange;
-use crate::drift::{drift_problems, rewording_problems};
-use crate::feature::Feature;
-use crate::findings::{Standing, Status};
-use crate::id::{Digest, TaskId};
-use crate::journal::Event;
-use crate::panel::Duty;
+use crate::authored::agent::Duty;
+use crate::basics::change::RecordedChange;
+use crate::basics::id::{Digest, TaskId};
+use crate::basics::text::{count, list, shell_word};
+use crate::problem::disposition::Status;
 use crate::problem::{Code, Problem, Refusal};
+use crate::project::drift::{drift_problems, rewording_problems};
+use crate::project::feature::Feature;
+use crate::project::findings::Standing;
 use crate::project::{Focus, Project};
-use crate::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed};
 use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
+use crate::stored::journal::Event;
+use crate::stored::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed};
 use crate::survey::Survey;
-use crate::text::{count, list, shell_word};
 
 /// What keeps a task from starting or closing, in the documents that it is derived from.
 pub fn plan_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
@@ -55,7 +56,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
         problems.extend(project.config_file.problems.iter().cloned());
         problems.push(change);
     }
-    problems.extend(super::lost_problem(project, Some(focus.id)));
+    problems.extend(crate::status::tasks::lost_problem(project, Some(focus.id)));
     problems.extend(project.kb.edit_problems());
     problems.extend(super::offer::shipping_problems(focus, survey));
     problems.extend(status::rule_problems(focus, survey).into_iter().filter(Problem::is_error));

@@ -1,15 +1,18 @@
 //! Rounds of review, a person's rulings on findings, and the rules that come of them.
 
 use super::{Decision, Occasion, given};
-use crate::findings::{Judgement, Round, Standing, Status};
-use crate::journal::Event;
-use crate::kb::learn::{Case, Proposal, proposals, settling};
-use crate::kb::{self, Rule, Texts};
-use crate::path::RepoPath;
+use crate::authored::rule::{Rule, id_of};
+use crate::basics::path::RepoPath;
+use crate::basics::text::{did_you_mean, list};
 use crate::problem::Refusal;
+use crate::problem::disposition::Status;
 use crate::project::Project;
-use crate::record::{Body, Sealed};
-use crate::text::{did_you_mean, list};
+use crate::project::findings::{Case, Standing};
+use crate::project::kb;
+use crate::review::learn::{Proposal, proposals, settling};
+use crate::stored::journal::Event;
+use crate::stored::record::{Body, Sealed, Texts};
+use crate::stored::round::{Judgement, Round};
 use std::collections::BTreeSet;
 
 /// A rule's file, which is written with the decision.
@@ -59,7 +62,9 @@ pub fn rule_on(
     let usual = || {
         format!(
             "learnt/allow-{}-{}",
-            crate::id::TaskId::from_title(&cases[0].concern.category).map(|it| it.to_string()).unwrap_or_default(),
+            crate::basics::id::TaskId::from_title(&cases[0].concern.category)
+                .map(|it| it.to_string())
+                .unwrap_or_default(),
             cases[0].concern.id
         )
     };
@@ -90,7 +95,7 @@ pub fn adopt(project: &Project, occasion: &Occasion, proposal: &Proposal) -> Res
     occasion.needs_person("accept a rule", &format!("learn accept {}", proposal.id))?;
     let path = RepoPath::parse(kb::path_of(&proposal.id).as_str())
         .ok()
-        .filter(|path| kb::id_of(path).is_some() && !project.kb.written.contains_key(path));
+        .filter(|path| id_of(path).is_some() && !project.kb.written.contains_key(path));
     let path = path.ok_or_else(|| {
         Refusal::request(
             format!("`{}` is taken, or is no name for a rule.", proposal.id),
@@ -137,7 +142,9 @@ fn seal_kb(project: &Project, occasion: &Occasion, files: Texts) -> Sealed {
     let retired: BTreeSet<RepoPath> = earlier.keys().filter(|path| !files.contains_key(*path)).cloned().collect();
     let changed = files.iter().filter(|(path, text)| earlier.get(*path) != Some(text));
     let change = |(path, text): (&RepoPath, &String)| match earlier.get(path) {
-        Some(old) => format!("edited {path}: {}", crate::contract::amendments(&lines(old), &lines(text)).join(" ")),
+        Some(old) => {
+            format!("edited {path}: {}", crate::basics::contract::amendments(&lines(old), &lines(text)).join(" "))
+        }
         None => format!("+ {path}"),
     };
     let amendments = changed.map(change).chain(retired.iter().map(|path| format!("- {path}"))).collect();

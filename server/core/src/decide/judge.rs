@@ -1,15 +1,16 @@
 //! A model's verdict on a scope request. It can grant only what was asked for, inside the config's bounds.
 
 use super::{Decision, Occasion};
-use crate::actor::Actor;
-use crate::journal::{Event, ScopeRequest};
-use crate::panel::answer::{self, Verdict};
-use crate::panel::{Agent, Member};
-use crate::path::RepoPath;
+use crate::authored::agent::Agent;
+use crate::authored::scope_pattern::{Patterns, glob_folder};
+use crate::basics::path::RepoPath;
+use crate::basics::text::{excerpt, list, squeeze};
+use crate::project::panel::Member;
 use crate::project::{Focus, Project};
-use crate::record::Body;
-use crate::scope::{Patterns, glob_folder};
-use crate::text::{excerpt, list, squeeze};
+use crate::review::answer::{self, Verdict};
+use crate::stored::actor::Actor;
+use crate::stored::journal::{Event, ScopeRequest};
+use crate::stored::record::Body;
 
 const MOST_FILES: usize = 3;
 

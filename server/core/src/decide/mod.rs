@@ -11,20 +11,20 @@ mod reconcile;
 mod requests;
 mod restore;
 mod rulings;
+pub mod shipment;
 mod start;
 mod undo;
 mod verify;
 
 pub use approve::{Target, allow, amend, approve};
-pub use attempt::{Rejected, is_final_close, reject_draft, rejected, rejection_problem};
+pub use attempt::{Rejected, is_final_close, reject_draft, rejected};
 pub use close::{close, close_problems, drop_task, pause, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
 pub use judge::{apply_verdict, granted, requests_for_judge};
-pub use offer::{Offer, Tracking};
 pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
 pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
-pub use requests::{describe_requests, reject_requests, request, request_problem};
-pub use restore::{forget, lost_problem, restore, sources};
+pub use requests::{describe_requests, reject_requests, request};
+pub use restore::{forget, restore, sources};
 pub use rulings::{accept, attest, disown, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
 pub use undo::{Undo, is_edited_since_revert, select_undo};
@@ -33,13 +33,13 @@ pub use verify::{
     void_problem,
 };
 
-use crate::actor::Actor;
-use crate::config::Approvals;
-use crate::id::{Digest, TaskId};
-use crate::journal::Event;
+use crate::authored::config::Approvals;
+use crate::basics::id::{Digest, TaskId};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
-use crate::record::{Body, FORMAT, Record, Sealed};
+use crate::stored::actor::Actor;
+use crate::stored::journal::Event;
+use crate::stored::record::{Body, FORMAT, Record, Sealed};
 use jiff::Timestamp;
 
 /// Who asks, when, and under which policy.
@@ -84,7 +84,7 @@ fn unknown_keys(project: &Project, task: Option<&TaskId>) -> String {
         .into_iter()
         .chain([&project.config_file.problems]);
     let line = |problem: &Problem| {
-        format!("\n{}: {}", problem.place().unwrap_or_default(), crate::text::squeeze(&problem.to_string()))
+        format!("\n{}: {}", problem.place().unwrap_or_default(), crate::basics::text::squeeze(&problem.to_string()))
     };
     files.flatten().filter(|problem| matches!(problem.code, Code::UnknownKey | Code::NotACriterion)).map(line).collect()
 }

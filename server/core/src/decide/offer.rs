@@ -2,49 +2,15 @@
 //!
 //! A folder in `files` says nothing of a `.env.local` that happens to be in it.
 
-use crate::action::{Action, Command};
-use crate::contract::Contract;
-use crate::journal::Event;
-use crate::path::RepoPath;
+use crate::authored::scope_pattern::literal_pattern;
+use crate::basics::path::RepoPath;
+use crate::basics::text::shell_word;
+use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::Focus;
-use crate::role::{self, Role};
-use crate::scope::literal_pattern;
+use crate::stored::journal::Event;
 use crate::survey::{Survey, Unshippable};
-use crate::text::shell_word;
 use std::sync::Arc;
-
-/// What decides which uncommitted files a start may take for offered.
-pub struct Offer {
-    pub contract: Contract,
-    /// Whether Ambit will commit and push the task's files.
-    pub ships: bool,
-    pub is_by_person: bool,
-}
-
-/// How much git knows of a file that has uncommitted content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tracking {
-    Untracked,
-    /// It is new, and someone has run `git add` on it.
-    Added,
-    Committed,
-}
-
-impl Offer {
-    pub fn covers(&self, path: &RepoPath, tracking: Tracking) -> bool {
-        if self.contract.files.contains(&literal_pattern(path)) {
-            return true;
-        }
-        match tracking {
-            Tracking::Added => true,
-            Tracking::Committed => self.is_by_person || !self.ships,
-            Tracking::Untracked => {
-                !self.ships && (role::is_code(path) || role::is_prose(path) || Role::of(path) != Role::Code)
-            }
-        }
-    }
-}
 
 /// A person who allows a file by name offers all that is in it.
 pub(super) fn offer_by_name(focus: Focus, patterns: &[String]) -> Option<Event> {

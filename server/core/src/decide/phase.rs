@@ -2,18 +2,20 @@
 
 use super::approve::{awaits_approval, config_approval, describe, task_approval};
 use super::{Decision, Occasion, given};
-use crate::contract::{Contract, amendments};
-use crate::drift::drift_problems;
-use crate::feature::audit::{Facts, FollowUp, failures};
-use crate::feature::{Feature, FeatureRecord, Origin, Phase, Plan, Step, Tier, ValidateScope};
-use crate::id::Fingerprint;
-use crate::journal::Event;
-use crate::ledger::live;
-use crate::panel::Duty;
+use crate::authored::agent::Duty;
+use crate::authored::dials::{Phase, Tier, ValidateScope};
+use crate::basics::contract::{Contract, amendments};
+use crate::basics::id::Fingerprint;
+use crate::basics::text::{count, list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
-use crate::record::Body;
+use crate::project::drift::drift_problems;
+use crate::project::feature::Feature;
 use crate::status::config_change;
-use crate::text::{count, list, shell_word};
+use crate::status::feature_audit::{Facts, FollowUp, failures};
+use crate::stored::feature_record::{FeatureRecord, Origin, Plan, Step};
+use crate::stored::journal::Event;
+use crate::stored::ledger::live;
+use crate::stored::record::Body;
 
 /// What the engine has to find out before a phase can close.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +102,7 @@ pub fn close_phase(
         _ => None,
     };
     if let Some((subject, duty, seen)) = subject {
-        Refusal::unless_empty(super::close::review_problems(feature.project, Some(feature), &[duty], &subject, &seen))?;
+        Refusal::unless_empty(super::review_problems(feature.project, Some(feature), &[duty], &subject, &seen))?;
     }
     let (mut record, mut closing) = (next_record(feature, Step::Closed(phase), given(note)), Closing::default());
     let mut detail = String::new();

@@ -1,14 +1,14 @@
 //! A person's answer to drift: build it again, or show that the proofs still suffice.
 
 use super::{Decision, Occasion, given};
-use crate::drift::Rewording;
-use crate::feature::audit::failures;
-use crate::id::{Fingerprint, TaskId};
-use crate::journal::{Check, Event, Finding};
+use crate::basics::id::{Fingerprint, TaskId};
+use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::Project;
-use crate::record::{Body, Receipt, Reconciliation, Sealed};
-use crate::text::{list, shell_word};
+use crate::project::drift::Rewording;
+use crate::status::feature_audit::failures;
+use crate::stored::journal::{Check, Event, Finding};
+use crate::stored::record::{Body, Receipt, Reconciliation, Sealed};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// `target` is a task, a feature or a requirement. With none, all that has drifted.

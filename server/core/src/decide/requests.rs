@@ -1,36 +1,11 @@
 //! An agent's request for more room, and a person's no. The yes is `allow`.
 
 use super::{Decision, Occasion, given};
-use crate::action::{Action, Command};
-use crate::journal::{Event, ScopeRequest};
-use crate::path::RepoPath;
-use crate::problem::{Code, Problem, Refusal};
+use crate::basics::path::RepoPath;
+use crate::basics::text::{list, shell_word};
+use crate::problem::Refusal;
 use crate::project::{Focus, Project};
-use crate::scope::{Reach, Scope, split_symbol};
-use crate::text::{list, shell_word, squeeze};
-
-impl<'a> Focus<'a> {
-    fn may_change(&self, pattern: &str) -> bool {
-        let file = split_symbol(pattern).map_or_else(|| RepoPath::known(pattern), |(file, _)| file);
-        self.contract.files.contains(pattern)
-            || Scope::new(&self.contract.files, self.config).reach(&file) == Reach::Whole
-    }
-
-    /// Nothing while it waits for one.
-    pub fn answer(&self, request: &ScopeRequest) -> Option<String> {
-        match &request.rejection {
-            _ if self.may_change(&request.pattern) => {
-                Some(format!("- The request for {} was allowed.", request.pattern))
-            }
-            Some(reason) => Some(format!("- The request for {} was rejected: {reason}", request.pattern)),
-            None => None,
-        }
-    }
-
-    pub fn open_requests(self) -> impl Iterator<Item = &'a ScopeRequest> {
-        self.work.requests.iter().filter(move |request| self.answer(request).is_none())
-    }
-}
+use crate::stored::journal::{Event, ScopeRequest};
 
 pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note: &str) -> Result<Decision, Refusal> {
     let focus = project.require_focus(None)?;
@@ -38,8 +13,10 @@ pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note
         Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files.")
     })?;
     let is_guarded = |path: &RepoPath| {
-        let is_draft = crate::id::TaskId::of_file(path).is_some_and(|task| project.approved_contract(&task).is_none());
-        (path.is_ambit_file() && !is_draft) || crate::agent::Runtime::ALL.iter().any(|it| it.is_set_by(path))
+        let is_draft =
+            crate::basics::id::TaskId::of_file(path).is_some_and(|task| project.approved_contract(&task).is_none());
+        (path.is_ambit_file() && !is_draft)
+            || crate::authored::runtime_settings::Runtime::ALL.iter().any(|it| it.is_set_by(path))
     };
     if let Some(path) = patterns.iter().map(|it| RepoPath::known(it)).find(is_guarded) {
         return Err(Refusal::request(
@@ -105,12 +82,4 @@ pub fn reject_requests(
         events: chosen.iter().map(event).collect(),
         message: format!("Rejected the request for {}.", list(&chosen)),
     })
-}
-
-pub fn request_problem(focus: Focus, request: &ScopeRequest) -> Problem {
-    let (pattern, word) = (RepoPath::known(&request.pattern), shell_word(&request.pattern));
-    Problem::new(Code::ScopeRequest, format!("Task {} asks to change {pattern}: {}", focus.id, squeeze(&request.note)))
-        .hint(format!("A person answers with `ambit allow {word}`, or `ambit reject {word} --note \"WHY\"`."))
-        .offer(Action::new(Command::Allow, format!("Allow {pattern} in task {}", focus.id)).path(&pattern))
-        .offer(Action::new(Command::Reject, format!("Reject the request for {pattern}")).path(&pattern))
 }

@@ -1,34 +1,14 @@
 //! Records that were taken from the work tree before they were committed, as by `git clean` or `git stash -u`.
 
 use super::{Decision, Occasion};
-use crate::action::{Action, Command};
-use crate::id::TaskId;
-use crate::journal::{Event, Line};
-use crate::path::{CONFIG, RepoPath};
-use crate::problem::{Code, Problem, Refusal};
+use crate::basics::id::TaskId;
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::text::{count, list};
+use crate::problem::Refusal;
 use crate::project::{Focus, Project};
-use crate::record::{Body, Sealed};
-use crate::text::{count, list};
+use crate::stored::journal::{Event, Line};
+use crate::stored::record::{Body, Sealed};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// With a `task`, only if its receipt would rest on one of them.
-pub fn lost_problem(project: &Project, task: Option<&TaskId>) -> Option<Problem> {
-    let bears = |path: &&RepoPath| {
-        task.is_none() || project.journal.uncommitted[*path].as_ref().is_none_or(|own| Some(own) == task)
-    };
-    let lost: Vec<&str> = project.ledger.lost.iter().filter(bears).map(RepoPath::name).collect();
-    let message =
-        format!("The ledger has lost {} that no commit has: {}.", count(lost.len(), "record", "records"), list(&lost));
-    let problem = Problem::new(Code::RecordLost, message)
-        .at(&RepoPath::known(CONFIG), 1)
-        .hint(if project.ledger.is_lost_to_stash {
-            "The latest stash has them: run `git stash pop`. If you mean to drop that stash, run `ambit restore`."
-        } else {
-            "`ambit restore` writes them again. If their work is gone too, a person's `ambit restore --forget` lets them go."
-        })
-        .offer(Action::new(Command::Restore, "Restore the lost records"));
-    (!lost.is_empty()).then_some(problem)
-}
 
 /// The files under `.ambit/` that a record is made from.
 pub fn sources(project: &Project, record: &Sealed) -> Vec<RepoPath> {

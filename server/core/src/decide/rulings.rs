@@ -3,20 +3,20 @@
 
 use super::verify::find_criterion;
 use super::{Decision, Occasion, given};
-use crate::change::RecordedChange;
-use crate::contract::{Proof, TestRef};
-use crate::evidence::Evidence;
-use crate::journal::{Attestation, Event};
-use crate::kb::Breach;
-use crate::path::RepoPath;
+use crate::basics::change::RecordedChange;
+use crate::basics::contract::{Proof, TestRef};
+use crate::basics::path::RepoPath;
+use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
-use crate::record::{Matter, Ruling};
-use crate::red::Lack;
+use crate::proof::evidence::Evidence;
+use crate::status::test_first::weakenings;
 use crate::status::{criterion_problems, suspension_problem};
+use crate::stored::journal::{Attestation, Event};
+use crate::stored::miss::Lack;
+use crate::stored::record::{Matter, Ruling};
 use crate::survey::Survey;
-use crate::text::{list, shell_word};
-use crate::weakening::weakenings;
+use crate::survey::breach::Breach;
 use std::sync::Arc;
 
 pub fn attest(
@@ -130,7 +130,7 @@ pub fn accept(
         let is_named = |it: &&Breach| {
             [it.rule.id.clone(), format!("{}@{path}", it.rule.id), it.name(path)].iter().any(|name| name == typed)
         };
-        let open = crate::kb::unaccepted(path, &changed.breaches, &focus.work.rulings).filter(is_named);
+        let open = crate::survey::breach::unaccepted(path, &changed.breaches, &focus.work.rulings).filter(is_named);
         matters.extend(open.map(|it| it.matter(path)));
     }
     for it in weakenings(project, survey, None) {

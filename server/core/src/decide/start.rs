@@ -1,18 +1,19 @@
 //! Taking the focus: starting, resuming and reopening.
 
 use super::approve::{config_approval, task_approval};
-use super::{Decision, Occasion, Offer, unknown_keys};
-use crate::base::Baseline;
-use crate::change::{Change, RecordedChange};
-use crate::id::TaskId;
-use crate::journal::{Event, Start, Work};
-use crate::path::RepoPath;
+use super::{Decision, Occasion, unknown_keys};
+use crate::basics::change::{Change, RecordedChange};
+use crate::basics::id::TaskId;
+use crate::basics::path::RepoPath;
+use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Project, State};
-use crate::record::{Body, Handoff, Sealed};
-use crate::scope::{Reach, Scope};
 use crate::status::{blocked_problems, config_change, contract_change};
-use crate::text::{list, shell_word};
+use crate::stored::base::Baseline;
+use crate::stored::journal::{Event, Start, Work};
+use crate::stored::record::{Body, Handoff, Sealed};
+use crate::survey::offer::Offer;
+use crate::survey::scope::{Reach, Scope};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -94,7 +95,7 @@ fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
     match (&ready[..], &begun[..]) {
         ([first, ..], _) if first.focus => Ok(first.id.clone()),
         ([only], _) | (_, &[only]) => Ok(only.id.clone()),
-        ([], _) if !project.drift().is_empty() => Err(Refusal(crate::drift::drift_problems(project))),
+        ([], _) if !project.drift().is_empty() => Err(Refusal(crate::project::drift::drift_problems(project))),
         ([], _) => Err(Refusal::request("No task is ready to start.", project.how_to_begin())),
         _ => {
             let message = format!("Several tasks are ready: {}.", list(ready.iter().map(|task| &task.id)));
@@ -144,7 +145,7 @@ fn begin<'a>(
         }
         _ => unreachable!("the config's approval comes first, then the task's"),
     };
-    let rejection = super::rejection_problem(project, &task).map(|it| format!("\n{}", it.message));
+    let rejection = crate::status::tasks::rejection_problem(project, &task).map(|it| format!("\n{}", it.message));
     Ok(Beginning {
         offer: Offer { contract, ships: project.ships(&task), is_by_person: occasion.by.is_person() },
         warnings: unknown_keys(project, Some(&task)) + &rejection.unwrap_or_default(),

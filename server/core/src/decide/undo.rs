@@ -1,10 +1,10 @@
 //! Which of the overwritten files an undo brings back.
 
-use crate::journal::Revert;
-use crate::path::RepoPath;
+use crate::basics::path::RepoPath;
+use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::Project;
-use crate::text::{list, shell_word};
+use crate::stored::journal::Revert;
 
 /// What a person asked to have back.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,19 +1,20 @@
 //! Which checks to run, and what a run's own effects on the tree mean.
 
-use crate::config::{Config, Gate, Runner};
-use crate::contract::{Criterion, Proof, TestRef};
-use crate::evidence::Evidence;
-use crate::journal::{Check, Finding};
-use crate::path::{CONFIG, RepoPath};
+use crate::authored::config::{Config, Gate, Runner};
+use crate::basics::contract::{Criterion, Proof, TestRef};
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::text::list;
+use crate::lang::litter;
+use crate::lang::role;
+use crate::lang::syntax::{FoundTest, TestLookup};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
-use crate::report::NO_SUCH_TEST;
-use crate::scope::{Reach, Scope};
+use crate::proof::evidence::Evidence;
+use crate::runner::NO_SUCH_TEST;
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
+use crate::stored::journal::{Check, Finding};
 use crate::survey::Survey;
-use crate::syntax::{FoundTest, TestLookup};
-use crate::text::list;
-use crate::{litter, role};
+use crate::survey::scope::{Reach, Scope};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 

@@ -1,16 +1,16 @@
 //! Problems with the focus's evidence.
 
-use crate::action::{Action, Command};
-use crate::contract::Proof;
-use crate::evidence::{CriterionStatus, Evidence, ProofStatus};
-use crate::journal::{Check, Outcome, Trial};
-use crate::path::{CONFIG, RepoPath};
+use crate::basics::contract::Proof;
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::text::{list, shell_word};
+use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::red::Lack;
-use crate::report::{NO_PROGRAM, NO_SUCH_TEST};
+use crate::proof::evidence::{CriterionStatus, Evidence, ProofStatus};
+use crate::runner::{NO_PROGRAM, NO_SUCH_TEST};
+use crate::stored::journal::{Check, Outcome, Trial};
+use crate::stored::miss::Lack;
 use crate::survey::Survey;
-use crate::text::{list, shell_word};
 
 /// One problem for each proof of a criterion that does not hold.
 pub fn criterion_problems(project: &Project, focus: Focus, criterion: &CriterionStatus) -> Vec<Problem> {

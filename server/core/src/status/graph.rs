@@ -1,9 +1,9 @@
 //! Problems with dependencies between tasks, reported where they are written.
 
-use crate::id::TaskId;
+use crate::basics::id::TaskId;
+use crate::basics::text::{did_you_mean, shell_word};
 use crate::problem::{Code, Problem};
 use crate::project::{Project, State};
-use crate::text::{did_you_mean, shell_word};
 use std::collections::{BTreeMap, VecDeque};
 
 type Graph<'a> = BTreeMap<&'a TaskId, Vec<(TaskId, u32)>>;

@@ -1,10 +1,13 @@
 //! The verdict on a work tree. The command line, the editor and close all read this one.
 
 mod criteria;
+pub mod feature_audit;
 mod graph;
+pub mod phase_conditions;
+pub mod plan_edits;
 mod strays;
-mod tasks;
-mod test_first;
+pub mod tasks;
+pub mod test_first;
 
 pub use criteria::{criterion_problems, gate_problems};
 pub use graph::{blocked_problems, graph_problems};
@@ -12,14 +15,14 @@ pub use strays::{scope_problems, suspension_problem};
 pub use tasks::{config_change, contract_change, misnamed, project_problems};
 pub use test_first::{weakening_problem, weakening_problems};
 
-use crate::base::Overlay;
-use crate::evidence::CriterionStatus;
-use crate::id::TaskId;
-use crate::kb::breach_problems;
-use crate::path::RepoPath;
+use crate::basics::id::TaskId;
+use crate::basics::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project, State};
-use crate::scope::Verdict;
+use crate::proof::evidence::CriterionStatus;
+use crate::stored::base::Overlay;
+use crate::survey::breach::breach_problems;
+use crate::survey::scope::Verdict;
 use crate::survey::{Changed, FILES_LISTED, Survey, Suspension};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -104,7 +107,7 @@ pub fn code_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
             survey.changes.iter().map(|(path, changed)| (path, changed.as_ref())),
         ));
     }
-    problems.extend(crate::findings::finding_problems(project, &project.subjects_in_hand(), |it| {
+    problems.extend(crate::project::findings::finding_problems(project, &project.subjects_in_hand(), |it| {
         survey.finding_lines.get(&it.id).copied()
     }));
     problems
@@ -167,17 +170,5 @@ impl FocusStatus {
 
     pub fn progress(&self) -> String {
         format!("{} of {} proven", self.proven, self.criteria.len())
-    }
-}
-
-impl Project {
-    /// The line of a criterion, or the title's when the file no longer has it.
-    pub fn line_of(&self, task: &TaskId, criterion: Option<&str>) -> u32 {
-        let Some(file) = self.task_file(task) else { return 1 };
-        criterion.and_then(|id| file.places.criteria.get(id)).copied().unwrap_or(file.places.title)
-    }
-
-    fn files_line(&self, task: &TaskId) -> u32 {
-        self.task_file(task).and_then(|file| file.places.files).unwrap_or(1)
     }
 }

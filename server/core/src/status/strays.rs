@@ -1,15 +1,16 @@
 //! Problems with changed files: out of the task's scope, or under no task at all.
 
-use crate::action::{Action, Command};
-use crate::change::Entry;
-use crate::id::ObjectId;
-use crate::path::{CONFIG, RepoPath};
+use crate::authored::scope_pattern::literal_pattern;
+use crate::basics::change::Entry;
+use crate::basics::id::ObjectId;
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::text::{Lines, list, shell_word};
+use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::record::{Body, Matter};
-use crate::scope::{Reach, Spot, Verdict, literal_pattern};
+use crate::stored::record::{Body, Matter};
+use crate::survey::scope::{Reach, Spot, Verdict};
 use crate::survey::{Changed, FILES_LISTED, Survey, Suspension};
-use crate::text::{Lines, list, shell_word};
 use std::collections::{HashMap, HashSet};
 
 /// How many separate places of one file are marked. The last mark covers all the rest.

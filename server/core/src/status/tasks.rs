@@ -1,17 +1,19 @@
 //! Problems that are reported in the files under `.ambit/`, and in specs.
 
 use super::{criterion_problems, gate_problems, graph_problems};
-use crate::action::{Action, Command};
-use crate::contract::amendments;
-use crate::drift::{drift_problems, rewording_problems, unknown_requirements};
-use crate::evidence::CriterionStatus;
-use crate::id::TaskId;
-use crate::path::{CONFIG, RepoPath};
+use crate::authored::task_file::{Mention, TaskFile};
+use crate::basics::contract::amendments;
+use crate::basics::id::TaskId;
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::text::{count, list, shell_word, squeeze};
+use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
-use crate::project::{Project, State};
+use crate::project::drift::{drift_problems, rewording_problems, unknown_requirements};
+use crate::project::{Focus, Project, State};
+use crate::proof::evidence::CriterionStatus;
+use crate::stored::journal::ScopeRequest;
+use crate::stored::record::Rejection;
 use crate::survey::Survey;
-use crate::task_file::{Mention, TaskFile};
-use crate::text::shell_word;
 
 pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let focus = project.focus();
@@ -24,7 +26,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let criteria = focus.map(|focus| focus.criteria(survey)).unwrap_or_default();
     if let Some(focus) = focus {
         problems.extend(criteria.iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
-        let asked = focus.open_requests().map(|request| crate::decide::request_problem(focus, request));
+        let asked = focus.open_requests().map(|request| request_problem(focus, request));
         problems.extend(asked.map(|problem| problem.at(&focus.id.file(), project.files_line(focus.id))));
         problems.extend(gate_problems(project, focus, survey, false));
         problems.extend(project.task_file(focus.id).map_or_else(|| contract_change(project, focus.id), |_| None));
@@ -42,7 +44,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
         if !state.is_finished() {
             problems.extend(unknown_requirements(project, task));
             problems.extend(rewording_problems(project, task));
-            problems.extend(crate::decide::rejection_problem(project, task));
+            problems.extend(rejection_problem(project, task));
             problems.extend(
                 file.places
                     .mentions
@@ -60,7 +62,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems.extend(project.kb.problems(project.approved_config().is_some()));
     problems.extend(graph_problems(project));
     problems.extend(project.ledger.problems.iter().cloned());
-    problems.extend(crate::decide::lost_problem(project, None));
+    problems.extend(lost_problem(project, None));
     problems
 }
 
@@ -155,4 +157,37 @@ fn claims(task: &TaskId, file: &TaskFile, state: State, criteria: &[CriterionSta
             .hint("A tick changes nothing. Prove the criterion, or clear its box.")
     });
     done.into_iter().chain(ticks).collect()
+}
+
+pub fn rejection_problem(project: &Project, task: &TaskId) -> Option<Problem> {
+    let Rejection { attempt, note, .. } = project.rejection(task)?;
+    let problem = Problem::new(Code::Rejected, format!("A person rejected attempt {attempt} at task {task}: {note}"));
+    Some(problem.at(&task.file(), project.line_of(task, None)).hint("Mend that, then run `ambit close`."))
+}
+
+pub fn request_problem(focus: Focus, request: &ScopeRequest) -> Problem {
+    let (pattern, word) = (RepoPath::known(&request.pattern), shell_word(&request.pattern));
+    Problem::new(Code::ScopeRequest, format!("Task {} asks to change {pattern}: {}", focus.id, squeeze(&request.note)))
+        .hint(format!("A person answers with `ambit allow {word}`, or `ambit reject {word} --note \"WHY\"`."))
+        .offer(Action::new(Command::Allow, format!("Allow {pattern} in task {}", focus.id)).path(&pattern))
+        .offer(Action::new(Command::Reject, format!("Reject the request for {pattern}")).path(&pattern))
+}
+
+/// With a `task`, only if its receipt would rest on one of them.
+pub fn lost_problem(project: &Project, task: Option<&TaskId>) -> Option<Problem> {
+    let bears = |path: &&RepoPath| {
+        task.is_none() || project.journal.uncommitted[*path].as_ref().is_none_or(|own| Some(own) == task)
+    };
+    let lost: Vec<&str> = project.ledger.lost.iter().filter(bears).map(RepoPath::name).collect();
+    let message =
+        format!("The ledger has lost {} that no commit has: {}.", count(lost.len(), "record", "records"), list(&lost));
+    let problem = Problem::new(Code::RecordLost, message)
+        .at(&RepoPath::known(CONFIG), 1)
+        .hint(if project.ledger.is_lost_to_stash {
+            "The latest stash has them: run `git stash pop`. If you mean to drop that stash, run `ambit restore`."
+        } else {
+            "`ambit restore` writes them again. If their work is gone too, a person's `ambit restore --forget` lets them go."
+        })
+        .offer(Action::new(Command::Restore, "Restore the lost records"));
+    (!lost.is_empty()).then_some(problem)
 }

@@ -1,16 +1,18 @@
 //! Problems with how a task treats tests: weakening old ones, and writing code before any red.
 
-use crate::action::{Action, Command};
-use crate::contract::Proof;
-use crate::path::RepoPath;
+use crate::basics::contract::{Proof, TestRef};
+use crate::basics::path::RepoPath;
+use crate::basics::text::shell_word;
+use crate::lang::role::{Role, is_source};
+use crate::lang::syntax::TestFacts;
+use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem, Severity};
 use crate::project::{Focus, Project};
-use crate::red::{Lack, RedStatus};
-use crate::role::is_source;
-use crate::scope::Verdict;
+use crate::proof::red::RedStatus;
+use crate::stored::miss::Lack;
+use crate::survey::scope::Verdict;
+use crate::survey::weakening::{Weakening, weakening};
 use crate::survey::{Changed, FILES_LISTED, Survey};
-use crate::text::shell_word;
-use crate::weakening::{Weakening, weakenings};
 
 const HINTS_LISTED: usize = 20;
 
@@ -60,4 +62,45 @@ pub(super) fn red_hints<'a>(
         )
     };
     changes.filter_map(hint).take(HINTS_LISTED).collect()
+}
+
+/// Every weakening among a task's changes. `unsaved` stands in for the file of that path.
+pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<(&RepoPath, &Changed)>) -> Vec<Weakening> {
+    let saved = survey.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
+    let files = || saved.clone().filter(|(path, _)| unsaved.is_none_or(|(own, _)| own != *path)).chain(unsaved);
+    let mut arrivals: Vec<&TestFacts> = files().flat_map(|(_, changed)| &changed.effect.new).collect();
+    let mut found = vec![];
+    for (path, changed) in files() {
+        let is_moved_whole = || {
+            let mut test_files = files().filter(|(path, _)| Role::of(path) == Role::Tests);
+            test_files.any(|(_, other)| other.change.before.is_none() && other.change.after == changed.change.before)
+        };
+        found.extend(changed.effect.weakened.iter().filter(|_| !is_moved_whole()).cloned());
+        for old in &changed.effect.gone {
+            let leaf = |facts: &TestFacts| facts.name.rsplit("::").next().map(str::to_owned);
+            let successor = arrivals
+                .iter()
+                .position(|new| new.shape == old.shape)
+                .or_else(|| arrivals.iter().position(|new| leaf(new) == leaf(old)));
+            let test = TestRef { file: path.clone(), name: old.name.clone() };
+            let how = match successor.map(|at| arrivals.remove(at)) {
+                None => Some("was deleted".to_owned()),
+                Some(new) => weakening(old, new, &arrivals).or_else(|| {
+                    let names_it = |task: &&_| {
+                        project
+                            .receipt(task)
+                            .is_some_and(|it| it.contract.tests().iter().any(|proof| proof.may_be(&test)))
+                    };
+                    project
+                        .ledger
+                        .tasks()
+                        .filter(names_it)
+                        .min()
+                        .map(|task| format!("was renamed or moved, and is a proof of task {task}"))
+                }),
+            };
+            found.extend(how.map(|how| Weakening::of(path, old, how)));
+        }
+    }
+    found
 }

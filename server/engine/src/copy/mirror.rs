@@ -8,7 +8,7 @@ use crate::disk::{self, Stamp};
 use crate::error::{Doing, Result};
 use crate::platform;
 use crate::process::{Cancel, with_folder_replaced};
-use ambit_core::litter;
+use ambit_core::lang::litter;
 use filetime::FileTime;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

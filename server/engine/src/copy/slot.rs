@@ -7,7 +7,7 @@ use crate::disk::{self, Stamp};
 use crate::error::{Doing, Result};
 use crate::platform;
 use crate::repo::Repo;
-use ambit_core::id::Digest;
+use ambit_core::basics::id::Digest;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File, TryLockError};

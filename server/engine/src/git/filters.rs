@@ -3,9 +3,9 @@
 use super::Objects;
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::repo::Repo;
-use ambit_core::base::Blobs;
-use ambit_core::id::ObjectId;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::stored::base::Blobs;
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;

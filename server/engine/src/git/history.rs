@@ -2,9 +2,9 @@
 
 use crate::error::Result;
 use crate::repo::Repo;
-use ambit_core::history::{Commit, ReflogEntry};
-use ambit_core::id::ObjectId;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::survey::history::{Commit, ReflogEntry};
 use std::collections::{BTreeMap, BTreeSet};
 
 const OPERATIONS: &[(&str, &str)] = &[

@@ -3,8 +3,8 @@
 use super::records;
 use crate::error::Result;
 use crate::repo::Repo;
-use ambit_core::litter;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::litter;
 use std::collections::BTreeSet;
 
 impl Repo {

@@ -4,8 +4,8 @@ use super::records;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
-use ambit_core::path::{AMBIT_DIR, RepoPath};
-use ambit_core::text::shell_word;
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
+use ambit_core::basics::text::shell_word;
 
 impl Repo {
     /// The first such file at or under any of `paths`. Git is asked only about those that are not on disk.

@@ -6,7 +6,7 @@
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::repo::Repo;
-use ambit_core::id::{Digest, ObjectId, TaskId};
+use ambit_core::basics::id::{Digest, ObjectId, TaskId};
 use std::path::PathBuf;
 
 const MOST_COMMITS: usize = 20;

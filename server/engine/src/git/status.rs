@@ -2,8 +2,8 @@
 
 use super::records;
 use crate::{error::Result, repo::Repo};
-use ambit_core::id::ObjectId;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug, Default)]

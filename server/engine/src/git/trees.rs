@@ -2,10 +2,10 @@
 
 use super::Objects;
 use crate::error::{Error, Result};
-use ambit_core::base::Overlay;
-use ambit_core::change::{Change, Entry, Mode};
-use ambit_core::id::{Digest, Fingerprint, ObjectId};
-use ambit_core::path::{AMBIT_DIR, RepoPath};
+use ambit_core::basics::change::{Change, Entry, Mode};
+use ambit_core::basics::id::{Digest, Fingerprint, ObjectId};
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
+use ambit_core::stored::base::Overlay;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -7,10 +7,10 @@ pub use confinement::{Confinement, with_folder_replaced};
 pub use supervisor::{END_MARK, GRACE_SECONDS, SUPERVISE_COMMAND, supervise};
 
 use crate::git::LOCATING_VARIABLES;
-use ambit_core::journal::{Finding, Outcome};
+use ambit_core::basics::text::shell_word;
 use ambit_core::problem::{Code, Problem};
-use ambit_core::report::Ending;
-use ambit_core::text::shell_word;
+use ambit_core::runner::Ending;
+use ambit_core::stored::journal::{Finding, Outcome};
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, Read};

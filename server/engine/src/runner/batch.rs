@@ -6,13 +6,13 @@ use crate::disk;
 use crate::error::{Doing, Result};
 use crate::process::{Cancel, Cancelled, Job, Ran, Variables};
 use crate::scratch::Scratch;
-use ambit_core::config::{Config, Gate, Runner};
-use ambit_core::contract::TestRef;
+use ambit_core::authored::config::{Config, Gate, Runner};
+use ambit_core::basics::contract::TestRef;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::tail;
 use ambit_core::decide::{self, Batch};
-use ambit_core::journal::{Check, Finding, Outcome};
-use ambit_core::path::RepoPath;
+use ambit_core::stored::journal::{Check, Finding, Outcome};
 use ambit_core::survey::Survey;
-use ambit_core::text::tail;
 use std::path::Path;
 
 pub struct Site<'a> {

@@ -3,11 +3,12 @@
 use super::{Bench, Test, TestRun};
 use crate::disk;
 use crate::process::{Cancelled, Job, Ran};
-use ambit_core::config::RunnerKind;
-use ambit_core::journal::Finding;
-use ambit_core::path::RepoPath;
-use ambit_core::report::{Report, cargo};
-use ambit_core::syntax::{Source, module_declarations};
+use ambit_core::authored::config::RunnerKind;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::syntax::{Source, module_declarations};
+use ambit_core::runner::Report;
+use ambit_core::runner::cargo;
+use ambit_core::stored::journal::Finding;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

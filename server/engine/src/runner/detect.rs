@@ -4,11 +4,11 @@ use crate::disk;
 use crate::error::Result;
 use crate::git::records;
 use crate::repo::Repo;
-use ambit_core::config::{Gate, Runner, RunnerKind, Suggestion};
-use ambit_core::litter;
-use ambit_core::path::RepoPath;
-use ambit_core::role::Role;
-use ambit_core::syntax::Grammar;
+use ambit_core::authored::config::{Gate, Runner, RunnerKind, Suggestion};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::litter;
+use ambit_core::lang::role::Role;
+use ambit_core::lang::syntax::Grammar;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -126,10 +126,9 @@ impl Finder<'_> {
                 }
             }
         }
-        let tests = self
-            .files
-            .iter()
-            .filter(|path| ambit_core::language::is_written_in(path, "javascript") && Role::of(path) == Role::Tests);
+        let tests = self.files.iter().filter(|path| {
+            ambit_core::lang::language::is_written_in(path, "javascript") && Role::of(path) == Role::Tests
+        });
         let has_runner =
             self.runners.iter().any(|it| matches!(it.kind, RunnerKind::Vitest | RunnerKind::Jest | RunnerKind::Node));
         if !has_runner

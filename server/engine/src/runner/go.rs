@@ -3,9 +3,10 @@
 use super::{Bench, Test, TestRun};
 use crate::disk;
 use crate::process::Cancelled;
-use ambit_core::path::RepoPath;
-use ambit_core::report::{Case, go, no_such_test};
-use ambit_core::syntax::Source;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::syntax::Source;
+use ambit_core::runner::go;
+use ambit_core::runner::{Case, no_such_test};
 use std::collections::BTreeMap;
 
 pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {

@@ -3,11 +3,12 @@
 use super::{Bench, Test, TestRun, read_report};
 use crate::disk::{self, Stamp};
 use crate::process::Cancelled;
-use ambit_core::litter;
-use ambit_core::path::RepoPath;
-use ambit_core::report::{Case, any};
-use ambit_core::scope::{Patterns, glob_folder};
-use ambit_core::syntax::Source;
+use ambit_core::authored::scope_pattern::{Patterns, glob_folder};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::litter;
+use ambit_core::lang::syntax::Source;
+use ambit_core::runner::Case;
+use ambit_core::runner::any;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 

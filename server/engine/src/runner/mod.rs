@@ -14,12 +14,12 @@ pub use detect::{detect, grammars, lacks_pytest};
 
 use crate::disk;
 use crate::process::{Cancel, Cancelled, Job, Ran};
-use ambit_core::config::{Runner, RunnerKind};
-use ambit_core::contract::TestRef;
-use ambit_core::journal::Finding;
-use ambit_core::path::RepoPath;
-use ambit_core::report::{Answer, Case, Report};
-use ambit_core::syntax::FoundTest;
+use ambit_core::authored::config::{Runner, RunnerKind};
+use ambit_core::basics::contract::TestRef;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::syntax::FoundTest;
+use ambit_core::runner::{Answer, Case, Report};
+use ambit_core::stored::journal::Finding;
 use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
 
@@ -119,7 +119,7 @@ fn read_report(file: &Path, ran: &mut Ran) -> String {
     let read = disk::read(file, MAX_REPORT_BYTES);
     let fault = read.as_ref().err().filter(|error| error.kind() != std::io::ErrorKind::NotFound);
     ran.output.extend(fault.map(|error| format!("\nAmbit can't read the report: {error}.")));
-    ambit_core::text::decode(&read.unwrap_or_default())
+    ambit_core::basics::text::decode(&read.unwrap_or_default())
 }
 
 /// A runner's command, before Ambit adds its arguments.

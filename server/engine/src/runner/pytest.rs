@@ -2,7 +2,8 @@
 
 use super::{Bench, Test, TestRun};
 use crate::process::Cancelled;
-use ambit_core::report::{Ending, pytest};
+use ambit_core::runner::Ending;
+use ambit_core::runner::pytest;
 
 pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
     let mut job = bench.job();

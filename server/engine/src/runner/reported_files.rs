@@ -1,8 +1,8 @@
 //! Finds the files that a linter's report names.
 
 use crate::disk;
-use ambit_core::findings::{ReportedFiles, guess_changed_file};
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::runner::linters::{ReportedFiles, guess_changed_file};
 use ambit_core::survey::Survey;
 use percent_encoding::percent_decode_str;
 use std::cell::RefCell;

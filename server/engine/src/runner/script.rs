@@ -2,8 +2,9 @@
 
 use super::{Bench, Test, TestRun};
 use crate::process::Cancelled;
-use ambit_core::config::RunnerKind;
-use ambit_core::report::{Case, jest};
+use ambit_core::authored::config::RunnerKind;
+use ambit_core::runner::Case;
+use ambit_core::runner::jest;
 use std::collections::BTreeSet;
 use std::path::Path;
 

@@ -5,14 +5,14 @@ use crate::error::{Doing, Result};
 use crate::git::{Objects, Settings};
 use crate::scratch::Scratch;
 use crate::tree::WorkTree;
-use ambit_core::base::{self, Overlay};
-use ambit_core::change::Change;
-use ambit_core::feature::branches::{Proven, Shipment};
-use ambit_core::id::ObjectId;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::change::Change;
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{list, shell_word};
+use ambit_core::decide::shipment::{Proven, Shipment};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
-use ambit_core::text::{list, shell_word};
+use ambit_core::stored::base::{self, Overlay};
 use std::collections::BTreeMap;
 
 impl Shipper<'_> {

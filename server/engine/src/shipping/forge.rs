@@ -4,9 +4,9 @@ use super::Shipper;
 use crate::error::{Doing, Result};
 use crate::runner::is_on_path;
 use crate::scratch::Scratch;
-use ambit_core::feature::branches::PullRequest;
+use ambit_core::decide::shipment::PullRequest;
+use ambit_core::runner::Ending;
 
-use ambit_core::report::Ending;
 use serde_json::Value;
 
 /// GitHub refuses a body of more than 65,536 characters.

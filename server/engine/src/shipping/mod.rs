@@ -8,13 +8,13 @@ use crate::error::Result;
 use crate::git::Settings;
 use crate::process::{Cancel, GRACE_SECONDS, Job, Ran};
 use crate::repo::Repo;
-use ambit_core::base::Overlay;
-use ambit_core::feature::branches::Shipment;
-use ambit_core::id::ObjectId;
-
-use ambit_core::path::RepoPath;
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::tail;
+use ambit_core::decide::shipment::Shipment;
 use ambit_core::problem::{Code, Problem};
-use ambit_core::text::tail;
+use ambit_core::stored::base::Overlay;
+
 use std::collections::BTreeSet;
 
 const TIMEOUT_SECONDS: u64 = 600;

@@ -4,13 +4,13 @@
 use crate::error::{Error, Result};
 use crate::git::{Objects, Settings};
 use crate::repo::Repo;
-use ambit_core::base::Blobs;
-use ambit_core::feature::BranchStrategy;
-use ambit_core::id::{FeatureId, ObjectId, TaskId};
-use ambit_core::path::{LEDGER_DIR, RepoPath};
+use ambit_core::authored::dials::BranchStrategy;
+use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
+use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
+use ambit_core::basics::text;
 use ambit_core::project::Project;
-use ambit_core::record::{Sealed, Unreadable};
-use ambit_core::text;
+use ambit_core::stored::base::Blobs;
+use ambit_core::stored::record::{Sealed, Unreadable};
 use std::collections::HashSet;
 use std::sync::Arc;
 

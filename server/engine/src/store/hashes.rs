@@ -2,8 +2,8 @@
 
 use crate::disk::Stamp;
 use crate::repo::Repo;
-use ambit_core::id::{Digest, ObjectId};
-use ambit_core::path::RepoPath;
+use ambit_core::basics::id::{Digest, ObjectId};
+use ambit_core::basics::path::RepoPath;
 use std::fs;
 use std::path::PathBuf;
 

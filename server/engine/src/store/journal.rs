@@ -4,8 +4,8 @@
 use crate::disk;
 use crate::error::{Doing, Error, Result};
 use crate::repo::Repo;
-use ambit_core::journal::{Event, Journal, Line};
-use ambit_core::record::FORMAT;
+use ambit_core::stored::journal::{Event, Journal, Line};
+use ambit_core::stored::record::FORMAT;
 use jiff::Timestamp;
 use serde::Deserialize;
 use std::fs::{self, File};

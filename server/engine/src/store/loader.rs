@@ -6,20 +6,20 @@ use crate::disk::{self, Stamp};
 use crate::error::{Doing, Error, Result};
 use crate::git::Place;
 use crate::repo::Repo;
-use ambit_core::config::ConfigFile;
-use ambit_core::document::Document;
-use ambit_core::feature::DialsFile;
-use ambit_core::id::{FeatureId, TaskId};
-use ambit_core::journal::Journal;
-use ambit_core::kb::{self, Kb};
-use ambit_core::ledger::Ledger;
-use ambit_core::path::{AMBIT_DIR, CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath, TASKS_DIR};
+use ambit_core::authored::config::ConfigFile;
+use ambit_core::authored::dials::DialsFile;
+use ambit_core::authored::document::Document;
+use ambit_core::authored::task_file::TaskFile;
+use ambit_core::basics::id::{FeatureId, TaskId};
+use ambit_core::basics::path::{AMBIT_DIR, CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath, TASKS_DIR};
+use ambit_core::basics::text::{self, MAX_WRITTEN_BYTES};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
-use ambit_core::record::{Sealed, Unreadable};
+use ambit_core::project::kb::{self, Kb};
 use ambit_core::status::misnamed;
-use ambit_core::task_file::TaskFile;
-use ambit_core::text::{self, MAX_WRITTEN_BYTES};
+use ambit_core::stored::journal::Journal;
+use ambit_core::stored::ledger::Ledger;
+use ambit_core::stored::record::{Sealed, Texts, Unreadable};
 use std::collections::HashMap;
 use std::fs::{self};
 use std::io;
@@ -173,7 +173,7 @@ fn read_dials(repo: &Repo, feature: &FeatureId) -> Option<DialsFile> {
 }
 
 /// Those that can't be read go into `unread`.
-fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> kb::Texts {
+fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> Texts {
     let topics = files_in(repo, &RepoPath::known(KB_DIR)).into_iter().chain([RepoPath::known(PROMPTS_DIR)]);
     let paths = topics.flat_map(|folder| files_in(repo, &folder)).filter(kb::is_guidance);
     let read =

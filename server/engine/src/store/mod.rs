@@ -25,12 +25,12 @@ pub use words::keep_words;
 use crate::error::{Doing, Error, Result};
 use crate::git::Place;
 use crate::repo::Repo;
-use ambit_core::assist::Files;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
 use ambit_core::decide;
-use ambit_core::journal::Event;
-use ambit_core::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
 use ambit_core::project::Project;
-use ambit_core::record::{Body, Sealed};
+use ambit_core::stored::journal::Event;
+use ambit_core::stored::record::{Body, Sealed};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 
@@ -99,7 +99,7 @@ impl Transaction {
 
     fn text(&self, path: &RepoPath, writes: &Writes) -> Option<String> {
         match writes.files.get(&self.repo.target_of(path).ok()?) {
-            Some(Some((_, bytes))) => Some(ambit_core::text::decode(bytes)),
+            Some(Some((_, bytes))) => Some(ambit_core::basics::text::decode(bytes)),
             _ => self.repo.text(path),
         }
     }

@@ -4,7 +4,7 @@
 use crate::error::{Doing, Result};
 use crate::repo::Repo;
 use ambit_core::agent::Memory;
-use ambit_core::id::Digest;
+use ambit_core::basics::id::Digest;
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;

@@ -8,7 +8,7 @@ use crate::disk;
 use crate::error::{Doing, Result};
 use crate::platform;
 use crate::repo::Repo;
-use ambit_core::id::Digest;
+use ambit_core::basics::id::Digest;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};

@@ -3,8 +3,8 @@
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::repo::Repo;
-use ambit_core::findings::Round;
-use ambit_core::record::{Body, Sealed};
+use ambit_core::stored::record::{Body, Sealed};
+use ambit_core::stored::round::Round;
 use std::path::PathBuf;
 use std::sync::Arc;
 

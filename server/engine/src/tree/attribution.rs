@@ -4,14 +4,14 @@
 use crate::error::Result;
 use crate::git::{Head, Objects, Settings};
 use crate::repo::Repo;
-use ambit_core::base::{self, Baseline, Overlay};
-use ambit_core::change::{Change, Entry};
+use ambit_core::basics::change::{Change, Entry};
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::others_changes;
-use ambit_core::history::{self, Commit, ReflogEntry, Testimony};
-use ambit_core::id::ObjectId;
-use ambit_core::path::RepoPath;
 use ambit_core::project::Project;
+use ambit_core::stored::base::{self, Baseline, Overlay};
 use ambit_core::survey::Suspension;
+use ambit_core::survey::history::{self, Commit, ReflogEntry, Testimony};
 use std::collections::BTreeSet;
 
 /// The name under which a detached HEAD counts as a branch.

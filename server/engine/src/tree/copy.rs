@@ -4,12 +4,12 @@ use super::WorkTree;
 use crate::copy::{Holding, LeftOut, ScratchCopy};
 use crate::error::Result;
 use crate::process::Cancel;
-use ambit_core::change::Mode;
-use ambit_core::contract::Contract;
-use ambit_core::path::RepoPath;
-use ambit_core::replay::{Part, Stage};
+use ambit_core::basics::change::Mode;
+use ambit_core::basics::contract::Contract;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::syntax::Grammar;
+use ambit_core::proof::replay::{Part, Stage};
 use ambit_core::survey::Survey;
-use ambit_core::syntax::Grammar;
 
 impl WorkTree {
     /// A copy with all that a command may need. It holds nothing sure until it is `reset`, or is given a stage.

@@ -2,10 +2,10 @@
 
 use super::WorkTree;
 use crate::disk;
-use ambit_core::litter;
-use ambit_core::path::RepoPath;
+use ambit_core::authored::scope_pattern::{Patterns, glob_folder};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::litter;
 use ambit_core::project::Project;
-use ambit_core::scope::{Patterns, glob_folder};
 use std::collections::{BTreeSet, VecDeque};
 
 /// A glob that has not matched within this many names gets the benefit of the doubt.

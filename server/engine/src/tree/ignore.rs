@@ -6,9 +6,9 @@ use crate::disk;
 use crate::error::Result;
 use crate::git::Settings;
 use crate::repo::Repo;
-use ambit_core::base::{Baseline, Blobs, UntrackedIgnoreRules};
-use ambit_core::litter;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::litter;
+use ambit_core::stored::base::{Baseline, Blobs, UntrackedIgnoreRules};
 use gix_ignore::glob::{Pattern, pattern::Case, wildmatch};
 use std::collections::HashMap;
 

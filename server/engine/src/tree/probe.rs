@@ -7,11 +7,11 @@ use crate::git::Storage;
 use crate::platform;
 use crate::repo::Repo;
 use crate::store;
-use ambit_core::base::Blobs;
-use ambit_core::change::{Entry, Mode};
-use ambit_core::id::ObjectId;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::change::{Entry, Mode};
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
+use ambit_core::stored::base::Blobs;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::Metadata;
 

@@ -6,7 +6,7 @@ use crate::error::{Doing, Result};
 use crate::process::{END_MARK, Variables};
 use crate::repo::Repo;
 use crate::store::lock_file;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::ops::RangeInclusive;

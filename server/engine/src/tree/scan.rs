@@ -8,10 +8,10 @@ use crate::error::{Error, Result};
 use crate::git::{Hints, Objects, Settings};
 use crate::repo::Repo;
 use crate::store;
-use ambit_core::base::Baseline;
-use ambit_core::change::Mode;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::change::Mode;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
+use ambit_core::stored::base::Baseline;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -130,7 +130,7 @@ impl WorkTree {
             }
             let path = &self.nested_repository(path).unwrap_or_else(|| path.clone());
             let is_rule = matches!(path.name(), ".gitignore" | ".gitattributes" | ".git")
-                || ambit_core::litter::FOLDER_MARKERS.contains(&path.name());
+                || ambit_core::lang::litter::FOLDER_MARKERS.contains(&path.name());
             if is_rule && self.may_have_changed_rules(path)? {
                 return Ok(false);
             }

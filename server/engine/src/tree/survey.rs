@@ -4,22 +4,22 @@ use super::WorkTree;
 use super::running::Unrecorded;
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
-use ambit_core::assist::Files;
-use ambit_core::base::{Blobs, Overlay};
-use ambit_core::buffer::OnDisk;
-use ambit_core::change::{Change, ChangedLines, Entry, RecordedChange, own_digest};
-use ambit_core::config::Config;
-use ambit_core::contract::{Contract, Proof, TestRef};
+use ambit_core::authored::config::Config;
+use ambit_core::basics::change::{Change, ChangedLines, Entry, RecordedChange, own_digest};
+use ambit_core::basics::contract::{Contract, Proof, TestRef};
+use ambit_core::basics::files::Files;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text;
 use ambit_core::decide::Moved;
-use ambit_core::kb::Kb;
-use ambit_core::path::RepoPath;
+use ambit_core::lang::role;
+use ambit_core::lang::syntax::{Grammar, Source, TestLookup};
 use ambit_core::project::Project;
-use ambit_core::role;
-use ambit_core::scope::{Reach, Scope, Sides, Verdict};
+use ambit_core::project::kb::Kb;
+use ambit_core::stored::base::{Blobs, Overlay};
+use ambit_core::survey::scope::{Reach, Scope, Sides, Verdict};
+use ambit_core::survey::weakening::Effect;
 use ambit_core::survey::{Changed, FILES_LISTED, Survey, Unshippable};
-use ambit_core::syntax::{Grammar, Source, TestLookup};
-use ambit_core::text;
-use ambit_core::weakening::Effect;
+use ambit_core::view::buffer::OnDisk;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -210,7 +210,7 @@ impl WorkTree {
                         is_binary,
                         is_hidden,
                         drops_earlier_work,
-                        ..Changed::of(scope, &self.judged.kb, &path, change, sides.as_ref())
+                        ..Changed::of(scope, &self.judged.kb.rules, &path, change, sides.as_ref())
                     })
                 }
             };
@@ -245,7 +245,7 @@ impl WorkTree {
         for (path, changed) in &survey.changes {
             let is_shown = self.is_tracked(path)? || project.may_show_untracked(survey, path);
             match self.texts(path, &changed.change) {
-                Some((before, after)) if is_shown => diff += &ambit_core::diff::unified(path, &before, &after),
+                Some((before, after)) if is_shown => diff += &ambit_core::basics::diff::unified(path, &before, &after),
                 Some(_) => diff += &format!("{path} is not shown: git does not track it, and it may be private.\n"),
                 None => diff += &format!("{path} {}, and is not shown.\n", changed.change.describe(changed.is_binary)),
             }

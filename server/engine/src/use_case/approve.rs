@@ -3,11 +3,11 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::store::Writes;
+use ambit_core::authored::task_file::{TaskFile, with_file_added, with_test_as_proof};
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::text::shell_word;
 use ambit_core::decide::{self, Decision, Rejected, Target};
-use ambit_core::id::TaskId;
 use ambit_core::problem::Refusal;
-use ambit_core::task_file::{TaskFile, with_file_added, with_test_as_proof};
-use ambit_core::text::shell_word;
 
 impl Session<'_> {
     pub fn approve(&self, target: Option<&str>) -> Result<Outcome> {

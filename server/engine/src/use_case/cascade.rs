@@ -4,13 +4,17 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use crate::store::Transaction;
 use crate::tree::WorkTree;
-use ambit_core::contract::Contract;
+use ambit_core::agent;
+use ambit_core::authored::agent::Duty;
+use ambit_core::basics::contract::Contract;
+use ambit_core::basics::text;
 use ambit_core::decide::{Closing, Decision};
-use ambit_core::findings::{self, Concern, Observations, cascade};
-use ambit_core::journal::{Check, Event, Finding};
-use ambit_core::panel::Duty;
 use ambit_core::problem::{Code, Problem, Refusal};
-use ambit_core::{agent, text};
+use ambit_core::project::findings::Observations;
+use ambit_core::review::cause::compare;
+use ambit_core::review::merge_audit;
+use ambit_core::stored::concern::Concern;
+use ambit_core::stored::journal::{Check, Event, Finding};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Session<'_> {
@@ -35,7 +39,7 @@ impl Session<'_> {
         receipts.retain(|it| tree.objects.entry(Some(&base), &it.path()).is_ok_and(|old| old.is_none()));
         receipts.sort_by_key(|it| (it.record.at, &it.id));
         let closed: Vec<_> = receipts.iter().filter_map(|it| it.body().task().cloned()).collect();
-        let subject = cascade::subject_of(&project, &base, &closed, |it| survey.changes.contains_key(&it.path));
+        let subject = merge_audit::subject_of(&project, &base, &closed, |it| survey.changes.contains_key(&it.path));
 
         let gates =
             config.gates.iter().filter(|(_, gate)| gate.findings.is_some() && gate.applies_to(survey.changes.keys()));
@@ -46,11 +50,11 @@ impl Session<'_> {
         (observed.gates, observed.concerns) = reported(now, "now")?;
         if !observed.concerns.is_empty() {
             let before = self.rerun_on_base(&mut tree, config, &survey, checks)?;
-            findings::compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
+            compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
         }
         let receipts: Vec<_> = receipts.iter().filter_map(|it| it.receipt()).collect();
         observed.concerns =
-            cascade::own_findings(&project, &self.repo, (&subject, &receipts), &survey, observed.concerns);
+            merge_audit::own_findings(&project, &self.repo, (&subject, &receipts), &survey, observed.concerns);
 
         let project = self.project()?;
         let terms: String = closed.iter().map(|task| agent::terms(&project, &self.repo, task)).collect();
@@ -63,8 +67,8 @@ impl Session<'_> {
         let members = project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat());
         Refusal::unless_empty(self.hear(&project, &members, &context, &mut observed)?)?;
         self.step(|project, occasion| {
-            let (round, follow_ups) = cascade::audit(project, subject.clone(), &base, (closed, &survey), observed);
-            let (message, problems) = cascade::describe(project, &round);
+            let (round, follow_ups) = merge_audit::audit(project, subject.clone(), &base, (closed, &survey), observed);
+            let (message, problems) = merge_audit::describe(project, &round);
             let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
             let events = if is_known { vec![] } else { vec![self.record_round(project, occasion, &round)?] };
             Ok(Closing { decision: Decision { events, message }, problems, follow_ups })

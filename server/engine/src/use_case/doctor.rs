@@ -4,11 +4,12 @@ use super::Session;
 use crate::error::Result;
 use crate::git::Settings;
 use crate::{disk, platform, runner, store};
-use ambit_core::agent::{Moment, Runtime};
-use ambit_core::assist::Files;
-use ambit_core::journal::Outcome;
-use ambit_core::path::RepoPath;
-use ambit_core::text::{list, squeeze};
+use ambit_core::agent::Moment;
+use ambit_core::authored::runtime_settings::Runtime;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{list, squeeze};
+use ambit_core::stored::journal::Outcome;
 use serde::Serialize;
 
 const OLDEST_GIT: [u32; 2] = [2, 36];

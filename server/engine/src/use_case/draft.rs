@@ -3,14 +3,15 @@
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
 use crate::tree::WorkTree;
-use ambit_core::contract::{Contract, Criterion, Proof, TestRef};
-use ambit_core::id::TaskId;
-use ambit_core::path::RepoPath;
+use ambit_core::authored::scope_pattern::{literal_pattern, normalise_pattern};
+use ambit_core::authored::task_file;
+use ambit_core::basics::contract::{Contract, Criterion, Proof, TestRef};
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::squeeze;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
-use ambit_core::scope::{Reach, Scope, literal_pattern, normalise_pattern};
-use ambit_core::task_file;
-use ambit_core::text::squeeze;
+use ambit_core::survey::scope::{Reach, Scope};
 use serde::Deserialize;
 
 /// Paths and tests are as the user typed them.

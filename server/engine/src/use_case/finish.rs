@@ -3,13 +3,13 @@
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
 use crate::tree::WorkTree;
+use ambit_core::basics::id::TaskId;
 use ambit_core::decide;
-use ambit_core::findings::finding_problems;
-use ambit_core::id::TaskId;
-use ambit_core::journal::{Check, Event};
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
+use ambit_core::project::findings::finding_problems;
 use ambit_core::status::FocusStatus;
+use ambit_core::stored::journal::{Check, Event};
 use ambit_core::survey::Suspension;
 use std::sync::Arc;
 

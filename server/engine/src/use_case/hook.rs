@@ -6,15 +6,17 @@ use crate::error::{Error, Result};
 use crate::repo::Repo;
 use crate::store;
 use crate::tree::{WorkTree, may_be_left_out};
-use ambit_core::actor::Via;
-use ambit_core::agent::{self, Edit, Memory, Moment, Objection, Reply, Runtime};
-use ambit_core::assist::Files;
-use ambit_core::change::Change;
-use ambit_core::path::RepoPath;
+use ambit_core::agent::{self, Edit, Memory, Moment, Objection, Reply};
+use ambit_core::authored::runtime_settings::Runtime;
+use ambit_core::basics::change::Change;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::manifest::is_lock_file;
+use ambit_core::lang::syntax::Source;
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
-use ambit_core::scope::{Reach, Scope, Sides, Verdict, is_lock_file};
-use ambit_core::syntax::Source;
+use ambit_core::stored::actor::Via;
+use ambit_core::survey::scope::{Reach, Scope, Sides, Verdict};
 use std::path::{Path, PathBuf};
 
 pub struct Call {

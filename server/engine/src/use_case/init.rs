@@ -5,13 +5,13 @@ use crate::error::{Doing, Result};
 use crate::runner;
 use crate::store::{Transaction, Writes};
 use crate::tree::WorkTree;
-use ambit_core::config::{Approvals, Config, Gate, Suggestion, template};
-use ambit_core::journal::{self, Event, Finding};
-use ambit_core::kb::{self, Starters};
-use ambit_core::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
+use ambit_core::authored::config::{Approvals, Config, Gate, Suggestion, template};
+use ambit_core::basics::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
+use ambit_core::basics::text::list;
+use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::problem::Refusal;
-use ambit_core::scope::is_lock_file;
-use ambit_core::text::list;
+use ambit_core::project::kb::{self, Starters};
+use ambit_core::stored::journal::{self, Event, Finding};
 
 impl Session<'_> {
     /// Writes the config, with the gates that it finds commented out. Also returns their commands.

@@ -4,12 +4,13 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use crate::runner;
 use crate::store::Writes;
-use ambit_core::kb::learn::{Proposal, proposals};
-use ambit_core::panel::Duty;
-use ambit_core::path::{KB_DIR, PROMPTS_DIR, RepoPath};
+use ambit_core::authored::agent::Duty;
+use ambit_core::basics::path::{KB_DIR, PROMPTS_DIR, RepoPath};
+use ambit_core::basics::text::count;
+use ambit_core::decide;
 use ambit_core::problem::Refusal;
-use ambit_core::text::count;
-use ambit_core::{decide, kb};
+use ambit_core::project::kb;
+use ambit_core::review::learn::{Proposal, proposals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {

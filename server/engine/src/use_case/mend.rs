@@ -11,13 +11,13 @@ use crate::platform;
 use crate::runner;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
-use ambit_core::change::Mode;
-use ambit_core::report::Ending;
+use ambit_core::basics::change::Mode;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{list, shell_word};
+use ambit_core::runner::Ending;
+use ambit_core::stored::journal::Event;
+use ambit_core::survey::scope::Reach;
 
-use ambit_core::journal::Event;
-use ambit_core::path::RepoPath;
-use ambit_core::scope::Reach;
-use ambit_core::text::{list, shell_word};
 use std::collections::BTreeMap;
 use std::fs;
 

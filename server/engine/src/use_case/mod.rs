@@ -38,12 +38,12 @@ use crate::git::Settings;
 use crate::process::{Cancel, Ran};
 use crate::repo::Repo;
 use crate::store::{Transaction, Writes, save_output};
-use ambit_core::actor::{AGENT_MARKERS, Actor, Via};
-use ambit_core::config::ConfigFile;
+use ambit_core::authored::config::ConfigFile;
+use ambit_core::basics::path::{CONFIG, RepoPath};
 use ambit_core::decide::{Decision, Occasion};
-use ambit_core::path::{CONFIG, RepoPath};
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
+use ambit_core::stored::actor::{AGENT_MARKERS, Actor, Via};
 use jiff::Timestamp;
 use std::path::Path;
 

@@ -9,15 +9,19 @@ use crate::process::Job;
 use crate::scratch::Scratch;
 use crate::store;
 use crate::tree::WorkTree;
+use ambit_core::authored::agent::Duty;
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::text::{self, list};
 use ambit_core::decide::{self, Decision, Occasion};
-use ambit_core::findings::{Concern, Observations, Round, next_round};
-use ambit_core::id::TaskId;
-use ambit_core::journal::{self, Event};
-use ambit_core::panel::answer::{self, Review};
-use ambit_core::panel::{Duty, Member};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
-use ambit_core::text::{self, list};
+use ambit_core::project::findings::Observations;
+use ambit_core::project::panel::Member;
+use ambit_core::review::answer::{self, Review};
+use ambit_core::review::round::next_round;
+use ambit_core::stored::concern::Concern;
+use ambit_core::stored::journal::{self, Event};
+use ambit_core::stored::round::Round;
 
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
 

@@ -5,12 +5,13 @@ use crate::error::{Error, Result};
 use crate::git::{Objects, Settings};
 use crate::shipping::Shipper;
 use crate::store::Transaction;
-use ambit_core::feature::{BranchStrategy, Feature};
-use ambit_core::id::{FeatureId, ObjectId, TaskId};
-use ambit_core::journal::Event;
+use ambit_core::authored::dials::BranchStrategy;
+use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
+use ambit_core::basics::text::shell_word;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
-use ambit_core::text::shell_word;
+use ambit_core::project::feature::Feature;
+use ambit_core::stored::journal::Event;
 use std::collections::BTreeSet;
 
 impl Session<'_> {

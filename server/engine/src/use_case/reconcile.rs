@@ -2,9 +2,9 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
+use ambit_core::basics::text::shell_word;
 use ambit_core::decide;
 use ambit_core::problem::{Code, Problem};
-use ambit_core::text::shell_word;
 
 impl Session<'_> {
     /// With neither `reopens` nor a `note`, it shows the old and the new text, and the two answers.

@@ -4,15 +4,17 @@ use super::Session;
 use crate::error::Result;
 use crate::store::{self, all_lines, remembered_list};
 use crate::tree::WorkTree;
-use ambit_core::assist::Files;
-use ambit_core::base::Blobs;
-use ambit_core::id::TaskId;
-use ambit_core::path::RepoPath;
+use ambit_core::agent;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text;
+use ambit_core::decide;
 use ambit_core::project::{Listing, Project};
 use ambit_core::status::Status;
-use ambit_core::timeline::{Moment, timeline};
-use ambit_core::trace::{Trace, trace};
-use ambit_core::{agent, decide, text};
+use ambit_core::stored::base::Blobs;
+use ambit_core::view::timeline::{Moment, timeline};
+use ambit_core::view::trace::{Trace, trace};
 
 impl Session<'_> {
     /// All that is stored. It does not look at the work tree.

@@ -4,13 +4,13 @@ use super::Session;
 use crate::error::Result;
 use crate::runner::Site;
 use crate::tree::WorkTree;
-use ambit_core::base::Overlay;
-use ambit_core::config::Config;
+use ambit_core::authored::config::Config;
 use ambit_core::decide;
-use ambit_core::journal::{Check, Finding};
+use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::project::Project;
-use ambit_core::replay::Stage;
-use ambit_core::scope::is_lock_file;
+use ambit_core::proof::replay::Stage;
+use ambit_core::stored::base::Overlay;
+use ambit_core::stored::journal::{Check, Finding};
 use ambit_core::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,8 +4,8 @@ use super::{Outcome, Session};
 use crate::error::{Doing, Result};
 use crate::git::records;
 use crate::{disk, store};
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_core::decide;
-use ambit_core::path::{AMBIT_DIR, RepoPath};
 
 impl Session<'_> {
     /// With `forgets`, it lets them go instead.

@@ -6,16 +6,16 @@ use crate::error::Result;
 use crate::git::records;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
-use ambit_core::base::Blobs;
-use ambit_core::change::{Entry, Mode};
+use ambit_core::basics::change::{Entry, Mode};
+use ambit_core::basics::id::Digest;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::spelling;
+use ambit_core::basics::text::{self, list, shell_word};
 use ambit_core::decide::{self, Undo};
-use ambit_core::id::Digest;
-use ambit_core::journal::{Event, Revert};
-use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
-use ambit_core::spelling;
-use ambit_core::text::{self, list, shell_word};
+use ambit_core::stored::base::Blobs;
+use ambit_core::stored::journal::{Event, Revert};
 
 /// What a revert would do, as a person is shown it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -193,7 +193,7 @@ impl Session<'_> {
         if old == new || old.contains('\0') || new.contains('\0') || (now.is_none() && file.is_file()) {
             return format!("{path} is {}\n", if content.is_some() { "put back whole" } else { "deleted" });
         }
-        ambit_core::diff::unified(path, &old, &new)
+        ambit_core::basics::diff::unified(path, &old, &new)
     }
 }
 

@@ -4,13 +4,16 @@ use super::trials::Trials;
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::tree::WorkTree;
-use ambit_core::assist::Files;
+use ambit_core::agent;
+use ambit_core::authored::agent::Duty;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
-use ambit_core::feature::Feature;
-use ambit_core::findings::{Observations, Status};
-use ambit_core::panel::Duty;
-use ambit_core::path::RepoPath;
-use ambit_core::{agent, findings};
+use ambit_core::problem::disposition::Status;
+use ambit_core::project::feature::Feature;
+use ambit_core::project::findings::{self, Observations};
+use ambit_core::review::regions::{describe, ids_of};
+use ambit_core::stored::concern::Concern;
 
 impl Trials<'_> {
     /// Records what the gates found. Once all else holds, it asks the reviewers that are due, or if `is_asked_for`, all.
@@ -76,22 +79,22 @@ impl Session<'_> {
         let all = project.all_findings();
         let placed: Vec<_> = all
             .iter()
-            .map(|it| findings::Concern {
+            .map(|it| Concern {
                 line: it.concern.place_in(&self.repo.text(&it.concern.path).unwrap_or_default()),
                 ..it.concern.clone()
             })
             .collect();
         let all: Vec<_> =
             all.iter().zip(&placed).map(|(it, concern)| findings::Standing { concern, ..it.clone() }).collect();
-        Ok((serde_json::json!({ "findings": all }), findings::describe(&all)))
+        Ok((serde_json::json!({ "findings": all }), describe(&all)))
     }
 
     /// `rule` names a rule to make of a rejection; if it is empty, Ambit names it.
     pub fn rule_on(&self, typed: &[String], status: Status, note: Option<&str>, rule: Option<&str>) -> Result<Outcome> {
         self.transact_writing(|project, occasion, writes| {
-            let line_of = |it: &findings::Concern| it.place_in(&self.repo.text(&it.path).unwrap_or_default());
+            let line_of = |it: &Concern| it.place_in(&self.repo.text(&it.path).unwrap_or_default());
             let (decision, file) =
-                decide::rule_on(project, occasion, (&findings::ids_of(project, typed, line_of)?, status), note, rule)?;
+                decide::rule_on(project, occasion, (&ids_of(project, typed, line_of)?, status), note, rule)?;
             if let Some((path, text)) = file {
                 self.write_rule(&path, &text, writes)?;
             }

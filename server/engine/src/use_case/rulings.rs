@@ -3,8 +3,8 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::tree::WorkTree;
+use ambit_core::basics::id::TaskId;
 use ambit_core::decide;
-use ambit_core::id::TaskId;
 
 impl Session<'_> {
     pub fn attest(&self, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {

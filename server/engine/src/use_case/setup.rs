@@ -3,10 +3,10 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::store::{Transaction, Writes, uneditable};
-use ambit_core::agent::Runtime;
-use ambit_core::assist::Files;
-use ambit_core::path::RepoPath;
-use ambit_core::text::{self, list};
+use ambit_core::authored::runtime_settings::Runtime;
+use ambit_core::basics::files::Files;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{self, list};
 use std::collections::BTreeSet;
 
 impl Session<'_> {

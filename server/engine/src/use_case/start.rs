@@ -4,13 +4,13 @@ use super::{Outcome, Session};
 use crate::disk;
 use crate::error::Result;
 use crate::tree::WorkTree;
+use ambit_core::authored::scope_pattern::absent_paths;
+use ambit_core::basics::id::{ObjectId, TaskId};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{list, shell_word};
 use ambit_core::decide::{self, Beginning, Decision, Occasion, Origin};
-use ambit_core::id::{ObjectId, TaskId};
-use ambit_core::path::RepoPath;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
-use ambit_core::scope;
-use ambit_core::text::{list, shell_word};
 
 impl Session<'_> {
     /// With `from`, changes inside the scope that were committed since that ref are the task's too.
@@ -116,11 +116,8 @@ impl Session<'_> {
             disk::children(&self.repo.file(folder)).into_iter().map(|(name, _)| name.to_string()).collect()
         };
         let is_new = matches!(beginning.origin, Origin::New);
-        let absent = project
-            .contract(task)
-            .filter(|_| is_new)
-            .map(|it| scope::absent_paths(&it.files, names_in))
-            .unwrap_or_default();
+        let absent =
+            project.contract(task).filter(|_| is_new).map(|it| absent_paths(&it.files, names_in)).unwrap_or_default();
         let mut decision = beginning.decision(occasion, baseline, &adopted);
         if !absent.is_empty() {
             decision.message += &format!("\nNot there yet: {}.", list(absent));

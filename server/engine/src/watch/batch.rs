@@ -2,7 +2,7 @@
 
 use crate::disk::{self, Stamp};
 use crate::repo::Repo;
-use ambit_core::path::RepoPath;
+use ambit_core::basics::path::RepoPath;
 use notify::event::{EventKind, ModifyKind};
 use std::collections::BTreeSet;
 use std::path::Path;

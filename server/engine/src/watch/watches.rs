@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::platform;
 use crate::repo::Repo;
 use crate::tree::WorkTree;
-use ambit_core::path::{AMBIT_DIR, RepoPath};
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use std::collections::BTreeSet;
 use std::path::PathBuf;

@@ -4,11 +4,11 @@ use super::{OpenFile, Run};
 use crate::lsp::editor::Answer;
 use crate::lsp::main_loop::Event;
 use crate::lsp::note;
+use ambit_core::basics::id::Digest;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{excerpt, list};
 use ambit_core::decide::unsaved_problem;
-use ambit_core::id::Digest;
-use ambit_core::path::RepoPath;
 use ambit_core::problem::{Code, Problem, Refusal};
-use ambit_core::text::{excerpt, list};
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome};
 use std::sync::mpsc::{self};
@@ -26,7 +26,7 @@ impl Run<'_> {
     /// Shows the proposals with their evidence, and asks of each in turn.
     pub(super) fn learn(&self) -> Result<Outcome> {
         let proposals = self.session.proposals()?;
-        let text = ambit_core::kb::learn::describe(&proposals);
+        let text = ambit_core::review::learn::describe(&proposals);
         let mut outcome = if proposals.is_empty() {
             Outcome { message: text, ..Outcome::default() }
         } else {
@@ -65,7 +65,7 @@ impl Run<'_> {
         self.show(
             &format!("{}.diff", path.name()),
             &format!("The change to {path}"),
-            &ambit_core::diff::unified(&path, &base, &now),
+            &ambit_core::basics::diff::unified(&path, &base, &now),
         )
     }
 

@@ -11,12 +11,12 @@ use super::convert::path_argument;
 use super::document::{Document, Encoding};
 use super::editor::Editor;
 use super::main_loop::Event;
-use ambit_core::action::Command;
-use ambit_core::actor::Via;
-use ambit_core::findings::Status;
-use ambit_core::id::{Digest, TaskId};
-use ambit_core::path::{FEATURES_DIR, RepoPath};
+use ambit_core::basics::id::{Digest, TaskId};
+use ambit_core::basics::path::{FEATURES_DIR, RepoPath};
+use ambit_core::problem::action::Command;
+use ambit_core::problem::disposition::Status;
 use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::{self, NewTask, Outcome, Session};
 use ambit_engine::{Repo, Result};
 use serde_json::{Value, json};
@@ -245,7 +245,7 @@ impl Run<'_> {
             Command::Trace => {
                 let typed = paths().ok();
                 let traces = session.trace(typed.as_ref().map(|[path]| path.as_str()).or(target))?;
-                self.show("trace.txt", "The trace", &ambit_core::trace::outline(&traces))
+                self.show("trace.txt", "The trace", &ambit_core::view::trace::outline(&traces))
             }
             Command::Report => {
                 let (outcome, file) = crate::report::write(session, task, None)?;

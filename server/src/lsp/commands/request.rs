@@ -1,7 +1,7 @@
 //! What an editor asks for.
 
-use ambit_core::action::Command;
-use ambit_core::findings::Status;
+use ambit_core::problem::action::Command;
+use ambit_core::problem::disposition::Status;
 use ambit_engine::Cancel;
 use ambit_engine::use_case::{FeatureSettings, NewTask};
 use serde::Deserialize;

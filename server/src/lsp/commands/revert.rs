@@ -2,11 +2,11 @@
 
 use super::{OpenFile, Run};
 use crate::lsp::convert::path_argument;
+use ambit_core::basics::diff;
+use ambit_core::basics::id::Digest;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::{excerpt, list};
 use ambit_core::decide::{Undo, unsaved_problem};
-use ambit_core::diff;
-use ambit_core::id::Digest;
-use ambit_core::path::RepoPath;
-use ambit_core::text::{excerpt, list};
 use ambit_engine::Result;
 use ambit_engine::use_case::{Outcome, RevertPreview};
 use tower_lsp_server::gen_lsp_types::Uri;

@@ -1,0 +1,14 @@
+//! The files that people write, and their readers.
+
+pub mod agent;
+pub mod artefact;
+pub mod config;
+pub mod dials;
+pub mod document;
+pub mod layout;
+pub mod rule;
+pub mod rule_pattern;
+pub mod runtime_settings;
+pub mod scope_pattern;
+pub mod task_file;
+pub mod yaml;

@@ -1,0 +1,163 @@
+//! What a path holds, and how that changed.
+
+use super::diff;
+use super::id::{Digest, ObjectId};
+use super::path::RepoPath;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// A file's content as git would store it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Entry {
+    pub mode: Mode,
+    pub id: ObjectId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Change {
+    pub before: Option<Entry>,
+    pub after: Option<Entry>,
+}
+
+/// A change as the ledger keeps it, with none of its text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecordedChange {
+    pub path: RepoPath,
+    #[serde(flatten)]
+    pub change: Change,
+    /// Absent for what is not text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<ChangedLines>,
+}
+
+/// The lines that a change adds and removes, wherever in the file they are.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChangedLines {
+    pub added: usize,
+    pub removed: usize,
+    /// The hashes of the added lines less those of the removed ones, modulo 2^128. The sums of
+    /// several changes add up to the sum of their whole, whatever else changed in between.
+    pub sum: String,
+    /// The same sum over each pair of lines that follow one another, so that it changes when lines change places.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<String>,
+    /// A digest of the removed and added lines, in order.
+    pub patch: Digest,
+}
+
+impl Mode {
+    /// As git writes it.
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Symlink => "120000",
+            Self::Submodule => "160000",
+        }
+    }
+
+    pub fn is_regular(self) -> bool {
+        matches!(self, Self::File | Self::Executable)
+    }
+}
+
+impl Change {
+    pub fn reversed(&self) -> Self {
+        Self { before: self.after.clone(), after: self.before.clone() }
+    }
+
+    pub fn keeps_content(&self) -> bool {
+        self.before.as_ref().map(|entry| &entry.id) == self.after.as_ref().map(|entry| &entry.id)
+    }
+
+    /// Whether both sides are ordinary files, or absent.
+    pub fn is_regular(&self) -> bool {
+        self.before.iter().chain(&self.after).all(|entry| entry.mode.is_regular())
+    }
+
+    pub fn changes_mode(&self) -> bool {
+        matches!((&self.before, &self.after), (Some(before), Some(after)) if before.mode != after.mode)
+    }
+
+    /// What happened, in words that follow the path.
+    pub fn describe(&self, is_binary: bool) -> &'static str {
+        let mode = |entry: &Option<Entry>| entry.as_ref().map(|entry| entry.mode);
+        match (mode(&self.before), mode(&self.after)) {
+            (Some(Mode::Submodule), None) => "is a submodule that was deleted",
+            (Some(Mode::Symlink), None) => "is a symlink that was deleted",
+            (_, None) => "was deleted",
+            (Some(Mode::Submodule), _) => "is a submodule that changed",
+            (_, Some(Mode::Submodule)) => "is a new submodule or nested repository",
+            (None, Some(Mode::Symlink)) => "is a new symlink",
+            (Some(Mode::Symlink), Some(Mode::Symlink)) => "is a symlink that now points elsewhere",
+            (_, Some(Mode::Symlink)) => "was replaced by a symlink",
+            (Some(Mode::Symlink), _) => "was a symlink and is now a file",
+            (None, _) if is_binary => "is a new binary file",
+            (None, _) => "was created",
+            (_, Some(Mode::Executable)) if self.keeps_content() => "changed mode and is now executable",
+            _ if self.keeps_content() => "changed mode and is no longer executable",
+            _ if is_binary => "is a binary file that changed",
+            _ if self.changes_mode() => "was edited and changed mode",
+            _ => "was edited",
+        }
+    }
+}
+
+impl ChangedLines {
+    pub fn between(before: &str, after: &str) -> Self {
+        let (before, after) = (diff::lines(before), diff::lines(after));
+        let (mut added, mut removed, mut sum, mut patch) = (0, 0, 0u128, String::new());
+        let hash = |line: &str| {
+            let bytes = blake3::hash(line.as_bytes());
+            bytes.as_bytes().first_chunk().map_or(0, |half| u128::from_be_bytes(*half))
+        };
+        let pairs_round = |lines: &[&str], changed: &Range<usize>| {
+            let line = |at: Option<usize>| at.and_then(|at| lines.get(at)).copied().unwrap_or_default();
+            let pairs =
+                (changed.start..=changed.end).map(|at| hash(&[line(at.checked_sub(1)), line(Some(at))].join("\0")));
+            pairs.fold(0, u128::wrapping_add)
+        };
+        let mut order = 0u128;
+        for hunk in diff::hunks(&before, &after) {
+            order =
+                order.wrapping_add(pairs_round(&after, &hunk.added)).wrapping_sub(pairs_round(&before, &hunk.removed));
+            for line in &before[hunk.removed] {
+                (removed, sum) = (removed + 1, sum.wrapping_sub(hash(line)));
+                patch.extend(["-", line]);
+            }
+            for line in &after[hunk.added] {
+                (added, sum) = (added + 1, sum.wrapping_add(hash(line)));
+                patch.extend(["+", line]);
+            }
+        }
+        Self {
+            added,
+            removed,
+            sum: format!("{sum:032x}"),
+            order: Some(format!("{order:032x}")),
+            patch: Digest::of_bytes(patch.as_bytes()),
+        }
+    }
+}
+
+/// A digest of a task's own changes, which other people's edits to the same files leave alone.
+pub fn own_digest(changes: &[RecordedChange]) -> Digest {
+    let part = |recorded: &RecordedChange| {
+        let after = recorded.change.after.as_ref();
+        let content = match &recorded.lines {
+            Some(lines) => Some(format!("{} {}", lines.patch, lines.order.as_deref().unwrap_or_default())),
+            None => after.map(|entry| entry.id.to_string()),
+        };
+        (recorded.path.clone(), after.map(|entry| entry.mode), content)
+    };
+    Digest::of(&changes.iter().map(part).collect::<Vec<_>>())
+}

@@ -1,0 +1,130 @@
+//! What a task promises, by meaning: free text, layout and ticks are outside it.
+
+use super::id::TaskId;
+use super::path::RepoPath;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::fmt;
+
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
+pub struct Contract {
+    pub files: BTreeSet<String>,
+    pub criteria: Vec<Criterion>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub blocked_by: BTreeSet<TaskId>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub requirements: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Criterion {
+    pub id: String,
+    pub text: String,
+    /// Never empty: a criterion that names no proof is `manual`.
+    pub proofs: BTreeSet<Proof>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Proof {
+    Test(TestRef),
+    Keeps(TestRef),
+    Run(String),
+    Manual,
+}
+
+/// `FILE::NAME`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TestRef {
+    pub file: RepoPath,
+    pub name: String,
+}
+
+impl Contract {
+    pub fn criterion(&self, id: &str) -> Option<&Criterion> {
+        self.criteria.iter().find(|criterion| criterion.id.eq_ignore_ascii_case(id.trim()))
+    }
+
+    pub fn proofs(&self) -> impl Iterator<Item = &Proof> {
+        self.criteria.iter().flat_map(|criterion| &criterion.proofs)
+    }
+
+    pub fn tests(&self) -> BTreeSet<&TestRef> {
+        self.proofs().filter_map(Proof::test).collect()
+    }
+
+    /// Each promise as one line that a person can approve.
+    pub fn terms(&self) -> Vec<String> {
+        let mut terms: Vec<String> = self.files.iter().map(|file| format!("files: {file}")).collect();
+        terms.extend(self.blocked_by.iter().map(|task| format!("blocked_by: {task}")));
+        terms.extend(self.requirements.iter().map(|id| format!("requirements: {id}")));
+        for Criterion { id, text, proofs } in &self.criteria {
+            terms.push(format!("{id}: {text}"));
+            terms.extend(proofs.iter().map(|proof| format!("{id} {proof}")));
+        }
+        terms
+    }
+}
+
+/// The order of criteria is layout.
+impl PartialEq for Contract {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.files, &self.blocked_by, &self.requirements) == (&other.files, &other.blocked_by, &other.requirements)
+            && self.criteria.len() == other.criteria.len()
+            && self.criteria.iter().all(|criterion| other.criteria.contains(criterion))
+    }
+}
+
+impl Proof {
+    pub fn test(&self) -> Option<&TestRef> {
+        match self {
+            Self::Test(test) | Self::Keeps(test) => Some(test),
+            Self::Run(_) | Self::Manual => None,
+        }
+    }
+}
+
+impl TestRef {
+    pub fn parse(typed: &str) -> Result<Self, String> {
+        let parts = typed.split_once("::").map(|(file, name)| (file.trim(), name.trim()));
+        match parts {
+            Some((file, name)) if !file.is_empty() && !name.is_empty() => {
+                Ok(Self { file: RepoPath::parse(file)?, name: name.to_owned() })
+            }
+            _ => Err(format!("`{typed}` does not name a file and a test in it")),
+        }
+    }
+
+    /// Whether a proof with this name may run `test`, whose name is whole or `*` for any in its file.
+    pub fn may_be(&self, test: &TestRef) -> bool {
+        let (own, whole) = (format!("::{}::", self.name.replace(" > ", "::")), format!("::{}::", test.name));
+        let own =
+            own.split(['[', '/']).next().map(|head| format!("{}::", head.trim_end_matches(':'))).unwrap_or_default();
+        self.file == test.file
+            && (test.name == "*" || whole.contains(&own) || own.ends_with(&whole) || self.name == test.name)
+    }
+}
+
+impl fmt::Display for TestRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.file, self.name)
+    }
+}
+
+impl fmt::Display for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Test(test) => write!(f, "test: {test}"),
+            Self::Keeps(test) => write!(f, "keeps: {test}"),
+            Self::Run(command) => write!(f, "run: {command}"),
+            Self::Manual => f.write_str("manual"),
+        }
+    }
+}
+
+/// What differs between two lists of terms: `- gone`, then `+ new`.
+pub fn amendments(before: &[String], after: &[String]) -> Vec<String> {
+    let gone = before.iter().filter(|term| !after.contains(term)).map(|term| format!("- {term}"));
+    let new = after.iter().filter(|term| !before.contains(term)).map(|term| format!("+ {term}"));
+    gone.chain(new).collect()
+}

@@ -1,0 +1,11 @@
+//! Paths, ids, text, diffs and contracts: the values that every other layer uses.
+
+pub mod change;
+pub mod contract;
+pub mod diff;
+pub mod files;
+pub mod id;
+pub mod occurrence;
+pub mod path;
+pub mod spelling;
+pub mod text;

@@ -1,0 +1,109 @@
+//! What a lens or a quick fix offers to do.
+
+use crate::basics::contract::TestRef;
+use crate::basics::id::{FeatureId, TaskId};
+use crate::basics::path::RepoPath;
+
+macro_rules! commands {
+    ($($variant:ident $name:literal,)*) => {
+        /// The editor commands.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command { $($variant,)* }
+
+        impl Command {
+            pub const ALL: &[Command] = &[$(Command::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Command::$variant => concat!("ambit.", $name),)* }
+            }
+        }
+    };
+}
+
+commands! {
+    Init "init",
+    New "new",
+    Approve "approve",
+    Start "start",
+    Verify "verify",
+    Attest "attest",
+    Allow "allow",
+    Reject "reject",
+    Revert "revert",
+    Disown "disown",
+    Accept "accept",
+    Pause "pause",
+    Close "close",
+    Reopen "reopen",
+    Drop "drop",
+    Log "log",
+    Diff "diff",
+    Prove "prove",
+    Feature "feature",
+    Reconcile "reconcile",
+    Trace "trace",
+    Report "report",
+    Publish "publish",
+    Review "review",
+    Learn "learn",
+    Restore "restore",
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    pub title: String,
+    pub command: Command,
+    pub task: Option<TaskId>,
+    pub criterion: Option<String>,
+    pub path: Option<RepoPath>,
+    /// What `accept` takes, or the finding to rule on.
+    pub problem: Option<String>,
+    pub test: Option<TestRef>,
+    pub feature: Option<FeatureId>,
+    /// Which way to `reconcile`.
+    pub reopen: bool,
+    pub ruling: Option<super::disposition::Status>,
+    pub makes_rule: bool,
+}
+
+impl Action {
+    pub fn new(command: Command, title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            command,
+            task: None,
+            criterion: None,
+            path: None,
+            problem: None,
+            test: None,
+            feature: None,
+            reopen: false,
+            ruling: None,
+            makes_rule: false,
+        }
+    }
+
+    pub fn does_the_same_as(&self, other: &Self) -> bool {
+        *self == Self { title: self.title.clone(), ..other.clone() }
+    }
+
+    pub fn task(self, task: &TaskId) -> Self {
+        Self { task: Some(task.clone()), ..self }
+    }
+
+    pub fn feature(self, feature: &FeatureId) -> Self {
+        Self { feature: Some(feature.clone()), ..self }
+    }
+
+    pub fn criterion(self, criterion: &str) -> Self {
+        Self { criterion: Some(criterion.to_owned()), ..self }
+    }
+
+    pub fn problem(self, problem: impl ToString) -> Self {
+        Self { problem: Some(problem.to_string()), ..self }
+    }
+
+    pub fn path(self, path: &RepoPath) -> Self {
+        Self { path: Some(path.clone()), ..self }
+    }
+}

@@ -1,0 +1,19 @@
+//! What a person has ruled on a finding.
+
+use serde::{Deserialize, Serialize};
+
+/// From the strictest to the mildest. After a merge, the stricter ruling holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pending,
+    Accepted,
+    Noted,
+    Rejected,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["pending", "accepted", "noted", "rejected"][*self as usize])
+    }
+}

@@ -1,0 +1,284 @@
+//! The one type for everything that Ambit has to say against a work tree or a request.
+
+pub mod action;
+pub mod disposition;
+
+use crate::basics::path::RepoPath;
+use crate::basics::text::Lines;
+use action::Action;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+use std::fmt;
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $severity:ident $blocks:literal $meaning:literal,)*) => {
+        /// Stable names of problems, the same on every surface.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Code { $(#[doc = $meaning] $variant,)* }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+
+            /// For the manual: what it means, and whether it blocks the close.
+            pub fn description(self) -> (&'static str, &'static str) {
+                match self { $(Code::$variant => ($meaning, $blocks),)* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Code::$variant => Severity::$severity,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    OutOfScope "out-of-scope" Warning "yes"
+        "a change outside the task's files",
+    NoActiveTask "no-active-task" Note ""
+        "a change, or a command, with no task in focus",
+    ScopeRequest "scope-request" Warning "no"
+        "an agent asks for more files, and awaits `allow` or `reject`",
+    ContractChanged "contract-changed" Warning "the focus's and the config's"
+        "a task file, a feature's file, a rule or the config differs from the approved one",
+    Unproven "unproven" Note "yes"
+        "a proof has not run, or is not attested",
+    Failed "failed" Error "yes"
+        "a proof failed on this code",
+    ProofError "proof-error" Error "yes"
+        "a proof gave no result",
+    StaleEvidence "stale-evidence" Note "until it passes again"
+        "the code changed after the proof ran or was attested",
+    NoRed "no-red" Warning "yes; the hint does not"
+        "a `test:` passes, but was not seen to fail; as a hint, code was edited before any red",
+    WeakenedTests "weakened-tests" Warning "until a person accepts it"
+        "a test was deleted, skipped or stripped, or marked `.only`",
+    GateFailed "gate-failed" Error "yes"
+        "a gate failed, or gave no result",
+    Drift "drift" Error "of every task"
+        "a requirement that a done task built has changed or gone",
+    NeedsAnotherLook "needs-another-look" Warning "yes"
+        "what a task or a document was derived from changed after its approval",
+    UnknownRequirement "unknown-requirement" Error "it can't be approved"
+        "`requirements` names nothing, or an id that is stated twice",
+    IncompleteFeature "incomplete-feature" Note "the phase's"
+        "a feature lacks something that its phase needs",
+    OverBudget "over-budget" Warning "the phase's"
+        "a feature has more tasks or files than its tier allows",
+    Rejected "rejected" Warning "an agent's, until the code changes"
+        "a person rejected a plan or a task's last attempt",
+    Orphan "orphan" Warning "the audit reopens"
+        "an audit found a changed file that no task owns",
+    Unmerged "unmerged" Error "the phase's"
+        "a done task's branch is not merged into its feature's",
+    Unpublished "unpublished" Error ""
+        "a switch, merge, commit, push or pull request failed, or would not hold just what was proven",
+    Rule "rule" Warning "at `error`"
+        "a change matches a rule's pattern",
+    Unapproved "unapproved" Note "no"
+        "a new rule or prompt awaits `ambit approve kb`",
+    Finding "finding" Warning "until it is fixed, noted or rejected"
+        "a gate or a reviewer found something",
+    ReviewFailed "review-failed" Error "yes"
+        "an agent failed, or gave no valid answer",
+    UnprovenClaim "unproven-claim" Warning "no"
+        "a tick or `status: done` with no proof behind it",
+    RecordDamaged "record-damaged" Error "no"
+        "a ledger file was edited, and counts for nothing",
+    RecordLost "record-lost" Warning "the focus's and the config's"
+        "a record is gone from the ledger, and no commit has it",
+    InvalidFile "invalid-file" Error "the focus's and the config's"
+        "a task, a rule or a config can't be read",
+    UnknownKey "unknown-key" Warning "no"
+        "a key that Ambit does not know",
+    NotACriterion "not-a-criterion" Warning "no"
+        "text among a task's criteria is no list item, and does not count",
+    UnmatchedGlob "unmatched-glob" Warning "no"
+        "a glob in an unfinished task matches no file",
+    WholeRepository "whole-repository" Warning "no"
+        "a task may change every file",
+    IncompleteTask "incomplete-task" Note "it can't start"
+        "a draft with no files or no criteria",
+    UnknownDependency "unknown-dependency" Error "it can't start"
+        "`blocked_by` names no task",
+    DependencyCycle "dependency-cycle" Error "it can't start"
+        "tasks wait for each other",
+    Blocked "blocked" Error "yes"
+        "a dependency is not done",
+    FocusTaken "focus-taken" Error ""
+        "another task has the focus",
+    NeedsPerson "needs-person" Error ""
+        "one of a person's acts, from an agent or a script",
+    ScopeSuspended "scope-suspended" Note "yes"
+        "another branch is checked out, a git operation is under way, or the task's base is gone",
+    WatchDegraded "watch-degraded" Note ""
+        "the server polls, because it can't watch",
+    UnsavedEdits "unsaved-edits" Warning "yes"
+        "the editor has edits that are not on disk",
+    TreeMoved "tree-moved" Warning "until it runs again"
+        "a file changed during a run, which voids it",
+    Cancelled "cancelled" Note ""
+        "a run or a question was cancelled",
+    InvalidRequest "invalid-request" Error ""
+        "a command names something that does not exist, or does not apply",
+    CannotRun "cannot-run" Error ""
+        "no repository, no git, an unwritable folder, or a newer format",
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+    Hint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub code: Code,
+    pub severity: Severity,
+    pub path: Option<RepoPath>,
+    pub lines: Option<Lines>,
+    /// The cause.
+    pub message: String,
+    /// Where in the message a run's output begins, if it quotes any.
+    pub output_at: Option<usize>,
+    /// The next step.
+    pub hint: Option<String>,
+    pub related: Vec<Related>,
+    /// The file, beside the journal, that has the output of the run.
+    pub log: Option<String>,
+    pub actions: Vec<Action>,
+    /// Bytes of the file, with `\n` line ends, and the text that mends them.
+    pub fix: Option<(std::ops::Range<usize>, String)>,
+}
+
+/// Another place that explains a problem.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Related {
+    pub path: RepoPath,
+    pub line: u32,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self {
+            code,
+            severity: code.severity(),
+            path: None,
+            lines: None,
+            message,
+            output_at: None,
+            hint: None,
+            related: vec![],
+            log: None,
+            actions: vec![],
+            fix: None,
+        }
+    }
+
+    /// One whose message goes on with what a run printed.
+    pub fn quoting(code: Code, cause: impl Into<String>, output: &str) -> Self {
+        let cause = cause.into();
+        Self { output_at: Some(cause.len()), ..Self::new(code, format!("{cause}: {output}")) }
+    }
+
+    /// For all that is stored or sent on unasked: a run's output may hold any secret of its environment.
+    pub fn without_output(&self) -> Self {
+        let message = self.output_at.map_or_else(|| self.message.clone(), |at| format!("{}.", &self.message[..at]));
+        Self { message, output_at: None, ..self.clone() }
+    }
+
+    pub fn in_file(mut self, path: &RepoPath) -> Self {
+        self.path = Some(path.clone());
+        self
+    }
+
+    pub fn at(mut self, path: &RepoPath, line: u32) -> Self {
+        self.lines = Some(Lines::one(line));
+        self.in_file(path)
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn see(mut self, path: &RepoPath, line: u32, message: impl Into<String>) -> Self {
+        self.related.push(Related { path: path.clone(), line, message: message.into() });
+        self
+    }
+
+    pub fn offer(mut self, action: Action) -> Self {
+        self.actions.push(action);
+        self
+    }
+
+    /// An editor shows a problem only in a file.
+    pub fn or_in_config(self) -> Self {
+        if self.path.is_some() { self } else { self.at(&RepoPath::known(crate::basics::path::CONFIG), 1) }
+    }
+
+    pub fn is_stray(&self) -> bool {
+        self.code == Code::OutOfScope
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// `path:line`, as far as they are known.
+    pub fn place(&self) -> Option<String> {
+        let path = self.path.as_ref()?;
+        Some(self.lines.map_or_else(|| path.to_string(), |lines| format!("{path}:{}", lines.first)))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\n{hint}"))
+    }
+}
+
+impl Serialize for Problem {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut json = serializer.serialize_struct("Problem", 9)?;
+        json.serialize_field("code", self.code.name())?;
+        json.serialize_field("severity", &self.severity)?;
+        json.serialize_field("log", &self.log)?;
+        json.serialize_field("path", &self.path)?;
+        json.serialize_field("line", &self.lines.map(|lines| lines.first))?;
+        json.serialize_field("end_line", &self.lines.map(|lines| lines.last))?;
+        json.serialize_field("message", &self.message)?;
+        json.serialize_field("hint", &self.hint)?;
+        json.serialize_field("related", &self.related)?;
+        json.end()
+    }
+}
+
+/// Why a request is refused: every reason at once.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal(pub Vec<Problem>);
+
+impl Refusal {
+    pub fn unless_empty(problems: Vec<Problem>) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
+    }
+
+    pub fn request(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Problem::new(Code::InvalidRequest, message).hint(hint).into()
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self(vec![problem])
+    }
+}

@@ -1,0 +1,6 @@
+//! Whether a task's criteria are proven: evidence, reds and replays.
+
+pub mod claim;
+pub mod evidence;
+pub mod red;
+pub mod replay;

@@ -1,0 +1,71 @@
+//! Who asks, through what, and whether that is a person.
+
+use crate::authored::config::Approvals;
+use crate::problem::{Code, Problem, Refusal};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// Variables that coding agents set for the processes that they start. `CLAUDECODE` is not among
+/// them, because it is also set in terminals that people use.
+pub const AGENT_MARKERS: &[&str] = &[
+    "AI_AGENT",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "PI_CODING_AGENT",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Actor {
+    /// Git's `user.name`.
+    pub name: String,
+    pub via: Via,
+    /// The agent's marker that was in the environment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Editor,
+    Terminal,
+    Script,
+    Mcp,
+}
+
+impl Actor {
+    pub fn is_person(&self) -> bool {
+        matches!(self.via, Via::Editor | Via::Terminal) && self.agent.is_none()
+    }
+
+    /// Refuses one of a person's acts to anyone else. `command` is what that person should run.
+    pub fn may(&self, policy: Approvals, act: &str, command: &str) -> Result<(), Refusal> {
+        if policy == Approvals::Anyone || self.is_person() {
+            return Ok(());
+        }
+        let cause = match &self.agent {
+            Some(marker) => format!("this process belongs to an agent ({marker} is set)"),
+            None => "this command was not typed in a terminal".to_owned(),
+        };
+        Err(Problem::new(Code::NeedsPerson, format!("Only a person can {act}, and {cause}."))
+            .hint(format!("Ask a person to run `ambit {command}` in their own terminal, or to do it in their editor."))
+            .into())
+    }
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let via = match (&self.agent, self.via) {
+            (Some(judge), _) if judge.starts_with("judge ") => return write!(f, "the {judge}"),
+            (Some(_), _) | (_, Via::Mcp) => "agent",
+            (None, Via::Editor) => "editor",
+            (None, Via::Terminal) => "terminal",
+            (None, Via::Script) => "script",
+        };
+        write!(f, "{} ({via})", self.name)
+    }
+}

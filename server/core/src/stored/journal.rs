@@ -1,0 +1,413 @@
+//! The journal's events, in format 1, and the state that they add up to.
+
+use super::actor::Actor;
+use super::base::{Baseline, Overlay};
+use super::concern::Concern;
+use super::miss::Miss;
+use super::record::{Body, Red, RedKind, Ruling, Sealed};
+use crate::authored::config::Approvals;
+use crate::basics::contract::TestRef;
+use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
+use crate::basics::path::RepoPath;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// How many trials of a task stay in its state. An older pass is run again, never trusted.
+const TRIALS_KEPT: usize = 1000;
+const TREES_KEPT: usize = 20;
+
+/// One line of the journal. Its events happen together or not at all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Line {
+    pub format: u32,
+    pub at: Timestamp,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Event {
+    /// The state so far, which opens each file of the journal after the first.
+    Checkpoint(Box<Journal>),
+    /// A person set the repository up with this policy.
+    Initialised(Approvals),
+    Recorded(Sealed),
+    /// These records' files are committed, or a person has let them go.
+    Settled(Vec<RepoPath>),
+    Started(Box<Start>),
+    /// The text of a task file or the config, as it was approved.
+    Locked {
+        path: RepoPath,
+        text: String,
+    },
+    /// A file that this line's records were made from, for `restore`.
+    Kept {
+        path: RepoPath,
+        text: String,
+    },
+    Rebased(Arc<Baseline>),
+    /// `rewritten` are changed files that were written during the run and ended up the same.
+    Ran {
+        task: TaskId,
+        trials: Vec<Trial>,
+        by_products: Overlay,
+        rewritten: Vec<RepoPath>,
+        /// The task's changed files as the run saw them, unless they are very many.
+        changes: Option<Overlay>,
+    },
+    Replayed {
+        task: TaskId,
+        reds: Vec<Red>,
+        misses: Vec<Miss>,
+    },
+    Requested(ScopeRequest),
+    RequestRejected {
+        pattern: String,
+        note: String,
+        by: Actor,
+    },
+    Attested(Attestation),
+    Ruled(Ruling),
+    Reverted(Vec<Revert>),
+    /// All of the last revert was undone.
+    RevertUndone,
+    /// These files, of the reverts with these numbers, were brought back.
+    Restored(Vec<(usize, RepoPath)>),
+    /// A run that was killed, or was for no task in focus, left these files behind.
+    Littered(Overlay),
+    RulesLocked(Vec<Sealed>),
+    /// An agent was started, and has exited.
+    Worked {
+        agent: String,
+        subject: TaskId,
+        code: Option<i32>,
+    },
+    /// Something was done with a branch or a pull request.
+    Published {
+        feature: FeatureId,
+        task: Option<TaskId>,
+        what: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    pub task: TaskId,
+    pub by: Actor,
+    pub baseline: Arc<Baseline>,
+    /// The approvals of the contract and the config, which are locked from here on.
+    pub approvals: Vec<Sealed>,
+    /// Whether the evidence gathered here before a pause carries on.
+    pub resumes: bool,
+    /// What a handoff or a receipt carries over.
+    pub reds: Vec<Red>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// Something that Ambit can run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Test(TestRef),
+    Run(String),
+    Gate(String),
+}
+
+/// One run of one check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub check: Check,
+    /// A digest of the runner's or gate's config.
+    pub recipe: Digest,
+    pub fingerprint: Fingerprint,
+    /// For a test, a digest of its own code.
+    pub source: Option<Digest>,
+    /// For a test, a digest of its helpers, if only tests had changed.
+    pub setting: Option<Digest>,
+    pub at: Timestamp,
+    pub millis: u64,
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The file, beside the journal, that has the output.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub outcome: Outcome,
+    pub message: String,
+    /// Where the failure was raised.
+    pub place: Option<(RepoPath, u32)>,
+    /// What a gate's report has, if it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub concerns: Option<Vec<Concern>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// The test did not build or import, and the error points into it or its file's imports.
+    FailedToBuild,
+    /// Neither a pass nor a failure of this check: skipped, not found, timed out and so on.
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attestation {
+    pub criterion: String,
+    /// The criterion's text at the time.
+    pub text: String,
+    /// A digest of the task's own changes at the time.
+    pub changes: Digest,
+    /// The tree at the time, which a `disown` leaves as it is.
+    pub fingerprint: Fingerprint,
+    pub note: String,
+    pub by: Actor,
+    pub at: Timestamp,
+}
+
+/// A wish for one more entry in the task's `files`. It is allowed once the approved scope has that.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScopeRequest {
+    pub pattern: String,
+    pub note: String,
+    pub by: Actor,
+    pub at: Timestamp,
+    pub rejection: Option<String>,
+}
+
+/// What a revert overwrote, byte for byte, and what it wrote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revert {
+    pub path: RepoPath,
+    #[serde(flatten)]
+    pub change: crate::basics::change::Change,
+    /// The permission bits that the file and its folders had.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub permissions: BTreeMap<RepoPath, u32>,
+    /// The focus at the time, which the journal fills in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskId>,
+}
+
+/// The state of one work tree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Journal {
+    pub focus: Option<TaskId>,
+    /// The focus and the tasks that were paused here.
+    pub work: BTreeMap<TaskId, Work>,
+    /// The last policy that was approved here, or that a person set up.
+    pub policy: Option<Approvals>,
+    pub config_approval: Option<Sealed>,
+    /// The approvals of the rules that were in force when the focus began, or were made since.
+    pub kb_approvals: Vec<Sealed>,
+    /// The files of the records made here that no commit is known to have, each with its task.
+    pub uncommitted: BTreeMap<RepoPath, Option<TaskId>>,
+    pub by_products: Overlay,
+    pub locked_texts: BTreeMap<RepoPath, String>,
+    /// For each revert, the files that can still be brought back. Its place in the list is its number.
+    pub reverts: Vec<Vec<Revert>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub baseline: Arc<Baseline>,
+    pub approvals: Vec<Sealed>,
+    pub trials: Vec<Trial>,
+    /// The changed files of the trees that the latest trials ran on.
+    pub trees: Vec<(Fingerprint, Overlay)>,
+    pub reds: Vec<Red>,
+    pub misses: Vec<Miss>,
+    /// Each test that has passed, with its code at the time.
+    pub greens: BTreeSet<(TestRef, Digest)>,
+    pub attestations: Vec<Attestation>,
+    pub requests: Vec<ScopeRequest>,
+    pub rulings: Vec<Ruling>,
+    pub rewritten: BTreeSet<RepoPath>,
+    /// The handoff written at its last pause.
+    pub handoff: Option<Digest>,
+    /// The last draft that was handed in here.
+    pub draft: Option<Digest>,
+}
+
+impl Outcome {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Passed => "Passed",
+            Self::Failed => "Failed",
+            Self::FailedToBuild => "Failed to build or import",
+            Self::Error => "Gave no result",
+        }
+    }
+}
+
+impl Finding {
+    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into(), place: None, concerns: None }
+    }
+
+    pub fn passed() -> Self {
+        Self::new(Outcome::Passed, "")
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Outcome::Error, message)
+    }
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Test(test) => test.fmt(f),
+            Self::Run(command) => write!(f, "`{command}`"),
+            Self::Gate(name) => write!(f, "gate {name}"),
+        }
+    }
+}
+
+impl Journal {
+    pub fn apply(&mut self, event: Event) {
+        let focus = self.focus.as_ref().and_then(|task| self.work.get_mut(task));
+        match (event, focus) {
+            (Event::Checkpoint(state), _) => *self = *state,
+            (Event::Initialised(policy), _) => self.policy = Some(policy),
+            (Event::Recorded(sealed), _) => self.record(sealed),
+            (Event::Littered(by_products), _) => self.by_products.extend(by_products),
+            (Event::Kept { .. } | Event::Published { .. } | Event::Worked { .. }, _) => {}
+            (Event::RulesLocked(approvals), _) => self.kb_approvals = approvals,
+            (Event::Settled(paths), _) => self.uncommitted.retain(|path, _| !paths.contains(path)),
+            (Event::Started(start), _) => {
+                let Start { task, baseline, approvals, resumes, reds, rulings, .. } = *start;
+                let earlier = self.work.remove(&task).filter(|_| resumes);
+                let work = earlier.unwrap_or(Work { reds, rulings, ..Work::default() });
+                self.work.insert(task.clone(), Work { baseline, approvals, ..work });
+                self.focus = Some(task);
+            }
+            (Event::Locked { path, text }, _) => drop(self.locked_texts.insert(path, text)),
+            (Event::Ran { task, trials, by_products, rewritten, changes }, _) => {
+                self.by_products.extend(by_products);
+                if let Some(work) = self.work.get_mut(&task) {
+                    work.rewritten.extend(rewritten);
+                    if let Some((trial, changes)) = trials.first().zip(changes) {
+                        work.trees.retain(|(known, _)| *known != trial.fingerprint);
+                        work.trees.drain(..work.trees.len().saturating_sub(TREES_KEPT));
+                        work.trees.push((trial.fingerprint.clone(), changes));
+                    }
+                    work.add_trials(trials);
+                }
+            }
+            (Event::Replayed { task, reds, misses }, _) => {
+                if let Some(work) = self.work.get_mut(&task) {
+                    work.misses.retain(|old| {
+                        !reds
+                            .iter()
+                            .map(|it| &it.test)
+                            .chain(misses.iter().map(|it| &it.test))
+                            .any(|test| *test == old.test)
+                    });
+                    work.reds.retain(|old| old.how == RedKind::Observed || reds.iter().all(|new| new.test != old.test));
+                    work.reds.extend(reds);
+                    work.misses.extend(misses);
+                }
+            }
+            (Event::Reverted(mut files), _) => {
+                files.iter_mut().for_each(|file| file.task = self.focus.clone());
+                self.reverts.push(files);
+            }
+            (Event::Restored(restored), _) => {
+                for (number, path) in restored {
+                    if let Some(files) = self.reverts.get_mut(number) {
+                        files.retain(|file| file.path != path);
+                    }
+                }
+            }
+            (Event::RevertUndone, _) => drop(self.reverts.pop()),
+            (Event::Rebased(baseline), Some(work)) => work.baseline = baseline,
+            (Event::Attested(attestation), Some(work)) => work.attestations.push(attestation),
+            (Event::Ruled(ruling), Some(work)) => work.rulings.push(ruling),
+            (Event::Requested(request), Some(work)) => {
+                work.requests.retain(|earlier| earlier.pattern != request.pattern || earlier.rejection.is_some());
+                work.requests.push(request);
+            }
+            (Event::RequestRejected { pattern, note, .. }, Some(work)) => {
+                work.requests
+                    .iter_mut()
+                    .filter(|it| it.pattern == pattern && it.rejection.is_none())
+                    .for_each(|it| it.rejection = Some(note.clone()));
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn record(&mut self, sealed: Sealed) {
+        let body = sealed.body();
+        if let Body::ConfigApproval { config, .. } = body {
+            (self.policy, self.config_approval) = (Some(config.approvals), Some(sealed.clone()));
+        }
+        if let Body::KbApproval { .. } = body {
+            self.kb_approvals = vec![sealed.clone()];
+        }
+        let owner = body.task().or(self.focus.as_ref()).cloned();
+        let work = owner.as_ref().and_then(|task| self.work.get_mut(task));
+        match (body, work) {
+            (Body::Approval { .. } | Body::ConfigApproval { .. }, Some(work)) => work.approvals.push(sealed.clone()),
+            (Body::Draft(_), Some(work)) => work.draft = Some(sealed.id.clone()),
+            (Body::Handoff(_), Some(work)) => work.handoff = Some(sealed.id.clone()),
+            (Body::Receipt(_) | Body::Drop(_), _) => {
+                self.work.retain(|task, _| Some(task) != owner.as_ref());
+                self.locked_texts.retain(|path, _| TaskId::of_file(path) != owner);
+            }
+            _ => {}
+        }
+        if self.work.is_empty() {
+            self.by_products.retain(|_, entry| entry.is_some());
+        }
+        if body.work().is_some() && !matches!(body, Body::Draft(_)) && self.focus == owner {
+            self.focus = None;
+        }
+        self.uncommitted.insert(sealed.path(), body.task().cloned());
+    }
+}
+
+impl Work {
+    fn add_trials(&mut self, trials: Vec<Trial>) {
+        for trial in &trials {
+            let outcome = trial.finding.outcome;
+            if let (Check::Test(test), Some(source), Outcome::Passed) = (&trial.check, &trial.source, outcome) {
+                self.greens.insert((test.clone(), source.clone()));
+            }
+            let (Check::Test(test), Some(source), Outcome::Failed | Outcome::FailedToBuild) =
+                (&trial.check, &trial.source, outcome)
+            else {
+                continue;
+            };
+            let red = Red {
+                test: test.clone(),
+                source: source.clone(),
+                how: RedKind::Observed,
+                at_build: outcome == Outcome::FailedToBuild,
+                after_green: self.greens.contains(&(test.clone(), source.clone())),
+                setting: trial.setting.clone(),
+                fingerprint: trial.fingerprint.clone(),
+                at: trial.at,
+            };
+            // Two of a kind are enough: at least one is then from a tree other than the final one.
+            let is_alike = |known: &&Red| {
+                (&known.test, &known.source, known.at_build, &known.setting)
+                    == (test, source, red.at_build, &red.setting)
+            };
+            let alike: Vec<&Red> = self.reds.iter().filter(is_alike).collect();
+            if alike.len() < 2 && alike.iter().all(|known| known.fingerprint != red.fingerprint) {
+                self.reds.push(red);
+            }
+        }
+        self.trials.extend(trials);
+        self.trials.drain(..self.trials.len().saturating_sub(TRIALS_KEPT));
+    }
+}

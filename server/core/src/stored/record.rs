@@ -1,0 +1,362 @@
+//! The ledger's records, in format 1. A field's name or meaning changes only with a new format.
+
+use super::actor::Actor;
+use super::feature_record::FeatureRecord;
+use super::round::{Judgement, Round};
+use crate::authored::config::Config;
+use crate::basics::change::RecordedChange;
+use crate::basics::contract::{Contract, Proof, TestRef};
+use crate::basics::id::{Digest, Fingerprint, TaskId};
+use crate::basics::occurrence::Occurrence;
+use crate::basics::path::{LEDGER_DIR, RepoPath};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub const FORMAT: u32 = 1;
+
+/// A record with its id, which is the digest of all else in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sealed {
+    pub id: Digest,
+    #[serde(flatten)]
+    pub record: Arc<Record>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    /// For people to read. Clocks order nothing: `supersedes` does.
+    pub at: Timestamp,
+    pub by: Actor,
+    pub supersedes: Vec<Digest>,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Body {
+    Approval {
+        task: TaskId,
+        title: String,
+        contract: Contract,
+        #[serde(default, skip_serializing_if = "Wording::is_empty")]
+        wording: Wording,
+        amendments: Vec<String>,
+    },
+    ConfigApproval {
+        config: Config,
+        amendments: Vec<String>,
+    },
+    Handoff(Handoff),
+    Drop(Handoff),
+    Receipt(Box<Receipt>),
+    /// One attempt at a task, proven, for a person to pass or reject.
+    Draft(Box<Receipt>),
+    Rejection(Rejection),
+    Reopening {
+        task: TaskId,
+    },
+    Reconciliation(Reconciliation),
+    Feature(Box<FeatureRecord>),
+    Review(Box<Round>),
+    Judgement(Judgement),
+    /// The text of every rule and prompt in force.
+    KbApproval {
+        files: Texts,
+        retired: BTreeSet<RepoPath>,
+        amendments: Vec<String>,
+    },
+    /// A proposed rule that a person does not want.
+    Declined {
+        rule: String,
+        note: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rejection {
+    pub task: TaskId,
+    /// From 1.
+    pub attempt: usize,
+    pub fingerprint: Fingerprint,
+    pub note: String,
+}
+
+/// A person's word that a receipt still suffices for its requirements as they are now worded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reconciliation {
+    pub task: TaskId,
+    pub receipt: Digest,
+    pub wording: Wording,
+    pub note: String,
+    /// The tree on which its proofs ran again.
+    pub fingerprint: Fingerprint,
+    pub passed: Vec<String>,
+}
+
+/// Where work on a task was left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handoff {
+    pub task: TaskId,
+    pub title: String,
+    pub note: Option<String>,
+    pub proven: Vec<String>,
+    pub changes: Vec<RecordedChange>,
+    pub reds: Vec<Red>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// The proof on which a task closed. It stands alone, so it survives a squash or a rebase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    #[serde(flatten)]
+    pub work: Handoff,
+    pub contract: Contract,
+    #[serde(default, skip_serializing_if = "Wording::is_empty")]
+    pub wording: Wording,
+    pub fingerprint: Fingerprint,
+    pub greens: Vec<Green>,
+    pub gates: Vec<GateResult>,
+    pub amendments: Vec<Amendment>,
+    pub by_products: Vec<RepoPath>,
+    /// Whether its base was taken from a ref, and so may take in the work of earlier receipts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_ref: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Green {
+    pub criterion: String,
+    pub proof: Proof,
+    pub at: Timestamp,
+    /// For a manual proof, who attested it and what they said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attested: Option<(Actor, String)>,
+}
+
+/// A test seen to fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Red {
+    pub test: TestRef,
+    /// The test's own code at the time. The red is void for any other.
+    pub source: Digest,
+    pub how: RedKind,
+    /// Whether it failed to build or to import, and so never reached an assertion.
+    pub at_build: bool,
+    /// Whether this same test had passed before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_green: bool,
+    /// A digest of its helpers at the time, if it ran with none of the task's other changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setting: Option<Digest>,
+    pub fingerprint: Fingerprint,
+    pub at: Timestamp,
+}
+
+impl Red {
+    pub fn describe(&self) -> String {
+        let how = if self.how == RedKind::Observed { "observed" } else { "replayed" };
+        format!("red {how}{}", if self.at_build { " at build or import" } else { "" })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RedKind {
+    Observed,
+    Replayed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateResult {
+    pub name: String,
+    pub run: String,
+    /// Why the gate did not apply. A gate that applied has passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+}
+
+/// A change to a contract or the config after its first approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amendment {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub terms: Vec<String>,
+}
+
+/// A person's decision about a problem.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub note: Option<String>,
+    #[serde(flatten)]
+    pub matter: Matter,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Matter {
+    /// These changes are not the task's.
+    Disowned(Vec<RecordedChange>),
+    /// This test may be weakened so. Earlier tasks' proofs that name it are retired.
+    Weakened { test: TestRef, how: String, source: Digest },
+    /// This test may do without a red.
+    Red { test: TestRef, source: Digest },
+    /// This line may break this rule.
+    Breach {
+        rule: String,
+        path: RepoPath,
+        code: Digest,
+        /// Which of several that read the same it is. With none, it is any one of them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        occurrence: Option<Occurrence>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Newer(u64),
+    Damaged(String),
+}
+
+impl Body {
+    pub fn task(&self) -> Option<&TaskId> {
+        match self {
+            Self::Approval { task, .. } | Self::Reopening { task } => Some(task),
+            Self::Review(round) => Some(&round.task),
+            Self::Judgement(it) => Some(&it.task),
+            Self::Rejection(Rejection { task, .. }) | Self::Reconciliation(Reconciliation { task, .. }) => Some(task),
+            _ => self.work().map(|work| &work.task),
+        }
+    }
+
+    pub fn work(&self) -> Option<&Handoff> {
+        match self {
+            Self::Handoff(work) | Self::Drop(work) => Some(work),
+            _ => self.attempt().map(|receipt| &receipt.work),
+        }
+    }
+
+    /// A draft or a receipt.
+    pub fn attempt(&self) -> Option<&Receipt> {
+        if let Self::Receipt(receipt) | Self::Draft(receipt) = self { Some(receipt) } else { None }
+    }
+
+    pub fn contract(&self) -> Option<&Contract> {
+        if let Self::Approval { contract, .. } = self { Some(contract) } else { self.attempt().map(|it| &it.contract) }
+    }
+
+    /// Whether it says where work on a task stands.
+    pub fn is_standing(&self) -> bool {
+        self.work().is_some() || matches!(self, Self::Rejection(_) | Self::Reopening { .. })
+    }
+
+    pub fn is_approval(&self) -> bool {
+        matches!(self, Self::Approval { .. } | Self::ConfigApproval { .. } | Self::KbApproval { .. })
+    }
+
+    pub fn is_of_kb(&self) -> bool {
+        matches!(self, Self::KbApproval { .. } | Self::Declined { .. })
+    }
+
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Approval { .. } | Self::ConfigApproval { .. } | Self::KbApproval { .. } => "approval",
+            Self::Handoff(_) => "handoff",
+            Self::Drop(_) => "drop",
+            Self::Receipt(_) => "receipt",
+            Self::Draft(_) => "draft",
+            Self::Rejection(_) => "rejection",
+            Self::Reopening { .. } => "reopening",
+            Self::Reconciliation(_) => "reconciliation",
+            Self::Feature(_) => "phase",
+            Self::Review(_) => "review",
+            Self::Judgement(_) => "ruling",
+            Self::Declined { .. } => "declined",
+        }
+    }
+}
+
+impl Sealed {
+    pub fn new(record: Record) -> Self {
+        Self { id: Digest::of(&record), record: Arc::new(record) }
+    }
+
+    /// Reads a ledger file. The digest is of the JSON's meaning, since git may convert line ends.
+    pub fn parse(text: &str) -> Result<Self, Unreadable> {
+        let damaged = |error: serde_json::Error| Unreadable::Damaged(error.to_string());
+        let mut json: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(damaged)?;
+        let claimed = json.remove("id");
+        if let Some(format) = json.get("format").and_then(Value::as_u64).filter(|&format| format > FORMAT.into()) {
+            return Err(Unreadable::Newer(format));
+        }
+        let json = Value::Object(json);
+        let record = Record::deserialize(&json).map_err(damaged)?;
+        let id = Digest::of_json(json);
+        if claimed != Some(Value::String(id.to_string())) {
+            return Err(Unreadable::Damaged("its content does not match its id".into()));
+        }
+        Ok(Self { id, record: Arc::new(record) })
+    }
+
+    pub fn to_text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("records have text keys") + "\n"
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.record.body
+    }
+
+    pub fn receipt(&self) -> Option<&Receipt> {
+        if let Body::Receipt(receipt) = self.body() { Some(receipt) } else { None }
+    }
+
+    pub fn feature(&self) -> Option<&FeatureRecord> {
+        if let Body::Feature(record) = self.body() { Some(record) } else { None }
+    }
+
+    pub fn path(&self) -> RepoPath {
+        let subject = self.body().task().map(TaskId::as_str).or(self.feature().map(|it| it.feature.as_str()));
+        let subject =
+            subject.unwrap_or(if self.body().is_of_kb() { "kb" } else { "config" }).replace(['/', '\\'], "--");
+        // File systems take names of up to 255 bytes.
+        let subject = &subject[..subject.floor_char_boundary(200)];
+        RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
+    }
+}
+
+impl Matter {
+    /// Whether it lets an earlier task's proof go.
+    pub fn retires(&self, proof: &Proof) -> bool {
+        matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|it| it.may_be(test)))
+    }
+
+    /// What was done, and to what.
+    pub fn describe(&self) -> (&'static str, String) {
+        match self {
+            Self::Disowned(changes) => {
+                ("disowned", crate::basics::text::list(changes.iter().map(|change| &change.path)))
+            }
+            Self::Weakened { test, how, .. } => ("accepted", format!("that {test} {how}")),
+            Self::Breach { rule, path, .. } => ("accepted", format!("that {path} breaks {rule}")),
+            Self::Red { test, .. } => ("accepted", format!("that {test} has no red")),
+        }
+    }
+}
+
+/// By entry of a task's `requirements`, what it said.
+pub type Wording = BTreeMap<String, Stated>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stated {
+    pub hash: Digest,
+    pub text: String,
+}
+
+/// By file, the text of each rule and prompt.
+pub type Texts = BTreeMap<RepoPath, String>;

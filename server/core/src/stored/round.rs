@@ -1,0 +1,52 @@
+//! A round of review and a ruling on one of its findings, as the ledger keeps them.
+
+use super::concern::Concern;
+use crate::basics::id::{Digest, ObjectId, TaskId};
+use crate::problem::disposition::Status;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One round of review. It holds all that is open, and supersedes the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    /// A task; or a feature's plan or audit, or a cascade, under a name with `@`.
+    pub task: TaskId,
+    /// A digest of what was reviewed.
+    pub seen: Digest,
+    /// The agents that have answered for just that.
+    pub reviewers: BTreeSet<String>,
+    /// Those that were asked, and still owe a valid answer.
+    pub unheard: BTreeSet<String>,
+    pub open: Vec<Concern>,
+    /// By id, those that this round found gone, each with the line that took its place.
+    pub fixed: BTreeMap<String, Option<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cascade: Option<Cascade>,
+}
+
+/// A person's word on findings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Judgement {
+    pub task: TaskId,
+    pub finding: String,
+    pub status: Status,
+    pub note: Option<String>,
+}
+
+pub const PREFIX: &str = "@audit-";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cascade {
+    /// From 1.
+    pub round: usize,
+    pub since: ObjectId,
+    /// The tasks that were closed in the change that this round audited.
+    pub tasks: Vec<TaskId>,
+    pub is_terminal: bool,
+    /// For a terminal round, the last of those.
+    pub ended_at: Option<TaskId>,
+}
+
+pub fn is_subject(subject: &TaskId) -> bool {
+    subject.as_str().starts_with(PREFIX)
+}
