@@ -5,6 +5,8 @@ use ambit_core::problem::{Problem, Severity};
 use ambit_core::project::feature::FeatureSummary;
 use ambit_core::project::{Listing, Project, State, TaskSummary};
 use ambit_core::proof::evidence::CriterionStatus;
+use ambit_core::status::next_step::feature_steps;
+use ambit_core::status::next_step::how_to_begin;
 use ambit_core::status::{FocusStatus, Status};
 use ambit_core::view::lens::mark;
 use ambit_core::view::timeline::Moment;
@@ -76,7 +78,7 @@ pub fn problems(problems: &[Problem], logs: Option<&Path>) -> String {
 
 pub fn status(project: &Project, status: &Status, logs: Option<&Path>) -> String {
     let mut text = match &status.task {
-        None => lines(&format!("No task is in focus. {}", project.how_to_begin())),
+        None => lines(&format!("No task is in focus. {}", how_to_begin(project))),
         Some(task) => {
             let heading = format!("{} {}\n", bold(&task.title), dim(&format!("({}, {})", task.id, task.state)));
             let files = match task.changed {
@@ -168,7 +170,7 @@ pub fn listing(Listing { tasks, features }: &Listing) -> String {
 
 pub fn next(project: &Project, ready: &[TaskSummary]) -> String {
     let Some((task, others)) = ready.split_first() else {
-        let steps = project.feature_steps();
+        let steps = feature_steps(project);
         if !steps.is_empty() {
             return lines(&steps.join("\n"));
         }

@@ -15,6 +15,7 @@ use ambit_core::basics::text;
 use ambit_core::lang::syntax::Source;
 use ambit_core::project::Project;
 use ambit_core::project::kb;
+use ambit_core::runner::linters::read_findings;
 use ambit_core::runner::{any, cargo, go, jest, pytest};
 use ambit_core::stored::record;
 use ambit_core::view::assist::{self, Cursor};
@@ -153,7 +154,7 @@ fn the_readers_of_reports() {
         cargo::parse(input);
         cargo::parse_nextest(input, input);
         for (_, format) in Format::CHOICES {
-            let _ = format.read("gate", input, &OneFile);
+            let _ = read_findings(*format, "gate", input, &OneFile);
         }
     });
 }

@@ -9,6 +9,10 @@ use crate::decide::close_problems;
 use crate::problem::disposition::Status;
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
+use crate::proof::evidence::criteria_status;
+use crate::status::next_step::next_step;
+use crate::status::phase_conditions::phase_obstacles;
+use crate::status::phase_conditions::plan_rejection;
 use crate::status::tasks::rejection_problem;
 use crate::stored::concern::Raiser;
 use crate::survey::Survey;
@@ -107,7 +111,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     let Some(focus) = focus else {
         return text + &format!("\n## Next step\n\nRun `ambit start {}`.\n", shell_word(task));
     };
-    let criteria = focus.criteria(survey);
+    let criteria = criteria_status(focus, survey);
     let proven = criteria.iter().filter(|it| it.proven).map(|it| it.id.as_str()).collect::<Vec<_>>();
     let lead = format!("{} of {} proven. {}", proven.len(), criteria.len(), list(&proven));
     section(
@@ -141,7 +145,7 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
     let subjects: Vec<TaskId> =
         feature.project.subjects_in_hand().into_iter().filter(|it| it.feature().as_ref() == Some(feature.id)).collect();
     let found = crate::project::findings::finding_problems(feature.project, &subjects, |it| Some(it.line));
-    let lacks: Vec<_> = feature.rejection().into_iter().chain(feature.obstacles()).chain(found).collect();
+    let lacks: Vec<_> = plan_rejection(feature).into_iter().chain(phase_obstacles(feature)).chain(found).collect();
     let sections = [
         ("Glossary", glossary.trim_start_matches('#').to_owned(), GLOSSARY_LENGTH, GLOSSARY),
         ("Objective", feature.objective(), REQUIREMENTS_LENGTH, "intent.md"),
@@ -154,7 +158,7 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
             "`ambit list`",
         ),
         ("What this phase lacks", lines(&lacks).join("\n"), CONTRACT_LENGTH, "`ambit status`"),
-        ("Next step", feature.next_step(), HANDOFFS_LENGTH, ""),
+        ("Next step", next_step(feature), HANDOFFS_LENGTH, ""),
     ];
     let heading =
         format!("# Ambit feature {}, in {}: {}\n", feature.id, feature.phase(), cut(&feature.title(), 200, ""));

@@ -1,6 +1,8 @@
 //! An agent of the config: a role, bound to a command.
 
 use super::dials::Phase;
+use crate::basics::path::PROMPTS_DIR;
+use crate::basics::path::RepoPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -97,6 +99,10 @@ impl Duty {
     /// A worker writes files. Any other reads a copy, and answers.
     pub fn is_worker(self) -> bool {
         self <= Self::Implementer
+    }
+
+    pub fn prompt_file(self) -> RepoPath {
+        RepoPath::known(PROMPTS_DIR).join(&format!("{}.md", self.name()))
     }
 }
 

@@ -8,6 +8,8 @@ use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::Project;
 use crate::project::drift::unknown_requirements;
+use crate::status::next_step::require_focus;
+use crate::status::plan_edits::plan_edit_problems;
 use crate::status::{config_change, graph_problems};
 use crate::stored::journal::Event;
 use crate::stored::record::{Body, Sealed, Wording};
@@ -33,8 +35,9 @@ impl Target {
 
 /// With no target: the config and the focus, or with no focus, the one task that awaits approval.
 pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -> Result<Decision, Refusal> {
-    let edited =
-        || project.features().into_iter().find(|it| it.phase() != Phase::Shipped && !it.edit_problems().is_empty());
+    let edited = || {
+        project.features().into_iter().find(|it| it.phase() != Phase::Shipped && !plan_edit_problems(*it).is_empty())
+    };
     let feature = match &target {
         Some(Target::Task(typed)) => project.named_feature(typed),
         Some(Target::Config | Target::Kb) => None,
@@ -97,7 +100,7 @@ pub(super) fn awaits_approval(project: &Project, task: &TaskId) -> bool {
 
 /// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
 pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Result<Decision, Refusal> {
-    let focus = project.require_focus(None)?;
+    let focus = require_focus(project, None)?;
     let words: Vec<String> = patterns.iter().map(shell_word).collect();
     occasion.needs_person("widen a task's scope", &format!("allow {}", words.join(" ")))?;
     let mut contract = focus.contract.clone();

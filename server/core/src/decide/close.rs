@@ -11,6 +11,9 @@ use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
 use crate::project::findings::Standing;
 use crate::project::{Focus, Project};
+use crate::proof::evidence::criteria_status;
+use crate::proof::evidence::why_skipped;
+use crate::status::plan_edits::task_obstacles;
 use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
 use crate::stored::journal::Event;
 use crate::stored::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed};
@@ -18,7 +21,7 @@ use crate::survey::Survey;
 
 /// What keeps a task from starting or closing, in the documents that it is derived from.
 pub fn plan_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
-    let own = project.feature_of(task).map(|feature| feature.task_obstacles(task)).unwrap_or_default();
+    let own = project.feature_of(task).map(|feature| task_obstacles(feature, task)).unwrap_or_default();
     [drift_problems(project), rewording_problems(project, task), own].concat()
 }
 
@@ -63,7 +66,9 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
     problems.extend(plan_problems(project, focus.id));
     problems.extend(status::weakening_problems(project, focus, survey, None));
     problems.extend(blocked_problems(project, focus.id));
-    problems.extend(focus.criteria(survey).iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
+    problems.extend(
+        criteria_status(focus, survey).iter().flat_map(|criterion| criterion_problems(project, focus, criterion)),
+    );
     problems.extend(gate_problems(project, focus, survey, true));
     problems
 }
@@ -77,7 +82,8 @@ pub fn close(
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
     Refusal::unless_empty(close_problems(project, focus, survey))?;
-    let (criteria, is_final) = (focus.criteria(survey), super::is_final_close(project, occasion, focus, survey)?);
+    let (criteria, is_final) =
+        (criteria_status(focus, survey), super::is_final_close(project, occasion, focus, survey)?);
     if is_final {
         Refusal::unless_empty(review_problems(
             project,
@@ -106,7 +112,7 @@ pub fn close(
     let gates = focus.config.gates.iter().filter(|_| is_final).map(|(name, gate)| GateResult {
         name: name.clone(),
         run: gate.run.clone(),
-        skipped: focus.why_skipped(name, gate, survey),
+        skipped: why_skipped(focus, name, gate, survey),
     });
     let mut work = handoff(project, focus, survey, changes, note);
     work.reds = criteria.iter().flat_map(|criterion| &criterion.proofs).filter_map(|proof| proof.red.clone()).collect();
@@ -227,7 +233,11 @@ fn handoff(
         task: focus.id.clone(),
         title: project.title(focus.id),
         note: given(note),
-        proven: focus.criteria(survey).into_iter().filter(|status| status.proven).map(|status| status.id).collect(),
+        proven: criteria_status(focus, survey)
+            .into_iter()
+            .filter(|status| status.proven)
+            .map(|status| status.id)
+            .collect(),
         changes,
         reds: focus.work.reds.clone(),
         rulings: focus.work.rulings.clone(),

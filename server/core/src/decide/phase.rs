@@ -10,8 +10,15 @@ use crate::basics::text::{count, list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::drift_problems;
 use crate::project::feature::Feature;
+use crate::project::findings::review_of;
 use crate::status::config_change;
+use crate::status::feature_audit::audit_feature;
+use crate::status::feature_audit::free_task_id;
+use crate::status::feature_audit::gate_failures;
 use crate::status::feature_audit::{Facts, FollowUp, failures};
+use crate::status::next_step::next_step;
+use crate::status::phase_conditions::phase_obstacles;
+use crate::status::phase_conditions::plan_obstacles;
 use crate::stored::feature_record::{FeatureRecord, Origin, Plan, Step};
 use crate::stored::journal::Event;
 use crate::stored::ledger::live;
@@ -45,7 +52,7 @@ pub fn may_close_phase(feature: Feature, occasion: &Occasion) -> Result<(), Refu
             "`ambit list` shows what is open.",
         ));
     }
-    let mut problems = feature.obstacles();
+    let mut problems = phase_obstacles(feature);
     if phase > Phase::Explore {
         problems.extend(drift_problems(project));
         problems.extend(config_change(project));
@@ -97,8 +104,8 @@ pub fn close_phase(
     }
     let phase = if asked == Inquiry::Audit { Phase::Audit } else { feature.phase() };
     let subject = match phase {
-        Phase::Propose => Some((id.review_of("plan"), Duty::Adversary, feature.plan_digest())),
-        Phase::Audit => Some((id.review_of("audit"), Duty::Auditor, now.0.clone())),
+        Phase::Propose => Some((review_of(id, "plan"), Duty::Adversary, feature.plan_digest())),
+        Phase::Audit => Some((review_of(id, "audit"), Duty::Auditor, now.0.clone())),
         _ => None,
     };
     if let Some((subject, duty, seen)) = subject {
@@ -115,13 +122,13 @@ pub fn close_phase(
             Phase::Implement
         }
         (Phase::Implement, facts) => {
-            Refusal::unless_empty(facts.map(|it| feature.gate_failures(&it.findings)).unwrap_or_default())?;
+            Refusal::unless_empty(facts.map(|it| gate_failures(feature, &it.findings)).unwrap_or_default())?;
             record.outcomes = feature.outcomes();
             if feature.dials.tier == Tier::Small { Phase::Ship } else { Phase::Audit }
         }
         (Phase::Audit, Some(facts)) => {
             let audit;
-            (audit, closing.problems, closing.follow_ups) = feature.audit(facts)?;
+            (audit, closing.problems, closing.follow_ups) = audit_feature(feature, facts)?;
             detail = match &closing.follow_ups[..] {
                 [] => format!(
                     "\nThe verdict is complete: {} passed on the final tree.",
@@ -143,7 +150,7 @@ pub fn close_phase(
                 let hint = format!("Mend that: `ambit reopen {}`.", shell_word(&receipt.work.task));
                 failures(feature.project, receipt, &findings).into_iter().map(move |(.., problem)| problem.hint(&hint))
             });
-            Refusal::unless_empty(failed.chain(feature.gate_failures(&findings)).collect())?;
+            Refusal::unless_empty(failed.chain(gate_failures(feature, &findings)).collect())?;
             Phase::Shipped
         }
     };
@@ -163,9 +170,9 @@ pub fn approve_feature(feature: Feature, occasion: &Occasion) -> Result<Decision
     let Some(earlier) = feature.plan() else {
         let message =
             format!("Feature {id} is in its {} phase, and its plan is approved by closing propose.", feature.phase());
-        return Err(Refusal::request(message, feature.next_step()));
+        return Err(Refusal::request(message, next_step(feature)));
     };
-    Refusal::unless_empty([drift_problems(feature.project), feature.plan_obstacles()].concat())?;
+    Refusal::unless_empty([drift_problems(feature.project), plan_obstacles(feature)].concat())?;
     let (mut decision, plan) = approve_plan(feature, occasion, earlier.origin.clone())?;
     if plan == *earlier && decision.events.is_empty() && feature.tasks().len() == plan.tasks.len() {
         return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
@@ -191,7 +198,7 @@ pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>)
     if !feature.is_at_gate() {
         return Err(Refusal::request(
             format!("Feature {id} is in its {phase} phase, which has no gate to reject at."),
-            feature.next_step(),
+            next_step(feature),
         ));
     }
     let note = super::reason_to_reject(occasion, &shell_word(id), note)?;
@@ -202,7 +209,7 @@ pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>)
         let title = "Answer the rejection".to_owned();
         let quoted: String = note.lines().map(|line| format!("> {line}\n")).collect();
         let draft = FollowUp {
-            id: feature.project.free_id(Some(id), &title, &[]),
+            id: free_task_id(feature.project, Some(id), &title, &[]),
             title,
             why: format!("A person rejected the feature:\n\n{quoted}"),
             contract: Contract::default(),

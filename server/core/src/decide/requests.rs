@@ -5,10 +5,11 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::{Focus, Project};
+use crate::status::next_step::require_focus;
 use crate::stored::journal::{Event, ScopeRequest};
 
 pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note: &str) -> Result<Decision, Refusal> {
-    let focus = project.require_focus(None)?;
+    let focus = require_focus(project, None)?;
     let note = given(Some(note)).ok_or_else(|| {
         Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files.")
     })?;
@@ -64,7 +65,7 @@ pub fn reject_requests(
     patterns: &[String],
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
-    let open = project.require_focus(None)?.open_requests().map(|request| &request.pattern);
+    let open = require_focus(project, None)?.open_requests().map(|request| &request.pattern);
     let chosen: Vec<&String> = open.filter(|pattern| patterns.is_empty() || patterns.contains(pattern)).collect();
     if chosen.is_empty() {
         return Err(Refusal::request(

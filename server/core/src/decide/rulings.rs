@@ -10,6 +10,7 @@ use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
 use crate::proof::evidence::Evidence;
+use crate::proof::evidence::criteria_status;
 use crate::status::test_first::weakenings;
 use crate::status::{criterion_problems, suspension_problem};
 use crate::stored::journal::{Attestation, Event};
@@ -141,7 +142,7 @@ pub fn accept(
         }
     }
     let mut refused = vec![];
-    for criterion in focus.criteria(survey) {
+    for criterion in criteria_status(focus, survey) {
         let is_named = typed == Code::NoRed.name() || criterion.id.eq_ignore_ascii_case(typed);
         for proof in
             criterion.proofs.iter().filter(|proof| !proof.holds() && (is_named || proof.proof.test().is_some_and(fits)))

@@ -8,6 +8,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Project, State};
+use crate::status::next_step::how_to_begin;
 use crate::status::{blocked_problems, config_change, contract_change};
 use crate::stored::base::Baseline;
 use crate::stored::journal::{Event, Start, Work};
@@ -96,7 +97,7 @@ fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
         ([first, ..], _) if first.focus => Ok(first.id.clone()),
         ([only], _) | (_, &[only]) => Ok(only.id.clone()),
         ([], _) if !project.drift().is_empty() => Err(Refusal(crate::project::drift::drift_problems(project))),
-        ([], _) => Err(Refusal::request("No task is ready to start.", project.how_to_begin())),
+        ([], _) => Err(Refusal::request("No task is ready to start.", how_to_begin(project))),
         _ => {
             let message = format!("Several tasks are ready: {}.", list(ready.iter().map(|task| &task.id)));
             Err(Refusal::request(message, "Name one: `ambit start TASK`."))

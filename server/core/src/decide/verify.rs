@@ -10,6 +10,9 @@ use crate::lang::syntax::{FoundTest, TestLookup};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
 use crate::proof::evidence::Evidence;
+use crate::proof::evidence::criteria_status;
+use crate::proof::evidence::due_gates;
+use crate::proof::evidence::evidence_of;
 use crate::runner::NO_SUCH_TEST;
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
 use crate::stored::journal::{Check, Finding};
@@ -35,14 +38,14 @@ pub fn checks_to_verify(
 /// Each proof and gate that has no fresh pass.
 pub fn checks_to_close(project: &Project, focus: Focus, survey: &Survey) -> Result<BTreeSet<Check>, Refusal> {
     let mut checks = checks_to_verify(project, focus, survey, None)?;
-    checks.extend(focus.gates(survey));
-    checks.retain(|check| focus.evidence(check, survey).0 != Evidence::Passed);
+    checks.extend(due_gates(focus, survey));
+    checks.retain(|check| evidence_of(focus, check, survey).0 != Evidence::Passed);
     Ok(checks)
 }
 
 /// What still does not hold of the criteria that were verified. A manual one counts only if named.
 pub fn verify_problems(project: &Project, focus: Focus, survey: &Survey, criterion: Option<&str>) -> Vec<Problem> {
-    let mut criteria = focus.criteria(survey);
+    let mut criteria = criteria_status(focus, survey);
     criteria.retain(|status| criterion.is_none_or(|id| status.id.eq_ignore_ascii_case(id.trim())));
     for status in criteria.iter_mut().filter(|_| criterion.is_none()) {
         status.proofs.retain(|proof| proof.proof != Proof::Manual);

@@ -1,8 +1,8 @@
 //! Which contract and which config are in force: the ones last approved, whatever the files say.
 
 use super::Project;
-use crate::authored::config::{Approvals, Config, ConfigFile};
-use crate::authored::task_file::{self, TaskFile};
+use crate::authored::config::{Approvals, Config};
+use crate::authored::task_file::{self};
 use crate::basics::contract::Contract;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::{CONFIG, RepoPath};
@@ -108,17 +108,6 @@ impl Project {
                 Ok(serde_json::to_string_pretty(config).expect("a config has text keys") + "\n")
             }
             (None, _) => unreachable!("only approvals are in force"),
-        }
-    }
-}
-
-impl Body {
-    /// Whether this is an approval of just what `text` says.
-    pub fn approves_text(&self, text: &str) -> bool {
-        match self {
-            Self::Approval { task, contract, .. } => TaskFile::parse(task, text).valid_contract() == Some(contract),
-            Self::ConfigApproval { config, .. } => ConfigFile::parse(text).config.as_ref() == Some(config),
-            _ => false,
         }
     }
 }

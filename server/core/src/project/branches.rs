@@ -20,19 +20,17 @@ impl Feature<'_> {
     pub fn branch_of(self, task: &TaskId) -> Option<String> {
         match self.strategy() {
             BranchStrategy::None => None,
-            BranchStrategy::SingleBranch => Some(self.id.branch()),
-            BranchStrategy::PerTask => Some(self.id.task_branches() + &ref_part(task.name())),
+            BranchStrategy::SingleBranch => Some(integration_branch(self.id)),
+            BranchStrategy::PerTask => Some(task_branch_prefix(self.id) + &ref_part(task.name())),
         }
     }
 }
 
-impl FeatureId {
-    pub fn branch(&self) -> String {
-        format!("feature/{}", ref_part(self.as_str()))
-    }
+pub fn integration_branch(feature: &FeatureId) -> String {
+    format!("feature/{}", ref_part(feature.as_str()))
+}
 
-    /// What the names of its tasks' branches start with.
-    pub fn task_branches(&self) -> String {
-        format!("task/{}/", ref_part(self.as_str()))
-    }
+/// What the names of its tasks' branches start with.
+pub fn task_branch_prefix(feature: &FeatureId) -> String {
+    format!("task/{}/", ref_part(feature.as_str()))
 }

@@ -6,10 +6,11 @@ use crate::authored::dials::{Dials, DialsFile, Phase, Tier};
 use crate::authored::document::{Digests, Document};
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::{GLOSSARY, RepoPath};
-use crate::basics::text::{did_you_mean, shell_word};
+use crate::basics::text::did_you_mean;
 use crate::problem::Refusal;
 use crate::stored::feature_record::{FeatureRecord, Plan};
 use crate::stored::ledger::live;
+use crate::stored::record::Receipt;
 use crate::stored::record::Sealed;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -224,42 +225,15 @@ impl<'a> Feature<'a> {
         }
     }
 
-    pub fn next_step(self) -> String {
-        let close = format!("`ambit close {}`", shell_word(self.id));
-        let unfilled =
-            self.artefacts().skip(1).filter(|it| !self.document(*it).has_text()).map(|it| it.file_name().to_owned());
-        let draft = format!("its tasks (`ambit new \"Title\" --feature {}`)", shell_word(self.id));
-        let unwritten = crate::basics::text::list(unfilled.chain(self.tasks().is_empty().then_some(draft)));
-        match self.phase() {
-            Phase::Explore if self.obstacles().is_empty() => {
-                format!("Look the intent and the dials over, then run {close}.")
-            }
-            Phase::Explore => {
-                format!("Write the intent and its objective, set the dials in config.yml, then run {close}.")
-            }
-            Phase::Propose if self.plan_obstacles().is_empty() => {
-                format!("A person looks the plan over, and runs {close} or `ambit reject`.")
-            }
-            Phase::Propose if unwritten.is_empty() => {
-                format!("Mend what `ambit status` names, then a person runs {close}.")
-            }
-            Phase::Propose => {
-                let agent = self
-                    .project
-                    .holder(Some(self), self.next_worker(), None)
-                    .map(|(name, _)| format!(" `ambit run propose` starts the agent {name}."));
-                format!("Write {unwritten}, then a person runs {close}.{}", agent.unwrap_or_default())
-            }
-            Phase::Implement if self.tasks().iter().all(|task| self.project.state(task).is_finished()) => {
-                format!("Every task is finished. Run {close}.")
-            }
-            Phase::Implement => format!("Do its tasks (`ambit next`), then run {close}."),
-            Phase::Audit => format!("Run {close} to audit it."),
-            Phase::Ship => {
-                format!("A person looks at `ambit report {}`, and runs {close} or `ambit reject`.", shell_word(self.id))
-            }
-            Phase::Shipped => "Nothing is left to do.".into(),
-        }
+    pub fn receipts(self) -> Vec<&'a Receipt> {
+        self.tasks().into_iter().filter_map(|task| self.project.receipt(task)).collect()
+    }
+
+    /// The requirements of its spec that no task names.
+    pub fn uncovered(&self) -> Vec<&crate::authored::document::Requirement> {
+        let covered = self.project.tasks_by_requirement(&self.path_of(Artefact::Spec));
+        let listed = self.document(Artefact::Spec).listed_requirements().filter(|_| self.has_spec());
+        listed.filter(|it| !covered.contains_key(&it.id.to_uppercase())).collect()
     }
 }
 

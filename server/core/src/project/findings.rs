@@ -24,11 +24,9 @@ pub struct Standing<'a> {
     pub note: Option<&'a str>,
 }
 
-impl FeatureId {
-    /// What the review of its `plan` or its `audit` is filed under.
-    pub fn review_of(&self, what: &str) -> TaskId {
-        self.task(&format!("@{what}"))
-    }
+/// What the review of its `plan` or its `audit` is filed under.
+pub fn review_of(feature: &FeatureId, what: &str) -> TaskId {
+    feature.task(&format!("@{what}"))
 }
 
 impl Project {
@@ -80,8 +78,8 @@ impl Project {
     pub fn subjects_in_hand(&self) -> Vec<TaskId> {
         use crate::authored::dials::Phase;
         let features = self.features().into_iter().filter_map(|it| match it.phase() {
-            Phase::Propose => Some(it.id.review_of("plan")),
-            Phase::Audit | Phase::Ship => Some(it.id.review_of("audit")),
+            Phase::Propose => Some(review_of(it.id, "plan")),
+            Phase::Audit | Phase::Ship => Some(review_of(it.id, "audit")),
             _ => None,
         });
         self.focus().map(|focus| focus.id.clone()).into_iter().chain(features).collect()

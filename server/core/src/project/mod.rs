@@ -16,13 +16,16 @@ use crate::authored::dials::{Dials, DialsFile, Tier};
 use crate::authored::document::Document;
 use crate::authored::task_file::TaskFile;
 use crate::basics::contract::Contract;
+use crate::basics::contract::Criterion;
+use crate::basics::contract::Proof;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::{CONFIG, RepoPath};
-use crate::basics::text::{MAX_WRITTEN_BYTES, did_you_mean, shell_word};
-use crate::problem::{Code, Problem, Refusal};
+use crate::basics::text::{MAX_WRITTEN_BYTES, did_you_mean};
+use crate::problem::{Problem, Refusal};
 use crate::stored::base::Baseline;
 use crate::stored::journal::{Journal, Work};
 use crate::stored::ledger::Ledger;
+use crate::stored::record::Matter;
 use crate::stored::record::{Body, Handoff, Receipt, Sealed};
 use feature::FeatureSummary;
 use serde::{Deserialize, Serialize};
@@ -180,35 +183,6 @@ impl Project {
     pub(crate) fn focus_work(&self) -> Option<(&TaskId, &Work)> {
         let (id, work) = self.journal.work.get_key_value(self.journal.focus.as_ref()?)?;
         (!self.recorded_state(id).is_some_and(State::is_finished)).then_some((id, work))
-    }
-
-    /// The focus, for a command that needs one. `task` is the one that the request names, if any.
-    pub fn require_focus(&self, task: Option<&TaskId>) -> Result<Focus<'_>, Refusal> {
-        let task = task.map(|task| self.resolve(task)).transpose()?;
-        let problem = match (self.focus(), &task) {
-            (Some(focus), task) if task.as_ref().is_none_or(|task| task == focus.id) => return Ok(focus),
-            (_, Some(task)) if self.state(task).is_finished() => {
-                Problem::new(Code::NoActiveTask, format!("Task {task} is {}.", self.state(task)))
-                    .hint(format!("To work on it again, run `ambit reopen {}`.", shell_word(task)))
-            }
-            (_, Some(task)) => Problem::new(Code::NoActiveTask, format!("Task {task} is not in focus."))
-                .hint(format!("Start it first: `ambit start {}`.", shell_word(task))),
-            (_, None) => Problem::new(Code::NoActiveTask, "No task is in focus.").hint(self.how_to_begin()),
-        };
-        Err(problem.into())
-    }
-
-    pub fn how_to_begin(&self) -> String {
-        match self.ready().first() {
-            Some(next) => format!("Start one, such as `ambit start {}`.", shell_word(&next.id)),
-            None => self.feature_steps().into_iter().next().unwrap_or("Draft one with `ambit new \"Title\"`.".into()),
-        }
-    }
-
-    /// What each feature that has not shipped needs next.
-    pub fn feature_steps(&self) -> Vec<String> {
-        let open = self.features().into_iter().filter(|it| it.phase() != crate::authored::dials::Phase::Shipped);
-        open.map(|it| format!("Feature {} is in {}. {}", it.id, it.phase(), it.next_step())).collect()
     }
 
     /// The task that a typed name means: that id, in any letter case, or the one task of that name
@@ -370,5 +344,14 @@ impl Project {
 
     pub fn files_line(&self, task: &TaskId) -> u32 {
         self.task_file(task).and_then(|file| file.places.files).unwrap_or(1)
+    }
+
+    /// A done task's proofs, less those whose tests a person let a later task weaken.
+    pub fn standing_proofs<'a>(&'a self, receipt: &'a Receipt) -> Vec<(&'a Criterion, &'a Proof)> {
+        let closed_at = self.ledger.standing(&receipt.work.task).iter().map(|sealed| sealed.record.at).max();
+        let later = self.ledger.all().filter(|sealed| Some(sealed.record.at) > closed_at).filter_map(Sealed::receipt);
+        let weakened: Vec<&Matter> = later.flat_map(|it| &it.work.rulings).map(|ruling| &ruling.matter).collect();
+        let proofs = receipt.contract.criteria.iter().flat_map(|it| it.proofs.iter().map(move |proof| (it, proof)));
+        proofs.filter(|(_, proof)| !weakened.iter().any(|matter| matter.retires(proof))).collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::authored::artefact::Artefact;
 use crate::authored::dials::{Phase, Tier};
 use crate::authored::rule::Rule;
 use crate::basics::id::{Digest, TaskId};
-use crate::basics::path::{CONFIG, PROMPTS_DIR, RepoPath};
+use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
 use crate::lang::role;
 use crate::problem::{Code, Problem, Refusal};
@@ -20,12 +20,6 @@ use crate::survey::scope::Verdict;
 const DIFF_LENGTH: usize = 200_000;
 
 pub type Member<'a> = (&'a String, &'a Agent);
-
-impl Duty {
-    pub fn prompt_file(self) -> RepoPath {
-        RepoPath::known(PROMPTS_DIR).join(&format!("{}.md", self.name()))
-    }
-}
 
 impl Project {
     /// The approved config's agents with these roles. A feature that names agents for a phase gets only those.

@@ -1,14 +1,14 @@
 //! What the journal's trials say about each criterion and gate, for the tree as it is now.
 
 use super::red::RedStatus;
-use crate::authored::config::{Config, Gate};
+use crate::authored::config::Gate;
 use crate::authored::dials::ValidateScope;
-use crate::basics::contract::{Criterion, Proof, TestRef};
-use crate::basics::id::Digest;
+use crate::basics::contract::{Criterion, Proof};
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::project::Focus;
 use crate::project::findings::Observations;
+use crate::proof::red::red_status;
 use crate::stored::journal::{Attestation, Check, Outcome, Trial};
 use crate::stored::miss::Lack;
 use crate::stored::record::{Red, RedKind};
@@ -65,31 +65,6 @@ impl fmt::Display for Evidence {
     }
 }
 
-impl Check {
-    pub fn of(proof: &Proof) -> Option<Self> {
-        match proof {
-            Proof::Test(test) | Proof::Keeps(test) => Some(Self::Test(test.clone())),
-            Proof::Run(command) => Some(Self::Run(command.clone())),
-            Proof::Manual => None,
-        }
-    }
-
-    pub fn test(&self) -> Option<&TestRef> {
-        if let Self::Test(test) = self { Some(test) } else { None }
-    }
-
-    /// A digest of the config that decides how this check runs.
-    pub fn recipe(&self, config: &Config) -> Digest {
-        match self {
-            Self::Test(test) => {
-                Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
-            }
-            Self::Run(_) => Digest::default(),
-            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir, gate.findings))),
-        }
-    }
-}
-
 impl ProofStatus {
     pub fn lacks_red(&self) -> bool {
         self.lack.is_some()
@@ -119,130 +94,118 @@ impl CriterionStatus {
     }
 }
 
-impl Focus<'_> {
-    pub fn criteria(&self, survey: &Survey) -> Vec<CriterionStatus> {
-        self.contract.criteria.iter().map(|criterion| self.criterion(criterion, survey)).collect()
-    }
+pub fn criteria_status(focus: Focus, survey: &Survey) -> Vec<CriterionStatus> {
+    focus.contract.criteria.iter().map(|criterion| criterion_status(focus, criterion, survey)).collect()
+}
 
-    /// The latest trial on this very tree and config counts. Any other makes the evidence stale.
-    pub fn evidence(&self, check: &Check, survey: &Survey) -> (Evidence, Option<&Trial>) {
-        let recipe = check.recipe(self.config);
-        let mut trials = self.work.trials.iter().filter(|trial| trial.check == *check);
-        let fresh = trials.clone().rfind(|trial| trial.fingerprint == survey.fingerprint && trial.recipe == recipe);
-        match fresh.map(|trial| trial.finding.outcome) {
-            Some(Outcome::Passed) => (Evidence::Passed, fresh),
-            Some(Outcome::Failed | Outcome::FailedToBuild) => (Evidence::Failed, fresh),
-            Some(Outcome::Error) => (Evidence::Error, fresh),
-            None => trials.next_back().map_or((Evidence::None, None), |last| (Evidence::Stale, Some(last))),
-        }
+/// The latest trial on this very tree and config counts. Any other makes the evidence stale.
+pub fn evidence_of<'a>(focus: Focus<'a>, check: &Check, survey: &Survey) -> (Evidence, Option<&'a Trial>) {
+    let recipe = check.recipe(focus.config);
+    let mut trials = focus.work.trials.iter().filter(|trial| trial.check == *check);
+    let fresh = trials.clone().rfind(|trial| trial.fingerprint == survey.fingerprint && trial.recipe == recipe);
+    match fresh.map(|trial| trial.finding.outcome) {
+        Some(Outcome::Passed) => (Evidence::Passed, fresh),
+        Some(Outcome::Failed | Outcome::FailedToBuild) => (Evidence::Failed, fresh),
+        Some(Outcome::Error) => (Evidence::Error, fresh),
+        None => trials.next_back().map_or((Evidence::None, None), |last| (Evidence::Stale, Some(last))),
     }
+}
 
-    /// The gates that are due. Where a person passes the draft, they run after that.
-    pub fn gates(&self, survey: &Survey) -> Vec<Check> {
-        let gates = self.config.gates.iter().filter(|_| self.has_draft || !self.has_draft_gate());
-        gates
-            .filter(|(name, gate)| self.why_skipped(name, gate, survey).is_none())
-            .map(|(name, _)| Check::Gate(name.clone()))
-            .collect()
+/// The gates that are due. Where a person passes the draft, they run after that.
+pub fn due_gates(focus: Focus, survey: &Survey) -> Vec<Check> {
+    let gates = focus.config.gates.iter().filter(|_| focus.has_draft || !focus.has_draft_gate());
+    gates
+        .filter(|(name, gate)| why_skipped(focus, name, gate, survey).is_none())
+        .map(|(name, _)| Check::Gate(name.clone()))
+        .collect()
+}
+
+/// Each gate's `fix`, as a gate, where it failed or found what is mechanical.
+pub fn gates_to_mend(focus: Focus, survey: &Survey) -> Vec<(String, Gate)> {
+    let mend = |check: Check| {
+        let (Check::Gate(name), (evidence, trial)) = (&check, evidence_of(focus, &check, survey)) else { return None };
+        let gate = &focus.config.gates[name];
+        let has_mechanical = trial?.finding.concerns.iter().flatten().any(|it| it.is_mechanical);
+        let is_due = evidence == Evidence::Failed || (evidence == Evidence::Passed && has_mechanical);
+        Some((name.clone(), Gate { run: gate.fix.clone().filter(|_| is_due)?, ..gate.clone() }))
+    };
+    due_gates(focus, survey).into_iter().filter_map(mend).collect()
+}
+
+/// What the gates have reported on this very tree.
+pub fn gate_observations(focus: Focus, survey: &Survey) -> Observations {
+    let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
+    let due = due_gates(focus, survey);
+    for (name, check) in focus.config.gates.keys().map(|name| (name, Check::Gate(name.clone()))) {
+        let (evidence, trial) = evidence_of(focus, &check, survey);
+        let fresh = trial.filter(|_| evidence != Evidence::Stale).and_then(|it| it.finding.concerns.as_ref());
+        let is_spared = !due.contains(&check) && (focus.has_draft || !focus.has_draft_gate());
+        observed.gates.extend((fresh.is_some() || is_spared).then(|| name.clone()));
+        observed.concerns.extend(fresh.into_iter().flatten().cloned());
     }
+    observed
+}
 
-    /// Each gate's `fix`, as a gate, where it failed or found what is mechanical.
-    pub fn gates_to_mend(&self, survey: &Survey) -> Vec<(String, Gate)> {
-        let mend = |check: Check| {
-            let (Check::Gate(name), (evidence, trial)) = (&check, self.evidence(&check, survey)) else { return None };
-            let gate = &self.config.gates[name];
-            let has_mechanical = trial?.finding.concerns.iter().flatten().any(|it| it.is_mechanical);
-            let is_due = evidence == Evidence::Failed || (evidence == Evidence::Passed && has_mechanical);
-            Some((name.clone(), Gate { run: gate.fix.clone().filter(|_| is_due)?, ..gate.clone() }))
-        };
-        self.gates(survey).into_iter().filter_map(mend).collect()
+pub fn why_skipped(focus: Focus, name: &str, gate: &Gate, survey: &Survey) -> Option<String> {
+    match focus.dials {
+        Some(dials) if !dials.admits_gate(name) => Some("it is not among the feature's `gates`".into()),
+        Some(dials) if dials.validate_scope == ValidateScope::PerSpec => Some("it runs on the whole feature".into()),
+        _ => (!gate.applies_to(survey.changes.keys()))
+            .then(|| format!("the task changed no {} file", list(&gate.languages))),
     }
+}
 
-    /// What the gates have reported on this very tree.
-    pub fn observations(&self, survey: &Survey) -> Observations {
-        let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
-        let due = self.gates(survey);
-        for (name, check) in self.config.gates.keys().map(|name| (name, Check::Gate(name.clone()))) {
-            let (evidence, trial) = self.evidence(&check, survey);
-            let fresh = trial.filter(|_| evidence != Evidence::Stale).and_then(|it| it.finding.concerns.as_ref());
-            let is_spared = !due.contains(&check) && (self.has_draft || !self.has_draft_gate());
-            observed.gates.extend((fresh.is_some() || is_spared).then(|| name.clone()));
-            observed.concerns.extend(fresh.into_iter().flatten().cloned());
-        }
-        observed
+fn criterion_status(focus: Focus, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
+    let proofs: Vec<ProofStatus> =
+        criterion.proofs.iter().map(|proof| proof_status(focus, criterion, proof, survey)).collect();
+    let reds = proofs.iter().filter_map(|proof| proof.red.as_ref());
+    CriterionStatus {
+        id: criterion.id.clone(),
+        text: criterion.text.clone(),
+        evidence: proofs.iter().map(|proof| proof.evidence).max().unwrap_or(Evidence::None),
+        red: reds.map(|red| red.how).max().filter(|_| !proofs.iter().any(ProofStatus::lacks_red)),
+        proven: proofs.iter().all(ProofStatus::holds),
+        proofs,
     }
+}
 
-    pub fn why_skipped(&self, name: &str, gate: &Gate, survey: &Survey) -> Option<String> {
-        match self.dials {
-            Some(dials) if !dials.admits_gate(name) => Some("it is not among the feature's `gates`".into()),
-            Some(dials) if dials.validate_scope == ValidateScope::PerSpec => {
-                Some("it runs on the whole feature".into())
-            }
-            _ => (!gate.applies_to(survey.changes.keys()))
-                .then(|| format!("the task changed no {} file", list(&gate.languages))),
-        }
-    }
-
-    fn criterion(&self, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
-        let proofs: Vec<ProofStatus> =
-            criterion.proofs.iter().map(|proof| self.proof(criterion, proof, survey)).collect();
-        let reds = proofs.iter().filter_map(|proof| proof.red.as_ref());
-        CriterionStatus {
-            id: criterion.id.clone(),
-            text: criterion.text.clone(),
-            evidence: proofs.iter().map(|proof| proof.evidence).max().unwrap_or(Evidence::None),
-            red: reds.map(|red| red.how).max().filter(|_| !proofs.iter().any(ProofStatus::lacks_red)),
-            proven: proofs.iter().all(ProofStatus::holds),
-            proofs,
-        }
-    }
-
-    fn proof(&self, criterion: &Criterion, proof: &Proof, survey: &Survey) -> ProofStatus {
-        let Some(check) = Check::of(proof) else {
-            let mut all = self.work.attestations.iter().filter(|attestation| attestation.criterion == criterion.id);
-            let fresh = all.clone().rfind(|a| {
-                a.text == criterion.text
-                    && (Some(&a.changes) == survey.own_digest.as_ref() || a.fingerprint == survey.fingerprint)
-            });
-            let attestation = fresh.or(all.next_back()).cloned();
-            let evidence =
-                fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);
-            return ProofStatus {
-                proof: proof.clone(),
-                evidence,
-                red: None,
-                lack: None,
-                trial: None,
-                attestation,
-                changed_since: vec![],
-            };
-        };
-        let (evidence, trial) = self.evidence(&check, survey);
-        let (red, lack) =
-            match proof.test().filter(|_| matches!(proof, Proof::Test(_))).map(|test| self.red(test, survey)) {
-                Some(RedStatus::Seen(red)) => (Some(red.clone()), None),
-                Some(RedStatus::Missing(lack)) => (None, Some(lack)),
-                Some(RedStatus::Accepted) | None => (None, None),
-            };
-        let changed_since = trial
-            .filter(|_| evidence == Evidence::Stale)
-            .and_then(|trial| self.changed_since(trial, survey))
-            .unwrap_or_default();
-        ProofStatus {
+fn proof_status(focus: Focus, criterion: &Criterion, proof: &Proof, survey: &Survey) -> ProofStatus {
+    let Some(check) = Check::of(proof) else {
+        let mut all = focus.work.attestations.iter().filter(|attestation| attestation.criterion == criterion.id);
+        let fresh = all.clone().rfind(|a| {
+            a.text == criterion.text
+                && (Some(&a.changes) == survey.own_digest.as_ref() || a.fingerprint == survey.fingerprint)
+        });
+        let attestation = fresh.or(all.next_back()).cloned();
+        let evidence =
+            fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);
+        return ProofStatus {
             proof: proof.clone(),
             evidence,
-            red,
-            lack,
-            trial: trial.cloned(),
-            attestation: None,
-            changed_since,
-        }
-    }
+            red: None,
+            lack: None,
+            trial: None,
+            attestation,
+            changed_since: vec![],
+        };
+    };
+    let (evidence, trial) = evidence_of(focus, &check, survey);
+    let (red, lack) =
+        match proof.test().filter(|_| matches!(proof, Proof::Test(_))).map(|test| red_status(focus, test, survey)) {
+            Some(RedStatus::Seen(red)) => (Some(red.clone()), None),
+            Some(RedStatus::Missing(lack)) => (None, Some(lack)),
+            Some(RedStatus::Accepted) | None => (None, None),
+        };
+    let changed_since = trial
+        .filter(|_| evidence == Evidence::Stale)
+        .and_then(|trial| files_changed_since(focus, trial, survey))
+        .unwrap_or_default();
+    ProofStatus { proof: proof.clone(), evidence, red, lack, trial: trial.cloned(), attestation: None, changed_since }
+}
 
-    fn changed_since(&self, trial: &Trial, survey: &Survey) -> Option<Vec<RepoPath>> {
-        let (_, then) = self.work.trees.iter().find(|(fingerprint, _)| *fingerprint == trial.fingerprint)?;
-        let paths: BTreeSet<&RepoPath> = then.keys().chain(survey.changes.keys()).collect();
-        let differs = |path: &&RepoPath| then.get(*path) != survey.changes.get(*path).map(|now| &now.change.after);
-        Some(paths.into_iter().filter(differs).take(FILES_LISTED).cloned().collect())
-    }
+fn files_changed_since(focus: Focus, trial: &Trial, survey: &Survey) -> Option<Vec<RepoPath>> {
+    let (_, then) = focus.work.trees.iter().find(|(fingerprint, _)| *fingerprint == trial.fingerprint)?;
+    let paths: BTreeSet<&RepoPath> = then.keys().chain(survey.changes.keys()).collect();
+    let differs = |path: &&RepoPath| then.get(*path) != survey.changes.get(*path).map(|now| &now.change.after);
+    Some(paths.into_iter().filter(differs).take(FILES_LISTED).cloned().collect())
 }

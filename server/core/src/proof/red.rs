@@ -3,9 +3,8 @@
 use super::evidence::Evidence;
 use crate::authored::config::RedPolicy;
 use crate::basics::contract::{Proof, TestRef};
-use crate::basics::id::Digest;
-use crate::lang::role::Role;
 use crate::project::Focus;
+use crate::proof::evidence::evidence_of;
 use crate::stored::journal::Check;
 use crate::stored::miss::{Lack, Miss};
 use crate::stored::record::{Matter, Red, RedKind};
@@ -19,77 +18,60 @@ pub enum RedStatus<'a> {
     Missing(Lack),
 }
 
-impl Survey {
-    /// What a test leans on besides the code under test. Nothing once that code has changed too.
-    pub fn untouched_setting(&self, test: &TestRef) -> Option<Digest> {
-        self.changes.values().all(|changed| changed.effect.code_line.is_none()).then(|| self.setting(test)).flatten()
-    }
-
-    pub fn setting(&self, test: &TestRef) -> Option<Digest> {
-        let support = self.changes.iter().filter(|(path, _)| Role::of(path) == Role::TestSupport);
-        Some(Digest::of(&(
-            &self.tests.get(test)?.found()?.setting,
-            support.map(|(path, it)| (path, &it.change.after)).collect::<Vec<_>>(),
-        )))
+pub fn red_status<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> RedStatus<'a> {
+    let Some(source) = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source) else {
+        return RedStatus::Missing(Lack::NotReplayed);
+    };
+    let is_strict = focus.config.red.map_or(focus.has_draft_gate(), |red| red == RedPolicy::Observed);
+    let reds = valid_reds(focus, test, survey);
+    let best = reds
+        .iter()
+        .filter(|red| !is_strict || (red.how == RedKind::Observed && !red.after_green))
+        .min_by_key(|red| (red.how, red.at_build));
+    let is_accepted = focus
+        .work
+        .rulings
+        .iter()
+        .any(|it| matches!(&it.matter, Matter::Red { test: t, source: s } if (t, s) == (test, source)));
+    match (replay_miss(focus, test, survey).map(|miss| &miss.lack), best) {
+        (Some(Lack::CannotFail), _) => RedStatus::Missing(Lack::CannotFail),
+        (_, Some(red)) => RedStatus::Seen(red),
+        _ if is_accepted => RedStatus::Accepted,
+        _ if is_strict => RedStatus::Missing(Lack::NotSeenFirst),
+        (lack, None) => RedStatus::Missing(lack.cloned().unwrap_or(Lack::NotReplayed)),
     }
 }
 
-impl<'a> Focus<'a> {
-    pub fn red(&self, test: &TestRef, survey: &Survey) -> RedStatus<'a> {
-        let Some(source) = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source) else {
-            return RedStatus::Missing(Lack::NotReplayed);
+/// The passing `test:` proofs that a replay has to look at. A failure that was seen with the
+/// code or the test's helpers half changed, or at build, may have had any cause, so it is checked too.
+pub fn tests_to_replay(focus: Focus, survey: &Survey, among: impl Fn(&TestRef) -> bool) -> Vec<TestRef> {
+    let needs_red =
+        |test: &&TestRef| focus.contract.proofs().any(|proof| matches!(proof, Proof::Test(own) if own == *test));
+    let is_due = |test: &&TestRef| {
+        let is_solid = |red: &&Red| {
+            (red.how == RedKind::Replayed || !red.at_build)
+                && red.setting.is_some()
+                && red.setting == survey.setting(test)
         };
-        let is_strict = self.config.red.map_or(self.has_draft_gate(), |red| red == RedPolicy::Observed);
-        let reds = self.reds(test, survey);
-        let best = reds
-            .iter()
-            .filter(|red| !is_strict || (red.how == RedKind::Observed && !red.after_green))
-            .min_by_key(|red| (red.how, red.at_build));
-        let is_accepted = self
-            .work
-            .rulings
-            .iter()
-            .any(|it| matches!(&it.matter, Matter::Red { test: t, source: s } if (t, s) == (test, source)));
-        match (self.miss(test, survey).map(|miss| &miss.lack), best) {
-            (Some(Lack::CannotFail), _) => RedStatus::Missing(Lack::CannotFail),
-            (_, Some(red)) => RedStatus::Seen(red),
-            _ if is_accepted => RedStatus::Accepted,
-            _ if is_strict => RedStatus::Missing(Lack::NotSeenFirst),
-            (lack, None) => RedStatus::Missing(lack.cloned().unwrap_or(Lack::NotReplayed)),
-        }
-    }
-
-    /// The passing `test:` proofs that a replay has to look at. A failure that was seen with the
-    /// code or the test's helpers half changed, or at build, may have had any cause, so it is checked too.
-    pub fn tests_to_replay(&self, survey: &Survey, among: impl Fn(&TestRef) -> bool) -> Vec<TestRef> {
-        let needs_red =
-            |test: &&TestRef| self.contract.proofs().any(|proof| matches!(proof, Proof::Test(own) if own == *test));
-        let is_due = |test: &&TestRef| {
-            let is_solid = |red: &&Red| {
-                (red.how == RedKind::Replayed || !red.at_build)
-                    && red.setting.is_some()
-                    && red.setting == survey.setting(test)
-            };
-            let is_open = match (self.red(test, survey), self.miss(test, survey)) {
-                (RedStatus::Missing(Lack::NotSeenFirst | Lack::CannotFail), _) => false,
-                // What kept the last replay from running may have been mended since.
-                (RedStatus::Missing(_), _) => true,
-                (_, miss) => miss.is_none() && !self.reds(test, survey).iter().any(is_solid),
-            };
-            is_open && self.evidence(&Check::Test((*test).clone()), survey).0 == Evidence::Passed
+        let is_open = match (red_status(focus, test, survey), replay_miss(focus, test, survey)) {
+            (RedStatus::Missing(Lack::NotSeenFirst | Lack::CannotFail), _) => false,
+            // What kept the last replay from running may have been mended since.
+            (RedStatus::Missing(_), _) => true,
+            (_, miss) => miss.is_none() && !valid_reds(focus, test, survey).iter().any(is_solid),
         };
-        self.contract.tests().into_iter().filter(|test| among(test)).filter(needs_red).filter(is_due).cloned().collect()
-    }
+        is_open && evidence_of(focus, &Check::Test((*test).clone()), survey).0 == Evidence::Passed
+    };
+    focus.contract.tests().into_iter().filter(|test| among(test)).filter(needs_red).filter(is_due).cloned().collect()
+}
 
-    pub fn miss(&self, test: &TestRef, survey: &Survey) -> Option<&'a Miss> {
-        self.work.misses.iter().rfind(|miss| miss.test == *test && miss.fingerprint == survey.fingerprint)
-    }
+pub fn replay_miss<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Option<&'a Miss> {
+    focus.work.misses.iter().rfind(|miss| miss.test == *test && miss.fingerprint == survey.fingerprint)
+}
 
-    /// A failure on the very tree that now passes shows a flaky test, not the effect of a change.
-    fn reds(&self, test: &TestRef, survey: &Survey) -> Vec<&'a Red> {
-        let source = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source);
-        let passes = self.evidence(&Check::Test(test.clone()), survey).0 == Evidence::Passed;
-        let is_flaky = |red: &Red| passes && red.how == RedKind::Observed && red.fingerprint == survey.fingerprint;
-        self.work.reds.iter().filter(|red| red.test == *test && Some(&red.source) == source && !is_flaky(red)).collect()
-    }
+/// A failure on the very tree that now passes shows a flaky test, not the effect of a change.
+fn valid_reds<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Vec<&'a Red> {
+    let source = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source);
+    let passes = evidence_of(focus, &Check::Test(test.clone()), survey).0 == Evidence::Passed;
+    let is_flaky = |red: &Red| passes && red.how == RedKind::Observed && red.fingerprint == survey.fingerprint;
+    focus.work.reds.iter().filter(|red| red.test == *test && Some(&red.source) == source && !is_flaky(red)).collect()
 }

@@ -13,6 +13,7 @@ use crate::problem::{Code, Problem};
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
 use crate::proof::claim::Transplant;
+use crate::status::next_step::next_step;
 use crate::status::test_first::weakenings;
 use crate::status::{contract_change, weakening_problem};
 use crate::stored::journal::{Check, Finding, Outcome};
@@ -232,7 +233,7 @@ impl<'a> PullRequest<'a> {
                 format!("Feature {} is in {}, and has not passed its last gate.", it.id, it.phase()),
             )
             .at(&path, line)
-            .hint(it.next_step())
+            .hint(next_step(it))
         };
         self.project.features().into_iter().filter(is_leaving).map(problem).collect()
     }

@@ -2,7 +2,6 @@
 //! and at no count of rounds.
 
 use super::identity::{identify, predecessors};
-use crate::basics::contract::Contract;
 use crate::basics::diff::Hunk;
 use crate::basics::files::Files;
 use crate::basics::id::{ObjectId, TaskId};
@@ -14,6 +13,8 @@ use crate::problem::disposition::Status;
 use crate::project::findings::Observations;
 use crate::project::{Project, State};
 use crate::status::feature_audit::FollowUp;
+use crate::status::feature_audit::free_task_id;
+use crate::stored::concern::contract_to_mend;
 use crate::stored::concern::{Concern, Raiser};
 use crate::stored::record::Receipt;
 use crate::stored::round::{Cascade, PREFIX, Round, is_subject};
@@ -128,8 +129,8 @@ pub fn audit(
     let mut drafts: Vec<FollowUp> = vec![];
     for ((was_there, path), concerns) in groups {
         let title = format!("{} {}", if was_there { "Mend old faults in" } else { "Fix the change to" }, path.name());
-        let id = project.free_id(None, &title, &drafts);
-        let contract = Contract::to_mend(&path, concerns.iter().map(|it| &**it));
+        let id = free_task_id(project, None, &title, &drafts);
+        let contract = contract_to_mend(&path, concerns.iter().map(|it| &**it));
         let origin = if was_there { "They were there before the change." } else { "The change caused them." };
         let why = format!(
             "An audit of what was merged since {} found these. {origin} Give each a test where you can.",

@@ -57,28 +57,31 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
     })
 }
 
-impl Round {
-    /// The round as the ledger may have it. A finding's line and message quote the code, so they are kept only
-    /// where that is committed. `private` are the files whose content HEAD does not share.
-    pub fn for_ledger(&self, earlier: &[&Concern], in_head: &[RepoPath], private: &BTreeSet<RepoPath>) -> Self {
-        let is_committed = |path: &RepoPath| in_head.contains(path) && !private.contains(path);
-        // A model may quote any file that it could read.
-        let is_all_committed = private.iter().all(RepoPath::is_ambit_file);
-        let mut round = self.clone();
-        for concern in &mut round.open {
-            let is_of_committed_code = concern.seen == self.seen
-                && !concern.is_unplaced()
-                && is_committed(&concern.path)
-                && (concern.source == Raiser::Tool || is_all_committed);
-            if !is_of_committed_code {
-                *concern = concern.clone().withheld();
-            }
+/// The round as the ledger may have it. A finding's line and message quote the code, so they are kept only
+/// where that is committed. `private` are the files whose content HEAD does not share.
+pub fn round_for_ledger(
+    whole: &Round,
+    earlier: &[&Concern],
+    in_head: &[RepoPath],
+    private: &BTreeSet<RepoPath>,
+) -> Round {
+    let is_committed = |path: &RepoPath| in_head.contains(path) && !private.contains(path);
+    // A model may quote any file that it could read.
+    let is_all_committed = private.iter().all(RepoPath::is_ambit_file);
+    let mut round = whole.clone();
+    for concern in &mut round.open {
+        let is_of_committed_code = concern.seen == whole.seen
+            && !concern.is_unplaced()
+            && is_committed(&concern.path)
+            && (concern.source == Raiser::Tool || is_all_committed);
+        if !is_of_committed_code {
+            *concern = concern.clone().withheld();
         }
-        for (id, replacement) in &mut round.fixed {
-            if !earlier.iter().any(|old| old.id == *id && is_committed(&old.path)) {
-                *replacement = None;
-            }
-        }
-        round
     }
+    for (id, replacement) in &mut round.fixed {
+        if !earlier.iter().any(|old| old.id == *id && is_committed(&old.path)) {
+            *replacement = None;
+        }
+    }
+    round
 }

@@ -43,54 +43,52 @@ pub(super) fn word(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-impl Format {
-    pub const CHOICES: &[(&str, Self)] =
-        &[("sarif", Self::Sarif), ("clippy", Self::Clippy), ("ruff", Self::Ruff), ("eslint", Self::Eslint)];
-
-    /// The findings of every report in `output`. The error says why those can't be taken for all that there are.
-    pub fn read(self, gate: &str, output: &str, files: &impl ReportedFiles) -> Result<Vec<Concern>, String> {
-        let values = json_values(output)?;
-        let reports: Vec<&Value> = values.iter().filter(|value| self.is_report(value)).collect();
-        let is_list_of_objects = |value: &Value| items(value).iter().any(Value::is_object);
-        if reports.is_empty() || values.iter().any(|value| is_list_of_objects(value) && !self.is_report(value)) {
-            return Err(NO_REPORT.into());
-        }
-        let mut rows = vec![];
-        match self {
-            Self::Sarif => {
-                for log in reports {
-                    rows.extend(sarif::rows(log)?);
-                }
-            }
-            Self::Clippy => {
-                rows.extend(values.iter().filter_map(clippy));
-                let has_failed = reports.iter().any(|end| end["success"] == false);
-                if has_failed && rows.iter().all(|row| row.severity != Severity::Error) {
-                    return Err("cargo says that the build failed".into());
-                }
-            }
-            Self::Ruff => rows.extend(reports.into_iter().flat_map(items).map(ruff)),
-            Self::Eslint => rows.extend(reports.into_iter().flat_map(items).flat_map(eslint)),
-        }
-        let mut concerns: Vec<Concern> = rows.iter().map(|row| row.concern(gate, files)).collect();
-        // Cargo reports a file once for each target that has it.
-        concerns.sort_by(|a, b| {
-            (&a.path, a.line, &a.category, &a.message).cmp(&(&b.path, b.line, &b.category, &b.message))
-        });
-        concerns.dedup();
-        Ok(concerns)
+/// The findings of every report in `output`. The error says why those can't be taken for all that there are.
+pub fn read_findings(
+    format: Format,
+    gate: &str,
+    output: &str,
+    files: &impl ReportedFiles,
+) -> Result<Vec<Concern>, String> {
+    let values = json_values(output)?;
+    let reports: Vec<&Value> = values.iter().filter(|value| is_report(format, value)).collect();
+    let is_list_of_objects = |value: &Value| items(value).iter().any(Value::is_object);
+    if reports.is_empty() || values.iter().any(|value| is_list_of_objects(value) && !is_report(format, value)) {
+        return Err(NO_REPORT.into());
     }
-
-    /// Cargo prints a line for each message, and this is the one that ends them.
-    fn is_report(self, value: &Value) -> bool {
-        let is_list_with =
-            |field: &str| value.as_array().is_some_and(|list| list.iter().all(|it| it.get(field).is_some()));
-        match self {
-            Self::Sarif => sarif::is_log(value),
-            Self::Clippy => value["reason"] == "build-finished",
-            Self::Ruff => is_list_with("filename"),
-            Self::Eslint => is_list_with("messages"),
+    let mut rows = vec![];
+    match format {
+        Format::Sarif => {
+            for log in reports {
+                rows.extend(sarif::rows(log)?);
+            }
         }
+        Format::Clippy => {
+            rows.extend(values.iter().filter_map(clippy));
+            let has_failed = reports.iter().any(|end| end["success"] == false);
+            if has_failed && rows.iter().all(|row| row.severity != Severity::Error) {
+                return Err("cargo says that the build failed".into());
+            }
+        }
+        Format::Ruff => rows.extend(reports.into_iter().flat_map(items).map(ruff)),
+        Format::Eslint => rows.extend(reports.into_iter().flat_map(items).flat_map(eslint)),
+    }
+    let mut concerns: Vec<Concern> = rows.iter().map(|row| row.concern(gate, files)).collect();
+    // Cargo reports a file once for each target that has it.
+    concerns
+        .sort_by(|a, b| (&a.path, a.line, &a.category, &a.message).cmp(&(&b.path, b.line, &b.category, &b.message)));
+    concerns.dedup();
+    Ok(concerns)
+}
+
+/// Cargo prints a line for each message, and this is the one that ends them.
+fn is_report(format: Format, value: &Value) -> bool {
+    let is_list_with = |field: &str| value.as_array().is_some_and(|list| list.iter().all(|it| it.get(field).is_some()));
+    match format {
+        Format::Sarif => sarif::is_log(value),
+        Format::Clippy => value["reason"] == "build-finished",
+        Format::Ruff => is_list_with("filename"),
+        Format::Eslint => is_list_with("messages"),
     }
 }
 

@@ -6,6 +6,8 @@ use crate::basics::text::{list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
+use crate::proof::evidence::due_gates;
+use crate::proof::evidence::evidence_of;
 use crate::proof::evidence::{CriterionStatus, Evidence, ProofStatus};
 use crate::runner::{NO_PROGRAM, NO_SUCH_TEST};
 use crate::stored::journal::{Check, Outcome, Trial};
@@ -130,7 +132,7 @@ fn with_place(problem: Problem, trial: Option<&Trial>) -> Problem {
 pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close: bool) -> Vec<Problem> {
     let problem = |check: Check| {
         let Check::Gate(name) = &check else { return None };
-        let (evidence, trial) = focus.evidence(&check, survey);
+        let (evidence, trial) = evidence_of(focus, &check, survey);
         let problem = match (evidence, trial) {
             (Evidence::Failed, Some(trial)) => {
                 Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &trial.finding.message)
@@ -153,5 +155,5 @@ pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close:
             },
         ))
     };
-    focus.gates(survey).into_iter().filter_map(problem).collect()
+    due_gates(focus, survey).into_iter().filter_map(problem).collect()
 }

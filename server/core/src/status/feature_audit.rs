@@ -13,6 +13,8 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::project::feature::Feature;
 use crate::project::findings::Standing;
+use crate::project::findings::review_of;
+use crate::stored::concern::contract_to_mend;
 use crate::stored::feature_record::{Audit, Verdict};
 use crate::stored::journal::{Check, Finding, Outcome};
 use crate::stored::record::{Matter, Receipt, Sealed};
@@ -45,23 +47,12 @@ pub fn mark_of(path: &RepoPath, entry: &Option<Entry>) -> Digest {
     Digest::of(&(path, entry))
 }
 
-impl Project {
-    /// An id for a draft, which no task has, nor any of those just `drafted`.
-    pub fn free_id(&self, feature: Option<&FeatureId>, title: &str, drafted: &[FollowUp]) -> TaskId {
-        let name = TaskId::from_title(title).map_or("follow-up".into(), |id| id.to_string());
-        let names = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}-{n}") });
-        let mut ids = names.map(|name| feature.map_or_else(|| TaskId::new(&name), |feature| feature.task(&name)));
-        ids.find(|id| !self.exists(id) && drafted.iter().all(|it| it.id != *id)).expect("there is no end of ids")
-    }
-
-    /// A done task's proofs, less those whose tests a person let a later task weaken.
-    pub fn standing_proofs<'a>(&'a self, receipt: &'a Receipt) -> Vec<(&'a Criterion, &'a Proof)> {
-        let closed_at = self.ledger.standing(&receipt.work.task).iter().map(|sealed| sealed.record.at).max();
-        let later = self.ledger.all().filter(|sealed| Some(sealed.record.at) > closed_at).filter_map(Sealed::receipt);
-        let weakened: Vec<&Matter> = later.flat_map(|it| &it.work.rulings).map(|ruling| &ruling.matter).collect();
-        let proofs = receipt.contract.criteria.iter().flat_map(|it| it.proofs.iter().map(move |proof| (it, proof)));
-        proofs.filter(|(_, proof)| !weakened.iter().any(|matter| matter.retires(proof))).collect()
-    }
+/// An id for a draft, which no task has, nor any of those just `drafted`.
+pub fn free_task_id(project: &Project, feature: Option<&FeatureId>, title: &str, drafted: &[FollowUp]) -> TaskId {
+    let name = TaskId::from_title(title).map_or("follow-up".into(), |id| id.to_string());
+    let names = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name}-{n}") });
+    let mut ids = names.map(|name| feature.map_or_else(|| TaskId::new(&name), |feature| feature.task(&name)));
+    ids.find(|id| !project.exists(id) && drafted.iter().all(|it| it.id != *id)).expect("there is no end of ids")
 }
 
 /// The proofs of a done task that did not pass when they ran again.
@@ -89,212 +80,206 @@ pub fn failures<'a>(
     project.standing_proofs(receipt).into_iter().filter_map(failure).collect()
 }
 
-impl<'a> Feature<'a> {
-    pub fn receipts(self) -> Vec<&'a Receipt> {
-        self.tasks().into_iter().filter_map(|task| self.project.receipt(task)).collect()
-    }
+/// The gates that run once, on the feature as a whole.
+pub fn whole_gates(feature: Feature, config: &Config, survey: &Survey) -> BTreeSet<Check> {
+    let gates = config.gates.iter().filter(|_| feature.dials.validate_scope != ValidateScope::PerTask);
+    let due = gates.filter(|(name, gate)| feature.dials.admits_gate(name) && gate.applies_to(survey.changes.keys()));
+    due.map(|(name, _)| Check::Gate(name.clone())).collect()
+}
 
-    /// The gates that run once, on the feature as a whole.
-    pub fn whole_gates(self, config: &Config, survey: &Survey) -> BTreeSet<Check> {
-        let gates = config.gates.iter().filter(|_| self.dials.validate_scope != ValidateScope::PerTask);
-        let due = gates.filter(|(name, gate)| self.dials.admits_gate(name) && gate.applies_to(survey.changes.keys()));
-        due.map(|(name, _)| Check::Gate(name.clone())).collect()
-    }
+pub fn gate_failures(feature: Feature, findings: &BTreeMap<Check, Finding>) -> Vec<Problem> {
+    let (path, line) = feature.home();
+    let failed = findings.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != Outcome::Passed);
+    let hint = format!("Mend that in a task: `ambit new \"Title\" --feature {}`.", shell_word(feature.id));
+    let problem = |(check, it): (&Check, &Finding)| {
+        Problem::quoting(Code::GateFailed, format!("The {check} did not pass on the whole feature"), &it.message)
+            .at(&path, line)
+            .hint(&hint)
+    };
+    failed.map(problem).collect()
+}
 
-    pub fn gate_failures(self, findings: &BTreeMap<Check, Finding>) -> Vec<Problem> {
-        let (path, line) = self.home();
-        let failed =
-            findings.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != Outcome::Passed);
-        let hint = format!("Mend that in a task: `ambit new \"Title\" --feature {}`.", shell_word(self.id));
-        let problem = |(check, it): (&Check, &Finding)| {
-            Problem::quoting(Code::GateFailed, format!("The {check} did not pass on the whole feature"), &it.message)
-                .at(&path, line)
-                .hint(&hint)
-        };
-        failed.map(problem).collect()
-    }
-
-    /// A check that gave no result is no verdict either way.
-    pub fn audit(self, facts: &Facts) -> Result<(Audit, Vec<Problem>, Vec<FollowUp>), Refusal> {
-        let (mut found, mut errors): (Vec<(Vec<Problem>, String, Contract)>, _) = (vec![], vec![]);
-        for receipt in self.receipts() {
-            let (mut problems, mut contract) =
-                (vec![], Contract { criteria: vec![], blocked_by: BTreeSet::new(), ..receipt.contract.clone() });
-            for (criterion, proof, problem) in failures(self.project, receipt, &facts.findings) {
-                if problem.code == Code::ProofError {
-                    errors.push(
-                        problem.hint(format!("Mend that, or run `ambit reopen {}`.", shell_word(&receipt.work.task))),
-                    );
-                } else {
-                    // The test has had its red.
-                    let again = proof.test().map_or(proof.clone(), |test| Proof::Keeps(test.clone()));
-                    contract.criteria.push(self::criterion(contract.criteria.len() + 1, &criterion.text, again));
-                    problems.push(problem);
-                }
+/// A check that gave no result is no verdict either way.
+pub fn audit_feature(feature: Feature, facts: &Facts) -> Result<(Audit, Vec<Problem>, Vec<FollowUp>), Refusal> {
+    let (mut found, mut errors): (Vec<(Vec<Problem>, String, Contract)>, _) = (vec![], vec![]);
+    for receipt in feature.receipts() {
+        let (mut problems, mut contract) =
+            (vec![], Contract { criteria: vec![], blocked_by: BTreeSet::new(), ..receipt.contract.clone() });
+        for (criterion, proof, problem) in failures(feature.project, receipt, &facts.findings) {
+            if problem.code == Code::ProofError {
+                errors.push(
+                    problem.hint(format!("Mend that, or run `ambit reopen {}`.", shell_word(&receipt.work.task))),
+                );
+            } else {
+                // The test has had its red.
+                let again = proof.test().map_or(proof.clone(), |test| Proof::Keeps(test.clone()));
+                contract.criteria.push(self::criterion(contract.criteria.len() + 1, &criterion.text, again));
+                problems.push(problem);
             }
-            found.extend(
-                (!problems.is_empty()).then(|| (problems, format!("Restore: {}", receipt.work.title), contract)),
-            );
         }
-        Refusal::unless_empty(errors)?;
-        found.extend(self.untraced());
-        found.extend(self.accepted_findings());
-        let gates = self.gate_failures(&facts.findings);
-        let files = self.receipts().into_iter().flat_map(|it| it.contract.files.iter().cloned()).collect();
-        let mended = vec![criterion(1, "What the gates found is mended, and not silenced", Proof::Manual)];
-        found.extend((!gates.is_empty()).then(|| {
+        found.extend((!problems.is_empty()).then(|| (problems, format!("Restore: {}", receipt.work.title), contract)));
+    }
+    Refusal::unless_empty(errors)?;
+    found.extend(untraced(feature));
+    found.extend(accepted_findings(feature));
+    let gates = gate_failures(feature, &facts.findings);
+    let files = feature.receipts().into_iter().flat_map(|it| it.contract.files.iter().cloned()).collect();
+    let mended = vec![criterion(1, "What the gates found is mended, and not silenced", Proof::Manual)];
+    found
+        .extend((!gates.is_empty()).then(|| {
             (gates, "Pass the gates".to_owned(), Contract { files, criteria: mended, ..Contract::default() })
         }));
-        let orphans = self.orphans(facts);
-        let has_orphans = orphans.is_some();
-        found.extend(orphans);
+    let orphans = orphan_follow_up(feature, facts);
+    let has_orphans = orphans.is_some();
+    found.extend(orphans);
 
-        let (mut problems, mut findings, mut follow_ups): (_, _, Vec<FollowUp>) = (vec![], vec![], vec![]);
-        for (causes, title, contract) in found {
-            let id = self.project.free_id(Some(self.id), &title, &follow_ups);
-            // A run's output may hold secrets, so it stays out of what is committed.
-            let summaries: Vec<String> =
-                causes.iter().map(|it| it.without_output().message.trim_end_matches('.').to_owned()).collect();
-            let why: String = summaries.iter().map(|it| format!("> {}.\n", prose(it))).collect();
-            findings.extend(summaries);
-            problems.extend(causes.into_iter().map(|problem| {
-                let other_way = if problem.code == Code::Orphan {
-                    " If it is only your own, have git ignore it, and drop that task."
-                } else {
-                    ""
-                };
-                problem.hint(format!("Task {id} is drafted for it.{other_way}"))
-            }));
-            follow_ups.push(FollowUp { id, title, why: format!("The audit found:\n\n{why}"), contract });
-        }
-        let passed = facts.findings.iter().filter(|(_, it)| it.outcome == Outcome::Passed);
-        let audit = Audit {
-            verdict: if follow_ups.is_empty() { Verdict::Complete } else { Verdict::Reopen },
-            base: facts.base.clone(),
-            fingerprint: facts.survey.fingerprint.clone(),
-            passed: passed.map(|(check, _)| check.to_string()).collect(),
-            findings,
-            follow_ups: follow_ups.iter().map(|it| it.id.clone()).collect(),
-            adopter: follow_ups.last().filter(|_| has_orphans).map(|it| it.id.clone()),
-        };
-        Ok((audit, problems, follow_ups))
-    }
-
-    /// The requirements of the spec that no done task names.
-    fn untraced(self) -> Vec<(Vec<Problem>, String, Contract)> {
-        let path = self.path_of(crate::authored::artefact::Artefact::Spec);
-        let named = self.project.tasks_by_requirement(&path);
-        let is_built = |id: &str| {
-            let proves = |it: &Receipt| {
-                let names_it = |written: &String| {
-                    self.project
-                        .locate(&it.work.task, written)
-                        .is_some_and(|(file, own)| file == path && own.eq_ignore_ascii_case(id))
-                };
-                it.contract.requirements.iter().any(names_it) && !self.project.standing_proofs(it).is_empty()
+    let (mut problems, mut findings, mut follow_ups): (_, _, Vec<FollowUp>) = (vec![], vec![], vec![]);
+    for (causes, title, contract) in found {
+        let id = free_task_id(feature.project, Some(feature.id), &title, &follow_ups);
+        // A run's output may hold secrets, so it stays out of what is committed.
+        let summaries: Vec<String> =
+            causes.iter().map(|it| it.without_output().message.trim_end_matches('.').to_owned()).collect();
+        let why: String = summaries.iter().map(|it| format!("> {}.\n", prose(it))).collect();
+        findings.extend(summaries);
+        problems.extend(causes.into_iter().map(|problem| {
+            let other_way = if problem.code == Code::Orphan {
+                " If it is only your own, have git ignore it, and drop that task."
+            } else {
+                ""
             };
-            // A spec may be shared with another feature, which answers for its own part.
-            let is_elsewhere = |task: &TaskId| task.feature().as_ref() != Some(self.id);
-            named
-                .get(&id.to_uppercase())
-                .into_iter()
-                .flatten()
-                .any(|task| is_elsewhere(task) || self.project.receipt(task).is_some_and(proves))
-        };
-        let open = self.project.document(&path).listed_requirements().filter(|it| self.has_spec() && !is_built(&it.id));
-        let follow_up = |it: &crate::authored::document::Requirement| {
-            let problem = Problem::new(Code::Unproven, format!("{} traces to no criterion with evidence.", it.id))
-                .at(&path, it.lines.first);
-            (
-                vec![problem],
-                format!("Build {}", it.id),
-                Contract { requirements: [it.id.clone()].into(), ..Contract::default() },
-            )
-        };
-        open.map(follow_up).collect()
+            problem.hint(format!("Task {id} is drafted for it.{other_way}"))
+        }));
+        follow_ups.push(FollowUp { id, title, why: format!("The audit found:\n\n{why}"), contract });
     }
+    let passed = facts.findings.iter().filter(|(_, it)| it.outcome == Outcome::Passed);
+    let audit = Audit {
+        verdict: if follow_ups.is_empty() { Verdict::Complete } else { Verdict::Reopen },
+        base: facts.base.clone(),
+        fingerprint: facts.survey.fingerprint.clone(),
+        passed: passed.map(|(check, _)| check.to_string()).collect(),
+        findings,
+        follow_ups: follow_ups.iter().map(|it| it.id.clone()).collect(),
+        adopter: follow_ups.last().filter(|_| has_orphans).map(|it| it.id.clone()),
+    };
+    Ok((audit, problems, follow_ups))
+}
 
-    fn accepted_findings(self) -> Vec<(Vec<Problem>, String, Contract)> {
-        let open = self.project.open_findings(&self.id.review_of("audit"));
-        let follow_up = |group: &[Standing]| {
-            let (path, concerns) = (&group[0].concern.path, group.iter().map(|it| it.concern));
-            let problems = concerns.clone().map(|it| Problem::new(Code::Finding, &it.message).at(path, it.line));
-            (problems.collect(), format!("Answer the auditor on {}", path.name()), Contract::to_mend(path, concerns))
+/// The requirements of the spec that no done task names.
+fn untraced(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
+    let path = feature.path_of(crate::authored::artefact::Artefact::Spec);
+    let named = feature.project.tasks_by_requirement(&path);
+    let is_built = |id: &str| {
+        let proves = |it: &Receipt| {
+            let names_it = |written: &String| {
+                feature
+                    .project
+                    .locate(&it.work.task, written)
+                    .is_some_and(|(file, own)| file == path && own.eq_ignore_ascii_case(id))
+            };
+            it.contract.requirements.iter().any(names_it) && !feature.project.standing_proofs(it).is_empty()
         };
-        open.chunk_by(|a, b| a.concern.path == b.concern.path).map(follow_up).collect()
-    }
-
-    fn orphans(self, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
-        let (mut excused, mut claims): (BTreeSet<RepoPath>, BTreeMap<&RepoPath, Vec<&RecordedChange>>) =
-            (self.chain().into_iter().collect(), BTreeMap::new());
-        let mut standing: Vec<&Sealed> =
-            self.project.ledger.tasks().flat_map(|task| self.project.ledger.standing(task)).collect();
-        standing.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
-        let is_ours = |sealed: &Sealed| sealed.body().task().and_then(TaskId::feature).as_ref() == Some(self.id);
-        for receipt in standing
+        // A spec may be shared with another feature, which answers for its own part.
+        let is_elsewhere = |task: &TaskId| task.feature().as_ref() != Some(feature.id);
+        named
+            .get(&id.to_uppercase())
             .into_iter()
-            .filter(|it| is_ours(it) || !facts.old_records.contains(&it.path()))
-            .filter_map(Sealed::receipt)
-        {
-            let disowned = receipt
-                .work
-                .rulings
-                .iter()
-                .flat_map(|it| if let Matter::Disowned(changes) = &it.matter { &changes[..] } else { &[] });
-            excused.extend(disowned.map(|it| &it.path).chain(&receipt.by_products).cloned());
-            receipt.work.changes.iter().for_each(|it| claims.entry(&it.path).or_default().push(it));
-        }
-        let was_there =
-            |path, entry| self.plan().is_some_and(|plan| plan.origin.uncommitted.contains(&mark_of(path, entry)));
-        let actual: BTreeMap<&RepoPath, &RecordedChange> = facts.changes.iter().map(|it| (&it.path, it)).collect();
-        let is_owned = |path: &RepoPath| {
-            // What other people's commits did to a task's file can't be told from a later edit.
-            let is_claimed = claims
-                .get(path)
-                .is_some_and(|own| facts.foreign.contains_key(path) || crate::proof::claim::adds_up(own, actual[path]));
-            is_claimed
-                || excused.contains(path)
-                || facts.foreign.get(path) == Some(&true)
-                || facts.survey.scope.is_free(path)
-                || (is_lock_file(path) && facts.survey.scope.reach(path) == crate::survey::scope::Reach::Whole)
-        };
-        let orphans: Vec<_> = facts
-            .survey
-            .changes
+            .flatten()
+            .any(|task| is_elsewhere(task) || feature.project.receipt(task).is_some_and(proves))
+    };
+    let open =
+        feature.project.document(&path).listed_requirements().filter(|it| feature.has_spec() && !is_built(&it.id));
+    let follow_up = |it: &crate::authored::document::Requirement| {
+        let problem = Problem::new(Code::Unproven, format!("{} traces to no criterion with evidence.", it.id))
+            .at(&path, it.lines.first);
+        (
+            vec![problem],
+            format!("Build {}", it.id),
+            Contract { requirements: [it.id.clone()].into(), ..Contract::default() },
+        )
+    };
+    open.map(follow_up).collect()
+}
+
+fn accepted_findings(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
+    let open = feature.project.open_findings(&review_of(feature.id, "audit"));
+    let follow_up = |group: &[Standing]| {
+        let (path, concerns) = (&group[0].concern.path, group.iter().map(|it| it.concern));
+        let problems = concerns.clone().map(|it| Problem::new(Code::Finding, &it.message).at(path, it.line));
+        (problems.collect(), format!("Answer the auditor on {}", path.name()), contract_to_mend(path, concerns))
+    };
+    open.chunk_by(|a, b| a.concern.path == b.concern.path).map(follow_up).collect()
+}
+
+fn orphan_follow_up(feature: Feature, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
+    let (mut excused, mut claims): (BTreeSet<RepoPath>, BTreeMap<&RepoPath, Vec<&RecordedChange>>) =
+        (feature.chain().into_iter().collect(), BTreeMap::new());
+    let mut standing: Vec<&Sealed> =
+        feature.project.ledger.tasks().flat_map(|task| feature.project.ledger.standing(task)).collect();
+    standing.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
+    let is_ours = |sealed: &Sealed| sealed.body().task().and_then(TaskId::feature).as_ref() == Some(feature.id);
+    for receipt in standing
+        .into_iter()
+        .filter(|it| is_ours(it) || !facts.old_records.contains(&it.path()))
+        .filter_map(Sealed::receipt)
+    {
+        let disowned = receipt
+            .work
+            .rulings
             .iter()
-            .filter(|(path, it)| !is_owned(path) && !was_there(path, &it.change.after))
-            .collect();
-        let problem = |(path, it): &(&RepoPath, &std::sync::Arc<crate::survey::Changed>)| {
-            Problem::new(
-                Code::Orphan,
-                format!(
-                    "{path} {}, and no task owns that.",
-                    if claims.contains_key(*path) {
-                        "was edited after its task closed"
-                    } else {
-                        it.change.describe(it.is_binary)
-                    }
-                ),
-            )
-            .at(path, it.first_line())
-        };
-        let text = format!(
-            "The changes to {} belong in the repository, or are taken out",
-            list(orphans.iter().map(|(path, _)| path.name()))
-        );
-        let contract = Contract {
-            files: orphans.iter().map(|(path, _)| literal_pattern(path)).collect(),
-            criteria: vec![criterion(1, &text, Proof::Manual)],
-            ..Contract::default()
-        };
-        (!orphans.is_empty()).then(|| {
-            (
-                orphans.iter().take(crate::survey::FILES_LISTED).map(problem).collect(),
-                "Own the orphans".to_owned(),
-                contract,
-            )
-        })
+            .flat_map(|it| if let Matter::Disowned(changes) = &it.matter { &changes[..] } else { &[] });
+        excused.extend(disowned.map(|it| &it.path).chain(&receipt.by_products).cloned());
+        receipt.work.changes.iter().for_each(|it| claims.entry(&it.path).or_default().push(it));
     }
+    let was_there =
+        |path, entry| feature.plan().is_some_and(|plan| plan.origin.uncommitted.contains(&mark_of(path, entry)));
+    let actual: BTreeMap<&RepoPath, &RecordedChange> = facts.changes.iter().map(|it| (&it.path, it)).collect();
+    let is_owned = |path: &RepoPath| {
+        // What other people's commits did to a task's file can't be told from a later edit.
+        let is_claimed = claims
+            .get(path)
+            .is_some_and(|own| facts.foreign.contains_key(path) || crate::proof::claim::adds_up(own, actual[path]));
+        is_claimed
+            || excused.contains(path)
+            || facts.foreign.get(path) == Some(&true)
+            || facts.survey.scope.is_free(path)
+            || (is_lock_file(path) && facts.survey.scope.reach(path) == crate::survey::scope::Reach::Whole)
+    };
+    let orphans: Vec<_> = facts
+        .survey
+        .changes
+        .iter()
+        .filter(|(path, it)| !is_owned(path) && !was_there(path, &it.change.after))
+        .collect();
+    let problem = |(path, it): &(&RepoPath, &std::sync::Arc<crate::survey::Changed>)| {
+        Problem::new(
+            Code::Orphan,
+            format!(
+                "{path} {}, and no task owns that.",
+                if claims.contains_key(*path) {
+                    "was edited after its task closed"
+                } else {
+                    it.change.describe(it.is_binary)
+                }
+            ),
+        )
+        .at(path, it.first_line())
+    };
+    let text = format!(
+        "The changes to {} belong in the repository, or are taken out",
+        list(orphans.iter().map(|(path, _)| path.name()))
+    );
+    let contract = Contract {
+        files: orphans.iter().map(|(path, _)| literal_pattern(path)).collect(),
+        criteria: vec![criterion(1, &text, Proof::Manual)],
+        ..Contract::default()
+    };
+    (!orphans.is_empty()).then(|| {
+        (
+            orphans.iter().take(crate::survey::FILES_LISTED).map(problem).collect(),
+            "Own the orphans".to_owned(),
+            contract,
+        )
+    })
 }
 
 fn criterion(number: usize, text: &str, proof: Proof) -> Criterion {

@@ -3,6 +3,7 @@
 mod criteria;
 pub mod feature_audit;
 mod graph;
+pub mod next_step;
 pub mod phase_conditions;
 pub mod plan_edits;
 mod strays;
@@ -20,6 +21,7 @@ use crate::basics::path::RepoPath;
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project, State};
 use crate::proof::evidence::CriterionStatus;
+use crate::proof::evidence::criteria_status;
 use crate::stored::base::Overlay;
 use crate::survey::breach::breach_problems;
 use crate::survey::scope::Verdict;
@@ -140,7 +142,7 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
 impl FocusStatus {
     pub fn of(project: &Project, survey: &Survey) -> Option<Self> {
         let focus = project.focus()?;
-        let criteria = focus.criteria(survey);
+        let criteria = criteria_status(focus, survey);
         let inside = survey
             .changes
             .iter()

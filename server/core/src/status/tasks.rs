@@ -11,6 +11,8 @@ use crate::problem::{Code, Problem};
 use crate::project::drift::{drift_problems, rewording_problems, unknown_requirements};
 use crate::project::{Focus, Project, State};
 use crate::proof::evidence::CriterionStatus;
+use crate::proof::evidence::criteria_status;
+use crate::status::phase_conditions::feature_problems;
 use crate::stored::journal::ScopeRequest;
 use crate::stored::record::Rejection;
 use crate::survey::Survey;
@@ -23,7 +25,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     }
     let mut problems = [&project.config_file.problems[..], &project.unread].concat();
     problems.extend(config_change(project));
-    let criteria = focus.map(|focus| focus.criteria(survey)).unwrap_or_default();
+    let criteria = focus.map(|focus| criteria_status(focus, survey)).unwrap_or_default();
     if let Some(focus) = focus {
         problems.extend(criteria.iter().flat_map(|criterion| criterion_problems(project, focus, criterion)));
         let asked = focus.open_requests().map(|request| request_problem(focus, request));
@@ -57,7 +59,7 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
             problems.extend(claims(task, file, state, if is_focus { &criteria } else { &[] }));
         }
     }
-    problems.extend(project.features().into_iter().flat_map(|feature| feature.problems()));
+    problems.extend(project.features().into_iter().flat_map(|feature| feature_problems(feature)));
     problems.extend(drift_problems(project));
     problems.extend(project.kb.problems(project.approved_config().is_some()));
     problems.extend(graph_problems(project));

@@ -9,6 +9,7 @@ use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem, Severity};
 use crate::project::{Focus, Project};
 use crate::proof::red::RedStatus;
+use crate::proof::red::red_status;
 use crate::stored::miss::Lack;
 use crate::survey::scope::Verdict;
 use crate::survey::weakening::{Weakening, weakening};
@@ -46,7 +47,7 @@ pub(super) fn red_hints<'a>(
     changes: impl Iterator<Item = (&'a RepoPath, &'a Changed)>,
 ) -> Vec<Problem> {
     let tests = focus.contract.proofs().filter(|proof| matches!(proof, Proof::Test(_))).filter_map(Proof::test);
-    let mut reds = tests.map(|test| focus.red(test, survey)).peekable();
+    let mut reds = tests.map(|test| red_status(focus, test, survey)).peekable();
     if reds.peek().is_none()
         || !reds.all(|red| matches!(red, RedStatus::Missing(Lack::NotReplayed | Lack::NotSeenFirst)))
     {

@@ -204,18 +204,16 @@ impl Concern {
     }
 }
 
-impl Contract {
-    /// That of a task which is drafted for findings in one file.
-    pub fn to_mend<'a>(path: &RepoPath, concerns: impl Iterator<Item = &'a Concern>) -> Self {
-        let criterion = |(it, n): (&Concern, usize)| Criterion {
-            id: format!("AC{n}"),
-            text: format!("This is gone from line {}: {}", it.line, prose(&it.message)),
-            proofs: [Proof::Manual].into(),
-        };
-        Self {
-            files: if path.is_ambit_file() { [].into() } else { [literal_pattern(path)].into() },
-            criteria: concerns.zip(1..).map(criterion).collect(),
-            ..Self::default()
-        }
+/// That of a task which is drafted for findings in one file.
+pub fn contract_to_mend<'a>(path: &RepoPath, concerns: impl Iterator<Item = &'a Concern>) -> Contract {
+    let criterion = |(it, n): (&Concern, usize)| Criterion {
+        id: format!("AC{n}"),
+        text: format!("This is gone from line {}: {}", it.line, prose(&it.message)),
+        proofs: [Proof::Manual].into(),
+    };
+    Contract {
+        files: if path.is_ambit_file() { [].into() } else { [literal_pattern(path)].into() },
+        criteria: concerns.zip(1..).map(criterion).collect(),
+        ..Contract::default()
     }
 }

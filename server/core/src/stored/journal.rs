@@ -6,6 +6,8 @@ use super::concern::Concern;
 use super::miss::Miss;
 use super::record::{Body, Red, RedKind, Ruling, Sealed};
 use crate::authored::config::Approvals;
+use crate::authored::config::Config;
+use crate::basics::contract::Proof;
 use crate::basics::contract::TestRef;
 use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
@@ -409,5 +411,30 @@ impl Work {
         }
         self.trials.extend(trials);
         self.trials.drain(..self.trials.len().saturating_sub(TRIALS_KEPT));
+    }
+}
+
+impl Check {
+    pub fn of(proof: &Proof) -> Option<Self> {
+        match proof {
+            Proof::Test(test) | Proof::Keeps(test) => Some(Self::Test(test.clone())),
+            Proof::Run(command) => Some(Self::Run(command.clone())),
+            Proof::Manual => None,
+        }
+    }
+
+    pub fn test(&self) -> Option<&TestRef> {
+        if let Self::Test(test) = self { Some(test) } else { None }
+    }
+
+    /// A digest of the config that decides how this check runs.
+    pub fn recipe(&self, config: &Config) -> Digest {
+        match self {
+            Self::Test(test) => {
+                Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
+            }
+            Self::Run(_) => Digest::default(),
+            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir, gate.findings))),
+        }
     }
 }

@@ -4,6 +4,8 @@ use super::actor::Actor;
 use super::feature_record::FeatureRecord;
 use super::round::{Judgement, Round};
 use crate::authored::config::Config;
+use crate::authored::config::ConfigFile;
+use crate::authored::task_file::TaskFile;
 use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Contract, Proof, TestRef};
 use crate::basics::id::{Digest, Fingerprint, TaskId};
@@ -278,6 +280,15 @@ impl Body {
             Self::Review(_) => "review",
             Self::Judgement(_) => "ruling",
             Self::Declined { .. } => "declined",
+        }
+    }
+
+    /// Whether this is an approval of just what `text` says.
+    pub fn approves_text(&self, text: &str) -> bool {
+        match self {
+            Self::Approval { task, contract, .. } => TaskFile::parse(task, text).valid_contract() == Some(contract),
+            Self::ConfigApproval { config, .. } => ConfigFile::parse(text).config.as_ref() == Some(config),
+            _ => false,
         }
     }
 }

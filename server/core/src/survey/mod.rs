@@ -13,6 +13,7 @@ use crate::basics::diff;
 use crate::basics::id::{Digest, Fingerprint};
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
+use crate::lang::role::Role;
 use crate::lang::syntax::TestLookup;
 use breach::{Breach, breaches, unreadable};
 use scope::{Scope, Sides, Verdict};
@@ -113,5 +114,18 @@ impl Survey {
     pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &Changed)> {
         let changes = self.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
         changes.filter(|(_, changed)| changed.verdict != Verdict::Inside)
+    }
+
+    /// What a test leans on besides the code under test. Nothing once that code has changed too.
+    pub fn untouched_setting(&self, test: &TestRef) -> Option<Digest> {
+        self.changes.values().all(|changed| changed.effect.code_line.is_none()).then(|| self.setting(test)).flatten()
+    }
+
+    pub fn setting(&self, test: &TestRef) -> Option<Digest> {
+        let support = self.changes.iter().filter(|(path, _)| Role::of(path) == Role::TestSupport);
+        Some(Digest::of(&(
+            &self.tests.get(test)?.found()?.setting,
+            support.map(|(path, it)| (path, &it.change.after)).collect::<Vec<_>>(),
+        )))
     }
 }

@@ -10,6 +10,7 @@ use crate::problem::action::{Action, Command};
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
 use crate::status::FocusStatus;
+use crate::status::plan_edits::plan_edit_problems;
 
 pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &RepoPath) -> Vec<Lens> {
     let document = project.document(path);
@@ -17,7 +18,7 @@ pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &Re
         |it: &Feature| *path == it.id.dials_file() || Artefact::ALL.iter().any(|own| it.path_of(*own) == *path);
     let features: Vec<Feature> = project.features().into_iter().filter(is_its).collect();
     let on_title = |action| Lens { line: document.title_line(), span: Lines { first: 1, last: u32::MAX }, action };
-    let mut lenses: Vec<Lens> = features.iter().flat_map(|feature| feature.actions()).map(on_title).collect();
+    let mut lenses: Vec<Lens> = features.iter().flat_map(|feature| feature_actions(*feature)).map(on_title).collect();
     if document.requirements.is_empty() {
         return lenses;
     }
@@ -52,25 +53,23 @@ pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &Re
     lenses
 }
 
-impl Feature<'_> {
-    fn actions(self) -> Vec<Action> {
-        let summary = self.summary();
-        let progress = if summary.phase < Phase::Implement {
-            String::new()
-        } else {
-            format!(", {} of {} done", summary.done, summary.tasks)
-        };
-        let mut actions = vec![(Command::Log, format!("Feature {}: {}{progress}", self.id, summary.phase))];
-        actions.extend(match summary.phase {
-            Phase::Shipped => None,
-            Phase::Propose => Some((Command::Close, "Close propose: accept the plan".into())),
-            Phase::Ship => Some((Command::Close, "Close ship: accept the feature".into())),
-            phase => Some((Command::Close, format!("Close {phase}"))),
-        });
-        actions.extend(summary.is_at_gate.then(|| (Command::Reject, "Reject".into())));
-        let is_edited = summary.phase != Phase::Shipped && !self.edit_problems().is_empty();
-        actions.extend(is_edited.then(|| (Command::Approve, "Approve changes".into())));
-        actions.extend((summary.tasks > 0).then(|| (Command::Report, "Report".into())));
-        actions.into_iter().map(|(command, title)| Action::new(command, title).feature(self.id)).collect()
-    }
+fn feature_actions(feature: Feature) -> Vec<Action> {
+    let summary = feature.summary();
+    let progress = if summary.phase < Phase::Implement {
+        String::new()
+    } else {
+        format!(", {} of {} done", summary.done, summary.tasks)
+    };
+    let mut actions = vec![(Command::Log, format!("Feature {}: {}{progress}", feature.id, summary.phase))];
+    actions.extend(match summary.phase {
+        Phase::Shipped => None,
+        Phase::Propose => Some((Command::Close, "Close propose: accept the plan".into())),
+        Phase::Ship => Some((Command::Close, "Close ship: accept the feature".into())),
+        phase => Some((Command::Close, format!("Close {phase}"))),
+    });
+    actions.extend(summary.is_at_gate.then(|| (Command::Reject, "Reject".into())));
+    let is_edited = summary.phase != Phase::Shipped && !plan_edit_problems(feature).is_empty();
+    actions.extend(is_edited.then(|| (Command::Approve, "Approve changes".into())));
+    actions.extend((summary.tasks > 0).then(|| (Command::Report, "Report".into())));
+    actions.into_iter().map(|(command, title)| Action::new(command, title).feature(feature.id)).collect()
 }

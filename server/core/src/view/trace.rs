@@ -63,16 +63,14 @@ pub struct TracedProof {
     pub evidence: String,
 }
 
-impl Receipt {
-    fn evidence(&self, criterion: &str, proof: &Proof) -> String {
-        let green = self.greens.iter().find(|green| green.criterion == criterion && green.proof == *proof);
-        let red = self.work.reds.iter().find(|red| matches!(proof, Proof::Test(test) if *test == red.test));
-        match (green.and_then(|green| green.attested.as_ref()), red) {
-            (Some((by, note)), _) => format!("attested by {by}: {note}"),
-            (None, Some(red)) => format!("passed, {}", red.describe()),
-            (None, None) if matches!(proof, Proof::Test(_)) => "passed, red accepted".into(),
-            (None, None) => "passed".into(),
-        }
+fn evidence_in_receipt(receipt: &Receipt, criterion: &str, proof: &Proof) -> String {
+    let green = receipt.greens.iter().find(|green| green.criterion == criterion && green.proof == *proof);
+    let red = receipt.work.reds.iter().find(|red| matches!(proof, Proof::Test(test) if *test == red.test));
+    match (green.and_then(|green| green.attested.as_ref()), red) {
+        (Some((by, note)), _) => format!("attested by {by}: {note}"),
+        (None, Some(red)) => format!("passed, {}", red.describe()),
+        (None, None) if matches!(proof, Proof::Test(_)) => "passed, red accepted".into(),
+        (None, None) => "passed".into(),
     }
 }
 
@@ -84,7 +82,7 @@ pub fn traced_task(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
         let status = focus.and_then(|focus| focus.criteria.iter().find(|own| own.id == it.id));
         let evidence =
             |proof: &Proof| match (receipt, status.and_then(|it| it.proofs.iter().find(|own| own.proof == *proof))) {
-                (Some(receipt), _) => receipt.evidence(&it.id, proof),
+                (Some(receipt), _) => evidence_in_receipt(receipt, &it.id, proof),
                 (_, Some(own)) if own.evidence == Evidence::Passed && own.lacks_red() => "passed, no red".into(),
                 (_, Some(own)) => format!(
                     "{}{}",
@@ -250,7 +248,7 @@ pub fn task_markdown(project: &Project, receipt: &Receipt) -> String {
     text.extend(receipt.wording.iter().map(|(id, it)| format!("- **{}**: {}\n", markdown(id), markdown(&it.text))));
     text += "\n| Criterion | Proof | Evidence |\n|---|---|---|\n";
     for (it, proof) in receipt.contract.criteria.iter().flat_map(|it| it.proofs.iter().map(move |proof| (it, proof))) {
-        let cells = [format!("{}: {}", it.id, it.text), proof.to_string(), receipt.evidence(&it.id, proof)];
+        let cells = [format!("{}: {}", it.id, it.text), proof.to_string(), evidence_in_receipt(receipt, &it.id, proof)];
         text += &format!("| {} |\n", cells.map(|cell| markdown(&cell)).join(" | "));
     }
     let gates = receipt.gates.iter().map(|it| {

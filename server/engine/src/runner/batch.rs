@@ -11,6 +11,7 @@ use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::tail;
 use ambit_core::decide::{self, Batch};
+use ambit_core::runner::linters::read_findings;
 use ambit_core::stored::journal::{Check, Finding, Outcome};
 use ambit_core::survey::Survey;
 use std::path::Path;
@@ -52,7 +53,7 @@ impl Site<'_> {
         let mut finding = ran.finding();
         if let Some(format) = gate.findings.filter(|_| finding.outcome != Outcome::Error) {
             let files = GateFiles::new(self.root, &gate.dir, self.survey);
-            let read = format.read(name, report.as_deref().unwrap_or(&ran.output), &files);
+            let read = read_findings(format, name, report.as_deref().unwrap_or(&ran.output), &files);
             finding.concerns = read.clone().ok();
             match read {
                 Err(cause) if finding.outcome == Outcome::Passed => {

@@ -9,6 +9,8 @@ use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::basics::text;
 use ambit_core::project::Project;
+use ambit_core::project::branches::integration_branch;
+use ambit_core::project::branches::task_branch_prefix;
 use ambit_core::stored::base::Blobs;
 use ambit_core::stored::record::{Sealed, Unreadable};
 use std::collections::HashSet;
@@ -25,7 +27,7 @@ impl BranchRecords {
     pub fn lend(&mut self, repo: &Repo, project: &mut Project) -> Result<()> {
         let mut tips = vec![];
         for feature in project.features().into_iter().filter(|it| it.strategy() != BranchStrategy::None) {
-            let own = repo.branches_like(&[feature.id.branch(), feature.id.task_branches()])?;
+            let own = repo.branches_like(&[integration_branch(feature.id), task_branch_prefix(feature.id)])?;
             tips.extend(own.into_iter().map(|(name, tip)| (feature.id.clone(), name, tip)));
         }
         if tips.is_empty() {

@@ -8,6 +8,7 @@ use ambit_core::basics::id::TaskId;
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::{self, Decision, Rejected, Target};
 use ambit_core::problem::Refusal;
+use ambit_core::status::next_step::require_focus;
 
 impl Session<'_> {
     pub fn approve(&self, target: Option<&str>) -> Result<Outcome> {
@@ -19,7 +20,7 @@ impl Session<'_> {
         let asked = self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))?;
         let judged = self.judge_requests()?;
         let project = self.project()?;
-        let waiting = decide::describe_requests(project.require_focus(None)?);
+        let waiting = decide::describe_requests(require_focus(&project, None)?);
         Ok(if judged.message.is_empty() { asked } else { judged.then(Outcome::said(waiting)) })
     }
 
@@ -45,7 +46,7 @@ impl Session<'_> {
         let test = self.test(test)?;
         self.transact_writing(|project, occasion, writes| {
             let task = task.map_or_else(
-                || project.require_focus(None).map(|focus| focus.id.clone()),
+                || require_focus(project, None).map(|focus| focus.id.clone()),
                 |task| project.resolve(task),
             )?;
             let mut decision = Decision::default();
@@ -69,7 +70,7 @@ impl Session<'_> {
         self.transact_writing(|project, occasion, writes| {
             let decision = decide::allow(project, occasion, &patterns)?;
             if !decision.events.is_empty() {
-                self.write_files(project.require_focus(None)?.id, &patterns, writes)?;
+                self.write_files(require_focus(project, None)?.id, &patterns, writes)?;
             }
             Ok(decision)
         })

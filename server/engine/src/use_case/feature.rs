@@ -13,11 +13,16 @@ use ambit_core::basics::contract::Contract;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::basics::text::list;
+use ambit_core::decide::shipment::feature_shipment;
+use ambit_core::decide::shipment::uncommitted_problems;
 use ambit_core::decide::{self, Closing, Inquiry, Occasion};
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
+use ambit_core::project::branches::integration_branch;
 use ambit_core::project::feature::Feature;
+use ambit_core::status::feature_audit::whole_gates;
 use ambit_core::status::feature_audit::{Facts, mark_of};
+use ambit_core::status::next_step::next_step;
 use ambit_core::stored::feature_record::Origin;
 use ambit_core::stored::journal::{Check, Event};
 use ambit_core::stored::record::Receipt;
@@ -73,7 +78,7 @@ impl Session<'_> {
             "Began feature {id} in {}, with {}.\n{}",
             id.folder(),
             dials.terms().join(", "),
-            feature.next_step()
+            next_step(feature)
         );
         Ok(Outcome { file: Some(intent), ..Outcome::said(message) })
     }
@@ -87,7 +92,7 @@ impl Session<'_> {
         let mut outcome = self.fetch_for(self.project()?.named_feature(target))?;
         let project = self.project()?;
         let feature = project.require_feature(Some(target))?;
-        if feature.phase() == Phase::Shipped && feature.shipment().is_some() {
+        if feature.phase() == Phase::Shipped && feature_shipment(feature).is_some() {
             return self.publish(Some(target), None);
         }
         let not_closed = |error| match error {
@@ -119,7 +124,7 @@ impl Session<'_> {
         let (_turn, project) = (self.turn_to_run()?, self.project()?);
         let feature = project.require_feature(Some(target))?;
         let survey = WorkTree::scan_against(&self.repo, &project, None)?.survey_under(&project, None, None)?;
-        Refusal::unless_empty(feature.uncommitted_problems(&survey))?;
+        Refusal::unless_empty(uncommitted_problems(feature, &survey))?;
         let facts = match decide::inquiry(feature, &survey.fingerprint) {
             Inquiry::Nothing => None,
             asked => Some(self.gather(feature, asked)?),
@@ -139,7 +144,7 @@ impl Session<'_> {
                 );
             }
             let survey = tree.survey_under(project, None, None)?;
-            let trunk = tree.head.branch.clone().filter(|branch| *branch != feature.id.branch());
+            let trunk = tree.head.branch.clone().filter(|branch| *branch != integration_branch(feature.id));
             let origin = Origin {
                 trunk: trunk
                     .map_or_else(|| Shipper::new(&self.repo, &self.cancel, String::new())?.default_branch(), Ok)?,
@@ -185,7 +190,7 @@ impl Session<'_> {
         Ok(outcome.then(Outcome::said(if feature.phase() == Phase::Shipped {
             String::new()
         } else {
-            format!("Next: {}", feature.next_step())
+            format!("Next: {}", next_step(feature))
         })))
     }
 
@@ -220,7 +225,7 @@ impl Session<'_> {
         }
         let proofs = receipts.iter().flat_map(|receipt| project.standing_proofs(receipt));
         let mut checks: BTreeSet<Check> = proofs.filter_map(|(_, proof)| Check::of(proof)).collect();
-        checks.extend(whole.into_iter().flat_map(|(feature, _)| feature.whole_gates(&config, &survey)));
+        checks.extend(whole.into_iter().flat_map(|(feature, _)| whole_gates(feature, &config, &survey)));
         let (findings, by_products) = self.rerun(project, &config, &survey, checks)?;
         Transaction::begin(&self.repo)?.commit(vec![Event::Littered(by_products)])?;
         let changes = tree.recorded(survey.changes.iter().map(|(path, it)| (path, &it.change)));

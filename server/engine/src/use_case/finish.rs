@@ -9,6 +9,7 @@ use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
 use ambit_core::project::findings::finding_problems;
 use ambit_core::status::FocusStatus;
+use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::journal::{Check, Event};
 use ambit_core::survey::Suspension;
 use std::sync::Arc;
@@ -63,7 +64,7 @@ impl Session<'_> {
         let reviewed = if is_final { trials.review(false) } else { Ok(()) };
         let closed = reviewed.and_then(|()| {
             self.transact(|project, occasion| {
-                let focus = project.require_focus(Some(&task))?;
+                let focus = require_focus(project, Some(&task))?;
                 let mut tree = WorkTree::scan(&self.repo, project)?;
                 let survey = tree.survey(project)?;
                 let mut problems = decide::close_problems(project, focus, &survey);
@@ -95,7 +96,7 @@ impl Session<'_> {
 
     pub fn pause(&self, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
         self.transact(|project, occasion| {
-            let focus = project.require_focus(task)?;
+            let focus = require_focus(project, task)?;
             let mut tree = WorkTree::scan(&self.repo, project)?;
             let survey = tree.survey(project)?;
             let changes = match survey.suspension {
@@ -111,8 +112,10 @@ impl Session<'_> {
 
     pub fn drop_task(&self, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
         let project = self.project()?;
-        let task = task
-            .map_or_else(|| project.require_focus(None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
+        let task = task.map_or_else(
+            || require_focus(&project, None).map(|focus| focus.id.clone()),
+            |task| project.resolve(task),
+        )?;
         let outcome = self.transact(|project, occasion| {
             let mut changes = None;
             if project.focus().is_some_and(|focus| *focus.id == task) {

@@ -15,6 +15,7 @@ use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::lang::syntax::Source;
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
+use ambit_core::status::next_step::how_to_begin;
 use ambit_core::stored::actor::Via;
 use ambit_core::survey::scope::{Reach, Scope, Sides, Verdict};
 use std::path::{Path, PathBuf};
@@ -88,7 +89,7 @@ impl Session<'_> {
             Some(focus) => agent::brief(&project, repo, focus.id, &survey),
             None => format!(
                 "This repository uses Ambit, and no task is in focus, so no code may be edited yet. {}",
-                project.how_to_begin()
+                how_to_begin(&project)
             ),
         };
         store::remember(repo, session, |memory| match &call.moment {

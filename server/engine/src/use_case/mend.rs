@@ -14,6 +14,7 @@ use crate::tree::WorkTree;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, shell_word};
+use ambit_core::proof::evidence::gates_to_mend;
 use ambit_core::runner::Ending;
 use ambit_core::stored::journal::Event;
 use ambit_core::survey::scope::Reach;
@@ -28,7 +29,7 @@ impl Trials<'_> {
     /// Has each gate mend what needs no judgement, and proves the result.
     pub fn mend(&mut self) -> Result<Outcome> {
         let config = self.focus()?.config.clone();
-        let gates = self.focus()?.gates_to_mend(&self.survey);
+        let gates = gates_to_mend(self.focus()?, &self.survey);
         if gates.is_empty() || self.survey.strays().next().is_some() {
             return Ok(Outcome::default());
         }

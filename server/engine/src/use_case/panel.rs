@@ -19,6 +19,7 @@ use ambit_core::project::findings::Observations;
 use ambit_core::project::panel::Member;
 use ambit_core::review::answer::{self, Review};
 use ambit_core::review::round::next_round;
+use ambit_core::review::round::round_for_ledger;
 use ambit_core::stored::concern::Concern;
 use ambit_core::stored::journal::{self, Event};
 use ambit_core::stored::round::Round;
@@ -144,7 +145,7 @@ impl Session<'_> {
         let earlier: Vec<&Concern> = project.findings(&round.task).iter().map(|it| it.concern).collect();
         let files = round.open.iter().chain(earlier.iter().copied()).map(|concern| &concern.path);
         let in_head = self.repo.committed(files, &[Place::Head])?;
-        let shared = round.for_ledger(&earlier, &in_head, &self.repo.private_files()?);
+        let shared = round_for_ledger(round, &earlier, &in_head, &self.repo.private_files()?);
         let is_whole = shared == *round;
         let sealed = decide::record_round(project, occasion, shared);
         if !is_whole {

@@ -8,8 +8,14 @@ use crate::store::Transaction;
 use ambit_core::authored::dials::BranchStrategy;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::text::shell_word;
+use ambit_core::decide::shipment::feature_shipment;
+use ambit_core::decide::shipment::overdue_shipments;
+use ambit_core::decide::shipment::shared_files;
+use ambit_core::decide::shipment::task_shipment;
+use ambit_core::decide::shipment::unmerged_problem;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
+use ambit_core::project::branches::integration_branch;
 use ambit_core::project::feature::Feature;
 use ambit_core::stored::journal::Event;
 use std::collections::BTreeSet;
@@ -67,10 +73,10 @@ impl Session<'_> {
     ) -> Result<Option<Outcome>> {
         let project = self.project()?;
         let Some(feature) = project.feature(id) else { return Ok(None) };
-        let Some(shipment) = task.map_or_else(|| feature.shipment(), |task| feature.task_shipment(task)) else {
+        let Some(shipment) = task.map_or_else(|| feature_shipment(feature), |task| task_shipment(feature, task)) else {
             return Ok(None);
         };
-        let mut shipments = feature.overdue_shipments(task, &self.repo.uncommitted()?.into_keys().collect());
+        let mut shipments = overdue_shipments(feature, task, &self.repo.uncommitted()?.into_keys().collect());
         shipments.push(shipment.clone());
         if let Some(subject) = subject.filter(|subject| !subject.trim().is_empty()) {
             shipments.iter_mut().for_each(|shipment| shipment.reword(subject));
@@ -92,9 +98,9 @@ impl Session<'_> {
         };
         let mut shipper = Shipper::new(&self.repo, &self.cancel, format!("ambit start {}", shell_word(task)))?;
         let mut enter = || {
-            let (integration, left) = (feature.id.branch(), self.repo.head()?.commit);
+            let (integration, left) = (integration_branch(feature.id), self.repo.head()?.commit);
             if let Some(plan) =
-                feature.shipment().filter(|_| shipper.refs_of(&integration).is_ok_and(|refs| refs.is_empty()))
+                feature_shipment(feature).filter(|_| shipper.refs_of(&integration).is_ok_and(|refs| refs.is_empty()))
             {
                 shipper.switch(&integration, None)?;
                 shipper.ship(&plan)?;
@@ -115,7 +121,7 @@ impl Session<'_> {
     /// Checks out the integration branch, once it has every task.
     pub(super) fn enter_integration(&self, feature: Feature) -> Result<Outcome> {
         let mut shipper = Shipper::new(&self.repo, &self.cancel, format!("ambit close {}", shell_word(feature.id)))?;
-        let (project, integration, left) = (feature.project, feature.id.branch(), self.repo.head()?.commit);
+        let (project, integration, left) = (feature.project, integration_branch(feature.id), self.repo.head()?.commit);
         let (mut objects, mut unmerged) = (self.objects()?, vec![]);
         let tips: Vec<_> =
             shipper.refs_of(&integration)?.iter().map(|name| self.repo.resolve_commit(name)).collect::<Result<_>>()?;
@@ -127,7 +133,7 @@ impl Session<'_> {
             };
             if !receipts.is_empty() && !tips.iter().any(&mut has) {
                 let branch = project.ledger.branch_with(task).map(str::to_owned).or(feature.branch_of(task));
-                unmerged.push(feature.unmerged_problem(task, &branch.unwrap_or_default()));
+                unmerged.push(unmerged_problem(feature, task, &branch.unwrap_or_default()));
             }
         }
         Refusal::unless_empty(unmerged)?;
@@ -152,7 +158,7 @@ impl Session<'_> {
         let Some(fork) = self.repo.merge_bases(&head, std::slice::from_ref(left))?.into_iter().next() else {
             return Ok(());
         };
-        let (mut objects, shared) = (self.objects()?, feature.shared_files(None));
+        let (mut objects, shared) = (self.objects()?, shared_files(feature, None));
         let edited: BTreeSet<_> = self.repo.uncommitted()?.into_keys().collect();
         let mut newer = shared;
         newer.retain(|path| {

@@ -11,6 +11,7 @@ use ambit_core::basics::text::list;
 use ambit_core::decide;
 use ambit_core::lang::syntax::Source;
 use ambit_core::problem::{Code, Problem};
+use ambit_core::proof::red::tests_to_replay;
 use ambit_core::proof::replay::{Stage, replayed, without_replay};
 use ambit_core::stored::journal::{Check, Event, Finding};
 use ambit_core::stored::miss::{Lack, Miss};
@@ -28,7 +29,7 @@ impl Trials<'_> {
     pub fn replay(&mut self, among: impl Fn(&TestRef) -> bool) -> Result<Option<Problem>> {
         let (focus, repo) = (self.focus()?, &self.session.repo.clone());
         let (mut verdicts, mut tests): (Vec<Verdict>, _) = (vec![], vec![]);
-        for test in focus.tests_to_replay(&self.survey, among) {
+        for test in tests_to_replay(focus, &self.survey, among) {
             let command = focus.config.runner_for(&test.file).and_then(|runner| runner.command.as_deref());
             match without_replay(&test, &self.survey, command, &repo.root().to_string_lossy()) {
                 Some(lack) => verdicts.push((test, Err(lack), None)),

@@ -14,6 +14,7 @@ use ambit_core::basics::text::{self, list, shell_word};
 use ambit_core::decide::{self, Undo};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
+use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::base::Blobs;
 use ambit_core::stored::journal::{Event, Revert};
 
@@ -165,7 +166,7 @@ impl Session<'_> {
         }
         if !sources.is_empty() {
             let (survey, mut bases) = (tree.survey(project)?, vec![]);
-            for path in decide::select_changes(project, project.require_focus(None)?, &survey, &sources)? {
+            for path in decide::select_changes(project, require_focus(project, None)?, &survey, &sources)? {
                 let change = &survey.changes[&path].change;
                 if change.before.iter().chain(&change.after).any(|entry| entry.mode == Mode::Submodule) {
                     let word = shell_word(&path);

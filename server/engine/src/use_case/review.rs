@@ -11,16 +11,19 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
 use ambit_core::problem::disposition::Status;
 use ambit_core::project::feature::Feature;
+use ambit_core::project::findings::review_of;
 use ambit_core::project::findings::{self, Observations};
+use ambit_core::proof::evidence::gate_observations;
 use ambit_core::review::regions::{describe, ids_of};
+use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::concern::Concern;
 
 impl Trials<'_> {
     /// Records what the gates found. Once all else holds, it asks the reviewers that are due, or if `is_asked_for`, all.
     pub fn review(&mut self, is_asked_for: bool) -> Result<()> {
         let project = self.project.clone();
-        let (focus, feature) = (project.require_focus(Some(&self.task))?, project.feature_of(&self.task));
-        let observed = focus.observations(&self.survey);
+        let (focus, feature) = (require_focus(&project, Some(&self.task))?, project.feature_of(&self.task));
+        let observed = gate_observations(focus, &self.survey);
         let members = match is_asked_for {
             true => project.agents(feature, &Duty::LENSES),
             false if !decide::close_problems(&project, focus, &self.survey).is_empty() => vec![],
@@ -37,7 +40,7 @@ impl Session<'_> {
     /// Has the adversary try the plan, or the auditor read the whole diff, unless it has as they now are.
     pub(super) fn review_feature(&self, feature: Feature, duty: Duty) -> Result<()> {
         let project = feature.project;
-        let subject = feature.id.review_of(if duty == Duty::Adversary { "plan" } else { "audit" });
+        let subject = review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" });
         if project.agents(Some(feature), &[duty]).is_empty() && project.rounds(&subject).is_empty() {
             return Ok(());
         }

@@ -5,11 +5,12 @@ use crate::error::Result;
 use crate::tree::WorkTree;
 use ambit_core::basics::id::TaskId;
 use ambit_core::decide;
+use ambit_core::status::next_step::require_focus;
 
 impl Session<'_> {
     pub fn attest(&self, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
         self.transact(|project, occasion| {
-            let focus = project.require_focus(task)?;
+            let focus = require_focus(project, task)?;
             let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
             Ok(decide::attest(project, occasion, focus, &survey, criterion, note)?)
         })
@@ -18,7 +19,7 @@ impl Session<'_> {
     /// `problem` is a code, a criterion, a test or a test file.
     pub fn accept(&self, task: Option<&TaskId>, problem: &str, note: Option<&str>) -> Result<Outcome> {
         self.transact(|project, occasion| {
-            let focus = project.require_focus(task)?;
+            let focus = require_focus(project, task)?;
             let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
             Ok(decide::accept(project, occasion, focus, &survey, problem.trim(), note)?)
         })
@@ -27,7 +28,7 @@ impl Session<'_> {
     pub fn disown(&self, typed: &[String], note: Option<&str>) -> Result<Outcome> {
         let targets = self.paths(typed)?;
         self.transact(|project, occasion| {
-            let focus = project.require_focus(None)?;
+            let focus = require_focus(project, None)?;
             let mut tree = WorkTree::scan(&self.repo, project)?;
             let survey = tree.survey(project)?;
             let paths = decide::select_changes(project, focus, &survey, &targets)?;

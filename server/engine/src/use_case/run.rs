@@ -14,8 +14,11 @@ use ambit_core::decide;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
 use ambit_core::project::findings::finding_problems;
+use ambit_core::project::findings::review_of;
 use ambit_core::project::panel::Member;
 use ambit_core::review::answer::{self, Exploration, Verdict};
+use ambit_core::status::next_step::next_step;
+use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::journal::Event;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -47,7 +50,7 @@ impl Session<'_> {
             Duty::Implementer => self.implement(target, say),
             Duty::Explorer => self.explore(&project, target),
             _ if Duty::LENSES.contains(&duty) => {
-                let task = project.require_focus(target)?.id;
+                let task = require_focus(&project, target)?.id;
                 if project.agents(project.feature_of(task), &Duty::LENSES).is_empty() {
                     project.holder(project.feature_of(task), duty, None)?;
                 }
@@ -66,20 +69,20 @@ impl Session<'_> {
                         feature.id,
                         feature.phase()
                     );
-                    return Err(Refusal::request(message, feature.next_step()).into());
+                    return Err(Refusal::request(message, next_step(feature)).into());
                 } else if !duty.is_worker() {
                     self.review_feature(feature, duty)?;
-                    return self.found(&feature.id.review_of(if duty == Duty::Adversary { "plan" } else { "audit" }));
+                    return self.found(&review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" }));
                 }
                 let rules = project.rules_for(std::iter::empty()).join("\n");
                 let outcome = self.work(
                     &project,
                     member,
-                    &feature.id.review_of("plan"),
+                    &review_of(feature.id, "plan"),
                     &format!("{}\n{rules}", agent::feature_brief(feature, &self.repo)),
                     say,
                 )?;
-                let next = self.project()?.require_feature(Some(&feature.id.target()))?.next_step();
+                let next = next_step(self.project()?.require_feature(Some(&feature.id.target()))?);
                 Ok(outcome.then(Outcome::said(format!("Next: {next}"))))
             }
         }
@@ -162,7 +165,7 @@ impl Session<'_> {
 
     fn explore(&self, project: &Project, target: Option<&TaskId>) -> Result<Outcome> {
         let task = target.map_or_else(
-            || project.require_focus(None).map(|focus| focus.id.clone()),
+            || require_focus(project, None).map(|focus| focus.id.clone()),
             |typed| project.resolve(typed),
         )?;
         let (member, repo) = (project.holder(project.feature_of(&task), Duty::Explorer, None)?, &self.repo);
@@ -176,7 +179,7 @@ impl Session<'_> {
     /// Puts the open requests that are inside its bounds to the judge, if there is one. The rest await a person.
     pub(super) fn judge_requests(&self) -> Result<Outcome> {
         let project = self.project()?;
-        let focus = project.require_focus(None)?;
+        let focus = require_focus(&project, None)?;
         let Some(member) = project.agents(project.feature_of(focus.id), &[Duty::Judge]).pop() else {
             return Ok(Outcome::default());
         };
@@ -207,7 +210,7 @@ impl Session<'_> {
                 Err(other) => return Err(other),
             };
         self.transact_writing(|now, occasion, writes| {
-            let focus = now.require_focus(Some(focus.id))?;
+            let focus = require_focus(now, Some(focus.id))?;
             let open = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
             let still: Vec<String> =
                 open.into_iter().map(|it| it.pattern.clone()).filter(|it| asked.contains(it)).collect();

@@ -15,6 +15,7 @@ use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::problem::Problem;
 use ambit_core::project::{Focus, Project};
 use ambit_core::review::cause::keep_caused;
+use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::base::Overlay;
 use ambit_core::stored::journal::{Check, Event, Trial};
 use ambit_core::survey::{FILES_LISTED, Survey};
@@ -36,7 +37,7 @@ pub struct Trials<'a> {
 
 impl Session<'_> {
     pub(super) fn trials(&self, task: Option<&TaskId>) -> Result<Trials<'_>> {
-        let task = self.project()?.require_focus(task)?.id.clone();
+        let task = require_focus(&self.project()?, task)?.id.clone();
         let (turn, project) = (self.turn_to_run()?, self.project()?);
         let mut tree = WorkTree::scan(&self.repo, &project)?;
         let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
@@ -67,7 +68,7 @@ impl Session<'_> {
 
 impl Trials<'_> {
     pub fn focus(&self) -> Result<Focus<'_>> {
-        Ok(self.project.require_focus(Some(&self.task))?)
+        Ok(require_focus(&self.project, Some(&self.task))?)
     }
 
     /// Runs what has no fresh pass, and again if a person has approved another config meanwhile.

@@ -206,3 +206,8 @@ pub enum Format {
     Ruff,
     Eslint,
 }
+
+impl Format {
+    pub const CHOICES: &[(&str, Format)] =
+        &[("sarif", Self::Sarif), ("clippy", Self::Clippy), ("ruff", Self::Ruff), ("eslint", Self::Eslint)];
+}
