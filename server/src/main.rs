@@ -3,8 +3,8 @@
 mod agent;
 mod cli;
 mod demo;
+mod html;
 mod lsp;
-mod report;
 mod starters;
 
 use std::process::ExitCode;

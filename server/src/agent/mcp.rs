@@ -6,6 +6,7 @@
 use crate::cli::render;
 use ambit_core::basics::id::TaskId;
 use ambit_core::stored::actor::Via;
+use ambit_engine::use_case;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Repo};
 use rmcp::handler::server::wrapper::Parameters;
@@ -54,8 +55,7 @@ impl Server {
     #[tool(description = "Show the task in focus, its evidence and every problem.", annotations(read_only_hint = true))]
     async fn status(&self, context: Context) -> CallToolResult {
         run(context, |session| {
-            session
-                .status()
+            use_case::status(&session.repo)
                 .map(|(project, status)| said(render::status(&project, &status, Some(&session.repo.state_dir()))))
         })
         .await
@@ -66,12 +66,15 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     async fn brief(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
-        run(context, move |session| session.brief(given(&task).map(TaskId::new).as_ref()).map(said)).await
+        run(context, move |session| use_case::brief(session, given(&task).map(TaskId::new).as_ref()).map(said)).await
     }
 
     #[tool(description = "Name the task to work on next.", annotations(read_only_hint = true))]
     async fn next(&self, context: Context) -> CallToolResult {
-        run(context, |session| session.project().map(|project| said(render::next(&project, &project.ready())))).await
+        run(context, |session| {
+            use_case::load_project(&session.repo).map(|project| said(render::next(&project, &project.ready())))
+        })
+        .await
     }
 
     #[tool(
@@ -79,7 +82,7 @@ impl Server {
         annotations(destructive_hint = false, open_world_hint = false)
     )]
     async fn start(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
-        run(context, move |session| session.start(given(&task).map(TaskId::new).as_ref(), None)).await
+        run(context, move |session| use_case::start(session, given(&task).map(TaskId::new).as_ref(), None)).await
     }
 
     #[tool(description = "Run the proofs of the task in focus, and record their evidence. \
@@ -89,7 +92,7 @@ impl Server {
         Parameters(Criterion { criterion }): Parameters<Criterion>,
         context: Context,
     ) -> CallToolResult {
-        run(context, move |session| Ok(session.verify(None, given(&criterion))?.0)).await
+        run(context, move |session| Ok(use_case::verify(session, None, given(&criterion))?.0)).await
     }
 
     #[tool(
@@ -101,7 +104,7 @@ impl Server {
         Parameters(Request { paths, note }): Parameters<Request>,
         context: Context,
     ) -> CallToolResult {
-        run(context, move |session| session.request(&paths, &note)).await
+        run(context, move |session| use_case::request(session, &paths, &note)).await
     }
 
     #[tool(
@@ -109,7 +112,7 @@ impl Server {
         annotations(destructive_hint = false, open_world_hint = false)
     )]
     async fn pause(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {
-        run(context, move |session| session.pause(None, Some(&note))).await
+        run(context, move |session| use_case::pause(session, None, Some(&note))).await
     }
 
     #[tool(
@@ -117,7 +120,7 @@ impl Server {
         If this call is not approved, run `ambit close` in your shell."
     )]
     async fn close(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {
-        run(context, move |session| session.close(None, Some(&note))).await
+        run(context, move |session| use_case::close(session, None, Some(&note))).await
     }
 }
 

@@ -5,6 +5,7 @@ use super::{REFUSED, Reply, render};
 use ambit_core::basics::text::{count, markdown};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::pull_request::{Rerun, Review};
+use ambit_engine::use_case;
 use ambit_engine::use_case::Session;
 use ambit_engine::{Error, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -17,8 +18,8 @@ const NOT_IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remo
 
 pub fn run(session: &Session, check: &Check, json: bool) -> Result<(Reply, u8)> {
     let mut review = match &check.base {
-        Some(base) => session.review(base, check.require_task)?,
-        None => Review { problems: session.check()?.problems, ..Review::default() },
+        Some(base) => use_case::check_pull_request(session, base, check.require_task)?,
+        None => Review { problems: use_case::check(&session.repo)?.problems, ..Review::default() },
     };
     // Reports are uploaded and shown to others. What the runs printed goes only to the job's own log.
     let shareable = review.problems.iter().map(Problem::without_output).collect();

@@ -13,6 +13,7 @@ use ambit_core::basics::id::TaskId;
 use ambit_core::basics::text::list;
 use ambit_core::problem::Problem;
 use ambit_core::stored::actor::Via;
+use ambit_engine::use_case;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Error, Repo, Result};
 use args::{Arguments, Command};
@@ -116,40 +117,40 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
     };
     let done = match command {
         Command::Status => {
-            let (project, status) = session.status()?;
+            let (project, status) = use_case::status(&session.repo)?;
             return report(&|| json!(status), &|| render::status(&project, &status, logs));
         }
         Command::List => {
-            let listing = session.list()?;
+            let listing = use_case::list_tasks(&session.repo)?;
             return report(&|| json!(listing), &|| render::listing(&listing));
         }
         Command::Trace { target } => {
-            let traces = session.trace(target.as_deref())?;
+            let traces = use_case::trace_requirements(&session, target.as_deref())?;
             return report(&|| json!({ "traces": traces }), &|| {
                 render::lines(&ambit_core::view::trace::outline(&traces))
             });
         }
         Command::Next => {
-            let project = session.project()?;
+            let project = use_case::load_project(&session.repo)?;
             let ready = project.ready();
             return report(&|| json!({ "task": ready.first(), "ready": ready }), &|| render::next(&project, &ready));
         }
         Command::Brief { task } => {
-            let brief = session.brief(id(task).as_ref())?;
+            let brief = use_case::brief(&session, id(task).as_ref())?;
             return report(&|| json!({ "brief": brief }), &|| render::lines(&brief));
         }
         Command::Doctor => {
-            let checks = session.doctor()?;
+            let checks = use_case::doctor(&session)?;
             let is_well = checks.iter().all(|check| check.ok != Some(false));
             let (reply, _) = report(&|| json!({ "ok": is_well, "checks": checks }), &|| render::doctor(&checks))?;
             return Ok((reply, if is_well { 0 } else { REFUSED }));
         }
         Command::Log { task } => {
-            let moments = session.log(id(task).as_ref())?;
+            let moments = use_case::history(&session.repo, id(task).as_ref())?;
             return report(&|| json!({ "events": moments }), &|| render::log(&moments));
         }
         Command::Verify { criterion } => {
-            let (done, status) = session.verify(None, criterion.as_deref())?;
+            let (done, status) = use_case::verify(&session, None, criterion.as_deref())?;
             return Ok(match outcome(done, json, logs) {
                 (Reply::Json(mut value), code) => {
                     value["task"] = json!(status);
@@ -158,65 +159,69 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
                 (Reply::Text(out, error), code) => (Reply::Text(render::criteria(&status) + &out, error), code),
             });
         }
-        Command::Revert { undo: true, paths, .. } => session.undo_revert(&session.undo_of(&paths)?),
+        Command::Revert { undo: true, paths, .. } => {
+            use_case::undo_revert(&session, &use_case::undo_of(&session, &paths)?)
+        }
         Command::Revert { paths, dry_run, .. } => {
-            let preview = session.preview_revert(&paths)?;
+            let preview = use_case::preview_revert(&session, &paths)?;
             if dry_run {
                 return report(&|| json!({ "diff": preview.diff }), &|| render::diff(&preview.diff));
             }
-            session.may_revert(&session.project()?, &paths)?;
+            use_case::may_revert(&session, &use_case::load_project(&session.repo)?, &paths)?;
             print(&if json { String::new() } else { render::diff(&preview.diff) });
-            session.revert(&paths, &preview, None)
+            use_case::revert(&session, &paths, &preview, None)
         }
         Command::Check(arguments) => return check::run(&session, &arguments, json),
         Command::Init { unattended, try_gates } => init(&session, unattended, try_gates),
-        Command::Accept { problem, note } => session.accept(None, &problem, Some(&note)),
-        Command::New(new) => session.new_task(&new.into()),
-        Command::Start { task, from } => session.start(id(task).as_ref(), from.as_deref()),
-        Command::Close { task, note } => session.close(id(task).as_ref(), note.as_deref()),
+        Command::Accept { problem, note } => use_case::accept(&session, None, &problem, Some(&note)),
+        Command::New(new) => use_case::new_task(&session, &new.into()),
+        Command::Start { task, from } => use_case::start(&session, id(task).as_ref(), from.as_deref()),
+        Command::Close { task, note } => use_case::close(&session, id(task).as_ref(), note.as_deref()),
         Command::Feature(args::Feature::New(new)) => {
-            session.new_feature(&new.title, new.id.as_deref(), &new.settings())
+            use_case::new_feature(&session, &new.title, new.id.as_deref(), &new.settings())
         }
-        Command::Reconcile { target, reopen, note } => session.reconcile(target.as_deref(), reopen, note.as_deref()),
-        Command::Publish { target, message } => session.publish(id(target).as_ref(), message.as_deref()),
+        Command::Reconcile { target, reopen, note } => {
+            use_case::reconcile(&session, target.as_deref(), reopen, note.as_deref())
+        }
+        Command::Publish { target, message } => use_case::publish(&session, id(target).as_ref(), message.as_deref()),
         Command::Report { feature, output } => {
-            crate::report::write(&session, id(feature).as_ref(), output.map(|file| here.join(file))).map(|(it, _)| it)
+            crate::html::write(&session, id(feature).as_ref(), output.map(|file| here.join(file))).map(|(it, _)| it)
         }
         Command::Review { ruling: None, .. } => {
-            let (findings, text) = session.findings()?;
+            let (findings, text) = use_case::list_findings(&session.repo)?;
             return report(&|| findings.clone(), &|| render::lines(&text));
         }
         Command::Review { ruling: Some(status), findings, note, rule } => {
-            session.rule_on(&findings, status, note.as_deref(), rule.as_deref())
+            use_case::rule_on(&session, &findings, status, note.as_deref(), rule.as_deref())
         }
         Command::Learn { answer: Some(answer), rule: Some(rule), note } => {
-            session.answer_proposal(&rule, answer, note.as_deref())
+            use_case::answer_proposal(&session, &rule, answer, note.as_deref())
         }
         Command::Learn { .. } => {
-            let proposals = session.proposals()?;
+            let proposals = use_case::rule_proposals(&session.repo)?;
             return report(&|| json!({ "proposals": proposals }), &|| {
                 render::lines(&ambit_core::review::learn::describe(&proposals))
             });
         }
-        Command::Kb(args::Kb::Test) => session.test_rules(),
-        Command::Kb(args::Kb::Starters) => session.add_starters(STARTERS),
-        Command::Kb(args::Kb::Prompts) => session.write_prompts(),
+        Command::Kb(args::Kb::Test) => use_case::test_rules(&session.repo),
+        Command::Kb(args::Kb::Starters) => use_case::add_starters(&session, STARTERS),
+        Command::Kb(args::Kb::Prompts) => use_case::write_prompts(&session),
         Command::Run { phase, target } => {
             let say = |said: &str| drop(anstream::stderr().write_all(render::lines(said).as_bytes()));
-            session.run_agent(&phase, id(target).as_ref(), &say)
+            use_case::run_agent(&session, &phase, id(target).as_ref(), &say)
         }
-        Command::Restore { forget } => session.restore(forget),
-        Command::Audit { since } => session.audit(&since),
-        Command::Approve { target } => session.approve(target.as_deref()),
-        Command::Request { paths, note } => session.request(&paths, &note),
-        Command::Reject { paths, note } => session.reject(&paths, Some(&note)),
-        Command::Setup { runtime, remove } => session.setup(runtime, !remove),
-        Command::Allow { paths } => session.allow(&paths),
-        Command::Disown { paths, note } => session.disown(&paths, note.as_deref()),
-        Command::Attest { criterion, note } => session.attest(None, &criterion, Some(&note)),
-        Command::Pause { note } => session.pause(None, note.as_deref()),
-        Command::Reopen { task, from } => session.reopen(&TaskId::new(&task), from.as_deref()),
-        Command::Drop { task, note } => session.drop_task(id(task).as_ref(), Some(&note)),
+        Command::Restore { forget } => use_case::restore(&session, forget),
+        Command::Audit { since } => use_case::audit_merged(&session, &since),
+        Command::Approve { target } => use_case::approve(&session, target.as_deref()),
+        Command::Request { paths, note } => use_case::request(&session, &paths, &note),
+        Command::Reject { paths, note } => use_case::reject(&session, &paths, Some(&note)),
+        Command::Setup { runtime, remove } => use_case::setup(&session, runtime, !remove),
+        Command::Allow { paths } => use_case::allow(&session, &paths),
+        Command::Disown { paths, note } => use_case::disown(&session, &paths, note.as_deref()),
+        Command::Attest { criterion, note } => use_case::attest(&session, None, &criterion, Some(&note)),
+        Command::Pause { note } => use_case::pause(&session, None, note.as_deref()),
+        Command::Reopen { task, from } => use_case::reopen(&session, &TaskId::new(&task), from.as_deref()),
+        Command::Drop { task, note } => use_case::drop_task(&session, id(task).as_ref(), Some(&note)),
         Command::Lsp { .. }
         | Command::Demo
         | Command::Completions { .. }
@@ -231,16 +236,16 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
 }
 
 fn init(session: &Session, unattended: bool, try_gates: bool) -> Result<Outcome> {
-    let (mut outcome, gates) = session.init(unattended, STARTERS)?;
+    let (mut outcome, gates) = use_case::init(session, unattended, STARTERS)?;
     if try_gates {
-        outcome.message += &format!("\n{}", session.try_gates()?.message);
+        outcome.message += &format!("\n{}", use_case::try_gates(session)?.message);
     } else if !gates.is_empty() {
         outcome.message += &format!(
             "\nThese could be gates: {}.\n`ambit init --try-gates` runs them, and turns on those that pass.",
             list(gates)
         );
     }
-    outcome.message += match ambit_core::status::config_change(&session.project()?) {
+    outcome.message += match ambit_core::status::config_change(&use_case::load_project(&session.repo)?) {
         Some(_) => "\nNext: `ambit approve config`, which puts the config in force as it now stands.",
         None => "\nNext: ambit new \"Title\" --file PATH --test FILE::NAME --start",
     };

@@ -5,6 +5,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::stored::actor::Via;
 use ambit_core::view::assist;
 use ambit_engine::Repo;
+use ambit_engine::use_case;
 use ambit_engine::use_case::Session;
 use serde_json::{Value, json};
 
@@ -45,12 +46,12 @@ impl Workspace {
             }
             View::Standing => Answer::Now(json!(assist::standing(project, survey, &path))),
             View::Timeline => later(repo, |session| {
-                let moments = session.log(None).ok()?;
+                let moments = use_case::history(&session.repo, None).ok()?;
                 Some(
                     json!({ "events": moments.iter().rev().take(MOMENTS_SHOWN).collect::<Vec<_>>(), "logs": session.repo.state_dir().to_string_lossy() }),
                 )
             }),
-            View::Base => later(repo, move |session| Some(session.base_text(path.as_str()).ok()?.1.into())),
+            View::Base => later(repo, move |session| Some(use_case::base_text(session, path.as_str()).ok()?.1.into())),
         })
     }
 }

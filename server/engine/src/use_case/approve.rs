@@ -2,7 +2,13 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
+use crate::repo::Repo;
 use crate::store::Writes;
+use crate::use_case::draft::typed_patterns;
+use crate::use_case::draft::typed_test;
+use crate::use_case::feature::reject_feature;
+use crate::use_case::query::load_project;
+use crate::use_case::run::judge_requests;
 use ambit_core::authored::task_file::{TaskFile, with_file_added, with_test_as_proof};
 use ambit_core::basics::id::TaskId;
 use ambit_core::basics::text::shell_word;
@@ -10,80 +16,75 @@ use ambit_core::decide::{self, Decision, Rejected, Target};
 use ambit_core::problem::Refusal;
 use ambit_core::status::next_step::require_focus;
 
-impl Session<'_> {
-    pub fn approve(&self, target: Option<&str>) -> Result<Outcome> {
-        self.transact(|project, occasion| Ok(decide::approve(project, occasion, target.map(Target::new))?))
-    }
+pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
+    session.transact(|project, occasion| Ok(decide::approve(project, occasion, target.map(Target::new))?))
+}
 
-    pub fn request(&self, typed: &[String], note: &str) -> Result<Outcome> {
-        let patterns = self.patterns(typed)?;
-        let asked = self.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))?;
-        let judged = self.judge_requests()?;
-        let project = self.project()?;
-        let waiting = decide::describe_requests(require_focus(&project, None)?);
-        Ok(if judged.message.is_empty() { asked } else { judged.then(Outcome::said(waiting)) })
-    }
+pub fn request(session: &Session, typed: &[String], note: &str) -> Result<Outcome> {
+    let patterns = typed_patterns(session, typed)?;
+    let asked = session.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))?;
+    let judged = judge_requests(session)?;
+    let project = load_project(&session.repo)?;
+    let waiting = decide::describe_requests(require_focus(&project, None)?);
+    Ok(if judged.message.is_empty() { asked } else { judged.then(Outcome::said(waiting)) })
+}
 
-    /// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
-    /// nothing named, it is whichever of those awaits an answer.
-    pub fn reject(&self, typed: &[String], note: Option<&str>) -> Result<Outcome> {
-        let project = self.project()?;
-        let target = if let [only] = typed { Some(TaskId::new(only)) } else { None };
-        match decide::rejected(&project, target.as_ref(), typed.is_empty()) {
-            Rejected::Feature(feature) => self.reject_feature(feature, note),
-            Rejected::Draft(task) => {
-                self.transact(|project, occasion| Ok(decide::reject_draft(project, occasion, &task, note)?))
-            }
-            Rejected::Requests => {
-                let patterns = self.patterns(typed)?;
-                self.transact(|project, occasion| Ok(decide::reject_requests(project, occasion, &patterns, note)?))
-            }
+/// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
+/// nothing named, it is whichever of those awaits an answer.
+pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result<Outcome> {
+    let project = load_project(&session.repo)?;
+    let target = if let [only] = typed { Some(TaskId::new(only)) } else { None };
+    match decide::rejected(&project, target.as_ref(), typed.is_empty()) {
+        Rejected::Feature(feature) => reject_feature(session, feature, note),
+        Rejected::Draft(task) => {
+            session.transact(|project, occasion| Ok(decide::reject_draft(project, occasion, &task, note)?))
+        }
+        Rejected::Requests => {
+            let patterns = typed_patterns(session, typed)?;
+            session.transact(|project, occasion| Ok(decide::reject_requests(project, occasion, &patterns, note)?))
         }
     }
+}
 
-    /// Writes a test into a task's file as the proof of a criterion.
-    pub fn prove(&self, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
-        let test = self.test(test)?;
-        self.transact_writing(|project, occasion, writes| {
-            let task = task.map_or_else(
-                || require_focus(project, None).map(|focus| focus.id.clone()),
-                |task| project.resolve(task),
-            )?;
-            let mut decision = Decision::default();
-            writes.edit(&self.repo, &task.file(), |saved| {
-                let edited = with_test_as_proof(&task, saved, criterion, &test).ok_or_else(|| {
-                    Refusal::request(
-                        format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
-                        format!("Write `- test: {test}` under it."),
-                    )
-                })?;
-                decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
-                Ok(edited)
+/// Writes a test into a task's file as the proof of a criterion.
+pub fn prove(session: &Session, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
+    let test = typed_test(session, test)?;
+    session.transact_writing(|project, occasion, writes| {
+        let task = task
+            .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
+        let mut decision = Decision::default();
+        writes.edit(&session.repo, &task.file(), |saved| {
+            let edited = with_test_as_proof(&task, saved, criterion, &test).ok_or_else(|| {
+                Refusal::request(
+                    format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
+                    format!("Write `- test: {test}` under it."),
+                )
             })?;
-            Ok(decision)
-        })
-    }
+            decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
+            Ok(edited)
+        })?;
+        Ok(decision)
+    })
+}
 
-    /// Adds to the approved scope, and writes the same into the task's file.
-    pub fn allow(&self, typed: &[String]) -> Result<Outcome> {
-        let patterns = self.patterns(typed)?;
-        self.transact_writing(|project, occasion, writes| {
-            let decision = decide::allow(project, occasion, &patterns)?;
-            if !decision.events.is_empty() {
-                self.write_files(require_focus(project, None)?.id, &patterns, writes)?;
-            }
-            Ok(decision)
-        })
-    }
+/// Adds to the approved scope, and writes the same into the task's file.
+pub fn allow(session: &Session, typed: &[String]) -> Result<Outcome> {
+    let patterns = typed_patterns(session, typed)?;
+    session.transact_writing(|project, occasion, writes| {
+        let decision = decide::allow(project, occasion, &patterns)?;
+        if !decision.events.is_empty() {
+            add_to_task_file(&session.repo, require_focus(project, None)?.id, &patterns, writes)?;
+        }
+        Ok(decision)
+    })
+}
 
-    pub(super) fn write_files(&self, task: &TaskId, patterns: &[String], writes: &mut Writes) -> Result<()> {
-        let add = |saved: &str| {
-            let edited =
-                patterns.iter().try_fold(saved.to_owned(), |text, pattern| with_file_added(task, &text, pattern));
-            let message = format!("Ambit can't add to `files` in {} as it is now written.", task.file());
-            let hint = format!("Mend the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
-            Ok(edited.ok_or_else(|| Refusal::request(message, hint))?)
-        };
-        writes.edit(&self.repo, &task.file(), add).map(drop)
-    }
+pub(super) fn add_to_task_file(repo: &Repo, task: &TaskId, patterns: &[String], writes: &mut Writes) -> Result<()> {
+    let add = |saved: &str| {
+        let edited = patterns.iter().try_fold(saved.to_owned(), |text, pattern| with_file_added(task, &text, pattern));
+        let message = format!("Ambit can't add to `files` in {} as it is now written.", task.file());
+        let hint = format!("Mend the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
+        Ok(edited.ok_or_else(|| Refusal::request(message, hint))?)
+    };
+    writes.edit(repo, &task.file(), add).map(drop)
 }

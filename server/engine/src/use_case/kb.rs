@@ -2,8 +2,10 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
+use crate::repo::Repo;
 use crate::runner;
 use crate::store::Writes;
+use crate::use_case::query::load_project;
 use ambit_core::authored::agent::Duty;
 use ambit_core::basics::path::{KB_DIR, PROMPTS_DIR, RepoPath};
 use ambit_core::basics::text::count;
@@ -20,63 +22,59 @@ pub enum Answer {
     Reject,
 }
 
-impl Session<'_> {
-    pub fn add_starters(&self, starters: kb::Starters) -> Result<Outcome> {
-        let rules = self.write_new(kb::starters(starters, &runner::grammars(&self.repo)?))?;
-        let rules = count(rules.len(), "starter rule", "starter rules");
-        Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` locks the rules as they stand.")))
-    }
+pub fn add_starters(session: &Session, starters: kb::Starters) -> Result<Outcome> {
+    let rules = session.write_new(kb::starters(starters, &runner::grammars(&session.repo)?))?;
+    let rules = count(rules.len(), "starter rule", "starter rules");
+    Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` locks the rules as they stand.")))
+}
 
-    pub fn write_prompts(&self) -> Result<Outcome> {
-        let prompts = count(
-            self.write_new(Duty::CHOICES.iter().map(|(_, it)| (it.prompt_file(), it.prompt())))?.len(),
-            "prompt",
-            "prompts",
-        );
-        Ok(Outcome::said(format!("Wrote {prompts} to {PROMPTS_DIR}. Edit them, then run `ambit approve kb`.")))
-    }
+pub fn write_prompts(session: &Session) -> Result<Outcome> {
+    let prompts = count(
+        session.write_new(Duty::CHOICES.iter().map(|(_, it)| (it.prompt_file(), it.prompt())))?.len(),
+        "prompt",
+        "prompts",
+    );
+    Ok(Outcome::said(format!("Wrote {prompts} to {PROMPTS_DIR}. Edit them, then run `ambit approve kb`.")))
+}
 
-    pub fn test_rules(&self) -> Result<Outcome> {
-        let kb = self.project()?.kb;
-        let examples = count(kb.drafts.iter().map(|rule| rule.example_count()).sum(), "example", "examples");
-        let problems: Vec<_> = kb.drafts.iter().flat_map(|rule| rule.problems()).collect();
-        let verdict =
-            if problems.is_empty() { "all pass".into() } else { count(problems.len(), "problem", "problems") };
-        Ok(Outcome {
-            problems,
-            ..Outcome::said(format!("{} with {examples}: {verdict}.", count(kb.drafts.len(), "rule", "rules")))
-        })
-    }
+pub fn test_rules(repo: &Repo) -> Result<Outcome> {
+    let kb = load_project(repo)?.kb;
+    let examples = count(kb.drafts.iter().map(|rule| rule.example_count()).sum(), "example", "examples");
+    let problems: Vec<_> = kb.drafts.iter().flat_map(|rule| rule.problems()).collect();
+    let verdict = if problems.is_empty() { "all pass".into() } else { count(problems.len(), "problem", "problems") };
+    Ok(Outcome {
+        problems,
+        ..Outcome::said(format!("{} with {examples}: {verdict}.", count(kb.drafts.len(), "rule", "rules")))
+    })
+}
 
-    /// A file that can't be read as a rule may have that name.
-    pub(super) fn write_rule(&self, path: &RepoPath, text: &str, writes: &mut Writes) -> Result<()> {
-        if writes.new_text(&self.repo, path, text) {
-            return Ok(());
+/// A file that can't be read as a rule may have that name.
+pub(super) fn write_rule(repo: &Repo, path: &RepoPath, text: &str, writes: &mut Writes) -> Result<()> {
+    if writes.new_text(repo, path, text) {
+        return Ok(());
+    }
+    Err(Refusal::request(format!("{path} is there already."), "Move it away, or give the rule another name.").into())
+}
+
+pub fn rule_proposals(repo: &Repo) -> Result<Vec<Proposal>> {
+    Ok(proposals(&load_project(repo)?))
+}
+
+pub fn answer_proposal(session: &Session, typed: &str, answer: Answer, note: Option<&str>) -> Result<Outcome> {
+    let mut file = None;
+    let outcome = session.transact_writing(|project, occasion, writes| {
+        let proposal = decide::find_proposal(project, typed)?;
+        if answer == Answer::Reject {
+            return Ok(decide::decline(occasion, &proposal, note)?);
         }
-        Err(Refusal::request(format!("{path} is there already."), "Move it away, or give the rule another name.")
-            .into())
-    }
-
-    pub fn proposals(&self) -> Result<Vec<Proposal>> {
-        Ok(proposals(&self.project()?))
-    }
-
-    pub fn answer_proposal(&self, typed: &str, answer: Answer, note: Option<&str>) -> Result<Outcome> {
-        let mut file = None;
-        let outcome = self.transact_writing(|project, occasion, writes| {
-            let proposal = decide::find_proposal(project, typed)?;
-            if answer == Answer::Reject {
-                return Ok(decide::decline(occasion, &proposal, note)?);
-            }
-            let (mut decision, (path, text)) = decide::adopt(project, occasion, &proposal)?;
-            self.write_rule(&path, &text, writes)?;
-            if answer == Answer::Edit {
-                decision =
-                    decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };
-                file = Some(path);
-            }
-            Ok(decision)
-        })?;
-        Ok(Outcome { file, ..outcome })
-    }
+        let (mut decision, (path, text)) = decide::adopt(project, occasion, &proposal)?;
+        write_rule(&session.repo, &path, &text, writes)?;
+        if answer == Answer::Edit {
+            decision =
+                decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };
+            file = Some(path);
+        }
+        Ok(decision)
+    })?;
+    Ok(Outcome { file, ..outcome })
 }

@@ -11,6 +11,7 @@ use crate::platform;
 use crate::runner;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
+use crate::use_case::query::load_project;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, shell_word};
@@ -60,7 +61,7 @@ impl Trials<'_> {
         drop(copy);
         let mut said = self.take_over(fixed, &originals)?;
 
-        self.project = self.session.project()?;
+        self.project = load_project(&self.session.repo)?;
         self.tree = WorkTree::scan(&self.session.repo, &self.project)?;
         self.survey = self.tree.survey(&self.project)?;
         said.problems = self.run_what_a_close_needs()?;

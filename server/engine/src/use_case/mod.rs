@@ -1,7 +1,6 @@
 //! One function for each thing that a user can ask for. Every adapter calls these, and only these.
 
 mod approve;
-mod cascade;
 mod check;
 mod doctor;
 mod draft;
@@ -11,11 +10,12 @@ mod hook;
 mod init;
 mod kb;
 mod mend;
+mod merge_audit;
 mod panel;
 mod publish;
+mod query;
 mod reconcile;
 mod replay;
-mod report;
 mod rerun;
 mod restore;
 mod revert;
@@ -26,12 +26,31 @@ mod setup;
 mod start;
 mod trials;
 
+pub use approve::{allow, approve, prove, reject, request};
+pub use check::{check, check_pull_request};
 pub use doctor::Diagnosis;
+pub use doctor::doctor;
 pub use draft::NewTask;
+pub use draft::new_task;
 pub use feature::FeatureSettings;
+pub use feature::new_feature;
+pub use finish::{close, drop_task, pause, verify};
 pub use hook::{Call, hook};
+pub use init::{init, try_gates};
 pub use kb::Answer;
+pub use kb::{add_starters, answer_proposal, rule_proposals, test_rules, write_prompts};
+pub use merge_audit::audit_merged;
+pub use publish::publish;
+pub use query::{base_text, brief, history, list_tasks, load_project, status, trace_requirements};
+pub use reconcile::reconcile;
+pub use restore::restore;
 pub use revert::{RevertPreview, UndoPreview};
+pub use revert::{may_revert, preview_revert, preview_undo, revert, undo_of, undo_revert};
+pub use review::{list_findings, rule_on};
+pub use rulings::{accept, attest, disown};
+pub use run::run_agent;
+pub use setup::setup;
+pub use start::{reopen, start};
 
 use crate::error::Result;
 use crate::git::Settings;

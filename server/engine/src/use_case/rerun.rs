@@ -14,53 +14,48 @@ use ambit_core::stored::journal::{Check, Finding};
 use ambit_core::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
 
-impl Session<'_> {
-    /// What each check showed, and the files that the runs left behind.
-    pub(super) fn rerun(
-        &self,
-        project: &Project,
-        config: &Config,
-        survey: &Survey,
-        checks: BTreeSet<Check>,
-    ) -> Result<(BTreeMap<Check, Finding>, Overlay)> {
-        let site = Site { root: self.repo.root(), env: vec![], config, survey, cancel: &self.cancel };
-        let (mut findings, mut by_products) = (BTreeMap::new(), Overlay::new());
-        for batch in decide::batches(config, checks) {
-            (self.progress)(&format!("Running {batch}"));
-            let mut before = WorkTree::scan(&self.repo, project)?;
-            let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings).collect();
-            let (mut after, mut edited) = (WorkTree::scan(&self.repo, project)?, vec![]);
-            for (path, entry) in after.moved_since(&mut before)? {
-                if after.moved(project, &path, survey.changes.contains_key(&path))?.is_by_product(&survey.scope) {
-                    by_products.insert(path, entry);
-                } else if (before.is_tracked(&path)? || survey.changes.contains_key(&path)) && !is_lock_file(&path) {
-                    edited.push(path);
-                }
+/// What each check showed, and the files that the runs left behind.
+pub(super) fn rerun(
+    session: &Session,
+    project: &Project,
+    config: &Config,
+    survey: &Survey,
+    checks: BTreeSet<Check>,
+) -> Result<(BTreeMap<Check, Finding>, Overlay)> {
+    let site = Site { root: session.repo.root(), env: vec![], config, survey, cancel: &session.cancel };
+    let (mut findings, mut by_products) = (BTreeMap::new(), Overlay::new());
+    for batch in decide::batches(config, checks) {
+        (session.progress)(&format!("Running {batch}"));
+        let mut before = WorkTree::scan(&session.repo, project)?;
+        let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings).collect();
+        let (mut after, mut edited) = (WorkTree::scan(&session.repo, project)?, vec![]);
+        for (path, entry) in after.moved_since(&mut before)? {
+            if after.moved(project, &path, survey.changes.contains_key(&path))?.is_by_product(&survey.scope) {
+                by_products.insert(path, entry);
+            } else if (before.is_tracked(&path)? || survey.changes.contains_key(&path)) && !is_lock_file(&path) {
+                edited.push(path);
             }
-            shown
-                .iter_mut()
-                .filter(|_| !edited.is_empty())
-                .for_each(|(_, finding)| *finding = decide::rewrote(&edited));
-            findings.extend(shown);
         }
-        Ok((findings, by_products))
+        shown.iter_mut().filter(|_| !edited.is_empty()).for_each(|(_, finding)| *finding = decide::rewrote(&edited));
+        findings.extend(shown);
     }
+    Ok((findings, by_products))
+}
 
-    /// What each check shows in a scratch copy that has none of the changes.
-    pub(super) fn rerun_on_base(
-        &self,
-        tree: &mut WorkTree,
-        config: &Config,
-        survey: &Survey,
-        checks: BTreeSet<Check>,
-    ) -> Result<BTreeMap<Check, Finding>> {
-        let (mut copy, mut findings) = (tree.scratch_copy()?, BTreeMap::new());
-        for batch in decide::batches(config, checks) {
-            (self.progress)(&format!("Running {batch} without the change"));
-            tree.set_stage(&mut copy, Stage::Base, survey, &Default::default(), &self.cancel)?;
-            let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &self.cancel };
-            findings.extend(site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings));
-        }
-        Ok(findings)
+/// What each check shows in a scratch copy that has none of the changes.
+pub(super) fn rerun_on_base(
+    session: &Session,
+    tree: &mut WorkTree,
+    config: &Config,
+    survey: &Survey,
+    checks: BTreeSet<Check>,
+) -> Result<BTreeMap<Check, Finding>> {
+    let (mut copy, mut findings) = (tree.scratch_copy()?, BTreeMap::new());
+    for batch in decide::batches(config, checks) {
+        (session.progress)(&format!("Running {batch} without the change"));
+        tree.set_stage(&mut copy, Stage::Base, survey, &Default::default(), &session.cancel)?;
+        let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &session.cancel };
+        findings.extend(site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings));
     }
+    Ok(findings)
 }

@@ -3,7 +3,12 @@
 use super::trials::Trials;
 use super::{Outcome, Session};
 use crate::error::Result;
+use crate::repo::Repo;
 use crate::tree::WorkTree;
+use crate::use_case::feature::feature_base;
+use crate::use_case::kb::write_rule;
+use crate::use_case::panel::hold_round;
+use crate::use_case::query::load_project;
 use ambit_core::agent;
 use ambit_core::authored::agent::Duty;
 use ambit_core::basics::files::Files;
@@ -32,76 +37,80 @@ impl Trials<'_> {
         let diff = if members.is_empty() { String::new() } else { self.tree.diff(&project, &self.survey)? };
         let brief = agent::terms(&project, &self.session.repo, focus.id);
         let context = project.review_context(focus.id, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
-        self.session.hold_round(&project, focus.id, &members, &context, observed)
+        hold_round(self.session, &project, focus.id, &members, &context, observed)
     }
 }
 
-impl Session<'_> {
-    /// Has the adversary try the plan, or the auditor read the whole diff, unless it has as they now are.
-    pub(super) fn review_feature(&self, feature: Feature, duty: Duty) -> Result<()> {
-        let project = feature.project;
-        let subject = review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" });
-        if project.agents(Some(feature), &[duty]).is_empty() && project.rounds(&subject).is_empty() {
-            return Ok(());
-        }
-        let files: Vec<RepoPath> =
-            feature.chain().into_iter().chain(feature.tasks().into_iter().map(|task| task.file())).collect();
-        let numbered = |path: &RepoPath| {
-            let lines: String = self
-                .repo
-                .text(path)
-                .unwrap_or_default()
-                .lines()
-                .zip(1..)
-                .map(|(line, n)| format!("{n}: {line}\n"))
-                .collect();
-            format!("\n## {path}\n\n{lines}")
-        };
-        let (plan, mut tree): (String, _) =
-            (files.iter().map(numbered).collect(), WorkTree::scan_against(&self.repo, project, None)?);
-        let (seen, context) = if duty == Duty::Adversary {
-            (feature.plan_digest(), project.review_context(&subject, &plan, &[], ""))
-        } else {
-            tree.set_base(self.feature_base(feature)?.0.as_ref(), |_| true)?;
-            let survey = tree.survey_under(project, None, None)?;
-            let context = project.review_context(
-                &subject,
-                &plan,
-                &survey.changes.keys().collect::<Vec<_>>(),
-                &tree.diff(project, &survey)?,
-            );
-            (survey.fingerprint.0, context)
-        };
-        let members = project.reviewers_due(Some(feature), &[duty], &subject, &seen);
-        self.hold_round(project, &subject, &members, &context, Observations { seen, ..Observations::default() })
+/// Has the adversary try the plan, or the auditor read the whole diff, unless it has as they now are.
+pub(super) fn review_feature(session: &Session, feature: Feature, duty: Duty) -> Result<()> {
+    let project = feature.project;
+    let subject = review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" });
+    if project.agents(Some(feature), &[duty]).is_empty() && project.rounds(&subject).is_empty() {
+        return Ok(());
     }
-
-    /// Each finding that can still be ruled on, as JSON and in words, by region of code.
-    pub fn findings(&self) -> Result<(serde_json::Value, String)> {
-        let project = self.project()?;
-        let all = project.all_findings();
-        let placed: Vec<_> = all
-            .iter()
-            .map(|it| Concern {
-                line: it.concern.place_in(&self.repo.text(&it.concern.path).unwrap_or_default()),
-                ..it.concern.clone()
-            })
+    let files: Vec<RepoPath> =
+        feature.chain().into_iter().chain(feature.tasks().into_iter().map(|task| task.file())).collect();
+    let numbered = |path: &RepoPath| {
+        let lines: String = session
+            .repo
+            .text(path)
+            .unwrap_or_default()
+            .lines()
+            .zip(1..)
+            .map(|(line, n)| format!("{n}: {line}\n"))
             .collect();
-        let all: Vec<_> =
-            all.iter().zip(&placed).map(|(it, concern)| findings::Standing { concern, ..it.clone() }).collect();
-        Ok((serde_json::json!({ "findings": all }), describe(&all)))
-    }
+        format!("\n## {path}\n\n{lines}")
+    };
+    let (plan, mut tree): (String, _) =
+        (files.iter().map(numbered).collect(), WorkTree::scan_against(&session.repo, project, None)?);
+    let (seen, context) = if duty == Duty::Adversary {
+        (feature.plan_digest(), project.review_context(&subject, &plan, &[], ""))
+    } else {
+        tree.set_base(feature_base(session, feature)?.0.as_ref(), |_| true)?;
+        let survey = tree.survey_under(project, None, None)?;
+        let context = project.review_context(
+            &subject,
+            &plan,
+            &survey.changes.keys().collect::<Vec<_>>(),
+            &tree.diff(project, &survey)?,
+        );
+        (survey.fingerprint.0, context)
+    };
+    let members = project.reviewers_due(Some(feature), &[duty], &subject, &seen);
+    hold_round(session, project, &subject, &members, &context, Observations { seen, ..Observations::default() })
+}
 
-    /// `rule` names a rule to make of a rejection; if it is empty, Ambit names it.
-    pub fn rule_on(&self, typed: &[String], status: Status, note: Option<&str>, rule: Option<&str>) -> Result<Outcome> {
-        self.transact_writing(|project, occasion, writes| {
-            let line_of = |it: &Concern| it.place_in(&self.repo.text(&it.path).unwrap_or_default());
-            let (decision, file) =
-                decide::rule_on(project, occasion, (&ids_of(project, typed, line_of)?, status), note, rule)?;
-            if let Some((path, text)) = file {
-                self.write_rule(&path, &text, writes)?;
-            }
-            Ok(decision)
+/// Each finding that can still be ruled on, as JSON and in words, by region of code.
+pub fn list_findings(repo: &Repo) -> Result<(serde_json::Value, String)> {
+    let project = load_project(repo)?;
+    let all = project.all_findings();
+    let placed: Vec<_> = all
+        .iter()
+        .map(|it| Concern {
+            line: it.concern.place_in(&repo.text(&it.concern.path).unwrap_or_default()),
+            ..it.concern.clone()
         })
-    }
+        .collect();
+    let all: Vec<_> =
+        all.iter().zip(&placed).map(|(it, concern)| findings::Standing { concern, ..it.clone() }).collect();
+    Ok((serde_json::json!({ "findings": all }), describe(&all)))
+}
+
+/// `rule` names a rule to make of a rejection; if it is empty, Ambit names it.
+pub fn rule_on(
+    session: &Session,
+    typed: &[String],
+    status: Status,
+    note: Option<&str>,
+    rule: Option<&str>,
+) -> Result<Outcome> {
+    session.transact_writing(|project, occasion, writes| {
+        let line_of = |it: &Concern| it.place_in(&session.repo.text(&it.path).unwrap_or_default());
+        let (decision, file) =
+            decide::rule_on(project, occasion, (&ids_of(project, typed, line_of)?, status), note, rule)?;
+        if let Some((path, text)) = file {
+            write_rule(&session.repo, &path, &text, writes)?;
+        }
+        Ok(decision)
+    })
 }

@@ -7,32 +7,30 @@ use ambit_core::basics::id::TaskId;
 use ambit_core::decide;
 use ambit_core::status::next_step::require_focus;
 
-impl Session<'_> {
-    pub fn attest(&self, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
-        self.transact(|project, occasion| {
-            let focus = require_focus(project, task)?;
-            let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
-            Ok(decide::attest(project, occasion, focus, &survey, criterion, note)?)
-        })
-    }
+pub fn attest(session: &Session, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
+    session.transact(|project, occasion| {
+        let focus = require_focus(project, task)?;
+        let survey = WorkTree::scan(&session.repo, project)?.survey(project)?;
+        Ok(decide::attest(project, occasion, focus, &survey, criterion, note)?)
+    })
+}
 
-    /// `problem` is a code, a criterion, a test or a test file.
-    pub fn accept(&self, task: Option<&TaskId>, problem: &str, note: Option<&str>) -> Result<Outcome> {
-        self.transact(|project, occasion| {
-            let focus = require_focus(project, task)?;
-            let survey = WorkTree::scan(&self.repo, project)?.survey(project)?;
-            Ok(decide::accept(project, occasion, focus, &survey, problem.trim(), note)?)
-        })
-    }
+/// `problem` is a code, a criterion, a test or a test file.
+pub fn accept(session: &Session, task: Option<&TaskId>, problem: &str, note: Option<&str>) -> Result<Outcome> {
+    session.transact(|project, occasion| {
+        let focus = require_focus(project, task)?;
+        let survey = WorkTree::scan(&session.repo, project)?.survey(project)?;
+        Ok(decide::accept(project, occasion, focus, &survey, problem.trim(), note)?)
+    })
+}
 
-    pub fn disown(&self, typed: &[String], note: Option<&str>) -> Result<Outcome> {
-        let targets = self.paths(typed)?;
-        self.transact(|project, occasion| {
-            let focus = require_focus(project, None)?;
-            let mut tree = WorkTree::scan(&self.repo, project)?;
-            let survey = tree.survey(project)?;
-            let paths = decide::select_changes(project, focus, &survey, &targets)?;
-            Ok(decide::disown(occasion, focus, &survey, &targets, tree.record_and_keep(&survey, Some(&paths))?, note)?)
-        })
-    }
+pub fn disown(session: &Session, typed: &[String], note: Option<&str>) -> Result<Outcome> {
+    let targets = session.paths(typed)?;
+    session.transact(|project, occasion| {
+        let focus = require_focus(project, None)?;
+        let mut tree = WorkTree::scan(&session.repo, project)?;
+        let survey = tree.survey(project)?;
+        let paths = decide::select_changes(project, focus, &survey, &targets)?;
+        Ok(decide::disown(occasion, focus, &survey, &targets, tree.record_and_keep(&survey, Some(&paths))?, note)?)
+    })
 }

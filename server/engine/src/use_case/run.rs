@@ -3,8 +3,16 @@
 use super::panel::AGENT_MARK;
 use super::{Outcome, Session};
 use crate::error::{Doing, Error, Result};
+use crate::repo::Repo;
 use crate::scratch::Scratch;
 use crate::store::Transaction;
+use crate::use_case::approve::add_to_task_file;
+use crate::use_case::panel::consult;
+use crate::use_case::query::brief;
+use crate::use_case::query::load_project;
+use crate::use_case::review::review_feature;
+use crate::use_case::start::start;
+use crate::use_case::trials::begin_trials;
 use ambit_core::agent;
 use ambit_core::authored::agent::Duty;
 use ambit_core::authored::dials::Phase;
@@ -23,203 +31,202 @@ use ambit_core::stored::journal::Event;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-impl Session<'_> {
-    /// `what` is a phase, `review` or a role. `say` is told each line of a worker's doings.
-    pub fn run_agent(&self, what: &str, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
-        let project = self.project()?;
-        let role = Duty::CHOICES.iter().find(|(name, _)| name.eq_ignore_ascii_case(what)).map(|(_, duty)| *duty);
-        let duty = match (what, role) {
-            ("explore", _) => Duty::Interviewer,
-            ("propose", _) => project.require_feature(target)?.next_worker(),
-            ("implement", _) => Duty::Implementer,
-            ("review", _) => Duty::Quality,
-            ("audit", _) => Duty::Auditor,
-            (_, Some(duty)) if duty != Duty::Judge => duty,
-            _ => {
-                let names = ["explore", "propose", "implement", "review", "audit"]
-                    .into_iter()
-                    .chain(Duty::CHOICES.iter().map(|it| it.0));
-                let hint = did_you_mean(what, names)
-                    .unwrap_or("Name explore, propose, implement, review, audit or a role.".into());
-                return Err(
-                    Refusal::request(format!("`{what}` is nothing that an agent can be started for."), hint).into()
+/// `what` is a phase, `review` or a role. `say` is told each line of a worker's doings.
+pub fn run_agent(session: &Session, what: &str, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
+    let project = load_project(&session.repo)?;
+    let role = Duty::CHOICES.iter().find(|(name, _)| name.eq_ignore_ascii_case(what)).map(|(_, duty)| *duty);
+    let duty = match (what, role) {
+        ("explore", _) => Duty::Interviewer,
+        ("propose", _) => project.require_feature(target)?.next_worker(),
+        ("implement", _) => Duty::Implementer,
+        ("review", _) => Duty::Quality,
+        ("audit", _) => Duty::Auditor,
+        (_, Some(duty)) if duty != Duty::Judge => duty,
+        _ => {
+            let names = ["explore", "propose", "implement", "review", "audit"]
+                .into_iter()
+                .chain(Duty::CHOICES.iter().map(|it| it.0));
+            let hint = did_you_mean(what, names)
+                .unwrap_or("Name explore, propose, implement, review, audit or a role.".into());
+            return Err(Refusal::request(format!("`{what}` is nothing that an agent can be started for."), hint).into());
+        }
+    };
+    match duty {
+        Duty::Implementer => implement(session, target, say),
+        Duty::Explorer => explore(session, &project, target),
+        _ if Duty::LENSES.contains(&duty) => {
+            let task = require_focus(&project, target)?.id;
+            if project.agents(project.feature_of(task), &Duty::LENSES).is_empty() {
+                project.holder(project.feature_of(task), duty, None)?;
+            }
+            begin_trials(session, target)?.review(true)?;
+            open_findings_outcome(&session.repo, task)
+        }
+        _ => {
+            let feature = project.require_feature(target)?;
+            let member = project.holder(Some(feature), duty, None)?;
+            if feature.phase() != duty.phase() && !(duty == Duty::Interviewer && feature.phase() == Phase::Propose) {
+                let message = format!(
+                    "The {} works in {}, and feature {} is in {}.",
+                    duty.name(),
+                    duty.phase(),
+                    feature.id,
+                    feature.phase()
+                );
+                return Err(Refusal::request(message, next_step(feature)).into());
+            } else if !duty.is_worker() {
+                review_feature(session, feature, duty)?;
+                return open_findings_outcome(
+                    &session.repo,
+                    &review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" }),
                 );
             }
-        };
-        match duty {
-            Duty::Implementer => self.implement(target, say),
-            Duty::Explorer => self.explore(&project, target),
-            _ if Duty::LENSES.contains(&duty) => {
-                let task = require_focus(&project, target)?.id;
-                if project.agents(project.feature_of(task), &Duty::LENSES).is_empty() {
-                    project.holder(project.feature_of(task), duty, None)?;
-                }
-                self.trials(target)?.review(true)?;
-                self.found(task)
-            }
-            _ => {
-                let feature = project.require_feature(target)?;
-                let member = project.holder(Some(feature), duty, None)?;
-                if feature.phase() != duty.phase() && !(duty == Duty::Interviewer && feature.phase() == Phase::Propose)
-                {
-                    let message = format!(
-                        "The {} works in {}, and feature {} is in {}.",
-                        duty.name(),
-                        duty.phase(),
-                        feature.id,
-                        feature.phase()
-                    );
-                    return Err(Refusal::request(message, next_step(feature)).into());
-                } else if !duty.is_worker() {
-                    self.review_feature(feature, duty)?;
-                    return self.found(&review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" }));
-                }
-                let rules = project.rules_for(std::iter::empty()).join("\n");
-                let outcome = self.work(
-                    &project,
-                    member,
-                    &review_of(feature.id, "plan"),
-                    &format!("{}\n{rules}", agent::feature_brief(feature, &self.repo)),
-                    say,
-                )?;
-                let next = next_step(self.project()?.require_feature(Some(&feature.id.target()))?);
-                Ok(outcome.then(Outcome::said(format!("Next: {next}"))))
-            }
-        }
-    }
-
-    fn found(&self, subject: &TaskId) -> Result<Outcome> {
-        let problems = finding_problems(&self.project()?, std::slice::from_ref(subject), |it| Some(it.line));
-        Ok(Outcome {
-            message: if problems.is_empty() { "No finding is open.".into() } else { String::new() },
-            problems,
-            ..Outcome::default()
-        })
-    }
-
-    fn implement(&self, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
-        let project = self.project()?;
-        let target = target.filter(|typed| project.named_feature(typed).is_none());
-        let task = decide::start(&project, &self.occasion(&project)?, target)?.task;
-        let named = project.task_file(&task).and_then(|file| file.agent.as_deref());
-        let started = match project.approved_config() {
-            Some(_) => project
-                .holder(project.feature_of(&task), Duty::Implementer, named)
-                .map_err(Error::from)
-                .and_then(|_| self.start(Some(&task), None))?,
-            None => self.start(Some(&task), None)?,
-        };
-        say(&started.message);
-        Refusal::unless_empty(started.problems)?;
-        let (brief, project) = (self.brief(Some(&task))?, self.project()?);
-        let outcome = self.work(
-            &project,
-            project.holder(project.feature_of(&task), Duty::Implementer, named)?,
-            &task,
-            &brief,
-            say,
-        )?;
-        Ok(outcome.then(Outcome::said(format!("Task {task} is {}.", self.project()?.state(&task)))))
-    }
-
-    /// It shares this terminal, so that Ctrl-C reaches it and an interviewer can ask.
-    fn work(
-        &self,
-        project: &Project,
-        (name, agent): Member,
-        subject: &TaskId,
-        brief: &str,
-        say: &dyn Fn(&str),
-    ) -> Result<Outcome> {
-        let scratch = Scratch::new()?;
-        let prompt = scratch.path().join("prompt.md");
-        std::fs::write(&prompt, project.prompt(agent.role, brief)).doing("write", &prompt)?;
-        let mut command = Command::new(crate::platform::shell());
-        command.args(["-c", &agent.command()]).current_dir(self.repo.root()).env(AGENT_MARK.0, AGENT_MARK.1);
-        command.env("AMBIT_PROMPT", &prompt).env("AMBIT_STATE", self.repo.common_dir());
-        if agent.role != Duty::Interviewer {
-            command.stdin(std::fs::File::open(&prompt).doing("read", &prompt)?).stdout(Stdio::piped());
-        }
-        let mut child = command.spawn().doing("start an agent in", self.repo.root())?;
-        for line in child
-            .stdout
-            .take()
-            .into_iter()
-            .flat_map(|output| BufReader::new(output).split(b'\n').map_while(std::result::Result::ok))
-        {
-            agent.narrate(&String::from_utf8_lossy(&line)).inspect(|said| say(said));
-        }
-        let status = child.wait().doing("wait for an agent in", self.repo.root())?;
-        Transaction::begin(&self.repo)?.commit(vec![Event::Worked {
-            agent: name.clone(),
-            subject: subject.clone(),
-            code: status.code(),
-        }])?;
-        let failure = Problem::new(Code::ReviewFailed, format!("The agent {name} ended with {status}."))
-            .hint("Its output is above. What it wrote stays.");
-        Ok(Outcome {
-            problems: Vec::from_iter((!status.success()).then_some(failure)),
-            ..Outcome::said(format!("The agent {name} has exited."))
-        })
-    }
-
-    fn explore(&self, project: &Project, target: Option<&TaskId>) -> Result<Outcome> {
-        let task = target.map_or_else(
-            || require_focus(project, None).map(|focus| focus.id.clone()),
-            |typed| project.resolve(typed),
-        )?;
-        let (member, repo) = (project.holder(project.feature_of(&task), Duty::Explorer, None)?, &self.repo);
-        let question = agent::terms(project, repo, &task) + &answer::form_of::<Exploration>();
-        let proposal = self
-            .consult(project, &[member], &question, |_, said| answer::parse::<Exploration>(said)?.describe(repo))?
-            .remove(0)?;
-        Ok(Outcome::said(format!("The explorer proposes this for {}, which is unchanged:\n{proposal}", task.file())))
-    }
-
-    /// Puts the open requests that are inside its bounds to the judge, if there is one. The rest await a person.
-    pub(super) fn judge_requests(&self) -> Result<Outcome> {
-        let project = self.project()?;
-        let focus = require_focus(&project, None)?;
-        let Some(member) = project.agents(project.feature_of(focus.id), &[Duty::Judge]).pop() else {
-            return Ok(Outcome::default());
-        };
-        let requests = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
-        if requests.is_empty() {
-            let is_open = focus.open_requests().next().is_some();
-            return Ok(Outcome::said(if is_open { "It is outside the judge's bounds." } else { "" }));
-        }
-        let asked: Vec<String> = requests.iter().map(|it| it.pattern.clone()).collect();
-        let listed: String = requests.iter().map(|it| format!("- {}: {}\n", it.pattern, it.note)).collect();
-        let question = format!(
-            "{}\n## The request\n\n{listed}{}",
-            agent::terms(&project, &self.repo, focus.id),
-            answer::form_of::<Verdict>()
-        );
-        let read = |_: Member, said: &str| {
-            answer::parse::<Verdict>(said).and_then(|it| Ok((decide::granted(&it, &asked)?, it.reason)))
-        };
-        let (grants, reason) =
-            match self.consult(&project, &[member], &question, read).and_then(|mut it| Ok(it.remove(0)?)) {
-                Ok(verdict) => verdict,
-                Err(Error::Refused(problems)) => {
-                    return Ok(Outcome::said(format!(
-                        "{}. It is left to a person.",
-                        problems[0].message.trim_end_matches('.')
-                    )));
-                }
-                Err(other) => return Err(other),
-            };
-        self.transact_writing(|now, occasion, writes| {
-            let focus = require_focus(now, Some(focus.id))?;
-            let open = decide::requests_for_judge(focus, member.1, |path| self.repo.file(path).is_dir());
-            let still: Vec<String> =
-                open.into_iter().map(|it| it.pattern.clone()).filter(|it| asked.contains(it)).collect();
-            self.write_files(
-                focus.id,
-                &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>(),
-                writes,
+            let rules = project.rules_for(std::iter::empty()).join("\n");
+            let outcome = run_worker(
+                &session.repo,
+                &project,
+                member,
+                &review_of(feature.id, "plan"),
+                &format!("{}\n{rules}", agent::feature_brief(feature, &session.repo)),
+                say,
             )?;
-            Ok(decide::apply_verdict(now, occasion, focus, member, &still, (&grants, &reason)))
-        })
+            let next = next_step(load_project(&session.repo)?.require_feature(Some(&feature.id.target()))?);
+            Ok(outcome.then(Outcome::said(format!("Next: {next}"))))
+        }
     }
+}
+
+fn open_findings_outcome(repo: &Repo, subject: &TaskId) -> Result<Outcome> {
+    let problems = finding_problems(&load_project(repo)?, std::slice::from_ref(subject), |it| Some(it.line));
+    Ok(Outcome {
+        message: if problems.is_empty() { "No finding is open.".into() } else { String::new() },
+        problems,
+        ..Outcome::default()
+    })
+}
+
+fn implement(session: &Session, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
+    let project = load_project(&session.repo)?;
+    let target = target.filter(|typed| project.named_feature(typed).is_none());
+    let task = decide::start(&project, &session.occasion(&project)?, target)?.task;
+    let named = project.task_file(&task).and_then(|file| file.agent.as_deref());
+    let started = match project.approved_config() {
+        Some(_) => project
+            .holder(project.feature_of(&task), Duty::Implementer, named)
+            .map_err(Error::from)
+            .and_then(|_| start(session, Some(&task), None))?,
+        None => start(session, Some(&task), None)?,
+    };
+    say(&started.message);
+    Refusal::unless_empty(started.problems)?;
+    let (brief, project) = (brief(session, Some(&task))?, load_project(&session.repo)?);
+    let outcome = run_worker(
+        &session.repo,
+        &project,
+        project.holder(project.feature_of(&task), Duty::Implementer, named)?,
+        &task,
+        &brief,
+        say,
+    )?;
+    Ok(outcome.then(Outcome::said(format!("Task {task} is {}.", load_project(&session.repo)?.state(&task)))))
+}
+
+/// It shares this terminal, so that Ctrl-C reaches it and an interviewer can ask.
+fn run_worker(
+    repo: &Repo,
+    project: &Project,
+    (name, agent): Member,
+    subject: &TaskId,
+    brief: &str,
+    say: &dyn Fn(&str),
+) -> Result<Outcome> {
+    let scratch = Scratch::new()?;
+    let prompt = scratch.path().join("prompt.md");
+    std::fs::write(&prompt, project.prompt(agent.role, brief)).doing("write", &prompt)?;
+    let mut command = Command::new(crate::platform::shell());
+    command.args(["-c", &agent.command()]).current_dir(repo.root()).env(AGENT_MARK.0, AGENT_MARK.1);
+    command.env("AMBIT_PROMPT", &prompt).env("AMBIT_STATE", repo.common_dir());
+    if agent.role != Duty::Interviewer {
+        command.stdin(std::fs::File::open(&prompt).doing("read", &prompt)?).stdout(Stdio::piped());
+    }
+    let mut child = command.spawn().doing("start an agent in", repo.root())?;
+    for line in child
+        .stdout
+        .take()
+        .into_iter()
+        .flat_map(|output| BufReader::new(output).split(b'\n').map_while(std::result::Result::ok))
+    {
+        agent.narrate(&String::from_utf8_lossy(&line)).inspect(|said| say(said));
+    }
+    let status = child.wait().doing("wait for an agent in", repo.root())?;
+    Transaction::begin(repo)?.commit(vec![Event::Worked {
+        agent: name.clone(),
+        subject: subject.clone(),
+        code: status.code(),
+    }])?;
+    let failure = Problem::new(Code::ReviewFailed, format!("The agent {name} ended with {status}."))
+        .hint("Its output is above. What it wrote stays.");
+    Ok(Outcome {
+        problems: Vec::from_iter((!status.success()).then_some(failure)),
+        ..Outcome::said(format!("The agent {name} has exited."))
+    })
+}
+
+fn explore(session: &Session, project: &Project, target: Option<&TaskId>) -> Result<Outcome> {
+    let task = target
+        .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |typed| project.resolve(typed))?;
+    let (member, repo) = (project.holder(project.feature_of(&task), Duty::Explorer, None)?, &session.repo);
+    let question = agent::terms(project, repo, &task) + &answer::form_of::<Exploration>();
+    let proposal =
+        consult(session, project, &[member], &question, |_, said| answer::parse::<Exploration>(said)?.describe(repo))?
+            .remove(0)?;
+    Ok(Outcome::said(format!("The explorer proposes this for {}, which is unchanged:\n{proposal}", task.file())))
+}
+
+/// Puts the open requests that are inside its bounds to the judge, if there is one. The rest await a person.
+pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
+    let project = load_project(&session.repo)?;
+    let focus = require_focus(&project, None)?;
+    let Some(member) = project.agents(project.feature_of(focus.id), &[Duty::Judge]).pop() else {
+        return Ok(Outcome::default());
+    };
+    let requests = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
+    if requests.is_empty() {
+        let is_open = focus.open_requests().next().is_some();
+        return Ok(Outcome::said(if is_open { "It is outside the judge's bounds." } else { "" }));
+    }
+    let asked: Vec<String> = requests.iter().map(|it| it.pattern.clone()).collect();
+    let listed: String = requests.iter().map(|it| format!("- {}: {}\n", it.pattern, it.note)).collect();
+    let question = format!(
+        "{}\n## The request\n\n{listed}{}",
+        agent::terms(&project, &session.repo, focus.id),
+        answer::form_of::<Verdict>()
+    );
+    let read = |_: Member, said: &str| {
+        answer::parse::<Verdict>(said).and_then(|it| Ok((decide::granted(&it, &asked)?, it.reason)))
+    };
+    let (grants, reason) =
+        match consult(session, &project, &[member], &question, read).and_then(|mut it| Ok(it.remove(0)?)) {
+            Ok(verdict) => verdict,
+            Err(Error::Refused(problems)) => {
+                return Ok(Outcome::said(format!(
+                    "{}. It is left to a person.",
+                    problems[0].message.trim_end_matches('.')
+                )));
+            }
+            Err(other) => return Err(other),
+        };
+    session.transact_writing(|now, occasion, writes| {
+        let focus = require_focus(now, Some(focus.id))?;
+        let open = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
+        let still: Vec<String> =
+            open.into_iter().map(|it| it.pattern.clone()).filter(|it| asked.contains(it)).collect();
+        add_to_task_file(
+            &session.repo,
+            focus.id,
+            &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>(),
+            writes,
+        )?;
+        Ok(decide::apply_verdict(now, occasion, focus, member, &still, (&grants, &reason)))
+    })
 }

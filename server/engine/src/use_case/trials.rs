@@ -7,6 +7,8 @@ use crate::process::{Cancelled, POLL, Variables};
 use crate::runner::Site;
 use crate::store::{Transaction, lock_file};
 use crate::tree::{RunningMark, WorkTree};
+use crate::use_case::query::load_project;
+use crate::use_case::rerun::rerun_on_base;
 use ambit_core::authored::config::Config;
 use ambit_core::basics::id::TaskId;
 use ambit_core::basics::path::RepoPath;
@@ -35,35 +37,33 @@ pub struct Trials<'a> {
     _turn: File,
 }
 
-impl Session<'_> {
-    pub(super) fn trials(&self, task: Option<&TaskId>) -> Result<Trials<'_>> {
-        let task = require_focus(&self.project()?, task)?.id.clone();
-        let (turn, project) = (self.turn_to_run()?, self.project()?);
-        let mut tree = WorkTree::scan(&self.repo, &project)?;
-        let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
-        let mut trials = Trials { session: self, task, survey, project, tree, _turn: turn };
-        if !left.is_empty() {
-            trials.record(Event::Littered(left))?;
-        }
-        Ok(trials)
+pub(super) fn begin_trials<'a>(session: &'a Session, task: Option<&TaskId>) -> Result<Trials<'a>> {
+    let task = require_focus(&load_project(&session.repo)?, task)?.id.clone();
+    let (turn, project) = (turn_to_run(session)?, load_project(&session.repo)?);
+    let mut tree = WorkTree::scan(&session.repo, &project)?;
+    let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
+    let mut trials = Trials { session: session, task, survey, project, tree, _turn: turn };
+    if !left.is_empty() {
+        trials.record(Event::Littered(left))?;
     }
+    Ok(trials)
+}
 
-    /// Waits until no other run is under way, and lets none begin while the file is held.
-    pub(super) fn turn_to_run(&self) -> Result<File> {
-        let turn = lock_file(&self.repo, "run.lock")?;
-        let mut has_said = false;
-        while let Err(busy) = turn.try_lock() {
-            match busy {
-                TryLockError::Error(error) => return Err(error).doing("lock", &self.repo.state_dir()),
-                TryLockError::WouldBlock if self.cancel.is_cancelled() => return Err(Cancelled.into()),
-                TryLockError::WouldBlock if !std::mem::replace(&mut has_said, true) => {
-                    (self.progress)("Waiting for another run to end")
-                }
-                TryLockError::WouldBlock => std::thread::sleep(POLL),
+/// Waits until no other run is under way, and lets none begin while the file is held.
+pub(super) fn turn_to_run(session: &Session) -> Result<File> {
+    let turn = lock_file(&session.repo, "run.lock")?;
+    let mut has_said = false;
+    while let Err(busy) = turn.try_lock() {
+        match busy {
+            TryLockError::Error(error) => return Err(error).doing("lock", &session.repo.state_dir()),
+            TryLockError::WouldBlock if session.cancel.is_cancelled() => return Err(Cancelled.into()),
+            TryLockError::WouldBlock if !std::mem::replace(&mut has_said, true) => {
+                (session.progress)("Waiting for another run to end")
             }
+            TryLockError::WouldBlock => std::thread::sleep(POLL),
         }
-        Ok(turn)
     }
+    Ok(turn)
 }
 
 impl Trials<'_> {
@@ -164,7 +164,7 @@ impl Trials<'_> {
                 if let Some(concerns) = &mut finding.concerns {
                     keep_caused(concerns, &self.survey, || {
                         let mut before =
-                            self.session.rerun_on_base(&mut self.tree, config, &self.survey, [check.clone()].into())?;
+                            rerun_on_base(self.session, &mut self.tree, config, &self.survey, [check.clone()].into())?;
                         Result::Ok(before.remove(&check).and_then(|it| it.concerns))
                     })?;
                 }
@@ -200,7 +200,7 @@ impl Trials<'_> {
 
     pub fn record(&mut self, event: Event) -> Result<()> {
         Transaction::begin(&self.session.repo)?.commit(vec![event])?;
-        self.project = self.session.project()?;
+        self.project = load_project(&self.session.repo)?;
         Ok(())
     }
 }

@@ -15,17 +15,18 @@ use std::sync::mpsc::{self};
 
 impl Run<'_> {
     pub(super) fn init(&self) -> Result<Outcome> {
-        let (mut outcome, gates) = self.session.init(self.request.arguments.unattended, crate::starters::STARTERS)?;
+        let (mut outcome, gates) =
+            use_case::init(&self.session, self.request.arguments.unattended, crate::starters::STARTERS)?;
         let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
         if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Answer::Yes {
-            outcome.message += &format!("\n{}", self.session.try_gates()?.message);
+            outcome.message += &format!("\n{}", use_case::try_gates(&self.session)?.message);
         }
         Ok(outcome)
     }
 
     /// Shows the proposals with their evidence, and asks of each in turn.
     pub(super) fn learn(&self) -> Result<Outcome> {
-        let proposals = self.session.proposals()?;
+        let proposals = use_case::rule_proposals(&self.session.repo)?;
         let text = ambit_core::review::learn::describe(&proposals);
         let mut outcome = if proposals.is_empty() {
             Outcome { message: text, ..Outcome::default() }
@@ -50,7 +51,7 @@ impl Run<'_> {
         let reason = (answer == use_case::Answer::Reject)
             .then(|| self.words(format!("Why is {rule} not wanted?")))
             .transpose()?;
-        self.session.answer_proposal(rule, answer, reason.as_deref())
+        use_case::answer_proposal(&self.session, rule, answer, reason.as_deref())
     }
 
     /// The command's note, or else the user's answer to `question`.
@@ -59,7 +60,7 @@ impl Run<'_> {
     }
 
     pub(super) fn diff(&self, typed: &str) -> Result<Outcome> {
-        let (repo, (path, base)) = (&self.session.repo, self.session.base_text(typed)?);
+        let (repo, (path, base)) = (&self.session.repo, use_case::base_text(&self.session, typed)?);
         let unsaved = self.unsaved(&path).map(|it| it.text);
         let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
         self.show(

@@ -159,11 +159,15 @@ impl Run<'_> {
                 .ok_or_else(|| missing("path"))
         };
         let words = |question| self.words(question);
-        let is_read = |path: &RepoPath| session.project().is_ok_and(|project| project.reads(path));
-        let is_of_feature =
-            || task.is_some_and(|typed| session.project().is_ok_and(|it| it.named_feature(typed).is_some()));
+        let is_read = |path: &RepoPath| use_case::load_project(&session.repo).is_ok_and(|project| project.reads(path));
+        let is_of_feature = || {
+            task.is_some_and(|typed| {
+                use_case::load_project(&session.repo).is_ok_and(|it| it.named_feature(typed).is_some())
+            })
+        };
         // Another task's draft has no bearing on a run.
-        let focus_file = || session.project().ok().and_then(|project| Some(project.focus()?.id.file()));
+        let focus_file =
+            || use_case::load_project(&session.repo).ok().and_then(|project| Some(project.focus()?.id.file()));
         let bears_on_runs =
             |path: &RepoPath| TaskId::of_file(path).is_none() || focus_file().as_ref() == Some(path) || is_of_feature();
         match self.request.command {
@@ -201,38 +205,50 @@ impl Run<'_> {
             Command::Init => self.init(),
             Command::Accept => {
                 let problem = arguments.problem.as_deref().ok_or_else(|| missing("problem"))?;
-                session.accept(task, problem, Some(&words(format!("Why is {problem} acceptable as it is?"))?))
+                use_case::accept(
+                    session,
+                    task,
+                    problem,
+                    Some(&words(format!("Why is {problem} acceptable as it is?"))?),
+                )
             }
-            Command::Prove => session.prove(
+            Command::Prove => use_case::prove(
+                session,
                 task,
                 criterion.ok_or_else(|| missing("criterion"))?,
                 arguments.test.as_deref().ok_or_else(|| missing("test"))?,
             ),
-            Command::Reject => session.reject(
+            Command::Reject => use_case::reject(
+                session,
                 &paths().map_or_else(|_| target.iter().map(|it| (*it).to_owned()).collect(), Vec::from),
                 Some(&words(format!("Why is {} rejected?", arguments.path.as_deref().or(target).unwrap_or("it")))?),
             ),
             Command::Feature => {
                 let title = Some(arguments.new.title.clone()).filter(|title| !title.is_empty());
                 let title = title.map_or_else(|| words("What does the feature achieve?".into()), Ok)?;
-                session.new_feature(&title, arguments.new.id.as_deref(), &arguments.settings)
+                use_case::new_feature(session, &title, arguments.new.id.as_deref(), &arguments.settings)
             }
-            Command::Reconcile if arguments.reopen || session.project()?.drift().is_empty() => {
-                session.reconcile(target, arguments.reopen, None)
+            Command::Reconcile if arguments.reopen || use_case::load_project(&session.repo)?.drift().is_empty() => {
+                use_case::reconcile(session, target, arguments.reopen, None)
             }
-            Command::Reconcile => session.reconcile(
+            Command::Reconcile => use_case::reconcile(
+                session,
                 target,
                 false,
                 Some(&words("Why do the proofs still suffice for the new wording?".into())?),
             ),
             Command::Review => {
                 let Some((finding, status)) = arguments.problem.clone().zip(arguments.ruling) else {
-                    return self.show("findings.txt", "The list of findings", &session.findings()?.1);
+                    return self.show(
+                        "findings.txt",
+                        "The list of findings",
+                        &use_case::list_findings(&session.repo)?.1,
+                    );
                 };
                 let reason = (status == Status::Rejected)
                     .then(|| words(format!("Why is finding {finding} rejected?")))
                     .transpose()?;
-                session.rule_on(&[finding], status, reason.as_deref().or(note), arguments.rule.as_deref())
+                use_case::rule_on(session, &[finding], status, reason.as_deref().or(note), arguments.rule.as_deref())
             }
             Command::Learn => match (&arguments.rule, arguments.ruling) {
                 (Some(rule), Some(Status::Accepted)) => self.answer_proposal(rule, use_case::Answer::Accept),
@@ -240,44 +256,47 @@ impl Run<'_> {
                 (Some(rule), _) => self.answer_proposal(rule, use_case::Answer::Edit),
                 (None, _) => self.learn(),
             },
-            Command::Publish => session.publish(task, note),
-            Command::Restore => session.restore(false),
+            Command::Publish => use_case::publish(session, task, note),
+            Command::Restore => use_case::restore(session, false),
             Command::Trace => {
                 let typed = paths().ok();
-                let traces = session.trace(typed.as_ref().map(|[path]| path.as_str()).or(target))?;
+                let traces =
+                    use_case::trace_requirements(session, typed.as_ref().map(|[path]| path.as_str()).or(target))?;
                 self.show("trace.txt", "The trace", &ambit_core::view::trace::outline(&traces))
             }
             Command::Report => {
-                let (outcome, file) = crate::report::write(session, task, None)?;
+                let (outcome, file) = crate::html::write(session, task, None)?;
                 self.editor.browse(&file);
                 Ok(outcome)
             }
             Command::Diff => self.diff(&paths()?[0]),
-            Command::New if arguments.new.title.is_empty() => session
-                .new_task(&NewTask { title: words("What does the task achieve?".into())?, ..arguments.new.clone() }),
-            Command::New => session.new_task(&arguments.new),
-            Command::Approve => session.approve(target),
-            Command::Start => session.start(task, arguments.new.from.as_deref()),
-            Command::Verify => Ok(session.verify(task, criterion)?.0),
+            Command::New if arguments.new.title.is_empty() => use_case::new_task(
+                session,
+                &NewTask { title: words("What does the task achieve?".into())?, ..arguments.new.clone() },
+            ),
+            Command::New => use_case::new_task(session, &arguments.new),
+            Command::Approve => use_case::approve(session, target),
+            Command::Start => use_case::start(session, task, arguments.new.from.as_deref()),
+            Command::Verify => Ok(use_case::verify(session, task, criterion)?.0),
             Command::Attest => {
                 let criterion = criterion.ok_or_else(|| missing("criterion"))?;
-                session.attest(task, criterion, Some(&words(format!("What did you see of {criterion}?"))?))
+                use_case::attest(session, task, criterion, Some(&words(format!("What did you see of {criterion}?"))?))
             }
-            Command::Allow => session.allow(&paths()?),
+            Command::Allow => use_case::allow(session, &paths()?),
             Command::Revert if arguments.undo => self.undo_revert(),
             Command::Revert => self.revert(&paths()?),
-            Command::Disown => session.disown(&paths()?, note),
-            Command::Pause => session.pause(task, note),
-            Command::Close => session.close(task, note),
+            Command::Disown => use_case::disown(session, &paths()?, note),
+            Command::Pause => use_case::pause(session, task, note),
+            Command::Close => use_case::close(session, task, note),
             Command::Reopen => {
                 let named = task
                     .cloned()
                     .map_or_else(|| words("Which task is to be reopened?".into()).map(|id| TaskId::new(&id)), Ok)?;
-                session.reopen(&named, arguments.new.from.as_deref())
+                use_case::reopen(session, &named, arguments.new.from.as_deref())
             }
-            Command::Drop => session.drop_task(task, Some(&words("Why is the task dropped?".into())?)),
+            Command::Drop => use_case::drop_task(session, task, Some(&words("Why is the task dropped?".into())?)),
             Command::Log => {
-                let moments = session.log(task)?;
+                let moments = use_case::history(&session.repo, task)?;
                 let latest = moments.iter().skip(moments.len().saturating_sub(PROBLEMS_SHOWN));
                 let lines: Vec<String> = latest.map(|moment| format!("• {} {}", moment.kind, moment.message)).collect();
                 Ok(Outcome {

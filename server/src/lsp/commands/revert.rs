@@ -8,6 +8,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{excerpt, list};
 use ambit_core::decide::{Undo, unsaved_problem};
 use ambit_engine::Result;
+use ambit_engine::use_case;
 use ambit_engine::use_case::{Outcome, RevertPreview};
 use tower_lsp_server::gen_lsp_types::Uri;
 
@@ -24,7 +25,7 @@ impl Run<'_> {
     /// It asks again for as long as the file changes while the question is open.
     pub(super) fn revert(&self, typed: &[String; 1]) -> Result<Outcome> {
         let session = &self.session;
-        session.may_revert(&session.project()?, typed)?;
+        use_case::may_revert(session, &use_case::load_project(&session.repo)?, typed)?;
         let path = session.repo.typed_path(&session.folder, &typed[0])?;
         let mut loss = self.loss(typed, &path)?;
         loop {
@@ -36,7 +37,7 @@ impl Run<'_> {
         }
         let only_unsaved = Outcome { message: format!("Reverted the unsaved edits in {path}."), ..Outcome::default() };
         let Some((file, wanted)) = loss.unsaved else {
-            return loss.on_disk.map_or(Ok(only_unsaved), |preview| session.revert(typed, &preview, None));
+            return loss.on_disk.map_or(Ok(only_unsaved), |preview| use_case::revert(session, typed, &preview, None));
         };
         let Some(preview) = loss.on_disk else {
             // The editor's own undo brings these back.
@@ -49,9 +50,9 @@ impl Run<'_> {
             && file.text != wanted
             && self.editor.save(vec![file.uri.clone()])
         {
-            return session.revert(typed, &session.preview_revert(typed)?, None);
+            return use_case::revert(session, typed, &use_case::preview_revert(session, typed)?, None);
         }
-        let mut outcome = session.revert(typed, &preview, Some(&file.text))?;
+        let mut outcome = use_case::revert(session, typed, &preview, Some(&file.text))?;
         self.context.replaced.lock().expect("nothing panics under this lock").insert(file.uri.clone());
         if !self.editor.replace(file.uri, file.whole, wanted) {
             outcome.problems.push(unsaved_problem(&path).hint("Have the editor read the file again."));
@@ -60,7 +61,7 @@ impl Run<'_> {
     }
 
     fn loss(&self, typed: &[String; 1], path: &RepoPath) -> Result<Loss> {
-        let (session, project) = (&self.session, self.session.project()?);
+        let (session, project) = (&self.session, use_case::load_project(&self.session.repo)?);
         let unsaved = self.unsaved(path).and_then(|file| {
             let wanted = if path.is_ambit_file() {
                 project.approved_text(path).ok().or_else(|| ambit_engine::read_text(&session.repo.file(path)))
@@ -69,7 +70,7 @@ impl Run<'_> {
             };
             Some((file, wanted?))
         });
-        match session.preview_revert(typed) {
+        match use_case::preview_revert(session, typed) {
             Err(refusal) if unsaved.is_none() => Err(refusal),
             on_disk => Ok(Loss { on_disk: on_disk.ok(), unsaved }),
         }
@@ -79,17 +80,18 @@ impl Run<'_> {
         let (session, arguments) = (&self.session, &self.request.arguments);
         let named = arguments.path.iter().filter(|path| !path.is_empty());
         let typed: Vec<String> = named.map(|path| path_argument(path).display().to_string()).collect();
-        let undo = arguments.revert.map_or_else(|| session.undo_of(&typed), |number| Ok(Undo::Numbered(number)))?;
-        let files = session.preview_undo(&undo)?.files;
+        let undo =
+            arguments.revert.map_or_else(|| use_case::undo_of(session, &typed), |number| Ok(Undo::Numbered(number)))?;
+        let files = use_case::preview_undo(&session.repo, &undo)?.files;
         self.require_saved(|path| files.contains(path))?;
-        let edited = session.preview_undo(&undo)?.edited;
+        let edited = use_case::preview_undo(&session.repo, &undo)?.edited;
         if !edited.is_empty() {
             let question =
                 format!("{} has changed since the revert. Replace it?\nAmbit keeps that version too.", list(&edited));
             self.confirm(&question, "Replace", Digest::of(&edited))?;
         }
         let open = self.sync();
-        let outcome = session.undo_revert(&undo)?;
+        let outcome = use_case::undo_revert(session, &undo)?;
         // A document that a revert edited may still count as unsaved in the editor, which then does not read it again.
         for file in open.into_iter().filter(|file| files.contains(&file.path) && self.was_replaced(&file.uri)) {
             if let Some(text) = ambit_engine::read_text(&session.repo.file(&file.path))

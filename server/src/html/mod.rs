@@ -10,16 +10,17 @@ use ambit_core::view::assist::overview;
 use ambit_core::view::timeline::Moment;
 use ambit_core::view::trace::{Trace, TracedTask, trace};
 use ambit_engine::Result;
+use ambit_engine::use_case;
 use ambit_engine::use_case::{Outcome, Session};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use std::path::PathBuf;
 
 pub fn write(session: &Session, feature: Option<&TaskId>, output: Option<PathBuf>) -> Result<(Outcome, PathBuf)> {
-    let (project, status) = session.status()?;
+    let (project, status) = use_case::status(&session.repo)?;
     let feature = feature.map(|typed| project.require_feature(Some(typed))).transpose()?;
     let mut traces = trace(&project, status.task.as_ref(), None)?;
     traces.retain(|it| feature.is_none_or(|feature| it.feature.as_ref() == Some(feature.id)));
-    let (tasks, moments) = (overview(&project, status.task.as_ref()), session.log(None)?);
+    let (tasks, moments) = (overview(&project, status.task.as_ref()), use_case::history(&session.repo, None)?);
     let doubts = status.problems.iter().filter(|it| {
         matches!(it.code, Code::Drift | Code::NeedsAnotherLook | Code::ContractChanged | Code::RecordDamaged)
     });

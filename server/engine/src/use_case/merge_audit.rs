@@ -1,0 +1,97 @@
+//! Audits a change that is merged already, and drafts tasks for what it finds.
+
+use super::{Outcome, Session};
+use crate::error::Result;
+use crate::store::Transaction;
+use crate::tree::WorkTree;
+use crate::use_case::feature::record_step;
+use crate::use_case::panel::hear_reviewers;
+use crate::use_case::panel::record_round;
+use crate::use_case::query::load_project;
+use crate::use_case::rerun::rerun;
+use crate::use_case::rerun::rerun_on_base;
+use crate::use_case::start::adoption_start;
+use crate::use_case::trials::turn_to_run;
+use ambit_core::agent;
+use ambit_core::authored::agent::Duty;
+use ambit_core::basics::contract::Contract;
+use ambit_core::basics::text;
+use ambit_core::decide::{Closing, Decision};
+use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::project::findings::Observations;
+use ambit_core::review::cause::compare;
+use ambit_core::review::merge_audit;
+use ambit_core::stored::concern::Concern;
+use ambit_core::stored::journal::{Check, Event, Finding};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
+    let (_turn, project) = (turn_to_run(session)?, load_project(&session.repo)?);
+    let base = adoption_start(&session.repo, Some(since))?.expect("a name was given");
+    let unapproved = || Refusal::request("No config is approved yet.", "Have a person run `ambit approve config`.");
+    let config = project.approved_config().ok_or_else(unapproved)?.terms;
+    let mut tree = WorkTree::scan_against(&session.repo, &project, None)?;
+    let uncommitted = tree.set_base(Some(&base), |_| false)?;
+    if !uncommitted.is_empty() {
+        let message =
+            format!("An audit is of commits, and these have uncommitted changes: {}.", text::list(uncommitted));
+        return Err(Refusal::request(message, "Commit or stash them.").into());
+    }
+    let everything = Contract { files: ["**".to_owned()].into(), ..Contract::default() };
+    let survey = tree.survey_under(&project, Some(&everything), Some(config))?;
+    if survey.changes.is_empty() {
+        return Ok(Outcome::said(format!("No code has changed since {since}.")));
+    }
+    let mut receipts: Vec<_> = project.ledger.all().filter(|it| it.receipt().is_some()).collect();
+    receipts.retain(|it| tree.objects.entry(Some(&base), &it.path()).is_ok_and(|old| old.is_none()));
+    receipts.sort_by_key(|it| (it.record.at, &it.id));
+    let closed: Vec<_> = receipts.iter().filter_map(|it| it.body().task().cloned()).collect();
+    let subject = merge_audit::subject_of(&project, &base, &closed, |it| survey.changes.contains_key(&it.path));
+
+    let gates =
+        config.gates.iter().filter(|(_, gate)| gate.findings.is_some() && gate.applies_to(survey.changes.keys()));
+    let checks: BTreeSet<Check> = gates.map(|(name, _)| Check::Gate(name.clone())).collect();
+    let (now, by_products) = rerun(session, &project, config, &survey, checks.clone())?;
+    Transaction::begin(&session.repo)?.commit(vec![Event::Littered(by_products)])?;
+    let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
+    (observed.gates, observed.concerns) = reported(now, "now")?;
+    if !observed.concerns.is_empty() {
+        let before = rerun_on_base(session, &mut tree, config, &survey, checks)?;
+        compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
+    }
+    let receipts: Vec<_> = receipts.iter().filter_map(|it| it.receipt()).collect();
+    observed.concerns =
+        merge_audit::own_findings(&project, &session.repo, (&subject, &receipts), &survey, observed.concerns);
+
+    let project = load_project(&session.repo)?;
+    let terms: String = closed.iter().map(|task| agent::terms(&project, &session.repo, task)).collect();
+    let context = project.review_context(
+        &subject,
+        &terms,
+        &survey.changes.keys().collect::<Vec<_>>(),
+        &tree.diff(&project, &survey)?,
+    );
+    let members = project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat());
+    Refusal::unless_empty(hear_reviewers(session, &project, &members, &context, &mut observed)?)?;
+    record_step(session, |project, occasion| {
+        let (round, follow_ups) = merge_audit::audit(project, subject.clone(), &base, (closed, &survey), observed);
+        let (message, problems) = merge_audit::describe(project, &round);
+        let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
+        let events = if is_known { vec![] } else { vec![record_round(&session.repo, project, occasion, &round)?] };
+        Ok(Closing { decision: Decision { events, message }, problems, follow_ups })
+    })
+}
+
+/// The gates' names and their findings. One that gave no report is never read as "none".
+fn reported(findings: BTreeMap<Check, Finding>, when: &str) -> Result<(BTreeSet<String>, Vec<Concern>)> {
+    let (mut gates, mut concerns) = (BTreeSet::new(), vec![]);
+    for (check, finding) in findings {
+        let silent = || {
+            Problem::new(Code::GateFailed, format!("The {check} gave no report ({when}): {}", finding.message))
+                .hint("Mend that, and audit again.")
+        };
+        concerns.extend(finding.concerns.clone().ok_or_else(silent)?);
+        gates.extend(if let Check::Gate(name) = check { Some(name) } else { None });
+    }
+    Ok((gates, concerns))
+}
