@@ -2,7 +2,7 @@
 
 use crate::support::Sandbox;
 use ambit_core::basics::id::TaskId;
-use ambit_core::stored::record::{Body, Sealed};
+use ambit_core::stored::record::{Body, StoredRecord};
 
 const FILES_IN_A_FOLDER: usize = 20;
 pub const TASK: &str = ".ambit/tasks/focus.md";
@@ -32,8 +32,8 @@ pub fn generate(files: usize, tasks: usize) -> Sandbox {
     repo.sh("git init -q; git config gc.auto 0; ambit init --unattended");
     repo.write(".ambit/tasks/task-0.md", &task(0));
     repo.sh("ambit start task-0; mkdir work; echo a | tee work/a.rs work/b.rs work/c.rs; ambit close");
-    let records: Vec<Sealed> =
-        repo.records("task-0.").iter().map(|path| Sealed::parse(&repo.read(path)).unwrap()).collect();
+    let records: Vec<StoredRecord> =
+        repo.records("task-0.").iter().map(|path| StoredRecord::parse(&repo.read(path)).unwrap()).collect();
     for n in 1..tasks {
         let id = TaskId::new(&format!("task-{n}"));
         repo.write(id.file().as_str(), &task(n));
@@ -45,7 +45,7 @@ pub fn generate(files: usize, tasks: usize) -> Sandbox {
                 Body::Receipt(receipt) => (receipt.work.task, receipt.contract) = (id.clone(), written.clone()),
                 other => panic!("a close wrote {other:?}"),
             }
-            let copy = Sealed::new(record);
+            let copy = StoredRecord::new(record);
             repo.write(copy.path().as_str(), &copy.to_text());
         }
     }

@@ -2,8 +2,8 @@
 
 use super::flags::{Check, New, NewFeature};
 use ambit_core::authored::runtime_settings::Runtime;
-use ambit_core::problem::disposition::Status;
-use ambit_engine::use_case::Answer;
+use ambit_core::problem::disposition::Disposition;
+use ambit_engine::use_case::ProposalAnswer;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
@@ -218,7 +218,7 @@ pub enum Command {
     Review {
         /// What to rule; with none, the findings are listed
         #[arg(value_parser = one_of(RULINGS), requires = "findings")]
-        ruling: Option<Status>,
+        ruling: Option<Disposition>,
         /// Ids, files, or FILE:LINE for a region
         findings: Vec<String>,
         /// Why; a rejection needs it
@@ -232,7 +232,7 @@ pub enum Command {
     Learn {
         /// With none, the proposals are listed
         #[arg(value_parser = one_of(ANSWERS), requires = "rule")]
-        answer: Option<Answer>,
+        answer: Option<ProposalAnswer>,
         /// The proposal that is answered
         rule: Option<String>,
         /// Why; a rejection needs it
@@ -307,9 +307,10 @@ pub(super) fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(chosen)
 }
 
-const RULINGS: &[(&str, Status)] =
-    &[("accept", Status::Accepted), ("reject", Status::Rejected), ("note", Status::Noted)];
-const ANSWERS: &[(&str, Answer)] = &[("accept", Answer::Accept), ("edit", Answer::Edit), ("reject", Answer::Reject)];
+const RULINGS: &[(&str, Disposition)] =
+    &[("accept", Disposition::Accepted), ("reject", Disposition::Rejected), ("note", Disposition::Noted)];
+const ANSWERS: &[(&str, ProposalAnswer)] =
+    &[("accept", ProposalAnswer::Accept), ("edit", ProposalAnswer::Edit), ("reject", ProposalAnswer::Reject)];
 
 #[derive(Subcommand)]
 pub enum Kb {

@@ -1,7 +1,7 @@
 //! The arguments of the commands that have many.
 
 use super::args::one_of;
-use ambit_core::authored::dials::{BranchStrategy, Tier, Track};
+use ambit_core::authored::feature_config::{BranchStrategy, Tier, Track};
 use ambit_engine::use_case::{FeatureSettings, NewTask};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;

@@ -44,7 +44,7 @@ pub fn run() -> ExitCode {
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Hook { runtime } => (Reply::Json(crate::agent::hook(runtime)), 0),
         Command::Mcp => return crate::agent::mcp::serve(),
-        Command::Schema { feature: true } => (Reply::Json(ambit_core::authored::config::dials_schema()), 0),
+        Command::Schema { feature: true } => (Reply::Json(ambit_core::authored::config::feature_schema()), 0),
         Command::Schema { .. } => (Reply::Json(ambit_core::authored::config::schema()), 0),
         Command::Completions { shell } => {
             let mut script = vec![];

@@ -1,7 +1,7 @@
 //! Keeps the manual's reference pages and the editors' schemas in step with the code. With `AMBIT_UPDATE` set, it writes them.
 
 use super::help::{self, EXIT_CODES, TOPICS};
-use ambit_core::authored::config::dials_schema;
+use ambit_core::authored::config::feature_schema;
 use ambit_core::authored::config::schema;
 use ambit_core::basics::text::squeeze;
 use ambit_core::problem::Code;
@@ -88,7 +88,7 @@ fn config() -> String {
     page(
         "Config",
         lead,
-        table(".ambit/config.yml", schema()) + &table(".ambit/features/NAME/config.yml", dials_schema()),
+        table(".ambit/config.yml", schema()) + &table(".ambit/features/NAME/config.yml", feature_schema()),
     )
 }
 
@@ -112,7 +112,7 @@ fn the_generated_files_are_current() {
         ("docs/config.md", config()),
         ("docs/problems.md", problems()),
         ("editors/vscode/config.schema.json", format!("{:#}\n", schema())),
-        ("editors/vscode/feature.schema.json", format!("{:#}\n", dials_schema())),
+        ("editors/vscode/feature.schema.json", format!("{:#}\n", feature_schema())),
     ] {
         let path = Path::new(PROJECT).join(file);
         if std::env::var_os("AMBIT_UPDATE").is_some() {

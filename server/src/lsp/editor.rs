@@ -16,7 +16,7 @@ pub struct Editor {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Answer {
+pub enum Confirmation {
     Yes,
     No,
     /// The editor can't ask questions.
@@ -76,9 +76,9 @@ impl Editor {
     }
 
     /// Waits for the user, so it is never called from the main loop; nor are those below.
-    pub fn confirm(&self, question: &str, button: &str) -> Answer {
+    pub fn confirm(&self, question: &str, button: &str) -> Confirmation {
         self.choose(question, &[(button, ())])
-            .map_or(Answer::None, |chosen| chosen.map_or(Answer::No, |()| Answer::Yes))
+            .map_or(Confirmation::None, |chosen| chosen.map_or(Confirmation::No, |()| Confirmation::Yes))
     }
 
     /// Nothing from an editor that can't ask; otherwise the button that was pressed, if one was.

@@ -7,7 +7,7 @@ use super::convert::{file_path, path_argument};
 use super::document::Document;
 use super::editor::Editor;
 use super::protocol::{Abilities, Where};
-use super::views::{Answer, View};
+use super::views::{View, ViewAnswer};
 use super::workspace::Workspace;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_engine::watch::{Monitor, Update};
@@ -206,8 +206,8 @@ impl State {
                 place.and_then(|(it, path)| it.assist(self.editor.abilities, &path, question)).unwrap_or_default(),
             )),
             Query::View(view, _, reply) => match place.and_then(|(it, path)| it.view(view, path)) {
-                Some(Answer::Later(answer)) => drop(std::thread::spawn(move || reply.send(answer()))),
-                Some(Answer::Now(answer)) => drop(reply.send(answer)),
+                Some(ViewAnswer::Later(answer)) => drop(std::thread::spawn(move || reply.send(answer()))),
+                Some(ViewAnswer::Now(answer)) => drop(reply.send(answer)),
                 None => drop(reply.send(Value::Null)),
             },
         }

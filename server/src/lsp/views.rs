@@ -20,13 +20,13 @@ pub enum View {
 }
 
 /// Some answers have to wait for git or the journal, and so are worked out away from the main loop.
-pub enum Answer {
+pub enum ViewAnswer {
     Now(Value),
     Later(Box<dyn FnOnce() -> Value + Send>),
 }
 
 impl Workspace {
-    pub fn view(&self, view: View, path: RepoPath) -> Option<Answer> {
+    pub fn view(&self, view: View, path: RepoPath) -> Option<ViewAnswer> {
         let (project, survey, repo) = (self.project()?, self.survey()?, self.repo.clone());
         Some(match view {
             View::Tasks => {
@@ -38,13 +38,13 @@ impl Workspace {
                 let changes = self.changes();
                 let unowned =
                     survey.changes.keys().filter(|_| self.focus().is_none()).take(ambit_core::survey::FILES_LISTED);
-                Answer::Now(json!({
+                ViewAnswer::Now(json!({
                     "tasks": assist::overview(project, self.focus()), "criterion_lines": lines,
                     "features": project.features().iter().map(|it| it.summary()).collect::<Vec<_>>(),
                     "changes": changes, "changed": survey.changes.len(), "uncommitted": unowned.collect::<Vec<_>>(),
                 }))
             }
-            View::Standing => Answer::Now(json!(assist::standing(project, survey, &path))),
+            View::Standing => ViewAnswer::Now(json!(assist::standing(project, survey, &path))),
             View::Timeline => later(repo, |session| {
                 let moments = use_case::history(&session.repo, None).ok()?;
                 Some(
@@ -56,6 +56,6 @@ impl Workspace {
     }
 }
 
-fn later(repo: Repo, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> Answer {
-    Answer::Later(Box::new(|| answer(&Session::quiet(repo, Via::Editor)).unwrap_or_default()))
+fn later(repo: Repo, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> ViewAnswer {
+    ViewAnswer::Later(Box::new(|| answer(&Session::quiet(repo, Via::Editor)).unwrap_or_default()))
 }

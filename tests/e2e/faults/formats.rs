@@ -2,7 +2,7 @@
 
 use crate::support::{Editor, PROJECT, Sandbox, each};
 use ambit_core::stored::journal::Line;
-use ambit_core::stored::record::Sealed;
+use ambit_core::stored::record::StoredRecord;
 use serde_json::{Value, json};
 
 /// `fixtures/format-1`, with the commit that its journal names.
@@ -18,7 +18,7 @@ fn stored() -> Sandbox {
 fn format_1_opens_whole() {
     let repo = stored();
     for path in repo.records("") {
-        let again = Sealed::parse(&repo.read(&path)).unwrap().to_text();
+        let again = StoredRecord::parse(&repo.read(&path)).unwrap().to_text();
         assert_eq!(again.parse::<Value>().unwrap(), repo.read(&path).parse::<Value>().unwrap(), "{path}");
     }
     for line in repo.sh("cat .git/ambit/journal-*").lines() {

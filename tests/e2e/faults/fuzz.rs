@@ -3,8 +3,8 @@
 use super::seeded::seeded;
 use crate::support::{PROJECT, Sandbox};
 use ambit_core::authored::config::{ConfigFile, Format};
-use ambit_core::authored::dials::DialsFile;
 use ambit_core::authored::document::Document;
+use ambit_core::authored::feature_config::FeatureConfigFile;
 use ambit_core::authored::rule::Rule;
 use ambit_core::authored::task_file::{self, TaskFile};
 use ambit_core::basics::contract::TestRef;
@@ -137,10 +137,10 @@ fn the_readers_of_configs_specs_rules_and_records() {
     fuzz("fixtures/format-1/ambit kb/security", (1_500, 150_000), |input, _| {
         let config = ConfigFile::parse(input);
         assert_eq!(config.config.is_none(), config.problems.iter().any(|it| it.is_error()));
-        DialsFile::parse(&FeatureId::from_title("f").unwrap(), input);
+        FeatureConfigFile::parse(&FeatureId::from_title("f").unwrap(), input);
         Document::parse(input);
         Rule::parse(&kb::path_of("a/b"), input).problems();
-        let _ = record::Sealed::parse(input);
+        let _ = record::StoredRecord::parse(input);
     });
 }
 

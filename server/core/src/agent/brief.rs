@@ -6,7 +6,7 @@ use crate::basics::id::TaskId;
 use crate::basics::path::{GLOSSARY, KB_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::decide::close_problems;
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
 use crate::proof::evidence::criteria_status;
@@ -14,7 +14,7 @@ use crate::status::next_step::next_step;
 use crate::status::phase_conditions::phase_obstacles;
 use crate::status::phase_conditions::plan_rejection;
 use crate::status::tasks::rejection_problem;
-use crate::stored::concern::Raiser;
+use crate::stored::finding::FindingSource;
 use crate::survey::Survey;
 
 /// With their headings these come to under 10,000 characters, past which a runtime may not show it.
@@ -91,10 +91,12 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     // A model's finding is advice until a person has ruled on it.
     let mut to_fix = project.open_findings(task);
     to_fix.retain(|it| {
-        it.status == Status::Accepted || it.concern.source == Raiser::Tool || it.concern.category == "coverage"
+        it.status == Disposition::Accepted
+            || it.finding.source == FindingSource::Tool
+            || it.finding.category == "coverage"
     });
-    let findings = to_fix.iter().map(|it| {
-        format!("- Fix {}:{}: {} {}", it.concern.path, it.concern.line, it.concern.message, it.note.unwrap_or_default())
+    let results = to_fix.iter().map(|it| {
+        format!("- Fix {}:{}: {} {}", it.finding.path, it.finding.line, it.finding.message, it.note.unwrap_or_default())
     });
     let outcome = match project.draft(task) {
         Some(_) if project.state(task) == State::Review => Some("- It is in review.".to_owned()),
@@ -103,7 +105,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     };
     section(
         "The last attempt",
-        outcome.into_iter().chain(findings).chain(answers).chain(handoff(task.clone())).collect(),
+        outcome.into_iter().chain(results).chain(answers).chain(handoff(task.clone())).collect(),
         ATTEMPT_LENGTH,
         "`ambit log`",
     );
@@ -128,7 +130,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
         ),
         None if proven.len() < criteria.len() => "Ask the user to check and attest the manual criteria.".to_owned(),
         None if !to_fix.is_empty() => "Fix the findings above.".to_owned(),
-        None if focus.has_draft => "Ask the user to look at the draft, and to close or reject it.".to_owned(),
+        None if focus.has_attempt => "Ask the user to look at the draft, and to close or reject it.".to_owned(),
         None if project.rejection(task).is_some() => "Mend what the rejection names.".to_owned(),
         None => "Every criterion holds.".to_owned(),
     };

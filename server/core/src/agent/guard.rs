@@ -68,7 +68,7 @@ pub fn objection(
     } else if path.as_str() == CONFIG
         || crate::project::kb::is_guidance(path)
         || holds_hooks
-        || project.features().iter().any(|it| it.plan().is_some() && it.id.dials_file() == *path)
+        || project.features().iter().any(|it| it.plan().is_some() && it.id.config_file() == *path)
     {
         return firm(format!(
             "{path} decides how Ambit checks this work, so only a person changes it. Tell the user what it needs."
@@ -77,7 +77,7 @@ pub fn objection(
         .and_then(|task| Some((project.approved_contract(&task)?, task)))
         .map(|(it, task)| (task, it))
     {
-        let keeps_contract = result().is_some_and(|text| approved.sealed.body().approves_text(&text));
+        let keeps_contract = result().is_some_and(|text| approved.stored.body().approves_text(&text));
         return (!keeps_contract).then(|| Objection::Firm(format!(
             "{path} has the approved contract of task {task}. For more files, run `ambit request PATH --note \"WHY\"`; for other criteria, ask the user."
         )));

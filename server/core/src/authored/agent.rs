@@ -1,6 +1,6 @@
 //! An agent of the config: a role, bound to a command.
 
-use super::dials::Phase;
+use super::feature_config::Phase;
 use crate::basics::path::PROMPTS_DIR;
 use crate::basics::path::RepoPath;
 use schemars::JsonSchema;
@@ -14,9 +14,9 @@ macro_rules! roles {
     ($($variant:ident $name:literal $phase:ident,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
         #[serde(rename_all = "kebab-case")]
-        pub enum Duty { $($variant,)* }
+        pub enum AgentRole { $($variant,)* }
 
-        impl Duty {
+        impl AgentRole {
             pub const CHOICES: &[(&str, Self)] = &[$(($name, Self::$variant),)*];
 
             pub fn phase(self) -> Phase {
@@ -62,8 +62,8 @@ pub enum Preset {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Agent {
     /// By default, the agent's name.
-    #[schemars(with = "Option<Duty>")]
-    pub role: Duty,
+    #[schemars(with = "Option<AgentRole>")]
+    pub role: AgentRole,
     /// The program, with the flags that its role needs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preset: Option<Preset>,
@@ -88,9 +88,9 @@ impl Preset {
     pub const CHOICES: &[(&str, Self)] = &[("claude", Self::Claude), ("codex", Self::Codex), ("pi", Self::Pi)];
 }
 
-impl Duty {
+impl AgentRole {
     /// Those that review a task's change, each through one lens.
-    pub const LENSES: [Self; 4] = [Self::Security, Self::Quality, Self::Architecture, Self::Criteria];
+    pub const REVIEWERS: [Self; 4] = [Self::Security, Self::Quality, Self::Architecture, Self::Criteria];
 
     pub fn name(self) -> &'static str {
         Self::CHOICES[self as usize].0
@@ -116,10 +116,10 @@ impl Agent {
         };
         let words = match (preset, self.role.is_worker()) {
             // Codex's shared server would outlive the interview, with its environment.
-            (Preset::Codex, _) if self.role == Duty::Interviewer => {
+            (Preset::Codex, _) if self.role == AgentRole::Interviewer => {
                 return format!("codex --no-daemon {OPENING} {args}");
             }
-            _ if self.role == Duty::Interviewer => {
+            _ if self.role == AgentRole::Interviewer => {
                 return format!("{} {OPENING} {args}", Preset::CHOICES[preset as usize].0);
             }
             (Preset::Claude, true) => {

@@ -1,6 +1,6 @@
 //! The documents of a feature: which its dials call for, their templates, and what each must have.
 
-use super::dials::{Dials, Tier, Track};
+use super::feature_config::{FeatureConfig, Tier, Track};
 use crate::basics::text::squeeze;
 
 /// Each is derived from those before it.
@@ -45,9 +45,10 @@ impl Artefact {
         ["intent.md", "threat-model.md", "spec.md", "design.md", "test-strategy.md"][self as usize]
     }
 
-    pub fn is_called_for(self, dials: &Dials) -> bool {
+    pub fn is_called_for(self, feature_config: &FeatureConfig) -> bool {
         let least = [Tier::Small, Tier::Medium, Tier::Medium, Tier::Large, Tier::Large][self as usize];
-        dials.tier >= least && (dials.track == Track::Feature || !matches!(self, Self::Spec | Self::Design))
+        feature_config.tier >= least
+            && (feature_config.track == Track::Feature || !matches!(self, Self::Spec | Self::Design))
     }
 
     /// The sections that must have text. With none, any text will do.

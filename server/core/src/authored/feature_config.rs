@@ -14,7 +14,7 @@ const KEYS: &[&str] =
 const TECHNICAL_WORDS: &[&str] =
     &["refactor", "restructure", "rename", "extract", "simplify", "upgrade", "migrate", "port"];
 
-macro_rules! dials {
+macro_rules! feature_config {
     ($($name:ident { $($(#[$mark:meta])* $variant:ident $word:literal),* })*) => {$(
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
         #[serde(rename_all = "kebab-case")]
@@ -32,7 +32,7 @@ macro_rules! dials {
     )*};
 }
 
-dials! {
+feature_config! {
     Tier { Small "small", #[default] Medium "medium", Large "large" }
     Track { #[default] Feature "feature", Technical "technical" }
     ValidateScope { #[default] PerTask "per-task", PerSpec "per-spec", Both "both" }
@@ -42,7 +42,7 @@ dials! {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Dials {
+pub struct FeatureConfig {
     /// How much ceremony the feature gets.
     pub tier: Tier,
     /// `technical` is for refactors, which rest on ADRs in place of a spec and a design.
@@ -78,14 +78,14 @@ pub struct Ceiling {
 
 /// The dials as the file now has them, which may not be those in force.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct DialsFile {
+pub struct FeatureConfigFile {
     /// As much as could be read.
-    pub dials: Dials,
+    pub feature_config: FeatureConfig,
     pub lines: BTreeMap<String, u32>,
     pub problems: Vec<Problem>,
 }
 
-impl Dials {
+impl FeatureConfig {
     /// The most tasks, and the most files that they declare together.
     pub fn budget(&self) -> (usize, usize) {
         let (tasks, files) = [(3, 10), (10, 40), (25, 120)][self.tier as usize];
@@ -133,26 +133,26 @@ impl Track {
     }
 }
 
-impl DialsFile {
+impl FeatureConfigFile {
     pub fn parse(feature: &FeatureId, text: &str) -> Self {
-        let path = feature.dials_file();
+        let path = feature.config_file();
         let (mut reader, mut file) = (Reader { path: &path, problems: vec![] }, Self::default());
         let root = reader.parse(text, 0);
         for field in root.map(|root| reader.fields(root, "a feature", KEYS)).unwrap_or_default() {
             file.lines.insert(field.key.clone(), field.line);
-            let (dials, reader) = (&mut file.dials, &mut reader);
+            let (feature_config, reader) = (&mut file.feature_config, &mut reader);
             match field.key.as_str() {
-                "tier" => dials.tier = choice(reader, &field, Tier::CHOICES).unwrap_or_default(),
-                "track" => dials.track = choice(reader, &field, Track::CHOICES).unwrap_or_default(),
+                "tier" => feature_config.tier = choice(reader, &field, Tier::CHOICES).unwrap_or_default(),
+                "track" => feature_config.track = choice(reader, &field, Track::CHOICES).unwrap_or_default(),
                 "validate_scope" => {
-                    dials.validate_scope = choice(reader, &field, ValidateScope::CHOICES).unwrap_or_default()
+                    feature_config.validate_scope = choice(reader, &field, ValidateScope::CHOICES).unwrap_or_default()
                 }
                 "branch_strategy" => {
-                    dials.branch_strategy = choice(reader, &field, BranchStrategy::CHOICES).unwrap_or_default()
+                    feature_config.branch_strategy = choice(reader, &field, BranchStrategy::CHOICES).unwrap_or_default()
                 }
-                "gates" => dials.gates = Some(names(reader, &field)),
+                "gates" => feature_config.gates = Some(names(reader, &field)),
                 "spec" => match reader.text(&field).map(|typed| RepoPath::parse(&typed)).transpose() {
-                    Ok(path) => dials.spec = path,
+                    Ok(path) => feature_config.spec = path,
                     Err(cause) => {
                         reader.invalid(field.line, format!("{cause}."), "Give a file from the repository's root.")
                     }
@@ -160,12 +160,12 @@ impl DialsFile {
                 "agents" => {
                     for entry in reader.entries(field.node, "`agents`") {
                         let phase = one_of(reader, entry.line, "a phase", &entry.key, &Phase::CHOICES[..4]);
-                        dials.agents.extend(phase.map(|phase| (phase, names(reader, &entry))));
+                        feature_config.agents.extend(phase.map(|phase| (phase, names(reader, &entry))));
                     }
                 }
                 _ => {
                     for entry in reader.fields(field.node, "`tier_ceiling`", &["tasks", "files"]) {
-                        let ceiling = &mut dials.tier_ceiling;
+                        let ceiling = &mut feature_config.tier_ceiling;
                         *(if entry.key == "tasks" { &mut ceiling.tasks } else { &mut ceiling.files }) =
                             number(reader, &entry);
                     }
@@ -180,8 +180,8 @@ impl DialsFile {
     }
 
     /// The dials, when the file has no error.
-    pub fn valid(&self) -> Option<&Dials> {
-        (!self.problems.iter().any(Problem::is_error)).then_some(&self.dials)
+    pub fn valid(&self) -> Option<&FeatureConfig> {
+        (!self.problems.iter().any(Problem::is_error)).then_some(&self.feature_config)
     }
 }
 

@@ -3,8 +3,8 @@
 pub mod agent;
 pub mod artefact;
 pub mod config;
-pub mod dials;
 pub mod document;
+pub mod feature_config;
 pub mod layout;
 pub mod rule;
 pub mod rule_pattern;

@@ -85,7 +85,7 @@ impl FeatureId {
         RepoPath::known(FEATURES_DIR).join(&self.0)
     }
 
-    pub fn dials_file(&self) -> RepoPath {
+    pub fn config_file(&self) -> RepoPath {
         self.folder().join("config.yml")
     }
 

@@ -1,7 +1,7 @@
 //! Approving a contract or the config, and widening a scope.
 
-use super::{Decision, Occasion, unknown_keys};
-use crate::authored::dials::Phase;
+use super::{Decision, RequestContext, unknown_keys};
+use crate::authored::feature_config::Phase;
 use crate::basics::contract::{Contract, amendments};
 use crate::basics::id::TaskId;
 use crate::basics::text::{list, shell_word};
@@ -12,7 +12,7 @@ use crate::status::next_step::require_focus;
 use crate::status::plan_edits::plan_edit_problems;
 use crate::status::{config_change, graph_problems};
 use crate::stored::journal::Event;
-use crate::stored::record::{Body, Sealed, Wording};
+use crate::stored::record::{Body, StoredRecord, Wording};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -34,7 +34,7 @@ impl Target {
 }
 
 /// With no target: the config and the focus, or with no focus, the one task that awaits approval.
-pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -> Result<Decision, Refusal> {
+pub fn approve(project: &Project, context: &RequestContext, target: Option<Target>) -> Result<Decision, Refusal> {
     let edited = || {
         project.features().into_iter().find(|it| it.phase() != Phase::Shipped && !plan_edit_problems(*it).is_empty())
     };
@@ -44,15 +44,15 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
         None => edited().filter(|_| config_change(project).is_none()),
     };
     if let Some(feature) = feature {
-        return super::phase::approve_feature(feature, occasion);
+        return super::phase::approve_feature(feature, context);
     }
     let awaits = |task: &TaskId| awaits_approval(project, task);
     let config_is_new = project.approved_config().is_none();
     let config_awaits = !project.approved_config().is_some_and(|approved| approved.matches_file);
     let kb = match target {
-        Some(Target::Kb) | None => super::findings::kb_approval(project, occasion)
+        Some(Target::Kb) | None => super::findings::kb_approval(project, context)
             .or_else(|faults| if target.is_some() { Err(faults) } else { Ok(None) })?,
-        _ => super::findings::first_kb_approval(project, occasion),
+        _ => super::findings::first_kb_approval(project, context),
     };
     let (with_config, task) = match (target, project.focus()) {
         (Some(Target::Kb), _) => (false, None),
@@ -77,16 +77,16 @@ pub fn approve(project: &Project, occasion: &Occasion, target: Option<Target>) -
     };
     let mut approvals = vec![];
     if with_config {
-        approvals.push(config_approval(project, occasion)?);
+        approvals.push(config_approval(project, context)?);
     }
     if let Some(task) = task.as_ref().filter(|task| awaits(task)) {
-        approvals.push(task_approval(project, occasion, task)?);
+        approvals.push(task_approval(project, context, task)?);
     }
     approvals.extend(kb);
     if approvals.is_empty() {
         return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
     }
-    occasion.needs_person(
+    context.needs_person(
         "approve",
         &format!("approve {}", task.as_ref().map_or(if with_config { "config" } else { "kb" }.into(), shell_word)),
     )?;
@@ -99,10 +99,10 @@ pub(super) fn awaits_approval(project: &Project, task: &TaskId) -> bool {
 }
 
 /// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
-pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Result<Decision, Refusal> {
+pub fn allow(project: &Project, context: &RequestContext, patterns: &[String]) -> Result<Decision, Refusal> {
     let focus = require_focus(project, None)?;
     let words: Vec<String> = patterns.iter().map(shell_word).collect();
-    occasion.needs_person("widen a task's scope", &format!("allow {}", words.join(" ")))?;
+    context.needs_person("widen a task's scope", &format!("allow {}", words.join(" ")))?;
     let mut contract = focus.contract.clone();
     contract.files.extend(patterns.iter().cloned());
     let mut events = Vec::from_iter(super::offer::offer_by_name(focus, patterns));
@@ -110,7 +110,7 @@ pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Res
         return Ok(Decision { events, message: format!("Task {} may already change {}.", focus.id, list(patterns)) });
     }
     let is_all = patterns.iter().any(|pattern| pattern == "**");
-    events.push(Event::Recorded(reseal(project, occasion, focus.id, contract)));
+    events.push(Event::Recorded(reseal(project, context, focus.id, contract)));
     Ok(Decision {
         events,
         message: format!(
@@ -123,24 +123,33 @@ pub fn allow(project: &Project, occasion: &Occasion, patterns: &[String]) -> Res
 
 /// The task's file has just been edited to say `contract`. That is approved, unless the task was
 /// never approved or its file held other changes too.
-pub fn amend(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Result<Decision, Refusal> {
+pub fn amend(
+    project: &Project,
+    context: &RequestContext,
+    task: &TaskId,
+    contract: Contract,
+) -> Result<Decision, Refusal> {
     if !project.approved_contract(task).is_some_and(|approved| approved.matches_file && *approved.terms != contract) {
         return Ok(Decision { events: vec![], message: format!("Updated {}.", task.file()) });
     }
-    occasion.needs_person("change a task's proofs", &format!("approve {}", shell_word(task)))?;
-    let approval = reseal(project, occasion, task, contract);
+    context.needs_person("change a task's proofs", &format!("approve {}", shell_word(task)))?;
+    let approval = reseal(project, context, task, contract);
     Ok(Decision { message: describe(&approval), events: vec![Event::Recorded(approval)] })
 }
 
-pub(super) fn config_approval(project: &Project, occasion: &Occasion) -> Result<Sealed, Refusal> {
+pub(super) fn config_approval(project: &Project, context: &RequestContext) -> Result<StoredRecord, Refusal> {
     let file = &project.config_file;
     let config = file.config.clone().ok_or_else(|| Refusal(file.problems.clone()))?;
     let earlier = project.approved_config();
     let amendments = earlier.as_ref().map(|old| amendments(&old.terms.terms(), &config.terms())).unwrap_or_default();
-    Ok(occasion.seal(earlier.map(|old| old.live).unwrap_or_default(), Body::ConfigApproval { config, amendments }))
+    Ok(context.seal(earlier.map(|old| old.live).unwrap_or_default(), Body::ConfigApproval { config, amendments }))
 }
 
-pub(super) fn task_approval(project: &Project, occasion: &Occasion, task: &TaskId) -> Result<Sealed, Refusal> {
+pub(super) fn task_approval(
+    project: &Project,
+    context: &RequestContext,
+    task: &TaskId,
+) -> Result<StoredRecord, Refusal> {
     let path = task.file();
     let missing = || Refusal::request(format!("{path} is missing."), "Put the file back first.");
     let file = project.task_file(task).ok_or_else(missing)?;
@@ -149,21 +158,21 @@ pub(super) fn task_approval(project: &Project, occasion: &Occasion, task: &TaskI
         problems.extend(graph_problems(project).into_iter().filter(|problem| problem.path.as_ref() == Some(&path)));
     }
     Refusal::unless_empty(problems)?;
-    Ok(seal_contract(project, occasion, task, file.contract.clone(), project.wording(task, &file.contract)))
+    Ok(seal_contract(project, context, task, file.contract.clone(), project.wording(task, &file.contract)))
 }
 
 /// An amendment that leaves the approved wording of the requirements as it was.
-pub(super) fn reseal(project: &Project, occasion: &Occasion, task: &TaskId, contract: Contract) -> Sealed {
-    seal_contract(project, occasion, task, contract, project.approved_wording(task).cloned().unwrap_or_default())
+pub(super) fn reseal(project: &Project, context: &RequestContext, task: &TaskId, contract: Contract) -> StoredRecord {
+    seal_contract(project, context, task, contract, project.approved_wording(task).cloned().unwrap_or_default())
 }
 
 pub(super) fn seal_contract(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     task: &TaskId,
     contract: Contract,
     wording: Wording,
-) -> Sealed {
+) -> StoredRecord {
     let earlier = project.approved_contract(task);
     let terms = |contract: &Contract, wording: &Wording| {
         [contract.terms(), wording.iter().map(|(id, it)| format!("{id}: {}", it.text)).collect()].concat()
@@ -171,11 +180,11 @@ pub(super) fn seal_contract(
     let before = earlier.as_ref().zip(project.approved_wording(task)).map(|(old, wording)| terms(old.terms, wording));
     let amendments = before.map(|before| amendments(&before, &terms(&contract, &wording))).unwrap_or_default();
     let body = Body::Approval { task: task.clone(), title: project.title(task), contract, wording, amendments };
-    occasion.seal(earlier.map(|old| old.live).unwrap_or_default(), body)
+    context.seal(earlier.map(|old| old.live).unwrap_or_default(), body)
 }
 
 /// What an approval accepts: its changes, or for a first one, all of its terms.
-pub(super) fn describe(approval: &Sealed) -> String {
+pub(super) fn describe(approval: &StoredRecord) -> String {
     let (what, amendments, terms) = match approval.body() {
         Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
         Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),

@@ -1,6 +1,6 @@
 //! The gate on a task's draft: which close this is, and a person's no.
 
-use super::{Decision, Occasion};
+use super::{Decision, RequestContext};
 use crate::basics::id::TaskId;
 use crate::basics::text::shell_word;
 use crate::problem::Refusal;
@@ -8,19 +8,24 @@ use crate::project::feature::Feature;
 use crate::project::{Focus, Project};
 use crate::status::tasks::rejection_problem;
 use crate::stored::journal::Event;
-use crate::stored::record::{Body, Rejection, Sealed};
+use crate::stored::record::{Body, Rejection, StoredRecord};
 use crate::survey::Survey;
 
 /// Whether this close is the last. Anyone may hand in a draft, and only a person passes one.
-pub fn is_final_close(project: &Project, occasion: &Occasion, focus: Focus, survey: &Survey) -> Result<bool, Refusal> {
-    let person = occasion.needs_person("pass the draft of a task", "close");
+pub fn is_final_close(
+    project: &Project,
+    context: &RequestContext,
+    focus: Focus,
+    survey: &Survey,
+) -> Result<bool, Refusal> {
+    let person = context.needs_person("pass the draft of a task", "close");
     match project.draft(focus.id) {
-        _ if !focus.has_draft_gate() => Ok(true),
+        _ if !focus.needs_sign_off() => Ok(true),
         Some(draft) if person.is_ok() || draft.fingerprint == survey.fingerprint => person.map(|()| true),
         Some(_) => Ok(false),
         None => match project
             .rejection(focus.id)
-            .filter(|it| it.fingerprint == survey.fingerprint && !occasion.by.is_person())
+            .filter(|it| it.fingerprint == survey.fingerprint && !context.by.is_person())
         {
             Some(_) => Err(Refusal(Vec::from_iter(
                 rejection_problem(project, focus.id)
@@ -34,7 +39,7 @@ pub fn is_final_close(project: &Project, occasion: &Occasion, focus: Focus, surv
 /// What a `reject` is for.
 pub enum Rejected<'a> {
     Feature(Feature<'a>),
-    Draft(TaskId),
+    Attempt(TaskId),
     Requests,
 }
 
@@ -45,20 +50,20 @@ pub fn rejected<'a>(project: &'a Project, named: Option<&TaskId>, is_bare: bool)
     if focus.is_some_and(|focus| focus.open_requests().any(|request| is_asked(&request.pattern))) {
         return Rejected::Requests;
     }
-    let draft = focus.filter(|focus| is_bare && focus.has_draft).map(|focus| focus.id.clone());
-    let at_gate = || project.require_feature(None).ok().filter(|it| is_bare && it.is_at_gate());
+    let draft = focus.filter(|focus| is_bare && focus.has_attempt).map(|focus| focus.id.clone());
+    let at_gate = || project.require_feature(None).ok().filter(|it| is_bare && it.awaits_sign_off());
     match (
         named.and_then(|typed| project.named_feature(typed)),
         draft.or(named.and_then(|typed| project.resolve(typed).ok())),
     ) {
-        (None, Some(task)) => Rejected::Draft(task),
+        (None, Some(task)) => Rejected::Attempt(task),
         (feature, _) => feature.or_else(at_gate).map_or(Rejected::Requests, Rejected::Feature),
     }
 }
 
-pub fn reject_draft(
+pub fn reject_attempt(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     task: &TaskId,
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
@@ -69,13 +74,13 @@ pub fn reject_draft(
         )
     };
     let draft = project.draft(task).filter(|_| !project.state(task).is_finished()).ok_or_else(no_draft)?;
-    let note = super::reason_to_reject(occasion, &shell_word(task), note)?;
-    let is_draft = |sealed: &&Sealed| matches!(sealed.body(), Body::Draft(_));
-    let drafts = project.ledger.standing(task).into_iter().filter(is_draft).map(|sealed| sealed.id.clone()).collect();
+    let note = super::reason_to_reject(context, &shell_word(task), note)?;
+    let is_draft = |stored: &&StoredRecord| matches!(stored.body(), Body::Attempt(_));
+    let drafts = project.ledger.standing(task).into_iter().filter(is_draft).map(|stored| stored.id.clone()).collect();
     let attempt = project.attempts(task);
     let rejection = Rejection { task: task.clone(), attempt, fingerprint: draft.fingerprint.clone(), note };
     Ok(Decision {
-        events: vec![Event::Recorded(occasion.seal(drafts, Body::Rejection(rejection)))],
+        events: vec![Event::Recorded(context.seal(drafts, Body::Rejection(rejection)))],
         message: format!(
             "Rejected attempt {attempt} at task {task}. Its changes stay, and the next attempt gets your reason."
         ),

@@ -1,22 +1,22 @@
 //! Giving up the focus: closing on proof, pausing and dropping.
 
-use super::{Decision, Occasion, given};
-use crate::authored::agent::Duty;
+use super::{Decision, RequestContext, given};
+use crate::authored::agent::AgentRole;
 use crate::basics::change::RecordedChange;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::text::{count, list, shell_word};
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
-use crate::project::findings::Standing;
+use crate::project::findings::RuledFinding;
 use crate::project::{Focus, Project};
 use crate::proof::evidence::criteria_status;
 use crate::proof::evidence::why_skipped;
 use crate::status::plan_edits::task_obstacles;
 use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
 use crate::stored::journal::Event;
-use crate::stored::record::{Amendment, Body, GateResult, Green, Handoff, Receipt, Sealed};
+use crate::stored::record::{Amendment, Body, GateResult, Handoff, PassedProof, Receipt, StoredRecord};
 use crate::survey::Survey;
 
 /// What keeps a task from starting or closing, in the documents that it is derived from.
@@ -29,15 +29,15 @@ pub fn plan_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
 pub fn review_problems(
     project: &Project,
     feature: Option<Feature>,
-    duties: &[Duty],
+    roles: &[AgentRole],
     subject: &TaskId,
     seen: &Digest,
 ) -> Vec<Problem> {
     // What a person accepts of an auditor's, the audit drafts a task for.
-    let holds = |it: &&Standing| it.status == Status::Pending || !duties.contains(&Duty::Auditor);
+    let holds = |it: &&RuledFinding| it.status == Disposition::Pending || !roles.contains(&AgentRole::Auditor);
     let open: Vec<Problem> =
-        project.open_findings(subject).iter().filter(holds).map(|it| it.problem(it.concern.line)).collect();
-    let due = project.reviewers_due(feature, duties, subject, seen).into_iter().filter(|_| open.is_empty());
+        project.open_findings(subject).iter().filter(holds).map(|it| it.problem(it.finding.line)).collect();
+    let due = project.reviewers_due(feature, roles, subject, seen).into_iter().filter(|_| open.is_empty());
     let unheard = due.map(|(name, _)| {
         Problem::new(Code::ReviewFailed, format!("The reviewer {name} has not seen this as it is now."))
             .hint("Close again.")
@@ -75,7 +75,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
 
 pub fn close(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     focus: Focus,
     survey: &Survey,
     changes: Vec<RecordedChange>,
@@ -83,12 +83,12 @@ pub fn close(
 ) -> Result<Decision, Refusal> {
     Refusal::unless_empty(close_problems(project, focus, survey))?;
     let (criteria, is_final) =
-        (criteria_status(focus, survey), super::is_final_close(project, occasion, focus, survey)?);
+        (criteria_status(focus, survey), super::is_final_close(project, context, focus, survey)?);
     if is_final {
         Refusal::unless_empty(review_problems(
             project,
             project.feature_of(focus.id),
-            &Duty::LENSES,
+            &AgentRole::REVIEWERS,
             focus.id,
             &survey.fingerprint.0,
         ))?;
@@ -96,7 +96,7 @@ pub fn close(
     let mut greens = vec![];
     for criterion in &criteria {
         greens.extend(criterion.proofs.iter().map(|status| {
-            Green {
+            PassedProof {
                 criterion: criterion.id.clone(),
                 proof: status.proof.clone(),
                 at: status
@@ -104,7 +104,7 @@ pub fn close(
                     .as_ref()
                     .map(|it| it.at)
                     .or(status.attestation.as_ref().map(|it| it.at))
-                    .unwrap_or(occasion.at),
+                    .unwrap_or(context.at),
                 attested: status.attestation.as_ref().map(|it| (it.by.clone(), it.note.clone())),
             }
         }));
@@ -138,19 +138,19 @@ pub fn close(
             focus.id,
             project.attempts(focus.id) + 1
         );
-        let answered = project.rounds(focus.id).into_iter().map(|(sealed, _)| sealed.id.clone());
-        let sealed = occasion
-            .seal(standing(project, focus.id).into_iter().chain(answered).collect(), Body::Draft(Box::new(receipt)));
-        return Ok(Decision { events: with_approvals(project, focus, sealed), message });
+        let answered = project.rounds(focus.id).into_iter().map(|(stored, _)| stored.id.clone());
+        let stored = context
+            .seal(standing(project, focus.id).into_iter().chain(answered).collect(), Body::Attempt(Box::new(receipt)));
+        return Ok(Decision { events: with_approvals(project, focus, stored), message });
     }
     let is_edited = project.draft(focus.id).is_some_and(|draft| draft.fingerprint != survey.fingerprint);
-    let sealed = occasion.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
+    let stored = context.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
     let mut message = format!("Closed task {}: {summary}.", focus.id);
     if is_edited {
         message += "\nThe code had changed since the draft, and was proven again as it now stands.";
     }
     if !focus.ships {
-        message += &format!("\nCommit the receipt with the change: {}", sealed.path());
+        message += &format!("\nCommit the receipt with the change: {}", stored.path());
     }
     let freed = project
         .task_files
@@ -160,27 +160,27 @@ pub fn close(
     if !freed.is_empty() {
         message += &format!("\nNow ready: {freed}.");
     }
-    Ok(Decision { events: with_approvals(project, focus, sealed), message })
+    Ok(Decision { events: with_approvals(project, focus, stored), message })
 }
 
-fn with_approvals(project: &Project, focus: Focus, sealed: Sealed) -> Vec<Event> {
-    super::restore::missing_approvals(project, focus).into_iter().chain([Event::Recorded(sealed)]).collect()
+fn with_approvals(project: &Project, focus: Focus, stored: StoredRecord) -> Vec<Event> {
+    super::restore::missing_approvals(project, focus).into_iter().chain([Event::Recorded(stored)]).collect()
 }
 
 pub fn pause(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     focus: Focus,
     survey: &Survey,
     changes: Vec<RecordedChange>,
     note: Option<&str>,
 ) -> Decision {
     // A draft goes on waiting for its answer.
-    let earlier = project.ledger.standing(focus.id).into_iter().filter(|sealed| sealed.body().attempt().is_none());
-    let sealed = occasion
+    let earlier = project.ledger.standing(focus.id).into_iter().filter(|stored| stored.body().attempt().is_none());
+    let stored = context
         .seal(earlier.map(|it| it.id.clone()).collect(), Body::Handoff(handoff(project, focus, survey, changes, note)));
     Decision {
-        events: with_approvals(project, focus, sealed),
+        events: with_approvals(project, focus, stored),
         message: format!("Paused task {}. `ambit start {}` resumes it.", focus.id, shell_word(focus.id)),
     }
 }
@@ -188,7 +188,7 @@ pub fn pause(
 /// `changes` are the task's when it is the focus.
 pub fn drop_task(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     task: &TaskId,
     changes: Option<Vec<RecordedChange>>,
     note: Option<&str>,
@@ -200,7 +200,7 @@ pub fn drop_task(
             "`ambit list` shows the open tasks.",
         ));
     }
-    occasion.needs_person("drop a task", &command)?;
+    context.needs_person("drop a task", &command)?;
     let note = given(note)
         .ok_or_else(|| Refusal::request("Dropping a task needs a reason.", format!("Run `ambit {command}`.")))?;
     let changes = changes.or_else(|| Some(project.last_work(task)?.changes.clone())).unwrap_or_default();
@@ -219,7 +219,7 @@ pub fn drop_task(
         reds,
         rulings,
     };
-    Ok(Decision { events: vec![Event::Recorded(occasion.seal(standing(project, task), Body::Drop(left)))], message })
+    Ok(Decision { events: vec![Event::Recorded(context.seal(standing(project, task), Body::Drop(left)))], message })
 }
 
 fn handoff(
@@ -245,19 +245,19 @@ fn handoff(
 }
 
 pub(super) fn standing(project: &Project, task: &TaskId) -> Vec<Digest> {
-    project.ledger.standing(task).iter().map(|sealed| sealed.id.clone()).collect()
+    project.ledger.standing(task).iter().map(|stored| stored.id.clone()).collect()
 }
 
 /// Every amendment of the contract, and those of the config that were approved during the work.
 fn amendments(project: &Project, focus: Focus) -> Vec<Amendment> {
     // The first approval that a start locks is the config's, from before the work.
-    let mut approvals: Vec<&Sealed> =
+    let mut approvals: Vec<&StoredRecord> =
         project.ledger.about(Some(focus.id)).iter().chain(focus.work.approvals.iter().skip(1)).collect();
-    approvals.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
-    approvals.dedup_by_key(|sealed| &sealed.id);
-    let amendment = |sealed: &Sealed| match sealed.body() {
+    approvals.sort_by_key(|stored| (stored.record.at, &stored.id));
+    approvals.dedup_by_key(|stored| &stored.id);
+    let amendment = |stored: &StoredRecord| match stored.body() {
         Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } if !amendments.is_empty() => {
-            Some(Amendment { at: sealed.record.at, by: sealed.record.by.clone(), terms: amendments.clone() })
+            Some(Amendment { at: stored.record.at, by: stored.record.by.clone(), terms: amendments.clone() })
         }
         _ => None,
     };

@@ -1,55 +1,56 @@
 //! Rounds of review, a person's rulings on findings, and the rules that come of them.
 
-use super::{Decision, Occasion, given};
+use super::{Decision, RequestContext, given};
 use crate::authored::rule::{Rule, id_of};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{did_you_mean, list};
 use crate::problem::Refusal;
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use crate::project::Project;
-use crate::project::findings::{Case, Standing};
+use crate::project::findings::{Case, RuledFinding};
 use crate::project::kb;
 use crate::review::learn::{Proposal, proposals, settling};
 use crate::stored::journal::Event;
-use crate::stored::record::{Body, Sealed, Texts};
-use crate::stored::round::{Judgement, Round};
+use crate::stored::record::{Body, RuleTexts, StoredRecord};
+use crate::stored::round::{FindingRuling, Round};
 use std::collections::BTreeSet;
 
 /// A rule's file, which is written with the decision.
 pub type NewRule = (RepoPath, String);
 
-pub fn record_round(project: &Project, occasion: &Occasion, round: Round) -> Sealed {
-    let earlier = project.rounds(&round.task).into_iter().map(|(sealed, _)| sealed.id.clone()).collect();
-    occasion.seal(earlier, Body::Review(Box::new(round)))
+pub fn record_round(project: &Project, context: &RequestContext, round: Round) -> StoredRecord {
+    let earlier = project.rounds(&round.task).into_iter().map(|(stored, _)| stored.id.clone()).collect();
+    context.seal(earlier, Body::Review(Box::new(round)))
 }
 
 /// `rule` names a rule to make of a rejection.
 pub fn rule_on(
     project: &Project,
-    occasion: &Occasion,
-    (ids, status): (&BTreeSet<String>, Status),
+    context: &RequestContext,
+    (ids, status): (&BTreeSet<String>, Disposition),
     note: Option<&str>,
     rule: Option<&str>,
 ) -> Result<(Decision, Option<NewRule>), Refusal> {
     let all = project.all_findings();
-    let chosen: Vec<&Standing> = all.iter().filter(|it| ids.contains(&it.concern.id)).collect();
-    occasion.needs_person("rule on a finding", "review")?;
+    let chosen: Vec<&RuledFinding> = all.iter().filter(|it| ids.contains(&it.finding.id)).collect();
+    context.needs_person("rule on a finding", "review")?;
     let note =
-        if status == Status::Rejected { Some(super::reason_to_reject(occasion, "", note)?) } else { given(note) };
-    let judgement = |it: &&Standing| {
+        if status == Disposition::Rejected { Some(super::reason_to_reject(context, "", note)?) } else { given(note) };
+    let ruling = |it: &&RuledFinding| {
         let earlier =
-            project.judgements(it.task, &it.concern.id).into_iter().map(|(sealed, _)| sealed.id.clone()).collect();
-        let judgement = Judgement { task: it.task.clone(), finding: it.concern.id.clone(), status, note: note.clone() };
-        Event::Recorded(occasion.seal(earlier, Body::Judgement(judgement)))
+            project.finding_rulings(it.task, &it.finding.id).into_iter().map(|(stored, _)| stored.id.clone()).collect();
+        let ruling =
+            FindingRuling { task: it.task.clone(), finding: it.finding.id.clone(), status, note: note.clone() };
+        Event::Recorded(context.seal(earlier, Body::FindingRuling(ruling)))
     };
     let mut decision = Decision {
-        events: chosen.iter().map(judgement).collect(),
-        message: chosen.iter().map(|it| it.concern).fold(format!("Ruled {status}:"), |text, it| {
+        events: chosen.iter().map(ruling).collect(),
+        message: chosen.iter().map(|it| it.finding).fold(format!("Ruled {status}:"), |text, it| {
             text + &format!("\n  {} {}:{}: {}", it.id, it.path, it.line, it.message)
         }),
     };
     let Some(name) = rule else { return Ok((decision, None)) };
-    if status != Status::Rejected || chosen.iter().any(|it| it.concern.is_security) {
+    if status != Disposition::Rejected || chosen.iter().any(|it| it.finding.is_security) {
         return Err(Refusal::request(
             "Only a rejection becomes a rule, and never that of a security finding.",
             "Leave out `--rule`.",
@@ -57,19 +58,19 @@ pub fn rule_on(
     }
     let cases: Vec<Case> = chosen
         .iter()
-        .map(|it| Case { subject: it.task, concern: it.concern, status, note: note.as_deref(), fix: None })
+        .map(|it| Case { subject: it.task, finding: it.finding, status, note: note.as_deref(), fix: None })
         .collect();
     let usual = || {
         format!(
             "learnt/allow-{}-{}",
-            crate::basics::id::TaskId::from_title(&cases[0].concern.category)
+            crate::basics::id::TaskId::from_title(&cases[0].finding.category)
                 .map(|it| it.to_string())
                 .unwrap_or_default(),
-            cases[0].concern.id
+            cases[0].finding.id
         )
     };
     let proposal = settling(if name.is_empty() { usual() } else { name.to_owned() }, &cases.iter().collect::<Vec<_>>());
-    let (adoption, file) = adopt(project, occasion, &proposal)?;
+    let (adoption, file) = adopt(project, context, &proposal)?;
     decision.events.extend(adoption.events);
     decision.message += &format!("\n{}", adoption.message);
     Ok((decision, Some(file)))
@@ -91,8 +92,8 @@ pub fn find_proposal(project: &Project, typed: &str) -> Result<Proposal, Refusal
 }
 
 /// Puts a proposed rule in force, and no other edit to the rules with it.
-pub fn adopt(project: &Project, occasion: &Occasion, proposal: &Proposal) -> Result<(Decision, NewRule), Refusal> {
-    occasion.needs_person("accept a rule", &format!("learn accept {}", proposal.id))?;
+pub fn adopt(project: &Project, context: &RequestContext, proposal: &Proposal) -> Result<(Decision, NewRule), Refusal> {
+    context.needs_person("accept a rule", &format!("learn accept {}", proposal.id))?;
     let path = RepoPath::parse(kb::path_of(&proposal.id).as_str())
         .ok()
         .filter(|path| id_of(path).is_some() && !project.kb.written.contains_key(path));
@@ -112,12 +113,12 @@ pub fn adopt(project: &Project, occasion: &Occasion, proposal: &Proposal) -> Res
         (!rule.settles.is_empty())
             .then(|| format!("\nFindings of {} are no longer raised in {}.", list(&rule.settles), list(&rule.files))),
     );
-    Ok((Decision { events: vec![Event::Recorded(seal_kb(project, occasion, files))], message }, (path, text)))
+    Ok((Decision { events: vec![Event::Recorded(seal_kb(project, context, files))], message }, (path, text)))
 }
 
-pub fn decline(occasion: &Occasion, proposal: &Proposal, note: Option<&str>) -> Result<Decision, Refusal> {
-    let note = super::reason_to_reject(occasion, "", note)?;
-    let record = occasion.seal(vec![], Body::Declined { rule: proposal.id.clone(), note });
+pub fn decline(context: &RequestContext, proposal: &Proposal, note: Option<&str>) -> Result<Decision, Refusal> {
+    let note = super::reason_to_reject(context, "", note)?;
+    let record = context.seal(vec![], Body::Declined { rule: proposal.id.clone(), note });
     Ok(Decision {
         events: vec![Event::Recorded(record)],
         message: format!("{} will not be proposed again.", proposal.id),
@@ -125,19 +126,19 @@ pub fn decline(occasion: &Occasion, proposal: &Proposal, note: Option<&str>) -> 
 }
 
 /// The rules and prompts as they are written. Nothing when that is what is approved.
-pub(super) fn kb_approval(project: &Project, occasion: &Occasion) -> Result<Option<Sealed>, Refusal> {
+pub(super) fn kb_approval(project: &Project, context: &RequestContext) -> Result<Option<StoredRecord>, Refusal> {
     let kb = &project.kb;
     Refusal::unless_empty(kb.faults().iter().filter(|it| it.is_error()).cloned().collect())?;
-    Ok((kb.written != kb.approved).then(|| seal_kb(project, occasion, kb.written.clone())))
+    Ok((kb.written != kb.approved).then(|| seal_kb(project, context, kb.written.clone())))
 }
 
 /// The first approval of a config takes in the rules that came with it.
-pub(super) fn first_kb_approval(project: &Project, occasion: &Occasion) -> Option<Sealed> {
+pub(super) fn first_kb_approval(project: &Project, context: &RequestContext) -> Option<StoredRecord> {
     let is_first = project.approved_config().is_none() && project.kb.live.is_empty();
-    is_first.then(|| kb_approval(project, occasion).ok()).flatten().flatten()
+    is_first.then(|| kb_approval(project, context).ok()).flatten().flatten()
 }
 
-fn seal_kb(project: &Project, occasion: &Occasion, files: Texts) -> Sealed {
+fn seal_kb(project: &Project, context: &RequestContext, files: RuleTexts) -> StoredRecord {
     let earlier = &project.kb.approved;
     let retired: BTreeSet<RepoPath> = earlier.keys().filter(|path| !files.contains_key(*path)).cloned().collect();
     let changed = files.iter().filter(|(path, text)| earlier.get(*path) != Some(text));
@@ -148,7 +149,7 @@ fn seal_kb(project: &Project, occasion: &Occasion, files: Texts) -> Sealed {
         None => format!("+ {path}"),
     };
     let amendments = changed.map(change).chain(retired.iter().map(|path| format!("- {path}"))).collect();
-    occasion.seal(project.kb.live.clone(), Body::KbApproval { files, retired, amendments })
+    context.seal(project.kb.live.clone(), Body::KbApproval { files, retired, amendments })
 }
 
 fn lines(text: &str) -> Vec<String> {

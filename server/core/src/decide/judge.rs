@@ -1,13 +1,13 @@
 //! A model's verdict on a scope request. It can grant only what was asked for, inside the config's bounds.
 
-use super::{Decision, Occasion};
+use super::{Decision, RequestContext};
 use crate::authored::agent::Agent;
 use crate::authored::scope_pattern::{Patterns, glob_folder};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, list, squeeze};
 use crate::project::panel::Member;
 use crate::project::{Focus, Project};
-use crate::review::answer::{self, Verdict};
+use crate::review::answer::{self, JudgeVerdict};
 use crate::stored::actor::Actor;
 use crate::stored::journal::{Event, ScopeRequest};
 use crate::stored::record::Body;
@@ -41,7 +41,7 @@ pub fn requests_for_judge<'a>(
 }
 
 /// The paths that a verdict grants.
-pub fn granted(verdict: &Verdict, asked: &[String]) -> Result<Vec<String>, String> {
+pub fn granted(verdict: &JudgeVerdict, asked: &[String]) -> Result<Vec<String>, String> {
     if let Some(other) = verdict.paths.iter().find(|path| !asked.contains(path)) {
         return Err(format!("`{other}` was not asked for"));
     }
@@ -55,22 +55,22 @@ pub fn granted(verdict: &Verdict, asked: &[String]) -> Result<Vec<String>, Strin
 /// `asked` are the requests that are still open and inside the bounds. Its reason goes to the agent, and into no contract.
 pub fn apply_verdict(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     focus: Focus,
     (name, _): Member,
     asked: &[String],
     (grants, reason): (&[String], &str),
 ) -> Decision {
-    let occasion = Occasion { by: Actor { agent: Some(marker(name)), ..occasion.by.clone() }, ..occasion.clone() };
+    let context = RequestContext { by: Actor { agent: Some(marker(name)), ..context.by.clone() }, ..context.clone() };
     let (allowed, rejected): (Vec<&String>, Vec<&String>) = asked.iter().partition(|path| grants.contains(path));
     let (mut contract, note) = (focus.contract.clone(), squeeze(&excerpt(reason)));
     contract.files.extend(allowed.iter().map(|path| (*path).clone()));
     let approval =
-        (!allowed.is_empty()).then(|| Event::Recorded(super::approve::reseal(project, &occasion, focus.id, contract)));
+        (!allowed.is_empty()).then(|| Event::Recorded(super::approve::reseal(project, &context, focus.id, contract)));
     let rejections = rejected.iter().map(|path| Event::RequestRejected {
         pattern: (*path).clone(),
         note: note.clone(),
-        by: occasion.by.clone(),
+        by: context.by.clone(),
     });
     let said = [("allowed", &allowed), ("rejected", &rejected)].into_iter().filter(|(_, paths)| !paths.is_empty());
     let said: Vec<String> = said.map(|(verb, paths)| format!("{verb} {}", list(paths))).collect();

@@ -17,7 +17,7 @@ mod undo;
 mod verify;
 
 pub use approve::{Target, allow, amend, approve};
-pub use attempt::{Rejected, is_final_close, reject_draft, rejected};
+pub use attempt::{Rejected, is_final_close, reject_attempt, rejected};
 pub use close::{close, close_problems, drop_task, pause, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
 pub use judge::{apply_verdict, granted, requests_for_judge};
@@ -39,12 +39,12 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::stored::actor::Actor;
 use crate::stored::journal::Event;
-use crate::stored::record::{Body, FORMAT, Record, Sealed};
+use crate::stored::record::{Body, FORMAT, Record, StoredRecord};
 use jiff::Timestamp;
 
 /// Who asks, when, and under which policy.
 #[derive(Clone, Debug)]
-pub struct Occasion {
+pub struct RequestContext {
     pub by: Actor,
     pub at: Timestamp,
     pub policy: Approvals,
@@ -57,13 +57,13 @@ pub struct Decision {
     pub message: String,
 }
 
-impl Occasion {
+impl RequestContext {
     pub fn needs_person(&self, act: &str, command: &str) -> Result<(), Refusal> {
         self.by.may(self.policy, act, command)
     }
 
-    fn seal(&self, supersedes: Vec<Digest>, body: Body) -> Sealed {
-        Sealed::new(Record { format: FORMAT, at: self.at, by: self.by.clone(), supersedes, body })
+    fn seal(&self, supersedes: Vec<Digest>, body: Body) -> StoredRecord {
+        StoredRecord::new(Record { format: FORMAT, at: self.at, by: self.by.clone(), supersedes, body })
     }
 }
 
@@ -71,8 +71,8 @@ fn given(note: Option<&str>) -> Option<String> {
     note.map(str::trim).filter(|note| !note.is_empty()).map(str::to_owned)
 }
 
-fn reason_to_reject(occasion: &Occasion, target: &str, note: Option<&str>) -> Result<String, Refusal> {
-    occasion.needs_person("reject", &format!("reject {target} --note \"WHY\""))?;
+fn reason_to_reject(context: &RequestContext, target: &str, note: Option<&str>) -> Result<String, Refusal> {
+    context.needs_person("reject", &format!("reject {target} --note \"WHY\""))?;
     given(note).ok_or_else(|| Refusal::request("A rejection needs a reason.", "Give one with `--note`."))
 }
 

@@ -1,9 +1,9 @@
 //! Moving a feature on: closing a phase, and a person's word at its gates.
 
 use super::approve::{awaits_approval, config_approval, describe, task_approval};
-use super::{Decision, Occasion, given};
-use crate::authored::agent::Duty;
-use crate::authored::dials::{Phase, Tier, ValidateScope};
+use super::{Decision, RequestContext, given};
+use crate::authored::agent::AgentRole;
+use crate::authored::feature_config::{Phase, Tier, ValidateScope};
 use crate::basics::contract::{Contract, amendments};
 use crate::basics::id::Fingerprint;
 use crate::basics::text::{count, list, shell_word};
@@ -15,7 +15,7 @@ use crate::status::config_change;
 use crate::status::feature_audit::audit_feature;
 use crate::status::feature_audit::free_task_id;
 use crate::status::feature_audit::gate_failures;
-use crate::status::feature_audit::{Facts, FollowUp, failures};
+use crate::status::feature_audit::{AuditFacts, FollowUp, failures};
 use crate::status::next_step::next_step;
 use crate::status::phase_conditions::phase_obstacles;
 use crate::status::phase_conditions::plan_obstacles;
@@ -44,7 +44,7 @@ pub struct Closing {
 }
 
 /// Refuses as early as can be told, since a run may be long.
-pub fn may_close_phase(feature: Feature, occasion: &Occasion) -> Result<(), Refusal> {
+pub fn may_close_phase(feature: Feature, context: &RequestContext) -> Result<(), Refusal> {
     let (project, phase) = (feature.project, feature.phase());
     if phase == Phase::Shipped {
         return Err(Refusal::request(
@@ -63,8 +63,8 @@ pub fn may_close_phase(feature: Feature, occasion: &Occasion) -> Result<(), Refu
         problems.push(problem.hint("Run `ambit close` or `ambit pause` first."));
     }
     Refusal::unless_empty(problems)?;
-    if feature.is_at_gate() {
-        occasion.needs_person(
+    if feature.awaits_sign_off() {
+        context.needs_person(
             &format!("pass the gate at the end of {phase}"),
             &format!("close {}", shell_word(feature.id)),
         )?;
@@ -75,8 +75,10 @@ pub fn may_close_phase(feature: Feature, occasion: &Occasion) -> Result<(), Refu
 /// `now` is the work tree's. What was audited on another tree is audited again.
 pub fn inquiry(feature: Feature, now: &Fingerprint) -> Inquiry {
     let is_audited = feature.record.and_then(|it| it.audit.as_ref()).is_some_and(|it| it.fingerprint == *now);
-    match (feature.phase(), feature.dials.tier) {
-        (Phase::Implement, Tier::Small) if feature.dials.validate_scope != ValidateScope::PerTask => Inquiry::Gates,
+    match (feature.phase(), feature.feature_config.tier) {
+        (Phase::Implement, Tier::Small) if feature.feature_config.validate_scope != ValidateScope::PerTask => {
+            Inquiry::Gates
+        }
         (Phase::Ship, Tier::Small) if feature.receipts().iter().all(|it| it.fingerprint != *now) => Inquiry::Proofs,
         (_, Tier::Small) => Inquiry::Nothing,
         (Phase::Audit, _) => Inquiry::Audit,
@@ -88,12 +90,12 @@ pub fn inquiry(feature: Feature, now: &Fingerprint) -> Inquiry {
 /// `facts` answer the inquiry on the tree `now`, and `origin` describes that tree.
 pub fn close_phase(
     feature: Feature,
-    occasion: &Occasion,
+    context: &RequestContext,
     (now, origin): (&Fingerprint, Origin),
-    facts: Option<&Facts>,
+    facts: Option<&AuditFacts>,
     note: Option<&str>,
 ) -> Result<Closing, Refusal> {
-    may_close_phase(feature, occasion)?;
+    may_close_phase(feature, context)?;
     let (id, asked) = (feature.id, inquiry(feature, now));
     let config = feature.project.approved_config().map(|it| it.terms.clone()).unwrap_or_default();
     let facts = facts.filter(|facts| facts.survey.fingerprint == *now && facts.config == config);
@@ -104,12 +106,12 @@ pub fn close_phase(
     }
     let phase = if asked == Inquiry::Audit { Phase::Audit } else { feature.phase() };
     let subject = match phase {
-        Phase::Propose => Some((review_of(id, "plan"), Duty::Adversary, feature.plan_digest())),
-        Phase::Audit => Some((review_of(id, "audit"), Duty::Auditor, now.0.clone())),
+        Phase::Propose => Some((review_of(id, "plan"), AgentRole::Adversary, feature.plan_digest())),
+        Phase::Audit => Some((review_of(id, "audit"), AgentRole::Auditor, now.0.clone())),
         _ => None,
     };
-    if let Some((subject, duty, seen)) = subject {
-        Refusal::unless_empty(super::review_problems(feature.project, Some(feature), &[duty], &subject, &seen))?;
+    if let Some((subject, role, seen)) = subject {
+        Refusal::unless_empty(super::review_problems(feature.project, Some(feature), &[role], &subject, &seen))?;
     }
     let (mut record, mut closing) = (next_record(feature, Step::Closed(phase), given(note)), Closing::default());
     let mut detail = String::new();
@@ -117,14 +119,14 @@ pub fn close_phase(
         (Phase::Explore, _) => Phase::Propose,
         (Phase::Propose, _) => {
             (closing.decision, record.plan) =
-                approve_plan(feature, occasion, origin).map(|(it, plan)| (it, Some(plan)))?;
+                approve_plan(feature, context, origin).map(|(it, plan)| (it, Some(plan)))?;
             detail = format!("\n{}", closing.decision.message);
             Phase::Implement
         }
         (Phase::Implement, facts) => {
-            Refusal::unless_empty(facts.map(|it| gate_failures(feature, &it.findings)).unwrap_or_default())?;
+            Refusal::unless_empty(facts.map(|it| gate_failures(feature, &it.results)).unwrap_or_default())?;
             record.outcomes = feature.outcomes();
-            if feature.dials.tier == Tier::Small { Phase::Ship } else { Phase::Audit }
+            if feature.feature_config.tier == Tier::Small { Phase::Ship } else { Phase::Audit }
         }
         (Phase::Audit, Some(facts)) => {
             let audit;
@@ -144,13 +146,13 @@ pub fn close_phase(
         }
         (Phase::Audit, None) => Phase::Ship,
         (Phase::Ship | Phase::Shipped, facts) => {
-            let findings = facts.map(|it| it.findings.clone()).unwrap_or_default();
+            let results = facts.map(|it| it.results.clone()).unwrap_or_default();
             let due = if asked == Inquiry::Proofs { feature.receipts() } else { vec![] };
             let failed = due.into_iter().flat_map(|receipt| {
                 let hint = format!("Mend that: `ambit reopen {}`.", shell_word(&receipt.work.task));
-                failures(feature.project, receipt, &findings).into_iter().map(move |(.., problem)| problem.hint(&hint))
+                failures(feature.project, receipt, &results).into_iter().map(move |(.., problem)| problem.hint(&hint))
             });
-            Refusal::unless_empty(failed.chain(gate_failures(feature, &findings)).collect())?;
+            Refusal::unless_empty(failed.chain(gate_failures(feature, &results)).collect())?;
             Phase::Shipped
         }
     };
@@ -160,12 +162,12 @@ pub fn close_phase(
         next => format!("Closed {phase} of feature {id}, which is now in {next}.{detail}"),
     };
     record.outcomes.extend(closing.follow_ups.iter().map(|it| (it.id.clone(), vec![])));
-    closing.decision.events.push(seal(feature, occasion, record));
+    closing.decision.events.push(seal(feature, context, record));
     Ok(closing)
 }
 
 /// Accepts edits to a plan that was approved before.
-pub fn approve_feature(feature: Feature, occasion: &Occasion) -> Result<Decision, Refusal> {
+pub fn approve_feature(feature: Feature, context: &RequestContext) -> Result<Decision, Refusal> {
     let (id, word) = (feature.id, shell_word(feature.id));
     let Some(earlier) = feature.plan() else {
         let message =
@@ -173,11 +175,11 @@ pub fn approve_feature(feature: Feature, occasion: &Occasion) -> Result<Decision
         return Err(Refusal::request(message, next_step(feature)));
     };
     Refusal::unless_empty([drift_problems(feature.project), plan_obstacles(feature)].concat())?;
-    let (mut decision, plan) = approve_plan(feature, occasion, earlier.origin.clone())?;
+    let (mut decision, plan) = approve_plan(feature, context, earlier.origin.clone())?;
     if plan == *earlier && decision.events.is_empty() && feature.tasks().len() == plan.tasks.len() {
         return Ok(Decision { events: vec![], message: "Nothing has changed since the last approval.".into() });
     }
-    occasion.needs_person("approve", &format!("approve {word}"))?;
+    context.needs_person("approve", &format!("approve {word}"))?;
     let mut record = next_record(
         feature,
         Step::Amended,
@@ -185,23 +187,23 @@ pub fn approve_feature(feature: Feature, occasion: &Occasion) -> Result<Decision
     );
     record.outcomes.retain(|task, _| plan.tasks.contains(task));
     // What was audited is no longer the plan.
-    if plan.dials != earlier.dials || plan.documents != earlier.documents {
+    if plan.feature_config != earlier.feature_config || plan.documents != earlier.documents {
         record.phase = record.phase.min(Phase::Implement);
     }
-    decision.events.push(seal(feature, occasion, FeatureRecord { plan: Some(plan), ..record }));
+    decision.events.push(seal(feature, context, FeatureRecord { plan: Some(plan), ..record }));
     Ok(decision)
 }
 
 /// At the last gate, the reason becomes a task.
-pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>) -> Result<Closing, Refusal> {
+pub fn reject_feature(feature: Feature, context: &RequestContext, note: Option<&str>) -> Result<Closing, Refusal> {
     let (id, phase) = (feature.id, feature.phase());
-    if !feature.is_at_gate() {
+    if !feature.awaits_sign_off() {
         return Err(Refusal::request(
             format!("Feature {id} is in its {phase} phase, which has no gate to reject at."),
             next_step(feature),
         ));
     }
-    let note = super::reason_to_reject(occasion, &shell_word(id), note)?;
+    let note = super::reason_to_reject(context, &shell_word(id), note)?;
     let mut closing = Closing::default();
     let mut record = next_record(feature, Step::Rejected(phase), Some(note.clone()));
     closing.decision.message = format!("Rejected the plan of feature {id}. It stays in propose.");
@@ -219,23 +221,23 @@ pub fn reject_feature(feature: Feature, occasion: &Occasion, note: Option<&str>)
         (record.phase, closing.follow_ups) = (Phase::Implement, vec![draft]);
     }
     record.outcomes.extend(closing.follow_ups.iter().map(|it| (it.id.clone(), vec![])));
-    closing.decision.events.push(seal(feature, occasion, record));
+    closing.decision.events.push(seal(feature, context, record));
     Ok(closing)
 }
 
 /// The approvals of its open tasks, and the plan that binds the rest.
-fn approve_plan(feature: Feature, occasion: &Occasion, origin: Origin) -> Result<(Decision, Plan), Refusal> {
+fn approve_plan(feature: Feature, context: &RequestContext, origin: Origin) -> Result<(Decision, Plan), Refusal> {
     let project = feature.project;
     let all = feature.tasks();
     let tasks = all.iter().copied().filter(|task| project.exists(task));
     let mut approvals =
-        Vec::from_iter(project.approved_config().is_none().then(|| config_approval(project, occasion)).transpose()?);
-    approvals.extend(super::findings::first_kb_approval(project, occasion));
+        Vec::from_iter(project.approved_config().is_none().then(|| config_approval(project, context)).transpose()?);
+    approvals.extend(super::findings::first_kb_approval(project, context));
     for task in tasks.clone().filter(|task| !project.state(task).is_finished() && awaits_approval(project, task)) {
-        approvals.push(task_approval(project, occasion, task)?);
+        approvals.push(task_approval(project, context, task)?);
     }
     let plan = Plan {
-        dials: feature.proposed().clone(),
+        feature_config: feature.proposed().clone(),
         documents: feature.digests(),
         tasks: tasks.cloned().collect(),
         origin,
@@ -248,10 +250,11 @@ fn approve_plan(feature: Feature, occasion: &Occasion, origin: Origin) -> Result
 
 fn plan_changes(earlier: Option<&Plan>, plan: &Plan) -> Vec<String> {
     let Some(earlier) = earlier else {
-        return [plan.dials.terms(), plan.documents.keys().map(ToString::to_string).collect()].concat();
+        return [plan.feature_config.terms(), plan.documents.keys().map(ToString::to_string).collect()].concat();
     };
-    let terms =
-        |plan: &Plan| [plan.dials.terms(), plan.tasks.iter().map(|task| format!("task {task}")).collect()].concat();
+    let terms = |plan: &Plan| {
+        [plan.feature_config.terms(), plan.tasks.iter().map(|task| format!("task {task}")).collect()].concat()
+    };
     let edited = plan.documents.iter().filter(|(path, now)| earlier.documents.get(*path) != Some(now));
     [amendments(&terms(earlier), &terms(plan)), edited.map(|(path, _)| format!("edited: {path}")).collect()].concat()
 }
@@ -270,9 +273,9 @@ fn next_record(feature: Feature, step: Step, note: Option<String>) -> FeatureRec
     }
 }
 
-fn seal(feature: Feature, occasion: &Occasion, record: FeatureRecord) -> Event {
+fn seal(feature: Feature, context: &RequestContext, record: FeatureRecord) -> Event {
     let earlier = live(feature.project.ledger.about_feature(feature.id).iter().collect());
     Event::Recorded(
-        occasion.seal(earlier.iter().map(|sealed| sealed.id.clone()).collect(), Body::Feature(Box::new(record))),
+        context.seal(earlier.iter().map(|stored| stored.id.clone()).collect(), Body::Feature(Box::new(record))),
     )
 }

@@ -1,14 +1,14 @@
 //! A person's answer to drift: build it again, or show that the proofs still suffice.
 
-use super::{Decision, Occasion, given};
+use super::{Decision, RequestContext, given};
 use crate::basics::id::{Fingerprint, TaskId};
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::Project;
 use crate::project::drift::Rewording;
 use crate::status::feature_audit::failures;
-use crate::stored::journal::{Check, Event, Finding};
-use crate::stored::record::{Body, Receipt, Reconciliation, Sealed};
+use crate::stored::journal::{Check, CheckResult, Event};
+use crate::stored::record::{Body, Receipt, Reconciliation, StoredRecord};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// `target` is a task, a feature or a requirement. With none, all that has drifted.
@@ -36,7 +36,7 @@ pub fn describe_drift(project: &Project, receipts: &[&Receipt]) -> String {
 }
 
 pub fn may_reconcile(
-    occasion: &Occasion,
+    context: &RequestContext,
     receipts: &[&Receipt],
     reopens: bool,
     note: Option<&str>,
@@ -48,23 +48,23 @@ pub fn may_reconcile(
         );
         return Err(Refusal::request("Drift needs a decision.", hint));
     }
-    occasion.needs_person("reconcile drift", "reconcile")
+    context.needs_person("reconcile drift", "reconcile")
 }
 
 /// The tasks are approved for the new wording, and are in progress again.
-pub fn reopen_drifted(project: &Project, occasion: &Occasion, receipts: &[&Receipt]) -> Decision {
+pub fn reopen_drifted(project: &Project, context: &RequestContext, receipts: &[&Receipt]) -> Decision {
     let mut events = vec![];
     for Receipt { work, contract, .. } in receipts {
         let task = &work.task;
         let contract = project.approved_contract(task).map_or(contract, |approved| approved.terms);
         events.push(super::approve::seal_contract(
             project,
-            occasion,
+            context,
             task,
             contract.clone(),
             project.wording(task, contract),
         ));
-        events.push(occasion.seal(super::close::standing(project, task), Body::Reopening { task: task.clone() }));
+        events.push(context.seal(super::close::standing(project, task), Body::Reopening { task: task.clone() }));
     }
     let tasks = list(receipts.iter().map(|it| &it.work.task));
     let message = format!("{}Reopened {tasks}, for the new wording.", describe_drift(project, receipts));
@@ -74,21 +74,21 @@ pub fn reopen_drifted(project: &Project, occasion: &Occasion, receipts: &[&Recei
 /// `findings` are from running the tasks' proofs on the tree `fingerprint`.
 pub fn keep_drifted(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     receipts: &[&Receipt],
-    (fingerprint, findings): (&Fingerprint, &BTreeMap<Check, Finding>),
+    (fingerprint, results): (&Fingerprint, &BTreeMap<Check, CheckResult>),
     note: &str,
 ) -> Result<Decision, Refusal> {
     let (mut problems, mut events) = (vec![], vec![]);
     for receipt in receipts {
         let task = &receipt.work.task;
         let hint = format!("Its proofs do not suffice. Run `ambit reconcile {} --reopen`.", shell_word(task));
-        problems.extend(failures(project, receipt, findings).into_iter().map(|(.., problem)| problem.hint(&hint)));
+        problems.extend(failures(project, receipt, results).into_iter().map(|(.., problem)| problem.hint(&hint)));
         let own = project
             .ledger
             .standing(task)
             .into_iter()
-            .find(|sealed| sealed.receipt().is_some())
+            .find(|stored| stored.receipt().is_some())
             .expect("it has a receipt");
         let checks = project.standing_proofs(receipt).into_iter().filter_map(|(_, proof)| Check::of(proof));
         let record = Reconciliation {
@@ -99,8 +99,8 @@ pub fn keep_drifted(
             fingerprint: fingerprint.clone(),
             passed: checks.map(|check| check.to_string()).collect(),
         };
-        let earlier = project.reconciliations(task).iter().map(|sealed: &&Sealed| sealed.id.clone()).collect();
-        events.push(Event::Recorded(occasion.seal(earlier, Body::Reconciliation(record))));
+        let earlier = project.reconciliations(task).iter().map(|stored: &&StoredRecord| stored.id.clone()).collect();
+        events.push(Event::Recorded(context.seal(earlier, Body::Reconciliation(record))));
     }
     Refusal::unless_empty(problems)?;
     let tasks = list(receipts.iter().map(|it| &it.work.task));

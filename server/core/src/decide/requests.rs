@@ -1,6 +1,6 @@
 //! An agent's request for more room, and a person's no. The yes is `allow`.
 
-use super::{Decision, Occasion, given};
+use super::{Decision, RequestContext, given};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
@@ -8,7 +8,12 @@ use crate::project::{Focus, Project};
 use crate::status::next_step::require_focus;
 use crate::stored::journal::{Event, ScopeRequest};
 
-pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note: &str) -> Result<Decision, Refusal> {
+pub fn request(
+    project: &Project,
+    context: &RequestContext,
+    patterns: &[String],
+    note: &str,
+) -> Result<Decision, Refusal> {
     let focus = require_focus(project, None)?;
     let note = given(Some(note)).ok_or_else(|| {
         Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files.")
@@ -36,8 +41,8 @@ pub fn request(project: &Project, occasion: &Occasion, patterns: &[String], note
         Event::Requested(ScopeRequest {
             pattern: (*pattern).clone(),
             note: note.clone(),
-            by: occasion.by.clone(),
-            at: occasion.at,
+            by: context.by.clone(),
+            at: context.at,
             rejection: None,
         })
     };
@@ -61,7 +66,7 @@ fn awaiting(patterns: &[&String]) -> String {
 /// With no `patterns`, every open request.
 pub fn reject_requests(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     patterns: &[String],
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
@@ -73,11 +78,11 @@ pub fn reject_requests(
             "`ambit status` lists those that do.",
         ));
     }
-    let note = super::reason_to_reject(occasion, &shell_word(chosen[0]), note)?;
+    let note = super::reason_to_reject(context, &shell_word(chosen[0]), note)?;
     let event = |pattern: &&String| Event::RequestRejected {
         pattern: (*pattern).clone(),
         note: note.clone(),
-        by: occasion.by.clone(),
+        by: context.by.clone(),
     };
     Ok(Decision {
         events: chosen.iter().map(event).collect(),

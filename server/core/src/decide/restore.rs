@@ -1,22 +1,22 @@
 //! Records that were taken from the work tree before they were committed, as by `git clean` or `git stash -u`.
 
-use super::{Decision, Occasion};
+use super::{Decision, RequestContext};
 use crate::basics::id::TaskId;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::{count, list};
 use crate::problem::Refusal;
 use crate::project::{Focus, Project};
 use crate::stored::journal::{Event, Line};
-use crate::stored::record::{Body, Sealed};
+use crate::stored::record::{Body, StoredRecord};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The files under `.ambit/` that a record is made from.
-pub fn sources(project: &Project, record: &Sealed) -> Vec<RepoPath> {
+pub fn sources(project: &Project, record: &StoredRecord) -> Vec<RepoPath> {
     match (record.body(), record.feature()) {
         (_, Some(it)) => {
             let folder = it.feature.folder();
             let written = project.documents.keys().cloned().chain(project.task_files.keys().map(TaskId::file));
-            written.filter(|path| path.is_within(folder.as_str())).chain([it.feature.dials_file()]).collect()
+            written.filter(|path| path.is_within(folder.as_str())).chain([it.feature.config_file()]).collect()
         }
         (Body::ConfigApproval { .. }, _) => vec![RepoPath::known(CONFIG)],
         (body, _) => body.task().map(TaskId::file).into_iter().collect(),
@@ -44,9 +44,9 @@ pub fn restore(
         let has_lost = line.events.iter().any(is_lost);
         for event in &line.events {
             match event {
-                Event::Recorded(sealed) if is_lost(event) || is_damaged(&sealed.path()) => {
-                    records.insert(sealed.path(), sealed.to_text());
-                    if let Body::KbApproval { files: rules, .. } = sealed.body()
+                Event::Recorded(stored) if is_lost(event) || is_damaged(&stored.path()) => {
+                    records.insert(stored.path(), stored.to_text());
+                    if let Body::KbApproval { files: rules, .. } = stored.body()
                         && is_lost(event)
                     {
                         files.extend(rules.clone());
@@ -66,8 +66,8 @@ pub fn restore(
     (Decision { events: vec![], message }, files)
 }
 
-pub fn forget(project: &Project, occasion: &Occasion) -> Result<Decision, Refusal> {
-    occasion.needs_person("let lost records go", "restore --forget")?;
+pub fn forget(project: &Project, context: &RequestContext) -> Result<Decision, Refusal> {
+    context.needs_person("let lost records go", "restore --forget")?;
     let lost = project.ledger.lost.clone();
     Ok(Decision {
         message: format!("Let {} go.", count(lost.len(), "record", "records")),

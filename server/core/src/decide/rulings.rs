@@ -2,7 +2,7 @@
 //! that a problem is acceptable.
 
 use super::verify::find_criterion;
-use super::{Decision, Occasion, given};
+use super::{Decision, RequestContext, given};
 use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Proof, TestRef};
 use crate::basics::path::RepoPath;
@@ -14,15 +14,15 @@ use crate::proof::evidence::criteria_status;
 use crate::status::test_first::weakenings;
 use crate::status::{criterion_problems, suspension_problem};
 use crate::stored::journal::{Attestation, Event};
-use crate::stored::miss::Lack;
-use crate::stored::record::{Matter, Ruling};
+use crate::stored::record::{Ruling, Waiver};
+use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 use crate::survey::breach::Breach;
 use std::sync::Arc;
 
 pub fn attest(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     focus: Focus,
     survey: &Survey,
     id: &str,
@@ -37,7 +37,7 @@ pub fn attest(
         return Err(Refusal::request(message, format!("Run `ambit verify {id}`.")));
     };
     let command = format!("attest {id} --note \"WHAT YOU SAW\"");
-    occasion.needs_person("attest a criterion", &command)?;
+    context.needs_person("attest a criterion", &command)?;
     let note = given(note)
         .ok_or_else(|| Refusal::request("An attestation needs a note.", format!("Run `ambit {command}`.")))?;
     let attestation = Attestation {
@@ -46,8 +46,8 @@ pub fn attest(
         changes,
         fingerprint: survey.fingerprint.clone(),
         note,
-        by: occasion.by.clone(),
-        at: occasion.at,
+        by: context.by.clone(),
+        at: context.at,
     };
     Ok(Decision { events: vec![Event::Attested(attestation)], message: format!("Attested {id}.") })
 }
@@ -84,7 +84,7 @@ pub fn select_changes(
 
 /// Makes `changes` part of the base. A further edit to the same files is the task's again.
 pub fn disown(
-    occasion: &Occasion,
+    context: &RequestContext,
     focus: Focus,
     survey: &Survey,
     targets: &[RepoPath],
@@ -92,7 +92,7 @@ pub fn disown(
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
     let words: Vec<String> = targets.iter().map(shell_word).collect();
-    occasion.needs_person("disown a change", &format!("disown {}", words.join(" ")))?;
+    context.needs_person("disown a change", &format!("disown {}", words.join(" ")))?;
     let mut baseline = (*focus.work.baseline).clone();
     let is_hidden =
         |recorded: &RecordedChange| survey.changes.get(&recorded.path).is_some_and(|changed| changed.is_hidden);
@@ -108,7 +108,7 @@ pub fn disown(
         focus.id
     );
     let ruling =
-        Ruling { at: occasion.at, by: occasion.by.clone(), note: given(note), matter: Matter::Disowned(changes) };
+        Ruling { at: context.at, by: context.by.clone(), note: given(note), waiver: Waiver::Disowned(changes) };
     Ok(Decision { events: vec![Event::Rebased(Arc::new(baseline)), Event::Ruled(ruling)], message })
 }
 
@@ -116,7 +116,7 @@ pub fn disown(
 /// or a rule, which `@PATH` or `@PATH:LINE` may follow.
 pub fn accept(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     focus: Focus,
     survey: &Survey,
     typed: &str,
@@ -126,19 +126,19 @@ pub fn accept(
     let fits = |test: &TestRef| {
         named.as_ref().is_some_and(|named| named.may_be(test)) || RepoPath::parse(typed).as_ref() == Ok(&test.file)
     };
-    let mut matters = vec![];
+    let mut waivers = vec![];
     for (path, changed) in &survey.changes {
         let is_named = |it: &&Breach| {
             [it.rule.id.clone(), format!("{}@{path}", it.rule.id), it.name(path)].iter().any(|name| name == typed)
         };
         let open = crate::survey::breach::unaccepted(path, &changed.breaches, &focus.work.rulings).filter(is_named);
-        matters.extend(open.map(|it| it.matter(path)));
+        waivers.extend(open.map(|it| it.waiver(path)));
     }
     for it in weakenings(project, survey, None) {
         if (typed == Code::WeakenedTests.name() || fits(&it.test))
             && !focus.work.rulings.iter().any(|ruling| it.is_accepted_by(ruling))
         {
-            matters.push(Matter::Weakened { test: it.test, how: it.how, source: it.source });
+            waivers.push(Waiver::Weakened { test: it.test, how: it.how, source: it.source });
         }
     }
     let mut refused = vec![];
@@ -147,20 +147,20 @@ pub fn accept(
         for proof in
             criterion.proofs.iter().filter(|proof| !proof.holds() && (is_named || proof.proof.test().is_some_and(fits)))
         {
-            let is_acceptable =
-                proof.evidence == Evidence::Passed && proof.lack.as_ref().is_some_and(Lack::is_acceptable);
+            let is_acceptable = proof.evidence == Evidence::Passed
+                && proof.no_red_reason.as_ref().is_some_and(NoRedReason::is_acceptable);
             match proof
                 .proof
                 .test()
                 .and_then(|test| Some((test, survey.tests[test].found()?)))
                 .filter(|_| is_acceptable)
             {
-                Some((test, found)) => matters.push(Matter::Red { test: test.clone(), source: found.source.clone() }),
+                Some((test, found)) => waivers.push(Waiver::Red { test: test.clone(), source: found.source.clone() }),
                 None => refused = criterion_problems(project, focus, &criterion),
             }
         }
     }
-    if matters.is_empty() {
+    if waivers.is_empty() {
         let message = format!(
             "`{typed}` names no weakened test, and no red that can't be replayed. Nothing else can be accepted."
         );
@@ -171,12 +171,12 @@ pub fn accept(
         return Err(Refusal(refused));
     }
     let command = format!("accept {} --note \"WHY\"", shell_word(typed));
-    occasion.needs_person("accept a problem", &command)?;
+    context.needs_person("accept a problem", &command)?;
     let note = given(note)
         .ok_or_else(|| Refusal::request("Accepting a problem needs a reason.", format!("Run `ambit {command}`.")))?;
     let message =
-        matters.iter().map(|matter| format!("Accepted {}.", matter.describe().1)).collect::<Vec<_>>().join("\n");
+        waivers.iter().map(|waiver| format!("Accepted {}.", waiver.describe().1)).collect::<Vec<_>>().join("\n");
     let rule =
-        |matter| Event::Ruled(Ruling { at: occasion.at, by: occasion.by.clone(), note: Some(note.clone()), matter });
-    Ok(Decision { events: matters.into_iter().map(rule).collect(), message })
+        |waiver| Event::Ruled(Ruling { at: context.at, by: context.by.clone(), note: Some(note.clone()), waiver });
+    Ok(Decision { events: waivers.into_iter().map(rule).collect(), message })
 }

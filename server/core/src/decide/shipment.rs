@@ -1,6 +1,6 @@
 //! Under a branch strategy: the names of the branches, and what goes into each commit and pull request.
 
-use crate::authored::dials::{BranchStrategy, Phase};
+use crate::authored::feature_config::{BranchStrategy, Phase};
 use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::TaskId;
 use crate::basics::path::{CONFIG, GLOSSARY, RepoPath};
@@ -9,8 +9,8 @@ use crate::problem::{Code, Problem};
 use crate::project::State;
 use crate::project::branches::integration_branch;
 use crate::project::feature::Feature;
-use crate::stored::record::{Body, Sealed};
-use crate::survey::{Changed, Survey};
+use crate::stored::record::{Body, StoredRecord};
+use crate::survey::{JudgedChange, Survey};
 use crate::view::trace;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -65,7 +65,7 @@ pub struct PullRequest {
 /// The plan and the records that every one of its branches needs, with the records of `task`.
 pub fn shared_files(feature: Feature, task: Option<&TaskId>) -> BTreeSet<RepoPath> {
     let (project, tasks) = (feature.project, feature.tasks());
-    let is_wanted = |sealed: &&Sealed| match (sealed.body().task(), sealed.body()) {
+    let is_wanted = |stored: &&StoredRecord| match (stored.body().task(), stored.body()) {
         (Some(own), body) => {
             let is_branch_bound =
                 body.is_standing() && !matches!(body, Body::Drop(_)) && feature.strategy() == BranchStrategy::PerTask;
@@ -76,8 +76,8 @@ pub fn shared_files(feature: Feature, task: Option<&TaskId>) -> BTreeSet<RepoPat
         (None, Body::Feature(record)) => record.feature == *feature.id,
         (None, _) => true,
     };
-    let records = project.ledger.all().filter(is_wanted).map(Sealed::path);
-    let own = [feature.id.dials_file(), RepoPath::known(CONFIG), RepoPath::known(GLOSSARY)];
+    let records = project.ledger.all().filter(is_wanted).map(StoredRecord::path);
+    let own = [feature.id.config_file(), RepoPath::known(CONFIG), RepoPath::known(GLOSSARY)];
     let templates = crate::authored::artefact::Artefact::ALL.map(|it| feature.id.folder().join(it.file_name()));
     records
         .chain(own)
@@ -101,14 +101,14 @@ pub fn task_shipment(feature: Feature, task: &TaskId) -> Option<Shipment> {
     let receipt = project.receipt(task).or(project.draft(task))?;
     let is_done = project.state(task) == State::Done;
     let title = squeeze(&receipt.work.title);
-    let mut attempts: Vec<&Sealed> =
+    let mut attempts: Vec<&StoredRecord> =
         project.ledger.about(Some(task)).iter().filter(|it| it.body().attempt().is_some()).collect();
-    attempts.sort_by_key(|sealed| sealed.record.at);
+    attempts.sort_by_key(|stored| stored.record.at);
     // A later attempt may take back a change that an earlier one committed.
-    let earlier = attempts.iter().filter_map(|sealed| sealed.body().work()).flat_map(|work| &work.changes);
+    let earlier = attempts.iter().filter_map(|stored| stored.body().work()).flat_map(|work| &work.changes);
     let mut changes: BTreeMap<RepoPath, Change> = earlier.map(|it| (it.path.clone(), it.change.reversed())).collect();
     changes.extend(receipt.work.changes.iter().map(|it| (it.path.clone(), it.change.clone())));
-    let record = attempts.iter().find(|sealed| sealed.body().attempt() == Some(receipt))?.path();
+    let record = attempts.iter().find(|stored| stored.body().attempt() == Some(receipt))?.path();
     let again = if is_done { format!("`ambit reopen {}`, and then ", shell_word(task)) } else { String::new() };
     let how_to_prove_again =
         format!("Look at that change, and run {again}`ambit close`, which proves it as it now is.");
@@ -141,15 +141,15 @@ pub fn overdue_shipments(feature: Feature, before: Option<&TaskId>, uncommitted:
     if feature.strategy() != BranchStrategy::SingleBranch {
         return vec![];
     }
-    let mut records: Vec<&Sealed> =
+    let mut records: Vec<&StoredRecord> =
         feature.project.ledger.all().filter(|it| uncommitted.contains(&it.path())).collect();
-    records.sort_by_key(|sealed| sealed.record.at);
+    records.sort_by_key(|stored| stored.record.at);
     let mut shipments = vec![];
-    for sealed in records {
-        let Some(task) = sealed.body().task().filter(|task| task.feature().as_ref() == Some(feature.id)) else {
+    for stored in records {
+        let Some(task) = stored.body().task().filter(|task| task.feature().as_ref() == Some(feature.id)) else {
             continue;
         };
-        let is_of_record = |it: &Shipment| it.proven.as_ref().is_some_and(|proven| proven.record == sealed.path());
+        let is_of_record = |it: &Shipment| it.proven.as_ref().is_some_and(|proven| proven.record == stored.path());
         let Some(shipment) = task_shipment(feature, task).filter(is_of_record) else { continue };
         if Some(task) == before {
             break;
@@ -161,7 +161,7 @@ pub fn overdue_shipments(feature: Feature, before: Option<&TaskId>, uncommitted:
 
 /// The integration branch. It is offered to the trunk only once a person has let the feature ship.
 pub fn feature_shipment(feature: Feature) -> Option<Shipment> {
-    feature.plan().filter(|plan| plan.dials.branch_strategy != BranchStrategy::None)?;
+    feature.plan().filter(|plan| plan.feature_config.branch_strategy != BranchStrategy::None)?;
     let phase = feature.phase();
     let verb = match feature.record?.step {
         _ if phase == Phase::Shipped => "Ship",
@@ -213,7 +213,7 @@ pub fn uncommitted_problems(feature: Feature, survey: &Survey) -> Vec<Problem> {
             plan.origin.uncommitted.contains(&crate::status::feature_audit::mark_of(path, &it.change.after));
         it.change.before.is_some() && !was_there && !shared.contains(*path) && !survey.scope.is_free(path)
     });
-    let problem = |(path, changed): (&RepoPath, &Arc<Changed>)| {
+    let problem = |(path, changed): (&RepoPath, &Arc<JudgedChange>)| {
         let is_it = |recorded: &RecordedChange| recorded.path == *path && recorded.change == changed.change;
         let hint = match feature.receipts().into_iter().find(|receipt| receipt.work.changes.iter().any(is_it)) {
             Some(receipt) => format!("Run `ambit publish {}`.", shell_word(&receipt.work.task)),

@@ -1,7 +1,7 @@
 //! Taking the focus: starting, resuming and reopening.
 
 use super::approve::{config_approval, task_approval};
-use super::{Decision, Occasion, unknown_keys};
+use super::{Decision, RequestContext, unknown_keys};
 use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
@@ -12,7 +12,7 @@ use crate::status::next_step::how_to_begin;
 use crate::status::{blocked_problems, config_change, contract_change};
 use crate::stored::base::Baseline;
 use crate::stored::journal::{Event, Start, Work};
-use crate::stored::record::{Body, Handoff, Sealed};
+use crate::stored::record::{Body, Handoff, StoredRecord};
 use crate::survey::offer::Offer;
 use crate::survey::scope::{Reach, Scope};
 use std::collections::BTreeMap;
@@ -25,8 +25,8 @@ pub struct Beginning<'a> {
     pub offer: Offer,
     pub origin: Origin<'a>,
     /// The approvals to lock, and the records that this start makes.
-    approvals: Vec<Sealed>,
-    records: Vec<Sealed>,
+    approvals: Vec<StoredRecord>,
+    records: Vec<StoredRecord>,
     warnings: String,
 }
 
@@ -38,7 +38,11 @@ pub enum Origin<'a> {
     Ledger(&'a Handoff),
 }
 
-pub fn start<'a>(project: &'a Project, occasion: &Occasion, task: Option<&TaskId>) -> Result<Beginning<'a>, Refusal> {
+pub fn start<'a>(
+    project: &'a Project,
+    context: &RequestContext,
+    task: Option<&TaskId>,
+) -> Result<Beginning<'a>, Refusal> {
     let task = task.map_or_else(|| obvious_task(project), |task| project.resolve(task))?;
     if project.state(&task).is_finished() {
         let message = format!("Task {task} is {}.", project.state(&task));
@@ -55,10 +59,10 @@ pub fn start<'a>(project: &'a Project, occasion: &Occasion, task: Option<&TaskId
     let standing = project.ledger.standing(&task);
     // A handoff that someone else wrote since means that the baseline here is out of date.
     let is_current = |work: &&Work| {
-        let is_known = |sealed: &&Sealed| {
-            sealed.body().work().is_none()
-                || work.draft.as_ref() == Some(&sealed.id)
-                || work.handoff.as_ref() == Some(&sealed.id)
+        let is_known = |stored: &&StoredRecord| {
+            stored.body().work().is_none()
+                || work.draft.as_ref() == Some(&stored.id)
+                || work.handoff.as_ref() == Some(&stored.id)
         };
         project.journal.focus.as_ref() == Some(&task) || standing.iter().all(is_known)
     };
@@ -67,14 +71,14 @@ pub fn start<'a>(project: &'a Project, occasion: &Occasion, task: Option<&TaskId
         (None, Some(handoff)) => Origin::Ledger(handoff),
         (None, None) => Origin::New,
     };
-    begin(project, occasion, task, origin, problems)
+    begin(project, context, task, origin, problems)
 }
 
-pub fn reopen<'a>(project: &'a Project, occasion: &Occasion, task: &TaskId) -> Result<Beginning<'a>, Refusal> {
+pub fn reopen<'a>(project: &'a Project, context: &RequestContext, task: &TaskId) -> Result<Beginning<'a>, Refusal> {
     let task = project.resolve(task)?;
     match project.state(&task) {
         State::Done => {}
-        State::Dropped => occasion.needs_person("reopen a dropped task", &format!("reopen {}", shell_word(&task)))?,
+        State::Dropped => context.needs_person("reopen a dropped task", &format!("reopen {}", shell_word(&task)))?,
         state => {
             return Err(Refusal::request(
                 format!("Task {task} is {state}, not done."),
@@ -82,10 +86,10 @@ pub fn reopen<'a>(project: &'a Project, occasion: &Occasion, task: &TaskId) -> R
             ));
         }
     }
-    let supersedes = project.ledger.standing(&task).iter().map(|sealed| sealed.id.clone()).collect();
-    let reopening = occasion.seal(supersedes, Body::Reopening { task: task.clone() });
+    let supersedes = project.ledger.standing(&task).iter().map(|stored| stored.id.clone()).collect();
+    let reopening = context.seal(supersedes, Body::Reopening { task: task.clone() });
     let origin = project.last_work(&task).map_or(Origin::New, Origin::Ledger);
-    let mut beginning = begin(project, occasion, task, origin, vec![])?;
+    let mut beginning = begin(project, context, task, origin, vec![])?;
     beginning.records.push(reopening);
     Ok(beginning)
 }
@@ -107,7 +111,7 @@ fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
 
 fn begin<'a>(
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     task: TaskId,
     origin: Origin<'a>,
     mut problems: Vec<Problem>,
@@ -118,14 +122,14 @@ fn begin<'a>(
     }
     let (mut approvals, mut records) = (vec![], vec![]);
     let in_force =
-        [project.approved_config().map(|it| it.sealed), project.approved_contract(&task).map(|it| it.sealed)];
+        [project.approved_config().map(|it| it.stored), project.approved_contract(&task).map(|it| it.stored)];
     for (approved, is_config) in in_force.into_iter().zip([true, false]) {
         let first =
-            || if is_config { config_approval(project, occasion) } else { task_approval(project, occasion, &task) };
-        match approved.map_or_else(first, |sealed| Ok(sealed.clone())) {
-            Ok(sealed) => {
-                records.extend(approved.is_none().then(|| sealed.clone()));
-                approvals.push(sealed);
+            || if is_config { config_approval(project, context) } else { task_approval(project, context, &task) };
+        match approved.map_or_else(first, |stored| Ok(stored.clone())) {
+            Ok(stored) => {
+                records.extend(approved.is_none().then(|| stored.clone()));
+                approvals.push(stored);
             }
             Err(Refusal(more)) => problems.extend(more),
         }
@@ -136,9 +140,9 @@ fn begin<'a>(
         }
     }
     Refusal::unless_empty(problems)?;
-    records.extend(super::findings::first_kb_approval(project, occasion));
+    records.extend(super::findings::first_kb_approval(project, context));
     if !records.is_empty() {
-        occasion.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
+        context.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
     }
     let (scope, contract) = match (approvals[0].body(), approvals[1].body()) {
         (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => {
@@ -148,7 +152,7 @@ fn begin<'a>(
     };
     let rejection = crate::status::tasks::rejection_problem(project, &task).map(|it| format!("\n{}", it.message));
     Ok(Beginning {
-        offer: Offer { contract, ships: project.ships(&task), is_by_person: occasion.by.is_person() },
+        offer: Offer { contract, ships: project.ships(&task), is_by_person: context.by.is_person() },
         warnings: unknown_keys(project, Some(&task)) + &rejection.unwrap_or_default(),
         task,
         scope,
@@ -160,8 +164,8 @@ fn begin<'a>(
 
 impl Beginning<'_> {
     /// `adopted` are the files that had changed already and now count as the task's.
-    pub fn decision(self, occasion: &Occasion, baseline: Baseline, adopted: &[RepoPath]) -> Decision {
-        let is_reopening = self.records.iter().any(|sealed| !sealed.body().is_approval());
+    pub fn decision(self, context: &RequestContext, baseline: Baseline, adopted: &[RepoPath]) -> Decision {
+        let is_reopening = self.records.iter().any(|stored| !stored.body().is_approval());
         let (verb, carried) = match self.origin {
             Origin::New => ("Started", None),
             Origin::Here(_) => ("Resumed", None),
@@ -181,7 +185,7 @@ impl Beginning<'_> {
         message += &self.warnings;
         let start = Start {
             task: self.task,
-            by: occasion.by.clone(),
+            by: context.by.clone(),
             baseline: Arc::new(baseline),
             approvals: self.approvals,
             resumes: matches!(self.origin, Origin::Here(_)),
@@ -197,15 +201,15 @@ impl Beginning<'_> {
 pub fn others_changes<'a>(
     project: &'a Project,
     task: &TaskId,
-    mut counts: impl FnMut(&Sealed, &RecordedChange) -> bool,
+    mut counts: impl FnMut(&StoredRecord, &RecordedChange) -> bool,
 ) -> BTreeMap<&'a RepoPath, Vec<&'a Change>> {
     let others = project.ledger.tasks().filter(|other| *other != task);
-    let mut records: Vec<&Sealed> = others.flat_map(|other| project.ledger.standing(other)).collect();
-    records.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
+    let mut records: Vec<&StoredRecord> = others.flat_map(|other| project.ledger.standing(other)).collect();
+    records.sort_by_key(|stored| (stored.record.at, &stored.id));
     let mut changes: BTreeMap<&RepoPath, Vec<&Change>> = BTreeMap::new();
-    for sealed in records {
-        for recorded in sealed.body().work().into_iter().flat_map(|work| &work.changes) {
-            if counts(sealed, recorded) {
+    for stored in records {
+        for recorded in stored.body().work().into_iter().flat_map(|work| &work.changes) {
+            if counts(stored, recorded) {
                 changes.entry(&recorded.path).or_default().push(&recorded.change);
             }
         }

@@ -15,7 +15,7 @@ use crate::proof::evidence::due_gates;
 use crate::proof::evidence::evidence_of;
 use crate::runner::NO_SUCH_TEST;
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
-use crate::stored::journal::{Check, Finding};
+use crate::stored::journal::{Check, CheckResult};
 use crate::survey::Survey;
 use crate::survey::scope::{Reach, Scope};
 use std::collections::{BTreeMap, BTreeSet};
@@ -103,9 +103,13 @@ pub fn batches(config: &Config, checks: BTreeSet<Check>) -> Vec<Batch> {
 }
 
 /// The test to run, or what is already known to be wrong with its name.
-pub fn runnable<'a>(test: &TestRef, lookup: &'a TestLookup, runner: Option<&Runner>) -> Result<&'a FoundTest, Finding> {
+pub fn runnable<'a>(
+    test: &TestRef,
+    lookup: &'a TestLookup,
+    runner: Option<&Runner>,
+) -> Result<&'a FoundTest, CheckResult> {
     let file = &test.file;
-    Err(Finding::error(match (lookup, runner) {
+    Err(CheckResult::error(match (lookup, runner) {
         (TestLookup::Found(found), Some(_)) => return Ok(found),
         (TestLookup::NoFile, _) => format!("{NO_SUCH_TEST}, because the file {file} does not exist."),
         (TestLookup::Ignored, _) => format!("git ignores {file}, so it can't be evidence. Track it with `git add -f`."),
@@ -149,8 +153,8 @@ impl Moved<'_> {
 }
 
 /// What a check that changes the files that it checks has shown.
-pub fn rewrote(edited: &[RepoPath]) -> Finding {
-    Finding::error(format!(
+pub fn rewrote(edited: &[RepoPath]) -> CheckResult {
+    CheckResult::error(format!(
         "it rewrote {}, as a formatter does. Look at that change: it has to pass without making one.",
         list(edited)
     ))

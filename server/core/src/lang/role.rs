@@ -4,7 +4,7 @@ use super::manifest::is_manifest_or_lock_file;
 use crate::basics::path::RepoPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FileRole {
     /// A runner collects tests from it.
     Tests,
     /// Helpers, fixtures and snapshots.
@@ -29,7 +29,7 @@ const TEST_FOLDERS: &[&str] = &[
     "snapshots",
 ];
 
-impl Role {
+impl FileRole {
     pub fn of(path: &RepoPath) -> Self {
         let (stem, extension) = (path.stem(), path.extension().unwrap_or_default());
         let is_in_test_folder = path.folders().any(|folder| TEST_FOLDERS.contains(&folder.name()));

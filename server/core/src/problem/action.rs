@@ -62,7 +62,7 @@ pub struct Action {
     pub feature: Option<FeatureId>,
     /// Which way to `reconcile`.
     pub reopen: bool,
-    pub ruling: Option<super::disposition::Status>,
+    pub ruling: Option<super::disposition::Disposition>,
     pub makes_rule: bool,
 }
 

@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 /// From the strictest to the mildest. After a merge, the stricter ruling holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum Disposition {
     Pending,
     Accepted,
     Noted,
     Rejected,
 }
 
-impl std::fmt::Display for Status {
+impl std::fmt::Display for Disposition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(["pending", "accepted", "noted", "rejected"][*self as usize])
     }

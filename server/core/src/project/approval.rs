@@ -8,13 +8,13 @@ use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::problem::Refusal;
 use crate::stored::ledger::live;
-use crate::stored::record::{Body, Sealed};
+use crate::stored::record::{Body, StoredRecord};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct InForce<'a, T> {
     pub terms: &'a T,
-    pub sealed: &'a Sealed,
+    pub stored: &'a StoredRecord,
     /// Whether the file now says the same.
     pub matches_file: bool,
     /// The approvals that the next one supersedes.
@@ -88,9 +88,9 @@ impl Project {
             return Ok(text.clone());
         }
         let (approval, matches_file) = match TaskId::of_file(path) {
-            Some(task) => self.approved_contract(&task).map(|it| (it.sealed.body(), it.matches_file)),
+            Some(task) => self.approved_contract(&task).map(|it| (it.stored.body(), it.matches_file)),
             None => {
-                self.approved_config().filter(|_| path.as_str() == CONFIG).map(|it| (it.sealed.body(), it.matches_file))
+                self.approved_config().filter(|_| path.as_str() == CONFIG).map(|it| (it.stored.body(), it.matches_file))
             }
         }
         .ok_or_else(|| {
@@ -114,21 +114,21 @@ impl Project {
 
 /// Of several after a merge, one that matches the file holds, and of those, one that `is_current`.
 fn in_force<'a, T: PartialEq>(
-    recorded: &'a [Sealed],
-    locked: &'a [Sealed],
+    recorded: &'a [StoredRecord],
+    locked: &'a [StoredRecord],
     in_file: Option<&T>,
     is_current: impl Fn(&Body) -> bool,
     terms_of: fn(&Body) -> Option<&T>,
 ) -> Option<InForce<'a, T>> {
-    let live = live(recorded.iter().chain(locked).filter(|sealed| terms_of(sealed.body()).is_some()).collect());
-    let matching = live.iter().filter(|sealed| terms_of(sealed.body()) == in_file);
-    let matching = matching.min_by_key(|sealed| live.len() > 1 && !is_current(sealed.body()));
-    let held = || live.iter().find(|sealed| locked.iter().any(|own| own.id == sealed.id));
-    let sealed = *matching.or_else(held).or(live.first())?;
+    let live = live(recorded.iter().chain(locked).filter(|stored| terms_of(stored.body()).is_some()).collect());
+    let matching = live.iter().filter(|stored| terms_of(stored.body()) == in_file);
+    let matching = matching.min_by_key(|stored| live.len() > 1 && !is_current(stored.body()));
+    let held = || live.iter().find(|stored| locked.iter().any(|own| own.id == stored.id));
+    let stored = *matching.or_else(held).or(live.first())?;
     Some(InForce {
-        terms: terms_of(sealed.body())?,
-        sealed,
+        terms: terms_of(stored.body())?,
+        stored,
         matches_file: matching.is_some(),
-        live: live.iter().map(|sealed| sealed.id.clone()).collect(),
+        live: live.iter().map(|stored| stored.id.clone()).collect(),
     })
 }

@@ -8,16 +8,16 @@ impl Project {
     /// The attempt that awaits a person's word.
     pub fn draft(&self, task: &TaskId) -> Option<&Receipt> {
         let standing = self.ledger.standing(task).into_iter();
-        standing.filter(|sealed| sealed.receipt().is_none()).find_map(|sealed| sealed.body().attempt())
+        standing.filter(|stored| stored.receipt().is_none()).find_map(|stored| stored.body().attempt())
     }
 
     pub fn attempts(&self, task: &TaskId) -> usize {
-        self.ledger.about(Some(task)).iter().filter(|sealed| matches!(sealed.body(), Body::Draft(_))).count()
+        self.ledger.about(Some(task)).iter().filter(|stored| matches!(stored.body(), Body::Attempt(_))).count()
     }
 
     /// The rejection of an open task's last attempt.
     pub fn rejection(&self, task: &TaskId) -> Option<&Rejection> {
-        let rejections = self.ledger.about(Some(task)).iter().filter_map(|sealed| match sealed.body() {
+        let rejections = self.ledger.about(Some(task)).iter().filter_map(|stored| match stored.body() {
             Body::Rejection(rejection) => Some(rejection),
             _ => None,
         });

@@ -1,7 +1,7 @@
 //! The names of the branches that a feature and its tasks are built on.
 
 use super::feature::Feature;
-use crate::authored::dials::BranchStrategy;
+use crate::authored::feature_config::BranchStrategy;
 use crate::basics::id::{Digest, FeatureId, TaskId};
 
 /// A name as one part of a ref. One that had to be altered gets a digest, so no two collide.
@@ -14,7 +14,7 @@ impl Feature<'_> {
     /// `none` before a person has approved it, and once the feature has shipped.
     pub fn strategy(self) -> BranchStrategy {
         let plan = self.plan().filter(|_| self.record.is_some_and(|record| !record.has_shipped));
-        plan.map_or(BranchStrategy::None, |plan| plan.dials.branch_strategy)
+        plan.map_or(BranchStrategy::None, |plan| plan.feature_config.branch_strategy)
     }
 
     pub fn branch_of(self, task: &TaskId) -> Option<String> {

@@ -10,7 +10,7 @@ use crate::basics::text::{did_you_mean, excerpt, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::stored::ledger::live;
-use crate::stored::record::{Body, Sealed, Stated, Wording};
+use crate::stored::record::{Body, StatedRequirement, StoredRecord, Wording};
 use serde::Serialize;
 
 /// A requirement that no longer says what a task was approved or built for.
@@ -34,13 +34,13 @@ impl Project {
     pub fn wording(&self, task: &TaskId, contract: &Contract) -> Wording {
         let stated = |written: &String| {
             let text = self.requirement(task, written)?.1.text.clone();
-            Some((written.clone(), Stated { hash: Digest::of_bytes(text.as_bytes()), text }))
+            Some((written.clone(), StatedRequirement { hash: Digest::of_bytes(text.as_bytes()), text }))
         };
         contract.requirements.iter().filter_map(stated).collect()
     }
 
     pub fn approved_wording(&self, task: &TaskId) -> Option<&Wording> {
-        match self.approved_contract(task)?.sealed.body() {
+        match self.approved_contract(task)?.stored.body() {
             Body::Approval { wording, .. } => Some(wording),
             _ => None,
         }
@@ -67,16 +67,16 @@ impl Project {
     }
 
     /// The latest reconciliations of a done task's receipts: more than one only after a merge.
-    pub fn reconciliations(&self, task: &TaskId) -> Vec<&Sealed> {
+    pub fn reconciliations(&self, task: &TaskId) -> Vec<&StoredRecord> {
         let standing = self.ledger.standing(task);
-        let is_current = |sealed: &&Sealed| matches!(sealed.body(), Body::Reconciliation(it) if standing.iter().any(|own| own.id == it.receipt));
+        let is_current = |stored: &&StoredRecord| matches!(stored.body(), Body::Reconciliation(it) if standing.iter().any(|own| own.id == it.receipt));
         live(self.ledger.about(Some(task)).iter().filter(is_current).collect())
     }
 
     /// The requirements of a done task that changed or went since it was built.
     pub fn drift_of(&self, task: &TaskId) -> Vec<Rewording> {
         let Some(receipt) = self.receipt(task).filter(|it| !it.contract.requirements.is_empty()) else { return vec![] };
-        let reconciled = self.reconciliations(task).into_iter().filter_map(|sealed| match sealed.body() {
+        let reconciled = self.reconciliations(task).into_iter().filter_map(|stored| match stored.body() {
             Body::Reconciliation(it) => Some(&it.wording),
             _ => None,
         });

@@ -2,8 +2,8 @@
 
 use super::{Project, State};
 use crate::authored::artefact::{self, Artefact};
-use crate::authored::dials::{Dials, DialsFile, Phase, Tier};
 use crate::authored::document::{Digests, Document};
+use crate::authored::feature_config::{FeatureConfig, FeatureConfigFile, Phase, Tier};
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::{GLOSSARY, RepoPath};
 use crate::basics::text::did_you_mean;
@@ -11,7 +11,7 @@ use crate::problem::Refusal;
 use crate::stored::feature_record::{FeatureRecord, Plan};
 use crate::stored::ledger::live;
 use crate::stored::record::Receipt;
-use crate::stored::record::Sealed;
+use crate::stored::record::StoredRecord;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -22,10 +22,10 @@ static NO_DOCUMENT: LazyLock<Document> = LazyLock::new(|| Document::unreadable("
 pub struct Feature<'a> {
     pub project: &'a Project,
     pub id: &'a FeatureId,
-    pub file: Option<&'a DialsFile>,
+    pub file: Option<&'a FeatureConfigFile>,
     pub record: Option<&'a FeatureRecord>,
     /// Those in force: the approved ones, or before that, the file's.
-    pub dials: &'a Dials,
+    pub feature_config: &'a FeatureConfig,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,8 @@ pub struct FeatureSummary {
     pub done: usize,
     pub tasks: usize,
     /// Whether a person has to close its phase.
-    pub is_at_gate: bool,
+    #[serde(rename = "is_at_gate")]
+    pub awaits_sign_off: bool,
 }
 
 impl Project {
@@ -47,12 +48,14 @@ impl Project {
         // Where merged branches disagree, the one that is behind counts.
         let record = live(self.ledger.about_feature(id).iter().collect())
             .into_iter()
-            .filter_map(Sealed::feature)
+            .filter_map(StoredRecord::feature)
             .min_by_key(|it| it.phase);
-        let file = self.dials_files.get_key_value(id);
-        let dials = record.and_then(|it| Some(&it.plan.as_ref()?.dials)).or(file.map(|(_, file)| &file.dials))?;
+        let file = self.feature_configs.get_key_value(id);
+        let feature_config = record
+            .and_then(|it| Some(&it.plan.as_ref()?.feature_config))
+            .or(file.map(|(_, file)| &file.feature_config))?;
         let id = file.map(|(id, _)| id).or(record.map(|it| &it.feature))?;
-        Some(Feature { project: self, id, file: file.map(|(_, file)| file), record, dials })
+        Some(Feature { project: self, id, file: file.map(|(_, file)| file), record, feature_config })
     }
 
     pub fn feature_of(&self, task: &TaskId) -> Option<Feature<'_>> {
@@ -60,7 +63,7 @@ impl Project {
     }
 
     pub fn features(&self) -> Vec<Feature<'_>> {
-        let ids: BTreeSet<&FeatureId> = self.dials_files.keys().chain(self.ledger.features()).collect();
+        let ids: BTreeSet<&FeatureId> = self.feature_configs.keys().chain(self.ledger.features()).collect();
         ids.into_iter().filter_map(|id| self.feature(id)).collect()
     }
 
@@ -95,8 +98,14 @@ impl Project {
 
     /// It follows the file, so that a spec can move before that is approved.
     pub fn spec_of(&self, id: &FeatureId) -> RepoPath {
-        let dials = self.dials_files.get(id).and_then(DialsFile::valid).or_else(|| Some(self.feature(id)?.dials));
-        dials.and_then(|dials| dials.spec.clone()).unwrap_or_else(|| id.folder().join(Artefact::Spec.file_name()))
+        let feature_config = self
+            .feature_configs
+            .get(id)
+            .and_then(FeatureConfigFile::valid)
+            .or_else(|| Some(self.feature(id)?.feature_config));
+        feature_config
+            .and_then(|feature_config| feature_config.spec.clone())
+            .unwrap_or_else(|| id.folder().join(Artefact::Spec.file_name()))
     }
 
     pub fn document(&self, path: &RepoPath) -> &Document {
@@ -106,7 +115,7 @@ impl Project {
     /// The Markdown files that the rules read. An intent, once read, may name more.
     pub fn wanted_documents(&self) -> BTreeSet<RepoPath> {
         let written = self.task_files.iter().map(|(task, file)| (task, &file.contract));
-        let recorded = self.ledger.all().filter_map(|sealed| sealed.body().task().zip(sealed.body().contract()));
+        let recorded = self.ledger.all().filter_map(|stored| stored.body().task().zip(stored.body().contract()));
         let named = written.chain(recorded).flat_map(|(task, contract)| {
             contract.requirements.iter().filter_map(|written| Some(self.locate(task, written)?.0))
         });
@@ -134,7 +143,7 @@ impl<'a> Feature<'a> {
     }
 
     pub fn outcomes(self) -> BTreeMap<TaskId, Vec<Digest>> {
-        let ids = |task: &TaskId| self.project.ledger.standing(task).iter().map(|sealed| sealed.id.clone()).collect();
+        let ids = |task: &TaskId| self.project.ledger.standing(task).iter().map(|stored| stored.id.clone()).collect();
         self.tasks().into_iter().map(|task| (task.clone(), ids(task))).collect()
     }
 
@@ -154,8 +163,8 @@ impl<'a> Feature<'a> {
     }
 
     /// The dials as they are written, which the next approval would put in force.
-    pub fn proposed(self) -> &'a Dials {
-        self.file.and_then(DialsFile::valid).unwrap_or(self.dials)
+    pub fn proposed(self) -> &'a FeatureConfig {
+        self.file.and_then(FeatureConfigFile::valid).unwrap_or(self.feature_config)
     }
 
     pub fn path_of(self, artefact: Artefact) -> RepoPath {
@@ -207,7 +216,7 @@ impl<'a> Feature<'a> {
         self.document(Artefact::Intent).section(artefact::OBJECTIVE.names).map(|it| it.text()).unwrap_or_default()
     }
 
-    pub fn is_at_gate(self) -> bool {
+    pub fn awaits_sign_off(self) -> bool {
         matches!(self.phase(), Phase::Propose | Phase::Ship)
     }
 
@@ -217,11 +226,11 @@ impl<'a> Feature<'a> {
             id: self.id.clone(),
             title: self.title(),
             phase: self.phase(),
-            tier: self.dials.tier,
+            tier: self.feature_config.tier,
             path: self.home().0,
             done: tasks.iter().filter(|task| self.project.state(task) == State::Done).count(),
             tasks: tasks.len(),
-            is_at_gate: self.is_at_gate(),
+            awaits_sign_off: self.awaits_sign_off(),
         }
     }
 

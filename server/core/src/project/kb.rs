@@ -8,13 +8,13 @@ use crate::lang::syntax::Grammar;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::stored::ledger::live;
-use crate::stored::record::{Body, Sealed, Texts};
+use crate::stored::record::{Body, RuleTexts, StoredRecord};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Debug, Default)]
 pub struct Kb {
-    pub written: Texts,
-    pub approved: Texts,
+    pub written: RuleTexts,
+    pub approved: RuleTexts,
     /// The approvals that the next one supersedes.
     pub live: Vec<Digest>,
     /// In force. One that was never approved lends only its pattern, which can only ask for more.
@@ -51,8 +51,8 @@ pub fn starters(all: Starters, grammars: &[Grammar]) -> Vec<(RepoPath, &'static 
 
 impl Kb {
     /// `known` is an earlier one, whose compiled patterns are kept.
-    pub fn new(written: Texts, approvals: Vec<&Sealed>, known: &Arc<Self>) -> Arc<Self> {
-        let (approvals, mut approved) = (live(approvals), Texts::new());
+    pub fn new(written: RuleTexts, approvals: Vec<&StoredRecord>, known: &Arc<Self>) -> Arc<Self> {
+        let (approvals, mut approved) = (live(approvals), RuleTexts::new());
         for (path, text) in approvals
             .iter()
             .flat_map(|it| if let Body::KbApproval { files, .. } = it.body() { Some(files) } else { None })
@@ -67,7 +67,7 @@ impl Kb {
             approvals.iter().any(|it| matches!(it.body(), Body::KbApproval { retired, .. } if retired.contains(path)))
         };
         approved.retain(|path, _| written.contains_key(path) || !is_retired(path));
-        let live: Vec<Digest> = approvals.iter().map(|sealed| sealed.id.clone()).collect();
+        let live: Vec<Digest> = approvals.iter().map(|stored| stored.id.clone()).collect();
         if (&written, &approved, &live) == (&known.written, &known.approved, &known.live) {
             return known.clone();
         }

@@ -12,8 +12,8 @@ pub mod requests;
 pub mod requirement;
 
 use crate::authored::config::{Config, ConfigFile};
-use crate::authored::dials::{Dials, DialsFile, Tier};
 use crate::authored::document::Document;
+use crate::authored::feature_config::{FeatureConfig, FeatureConfigFile, Tier};
 use crate::authored::task_file::TaskFile;
 use crate::basics::contract::Contract;
 use crate::basics::contract::Criterion;
@@ -25,8 +25,8 @@ use crate::problem::{Problem, Refusal};
 use crate::stored::base::Baseline;
 use crate::stored::journal::{Journal, Work};
 use crate::stored::ledger::Ledger;
-use crate::stored::record::Matter;
-use crate::stored::record::{Body, Handoff, Receipt, Sealed};
+use crate::stored::record::Waiver;
+use crate::stored::record::{Body, Handoff, Receipt, StoredRecord};
 use feature::FeatureSummary;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,7 +37,7 @@ use std::sync::Arc;
 pub struct Project {
     pub config_file: Arc<ConfigFile>,
     pub task_files: Arc<BTreeMap<TaskId, Arc<TaskFile>>>,
-    pub dials_files: Arc<BTreeMap<FeatureId, DialsFile>>,
+    pub feature_configs: Arc<BTreeMap<FeatureId, FeatureConfigFile>>,
     /// The Markdown files that features and requirements are in, even those that are missing.
     pub documents: Arc<BTreeMap<RepoPath, Arc<Document>>>,
     pub kb: Arc<kb::Kb>,
@@ -67,9 +67,9 @@ pub struct Focus<'a> {
     pub contract: &'a Contract,
     pub config: &'a Config,
     /// Its feature's.
-    pub dials: Option<&'a Dials>,
+    pub feature_config: Option<&'a FeatureConfig>,
     /// Whether an attempt awaits a person's word.
-    pub has_draft: bool,
+    pub has_attempt: bool,
     /// Whether a close commits and pushes.
     pub ships: bool,
 }
@@ -92,8 +92,8 @@ pub struct TaskSummary {
 
 impl Focus<'_> {
     /// Whether it takes two closes: one to `implemented`, and a person's to `done`.
-    pub fn has_draft_gate(&self) -> bool {
-        self.dials.is_some_and(|dials| dials.tier != Tier::Small)
+    pub fn needs_sign_off(&self) -> bool {
+        self.feature_config.is_some_and(|feature_config| feature_config.tier != Tier::Small)
     }
 }
 
@@ -149,8 +149,10 @@ impl Project {
             None if self.documents.contains_key(path) => {
                 drop(Arc::make_mut(&mut self.documents).insert(path.clone(), Arc::new(Document::parse(text))))
             }
-            None => match FeatureId::of_path(path).filter(|id| id.dials_file() == *path) {
-                Some(id) => drop(Arc::make_mut(&mut self.dials_files).insert(id.clone(), DialsFile::parse(&id, text))),
+            None => match FeatureId::of_path(path).filter(|id| id.config_file() == *path) {
+                Some(id) => drop(
+                    Arc::make_mut(&mut self.feature_configs).insert(id.clone(), FeatureConfigFile::parse(&id, text)),
+                ),
                 None => return false,
             },
         }
@@ -164,8 +166,8 @@ impl Project {
             work,
             contract: self.approved_contract(id)?.terms,
             config: self.approved_config()?.terms,
-            dials: self.feature_of(id).map(|it| it.dials),
-            has_draft: self.draft(id).is_some(),
+            feature_config: self.feature_of(id).map(|it| it.feature_config),
+            has_attempt: self.draft(id).is_some(),
             ships: self.ships(id),
         })
     }
@@ -222,7 +224,7 @@ impl Project {
     pub fn state(&self, task: &TaskId) -> State {
         // A new draft awaits a person again.
         let is_redrafted = || {
-            let drafts = self.ledger.standing(task).into_iter().filter(|sealed| sealed.body().attempt().is_some());
+            let drafts = self.ledger.standing(task).into_iter().filter(|stored| stored.body().attempt().is_some());
             let reviews = self.rounds(task);
             drafts
                 .into_iter()
@@ -250,12 +252,12 @@ impl Project {
     /// After a merge, any receipt that is not superseded means done.
     fn recorded_state(&self, task: &TaskId) -> Option<State> {
         let standing = self.ledger.standing(task);
-        let has = |is_kind: fn(&Body) -> bool| standing.iter().any(|sealed| is_kind(sealed.body()));
+        let has = |is_kind: fn(&Body) -> bool| standing.iter().any(|stored| is_kind(stored.body()));
         if has(|body| matches!(body, Body::Receipt(_))) {
             Some(State::Done)
         } else if has(|body| matches!(body, Body::Drop(_))) {
             Some(State::Dropped)
-        } else if has(|body| matches!(body, Body::Draft(_))) {
+        } else if has(|body| matches!(body, Body::Attempt(_))) {
             Some(State::Implemented)
         } else {
             (!standing.is_empty()).then_some(State::InProgress)
@@ -263,7 +265,7 @@ impl Project {
     }
 
     pub fn receipt(&self, task: &TaskId) -> Option<&Receipt> {
-        self.ledger.standing(task).into_iter().find_map(Sealed::receipt)
+        self.ledger.standing(task).into_iter().find_map(StoredRecord::receipt)
     }
 
     /// Where work on a task was last left: its receipt or handoff, even behind a reopening.
@@ -273,8 +275,8 @@ impl Project {
             records.iter().filter(|earlier| standing.iter().any(|later| later.record.supersedes.contains(&earlier.id)));
         let receipt = self.receipt(task).map(|receipt| &receipt.work);
         // A pause leaves a draft standing, and is the later of the two.
-        let pauses = standing.iter().copied().filter(|sealed| sealed.body().attempt().is_none());
-        receipt.or_else(|| pauses.chain(standing.iter().copied()).chain(behind).find_map(|sealed| sealed.body().work()))
+        let pauses = standing.iter().copied().filter(|stored| stored.body().attempt().is_none());
+        receipt.or_else(|| pauses.chain(standing.iter().copied()).chain(behind).find_map(|stored| stored.body().work()))
     }
 
     /// The approved contract, or for a task that has none, as much as its file gives.
@@ -283,7 +285,7 @@ impl Project {
     }
 
     pub fn title(&self, task: &TaskId) -> String {
-        let recorded = || match self.approved_contract(task).map(|approved| approved.sealed.body()) {
+        let recorded = || match self.approved_contract(task).map(|approved| approved.stored.body()) {
             Some(Body::Approval { title, .. }) => Some(title.clone()),
             _ => self.last_work(task).map(|work| work.title.clone()),
         };
@@ -348,10 +350,11 @@ impl Project {
 
     /// A done task's proofs, less those whose tests a person let a later task weaken.
     pub fn standing_proofs<'a>(&'a self, receipt: &'a Receipt) -> Vec<(&'a Criterion, &'a Proof)> {
-        let closed_at = self.ledger.standing(&receipt.work.task).iter().map(|sealed| sealed.record.at).max();
-        let later = self.ledger.all().filter(|sealed| Some(sealed.record.at) > closed_at).filter_map(Sealed::receipt);
-        let weakened: Vec<&Matter> = later.flat_map(|it| &it.work.rulings).map(|ruling| &ruling.matter).collect();
+        let closed_at = self.ledger.standing(&receipt.work.task).iter().map(|stored| stored.record.at).max();
+        let later =
+            self.ledger.all().filter(|stored| Some(stored.record.at) > closed_at).filter_map(StoredRecord::receipt);
+        let weakened: Vec<&Waiver> = later.flat_map(|it| &it.work.rulings).map(|ruling| &ruling.waiver).collect();
         let proofs = receipt.contract.criteria.iter().flat_map(|it| it.proofs.iter().map(move |proof| (it, proof)));
-        proofs.filter(|(_, proof)| !weakened.iter().any(|matter| matter.retires(proof))).collect()
+        proofs.filter(|(_, proof)| !weakened.iter().any(|waiver| waiver.retires(proof))).collect()
     }
 }

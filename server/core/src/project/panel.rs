@@ -2,9 +2,9 @@
 
 use super::Project;
 use super::feature::Feature;
-use crate::authored::agent::{Agent, Duty};
+use crate::authored::agent::{Agent, AgentRole};
 use crate::authored::artefact::Artefact;
-use crate::authored::dials::{Phase, Tier};
+use crate::authored::feature_config::{Phase, Tier};
 use crate::authored::rule::Rule;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::{CONFIG, RepoPath};
@@ -14,7 +14,7 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::stored::record::Receipt;
 use crate::survey::Survey;
 use crate::survey::offer::{Offer, Tracking};
-use crate::survey::scope::Verdict;
+use crate::survey::scope::ScopeVerdict;
 
 /// A diff past this is cut, and the reviewer reads the rest in its copy.
 const DIFF_LENGTH: usize = 200_000;
@@ -23,12 +23,14 @@ pub type Member<'a> = (&'a String, &'a Agent);
 
 impl Project {
     /// The approved config's agents with these roles. A feature that names agents for a phase gets only those.
-    pub fn agents(&self, feature: Option<Feature>, duties: &[Duty]) -> Vec<Member<'_>> {
+    pub fn agents(&self, feature: Option<Feature>, roles: &[AgentRole]) -> Vec<Member<'_>> {
         let all = self.approved_config().into_iter().flat_map(|config| &config.terms.agents);
         let is_chosen = |(name, agent): &Member| {
-            feature.and_then(|it| it.dials.agents.get(&agent.role.phase())).is_none_or(|names| names.contains(*name))
+            feature
+                .and_then(|it| it.feature_config.agents.get(&agent.role.phase()))
+                .is_none_or(|names| names.contains(*name))
         };
-        all.filter(|(_, agent)| duties.contains(&agent.role)).filter(is_chosen).collect()
+        all.filter(|(_, agent)| roles.contains(&agent.role)).filter(is_chosen).collect()
     }
 
     /// Those of them that have not answered for the subject as it is now. Where there is no panel, that is
@@ -36,7 +38,7 @@ impl Project {
     pub fn reviewers_due(
         &self,
         feature: Option<Feature>,
-        duties: &[Duty],
+        roles: &[AgentRole],
         subject: &TaskId,
         seen: &Digest,
     ) -> Vec<Member<'_>> {
@@ -45,22 +47,27 @@ impl Project {
         };
         let is_involved = |name: &String| {
             self.rounds(subject).iter().any(|(_, round)| round.unheard.contains(name))
-                || self.open_findings(subject).iter().any(|it| it.concern.gate == *name)
+                || self.open_findings(subject).iter().any(|it| it.finding.gate == *name)
         };
-        let has_panel = feature.is_some_and(|it| it.dials.tier != Tier::Small);
-        self.agents(feature, duties)
+        let has_panel = feature.is_some_and(|it| it.feature_config.tier != Tier::Small);
+        self.agents(feature, roles)
             .into_iter()
             .filter(|(name, _)| (has_panel || is_involved(name)) && !has_answered(name))
             .collect()
     }
 
     /// The one holder of a role. `named` is a task's `agent`.
-    pub fn holder(&self, feature: Option<Feature>, duty: Duty, named: Option<&str>) -> Result<Member<'_>, Refusal> {
-        let mut holders = self.agents(feature.filter(|_| named.is_none()), &[duty]);
+    pub fn holder(
+        &self,
+        feature: Option<Feature>,
+        role: AgentRole,
+        named: Option<&str>,
+    ) -> Result<Member<'_>, Refusal> {
+        let mut holders = self.agents(feature.filter(|_| named.is_none()), &[role]);
         let plain = holders
             .iter()
             .copied()
-            .find(|(name, _)| **name == duty.name() && duty == Duty::Implementer && named.is_none());
+            .find(|(name, _)| **name == role.name() && role == AgentRole::Implementer && named.is_none());
         holders.retain(|(name, _)| named.is_none_or(|named| named == *name));
         match (&holders[..], plain) {
             (&[only], _) | (_, Some(only)) => Ok(only),
@@ -68,20 +75,20 @@ impl Project {
                 let who = named.map(|name| format!(" `{name}`")).unwrap_or_default();
                 let hint = format!(
                     "Add one under `agents` in {CONFIG}, such as `{}`, and run `ambit approve config`.",
-                    named.map_or(format!("{}: claude", duty.name()), |name| format!(
+                    named.map_or(format!("{}: claude", role.name()), |name| format!(
                         "{name}: {{role: {}, preset: claude}}",
-                        duty.name()
+                        role.name()
                     ))
                 );
                 Err(Refusal::request(
-                    format!("The approved config has no agent{who} in the role {}.", duty.name()),
+                    format!("The approved config has no agent{who} in the role {}.", role.name()),
                     hint,
                 ))
             }
             _ => {
                 let message = format!(
                     "The role {} has one holder, and these all claim it: {}.",
-                    duty.name(),
+                    role.name(),
                     list(holders.iter().map(|it| it.0))
                 );
                 Err(Refusal::request(message, "Choose one in the feature's `agents`, or the task's `agent`."))
@@ -121,20 +128,20 @@ impl Project {
             let is_named = focus.contract.files.contains(&crate::authored::scope_pattern::literal_pattern(path));
             !focus.work.baseline.unoffered.contains(path) && (is_named || !role::may_be_private(path))
         });
-        let is_own_work = is_offered && survey.changes.get(path).is_some_and(|it| it.verdict == Verdict::Inside);
+        let is_own_work = is_offered && survey.changes.get(path).is_some_and(|it| it.verdict == ScopeVerdict::Inside);
         let has_it = |attempt: &Receipt| {
             let offer = || Offer { contract: attempt.contract.clone(), ships: false, is_by_person: false };
             attempt.work.changes.iter().any(|it| it.path == *path) && offer().covers(path, Tracking::Untracked)
         };
-        let is_earlier_work = self.ledger.all().filter_map(|sealed| sealed.body().attempt()).any(has_it);
+        let is_earlier_work = self.ledger.all().filter_map(|stored| stored.body().attempt()).any(has_it);
         is_own_work || is_earlier_work || self.is_part_of_a_plan(path) || role::is_shared_notes(path)
     }
 
-    pub fn prompt(&self, duty: Duty, context: &str) -> String {
+    pub fn prompt(&self, role: AgentRole, context: &str) -> String {
         format!(
             "# Your role: {}\n\n{}\n{context}",
-            duty.name(),
-            self.kb.approved.get(&duty.prompt_file()).map_or(duty.prompt(), String::as_str)
+            role.name(),
+            self.kb.approved.get(&role.prompt_file()).map_or(role.prompt(), String::as_str)
         )
     }
 
@@ -143,14 +150,14 @@ impl Project {
         let section = |heading: &str, lines: Vec<String>| {
             if lines.is_empty() { String::new() } else { format!("\n## {heading}\n\n{}\n", lines.join("\n")) }
         };
-        let known = |it: super::findings::Standing| {
+        let known = |it: super::findings::RuledFinding| {
             format!(
                 "- {}:{} {} ({}): {} {}",
-                it.concern.path,
-                it.concern.line,
-                it.concern.category,
+                it.finding.path,
+                it.finding.line,
+                it.finding.category,
                 it.status,
-                it.concern.message,
+                it.finding.message,
                 it.note.unwrap_or_default()
             )
         };
@@ -182,10 +189,16 @@ impl Project {
 
 impl Feature<'_> {
     /// The role whose work comes next in the plan.
-    pub fn next_worker(self) -> Duty {
-        let duties = [Duty::Interviewer, Duty::ThreatModeller, Duty::Analyst, Duty::Architect, Duty::TestStrategist];
+    pub fn next_worker(self) -> AgentRole {
+        let roles = [
+            AgentRole::Interviewer,
+            AgentRole::ThreatModeller,
+            AgentRole::Analyst,
+            AgentRole::Architect,
+            AgentRole::TestStrategist,
+        ];
         let unfilled = self.artefacts().skip(1).find(|artefact| !self.document(*artefact).has_text());
-        unfilled.map_or(Duty::Planner, |artefact: Artefact| duties[artefact as usize])
+        unfilled.map_or(AgentRole::Planner, |artefact: Artefact| roles[artefact as usize])
     }
 
     /// A digest of all that its plan says.
@@ -213,7 +226,7 @@ impl Feature<'_> {
                 format!("The config has no agent `{name}` whose role is in {phase}."),
             );
             problem
-                .at(&self.id.dials_file(), line)
+                .at(&self.id.config_file(), line)
                 .hint(format!("Add it to `agents` in {CONFIG}, or take it out here."))
         };
         named.filter(|(phase, name)| !fits(*phase, name)).map(problem).collect()

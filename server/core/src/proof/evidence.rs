@@ -2,16 +2,16 @@
 
 use super::red::RedStatus;
 use crate::authored::config::Gate;
-use crate::authored::dials::ValidateScope;
+use crate::authored::feature_config::ValidateScope;
 use crate::basics::contract::{Criterion, Proof};
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::project::Focus;
 use crate::project::findings::Observations;
 use crate::proof::red::red_status;
-use crate::stored::journal::{Attestation, Check, Outcome, Trial};
-use crate::stored::miss::Lack;
+use crate::stored::journal::{Attestation, Check, CheckOutcome, Trial};
 use crate::stored::record::{Red, RedKind};
+use crate::stored::replay_miss::NoRedReason;
 use crate::survey::{FILES_LISTED, Survey};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -45,7 +45,8 @@ pub struct ProofStatus {
     pub evidence: Evidence,
     pub red: Option<Red>,
     /// Why a `test:` has no red, unless a person accepted that.
-    pub lack: Option<Lack>,
+    #[serde(rename = "lack")]
+    pub no_red_reason: Option<NoRedReason>,
     /// The run that counts, or when none does, the last one.
     pub trial: Option<Trial>,
     pub attestation: Option<Attestation>,
@@ -67,7 +68,7 @@ impl fmt::Display for Evidence {
 
 impl ProofStatus {
     pub fn lacks_red(&self) -> bool {
-        self.lack.is_some()
+        self.no_red_reason.is_some()
     }
 
     pub fn holds(&self) -> bool {
@@ -100,20 +101,21 @@ pub fn criteria_status(focus: Focus, survey: &Survey) -> Vec<CriterionStatus> {
 
 /// The latest trial on this very tree and config counts. Any other makes the evidence stale.
 pub fn evidence_of<'a>(focus: Focus<'a>, check: &Check, survey: &Survey) -> (Evidence, Option<&'a Trial>) {
-    let recipe = check.recipe(focus.config);
+    let config_digest = check.config_digest(focus.config);
     let mut trials = focus.work.trials.iter().filter(|trial| trial.check == *check);
-    let fresh = trials.clone().rfind(|trial| trial.fingerprint == survey.fingerprint && trial.recipe == recipe);
-    match fresh.map(|trial| trial.finding.outcome) {
-        Some(Outcome::Passed) => (Evidence::Passed, fresh),
-        Some(Outcome::Failed | Outcome::FailedToBuild) => (Evidence::Failed, fresh),
-        Some(Outcome::Error) => (Evidence::Error, fresh),
+    let fresh =
+        trials.clone().rfind(|trial| trial.fingerprint == survey.fingerprint && trial.config_digest == config_digest);
+    match fresh.map(|trial| trial.result.outcome) {
+        Some(CheckOutcome::Passed) => (Evidence::Passed, fresh),
+        Some(CheckOutcome::Failed | CheckOutcome::FailedToBuild) => (Evidence::Failed, fresh),
+        Some(CheckOutcome::Error) => (Evidence::Error, fresh),
         None => trials.next_back().map_or((Evidence::None, None), |last| (Evidence::Stale, Some(last))),
     }
 }
 
 /// The gates that are due. Where a person passes the draft, they run after that.
 pub fn due_gates(focus: Focus, survey: &Survey) -> Vec<Check> {
-    let gates = focus.config.gates.iter().filter(|_| focus.has_draft || !focus.has_draft_gate());
+    let gates = focus.config.gates.iter().filter(|_| focus.has_attempt || !focus.needs_sign_off());
     gates
         .filter(|(name, gate)| why_skipped(focus, name, gate, survey).is_none())
         .map(|(name, _)| Check::Gate(name.clone()))
@@ -125,7 +127,7 @@ pub fn gates_to_mend(focus: Focus, survey: &Survey) -> Vec<(String, Gate)> {
     let mend = |check: Check| {
         let (Check::Gate(name), (evidence, trial)) = (&check, evidence_of(focus, &check, survey)) else { return None };
         let gate = &focus.config.gates[name];
-        let has_mechanical = trial?.finding.concerns.iter().flatten().any(|it| it.is_mechanical);
+        let has_mechanical = trial?.result.findings.iter().flatten().any(|it| it.is_mechanical);
         let is_due = evidence == Evidence::Failed || (evidence == Evidence::Passed && has_mechanical);
         Some((name.clone(), Gate { run: gate.fix.clone().filter(|_| is_due)?, ..gate.clone() }))
     };
@@ -138,18 +140,22 @@ pub fn gate_observations(focus: Focus, survey: &Survey) -> Observations {
     let due = due_gates(focus, survey);
     for (name, check) in focus.config.gates.keys().map(|name| (name, Check::Gate(name.clone()))) {
         let (evidence, trial) = evidence_of(focus, &check, survey);
-        let fresh = trial.filter(|_| evidence != Evidence::Stale).and_then(|it| it.finding.concerns.as_ref());
-        let is_spared = !due.contains(&check) && (focus.has_draft || !focus.has_draft_gate());
+        let fresh = trial.filter(|_| evidence != Evidence::Stale).and_then(|it| it.result.findings.as_ref());
+        let is_spared = !due.contains(&check) && (focus.has_attempt || !focus.needs_sign_off());
         observed.gates.extend((fresh.is_some() || is_spared).then(|| name.clone()));
-        observed.concerns.extend(fresh.into_iter().flatten().cloned());
+        observed.findings.extend(fresh.into_iter().flatten().cloned());
     }
     observed
 }
 
 pub fn why_skipped(focus: Focus, name: &str, gate: &Gate, survey: &Survey) -> Option<String> {
-    match focus.dials {
-        Some(dials) if !dials.admits_gate(name) => Some("it is not among the feature's `gates`".into()),
-        Some(dials) if dials.validate_scope == ValidateScope::PerSpec => Some("it runs on the whole feature".into()),
+    match focus.feature_config {
+        Some(feature_config) if !feature_config.admits_gate(name) => {
+            Some("it is not among the feature's `gates`".into())
+        }
+        Some(feature_config) if feature_config.validate_scope == ValidateScope::PerSpec => {
+            Some("it runs on the whole feature".into())
+        }
         _ => (!gate.applies_to(survey.changes.keys()))
             .then(|| format!("the task changed no {} file", list(&gate.languages))),
     }
@@ -183,24 +189,32 @@ fn proof_status(focus: Focus, criterion: &Criterion, proof: &Proof, survey: &Sur
             proof: proof.clone(),
             evidence,
             red: None,
-            lack: None,
+            no_red_reason: None,
             trial: None,
             attestation,
             changed_since: vec![],
         };
     };
     let (evidence, trial) = evidence_of(focus, &check, survey);
-    let (red, lack) =
+    let (red, no_red_reason) =
         match proof.test().filter(|_| matches!(proof, Proof::Test(_))).map(|test| red_status(focus, test, survey)) {
             Some(RedStatus::Seen(red)) => (Some(red.clone()), None),
-            Some(RedStatus::Missing(lack)) => (None, Some(lack)),
+            Some(RedStatus::Missing(no_red_reason)) => (None, Some(no_red_reason)),
             Some(RedStatus::Accepted) | None => (None, None),
         };
     let changed_since = trial
         .filter(|_| evidence == Evidence::Stale)
         .and_then(|trial| files_changed_since(focus, trial, survey))
         .unwrap_or_default();
-    ProofStatus { proof: proof.clone(), evidence, red, lack, trial: trial.cloned(), attestation: None, changed_since }
+    ProofStatus {
+        proof: proof.clone(),
+        evidence,
+        red,
+        no_red_reason,
+        trial: trial.cloned(),
+        attestation: None,
+        changed_since,
+    }
 }
 
 fn files_changed_since(focus: Focus, trial: &Trial, survey: &Survey) -> Option<Vec<RepoPath>> {

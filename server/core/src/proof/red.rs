@@ -6,8 +6,8 @@ use crate::basics::contract::{Proof, TestRef};
 use crate::project::Focus;
 use crate::proof::evidence::evidence_of;
 use crate::stored::journal::Check;
-use crate::stored::miss::{Lack, Miss};
-use crate::stored::record::{Matter, Red, RedKind};
+use crate::stored::record::{Red, RedKind, Waiver};
+use crate::stored::replay_miss::{NoRedReason, ReplayMiss};
 use crate::survey::Survey;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,14 +15,14 @@ pub enum RedStatus<'a> {
     Seen(&'a Red),
     /// A person accepted that it can't be shown.
     Accepted,
-    Missing(Lack),
+    Missing(NoRedReason),
 }
 
 pub fn red_status<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> RedStatus<'a> {
     let Some(source) = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source) else {
-        return RedStatus::Missing(Lack::NotReplayed);
+        return RedStatus::Missing(NoRedReason::NotReplayed);
     };
-    let is_strict = focus.config.red.map_or(focus.has_draft_gate(), |red| red == RedPolicy::Observed);
+    let is_strict = focus.config.red.map_or(focus.needs_sign_off(), |red| red == RedPolicy::Observed);
     let reds = valid_reds(focus, test, survey);
     let best = reds
         .iter()
@@ -32,13 +32,13 @@ pub fn red_status<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> RedS
         .work
         .rulings
         .iter()
-        .any(|it| matches!(&it.matter, Matter::Red { test: t, source: s } if (t, s) == (test, source)));
-    match (replay_miss(focus, test, survey).map(|miss| &miss.lack), best) {
-        (Some(Lack::CannotFail), _) => RedStatus::Missing(Lack::CannotFail),
+        .any(|it| matches!(&it.waiver, Waiver::Red { test: t, source: s } if (t, s) == (test, source)));
+    match (replay_miss(focus, test, survey).map(|miss| &miss.no_red_reason), best) {
+        (Some(NoRedReason::CannotFail), _) => RedStatus::Missing(NoRedReason::CannotFail),
         (_, Some(red)) => RedStatus::Seen(red),
         _ if is_accepted => RedStatus::Accepted,
-        _ if is_strict => RedStatus::Missing(Lack::NotSeenFirst),
-        (lack, None) => RedStatus::Missing(lack.cloned().unwrap_or(Lack::NotReplayed)),
+        _ if is_strict => RedStatus::Missing(NoRedReason::NotSeenFirst),
+        (no_red_reason, None) => RedStatus::Missing(no_red_reason.cloned().unwrap_or(NoRedReason::NotReplayed)),
     }
 }
 
@@ -50,11 +50,11 @@ pub fn tests_to_replay(focus: Focus, survey: &Survey, among: impl Fn(&TestRef) -
     let is_due = |test: &&TestRef| {
         let is_solid = |red: &&Red| {
             (red.how == RedKind::Replayed || !red.at_build)
-                && red.setting.is_some()
-                && red.setting == survey.setting(test)
+                && red.helpers_digest.is_some()
+                && red.helpers_digest == survey.helpers_digest(test)
         };
         let is_open = match (red_status(focus, test, survey), replay_miss(focus, test, survey)) {
-            (RedStatus::Missing(Lack::NotSeenFirst | Lack::CannotFail), _) => false,
+            (RedStatus::Missing(NoRedReason::NotSeenFirst | NoRedReason::CannotFail), _) => false,
             // What kept the last replay from running may have been mended since.
             (RedStatus::Missing(_), _) => true,
             (_, miss) => miss.is_none() && !valid_reds(focus, test, survey).iter().any(is_solid),
@@ -64,7 +64,7 @@ pub fn tests_to_replay(focus: Focus, survey: &Survey, among: impl Fn(&TestRef) -
     focus.contract.tests().into_iter().filter(|test| among(test)).filter(needs_red).filter(is_due).cloned().collect()
 }
 
-pub fn replay_miss<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Option<&'a Miss> {
+pub fn replay_miss<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Option<&'a ReplayMiss> {
     focus.work.misses.iter().rfind(|miss| miss.test == *test && miss.fingerprint == survey.fingerprint)
 }
 

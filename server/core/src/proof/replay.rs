@@ -3,11 +3,11 @@
 use crate::basics::change::Change;
 use crate::basics::contract::{Contract, TestRef};
 use crate::basics::path::RepoPath;
-use crate::lang::role::Role;
+use crate::lang::role::FileRole;
 use crate::lang::syntax::{Grammar, Source};
-use crate::stored::journal::{Finding, Outcome};
-use crate::stored::miss::Lack;
+use crate::stored::journal::{CheckOutcome, CheckResult};
 use crate::stored::record::{Red, RedKind};
+use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 use jiff::Timestamp;
 
@@ -44,7 +44,7 @@ impl Stage<'_> {
             .map(|(before, after)| (Source::new(path, &**before), Source::new(path, &**after)));
         let is_named = contract.tests().iter().any(|test| test.file == *path);
         let part = match &sides {
-            _ if Role::of(path) != Role::Code => Part::After,
+            _ if FileRole::of(path) != FileRole::Code => Part::After,
             Some((_, after)) if after.is_all_tests() => Part::After,
             Some((before, after)) if is_named || Grammar::of(path) == Some(Grammar::Rust) => {
                 Part::Text(after.tests_on(before))
@@ -70,70 +70,70 @@ impl Stage<'_> {
     }
 
     /// Whether `test` may give a result by itself, though it gave only `without` among the others.
-    pub fn may_build_alone(test: &TestRef, without: &Finding) -> bool {
+    pub fn may_build_alone(test: &TestRef, without: &CheckResult) -> bool {
         let is_compiled = matches!(Grammar::of(&test.file), Some(Grammar::Rust | Grammar::Go));
-        without.outcome == Outcome::FailedToBuild
-            || (is_compiled && without.outcome == Outcome::Error && without.place.is_some())
+        without.outcome == CheckOutcome::FailedToBuild
+            || (is_compiled && without.outcome == CheckOutcome::Error && without.place.is_some())
     }
 
     /// The control run, which shows that the run that gave `without` used the copy's source.
-    pub fn control(without: &Finding) -> Result<Self, Lack> {
+    pub fn control(without: &CheckResult) -> Result<Self, NoRedReason> {
         match without.outcome {
-            Outcome::Passed => Ok(Self::Ruined),
-            Outcome::Failed => Ok(Self::With),
-            Outcome::FailedToBuild if !is_left_over(without) => Ok(Self::With),
-            _ => Err(Lack::Unshown(format!("in a copy without the change, {}", without.message))),
+            CheckOutcome::Passed => Ok(Self::Ruined),
+            CheckOutcome::Failed => Ok(Self::With),
+            CheckOutcome::FailedToBuild if !is_left_over(without) => Ok(Self::With),
+            _ => Err(NoRedReason::Unshown(format!("in a copy without the change, {}", without.message))),
         }
     }
 
     /// What a control run shows. `Ok` is a red.
-    pub fn judge(self, finding: &Finding, survey: &Survey) -> Result<(), Lack> {
-        let changes_packages = survey.changes.keys().any(|path| Role::of(path) == Role::Manifest);
-        let reason = match (self, finding.outcome) {
-            (Self::Ruined, Outcome::Passed) => {
+    pub fn judge(self, result: &CheckResult, survey: &Survey) -> Result<(), NoRedReason> {
+        let changes_packages = survey.changes.keys().any(|path| FileRole::of(path) == FileRole::Manifest);
+        let reason = match (self, result.outcome) {
+            (Self::Ruined, CheckOutcome::Passed) => {
                 "it passes in a scratch copy even with the changed files ruined there. Either it does not use them, or it loads them from the work tree.".into()
             }
             (Self::Ruined, _) if changes_packages => "it passes in a scratch copy, which has the task's new dependencies.".into(),
-            (Self::Ruined, _) => return Err(Lack::CannotFail),
-            (_, Outcome::Passed) => return Ok(()),
-            _ => format!("it does not pass in a scratch copy even with the change: {}", finding.message),
+            (Self::Ruined, _) => return Err(NoRedReason::CannotFail),
+            (_, CheckOutcome::Passed) => return Ok(()),
+            _ => format!("it does not pass in a scratch copy even with the change: {}", result.message),
         };
-        Err(Lack::Unshown(reason))
+        Err(NoRedReason::Unshown(reason))
     }
 }
 
 /// Whether a build failed only on an import that the copy no longer uses.
-fn is_left_over(finding: &Finding) -> bool {
-    ["unused import", "and not used"].iter().any(|words| finding.message.contains(words))
+fn is_left_over(result: &CheckResult) -> bool {
+    ["unused import", "and not used"].iter().any(|words| result.message.contains(words))
 }
 
 /// What is known of a passing test without running it again. `command` is its runner's, and `root`
 /// the work tree's own path.
-pub fn without_replay(test: &TestRef, survey: &Survey, command: Option<&str>, root: &str) -> Option<Lack> {
+pub fn without_replay(test: &TestRef, survey: &Survey, command: Option<&str>, root: &str) -> Option<NoRedReason> {
     let is_self_contained =
         survey.tests.get(test).and_then(|lookup| lookup.found()).is_some_and(|found| found.is_self_contained);
-    if survey.untouched_setting(test).is_some() || is_self_contained {
-        return Some(Lack::CannotFail);
+    if survey.helpers_digest_if_code_untouched(test).is_some() || is_self_contained {
+        return Some(NoRedReason::CannotFail);
     }
     let escape = [root, "--target-dir", "CARGO_TARGET_DIR"]
         .into_iter()
         .find(|words| command.is_some_and(|command| command.contains(words)));
     escape.map(|words| {
-        Lack::Unshown(format!(
+        NoRedReason::Unshown(format!(
             "its runner's command has `{words}`, so a scratch copy would share files with the work tree."
         ))
     })
 }
 
 /// The red that a replay showed.
-pub fn replayed(test: &TestRef, without: &Finding, survey: &Survey, at: Timestamp) -> Option<Red> {
+pub fn replayed(test: &TestRef, without: &CheckResult, survey: &Survey, at: Timestamp) -> Option<Red> {
     Some(Red {
         test: test.clone(),
         source: survey.tests.get(test)?.found()?.source.clone(),
         how: RedKind::Replayed,
-        at_build: without.outcome == Outcome::FailedToBuild,
+        at_build: without.outcome == CheckOutcome::FailedToBuild,
         after_green: true,
-        setting: survey.setting(test),
+        helpers_digest: survey.helpers_digest(test),
         fingerprint: survey.fingerprint.clone(),
         at,
     })

@@ -12,9 +12,9 @@ use crate::lang::manifest::is_lock_file;
 use crate::lang::role;
 use crate::problem::{Code, Problem};
 use crate::proof::claim::Claim;
-use crate::stored::record::{Matter, Receipt};
+use crate::stored::record::{Receipt, Waiver};
 use crate::survey::Survey;
-use crate::survey::scope::Verdict;
+use crate::survey::scope::ScopeVerdict;
 use std::collections::BTreeMap;
 
 impl<'a> PullRequest<'a> {
@@ -33,7 +33,7 @@ impl<'a> PullRequest<'a> {
         for actual in diff.iter().filter(|actual| !is_free(&actual.path)) {
             let path = &actual.path;
             let claim = claims.remove(path);
-            let is_inside = survey.changes[path].verdict == Verdict::Inside;
+            let is_inside = survey.changes[path].verdict == ScopeVerdict::Inside;
             let was_made = claim.is_none()
                 && actual.change.before.is_none()
                 && (!role::is_code(path) || path.folders().any(|folder| litter::is_output_folder(folder.name())))
@@ -105,14 +105,14 @@ impl<'a> PullRequest<'a> {
         for receipt in receipts {
             // A task that was reopened here has its merged work in its new receipt too.
             let standing = self.base_ledger.standing(&receipt.work.task);
-            let merged = standing.into_iter().find_map(|sealed| sealed.body().work());
+            let merged = standing.into_iter().find_map(|stored| stored.body().work());
             for recorded in merged.iter().flat_map(|work| &work.changes) {
                 claims.entry(recorded.path.clone()).or_default().add(recorded, true);
             }
             let rulings =
                 receipt.work.rulings.iter().filter(|ruling| merged.is_none_or(|work| !work.rulings.contains(ruling)));
             let disowned = rulings
-                .flat_map(|ruling| if let Matter::Disowned(changes) = &ruling.matter { &changes[..] } else { &[] });
+                .flat_map(|ruling| if let Waiver::Disowned(changes) = &ruling.waiver { &changes[..] } else { &[] });
             for (recorded, is_disowned) in
                 disowned.map(|it| (it, true)).chain(receipt.work.changes.iter().map(|it| (it, false)))
             {

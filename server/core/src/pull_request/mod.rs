@@ -3,7 +3,7 @@
 mod coverage;
 
 use crate::authored::config::Config;
-use crate::authored::dials::BranchStrategy;
+use crate::authored::feature_config::BranchStrategy;
 use crate::basics::change::{Entry, RecordedChange};
 use crate::basics::contract::{Contract, Proof, amendments};
 use crate::basics::id::TaskId;
@@ -16,9 +16,9 @@ use crate::proof::claim::Transplant;
 use crate::status::next_step::next_step;
 use crate::status::test_first::weakenings;
 use crate::status::{contract_change, weakening_problem};
-use crate::stored::journal::{Check, Finding, Outcome};
+use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::stored::ledger::Ledger;
-use crate::stored::record::{Body, Matter, Receipt, Sealed};
+use crate::stored::record::{Body, Receipt, StoredRecord, Waiver};
 use crate::survey::{FILES_LISTED, Survey};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -85,23 +85,23 @@ impl Notice {
 }
 
 impl<'a> PullRequest<'a> {
-    fn is_new(&self, sealed: &Sealed) -> bool {
-        !self.base_ledger.has(sealed)
+    fn is_new(&self, stored: &StoredRecord) -> bool {
+        !self.base_ledger.has(stored)
     }
 
-    fn new_records(&self) -> Vec<&'a Sealed> {
-        let mut records: Vec<&Sealed> = self.project.ledger.all().filter(|sealed| self.is_new(sealed)).collect();
-        records.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
+    fn new_records(&self) -> Vec<&'a StoredRecord> {
+        let mut records: Vec<&StoredRecord> = self.project.ledger.all().filter(|stored| self.is_new(stored)).collect();
+        records.sort_by_key(|stored| (stored.record.at, &stored.id));
         records
     }
 
     /// The receipts of the tasks that were closed since the base, one a task.
     pub fn receipts(&self) -> Vec<&'a Receipt> {
         let mut seen = HashSet::new();
-        let stands = |sealed: &&Sealed| {
-            sealed.body().task().is_some_and(|task| self.project.ledger.standing(task).contains(sealed))
+        let stands = |stored: &&StoredRecord| {
+            stored.body().task().is_some_and(|task| self.project.ledger.standing(task).contains(stored))
         };
-        let receipts = self.new_records().into_iter().filter(stands).filter_map(Sealed::receipt);
+        let receipts = self.new_records().into_iter().filter(stands).filter_map(StoredRecord::receipt);
         receipts.filter(|receipt| seen.insert(&receipt.work.task)).collect()
     }
 
@@ -140,7 +140,7 @@ impl<'a> PullRequest<'a> {
     fn retired_by(&self, proof: &Proof, own: &Receipt) -> Option<&'a TaskId> {
         let later = self.receipts().into_iter().skip_while(|it| it.work.task != own.work.task).skip(1);
         later
-            .filter(|it| it.work.rulings.iter().any(|ruling| ruling.matter.retires(proof)))
+            .filter(|it| it.work.rulings.iter().any(|ruling| ruling.waiver.retires(proof)))
             .map(|it| &it.work.task)
             .next()
     }
@@ -150,7 +150,7 @@ impl<'a> PullRequest<'a> {
         &self,
         survey: &Survey,
         diff: &[RecordedChange],
-        findings: &BTreeMap<Check, Finding>,
+        results: &BTreeMap<Check, CheckResult>,
         requires_task: bool,
     ) -> Review {
         let mut review = Review { problems: self.ledger_problems(), notices: self.notices(), ..Review::default() };
@@ -158,7 +158,7 @@ impl<'a> PullRequest<'a> {
         review.problems.extend(crate::project::drift::drift_problems(self.project));
         review.problems.extend(self.unshipped(&receipts));
         let mut open: BTreeSet<TaskId> = self.changed_files.iter().filter_map(TaskId::of_file).collect();
-        open.extend(self.new_records().iter().filter_map(|sealed| sealed.body().task().cloned()));
+        open.extend(self.new_records().iter().filter_map(|stored| stored.body().task().cloned()));
         open.retain(|task| self.project.exists(task) && !self.project.state(task).is_finished());
         let has_code = survey.changes.keys().any(|path| !survey.scope.is_free(path));
         if receipts.is_empty() && (open.is_empty() || !has_code) {
@@ -184,7 +184,7 @@ impl<'a> PullRequest<'a> {
         review.problems.extend(uncovered.into_iter().take(FILES_LISTED));
         let is_accepted = |it: &crate::survey::weakening::Weakening| {
             let mut rulings = receipts.iter().flat_map(|receipt| &receipt.work.rulings);
-            rulings.any(|ruling| matches!(&ruling.matter, Matter::Weakened { test, .. } if *test == it.test))
+            rulings.any(|ruling| matches!(&ruling.waiver, Waiver::Weakened { test, .. } if *test == it.test))
         };
         review
             .problems
@@ -196,15 +196,15 @@ impl<'a> PullRequest<'a> {
             .flat_map(|(path, changed)| crate::survey::breach::breach_problems(path, &changed.breaches, &rulings));
         review.problems.extend(breaches.filter(Problem::is_error).chain(self.project.kb.edit_problems()));
         for receipt in receipts {
-            let task = self.review_task(receipt, findings, &mut review.problems);
+            let task = self.review_task(receipt, results, &mut review.problems);
             review.tasks.push(task);
         }
-        for (check, finding) in findings {
+        for (check, result) in results {
             let Check::Gate(name) = check else { continue };
-            review.gates.push(rerun(name.clone(), finding));
-            if finding.outcome != Outcome::Passed {
+            review.gates.push(rerun(name.clone(), result));
+            if result.outcome != CheckOutcome::Passed {
                 let line = self.project.config_file.gate_lines.get(name).copied().unwrap_or(1);
-                let problem = Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &finding.message);
+                let problem = Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &result.message);
                 review.problems.push(
                     problem
                         .at(&RepoPath::known(CONFIG), line)
@@ -266,7 +266,7 @@ impl<'a> PullRequest<'a> {
     fn review_task(
         &self,
         receipt: &Receipt,
-        findings: &BTreeMap<Check, Finding>,
+        results: &BTreeMap<Check, CheckResult>,
         problems: &mut Vec<Problem>,
     ) -> ReviewedTask {
         let (task, work) = (&receipt.work.task, &receipt.work);
@@ -294,18 +294,18 @@ impl<'a> PullRequest<'a> {
                 let is_accepted = work
                     .rulings
                     .iter()
-                    .any(|it| matches!(&it.matter, Matter::Red { test, .. } if proof.test() == Some(test)));
+                    .any(|it| matches!(&it.waiver, Waiver::Red { test, .. } if proof.test() == Some(test)));
                 let red =
                     red.or(is_accepted.then(|| "red accepted".into())).filter(|_| matches!(proof, Proof::Test(_)));
-                let finding = Check::of(proof).and_then(|check| findings.get(&check));
-                let result =
-                    match (self.retired_by(proof, receipt), finding, green.and_then(|green| green.attested.as_ref())) {
+                let result = Check::of(proof).and_then(|check| results.get(&check));
+                let evidence =
+                    match (self.retired_by(proof, receipt), result, green.and_then(|green| green.attested.as_ref())) {
                         (Some(later), ..) => Ok(format!("retired by task {later}")),
-                        (_, Some(finding), _) if finding.outcome == Outcome::Error => {
+                        (_, Some(result), _) if result.outcome == CheckOutcome::Error => {
                             Err((Code::ProofError, "no result".to_owned()))
                         }
-                        (_, Some(finding), _) if finding.outcome != Outcome::Passed => {
-                            let place = finding.place.as_ref().map(|(path, line)| format!(" at {path}:{line}"));
+                        (_, Some(result), _) if result.outcome != CheckOutcome::Passed => {
+                            let place = result.place.as_ref().map(|(path, line)| format!(" at {path}:{line}"));
                             Err((Code::Failed, format!("failed{}", place.unwrap_or_default())))
                         }
                         (_, Some(_), _) if red.is_none() && matches!(proof, Proof::Test(_)) => {
@@ -315,18 +315,18 @@ impl<'a> PullRequest<'a> {
                         (_, None, Some((by, note))) => Ok(format!("attested by {by}: {note}")),
                         (_, None, None) => Err((Code::Unproven, "not attested".into())),
                     };
-                if let Err((code, evidence)) = &result {
+                if let Err((code, evidence)) = &evidence {
                     let cause = format!("{id} of task {task} does not hold ({proof}): {evidence}");
-                    let problem = match finding.filter(|finding| finding.outcome != Outcome::Passed) {
-                        Some(finding) => Problem::quoting(*code, cause, &finding.message),
+                    let problem = match result.filter(|result| result.outcome != CheckOutcome::Passed) {
+                        Some(result) => Problem::quoting(*code, cause, &result.message),
                         None => Problem::new(*code, cause),
                     };
                     problems.push(at(problem, Some(id)));
                 }
                 proofs.push(Rerun {
                     name: proof.to_string(),
-                    holds: result.is_ok(),
-                    evidence: result.unwrap_or_else(|(_, evidence)| evidence),
+                    holds: evidence.is_ok(),
+                    evidence: evidence.unwrap_or_else(|(_, evidence)| evidence),
                 });
             }
             criteria.push(ReviewedCriterion { id: id.clone(), text: criterion.text.clone(), proofs });
@@ -347,13 +347,13 @@ impl<'a> PullRequest<'a> {
                 message: format!("The config changes: {}", changes.join("; ")),
             });
         }
-        for sealed in self.new_records() {
-            let (by, task) = (&sealed.record.by, sealed.body().task());
+        for stored in self.new_records() {
+            let (by, task) = (&stored.record.by, stored.body().task());
             let subject = task.map_or("the config".to_owned(), |task| format!("task {task}"));
             let mut add = |kind, message| {
                 notices.push(Notice { kind, path: Some(task.map_or(RepoPath::known(CONFIG), TaskId::file)), message })
             };
-            match sealed.body() {
+            match stored.body() {
                 Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
                     if !by.is_person() {
                         add("unattended", format!("{by} approved {subject}, with no person present."));
@@ -365,10 +365,10 @@ impl<'a> PullRequest<'a> {
                 Body::Reconciliation(it) => {
                     add("reconciliation", format!("{by} kept {subject} for a reworded requirement: {}", it.note))
                 }
-                Body::KbApproval { amendments, .. } if !sealed.record.supersedes.is_empty() => {
+                Body::KbApproval { amendments, .. } if !stored.record.supersedes.is_empty() => {
                     add("rules", format!("{by} changed the rules: {}", amendments.join("; ")))
                 }
-                Body::Judgement(it) if it.status > crate::problem::disposition::Status::Accepted => add(
+                Body::FindingRuling(it) if it.status > crate::problem::disposition::Disposition::Accepted => add(
                     "ruling",
                     format!(
                         "In {subject}, {by} {} finding {}: {}",
@@ -388,7 +388,7 @@ impl<'a> PullRequest<'a> {
                     }
                     for ruling in &receipt.work.rulings {
                         let ((verb, what), note) =
-                            (ruling.matter.describe(), ruling.note.as_ref().map(|note| format!(": {note}")));
+                            (ruling.waiver.describe(), ruling.note.as_ref().map(|note| format!(": {note}")));
                         add("ruling", format!("In {subject}, {} {verb} {what}{}", ruling.by, note.unwrap_or_default()));
                     }
                 }
@@ -399,7 +399,7 @@ impl<'a> PullRequest<'a> {
     }
 }
 
-fn rerun(name: String, finding: &Finding) -> Rerun {
-    let holds = finding.outcome == Outcome::Passed;
+fn rerun(name: String, result: &CheckResult) -> Rerun {
+    let holds = result.outcome == CheckOutcome::Passed;
     Rerun { name, holds, evidence: if holds { "passed" } else { "failed" }.to_owned() }
 }

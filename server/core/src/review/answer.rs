@@ -4,7 +4,7 @@ use crate::basics::files::Files;
 use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
 use crate::problem::Severity;
-use crate::stored::concern::{Concern, Confidence, Raiser};
+use crate::stored::finding::{Confidence, Finding, FindingSource};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -84,7 +84,7 @@ pub struct Coupling {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Verdict {
+pub struct JudgeVerdict {
     pub decision: Decision,
     /// For `narrow`: those of the requested paths to allow.
     #[serde(default)]
@@ -134,27 +134,27 @@ fn real_place(files: &impl Files, typed: &str, line: u32) -> Result<(RepoPath, S
 
 impl Review {
     /// All that the security reviewer finds is a security finding, whatever it calls it.
-    pub fn concerns(self, agent: &str, is_security_lens: bool, files: &impl Files) -> Result<Vec<Concern>, String> {
+    pub fn findings(self, agent: &str, is_security_lens: bool, files: &impl Files) -> Result<Vec<Finding>, String> {
         if self.findings.len() > MOST_FINDINGS {
             return Err(format!("it has more than {MOST_FINDINGS} findings"));
         }
-        let concern = |it: Proposed| {
+        let finding = |it: Proposed| {
             let (path, text) = real_place(files, &it.path, it.line)?;
             if squeeze(&it.message).is_empty() {
                 return Err("a finding has no message".to_owned());
             }
-            let concern = Concern {
-                source: Raiser::Model,
+            let finding = Finding {
+                source: FindingSource::Model,
                 severity: [Severity::Error, Severity::Warning, Severity::Note][it.severity as usize],
                 is_security: is_security_lens || it.category == Category::Security,
                 confidence: it.confidence,
                 is_caused: !it.was_there_before,
                 changes_behaviour: it.changes_behaviour.unwrap_or(true),
-                ..Concern::new(agent, &format!("{:?}", it.category).to_lowercase(), path, it.line, &it.message)
+                ..Finding::new(agent, &format!("{:?}", it.category).to_lowercase(), path, it.line, &it.message)
             };
-            Ok(concern.placed(&text))
+            Ok(finding.placed(&text))
         };
-        self.findings.into_iter().map(concern).collect()
+        self.findings.into_iter().map(finding).collect()
     }
 }
 

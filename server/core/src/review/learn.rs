@@ -10,11 +10,11 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::{count, prose};
 use crate::lang::syntax::Grammar;
 use crate::problem::Severity;
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use crate::project::Project;
 use crate::project::findings::Case;
 use crate::project::kb::path_of;
-use crate::stored::concern::Raiser;
+use crate::stored::finding::FindingSource;
 use crate::stored::record::Body;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,23 +35,25 @@ pub struct Proposal {
 
 pub fn proposals(project: &Project) -> Vec<Proposal> {
     let mut by_category: BTreeMap<&str, Vec<Case>> = BTreeMap::new();
-    for case in project.cases().into_iter().filter(|case| !project.is_settled(case.concern)) {
-        by_category.entry(&case.concern.category).or_default().push(case);
+    for case in project.cases().into_iter().filter(|case| !project.is_settled(case.finding)) {
+        by_category.entry(&case.finding.category).or_default().push(case);
     }
     let mut all = vec![];
     for (category, cases) in &by_category {
         let name = TaskId::from_title(category).map_or("finding".into(), |id| id.to_string());
         let rejected: Vec<&Case> =
-            cases.iter().filter(|it| it.status == Status::Rejected && !it.concern.is_security).collect();
+            cases.iter().filter(|it| it.status == Disposition::Rejected && !it.finding.is_security).collect();
         // An earlier rule for the same category may cover other files.
         let mut ids =
             (1..).map(|n| format!("learnt/allow-{name}{}", if n > 1 { format!("-{n}") } else { String::new() }));
         let id = ids.find(|id| !project.kb.approved.contains_key(&path_of(id))).filter(|_| rejected.len() >= RULED);
         all.extend(id.map(|id| settling(id, &rejected)));
-        let real: Vec<&Case> =
-            cases.iter().filter(|it| it.status != Status::Rejected && !project.is_flagged_live(it.concern)).collect();
+        let real: Vec<&Case> = cases
+            .iter()
+            .filter(|it| it.status != Disposition::Rejected && !project.is_flagged_live(it.finding))
+            .collect();
         let fixed: Vec<&Case> =
-            real.iter().copied().filter(|it| it.status == Status::Accepted && it.fix.is_some()).collect();
+            real.iter().copied().filter(|it| it.status == Disposition::Accepted && it.fix.is_some()).collect();
         let is_recurring = real.len() >= RAISED && real.iter().map(|it| it.subject).collect::<BTreeSet<_>>().len() > 1;
         let in_words = || {
             let cases = if fixed.len() >= RULED { &fixed } else { &real };
@@ -60,7 +62,7 @@ pub fn proposals(project: &Project) -> Vec<Proposal> {
         all.extend(structural(&fixed).or_else(in_words));
     }
     let is_declined = |it: &Proposal| {
-        project.ledger.kb.iter().any(|sealed| matches!(sealed.body(), Body::Declined { rule, .. } if *rule == it.id))
+        project.ledger.kb.iter().any(|stored| matches!(stored.body(), Body::Declined { rule, .. } if *rule == it.id))
     };
     all.retain(|it| !project.kb.written.contains_key(&path_of(&it.id)) && !is_declined(it));
     all
@@ -68,12 +70,12 @@ pub fn proposals(project: &Project) -> Vec<Proposal> {
 
 /// A rule that keeps findings like these rejected ones from being raised.
 pub fn settling(id: String, cases: &[&Case]) -> Proposal {
-    let categories: BTreeSet<String> = cases.iter().map(|it| quote(&it.concern.category)).collect();
+    let categories: BTreeSet<String> = cases.iter().map(|it| quote(&it.finding.category)).collect();
     let categories = categories.into_iter().collect::<Vec<_>>().join(", ");
     // A tool's category is one check, and is settled for the folder. A model's is broad, so only for the file.
     let place = |it: &&Case| match (
-        &it.concern.path,
-        it.concern.path.extension().filter(|_| it.concern.source == Raiser::Tool),
+        &it.finding.path,
+        it.finding.path.extension().filter(|_| it.finding.source == FindingSource::Tool),
     ) {
         (path, Some(extension)) => RepoPath::known(&literal_pattern(&path.parent().unwrap_or_default()))
             .join(&format!("*.{extension}"))
@@ -81,7 +83,7 @@ pub fn settling(id: String, cases: &[&Case]) -> Proposal {
         (path, None) => literal_pattern(path),
     };
     let places: BTreeSet<String> = cases.iter().map(place).map(|it| quote(&it)).collect();
-    let up_to = match cases.iter().map(|it| it.concern.severity).min() {
+    let up_to = match cases.iter().map(|it| it.finding.severity).min() {
         Some(Severity::Error) => "error",
         Some(Severity::Warning) => "warning",
         _ => "note",
@@ -90,7 +92,7 @@ pub fn settling(id: String, cases: &[&Case]) -> Proposal {
     let text = format!(
         "---\nseverity: note\nfiles: [{}]\nsettles: [{categories}]\nup_to: {up_to}\n---\n# Findings of {} are not faults here\n\nA person said: {}\n",
         places.into_iter().collect::<Vec<_>>().join(", "),
-        prose(&cases[0].concern.category),
+        prose(&cases[0].finding.category),
         reasons.into_iter().collect::<Vec<_>>().join("; ")
     );
     Proposal {
@@ -102,15 +104,15 @@ pub fn settling(id: String, cases: &[&Case]) -> Proposal {
 }
 
 fn avoiding(id: String, cases: &[&Case], pattern: &str) -> Proposal {
-    let concern = cases[0].concern;
+    let finding = cases[0].finding;
     let messages: BTreeSet<String> = cases
         .iter()
-        .filter(|it| it.concern.has_message())
+        .filter(|it| it.finding.has_message())
         .take(EXAMPLES)
-        .map(|it| prose(&it.concern.message))
+        .map(|it| prose(&it.finding.message))
         .collect();
     let times = count(cases.len(), "time", "times");
-    let is_fixed = cases.iter().all(|it| it.status == Status::Accepted && it.fix.is_some());
+    let is_fixed = cases.iter().all(|it| it.status == Disposition::Accepted && it.fix.is_some());
     let why =
         if is_fixed { format!("This was accepted and fixed {times}.") } else { format!("This was raised {times}.") };
     let files = if pattern.is_empty() { format!("files: [{}]\n", files_of(cases)) } else { String::new() };
@@ -118,19 +120,19 @@ fn avoiding(id: String, cases: &[&Case], pattern: &str) -> Proposal {
     let said = if said.is_empty() { said } else { format!(" Reviews said: {said}") };
     let text = format!(
         "---\nseverity: warning\n{files}---\n# Avoid what was found as {}\n\n{why}{said}\n{pattern}",
-        prose(&concern.category)
+        prose(&finding.category)
     );
     Proposal { id, why, evidence: evidence(cases), text }
 }
 
 /// The pattern that most of the fixed lines share, if it tells them from their fixes.
 fn structural(fixed: &[&Case]) -> Option<Proposal> {
-    let code = |case: &Case<'_>| case.concern.code.clone().filter(|code| !code.contains("```"));
+    let code = |case: &Case<'_>| case.finding.code.clone().filter(|code| !code.contains("```"));
     let pairs =
         fixed.iter().enumerate().flat_map(|(at, a)| fixed[at + 1..].iter().map(move |b| (a, b))).take(EXAMPLES * 20);
     let proposal = |(a, b): (&&Case, &&Case)| {
         let (file, grammar) =
-            (&a.concern.path, Grammar::of(&a.concern.path).filter(|own| Some(*own) == Grammar::of(&b.concern.path))?);
+            (&a.finding.path, Grammar::of(&a.finding.path).filter(|own| Some(*own) == Grammar::of(&b.finding.path))?);
         let shape = generalise(file, &[&code(a)?, &code(b)?])?;
         let language = language_name(grammar);
         let blocks =
@@ -149,13 +151,13 @@ fn structural(fixed: &[&Case]) -> Option<Proposal> {
             blocks(good)
         );
         // A tool's category says what is wrong; of a model's finding, only the code does.
-        let subject = if a.concern.source == Raiser::Tool { &a.concern.category } else { language };
+        let subject = if a.finding.source == FindingSource::Tool { &a.finding.category } else { language };
         let id = format!("learnt/avoid-{}", TaskId::from_title(&format!("{subject} {shape}"))?);
         let rule = Rule::parse(&path_of(&id), &avoiding(id.clone(), &[a, b], &pattern).text);
         let fits = |it: &&Case| {
             code(it)
                 .zip(rule.pattern())
-                .is_some_and(|(code, own)| own.matches(&crate::lang::syntax::Source::new(&it.concern.path, code)))
+                .is_some_and(|(code, own)| own.matches(&crate::lang::syntax::Source::new(&it.finding.path, code)))
         };
         let cases: Vec<&Case> = fixed.iter().copied().filter(fits).collect();
         (rule.problems().is_empty() && cases.len() >= RULED).then(|| avoiding(id, &cases, &pattern))
@@ -165,7 +167,7 @@ fn structural(fixed: &[&Case]) -> Option<Proposal> {
 
 /// The narrowest glob over all of their files.
 fn files_of(cases: &[&Case]) -> String {
-    let paths: Vec<&RepoPath> = cases.iter().map(|it| &it.concern.path).collect();
+    let paths: Vec<&RepoPath> = cases.iter().map(|it| &it.finding.path).collect();
     let folder =
         paths[0].folders().find(|folder| paths.iter().all(|path| path.is_within(folder.as_str()))).unwrap_or_default();
     let extension = paths[0].extension().filter(|own| paths.iter().all(|path| path.extension() == Some(own)));
@@ -176,7 +178,7 @@ fn files_of(cases: &[&Case]) -> String {
 fn evidence(cases: &[&Case]) -> Vec<String> {
     let line = |it: &&Case| {
         let note = it.note.map(|note| format!(" ({note})")).unwrap_or_default();
-        format!("{}, {}:{}: {} — {}{note}", it.subject, it.concern.path, it.concern.line, it.concern.message, it.status)
+        format!("{}, {}:{}: {} — {}{note}", it.subject, it.finding.path, it.finding.line, it.finding.message, it.status)
     };
     cases.iter().map(line).collect()
 }

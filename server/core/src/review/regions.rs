@@ -2,21 +2,21 @@
 
 use crate::basics::path::RepoPath;
 use crate::problem::Refusal;
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use crate::project::Project;
-use crate::project::findings::Standing;
-use crate::stored::concern::Concern;
+use crate::project::findings::RuledFinding;
+use crate::stored::finding::Finding;
 use std::collections::BTreeSet;
 
 const REGION_LINES: u32 = 10;
 
 fn regions<'a, 'b>(
-    all: &'b [Standing<'a>],
-    line_of: &'b impl Fn(&Concern) -> u32,
-) -> impl Iterator<Item = &'b [Standing<'a>]> {
+    all: &'b [RuledFinding<'a>],
+    line_of: &'b impl Fn(&Finding) -> u32,
+) -> impl Iterator<Item = &'b [RuledFinding<'a>]> {
     all.chunk_by(|a, b| {
-        (a.task, &a.concern.path) == (b.task, &b.concern.path)
-            && line_of(a.concern).abs_diff(line_of(b.concern)) <= REGION_LINES
+        (a.task, &a.finding.path) == (b.task, &b.finding.path)
+            && line_of(a.finding).abs_diff(line_of(b.finding)) <= REGION_LINES
     })
 }
 
@@ -24,7 +24,7 @@ fn regions<'a, 'b>(
 pub fn ids_of(
     project: &Project,
     typed: &[String],
-    line_of: impl Fn(&Concern) -> u32,
+    line_of: impl Fn(&Finding) -> u32,
 ) -> Result<BTreeSet<String>, Refusal> {
     let (all, mut ids) = (project.all_findings(), BTreeSet::new());
     for typed in typed {
@@ -32,33 +32,33 @@ pub fn ids_of(
             .rsplit_once(':')
             .and_then(|(file, line)| Some((file, Some(line.split('-').next()?.parse::<u32>().ok()?))));
         let (file, line) = place.unwrap_or((typed, None));
-        let is_meant = |group: &&[Standing]| {
-            let lines = line_of(group[0].concern)..=line_of(group[group.len() - 1].concern);
-            RepoPath::parse(file).as_ref() == Ok(&group[0].concern.path)
+        let is_meant = |group: &&[RuledFinding]| {
+            let lines = line_of(group[0].finding)..=line_of(group[group.len() - 1].finding);
+            RepoPath::parse(file).as_ref() == Ok(&group[0].finding.path)
                 && line.is_none_or(|line| lines.contains(&line))
         };
-        let pending = regions(&all, &line_of).filter(is_meant).flatten().filter(|it| it.status == Status::Pending);
-        let found: Vec<&Standing> =
-            all.iter().filter(|it| it.concern.id.eq_ignore_ascii_case(typed)).chain(pending).collect();
+        let pending = regions(&all, &line_of).filter(is_meant).flatten().filter(|it| it.status == Disposition::Pending);
+        let found: Vec<&RuledFinding> =
+            all.iter().filter(|it| it.finding.id.eq_ignore_ascii_case(typed)).chain(pending).collect();
         if found.is_empty() {
             return Err(Refusal::request(
                 format!("`{typed}` names no finding that awaits a ruling."),
                 "`ambit review` lists them.",
             ));
         }
-        ids.extend(found.iter().map(|it| it.concern.id.clone()));
+        ids.extend(found.iter().map(|it| it.finding.id.clone()));
     }
     Ok(ids)
 }
 
-pub fn describe(all: &[Standing]) -> String {
+pub fn describe(all: &[RuledFinding]) -> String {
     let mut text = String::new();
     for group in regions(all, &|it| it.line) {
-        let (first, last) = (group[0].concern, group[group.len() - 1].concern);
+        let (first, last) = (group[0].finding, group[group.len() - 1].finding);
         let lines =
             if first.line == last.line { first.line.to_string() } else { format!("{}-{}", first.line, last.line) };
         text += &format!("{}:{lines} ({})\n", first.path, group[0].task);
-        for Standing { concern: it, status, note, .. } in group {
+        for RuledFinding { finding: it, status, note, .. } in group {
             let facts =
                 it.category.clone() + &format!(", {:?}, {:?} confidence", it.severity, it.confidence).to_lowercase();
             text += &format!(
@@ -68,7 +68,7 @@ pub fn describe(all: &[Standing]) -> String {
             text.extend(note.map(|note| format!("           note: {note}\n")));
         }
     }
-    match all.iter().any(|it| it.status == Status::Pending) {
+    match all.iter().any(|it| it.status == Disposition::Pending) {
         true => {
             text + "A person rules with `ambit review accept|reject|note ID`, or FILE:LINE for all in that region.\n"
         }

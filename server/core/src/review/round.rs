@@ -4,39 +4,41 @@ use super::identity::identify;
 use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use crate::project::Project;
 use crate::project::findings::Observations;
-use crate::stored::concern::{Concern, Raiser};
+use crate::stored::finding::{Finding, FindingSource};
 use crate::stored::round::Round;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Nothing when there is nothing new to record.
 pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, observed: Observations) -> Option<Round> {
-    let Observations { seen, gates, mut reviewers, mut unheard, concerns: mut open } = observed;
+    let Observations { seen, gates, mut reviewers, mut unheard, findings: mut open } = observed;
     identify(project, subject, &seen, &mut open);
     // A person has said that an accepted one must be fixed, and no later rule unsays that.
-    open.retain(|it| !project.is_settled(it) || project.standing_of(subject, it).status == Status::Accepted);
+    open.retain(|it| !project.is_settled(it) || project.ruled_finding(subject, it).status == Disposition::Accepted);
     let (earlier, mut fixed) = (project.rounds(subject), BTreeMap::new());
     let same: Vec<&Round> = earlier.iter().map(|(_, round)| *round).filter(|round| round.seen == seen).collect();
     for old in project
         .findings(subject)
         .into_iter()
-        .filter(|old| open.iter().all(|new| new.id != old.concern.id))
+        .filter(|old| open.iter().all(|new| new.id != old.finding.id))
         .collect::<Vec<_>>()
     {
-        let (concern, text) = (old.concern, files.text(&old.concern.path).unwrap_or_default());
-        let is_gone = concern.line_in(&text).is_none();
+        let (finding, text) = (old.finding, files.text(&old.finding.path).unwrap_or_default());
+        let is_gone = finding.line_in(&text).is_none();
         // A model may simply not say a thing twice, so its silence alone fixes nothing.
-        let is_fixed = match concern.source {
-            Raiser::Tool => (gates.contains(&concern.gate) || is_gone) && !concern.is_silenced_in(&text),
-            Raiser::Model => {
-                concern.seen != seen && reviewers.contains(&concern.gate) && (is_gone || old.status == Status::Accepted)
+        let is_fixed = match finding.source {
+            FindingSource::Tool => (gates.contains(&finding.gate) || is_gone) && !finding.is_silenced_in(&text),
+            FindingSource::Model => {
+                finding.seen != seen
+                    && reviewers.contains(&finding.gate)
+                    && (is_gone || old.status == Disposition::Accepted)
             }
         };
         match is_fixed {
-            true => drop(fixed.insert(concern.id.clone(), concern.replacement_in(&text))),
-            false => open.push(Concern { line: concern.place_in(&text), ..concern.clone() }),
+            true => drop(fixed.insert(finding.id.clone(), finding.replacement_in(&text))),
+            false => open.push(Finding { line: finding.place_in(&text), ..finding.clone() }),
         }
     }
     open.sort_by(|a, b| (&a.path, a.line, &a.id).cmp(&(&b.path, b.line, &b.id)));
@@ -53,7 +55,7 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
         unheard,
         open,
         fixed,
-        cascade: None,
+        merge_audit: None,
     })
 }
 
@@ -61,7 +63,7 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
 /// where that is committed. `private` are the files whose content HEAD does not share.
 pub fn round_for_ledger(
     whole: &Round,
-    earlier: &[&Concern],
+    earlier: &[&Finding],
     in_head: &[RepoPath],
     private: &BTreeSet<RepoPath>,
 ) -> Round {
@@ -69,13 +71,13 @@ pub fn round_for_ledger(
     // A model may quote any file that it could read.
     let is_all_committed = private.iter().all(RepoPath::is_ambit_file);
     let mut round = whole.clone();
-    for concern in &mut round.open {
-        let is_of_committed_code = concern.seen == whole.seen
-            && !concern.is_unplaced()
-            && is_committed(&concern.path)
-            && (concern.source == Raiser::Tool || is_all_committed);
+    for finding in &mut round.open {
+        let is_of_committed_code = finding.seen == whole.seen
+            && !finding.is_unplaced()
+            && is_committed(&finding.path)
+            && (finding.source == FindingSource::Tool || is_all_committed);
         if !is_of_committed_code {
-            *concern = concern.clone().withheld();
+            *finding = finding.clone().withheld();
         }
     }
     for (id, replacement) in &mut round.fixed {

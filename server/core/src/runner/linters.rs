@@ -4,7 +4,7 @@ use super::sarif;
 use crate::authored::config::Format;
 use crate::basics::path::RepoPath;
 use crate::problem::Severity;
-use crate::stored::concern::Concern;
+use crate::stored::finding::Finding;
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -49,7 +49,7 @@ pub fn read_findings(
     gate: &str,
     output: &str,
     files: &impl ReportedFiles,
-) -> Result<Vec<Concern>, String> {
+) -> Result<Vec<Finding>, String> {
     let values = json_values(output)?;
     let reports: Vec<&Value> = values.iter().filter(|value| is_report(format, value)).collect();
     let is_list_of_objects = |value: &Value| items(value).iter().any(Value::is_object);
@@ -73,12 +73,12 @@ pub fn read_findings(
         Format::Ruff => rows.extend(reports.into_iter().flat_map(items).map(ruff)),
         Format::Eslint => rows.extend(reports.into_iter().flat_map(items).flat_map(eslint)),
     }
-    let mut concerns: Vec<Concern> = rows.iter().map(|row| row.concern(gate, files)).collect();
+    let mut findings: Vec<Finding> = rows.iter().map(|row| row.finding(gate, files)).collect();
     // Cargo reports a file once for each target that has it.
-    concerns
+    findings
         .sort_by(|a, b| (&a.path, a.line, &a.category, &a.message).cmp(&(&b.path, b.line, &b.category, &b.message)));
-    concerns.dedup();
-    Ok(concerns)
+    findings.dedup();
+    Ok(findings)
 }
 
 /// Cargo prints a line for each message, and this is the one that ends them.
@@ -122,23 +122,23 @@ fn starts_a_report(text: &str) -> bool {
 
 impl Row {
     /// Of several places, one in a changed file stands for it. With none in the repository, it is still shown.
-    fn concern(&self, gate: &str, files: &impl ReportedFiles) -> Concern {
+    fn finding(&self, gate: &str, files: &impl ReportedFiles) -> Finding {
         let located = self.places.iter().filter_map(|place| Some((place, files.locate(&place.file)?)));
         let located = located.min_by_key(|(_, (path, _))| !files.is_changed(path));
-        let concern = match &located {
+        let finding = match &located {
             Some((place, (path, text))) => {
-                Concern::new(gate, &self.category, path.clone(), place.line_in(text), &self.message)
+                Finding::new(gate, &self.category, path.clone(), place.line_in(text), &self.message)
             }
-            None => Concern::unplaced(gate, &self.category, self.places.first().map(Place::to_string), &self.message),
+            None => Finding::unplaced(gate, &self.category, self.places.first().map(Place::to_string), &self.message),
         };
-        let concern = Concern {
+        let finding = Finding {
             severity: self.severity,
             is_security: self.is_security,
             is_mechanical: self.has_safe_fix && !self.is_security,
             changes_behaviour: !self.has_safe_fix,
-            ..concern
+            ..finding
         };
-        concern.placed(located.as_ref().map_or("", |(_, (_, text))| text))
+        finding.placed(located.as_ref().map_or("", |(_, (_, text))| text))
     }
 }
 

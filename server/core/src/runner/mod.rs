@@ -13,7 +13,7 @@ use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, list, tail};
 use crate::lang::syntax::FoundTest;
-use crate::stored::journal::{Finding, Outcome};
+use crate::stored::journal::{CheckOutcome, CheckResult};
 
 /// A place as a runner printed it: a path from some folder of its own, and a line.
 pub type Printed = (String, u32);
@@ -82,7 +82,7 @@ pub enum Ending {
 }
 
 /// A runner's whole answer.
-pub struct Answer<'a> {
+pub struct RunOutput<'a> {
     pub report: &'a Report,
     pub ending: &'a Ending,
     pub output: &'a str,
@@ -110,22 +110,22 @@ impl Ending {
     }
 
     /// What this says about a `run:` proof or a gate.
-    pub fn finding(&self, output: &str) -> Finding {
+    pub fn result(&self, output: &str) -> CheckResult {
         match (self.fault(output), self) {
-            (Some(fault), _) => Finding::error(fault),
+            (Some(fault), _) => CheckResult::error(fault),
             (None, Self::Exited(code)) if *code != 0 => {
-                Finding::new(Outcome::Failed, format!("exit code {code}\n{}", tail(output)).trim_end())
+                CheckResult::new(CheckOutcome::Failed, format!("exit code {code}\n{}", tail(output)).trim_end())
             }
-            (None, _) => Finding::passed(),
+            (None, _) => CheckResult::passed(),
         }
     }
 }
 
-impl Answer<'_> {
+impl RunOutput<'_> {
     /// Only this very test, passing now, is a pass. `is_it` picks its cases from the report.
-    pub fn finding(&self, test: &TestRef, found: &FoundTest, is_it: impl Fn(&Case) -> bool) -> Finding {
+    pub fn result(&self, test: &TestRef, found: &FoundTest, is_it: impl Fn(&Case) -> bool) -> CheckResult {
         if let Some(fault) = self.ending.fault(self.output) {
-            return Finding::error(fault);
+            return CheckResult::error(fault);
         }
         let cases: Vec<&Case> = self.report.cases.iter().filter(|case| is_it(case)).collect();
         let Some(worst) = cases.iter().rev().max_by_key(|case| (case.result, !case.message.is_empty())) else {
@@ -138,35 +138,35 @@ impl Answer<'_> {
         let explains_exit = self.report.cases.iter().any(|case| case.result >= CaseResult::Broken)
             || !self.report.build_errors.is_empty();
         let is_block = found.symbol.as_ref().is_some_and(|symbol| symbol.is_container);
-        let finding = match worst.result {
+        let result = match worst.result {
             result if found.is_expected_to_fail && !(result == CaseResult::Failed && is_block) => {
-                Finding::error("it is marked as expected to fail, or as still to do.")
+                CheckResult::error("it is marked as expected to fail, or as still to do.")
             }
             CaseResult::Failed | CaseResult::Broken
                 if TIMEOUT_MARKS.iter().any(|mark| worst.message.contains(mark)) =>
             {
-                Finding::error(format!("it timed out: {message}"))
+                CheckResult::error(format!("it timed out: {message}"))
             }
-            CaseResult::Failed => Finding::new(Outcome::Failed, message),
-            CaseResult::Broken => Finding::error(format!("its set-up or tear-down failed: {message}")),
-            CaseResult::Flaky => Finding::error("it passed only on a retry."),
-            CaseResult::Skipped => Finding::error(format!("it was skipped ({message}).").replace(" ()", "")),
+            CaseResult::Failed => CheckResult::new(CheckOutcome::Failed, message),
+            CaseResult::Broken => CheckResult::error(format!("its set-up or tear-down failed: {message}")),
+            CaseResult::Flaky => CheckResult::error("it passed only on a retry."),
+            CaseResult::Skipped => CheckResult::error(format!("it was skipped ({message}).").replace(" ()", "")),
             CaseResult::Passed if !found.has_table && cases.iter().enumerate().any(is_repeated) => {
-                Finding::error("it was reported more than once: it was retried, or another test has the same name.")
+                CheckResult::error("it was reported more than once: it was retried, or another test has the same name.")
             }
             CaseResult::Passed if !self.report.is_whole => {
-                Finding::error(format!("the runner's report is cut off: {}", tail(self.output)))
+                CheckResult::error(format!("the runner's report is cut off: {}", tail(self.output)))
             }
             CaseResult::Passed if *self.ending != Ending::Exited(0) && !explains_exit => {
-                Finding::error(format!("the test passed, but the runner failed: {}", tail(self.output)))
+                CheckResult::error(format!("the test passed, but the runner failed: {}", tail(self.output)))
             }
-            CaseResult::Passed => return Finding::passed(),
+            CaseResult::Passed => return CheckResult::passed(),
         };
         let in_test = self.last_place(&worst.places, |path, _| *path == test.file);
-        Finding { place: in_test.or_else(|| self.last_place(&worst.places, |_, _| true)), ..finding }
+        CheckResult { place: in_test.or_else(|| self.last_place(&worst.places, |_, _| true)), ..result }
     }
 
-    fn without_cases(&self, test: &TestRef, found: &FoundTest) -> Finding {
+    fn without_cases(&self, test: &TestRef, found: &FoundTest) -> CheckResult {
         let errors = &self.report.build_errors;
         let is_own = |path: &RepoPath, line| *path == test.file && found.owns(line);
         let own = errors.iter().find_map(|error| Some((error, self.last_place(&error.places, is_own)?)));
@@ -176,15 +176,16 @@ impl Answer<'_> {
         match (own, in_its_file.or(errors.first())) {
             // With no test of that name in the file, a build that fails there changes nothing.
             (None, Some(_)) if is_unknown && !found.nearest.is_empty() => no_such_test(test, found),
-            (Some((error, place)), _) => {
-                Finding { place: Some(place), ..Finding::new(Outcome::FailedToBuild, excerpt(&error.message)) }
-            }
+            (Some((error, place)), _) => CheckResult {
+                place: Some(place),
+                ..CheckResult::new(CheckOutcome::FailedToBuild, excerpt(&error.message))
+            },
             (None, Some(error)) => {
                 let message = format!(
                     "the code does not build or import, for a cause outside the test: {}",
                     excerpt(&error.message)
                 );
-                Finding { place: self.last_place(&error.places, |_, _| true), ..Finding::error(message) }
+                CheckResult { place: self.last_place(&error.places, |_, _| true), ..CheckResult::error(message) }
             }
             (None, None) if is_unknown && self.report.is_whole => no_such_test(test, found),
             (None, None) => {
@@ -194,7 +195,7 @@ impl Answer<'_> {
                     .as_ref()
                     .map(|fault| format!(", and its report can't be read ({fault})"))
                     .unwrap_or_default();
-                Finding::error(format!("the runner did not report it{fault}: {}", tail(self.output)))
+                CheckResult::error(format!("the runner did not report it{fault}: {}", tail(self.output)))
             }
         }
     }
@@ -205,13 +206,13 @@ impl Answer<'_> {
     }
 }
 
-pub fn no_such_test(test: &TestRef, found: &FoundTest) -> Finding {
+pub fn no_such_test(test: &TestRef, found: &FoundTest) -> CheckResult {
     let nearest = if found.nearest.is_empty() {
         String::new()
     } else {
         format!(" The nearest names are {}.", list(&found.nearest))
     };
-    Finding::error(format!("{NO_SUCH_TEST} in {}.{nearest}", test.file))
+    CheckResult::error(format!("{NO_SUCH_TEST} in {}.{nearest}", test.file))
 }
 
 /// Whether two names are the same when one of them starts from further up.

@@ -10,8 +10,8 @@ use crate::proof::evidence::due_gates;
 use crate::proof::evidence::evidence_of;
 use crate::proof::evidence::{CriterionStatus, Evidence, ProofStatus};
 use crate::runner::{NO_PROGRAM, NO_SUCH_TEST};
-use crate::stored::journal::{Check, Outcome, Trial};
-use crate::stored::miss::Lack;
+use crate::stored::journal::{Check, CheckOutcome, Trial};
+use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 
 /// One problem for each proof of a criterion that does not hold.
@@ -34,8 +34,8 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
             .offer(Action::new(Command::Attest, format!("Attest {id}")).task(focus.id).criterion(id));
     };
     let run = format!("Run `ambit verify {id}`.");
-    let finding = status.trial.as_ref().map(|trial| &trial.finding);
-    let detail = finding.map_or("", |finding| &finding.message);
+    let result = status.trial.as_ref().map(|trial| &trial.result);
+    let detail = result.map_or("", |result| &result.message);
     let problem = match status.evidence {
         Evidence::None if matches!(status.proof, Proof::Test(_)) => {
             Problem::new(Code::Unproven, format!("{id} is not proven: {check} has not run."))
@@ -43,7 +43,8 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
         }
         Evidence::None => Problem::new(Code::Unproven, format!("{id} is not proven: {check} has not run.")).hint(run),
         Evidence::Stale => {
-            let last = if finding.is_some_and(|f| f.outcome == Outcome::Passed) { "passed" } else { "did not pass" };
+            let last =
+                if result.is_some_and(|f| f.outcome == CheckOutcome::Passed) { "passed" } else { "did not pass" };
             let what = if status.changed_since.is_empty() {
                 String::new()
             } else {
@@ -53,7 +54,7 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
                 .hint(run)
         }
         Evidence::Failed => {
-            let how = if finding.is_some_and(|f| f.outcome == Outcome::FailedToBuild) {
+            let how = if result.is_some_and(|f| f.outcome == CheckOutcome::FailedToBuild) {
                 "failed to build or import"
             } else {
                 "failed"
@@ -78,7 +79,9 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
             };
             with_place(problem, status.trial.as_ref()).hint(format!("{advice} then run `ambit verify {id}`."))
         }
-        Evidence::Passed => no_red(focus, id, &check, status.lack.as_ref().unwrap_or(&Lack::NotReplayed)),
+        Evidence::Passed => {
+            no_red(focus, id, &check, status.no_red_reason.as_ref().unwrap_or(&NoRedReason::NotReplayed))
+        }
     };
     let miss = status.proof.test().and_then(|test| focus.work.misses.iter().rfind(|miss| miss.test == *test));
     let log = match status.evidence {
@@ -89,40 +92,40 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
     Problem { log, ..problem }.offer(Action::new(Command::Verify, format!("Verify {id}")).task(focus.id).criterion(id))
 }
 
-fn no_red(focus: Focus, id: &str, check: &Check, lack: &Lack) -> Problem {
+fn no_red(focus: Focus, id: &str, check: &Check, no_red_reason: &NoRedReason) -> Problem {
     let accept = format!("have a person run `ambit accept {id} --note \"WHY\"`");
-    let (cause, hint) = match lack {
-        Lack::NotReplayed => (
+    let (cause, hint) = match no_red_reason {
+        NoRedReason::NotReplayed => (
             "as now written it was never seen to fail.".to_owned(),
             format!("Run `ambit verify {id}`, which replays it without the change."),
         ),
-        Lack::CannotFail => (
+        NoRedReason::CannotFail => (
             "it passes without the task's change too, so it can't fail.".to_owned(),
             format!(
                 "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`. If the fix was committed before the task began, a person can `ambit drop` it, and `ambit reopen {} --from REF`.",
                 shell_word(focus.id)
             ),
         ),
-        Lack::Unshown(_) => (
+        NoRedReason::Unshown(_) => (
             "Ambit can't show that it fails without the change".to_owned(),
             format!("Set the fix aside and run `ambit verify {id}`, or {accept}."),
         ),
-        Lack::NotSeenFirst => (
+        NoRedReason::NotSeenFirst => (
             "`red: observed` holds here, and it was not seen to fail before it first passed.".to_owned(),
             format!("Set the fix aside, write the test anew and run `ambit verify {id}`; or {accept}."),
         ),
     };
     let message = format!("{id} is not proven: {check} passes, but {cause}");
-    let problem = match lack {
-        Lack::Unshown(reason) => Problem::quoting(Code::NoRed, message, reason).hint(hint),
+    let problem = match no_red_reason {
+        NoRedReason::Unshown(reason) => Problem::quoting(Code::NoRed, message, reason).hint(hint),
         _ => Problem::new(Code::NoRed, message).hint(hint),
     };
     let offer = Action::new(Command::Accept, format!("Accept {id} without a red")).task(focus.id).problem(id);
-    if lack.is_acceptable() { problem.offer(offer) } else { problem }
+    if no_red_reason.is_acceptable() { problem.offer(offer) } else { problem }
 }
 
 fn with_place(problem: Problem, trial: Option<&Trial>) -> Problem {
-    match trial.and_then(|trial| trial.finding.place.as_ref()) {
+    match trial.and_then(|trial| trial.result.place.as_ref()) {
         Some((path, line)) => problem.see(path, *line, "It failed here"),
         None => problem,
     }
@@ -135,10 +138,10 @@ pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close:
         let (evidence, trial) = evidence_of(focus, &check, survey);
         let problem = match (evidence, trial) {
             (Evidence::Failed, Some(trial)) => {
-                Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &trial.finding.message)
+                Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &trial.result.message)
             }
             (Evidence::Error, Some(trial)) => {
-                Problem::quoting(Code::GateFailed, format!("The gate {name} has no result"), &trial.finding.message)
+                Problem::quoting(Code::GateFailed, format!("The gate {name} has no result"), &trial.result.message)
             }
             (Evidence::None | Evidence::Stale, _) if at_close => {
                 Problem::new(Code::GateFailed, format!("The gate {name} has not run on this code."))

@@ -1,7 +1,7 @@
 //! The audit of a whole feature on its final tree, and the tasks that it drafts for what it finds.
 
 use crate::authored::config::Config;
-use crate::authored::dials::ValidateScope;
+use crate::authored::feature_config::ValidateScope;
 use crate::authored::scope_pattern::literal_pattern;
 use crate::basics::change::{Entry, RecordedChange};
 use crate::basics::contract::{Contract, Criterion, Proof};
@@ -12,24 +12,24 @@ use crate::lang::manifest::is_lock_file;
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::project::feature::Feature;
-use crate::project::findings::Standing;
+use crate::project::findings::RuledFinding;
 use crate::project::findings::review_of;
-use crate::stored::concern::contract_to_mend;
-use crate::stored::feature_record::{Audit, Verdict};
-use crate::stored::journal::{Check, Finding, Outcome};
-use crate::stored::record::{Matter, Receipt, Sealed};
+use crate::stored::feature_record::{Audit, AuditVerdict};
+use crate::stored::finding::contract_to_mend;
+use crate::stored::journal::{Check, CheckOutcome, CheckResult};
+use crate::stored::record::{Receipt, StoredRecord, Waiver};
 use crate::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What was found on the final tree.
-pub struct Facts {
+pub struct AuditFacts {
     /// The config that the checks ran under.
     pub config: Config,
     pub base: Option<ObjectId>,
     /// Against `base`.
     pub survey: Survey,
     pub changes: Vec<RecordedChange>,
-    pub findings: BTreeMap<Check, Finding>,
+    pub results: BTreeMap<Check, CheckResult>,
     /// The records that `base` has already.
     pub old_records: BTreeSet<RepoPath>,
     /// Files that other people's commits changed, each with whether nothing else did.
@@ -59,22 +59,22 @@ pub fn free_task_id(project: &Project, feature: Option<&FeatureId>, title: &str,
 pub fn failures<'a>(
     project: &'a Project,
     receipt: &'a Receipt,
-    findings: &BTreeMap<Check, Finding>,
+    results: &BTreeMap<Check, CheckResult>,
 ) -> Vec<(&'a Criterion, &'a Proof, Problem)> {
     let task = &receipt.work.task;
     let failure = |(criterion, proof): (&'a Criterion, &'a Proof)| {
-        let not_run = Finding::error("it was not among the proofs when the run began.");
-        let finding = findings.get(&Check::of(proof)?).unwrap_or(&not_run);
-        if finding.outcome == Outcome::Passed {
+        let not_run = CheckResult::error("it was not among the proofs when the run began.");
+        let result = results.get(&Check::of(proof)?).unwrap_or(&not_run);
+        if result.outcome == CheckOutcome::Passed {
             return None;
         }
-        let (code, what) = if finding.outcome == Outcome::Error {
+        let (code, what) = if result.outcome == CheckOutcome::Error {
             (Code::ProofError, "gave no result")
         } else {
             (Code::Failed, "fails")
         };
         let cause = format!("{} of task {task} {what} on this tree", criterion.id);
-        let problem = Problem::quoting(code, cause, &format!("{proof}\n{}", finding.message));
+        let problem = Problem::quoting(code, cause, &format!("{proof}\n{}", result.message));
         Some((criterion, proof, problem.at(&task.file(), project.line_of(task, Some(&criterion.id)))))
     };
     project.standing_proofs(receipt).into_iter().filter_map(failure).collect()
@@ -82,16 +82,18 @@ pub fn failures<'a>(
 
 /// The gates that run once, on the feature as a whole.
 pub fn whole_gates(feature: Feature, config: &Config, survey: &Survey) -> BTreeSet<Check> {
-    let gates = config.gates.iter().filter(|_| feature.dials.validate_scope != ValidateScope::PerTask);
-    let due = gates.filter(|(name, gate)| feature.dials.admits_gate(name) && gate.applies_to(survey.changes.keys()));
+    let gates = config.gates.iter().filter(|_| feature.feature_config.validate_scope != ValidateScope::PerTask);
+    let due =
+        gates.filter(|(name, gate)| feature.feature_config.admits_gate(name) && gate.applies_to(survey.changes.keys()));
     due.map(|(name, _)| Check::Gate(name.clone())).collect()
 }
 
-pub fn gate_failures(feature: Feature, findings: &BTreeMap<Check, Finding>) -> Vec<Problem> {
+pub fn gate_failures(feature: Feature, results: &BTreeMap<Check, CheckResult>) -> Vec<Problem> {
     let (path, line) = feature.home();
-    let failed = findings.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != Outcome::Passed);
+    let failed =
+        results.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != CheckOutcome::Passed);
     let hint = format!("Mend that in a task: `ambit new \"Title\" --feature {}`.", shell_word(feature.id));
-    let problem = |(check, it): (&Check, &Finding)| {
+    let problem = |(check, it): (&Check, &CheckResult)| {
         Problem::quoting(Code::GateFailed, format!("The {check} did not pass on the whole feature"), &it.message)
             .at(&path, line)
             .hint(&hint)
@@ -100,12 +102,12 @@ pub fn gate_failures(feature: Feature, findings: &BTreeMap<Check, Finding>) -> V
 }
 
 /// A check that gave no result is no verdict either way.
-pub fn audit_feature(feature: Feature, facts: &Facts) -> Result<(Audit, Vec<Problem>, Vec<FollowUp>), Refusal> {
+pub fn audit_feature(feature: Feature, facts: &AuditFacts) -> Result<(Audit, Vec<Problem>, Vec<FollowUp>), Refusal> {
     let (mut found, mut errors): (Vec<(Vec<Problem>, String, Contract)>, _) = (vec![], vec![]);
     for receipt in feature.receipts() {
         let (mut problems, mut contract) =
             (vec![], Contract { criteria: vec![], blocked_by: BTreeSet::new(), ..receipt.contract.clone() });
-        for (criterion, proof, problem) in failures(feature.project, receipt, &facts.findings) {
+        for (criterion, proof, problem) in failures(feature.project, receipt, &facts.results) {
             if problem.code == Code::ProofError {
                 errors.push(
                     problem.hint(format!("Mend that, or run `ambit reopen {}`.", shell_word(&receipt.work.task))),
@@ -122,7 +124,7 @@ pub fn audit_feature(feature: Feature, facts: &Facts) -> Result<(Audit, Vec<Prob
     Refusal::unless_empty(errors)?;
     found.extend(untraced(feature));
     found.extend(accepted_findings(feature));
-    let gates = gate_failures(feature, &facts.findings);
+    let gates = gate_failures(feature, &facts.results);
     let files = feature.receipts().into_iter().flat_map(|it| it.contract.files.iter().cloned()).collect();
     let mended = vec![criterion(1, "What the gates found is mended, and not silenced", Proof::Manual)];
     found
@@ -151,9 +153,9 @@ pub fn audit_feature(feature: Feature, facts: &Facts) -> Result<(Audit, Vec<Prob
         }));
         follow_ups.push(FollowUp { id, title, why: format!("The audit found:\n\n{why}"), contract });
     }
-    let passed = facts.findings.iter().filter(|(_, it)| it.outcome == Outcome::Passed);
+    let passed = facts.results.iter().filter(|(_, it)| it.outcome == CheckOutcome::Passed);
     let audit = Audit {
-        verdict: if follow_ups.is_empty() { Verdict::Complete } else { Verdict::Reopen },
+        verdict: if follow_ups.is_empty() { AuditVerdict::Complete } else { AuditVerdict::Reopen },
         base: facts.base.clone(),
         fingerprint: facts.survey.fingerprint.clone(),
         passed: passed.map(|(check, _)| check.to_string()).collect(),
@@ -202,31 +204,31 @@ fn untraced(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
 
 fn accepted_findings(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
     let open = feature.project.open_findings(&review_of(feature.id, "audit"));
-    let follow_up = |group: &[Standing]| {
-        let (path, concerns) = (&group[0].concern.path, group.iter().map(|it| it.concern));
-        let problems = concerns.clone().map(|it| Problem::new(Code::Finding, &it.message).at(path, it.line));
-        (problems.collect(), format!("Answer the auditor on {}", path.name()), contract_to_mend(path, concerns))
+    let follow_up = |group: &[RuledFinding]| {
+        let (path, findings) = (&group[0].finding.path, group.iter().map(|it| it.finding));
+        let problems = findings.clone().map(|it| Problem::new(Code::Finding, &it.message).at(path, it.line));
+        (problems.collect(), format!("Answer the auditor on {}", path.name()), contract_to_mend(path, findings))
     };
-    open.chunk_by(|a, b| a.concern.path == b.concern.path).map(follow_up).collect()
+    open.chunk_by(|a, b| a.finding.path == b.finding.path).map(follow_up).collect()
 }
 
-fn orphan_follow_up(feature: Feature, facts: &Facts) -> Option<(Vec<Problem>, String, Contract)> {
+fn orphan_follow_up(feature: Feature, facts: &AuditFacts) -> Option<(Vec<Problem>, String, Contract)> {
     let (mut excused, mut claims): (BTreeSet<RepoPath>, BTreeMap<&RepoPath, Vec<&RecordedChange>>) =
         (feature.chain().into_iter().collect(), BTreeMap::new());
-    let mut standing: Vec<&Sealed> =
+    let mut standing: Vec<&StoredRecord> =
         feature.project.ledger.tasks().flat_map(|task| feature.project.ledger.standing(task)).collect();
-    standing.sort_by_key(|sealed| (sealed.record.at, &sealed.id));
-    let is_ours = |sealed: &Sealed| sealed.body().task().and_then(TaskId::feature).as_ref() == Some(feature.id);
+    standing.sort_by_key(|stored| (stored.record.at, &stored.id));
+    let is_ours = |stored: &StoredRecord| stored.body().task().and_then(TaskId::feature).as_ref() == Some(feature.id);
     for receipt in standing
         .into_iter()
         .filter(|it| is_ours(it) || !facts.old_records.contains(&it.path()))
-        .filter_map(Sealed::receipt)
+        .filter_map(StoredRecord::receipt)
     {
         let disowned = receipt
             .work
             .rulings
             .iter()
-            .flat_map(|it| if let Matter::Disowned(changes) = &it.matter { &changes[..] } else { &[] });
+            .flat_map(|it| if let Waiver::Disowned(changes) = &it.waiver { &changes[..] } else { &[] });
         excused.extend(disowned.map(|it| &it.path).chain(&receipt.by_products).cloned());
         receipt.work.changes.iter().for_each(|it| claims.entry(&it.path).or_default().push(it));
     }
@@ -250,7 +252,7 @@ fn orphan_follow_up(feature: Feature, facts: &Facts) -> Option<(Vec<Problem>, St
         .iter()
         .filter(|(path, it)| !is_owned(path) && !was_there(path, &it.change.after))
         .collect();
-    let problem = |(path, it): &(&RepoPath, &std::sync::Arc<crate::survey::Changed>)| {
+    let problem = |(path, it): &(&RepoPath, &std::sync::Arc<crate::survey::JudgedChange>)| {
         Problem::new(
             Code::Orphan,
             format!(

@@ -24,8 +24,8 @@ use crate::proof::evidence::CriterionStatus;
 use crate::proof::evidence::criteria_status;
 use crate::stored::base::Overlay;
 use crate::survey::breach::breach_problems;
-use crate::survey::scope::Verdict;
-use crate::survey::{Changed, FILES_LISTED, Survey, Suspension};
+use crate::survey::scope::ScopeVerdict;
+use crate::survey::{FILES_LISTED, JudgedChange, Survey, Suspension};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -86,7 +86,7 @@ pub fn commit_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
 
 /// The same for just what a commit changes. `survey` is of the index, in which any other file may be as HEAD has it.
 pub fn staged_problems(project: &Project, mut survey: Survey, staged: &Overlay) -> Vec<Problem> {
-    survey.changes.retain(|path, changed| staged.contains_key(path) || changed.verdict == Verdict::Inside);
+    survey.changes.retain(|path, changed| staged.contains_key(path) || changed.verdict == ScopeVerdict::Inside);
     let has_spec = staged.keys().any(|path| project.documents.contains_key(path));
     let mut problems = commit_problems(project, &survey);
     problems.retain(|problem| match problem.code {
@@ -124,7 +124,7 @@ pub fn rule_problems(focus: Focus, survey: &Survey) -> Vec<Problem> {
 }
 
 /// The same for one file, such as an editor's buffer that is not saved yet.
-pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, changed: &Changed) -> Vec<Problem> {
+pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, changed: &JudgedChange) -> Vec<Problem> {
     if survey.suspension.is_some() {
         return vec![];
     }
@@ -147,7 +147,7 @@ impl FocusStatus {
             .changes
             .iter()
             .map(|(path, changed)| (path, changed.as_ref()))
-            .filter(|(_, it)| it.verdict == Verdict::Inside);
+            .filter(|(_, it)| it.verdict == ScopeVerdict::Inside);
         let changes: BTreeMap<_, _> = survey.strays().take(FILES_LISTED).chain(inside.take(FILES_LISTED)).collect();
         Some(Self {
             id: focus.id.clone(),
@@ -162,7 +162,7 @@ impl FocusStatus {
                 .into_iter()
                 .map(|(path, c)| ChangedFile {
                     path: path.clone(),
-                    in_scope: c.verdict == Verdict::Inside,
+                    in_scope: c.verdict == ScopeVerdict::Inside,
                     is_deleted: c.change.after.is_none(),
                 })
                 .collect(),

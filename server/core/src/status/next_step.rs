@@ -1,6 +1,6 @@
 //! What to do next: in a feature, or when no task is in focus.
 
-use crate::authored::dials::Phase;
+use crate::authored::feature_config::Phase;
 use crate::basics::text::shell_word;
 use crate::problem::Refusal;
 use crate::project::feature::Feature;
@@ -37,7 +37,8 @@ pub fn how_to_begin(project: &Project) -> String {
 
 /// What each feature that has not shipped needs next.
 pub fn feature_steps(project: &Project) -> Vec<String> {
-    let open = project.features().into_iter().filter(|it| it.phase() != crate::authored::dials::Phase::Shipped);
+    let open =
+        project.features().into_iter().filter(|it| it.phase() != crate::authored::feature_config::Phase::Shipped);
     open.map(|it| format!("Feature {} is in {}. {}", it.id, it.phase(), next_step(it))).collect()
 }
 

@@ -2,8 +2,8 @@
 
 use super::graph_problems;
 use crate::authored::artefact::{Artefact, DECISIONS, REQUIREMENTS, TERMS};
-use crate::authored::dials::{Phase, Tier, Track};
 use crate::authored::document::mentions;
+use crate::authored::feature_config::{Phase, Tier, Track};
 use crate::authored::scope_pattern::split_symbol;
 use crate::basics::id::TaskId;
 use crate::basics::path::{GLOSSARY, RepoPath};
@@ -15,7 +15,7 @@ use crate::status::plan_edits::plan_edit_problems;
 use crate::stored::feature_record::Step;
 use std::collections::BTreeSet;
 
-fn lack(path: &RepoPath, line: u32, message: String, hint: impl Into<String>) -> Problem {
+fn incomplete(path: &RepoPath, line: u32, message: String, hint: impl Into<String>) -> Problem {
     Problem::new(Code::IncompleteFeature, message).at(path, line).hint(hint)
 }
 
@@ -35,7 +35,7 @@ pub fn feature_problems(feature: Feature) -> Vec<Problem> {
 /// All that stands in the way of closing the phase, short of a run.
 pub fn phase_obstacles(feature: Feature) -> Vec<Problem> {
     match feature.phase() {
-        Phase::Explore => [dial_errors(feature), explore_lacks(feature)].concat(),
+        Phase::Explore => [config_errors(feature), explore_lacks(feature)].concat(),
         Phase::Propose => plan_obstacles(feature),
         _ => [plan_edit_problems(feature), unfinished_tasks(feature)].concat(),
     }
@@ -43,7 +43,7 @@ pub fn phase_obstacles(feature: Feature) -> Vec<Problem> {
 
 /// What keeps the plan, as it is now written, from being approved.
 pub fn plan_obstacles(feature: Feature) -> Vec<Problem> {
-    let (project, mut problems) = (feature.project, [dial_errors(feature), plan_lacks(feature)].concat());
+    let (project, mut problems) = (feature.project, [config_errors(feature), plan_lacks(feature)].concat());
     let graph = graph_problems(project);
     for task in feature.tasks().into_iter().filter(|task| !project.state(task).is_finished()) {
         let path = task.file();
@@ -61,27 +61,27 @@ pub fn plan_rejection(feature: Feature) -> Option<Problem> {
     Some(Problem::new(Code::Rejected, message).at(&path, line).hint("Mend that, and ask for another look."))
 }
 
-fn dial_errors(feature: Feature) -> Vec<Problem> {
+fn config_errors(feature: Feature) -> Vec<Problem> {
     feature.file.iter().flat_map(|file| &file.problems).filter(|it| it.is_error()).cloned().collect()
 }
 
-fn dial_line(feature: Feature, key: &str) -> Option<u32> {
+fn config_line(feature: Feature, key: &str) -> Option<u32> {
     feature.file?.lines.get(key).copied()
 }
 
 fn explore_lacks(feature: Feature) -> Vec<Problem> {
-    let (project, dials_file, intent) = (feature.project, feature.id.dials_file(), feature.path_of(Artefact::Intent));
+    let (project, config_file, intent) = (feature.project, feature.id.config_file(), feature.path_of(Artefact::Intent));
     let mut problems = unfilled(feature, Artefact::Intent);
-    if dial_line(feature, "tier").is_none() && dial_errors(feature).is_empty() {
+    if config_line(feature, "tier").is_none() && config_errors(feature).is_empty() {
         let hint = "Write `tier:` and `small`, `medium` or `large` in its config.yml.";
-        problems.push(lack(&dials_file, 1, format!("Feature {} has no tier.", feature.id), hint));
+        problems.push(incomplete(&config_file, 1, format!("Feature {} has no tier.", feature.id), hint));
     }
     let known = || project.config_file.config.iter().flat_map(|config| config.gates.keys()).map(String::as_str);
     for gate in feature.proposed().gates.iter().flatten().filter(|gate| !known().any(|name| name == *gate)) {
         let hint = did_you_mean(gate, known()).unwrap_or("Add it to .ambit/config.yml, or take it out here.".into());
-        problems.push(lack(
-            &dials_file,
-            dial_line(feature, "gates").unwrap_or(1),
+        problems.push(incomplete(
+            &config_file,
+            config_line(feature, "gates").unwrap_or(1),
             format!("The config has no gate `{gate}`."),
             hint,
         ));
@@ -94,7 +94,7 @@ fn explore_lacks(feature: Feature) -> Vec<Problem> {
         let term = lead.trim_matches([' ', '*', '_', '`', '"', '.']);
         if !mentions(&project.document(&RepoPath::known(GLOSSARY)).prose, term) {
             let hint = format!("Define it in {GLOSSARY}, at the repository's root.");
-            problems.push(lack(&intent, line, format!("The glossary lacks the term “{term}”."), hint));
+            problems.push(incomplete(&intent, line, format!("The glossary lacks the term “{term}”."), hint));
         }
     }
     for (line, record) in feature.decisions() {
@@ -105,7 +105,7 @@ fn explore_lacks(feature: Feature) -> Vec<Problem> {
             }
             None => "This decision names no record.".to_owned(),
         };
-        problems.push(lack(
+        problems.push(incomplete(
             &intent,
             line,
             message,
@@ -116,19 +116,20 @@ fn explore_lacks(feature: Feature) -> Vec<Problem> {
 }
 
 fn plan_lacks(feature: Feature) -> Vec<Problem> {
-    let (project, dials) = (feature.project, feature.proposed());
+    let (project, feature_config) = (feature.project, feature.proposed());
     let mut problems = explore_lacks(feature);
     problems.extend(feature.artefacts().skip(1).flat_map(|artefact| unfilled(feature, artefact)));
-    if dials.track == Track::Technical && dials.tier != Tier::Small && feature.decisions().is_empty() {
+    if feature_config.track == Track::Technical && feature_config.tier != Tier::Small && feature.decisions().is_empty()
+    {
         let line = feature.document(Artefact::Intent).section(DECISIONS.names).map_or(1, |it| it.line);
         let message = "A technical feature rests on ADRs, and this one names none.".to_owned();
-        problems.push(lack(&feature.path_of(Artefact::Intent), line, message, DECISIONS.guidance));
+        problems.push(incomplete(&feature.path_of(Artefact::Intent), line, message, DECISIONS.guidance));
     }
     let tasks: Vec<&TaskId> = feature.live_tasks().into_iter().filter(|task| project.exists(task)).collect();
     let draft = format!("ambit new \"Title\" --feature {}", shell_word(feature.id));
     if tasks.is_empty() {
         let (path, line) = feature.home();
-        problems.push(lack(
+        problems.push(incomplete(
             &path,
             line,
             format!("Feature {} has no task.", feature.id),
@@ -139,12 +140,17 @@ fn plan_lacks(feature: Feature) -> Vec<Problem> {
     let lines = feature.document(Artefact::Spec).prose.lines().zip(1..).filter(|_| feature.has_spec());
     let open = lines.filter(|(line, _)| line.contains("[NEEDS CLARIFICATION:"));
     problems.extend(open.map(|(_, line)| {
-        lack(&feature.path_of(Artefact::Spec), line, "This question is still open.".into(), "Answer it in the spec.")
+        incomplete(
+            &feature.path_of(Artefact::Spec),
+            line,
+            "This question is still open.".into(),
+            "Answer it in the spec.",
+        )
     }));
     for requirement in feature.uncovered() {
         let (id, path) = (&requirement.id, feature.path_of(Artefact::Spec));
         let hint = format!("Add it to a task's `requirements`, or run `{draft} --requirement {id}`.");
-        problems.push(lack(&path, requirement.lines.first, format!("No task covers {id}."), hint));
+        problems.push(incomplete(&path, requirement.lines.first, format!("No task covers {id}."), hint));
     }
     for (task, file) in tasks
         .iter()
@@ -159,7 +165,7 @@ fn plan_lacks(feature: Feature) -> Vec<Problem> {
         };
         for (id, line) in file.places.criteria.iter().filter(|(id, _)| !is_named(id)) {
             let hint = "Add `test:`, `keeps:` or `run:` below it, or `manual` if a person is to attest it.";
-            problems.push(lack(&task.file(), *line, format!("{id} of task {task} names no proof."), hint));
+            problems.push(incomplete(&task.file(), *line, format!("{id} of task {task} names no proof."), hint));
         }
     }
     problems.extend(over_budget(feature, &tasks));
@@ -170,15 +176,15 @@ fn unfilled(feature: Feature, artefact: Artefact) -> Vec<Problem> {
     let (path, document) = (feature.path_of(artefact), feature.document(artefact));
     if let Some(fault) = &document.fault {
         let headings = crate::basics::text::list(artefact.parts().iter().map(|part| part.heading));
-        let line = dial_line(feature, "tier").unwrap_or(1);
-        return vec![lack(
-            &feature.id.dials_file(),
+        let line = config_line(feature, "tier").unwrap_or(1);
+        return vec![incomplete(
+            &feature.id.config_file(),
             line,
             format!("{path} {fault}."),
             format!("Write it, with these sections: {headings}."),
         )];
     } else if artefact.needed_parts().is_empty() && !document.has_text() {
-        return vec![lack(
+        return vec![incomplete(
             &path,
             document.title_line(),
             format!("{} is not filled in.", path.name()),
@@ -198,7 +204,7 @@ fn unfilled(feature: Feature, artefact: Artefact) -> Vec<Problem> {
             Some(_) => format!("has nothing under “{}”", part.heading),
             None => format!("has no section “{}”", part.heading),
         };
-        Some(lack(
+        Some(incomplete(
             &path,
             section.map_or(document.title_line(), |it| it.line),
             format!("{} {what}.", path.name()),
@@ -230,7 +236,12 @@ fn unanswered_threats(feature: Feature, tasks: &[&TaskId]) -> Vec<Problem> {
     let open = threats.filter(|threat| !answers.iter().any(|text| mentions(text, &threat.id)));
     let path = feature.path_of(Artefact::ThreatModel);
     open.map(|it| {
-        lack(&path, it.lines.first, format!("Nothing answers the threat {}.", it.id), format!("Name it in {place}."))
+        incomplete(
+            &path,
+            it.lines.first,
+            format!("Nothing answers the threat {}.", it.id),
+            format!("Name it in {place}."),
+        )
     })
     .collect()
 }
@@ -241,11 +252,11 @@ fn over_budget(feature: Feature, tasks: &[&TaskId]) -> Vec<Problem> {
     let files: BTreeSet<String> =
         declared.map(|it| split_symbol(it).map_or(it.clone(), |(file, _)| file.to_string())).collect();
     let (most_tasks, most_files) = feature.proposed().budget();
-    let line = dial_line(feature, "tier_ceiling").or(dial_line(feature, "tier")).unwrap_or(1);
+    let line = config_line(feature, "tier_ceiling").or(config_line(feature, "tier")).unwrap_or(1);
     let over = |(has, most, one, many): (usize, usize, &str, &str)| {
         let message = format!("Feature {} has {}, and its budget is {most}.", feature.id, count(has, one, many));
         let hint = format!("Split the feature, raise its tier, or write `tier_ceiling: {{{many}: {has}}}`.");
-        (has > most).then(|| Problem::new(Code::OverBudget, message).at(&feature.id.dials_file(), line).hint(hint))
+        (has > most).then(|| Problem::new(Code::OverBudget, message).at(&feature.id.config_file(), line).hint(hint))
     };
     [(tasks.len(), most_tasks, "task", "tasks"), (files.len(), most_files, "file", "files")]
         .into_iter()

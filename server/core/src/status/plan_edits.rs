@@ -1,8 +1,8 @@
 //! Edits to a plan that a person approved, and what was derived from the part that changed.
 
 use crate::authored::artefact::Artefact;
-use crate::authored::dials::Phase;
 use crate::authored::document::Digests;
+use crate::authored::feature_config::Phase;
 use crate::basics::contract::amendments;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
@@ -14,7 +14,7 @@ use crate::status::next_step::next_step;
 
 pub fn plan_edit_problems(feature: Feature) -> Vec<Problem> {
     let Some(plan) = feature.plan() else { return vec![] };
-    let (mut problems, mut upstream) = (Vec::from_iter(dials_change(feature)), vec![]);
+    let (mut problems, mut upstream) = (Vec::from_iter(config_change_of_feature(feature)), vec![]);
     for path in feature.chain() {
         let (now, then) = (feature.project.document(&path), plan.documents.get(&path));
         // The wording of a requirement is held by the approvals of the tasks that name it.
@@ -37,7 +37,7 @@ pub fn plan_edit_problems(feature: Feature) -> Vec<Problem> {
 /// Why one of its tasks may not start or close.
 pub fn task_obstacles(feature: Feature, task: &TaskId) -> Vec<Problem> {
     if feature.plan().is_some() {
-        return dials_change(feature).into_iter().chain(upstream_change(feature, task)).collect();
+        return config_change_of_feature(feature).into_iter().chain(upstream_change(feature, task)).collect();
     }
     let message = format!("Task {task} can't start while feature {} is in its {} phase.", feature.id, feature.phase());
     vec![
@@ -60,15 +60,15 @@ fn upstream_change(feature: Feature, task: &TaskId) -> Option<Problem> {
         .then(|| derived(feature, &format!("Task {task}"), &sources).at(&task.file(), project.line_of(task, None)))
 }
 
-fn dials_change(feature: Feature) -> Option<Problem> {
-    let (approved, written) = (&feature.plan()?.dials, feature.file.and_then(|file| file.valid()));
+fn config_change_of_feature(feature: Feature) -> Option<Problem> {
+    let (approved, written) = (&feature.plan()?.feature_config, feature.file.and_then(|file| file.valid()));
     let changes = match written {
         Some(written) if written == approved => return None,
         Some(written) => amendments(&approved.terms(), &written.terms()).join("\n"),
         None => "the file is missing, or can't be read".to_owned(),
     };
     let message = format!("The approved dials of feature {} stay in force, and these differ:\n{changes}", feature.id);
-    Some(to_approve(feature, Code::ContractChanged, message).at(&feature.id.dials_file(), 1))
+    Some(to_approve(feature, Code::ContractChanged, message).at(&feature.id.config_file(), 1))
 }
 
 fn derived(feature: Feature, what: &str, upstream: &[RepoPath]) -> Problem {

@@ -8,9 +8,9 @@ use crate::basics::text::{Lines, list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::stored::record::{Body, Matter};
-use crate::survey::scope::{Reach, Spot, Verdict};
-use crate::survey::{Changed, FILES_LISTED, Survey, Suspension};
+use crate::stored::record::{Body, Waiver};
+use crate::survey::scope::{Reach, ScopeVerdict, Spot};
+use crate::survey::{FILES_LISTED, JudgedChange, Survey, Suspension};
 use std::collections::{HashMap, HashSet};
 
 /// How many separate places of one file are marked. The last mark covers all the rest.
@@ -21,7 +21,7 @@ pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     if survey.suspension.is_some() {
         return focus.and_then(|focus| suspension_problem(project, focus, survey)).into_iter().collect();
     }
-    let mut strays: Vec<(&RepoPath, &Changed)> = survey.strays().collect();
+    let mut strays: Vec<(&RepoPath, &JudgedChange)> = survey.strays().collect();
     if focus.is_none() && !strays.is_empty() {
         let covered = covered_by_receipts(project, survey);
         strays.retain(|(path, changed)| {
@@ -65,10 +65,10 @@ pub(super) fn problems_of(
     focus: Option<Focus>,
     survey: &Survey,
     path: &RepoPath,
-    changed: &Changed,
+    changed: &JudgedChange,
     what: &str,
 ) -> Vec<Problem> {
-    let Verdict::Outside(spots) = &changed.verdict else { return vec![] };
+    let ScopeVerdict::Outside(spots) = &changed.verdict else { return vec![] };
     let Some(focus) = focus else {
         if project.is_part_of_a_plan(path) {
             return vec![];
@@ -179,13 +179,13 @@ fn renames(survey: &Survey) -> HashMap<&RepoPath, &RepoPath> {
 
 /// The changed paths that a closed task left with this content.
 fn covered_by_receipts<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
-    let receipts = project.ledger.all().filter_map(|sealed| match sealed.body() {
+    let receipts = project.ledger.all().filter_map(|stored| match stored.body() {
         Body::Receipt(receipt) => Some(&receipt.work),
         _ => None,
     });
     let changes = receipts.flat_map(|work| {
-        let disowned = work.rulings.iter().flat_map(|ruling| match &ruling.matter {
-            Matter::Disowned(changes) => changes.as_slice(),
+        let disowned = work.rulings.iter().flat_map(|ruling| match &ruling.waiver {
+            Waiver::Disowned(changes) => changes.as_slice(),
             _ => &[],
         });
         work.changes.iter().chain(disowned)

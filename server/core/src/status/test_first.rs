@@ -3,17 +3,17 @@
 use crate::basics::contract::{Proof, TestRef};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
-use crate::lang::role::{Role, is_source};
+use crate::lang::role::{FileRole, is_source};
 use crate::lang::syntax::TestFacts;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem, Severity};
 use crate::project::{Focus, Project};
 use crate::proof::red::RedStatus;
 use crate::proof::red::red_status;
-use crate::stored::miss::Lack;
-use crate::survey::scope::Verdict;
+use crate::stored::replay_miss::NoRedReason;
+use crate::survey::scope::ScopeVerdict;
 use crate::survey::weakening::{Weakening, weakening};
-use crate::survey::{Changed, FILES_LISTED, Survey};
+use crate::survey::{FILES_LISTED, JudgedChange, Survey};
 
 const HINTS_LISTED: usize = 20;
 
@@ -22,7 +22,7 @@ pub fn weakening_problems(
     project: &Project,
     focus: Focus,
     survey: &Survey,
-    unsaved: Option<(&RepoPath, &Changed)>,
+    unsaved: Option<(&RepoPath, &JudgedChange)>,
 ) -> Vec<Problem> {
     let is_open = |it: &&Weakening| !focus.work.rulings.iter().any(|ruling| it.is_accepted_by(ruling));
     weakenings(project, survey, unsaved).iter().filter(is_open).take(FILES_LISTED).map(weakening_problem).collect()
@@ -44,17 +44,17 @@ pub fn weakening_problem(it: &Weakening) -> Problem {
 pub(super) fn red_hints<'a>(
     focus: Focus,
     survey: &Survey,
-    changes: impl Iterator<Item = (&'a RepoPath, &'a Changed)>,
+    changes: impl Iterator<Item = (&'a RepoPath, &'a JudgedChange)>,
 ) -> Vec<Problem> {
     let tests = focus.contract.proofs().filter(|proof| matches!(proof, Proof::Test(_))).filter_map(Proof::test);
     let mut reds = tests.map(|test| red_status(focus, test, survey)).peekable();
     if reds.peek().is_none()
-        || !reds.all(|red| matches!(red, RedStatus::Missing(Lack::NotReplayed | Lack::NotSeenFirst)))
+        || !reds.all(|red| matches!(red, RedStatus::Missing(NoRedReason::NotReplayed | NoRedReason::NotSeenFirst)))
     {
         return vec![];
     }
-    let hint = |(path, changed): (&RepoPath, &Changed)| {
-        let line = changed.effect.code_line.filter(|_| changed.verdict == Verdict::Inside && is_source(path))?;
+    let hint = |(path, changed): (&RepoPath, &JudgedChange)| {
+        let line = changed.effect.code_line.filter(|_| changed.verdict == ScopeVerdict::Inside && is_source(path))?;
         let problem = Problem::new(Code::NoRed, format!("No test of task {} has been seen to fail yet.", focus.id))
             .at(path, line);
         Some(
@@ -66,14 +66,14 @@ pub(super) fn red_hints<'a>(
 }
 
 /// Every weakening among a task's changes. `unsaved` stands in for the file of that path.
-pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<(&RepoPath, &Changed)>) -> Vec<Weakening> {
+pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<(&RepoPath, &JudgedChange)>) -> Vec<Weakening> {
     let saved = survey.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
     let files = || saved.clone().filter(|(path, _)| unsaved.is_none_or(|(own, _)| own != *path)).chain(unsaved);
     let mut arrivals: Vec<&TestFacts> = files().flat_map(|(_, changed)| &changed.effect.new).collect();
     let mut found = vec![];
     for (path, changed) in files() {
         let is_moved_whole = || {
-            let mut test_files = files().filter(|(path, _)| Role::of(path) == Role::Tests);
+            let mut test_files = files().filter(|(path, _)| FileRole::of(path) == FileRole::Tests);
             test_files.any(|(_, other)| other.change.before.is_none() && other.change.after == changed.change.before)
         };
         found.extend(changed.effect.weakened.iter().filter(|_| !is_moved_whole()).cloned());

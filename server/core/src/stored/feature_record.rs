@@ -1,7 +1,7 @@
 //! A feature's record in the ledger, in format 1. Each holds its whole state, and supersedes the last.
 
-use crate::authored::dials::{Dials, Phase};
 use crate::authored::document::Digests;
+use crate::authored::feature_config::{FeatureConfig, Phase};
 use crate::basics::id::{Digest, FeatureId, Fingerprint, ObjectId, TaskId};
 use crate::basics::path::RepoPath;
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,8 @@ pub enum Step {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
-    pub dials: Dials,
+    #[serde(rename = "dials")]
+    pub feature_config: FeatureConfig,
     pub documents: BTreeMap<RepoPath, Digests>,
     pub tasks: BTreeSet<TaskId>,
     pub origin: Origin,
@@ -53,7 +54,7 @@ pub struct Origin {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
-    pub verdict: Verdict,
+    pub verdict: AuditVerdict,
     /// The commit that the feature's changes were measured from.
     pub base: Option<ObjectId>,
     pub fingerprint: Fingerprint,
@@ -67,7 +68,7 @@ pub struct Audit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum AuditVerdict {
     Complete,
     Reopen,
 }

@@ -18,12 +18,12 @@ const SILENCERS: &[&str] =
 
 /// A finding, in the manual's word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Concern {
+pub struct Finding {
     /// The same for the same finding in a later round.
     pub id: String,
     /// The gate, rule or agent that raised it.
     pub gate: String,
-    pub source: Raiser,
+    pub source: FindingSource,
     pub severity: Severity,
     pub category: String,
     pub is_security: bool,
@@ -55,7 +55,7 @@ pub struct Concern {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Raiser {
+pub enum FindingSource {
     Tool,
     Model,
 }
@@ -80,13 +80,13 @@ fn marks(lines: &[&str], at: usize) -> [String; 3] {
     [at.checked_sub(1).and_then(|before| lines.get(before)), lines.get(at), lines.get(at + 1)].map(mark)
 }
 
-impl Concern {
+impl Finding {
     /// A tool's, until its fields say otherwise. It has no anchor until it is `placed`.
     pub fn new(gate: &str, category: &str, path: RepoPath, line: u32, message: &str) -> Self {
         Self {
             id: String::new(),
             gate: gate.to_owned(),
-            source: Raiser::Tool,
+            source: FindingSource::Tool,
             severity: Severity::Warning,
             category: category.to_owned(),
             is_security: false,
@@ -200,20 +200,20 @@ impl Concern {
 
     /// A gap in the tests needs no ruling: it goes to the implementer.
     pub fn is_coverage_gap(&self) -> bool {
-        self.source == Raiser::Tool && self.category.to_lowercase().contains("cover")
+        self.source == FindingSource::Tool && self.category.to_lowercase().contains("cover")
     }
 }
 
 /// That of a task which is drafted for findings in one file.
-pub fn contract_to_mend<'a>(path: &RepoPath, concerns: impl Iterator<Item = &'a Concern>) -> Contract {
-    let criterion = |(it, n): (&Concern, usize)| Criterion {
+pub fn contract_to_mend<'a>(path: &RepoPath, findings: impl Iterator<Item = &'a Finding>) -> Contract {
+    let criterion = |(it, n): (&Finding, usize)| Criterion {
         id: format!("AC{n}"),
         text: format!("This is gone from line {}: {}", it.line, prose(&it.message)),
         proofs: [Proof::Manual].into(),
     };
     Contract {
         files: if path.is_ambit_file() { [].into() } else { [literal_pattern(path)].into() },
-        criteria: concerns.zip(1..).map(criterion).collect(),
+        criteria: findings.zip(1..).map(criterion).collect(),
         ..Contract::default()
     }
 }

@@ -2,9 +2,9 @@
 
 use super::actor::Actor;
 use super::base::{Baseline, Overlay};
-use super::concern::Concern;
-use super::miss::Miss;
-use super::record::{Body, Red, RedKind, Ruling, Sealed};
+use super::finding::Finding;
+use super::record::{Body, Red, RedKind, Ruling, StoredRecord};
+use super::replay_miss::ReplayMiss;
 use crate::authored::config::Approvals;
 use crate::authored::config::Config;
 use crate::basics::contract::Proof;
@@ -35,7 +35,7 @@ pub enum Event {
     Checkpoint(Box<Journal>),
     /// A person set the repository up with this policy.
     Initialised(Approvals),
-    Recorded(Sealed),
+    Recorded(StoredRecord),
     /// These records' files are committed, or a person has let them go.
     Settled(Vec<RepoPath>),
     Started(Box<Start>),
@@ -62,7 +62,7 @@ pub enum Event {
     Replayed {
         task: TaskId,
         reds: Vec<Red>,
-        misses: Vec<Miss>,
+        misses: Vec<ReplayMiss>,
     },
     Requested(ScopeRequest),
     RequestRejected {
@@ -79,7 +79,7 @@ pub enum Event {
     Restored(Vec<(usize, RepoPath)>),
     /// A run that was killed, or was for no task in focus, left these files behind.
     Littered(Overlay),
-    RulesLocked(Vec<Sealed>),
+    RulesLocked(Vec<StoredRecord>),
     /// An agent was started, and has exited.
     Worked {
         agent: String,
@@ -100,7 +100,7 @@ pub struct Start {
     pub by: Actor,
     pub baseline: Arc<Baseline>,
     /// The approvals of the contract and the config, which are locked from here on.
-    pub approvals: Vec<Sealed>,
+    pub approvals: Vec<StoredRecord>,
     /// Whether the evidence gathered here before a pause carries on.
     pub resumes: bool,
     /// What a handoff or a receipt carries over.
@@ -122,34 +122,37 @@ pub enum Check {
 pub struct Trial {
     pub check: Check,
     /// A digest of the runner's or gate's config.
-    pub recipe: Digest,
+    #[serde(rename = "recipe")]
+    pub config_digest: Digest,
     pub fingerprint: Fingerprint,
     /// For a test, a digest of its own code.
     pub source: Option<Digest>,
     /// For a test, a digest of its helpers, if only tests had changed.
-    pub setting: Option<Digest>,
+    #[serde(rename = "setting")]
+    pub helpers_digest: Option<Digest>,
     pub at: Timestamp,
     pub millis: u64,
     #[serde(flatten)]
-    pub finding: Finding,
+    pub result: CheckResult,
     /// The file, beside the journal, that has the output.
     pub log: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
-    pub outcome: Outcome,
+pub struct CheckResult {
+    pub outcome: CheckOutcome,
     pub message: String,
     /// Where the failure was raised.
     pub place: Option<(RepoPath, u32)>,
     /// What a gate's report has, if it gave one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub concerns: Option<Vec<Concern>>,
+    #[serde(rename = "concerns")]
+    pub findings: Option<Vec<Finding>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum CheckOutcome {
     Passed,
     Failed,
     /// The test did not build or import, and the error points into it or its file's imports.
@@ -205,9 +208,9 @@ pub struct Journal {
     pub work: BTreeMap<TaskId, Work>,
     /// The last policy that was approved here, or that a person set up.
     pub policy: Option<Approvals>,
-    pub config_approval: Option<Sealed>,
+    pub config_approval: Option<StoredRecord>,
     /// The approvals of the rules that were in force when the focus began, or were made since.
-    pub kb_approvals: Vec<Sealed>,
+    pub kb_approvals: Vec<StoredRecord>,
     /// The files of the records made here that no commit is known to have, each with its task.
     pub uncommitted: BTreeMap<RepoPath, Option<TaskId>>,
     pub by_products: Overlay,
@@ -220,12 +223,12 @@ pub struct Journal {
 #[serde(default)]
 pub struct Work {
     pub baseline: Arc<Baseline>,
-    pub approvals: Vec<Sealed>,
+    pub approvals: Vec<StoredRecord>,
     pub trials: Vec<Trial>,
     /// The changed files of the trees that the latest trials ran on.
     pub trees: Vec<(Fingerprint, Overlay)>,
     pub reds: Vec<Red>,
-    pub misses: Vec<Miss>,
+    pub misses: Vec<ReplayMiss>,
     /// Each test that has passed, with its code at the time.
     pub greens: BTreeSet<(TestRef, Digest)>,
     pub attestations: Vec<Attestation>,
@@ -238,7 +241,7 @@ pub struct Work {
     pub draft: Option<Digest>,
 }
 
-impl Outcome {
+impl CheckOutcome {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Passed => "Passed",
@@ -249,17 +252,17 @@ impl Outcome {
     }
 }
 
-impl Finding {
-    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), place: None, concerns: None }
+impl CheckResult {
+    pub fn new(outcome: CheckOutcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into(), place: None, findings: None }
     }
 
     pub fn passed() -> Self {
-        Self::new(Outcome::Passed, "")
+        Self::new(CheckOutcome::Passed, "")
     }
 
     pub fn error(message: impl Into<String>) -> Self {
-        Self::new(Outcome::Error, message)
+        Self::new(CheckOutcome::Error, message)
     }
 }
 
@@ -279,7 +282,7 @@ impl Journal {
         match (event, focus) {
             (Event::Checkpoint(state), _) => *self = *state,
             (Event::Initialised(policy), _) => self.policy = Some(policy),
-            (Event::Recorded(sealed), _) => self.record(sealed),
+            (Event::Recorded(stored), _) => self.record(stored),
             (Event::Littered(by_products), _) => self.by_products.extend(by_products),
             (Event::Kept { .. } | Event::Published { .. } | Event::Worked { .. }, _) => {}
             (Event::RulesLocked(approvals), _) => self.kb_approvals = approvals,
@@ -347,20 +350,20 @@ impl Journal {
         }
     }
 
-    fn record(&mut self, sealed: Sealed) {
-        let body = sealed.body();
+    fn record(&mut self, stored: StoredRecord) {
+        let body = stored.body();
         if let Body::ConfigApproval { config, .. } = body {
-            (self.policy, self.config_approval) = (Some(config.approvals), Some(sealed.clone()));
+            (self.policy, self.config_approval) = (Some(config.approvals), Some(stored.clone()));
         }
         if let Body::KbApproval { .. } = body {
-            self.kb_approvals = vec![sealed.clone()];
+            self.kb_approvals = vec![stored.clone()];
         }
         let owner = body.task().or(self.focus.as_ref()).cloned();
         let work = owner.as_ref().and_then(|task| self.work.get_mut(task));
         match (body, work) {
-            (Body::Approval { .. } | Body::ConfigApproval { .. }, Some(work)) => work.approvals.push(sealed.clone()),
-            (Body::Draft(_), Some(work)) => work.draft = Some(sealed.id.clone()),
-            (Body::Handoff(_), Some(work)) => work.handoff = Some(sealed.id.clone()),
+            (Body::Approval { .. } | Body::ConfigApproval { .. }, Some(work)) => work.approvals.push(stored.clone()),
+            (Body::Attempt(_), Some(work)) => work.draft = Some(stored.id.clone()),
+            (Body::Handoff(_), Some(work)) => work.handoff = Some(stored.id.clone()),
             (Body::Receipt(_) | Body::Drop(_), _) => {
                 self.work.retain(|task, _| Some(task) != owner.as_ref());
                 self.locked_texts.retain(|path, _| TaskId::of_file(path) != owner);
@@ -370,21 +373,21 @@ impl Journal {
         if self.work.is_empty() {
             self.by_products.retain(|_, entry| entry.is_some());
         }
-        if body.work().is_some() && !matches!(body, Body::Draft(_)) && self.focus == owner {
+        if body.work().is_some() && !matches!(body, Body::Attempt(_)) && self.focus == owner {
             self.focus = None;
         }
-        self.uncommitted.insert(sealed.path(), body.task().cloned());
+        self.uncommitted.insert(stored.path(), body.task().cloned());
     }
 }
 
 impl Work {
     fn add_trials(&mut self, trials: Vec<Trial>) {
         for trial in &trials {
-            let outcome = trial.finding.outcome;
-            if let (Check::Test(test), Some(source), Outcome::Passed) = (&trial.check, &trial.source, outcome) {
+            let outcome = trial.result.outcome;
+            if let (Check::Test(test), Some(source), CheckOutcome::Passed) = (&trial.check, &trial.source, outcome) {
                 self.greens.insert((test.clone(), source.clone()));
             }
-            let (Check::Test(test), Some(source), Outcome::Failed | Outcome::FailedToBuild) =
+            let (Check::Test(test), Some(source), CheckOutcome::Failed | CheckOutcome::FailedToBuild) =
                 (&trial.check, &trial.source, outcome)
             else {
                 continue;
@@ -393,16 +396,16 @@ impl Work {
                 test: test.clone(),
                 source: source.clone(),
                 how: RedKind::Observed,
-                at_build: outcome == Outcome::FailedToBuild,
+                at_build: outcome == CheckOutcome::FailedToBuild,
                 after_green: self.greens.contains(&(test.clone(), source.clone())),
-                setting: trial.setting.clone(),
+                helpers_digest: trial.helpers_digest.clone(),
                 fingerprint: trial.fingerprint.clone(),
                 at: trial.at,
             };
             // Two of a kind are enough: at least one is then from a tree other than the final one.
             let is_alike = |known: &&Red| {
-                (&known.test, &known.source, known.at_build, &known.setting)
-                    == (test, source, red.at_build, &red.setting)
+                (&known.test, &known.source, known.at_build, &known.helpers_digest)
+                    == (test, source, red.at_build, &red.helpers_digest)
             };
             let alike: Vec<&Red> = self.reds.iter().filter(is_alike).collect();
             if alike.len() < 2 && alike.iter().all(|known| known.fingerprint != red.fingerprint) {
@@ -428,7 +431,7 @@ impl Check {
     }
 
     /// A digest of the config that decides how this check runs.
-    pub fn recipe(&self, config: &Config) -> Digest {
+    pub fn config_digest(&self, config: &Config) -> Digest {
         match self {
             Self::Test(test) => {
                 Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))

@@ -1,6 +1,6 @@
 //! The records in `.ambit/ledger/`, by what they are about.
 
-use super::record::{FORMAT, Sealed, Unreadable};
+use super::record::{FORMAT, StoredRecord, Unreadable};
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
@@ -9,10 +9,10 @@ use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    config: Vec<Sealed>,
-    pub kb: Vec<Sealed>,
-    tasks: HashMap<TaskId, Vec<Sealed>>,
-    features: HashMap<FeatureId, Vec<Sealed>>,
+    config: Vec<StoredRecord>,
+    pub kb: Vec<StoredRecord>,
+    tasks: HashMap<TaskId, Vec<StoredRecord>>,
+    features: HashMap<FeatureId, Vec<StoredRecord>>,
     /// For a task whose latest record is not in this work tree, the branch that has it.
     branches: HashMap<TaskId, String>,
     /// The records made in this work tree that are gone from it, and were never committed.
@@ -22,25 +22,25 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn add(&mut self, sealed: Sealed) {
-        let records = match (sealed.body().task(), sealed.feature()) {
+    pub fn add(&mut self, stored: StoredRecord) {
+        let records = match (stored.body().task(), stored.feature()) {
             (Some(task), _) => self.tasks.entry(task.clone()).or_default(),
             (_, Some(record)) => self.features.entry(record.feature.clone()).or_default(),
-            _ if sealed.body().is_of_kb() => &mut self.kb,
+            _ if stored.body().is_of_kb() => &mut self.kb,
             _ => &mut self.config,
         };
-        if records.iter().all(|known| known.id != sealed.id) {
-            records.push(sealed);
+        if records.iter().all(|known| known.id != stored.id) {
+            records.push(stored);
         }
     }
 
     /// Takes in the records that only other branches of a feature have, each with its branch.
-    pub fn borrow(&mut self, records: &[(String, Sealed)]) {
-        let new: Vec<&(String, Sealed)> =
+    pub fn borrow(&mut self, records: &[(String, StoredRecord)]) {
+        let new: Vec<&(String, StoredRecord)> =
             records.iter().filter(|(_, it)| it.body().is_standing() && !self.has(it)).collect();
-        new.iter().for_each(|(_, sealed)| self.add(sealed.clone()));
-        for (branch, sealed) in new {
-            if let Some(task) = sealed.body().task().filter(|task| self.standing(task).contains(&sealed)) {
+        new.iter().for_each(|(_, stored)| self.add(stored.clone()));
+        for (branch, stored) in new {
+            if let Some(task) = stored.body().task().filter(|task| self.standing(task).contains(&stored)) {
                 self.branches.entry(task.clone()).or_insert_with(|| branch.clone());
             }
         }
@@ -50,13 +50,13 @@ impl Ledger {
         self.branches.get(task).map(String::as_str)
     }
 
-    pub fn has(&self, sealed: &Sealed) -> bool {
+    pub fn has(&self, stored: &StoredRecord) -> bool {
         let alike =
-            sealed.feature().map_or_else(|| self.about(sealed.body().task()), |it| self.about_feature(&it.feature));
-        alike.iter().chain(&self.kb).any(|known| known.id == sealed.id)
+            stored.feature().map_or_else(|| self.about(stored.body().task()), |it| self.about_feature(&it.feature));
+        alike.iter().chain(&self.kb).any(|known| known.id == stored.id)
     }
 
-    pub fn about_feature(&self, feature: &FeatureId) -> &[Sealed] {
+    pub fn about_feature(&self, feature: &FeatureId) -> &[StoredRecord] {
         self.features.get(feature).map_or(&[], Vec::as_slice)
     }
 
@@ -64,9 +64,9 @@ impl Ledger {
         self.features.keys()
     }
 
-    pub fn add_file(&mut self, path: &RepoPath, read: &Result<Sealed, Unreadable>) {
+    pub fn add_file(&mut self, path: &RepoPath, read: &Result<StoredRecord, Unreadable>) {
         match read {
-            Ok(sealed) => self.add(sealed.clone()),
+            Ok(stored) => self.add(stored.clone()),
             Err(Unreadable::Damaged(cause)) => self.problems.push(
                 Problem::new(Code::RecordDamaged, format!("This record counts for nothing: {cause}."))
                     .at(path, 1)
@@ -87,7 +87,7 @@ impl Ledger {
     }
 
     /// The records of a task, or of the config.
-    pub fn about(&self, task: Option<&TaskId>) -> &[Sealed] {
+    pub fn about(&self, task: Option<&TaskId>) -> &[StoredRecord] {
         task.map_or(&self.config, |task| self.tasks.get(task).map_or(&[], Vec::as_slice))
     }
 
@@ -95,21 +95,21 @@ impl Ledger {
         self.tasks.keys()
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Sealed> {
+    pub fn all(&self) -> impl Iterator<Item = &StoredRecord> {
         self.config.iter().chain(&self.kb).chain(self.tasks.values().flatten()).chain(self.features.values().flatten())
     }
 
     /// The records that say where a task stands: more than one only after a merge.
-    pub fn standing(&self, task: &TaskId) -> Vec<&Sealed> {
-        live(self.about(Some(task)).iter().filter(|sealed| sealed.body().is_standing()).collect())
+    pub fn standing(&self, task: &TaskId) -> Vec<&StoredRecord> {
+        live(self.about(Some(task)).iter().filter(|stored| stored.body().is_standing()).collect())
     }
 }
 
 /// Those of `records` that no other supersedes, each once, in an order that all clones share.
-pub fn live(records: Vec<&Sealed>) -> Vec<&Sealed> {
-    let is_live = |sealed: &&Sealed| !records.iter().any(|other| other.record.supersedes.contains(&sealed.id));
-    let mut live: Vec<&Sealed> = records.iter().copied().filter(is_live).collect();
-    live.sort_by_key(|sealed| &sealed.id);
-    live.dedup_by_key(|sealed| &sealed.id);
+pub fn live(records: Vec<&StoredRecord>) -> Vec<&StoredRecord> {
+    let is_live = |stored: &&StoredRecord| !records.iter().any(|other| other.record.supersedes.contains(&stored.id));
+    let mut live: Vec<&StoredRecord> = records.iter().copied().filter(is_live).collect();
+    live.sort_by_key(|stored| &stored.id);
+    live.dedup_by_key(|stored| &stored.id);
     live
 }

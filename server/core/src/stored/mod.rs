@@ -2,10 +2,10 @@
 
 pub mod actor;
 pub mod base;
-pub mod concern;
 pub mod feature_record;
+pub mod finding;
 pub mod journal;
 pub mod ledger;
-pub mod miss;
 pub mod record;
+pub mod replay_miss;
 pub mod round;

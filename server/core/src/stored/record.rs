@@ -2,7 +2,7 @@
 
 use super::actor::Actor;
 use super::feature_record::FeatureRecord;
-use super::round::{Judgement, Round};
+use super::round::{FindingRuling, Round};
 use crate::authored::config::Config;
 use crate::authored::config::ConfigFile;
 use crate::authored::task_file::TaskFile;
@@ -21,7 +21,7 @@ pub const FORMAT: u32 = 1;
 
 /// A record with its id, which is the digest of all else in it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sealed {
+pub struct StoredRecord {
     pub id: Digest,
     #[serde(flatten)]
     pub record: Arc<Record>,
@@ -57,7 +57,8 @@ pub enum Body {
     Drop(Handoff),
     Receipt(Box<Receipt>),
     /// One attempt at a task, proven, for a person to pass or reject.
-    Draft(Box<Receipt>),
+    #[serde(rename = "draft")]
+    Attempt(Box<Receipt>),
     Rejection(Rejection),
     Reopening {
         task: TaskId,
@@ -65,10 +66,11 @@ pub enum Body {
     Reconciliation(Reconciliation),
     Feature(Box<FeatureRecord>),
     Review(Box<Round>),
-    Judgement(Judgement),
+    #[serde(rename = "judgement")]
+    FindingRuling(FindingRuling),
     /// The text of every rule and prompt in force.
     KbApproval {
-        files: Texts,
+        files: RuleTexts,
         retired: BTreeSet<RepoPath>,
         amendments: Vec<String>,
     },
@@ -121,7 +123,7 @@ pub struct Receipt {
     #[serde(default, skip_serializing_if = "Wording::is_empty")]
     pub wording: Wording,
     pub fingerprint: Fingerprint,
-    pub greens: Vec<Green>,
+    pub greens: Vec<PassedProof>,
     pub gates: Vec<GateResult>,
     pub amendments: Vec<Amendment>,
     pub by_products: Vec<RepoPath>,
@@ -131,7 +133,7 @@ pub struct Receipt {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Green {
+pub struct PassedProof {
     pub criterion: String,
     pub proof: Proof,
     pub at: Timestamp,
@@ -154,7 +156,8 @@ pub struct Red {
     pub after_green: bool,
     /// A digest of its helpers at the time, if it ran with none of the task's other changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub setting: Option<Digest>,
+    #[serde(rename = "setting")]
+    pub helpers_digest: Option<Digest>,
     pub fingerprint: Fingerprint,
     pub at: Timestamp,
 }
@@ -197,12 +200,12 @@ pub struct Ruling {
     pub by: Actor,
     pub note: Option<String>,
     #[serde(flatten)]
-    pub matter: Matter,
+    pub waiver: Waiver,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Matter {
+pub enum Waiver {
     /// These changes are not the task's.
     Disowned(Vec<RecordedChange>),
     /// This test may be weakened so. Earlier tasks' proofs that name it are retired.
@@ -231,7 +234,7 @@ impl Body {
         match self {
             Self::Approval { task, .. } | Self::Reopening { task } => Some(task),
             Self::Review(round) => Some(&round.task),
-            Self::Judgement(it) => Some(&it.task),
+            Self::FindingRuling(it) => Some(&it.task),
             Self::Rejection(Rejection { task, .. }) | Self::Reconciliation(Reconciliation { task, .. }) => Some(task),
             _ => self.work().map(|work| &work.task),
         }
@@ -246,7 +249,7 @@ impl Body {
 
     /// A draft or a receipt.
     pub fn attempt(&self) -> Option<&Receipt> {
-        if let Self::Receipt(receipt) | Self::Draft(receipt) = self { Some(receipt) } else { None }
+        if let Self::Receipt(receipt) | Self::Attempt(receipt) = self { Some(receipt) } else { None }
     }
 
     pub fn contract(&self) -> Option<&Contract> {
@@ -272,13 +275,13 @@ impl Body {
             Self::Handoff(_) => "handoff",
             Self::Drop(_) => "drop",
             Self::Receipt(_) => "receipt",
-            Self::Draft(_) => "draft",
+            Self::Attempt(_) => "draft",
             Self::Rejection(_) => "rejection",
             Self::Reopening { .. } => "reopening",
             Self::Reconciliation(_) => "reconciliation",
             Self::Feature(_) => "phase",
             Self::Review(_) => "review",
-            Self::Judgement(_) => "ruling",
+            Self::FindingRuling(_) => "ruling",
             Self::Declined { .. } => "declined",
         }
     }
@@ -293,7 +296,7 @@ impl Body {
     }
 }
 
-impl Sealed {
+impl StoredRecord {
     pub fn new(record: Record) -> Self {
         Self { id: Digest::of(&record), record: Arc::new(record) }
     }
@@ -341,7 +344,7 @@ impl Sealed {
     }
 }
 
-impl Matter {
+impl Waiver {
     /// Whether it lets an earlier task's proof go.
     pub fn retires(&self, proof: &Proof) -> bool {
         matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|it| it.may_be(test)))
@@ -361,13 +364,13 @@ impl Matter {
 }
 
 /// By entry of a task's `requirements`, what it said.
-pub type Wording = BTreeMap<String, Stated>;
+pub type Wording = BTreeMap<String, StatedRequirement>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stated {
+pub struct StatedRequirement {
     pub hash: Digest,
     pub text: String,
 }
 
 /// By file, the text of each rule and prompt.
-pub type Texts = BTreeMap<RepoPath, String>;
+pub type RuleTexts = BTreeMap<RepoPath, String>;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Lack {
+pub enum NoRedReason {
     NotReplayed,
     /// It passes without the change too.
     CannotFail,
@@ -18,14 +18,15 @@ pub enum Lack {
 
 /// A replay that gave no red.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Miss {
+pub struct ReplayMiss {
     pub test: TestRef,
     pub fingerprint: Fingerprint,
-    pub lack: Lack,
+    #[serde(rename = "lack")]
+    pub no_red_reason: NoRedReason,
     pub log: Option<String>,
 }
 
-impl Lack {
+impl NoRedReason {
     pub fn is_acceptable(&self) -> bool {
         matches!(self, Self::Unshown(_) | Self::NotSeenFirst)
     }

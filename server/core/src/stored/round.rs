@@ -1,8 +1,8 @@
 //! A round of review and a ruling on one of its findings, as the ledger keeps them.
 
-use super::concern::Concern;
+use super::finding::Finding;
 use crate::basics::id::{Digest, ObjectId, TaskId};
-use crate::problem::disposition::Status;
+use crate::problem::disposition::Disposition;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,26 +17,27 @@ pub struct Round {
     pub reviewers: BTreeSet<String>,
     /// Those that were asked, and still owe a valid answer.
     pub unheard: BTreeSet<String>,
-    pub open: Vec<Concern>,
+    pub open: Vec<Finding>,
     /// By id, those that this round found gone, each with the line that took its place.
     pub fixed: BTreeMap<String, Option<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cascade: Option<Cascade>,
+    #[serde(rename = "cascade")]
+    pub merge_audit: Option<MergeAudit>,
 }
 
 /// A person's word on findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Judgement {
+pub struct FindingRuling {
     pub task: TaskId,
     pub finding: String,
-    pub status: Status,
+    pub status: Disposition,
     pub note: Option<String>,
 }
 
 pub const PREFIX: &str = "@audit-";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cascade {
+pub struct MergeAudit {
     /// From 1.
     pub round: usize,
     pub since: ObjectId,

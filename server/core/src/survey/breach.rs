@@ -11,7 +11,7 @@ use crate::basics::text::{Lines, shell_word, squeeze};
 use crate::lang::syntax::{Grammar, Source};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem, Severity};
-use crate::stored::record::{Matter, Ruling};
+use crate::stored::record::{Ruling, Waiver};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,8 +34,8 @@ impl PartialEq for Breach {
 
 impl Breach {
     /// What a person's acceptance of it is recorded as.
-    pub fn matter(&self, path: &RepoPath) -> Matter {
-        Matter::Breach {
+    pub fn waiver(&self, path: &RepoPath) -> Waiver {
+        Waiver::Breach {
             rule: self.rule.id.clone(),
             path: path.clone(),
             code: Digest::of(&self.hit.head),
@@ -48,8 +48,8 @@ impl Breach {
         format!("{}@{path}:{}", self.rule.id, self.hit.lines.first)
     }
 
-    fn is_accepted_by(&self, path: &RepoPath, matter: &Matter) -> bool {
-        let Matter::Breach { rule, path: own, code, occurrence } = matter else { return false };
+    fn is_accepted_by(&self, path: &RepoPath, waiver: &Waiver) -> bool {
+        let Waiver::Breach { rule, path: own, code, occurrence } = waiver else { return false };
         *rule == self.rule.id
             && own == path
             && *code == Digest::of(&self.hit.head)
@@ -63,9 +63,9 @@ pub fn unaccepted<'a>(
     breaches: &'a [Breach],
     rulings: &'a [Ruling],
 ) -> impl Iterator<Item = &'a Breach> {
-    let mut left: Vec<&Matter> = rulings.iter().map(|ruling| &ruling.matter).collect();
+    let mut left: Vec<&Waiver> = rulings.iter().map(|ruling| &ruling.waiver).collect();
     breaches.iter().filter(move |it| {
-        left.iter().position(|matter| it.is_accepted_by(path, matter)).map(|at| left.remove(at)).is_none()
+        left.iter().position(|waiver| it.is_accepted_by(path, waiver)).map(|at| left.remove(at)).is_none()
     })
 }
 

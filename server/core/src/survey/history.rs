@@ -24,7 +24,7 @@ pub struct Commit {
 
 /// What HEAD's reflog says.
 #[derive(Debug, Default)]
-pub struct Testimony {
+pub struct ReflogEvidence {
     /// For each commit made in this work tree, whether it was made for the task.
     made: HashMap<ObjectId, bool>,
     /// Where HEAD stood after each pull, and whether that is a merge made here.
@@ -34,12 +34,12 @@ pub struct Testimony {
     pub shows_rebase: bool,
 }
 
-impl Testimony {
+impl ReflogEvidence {
     /// `reflog` is newest first.
     pub fn of(reflog: &[ReflogEntry], baseline: &Baseline, remotes: &BTreeSet<String>) -> Self {
         let start = reflog.iter().rposition(|entry| Some(&entry.mark) == baseline.reflog_mark.as_ref());
         let is_whole = start.is_some() || (baseline.commit.is_none() && !reflog.is_empty());
-        let mut testimony = Self { is_whole, ..Self::default() };
+        let mut evidence = Self { is_whole, ..Self::default() };
         let since_start = &reflog[..start.unwrap_or(reflog.len())];
         let mut branch = since_start.iter().find_map(|entry| checkout(&entry.message)).map(|(_, entered)| entered);
         for (age, entry) in reflog.iter().enumerate() {
@@ -55,7 +55,7 @@ impl Testimony {
                 || detail.to_lowercase().starts_with("fast-forward") && !action.starts_with("commit"));
             if makes_commit {
                 let is_elsewhere = branch.is_some_and(|branch| baseline.other_branches.contains(branch));
-                *testimony.made.entry(entry.commit.clone()).or_default() |= is_since_start && !is_elsewhere;
+                *evidence.made.entry(entry.commit.clone()).or_default() |= is_since_start && !is_elsewhere;
             }
             let source = action.strip_prefix("merge ").or(detail.strip_prefix("checkout ")).unwrap_or_default();
             let names_remote = source.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote));
@@ -64,11 +64,11 @@ impl Testimony {
                 && !is_rebase_step
                 && (action.starts_with("pull") || names_remote || source == "FETCH_HEAD")
             {
-                testimony.pulls.push((entry.commit.clone(), makes_commit));
+                evidence.pulls.push((entry.commit.clone(), makes_commit));
             }
-            testimony.shows_rebase |= is_since_start && action.ends_with("(start)");
+            evidence.shows_rebase |= is_since_start && action.ends_with("(start)");
         }
-        testimony
+        evidence
     }
 
     /// The tips that pulls brought in, which no remote-tracking ref may name any more.

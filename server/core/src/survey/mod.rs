@@ -13,10 +13,10 @@ use crate::basics::diff;
 use crate::basics::id::{Digest, Fingerprint};
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
-use crate::lang::role::Role;
+use crate::lang::role::FileRole;
 use crate::lang::syntax::TestLookup;
 use breach::{Breach, breaches, unreadable};
-use scope::{Scope, Sides, Verdict};
+use scope::{Scope, ScopeVerdict, Sides};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use weakening::Effect;
@@ -29,7 +29,7 @@ pub struct Survey {
     pub fingerprint: Fingerprint,
     pub scope: Arc<Scope>,
     /// The difference from the focus's base; with no focus, from HEAD.
-    pub changes: BTreeMap<RepoPath, Arc<Changed>>,
+    pub changes: BTreeMap<RepoPath, Arc<JudgedChange>>,
     /// A digest of the changes by themselves, when a criterion is `manual`.
     pub own_digest: Option<Digest>,
     pub by_products: Vec<RepoPath>,
@@ -43,9 +43,9 @@ pub struct Survey {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Changed {
+pub struct JudgedChange {
     pub change: Change,
-    pub verdict: Verdict,
+    pub verdict: ScopeVerdict,
     pub effect: Effect,
     /// For a change inside the scope: the lines that it wrote, if it is one of lines, and the rules that it breaks.
     pub lines: Option<Vec<Lines>>,
@@ -78,10 +78,10 @@ pub enum Unshippable {
     EditedSubmodule,
 }
 
-impl Changed {
+impl JudgedChange {
     pub fn of(scope: &Scope, rules: &[Arc<Rule>], path: &RepoPath, change: Change, sides: Option<&Sides>) -> Self {
         let (verdict, effect) = (scope.judge(path, &change, sides), Effect::of(path, &change, sides));
-        let own = sides.filter(|_| verdict == Verdict::Inside).map(|sides| {
+        let own = sides.filter(|_| verdict == ScopeVerdict::Inside).map(|sides| {
             let after = diff::lines(sides.after.text());
             let hunks = diff::hunks(&diff::lines(sides.before.text()), &after);
             let written = hunks.iter().filter(|hunk| !hunk.added.is_empty());
@@ -91,14 +91,14 @@ impl Changed {
             change.after.as_ref().is_some_and(|entry| entry.mode.is_regular()) && !change.keeps_content();
         let (lines, breaches) = match own {
             Some((lines, breaches)) => (Some(lines), breaches),
-            None if verdict == Verdict::Inside && has_new_content => (None, unreadable(rules, path)),
+            None if verdict == ScopeVerdict::Inside && has_new_content => (None, unreadable(rules, path)),
             None => (None, vec![]),
         };
         Self { change, verdict, effect, lines, breaches, is_binary: false, is_hidden: false, drops_earlier_work: false }
     }
 
     pub fn first_line(&self) -> u32 {
-        let stray = if let Verdict::Outside(spots) = &self.verdict { spots.first() } else { None };
+        let stray = if let ScopeVerdict::Outside(spots) = &self.verdict { spots.first() } else { None };
         stray.map(|spot| spot.lines.first).or(self.effect.code_line).unwrap_or(1)
     }
 }
@@ -111,20 +111,24 @@ impl Survey {
             .is_some_and(|it| it.lines.as_ref().is_none_or(|lines| lines.iter().any(|own| own.contains(line))))
     }
 
-    pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &Changed)> {
+    pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &JudgedChange)> {
         let changes = self.changes.iter().map(|(path, changed)| (path, changed.as_ref()));
-        changes.filter(|(_, changed)| changed.verdict != Verdict::Inside)
+        changes.filter(|(_, changed)| changed.verdict != ScopeVerdict::Inside)
     }
 
     /// What a test leans on besides the code under test. Nothing once that code has changed too.
-    pub fn untouched_setting(&self, test: &TestRef) -> Option<Digest> {
-        self.changes.values().all(|changed| changed.effect.code_line.is_none()).then(|| self.setting(test)).flatten()
+    pub fn helpers_digest_if_code_untouched(&self, test: &TestRef) -> Option<Digest> {
+        self.changes
+            .values()
+            .all(|changed| changed.effect.code_line.is_none())
+            .then(|| self.helpers_digest(test))
+            .flatten()
     }
 
-    pub fn setting(&self, test: &TestRef) -> Option<Digest> {
-        let support = self.changes.iter().filter(|(path, _)| Role::of(path) == Role::TestSupport);
+    pub fn helpers_digest(&self, test: &TestRef) -> Option<Digest> {
+        let support = self.changes.iter().filter(|(path, _)| FileRole::of(path) == FileRole::TestSupport);
         Some(Digest::of(&(
-            &self.tests.get(test)?.found()?.setting,
+            &self.tests.get(test)?.found()?.helpers_digest,
             support.map(|(path, it)| (path, &it.change.after)).collect::<Vec<_>>(),
         )))
     }

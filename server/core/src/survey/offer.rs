@@ -4,7 +4,7 @@
 use crate::authored::scope_pattern::literal_pattern;
 use crate::basics::contract::Contract;
 use crate::basics::path::RepoPath;
-use crate::lang::role::{self, Role};
+use crate::lang::role::{self, FileRole};
 
 /// What decides which uncommitted files a start may take for offered.
 pub struct Offer {
@@ -32,7 +32,7 @@ impl Offer {
             Tracking::Added => true,
             Tracking::Committed => self.is_by_person || !self.ships,
             Tracking::Untracked => {
-                !self.ships && (role::is_code(path) || role::is_prose(path) || Role::of(path) != Role::Code)
+                !self.ships && (role::is_code(path) || role::is_prose(path) || FileRole::of(path) != FileRole::Code)
             }
         }
     }

@@ -7,9 +7,9 @@ use crate::basics::diff;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::count;
-use crate::lang::role::Role;
+use crate::lang::role::FileRole;
 use crate::lang::syntax::{Grammar, TestFacts};
-use crate::stored::record::{Matter, Ruling};
+use crate::stored::record::{Ruling, Waiver};
 
 /// Marks in the languages that have no grammar here: one for each test, and those that skip one.
 const TEST_MARKS: &[&str] = &["@Test", "@ParameterizedTest", "[Fact", "[Theory", "[Test"];
@@ -45,16 +45,16 @@ pub struct Weakening {
 impl Effect {
     /// Whether a change to this file can have any effect that needs its text to be seen.
     pub fn needs_text(path: &RepoPath) -> bool {
-        Role::of(path) == Role::Tests || Grammar::of(path) == Some(Grammar::Rust)
+        FileRole::of(path) == FileRole::Tests || Grammar::of(path) == Some(Grammar::Rust)
     }
 
     pub fn of(path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Self {
-        let role = Role::of(path);
+        let role = FileRole::of(path);
         let mut effect =
-            Self { code_line: matches!(role, Role::Code | Role::Manifest).then_some(1), ..Self::default() };
+            Self { code_line: matches!(role, FileRole::Code | FileRole::Manifest).then_some(1), ..Self::default() };
         let Some(sides) = sides else {
             let was_code = change.before.as_ref().is_some_and(|entry| entry.mode.is_regular());
-            if role == Role::Tests && was_code && !change.keeps_content() {
+            if role == FileRole::Tests && was_code && !change.keeps_content() {
                 let how = if change.after.is_none() {
                     "were deleted"
                 } else {
@@ -72,12 +72,12 @@ impl Effect {
         if has_inline_tests && (sides.after.is_all_tests() || sides.before.code_digest() == sides.after.code_digest()) {
             effect.code_line = None;
         }
-        if Grammar::of(path).is_some() && (role == Role::Tests || has_inline_tests) {
+        if Grammar::of(path).is_some() && (role == FileRole::Tests || has_inline_tests) {
             effect.compare(path, sides);
             if effect.weakened.is_empty() && may_hide_a_weakening(role, sides) {
                 effect.weakened.push(Weakening::of_file(path, first_hunk(), UNREAD, Digest::of(&sides.after.text())));
             }
-        } else if role == Role::Tests {
+        } else if role == FileRole::Tests {
             let marks = |marks: &[&str], text: &str| marks.iter().map(|mark| text.matches(mark).count()).sum::<usize>();
             let [old, new] = [sides.before, sides.after].map(|it| {
                 (marks(TEST_MARKS, it.text()), marks(SKIP_MARKS, it.text()), marks(&["assert", "Assert"], it.text()))
@@ -144,8 +144,9 @@ impl Effect {
 const ONLY: &str = "is marked to run alone, which skips the other tests";
 
 /// In a file that does not parse, some tests can't be compared, so its words are counted.
-fn may_hide_a_weakening(role: Role, sides: &Sides) -> bool {
-    let had_tests = !sides.before.text().is_empty() && (role == Role::Tests || sides.before.text().contains("#[test"));
+fn may_hide_a_weakening(role: FileRole, sides: &Sides) -> bool {
+    let had_tests =
+        !sides.before.text().is_empty() && (role == FileRole::Tests || sides.before.text().contains("#[test"));
     if !had_tests || sides.is_being_typed || (sides.before.is_parsed_whole() && sides.after.is_parsed_whole()) {
         return false;
     }
@@ -193,6 +194,6 @@ impl Weakening {
     }
 
     pub fn is_accepted_by(&self, ruling: &Ruling) -> bool {
-        matches!(&ruling.matter, Matter::Weakened { test, how, source } if (test, how, source) == (&self.test, &self.how, &self.source))
+        matches!(&ruling.waiver, Waiver::Weakened { test, how, source } if (test, how, source) == (&self.test, &self.how, &self.source))
     }
 }

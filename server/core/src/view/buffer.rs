@@ -8,9 +8,9 @@ use crate::problem::{Code, Problem};
 use crate::project::Project;
 use crate::project::findings::finding_problems;
 use crate::status::file_problems;
-use crate::stored::concern::Concern;
-use crate::survey::scope::{Sides, Verdict};
-use crate::survey::{Changed, Survey};
+use crate::stored::finding::Finding;
+use crate::survey::scope::{ScopeVerdict, Sides};
+use crate::survey::{JudgedChange, Survey};
 use std::sync::Arc;
 
 /// What the disk and git say about an open file.
@@ -96,7 +96,7 @@ impl Buffer {
     pub fn problems(&self, project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> Vec<Problem> {
         // A stray past the end of a capped list is still marked in the file that the user looks at.
         let is_unlisted = saved.is_empty()
-            && survey.changes.get(path).is_some_and(|it| it.verdict != Verdict::Inside)
+            && survey.changes.get(path).is_some_and(|it| it.verdict != ScopeVerdict::Inside)
             && project.focus().is_some();
         let own = (self.is_unsaved() || self.is_ahead_of_disk || is_unlisted)
             .then(|| self.own_problems(project, survey, path));
@@ -112,7 +112,7 @@ impl Buffer {
         };
         own.extend(saved.iter().filter(is_of_text).cloned());
         if saved.iter().any(|it| it.code == Code::Finding) {
-            let line = |it: &Concern| (it.path == *path).then(|| it.place_in(self.now.text()));
+            let line = |it: &Finding| (it.path == *path).then(|| it.place_in(self.now.text()));
             own.extend(finding_problems(project, &project.subjects_in_hand(), line));
         }
         own
@@ -146,7 +146,10 @@ impl Buffer {
             project,
             survey,
             path,
-            &Changed { is_hidden, ..Changed::of(&survey.scope, &project.kb.rules, path, change, Some(&sides)) },
+            &JudgedChange {
+                is_hidden,
+                ..JudgedChange::of(&survey.scope, &project.kb.rules, path, change, Some(&sides))
+            },
         ))
     }
 }

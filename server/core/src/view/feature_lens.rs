@@ -2,7 +2,7 @@
 
 use super::lens::Lens;
 use crate::authored::artefact::Artefact;
-use crate::authored::dials::Phase;
+use crate::authored::feature_config::Phase;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{Lines, list};
@@ -15,7 +15,7 @@ use crate::status::plan_edits::plan_edit_problems;
 pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &RepoPath) -> Vec<Lens> {
     let document = project.document(path);
     let is_its =
-        |it: &Feature| *path == it.id.dials_file() || Artefact::ALL.iter().any(|own| it.path_of(*own) == *path);
+        |it: &Feature| *path == it.id.config_file() || Artefact::ALL.iter().any(|own| it.path_of(*own) == *path);
     let features: Vec<Feature> = project.features().into_iter().filter(is_its).collect();
     let on_title = |action| Lens { line: document.title_line(), span: Lines { first: 1, last: u32::MAX }, action };
     let mut lenses: Vec<Lens> = features.iter().flat_map(|feature| feature_actions(*feature)).map(on_title).collect();
@@ -67,7 +67,7 @@ fn feature_actions(feature: Feature) -> Vec<Action> {
         Phase::Ship => Some((Command::Close, "Close ship: accept the feature".into())),
         phase => Some((Command::Close, format!("Close {phase}"))),
     });
-    actions.extend(summary.is_at_gate.then(|| (Command::Reject, "Reject".into())));
+    actions.extend(summary.awaits_sign_off.then(|| (Command::Reject, "Reject".into())));
     let is_edited = summary.phase != Phase::Shipped && !plan_edit_problems(feature).is_empty();
     actions.extend(is_edited.then(|| (Command::Approve, "Approve changes".into())));
     actions.extend((summary.tasks > 0).then(|| (Command::Report, "Report".into())));

@@ -1,12 +1,12 @@
 //! What happened to tasks, in words and in order, from the journal and the ledger.
 
-use crate::authored::dials::Phase;
+use crate::authored::feature_config::Phase;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::text::{count, list};
-use crate::stored::feature_record::{FeatureRecord, Step, Verdict};
-use crate::stored::journal::{Event, Line, Outcome};
+use crate::stored::feature_record::{AuditVerdict, FeatureRecord, Step};
+use crate::stored::journal::{CheckOutcome, Event, Line};
 use crate::stored::ledger::Ledger;
-use crate::stored::record::{Body, Sealed};
+use crate::stored::record::{Body, StoredRecord};
 use jiff::Timestamp;
 use serde::Serialize;
 use std::collections::HashSet;
@@ -43,8 +43,8 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 });
             };
             match event {
-                Event::Recorded(sealed) => {
-                    moments.extend(made_here.insert(&sealed.id).then(|| of_record(sealed)).into_iter().flatten());
+                Event::Recorded(stored) => {
+                    moments.extend(made_here.insert(&stored.id).then(|| of_record(stored)).into_iter().flatten());
                 }
                 Event::Started(start) => {
                     focus = Some(&start.task);
@@ -52,12 +52,12 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 }
                 Event::Ran { task, trials, .. } => {
                     for trial in trials {
-                        let kind = match trial.finding.outcome {
-                            Outcome::Passed => "passed",
-                            Outcome::Failed | Outcome::FailedToBuild => "failed",
-                            Outcome::Error => "error",
+                        let kind = match trial.result.outcome {
+                            CheckOutcome::Passed => "passed",
+                            CheckOutcome::Failed | CheckOutcome::FailedToBuild => "failed",
+                            CheckOutcome::Error => "error",
                         };
-                        let cause = trial.finding.message.lines().next().map(|line| format!(": {line}"));
+                        let cause = trial.result.message.lines().next().map(|line| format!(": {line}"));
                         add(
                             Some(task),
                             kind,
@@ -83,7 +83,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                     add(focus, "attested", format!("{} by {}: {}", it.criterion, it.by, it.note), None)
                 }
                 Event::Ruled(ruling) => {
-                    let (kind, what) = ruling.matter.describe();
+                    let (kind, what) = ruling.waiver.describe();
                     add(focus, kind, format!("{what} by {}{}", ruling.by, noted(&ruling.note)), None);
                 }
                 Event::Reverted(files) => add(focus, "reverted", list(files.iter().map(|file| &file.path)), None),
@@ -114,48 +114,49 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
             }
         }
     }
-    let mut made_elsewhere: Vec<&Sealed> = ledger.all().filter(|sealed| !made_here.contains(&sealed.id)).collect();
-    made_elsewhere.sort_by_key(|sealed| (!sealed.body().is_approval(), &sealed.id));
-    moments.extend(made_elsewhere.into_iter().flat_map(|sealed| [runs_of(sealed), of_record(sealed)].concat()));
+    let mut made_elsewhere: Vec<&StoredRecord> =
+        ledger.all().filter(|stored| !made_here.contains(&stored.id)).collect();
+    made_elsewhere.sort_by_key(|stored| (!stored.body().is_approval(), &stored.id));
+    moments.extend(made_elsewhere.into_iter().flat_map(|stored| [runs_of(stored), of_record(stored)].concat()));
     moments.sort_by_key(|moment| moment.at);
     moments
 }
 
-fn moment_of(sealed: &Sealed, kind: &'static str, message: String) -> Moment {
-    let task = sealed.body().task();
-    let feature = task.and_then(TaskId::feature).or(sealed.feature().map(|it| it.feature.clone()));
-    Moment { at: sealed.record.at, task: task.cloned(), feature, kind, message, log: None }
+fn moment_of(stored: &StoredRecord, kind: &'static str, message: String) -> Moment {
+    let task = stored.body().task();
+    let feature = task.and_then(TaskId::feature).or(stored.feature().map(|it| it.feature.clone()));
+    Moment { at: stored.record.at, task: task.cloned(), feature, kind, message, log: None }
 }
 
 /// What a receipt tells of runs that this journal did not see.
-fn runs_of(sealed: &Sealed) -> Vec<Moment> {
-    let Some(receipt) = sealed.receipt() else { return vec![] };
+fn runs_of(stored: &StoredRecord) -> Vec<Moment> {
+    let Some(receipt) = stored.receipt() else { return vec![] };
     let reds = receipt
         .work
         .reds
         .iter()
-        .map(|red| Moment { at: red.at, ..moment_of(sealed, "failed", format!("{}: {}", red.test, red.describe())) });
+        .map(|red| Moment { at: red.at, ..moment_of(stored, "failed", format!("{}: {}", red.test, red.describe())) });
     let greens = receipt
         .greens
         .iter()
-        .map(|it| Moment { at: it.at, ..moment_of(sealed, "passed", format!("{} {}", it.criterion, it.proof)) });
+        .map(|it| Moment { at: it.at, ..moment_of(stored, "passed", format!("{} {}", it.criterion, it.proof)) });
     let gates = receipt
         .gates
         .iter()
         .filter(|gate| gate.skipped.is_none())
-        .map(|gate| moment_of(sealed, "passed", format!("gate {}", gate.name)));
+        .map(|gate| moment_of(stored, "passed", format!("gate {}", gate.name)));
     reds.chain(greens).chain(gates).collect()
 }
 
-fn of_feature(sealed: &Sealed, record: &FeatureRecord) -> Vec<Moment> {
-    let (by, note) = (&sealed.record.by, noted(&record.note));
+fn of_feature(stored: &StoredRecord, record: &FeatureRecord) -> Vec<Moment> {
+    let (by, note) = (&stored.record.by, noted(&record.note));
     let mut moments = vec![];
-    let mut add = |kind, message| moments.push(moment_of(sealed, kind, message));
+    let mut add = |kind, message| moments.push(moment_of(stored, kind, message));
     match (record.step, &record.plan, &record.audit) {
         (Step::Closed(Phase::Propose), Some(plan), _) => {
-            add("approved", format!("the plan by {by}: {}", plan.dials.terms().join(", ")))
+            add("approved", format!("the plan by {by}: {}", plan.feature_config.terms().join(", ")))
         }
-        (Step::Closed(Phase::Audit), _, Some(audit)) if audit.verdict == Verdict::Complete => {
+        (Step::Closed(Phase::Audit), _, Some(audit)) if audit.verdict == AuditVerdict::Complete => {
             add("audited", format!("complete; passed again: {}", list(&audit.passed)))
         }
         (Step::Closed(Phase::Audit), _, Some(audit)) => {
@@ -171,9 +172,9 @@ fn of_feature(sealed: &Sealed, record: &FeatureRecord) -> Vec<Moment> {
     moments
 }
 
-fn of_record(sealed: &Sealed) -> Vec<Moment> {
-    let (by, body) = (&sealed.record.by, sealed.body());
-    let moment = |kind, message| moment_of(sealed, kind, message);
+fn of_record(stored: &StoredRecord) -> Vec<Moment> {
+    let (by, body) = (&stored.record.by, stored.body());
+    let moment = |kind, message| moment_of(stored, kind, message);
     vec![match body {
         Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
             let what = if body.task().is_some() { "the contract" } else { "the config" };
@@ -184,7 +185,7 @@ fn of_record(sealed: &Sealed) -> Vec<Moment> {
         Body::Drop(work) => moment("dropped", format!("by {by}{}", noted(&work.note))),
         Body::KbApproval { amendments, .. } => moment("approved", format!("the rules by {by}: {}", list(amendments))),
         Body::Declined { rule, note } => moment("rejected", format!("the rule {rule} by {by}: {note}")),
-        Body::Judgement(it) => {
+        Body::FindingRuling(it) => {
             moment("ruled", format!("finding {} {} by {by}{}", it.finding, it.status, noted(&it.note)))
         }
         Body::Review(round) => {
@@ -193,14 +194,14 @@ fn of_record(sealed: &Sealed) -> Vec<Moment> {
                 noted(&Some(list(&round.reviewers)).filter(|it| !it.is_empty())),
             );
             let ended = round
-                .cascade
+                .merge_audit
                 .as_ref()
                 .filter(|it| it.is_terminal)
                 .map(|it| format!("; the cascade ended{}", noted(&it.ended_at.as_ref().map(ToString::to_string))));
             moment("reviewed", format!("{open}, {} fixed{who}{}", round.fixed.len(), ended.unwrap_or_default()))
         }
-        Body::Feature(record) => return of_feature(sealed, record),
-        Body::Draft(draft) => moment(
+        Body::Feature(record) => return of_feature(stored, record),
+        Body::Attempt(draft) => moment(
             "implemented",
             format!("by {by}, {} changed{}", count(draft.work.changes.len(), "file", "files"), noted(&draft.work.note)),
         ),

@@ -1,7 +1,7 @@
 //! Follows objective → requirement → task → criterion → evidence → files, from either end.
 
 use crate::authored::artefact::Artefact;
-use crate::authored::dials::Phase;
+use crate::authored::feature_config::Phase;
 use crate::basics::contract::Proof;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
@@ -257,7 +257,7 @@ pub fn task_markdown(project: &Project, receipt: &Receipt) -> String {
     let rulings = work
         .rulings
         .iter()
-        .map(|it| (it, it.matter.describe()))
+        .map(|it| (it, it.waiver.describe()))
         .map(|(it, (verb, what))| format!("{} {verb} {what}", it.by));
     let notes = gates.chain(rulings).chain(work.note.iter().map(|note| format!("Note: {note}")));
     text + "\n" + &notes.map(|line| format!("- {}\n", markdown(&line))).collect::<String>()

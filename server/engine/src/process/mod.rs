@@ -10,7 +10,7 @@ use crate::git::LOCATING_VARIABLES;
 use ambit_core::basics::text::shell_word;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::runner::Ending;
-use ambit_core::stored::journal::{Finding, Outcome};
+use ambit_core::stored::journal::{CheckOutcome, CheckResult};
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -81,12 +81,12 @@ impl From<Cancelled> for crate::Error {
 
 impl Ran {
     /// What its ending says about a `run:` proof or a gate.
-    pub fn finding(&self) -> Finding {
-        self.ending.finding(&self.output)
+    pub fn result(&self) -> CheckResult {
+        self.ending.result(&self.output)
     }
 
     pub fn has_passed(&self) -> bool {
-        self.finding().outcome == Outcome::Passed
+        self.result().outcome == CheckOutcome::Passed
     }
 }
 

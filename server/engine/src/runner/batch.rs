@@ -12,7 +12,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::tail;
 use ambit_core::decide::{self, Batch};
 use ambit_core::runner::linters::read_findings;
-use ambit_core::stored::journal::{Check, Finding, Outcome};
+use ambit_core::stored::journal::{Check, CheckOutcome, CheckResult};
 use ambit_core::survey::Survey;
 use std::path::Path;
 
@@ -26,7 +26,7 @@ pub struct Site<'a> {
 }
 
 /// What one command showed.
-pub type Shown = (Option<Ran>, Vec<(Check, Finding)>);
+pub type Shown = (Option<Ran>, Vec<(Check, CheckResult)>);
 
 impl Site<'_> {
     pub fn run(&self, batch: &Batch) -> Result<Vec<Shown>> {
@@ -41,8 +41,8 @@ impl Site<'_> {
                 (Check::Run(script.clone()), job.run(self.cancel)?)
             }
         };
-        let finding = ran.finding();
-        Ok(vec![(Some(ran), vec![(check, finding)])])
+        let result = ran.result();
+        Ok(vec![(Some(ran), vec![(check, result)])])
     }
 
     fn gate(&self, name: &str, gate: &Gate) -> Result<Shown> {
@@ -50,24 +50,25 @@ impl Site<'_> {
         let files: Vec<&RepoPath> =
             present.map(|(path, _)| path).filter(|path| self.root.join(disk::os_path(path)).exists()).collect();
         let (ran, report) = run_gate((self.root, &self.env), self.config, gate, &files, self.cancel)?;
-        let mut finding = ran.finding();
-        if let Some(format) = gate.findings.filter(|_| finding.outcome != Outcome::Error) {
+        let mut result = ran.result();
+        if let Some(format) = gate.findings.filter(|_| result.outcome != CheckOutcome::Error) {
             let files = GateFiles::new(self.root, &gate.dir, self.survey);
             let read = read_findings(format, name, report.as_deref().unwrap_or(&ran.output), &files);
-            finding.concerns = read.clone().ok();
+            result.findings = read.clone().ok();
             match read {
-                Err(cause) if finding.outcome == Outcome::Passed => {
-                    finding =
-                        Finding::error(format!("it gave no whole report: {cause}.\n{}", tail(&ran.output)).trim_end())
+                Err(cause) if result.outcome == CheckOutcome::Passed => {
+                    result = CheckResult::error(
+                        format!("it gave no whole report: {cause}.\n{}", tail(&ran.output)).trim_end(),
+                    )
                 }
-                Ok(all) if !all.is_empty() && finding.outcome == Outcome::Failed => {
+                Ok(all) if !all.is_empty() && result.outcome == CheckOutcome::Failed => {
                     let first = all.iter().take(5).map(|it| format!("\n{}:{}: {}", it.path, it.line, it.message));
-                    finding.message = finding.message.lines().take(1).map(str::to_owned).chain(first).collect();
+                    result.message = result.message.lines().take(1).map(str::to_owned).chain(first).collect();
                 }
                 _ => {}
             }
         }
-        Ok((Some(ran), vec![(Check::Gate(name.to_owned()), finding)]))
+        Ok((Some(ran), vec![(Check::Gate(name.to_owned()), result)]))
     }
 
     fn test(
@@ -80,14 +81,14 @@ impl Site<'_> {
         for name in names {
             match decide::runnable(name, &self.survey.tests[name], runner) {
                 Ok(found) => tests.push(Test { name, found }),
-                Err(finding) => shown.push((None, vec![(Check::Test(name.clone()), finding)])),
+                Err(result) => shown.push((None, vec![(Check::Test(name.clone()), result)])),
             }
         }
         if let Some(runner) = runner.filter(|_| !tests.is_empty()) {
             for run in (Bench { site: self, scratch, runner }).run(&tests)? {
                 shown.push((
                     run.ran,
-                    run.findings.into_iter().map(|(test, finding)| (Check::Test(test), finding)).collect(),
+                    run.results.into_iter().map(|(test, result)| (Check::Test(test), result)).collect(),
                 ));
             }
         }
@@ -113,7 +114,7 @@ pub fn run_gate(
     job.env =
         [env.clone(), vec![("AMBIT_FILES", Some(file.into())), ("AMBIT_REPORT", Some(report.clone().into()))]].concat();
     let ran = job.run(cancel)?;
-    let mut ran = if ran.finding().outcome == Outcome::Error { job.run(cancel)? } else { ran };
+    let mut ran = if ran.result().outcome == CheckOutcome::Error { job.run(cancel)? } else { ran };
     let report = report.exists().then(|| super::read_report(&report, &mut ran));
     Ok((ran, report))
 }

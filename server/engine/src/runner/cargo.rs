@@ -8,7 +8,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::{Source, module_declarations};
 use ambit_core::runner::Report;
 use ambit_core::runner::cargo;
-use ambit_core::stored::journal::Finding;
+use ambit_core::stored::journal::CheckResult;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -65,8 +65,8 @@ pub fn run(bench: &Bench, tests: &[Test]) -> Result<Vec<TestRun>, Cancelled> {
             &tests.iter().map(|(test, _)| *test).collect::<Vec<_>>(),
             is_case_of,
         );
-        for (_, finding) in run.findings.iter_mut().filter(|_| binaries > 1) {
-            *finding = Finding::error(
+        for (_, result) in run.results.iter_mut().filter(|_| binaries > 1) {
+            *result = CheckResult::error(
                 "the runner's `command` ran several test binaries. Ambit selects the one, so leave out `--workspace`, `--all-targets` and the like.",
             );
         }
@@ -128,7 +128,7 @@ fn sort_into_binaries<'a>(
             job.args.push(manifest.display().to_string());
             let ran = job.run(bench.site.cancel)?;
             let Some(metadata) = ran.output.lines().find_map(|line| serde_json::from_str(line).ok()) else {
-                let cause = ran.finding().message;
+                let cause = ran.result().message;
                 runs.push(TestRun::error(test, Some(ran), format!("cargo could not read the project: {cause}")));
                 continue;
             };

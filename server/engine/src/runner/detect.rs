@@ -7,7 +7,7 @@ use crate::repo::Repo;
 use ambit_core::authored::config::{Gate, Runner, RunnerKind, Suggestion};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::litter;
-use ambit_core::lang::role::Role;
+use ambit_core::lang::role::FileRole;
 use ambit_core::lang::syntax::Grammar;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -127,7 +127,7 @@ impl Finder<'_> {
             }
         }
         let tests = self.files.iter().filter(|path| {
-            ambit_core::lang::language::is_written_in(path, "javascript") && Role::of(path) == Role::Tests
+            ambit_core::lang::language::is_written_in(path, "javascript") && FileRole::of(path) == FileRole::Tests
         });
         let has_runner =
             self.runners.iter().any(|it| matches!(it.kind, RunnerKind::Vitest | RunnerKind::Jest | RunnerKind::Node));
@@ -141,7 +141,7 @@ impl Finder<'_> {
     fn python(&mut self) {
         let python = || self.files.iter().filter(|path| path.extension() == Some("py"));
         let project = |path: &RepoPath| path.folders().find(|folder| self.has_any(folder, PYTHON_MARKERS));
-        let mut tested: Vec<&RepoPath> = python().filter(|path| Role::of(path) == Role::Tests).collect();
+        let mut tested: Vec<&RepoPath> = python().filter(|path| FileRole::of(path) == FileRole::Tests).collect();
         if tested.is_empty() {
             tested = python().filter(|path| self.runners.is_empty() || project(path).is_some()).collect();
         }

@@ -18,8 +18,8 @@ use ambit_core::authored::config::{Runner, RunnerKind};
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::FoundTest;
-use ambit_core::runner::{Answer, Case, Report};
-use ambit_core::stored::journal::Finding;
+use ambit_core::runner::{Case, Report, RunOutput};
+use ambit_core::stored::journal::CheckResult;
 use percent_encoding::percent_decode_str;
 use std::path::{Path, PathBuf};
 
@@ -34,7 +34,7 @@ pub struct Test<'a> {
 /// One command, and what it showed about each test that it was for.
 pub struct TestRun {
     pub ran: Option<Ran>,
-    pub findings: Vec<(TestRef, Finding)>,
+    pub results: Vec<(TestRef, CheckResult)>,
 }
 
 /// Where and how one runner's tests run.
@@ -101,16 +101,16 @@ impl Bench<'_> {
             Some(disk::repo_path(file.strip_prefix(self.site.root).ok()?))
                 .filter(|path| !path.as_str().contains("node_modules/"))
         };
-        let answer = Answer { report, ending: &ran.ending, output: &ran.output, locate: &locate };
-        let finding =
-            |test: &Test| (test.name.clone(), answer.finding(test.name, test.found, |case| is_case_of(case, *test)));
-        TestRun { findings: tests.iter().map(finding).collect(), ran: Some(ran) }
+        let answer = RunOutput { report, ending: &ran.ending, output: &ran.output, locate: &locate };
+        let result =
+            |test: &Test| (test.name.clone(), answer.result(test.name, test.found, |case| is_case_of(case, *test)));
+        TestRun { results: tests.iter().map(result).collect(), ran: Some(ran) }
     }
 }
 
 impl TestRun {
     fn error(test: Test, ran: Option<Ran>, message: String) -> Self {
-        Self { ran, findings: vec![(test.name.clone(), Finding::error(message))] }
+        Self { ran, results: vec![(test.name.clone(), CheckResult::error(message))] }
     }
 }
 

@@ -4,7 +4,7 @@
 use crate::error::{Error, Result};
 use crate::git::{Objects, Settings};
 use crate::repo::Repo;
-use ambit_core::authored::dials::BranchStrategy;
+use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::basics::text;
@@ -12,7 +12,7 @@ use ambit_core::project::Project;
 use ambit_core::project::branches::integration_branch;
 use ambit_core::project::branches::task_branch_prefix;
 use ambit_core::stored::base::Blobs;
-use ambit_core::stored::record::{Sealed, Unreadable};
+use ambit_core::stored::record::{StoredRecord, Unreadable};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub struct BranchRecords {
     tips: Vec<(FeatureId, String, ObjectId)>,
     /// Each with the first branch that has it, those of its own task before others.
-    records: Vec<(String, Sealed)>,
+    records: Vec<(String, StoredRecord)>,
 }
 
 impl BranchRecords {
@@ -40,15 +40,15 @@ impl BranchRecords {
     }
 }
 
-fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) -> Result<Vec<(String, Sealed)>> {
+fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) -> Result<Vec<(String, StoredRecord)>> {
     let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
     let mut records = vec![];
     for (feature, branch, tip) in tips {
         let paths = objects.files_under(Some(tip), &RepoPath::known(LEDGER_DIR))?;
         for path in paths.iter().filter(|path| path.is_record() && path.name().starts_with(&format!("{feature}--"))) {
             let bytes = objects.entry(Some(tip), path)?.and_then(|entry| objects.of_file(path).read(&entry.id));
-            match bytes.map(|bytes| Sealed::parse(&text::decode(&bytes))) {
-                Some(Ok(sealed)) => records.push((branch.clone(), sealed)),
+            match bytes.map(|bytes| StoredRecord::parse(&text::decode(&bytes))) {
+                Some(Ok(stored)) => records.push((branch.clone(), stored)),
                 Some(Err(Unreadable::Newer(_))) => {
                     return Err(Error::failed(
                         format!("The branch {branch} has a record in a newer format than this Ambit reads."),
@@ -75,6 +75,6 @@ fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) 
     let home = |task: &TaskId| project.feature_of(task)?.branch_of(task);
     records.sort_by_key(|(branch, it)| it.body().task().and_then(home).is_none_or(|own| !branch.ends_with(&own)));
     let mut seen = HashSet::new();
-    records.retain(|(_, sealed)| seen.insert(sealed.id.clone()));
+    records.retain(|(_, stored)| seen.insert(stored.id.clone()));
     Ok(records)
 }

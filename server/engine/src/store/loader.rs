@@ -7,8 +7,8 @@ use crate::error::{Doing, Error, Result};
 use crate::git::Place;
 use crate::repo::Repo;
 use ambit_core::authored::config::ConfigFile;
-use ambit_core::authored::dials::DialsFile;
 use ambit_core::authored::document::Document;
+use ambit_core::authored::feature_config::FeatureConfigFile;
 use ambit_core::authored::task_file::TaskFile;
 use ambit_core::basics::id::{FeatureId, TaskId};
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath, TASKS_DIR};
@@ -19,7 +19,7 @@ use ambit_core::project::kb::{self, Kb};
 use ambit_core::status::misnamed;
 use ambit_core::stored::journal::Journal;
 use ambit_core::stored::ledger::Ledger;
-use ambit_core::stored::record::{Sealed, Texts, Unreadable};
+use ambit_core::stored::record::{RuleTexts, StoredRecord, Unreadable};
 use std::collections::HashMap;
 use std::fs::{self};
 use std::io;
@@ -33,7 +33,7 @@ pub struct Loader {
     documents: Parsed<Arc<Document>>,
     branches: BranchRecords,
     kb: Arc<Kb>,
-    records: Parsed<std::result::Result<Sealed, Unreadable>>,
+    records: Parsed<std::result::Result<StoredRecord, Unreadable>>,
 }
 
 struct Parsed<T>(HashMap<RepoPath, (Option<Stamp>, T)>);
@@ -85,17 +85,17 @@ impl Loader {
         }
         let task_files =
             self.tasks.0.iter().filter_map(|(path, (_, file))| Some((TaskId::of_file(path)?, file.clone())));
-        let dials_files =
+        let feature_configs =
             features(repo).filter_map(|id| Some((read_dials(repo, &id)?, id))).map(|(file, id)| (id, file));
         let locked = journal.kb_approvals.iter().filter(|_| journal.focus.is_some());
-        let approvals = ledger.kb.iter().chain(locked).filter(|sealed| sealed.body().is_approval()).collect();
+        let approvals = ledger.kb.iter().chain(locked).filter(|stored| stored.body().is_approval()).collect();
         self.kb = Kb::new(read_guidance(repo, &mut unread), approvals, &self.kb);
         let mut project = Project {
             kb: self.kb.clone(),
             unread: Arc::new(unread),
             config_file: Arc::new(read_config(repo)),
             task_files: Arc::new(task_files.collect()),
-            dials_files: Arc::new(dials_files.collect()),
+            feature_configs: Arc::new(feature_configs.collect()),
             documents: Arc::default(),
             ledger: Arc::new(ledger),
             journal: Arc::new(journal),
@@ -105,7 +105,7 @@ impl Loader {
             Result::Ok(!is_at(Place::Head)? && is_at(Place::Branches)?)
         })?;
         // The second round reads what the intents name.
-        for _ in 0..if project.dials_files.is_empty() { 1 } else { 2 } {
+        for _ in 0..if project.feature_configs.is_empty() { 1 } else { 2 } {
             self.documents
                 .refresh(repo, project.wanted_documents().into_iter(), |path| Arc::new(read_document(repo, path)));
             project.documents =
@@ -164,16 +164,16 @@ fn read_config(repo: &Repo) -> ConfigFile {
         .map_or_else(|problem| ConfigFile::unreadable(*problem), |text| ConfigFile::parse(&text))
 }
 
-fn read_dials(repo: &Repo, feature: &FeatureId) -> Option<DialsFile> {
-    let path = Some(feature.dials_file()).filter(|path| repo.file(path).exists())?;
-    Some(
-        read_written(repo, &path)
-            .map_or_else(|problem| DialsFile::unreadable(*problem), |text| DialsFile::parse(feature, &text)),
-    )
+fn read_dials(repo: &Repo, feature: &FeatureId) -> Option<FeatureConfigFile> {
+    let path = Some(feature.config_file()).filter(|path| repo.file(path).exists())?;
+    Some(read_written(repo, &path).map_or_else(
+        |problem| FeatureConfigFile::unreadable(*problem),
+        |text| FeatureConfigFile::parse(feature, &text),
+    ))
 }
 
 /// Those that can't be read go into `unread`.
-fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> Texts {
+fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> RuleTexts {
     let topics = files_in(repo, &RepoPath::known(KB_DIR)).into_iter().chain([RepoPath::known(PROMPTS_DIR)]);
     let paths = topics.flat_map(|folder| files_in(repo, &folder)).filter(kb::is_guidance);
     let read =
@@ -212,8 +212,8 @@ fn read_exactly(repo: &Repo, path: &RepoPath) -> io::Result<String> {
     text::decode_exactly(&disk::read(&repo.file(&repo.target_of(path)?), MAX_WRITTEN_BYTES)?).map_err(io::Error::other)
 }
 
-fn read_record(repo: &Repo, path: &RepoPath) -> std::result::Result<Sealed, Unreadable> {
+fn read_record(repo: &Repo, path: &RepoPath) -> std::result::Result<StoredRecord, Unreadable> {
     let bytes =
         disk::read(&repo.file(path), MAX_RECORD_BYTES).map_err(|error| Unreadable::Damaged(error.to_string()))?;
-    Sealed::parse(&text::decode(&bytes)).map(|sealed| super::words::with_words(repo, sealed))
+    StoredRecord::parse(&text::decode(&bytes)).map(|stored| super::words::with_words(repo, stored))
 }

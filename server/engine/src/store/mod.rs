@@ -30,7 +30,7 @@ use ambit_core::basics::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, RepoPat
 use ambit_core::decide;
 use ambit_core::project::Project;
 use ambit_core::stored::journal::Event;
-use ambit_core::stored::record::{Body, Sealed};
+use ambit_core::stored::record::{Body, StoredRecord};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 
@@ -66,12 +66,12 @@ impl Transaction {
         let mut approved = vec![];
         for event in &events {
             match event {
-                Event::Recorded(sealed) => records.push(sealed.clone()),
+                Event::Recorded(stored) => records.push(stored.clone()),
                 Event::Started(start) => approved.extend(start.approvals.iter().cloned()),
                 _ => {}
             }
         }
-        events.extend(approved.iter().chain(&records).filter_map(|sealed| self.approved_text(sealed, &writes)));
+        events.extend(approved.iter().chain(&records).filter_map(|stored| self.approved_text(stored, &writes)));
         let sources: BTreeSet<RepoPath> = records.iter().flat_map(|it| decide::sources(&self.project, it)).collect();
         for path in sources {
             let is_locked = events.iter().any(|it| matches!(it, Event::Locked { path: own, .. } if *own == path));
@@ -82,7 +82,7 @@ impl Transaction {
             let in_force = self.project.ledger.kb.iter().filter(|it| kb.live.contains(&it.id));
             events.insert(0, Event::RulesLocked(in_force.cloned().collect()));
         }
-        records.iter().for_each(|sealed| writes.text(&self.repo, &sealed.path(), &sealed.to_text()));
+        records.iter().for_each(|stored| writes.text(&self.repo, &stored.path(), &stored.to_text()));
         if writes.files.is_empty() {
             return if events.is_empty() { Ok(()) } else { journal::append(&self.repo, events) };
         }
@@ -105,7 +105,7 @@ impl Transaction {
     }
 
     /// The text that an approval was given for, so that it can be restored.
-    fn approved_text(&self, approval: &Sealed, writes: &Writes) -> Option<Event> {
+    fn approved_text(&self, approval: &StoredRecord, writes: &Writes) -> Option<Event> {
         let path = match approval.body() {
             Body::Approval { task, .. } => task.file(),
             Body::ConfigApproval { .. } => RepoPath::known(CONFIG),

@@ -3,26 +3,26 @@
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::repo::Repo;
-use ambit_core::stored::record::{Body, Sealed};
+use ambit_core::stored::record::{Body, StoredRecord};
 use ambit_core::stored::round::Round;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub fn keep_words(repo: &Repo, record: &Sealed, whole: &Round) -> Result<()> {
+pub fn keep_words(repo: &Repo, record: &StoredRecord, whole: &Round) -> Result<()> {
     let folder = folder(repo);
     disk::create_private_folder(&folder).doing("create", &folder)?;
     disk::write(&folder.join(record.id.to_string()), &serde_json::to_vec(whole).expect("a round has text keys"))
 }
 
 /// Puts back what this work tree has kept of a round. In any other, the record stays as it is.
-pub(super) fn with_words(repo: &Repo, mut sealed: Sealed) -> Sealed {
-    if matches!(sealed.body(), Body::Review(_))
-        && let Ok(json) = std::fs::read(folder(repo).join(sealed.id.to_string()))
+pub(super) fn with_words(repo: &Repo, mut stored: StoredRecord) -> StoredRecord {
+    if matches!(stored.body(), Body::Review(_))
+        && let Ok(json) = std::fs::read(folder(repo).join(stored.id.to_string()))
         && let Ok(whole) = serde_json::from_slice(&json)
     {
-        Arc::make_mut(&mut sealed.record).body = Body::Review(whole);
+        Arc::make_mut(&mut stored.record).body = Body::Review(whole);
     }
-    sealed
+    stored
 }
 
 fn folder(repo: &Repo) -> PathBuf {

@@ -11,7 +11,7 @@ use ambit_core::decide::others_changes;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{self, Baseline, Overlay};
 use ambit_core::survey::Suspension;
-use ambit_core::survey::history::{self, Commit, ReflogEntry, Testimony};
+use ambit_core::survey::history::{self, Commit, ReflogEntry, ReflogEvidence};
 use std::collections::BTreeSet;
 
 /// The name under which a detached HEAD counts as a branch.
@@ -74,12 +74,12 @@ impl Base {
         let mut base = Moving { objects, start: baseline.commit.as_ref(), overlay: baseline.overlay.clone() };
         let mut own_commits = BTreeSet::new();
         if let Some(tip) = head.commit.as_ref().filter(|_| head.commit != baseline.commit) {
-            let testimony = Testimony::of(&reflog, baseline, &settings.remotes);
+            let evidence = ReflogEvidence::of(&reflog, baseline, &settings.remotes);
             let commits = repo.commits(tip, base.start)?;
-            own_commits = own_among(repo, &commits, tip, &testimony, baseline, settings)?;
+            own_commits = own_among(repo, &commits, tip, &evidence, baseline, settings)?;
             let rewinds = baseline.was_moved && head.branch != baseline.branch;
             let last_foreign = base.take_in(repo, tip, &commits, &own_commits, rewinds)?;
-            if let Some(upstream) = last_foreign.filter(|_| testimony.shows_rebase) {
+            if let Some(upstream) = last_foreign.filter(|_| evidence.shows_rebase) {
                 base.forget_dropped(tip, &upstream, baseline)?;
             }
         }
@@ -122,17 +122,17 @@ fn own_among(
     repo: &Repo,
     commits: &[Commit],
     tip: &ObjectId,
-    testimony: &Testimony,
+    evidence: &ReflogEvidence,
     baseline: &Baseline,
     settings: &Settings,
 ) -> Result<BTreeSet<ObjectId>> {
     let start = || baseline.commit.iter().map(ObjectId::to_string);
     let new = repo.commits_beyond(tip, start().chain(baseline.tips.iter().map(ObjectId::to_string)), false)?;
-    let pulled = testimony.pulled(commits).into_iter().map(|commit| commit.to_string());
+    let pulled = evidence.pulled(commits).into_iter().map(|commit| commit.to_string());
     let other_branches = baseline.other_branches.iter().map(|name| format!("refs/heads/{name}"));
     let unshared = repo.commits_beyond(tip, start().chain(pulled).chain(other_branches), true)?;
     let is_own = |c: &&Commit| {
-        testimony.is_own(c, baseline, new.contains(&c.id), !unshared.contains(&c.id), &settings.user_email)
+        evidence.is_own(c, baseline, new.contains(&c.id), !unshared.contains(&c.id), &settings.user_email)
     };
     Ok(commits.iter().filter(is_own).map(|commit| commit.id.clone()).collect())
 }
@@ -212,8 +212,8 @@ impl Moving<'_> {
     fn take_in_receipts(&mut self, head: Option<&ObjectId>, project: &Project) -> Result<()> {
         let Some(task) = &project.journal.focus else { return Ok(()) };
         let (committed, start) = (self.objects.diff(self.start, head)?, self.start);
-        let arrived = others_changes(project, task, |sealed, recorded| {
-            let mut has_record = |commit| self.objects.entry(commit, &sealed.path()).is_ok_and(|entry| entry.is_some());
+        let arrived = others_changes(project, task, |stored, recorded| {
+            let mut has_record = |commit| self.objects.entry(commit, &stored.path()).is_ok_and(|entry| entry.is_some());
             committed.contains_key(&recorded.path) && has_record(head) && !has_record(start)
         });
         for (path, changes) in arrived {

@@ -36,11 +36,11 @@ impl WorkTree {
                 changes.insert(path.clone(), Change { before: self.objects.entry(from.as_ref(), &path)?, after });
             }
         }
-        let owned = others_changes(project, task, |sealed, recorded| {
+        let owned = others_changes(project, task, |stored, recorded| {
             let Some(change) = changes.get(&recorded.path) else { return false };
-            match sealed.body() {
+            match stored.body() {
                 Body::Receipt(_) if recorded.change.after != change.after => {
-                    self.objects.entry(from.as_ref(), &sealed.path()).is_ok_and(|record| record.is_none())
+                    self.objects.entry(from.as_ref(), &stored.path()).is_ok_and(|record| record.is_none())
                 }
                 body => !matches!(body, Body::Drop(_)),
             }
@@ -135,8 +135,8 @@ impl WorkTree {
     }
 
     fn has_work_of(&mut self, commit: Option<&ObjectId>, project: &Project, task: &TaskId) -> Result<bool> {
-        for sealed in project.ledger.about(Some(task)).iter().filter(|sealed| sealed.body().work().is_some()) {
-            if self.objects.entry(commit, &sealed.path())?.is_some() {
+        for stored in project.ledger.about(Some(task)).iter().filter(|stored| stored.body().work().is_some()) {
+            if self.objects.entry(commit, &stored.path())?.is_some() {
                 return Ok(true);
             }
         }
@@ -268,9 +268,9 @@ impl WorkTree {
 
         let mut tree = Self::scan_against(repo, project, Some(Arc::new(baseline.clone())))?;
         let changes = tree.changes(project)?.0;
-        let theirs = others_changes(project, task, |sealed, recorded| {
+        let theirs = others_changes(project, task, |stored, recorded| {
             changes.contains_key(&recorded.path)
-                && tree.objects.entry(earlier.commit.as_ref(), &sealed.path()).is_ok_and(|it| it.is_none())
+                && tree.objects.entry(earlier.commit.as_ref(), &stored.path()).is_ok_and(|it| it.is_none())
         });
         for (path, theirs) in theirs {
             let Change { before, after } = changes[path].clone();

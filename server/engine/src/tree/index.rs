@@ -10,7 +10,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{Blobs, Overlay};
-use ambit_core::stored::record::Sealed;
+use ambit_core::stored::record::StoredRecord;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ impl WorkTree {
                 if path.is_record() {
                     let ledger = Arc::make_mut(&mut project.ledger);
                     ledger.problems.retain(|problem| problem.path.as_ref() != Some(path));
-                    ledger.add_file(path, &Sealed::parse(&text));
+                    ledger.add_file(path, &StoredRecord::parse(&text));
                 } else {
                     project.overlay(path, &text);
                 }

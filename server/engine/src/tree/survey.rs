@@ -16,9 +16,9 @@ use ambit_core::lang::syntax::{Grammar, Source, TestLookup};
 use ambit_core::project::Project;
 use ambit_core::project::kb::Kb;
 use ambit_core::stored::base::{Blobs, Overlay};
-use ambit_core::survey::scope::{Reach, Scope, Sides, Verdict};
+use ambit_core::survey::scope::{Reach, Scope, ScopeVerdict, Sides};
 use ambit_core::survey::weakening::Effect;
-use ambit_core::survey::{Changed, FILES_LISTED, Survey, Unshippable};
+use ambit_core::survey::{FILES_LISTED, JudgedChange, Survey, Unshippable};
 use ambit_core::view::buffer::OnDisk;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -29,7 +29,7 @@ pub struct Memory {
     terms: Option<(BTreeSet<String>, Config)>,
     scope: Scope,
     kb: Arc<Kb>,
-    verdicts: HashMap<RepoPath, Arc<Changed>>,
+    verdicts: HashMap<RepoPath, Arc<JudgedChange>>,
     lines: HashMap<RepoPath, (Change, Option<ChangedLines>)>,
     tests: HashMap<TestRef, (Entry, TestLookup)>,
 }
@@ -78,8 +78,8 @@ impl WorkTree {
         survey.unshippable = self.unshippable(&changes)?;
         survey.changes = self.judge(&survey.scope, changes)?;
         for it in project.subjects_in_hand().iter().flat_map(|subject| project.open_findings(subject)) {
-            let text = self.repo.text(&it.concern.path).unwrap_or_default();
-            survey.finding_lines.insert(it.concern.id.clone(), it.concern.place_in(&text));
+            let text = self.repo.text(&it.finding.path).unwrap_or_default();
+            survey.finding_lines.insert(it.finding.id.clone(), it.finding.place_in(&text));
         }
         for test in contract.into_iter().flat_map(Contract::tests) {
             survey.tests.insert(test.clone(), self.find_test(test)?);
@@ -178,7 +178,7 @@ impl WorkTree {
         &mut self,
         scope: &Scope,
         changes: BTreeMap<RepoPath, Change>,
-    ) -> Result<BTreeMap<RepoPath, Arc<Changed>>> {
+    ) -> Result<BTreeMap<RepoPath, Arc<JudgedChange>>> {
         let mut earlier = std::mem::take(&mut self.judged.verdicts);
         let (mut judged, mut listed) = (BTreeMap::new(), [0, 0]);
         for (path, change) in changes {
@@ -190,9 +190,9 @@ impl WorkTree {
                 || (is_open
                     && (Effect::needs_text(&path)
                         || (Grammar::of(&path).is_some() && !self.judged.kb.rules.is_empty())));
-            let is_current = |known: &Arc<Changed>| {
+            let is_current = |known: &Arc<JudgedChange>| {
                 known.change == change
-                    && (matches!(reach, Reach::Symbols(_)) || is_open == (known.verdict == Verdict::Inside))
+                    && (matches!(reach, Reach::Symbols(_)) || is_open == (known.verdict == ScopeVerdict::Inside))
             };
             let changed = match earlier.remove(&path).filter(|known| needs_text && is_current(known)) {
                 Some(known) => known,
@@ -206,15 +206,15 @@ impl WorkTree {
                     let committed =
                         at_start.map(|baseline| self.objects.entry(baseline.commit.as_ref(), &path)).transpose()?;
                     let drops_earlier_work = committed.as_ref() == Some(&change.after);
-                    Arc::new(Changed {
+                    Arc::new(JudgedChange {
                         is_binary,
                         is_hidden,
                         drops_earlier_work,
-                        ..Changed::of(scope, &self.judged.kb.rules, &path, change, sides.as_ref())
+                        ..JudgedChange::of(scope, &self.judged.kb.rules, &path, change, sides.as_ref())
                     })
                 }
             };
-            listed[usize::from(changed.verdict == Verdict::Inside)] += 1;
+            listed[usize::from(changed.verdict == ScopeVerdict::Inside)] += 1;
             if needs_text {
                 self.judged.verdicts.insert(path.clone(), changed.clone());
             }

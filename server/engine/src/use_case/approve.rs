@@ -17,12 +17,12 @@ use ambit_core::problem::Refusal;
 use ambit_core::status::next_step::require_focus;
 
 pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
-    session.transact(|project, occasion| Ok(decide::approve(project, occasion, target.map(Target::new))?))
+    session.transact(|project, context| Ok(decide::approve(project, context, target.map(Target::new))?))
 }
 
 pub fn request(session: &Session, typed: &[String], note: &str) -> Result<Outcome> {
     let patterns = typed_patterns(session, typed)?;
-    let asked = session.transact(|project, occasion| Ok(decide::request(project, occasion, &patterns, note)?))?;
+    let asked = session.transact(|project, context| Ok(decide::request(project, context, &patterns, note)?))?;
     let judged = judge_requests(session)?;
     let project = load_project(&session.repo)?;
     let waiting = decide::describe_requests(require_focus(&project, None)?);
@@ -36,12 +36,12 @@ pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result
     let target = if let [only] = typed { Some(TaskId::new(only)) } else { None };
     match decide::rejected(&project, target.as_ref(), typed.is_empty()) {
         Rejected::Feature(feature) => reject_feature(session, feature, note),
-        Rejected::Draft(task) => {
-            session.transact(|project, occasion| Ok(decide::reject_draft(project, occasion, &task, note)?))
+        Rejected::Attempt(task) => {
+            session.transact(|project, context| Ok(decide::reject_attempt(project, context, &task, note)?))
         }
         Rejected::Requests => {
             let patterns = typed_patterns(session, typed)?;
-            session.transact(|project, occasion| Ok(decide::reject_requests(project, occasion, &patterns, note)?))
+            session.transact(|project, context| Ok(decide::reject_requests(project, context, &patterns, note)?))
         }
     }
 }
@@ -49,7 +49,7 @@ pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result
 /// Writes a test into a task's file as the proof of a criterion.
 pub fn prove(session: &Session, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
     let test = typed_test(session, test)?;
-    session.transact_writing(|project, occasion, writes| {
+    session.transact_writing(|project, context, writes| {
         let task = task
             .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
         let mut decision = Decision::default();
@@ -60,7 +60,7 @@ pub fn prove(session: &Session, task: Option<&TaskId>, criterion: &str, test: &s
                     format!("Write `- test: {test}` under it."),
                 )
             })?;
-            decision = decide::amend(project, occasion, &task, TaskFile::parse(&task, &edited).contract)?;
+            decision = decide::amend(project, context, &task, TaskFile::parse(&task, &edited).contract)?;
             Ok(edited)
         })?;
         Ok(decision)
@@ -70,8 +70,8 @@ pub fn prove(session: &Session, task: Option<&TaskId>, criterion: &str, test: &s
 /// Adds to the approved scope, and writes the same into the task's file.
 pub fn allow(session: &Session, typed: &[String]) -> Result<Outcome> {
     let patterns = typed_patterns(session, typed)?;
-    session.transact_writing(|project, occasion, writes| {
-        let decision = decide::allow(project, occasion, &patterns)?;
+    session.transact_writing(|project, context, writes| {
+        let decision = decide::allow(project, context, &patterns)?;
         if !decision.events.is_empty() {
             add_to_task_file(&session.repo, require_focus(project, None)?.id, &patterns, writes)?;
         }

@@ -17,7 +17,7 @@ use ambit_core::pull_request::{Notice, PullRequest, Review};
 use ambit_core::status;
 use ambit_core::stored::base::{self, Blobs, Overlay};
 use ambit_core::stored::ledger::Ledger;
-use ambit_core::stored::record::{Sealed, Unreadable};
+use ambit_core::stored::record::{StoredRecord, Unreadable};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -79,8 +79,8 @@ pub fn check_pull_request(session: &Session, base_name: &str, requires_task: boo
     let (config, contract) = (request.config(), request.contract());
     let survey = tree.survey_under(&project, Some(&contract), Some(&config))?;
     let diff = tree.recorded(survey.changes.iter().map(|(path, changed)| (path, &changed.change)));
-    let (findings, _) = rerun(session, &project, &config, &survey, request.checks(&config, &survey))?;
-    let mut review = request.review(&survey, &diff, &findings, requires_task);
+    let (results, _) = rerun(session, &project, &config, &survey, request.checks(&config, &survey))?;
+    let mut review = request.review(&survey, &diff, &results, requires_task);
     review.notices.extend(Notice::of_uncommitted(&uncommitted));
     Ok(review)
 }
@@ -141,8 +141,8 @@ fn unstaging_hint(problem: Problem, staged: &Overlay) -> Problem {
 fn base_ledger(tree: &mut WorkTree, fork: &ObjectId, base_name: &str) -> Result<Ledger> {
     let mut ledger = Ledger::default();
     for path in tree.objects.files_under(Some(fork), &RepoPath::known(LEDGER_DIR))?.iter().filter(|it| it.is_record()) {
-        match committed(tree, fork, path, base_name)?.map(|text| Sealed::parse(&text)) {
-            Some(Ok(sealed)) => ledger.add(sealed),
+        match committed(tree, fork, path, base_name)?.map(|text| StoredRecord::parse(&text)) {
+            Some(Ok(stored)) => ledger.add(stored),
             Some(Err(Unreadable::Newer(_))) => {
                 return Err(Error::failed(
                     format!("{base_name} has a record in a newer format than this Ambit reads."),

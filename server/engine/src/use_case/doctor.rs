@@ -12,7 +12,7 @@ use ambit_core::authored::runtime_settings::Runtime;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, squeeze};
-use ambit_core::stored::journal::Outcome;
+use ambit_core::stored::journal::CheckOutcome;
 use serde::Serialize;
 
 const OLDEST_GIT: [u32; 2] = [2, 36];
@@ -52,12 +52,12 @@ pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
             add(&subject, None, "it was not tried, since no config is approved yet. Run `ambit approve config`".into());
             continue;
         }
-        match runner::probe(session.repo.root(), it, &session.cancel)?.map(|ran| (ran.finding(), ran)) {
-            Some((finding, ran)) if finding.outcome == Outcome::Passed => {
+        match runner::probe(session.repo.root(), it, &session.cancel)?.map(|ran| (ran.result(), ran)) {
+            Some((result, ran)) if result.outcome == CheckOutcome::Passed => {
                 add(&subject, Some(true), ran.output.lines().next().unwrap_or_default().into())
             }
-            Some((finding, ran)) => {
-                add(&subject, Some(false), format!("`{}` failed: {}", ran.command, squeeze(&finding.message)))
+            Some((result, ran)) => {
+                add(&subject, Some(false), format!("`{}` failed: {}", ran.command, squeeze(&result.message)))
             }
             None => add(&subject, None, "its command runs the whole suite, so it was not tried".into()),
         }

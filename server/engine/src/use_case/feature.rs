@@ -13,9 +13,9 @@ use crate::use_case::query::load_project;
 use crate::use_case::rerun::rerun;
 use crate::use_case::review::review_feature;
 use crate::use_case::trials::turn_to_run;
-use ambit_core::authored::agent::Duty;
+use ambit_core::authored::agent::AgentRole;
 use ambit_core::authored::artefact::Artefact;
-use ambit_core::authored::dials::{BranchStrategy, Dials, Phase, Tier, Track};
+use ambit_core::authored::feature_config::{BranchStrategy, FeatureConfig, Phase, Tier, Track};
 use ambit_core::authored::task_file::render_described;
 use ambit_core::basics::contract::Contract;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
@@ -23,13 +23,13 @@ use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::basics::text::list;
 use ambit_core::decide::shipment::feature_shipment;
 use ambit_core::decide::shipment::uncommitted_problems;
-use ambit_core::decide::{self, Closing, Inquiry, Occasion};
+use ambit_core::decide::{self, Closing, Inquiry, RequestContext};
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
 use ambit_core::project::branches::integration_branch;
 use ambit_core::project::feature::Feature;
 use ambit_core::status::feature_audit::whole_gates;
-use ambit_core::status::feature_audit::{Facts, mark_of};
+use ambit_core::status::feature_audit::{AuditFacts, mark_of};
 use ambit_core::status::next_step::next_step;
 use ambit_core::stored::feature_record::Origin;
 use ambit_core::stored::journal::{Check, Event};
@@ -63,23 +63,27 @@ pub fn new_feature(session: &Session, title: &str, id: Option<&str>, given: &Fea
             Refusal::request(format!("The id {id} is taken."), "Give the feature another title or `--id`.").into()
         );
     }
-    let dials = Dials {
+    let feature_config = FeatureConfig {
         tier: given.tier.unwrap_or_default(),
         track: given.track.unwrap_or(Track::for_title(title)),
         branch_strategy: given.branch_strategy.unwrap_or_default(),
         spec: given.spec.as_ref().map(|typed| session.repo.typed_path(&session.folder, typed)).transpose()?,
-        ..Dials::default()
+        ..FeatureConfig::default()
     };
     let gates: Vec<&String> = project.config_file.config.iter().flat_map(|config| config.gates.keys()).collect();
     let intent = id.folder().join(Artefact::Intent.file_name());
     let text = Artefact::Intent.template(title, &[given.intent.as_deref(), given.objective.as_deref()]);
-    session.write_new([(intent.clone(), text), (id.dials_file(), dials.render(&gates))])?;
+    session.write_new([(intent.clone(), text), (id.config_file(), feature_config.render(&gates))])?;
 
     let project = load_project(&session.repo)?;
     let feature = project.require_feature(Some(&id.target()))?;
     scaffold(session, feature)?;
-    let message =
-        format!("Began feature {id} in {}, with {}.\n{}", id.folder(), dials.terms().join(", "), next_step(feature));
+    let message = format!(
+        "Began feature {id} in {}, with {}.\n{}",
+        id.folder(),
+        feature_config.terms().join(", "),
+        next_step(feature)
+    );
     Ok(Outcome { file: Some(intent), ..Outcome::said(message) })
 }
 
@@ -104,12 +108,12 @@ pub(super) fn close_feature(session: &Session, target: &TaskId, note: Option<&st
         other => Err(other),
     };
     let ready =
-        decide::may_close_phase(feature, &session.occasion(&project)?).map_err(Error::from).and_then(
-            |()| match feature.strategy() {
-                BranchStrategy::None => Ok(Outcome::default()),
-                _ => enter_integration(session, feature),
-            },
-        );
+        decide::may_close_phase(feature, &session.context(&project)?).map_err(Error::from).and_then(|()| match feature
+            .strategy()
+        {
+            BranchStrategy::None => Ok(Outcome::default()),
+            _ => enter_integration(session, feature),
+        });
     outcome = outcome.then(ready.or_else(not_closed)?);
     if !outcome.problems.is_empty() {
         return Ok(outcome);
@@ -130,12 +134,15 @@ fn close_phase(session: &Session, target: &TaskId, note: Option<&str>) -> Result
         asked => Some(gather_facts(session, feature, asked)?),
     };
     let is_audit = decide::inquiry(feature, &survey.fingerprint) == Inquiry::Audit;
-    let reviewer =
-        if is_audit { Some(Duty::Auditor) } else { (feature.phase() == Phase::Propose).then_some(Duty::Adversary) };
-    if let Some(duty) = reviewer {
-        review_feature(session, load_project(&session.repo)?.require_feature(Some(target))?, duty)?;
+    let reviewer = if is_audit {
+        Some(AgentRole::Auditor)
+    } else {
+        (feature.phase() == Phase::Propose).then_some(AgentRole::Adversary)
+    };
+    if let Some(role) = reviewer {
+        review_feature(session, load_project(&session.repo)?.require_feature(Some(target))?, role)?;
     }
-    record_step(session, |project, occasion| {
+    record_step(session, |project, context| {
         let feature = project.require_feature(Some(target))?;
         let mut tree = WorkTree::scan_against(&session.repo, project, None)?;
         if let Some(operation) = tree.head.operation {
@@ -149,14 +156,14 @@ fn close_phase(session: &Session, target: &TaskId, note: Option<&str>) -> Result
             commit: tree.head.commit,
             uncommitted: survey.changes.iter().map(|(path, it)| mark_of(path, &it.change.after)).collect(),
         };
-        Ok(decide::close_phase(feature, occasion, (&survey.fingerprint, origin), facts.as_ref(), note)?)
+        Ok(decide::close_phase(feature, context, (&survey.fingerprint, origin), facts.as_ref(), note)?)
     })
 }
 
 pub(super) fn reject_feature(session: &Session, feature: Feature, note: Option<&str>) -> Result<Outcome> {
     let target = feature.id.target();
-    let outcome = record_step(session, |project, occasion| {
-        Ok(decide::reject_feature(project.require_feature(Some(&target))?, occasion, note)?)
+    let outcome = record_step(session, |project, context| {
+        Ok(decide::reject_feature(project.require_feature(Some(&target))?, context, note)?)
     })?;
     after_step(session, feature, outcome)
 }
@@ -164,11 +171,11 @@ pub(super) fn reject_feature(session: &Session, feature: Feature, note: Option<&
 /// Records a decision, with the tasks that it drafts.
 pub(super) fn record_step(
     session: &Session,
-    decide: impl FnOnce(&Project, &Occasion) -> Result<Closing>,
+    decide: impl FnOnce(&Project, &RequestContext) -> Result<Closing>,
 ) -> Result<Outcome> {
     let (mut problems, mut file) = (vec![], None);
-    let outcome = session.transact_writing(|project, occasion, writes| {
-        let closing = decide(project, occasion)?;
+    let outcome = session.transact_writing(|project, context, writes| {
+        let closing = decide(project, context)?;
         for it in &closing.follow_ups {
             writes.new_text(&session.repo, &it.id.file(), &render_described(&it.title, &it.why, &it.contract));
         }
@@ -195,13 +202,13 @@ fn after_step(session: &Session, before: Feature, mut outcome: Outcome) -> Resul
     })))
 }
 
-fn gather_facts(session: &Session, feature: Feature, asked: Inquiry) -> Result<Facts> {
+fn gather_facts(session: &Session, feature: Feature, asked: Inquiry) -> Result<AuditFacts> {
     let (project, (base, foreign)) = (feature.project, feature_base(session, feature)?);
     let receipts = if asked == Inquiry::Gates { vec![] } else { feature.receipts() };
     let mut facts = prove_again(session, project, &receipts, Some((feature, base.as_ref())))?;
     let mut tree = WorkTree::open(&session.repo, project, None)?;
     facts.old_records = tree.objects.files_under(base.as_ref(), &RepoPath::known(LEDGER_DIR))?.into_iter().collect();
-    Ok(Facts { base, foreign, ..facts })
+    Ok(AuditFacts { base, foreign, ..facts })
 }
 
 /// Runs done tasks' proofs on the tree as it is, and for a `whole` feature with its base, its gates.
@@ -210,7 +217,7 @@ pub(super) fn prove_again(
     project: &Project,
     receipts: &[&Receipt],
     whole: Option<(Feature, Option<&ObjectId>)>,
-) -> Result<Facts> {
+) -> Result<AuditFacts> {
     let config = project.approved_config().map(|it| it.terms.clone()).unwrap_or_default();
     let mut contract = Contract::default();
     for receipt in whole.map_or(receipts.to_vec(), |(feature, _)| feature.receipts()) {
@@ -226,10 +233,18 @@ pub(super) fn prove_again(
     let proofs = receipts.iter().flat_map(|receipt| project.standing_proofs(receipt));
     let mut checks: BTreeSet<Check> = proofs.filter_map(|(_, proof)| Check::of(proof)).collect();
     checks.extend(whole.into_iter().flat_map(|(feature, _)| whole_gates(feature, &config, &survey)));
-    let (findings, by_products) = rerun(session, project, &config, &survey, checks)?;
+    let (results, by_products) = rerun(session, project, &config, &survey, checks)?;
     Transaction::begin(&session.repo)?.commit(vec![Event::Littered(by_products)])?;
     let changes = tree.recorded(survey.changes.iter().map(|(path, it)| (path, &it.change)));
-    Ok(Facts { config, base: None, survey, changes, findings, old_records: BTreeSet::new(), foreign: BTreeMap::new() })
+    Ok(AuditFacts {
+        config,
+        base: None,
+        survey,
+        changes,
+        results,
+        old_records: BTreeSet::new(),
+        foreign: BTreeMap::new(),
+    })
 }
 
 /// Where a feature's changes are measured from, and the files that other people changed.
@@ -258,7 +273,7 @@ pub(super) fn feature_base(
     let ledger = &feature.project.ledger;
     let records =
         feature.tasks().into_iter().flat_map(|task| ledger.about(Some(task))).chain(ledger.about_feature(feature.id));
-    let team: BTreeSet<String> = records.map(|sealed| sealed.record.by.name.clone()).collect();
+    let team: BTreeSet<String> = records.map(|stored| stored.record.by.name.clone()).collect();
     let edited = WorkTree::scan_against(&session.repo, feature.project, None)?
         .survey_under(feature.project, None, None)?
         .changes;

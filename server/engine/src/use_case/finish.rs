@@ -62,19 +62,19 @@ pub fn close(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Re
     let mut trials = begin_trials(session, task)?;
     let task = trials.focus()?.id.clone();
     let is_final =
-        decide::is_final_close(&trials.project, &session.occasion(&trials.project)?, trials.focus()?, &trials.survey)?;
+        decide::is_final_close(&trials.project, &session.context(&trials.project)?, trials.focus()?, &trials.survey)?;
     let mut said = Outcome { problems: trials.run_what_a_close_needs()?, ..Outcome::default() }.then(trials.mend()?);
     said.problems.extend(trials.replay(|_| true)?);
     let reviewed = if is_final { trials.review(false) } else { Ok(()) };
     let closed = reviewed.and_then(|()| {
-        session.transact(|project, occasion| {
+        session.transact(|project, context| {
             let focus = require_focus(project, Some(&task))?;
             let mut tree = WorkTree::scan(&session.repo, project)?;
             let survey = tree.survey(project)?;
             let mut problems = decide::close_problems(project, focus, &survey);
             problems.extend(finding_problems(project, std::slice::from_ref(&task), |it| is_final.then_some(it.line)));
             Refusal::unless_empty(problems)?;
-            Ok(decide::close(project, occasion, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
+            Ok(decide::close(project, context, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
         })
     });
     match closed {
@@ -97,7 +97,7 @@ pub fn close(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Re
 }
 
 pub fn pause(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
-    session.transact(|project, occasion| {
+    session.transact(|project, context| {
         let focus = require_focus(project, task)?;
         let mut tree = WorkTree::scan(&session.repo, project)?;
         let survey = tree.survey(project)?;
@@ -106,7 +106,7 @@ pub fn pause(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Re
             Some(Suspension::BaseLost) => vec![],
             Some(_) => tree.committed_at_home(project, &focus.work.baseline)?,
         };
-        let mut decision = decide::pause(project, occasion, focus, &survey, changes, note);
+        let mut decision = decide::pause(project, context, focus, &survey, changes, note);
         decision.events.insert(0, Event::Rebased(Arc::new(tree.baseline_at_pause(&focus.work.baseline))));
         Ok(decision)
     })
@@ -116,14 +116,14 @@ pub fn drop_task(session: &Session, task: Option<&TaskId>, note: Option<&str>) -
     let project = load_project(&session.repo)?;
     let task =
         task.map_or_else(|| require_focus(&project, None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
-    let outcome = session.transact(|project, occasion| {
+    let outcome = session.transact(|project, context| {
         let mut changes = None;
         if project.focus().is_some_and(|focus| *focus.id == task) {
             let mut tree = WorkTree::scan(&session.repo, project)?;
             let survey = tree.survey(project)?;
             changes = Some(tree.record_and_keep(&survey, None)?);
         }
-        Ok(decide::drop_task(project, occasion, &task, changes, note)?)
+        Ok(decide::drop_task(project, context, &task, changes, note)?)
     })?;
     session.repo.forget_start(&task);
     Ok(outcome)

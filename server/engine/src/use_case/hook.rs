@@ -20,7 +20,7 @@ use ambit_core::problem::Problem;
 use ambit_core::project::Project;
 use ambit_core::status::next_step::how_to_begin;
 use ambit_core::stored::actor::Via;
-use ambit_core::survey::scope::{Reach, Scope, Sides, Verdict};
+use ambit_core::survey::scope::{Reach, Scope, ScopeVerdict, Sides};
 use std::path::{Path, PathBuf};
 
 pub struct Call {
@@ -73,7 +73,7 @@ fn answer_moment(session: &Session, call: &Call) -> Result<Reply> {
         Moment::BeforeShell(command) => {
             let policy = || {
                 load_project(&session.repo)
-                    .and_then(|project| session.occasion(&project))
+                    .and_then(|project| session.context(&project))
                     .map(|it| it.policy)
                     .unwrap_or_default()
             };
@@ -168,8 +168,8 @@ fn edit_objection(session: &Session, call: &Call, path: &RepoPath, edit: &Edit) 
             &Change { before: None, after: None },
             Some(&sides),
         ) {
-            Verdict::Inside => None,
-            Verdict::Outside(spots) => {
+            ScopeVerdict::Inside => None,
+            ScopeVerdict::Outside(spots) => {
                 Some(agent::stray_objection(focus, path, spots.iter().find_map(|spot| spot.symbol.as_deref())))
             }
         },

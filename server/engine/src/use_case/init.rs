@@ -12,7 +12,7 @@ use ambit_core::basics::text::list;
 use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::problem::Refusal;
 use ambit_core::project::kb::{self, Starters};
-use ambit_core::stored::journal::{self, Event, Finding};
+use ambit_core::stored::journal::{self, CheckResult, Event};
 
 /// Writes the config, with the gates that it finds commented out. Also returns their commands.
 pub fn init(session: &Session, unattended: bool, starters: Starters) -> Result<(Outcome, Vec<String>)> {
@@ -22,11 +22,11 @@ pub fn init(session: &Session, unattended: bool, starters: Starters) -> Result<(
     let dir = session.repo.root().join(AMBIT_DIR);
     std::fs::create_dir_all(&dir).doing("create", &dir)?;
     let transaction = Transaction::begin(&session.repo)?;
-    let occasion = session.occasion(&transaction.project)?;
+    let context = session.context(&transaction.project)?;
     let said = |message: String| Outcome { file: Some(path.clone()), ..Outcome::said(message) };
     if session.repo.file(&path).exists() {
         let hint = format!("Write `approvals: anyone` in {CONFIG}, and have a person run `ambit approve config`.");
-        return match unattended && occasion.policy == Approvals::Person {
+        return match unattended && context.policy == Approvals::Person {
             true => Err(Refusal::request("Ambit is set up already, with approvals by a person.", hint).into()),
             false => Ok((said(format!("Ambit is set up already, in {CONFIG}.")), vec![])),
         };
@@ -35,8 +35,7 @@ pub fn init(session: &Session, unattended: bool, starters: Starters) -> Result<(
     let (mut writes, rules) = (Writes::default(), kb::starters(starters, &runner::grammars(&session.repo)?));
     writes.new_text(&session.repo, &path, &template(approvals, &runners, &gates));
     let rules = rules.into_iter().filter(|(path, text)| writes.new_text(&session.repo, path, text)).count();
-    transaction
-        .commit_with(Vec::from_iter(occasion.by.is_person().then_some(Event::Initialised(approvals))), writes)?;
+    transaction.commit_with(Vec::from_iter(context.by.is_person().then_some(Event::Initialised(approvals))), writes)?;
     let names = runners.iter().map(|it| {
         if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
     });
@@ -62,16 +61,16 @@ pub fn try_gates(session: &Session) -> Result<Outcome> {
     let (mut gates, mut lines) = (untried.clone(), vec![]);
     for Suggestion { name, gate, trial } in &mut gates {
         (session.progress)(&format!("Trying gate {name}: {}", gate.run));
-        let finding = try_gate(session, gate)?;
-        let cause = finding.message.lines().next().unwrap_or_default().to_owned();
-        let passes = finding.outcome == journal::Outcome::Passed;
+        let result = try_gate(session, gate)?;
+        let cause = result.message.lines().next().unwrap_or_default().to_owned();
+        let passes = result.outcome == journal::CheckOutcome::Passed;
         lines.push(format!(
             "The gate {name} (`{}`) {}",
             gate.run,
             if passes {
                 "passes.".into()
             } else {
-                format!("fails already, and stays off: {}", finding.message.replace('\n', "\n  "))
+                format!("fails already, and stays off: {}", result.message.replace('\n', "\n  "))
             }
         ));
         *trial = Some(if passes { Ok(()) } else { Err(cause) });
@@ -98,7 +97,7 @@ pub fn try_gates(session: &Session) -> Result<Outcome> {
 }
 
 /// Nobody chose this command, so it runs in a scratch copy.
-fn try_gate(session: &Session, gate: &Gate) -> Result<Finding> {
+fn try_gate(session: &Session, gate: &Gate) -> Result<CheckResult> {
     let mut tree = WorkTree::scan_against(&session.repo, &load_project(&session.repo)?, None)?;
     let mut copy = tree.scratch_copy()?;
     copy.reset(&mut tree, &session.cancel)?;
@@ -111,7 +110,7 @@ fn try_gate(session: &Session, gate: &Gate) -> Result<Finding> {
         }
     }
     if rewritten.is_empty() {
-        return Ok(ran.finding());
+        return Ok(ran.result());
     }
-    Ok(Finding::error(format!("it rewrote {} in a scratch copy. Your files are as they were.", list(rewritten))))
+    Ok(CheckResult::error(format!("it rewrote {} in a scratch copy. Your files are as they were.", list(rewritten))))
 }

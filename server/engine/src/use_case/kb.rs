@@ -6,7 +6,7 @@ use crate::repo::Repo;
 use crate::runner;
 use crate::store::Writes;
 use crate::use_case::query::load_project;
-use ambit_core::authored::agent::Duty;
+use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::path::{KB_DIR, PROMPTS_DIR, RepoPath};
 use ambit_core::basics::text::count;
 use ambit_core::decide;
@@ -15,7 +15,7 @@ use ambit_core::project::kb;
 use ambit_core::review::learn::{Proposal, proposals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub enum ProposalAnswer {
     Accept,
     /// Write the rule's file, to be changed and then approved.
     Edit,
@@ -30,7 +30,7 @@ pub fn add_starters(session: &Session, starters: kb::Starters) -> Result<Outcome
 
 pub fn write_prompts(session: &Session) -> Result<Outcome> {
     let prompts = count(
-        session.write_new(Duty::CHOICES.iter().map(|(_, it)| (it.prompt_file(), it.prompt())))?.len(),
+        session.write_new(AgentRole::CHOICES.iter().map(|(_, it)| (it.prompt_file(), it.prompt())))?.len(),
         "prompt",
         "prompts",
     );
@@ -60,16 +60,16 @@ pub fn rule_proposals(repo: &Repo) -> Result<Vec<Proposal>> {
     Ok(proposals(&load_project(repo)?))
 }
 
-pub fn answer_proposal(session: &Session, typed: &str, answer: Answer, note: Option<&str>) -> Result<Outcome> {
+pub fn answer_proposal(session: &Session, typed: &str, answer: ProposalAnswer, note: Option<&str>) -> Result<Outcome> {
     let mut file = None;
-    let outcome = session.transact_writing(|project, occasion, writes| {
+    let outcome = session.transact_writing(|project, context, writes| {
         let proposal = decide::find_proposal(project, typed)?;
-        if answer == Answer::Reject {
-            return Ok(decide::decline(occasion, &proposal, note)?);
+        if answer == ProposalAnswer::Reject {
+            return Ok(decide::decline(context, &proposal, note)?);
         }
-        let (mut decision, (path, text)) = decide::adopt(project, occasion, &proposal)?;
+        let (mut decision, (path, text)) = decide::adopt(project, context, &proposal)?;
         write_rule(&session.repo, &path, &text, writes)?;
-        if answer == Answer::Edit {
+        if answer == ProposalAnswer::Edit {
             decision =
                 decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };
             file = Some(path);

@@ -48,7 +48,7 @@ impl Trials<'_> {
                 Ending::Exited(0) => {}
                 // A linter exits so when faults are left that it can't fix.
                 Ending::Exited(1) => has_doubt = true,
-                _ => return Ok(not_taken(&format!("the fix of gate {name} broke off: {}", ran.finding().message))),
+                _ => return Ok(not_taken(&format!("the fix of gate {name} broke off: {}", ran.result().message))),
             }
         }
         let fixed = self.fixed_files(&copy, &originals)?;

@@ -13,7 +13,7 @@ use crate::use_case::rerun::rerun_on_base;
 use crate::use_case::start::adoption_start;
 use crate::use_case::trials::turn_to_run;
 use ambit_core::agent;
-use ambit_core::authored::agent::Duty;
+use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::contract::Contract;
 use ambit_core::basics::text;
 use ambit_core::decide::{Closing, Decision};
@@ -21,8 +21,8 @@ use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::findings::Observations;
 use ambit_core::review::cause::compare;
 use ambit_core::review::merge_audit;
-use ambit_core::stored::concern::Concern;
-use ambit_core::stored::journal::{Check, Event, Finding};
+use ambit_core::stored::finding::Finding;
+use ambit_core::stored::journal::{Check, CheckResult, Event};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
@@ -54,44 +54,44 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     let (now, by_products) = rerun(session, &project, config, &survey, checks.clone())?;
     Transaction::begin(&session.repo)?.commit(vec![Event::Littered(by_products)])?;
     let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
-    (observed.gates, observed.concerns) = reported(now, "now")?;
-    if !observed.concerns.is_empty() {
+    (observed.gates, observed.findings) = reported(now, "now")?;
+    if !observed.findings.is_empty() {
         let before = rerun_on_base(session, &mut tree, config, &survey, checks)?;
-        compare(&mut observed.concerns, &reported(before, since)?.1, &survey);
+        compare(&mut observed.findings, &reported(before, since)?.1, &survey);
     }
     let receipts: Vec<_> = receipts.iter().filter_map(|it| it.receipt()).collect();
-    observed.concerns =
-        merge_audit::own_findings(&project, &session.repo, (&subject, &receipts), &survey, observed.concerns);
+    observed.findings =
+        merge_audit::own_findings(&project, &session.repo, (&subject, &receipts), &survey, observed.findings);
 
     let project = load_project(&session.repo)?;
     let terms: String = closed.iter().map(|task| agent::terms(&project, &session.repo, task)).collect();
-    let context = project.review_context(
+    let prompt_context = project.review_context(
         &subject,
         &terms,
         &survey.changes.keys().collect::<Vec<_>>(),
         &tree.diff(&project, &survey)?,
     );
-    let members = project.agents(None, &[&Duty::LENSES[..], &[Duty::Auditor]].concat());
-    Refusal::unless_empty(hear_reviewers(session, &project, &members, &context, &mut observed)?)?;
-    record_step(session, |project, occasion| {
+    let members = project.agents(None, &[&AgentRole::REVIEWERS[..], &[AgentRole::Auditor]].concat());
+    Refusal::unless_empty(hear_reviewers(session, &project, &members, &prompt_context, &mut observed)?)?;
+    record_step(session, |project, context| {
         let (round, follow_ups) = merge_audit::audit(project, subject.clone(), &base, (closed, &survey), observed);
         let (message, problems) = merge_audit::describe(project, &round);
         let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
-        let events = if is_known { vec![] } else { vec![record_round(&session.repo, project, occasion, &round)?] };
+        let events = if is_known { vec![] } else { vec![record_round(&session.repo, project, context, &round)?] };
         Ok(Closing { decision: Decision { events, message }, problems, follow_ups })
     })
 }
 
 /// The gates' names and their findings. One that gave no report is never read as "none".
-fn reported(findings: BTreeMap<Check, Finding>, when: &str) -> Result<(BTreeSet<String>, Vec<Concern>)> {
-    let (mut gates, mut concerns) = (BTreeSet::new(), vec![]);
-    for (check, finding) in findings {
+fn reported(results: BTreeMap<Check, CheckResult>, when: &str) -> Result<(BTreeSet<String>, Vec<Finding>)> {
+    let (mut gates, mut findings) = (BTreeSet::new(), vec![]);
+    for (check, result) in results {
         let silent = || {
-            Problem::new(Code::GateFailed, format!("The {check} gave no report ({when}): {}", finding.message))
+            Problem::new(Code::GateFailed, format!("The {check} gave no report ({when}): {}", result.message))
                 .hint("Mend that, and audit again.")
         };
-        concerns.extend(finding.concerns.clone().ok_or_else(silent)?);
+        findings.extend(result.findings.clone().ok_or_else(silent)?);
         gates.extend(if let Check::Gate(name) = check { Some(name) } else { None });
     }
-    Ok((gates, concerns))
+    Ok((gates, findings))
 }

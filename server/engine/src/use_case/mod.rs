@@ -37,7 +37,7 @@ pub use feature::new_feature;
 pub use finish::{close, drop_task, pause, verify};
 pub use hook::{Call, hook};
 pub use init::{init, try_gates};
-pub use kb::Answer;
+pub use kb::ProposalAnswer;
 pub use kb::{add_starters, answer_proposal, rule_proposals, test_rules, write_prompts};
 pub use merge_audit::audit_merged;
 pub use publish::publish;
@@ -59,7 +59,7 @@ use crate::repo::Repo;
 use crate::store::{Transaction, Writes, save_output};
 use ambit_core::authored::config::ConfigFile;
 use ambit_core::basics::path::{CONFIG, RepoPath};
-use ambit_core::decide::{Decision, Occasion};
+use ambit_core::decide::{Decision, RequestContext};
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
 use ambit_core::stored::actor::{AGENT_MARKERS, Actor, Via};
@@ -120,7 +120,7 @@ impl Session<'_> {
         }
     }
 
-    fn occasion(&self, project: &Project) -> Result<Occasion> {
+    fn context(&self, project: &Project) -> Result<RequestContext> {
         let agent = AGENT_MARKERS.iter().find(|marker| std::env::var_os(marker).is_some_and(|value| !value.is_empty()));
         let by = Actor {
             name: Settings::read(&self.repo)?.user_name,
@@ -133,21 +133,21 @@ impl Session<'_> {
         };
         // One that can't be read may have asked for a person.
         let committed = committed.map(|text| ConfigFile::parse(&text).config.unwrap_or_default().approvals);
-        Ok(Occasion { by, at: Timestamp::now(), policy: project.policy(committed) })
+        Ok(RequestContext { by, at: Timestamp::now(), policy: project.policy(committed) })
     }
 
     /// Takes the lock, reads, lets the core decide, appends and releases.
-    fn transact(&self, decide: impl FnOnce(&Project, &Occasion) -> Result<Decision>) -> Result<Outcome> {
-        self.transact_writing(|project, occasion, _| decide(project, occasion))
+    fn transact(&self, decide: impl FnOnce(&Project, &RequestContext) -> Result<Decision>) -> Result<Outcome> {
+        self.transact_writing(|project, context, _| decide(project, context))
     }
 
     /// The same, for a decision that files are written with.
     fn transact_writing(
         &self,
-        decide: impl FnOnce(&Project, &Occasion, &mut Writes) -> Result<Decision>,
+        decide: impl FnOnce(&Project, &RequestContext, &mut Writes) -> Result<Decision>,
     ) -> Result<Outcome> {
         let (transaction, mut writes) = (Transaction::begin(&self.repo)?, Writes::default());
-        let decision = decide(&transaction.project, &self.occasion(&transaction.project)?, &mut writes)?;
+        let decision = decide(&transaction.project, &self.context(&transaction.project)?, &mut writes)?;
         transaction.commit_with(decision.events, writes)?;
         Ok(Outcome::said(decision.message))
     }

@@ -10,10 +10,10 @@ use crate::repo::Repo;
 use crate::scratch::Scratch;
 use crate::store;
 use crate::tree::WorkTree;
-use ambit_core::authored::agent::Duty;
+use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::id::TaskId;
 use ambit_core::basics::text::{self, list};
-use ambit_core::decide::{self, Decision, Occasion};
+use ambit_core::decide::{self, Decision, RequestContext};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
 use ambit_core::project::findings::Observations;
@@ -21,7 +21,7 @@ use ambit_core::project::panel::Member;
 use ambit_core::review::answer::{self, Review};
 use ambit_core::review::round::next_round;
 use ambit_core::review::round::round_for_ledger;
-use ambit_core::stored::concern::Concern;
+use ambit_core::stored::finding::Finding;
 use ambit_core::stored::journal::{self, Event};
 use ambit_core::stored::round::Round;
 
@@ -72,10 +72,14 @@ pub(super) fn consult<T: Send>(
             std::fs::write(&prompt, project.prompt(agent.role, question) + &again).doing("write", &prompt)?;
             let mut ran = job.run(cancel)?;
             let (ending, said) =
-                (ran.finding(), text::decode(&disk::read(&answer, MAX_ANSWER_BYTES).unwrap_or_default()));
+                (ran.result(), text::decode(&disk::read(&answer, MAX_ANSWER_BYTES).unwrap_or_default()));
             ran.output += &said;
             runs.push(ran);
-            match if ending.outcome == journal::Outcome::Passed { read(member, &said) } else { Err(ending.message) } {
+            match if ending.outcome == journal::CheckOutcome::Passed {
+                read(member, &said)
+            } else {
+                Err(ending.message)
+            } {
                 Ok(valid) => return Ok((Ok(valid), runs)),
                 Err(cause) => complaint = cause,
             }
@@ -109,7 +113,7 @@ pub(super) fn hear_reviewers(
     session: &Session,
     project: &Project,
     members: &[Member],
-    context: &str,
+    prompt_context: &str,
     observed: &mut Observations,
 ) -> Result<Vec<Problem>> {
     if members.is_empty() {
@@ -117,15 +121,16 @@ pub(super) fn hear_reviewers(
     }
     let repo = &session.repo;
     let read = |(name, agent): Member, said: &str| {
-        answer::parse::<Review>(said)?.concerns(name, agent.role == Duty::Security, repo)
+        answer::parse::<Review>(said)?.findings(name, agent.role == AgentRole::Security, repo)
     };
-    let answers = consult(session, project, members, &format!("{context}{}", answer::form_of::<Review>()), read)?;
+    let answers =
+        consult(session, project, members, &format!("{prompt_context}{}", answer::form_of::<Review>()), read)?;
     let mut problems = vec![];
     for ((name, _), answer) in members.iter().zip(answers) {
         match answer {
-            Ok(concerns) => {
+            Ok(findings) => {
                 observed.reviewers.insert((*name).clone());
-                observed.concerns.extend(concerns);
+                observed.findings.extend(findings);
             }
             Err(problem) => {
                 observed.unheard.insert((*name).clone());
@@ -137,17 +142,17 @@ pub(super) fn hear_reviewers(
 }
 
 /// What the ledger may not have of the round is kept beside the journal.
-pub(super) fn record_round(repo: &Repo, project: &Project, occasion: &Occasion, round: &Round) -> Result<Event> {
-    let earlier: Vec<&Concern> = project.findings(&round.task).iter().map(|it| it.concern).collect();
-    let files = round.open.iter().chain(earlier.iter().copied()).map(|concern| &concern.path);
+pub(super) fn record_round(repo: &Repo, project: &Project, context: &RequestContext, round: &Round) -> Result<Event> {
+    let earlier: Vec<&Finding> = project.findings(&round.task).iter().map(|it| it.finding).collect();
+    let files = round.open.iter().chain(earlier.iter().copied()).map(|finding| &finding.path);
     let in_head = repo.committed(files, &[Place::Head])?;
     let shared = round_for_ledger(round, &earlier, &in_head, &repo.private_files()?);
     let is_whole = shared == *round;
-    let sealed = decide::record_round(project, occasion, shared);
+    let stored = decide::record_round(project, context, shared);
     if !is_whole {
-        store::keep_words(repo, &sealed, round)?;
+        store::keep_words(repo, &stored, round)?;
     }
-    Ok(Event::Recorded(sealed))
+    Ok(Event::Recorded(stored))
 }
 
 /// Hears `members`, and records the round. What the others said is kept even if one gave no answer.
@@ -156,14 +161,14 @@ pub(super) fn hold_round(
     project: &Project,
     subject: &TaskId,
     members: &[Member],
-    context: &str,
+    prompt_context: &str,
     mut observed: Observations,
 ) -> Result<()> {
-    let problems = hear_reviewers(session, project, members, context, &mut observed)?;
+    let problems = hear_reviewers(session, project, members, prompt_context, &mut observed)?;
     if next_round(project, &session.repo, subject, observed.clone()).is_some() {
-        session.transact(|project, occasion| {
+        session.transact(|project, context| {
             let round = next_round(project, &session.repo, subject, observed);
-            let event = round.map(|round| record_round(&session.repo, project, occasion, &round)).transpose()?;
+            let event = round.map(|round| record_round(&session.repo, project, context, &round)).transpose()?;
             Ok(Decision { events: Vec::from_iter(event), message: String::new() })
         })?;
     }

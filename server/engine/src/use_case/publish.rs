@@ -7,7 +7,7 @@ use crate::repo::Repo;
 use crate::shipping::Shipper;
 use crate::store::Transaction;
 use crate::use_case::query::load_project;
-use ambit_core::authored::dials::BranchStrategy;
+use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::shipment::feature_shipment;

@@ -47,7 +47,7 @@ pub fn brief(session: &Session, task: Option<&TaskId>) -> Result<String> {
     if let Some(feature) = task.map_or_else(only_feature, |typed| project.named_feature(typed)) {
         return Ok(agent::feature_brief(feature, &session.repo));
     }
-    let task = decide::start(&project, &session.occasion(&project)?, task)?.task;
+    let task = decide::start(&project, &session.context(&project)?, task)?.task;
     Ok(agent::brief(&project, &session.repo, &task, &tree.survey(&project)?))
 }
 

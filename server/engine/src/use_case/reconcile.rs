@@ -18,13 +18,13 @@ pub fn reconcile(session: &Session, target: Option<&str>, reopens: bool, note: O
         return Ok(Outcome::said("No requirement has drifted."));
     }
     let shown = decide::describe_drift(&project, &receipts);
-    if let Err(refusal) = decide::may_reconcile(&session.occasion(&project)?, &receipts, reopens, note) {
+    if let Err(refusal) = decide::may_reconcile(&session.context(&project)?, &receipts, reopens, note) {
         return Ok(Outcome { problems: refusal.0, ..Outcome::said(shown) });
     }
     let facts = (!reopens)
         .then(|| turn_to_run(session).and_then(|_turn| prove_again(session, &project, &receipts, None)))
         .transpose()?;
-    let outcome = session.transact(|project, occasion| {
+    let outcome = session.transact(|project, context| {
         let receipts = decide::drifted(project, target)?;
         if decide::describe_drift(project, &receipts) != shown {
             return Err(Problem::new(Code::TreeMoved, "A requirement changed again meanwhile.")
@@ -32,12 +32,12 @@ pub fn reconcile(session: &Session, target: Option<&str>, reopens: bool, note: O
                 .into());
         }
         Ok(match &facts {
-            None => decide::reopen_drifted(project, occasion, &receipts),
+            None => decide::reopen_drifted(project, context, &receipts),
             Some(it) => decide::keep_drifted(
                 project,
-                occasion,
+                context,
                 &receipts,
-                (&it.survey.fingerprint, &it.findings),
+                (&it.survey.fingerprint, &it.results),
                 note.unwrap_or_default(),
             )?,
         })

@@ -13,26 +13,26 @@ use ambit_core::lang::syntax::Source;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::proof::red::tests_to_replay;
 use ambit_core::proof::replay::{Stage, replayed, without_replay};
-use ambit_core::stored::journal::{Check, Event, Finding};
-use ambit_core::stored::miss::{Lack, Miss};
+use ambit_core::stored::journal::{Check, CheckResult, Event};
+use ambit_core::stored::replay_miss::{NoRedReason, ReplayMiss};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 
 /// What each test showed, and the file that has its output.
-type Findings = BTreeMap<TestRef, (Finding, Option<String>)>;
+type Findings = BTreeMap<TestRef, (CheckResult, Option<String>)>;
 
 /// The failure that is a red, or why there is none.
-type Verdict = (TestRef, std::result::Result<Finding, Lack>, Option<String>);
+type Replayed = (TestRef, std::result::Result<CheckResult, NoRedReason>, Option<String>);
 
 impl Trials<'_> {
     /// Returns a problem when an edit voided the replay.
     pub fn replay(&mut self, among: impl Fn(&TestRef) -> bool) -> Result<Option<Problem>> {
         let (focus, repo) = (self.focus()?, &self.session.repo.clone());
-        let (mut verdicts, mut tests): (Vec<Verdict>, _) = (vec![], vec![]);
+        let (mut verdicts, mut tests): (Vec<Replayed>, _) = (vec![], vec![]);
         for test in tests_to_replay(focus, &self.survey, among) {
             let command = focus.config.runner_for(&test.file).and_then(|runner| runner.command.as_deref());
             match without_replay(&test, &self.survey, command, &repo.root().to_string_lossy()) {
-                Some(lack) => verdicts.push((test, Err(lack), None)),
+                Some(no_red_reason) => verdicts.push((test, Err(no_red_reason), None)),
                 None => tests.push(test),
             }
         }
@@ -45,7 +45,9 @@ impl Trials<'_> {
                 Ok(more) => verdicts.extend(more),
                 Err(Error::Refused(problems)) if problems[0].code != Code::Cancelled => {
                     verdicts.extend(
-                        tests.into_iter().map(|test| (test, Err(Lack::Unshown(problems[0].message.clone())), None)),
+                        tests
+                            .into_iter()
+                            .map(|test| (test, Err(NoRedReason::Unshown(problems[0].message.clone())), None)),
                     );
                 }
                 Err(other) => return Err(other),
@@ -62,7 +64,9 @@ impl Trials<'_> {
         for (test, verdict, log) in verdicts {
             match verdict {
                 Ok(failure) => reds.extend(replayed(&test, &failure, &self.survey, Timestamp::now())),
-                Err(lack) => misses.push(Miss { test, fingerprint: self.survey.fingerprint.clone(), lack, log }),
+                Err(no_red_reason) => {
+                    misses.push(ReplayMiss { test, fingerprint: self.survey.fingerprint.clone(), no_red_reason, log })
+                }
             }
         }
         if !reds.is_empty() || !misses.is_empty() {
@@ -71,13 +75,13 @@ impl Trials<'_> {
         Ok(None)
     }
 
-    fn in_copy(&mut self, tests: &[TestRef]) -> Result<Vec<Verdict>> {
+    fn in_copy(&mut self, tests: &[TestRef]) -> Result<Vec<Replayed>> {
         let mut copy = self.tree.scratch_copy()?;
         let mut without = self.stage(&mut copy, Stage::Without, tests)?;
         for test in tests {
             if Stage::may_build_alone(test, &without[test].0) {
                 let alone = self.stage(&mut copy, Stage::Alone(test), std::slice::from_ref(test))?;
-                without.extend(alone.into_iter().filter(|(_, (finding, _))| Stage::control(finding).is_ok()));
+                without.extend(alone.into_iter().filter(|(_, (result, _))| Stage::control(result).is_ok()));
             }
         }
         let mut controls = Findings::new();
@@ -85,13 +89,15 @@ impl Trials<'_> {
             let due = tests.iter().filter(|test| Stage::control(&without[*test].0) == Ok(stage));
             controls.extend(self.stage(&mut copy, stage, &due.cloned().collect::<Vec<_>>())?);
         }
-        let verdict = |(test, (finding, log)): (TestRef, (Finding, Option<String>))| {
-            let control = Stage::control(&finding);
+        let verdict = |(test, (result, log)): (TestRef, (CheckResult, Option<String>))| {
+            let control = Stage::control(&result);
             let log = if control == Ok(Stage::With) { controls[&test].1.clone() } else { log };
-            let verdict = control.and_then(|stage| stage.judge(&controls[&test].0, &self.survey)).map(|()| finding);
-            let verdict = verdict.map_err(|lack| match (lack, copy.describe_omissions()) {
-                (Lack::Unshown(reason), Some(omissions)) => Lack::Unshown(format!("{reason}\n{omissions}")),
-                (lack, _) => lack,
+            let verdict = control.and_then(|stage| stage.judge(&controls[&test].0, &self.survey)).map(|()| result);
+            let verdict = verdict.map_err(|no_red_reason| match (no_red_reason, copy.describe_omissions()) {
+                (NoRedReason::Unshown(reason), Some(omissions)) => {
+                    NoRedReason::Unshown(format!("{reason}\n{omissions}"))
+                }
+                (no_red_reason, _) => no_red_reason,
             });
             (test, verdict, log)
         };
@@ -99,9 +105,9 @@ impl Trials<'_> {
     }
 
     fn stage(&mut self, copy: &mut ScratchCopy, stage: Stage, tests: &[TestRef]) -> Result<Findings> {
-        let mut findings = Findings::new();
+        let mut results = Findings::new();
         if tests.is_empty() {
-            return Ok(findings);
+            return Ok(results);
         }
         let contract = self.focus()?.contract.clone();
         self.tree.set_stage(copy, stage, &self.survey, &contract, &self.session.cancel)?;
@@ -115,12 +121,12 @@ impl Trials<'_> {
         for batch in decide::batches(site.config, tests.iter().cloned().map(Check::Test).collect()) {
             for (ran, shown) in site.run(&batch)? {
                 let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
-                for (check, mut finding) in shown {
-                    finding.message = finding.message.replace(&format!("{}/", copy.root().display()), "");
-                    findings.extend(check.test().map(|test| (test.clone(), (finding, log.clone()))));
+                for (check, mut result) in shown {
+                    result.message = result.message.replace(&format!("{}/", copy.root().display()), "");
+                    results.extend(check.test().map(|test| (test.clone(), (result, log.clone()))));
                 }
             }
         }
-        Ok(findings)
+        Ok(results)
     }
 }

@@ -10,7 +10,7 @@ use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::project::Project;
 use ambit_core::proof::replay::Stage;
 use ambit_core::stored::base::Overlay;
-use ambit_core::stored::journal::{Check, Finding};
+use ambit_core::stored::journal::{Check, CheckResult};
 use ambit_core::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,13 +21,13 @@ pub(super) fn rerun(
     config: &Config,
     survey: &Survey,
     checks: BTreeSet<Check>,
-) -> Result<(BTreeMap<Check, Finding>, Overlay)> {
+) -> Result<(BTreeMap<Check, CheckResult>, Overlay)> {
     let site = Site { root: session.repo.root(), env: vec![], config, survey, cancel: &session.cancel };
-    let (mut findings, mut by_products) = (BTreeMap::new(), Overlay::new());
+    let (mut results, mut by_products) = (BTreeMap::new(), Overlay::new());
     for batch in decide::batches(config, checks) {
         (session.progress)(&format!("Running {batch}"));
         let mut before = WorkTree::scan(&session.repo, project)?;
-        let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings).collect();
+        let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, results)| results).collect();
         let (mut after, mut edited) = (WorkTree::scan(&session.repo, project)?, vec![]);
         for (path, entry) in after.moved_since(&mut before)? {
             if after.moved(project, &path, survey.changes.contains_key(&path))?.is_by_product(&survey.scope) {
@@ -36,10 +36,10 @@ pub(super) fn rerun(
                 edited.push(path);
             }
         }
-        shown.iter_mut().filter(|_| !edited.is_empty()).for_each(|(_, finding)| *finding = decide::rewrote(&edited));
-        findings.extend(shown);
+        shown.iter_mut().filter(|_| !edited.is_empty()).for_each(|(_, result)| *result = decide::rewrote(&edited));
+        results.extend(shown);
     }
-    Ok((findings, by_products))
+    Ok((results, by_products))
 }
 
 /// What each check shows in a scratch copy that has none of the changes.
@@ -49,13 +49,13 @@ pub(super) fn rerun_on_base(
     config: &Config,
     survey: &Survey,
     checks: BTreeSet<Check>,
-) -> Result<BTreeMap<Check, Finding>> {
-    let (mut copy, mut findings) = (tree.scratch_copy()?, BTreeMap::new());
+) -> Result<BTreeMap<Check, CheckResult>> {
+    let (mut copy, mut results) = (tree.scratch_copy()?, BTreeMap::new());
     for batch in decide::batches(config, checks) {
         (session.progress)(&format!("Running {batch} without the change"));
         tree.set_stage(&mut copy, Stage::Base, survey, &Default::default(), &session.cancel)?;
         let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &session.cancel };
-        findings.extend(site.run(&batch)?.into_iter().flat_map(|(_, findings)| findings));
+        results.extend(site.run(&batch)?.into_iter().flat_map(|(_, results)| results));
     }
-    Ok(findings)
+    Ok(results)
 }

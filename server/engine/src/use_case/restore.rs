@@ -11,9 +11,9 @@ use ambit_core::decide;
 pub fn restore(session: &Session, forgets: bool) -> Result<Outcome> {
     let folder = session.repo.root().join(AMBIT_DIR);
     std::fs::create_dir_all(&folder).doing("create", &folder)?;
-    let outcome = session.transact_writing(|project, occasion, writes| {
+    let outcome = session.transact_writing(|project, context, writes| {
         if forgets {
-            return Ok(decide::forget(project, occasion)?);
+            return Ok(decide::forget(project, context)?);
         }
         let unclean = session
             .repo

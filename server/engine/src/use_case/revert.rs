@@ -99,7 +99,7 @@ fn still_staged(repo: &Repo, tree: &WorkTree, reverted: &[&RepoPath]) -> Result<
 
 pub fn may_revert(session: &Session, project: &Project, typed: &[String]) -> Result<()> {
     let words: Vec<String> = typed.iter().map(shell_word).collect();
-    Ok(session.occasion(project)?.needs_person("revert a file", &format!("revert {}", words.join(" ")))?)
+    Ok(session.context(project)?.needs_person("revert a file", &format!("revert {}", words.join(" ")))?)
 }
 
 /// With nothing `typed`, the undo is of the last revert.
@@ -118,7 +118,7 @@ pub fn preview_undo(repo: &Repo, undo: &Undo) -> Result<UndoPreview> {
 pub fn undo_revert(session: &Session, undo: &Undo) -> Result<Outcome> {
     let transaction = Transaction::begin(&session.repo)?;
     let project = &transaction.project;
-    session.occasion(project)?.needs_person("undo a revert", "revert --undo")?;
+    session.context(project)?.needs_person("undo a revert", "revert --undo")?;
     let chosen = decide::select_undo(project, undo)?;
     let mut tree = WorkTree::open(&session.repo, project, None)?;
     let earlier = chosen.iter().map(|(_, file)| (file.path.clone(), file.change.before.clone())).collect();

@@ -10,18 +10,18 @@ use crate::use_case::kb::write_rule;
 use crate::use_case::panel::hold_round;
 use crate::use_case::query::load_project;
 use ambit_core::agent;
-use ambit_core::authored::agent::Duty;
+use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
-use ambit_core::problem::disposition::Status;
+use ambit_core::problem::disposition::Disposition;
 use ambit_core::project::feature::Feature;
 use ambit_core::project::findings::review_of;
 use ambit_core::project::findings::{self, Observations};
 use ambit_core::proof::evidence::gate_observations;
 use ambit_core::review::regions::{describe, ids_of};
 use ambit_core::status::next_step::require_focus;
-use ambit_core::stored::concern::Concern;
+use ambit_core::stored::finding::Finding;
 
 impl Trials<'_> {
     /// Records what the gates found. Once all else holds, it asks the reviewers that are due, or if `is_asked_for`, all.
@@ -30,22 +30,23 @@ impl Trials<'_> {
         let (focus, feature) = (require_focus(&project, Some(&self.task))?, project.feature_of(&self.task));
         let observed = gate_observations(focus, &self.survey);
         let members = match is_asked_for {
-            true => project.agents(feature, &Duty::LENSES),
+            true => project.agents(feature, &AgentRole::REVIEWERS),
             false if !decide::close_problems(&project, focus, &self.survey).is_empty() => vec![],
-            false => project.reviewers_due(feature, &Duty::LENSES, focus.id, &observed.seen),
+            false => project.reviewers_due(feature, &AgentRole::REVIEWERS, focus.id, &observed.seen),
         };
         let diff = if members.is_empty() { String::new() } else { self.tree.diff(&project, &self.survey)? };
         let brief = agent::terms(&project, &self.session.repo, focus.id);
-        let context = project.review_context(focus.id, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
-        hold_round(self.session, &project, focus.id, &members, &context, observed)
+        let prompt_context =
+            project.review_context(focus.id, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
+        hold_round(self.session, &project, focus.id, &members, &prompt_context, observed)
     }
 }
 
 /// Has the adversary try the plan, or the auditor read the whole diff, unless it has as they now are.
-pub(super) fn review_feature(session: &Session, feature: Feature, duty: Duty) -> Result<()> {
+pub(super) fn review_feature(session: &Session, feature: Feature, role: AgentRole) -> Result<()> {
     let project = feature.project;
-    let subject = review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" });
-    if project.agents(Some(feature), &[duty]).is_empty() && project.rounds(&subject).is_empty() {
+    let subject = review_of(feature.id, if role == AgentRole::Adversary { "plan" } else { "audit" });
+    if project.agents(Some(feature), &[role]).is_empty() && project.rounds(&subject).is_empty() {
         return Ok(());
     }
     let files: Vec<RepoPath> =
@@ -63,21 +64,21 @@ pub(super) fn review_feature(session: &Session, feature: Feature, duty: Duty) ->
     };
     let (plan, mut tree): (String, _) =
         (files.iter().map(numbered).collect(), WorkTree::scan_against(&session.repo, project, None)?);
-    let (seen, context) = if duty == Duty::Adversary {
+    let (seen, prompt_context) = if role == AgentRole::Adversary {
         (feature.plan_digest(), project.review_context(&subject, &plan, &[], ""))
     } else {
         tree.set_base(feature_base(session, feature)?.0.as_ref(), |_| true)?;
         let survey = tree.survey_under(project, None, None)?;
-        let context = project.review_context(
+        let prompt_context = project.review_context(
             &subject,
             &plan,
             &survey.changes.keys().collect::<Vec<_>>(),
             &tree.diff(project, &survey)?,
         );
-        (survey.fingerprint.0, context)
+        (survey.fingerprint.0, prompt_context)
     };
-    let members = project.reviewers_due(Some(feature), &[duty], &subject, &seen);
-    hold_round(session, project, &subject, &members, &context, Observations { seen, ..Observations::default() })
+    let members = project.reviewers_due(Some(feature), &[role], &subject, &seen);
+    hold_round(session, project, &subject, &members, &prompt_context, Observations { seen, ..Observations::default() })
 }
 
 /// Each finding that can still be ruled on, as JSON and in words, by region of code.
@@ -86,13 +87,13 @@ pub fn list_findings(repo: &Repo) -> Result<(serde_json::Value, String)> {
     let all = project.all_findings();
     let placed: Vec<_> = all
         .iter()
-        .map(|it| Concern {
-            line: it.concern.place_in(&repo.text(&it.concern.path).unwrap_or_default()),
-            ..it.concern.clone()
+        .map(|it| Finding {
+            line: it.finding.place_in(&repo.text(&it.finding.path).unwrap_or_default()),
+            ..it.finding.clone()
         })
         .collect();
     let all: Vec<_> =
-        all.iter().zip(&placed).map(|(it, concern)| findings::Standing { concern, ..it.clone() }).collect();
+        all.iter().zip(&placed).map(|(it, finding)| findings::RuledFinding { finding, ..it.clone() }).collect();
     Ok((serde_json::json!({ "findings": all }), describe(&all)))
 }
 
@@ -100,14 +101,14 @@ pub fn list_findings(repo: &Repo) -> Result<(serde_json::Value, String)> {
 pub fn rule_on(
     session: &Session,
     typed: &[String],
-    status: Status,
+    status: Disposition,
     note: Option<&str>,
     rule: Option<&str>,
 ) -> Result<Outcome> {
-    session.transact_writing(|project, occasion, writes| {
-        let line_of = |it: &Concern| it.place_in(&session.repo.text(&it.path).unwrap_or_default());
+    session.transact_writing(|project, context, writes| {
+        let line_of = |it: &Finding| it.place_in(&session.repo.text(&it.path).unwrap_or_default());
         let (decision, file) =
-            decide::rule_on(project, occasion, (&ids_of(project, typed, line_of)?, status), note, rule)?;
+            decide::rule_on(project, context, (&ids_of(project, typed, line_of)?, status), note, rule)?;
         if let Some((path, text)) = file {
             write_rule(&session.repo, &path, &text, writes)?;
         }

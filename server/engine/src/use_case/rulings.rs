@@ -8,29 +8,29 @@ use ambit_core::decide;
 use ambit_core::status::next_step::require_focus;
 
 pub fn attest(session: &Session, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
-    session.transact(|project, occasion| {
+    session.transact(|project, context| {
         let focus = require_focus(project, task)?;
         let survey = WorkTree::scan(&session.repo, project)?.survey(project)?;
-        Ok(decide::attest(project, occasion, focus, &survey, criterion, note)?)
+        Ok(decide::attest(project, context, focus, &survey, criterion, note)?)
     })
 }
 
 /// `problem` is a code, a criterion, a test or a test file.
 pub fn accept(session: &Session, task: Option<&TaskId>, problem: &str, note: Option<&str>) -> Result<Outcome> {
-    session.transact(|project, occasion| {
+    session.transact(|project, context| {
         let focus = require_focus(project, task)?;
         let survey = WorkTree::scan(&session.repo, project)?.survey(project)?;
-        Ok(decide::accept(project, occasion, focus, &survey, problem.trim(), note)?)
+        Ok(decide::accept(project, context, focus, &survey, problem.trim(), note)?)
     })
 }
 
 pub fn disown(session: &Session, typed: &[String], note: Option<&str>) -> Result<Outcome> {
     let targets = session.paths(typed)?;
-    session.transact(|project, occasion| {
+    session.transact(|project, context| {
         let focus = require_focus(project, None)?;
         let mut tree = WorkTree::scan(&session.repo, project)?;
         let survey = tree.survey(project)?;
         let paths = decide::select_changes(project, focus, &survey, &targets)?;
-        Ok(decide::disown(occasion, focus, &survey, &targets, tree.record_and_keep(&survey, Some(&paths))?, note)?)
+        Ok(decide::disown(context, focus, &survey, &targets, tree.record_and_keep(&survey, Some(&paths))?, note)?)
     })
 }

@@ -14,8 +14,8 @@ use crate::use_case::review::review_feature;
 use crate::use_case::start::start;
 use crate::use_case::trials::begin_trials;
 use ambit_core::agent;
-use ambit_core::authored::agent::Duty;
-use ambit_core::authored::dials::Phase;
+use ambit_core::authored::agent::AgentRole;
+use ambit_core::authored::feature_config::Phase;
 use ambit_core::basics::id::TaskId;
 use ambit_core::basics::text::did_you_mean;
 use ambit_core::decide;
@@ -24,7 +24,7 @@ use ambit_core::project::Project;
 use ambit_core::project::findings::finding_problems;
 use ambit_core::project::findings::review_of;
 use ambit_core::project::panel::Member;
-use ambit_core::review::answer::{self, Exploration, Verdict};
+use ambit_core::review::answer::{self, Exploration, JudgeVerdict};
 use ambit_core::status::next_step::next_step;
 use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::journal::Event;
@@ -34,51 +34,52 @@ use std::process::{Command, Stdio};
 /// `what` is a phase, `review` or a role. `say` is told each line of a worker's doings.
 pub fn run_agent(session: &Session, what: &str, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
     let project = load_project(&session.repo)?;
-    let role = Duty::CHOICES.iter().find(|(name, _)| name.eq_ignore_ascii_case(what)).map(|(_, duty)| *duty);
-    let duty = match (what, role) {
-        ("explore", _) => Duty::Interviewer,
+    let role = AgentRole::CHOICES.iter().find(|(name, _)| name.eq_ignore_ascii_case(what)).map(|(_, role)| *role);
+    let role = match (what, role) {
+        ("explore", _) => AgentRole::Interviewer,
         ("propose", _) => project.require_feature(target)?.next_worker(),
-        ("implement", _) => Duty::Implementer,
-        ("review", _) => Duty::Quality,
-        ("audit", _) => Duty::Auditor,
-        (_, Some(duty)) if duty != Duty::Judge => duty,
+        ("implement", _) => AgentRole::Implementer,
+        ("review", _) => AgentRole::Quality,
+        ("audit", _) => AgentRole::Auditor,
+        (_, Some(role)) if role != AgentRole::Judge => role,
         _ => {
             let names = ["explore", "propose", "implement", "review", "audit"]
                 .into_iter()
-                .chain(Duty::CHOICES.iter().map(|it| it.0));
+                .chain(AgentRole::CHOICES.iter().map(|it| it.0));
             let hint = did_you_mean(what, names)
                 .unwrap_or("Name explore, propose, implement, review, audit or a role.".into());
             return Err(Refusal::request(format!("`{what}` is nothing that an agent can be started for."), hint).into());
         }
     };
-    match duty {
-        Duty::Implementer => implement(session, target, say),
-        Duty::Explorer => explore(session, &project, target),
-        _ if Duty::LENSES.contains(&duty) => {
+    match role {
+        AgentRole::Implementer => implement(session, target, say),
+        AgentRole::Explorer => explore(session, &project, target),
+        _ if AgentRole::REVIEWERS.contains(&role) => {
             let task = require_focus(&project, target)?.id;
-            if project.agents(project.feature_of(task), &Duty::LENSES).is_empty() {
-                project.holder(project.feature_of(task), duty, None)?;
+            if project.agents(project.feature_of(task), &AgentRole::REVIEWERS).is_empty() {
+                project.holder(project.feature_of(task), role, None)?;
             }
             begin_trials(session, target)?.review(true)?;
             open_findings_outcome(&session.repo, task)
         }
         _ => {
             let feature = project.require_feature(target)?;
-            let member = project.holder(Some(feature), duty, None)?;
-            if feature.phase() != duty.phase() && !(duty == Duty::Interviewer && feature.phase() == Phase::Propose) {
+            let member = project.holder(Some(feature), role, None)?;
+            if feature.phase() != role.phase() && !(role == AgentRole::Interviewer && feature.phase() == Phase::Propose)
+            {
                 let message = format!(
                     "The {} works in {}, and feature {} is in {}.",
-                    duty.name(),
-                    duty.phase(),
+                    role.name(),
+                    role.phase(),
                     feature.id,
                     feature.phase()
                 );
                 return Err(Refusal::request(message, next_step(feature)).into());
-            } else if !duty.is_worker() {
-                review_feature(session, feature, duty)?;
+            } else if !role.is_worker() {
+                review_feature(session, feature, role)?;
                 return open_findings_outcome(
                     &session.repo,
-                    &review_of(feature.id, if duty == Duty::Adversary { "plan" } else { "audit" }),
+                    &review_of(feature.id, if role == AgentRole::Adversary { "plan" } else { "audit" }),
                 );
             }
             let rules = project.rules_for(std::iter::empty()).join("\n");
@@ -108,11 +109,11 @@ fn open_findings_outcome(repo: &Repo, subject: &TaskId) -> Result<Outcome> {
 fn implement(session: &Session, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
     let project = load_project(&session.repo)?;
     let target = target.filter(|typed| project.named_feature(typed).is_none());
-    let task = decide::start(&project, &session.occasion(&project)?, target)?.task;
+    let task = decide::start(&project, &session.context(&project)?, target)?.task;
     let named = project.task_file(&task).and_then(|file| file.agent.as_deref());
     let started = match project.approved_config() {
         Some(_) => project
-            .holder(project.feature_of(&task), Duty::Implementer, named)
+            .holder(project.feature_of(&task), AgentRole::Implementer, named)
             .map_err(Error::from)
             .and_then(|_| start(session, Some(&task), None))?,
         None => start(session, Some(&task), None)?,
@@ -123,7 +124,7 @@ fn implement(session: &Session, target: Option<&TaskId>, say: &dyn Fn(&str)) -> 
     let outcome = run_worker(
         &session.repo,
         &project,
-        project.holder(project.feature_of(&task), Duty::Implementer, named)?,
+        project.holder(project.feature_of(&task), AgentRole::Implementer, named)?,
         &task,
         &brief,
         say,
@@ -146,7 +147,7 @@ fn run_worker(
     let mut command = Command::new(crate::platform::shell());
     command.args(["-c", &agent.command()]).current_dir(repo.root()).env(AGENT_MARK.0, AGENT_MARK.1);
     command.env("AMBIT_PROMPT", &prompt).env("AMBIT_STATE", repo.common_dir());
-    if agent.role != Duty::Interviewer {
+    if agent.role != AgentRole::Interviewer {
         command.stdin(std::fs::File::open(&prompt).doing("read", &prompt)?).stdout(Stdio::piped());
     }
     let mut child = command.spawn().doing("start an agent in", repo.root())?;
@@ -175,7 +176,7 @@ fn run_worker(
 fn explore(session: &Session, project: &Project, target: Option<&TaskId>) -> Result<Outcome> {
     let task = target
         .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |typed| project.resolve(typed))?;
-    let (member, repo) = (project.holder(project.feature_of(&task), Duty::Explorer, None)?, &session.repo);
+    let (member, repo) = (project.holder(project.feature_of(&task), AgentRole::Explorer, None)?, &session.repo);
     let question = agent::terms(project, repo, &task) + &answer::form_of::<Exploration>();
     let proposal =
         consult(session, project, &[member], &question, |_, said| answer::parse::<Exploration>(said)?.describe(repo))?
@@ -187,7 +188,7 @@ fn explore(session: &Session, project: &Project, target: Option<&TaskId>) -> Res
 pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
     let project = load_project(&session.repo)?;
     let focus = require_focus(&project, None)?;
-    let Some(member) = project.agents(project.feature_of(focus.id), &[Duty::Judge]).pop() else {
+    let Some(member) = project.agents(project.feature_of(focus.id), &[AgentRole::Judge]).pop() else {
         return Ok(Outcome::default());
     };
     let requests = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
@@ -200,10 +201,10 @@ pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
     let question = format!(
         "{}\n## The request\n\n{listed}{}",
         agent::terms(&project, &session.repo, focus.id),
-        answer::form_of::<Verdict>()
+        answer::form_of::<JudgeVerdict>()
     );
     let read = |_: Member, said: &str| {
-        answer::parse::<Verdict>(said).and_then(|it| Ok((decide::granted(&it, &asked)?, it.reason)))
+        answer::parse::<JudgeVerdict>(said).and_then(|it| Ok((decide::granted(&it, &asked)?, it.reason)))
     };
     let (grants, reason) =
         match consult(session, &project, &[member], &question, read).and_then(|mut it| Ok(it.remove(0)?)) {
@@ -216,7 +217,7 @@ pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
             }
             Err(other) => return Err(other),
         };
-    session.transact_writing(|now, occasion, writes| {
+    session.transact_writing(|now, context, writes| {
         let focus = require_focus(now, Some(focus.id))?;
         let open = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
         let still: Vec<String> =
@@ -227,6 +228,6 @@ pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
             &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>(),
             writes,
         )?;
-        Ok(decide::apply_verdict(now, occasion, focus, member, &still, (&grants, &reason)))
+        Ok(decide::apply_verdict(now, context, focus, member, &still, (&grants, &reason)))
     })
 }

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 pub fn setup(session: &Session, runtime: Runtime, is_wanted: bool) -> Result<Outcome> {
     let (name, project) = (runtime.name(), load_project(&session.repo)?);
     if !is_wanted {
-        session.occasion(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
+        session.context(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
     }
     let others =
         Runtime::ALL.into_iter().filter(|other| !is_wanted && *other != runtime && has_hooks(&session.repo, *other));

@@ -12,7 +12,7 @@ use ambit_core::authored::scope_pattern::absent_paths;
 use ambit_core::basics::id::{ObjectId, TaskId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, shell_word};
-use ambit_core::decide::{self, Beginning, Decision, Occasion, Origin};
+use ambit_core::decide::{self, Beginning, Decision, Origin, RequestContext};
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
 
@@ -25,8 +25,8 @@ pub fn start(session: &Session, task: Option<&TaskId>, from: Option<&str>) -> Re
 }
 
 pub fn reopen(session: &Session, task: &TaskId, from: Option<&str>) -> Result<Outcome> {
-    take_focus(session, Some(task), from, |project, occasion, named| {
-        decide::reopen(project, occasion, named.unwrap_or(task))
+    take_focus(session, Some(task), from, |project, context, named| {
+        decide::reopen(project, context, named.unwrap_or(task))
     })
 }
 
@@ -35,10 +35,10 @@ fn take_focus(
     session: &Session,
     task: Option<&TaskId>,
     from: Option<&str>,
-    decide: impl for<'a> Fn(&'a Project, &Occasion, Option<&TaskId>) -> std::result::Result<Beginning<'a>, Refusal>,
+    decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TaskId>) -> std::result::Result<Beginning<'a>, Refusal>,
 ) -> Result<Outcome> {
     let project = load_project(&session.repo)?;
-    let task = decide(&project, &session.occasion(&project)?, task)?.task;
+    let task = decide(&project, &session.context(&project)?, task)?.task;
     let is_settled = project.focus().is_some() || session.repo.head()?.operation.is_some();
     let entered = if is_settled { Outcome::default() } else { enter_branch(session, &project, &task)? };
     if !entered.problems.is_empty() {
@@ -49,15 +49,15 @@ fn take_focus(
         it.adopter.as_ref() == Some(&task) && project.last_work(&task).is_none() && project.focus().is_none()
     });
     let from = from.or(orphans_since.and_then(|it| Some(it.base.as_ref()?.as_str())));
-    Ok(entered.then(session.transact(|project, occasion| {
-        begin(&session.repo, project, occasion, decide(project, occasion, Some(&task))?, from)
+    Ok(entered.then(session.transact(|project, context| {
+        begin(&session.repo, project, context, decide(project, context, Some(&task))?, from)
     })?))
 }
 
 fn begin(
     repo: &Repo,
     project: &Project,
-    occasion: &Occasion,
+    context: &RequestContext,
     beginning: Beginning,
     from: Option<&str>,
 ) -> Result<Decision> {
@@ -78,7 +78,7 @@ fn begin(
                 let hint = format!("Have a person run `ambit {command}`, with the last commit before the task's work.");
                 return Err(Refusal::request(message, hint).into());
             };
-            occasion.needs_person("give a task a new base", &command)?;
+            context.needs_person("give a task a new base", &command)?;
             WorkTree::scan_against(repo, project, None)?.take_baseline(project, &beginning, Some(&from), None)?
         }
         Origin::Here(_) if from.is_some() => {
@@ -107,7 +107,7 @@ fn begin(
     let is_new = matches!(beginning.origin, Origin::New);
     let absent =
         project.contract(task).filter(|_| is_new).map(|it| absent_paths(&it.files, names_in)).unwrap_or_default();
-    let mut decision = beginning.decision(occasion, baseline, &adopted);
+    let mut decision = beginning.decision(context, baseline, &adopted);
     if !absent.is_empty() {
         decision.message += &format!("\nNot there yet: {}.", list(absent));
     }

@@ -152,35 +152,35 @@ impl Trials<'_> {
             fingerprint = after.survey(&self.project)?.fingerprint;
             shown
                 .iter_mut()
-                .flat_map(|(_, findings)| findings)
-                .for_each(|(_, finding)| *finding = decide::rewrote(&edited));
+                .flat_map(|(_, results)| results)
+                .for_each(|(_, result)| *result = decide::rewrote(&edited));
         } else if !edited.is_empty() {
             shown.clear();
         }
         let mut trials = vec![];
-        for (ran, findings) in shown.into_iter().filter(|(_, findings)| !findings.is_empty()) {
+        for (ran, results) in shown.into_iter().filter(|(_, results)| !results.is_empty()) {
             let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
-            for (check, mut finding) in findings {
-                if let Some(concerns) = &mut finding.concerns {
-                    keep_caused(concerns, &self.survey, || {
+            for (check, mut result) in results {
+                if let Some(findings) = &mut result.findings {
+                    keep_caused(findings, &self.survey, || {
                         let mut before =
                             rerun_on_base(self.session, &mut self.tree, config, &self.survey, [check.clone()].into())?;
-                        Result::Ok(before.remove(&check).and_then(|it| it.concerns))
+                        Result::Ok(before.remove(&check).and_then(|it| it.findings))
                     })?;
                 }
                 let test = check.test();
                 let source = test.and_then(|test| Some(self.survey.tests[test].found()?.source.clone()));
-                let setting = test.and_then(|test| self.survey.untouched_setting(test));
-                let (recipe, fingerprint, log) = (check.recipe(config), fingerprint.clone(), log.clone());
+                let helpers_digest = test.and_then(|test| self.survey.helpers_digest_if_code_untouched(test));
+                let (config_digest, fingerprint, log) = (check.config_digest(config), fingerprint.clone(), log.clone());
                 trials.push(Trial {
                     check,
-                    recipe,
+                    config_digest,
                     fingerprint,
                     source,
-                    setting,
+                    helpers_digest,
                     at: Timestamp::now(),
                     millis,
-                    finding,
+                    result,
                     log,
                 });
             }

@@ -1,7 +1,7 @@
 //! The parts of commands that ask the user something, or show something, on the way.
 
 use super::{OpenFile, Run};
-use crate::lsp::editor::Answer;
+use crate::lsp::editor::Confirmation;
 use crate::lsp::main_loop::Event;
 use crate::lsp::note;
 use ambit_core::basics::id::Digest;
@@ -18,7 +18,7 @@ impl Run<'_> {
         let (mut outcome, gates) =
             use_case::init(&self.session, self.request.arguments.unattended, crate::starters::STARTERS)?;
         let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
-        if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Answer::Yes {
+        if !gates.is_empty() && self.editor.confirm(&question, "Try them") == Confirmation::Yes {
             outcome.message += &format!("\n{}", use_case::try_gates(&self.session)?.message);
         }
         Ok(outcome)
@@ -34,9 +34,9 @@ impl Run<'_> {
             self.show("proposals.txt", "What is proposed", &text)?
         };
         let buttons = [
-            ("Accept", use_case::Answer::Accept),
-            ("Edit", use_case::Answer::Edit),
-            ("Reject", use_case::Answer::Reject),
+            ("Accept", use_case::ProposalAnswer::Accept),
+            ("Edit", use_case::ProposalAnswer::Edit),
+            ("Reject", use_case::ProposalAnswer::Reject),
         ];
         for it in proposals {
             let question = format!("Put {} in force?\n{}\n{}", it.id, it.why, excerpt(&it.evidence.join("\n")));
@@ -47,8 +47,8 @@ impl Run<'_> {
         Ok(outcome)
     }
 
-    pub(super) fn answer_proposal(&self, rule: &str, answer: use_case::Answer) -> Result<Outcome> {
-        let reason = (answer == use_case::Answer::Reject)
+    pub(super) fn answer_proposal(&self, rule: &str, answer: use_case::ProposalAnswer) -> Result<Outcome> {
+        let reason = (answer == use_case::ProposalAnswer::Reject)
             .then(|| self.words(format!("Why is {rule} not wanted?")))
             .transpose()?;
         use_case::answer_proposal(&self.session, rule, answer, reason.as_deref())
@@ -93,9 +93,9 @@ impl Run<'_> {
         self.sync().into_iter().find(|it| it.path == *path && it.is_unsaved)
     }
 
-    pub(super) fn require_saved(&self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
+    pub(super) fn require_saved(&self, waivers: impl Fn(&RepoPath) -> bool) -> Result<()> {
         let unsaved =
-            || -> Vec<OpenFile> { self.sync().into_iter().filter(|it| it.is_unsaved && matters(&it.path)).collect() };
+            || -> Vec<OpenFile> { self.sync().into_iter().filter(|it| it.is_unsaved && waivers(&it.path)).collect() };
         let mut files = unsaved();
         if self.editor.abilities.saves && !self.request.is_quiet && !files.is_empty() {
             let question = format!(
@@ -103,7 +103,7 @@ impl Run<'_> {
                 list(files.iter().map(|it| &it.path))
             );
             let uris = files.iter().map(|it| it.uri.clone()).collect();
-            if self.editor.confirm(&question, "Save and continue") == Answer::Yes && self.editor.save(uris) {
+            if self.editor.confirm(&question, "Save and continue") == Confirmation::Yes && self.editor.save(uris) {
                 files = unsaved();
             }
         }
@@ -114,11 +114,11 @@ impl Run<'_> {
     pub(super) fn confirm(&self, question: &str, button: &str, subject: Digest) -> Result<()> {
         let earlier = self.context.unanswered.lock().expect("nothing panics under this lock").take();
         let answer =
-            if earlier.as_ref() == Some(&subject) { Answer::Yes } else { self.editor.confirm(question, button) };
+            if earlier.as_ref() == Some(&subject) { Confirmation::Yes } else { self.editor.confirm(question, button) };
         match answer {
-            Answer::Yes => Ok(()),
-            Answer::No => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
-            Answer::None => {
+            Confirmation::Yes => Ok(()),
+            Confirmation::No => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
+            Confirmation::None => {
                 *self.context.unanswered.lock().expect("nothing panics under this lock") = Some(subject);
                 Err(Problem::new(Code::Cancelled, format!("Run the command again to confirm. {question}")).into())
             }

@@ -14,7 +14,7 @@ use super::main_loop::Event;
 use ambit_core::basics::id::{Digest, TaskId};
 use ambit_core::basics::path::{FEATURES_DIR, RepoPath};
 use ambit_core::problem::action::Command;
-use ambit_core::problem::disposition::Status;
+use ambit_core::problem::disposition::Disposition;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::{self, NewTask, Outcome, Session};
@@ -245,15 +245,19 @@ impl Run<'_> {
                         &use_case::list_findings(&session.repo)?.1,
                     );
                 };
-                let reason = (status == Status::Rejected)
+                let reason = (status == Disposition::Rejected)
                     .then(|| words(format!("Why is finding {finding} rejected?")))
                     .transpose()?;
                 use_case::rule_on(session, &[finding], status, reason.as_deref().or(note), arguments.rule.as_deref())
             }
             Command::Learn => match (&arguments.rule, arguments.ruling) {
-                (Some(rule), Some(Status::Accepted)) => self.answer_proposal(rule, use_case::Answer::Accept),
-                (Some(rule), Some(Status::Rejected)) => self.answer_proposal(rule, use_case::Answer::Reject),
-                (Some(rule), _) => self.answer_proposal(rule, use_case::Answer::Edit),
+                (Some(rule), Some(Disposition::Accepted)) => {
+                    self.answer_proposal(rule, use_case::ProposalAnswer::Accept)
+                }
+                (Some(rule), Some(Disposition::Rejected)) => {
+                    self.answer_proposal(rule, use_case::ProposalAnswer::Reject)
+                }
+                (Some(rule), _) => self.answer_proposal(rule, use_case::ProposalAnswer::Edit),
                 (None, _) => self.learn(),
             },
             Command::Publish => use_case::publish(session, task, note),

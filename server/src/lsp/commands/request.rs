@@ -1,7 +1,7 @@
 //! What an editor asks for.
 
 use ambit_core::problem::action::Command;
-use ambit_core::problem::disposition::Status;
+use ambit_core::problem::disposition::Disposition;
 use ambit_engine::Cancel;
 use ambit_engine::use_case::{FeatureSettings, NewTask};
 use serde::Deserialize;
@@ -33,7 +33,7 @@ pub struct Arguments {
     /// The number of the revert to undo, as its result gave it.
     pub revert: Option<usize>,
     pub reopen: bool,
-    pub ruling: Option<Status>,
+    pub ruling: Option<Disposition>,
     /// The rule to make of a rejection, or the proposed one that is answered.
     pub rule: Option<String>,
     #[serde(flatten)]

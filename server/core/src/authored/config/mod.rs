@@ -6,7 +6,7 @@ mod template;
 
 pub use read::ConfigFile;
 pub(crate) use read::{choice, number, one_of};
-pub use schema::{dials_schema, schema};
+pub use schema::{feature_schema, schema};
 pub use template::{Suggestion, template};
 
 use crate::basics::path::RepoPath;

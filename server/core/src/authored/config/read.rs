@@ -1,7 +1,7 @@
 //! Reads the config file.
 
 use super::{Approvals, Config, Format, Gate, RedPolicy, Runner, RunnerKind, VERSION};
-use crate::authored::agent::{Agent, Duty, Preset};
+use crate::authored::agent::{Agent, AgentRole, Preset};
 use crate::authored::scope_pattern::read_pattern;
 use crate::authored::yaml::{Field, Node, Reader, Value};
 use crate::basics::path::{CONFIG, RepoPath};
@@ -165,7 +165,7 @@ fn agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
     };
     let role =
         fields.iter().find(|field| field.key == "role").and_then(|field| reader.text(field)).unwrap_or(name.clone());
-    let role = one_of(reader, line, "a role", &role, Duty::CHOICES)?;
+    let role = one_of(reader, line, "a role", &role, AgentRole::CHOICES)?;
     let mut agent =
         Agent { role, preset: None, args: None, run: None, timeout: None, within: BTreeSet::new(), most_files: None };
     for field in &fields {
@@ -185,7 +185,7 @@ fn agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
             format!("The agent `{name}` needs a `preset` or a `run`, and not both."),
             "The presets are claude, codex and pi.",
         );
-    } else if role == Duty::Judge && agent.within.is_empty() {
+    } else if role == AgentRole::Judge && agent.within.is_empty() {
         reader.invalid(line, "A judge needs bounds.", "List the paths that it may allow under `within`.");
     }
     Some(agent)

@@ -26,9 +26,11 @@ pub fn schema() -> Value {
     schema
 }
 
-pub fn dials_schema() -> Value {
-    let mut schema =
-        SchemaSettings::draft07().into_generator().into_root_schema_for::<crate::authored::dials::Dials>().to_value();
+pub fn feature_schema() -> Value {
+    let mut schema = SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<crate::authored::feature_config::FeatureConfig>()
+        .to_value();
     schema["title"] = "The dials of a feature in Ambit".into();
     schema["additionalProperties"] = false.into();
     schema

@@ -4,7 +4,7 @@ use super::{Grammar, Source, Symbol, split_name};
 use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::text::{Lines, nearest};
-use crate::lang::role::Role;
+use crate::lang::role::FileRole;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TestLookup {
@@ -34,7 +34,7 @@ pub struct FoundTest {
     /// Whether its file has no grammar, and has its name somewhere.
     pub is_whole_file: bool,
     /// A digest of the imports and helpers in its file.
-    pub setting: Digest,
+    pub helpers_digest: Digest,
     pub imports: Vec<Lines>,
     /// For a test that is not spelt out, the nearest ones that are.
     pub nearest: Vec<String>,
@@ -181,7 +181,7 @@ impl Source {
             }),
             is_self_contained: symbols.last().is_some_and(|symbol| self.is_self_contained(symbol)),
             is_whole_file: self.grammar.is_none() && self.text.contains(last),
-            setting: self.setting_digest(Role::of(&test.file) == Role::Tests || self.is_all_tests()),
+            helpers_digest: self.setting_digest(FileRole::of(&test.file) == FileRole::Tests || self.is_all_tests()),
             imports: self.imports().iter().map(|bytes| self.lines_of(bytes)).collect(),
             nearest: near.iter().filter_map(full_name).collect(),
             path,

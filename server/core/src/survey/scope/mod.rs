@@ -32,7 +32,7 @@ pub enum Reach<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum ScopeVerdict {
     Inside,
     /// With the places, when the change is one of lines.
     Outside(Vec<Spot>),
@@ -117,18 +117,22 @@ impl Scope {
     }
 
     /// Judges a change. Without `sides` it can't be shown to keep within symbols.
-    pub fn judge(&self, path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Verdict {
+    pub fn judge(&self, path: &RepoPath, change: &Change, sides: Option<&Sides>) -> ScopeVerdict {
         match (self.reach(path), sides) {
-            (Reach::Whole, _) => Verdict::Inside,
-            (_, None) => Verdict::Outside(vec![]),
+            (Reach::Whole, _) => ScopeVerdict::Inside,
+            (_, None) => ScopeVerdict::Outside(vec![]),
             (Reach::Symbols(names), Some(sides)) => {
                 let spots = symbols::strays(names, sides);
-                if spots.is_empty() && !change.changes_mode() { Verdict::Inside } else { Verdict::Outside(spots) }
+                if spots.is_empty() && !change.changes_mode() {
+                    ScopeVerdict::Inside
+                } else {
+                    ScopeVerdict::Outside(spots)
+                }
             }
             (Reach::Nothing, Some(sides)) => {
                 let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
                 let hunks = diff::hunks(&before, &after);
-                Verdict::Outside(
+                ScopeVerdict::Outside(
                     hunks.iter().map(|hunk| Spot { lines: hunk.lines(after.len()), symbol: None }).collect(),
                 )
             }

@@ -111,8 +111,8 @@ fn flagged(file: &str, symbol: &str, before: &str, after: &str, is_being_typed: 
     before.symbols();
     let sides = Sides { before: &before, after: &before.edited(after), is_being_typed };
     match scope.judge(&path, &Change { before: entry.clone(), after: entry }, Some(&sides)) {
-        Verdict::Inside => vec![],
-        Verdict::Outside(spots) => spots.into_iter().map(|spot| spot.symbol.unwrap_or("?".into())).collect(),
+        ScopeVerdict::Inside => vec![],
+        ScopeVerdict::Outside(spots) => spots.into_iter().map(|spot| spot.symbol.unwrap_or("?".into())).collect(),
     }
 }
 

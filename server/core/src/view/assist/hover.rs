@@ -49,11 +49,11 @@ fn live(status: &ProofStatus, when: &dyn Fn(Timestamp) -> String) -> Vec<String>
         (Some(trial), _) => {
             lines.push(format!(
                 "{} at {}, in a run of {:.1} s.",
-                trial.finding.outcome.describe(),
+                trial.result.outcome.describe(),
                 when(trial.at),
                 trial.millis as f64 / 1000.0
             ));
-            lines.extend(trial.finding.message.lines().map(str::to_owned));
+            lines.extend(trial.result.message.lines().map(str::to_owned));
         }
         (None, Some(it)) => lines.push(format!("Attested at {} by {}: {}", when(it.at), it.by, it.note)),
         (None, None) if status.proof == Proof::Manual => lines.push("No one has attested it yet.".into()),

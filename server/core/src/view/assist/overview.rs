@@ -6,7 +6,7 @@ use crate::project::{Project, State, TaskSummary};
 use crate::proof::evidence::Evidence;
 use crate::status::FocusStatus;
 use crate::survey::Survey;
-use crate::survey::scope::{Reach, Verdict};
+use crate::survey::scope::{Reach, ScopeVerdict};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,7 +61,7 @@ pub enum Standing {
 pub fn standing(project: &Project, survey: &Survey, path: &RepoPath) -> Option<Standing> {
     project.focus().filter(|_| !survey.scope.is_free(path))?;
     match survey.changes.get(path) {
-        Some(changed) if changed.verdict != Verdict::Inside => Some(Standing::Stray),
+        Some(changed) if changed.verdict != ScopeVerdict::Inside => Some(Standing::Stray),
         _ => (survey.scope.reach(path) != Reach::Nothing).then_some(Standing::InScope),
     }
 }
