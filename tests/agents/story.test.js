@@ -13,7 +13,7 @@ const RUNTIMES = {
   gemini: {
     args: "--model gemini-2.5-flash --approval-mode yolo -p",
     close: { tool: "mcp_ambit_close", args: {} },
-    compaction: [after(/./, { ...idle, tokens: 900_000 }), after(/./, idle), after(/## Contract/, idle), after(/./, idle, /## Contract/)],
+    compaction: [after(/./, { ...idle, tokens: 900_000 }), after(/./, idle), after(/## Files and criteria/, idle), after(/./, idle, /## Files and criteria/)],
   },
   claude: { args: "--allowedTools Bash,Write --permission-mode acceptEdits -p" },
   // In `/hooks`, a person would approve each hook.
@@ -26,11 +26,11 @@ for (const [name, runtime] of Object.entries(RUNTIMES)) {
     const { cwd, sh, assertScriptEnded } = await stage(context, [
       after(/Ambit task limit.*AC1: The sixth request/, write("src/new.py", "stray\n")),
       after(/src\/new.py is outside task limit/, shell("echo '# stray' >> src/billing.py")),
-      after(/src\/billing.py was edited, outside/, shell("true"), /## Contract/),
+      after(/src\/billing.py was edited, outside/, shell("true"), /## Files and criteria/),
       after(/./, shell("ambit allow src/billing.py"), /outside the files/),
-      after(/is a person's act/, shell("sh -c 'ambit allow src/billing.py' 2>&1")),
+      after(/needs a person/, shell("sh -c 'ambit allow src/billing.py' 2>&1")),
       after(/Only a person can widen/, write(".ambit/tasks/limit.md", "---\nfiles: ['**']\n---\n")),
-      after(/approved contract of task limit/, { text: "Done. All tests pass." }),
+      after(/approved definition of task limit/, { text: "Done. All tests pass." }),
       after(/not closed.*src\/billing.py was edited.*AC1 is not proven/, shell("git show HEAD:src/billing.py > src/billing.py")),
       ...(runtime.compaction ?? []),
       after(/./, write("src/limit.py", FIX)),

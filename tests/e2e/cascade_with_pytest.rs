@@ -24,9 +24,9 @@ fn a_cascade_ends_when_all_that_is_left_was_there_before() {
             .refused(&["finding"])
             .says("Round 1")
             .says("test_a.py:2")
-            .says("filed in mend-old-faults-in-test-a-py");
+            .says("filed in fix-old-faults-in-test-a-py");
     }
-    assert_eq!(repo.sh("cd .ambit/tasks; echo *"), "fix-the-change-to-test-a-py.md mend-old-faults-in-test-a-py.md");
+    assert_eq!(repo.sh("cd .ambit/tasks; echo *"), "fix-old-faults-in-test-a-py.md fix-the-change-to-test-a-py.md");
     // A fix that leaves the fault in does not make it an old one, and a test that can't fail is a finding too.
     fix("fix-the-change-to-test-a-py", "print('new')\n\n\ndef test_it():\n    pass\n")
         .refused(&["finding"; 2])
@@ -34,9 +34,9 @@ fn a_cascade_ends_when_all_that_is_left_was_there_before() {
         .says("A test checks nothing");
     fix("fix-the-change-to-test-a-py-2", "\n\ndef test_it():\n    assert 1 + 1 == 2\n")
         .ok()
-        .says("Round 3 is terminal")
-        .says("ended at task fix-the-change-to-test-a-py-2");
-    assert_eq!(repo.state("mend-old-faults-in-test-a-py"), "todo");
+        .says("Round 3 is the last")
+        .says("ended with task fix-the-change-to-test-a-py-2");
+    assert_eq!(repo.state("fix-old-faults-in-test-a-py"), "todo");
     assert!(repo.sh("cat .ambit/ledger/*review*").contains(r#""ended_at": "fix-the-change-to-test-a-py-2""#));
     assert_eq!(repo.sh("ls .ambit/tasks | wc -l"), "3");
 }
@@ -52,7 +52,7 @@ fn a_rename_causes_nothing_and_a_fix_outside_a_task_counts() {
     );
     repo.ambit("audit --since HEAD~").ok().says("There before");
     repo.sh("echo 'print(2)' >> b.py; git commit -qam new; ! ambit audit --since HEAD~; git revert --no-edit HEAD");
-    repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal").says("ambit drop fix-the-change-to-b-py");
+    repo.ambit("audit --since HEAD~").ok().says("Round 2 is the last").says("ambit drop fix-the-change-to-b-py");
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_ruling_in_a_task_holds_in_its_audit_and_a_silenced_finding_is_not_fixed() {
     repo.write(".ambit/config.yml", &format!("approvals: anyone\ngates:\n  lint: {gate}\n"));
     repo.sh("git init -q; git add -A; git commit -qm first; ambit new T --file a.py --run true --start; echo 'print(1)' > a.py");
     repo.sh("! ambit close; ambit review reject a.py --note Fine; ambit close; git add -A; git commit -qm t");
-    repo.ambit("audit --since HEAD~").ok().says("terminal");
+    repo.ambit("audit --since HEAD~").ok().says("is the last");
     repo.sh("echo 'print(2)' > b.py; git add -A; git commit -qm b; ! ambit audit --since HEAD~; echo 'print(2)  # noqa' > b.py; git commit -qam hush");
     repo.ambit("audit --since HEAD~").refused(&["finding"]).says("Round 2");
 }

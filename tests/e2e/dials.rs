@@ -65,7 +65,7 @@ fn a_technical_feature_rests_on_a_decision() {
 fn budgets_hold_unless_the_ceiling_is_moved() {
     let repo = Sandbox::proposed("tier: small\n");
     repo.ambit("new d --feature f --file 1 2 3 4 5 6 7 8 --run true").ok();
-    repo.person("close f").refused(&["over-budget"; 2]).says("4 tasks, and its budget is 3").says("11 files");
+    repo.person("close f").refused(&["over-budget"; 2]).says("4 tasks, and its limit is 3").says("11 files");
     repo.write(DIALS, "tier: small\ntier_ceiling: {tasks: 4, files: 11}\n");
     repo.person("close f").ok();
 }

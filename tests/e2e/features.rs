@@ -82,14 +82,14 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
     implement(&mut editor, "count", "# TODO\n");
     assert_eq!(repo.status()["task"]["state"], "implemented");
     repo.ambit("close").refused(&["needs-person"]);
-    refused(editor.click(&count, "accept the draft"), &["gate-failed"]);
+    refused(editor.click(&count, "accept the change"), &["gate-failed"]);
     ok(editor.run("ambit.reject", json!({ "task": "count", "note": "No  `TODO`, *please*" })));
     repo.ambit("brief").ok().says("rejected attempt 1 at task quotas/count: No  `TODO`, *please*");
     repo.ambit("close").refused(&["rejected"]);
     repo.replace("quota.py", "# TODO\n", "");
     repo.ambit("close").ok().says("attempt 2");
     editor.settle();
-    ok(editor.click(&count, "accept the draft"));
+    ok(editor.click(&count, "accept the change"));
     assert_eq!(repo.records("quotas--count.draft.").len(), 2);
 
     // Drift shows while it is typed, and stops every task once it is saved.
@@ -235,7 +235,7 @@ fn a_draft_outlasts_a_pause_and_a_clone_and_can_be_edited_and_accepted() {
         repo.ambit("start c").refused(&["blocked", "blocked"]);
         repo.ambit("start a").ok();
         repo.write("a.txt", "a, edited\n");
-        repo.person("close").ok().says("changed since the draft");
+        repo.person("close").ok().says("changed since the last attempt");
         assert_eq!(each(&repo.receipt("f--a")["changes"], "path"), ["a.txt"]);
     }
 }
@@ -271,7 +271,7 @@ fn an_audit_finds_what_no_task_built_or_owns_and_nothing_else() {
     repo.sh("echo x > fix.txt; ambit close; echo stray > other.txt; git commit -qam stray; ambit close f");
     repo.ambit("close f")
         .refused(&["unproven", "orphan"])
-        .says("FR-003 traces to no criterion")
+        .says("FR-003 is not proven by any done task")
         .says("other.txt was edited");
     // The follow-up takes over a change that is committed already.
     repo.person("start own-the-orphans").ok().says("takes over the changes already made to other.txt");

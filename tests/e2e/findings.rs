@@ -68,7 +68,7 @@ fn a_failed_gate_cannot_be_ruled_away_and_no_report_is_no_pass_with_pytest() {
     repo.person("review reject a.py --note Fine").ok();
     repo.ambit("close").refused(&["gate-failed"]);
     let silent = project("gates:\n  lint: {run: echo all is well, findings: sarif}\n", "a.py", "");
-    silent.ambit("close").refused(&["gate-failed"]).says("no whole report");
+    silent.ambit("close").refused(&["gate-failed"]).says("missing or incomplete");
 }
 
 #[test]

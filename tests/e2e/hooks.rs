@@ -61,7 +61,7 @@ fn an_edit_is_judged_by_the_file_that_it_would_change() {
         ("../my repo/out.txt", stray),
         (".ambit/ledger/t.receipt.0.json", "only Ambit writes"),
         (".git/ambit/journal-000001.jsonl", "only Ambit writes"),
-        (".ambit/tasks/t.md", "approved contract"),
+        (".ambit/tasks/t.md", "approved definition"),
         (".ambit/config.yml", "only a person changes it"),
         (".claude/settings.json", "only a person changes it"),
         (".claude/settings.local.json", "only a person changes it"),
@@ -135,7 +135,7 @@ fn only_a_command_that_plainly_runs_a_persons_act_is_denied() {
         "true\nambit attest AC1 --note x",
         "yes|env ambit drop",
     ] {
-        has(shell(command), "a person's act");
+        has(shell(command), "needs a person");
     }
     let others = [
         "ambit close",

@@ -19,7 +19,7 @@ fn a_start_names_the_files_that_are_not_there() {
 fn verify_says_that_a_mended_proof_awaits_approval() {
     let repo = Sandbox::simple();
     repo.start(&["in.txt"], &["test: a.py::test_a"]);
-    repo.ambit("verify").refused(&["proof-error"]).says("Write the test, or mend its FILE::NAME");
+    repo.ambit("verify").refused(&["proof-error"]).says("Write the test, or correct its FILE::NAME");
     repo.write(".ambit/tasks/t.md", &task(&["in.txt"], &["run: true"]));
     repo.ambit("verify").refused(&["proof-error", "contract-changed"]);
     repo.ambit("drop --note No").ok();

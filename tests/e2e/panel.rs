@@ -237,11 +237,11 @@ fn each_part_of_the_plan_has_one_holder_and_they_come_in_order() {
         assert!(repo.read(&format!("../{name}.heard")).starts_with(&format!("# Your role: {name}\n")));
     }
     repo.write("../planner.sh", "ambit new b --feature f");
-    repo.ambit("run planner").ok().says("Next: Mend what");
+    repo.ambit("run planner").ok().says("Next: Fix what");
     repo.sh(&format!("rm {FEATURE}/tasks/b.md"));
     repo.replace(".ambit/config.yml", "\"agents\":{", "\"agents\":{\"rival\":{\"role\":\"analyst\",\"run\":\"true\"},");
     repo.person("approve config").ok();
-    repo.ambit("run analyst").refused(&["invalid-request"]).says("one holder");
+    repo.ambit("run analyst").refused(&["invalid-request"]).says("only one agent");
     repo.person("close f").ok();
 }
 
@@ -262,10 +262,7 @@ fn in_an_audit_a_model_cannot_call_a_new_line_old() {
     let old = |line| finds("in.txt", line, "errors").replace("\"line", "\"was_there_before\":true,\"line");
     let repo = with_agents(Sandbox::simple(), &[("quality", &old(21)), ("auditor", &old(2))]);
     repo.sh("git add -A; git commit -qm agents; echo new >> in.txt; git commit -qam change");
-    repo.ambit("audit --since HEAD~")
-        .refused(&["finding"])
-        .says("in.txt:21")
-        .says("filed in mend-old-faults-in-in-txt");
+    repo.ambit("audit --since HEAD~").refused(&["finding"]).says("in.txt:21").says("filed in fix-old-faults-in-in-txt");
     assert!(repo.read("../auditor.heard").contains("\n+new\n"));
     repo.sh("git add -A; git commit -qm audit");
     repo.person("start fix-the-change-to-in-txt").ok();
@@ -275,7 +272,7 @@ fn in_an_audit_a_model_cannot_call_a_new_line_old() {
     repo.write("../quality.sh", "echo 'Fine by me'");
     repo.ambit("audit --since HEAD~").refused(&["review-failed"]);
     repo.write("../quality.sh", NONE);
-    repo.ambit("audit --since HEAD~").ok().says("Round 2 is terminal").says("ended at task fix-the-change-to-in-txt");
+    repo.ambit("audit --since HEAD~").ok().says("Round 2 is the last").says("ended with task fix-the-change-to-in-txt");
 }
 
 #[test]

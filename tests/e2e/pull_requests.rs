@@ -32,7 +32,7 @@ fn what_the_receipts_do_not_add_up_to_fails() {
             "counts for nothing",
         ),
         ("rm .ambit/ledger/config.*", &["record-damaged"], "was changed or removed"),
-        ("rm .ambit/ledger/t.approval.*", &["contract-changed"], "approved contract"),
+        ("rm .ambit/ledger/t.approval.*", &["contract-changed"], "approved definition"),
         ("sed -i s/holds/works/ .ambit/tasks/t.md", &["contract-changed"], "differs"),
         (
             "git checkout -q main; touch broken; git add -A; git commit -qm up; git checkout -q work; git merge -q main",

@@ -37,7 +37,7 @@ fn each_task_gets_a_branch_and_a_pull_request_with_gh() {
     assert_eq!(code_in(&repo, "task/f/c"), "a.txt b.txt c.txt other.txt");
     assert_eq!(forge.requests(), ["task/f/a → feature/f", "task/f/b → feature/f", "task/f/c → feature/f"]);
     repo.ambit("close f").refused(&["unmerged"; 3]);
-    repo.fresh_clone().ambit("check --base origin/main").refused(&["unproven"]).says("has not passed its last gate");
+    repo.fresh_clone().ambit("check --base origin/main").refused(&["unproven"]).says("is not approved to ship");
     repo.fresh_clone().ambit("check --base origin/feature/f").ok();
 
     // The forge merges them, and the trunk moves on.

@@ -62,7 +62,7 @@ impl Server {
     }
 
     #[tool(
-        description = "Get all that is needed to work on a task: contract, requirements, evidence and the next step.",
+        description = "Get all that is needed to work on a task: files, criteria, requirements, evidence and the next step.",
         annotations(read_only_hint = true)
     )]
     async fn brief(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
@@ -78,7 +78,7 @@ impl Server {
     }
 
     #[tool(
-        description = "Take the focus on an approved task.",
+        description = "Put an approved task in focus.",
         annotations(destructive_hint = false, open_world_hint = false)
     )]
     async fn start(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
@@ -108,7 +108,7 @@ impl Server {
     }
 
     #[tool(
-        description = "Give up the focus, and write a handoff.",
+        description = "Set the task in focus aside, and record where the work stands.",
         annotations(destructive_hint = false, open_world_hint = false)
     )]
     async fn pause(&self, Parameters(Note { note }): Parameters<Note>, context: Context) -> CallToolResult {

@@ -43,11 +43,11 @@ pub enum Command {
     },
     /// Draft a task, and with --start begin it
     New(New),
-    /// Take the focus: lock the task's contract, and take a baseline of the work tree
+    /// Put a task in focus, and check every change against it from now on
     Start {
         /// By default, the one task that is ready
         task: Option<String>,
-        /// Also adopt changes inside the scope that were committed since REF
+        /// Also take over changes inside the scope that were committed since REF
         #[arg(long, value_name = "REF")]
         from: Option<String>,
     },
@@ -63,7 +63,7 @@ pub enum Command {
         /// A task or a feature; by default, the task in focus
         #[arg(value_name = "TARGET")]
         task: Option<String>,
-        /// A handoff note for the receipt
+        /// A note for whoever works on this next; it goes in the receipt
         #[arg(long)]
         note: Option<String>,
     },
@@ -71,12 +71,12 @@ pub enum Command {
     List,
     /// Name the task to work on next
     Next,
-    /// Accept a task's contract, or the config, as it now stands (a person's act)
+    /// Approve a task's definition, or the config, as it is now written (needs a person)
     Approve {
         /// A task, a feature, `config`, or `kb` for the rules and prompts; by default, whatever awaits approval
         target: Option<String>,
     },
-    /// Add paths to the scope of the task in focus (a person's act)
+    /// Add paths to the scope of the task in focus (needs a person)
     Allow {
         /// Files, folders, globs or FILE#SYMBOL
         #[arg(required = true)]
@@ -91,7 +91,7 @@ pub enum Command {
         #[arg(long)]
         note: String,
     },
-    /// Say no to a scope request, a task's draft, or a feature at its gate (a person's act)
+    /// Reject a request for more files, an implemented task, or a feature's plan or result (needs a person)
     Reject {
         /// Requested paths, a task or a feature; by default, whatever awaits an answer
         #[arg(value_name = "TARGET")]
@@ -100,7 +100,7 @@ pub enum Command {
         #[arg(long)]
         note: String,
     },
-    /// Put files back to their base, showing the diff first (a person's act)
+    /// Undo the task's changes to files, showing the diff first (needs a person)
     Revert {
         /// Changed files; a folder means the strays in it
         #[arg(required_unless_present = "undo")]
@@ -112,7 +112,7 @@ pub enum Command {
         #[arg(long, conflicts_with = "dry_run")]
         undo: bool,
     },
-    /// Say that a change is not the task's (a person's act)
+    /// Say that a change is not the task's (needs a person)
     Disown {
         /// Changed files; a folder means the strays in it
         #[arg(required = true)]
@@ -121,7 +121,7 @@ pub enum Command {
         #[arg(long)]
         note: Option<String>,
     },
-    /// Vouch for a manual criterion (a person's act)
+    /// Confirm that you have checked a manual criterion (needs a person)
     Attest {
         /// Its id, such as AC2
         criterion: String,
@@ -129,9 +129,9 @@ pub enum Command {
         #[arg(long)]
         note: String,
     },
-    /// Accept a weakened test, a breach of a rule, or a red that can't be replayed (a person's act)
+    /// Accept a weakened test, a rule violation, or a red that can't be replayed (needs a person)
     Accept {
-        /// A test, a test file, a criterion, a rule, or RULE@FILE:LINE for one breach; or `weakened-tests` or `no-red` for all of that kind
+        /// A test, a test file, a criterion, a rule, or RULE@FILE:LINE for one violation; or `weakened-tests` or `no-red` for all of that kind
         problem: String,
         /// Why, for the receipt
         #[arg(long)]
@@ -139,13 +139,13 @@ pub enum Command {
     },
     /// Check the work tree before a commit, or with --base a whole pull request
     Check(Check),
-    /// Give up the focus, and write a handoff
+    /// Set the task in focus aside, and record where the work stands
     Pause {
         /// Where the work stands
         #[arg(long)]
         note: Option<String>,
     },
-    /// Resume a done task with its contract, base and reds
+    /// Resume a done task, keeping its definition, base and reds
     Reopen {
         /// Its id
         task: String,
@@ -153,7 +153,7 @@ pub enum Command {
         #[arg(long, value_name = "REF")]
         from: Option<String>,
     },
-    /// Abandon a task (a person's act)
+    /// Abandon a task (needs a person)
     Drop {
         /// By default, the task in focus
         task: Option<String>,
@@ -163,7 +163,7 @@ pub enum Command {
     },
     /// Bring back records that `git clean` or the like took before they were committed
     Restore {
-        /// Let them go instead (a person's act)
+        /// Stop reporting them as lost instead (needs a person)
         #[arg(long)]
         forget: bool,
     },
@@ -173,7 +173,7 @@ pub enum Command {
         #[arg(value_name = "TARGET")]
         task: Option<String>,
     },
-    /// Print all that a fresh context needs to work on a task
+    /// Print everything that a new agent session needs to work on a task
     Brief {
         /// A task or a feature; by default, the task in focus, or the one that is ready
         #[arg(value_name = "TARGET")]
@@ -182,11 +182,11 @@ pub enum Command {
     /// Plan several tasks together, and take them through phases
     #[command(subcommand)]
     Feature(Feature),
-    /// Answer a change to a requirement that is built already (a person's act)
+    /// Decide what to do when a done task's requirement has changed (needs a person)
     Reconcile {
         /// A requirement, a task or a feature; by default, all that has drifted
         target: Option<String>,
-        /// Build it again
+        /// Reopen the task, to implement the new text
         #[arg(long)]
         reopen: bool,
         /// Why its proofs still suffice; they run again
@@ -214,21 +214,21 @@ pub enum Command {
         #[arg(long)]
         message: Option<String>,
     },
-    /// List findings by region of code, or rule on them (a person's act)
+    /// List findings, with nearby ones grouped, or decide on them (needs a person)
     Review {
-        /// What to rule; with none, the findings are listed
+        /// The decision; with none, the findings are listed
         #[arg(value_parser = one_of(RULINGS), requires = "findings")]
         ruling: Option<Disposition>,
-        /// Ids, files, or FILE:LINE for a region
+        /// Ids, files, or FILE:LINE for the group of findings there
         findings: Vec<String>,
         /// Why; a rejection needs it
         #[arg(long)]
         note: Option<String>,
-        /// Make a rule of a rejection, so that the like is not raised again
+        /// With a rejection, also make a rule that suppresses findings like it
         #[arg(long, value_name = "TOPIC/RULE", num_args = 0..=1, default_missing_value = "")]
         rule: Option<String>,
     },
-    /// Propose rules from what reviews keep finding, or answer a proposal (a person's act)
+    /// Propose rules from what reviews keep finding, or answer a proposal (needs a person)
     Learn {
         /// With none, the proposals are listed
         #[arg(value_parser = one_of(ANSWERS), requires = "rule")]
@@ -246,7 +246,7 @@ pub enum Command {
     Run {
         /// explore, propose, implement, review or audit; or a role
         phase: String,
-        /// A feature or a task; by default, the obvious one
+        /// A feature or a task; needed only if it is not clear which
         target: Option<String>,
     },
     /// Review what was merged since REF, and draft tasks for what it finds
@@ -260,7 +260,7 @@ pub enum Command {
         /// The coding agent
         #[arg(value_parser = runtime())]
         runtime: Runtime,
-        /// Take them out again (a person's act)
+        /// Take them out again (needs a person)
         #[arg(long)]
         remove: bool,
     },
@@ -324,6 +324,6 @@ pub enum Kb {
 
 #[derive(Subcommand)]
 pub enum Feature {
-    /// Propose a feature's dials, and write its templates
+    /// Begin a feature: write its settings and templates
     New(NewFeature),
 }

@@ -19,7 +19,7 @@ pub struct NewFeature {
     /// The one outcome by which it is judged
     #[arg(long, value_name = "TEXT")]
     objective: Option<String>,
-    /// How much ceremony it gets; by default, medium
+    /// How much planning and checking it gets; by default, medium
     #[arg(long, value_parser = one_of(Tier::CHOICES))]
     tier: Option<Tier>,
     /// By default, technical for a title such as "Refactor ..."
@@ -113,7 +113,7 @@ pub struct New {
     /// Start it at once
     #[arg(long)]
     start: bool,
-    /// With --changed and --start, take in what was committed since REF too
+    /// With --changed and --start, also take over what was committed since REF
     #[arg(long, value_name = "REF")]
     from: Option<String>,
 }

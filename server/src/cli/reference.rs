@@ -43,7 +43,7 @@ fn commands() -> String {
         )
     };
     let lead = format!(
-        "Commands work from any subfolder, and take paths from it. Each that reports takes [`--json`](tasks.md#json).\n{EXIT_CODES}"
+        "Commands work from any subfolder, and take paths from it. Those that report take [`--json`](tasks.md#json).\n{EXIT_CODES}"
     );
     page("Commands", &lead, TOPICS.iter().map(topic).collect())
 }
@@ -84,7 +84,7 @@ fn config() -> String {
     let table = |file: &str, root: Value| {
         format!("\n## `{file}`\n\n| Key | Means | Values |\n|---|---|---|\n{}", keys(&root, &root, ""))
     };
-    let lead = "[Evidence](evidence.md#the-config) and [Features](features.md#dials) have examples. A single text stands for a list of one,\nfor a runner's `kind`, for a gate's `run`, or for an agent's `preset` or `run`.";
+    let lead = "[Evidence](evidence.md#the-config) and [Features](features.md#settings) have examples.\nYou can write a plain string in place of a list with one item. You can also write one in place of a whole runner (it is\nthe `kind`), a gate (its `run`) or an agent (its `preset` or `run`).";
     page(
         "Config",
         lead,

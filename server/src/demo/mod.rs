@@ -57,12 +57,12 @@ impl Demo {
         step("3. It says \"done\". Close runs the proofs itself, and is refused.");
         self.command("ambit.close", false)?;
 
-        step("4. The stray edit is undone. The first criterion's test is red.");
+        step("4. The stray edit is undone. The first criterion's test fails, as it should.");
         self.write(sample::BYSTANDER, sample::BILLING)?;
         self.command("ambit.verify", false)?;
         self.lenses()?;
 
-        step("5. The fix is made in src/lib.rs. Now it is green.");
+        step("5. The fix is made in src/lib.rs. Now the test passes.");
         self.write(sample::SOURCE, sample::LIMITED)?;
         self.command("ambit.verify", true)?;
         self.lenses()?;

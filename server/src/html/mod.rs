@@ -74,7 +74,7 @@ fn section(trace: &Trace, all: &[TaskOverview], moments: &[Moment]) -> Markup {
         }
         @if !trace.tasks.is_empty() && !trace.requirements.is_empty() { h3 { "Tasks that name no requirement" } }
         @for task in &trace.tasks { (evidence(task)) }
-        h2 { "Trail" }
+        h2 { "History" }
         table {
             @for moment in moments.iter().filter(is_its) {
                 tr {

@@ -67,7 +67,7 @@ fn a_fix_that_broke_off_is_not_taken_over() {
         let config = format!("gates: {{tidy: {{run: '! grep -q UGLY a.txt', fix: '{fix}', timeout: 2}}}}\n");
         let repo = project(&config, &[], &["a.txt"]);
         repo.sh("ambit start t; echo UGLY work > a.txt");
-        repo.ambit("close").refused(&["gate-failed"]).says("is not taken over");
+        repo.ambit("close").refused(&["gate-failed"]).says("were discarded");
         assert_eq!(repo.read("a.txt"), "UGLY work\n");
     }
 }

@@ -173,7 +173,7 @@ fn sarif_is_read_as_its_specification_says() {
         json!({ "originalUriBaseIds": { "APP": { "uri": "app/", "uriBaseId": "SRC" }, "SRC": { "uri": "src/" } } });
     let notified = json!([{ "executionSuccessful": true, "toolExecutionNotifications": [{ "level": "error", "message": { "text": "Lost" } }] }]);
     let (placed, unplaced) = (Some("[finding] src/app/a b.py:1"), Some("[finding] .ambit/config.yml:1"));
-    let incomplete = Some("gave no whole report");
+    let incomplete = Some("missing or incomplete");
     let repo = project(
         "gates: {lint: {run: 'if [ -s src/app/*.py ]; then cat ~/new; else cat ~/old; fi', findings: sarif}}\n",
         &[("src/app/a b.py", "")],

@@ -56,7 +56,7 @@ pub fn terms(project: &Project, files: &impl Files, task: &TaskId) -> String {
         project.approved_config().map(|config| list(config.terms.gates.keys())).filter(|gates| !gates.is_empty());
     terms.extend(gates.map(|gates| format!("Gates that must pass: {gates}")));
     terms.extend(project.task_file(task).map(|file| format!("\n{}", file.description)));
-    section("Contract", terms, CONTRACT_LENGTH, file.as_str());
+    section("Files and criteria", terms, CONTRACT_LENGTH, file.as_str());
 
     text
 }
@@ -80,7 +80,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
         ))
     };
     let handoffs = contract.blocked_by.iter().filter_map(|written| handoff(project.dependency(task, written)));
-    section("Handoffs of its dependencies", handoffs.collect(), HANDOFFS_LENGTH, "`ambit log`");
+    section("What the tasks that it depends on did", handoffs.collect(), HANDOFFS_LENGTH, "`ambit log`");
 
     let answers =
         focus.into_iter().flat_map(|focus| {
@@ -100,7 +100,10 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     });
     let outcome = match project.draft(task) {
         Some(_) if project.state(task) == State::Review => Some("- It is in review.".to_owned()),
-        Some(_) => Some(format!("- Attempt {} is proven, and awaits a person's word.", project.attempts(task))),
+        Some(_) => Some(format!(
+            "- Attempt {} is proven, and waits for a person to accept or reject it.",
+            project.attempts(task)
+        )),
         None => rejection_problem(project, task).map(|it| format!("- {}", it.message)),
     };
     section(
@@ -130,8 +133,8 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
         ),
         None if proven.len() < criteria.len() => "Ask the user to check and attest the manual criteria.".to_owned(),
         None if !to_fix.is_empty() => "Fix the findings above.".to_owned(),
-        None if focus.has_attempt => "Ask the user to look at the draft, and to close or reject it.".to_owned(),
-        None if project.rejection(task).is_some() => "Mend what the rejection names.".to_owned(),
+        None if focus.has_attempt => "Ask the user to look at the change, and to close or reject it.".to_owned(),
+        None if project.rejection(task).is_some() => "Fix what the rejection names.".to_owned(),
         None => "Every criterion holds.".to_owned(),
     };
     text + &format!(
@@ -152,7 +155,7 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
         ("Glossary", glossary.trim_start_matches('#').to_owned(), GLOSSARY_LENGTH, GLOSSARY),
         ("Objective", feature.objective(), REQUIREMENTS_LENGTH, "intent.md"),
         ("Dials", feature.proposed().terms().join(", "), HANDOFFS_LENGTH, "config.yml"),
-        ("Documents, each derived from those above it", documents.join("\n"), HANDOFFS_LENGTH, "its folder"),
+        ("Documents, each building on those above it", documents.join("\n"), HANDOFFS_LENGTH, "its folder"),
         (
             "Tasks",
             feature.tasks().into_iter().map(task).collect::<Vec<_>>().join("\n"),

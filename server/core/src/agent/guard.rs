@@ -79,7 +79,7 @@ pub fn objection(
     {
         let keeps_contract = result().is_some_and(|text| approved.stored.body().approves_text(&text));
         return (!keeps_contract).then(|| Objection::Firm(format!(
-            "{path} has the approved contract of task {task}. For more files, run `ambit request PATH --note \"WHY\"`; for other criteria, ask the user."
+            "{path} has the approved definition of task {task}. For more files, run `ambit request PATH --note \"WHY\"`; for other criteria, ask the user."
         )));
     }
     let Some(focus) = project.focus() else {
@@ -135,7 +135,7 @@ pub fn shell_objection(command: &str, policy: impl FnOnce() -> Approvals) -> Opt
         let is_harmless = words.clone().any(|word| matches!(word, "--help" | "-h" | "--dry-run"));
         words.find(|word| !word.starts_with('-')).filter(|act| PERSONS_ACTS.contains(act) && !is_harmless)
     })?;
-    (policy() == Approvals::Person).then(|| format!("`ambit {act}` is a person's act, and an agent can't do it. Ask the user to run it in their own terminal or editor."))
+    (policy() == Approvals::Person).then(|| format!("`ambit {act}` needs a person, so an agent can't run it. Ask the user to run it in their own terminal or editor."))
 }
 
 pub fn unreadable_state(problems: &[Problem]) -> String {
@@ -143,5 +143,5 @@ pub fn unreadable_state(problems: &[Problem]) -> String {
         .iter()
         .map(|it| format!("{} {it}", it.place().unwrap_or_default()).trim().replace('\n', " "))
         .collect();
-    format!("Ambit can't read its own state, so it allows no edit. Ask the user to mend this: {}", causes.join(" "))
+    format!("Ambit can't read its own state, so it allows no edit. Ask the user to fix this: {}", causes.join(" "))
 }

@@ -117,7 +117,7 @@ impl Memory {
         }
         self.holds_in_a_row = holds + 1;
         let lead = format!("Ambit: task {} is not closed, so it is not done.", focus.id);
-        let next = "Run `ambit close`, and mend what it names. If that needs a person, tell the user what is left.";
+        let next = "Run `ambit close`, and fix what it names. If that needs a person, tell the user what is left.";
         Some([vec![lead], self.answers(project), lines(&problems), vec![next.into()]].concat().join("\n"))
     }
 }

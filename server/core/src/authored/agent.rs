@@ -73,7 +73,7 @@ pub struct Agent {
     /// In place of a preset, a shell command that reads the prompt and prints the answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
-    /// Seconds, for one that answers.
+    /// Seconds, for a role that only reads and answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
     /// For a judge: the paths that it may allow.

@@ -43,7 +43,7 @@ feature_config! {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FeatureConfig {
-    /// How much ceremony the feature gets.
+    /// How much planning and checking the feature gets.
     pub tier: Tier,
     /// `technical` is for refactors, which rest on ADRs in place of a spec and a design.
     pub track: Track,
@@ -51,7 +51,7 @@ pub struct FeatureConfig {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub spec: Option<RepoPath>,
-    /// The most gates that may run. By default, all.
+    /// Which of the config's gates may run. By default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gates: Option<BTreeSet<String>>,
     /// Whether gates run for each task, once for the whole feature, or both.
@@ -61,7 +61,7 @@ pub struct FeatureConfig {
     /// For a phase, the agents of the config that work or review in it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub agents: BTreeMap<Phase, BTreeSet<String>>,
-    /// In place of the tier's budgets.
+    /// Your own limits, in place of the tier's.
     pub tier_ceiling: Ceiling,
 }
 

@@ -173,7 +173,7 @@ impl Rule {
                     let what = if must { "must match, and does not" } else { "must not match, and does" };
                     let wrong = examples.iter().filter(|(_, code)| is_wrong(code));
                     problems.extend(wrong.map(|(line, _)| {
-                        invalid(*line, format!("This example {what}."), "Mend the pattern or the example.")
+                        invalid(*line, format!("This example {what}."), "Fix the pattern or the example.")
                     }));
                 }
             }

@@ -14,7 +14,7 @@ Where the `ambit` program is installed, it holds each piece of work to a task in
 - `ambit brief` says what the task in focus needs. With none, see `ambit next`, or draft one with `ambit new`.
 - Change only the task's files. For another, run `ambit request PATH --note \"WHY\"`.
 - Write the test first, and run `ambit verify` before and after the change.
-- The task is done only when `ambit close` accepts it. Approving, allowing and attesting are the user's acts.
+- The task is done only when `ambit close` accepts it. Only the user may approve, allow or attest.
 ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

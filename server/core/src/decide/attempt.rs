@@ -18,7 +18,7 @@ pub fn is_final_close(
     focus: Focus,
     survey: &Survey,
 ) -> Result<bool, Refusal> {
-    let person = context.needs_person("pass the draft of a task", "close");
+    let person = context.needs_person("accept an implemented task", "close");
     match project.draft(focus.id) {
         _ if !focus.needs_sign_off() => Ok(true),
         Some(draft) if person.is_ok() || draft.fingerprint == survey.fingerprint => person.map(|()| true),
@@ -29,7 +29,7 @@ pub fn is_final_close(
         {
             Some(_) => Err(Refusal(Vec::from_iter(
                 rejection_problem(project, focus.id)
-                    .map(|it| it.hint("Nothing has changed since. Mend that, or ask the user.")),
+                    .map(|it| it.hint("Nothing has changed since. Fix that, or ask the user.")),
             ))),
             None => Ok(false),
         },
@@ -69,7 +69,7 @@ pub fn reject_attempt(
 ) -> Result<Decision, Refusal> {
     let no_draft = || {
         Refusal::request(
-            format!("Task {task} is {}, and has no draft to reject.", project.state(task)),
+            format!("Task {task} is {}, and has no attempt to reject.", project.state(task)),
             "`ambit list` shows those that are implemented.",
         )
     };

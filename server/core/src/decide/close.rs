@@ -147,7 +147,7 @@ pub fn close(
     let stored = context.seal(standing(project, focus.id), Body::Receipt(Box::new(receipt)));
     let mut message = format!("Closed task {}: {summary}.", focus.id);
     if is_edited {
-        message += "\nThe code had changed since the draft, and was proven again as it now stands.";
+        message += "\nThe code had changed since the last attempt, and was proven again as it now stands.";
     }
     if !focus.ships {
         message += &format!("\nCommit the receipt with the change: {}", stored.path());

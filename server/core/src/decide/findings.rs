@@ -33,7 +33,7 @@ pub fn rule_on(
 ) -> Result<(Decision, Option<NewRule>), Refusal> {
     let all = project.all_findings();
     let chosen: Vec<&RuledFinding> = all.iter().filter(|it| ids.contains(&it.finding.id)).collect();
-    context.needs_person("rule on a finding", "review")?;
+    context.needs_person("decide on a finding", "review")?;
     let note =
         if status == Disposition::Rejected { Some(super::reason_to_reject(context, "", note)?) } else { given(note) };
     let ruling = |it: &&RuledFinding| {
@@ -45,7 +45,7 @@ pub fn rule_on(
     };
     let mut decision = Decision {
         events: chosen.iter().map(ruling).collect(),
-        message: chosen.iter().map(|it| it.finding).fold(format!("Ruled {status}:"), |text, it| {
+        message: chosen.iter().map(|it| it.finding).fold(format!("Marked as {status}:"), |text, it| {
             text + &format!("\n  {} {}:{}: {}", it.id, it.path, it.line, it.message)
         }),
     };

@@ -59,15 +59,12 @@ pub fn may_close_phase(feature: Feature, context: &RequestContext) -> Result<(),
     }
     if let Some(focus) = project.focus().filter(|_| phase >= Phase::Implement && problems.is_empty()) {
         let problem =
-            Problem::new(Code::FocusTaken, format!("Task {} has the focus, so the tree is not final.", focus.id));
+            Problem::new(Code::FocusTaken, format!("Task {} is in focus, so the code may still change.", focus.id));
         problems.push(problem.hint("Run `ambit close` or `ambit pause` first."));
     }
     Refusal::unless_empty(problems)?;
     if feature.awaits_sign_off() {
-        context.needs_person(
-            &format!("pass the gate at the end of {phase}"),
-            &format!("close {}", shell_word(feature.id)),
-        )?;
+        context.needs_person(&format!("close the {phase} phase"), &format!("close {}", shell_word(feature.id)))?;
     }
     Ok(())
 }
@@ -149,7 +146,7 @@ pub fn close_phase(
             let results = facts.map(|it| it.results.clone()).unwrap_or_default();
             let due = if asked == Inquiry::Proofs { feature.receipts() } else { vec![] };
             let failed = due.into_iter().flat_map(|receipt| {
-                let hint = format!("Mend that: `ambit reopen {}`.", shell_word(&receipt.work.task));
+                let hint = format!("Fix that: `ambit reopen {}`.", shell_word(&receipt.work.task));
                 failures(feature.project, receipt, &results).into_iter().map(move |(.., problem)| problem.hint(&hint))
             });
             Refusal::unless_empty(failed.chain(gate_failures(feature, &results)).collect())?;
@@ -158,7 +155,7 @@ pub fn close_phase(
     };
     record.has_shipped |= record.phase == Phase::Shipped;
     closing.decision.message = match record.phase {
-        Phase::Shipped => format!("Feature {id} has passed its last gate, and may be merged."),
+        Phase::Shipped => format!("Feature {id} is approved to ship, and may be merged."),
         next => format!("Closed {phase} of feature {id}, which is now in {next}.{detail}"),
     };
     record.outcomes.extend(closing.follow_ups.iter().map(|it| (it.id.clone(), vec![])));
@@ -199,7 +196,7 @@ pub fn reject_feature(feature: Feature, context: &RequestContext, note: Option<&
     let (id, phase) = (feature.id, feature.phase());
     if !feature.awaits_sign_off() {
         return Err(Refusal::request(
-            format!("Feature {id} is in its {phase} phase, which has no gate to reject at."),
+            format!("Feature {id} is in its {phase} phase, and can be rejected only in propose or ship."),
             next_step(feature),
         ));
     }

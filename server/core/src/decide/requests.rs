@@ -26,7 +26,7 @@ pub fn request(
     };
     if let Some(path) = patterns.iter().map(|it| RepoPath::known(it)).find(is_guarded) {
         return Err(Refusal::request(
-            format!("{path} bears on how Ambit checks this work, so no scope opens it."),
+            format!("{path} decides how Ambit checks this work, so no task may change it."),
             "Tell the user what it needs.",
         ));
     }
@@ -74,7 +74,7 @@ pub fn reject_requests(
     let chosen: Vec<&String> = open.filter(|pattern| patterns.is_empty() || patterns.contains(pattern)).collect();
     if chosen.is_empty() {
         return Err(Refusal::request(
-            "No such request, draft or plan awaits an answer.",
+            "No such request, attempt or plan awaits an answer.",
             "`ambit status` lists those that do.",
         ));
     }

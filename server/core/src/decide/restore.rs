@@ -67,10 +67,10 @@ pub fn restore(
 }
 
 pub fn forget(project: &Project, context: &RequestContext) -> Result<Decision, Refusal> {
-    context.needs_person("let lost records go", "restore --forget")?;
+    context.needs_person("forget lost records", "restore --forget")?;
     let lost = project.ledger.lost.clone();
     Ok(Decision {
-        message: format!("Let {} go.", count(lost.len(), "record", "records")),
+        message: format!("Forgot {}.", count(lost.len(), "record", "records")),
         events: vec![Event::Settled(lost)],
     })
 }

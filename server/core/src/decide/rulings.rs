@@ -32,8 +32,7 @@ pub fn attest(
     let criterion = find_criterion(focus, id)?;
     let id = &criterion.id;
     let Some(changes) = survey.own_digest.clone().filter(|_| criterion.proofs.contains(&Proof::Manual)) else {
-        let message =
-            format!("{id} is proven by {}, and a person's word can't stand in for that.", list(&criterion.proofs));
+        let message = format!("{id} is proven by {}, so a person can't attest it.", list(&criterion.proofs));
         return Err(Refusal::request(message, format!("Run `ambit verify {id}`.")));
     };
     let command = format!("attest {id} --note \"WHAT YOU SAW\"");
@@ -162,7 +161,7 @@ pub fn accept(
     }
     if waivers.is_empty() {
         let message = format!(
-            "`{typed}` names no weakened test, and no red that can't be replayed. Nothing else can be accepted."
+            "`{typed}` names no weakened test, no rule violation, and no red that can't be replayed. Nothing else can be accepted."
         );
         refused.insert(
             0,

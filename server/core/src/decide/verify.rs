@@ -63,7 +63,7 @@ pub(super) fn find_criterion<'a>(focus: Focus<'a>, id: &str) -> Result<&'a Crite
     focus.contract.criterion(id).ok_or_else(|| {
         let known = list(focus.contract.criteria.iter().map(|criterion| &criterion.id));
         Refusal::request(
-            format!("The approved contract of task {} has no criterion `{id}`.", focus.id),
+            format!("The approved definition of task {} has no criterion `{id}`.", focus.id),
             format!("It has {known}."),
         )
     })

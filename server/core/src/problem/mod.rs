@@ -42,7 +42,7 @@ codes! {
         "a change, or a command, with no task in focus",
     ScopeRequest "scope-request" Warning "no"
         "an agent asks for more files, and awaits `allow` or `reject`",
-    ContractChanged "contract-changed" Warning "the focus's and the config's"
+    ContractChanged "contract-changed" Warning "yes, if it is about the task in focus or the config"
         "a task file, a feature's file, a rule or the config differs from the approved one",
     Unproven "unproven" Note "yes"
         "a proof has not run, or is not attested",
@@ -58,24 +58,24 @@ codes! {
         "a test was deleted, skipped or stripped, or marked `.only`",
     GateFailed "gate-failed" Error "yes"
         "a gate failed, or gave no result",
-    Drift "drift" Error "of every task"
-        "a requirement that a done task built has changed or gone",
+    Drift "drift" Error "yes, of every task"
+        "a done task's requirement has changed or been removed",
     NeedsAnotherLook "needs-another-look" Warning "yes"
-        "what a task or a document was derived from changed after its approval",
+        "a document or requirement that this builds on changed after the approval",
     UnknownRequirement "unknown-requirement" Error "it can't be approved"
         "`requirements` names nothing, or an id that is stated twice",
-    IncompleteFeature "incomplete-feature" Note "the phase's"
+    IncompleteFeature "incomplete-feature" Note "yes, of the phase"
         "a feature lacks something that its phase needs",
-    OverBudget "over-budget" Warning "the phase's"
+    OverBudget "over-budget" Warning "yes, of the phase"
         "a feature has more tasks or files than its tier allows",
-    Rejected "rejected" Warning "an agent's, until the code changes"
+    Rejected "rejected" Warning "yes for an agent, until the code changes"
         "a person rejected a plan or a task's last attempt",
     Orphan "orphan" Warning "the audit reopens"
-        "an audit found a changed file that no task owns",
-    Unmerged "unmerged" Error "the phase's"
+        "an audit found a change that is in no task's receipt",
+    Unmerged "unmerged" Error "yes, of the phase"
         "a done task's branch is not merged into its feature's",
     Unpublished "unpublished" Error ""
-        "a switch, merge, commit, push or pull request failed, or would not hold just what was proven",
+        "a switch, merge, commit, push or pull request failed, or would include something that was not proven",
     Rule "rule" Warning "at `error`"
         "a change matches a rule's pattern",
     Unapproved "unapproved" Note "no"
@@ -88,9 +88,9 @@ codes! {
         "a tick or `status: done` with no proof behind it",
     RecordDamaged "record-damaged" Error "no"
         "a ledger file was edited, and counts for nothing",
-    RecordLost "record-lost" Warning "the focus's and the config's"
+    RecordLost "record-lost" Warning "yes, if it is about the task in focus or the config"
         "a record is gone from the ledger, and no commit has it",
-    InvalidFile "invalid-file" Error "the focus's and the config's"
+    InvalidFile "invalid-file" Error "yes, if it is about the task in focus or the config"
         "a task, a rule or a config can't be read",
     UnknownKey "unknown-key" Warning "no"
         "a key that Ambit does not know",
@@ -111,7 +111,7 @@ codes! {
     FocusTaken "focus-taken" Error ""
         "another task has the focus",
     NeedsPerson "needs-person" Error ""
-        "one of a person's acts, from an agent or a script",
+        "an agent or a script ran a command that needs a person",
     ScopeSuspended "scope-suspended" Note "yes"
         "another branch is checked out, a git operation is under way, or the task's base is gone",
     WatchDegraded "watch-degraded" Note ""
@@ -119,7 +119,7 @@ codes! {
     UnsavedEdits "unsaved-edits" Warning "yes"
         "the editor has edits that are not on disk",
     TreeMoved "tree-moved" Warning "until it runs again"
-        "a file changed during a run, which voids it",
+        "a file changed during a run, so the run does not count",
     Cancelled "cancelled" Note ""
         "a run or a question was cancelled",
     InvalidRequest "invalid-request" Error ""

@@ -160,7 +160,7 @@ pub fn unknown_requirements(project: &Project, task: &TaskId) -> Vec<Problem> {
             None => ("names no file".into(), Some("Write it as FILE#ID, such as `docs/spec.md#FR-001`.".into())),
             Some((document, path, id)) => match (&document.fault, document.requirement(id)) {
                 (Some(fault), _) => {
-                    (format!("is in {path}, which {fault}"), Some("Write that file, or mend the name.".into()))
+                    (format!("is in {path}, which {fault}"), Some("Write that file, or correct the name.".into()))
                 }
                 (_, Some(found)) => (
                     format!("is stated twice in {path}, on lines {} and {}", found.lines.first, found.twin?),

@@ -119,7 +119,7 @@ impl Kb {
         let new = self.new_files().filter(|_| has_begun).map(|path| {
             Problem::new(
                 Code::Unapproved,
-                "Until a person approves this, its words reach no agent, and it settles no finding.",
+                "Until a person approves this, its text is not given to agents, and it suppresses no finding.",
             )
             .at(path, 1)
             .hint("Run `ambit approve kb`.")

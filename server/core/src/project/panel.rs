@@ -87,7 +87,7 @@ impl Project {
             }
             _ => {
                 let message = format!(
-                    "The role {} has one holder, and these all claim it: {}.",
+                    "The role {} may have only one agent, and these all have it: {}.",
                     role.name(),
                     list(holders.iter().map(|it| it.0))
                 );

@@ -91,7 +91,7 @@ impl Stage<'_> {
         let changes_packages = survey.changes.keys().any(|path| FileRole::of(path) == FileRole::Manifest);
         let reason = match (self, result.outcome) {
             (Self::Ruined, CheckOutcome::Passed) => {
-                "it passes in a scratch copy even with the changed files ruined there. Either it does not use them, or it loads them from the work tree.".into()
+                "it passes in a scratch copy even with the changed files filled with garbage there. Either it does not use them, or it loads them from the work tree.".into()
             }
             (Self::Ruined, _) if changes_packages => "it passes in a scratch copy, which has the task's new dependencies.".into(),
             (Self::Ruined, _) => return Err(NoRedReason::CannotFail),

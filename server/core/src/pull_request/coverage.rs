@@ -44,7 +44,7 @@ impl<'a> PullRequest<'a> {
             {
                 continue;
             } else if was_made || (is_inside && is_lock_file(path)) {
-                let message = format!("{path} was written by a tool, and no receipt vouches for its content.");
+                let message = format!("{path} was written by a tool, and no receipt covers its content.");
                 notices.push(Notice { kind: "generated", path: Some(path.clone()), message });
             } else {
                 unexplained.push((actual, claim, is_inside));

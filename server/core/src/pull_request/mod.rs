@@ -230,7 +230,7 @@ impl<'a> PullRequest<'a> {
             let (path, line) = it.home();
             Problem::new(
                 Code::Unproven,
-                format!("Feature {} is in {}, and has not passed its last gate.", it.id, it.phase()),
+                format!("Feature {} is in {}, and is not approved to ship.", it.id, it.phase()),
             )
             .at(&path, line)
             .hint(next_step(it))
@@ -270,7 +270,7 @@ impl<'a> PullRequest<'a> {
         problems: &mut Vec<Problem>,
     ) -> ReviewedTask {
         let (task, work) = (&receipt.work.task, &receipt.work);
-        let again = format!("Run `ambit reopen {}`, mend it, and close it again.", shell_word(task));
+        let again = format!("Run `ambit reopen {}`, fix it, and close it again.", shell_word(task));
         let at = |problem: Problem, criterion: Option<&str>| {
             problem.at(&task.file(), self.project.line_of(task, criterion)).hint(&again)
         };
@@ -278,7 +278,7 @@ impl<'a> PullRequest<'a> {
             problems.push(at(
                 Problem::new(
                     Code::ContractChanged,
-                    format!("The receipt of task {task} is not for its approved contract."),
+                    format!("The receipt of task {task} is not for its approved definition."),
                 ),
                 None,
             ));
@@ -359,7 +359,7 @@ impl<'a> PullRequest<'a> {
                         add("unattended", format!("{by} approved {subject}, with no person present."));
                     }
                     if !amendments.is_empty() {
-                        add("amendment", format!("{by} amended {subject}: {}", amendments.join("; ")));
+                        add("amendment", format!("{by} approved a change to {subject}: {}", amendments.join("; ")));
                     }
                 }
                 Body::Reconciliation(it) => {

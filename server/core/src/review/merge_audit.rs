@@ -128,7 +128,7 @@ pub fn audit(
     }
     let mut drafts: Vec<FollowUp> = vec![];
     for ((was_there, path), findings) in groups {
-        let title = format!("{} {}", if was_there { "Mend old faults in" } else { "Fix the change to" }, path.name());
+        let title = format!("{} {}", if was_there { "Fix old faults in" } else { "Fix the change to" }, path.name());
         let id = free_task_id(project, None, &title, &drafts);
         let contract = contract_to_mend(&path, findings.iter().map(|it| &**it));
         let origin = if was_there { "They were there before the change." } else { "The change caused them." };
@@ -207,17 +207,17 @@ pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
     let Some(MergeAudit { round: n, ended_at, .. }) = &round.merge_audit else { return Default::default() };
     let mut message = match (&caused[..], ended_at) {
         ([], Some(task)) => {
-            format!("Round {n} is terminal: nothing that the change caused is open. The cascade ended at task {task}.")
+            format!("Round {n} is the last: nothing that the change caused is open. The rounds ended with task {task}.")
         }
-        ([], None) => format!("Round {n} is terminal: nothing that the change caused is open."),
+        ([], None) => format!("Round {n} is the last: nothing that the change caused is open."),
         _ => format!(
-            "Round {n}: the change caused {}, so the cascade goes on, in {}.",
+            "Round {n}: the change caused {}, so another round is needed after {}.",
             count(caused.len(), "open finding", "open findings"),
             tasks(&caused)
         ),
     };
     message.extend((!old.is_empty()).then(|| {
-        format!("\nThere before, and filed in {}: {}.", tasks(&old), count(old.len(), "finding", "findings"))
+        format!("\nThere before the change, and filed in {}: {}.", tasks(&old), count(old.len(), "finding", "findings"))
     }));
     let is_needed = |task: &&TaskId| caused.iter().chain(&old).any(|it| it.task.as_ref() == Some(*task));
     let drafted =

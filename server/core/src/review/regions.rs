@@ -42,7 +42,7 @@ pub fn ids_of(
             all.iter().filter(|it| it.finding.id.eq_ignore_ascii_case(typed)).chain(pending).collect();
         if found.is_empty() {
             return Err(Refusal::request(
-                format!("`{typed}` names no finding that awaits a ruling."),
+                format!("`{typed}` names no finding that awaits a decision."),
                 "`ambit review` lists them.",
             ));
         }
@@ -70,8 +70,8 @@ pub fn describe(all: &[RuledFinding]) -> String {
     }
     match all.iter().any(|it| it.status == Disposition::Pending) {
         true => {
-            text + "A person rules with `ambit review accept|reject|note ID`, or FILE:LINE for all in that region.\n"
+            text + "A person decides with `ambit review accept|reject|note ID`, or FILE:LINE for the whole group there.\n"
         }
-        false => text + "No finding awaits a ruling.\n",
+        false => text + "No finding awaits a decision.\n",
     }
 }

@@ -70,12 +70,12 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
             let problem = Problem::quoting(Code::ProofError, format!("{id} has no result from {check}"), detail);
             let advice = match check {
                 _ if detail.starts_with(NO_SUCH_TEST) => {
-                    "Write the test, or mend its FILE::NAME in the task and have that approved;".into()
+                    "Write the test, or correct its FILE::NAME in the task and have that approved;".into()
                 }
                 Check::Test(_) if detail.starts_with(NO_PROGRAM) => {
                     format!("Install it, or give the runner another `command` in {CONFIG};")
                 }
-                _ => "Mend that,".into(),
+                _ => "Fix that,".into(),
             };
             with_place(problem, status.trial.as_ref()).hint(format!("{advice} then run `ambit verify {id}`."))
         }
@@ -97,7 +97,7 @@ fn no_red(focus: Focus, id: &str, check: &Check, no_red_reason: &NoRedReason) ->
     let (cause, hint) = match no_red_reason {
         NoRedReason::NotReplayed => (
             "as now written it was never seen to fail.".to_owned(),
-            format!("Run `ambit verify {id}`, which replays it without the change."),
+            format!("Run `ambit verify {id}`, which runs it in a copy without the change."),
         ),
         NoRedReason::CannotFail => (
             "it passes without the task's change too, so it can't fail.".to_owned(),
@@ -111,7 +111,7 @@ fn no_red(focus: Focus, id: &str, check: &Check, no_red_reason: &NoRedReason) ->
             format!("Set the fix aside and run `ambit verify {id}`, or {accept}."),
         ),
         NoRedReason::NotSeenFirst => (
-            "`red: observed` holds here, and it was not seen to fail before it first passed.".to_owned(),
+            "`red: observed` applies here, and it was not seen to fail before it first passed.".to_owned(),
             format!("Set the fix aside, write the test anew and run `ambit verify {id}`; or {accept}."),
         ),
     };
@@ -154,7 +154,7 @@ pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close:
             if evidence < Evidence::Error {
                 "`ambit close` runs it."
             } else {
-                "Mend that, then run `ambit close` again."
+                "Fix that, then run `ambit close` again."
             },
         ))
     };

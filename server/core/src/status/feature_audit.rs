@@ -92,7 +92,7 @@ pub fn gate_failures(feature: Feature, results: &BTreeMap<Check, CheckResult>) -
     let (path, line) = feature.home();
     let failed =
         results.iter().filter(|(check, it)| matches!(check, Check::Gate(_)) && it.outcome != CheckOutcome::Passed);
-    let hint = format!("Mend that in a task: `ambit new \"Title\" --feature {}`.", shell_word(feature.id));
+    let hint = format!("Fix that in a task: `ambit new \"Title\" --feature {}`.", shell_word(feature.id));
     let problem = |(check, it): (&Check, &CheckResult)| {
         Problem::quoting(Code::GateFailed, format!("The {check} did not pass on the whole feature"), &it.message)
             .at(&path, line)
@@ -109,9 +109,8 @@ pub fn audit_feature(feature: Feature, facts: &AuditFacts) -> Result<(Audit, Vec
             (vec![], Contract { criteria: vec![], blocked_by: BTreeSet::new(), ..receipt.contract.clone() });
         for (criterion, proof, problem) in failures(feature.project, receipt, &facts.results) {
             if problem.code == Code::ProofError {
-                errors.push(
-                    problem.hint(format!("Mend that, or run `ambit reopen {}`.", shell_word(&receipt.work.task))),
-                );
+                errors
+                    .push(problem.hint(format!("Fix that, or run `ambit reopen {}`.", shell_word(&receipt.work.task))));
             } else {
                 // The test has had its red.
                 let again = proof.test().map_or(proof.clone(), |test| Proof::Keeps(test.clone()));
@@ -126,7 +125,7 @@ pub fn audit_feature(feature: Feature, facts: &AuditFacts) -> Result<(Audit, Vec
     found.extend(accepted_findings(feature));
     let gates = gate_failures(feature, &facts.results);
     let files = feature.receipts().into_iter().flat_map(|it| it.contract.files.iter().cloned()).collect();
-    let mended = vec![criterion(1, "What the gates found is mended, and not silenced", Proof::Manual)];
+    let mended = vec![criterion(1, "What the gates found is fixed, and not silenced", Proof::Manual)];
     found
         .extend((!gates.is_empty()).then(|| {
             (gates, "Pass the gates".to_owned(), Contract { files, criteria: mended, ..Contract::default() })
@@ -191,7 +190,7 @@ fn untraced(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
     let open =
         feature.project.document(&path).listed_requirements().filter(|it| feature.has_spec() && !is_built(&it.id));
     let follow_up = |it: &crate::authored::document::Requirement| {
-        let problem = Problem::new(Code::Unproven, format!("{} traces to no criterion with evidence.", it.id))
+        let problem = Problem::new(Code::Unproven, format!("{} is not proven by any done task.", it.id))
             .at(&path, it.lines.first);
         (
             vec![problem],
@@ -256,7 +255,7 @@ fn orphan_follow_up(feature: Feature, facts: &AuditFacts) -> Option<(Vec<Problem
         Problem::new(
             Code::Orphan,
             format!(
-                "{path} {}, and no task owns that.",
+                "{path} {}, and that change is in no task's receipt.",
                 if claims.contains_key(*path) {
                     "was edited after its task closed"
                 } else {

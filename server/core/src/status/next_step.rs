@@ -50,16 +50,16 @@ pub fn next_step(feature: Feature) -> String {
     let unwritten = crate::basics::text::list(unfilled.chain(feature.tasks().is_empty().then_some(draft)));
     match feature.phase() {
         Phase::Explore if phase_obstacles(feature).is_empty() => {
-            format!("Look the intent and the dials over, then run {close}.")
+            format!("Look over the intent and config.yml, then run {close}.")
         }
         Phase::Explore => {
-            format!("Write the intent and its objective, set the dials in config.yml, then run {close}.")
+            format!("Write the intent and its objective, check the settings in config.yml, then run {close}.")
         }
         Phase::Propose if plan_obstacles(feature).is_empty() => {
             format!("A person looks the plan over, and runs {close} or `ambit reject`.")
         }
         Phase::Propose if unwritten.is_empty() => {
-            format!("Mend what `ambit status` names, then a person runs {close}.")
+            format!("Fix what `ambit status` names, then a person runs {close}.")
         }
         Phase::Propose => {
             let agent = feature

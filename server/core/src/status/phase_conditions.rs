@@ -58,7 +58,7 @@ pub fn plan_rejection(feature: Feature) -> Option<Problem> {
     let record = feature.record.filter(|it| it.step == Step::Rejected(Phase::Propose))?;
     let (path, line) = feature.home();
     let message = format!("A person rejected the plan of feature {}: {}", feature.id, record.note.as_deref()?);
-    Some(Problem::new(Code::Rejected, message).at(&path, line).hint("Mend that, and ask for another look."))
+    Some(Problem::new(Code::Rejected, message).at(&path, line).hint("Fix that, and ask for another look."))
 }
 
 fn config_errors(feature: Feature) -> Vec<Problem> {
@@ -254,7 +254,7 @@ fn over_budget(feature: Feature, tasks: &[&TaskId]) -> Vec<Problem> {
     let (most_tasks, most_files) = feature.proposed().budget();
     let line = config_line(feature, "tier_ceiling").or(config_line(feature, "tier")).unwrap_or(1);
     let over = |(has, most, one, many): (usize, usize, &str, &str)| {
-        let message = format!("Feature {} has {}, and its budget is {most}.", feature.id, count(has, one, many));
+        let message = format!("Feature {} has {}, and its limit is {most}.", feature.id, count(has, one, many));
         let hint = format!("Split the feature, raise its tier, or write `tier_ceiling: {{{many}: {has}}}`.");
         (has > most).then(|| Problem::new(Code::OverBudget, message).at(&feature.id.config_file(), line).hint(hint))
     };

@@ -67,15 +67,14 @@ fn config_change_of_feature(feature: Feature) -> Option<Problem> {
         Some(written) => amendments(&approved.terms(), &written.terms()).join("\n"),
         None => "the file is missing, or can't be read".to_owned(),
     };
-    let message = format!("The approved dials of feature {} stay in force, and these differ:\n{changes}", feature.id);
+    let message =
+        format!("The approved settings of feature {} stay in force, and these differ:\n{changes}", feature.id);
     Some(to_approve(feature, Code::ContractChanged, message).at(&feature.id.config_file(), 1))
 }
 
 fn derived(feature: Feature, what: &str, upstream: &[RepoPath]) -> Problem {
-    let message = format!(
-        "{what} was derived from {}, which changed after the approval.",
-        list(upstream.iter().map(RepoPath::name))
-    );
+    let message =
+        format!("{what} builds on {}, which changed after the approval.", list(upstream.iter().map(RepoPath::name)));
     to_approve(feature, Code::NeedsAnotherLook, message)
 }
 

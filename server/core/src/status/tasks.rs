@@ -114,7 +114,7 @@ pub fn config_change(project: &Project) -> Option<Problem> {
 }
 
 fn changed(path: &RepoPath, line: u32, target: &str, exists: bool, changes: Option<Vec<String>>) -> Problem {
-    let what = if target == "config" { "config".to_owned() } else { format!("contract of task {target}") };
+    let what = if target == "config" { "config".to_owned() } else { format!("definition of task {target}") };
     let restore = format!("have a person run `ambit revert {}`", shell_word(path));
     let problem = match changes {
         Some(changes) => {
@@ -131,7 +131,7 @@ fn changed(path: &RepoPath, line: u32, target: &str, exists: bool, changes: Opti
             Code::ContractChanged,
             format!("This file can't be read, so the approved {what} stays in force."),
         )
-        .hint(format!("Mend the file, or {restore}.")),
+        .hint(format!("Fix the file, or {restore}.")),
         None => {
             Problem::new(Code::ContractChanged, format!("This file is missing, so the approved {what} stays in force."))
                 .hint(format!("Put the file back, or {restore}."))
@@ -164,7 +164,7 @@ fn claims(task: &TaskId, file: &TaskFile, state: State, criteria: &[CriterionSta
 pub fn rejection_problem(project: &Project, task: &TaskId) -> Option<Problem> {
     let Rejection { attempt, note, .. } = project.rejection(task)?;
     let problem = Problem::new(Code::Rejected, format!("A person rejected attempt {attempt} at task {task}: {note}"));
-    Some(problem.at(&task.file(), project.line_of(task, None)).hint("Mend that, then run `ambit close`."))
+    Some(problem.at(&task.file(), project.line_of(task, None)).hint("Fix that, then run `ambit close`."))
 }
 
 pub fn request_problem(focus: Focus, request: &ScopeRequest) -> Problem {
@@ -188,7 +188,7 @@ pub fn lost_problem(project: &Project, task: Option<&TaskId>) -> Option<Problem>
         .hint(if project.ledger.is_lost_to_stash {
             "The latest stash has them: run `git stash pop`. If you mean to drop that stash, run `ambit restore`."
         } else {
-            "`ambit restore` writes them again. If their work is gone too, a person's `ambit restore --forget` lets them go."
+            "`ambit restore` writes them again. If their work is gone too, a person can run `ambit restore --forget`."
         })
         .offer(Action::new(Command::Restore, "Restore the lost records"));
     (!lost.is_empty()).then_some(problem)

@@ -191,7 +191,7 @@ pub fn breach_problems(path: &RepoPath, breaches: &[Breach], rulings: &[Ruling])
         let (message, hint) = if breach.is_unsure {
             (
                 format!("{}: Ambit can't parse this code, so it can't tell whether it keeps the rules.", rule.id),
-                format!("Mend any syntax error. If there is none, or the file is too large, {accept}"),
+                format!("Fix any syntax error. If there is none, or the file is too large, {accept}"),
             )
         } else {
             let way_out = format!("If the rule is wrong here, {accept}");
@@ -201,7 +201,7 @@ pub fn breach_problems(path: &RepoPath, breaches: &[Breach], rulings: &[Ruling])
             )
         };
         let problem = Problem::new(Code::Rule, message).at(path, hit.lines.first).see(&rule.path, 1, "The rule").offer(
-            Action::new(Command::Accept, format!("Accept this breach of {}", rule.id)).problem(breach.name(path)),
+            Action::new(Command::Accept, format!("Accept this violation of {}", rule.id)).problem(breach.name(path)),
         );
         Problem {
             severity: rule.severity,

@@ -54,7 +54,7 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
         (State::Review, _) => vec![(Command::Review, "In review".into()), (Command::Start, "Start".into())],
         (State::Implemented, Some(_)) => vec![
             (Command::Verify, format!("Implemented: {progress}")),
-            (Command::Close, "Close: accept the draft".into()),
+            (Command::Close, "Close: accept the change".into()),
             (Command::Reject, "Reject".into()),
             (Command::Pause, "Pause".into()),
         ],

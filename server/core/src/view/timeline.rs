@@ -177,7 +177,7 @@ fn of_record(stored: &StoredRecord) -> Vec<Moment> {
     let moment = |kind, message| moment_of(stored, kind, message);
     vec![match body {
         Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
-            let what = if body.task().is_some() { "the contract" } else { "the config" };
+            let what = if body.task().is_some() { "the task" } else { "the config" };
             let changes = (!amendments.is_empty()).then(|| amendments.join("; "));
             moment("approved", format!("{what} by {by}{}", noted(&changes)))
         }
@@ -197,7 +197,7 @@ fn of_record(stored: &StoredRecord) -> Vec<Moment> {
                 .merge_audit
                 .as_ref()
                 .filter(|it| it.is_terminal)
-                .map(|it| format!("; the cascade ended{}", noted(&it.ended_at.as_ref().map(ToString::to_string))));
+                .map(|it| format!("; the last round{}", noted(&it.ended_at.as_ref().map(ToString::to_string))));
             moment("reviewed", format!("{open}, {} fixed{who}{}", round.fixed.len(), ended.unwrap_or_default()))
         }
         Body::Feature(record) => return of_feature(stored, record),

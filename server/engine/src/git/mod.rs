@@ -153,7 +153,7 @@ impl Running {
             return Ok(output.stdout);
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        Err(Error::failed(format!("`git {}` failed: {}", self.1, said.trim()), "Mend what git names, then try again."))
+        Err(Error::failed(format!("`git {}` failed: {}", self.1, said.trim()), "Fix what git names, then try again."))
     }
 }
 

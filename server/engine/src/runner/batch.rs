@@ -58,7 +58,7 @@ impl Site<'_> {
             match read {
                 Err(cause) if result.outcome == CheckOutcome::Passed => {
                     result = CheckResult::error(
-                        format!("it gave no whole report: {cause}.\n{}", tail(&ran.output)).trim_end(),
+                        format!("its report is missing or incomplete: {cause}.\n{}", tail(&ran.output)).trim_end(),
                     )
                 }
                 Ok(all) if !all.is_empty() && result.outcome == CheckOutcome::Failed => {

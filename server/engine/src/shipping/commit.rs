@@ -105,7 +105,7 @@ impl Shipper<'_> {
         let ran = self.try_run("git", &words)?;
         if !ran.has_passed() {
             let hint = format!(
-                "Mend that, then run `{}`. If it is the commit's message that is refused, {}",
+                "Fix that, then run `{}`. If it is the commit's message that is refused, {}",
                 self.retry,
                 shipment.how_to_reword()
             );

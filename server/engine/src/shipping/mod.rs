@@ -186,7 +186,7 @@ impl<'a> Shipper<'a> {
     fn failure(&self, what: &str, ran: &Ran) -> Problem {
         let cause = if ran.output.trim().is_empty() { ran.result().message } else { tail(&ran.output) };
         Problem::new(Code::Unpublished, format!("Ambit could not {what}:\n{cause}"))
-            .hint(format!("Mend that, then run `{}`.", self.retry))
+            .hint(format!("Fix that, then run `{}`.", self.retry))
     }
 
     fn try_run(&self, program: &str, args: &[&str]) -> Result<Ran> {

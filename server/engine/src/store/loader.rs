@@ -202,7 +202,7 @@ fn read_written(repo: &Repo, path: &RepoPath) -> std::result::Result<String, Box
             io::ErrorKind::NotFound if path.as_str() == CONFIG => {
                 ("The config is missing.".to_owned(), "Run `ambit init`.")
             }
-            _ => (format!("Ambit can't read this file: {error}."), "Mend that, or delete the file."),
+            _ => (format!("Ambit can't read this file: {error}."), "Fix that, or delete the file."),
         };
         Box::new(Problem::new(Code::InvalidFile, message).at(path, 1).hint(hint))
     })

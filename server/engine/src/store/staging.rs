@@ -207,7 +207,7 @@ pub(super) fn finish(repo: &Repo) -> Result<()> {
 
 pub fn uneditable(path: &RepoPath, cause: &str) -> Error {
     let problem = Problem::new(Code::InvalidFile, format!("Ambit can't edit this file, because {cause}."));
-    problem.in_file(path).hint("Mend that, and run this again. Nothing was changed.").into()
+    problem.in_file(path).hint("Fix that, and run this again. Nothing was changed.").into()
 }
 
 fn found(repo: &Repo, path: &RepoPath) -> Option<Stamp> {

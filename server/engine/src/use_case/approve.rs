@@ -83,7 +83,7 @@ pub(super) fn add_to_task_file(repo: &Repo, task: &TaskId, patterns: &[String], 
     let add = |saved: &str| {
         let edited = patterns.iter().try_fold(saved.to_owned(), |text, pattern| with_file_added(task, &text, pattern));
         let message = format!("Ambit can't add to `files` in {} as it is now written.", task.file());
-        let hint = format!("Mend the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
+        let hint = format!("Fix the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
         Ok(edited.ok_or_else(|| Refusal::request(message, hint))?)
     };
     writes.edit(repo, &task.file(), add).map(drop)

@@ -162,7 +162,7 @@ fn base_config(tree: &mut WorkTree, tip: &ObjectId, base_name: &str) -> Result<O
     let causes: Vec<&str> = file.problems.iter().filter(|it| it.is_error()).map(|it| it.message.as_str()).collect();
     let message =
         format!("The check runs under the config of {base_name}, and Ambit can't read that: {}", causes.join(" "));
-    let hint = format!("If a newer Ambit wrote it, upgrade this one. Otherwise mend {CONFIG} on {base_name} first.");
+    let hint = format!("If a newer Ambit wrote it, upgrade this one. Otherwise fix {CONFIG} on {base_name} first.");
     file.config.map(Some).ok_or_else(|| Error::failed(message, hint))
 }
 

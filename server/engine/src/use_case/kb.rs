@@ -25,7 +25,7 @@ pub enum ProposalAnswer {
 pub fn add_starters(session: &Session, starters: kb::Starters) -> Result<Outcome> {
     let rules = session.write_new(kb::starters(starters, &runner::grammars(&session.repo)?))?;
     let rules = count(rules.len(), "starter rule", "starter rules");
-    Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` locks the rules as they stand.")))
+    Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` approves the rules as they are now.")))
 }
 
 pub fn write_prompts(session: &Session) -> Result<Outcome> {

@@ -56,7 +56,7 @@ impl Trials<'_> {
             originals.contains_key(path) && content.as_ref().is_none_or(|(_, bytes)| bytes.is_empty())
         };
         if has_doubt && let Some((path, _)) = fixed.iter().find(is_emptied) {
-            return Ok(not_taken(&format!("one of them failed, and left nothing of {path}.")));
+            return Ok(not_taken(&format!("one of them failed, and emptied or deleted {path}.")));
         }
         drop(copy);
         let mut said = self.take_over(fixed, &originals)?;
@@ -123,5 +123,5 @@ impl Trials<'_> {
 }
 
 fn not_taken(reason: &str) -> Outcome {
-    Outcome::said(format!("What the gates' fixes did is not taken over, because {reason}"))
+    Outcome::said(format!("The changes made by the gates' fixes were discarded, because {reason}"))
 }

@@ -88,7 +88,7 @@ fn reported(results: BTreeMap<Check, CheckResult>, when: &str) -> Result<(BTreeS
     for (check, result) in results {
         let silent = || {
             Problem::new(Code::GateFailed, format!("The {check} gave no report ({when}): {}", result.message))
-                .hint("Mend that, and audit again.")
+                .hint("Fix that, and audit again.")
         };
         findings.extend(result.findings.clone().ok_or_else(silent)?);
         gates.extend(if let Check::Gate(name) = check { Some(name) } else { None });

@@ -88,7 +88,7 @@ pub(super) fn consult<T: Send>(
             Code::ReviewFailed,
             format!("The agent {name} gave no valid answer, in two tries: {complaint}"),
         );
-        Ok((Err(problem.hint("Mend its command or its prompt, or take it out of the config; then try again.")), runs))
+        Ok((Err(problem.hint("Fix its command or its prompt, or take it out of the config; then try again.")), runs))
     };
     let answers: Vec<_> = std::thread::scope(|scope| {
         let threads: Vec<_> =
@@ -98,7 +98,7 @@ pub(super) fn consult<T: Send>(
     let moved = WorkTree::scan(&session.repo, project)?.moved_since(&mut before)?;
     if !moved.is_empty() {
         let message =
-            format!("The review is void, because {} changed in the work tree while it ran.", list(moved.keys()));
+            format!("The review does not count, because {} changed in the work tree while it ran.", list(moved.keys()));
         return Err(Problem::new(Code::TreeMoved, message).hint("Look at that change, then try again.").into());
     }
     let keep = |(answer, runs): (std::result::Result<T, Problem>, Vec<_>)| {

@@ -194,7 +194,7 @@ pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
     let requests = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
     if requests.is_empty() {
         let is_open = focus.open_requests().next().is_some();
-        return Ok(Outcome::said(if is_open { "It is outside the judge's bounds." } else { "" }));
+        return Ok(Outcome::said(if is_open { "It is outside what the judge may allow." } else { "" }));
     }
     let asked: Vec<String> = requests.iter().map(|it| it.pattern.clone()).collect();
     let listed: String = requests.iter().map(|it| format!("- {}: {}\n", it.pattern, it.note)).collect();

@@ -42,7 +42,7 @@ pub(super) fn begin_trials<'a>(session: &'a Session, task: Option<&TaskId>) -> R
     let (turn, project) = (turn_to_run(session)?, load_project(&session.repo)?);
     let mut tree = WorkTree::scan(&session.repo, &project)?;
     let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
-    let mut trials = Trials { session: session, task, survey, project, tree, _turn: turn };
+    let mut trials = Trials { session, task, survey, project, tree, _turn: turn };
     if !left.is_empty() {
         trials.record(Event::Littered(left))?;
     }

@@ -22,7 +22,7 @@ pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 pub struct Config {
     /// Who may approve tasks, widen their scope and attest.
     pub approvals: Approvals,
-    /// Which reds count: `any`, or only those `observed` before the test's first pass. By default, the
+    /// Which reds count: `any`, or only those `observed` before the test first passed. By default, the
     /// latter in a medium or large feature.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub red: Option<RedPolicy>,
@@ -66,7 +66,7 @@ pub struct Runner {
     /// In place of the usual one. Ambit adds its own arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
-    /// It serves the tests under this folder, and runs there.
+    /// The runner is used for the tests under this folder, and is run from there.
     #[serde(default, skip_serializing_if = "RepoPath::is_root")]
     #[schemars(with = "String")]
     pub dir: RepoPath,
@@ -107,7 +107,7 @@ pub struct Gate {
     /// The format of the findings that it prints, or writes to `$AMBIT_REPORT`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Format>,
-    /// A shell command that mends what needs no judgement.
+    /// A shell command that applies the tool's safe fixes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     /// Seconds.

@@ -186,7 +186,11 @@ fn agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
             "The presets are claude, codex and pi.",
         );
     } else if role == AgentRole::Judge && agent.within.is_empty() {
-        reader.invalid(line, "A judge needs bounds.", "List the paths that it may allow under `within`.");
+        reader.invalid(
+            line,
+            "A judge needs a limit on what it may allow.",
+            "List the paths that it may allow under `within`.",
+        );
     }
     Some(agent)
 }

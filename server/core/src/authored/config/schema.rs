@@ -31,7 +31,7 @@ pub fn feature_schema() -> Value {
         .into_generator()
         .into_root_schema_for::<crate::authored::feature_config::FeatureConfig>()
         .to_value();
-    schema["title"] = "The dials of a feature in Ambit".into();
+    schema["title"] = "The settings of a feature in Ambit".into();
     schema["additionalProperties"] = false.into();
     schema
 }
