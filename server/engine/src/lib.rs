@@ -20,3 +20,4 @@ pub use disk::{read_text, write};
 pub use error::{Error, Result};
 pub use process::{Cancel, SUPERVISE_COMMAND, supervise};
 pub use repo::Repo;
+pub use store::Store;

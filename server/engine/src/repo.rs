@@ -3,13 +3,13 @@
 use crate::disk;
 use crate::error::{Doing, Error, Result};
 use crate::platform;
-use crate::store::{Loader, stand_in_for};
+use ambit_core::basics::id::Digest;
+
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_core::problem::Refusal;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone)]
 pub struct Repo {
@@ -22,8 +22,6 @@ pub struct Repo {
     is_git_dir_elsewhere: bool,
     /// The folder that takes the state folder's place, if this process can write only to the work tree.
     stand_in: Option<PathBuf>,
-    /// Its clones share it, so that a server and its commands hold each task and record once.
-    loader: Arc<Mutex<Loader>>,
 }
 
 impl Repo {
@@ -80,23 +78,11 @@ impl Repo {
         if !git_dir.join("HEAD").exists() {
             return None;
         }
-        let mut repo = Self {
-            root: root.to_owned(),
-            git_dir,
-            common_dir,
-            is_git_dir_elsewhere: false,
-            stand_in: None,
-            loader: Arc::default(),
-        };
+        let mut repo = Self { root: root.to_owned(), git_dir, common_dir, is_git_dir_elsewhere: false, stand_in: None };
         if !repo.can_write_state() && platform::is_writable(root) {
             repo.stand_in = Some(stand_in_for(&repo.git_dir));
         }
         Some(repo)
-    }
-
-    /// Only a cache, so one that a panic left half filled is still right.
-    pub(crate) fn loader(&self) -> MutexGuard<'_, Loader> {
-        self.loader.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn root(&self) -> &Path {
@@ -188,6 +174,13 @@ impl Repo {
         let from_root = RepoPath::parse(typed).ok().filter(|_| !typed.starts_with("./") && typed != ".");
         Ok(from_root.filter(|from_root| missing_parts(from_root) < missing_parts(&from_here)).unwrap_or(from_here))
     }
+}
+
+/// Every process of this user's finds the same place, whatever its environment. A new clone gets a new one.
+pub(crate) fn stand_in_for(git_dir: &Path) -> PathBuf {
+    let created = git_dir.metadata().and_then(|meta| meta.created()).ok();
+    let name = Digest::of(&(git_dir.to_string_lossy(), created));
+    platform::shared_temporary_folder().join(format!("ambit-state-{}", platform::user())).join(name.short())
 }
 
 /// The folder that a one-line file of git's names, after its `prefix`.

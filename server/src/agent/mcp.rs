@@ -4,8 +4,9 @@
 //! harmless, and the agent's runtime may ask its user first.
 
 use crate::cli::render;
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::stored::actor::Via;
+use ambit_engine::Store;
 use ambit_engine::use_case;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Repo};
@@ -55,8 +56,8 @@ impl Server {
     #[tool(description = "Show the task in focus, its evidence and every problem.", annotations(read_only_hint = true))]
     async fn status(&self, context: Context) -> CallToolResult {
         run(context, |session| {
-            use_case::status(&session.repo)
-                .map(|(project, status)| said(render::status(&project, &status, Some(&session.repo.state_dir()))))
+            use_case::status(&session.store)
+                .map(|(project, status)| said(render::status(&project, &status, Some(&session.repo().state_dir()))))
         })
         .await
     }
@@ -66,15 +67,12 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     async fn brief(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
-        run(context, move |session| use_case::brief(session, given(&task).map(TaskId::new).as_ref()).map(said)).await
+        run(context, move |session| use_case::brief(session, given(&task).map(TypedName::new).as_ref()).map(said)).await
     }
 
     #[tool(description = "Name the task to work on next.", annotations(read_only_hint = true))]
     async fn next(&self, context: Context) -> CallToolResult {
-        run(context, |session| {
-            use_case::load_project(&session.repo).map(|project| said(render::next(&project, &project.ready())))
-        })
-        .await
+        run(context, |session| session.store.load().map(|project| said(render::next(&project, &project.ready())))).await
     }
 
     #[tool(
@@ -82,7 +80,7 @@ impl Server {
         annotations(destructive_hint = false, open_world_hint = false)
     )]
     async fn start(&self, Parameters(Task { task }): Parameters<Task>, context: Context) -> CallToolResult {
-        run(context, move |session| use_case::start(session, given(&task).map(TaskId::new).as_ref(), None)).await
+        run(context, move |session| use_case::start(session, given(&task).map(TypedName::new).as_ref(), None)).await
     }
 
     #[tool(description = "Run the proofs of the task in focus, and record their evidence. \
@@ -148,7 +146,8 @@ async fn run(
     let work = tokio::task::spawn_blocking(move || {
         let repo = Repo::discover(&std::env::current_dir().unwrap_or_default());
         let logs = repo.as_ref().ok().map(Repo::state_dir);
-        let result = repo.and_then(|repo| act(&Session { cancel: own_cancel, ..Session::quiet(repo, Via::Mcp) }));
+        let result =
+            repo.and_then(|repo| act(&Session { cancel: own_cancel, ..Session::quiet(Store::new(repo), Via::Mcp) }));
         let outcome = result.unwrap_or_else(|error| Outcome { problems: error.problems(), ..Outcome::default() });
         (
             outcome.problems.is_empty(),

@@ -19,7 +19,7 @@ const NOT_IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remo
 pub fn run(session: &Session, check: &Check, json: bool) -> Result<(Reply, u8)> {
     let mut review = match &check.base {
         Some(base) => use_case::check_pull_request(session, base, check.require_task)?,
-        None => Review { problems: use_case::check(&session.repo)?.problems, ..Review::default() },
+        None => Review { problems: use_case::check(&session.store)?.problems, ..Review::default() },
     };
     // Reports are uploaded and shown to others. What the runs printed goes only to the job's own log.
     let shareable = review.problems.iter().map(Problem::without_output).collect();

@@ -9,10 +9,11 @@ mod reference;
 pub mod render;
 
 use crate::starters::STARTERS;
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::text::list;
 use ambit_core::problem::Problem;
 use ambit_core::stored::actor::Via;
+use ambit_engine::Store;
 use ambit_engine::use_case;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Error, Repo, Result};
@@ -83,7 +84,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
     let via = if std::io::stdin().is_terminal() { Via::Terminal } else { Via::Script };
     let session = Session {
         folder: repo.relative(&here).unwrap_or_default(),
-        repo,
+        store: Store::new(repo),
         via,
         cancel: Cancel::default(),
         progress: &progress,
@@ -109,19 +110,19 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             let _ = signal_hook::flag::register(signal, session.cancel.0.clone());
         }
     }
-    let logs = session.repo.state_dir();
+    let logs = session.repo().state_dir();
     let logs = Some(logs.strip_prefix(&here).unwrap_or(&logs));
-    let id = |task: Option<String>| task.as_deref().map(TaskId::new);
+    let id = |task: Option<String>| task.as_deref().map(TypedName::new);
     let report = |value: &dyn Fn() -> Value, text: &dyn Fn() -> String| {
         Ok((if json { Reply::Json(value()) } else { Reply::Text(text(), String::new()) }, 0))
     };
     let done = match command {
         Command::Status => {
-            let (project, status) = use_case::status(&session.repo)?;
+            let (project, status) = use_case::status(&session.store)?;
             return report(&|| json!(status), &|| render::status(&project, &status, logs));
         }
         Command::List => {
-            let listing = use_case::list_tasks(&session.repo)?;
+            let listing = use_case::list_tasks(&session.store)?;
             return report(&|| json!(listing), &|| render::listing(&listing));
         }
         Command::Trace { target } => {
@@ -131,7 +132,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             });
         }
         Command::Next => {
-            let project = use_case::load_project(&session.repo)?;
+            let project = session.store.load()?;
             let ready = project.ready();
             return report(&|| json!({ "task": ready.first(), "ready": ready }), &|| render::next(&project, &ready));
         }
@@ -146,7 +147,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             return Ok((reply, if is_well { 0 } else { REFUSED }));
         }
         Command::Log { task } => {
-            let moments = use_case::history(&session.repo, id(task).as_ref())?;
+            let moments = use_case::history(&session.store, id(task).as_ref())?;
             return report(&|| json!({ "events": moments }), &|| render::log(&moments));
         }
         Command::Verify { criterion } => {
@@ -167,7 +168,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             if dry_run {
                 return report(&|| json!({ "diff": preview.diff }), &|| render::diff(&preview.diff));
             }
-            use_case::may_revert(&session, &use_case::load_project(&session.repo)?, &paths)?;
+            use_case::may_revert(&session, &session.store.load()?, &paths)?;
             print(&if json { String::new() } else { render::diff(&preview.diff) });
             use_case::revert(&session, &paths, &preview, None)
         }
@@ -188,7 +189,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             crate::html::write(&session, id(feature).as_ref(), output.map(|file| here.join(file))).map(|(it, _)| it)
         }
         Command::Review { ruling: None, .. } => {
-            let (findings, text) = use_case::list_findings(&session.repo)?;
+            let (findings, text) = use_case::list_findings(&session.store)?;
             return report(&|| findings.clone(), &|| render::lines(&text));
         }
         Command::Review { ruling: Some(status), findings, note, rule } => {
@@ -198,12 +199,12 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
             use_case::answer_proposal(&session, &rule, answer, note.as_deref())
         }
         Command::Learn { .. } => {
-            let proposals = use_case::rule_proposals(&session.repo)?;
+            let proposals = use_case::rule_proposals(&session.store)?;
             return report(&|| json!({ "proposals": proposals }), &|| {
                 render::lines(&ambit_core::review::learn::describe(&proposals))
             });
         }
-        Command::Kb(args::Kb::Test) => use_case::test_rules(&session.repo),
+        Command::Kb(args::Kb::Test) => use_case::test_rules(&session.store),
         Command::Kb(args::Kb::Starters) => use_case::add_starters(&session, STARTERS),
         Command::Kb(args::Kb::Prompts) => use_case::write_prompts(&session),
         Command::Run { phase, target } => {
@@ -220,7 +221,7 @@ fn execute(command: Command, json: bool) -> Result<(Reply, u8)> {
         Command::Disown { paths, note } => use_case::disown(&session, &paths, note.as_deref()),
         Command::Attest { criterion, note } => use_case::attest(&session, None, &criterion, Some(&note)),
         Command::Pause { note } => use_case::pause(&session, None, note.as_deref()),
-        Command::Reopen { task, from } => use_case::reopen(&session, &TaskId::new(&task), from.as_deref()),
+        Command::Reopen { task, from } => use_case::reopen(&session, &TypedName::new(&task), from.as_deref()),
         Command::Drop { task, note } => use_case::drop_task(&session, id(task).as_ref(), Some(&note)),
         Command::Lsp { .. }
         | Command::Demo
@@ -245,7 +246,7 @@ fn init(session: &Session, unattended: bool, try_gates: bool) -> Result<Outcome>
             list(gates)
         );
     }
-    outcome.message += match ambit_core::status::config_change(&use_case::load_project(&session.repo)?) {
+    outcome.message += match ambit_core::status::config_change(&session.store.load()?) {
         Some(_) => "\nNext: `ambit approve config`, which puts the config in force as it now stands.",
         None => "\nNext: ambit new \"Title\" --file PATH --test FILE::NAME --start",
     };

@@ -3,7 +3,7 @@
 
 mod graph;
 
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::problem::Code;
 use ambit_core::view::assist::TaskOverview;
 use ambit_core::view::assist::overview;
@@ -15,12 +15,12 @@ use ambit_engine::use_case::{Outcome, Session};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use std::path::PathBuf;
 
-pub fn write(session: &Session, feature: Option<&TaskId>, output: Option<PathBuf>) -> Result<(Outcome, PathBuf)> {
-    let (project, status) = use_case::status(&session.repo)?;
+pub fn write(session: &Session, feature: Option<&TypedName>, output: Option<PathBuf>) -> Result<(Outcome, PathBuf)> {
+    let (project, status) = use_case::status(&session.store)?;
     let feature = feature.map(|typed| project.require_feature(Some(typed))).transpose()?;
     let mut traces = trace(&project, status.task.as_ref(), None)?;
     traces.retain(|it| feature.is_none_or(|feature| it.feature.as_ref() == Some(feature.id)));
-    let (tasks, moments) = (overview(&project, status.task.as_ref()), use_case::history(&session.repo, None)?);
+    let (tasks, moments) = (overview(&project, status.task.as_ref()), use_case::history(&session.store, None)?);
     let doubts = status.problems.iter().filter(|it| {
         matches!(it.code, Code::Drift | Code::NeedsAnotherLook | Code::ContractChanged | Code::RecordDamaged)
     });
@@ -41,7 +41,7 @@ pub fn write(session: &Session, feature: Option<&TaskId>, output: Option<PathBuf
             }
         }
     };
-    let file = output.unwrap_or_else(|| session.repo.state_dir().join("report.html"));
+    let file = output.unwrap_or_else(|| session.repo().state_dir().join("report.html"));
     ambit_engine::write(&file, page.into_string().as_bytes())?;
     Ok((Outcome { message: format!("Wrote the report to {}", file.display()), ..Outcome::default() }, file))
 }
@@ -51,7 +51,7 @@ fn section(trace: &Trace, all: &[TaskOverview], moments: &[Moment]) -> Markup {
     let tasks: Vec<&TaskOverview> = all.iter().filter(|task| traced().any(|it| it.id == task.summary.id)).collect();
     let is_its = |it: &&Moment| match &trace.feature {
         Some(_) => it.feature == trace.feature,
-        None => tasks.iter().any(|task| it.task.as_ref() == Some(&task.summary.id)),
+        None => tasks.iter().any(|task| it.task == Some((&task.summary.id).into())),
     };
     let words = |it: &Moment| match it.kind {
         "failed" | "error" => it.message.split(": ").next().unwrap_or_default().to_owned(),

@@ -22,11 +22,11 @@ pub enum Question {
 impl Files for Workspace {
     fn text(&self, path: &RepoPath) -> Option<String> {
         let open = self.documents.get(path).map(|document| document.buffer.source().text().to_owned());
-        open.or_else(|| self.repo.text(path))
+        open.or_else(|| self.store.repo().text(path))
     }
 
     fn children(&self, folder: &RepoPath) -> Vec<(RepoPath, bool)> {
-        self.repo.children(folder)
+        self.store.repo().children(folder)
     }
 }
 

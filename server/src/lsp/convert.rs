@@ -47,7 +47,7 @@ pub fn diagnostic(problem: &Problem, range: Range, logs: &Path, uri_of: impl Fn(
 
 pub fn command(action: &Action, root: &Path) -> Command {
     let mut argument = json!({
-        "root": root.to_string_lossy(), "task": action.task, "criterion": action.criterion, "path": action.path,
+        "root": root.to_string_lossy(), "task": action.approves.as_ref().map(ToString::to_string).or(action.task.as_ref().map(ToString::to_string)), "criterion": action.criterion, "path": action.path,
         "ruling": action.ruling, "rule": action.makes_rule.then_some(""),
         "feature": action.feature, "reopen": action.reopen.then_some(true),
         "problem": action.problem, "test": action.test.as_ref().map(ToString::to_string),

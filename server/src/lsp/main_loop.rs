@@ -10,6 +10,7 @@ use super::protocol::{Abilities, Where};
 use super::views::{View, ViewAnswer};
 use super::workspace::Workspace;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
+use ambit_engine::Store;
 use ambit_engine::watch::{Monitor, Update};
 use ambit_engine::{Cancel, Error, Repo};
 use serde_json::Value;
@@ -112,8 +113,8 @@ impl State {
             Event::FoldersChanged(change) => self.change_folders(change),
             Event::Query(query) => self.answer(query),
             Event::Execute(request, reply) => {
-                let repo = self.repo_for(request.arguments.root.as_deref().or(request.arguments.path.as_deref()));
-                self.execute(*request, repo, Some(reply));
+                let store = self.store_for(request.arguments.root.as_deref().or(request.arguments.path.as_deref()));
+                self.execute(*request, store, Some(reply));
             }
             Event::CancelProgress(token) => {
                 self.running.iter().filter(|(own, _)| *own == token).for_each(|(_, cancel)| cancel.cancel())
@@ -155,18 +156,18 @@ impl State {
         workspace.monitor.touch(path);
         if self.verifies_on_save && document.buffer.on_disk().is_some_and(|it| it.counts) && workspace.focus().is_some()
         {
-            let (request, repo) = (commands::Request::on_save(), workspace.repo.clone());
+            let (request, store) = (commands::Request::on_save(), workspace.store.clone());
             std::mem::replace(&mut self.run_on_save, request.cancel.clone()).cancel();
-            self.execute(request, Ok(repo), None);
+            self.execute(request, Ok(store), None);
         }
     }
 
-    fn execute(&mut self, request: commands::Request, repo: Result<Repo, Error>, reply: Option<Reply<Value>>) {
+    fn execute(&mut self, request: commands::Request, store: Result<Store, Error>, reply: Option<Reply<Value>>) {
         self.running.retain(|(_, cancel)| !cancel.is_cancelled());
         self.running.push((request.token.clone(), request.cancel.clone()));
         let (editor, events, context) = (self.editor.clone(), self.events.clone(), self.context.clone());
         std::thread::spawn(move || {
-            let answer = commands::execute(request, repo, &editor, &events, &context);
+            let answer = commands::execute(request, store, &editor, &events, &context);
             reply.map(|reply| reply.send(answer))
         });
     }
@@ -185,9 +186,9 @@ impl State {
             Query::Actions(params, _) => place(&params.text_document.uri),
             Query::View(_, at, _) => {
                 let workspace =
-                    self.repo_for(at.root.as_deref()).ok().and_then(|repo| self.workspaces.get(repo.root()));
+                    self.store_for(at.root.as_deref()).ok().and_then(|store| self.workspaces.get(store.repo().root()));
                 let file = at.root.as_deref().map(path_argument).unwrap_or_default();
-                workspace.map(|workspace| (workspace, workspace.repo.relative(&file).unwrap_or_default()))
+                workspace.map(|workspace| (workspace, workspace.store.repo().relative(&file).unwrap_or_default()))
             }
         };
         if place.as_ref().is_some_and(|(workspace, _)| !workspace.is_ready) {
@@ -216,9 +217,10 @@ impl State {
     fn workspace(&mut self, repo: Repo) -> &mut Workspace {
         let (root, events) = (repo.root().to_owned(), self.events.clone());
         self.workspaces.entry(root.clone()).or_insert_with(|| {
+            let store = Store::new(repo);
             let monitor =
-                Monitor::start(repo.clone(), move |update| drop(events.send(Event::Updated(root.clone(), update))));
-            Workspace::new(repo, monitor)
+                Monitor::start(store.clone(), move |update| drop(events.send(Event::Updated(root.clone(), update))));
+            Workspace::new(store, monitor)
         })
     }
 
@@ -281,16 +283,17 @@ impl State {
     }
 
     /// The repository that a command is for: the one that it names, or else the only likely one.
-    fn repo_for(&self, named: Option<&str>) -> Result<Repo, Error> {
+    fn store_for(&self, named: Option<&str>) -> Result<Store, Error> {
         if let Some(path) = named.map(path_argument).filter(|path| path.is_absolute()) {
-            return Repo::governing(&path)
-                .map(|repo| self.workspaces.get(repo.root()).map_or(repo, |known| known.repo.clone()));
+            return Repo::governing(&path).map(|repo| {
+                self.workspaces.get(repo.root()).map_or_else(|| Store::new(repo), |known| known.store.clone())
+            });
         }
         let rank = |workspace: &Workspace| workspace.project().map(|project| project.focus().is_some());
         let best = self.workspaces.values().map(rank).max();
         match self.workspaces.values().filter(|workspace| Some(rank(workspace)) == best).collect::<Vec<_>>()[..] {
-            [only] => Ok(only.repo.clone()),
-            [] => Repo::governing(self.folders.first().map_or(Path::new("."), PathBuf::as_path)),
+            [only] => Ok(only.store.clone()),
+            [] => Repo::governing(self.folders.first().map_or(Path::new("."), PathBuf::as_path)).map(Store::new),
             _ => Err(Error::failed(
                 "Several repositories are open.",
                 "Run the command from a file of the one that you mean.",

@@ -4,7 +4,7 @@ use super::workspace::Workspace;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::stored::actor::Via;
 use ambit_core::view::assist;
-use ambit_engine::Repo;
+use ambit_engine::Store;
 use ambit_engine::use_case;
 use ambit_engine::use_case::Session;
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ pub enum ViewAnswer {
 
 impl Workspace {
     pub fn view(&self, view: View, path: RepoPath) -> Option<ViewAnswer> {
-        let (project, survey, repo) = (self.project()?, self.survey()?, self.repo.clone());
+        let (project, survey, store) = (self.project()?, self.survey()?, self.store.clone());
         Some(match view {
             View::Tasks => {
                 let lines = self
@@ -45,17 +45,17 @@ impl Workspace {
                 }))
             }
             View::Standing => ViewAnswer::Now(json!(assist::standing(project, survey, &path))),
-            View::Timeline => later(repo, |session| {
-                let moments = use_case::history(&session.repo, None).ok()?;
+            View::Timeline => later(store, |session| {
+                let moments = use_case::history(&session.store, None).ok()?;
                 Some(
-                    json!({ "events": moments.iter().rev().take(MOMENTS_SHOWN).collect::<Vec<_>>(), "logs": session.repo.state_dir().to_string_lossy() }),
+                    json!({ "events": moments.iter().rev().take(MOMENTS_SHOWN).collect::<Vec<_>>(), "logs": session.repo().state_dir().to_string_lossy() }),
                 )
             }),
-            View::Base => later(repo, move |session| Some(use_case::base_text(session, path.as_str()).ok()?.1.into())),
+            View::Base => later(store, move |session| Some(use_case::base_text(session, path.as_str()).ok()?.1.into())),
         })
     }
 }
 
-fn later(repo: Repo, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> ViewAnswer {
-    ViewAnswer::Later(Box::new(|| answer(&Session::quiet(repo, Via::Editor)).unwrap_or_default()))
+fn later(store: Store, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> ViewAnswer {
+    ViewAnswer::Later(Box::new(|| answer(&Session::quiet(store, Via::Editor)).unwrap_or_default()))
 }

@@ -13,7 +13,7 @@ use ambit_core::status::{ChangedFile, FocusStatus, project_problems};
 use ambit_core::survey::Survey;
 use ambit_core::view::feature_lens::document_lenses;
 use ambit_core::view::lens::{Lens, proof_offers, task_lenses, test_lenses};
-use ambit_engine::Repo;
+use ambit_engine::Store;
 use ambit_engine::watch::{Monitor, Snapshot, Update};
 use ropey::Rope;
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ use std::sync::Arc;
 use tower_lsp_server::gen_lsp_types::{CodeActionResponse, CodeLens, Diagnostic, MessageType, Range, TextEdit, Uri};
 
 pub struct Workspace {
-    pub repo: Repo,
+    pub store: Store,
     pub monitor: Monitor,
     pub documents: BTreeMap<RepoPath, Document>,
     /// The editor's folders in this repository: where each really is, and how the editor spells it.
@@ -43,9 +43,9 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(repo: Repo, monitor: Monitor) -> Self {
+    pub fn new(store: Store, monitor: Monitor) -> Self {
         Self {
-            repo,
+            store,
             monitor,
             documents: BTreeMap::new(),
             folders: vec![],
@@ -91,7 +91,7 @@ impl Workspace {
         for request in requests.filter(|it| !told.contains(&it.message)) {
             editor.announce(
                 &request.message,
-                request.actions.iter().map(|action| convert::command(action, self.repo.root())).collect(),
+                request.actions.iter().map(|action| convert::command(action, self.store.repo().root())).collect(),
             );
         }
     }
@@ -179,14 +179,18 @@ impl Workspace {
     fn diagnostics(&self, editor: &Editor, path: &RepoPath, problems: &[Problem]) -> Vec<Diagnostic> {
         let from_disk = || {
             Rope::from(
-                ambit_engine::read_text(&self.repo.file(path)).filter(|_| !problems.is_empty()).unwrap_or_default(),
+                ambit_engine::read_text(&self.store.repo().file(path))
+                    .filter(|_| !problems.is_empty())
+                    .unwrap_or_default(),
             )
         };
         let rope = self.documents.get(path).map_or_else(from_disk, |document| document.rope.clone());
         let range = |problem: &Problem| editor.abilities.encoding.range(&rope, problem.lines.unwrap_or(Lines::one(1)));
         problems
             .iter()
-            .map(|problem| convert::diagnostic(problem, range(problem), &self.repo.state_dir(), |path| self.uri(path)))
+            .map(|problem| {
+                convert::diagnostic(problem, range(problem), &self.store.repo().state_dir(), |path| self.uri(path))
+            })
             .collect()
     }
 
@@ -195,7 +199,7 @@ impl Workspace {
         if let Some(document) = self.documents.get(path) {
             return document.uri.clone();
         }
-        let file = self.repo.file(path);
+        let file = self.store.repo().file(path);
         let spelt = self.folders.iter().find_map(|(real, spelt)| Some(spelt.join(file.strip_prefix(real).ok()?)));
         Uri::from_file_path(spelt.unwrap_or(file)).expect("the root is absolute")
     }
@@ -265,7 +269,7 @@ impl Workspace {
         let rope = self.documents.get(path).map(|document| document.rope.clone()).unwrap_or_default();
         let lens = |lens: Lens| {
             let range = editor.abilities.encoding.range(&rope, Lines::one(lens.line));
-            CodeLens { range, command: Some(convert::command(&lens.action, self.repo.root())), data: None }
+            CodeLens { range, command: Some(convert::command(&lens.action, self.store.repo().root())), data: None }
         };
         self.lenses(path).into_iter().map(lens).collect()
     }
@@ -298,7 +302,11 @@ impl Workspace {
         }
         edits
             .into_iter()
-            .chain(offered.into_iter().map(|(action, fixes)| convert::code_action(&action, self.repo.root(), fixes)))
+            .chain(
+                offered
+                    .into_iter()
+                    .map(|(action, fixes)| convert::code_action(&action, self.store.repo().root(), fixes)),
+            )
             .collect()
     }
 }

@@ -15,6 +15,7 @@ use crate::status::phase_conditions::phase_obstacles;
 use crate::status::phase_conditions::plan_rejection;
 use crate::status::tasks::rejection_problem;
 use crate::stored::finding::FindingSource;
+use crate::stored::subject::Subject;
 use crate::survey::Survey;
 
 /// With their headings these come to under 10,000 characters, past which a runtime may not show it.
@@ -89,7 +90,7 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
             })
         });
     // A model's finding is advice until a person has ruled on it.
-    let mut to_fix = project.open_findings(task);
+    let mut to_fix = project.open_findings(&task.into());
     to_fix.retain(|it| {
         it.status == Disposition::Accepted
             || it.finding.source == FindingSource::Tool
@@ -147,7 +148,7 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
     let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default().replace("\n#", "\n");
     let documents: Vec<String> = feature.chain().iter().map(|path| format!("- {path}")).collect();
     let task = |task: &TaskId| format!("- {task} ({}): {}", feature.project.state(task), feature.project.title(task));
-    let subjects: Vec<TaskId> =
+    let subjects: Vec<Subject> =
         feature.project.subjects_in_hand().into_iter().filter(|it| it.feature().as_ref() == Some(feature.id)).collect();
     let found = crate::project::findings::finding_problems(feature.project, &subjects, |it| Some(it.line));
     let lacks: Vec<_> = plan_rejection(feature).into_iter().chain(phase_obstacles(feature)).chain(found).collect();

@@ -132,8 +132,7 @@ pub(super) fn lines(problems: &[Problem]) -> Vec<String> {
             }
             false => it.hint.as_deref().unwrap_or_default(),
         };
-        let place =
-            it.path.as_ref().filter(|path| !it.message.contains(path.as_str()) && !it.message.starts_with("AC"));
+        let place = it.path.as_ref().filter(|path| !it.message.contains(path.as_str()) && it.criterion.is_none());
         format!(
             "- {}{} {hint}",
             place.map(|path| format!("{path}: ")).unwrap_or_default(),

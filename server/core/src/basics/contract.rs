@@ -85,6 +85,14 @@ impl Proof {
 }
 
 impl TestRef {
+    /// Every test in a file. It is written and stored as `FILE::*`.
+    pub fn all_in(file: &RepoPath) -> Self {
+        Self { file: file.clone(), name: "*".into() }
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        self.name == "*"
+    }
     pub fn parse(typed: &str) -> Result<Self, String> {
         let parts = typed.split_once("::").map(|(file, name)| (file.trim(), name.trim()));
         match parts {
@@ -101,7 +109,7 @@ impl TestRef {
         let own =
             own.split(['[', '/']).next().map(|head| format!("{}::", head.trim_end_matches(':'))).unwrap_or_default();
         self.file == test.file
-            && (test.name == "*" || whole.contains(&own) || own.ends_with(&whole) || self.name == test.name)
+            && (test.is_whole_file() || whole.contains(&own) || own.ends_with(&whole) || self.name == test.name)
     }
 }
 

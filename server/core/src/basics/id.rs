@@ -72,6 +72,14 @@ impl TaskId {
 pub struct FeatureId(String);
 
 impl FeatureId {
+    pub fn new(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+
+    /// As a command's target. It is the feature's folder, which no task of the same name can be taken for.
+    pub fn typed_name(&self) -> TypedName {
+        TypedName(self.folder().to_string())
+    }
     pub fn from_title(title: &str) -> Option<Self> {
         TaskId::from_title(title).map(|id| Self(id.0))
     }
@@ -93,13 +101,33 @@ impl FeatureId {
         TaskId(format!("{self}/{name}"))
     }
 
-    /// As a command's target, which no task of the same name can be taken for.
-    pub fn target(&self) -> TaskId {
-        TaskId(self.folder().to_string())
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// What a user typed to name a task or a feature. Only a project can say which one it means, if any.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypedName(String);
+
+impl TypedName {
+    pub fn new(typed: &str) -> Self {
+        Self(TaskId::new(typed).0)
+    }
+
+    /// The task that has exactly this name, whether or not there is one.
+    pub fn as_task_id(&self) -> TaskId {
+        TaskId(self.0.clone())
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl From<&TaskId> for TypedName {
+    fn from(task: &TaskId) -> Self {
+        Self(task.0.clone())
     }
 }
 
@@ -113,19 +141,21 @@ impl Digest {
         Self(blake3::hash(bytes).to_hex().to_string())
     }
 
-    /// The digest of a value's canonical JSON: sorted keys and no white space.
+    /// The digest of a value's canonical JSON.
     pub fn of(value: &impl Serialize) -> Self {
-        Self::of_json(serde_json::to_value(value).expect("Ambit's values have text keys"))
-    }
-
-    pub fn of_json(mut json: serde_json::Value) -> Self {
-        json.sort_all_objects();
-        Self::of_bytes(&serde_json::to_vec(&json).expect("JSON can be written"))
+        let json = serde_json::to_value(value).expect("Ambit's values have text keys");
+        Self::of_bytes(canonical_json(json).as_bytes())
     }
 
     pub fn short(&self) -> &str {
         self.0.get(..12).unwrap_or(&self.0)
     }
+}
+
+/// JSON with sorted keys and no white space, so that equal values give equal text.
+pub fn canonical_json(mut json: serde_json::Value) -> String {
+    json.sort_all_objects();
+    serde_json::to_string(&json).expect("JSON can be written")
 }
 
 /// The content of a whole work tree, `.ambit/` and by-products aside. Evidence holds for one.
@@ -176,4 +206,4 @@ macro_rules! display_as_text {
         }
     )*};
 }
-display_as_text!(TaskId, FeatureId, Digest, ObjectId);
+display_as_text!(TaskId, FeatureId, TypedName, Digest, ObjectId);

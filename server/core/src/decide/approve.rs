@@ -4,8 +4,10 @@ use super::{Decision, RequestContext, unknown_keys};
 use crate::authored::feature_config::Phase;
 use crate::basics::contract::{Contract, amendments};
 use crate::basics::id::TaskId;
+use crate::basics::id::TypedName;
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
+use crate::problem::action::ApprovalTarget;
 use crate::project::Project;
 use crate::project::drift::unknown_requirements;
 use crate::status::next_step::require_focus;
@@ -14,33 +16,27 @@ use crate::status::{config_change, graph_problems};
 use crate::stored::journal::Event;
 use crate::stored::record::{Body, StoredRecord, Wording};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
-    Config,
-    /// The rules and the prompts.
-    Kb,
-    Task(TaskId),
-}
-
-impl Target {
-    pub fn new(typed: &str) -> Self {
-        match typed.trim().trim_start_matches("./") {
-            "config" | "config.yml" | crate::basics::path::CONFIG => Self::Config,
-            "kb" => Self::Kb,
-            path if crate::project::kb::is_guidance(&crate::basics::path::RepoPath::known(path)) => Self::Kb,
-            task => Self::Task(TaskId::new(task)),
-        }
+pub fn approval_target(typed: &str) -> ApprovalTarget {
+    match typed.trim().trim_start_matches("./") {
+        "config" | "config.yml" | crate::basics::path::CONFIG => ApprovalTarget::Config,
+        "kb" => ApprovalTarget::Kb,
+        path if crate::project::kb::is_guidance(&crate::basics::path::RepoPath::known(path)) => ApprovalTarget::Kb,
+        name => ApprovalTarget::Task(TypedName::new(name)),
     }
 }
 
 /// With no target: the config and the focus, or with no focus, the one task that awaits approval.
-pub fn approve(project: &Project, context: &RequestContext, target: Option<Target>) -> Result<Decision, Refusal> {
+pub fn approve(
+    project: &Project,
+    context: &RequestContext,
+    target: Option<ApprovalTarget>,
+) -> Result<Decision, Refusal> {
     let edited = || {
         project.features().into_iter().find(|it| it.phase() != Phase::Shipped && !plan_edit_problems(*it).is_empty())
     };
     let feature = match &target {
-        Some(Target::Task(typed)) => project.named_feature(typed),
-        Some(Target::Config | Target::Kb) => None,
+        Some(ApprovalTarget::Task(typed)) => project.named_feature(typed),
+        Some(ApprovalTarget::Config | ApprovalTarget::Kb) => None,
         None => edited().filter(|_| config_change(project).is_none()),
     };
     if let Some(feature) = feature {
@@ -50,15 +46,15 @@ pub fn approve(project: &Project, context: &RequestContext, target: Option<Targe
     let config_is_new = project.approved_config().is_none();
     let config_awaits = !project.approved_config().is_some_and(|approved| approved.matches_file);
     let kb = match target {
-        Some(Target::Kb) | None => super::findings::kb_approval(project, context)
+        Some(ApprovalTarget::Kb) | None => super::findings::kb_approval(project, context)
             .or_else(|faults| if target.is_some() { Err(faults) } else { Ok(None) })?,
         _ => super::findings::first_kb_approval(project, context),
     };
     let (with_config, task) = match (target, project.focus()) {
-        (Some(Target::Kb), _) => (false, None),
-        (Some(Target::Config), _) => (config_awaits, None),
+        (Some(ApprovalTarget::Kb), _) => (false, None),
+        (Some(ApprovalTarget::Config), _) => (config_awaits, None),
         // An agent can then start the task without a second visit from the person.
-        (Some(Target::Task(task)), _) => (config_is_new, Some(project.resolve(&task)?)),
+        (Some(ApprovalTarget::Task(task)), _) => (config_is_new, Some(project.resolve(&task)?)),
         (None, Some(focus)) => (config_awaits, Some(focus.id.clone())),
         (None, None) => {
             let unfinished = project.task_files.keys().filter(|task| !project.state(task).is_finished());

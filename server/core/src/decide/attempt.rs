@@ -2,6 +2,7 @@
 
 use super::{Decision, RequestContext};
 use crate::basics::id::TaskId;
+use crate::basics::id::TypedName;
 use crate::basics::text::shell_word;
 use crate::problem::Refusal;
 use crate::project::feature::Feature;
@@ -44,7 +45,7 @@ pub enum Rejected<'a> {
 }
 
 /// `named` is its one word, if it has just one. With none, it `is_bare`.
-pub fn rejected<'a>(project: &'a Project, named: Option<&TaskId>, is_bare: bool) -> Rejected<'a> {
+pub fn rejected<'a>(project: &'a Project, named: Option<&TypedName>, is_bare: bool) -> Rejected<'a> {
     let focus = project.focus();
     let is_asked = |pattern: &str| is_bare || named.is_some_and(|typed| typed.as_str() == pattern);
     if focus.is_some_and(|focus| focus.open_requests().any(|request| is_asked(&request.pattern))) {

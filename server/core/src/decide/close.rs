@@ -12,11 +12,13 @@ use crate::project::feature::Feature;
 use crate::project::findings::RuledFinding;
 use crate::project::{Focus, Project};
 use crate::proof::evidence::criteria_status;
-use crate::proof::evidence::why_skipped;
+use crate::proof::gates::GateTarget;
+use crate::proof::gates::why_skipped;
 use crate::status::plan_edits::task_obstacles;
 use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
 use crate::stored::journal::Event;
 use crate::stored::record::{Amendment, Body, GateResult, Handoff, PassedProof, Receipt, StoredRecord};
+use crate::stored::subject::Subject;
 use crate::survey::Survey;
 
 /// What keeps a task from starting or closing, in the documents that it is derived from.
@@ -30,7 +32,7 @@ pub fn review_problems(
     project: &Project,
     feature: Option<Feature>,
     roles: &[AgentRole],
-    subject: &TaskId,
+    subject: &Subject,
     seen: &Digest,
 ) -> Vec<Problem> {
     // What a person accepts of an auditor's, the audit drafts a task for.
@@ -89,7 +91,7 @@ pub fn close(
             project,
             project.feature_of(focus.id),
             &AgentRole::REVIEWERS,
-            focus.id,
+            &focus.id.into(),
             &survey.fingerprint.0,
         ))?;
     }
@@ -112,7 +114,7 @@ pub fn close(
     let gates = focus.config.gates.iter().filter(|_| is_final).map(|(name, gate)| GateResult {
         name: name.clone(),
         run: gate.run.clone(),
-        skipped: why_skipped(focus, name, gate, survey),
+        skipped: why_skipped(name, gate, GateTarget::Task(focus.feature_config), survey),
     });
     let mut work = handoff(project, focus, survey, changes, note);
     work.reds = criteria.iter().flat_map(|criterion| &criterion.proofs).filter_map(|proof| proof.red.clone()).collect();
@@ -138,7 +140,7 @@ pub fn close(
             focus.id,
             project.attempts(focus.id) + 1
         );
-        let answered = project.rounds(focus.id).into_iter().map(|(stored, _)| stored.id.clone());
+        let answered = project.rounds(&focus.id.into()).into_iter().map(|(stored, _)| stored.id.clone());
         let stored = context
             .seal(standing(project, focus.id).into_iter().chain(answered).collect(), Body::Attempt(Box::new(receipt)));
         return Ok(Decision { events: with_approvals(project, focus, stored), message });
@@ -252,7 +254,7 @@ pub(super) fn standing(project: &Project, task: &TaskId) -> Vec<Digest> {
 fn amendments(project: &Project, focus: Focus) -> Vec<Amendment> {
     // The first approval that a start locks is the config's, from before the work.
     let mut approvals: Vec<&StoredRecord> =
-        project.ledger.about(Some(focus.id)).iter().chain(focus.work.approvals.iter().skip(1)).collect();
+        project.ledger.about_task(focus.id).iter().chain(focus.work.approvals.iter().skip(1)).collect();
     approvals.sort_by_key(|stored| (stored.record.at, &stored.id));
     approvals.dedup_by_key(|stored| &stored.id);
     let amendment = |stored: &StoredRecord| match stored.body() {

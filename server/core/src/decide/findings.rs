@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 pub type NewRule = (RepoPath, String);
 
 pub fn record_round(project: &Project, context: &RequestContext, round: Round) -> StoredRecord {
-    let earlier = project.rounds(&round.task).into_iter().map(|(stored, _)| stored.id.clone()).collect();
+    let earlier = project.rounds(&round.subject).into_iter().map(|(stored, _)| stored.id.clone()).collect();
     context.seal(earlier, Body::Review(Box::new(round)))
 }
 
@@ -37,10 +37,13 @@ pub fn rule_on(
     let note =
         if status == Disposition::Rejected { Some(super::reason_to_reject(context, "", note)?) } else { given(note) };
     let ruling = |it: &&RuledFinding| {
-        let earlier =
-            project.finding_rulings(it.task, &it.finding.id).into_iter().map(|(stored, _)| stored.id.clone()).collect();
+        let earlier = project
+            .finding_rulings(it.subject, &it.finding.id)
+            .into_iter()
+            .map(|(stored, _)| stored.id.clone())
+            .collect();
         let ruling =
-            FindingRuling { task: it.task.clone(), finding: it.finding.id.clone(), status, note: note.clone() };
+            FindingRuling { subject: it.subject.clone(), finding: it.finding.id.clone(), status, note: note.clone() };
         Event::Recorded(context.seal(earlier, Body::FindingRuling(ruling)))
     };
     let mut decision = Decision {
@@ -58,7 +61,7 @@ pub fn rule_on(
     }
     let cases: Vec<Case> = chosen
         .iter()
-        .map(|it| Case { subject: it.task, finding: it.finding, status, note: note.as_deref(), fix: None })
+        .map(|it| Case { subject: it.subject, finding: it.finding, status, note: note.as_deref(), fix: None })
         .collect();
     let usual = || {
         format!(

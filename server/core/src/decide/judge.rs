@@ -9,14 +9,11 @@ use crate::project::panel::Member;
 use crate::project::{Focus, Project};
 use crate::review::answer::{self, JudgeVerdict};
 use crate::stored::actor::Actor;
+use crate::stored::actor::AgentMark;
 use crate::stored::journal::{Event, ScopeRequest};
 use crate::stored::record::Body;
 
 const MOST_FILES: usize = 3;
-
-fn marker(name: &str) -> String {
-    format!("judge {name}")
-}
 
 /// The open requests that a judge may decide: each for one file inside its bounds, while it has room.
 pub fn requests_for_judge<'a>(
@@ -24,11 +21,7 @@ pub fn requests_for_judge<'a>(
     judge: &Agent,
     is_folder: impl Fn(&RepoPath) -> bool,
 ) -> Vec<&'a ScopeRequest> {
-    let granted = focus
-        .work
-        .approvals
-        .iter()
-        .filter(|it| it.record.by.agent.as_ref().is_some_and(|agent| agent.starts_with("judge ")));
+    let granted = focus.work.approvals.iter().filter(|it| matches!(it.record.by.agent, Some(AgentMark::Judge(_))));
     let used: usize =
         granted.map(|it| if let Body::Approval { amendments, .. } = it.body() { amendments.len() } else { 0 }).sum();
     let bounds = Patterns::new(&judge.within);
@@ -61,7 +54,10 @@ pub fn apply_verdict(
     asked: &[String],
     (grants, reason): (&[String], &str),
 ) -> Decision {
-    let context = RequestContext { by: Actor { agent: Some(marker(name)), ..context.by.clone() }, ..context.clone() };
+    let context = RequestContext {
+        by: Actor { agent: Some(AgentMark::Judge(name.clone())), ..context.by.clone() },
+        ..context.clone()
+    };
     let (allowed, rejected): (Vec<&String>, Vec<&String>) = asked.iter().partition(|path| grants.contains(path));
     let (mut contract, note) = (focus.contract.clone(), squeeze(&excerpt(reason)));
     contract.files.extend(allowed.iter().map(|path| (*path).clone()));

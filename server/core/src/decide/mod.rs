@@ -16,7 +16,7 @@ mod start;
 mod undo;
 mod verify;
 
-pub use approve::{Target, allow, amend, approve};
+pub use approve::{allow, amend, approval_target, approve};
 pub use attempt::{Rejected, is_final_close, reject_attempt, rejected};
 pub use close::{close, close_problems, drop_task, pause, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};

@@ -10,7 +10,6 @@ use crate::basics::text::{count, list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::drift_problems;
 use crate::project::feature::Feature;
-use crate::project::findings::review_of;
 use crate::status::config_change;
 use crate::status::feature_audit::audit_feature;
 use crate::status::feature_audit::free_task_id;
@@ -23,6 +22,7 @@ use crate::stored::feature_record::{FeatureRecord, Origin, Plan, Step};
 use crate::stored::journal::Event;
 use crate::stored::ledger::live;
 use crate::stored::record::Body;
+use crate::stored::subject::Subject;
 
 /// What the engine has to find out before a phase can close.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,8 +103,8 @@ pub fn close_phase(
     }
     let phase = if asked == Inquiry::Audit { Phase::Audit } else { feature.phase() };
     let subject = match phase {
-        Phase::Propose => Some((review_of(id, "plan"), AgentRole::Adversary, feature.plan_digest())),
-        Phase::Audit => Some((review_of(id, "audit"), AgentRole::Auditor, now.0.clone())),
+        Phase::Propose => Some((Subject::Plan(id.clone()), AgentRole::Adversary, feature.plan_digest())),
+        Phase::Audit => Some((Subject::Audit(id.clone()), AgentRole::Auditor, now.0.clone())),
         _ => None,
     };
     if let Some((subject, role, seen)) = subject {

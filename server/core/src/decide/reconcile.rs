@@ -1,6 +1,7 @@
 //! A person's answer to drift: build it again, or show that the proofs still suffice.
 
 use super::{Decision, RequestContext, given};
+use crate::basics::id::TypedName;
 use crate::basics::id::{Fingerprint, TaskId};
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
@@ -13,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// `target` is a task, a feature or a requirement. With none, all that has drifted.
 pub fn drifted<'a>(project: &'a Project, target: Option<&str>) -> Result<Vec<&'a Receipt>, Refusal> {
-    let typed = target.map(TaskId::new);
+    let typed = target.map(TypedName::new);
     let is_meant = |it: &Rewording| {
         typed.as_ref().is_none_or(|typed| {
             project.resolve(typed).is_ok_and(|task| task == it.task)

@@ -18,6 +18,7 @@ use crate::stored::record::{Ruling, Waiver};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 use crate::survey::breach::Breach;
+use crate::survey::weakening::Acceptance;
 use std::sync::Arc;
 
 pub fn attest(
@@ -135,7 +136,7 @@ pub fn accept(
     }
     for it in weakenings(project, survey, None) {
         if (typed == Code::WeakenedTests.name() || fits(&it.test))
-            && !focus.work.rulings.iter().any(|ruling| it.is_accepted_by(ruling))
+            && it.acceptance(&focus.work.rulings) != Acceptance::AsItIs
         {
             waivers.push(Waiver::Weakened { test: it.test, how: it.how, source: it.source });
         }

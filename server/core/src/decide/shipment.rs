@@ -65,13 +65,13 @@ pub struct PullRequest {
 /// The plan and the records that every one of its branches needs, with the records of `task`.
 pub fn shared_files(feature: Feature, task: Option<&TaskId>) -> BTreeSet<RepoPath> {
     let (project, tasks) = (feature.project, feature.tasks());
-    let is_wanted = |stored: &&StoredRecord| match (stored.body().task(), stored.body()) {
+    let is_wanted = |stored: &&StoredRecord| match (stored.body().subject(), stored.body()) {
         (Some(own), body) => {
             let is_branch_bound =
                 body.is_standing() && !matches!(body, Body::Drop(_)) && feature.strategy() == BranchStrategy::PerTask;
             // The record of a close is committed only with the code that it proves.
             let goes_alone = !is_branch_bound && body.attempt().is_none();
-            Some(own) == task || (own.feature().as_ref() == Some(feature.id) && goes_alone)
+            (task.is_some() && own.task() == task) || (own.feature().as_ref() == Some(feature.id) && goes_alone)
         }
         (None, Body::Feature(record)) => record.feature == *feature.id,
         (None, _) => true,
@@ -102,7 +102,7 @@ pub fn task_shipment(feature: Feature, task: &TaskId) -> Option<Shipment> {
     let is_done = project.state(task) == State::Done;
     let title = squeeze(&receipt.work.title);
     let mut attempts: Vec<&StoredRecord> =
-        project.ledger.about(Some(task)).iter().filter(|it| it.body().attempt().is_some()).collect();
+        project.ledger.about_task(task).iter().filter(|it| it.body().attempt().is_some()).collect();
     attempts.sort_by_key(|stored| stored.record.at);
     // A later attempt may take back a change that an earlier one committed.
     let earlier = attempts.iter().filter_map(|stored| stored.body().work()).flat_map(|work| &work.changes);

@@ -4,6 +4,7 @@ use super::approve::{config_approval, task_approval};
 use super::{Decision, RequestContext, unknown_keys};
 use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::TaskId;
+use crate::basics::id::TypedName;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
@@ -41,7 +42,7 @@ pub enum Origin<'a> {
 pub fn start<'a>(
     project: &'a Project,
     context: &RequestContext,
-    task: Option<&TaskId>,
+    task: Option<&TypedName>,
 ) -> Result<Beginning<'a>, Refusal> {
     let task = task.map_or_else(|| obvious_task(project), |task| project.resolve(task))?;
     if project.state(&task).is_finished() {
@@ -74,7 +75,7 @@ pub fn start<'a>(
     begin(project, context, task, origin, problems)
 }
 
-pub fn reopen<'a>(project: &'a Project, context: &RequestContext, task: &TaskId) -> Result<Beginning<'a>, Refusal> {
+pub fn reopen<'a>(project: &'a Project, context: &RequestContext, task: &TypedName) -> Result<Beginning<'a>, Refusal> {
     let task = project.resolve(task)?;
     match project.state(&task) {
         State::Done => {}

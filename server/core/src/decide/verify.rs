@@ -15,6 +15,7 @@ use crate::proof::evidence::due_gates;
 use crate::proof::evidence::evidence_of;
 use crate::runner::NO_SUCH_TEST;
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
+use crate::stored::journal::ErrorCause;
 use crate::stored::journal::{Check, CheckResult};
 use crate::survey::Survey;
 use crate::survey::scope::{Reach, Scope};
@@ -111,7 +112,10 @@ pub fn runnable<'a>(
     let file = &test.file;
     Err(CheckResult::error(match (lookup, runner) {
         (TestLookup::Found(found), Some(_)) => return Ok(found),
-        (TestLookup::NoFile, _) => format!("{NO_SUCH_TEST}, because the file {file} does not exist."),
+        (TestLookup::NoFile, _) => {
+            let message = format!("{NO_SUCH_TEST}, because the file {file} does not exist.");
+            return Err(CheckResult::error_of(ErrorCause::NoSuchTest, message));
+        }
         (TestLookup::Ignored, _) => format!("git ignores {file}, so it can't be evidence. Track it with `git add -f`."),
         (TestLookup::Ambiguous(names), _) => {
             format!("that name fits several tests: {}. Give the whole name.", list(names))

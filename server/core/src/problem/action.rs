@@ -1,6 +1,7 @@
 //! What a lens or a quick fix offers to do.
 
 use crate::basics::contract::TestRef;
+use crate::basics::id::TypedName;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 
@@ -54,6 +55,8 @@ pub struct Action {
     pub title: String,
     pub command: Command,
     pub task: Option<TaskId>,
+    /// What `approve` is for, where that may be something other than a task.
+    pub approves: Option<ApprovalTarget>,
     pub criterion: Option<String>,
     pub path: Option<RepoPath>,
     /// What `accept` takes, or the finding to rule on.
@@ -72,6 +75,7 @@ impl Action {
             title: title.into(),
             command,
             task: None,
+            approves: None,
             criterion: None,
             path: None,
             problem: None,
@@ -91,6 +95,10 @@ impl Action {
         Self { task: Some(task.clone()), ..self }
     }
 
+    pub fn approving(self, target: ApprovalTarget) -> Self {
+        Self { approves: Some(target), ..self }
+    }
+
     pub fn feature(self, feature: &FeatureId) -> Self {
         Self { feature: Some(feature.clone()), ..self }
     }
@@ -105,5 +113,26 @@ impl Action {
 
     pub fn path(self, path: &RepoPath) -> Self {
         Self { path: Some(path.clone()), ..self }
+    }
+}
+
+/// What a person can approve.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ApprovalTarget {
+    Config,
+    /// The rules and the prompts.
+    Kb,
+    /// A task or a feature.
+    Task(TypedName),
+}
+
+/// The word that `ambit approve` takes.
+impl std::fmt::Display for ApprovalTarget {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Config => f.write_str("config"),
+            Self::Kb => f.write_str("kb"),
+            Self::Task(name) => name.fmt(f),
+        }
     }
 }

@@ -143,6 +143,8 @@ pub struct Problem {
     pub severity: Severity,
     pub path: Option<RepoPath>,
     pub lines: Option<Lines>,
+    /// The id of the criterion that it is about, which the message then names in place of a file.
+    pub criterion: Option<String>,
     /// The cause.
     pub message: String,
     /// Where in the message a run's output begins, if it quotes any.
@@ -173,6 +175,7 @@ impl Problem {
             severity: code.severity(),
             path: None,
             lines: None,
+            criterion: None,
             message,
             output_at: None,
             hint: None,
@@ -203,6 +206,11 @@ impl Problem {
     pub fn at(mut self, path: &RepoPath, line: u32) -> Self {
         self.lines = Some(Lines::one(line));
         self.in_file(path)
+    }
+
+    pub fn about_criterion(mut self, id: &str) -> Self {
+        self.criterion = Some(id.to_owned());
+        self
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {

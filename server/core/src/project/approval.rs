@@ -26,14 +26,14 @@ impl Project {
         let in_file = self.task_file(task).and_then(|file| file.valid_contract());
         let locked = self.journal.work.get(task).map_or(&[][..], |work| &work.approvals);
         let is_current = |body: &Body| matches!(body, Body::Approval { contract, wording, .. } if *wording == self.wording(task, contract));
-        in_force(self.ledger.about(Some(task)), locked, in_file, is_current, |body| match body {
+        in_force(self.ledger.about_task(task), locked, in_file, is_current, |body| match body {
             Body::Approval { contract, .. } => Some(contract),
             _ => None,
         })
     }
 
     pub fn approved_config(&self) -> Option<InForce<'_, Config>> {
-        let recorded = self.ledger.about(None);
+        let recorded = self.ledger.about_config();
         let locked = match self.focus_work() {
             Some((_, work)) => work.approvals.as_slice(),
             // Deleting the records does not make the config a new one.
@@ -58,7 +58,7 @@ impl Project {
         is_only_on_other_branches: impl FnOnce(&RepoPath) -> Result<bool, E>,
     ) -> Result<(), E> {
         let is_at_odds =
-            self.ledger.about(None).is_empty() && self.approved_config().is_some_and(|it| !it.matches_file);
+            self.ledger.about_config().is_empty() && self.approved_config().is_some_and(|it| !it.matches_file);
         if let Some(approval) = self.journal.config_approval.as_ref().filter(|_| is_at_odds)
             && is_only_on_other_branches(&approval.path())?
         {

@@ -12,12 +12,12 @@ impl Project {
     }
 
     pub fn attempts(&self, task: &TaskId) -> usize {
-        self.ledger.about(Some(task)).iter().filter(|stored| matches!(stored.body(), Body::Attempt(_))).count()
+        self.ledger.about_task(task).iter().filter(|stored| matches!(stored.body(), Body::Attempt(_))).count()
     }
 
     /// The rejection of an open task's last attempt.
     pub fn rejection(&self, task: &TaskId) -> Option<&Rejection> {
-        let rejections = self.ledger.about(Some(task)).iter().filter_map(|stored| match stored.body() {
+        let rejections = self.ledger.about_task(task).iter().filter_map(|stored| match stored.body() {
             Body::Rejection(rejection) => Some(rejection),
             _ => None,
         });

@@ -70,7 +70,7 @@ impl Project {
     pub fn reconciliations(&self, task: &TaskId) -> Vec<&StoredRecord> {
         let standing = self.ledger.standing(task);
         let is_current = |stored: &&StoredRecord| matches!(stored.body(), Body::Reconciliation(it) if standing.iter().any(|own| own.id == it.receipt));
-        live(self.ledger.about(Some(task)).iter().filter(is_current).collect())
+        live(self.ledger.about_task(task).iter().filter(is_current).collect())
     }
 
     /// The requirements of a done task that changed or went since it was built.

@@ -4,6 +4,7 @@ use super::{Project, State};
 use crate::authored::artefact::{self, Artefact};
 use crate::authored::document::{Digests, Document};
 use crate::authored::feature_config::{FeatureConfig, FeatureConfigFile, Phase, Tier};
+use crate::basics::id::TypedName;
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::{GLOSSARY, RepoPath};
 use crate::basics::text::did_you_mean;
@@ -68,17 +69,19 @@ impl Project {
     }
 
     /// The feature that a typed name or path means. A task of just that name comes first.
-    pub fn named_feature(&self, typed: &TaskId) -> Option<Feature<'_>> {
+    pub fn named_feature(&self, typed: &TypedName) -> Option<Feature<'_>> {
         let by_path = RepoPath::parse(typed.as_str())
             .ok()
             .filter(|path| !path.name().contains('#'))
             .and_then(|path| FeatureId::of_path(&path));
         let name = by_path.as_ref().map_or(typed.as_str(), FeatureId::as_str).to_lowercase();
-        self.features().into_iter().find(|it| it.id.as_str().to_lowercase() == name && !self.exists(typed))
+        self.features()
+            .into_iter()
+            .find(|it| it.id.as_str().to_lowercase() == name && !self.exists(&typed.as_task_id()))
     }
 
     /// With no name: the focus's, or the only one that has not shipped, or the only one.
-    pub fn require_feature(&self, typed: Option<&TaskId>) -> Result<Feature<'_>, Refusal> {
+    pub fn require_feature(&self, typed: Option<&TypedName>) -> Result<Feature<'_>, Refusal> {
         let all = self.features();
         let open: Vec<Feature> = all.iter().copied().filter(|it| it.phase() != Phase::Shipped).collect();
         let only = match (&open[..], &all[..]) {

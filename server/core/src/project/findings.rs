@@ -1,7 +1,7 @@
 //! What gates and reviewers have found, what a person has ruled, and what that still holds up.
 
 use super::Project;
-use crate::basics::id::{Digest, FeatureId, TaskId};
+use crate::basics::id::Digest;
 use crate::lang::syntax::Source;
 use crate::problem::action::{Action, Command};
 use crate::problem::disposition::Disposition;
@@ -9,49 +9,44 @@ use crate::problem::{Code, Problem, Severity};
 use crate::stored::finding::{Finding, FindingSource};
 use crate::stored::ledger::live;
 use crate::stored::record::{Body, StoredRecord};
-use crate::stored::round::{FindingRuling, Round, is_subject};
+use crate::stored::round::{FindingRuling, Round};
+use crate::stored::subject::Subject;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// A finding as it stands.
 #[derive(Clone, Debug, Serialize)]
 pub struct RuledFinding<'a> {
-    #[serde(rename = "subject")]
-    pub task: &'a TaskId,
+    pub subject: &'a Subject,
     #[serde(flatten)]
     pub finding: &'a Finding,
     pub status: Disposition,
     pub note: Option<&'a str>,
 }
 
-/// What the review of its `plan` or its `audit` is filed under.
-pub fn review_of(feature: &FeatureId, what: &str) -> TaskId {
-    feature.task(&format!("@{what}"))
-}
-
 impl Project {
     /// More than one only after a merge.
-    pub fn rounds(&self, subject: &TaskId) -> Vec<(&StoredRecord, &Round)> {
-        let all = self.ledger.about(Some(subject)).iter().filter(|stored| matches!(stored.body(), Body::Review(_)));
+    pub fn rounds(&self, subject: &Subject) -> Vec<(&StoredRecord, &Round)> {
+        let all = self.ledger.about(subject).iter().filter(|stored| matches!(stored.body(), Body::Review(_)));
         live(all.collect())
             .into_iter()
             .filter_map(|it| if let Body::Review(round) = it.body() { Some((it, &**round)) } else { None })
             .collect()
     }
 
-    pub fn finding_rulings(&self, subject: &TaskId, finding: &str) -> Vec<(&StoredRecord, &FindingRuling)> {
+    pub fn finding_rulings(&self, subject: &Subject, finding: &str) -> Vec<(&StoredRecord, &FindingRuling)> {
         let ruling = |it: &'_ StoredRecord| matches!(it.body(), Body::FindingRuling(own) if own.finding == finding);
-        let live = live(self.ledger.about(Some(subject)).iter().filter(|it| ruling(it)).collect());
+        let live = live(self.ledger.about(subject).iter().filter(|it| ruling(it)).collect());
         live.into_iter()
             .filter_map(|it| if let Body::FindingRuling(own) = it.body() { Some((it, own)) } else { None })
             .collect()
     }
 
-    pub fn ruled_finding<'a>(&'a self, task: &'a TaskId, finding: &'a Finding) -> RuledFinding<'a> {
-        let ruled = self.finding_rulings(task, &finding.id).into_iter().map(|(_, it)| it).min_by_key(|it| it.status);
+    pub fn ruled_finding<'a>(&'a self, subject: &'a Subject, finding: &'a Finding) -> RuledFinding<'a> {
+        let ruled = self.finding_rulings(subject, &finding.id).into_iter().map(|(_, it)| it).min_by_key(|it| it.status);
         let unruled = if finding.is_coverage_gap() { Disposition::Accepted } else { Disposition::Pending };
         RuledFinding {
-            task,
+            subject,
             finding,
             status: ruled.map_or(unruled, |it| it.status),
             note: ruled.and_then(|it| it.note.as_deref()),
@@ -59,11 +54,11 @@ impl Project {
     }
 
     /// Those that are not fixed, whatever was ruled, less those that a rule has settled since.
-    pub fn findings(&self, subject: &TaskId) -> Vec<RuledFinding<'_>> {
+    pub fn findings(&self, subject: &Subject) -> Vec<RuledFinding<'_>> {
         let all = self
             .rounds(subject)
             .into_iter()
-            .flat_map(|(_, round)| round.open.iter().map(|it| self.ruled_finding(&round.task, it)));
+            .flat_map(|(_, round)| round.open.iter().map(|it| self.ruled_finding(&round.subject, it)));
         let mut seen = BTreeSet::new();
         all.filter(|it| {
             seen.insert(&it.finding.id) && (it.status != Disposition::Pending || !self.is_settled(it.finding))
@@ -72,29 +67,32 @@ impl Project {
     }
 
     /// Pending ones, and accepted ones that are not fixed.
-    pub fn open_findings(&self, subject: &TaskId) -> Vec<RuledFinding<'_>> {
+    pub fn open_findings(&self, subject: &Subject) -> Vec<RuledFinding<'_>> {
         self.findings(subject).into_iter().filter(|it| it.status <= Disposition::Accepted).collect()
     }
 
     /// The focus, and the plan or the audit of a feature that is at that point.
-    pub fn subjects_in_hand(&self) -> Vec<TaskId> {
+    pub fn subjects_in_hand(&self) -> Vec<Subject> {
         use crate::authored::feature_config::Phase;
         let features = self.features().into_iter().filter_map(|it| match it.phase() {
-            Phase::Propose => Some(review_of(it.id, "plan")),
-            Phase::Audit | Phase::Ship => Some(review_of(it.id, "audit")),
+            Phase::Propose => Some(Subject::Plan(it.id.clone())),
+            Phase::Audit | Phase::Ship => Some(Subject::Audit(it.id.clone())),
             _ => None,
         });
-        self.focus().map(|focus| focus.id.clone()).into_iter().chain(features).collect()
+        self.focus().map(|focus| Subject::from(focus.id)).into_iter().chain(features).collect()
     }
 
     /// All that a person can still rule on, in the order of its places.
     pub fn all_findings(&self) -> Vec<RuledFinding<'_>> {
         let in_hand = self.subjects_in_hand();
-        let is_open =
-            |it: &&TaskId| in_hand.contains(it) || is_subject(it) || (self.exists(it) && !self.state(it).is_finished());
-        let mut all: Vec<RuledFinding> = self.ledger.tasks().filter(is_open).flat_map(|it| self.findings(it)).collect();
+        let is_open = |subject: &Subject| {
+            let is_open_task = subject.task().is_some_and(|task| self.exists(task) && !self.state(task).is_finished());
+            in_hand.contains(subject) || subject.is_merge_audit() || is_open_task
+        };
+        let subjects = self.ledger.subjects().filter(is_open);
+        let mut all: Vec<RuledFinding> = subjects.flat_map(|subject| self.findings(&subject)).collect();
         all.retain(|it| it.finding.task.as_ref().is_none_or(|task| !self.state(task).is_finished()));
-        all.sort_by_key(|it| (it.task, &it.finding.path, it.finding.line));
+        all.sort_by_cached_key(|it| (it.subject.to_string(), &it.finding.path, it.finding.line));
         all
     }
 
@@ -131,8 +129,8 @@ impl Project {
         {
             for finding in &round.open {
                 if cases.iter().all(|it| it.finding.id != finding.id) {
-                    let RuledFinding { status, note, .. } = self.ruled_finding(&round.task, finding);
-                    cases.push(Case { subject: &round.task, finding, status, note, fix: None });
+                    let RuledFinding { status, note, .. } = self.ruled_finding(&round.subject, finding);
+                    cases.push(Case { subject: &round.subject, finding, status, note, fix: None });
                 }
             }
             cases
@@ -159,10 +157,10 @@ impl RuledFinding<'_> {
             ..Action::new(Command::Review, format!("{title} finding {id}")).problem(id)
         };
         let problem = match self.status {
-            Disposition::Pending if self.task.name() == "@audit" => problem
+            Disposition::Pending if matches!(self.subject, Subject::Audit(_)) => problem
                 .hint(format!("A person runs `ambit review accept {id}`, and the audit drafts a task for it; or `reject` or `note`."))
                 .offer(rule("Accept", Disposition::Accepted)),
-            _ if self.task.name() == "@audit" => problem.hint("Close the audit, which drafts a task for it."),
+            _ if matches!(self.subject, Subject::Audit(_)) => problem.hint("Close the audit, which drafts a task for it."),
             Disposition::Pending => problem
                 .hint(format!("Fix it, or a person runs `ambit review accept {id}`, `reject` or `note`."))
                 .offer(rule("Accept", Disposition::Accepted)),
@@ -183,7 +181,7 @@ impl RuledFinding<'_> {
 /// `line_of` says where a finding is now.
 pub fn finding_problems(
     project: &Project,
-    subjects: &[TaskId],
+    subjects: &[Subject],
     line_of: impl Fn(&Finding) -> Option<u32>,
 ) -> Vec<Problem> {
     let open = subjects.iter().flat_map(|subject| project.open_findings(subject));
@@ -204,7 +202,7 @@ pub struct Observations {
 
 /// One finding, with what became of it.
 pub struct Case<'a> {
-    pub subject: &'a TaskId,
+    pub subject: &'a Subject,
     pub finding: &'a Finding,
     pub status: Disposition,
     pub note: Option<&'a str>,

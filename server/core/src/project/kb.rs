@@ -1,10 +1,11 @@
 //! The project's rules and prompts. Those in force are the approved ones, whatever the files now say.
 
 use crate::authored::rule::{Rule, id_of};
-use crate::basics::id::{Digest, TaskId};
+use crate::basics::id::Digest;
 use crate::basics::path::{KB_DIR, PROMPTS_DIR, RepoPath};
 use crate::basics::text::shell_word;
 use crate::lang::syntax::Grammar;
+use crate::problem::action::ApprovalTarget;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::stored::ledger::live;
@@ -130,5 +131,5 @@ impl Kb {
 }
 
 fn approval() -> Action {
-    Action::new(Command::Approve, "Approve the rules and prompts as they now stand").task(&TaskId::new("kb"))
+    Action::new(Command::Approve, "Approve the rules and prompts as they now stand").approving(ApprovalTarget::Kb)
 }

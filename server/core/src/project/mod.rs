@@ -18,6 +18,7 @@ use crate::authored::task_file::TaskFile;
 use crate::basics::contract::Contract;
 use crate::basics::contract::Criterion;
 use crate::basics::contract::Proof;
+use crate::basics::id::TypedName;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::{MAX_WRITTEN_BYTES, did_you_mean};
@@ -189,9 +190,10 @@ impl Project {
 
     /// The task that a typed name means: that id, in any letter case, or the one task of that name
     /// in a feature.
-    pub fn resolve(&self, typed: &TaskId) -> Result<TaskId, Refusal> {
-        if self.exists(typed) {
-            return Ok(typed.clone());
+    pub fn resolve(&self, typed: &TypedName) -> Result<TaskId, Refusal> {
+        let exact = typed.as_task_id();
+        if self.exists(&exact) {
+            return Ok(exact);
         }
         let ids = self.ids();
         let name = typed.as_str().to_lowercase();
@@ -225,7 +227,7 @@ impl Project {
         // A new draft awaits a person again.
         let is_redrafted = || {
             let drafts = self.ledger.standing(task).into_iter().filter(|stored| stored.body().attempt().is_some());
-            let reviews = self.rounds(task);
+            let reviews = self.rounds(&task.into());
             drafts
                 .into_iter()
                 .any(|draft| reviews.iter().all(|(review, _)| draft.record.supersedes.contains(&review.id)))
@@ -233,7 +235,7 @@ impl Project {
         match self.recorded_state(task) {
             state
                 if !state.is_some_and(State::is_finished)
-                    && !self.open_findings(task).is_empty()
+                    && !self.open_findings(&task.into()).is_empty()
                     && !is_redrafted() =>
             {
                 State::Review
@@ -270,7 +272,7 @@ impl Project {
 
     /// Where work on a task was last left: its receipt or handoff, even behind a reopening.
     pub fn last_work(&self, task: &TaskId) -> Option<&Handoff> {
-        let (records, standing) = (self.ledger.about(Some(task)), self.ledger.standing(task));
+        let (records, standing) = (self.ledger.about_task(task), self.ledger.standing(task));
         let behind =
             records.iter().filter(|earlier| standing.iter().any(|later| later.record.supersedes.contains(&earlier.id)));
         let receipt = self.receipt(task).map(|receipt| &receipt.work);

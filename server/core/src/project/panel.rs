@@ -6,12 +6,13 @@ use crate::authored::agent::{Agent, AgentRole};
 use crate::authored::artefact::Artefact;
 use crate::authored::feature_config::{Phase, Tier};
 use crate::authored::rule::Rule;
-use crate::basics::id::{Digest, TaskId};
+use crate::basics::id::Digest;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
 use crate::lang::role;
 use crate::problem::{Code, Problem, Refusal};
 use crate::stored::record::Receipt;
+use crate::stored::subject::Subject;
 use crate::survey::Survey;
 use crate::survey::offer::{Offer, Tracking};
 use crate::survey::scope::ScopeVerdict;
@@ -39,7 +40,7 @@ impl Project {
         &self,
         feature: Option<Feature>,
         roles: &[AgentRole],
-        subject: &TaskId,
+        subject: &Subject,
         seen: &Digest,
     ) -> Vec<Member<'_>> {
         let has_answered = |name: &String| {
@@ -146,7 +147,7 @@ impl Project {
     }
 
     /// What a reviewer of `subject` gets besides the `brief`.
-    pub fn review_context(&self, subject: &TaskId, brief: &str, changed: &[&RepoPath], diff: &str) -> String {
+    pub fn review_context(&self, subject: &Subject, brief: &str, changed: &[&RepoPath], diff: &str) -> String {
         let section = |heading: &str, lines: Vec<String>| {
             if lines.is_empty() { String::new() } else { format!("\n## {heading}\n\n{}\n", lines.join("\n")) }
         };
@@ -188,6 +189,11 @@ impl Project {
 }
 
 impl Feature<'_> {
+    /// The adversary reviews a feature's plan, and any other reviewer of a feature its whole change.
+    pub fn subject_of_review(self, role: AgentRole) -> Subject {
+        if role == AgentRole::Adversary { Subject::Plan(self.id.clone()) } else { Subject::Audit(self.id.clone()) }
+    }
+
     /// The role whose work comes next in the plan.
     pub fn next_worker(self) -> AgentRole {
         let roles = [

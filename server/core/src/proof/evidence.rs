@@ -2,12 +2,12 @@
 
 use super::red::RedStatus;
 use crate::authored::config::Gate;
-use crate::authored::feature_config::ValidateScope;
 use crate::basics::contract::{Criterion, Proof};
 use crate::basics::path::RepoPath;
-use crate::basics::text::list;
 use crate::project::Focus;
 use crate::project::findings::Observations;
+use crate::proof::gates::GateTarget;
+use crate::proof::gates::gates_due;
 use crate::proof::red::red_status;
 use crate::stored::journal::{Attestation, Check, CheckOutcome, Trial};
 use crate::stored::record::{Red, RedKind};
@@ -115,11 +115,10 @@ pub fn evidence_of<'a>(focus: Focus<'a>, check: &Check, survey: &Survey) -> (Evi
 
 /// The gates that are due. Where a person passes the draft, they run after that.
 pub fn due_gates(focus: Focus, survey: &Survey) -> Vec<Check> {
-    let gates = focus.config.gates.iter().filter(|_| focus.has_attempt || !focus.needs_sign_off());
-    gates
-        .filter(|(name, gate)| why_skipped(focus, name, gate, survey).is_none())
-        .map(|(name, _)| Check::Gate(name.clone()))
-        .collect()
+    if focus.needs_sign_off() && !focus.has_attempt {
+        return vec![];
+    }
+    gates_due(focus.config, GateTarget::Task(focus.feature_config), survey)
 }
 
 /// Each gate's `fix`, as a gate, where it failed or found what is mechanical.
@@ -146,19 +145,6 @@ pub fn gate_observations(focus: Focus, survey: &Survey) -> Observations {
         observed.findings.extend(fresh.into_iter().flatten().cloned());
     }
     observed
-}
-
-pub fn why_skipped(focus: Focus, name: &str, gate: &Gate, survey: &Survey) -> Option<String> {
-    match focus.feature_config {
-        Some(feature_config) if !feature_config.admits_gate(name) => {
-            Some("it is not among the feature's `gates`".into())
-        }
-        Some(feature_config) if feature_config.validate_scope == ValidateScope::PerSpec => {
-            Some("it runs on the whole feature".into())
-        }
-        _ => (!gate.applies_to(survey.changes.keys()))
-            .then(|| format!("the task changed no {} file", list(&gate.languages))),
-    }
 }
 
 fn criterion_status(focus: Focus, criterion: &Criterion, survey: &Survey) -> CriterionStatus {

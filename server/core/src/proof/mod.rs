@@ -2,5 +2,6 @@
 
 pub mod claim;
 pub mod evidence;
+pub mod gates;
 pub mod red;
 pub mod replay;

@@ -13,12 +13,17 @@ use crate::problem::{Code, Problem};
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
 use crate::proof::claim::Transplant;
+use crate::proof::gates::GateTarget;
+use crate::proof::gates::gates_due;
 use crate::status::next_step::next_step;
 use crate::status::test_first::weakenings;
 use crate::status::{contract_change, weakening_problem};
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::stored::ledger::Ledger;
 use crate::stored::record::{Body, Receipt, StoredRecord, Waiver};
+use crate::stored::subject::Subject;
+use crate::survey::weakening::Acceptance;
+use crate::survey::weakening::Weakening;
 use crate::survey::{FILES_LISTED, Survey};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -131,9 +136,11 @@ impl<'a> PullRequest<'a> {
         let receipts = self.receipts();
         let proofs =
             receipts.iter().flat_map(|it| it.contract.proofs().filter(|proof| self.retired_by(proof, it).is_none()));
-        let gates =
-            config.gates.iter().filter(|(_, gate)| !receipts.is_empty() && gate.applies_to(survey.changes.keys()));
-        proofs.filter_map(Check::of).chain(gates.map(|(name, _)| Check::Gate(name.clone()))).collect()
+        let mut checks: BTreeSet<Check> = proofs.filter_map(Check::of).collect();
+        if !receipts.is_empty() {
+            checks.extend(gates_due(config, GateTarget::PullRequest, survey));
+        }
+        checks
     }
 
     /// The later task in which a person accepted that this proof's test was weakened.
@@ -182,9 +189,9 @@ impl<'a> PullRequest<'a> {
             );
         }
         review.problems.extend(uncovered.into_iter().take(FILES_LISTED));
-        let is_accepted = |it: &crate::survey::weakening::Weakening| {
-            let mut rulings = receipts.iter().flat_map(|receipt| &receipt.work.rulings);
-            rulings.any(|ruling| matches!(&ruling.waiver, Waiver::Weakened { test, .. } if *test == it.test))
+        // The diff may span several tasks, so the test need not be just as it was when a person accepted that.
+        let is_accepted = |weakening: &Weakening| {
+            weakening.acceptance(receipts.iter().flat_map(|receipt| &receipt.work.rulings)) != Acceptance::None
         };
         review
             .problems
@@ -348,11 +355,15 @@ impl<'a> PullRequest<'a> {
             });
         }
         for stored in self.new_records() {
-            let (by, task) = (&stored.record.by, stored.body().task());
-            let subject = task.map_or("the config".to_owned(), |task| format!("task {task}"));
-            let mut add = |kind, message| {
-                notices.push(Notice { kind, path: Some(task.map_or(RepoPath::known(CONFIG), TaskId::file)), message })
+            let by = &stored.record.by;
+            let (subject, path) = match stored.body().subject() {
+                Some(Subject::Task(task)) => (format!("task {task}"), task.file()),
+                Some(Subject::Plan(feature)) => (format!("the plan of feature {feature}"), feature.config_file()),
+                Some(Subject::Audit(feature)) => (format!("the audit of feature {feature}"), feature.config_file()),
+                Some(Subject::MergeAudit(commit)) => (format!("the audit since {commit}"), RepoPath::known(CONFIG)),
+                None => ("the config".to_owned(), RepoPath::known(CONFIG)),
             };
+            let mut add = |kind, message| notices.push(Notice { kind, path: Some(path.clone()), message });
             match stored.body() {
                 Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
                     if !by.is_person() {

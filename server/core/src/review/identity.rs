@@ -1,18 +1,19 @@
 //! Which finding of an earlier round each new one is. A ruling goes with the id, so a doubt gives a new id.
 
-use crate::basics::id::{Digest, TaskId};
+use crate::basics::id::Digest;
 use crate::basics::occurrence::{Occurrence, Surroundings};
 use crate::project::Project;
 use crate::stored::finding::Finding;
 use crate::stored::record::Body;
+use crate::stored::subject::Subject;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Gives each finding the id that it had in the subject's last round, or one that no finding has had.
-pub fn identify(project: &Project, subject: &TaskId, seen: &Digest, findings: &mut [Finding]) {
+pub fn identify(project: &Project, subject: &Subject, seen: &Digest, findings: &mut [Finding]) {
     findings.sort_by(|a, b| (&a.path, a.line, &a.category).cmp(&(&b.path, b.line, &b.category)));
     let earlier: Vec<&Finding> = project.findings(subject).into_iter().map(|it| it.finding).collect();
     let mut used = BTreeSet::new();
-    for stored in project.ledger.about(Some(subject)) {
+    for stored in project.ledger.about(subject) {
         if let Body::Review(round) = stored.body() {
             used.extend(round.open.iter().map(|it| it.id.clone()));
         }

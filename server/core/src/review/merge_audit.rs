@@ -17,7 +17,8 @@ use crate::status::feature_audit::free_task_id;
 use crate::stored::finding::contract_to_mend;
 use crate::stored::finding::{Finding, FindingSource};
 use crate::stored::record::Receipt;
-use crate::stored::round::{MergeAudit, PREFIX, Round, is_subject};
+use crate::stored::round::{MergeAudit, Round};
+use crate::stored::subject::Subject;
 use crate::survey::Survey;
 use crate::survey::breach::{Breach, breaches, unaccepted};
 use crate::survey::scope::Sides;
@@ -32,7 +33,7 @@ pub fn subject_of(
     since: &ObjectId,
     closed: &[TaskId],
     is_touched: impl Fn(&Finding) -> bool,
-) -> TaskId {
+) -> Subject {
     let fixes = |it: &Finding| {
         it.is_caused
             && it
@@ -42,12 +43,9 @@ pub fn subject_of(
     };
     let goes_on =
         |round: &Round| round.open.iter().any(fixes) || round.merge_audit.as_ref().is_some_and(|it| it.since == *since);
-    let known = project
-        .ledger
-        .tasks()
-        .filter(|it| is_subject(it) && project.rounds(it).iter().any(|(_, round)| goes_on(round)))
-        .min();
-    known.cloned().unwrap_or_else(|| TaskId::new(&format!("{PREFIX}{}", &since.as_str()[..12])))
+    let known =
+        project.ledger.merge_audits().filter(|it| project.rounds(it).iter().any(|(_, round)| goes_on(round))).min();
+    known.cloned().unwrap_or_else(|| Subject::merge_audit(since))
 }
 
 /// The findings of tools and rules that an audit answers for. An old fault elsewhere is none of this
@@ -55,7 +53,7 @@ pub fn subject_of(
 pub fn own_findings(
     project: &Project,
     files: &impl Files,
-    (subject, closed): (&TaskId, &[&Receipt]),
+    (subject, closed): (&Subject, &[&Receipt]),
     survey: &Survey,
     mut reported: Vec<Finding>,
 ) -> Vec<Finding> {
@@ -85,24 +83,19 @@ pub fn own_findings(
 
 pub fn audit(
     project: &Project,
-    subject: TaskId,
+    subject: Subject,
     since: &ObjectId,
     (closed, survey): (Vec<TaskId>, &Survey),
     observed: Observations,
 ) -> (Round, Vec<FollowUp>) {
     let (earlier, mut open) = (project.findings(&subject), observed.findings);
     open.retain(|it| !project.is_settled(it));
-    closed.iter().for_each(|task| drop_overruled(project, task, &mut open));
+    closed.iter().for_each(|task| drop_overruled(project, &task.into(), &mut open));
     identify(project, &subject, &observed.seen, &mut open);
     open.dedup_by(|a, b| (a.key(), a.line, &a.message) == (b.key(), b.line, &b.message));
     let is_dismissed = |it: &Finding| is_dismissed(project, &subject, it);
-    let filed: Vec<&Finding> = project
-        .ledger
-        .tasks()
-        .filter(|it| is_subject(it))
-        .flat_map(|it| project.findings(it))
-        .map(|it| it.finding)
-        .collect();
+    let filed: Vec<&Finding> =
+        project.ledger.merge_audits().flat_map(|it| project.findings(it)).map(|it| it.finding).collect();
     for finding in &mut open {
         // A line that the change wrote was not there before, whatever a model says.
         finding.is_caused |= finding.source == FindingSource::Model && survey.has_written(&finding.path, finding.line);
@@ -155,7 +148,7 @@ pub fn audit(
     };
     (
         Round {
-            task: subject,
+            subject,
             seen: observed.seen,
             reviewers: observed.reviewers,
             unheard: observed.unheard,
@@ -168,7 +161,7 @@ pub fn audit(
 }
 
 /// What a person overruled in a task is not raised again when that task is merged.
-fn drop_overruled(project: &Project, task: &TaskId, open: &mut Vec<Finding>) {
+fn drop_overruled(project: &Project, task: &Subject, open: &mut Vec<Finding>) {
     let known: Vec<&Finding> = project.findings(task).iter().map(|it| it.finding).collect();
     let is_overruled = |old: &Finding| project.ruled_finding(task, old).status > Disposition::Accepted;
     // A model says the same thing in other words each time.
@@ -185,7 +178,7 @@ fn drop_overruled(project: &Project, task: &TaskId, open: &mut Vec<Finding>) {
     });
 }
 
-fn is_dismissed(project: &Project, subject: &TaskId, it: &Finding) -> bool {
+fn is_dismissed(project: &Project, subject: &Subject, it: &Finding) -> bool {
     project.ruled_finding(subject, it).status > Disposition::Accepted
         || it.task.as_ref().is_some_and(|task| project.state(task) == State::Dropped)
 }
@@ -201,7 +194,7 @@ fn is_still_breached(project: &Project, files: &impl Files, finding: &Finding) -
 
 /// The verdict in words, and the findings that keep the cascade going.
 pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
-    let open = round.open.iter().filter(|it| !is_dismissed(project, &round.task, it));
+    let open = round.open.iter().filter(|it| !is_dismissed(project, &round.subject, it));
     let (caused, old): (Vec<&Finding>, Vec<&Finding>) = open.partition(|it| it.is_caused);
     let tasks = |all: &[&Finding]| list(all.iter().filter_map(|it| it.task.as_ref()).collect::<BTreeSet<_>>());
     let Some(MergeAudit { round: n, ended_at, .. }) = &round.merge_audit else { return Default::default() };
@@ -221,7 +214,7 @@ pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
     }));
     let is_needed = |task: &&TaskId| caused.iter().chain(&old).any(|it| it.task.as_ref() == Some(*task));
     let drafted =
-        project.cases().into_iter().filter(|it| *it.subject == round.task).filter_map(|it| it.finding.task.as_ref());
+        project.cases().into_iter().filter(|it| *it.subject == round.subject).filter_map(|it| it.finding.task.as_ref());
     for task in drafted
         .filter(|task| !is_needed(task) && project.exists(task) && !project.state(task).is_finished())
         .collect::<BTreeSet<_>>()
@@ -234,7 +227,7 @@ pub fn describe(project: &Project, round: &Round) -> (String, Vec<Problem>) {
         let effect =
             if it.changes_behaviour { "Its fix changes behaviour" } else { "Its fix leaves behaviour as it is" };
         let task = it.task.as_ref().map(ToString::to_string).unwrap_or_default();
-        project.ruled_finding(&round.task, it).problem(it.line).hint(format!(
+        project.ruled_finding(&round.subject, it).problem(it.line).hint(format!(
             "{effect}. Do task {task} and audit that, or a person runs `ambit review reject {} --note \"WHY\"`.",
             it.id
         ))

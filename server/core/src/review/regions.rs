@@ -15,7 +15,7 @@ fn regions<'a, 'b>(
     line_of: &'b impl Fn(&Finding) -> u32,
 ) -> impl Iterator<Item = &'b [RuledFinding<'a>]> {
     all.chunk_by(|a, b| {
-        (a.task, &a.finding.path) == (b.task, &b.finding.path)
+        (a.subject, &a.finding.path) == (b.subject, &b.finding.path)
             && line_of(a.finding).abs_diff(line_of(b.finding)) <= REGION_LINES
     })
 }
@@ -57,7 +57,7 @@ pub fn describe(all: &[RuledFinding]) -> String {
         let (first, last) = (group[0].finding, group[group.len() - 1].finding);
         let lines =
             if first.line == last.line { first.line.to_string() } else { format!("{}-{}", first.line, last.line) };
-        text += &format!("{}:{lines} ({})\n", first.path, group[0].task);
+        text += &format!("{}:{lines} ({})\n", first.path, group[0].subject);
         for RuledFinding { finding: it, status, note, .. } in group {
             let facts =
                 it.category.clone() + &format!(", {:?}, {:?} confidence", it.severity, it.confidence).to_lowercase();

@@ -2,17 +2,17 @@
 
 use super::identity::identify;
 use crate::basics::files::Files;
-use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::problem::disposition::Disposition;
 use crate::project::Project;
 use crate::project::findings::Observations;
 use crate::stored::finding::{Finding, FindingSource};
 use crate::stored::round::Round;
+use crate::stored::subject::Subject;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Nothing when there is nothing new to record.
-pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, observed: Observations) -> Option<Round> {
+pub fn next_round(project: &Project, files: &impl Files, subject: &Subject, observed: Observations) -> Option<Round> {
     let Observations { seen, gates, mut reviewers, mut unheard, findings: mut open } = observed;
     identify(project, subject, &seen, &mut open);
     // A person has said that an accepted one must be fixed, and no later rule unsays that.
@@ -49,7 +49,7 @@ pub fn next_round(project: &Project, files: &impl Files, subject: &TaskId, obser
         && earlier.len() == 1;
     let is_empty = open.is_empty() && fixed.is_empty() && reviewers.is_empty() && unheard.is_empty();
     (!is_known && !is_empty).then(|| Round {
-        task: subject.clone(),
+        subject: subject.clone(),
         seen,
         reviewers,
         unheard,

@@ -13,6 +13,7 @@ use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, list, tail};
 use crate::lang::syntax::FoundTest;
+use crate::stored::journal::ErrorCause;
 use crate::stored::journal::{CheckOutcome, CheckResult};
 
 /// A place as a runner printed it: a path from some folder of its own, and a line.
@@ -20,7 +21,6 @@ pub type Printed = (String, u32);
 
 /// How two findings start, which each have advice of their own.
 pub const NO_SUCH_TEST: &str = "there is no such test";
-pub const NO_PROGRAM: &str = "a program that it needs is missing or can't be run";
 
 /// How runners say that they gave up on one test. That is no red.
 const TIMEOUT_MARKS: &[&str] = &[
@@ -98,13 +98,16 @@ impl Report {
 
 impl Ending {
     /// Why the command gave no verdict at all.
-    fn fault(&self, output: &str) -> Option<String> {
+    fn fault(&self, output: &str) -> Option<CheckResult> {
         match self {
-            Self::TimedOut(seconds) => {
-                Some(format!("it timed out after {seconds} s. The config's `timeout` sets that limit."))
+            Self::TimedOut(seconds) => Some(CheckResult::error(format!(
+                "it timed out after {seconds} s. The config's `timeout` sets that limit."
+            ))),
+            Self::Lost(cause) => Some(CheckResult::error(format!("{cause}."))),
+            Self::Exited(126 | 127) => {
+                let message = format!("a program that it needs is missing or can't be run: {}", tail(output));
+                Some(CheckResult::error_of(ErrorCause::NoProgram, message))
             }
-            Self::Lost(cause) => Some(format!("{cause}.")),
-            Self::Exited(126 | 127) => Some(format!("{NO_PROGRAM}: {}", tail(output))),
             Self::Exited(_) => None,
         }
     }
@@ -112,7 +115,7 @@ impl Ending {
     /// What this says about a `run:` proof or a gate.
     pub fn result(&self, output: &str) -> CheckResult {
         match (self.fault(output), self) {
-            (Some(fault), _) => CheckResult::error(fault),
+            (Some(fault), _) => fault,
             (None, Self::Exited(code)) if *code != 0 => {
                 CheckResult::new(CheckOutcome::Failed, format!("exit code {code}\n{}", tail(output)).trim_end())
             }
@@ -125,7 +128,7 @@ impl RunOutput<'_> {
     /// Only this very test, passing now, is a pass. `is_it` picks its cases from the report.
     pub fn result(&self, test: &TestRef, found: &FoundTest, is_it: impl Fn(&Case) -> bool) -> CheckResult {
         if let Some(fault) = self.ending.fault(self.output) {
-            return CheckResult::error(fault);
+            return fault;
         }
         let cases: Vec<&Case> = self.report.cases.iter().filter(|case| is_it(case)).collect();
         let Some(worst) = cases.iter().rev().max_by_key(|case| (case.result, !case.message.is_empty())) else {
@@ -212,7 +215,7 @@ pub fn no_such_test(test: &TestRef, found: &FoundTest) -> CheckResult {
     } else {
         format!(" The nearest names are {}.", list(&found.nearest))
     };
-    CheckResult::error(format!("{NO_SUCH_TEST} in {}.{nearest}", test.file))
+    CheckResult::error_of(ErrorCause::NoSuchTest, format!("{NO_SUCH_TEST} in {}.{nearest}", test.file))
 }
 
 /// Whether two names are the same when one of them starts from further up.

@@ -9,7 +9,8 @@ use crate::project::{Focus, Project};
 use crate::proof::evidence::due_gates;
 use crate::proof::evidence::evidence_of;
 use crate::proof::evidence::{CriterionStatus, Evidence, ProofStatus};
-use crate::runner::{NO_PROGRAM, NO_SUCH_TEST};
+use crate::stored::journal::ErrorCause;
+
 use crate::stored::journal::{Check, CheckOutcome, Trial};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
@@ -18,7 +19,11 @@ use crate::survey::Survey;
 pub fn criterion_problems(project: &Project, focus: Focus, criterion: &CriterionStatus) -> Vec<Problem> {
     let line = project.line_of(focus.id, Some(&criterion.id));
     let unproven = criterion.proofs.iter().filter(|proof| !proof.holds());
-    unproven.map(|proof| proof_problem(focus, &criterion.id, proof).at(&focus.id.file(), line)).collect()
+    unproven
+        .map(|proof| {
+            proof_problem(focus, &criterion.id, proof).at(&focus.id.file(), line).about_criterion(&criterion.id)
+        })
+        .collect()
 }
 
 fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
@@ -68,11 +73,11 @@ fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
         }
         Evidence::Error => {
             let problem = Problem::quoting(Code::ProofError, format!("{id} has no result from {check}"), detail);
-            let advice = match check {
-                _ if detail.starts_with(NO_SUCH_TEST) => {
+            let advice = match result.and_then(|result| result.cause) {
+                Some(ErrorCause::NoSuchTest) => {
                     "Write the test, or correct its FILE::NAME in the task and have that approved;".into()
                 }
-                Check::Test(_) if detail.starts_with(NO_PROGRAM) => {
+                Some(ErrorCause::NoProgram) if check.test().is_some() => {
                     format!("Install it, or give the runner another `command` in {CONFIG};")
                 }
                 _ => "Fix that,".into(),

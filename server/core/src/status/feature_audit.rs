@@ -1,7 +1,6 @@
 //! The audit of a whole feature on its final tree, and the tasks that it drafts for what it finds.
 
 use crate::authored::config::Config;
-use crate::authored::feature_config::ValidateScope;
 use crate::authored::scope_pattern::literal_pattern;
 use crate::basics::change::{Entry, RecordedChange};
 use crate::basics::contract::{Contract, Criterion, Proof};
@@ -13,11 +12,11 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::project::feature::Feature;
 use crate::project::findings::RuledFinding;
-use crate::project::findings::review_of;
 use crate::stored::feature_record::{Audit, AuditVerdict};
 use crate::stored::finding::contract_to_mend;
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::stored::record::{Receipt, StoredRecord, Waiver};
+use crate::stored::subject::Subject;
 use crate::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -78,14 +77,6 @@ pub fn failures<'a>(
         Some((criterion, proof, problem.at(&task.file(), project.line_of(task, Some(&criterion.id)))))
     };
     project.standing_proofs(receipt).into_iter().filter_map(failure).collect()
-}
-
-/// The gates that run once, on the feature as a whole.
-pub fn whole_gates(feature: Feature, config: &Config, survey: &Survey) -> BTreeSet<Check> {
-    let gates = config.gates.iter().filter(|_| feature.feature_config.validate_scope != ValidateScope::PerTask);
-    let due =
-        gates.filter(|(name, gate)| feature.feature_config.admits_gate(name) && gate.applies_to(survey.changes.keys()));
-    due.map(|(name, _)| Check::Gate(name.clone())).collect()
 }
 
 pub fn gate_failures(feature: Feature, results: &BTreeMap<Check, CheckResult>) -> Vec<Problem> {
@@ -202,7 +193,7 @@ fn untraced(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
 }
 
 fn accepted_findings(feature: Feature) -> Vec<(Vec<Problem>, String, Contract)> {
-    let open = feature.project.open_findings(&review_of(feature.id, "audit"));
+    let open = feature.project.open_findings(&Subject::Audit(feature.id.clone()));
     let follow_up = |group: &[RuledFinding]| {
         let (path, findings) = (&group[0].finding.path, group.iter().map(|it| it.finding));
         let problems = findings.clone().map(|it| Problem::new(Code::Finding, &it.message).at(path, it.line));

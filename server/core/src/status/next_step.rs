@@ -1,6 +1,7 @@
 //! What to do next: in a feature, or when no task is in focus.
 
 use crate::authored::feature_config::Phase;
+use crate::basics::id::TypedName;
 use crate::basics::text::shell_word;
 use crate::problem::Refusal;
 use crate::project::feature::Feature;
@@ -13,7 +14,7 @@ use crate::status::phase_conditions::phase_obstacles;
 use crate::status::phase_conditions::plan_obstacles;
 
 /// The focus, for a command that needs one. `task` is the one that the request names, if any.
-pub fn require_focus<'a>(project: &'a Project, task: Option<&TaskId>) -> Result<Focus<'a>, Refusal> {
+pub fn require_focus<'a>(project: &'a Project, task: Option<&TypedName>) -> Result<Focus<'a>, Refusal> {
     let task = task.map(|task| project.resolve(task)).transpose()?;
     let problem = match (project.focus(), &task) {
         (Some(focus), task) if task.as_ref().is_none_or(|task| task == focus.id) => return Ok(focus),
@@ -26,6 +27,11 @@ pub fn require_focus<'a>(project: &'a Project, task: Option<&TaskId>) -> Result<
         (_, None) => Problem::new(Code::NoActiveTask, "No task is in focus.").hint(how_to_begin(project)),
     };
     Err(problem.into())
+}
+
+/// The focus, unless it has moved on from `task` since a command began.
+pub fn require_focus_on<'a>(project: &'a Project, task: &TaskId) -> Result<Focus<'a>, Refusal> {
+    require_focus(project, Some(&task.into()))
 }
 
 pub fn how_to_begin(project: &Project) -> String {

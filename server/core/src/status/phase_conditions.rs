@@ -165,7 +165,10 @@ fn plan_lacks(feature: Feature) -> Vec<Problem> {
         };
         for (id, line) in file.places.criteria.iter().filter(|(id, _)| !is_named(id)) {
             let hint = "Add `test:`, `keeps:` or `run:` below it, or `manual` if a person is to attest it.";
-            problems.push(incomplete(&task.file(), *line, format!("{id} of task {task} names no proof."), hint));
+            problems.push(
+                incomplete(&task.file(), *line, format!("{id} of task {task} names no proof."), hint)
+                    .about_criterion(id),
+            );
         }
     }
     problems.extend(over_budget(feature, &tasks));

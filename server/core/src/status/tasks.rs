@@ -6,6 +6,7 @@ use crate::basics::contract::amendments;
 use crate::basics::id::TaskId;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::{count, list, shell_word, squeeze};
+use crate::problem::action::ApprovalTarget;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::drift::{drift_problems, rewording_problems, unknown_requirements};
@@ -103,29 +104,27 @@ pub fn contract_change(project: &Project, task: &TaskId) -> Option<Problem> {
         Some("files") => project.files_line(task),
         criterion => project.line_of(task, criterion),
     };
-    Some(changed(&task.file(), line, task.as_str(), file.is_some(), changes))
+    Some(changed(&task.file(), line, ApprovalTarget::Task(task.into()), file.is_some(), changes))
 }
 
 /// How the config file differs from the approved config.
 pub fn config_change(project: &Project) -> Option<Problem> {
     let approved = project.approved_config().filter(|approved| !approved.matches_file)?;
     let changes = project.config_file.config.as_ref().map(|now| amendments(&approved.terms.terms(), &now.terms()));
-    Some(changed(&RepoPath::known(CONFIG), 1, "config", true, changes))
+    Some(changed(&RepoPath::known(CONFIG), 1, ApprovalTarget::Config, true, changes))
 }
 
-fn changed(path: &RepoPath, line: u32, target: &str, exists: bool, changes: Option<Vec<String>>) -> Problem {
-    let what = if target == "config" { "config".to_owned() } else { format!("definition of task {target}") };
+fn changed(path: &RepoPath, line: u32, target: ApprovalTarget, exists: bool, changes: Option<Vec<String>>) -> Problem {
+    let what =
+        if target == ApprovalTarget::Config { "config".to_owned() } else { format!("definition of task {target}") };
     let restore = format!("have a person run `ambit revert {}`", shell_word(path));
     let problem = match changes {
         Some(changes) => {
             let message =
                 format!("This file differs from the approved {what}, which stays in force:\n{}", changes.join("\n"));
             Problem::new(Code::ContractChanged, message)
-                .hint(format!("Undo the edit, or have a person run `ambit approve {}`.", shell_word(target)))
-                .offer(
-                    Action::new(Command::Approve, format!("Approve the {what} as it now stands"))
-                        .task(&TaskId::new(target)),
-                )
+                .hint(format!("Undo the edit, or have a person run `ambit approve {}`.", shell_word(&target)))
+                .offer(Action::new(Command::Approve, format!("Approve the {what} as it now stands")).approving(target))
         }
         None if exists => Problem::new(
             Code::ContractChanged,
@@ -156,6 +155,7 @@ fn claims(task: &TaskId, file: &TaskFile, state: State, criteria: &[CriterionSta
     let ticks = file.places.ticked.iter().filter(is_unproven).map(|id| {
         Problem::new(Code::UnprovenClaim, format!("{id} is ticked, but Ambit has no proof of it."))
             .at(&task.file(), file.places.criteria[id])
+            .about_criterion(id)
             .hint("A tick changes nothing. Prove the criterion, or clear its box.")
     });
     done.into_iter().chain(ticks).collect()
@@ -178,7 +178,7 @@ pub fn request_problem(focus: Focus, request: &ScopeRequest) -> Problem {
 /// With a `task`, only if its receipt would rest on one of them.
 pub fn lost_problem(project: &Project, task: Option<&TaskId>) -> Option<Problem> {
     let bears = |path: &&RepoPath| {
-        task.is_none() || project.journal.uncommitted[*path].as_ref().is_none_or(|own| Some(own) == task)
+        task.is_none() || project.journal.uncommitted[*path].as_ref().is_none_or(|subject| subject.task() == task)
     };
     let lost: Vec<&str> = project.ledger.lost.iter().filter(bears).map(RepoPath::name).collect();
     let message =

@@ -12,6 +12,7 @@ use crate::proof::red::RedStatus;
 use crate::proof::red::red_status;
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::scope::ScopeVerdict;
+use crate::survey::weakening::Acceptance;
 use crate::survey::weakening::{Weakening, weakening};
 use crate::survey::{FILES_LISTED, JudgedChange, Survey};
 
@@ -24,12 +25,12 @@ pub fn weakening_problems(
     survey: &Survey,
     unsaved: Option<(&RepoPath, &JudgedChange)>,
 ) -> Vec<Problem> {
-    let is_open = |it: &&Weakening| !focus.work.rulings.iter().any(|ruling| it.is_accepted_by(ruling));
+    let is_open = |it: &&Weakening| it.acceptance(&focus.work.rulings) != Acceptance::AsItIs;
     weakenings(project, survey, unsaved).iter().filter(is_open).take(FILES_LISTED).map(weakening_problem).collect()
 }
 
 pub fn weakening_problem(it: &Weakening) -> Problem {
-    let subject = if it.test.name == "*" {
+    let subject = if it.test.is_whole_file() {
         format!("The tests in {}", it.test.file)
     } else {
         format!("The test `{}`", it.test.name)

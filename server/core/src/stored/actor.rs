@@ -23,9 +23,39 @@ pub struct Actor {
     /// Git's `user.name`.
     pub name: String,
     pub via: Via,
-    /// The agent's marker that was in the environment.
+
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub agent: Option<String>,
+    pub agent: Option<AgentMark>,
+}
+
+/// What shows that an actor is an agent. It is stored as text: the variable's name, or `judge NAME`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum AgentMark {
+    /// This variable was set in the environment.
+    Variable(String),
+    /// The config's judge of this name made the decision.
+    Judge(String),
+}
+
+const JUDGE_PREFIX: &str = "judge ";
+
+impl From<String> for AgentMark {
+    fn from(stored: String) -> Self {
+        match stored.strip_prefix(JUDGE_PREFIX) {
+            Some(name) => Self::Judge(name.to_owned()),
+            None => Self::Variable(stored),
+        }
+    }
+}
+
+impl From<AgentMark> for String {
+    fn from(mark: AgentMark) -> Self {
+        match mark {
+            AgentMark::Variable(name) => name,
+            AgentMark::Judge(name) => format!("{JUDGE_PREFIX}{name}"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +78,8 @@ impl Actor {
             return Ok(());
         }
         let cause = match &self.agent {
-            Some(marker) => format!("this process belongs to an agent ({marker} is set)"),
+            Some(AgentMark::Variable(name)) => format!("this process belongs to an agent ({name} is set)"),
+            Some(AgentMark::Judge(name)) => format!("this is the decision of the judge {name}"),
             None => "this command was not typed in a terminal".to_owned(),
         };
         Err(Problem::new(Code::NeedsPerson, format!("Only a person can {act}, and {cause}."))
@@ -60,7 +91,7 @@ impl Actor {
 impl fmt::Display for Actor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let via = match (&self.agent, self.via) {
-            (Some(judge), _) if judge.starts_with("judge ") => return write!(f, "the {judge}"),
+            (Some(AgentMark::Judge(name)), _) => return write!(f, "the judge {name}"),
             (Some(_), _) | (_, Via::Mcp) => "agent",
             (None, Via::Editor) => "editor",
             (None, Via::Terminal) => "terminal",

@@ -11,6 +11,7 @@ use crate::basics::contract::Proof;
 use crate::basics::contract::TestRef;
 use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
+use crate::stored::subject::Subject;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -83,7 +84,7 @@ pub enum Event {
     /// An agent was started, and has exited.
     Worked {
         agent: String,
-        subject: TaskId,
+        subject: Subject,
         code: Option<i32>,
     },
     /// Something was done with a branch or a pull request.
@@ -142,6 +143,9 @@ pub struct Trial {
 pub struct CheckResult {
     pub outcome: CheckOutcome,
     pub message: String,
+    /// Why there is no result, where a user's next step depends on that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<ErrorCause>,
     /// Where the failure was raised.
     pub place: Option<(RepoPath, u32)>,
     /// What a gate's report has, if it gave one.
@@ -212,7 +216,7 @@ pub struct Journal {
     /// The approvals of the rules that were in force when the focus began, or were made since.
     pub kb_approvals: Vec<StoredRecord>,
     /// The files of the records made here that no commit is known to have, each with its task.
-    pub uncommitted: BTreeMap<RepoPath, Option<TaskId>>,
+    pub uncommitted: BTreeMap<RepoPath, Option<Subject>>,
     pub by_products: Overlay,
     pub locked_texts: BTreeMap<RepoPath, String>,
     /// For each revert, the files that can still be brought back. Its place in the list is its number.
@@ -241,6 +245,14 @@ pub struct Work {
     pub draft: Option<Digest>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ErrorCause {
+    NoSuchTest,
+    /// The shell could not find or start a program.
+    NoProgram,
+}
+
 impl CheckOutcome {
     pub fn describe(self) -> &'static str {
         match self {
@@ -254,7 +266,7 @@ impl CheckOutcome {
 
 impl CheckResult {
     pub fn new(outcome: CheckOutcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), place: None, findings: None }
+        Self { outcome, message: message.into(), cause: None, place: None, findings: None }
     }
 
     pub fn passed() -> Self {
@@ -263,6 +275,10 @@ impl CheckResult {
 
     pub fn error(message: impl Into<String>) -> Self {
         Self::new(CheckOutcome::Error, message)
+    }
+
+    pub fn error_of(cause: ErrorCause, message: impl Into<String>) -> Self {
+        Self { cause: Some(cause), ..Self::error(message) }
     }
 }
 
@@ -376,7 +392,7 @@ impl Journal {
         if body.work().is_some() && !matches!(body, Body::Attempt(_)) && self.focus == owner {
             self.focus = None;
         }
-        self.uncommitted.insert(stored.path(), body.task().cloned());
+        self.uncommitted.insert(stored.path(), body.subject());
     }
 }
 

@@ -5,6 +5,7 @@ use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
+use crate::stored::subject::Subject;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,8 @@ pub struct Ledger {
     pub kb: Vec<StoredRecord>,
     tasks: HashMap<TaskId, Vec<StoredRecord>>,
     features: HashMap<FeatureId, Vec<StoredRecord>>,
+    /// The reviews of all that is not a task, with the rulings on their findings.
+    other_reviews: HashMap<Subject, Vec<StoredRecord>>,
     /// For a task whose latest record is not in this work tree, the branch that has it.
     branches: HashMap<TaskId, String>,
     /// The records made in this work tree that are gone from it, and were never committed.
@@ -23,8 +26,9 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn add(&mut self, stored: StoredRecord) {
-        let records = match (stored.body().task(), stored.feature()) {
-            (Some(task), _) => self.tasks.entry(task.clone()).or_default(),
+        let records = match (stored.body().subject(), stored.feature()) {
+            (Some(Subject::Task(task)), _) => self.tasks.entry(task).or_default(),
+            (Some(subject), _) => self.other_reviews.entry(subject).or_default(),
             (_, Some(record)) => self.features.entry(record.feature.clone()).or_default(),
             _ if stored.body().is_of_kb() => &mut self.kb,
             _ => &mut self.config,
@@ -51,9 +55,13 @@ impl Ledger {
     }
 
     pub fn has(&self, stored: &StoredRecord) -> bool {
-        let alike =
-            stored.feature().map_or_else(|| self.about(stored.body().task()), |it| self.about_feature(&it.feature));
-        alike.iter().chain(&self.kb).any(|known| known.id == stored.id)
+        let alike = match (stored.body().subject(), stored.feature()) {
+            (Some(subject), _) => self.about(&subject),
+            (_, Some(record)) => self.about_feature(&record.feature),
+            _ if stored.body().is_of_kb() => &self.kb,
+            _ => &self.config,
+        };
+        alike.iter().any(|known| known.id == stored.id)
     }
 
     pub fn about_feature(&self, feature: &FeatureId) -> &[StoredRecord] {
@@ -86,9 +94,28 @@ impl Ledger {
         }
     }
 
-    /// The records of a task, or of the config.
-    pub fn about(&self, task: Option<&TaskId>) -> &[StoredRecord] {
-        task.map_or(&self.config, |task| self.tasks.get(task).map_or(&[], Vec::as_slice))
+    pub fn about_config(&self) -> &[StoredRecord] {
+        &self.config
+    }
+
+    pub fn about_task(&self, task: &TaskId) -> &[StoredRecord] {
+        self.tasks.get(task).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn about(&self, subject: &Subject) -> &[StoredRecord] {
+        match subject {
+            Subject::Task(task) => self.about_task(task),
+            _ => self.other_reviews.get(subject).map_or(&[], Vec::as_slice),
+        }
+    }
+
+    /// Every task that has a record, and all else that was reviewed.
+    pub fn subjects(&self) -> impl Iterator<Item = Subject> {
+        self.tasks.keys().cloned().map(Subject::Task).chain(self.other_reviews.keys().cloned())
+    }
+
+    pub fn merge_audits(&self) -> impl Iterator<Item = &Subject> {
+        self.other_reviews.keys().filter(|subject| subject.is_merge_audit())
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &TaskId> {
@@ -96,12 +123,17 @@ impl Ledger {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &StoredRecord> {
-        self.config.iter().chain(&self.kb).chain(self.tasks.values().flatten()).chain(self.features.values().flatten())
+        self.config
+            .iter()
+            .chain(&self.kb)
+            .chain(self.tasks.values().flatten())
+            .chain(self.features.values().flatten())
+            .chain(self.other_reviews.values().flatten())
     }
 
     /// The records that say where a task stands: more than one only after a merge.
     pub fn standing(&self, task: &TaskId) -> Vec<&StoredRecord> {
-        live(self.about(Some(task)).iter().filter(|stored| stored.body().is_standing()).collect())
+        live(self.about_task(task).iter().filter(|stored| stored.body().is_standing()).collect())
     }
 }
 

@@ -9,3 +9,4 @@ pub mod ledger;
 pub mod record;
 pub mod replay_miss;
 pub mod round;
+pub mod subject;

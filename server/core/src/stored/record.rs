@@ -3,28 +3,31 @@
 use super::actor::Actor;
 use super::feature_record::FeatureRecord;
 use super::round::{FindingRuling, Round};
+use super::subject::Subject;
 use crate::authored::config::Config;
 use crate::authored::config::ConfigFile;
 use crate::authored::task_file::TaskFile;
 use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Contract, Proof, TestRef};
+use crate::basics::id::canonical_json;
 use crate::basics::id::{Digest, Fingerprint, TaskId};
 use crate::basics::occurrence::Occurrence;
 use crate::basics::path::{LEDGER_DIR, RepoPath};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub const FORMAT: u32 = 1;
 
 /// A record with its id, which is the digest of all else in it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct StoredRecord {
     pub id: Digest,
-    #[serde(flatten)]
     pub record: Arc<Record>,
+    /// The JSON that the id is the digest of. A later release may have put fields in it that this one does not know.
+    canonical_json: Arc<str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -233,10 +236,19 @@ impl Body {
     pub fn task(&self) -> Option<&TaskId> {
         match self {
             Self::Approval { task, .. } | Self::Reopening { task } => Some(task),
-            Self::Review(round) => Some(&round.task),
-            Self::FindingRuling(it) => Some(&it.task),
+            Self::Review(round) => round.subject.task(),
+            Self::FindingRuling(ruling) => ruling.subject.task(),
             Self::Rejection(Rejection { task, .. }) | Self::Reconciliation(Reconciliation { task, .. }) => Some(task),
             _ => self.work().map(|work| &work.task),
+        }
+    }
+
+    /// The task that it is about, or whatever else a review was of.
+    pub fn subject(&self) -> Option<Subject> {
+        match self {
+            Self::Review(round) => Some(round.subject.clone()),
+            Self::FindingRuling(ruling) => Some(ruling.subject.clone()),
+            _ => self.task().map(Subject::from),
         }
     }
 
@@ -298,24 +310,33 @@ impl Body {
 
 impl StoredRecord {
     pub fn new(record: Record) -> Self {
-        Self { id: Digest::of(&record), record: Arc::new(record) }
+        let canonical_json = canonical_json(serde_json::to_value(&record).expect("records have text keys"));
+        let id = Digest::of_bytes(canonical_json.as_bytes());
+        Self { id, record: Arc::new(record), canonical_json: canonical_json.into() }
     }
 
     /// Reads a ledger file. The digest is of the JSON's meaning, since git may convert line ends.
     pub fn parse(text: &str) -> Result<Self, Unreadable> {
-        let damaged = |error: serde_json::Error| Unreadable::Damaged(error.to_string());
-        let mut json: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(damaged)?;
-        let claimed = json.remove("id");
-        if let Some(format) = json.get("format").and_then(Value::as_u64).filter(|&format| format > FORMAT.into()) {
+        let json: Map<String, Value> =
+            serde_json::from_str(text).map_err(|error| Unreadable::Damaged(error.to_string()))?;
+        if let Some(format) = json.get("format").and_then(Value::as_u64)
+            && format > FORMAT.into()
+        {
             return Err(Unreadable::Newer(format));
         }
-        let json = Value::Object(json);
-        let record = Record::deserialize(&json).map_err(damaged)?;
-        let id = Digest::of_json(json);
-        if claimed != Some(Value::String(id.to_string())) {
+        let stored = Self::from_json(json).map_err(|error| Unreadable::Damaged(error.to_string()))?;
+        if stored.id != Digest::of_bytes(stored.canonical_json.as_bytes()) {
             return Err(Unreadable::Damaged("its content does not match its id".into()));
         }
-        Ok(Self { id, record: Arc::new(record) })
+        Ok(stored)
+    }
+
+    /// Takes the id on trust. One that is missing is left empty, and so matches no content.
+    fn from_json(mut json: Map<String, Value>) -> serde_json::Result<Self> {
+        let id = json.remove("id").and_then(|id| Digest::deserialize(id).ok()).unwrap_or_default();
+        let json = Value::Object(json);
+        let record = Record::deserialize(&json)?;
+        Ok(Self { id, record: Arc::new(record), canonical_json: canonical_json(json).into() })
     }
 
     pub fn to_text(&self) -> String {
@@ -335,12 +356,46 @@ impl StoredRecord {
     }
 
     pub fn path(&self) -> RepoPath {
-        let subject = self.body().task().map(TaskId::as_str).or(self.feature().map(|it| it.feature.as_str()));
-        let subject =
-            subject.unwrap_or(if self.body().is_of_kb() { "kb" } else { "config" }).replace(['/', '\\'], "--");
+        let subject = match (self.body().subject(), self.feature()) {
+            (Some(subject), _) => subject.to_string(),
+            (None, Some(record)) => record.feature.to_string(),
+            (None, None) if self.body().is_of_kb() => "kb".to_owned(),
+            (None, None) => "config".to_owned(),
+        };
+        let subject = subject.replace(['/', '\\'], "--");
         // File systems take names of up to 255 bytes.
         let subject = &subject[..subject.floor_char_boundary(200)];
         RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
+    }
+}
+
+impl PartialEq for StoredRecord {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && self.record == other.record
+    }
+}
+
+/// A record is written with every field that it was read with, or it would no longer match its id.
+impl Serialize for StoredRecord {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct WithId<'a, T> {
+            id: &'a Digest,
+            #[serde(flatten)]
+            fields: &'a T,
+        }
+        let knows_every_field = Digest::of(&self.record) == self.id;
+        if knows_every_field {
+            return WithId { id: &self.id, fields: &self.record }.serialize(serializer);
+        }
+        let fields: Value = serde_json::from_str(&self.canonical_json).map_err(serde::ser::Error::custom)?;
+        WithId { id: &self.id, fields: &fields }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for StoredRecord {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(Map::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 
@@ -374,3 +429,37 @@ pub struct StatedRequirement {
 
 /// By file, the text of each rule and prompt.
 pub type RuleTexts = BTreeMap<RepoPath, String>;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn text_with_id(mut record: Value) -> String {
+        record["id"] = json!(Digest::of(&record));
+        record.to_string()
+    }
+
+    fn reopening() -> Value {
+        let by = json!({ "name": "A", "via": "terminal" });
+        json!({ "format": 1, "at": "2026-01-01T00:00:00Z", "by": by, "supersedes": [], "kind": "reopening", "task": "t" })
+    }
+
+    #[test]
+    fn fields_of_a_later_release_survive_the_journal_and_a_restore() {
+        let mut record = reopening();
+        record["later"] = json!({ "count": 2 });
+        record["by"]["team"] = json!("core");
+        let text = text_with_id(record);
+        let in_journal = serde_json::to_string(&StoredRecord::parse(&text).unwrap()).unwrap();
+        let restored = serde_json::from_str::<StoredRecord>(&in_journal).unwrap().to_text();
+        assert_eq!(serde_json::from_str::<Value>(&restored).unwrap(), serde_json::from_str::<Value>(&text).unwrap());
+        assert!(StoredRecord::parse(&restored).is_ok());
+    }
+
+    #[test]
+    fn a_field_that_the_id_does_not_cover_damages_the_record() {
+        let text = text_with_id(reopening()).replacen('{', r#"{"later":1,"#, 1);
+        assert!(matches!(StoredRecord::parse(&text), Err(Unreadable::Damaged(_))));
+    }
+}

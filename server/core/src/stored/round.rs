@@ -3,14 +3,15 @@
 use super::finding::Finding;
 use crate::basics::id::{Digest, ObjectId, TaskId};
 use crate::problem::disposition::Disposition;
+use crate::stored::subject::Subject;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One round of review. It holds all that is open, and supersedes the last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Round {
-    /// A task; or a feature's plan or audit, or a cascade, under a name with `@`.
-    pub task: TaskId,
+    #[serde(rename = "task")]
+    pub subject: Subject,
     /// A digest of what was reviewed.
     pub seen: Digest,
     /// The agents that have answered for just that.
@@ -28,13 +29,12 @@ pub struct Round {
 /// A person's word on findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingRuling {
-    pub task: TaskId,
+    #[serde(rename = "task")]
+    pub subject: Subject,
     pub finding: String,
     pub status: Disposition,
     pub note: Option<String>,
 }
-
-pub const PREFIX: &str = "@audit-";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MergeAudit {
@@ -46,8 +46,4 @@ pub struct MergeAudit {
     pub is_terminal: bool,
     /// For a terminal round, the last of those.
     pub ended_at: Option<TaskId>,
-}
-
-pub fn is_subject(subject: &TaskId) -> bool {
-    subject.as_str().starts_with(PREFIX)
 }

@@ -42,6 +42,15 @@ pub struct Weakening {
     pub source: Digest,
 }
 
+/// Whether a person has accepted that a test is weakened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Acceptance {
+    None,
+    /// They accepted a weakening of this test, which has changed since.
+    InAnotherForm,
+    AsItIs,
+}
+
 impl Effect {
     /// Whether a change to this file can have any effect that needs its text to be seen.
     pub fn needs_text(path: &RepoPath) -> bool {
@@ -190,10 +199,21 @@ impl Weakening {
     }
 
     fn of_file(path: &RepoPath, line: u32, how: &str, source: Digest) -> Self {
-        Self { test: TestRef { file: path.clone(), name: "*".into() }, line, how: how.to_owned(), source }
+        Self { test: TestRef::all_in(path), line, how: how.to_owned(), source }
     }
 
-    pub fn is_accepted_by(&self, ruling: &Ruling) -> bool {
-        matches!(&ruling.waiver, Waiver::Weakened { test, how, source } if (test, how, source) == (&self.test, &self.how, &self.source))
+    pub fn acceptance<'a>(&self, rulings: impl IntoIterator<Item = &'a Ruling>) -> Acceptance {
+        let mut acceptance = Acceptance::None;
+        for ruling in rulings {
+            let Waiver::Weakened { test, how, source } = &ruling.waiver else { continue };
+            if *test != self.test {
+                continue;
+            }
+            if *how == self.how && *source == self.source {
+                return Acceptance::AsItIs;
+            }
+            acceptance = Acceptance::InAnotherForm;
+        }
+        acceptance
     }
 }

@@ -45,7 +45,7 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
                 Command::Review,
                 format!(
                     "In review: {}",
-                    crate::basics::text::count(project.open_findings(task).len(), "finding", "findings")
+                    crate::basics::text::count(project.open_findings(&task.into()).len(), "finding", "findings")
                 ),
             ),
             (Command::Close, "Close".into()),

@@ -7,6 +7,7 @@ use crate::stored::feature_record::{AuditVerdict, FeatureRecord, Step};
 use crate::stored::journal::{CheckOutcome, Event, Line};
 use crate::stored::ledger::Ledger;
 use crate::stored::record::{Body, StoredRecord};
+use crate::stored::subject::Subject;
 use jiff::Timestamp;
 use serde::Serialize;
 use std::collections::HashSet;
@@ -14,7 +15,7 @@ use std::collections::HashSet;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Moment {
     pub at: Timestamp,
-    pub task: Option<TaskId>,
+    pub task: Option<Subject>,
     pub feature: Option<FeatureId>,
     pub kind: &'static str,
     pub message: String,
@@ -23,8 +24,12 @@ pub struct Moment {
 }
 
 impl Moment {
-    pub fn subject(&self) -> &str {
-        self.task.as_ref().map(TaskId::as_str).or(self.feature.as_ref().map(FeatureId::as_str)).unwrap_or("config")
+    pub fn subject(&self) -> String {
+        match (&self.task, &self.feature) {
+            (Some(subject), _) => subject.to_string(),
+            (None, Some(feature)) => feature.to_string(),
+            (None, None) => "config".to_owned(),
+        }
     }
 }
 
@@ -35,7 +40,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
             let mut add = |task: Option<&TaskId>, kind, message, log| {
                 moments.push(Moment {
                     at: line.at,
-                    task: task.cloned(),
+                    task: task.map(Subject::from),
                     feature: task.and_then(TaskId::feature),
                     kind,
                     message,
@@ -91,18 +96,23 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
                 Event::Restored(files) => add(focus, "restored", list(files.iter().map(|(_, path)| path)), None),
                 Event::Published { feature, task, what } => moments.push(Moment {
                     at: line.at,
-                    task: task.clone(),
+                    task: task.as_ref().map(Subject::from),
                     feature: Some(feature.clone()),
                     kind: "published",
                     message: what.clone(),
                     log: None,
                 }),
-                Event::Worked { agent, subject, code } => add(
-                    Some(subject),
-                    "worked",
-                    format!("{agent}, {}", code.map_or("ended by a signal".into(), |code| format!("exit code {code}"))),
-                    None,
-                ),
+                Event::Worked { agent, subject, code } => {
+                    let ending = code.map_or("ended by a signal".into(), |code| format!("exit code {code}"));
+                    moments.push(Moment {
+                        at: line.at,
+                        task: Some(subject.clone()),
+                        feature: subject.feature(),
+                        kind: "worked",
+                        message: format!("{agent}, {ending}"),
+                        log: None,
+                    });
+                }
                 Event::Checkpoint(_)
                 | Event::Littered(_)
                 | Event::RulesLocked(_)
@@ -123,9 +133,9 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
 }
 
 fn moment_of(stored: &StoredRecord, kind: &'static str, message: String) -> Moment {
-    let task = stored.body().task();
-    let feature = task.and_then(TaskId::feature).or(stored.feature().map(|it| it.feature.clone()));
-    Moment { at: stored.record.at, task: task.cloned(), feature, kind, message, log: None }
+    let subject = stored.body().subject();
+    let feature = subject.as_ref().and_then(Subject::feature).or(stored.feature().map(|it| it.feature.clone()));
+    Moment { at: stored.record.at, task: subject, feature, kind, message, log: None }
 }
 
 /// What a receipt tells of runs that this journal did not see.

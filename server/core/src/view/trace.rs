@@ -3,6 +3,7 @@
 use crate::authored::artefact::Artefact;
 use crate::authored::feature_config::Phase;
 use crate::basics::contract::Proof;
+use crate::basics::id::TypedName;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, markdown};
@@ -181,11 +182,11 @@ pub fn trace(
         features.iter().map(|it| Some(it.id)).chain([None]).map(|id| trace_of(project, focus, id)).collect();
     all.retain(|it| it.feature.is_some() || !it.requirements.is_empty() || !it.tasks.is_empty());
     let Some((typed, path)) = target else { return Ok(all) };
-    if let Some(feature) = project.named_feature(&TaskId::new(typed)) {
+    if let Some(feature) = project.named_feature(&TypedName::new(typed)) {
         all.retain(|it| it.feature.as_ref() == Some(feature.id));
         return Ok(all);
     }
-    let (named, path) = (project.resolve(&TaskId::new(typed)).ok(), path.unwrap_or_default());
+    let (named, path) = (project.resolve(&TypedName::new(typed)).ok(), path.unwrap_or_default());
     let is_requirement = |it: &TracedRequirement| {
         it.id.eq_ignore_ascii_case(typed)
             || it.path == path

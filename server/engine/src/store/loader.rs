@@ -127,13 +127,6 @@ impl<T> Parsed<T> {
     }
 }
 
-pub(super) fn focus_part(repo: &Repo) -> Result<Project> {
-    let journal = journal::read(repo)?;
-    let task_files = journal.focus.iter().map(|task| (task.clone(), Arc::new(read_task(repo, &task.file())))).collect();
-    let (config_file, task_files) = (Arc::new(read_config(repo)), Arc::new(task_files));
-    Ok(Project { config_file, task_files, journal: Arc::new(journal), ..Project::default() })
-}
-
 /// The records made here that are gone from the work tree, and were never committed.
 pub(super) fn lost(repo: &Repo, journal: &Journal, is_here: impl Fn(&RepoPath) -> bool) -> Result<Vec<RepoPath>> {
     let missing = journal.uncommitted.keys().filter(|path| !is_here(path));
@@ -153,13 +146,13 @@ fn files_in(repo: &Repo, folder: &RepoPath) -> Vec<RepoPath> {
     disk::children(&repo.file(folder)).into_iter().map(|(name, _)| folder.join(name.as_str())).collect()
 }
 
-fn read_task(repo: &Repo, path: &RepoPath) -> TaskFile {
+pub(super) fn read_task(repo: &Repo, path: &RepoPath) -> TaskFile {
     let id = TaskId::of_file(path).expect("only task files are read");
     read_written(repo, path)
         .map_or_else(|problem| TaskFile::unreadable(&id, *problem), |text| TaskFile::parse(&id, &text))
 }
 
-fn read_config(repo: &Repo) -> ConfigFile {
+pub(super) fn read_config(repo: &Repo) -> ConfigFile {
     read_written(repo, &RepoPath::known(CONFIG))
         .map_or_else(|problem| ConfigFile::unreadable(*problem), |text| ConfigFile::parse(&text))
 }

@@ -2,6 +2,7 @@
 //! transactions.
 
 mod branches;
+mod focus;
 mod hashes;
 mod journal;
 mod listing;
@@ -12,14 +13,15 @@ mod staging;
 mod stand_in;
 mod words;
 
+pub use focus::load_focus;
 pub use hashes::{recall_id, remember_id};
 pub use journal::all_lines;
 pub use listing::remembered_list;
-pub use loader::Loader;
+
 pub use run_log::save_output;
 pub use sessions::{has_called, note_call, recall, remember};
 pub use staging::{Content, Writes, uneditable};
-pub use stand_in::stand_in_for;
+
 pub use words::keep_words;
 
 use crate::error::{Doing, Error, Result};
@@ -31,10 +33,52 @@ use ambit_core::decide;
 use ambit_core::project::Project;
 use ambit_core::stored::journal::Event;
 use ambit_core::stored::record::{Body, StoredRecord};
+use loader::Loader;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const LOCK: &str = "lock";
+
+/// One work tree's stores, with what has been parsed of them so far.
+#[derive(Clone)]
+pub struct Store {
+    repo: Repo,
+    /// Its clones share it, so that a server and its commands hold each task and record once.
+    loader: Arc<Mutex<Loader>>,
+}
+
+impl Store {
+    pub fn new(repo: Repo) -> Self {
+        Self { repo, loader: Arc::default() }
+    }
+
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    /// All that is stored. It waits for a transaction that is under way, and finishes one that was killed.
+    pub fn load(&self) -> Result<Project> {
+        let repo = &self.repo;
+        require_set_up(repo)?;
+        let shared = File::open(repo.real_state_dir().join(LOCK)).and_then(|lock| lock.lock_shared().map(|()| lock));
+        if staging::is_unfinished(repo) || stand_in::has_to_catch_up(repo) {
+            drop(shared);
+            return Ok(Transaction::begin(self)?.project);
+        }
+        self.loader().load(repo)
+    }
+
+    /// The project as any clone would see it.
+    pub(crate) fn load_without_journal(&self) -> Result<Project> {
+        self.loader().load_without_journal(&self.repo)
+    }
+
+    /// The loader is only a cache, so one that a panic left half filled is still right.
+    fn loader(&self) -> MutexGuard<'_, Loader> {
+        self.loader.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// The right to change the stores. No other process has it, or reads, until this is dropped.
 pub struct Transaction {
@@ -44,7 +88,8 @@ pub struct Transaction {
 }
 
 impl Transaction {
-    pub fn begin(repo: &Repo) -> Result<Self> {
+    pub fn begin(store: &Store) -> Result<Self> {
+        let repo = store.repo();
         require_set_up(repo)?;
         let lock = match File::open(repo.real_state_dir().join(LOCK)) {
             Ok(lock) if repo.uses_stand_in() => lock,
@@ -53,7 +98,7 @@ impl Transaction {
         lock.lock().doing("lock", &repo.state_dir())?;
         stand_in::catch_up(repo)?;
         staging::finish(repo)?;
-        Ok(Self { project: repo.loader().load(repo)?, repo: repo.clone(), _lock: lock })
+        Ok(Self { project: store.loader().load(repo)?, repo: repo.clone(), _lock: lock })
     }
 
     pub fn commit(&self, events: Vec<Event>) -> Result<()> {
@@ -137,29 +182,6 @@ fn require_set_up(repo: &Repo) -> Result<()> {
         }
     };
     Err(Error::failed("Ambit is not set up in this repository.", hint))
-}
-
-/// All that is stored. It waits for a transaction that is under way, and finishes one that was killed.
-pub fn load(repo: &Repo) -> Result<Project> {
-    require_set_up(repo)?;
-    let shared = File::open(repo.real_state_dir().join(LOCK)).and_then(|lock| lock.lock_shared().map(|()| lock));
-    if staging::is_unfinished(repo) || stand_in::has_to_catch_up(repo) {
-        drop(shared);
-        return Ok(Transaction::begin(repo)?.project);
-    }
-    repo.loader().load(repo)
-}
-
-/// The focus's part of the project, as the journal has it. That is whole unless the files have
-/// moved on, and takes the same time however many tasks there are.
-pub fn load_focus(repo: &Repo) -> Result<Project> {
-    if stand_in::has_to_catch_up(repo) {
-        return load(repo);
-    }
-    let project = loader::focus_part(repo)?;
-    let is_current = project.approved_config().is_some_and(|it| it.matches_file)
-        && project.journal.focus.iter().all(|task| project.approved_contract(task).is_some_and(|it| it.matches_file));
-    if is_current { Ok(project) } else { load(repo) }
 }
 
 /// Opens a file that exists only to be locked, and so is never renamed.

@@ -7,24 +7,17 @@ use super::{journal, staging};
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::platform;
-use crate::repo::Repo;
+use crate::repo::{Repo, stand_in_for};
 use ambit_core::basics::id::Digest;
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// In a stand-in that has not been taken in, this names the journal that it started from.
 const ORIGIN: &str = "origin";
 
 /// What the journal refers to. A file in these folders is written once.
 const FOLDERS: [&str; 4] = ["findings", "objects", "runs", "starts"];
-
-/// Every process of this user's finds the same place, whatever its environment. A new clone gets a new one.
-pub fn stand_in_for(git_dir: &Path) -> PathBuf {
-    let created = git_dir.metadata().and_then(|meta| meta.created()).ok();
-    let name = Digest::of(&(git_dir.to_string_lossy(), created));
-    platform::shared_temporary_folder().join(format!("ambit-state-{}", platform::user())).join(name.short())
-}
 
 pub(super) fn has_to_catch_up(repo: &Repo) -> bool {
     let is_own = |origin: fs::Metadata| platform::is_own(&origin);

@@ -135,7 +135,7 @@ impl WorkTree {
     }
 
     fn has_work_of(&mut self, commit: Option<&ObjectId>, project: &Project, task: &TaskId) -> Result<bool> {
-        for stored in project.ledger.about(Some(task)).iter().filter(|stored| stored.body().work().is_some()) {
+        for stored in project.ledger.about_task(task).iter().filter(|stored| stored.body().work().is_some()) {
             if self.objects.entry(commit, &stored.path())?.is_some() {
                 return Ok(true);
             }

@@ -7,7 +7,7 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Hints, Objects, Settings};
 use crate::repo::Repo;
-use crate::store;
+use crate::store::Store;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
@@ -30,9 +30,9 @@ impl WorkTree {
     }
 
     /// Loads the project while git looks at the work tree, which takes longer.
-    pub fn load_and_scan(repo: &Repo) -> Result<(Project, Self)> {
-        Self::scan_with(repo, Hashed::default(), || {
-            let project = store::load(repo)?;
+    pub fn load_and_scan(store: &Store) -> Result<(Project, Self)> {
+        Self::scan_with(store.repo(), Hashed::default(), || {
+            let project = store.load()?;
             Ok((project.baseline(), project))
         })
     }

@@ -7,24 +7,24 @@ use crate::store::Writes;
 use crate::use_case::draft::typed_patterns;
 use crate::use_case::draft::typed_test;
 use crate::use_case::feature::reject_feature;
-use crate::use_case::query::load_project;
 use crate::use_case::run::judge_requests;
 use ambit_core::authored::task_file::{TaskFile, with_file_added, with_test_as_proof};
 use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::text::shell_word;
-use ambit_core::decide::{self, Decision, Rejected, Target};
+use ambit_core::decide::{self, Decision, Rejected};
 use ambit_core::problem::Refusal;
 use ambit_core::status::next_step::require_focus;
 
 pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
-    session.transact(|project, context| Ok(decide::approve(project, context, target.map(Target::new))?))
+    session.transact(|project, context| Ok(decide::approve(project, context, target.map(decide::approval_target))?))
 }
 
 pub fn request(session: &Session, typed: &[String], note: &str) -> Result<Outcome> {
     let patterns = typed_patterns(session, typed)?;
     let asked = session.transact(|project, context| Ok(decide::request(project, context, &patterns, note)?))?;
     let judged = judge_requests(session)?;
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let waiting = decide::describe_requests(require_focus(&project, None)?);
     Ok(if judged.message.is_empty() { asked } else { judged.then(Outcome::said(waiting)) })
 }
@@ -32,8 +32,8 @@ pub fn request(session: &Session, typed: &[String], note: &str) -> Result<Outcom
 /// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
 /// nothing named, it is whichever of those awaits an answer.
 pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
-    let target = if let [only] = typed { Some(TaskId::new(only)) } else { None };
+    let project = session.store.load()?;
+    let target = if let [only] = typed { Some(TypedName::new(only)) } else { None };
     match decide::rejected(&project, target.as_ref(), typed.is_empty()) {
         Rejected::Feature(feature) => reject_feature(session, feature, note),
         Rejected::Attempt(task) => {
@@ -47,13 +47,13 @@ pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result
 }
 
 /// Writes a test into a task's file as the proof of a criterion.
-pub fn prove(session: &Session, task: Option<&TaskId>, criterion: &str, test: &str) -> Result<Outcome> {
+pub fn prove(session: &Session, task: Option<&TypedName>, criterion: &str, test: &str) -> Result<Outcome> {
     let test = typed_test(session, test)?;
     session.transact_writing(|project, context, writes| {
         let task = task
             .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
         let mut decision = Decision::default();
-        writes.edit(&session.repo, &task.file(), |saved| {
+        writes.edit(session.repo(), &task.file(), |saved| {
             let edited = with_test_as_proof(&task, saved, criterion, &test).ok_or_else(|| {
                 Refusal::request(
                     format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
@@ -73,7 +73,7 @@ pub fn allow(session: &Session, typed: &[String]) -> Result<Outcome> {
     session.transact_writing(|project, context, writes| {
         let decision = decide::allow(project, context, &patterns)?;
         if !decision.events.is_empty() {
-            add_to_task_file(&session.repo, require_focus(project, None)?.id, &patterns, writes)?;
+            add_to_task_file(session.repo(), require_focus(project, None)?.id, &patterns, writes)?;
         }
         Ok(decision)
     })

@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 use crate::git::Settings;
 use crate::repo::Repo;
 use crate::store;
+use crate::store::Store;
 use crate::tree::{WorkTree, staged_changes};
-use crate::use_case::query::load_project;
 use crate::use_case::rerun::rerun;
 use ambit_core::authored::config::{Config, ConfigFile};
 use ambit_core::basics::id::ObjectId;
@@ -22,7 +22,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 /// Runs no tests, and has nothing to say where Ambit is not set up. For a commit, it judges just what is staged.
-pub fn check(repo: &Repo) -> Result<Outcome> {
+pub fn check(store: &Store) -> Result<Outcome> {
+    let repo = store.repo();
     if !store::is_set_up(repo) {
         return Ok(Outcome::default());
     }
@@ -32,11 +33,11 @@ pub fn check(repo: &Repo) -> Result<Outcome> {
     let is_for_commit = index.is_some() || (std::env::var_os("PRE_COMMIT").is_some() && !staged.is_empty());
     let mut problems = vec![];
     if !is_for_commit {
-        let (project, mut tree) = WorkTree::load_and_scan(repo)?;
+        let (project, mut tree) = WorkTree::load_and_scan(store)?;
         problems = status::commit_problems(&project, &tree.survey(&project)?);
     }
     if !staged.is_empty() {
-        let (project, mut tree) = WorkTree::of_commit(repo, load_project(repo)?, &staged)?;
+        let (project, mut tree) = WorkTree::of_commit(repo, store.load()?, &staged)?;
         let mut more = status::staged_problems(&project, tree.survey(&project)?, &staged);
         more.retain(|new| !problems.iter().any(|known| known.code == new.code && known.path == new.path));
         problems.extend(more.into_iter().map(|problem| unstaging_hint(problem, &staged)));
@@ -46,11 +47,11 @@ pub fn check(repo: &Repo) -> Result<Outcome> {
 
 /// Judges all that has changed since `base_name`. It neither reads nor writes the journal.
 pub fn check_pull_request(session: &Session, base_name: &str, requires_task: bool) -> Result<Review> {
-    let (tip, fork) = tip_and_fork(&session.repo, base_name)?;
-    store::require_in_checkout(&session.repo)?;
-    fetch_content_of_base(&session.repo, &tip, &fork)?;
-    let project = session.repo.loader().load_without_journal(&session.repo)?;
-    let mut tree = WorkTree::scan(&session.repo, &project)?;
+    let (tip, fork) = tip_and_fork(session.repo(), base_name)?;
+    store::require_in_checkout(session.repo())?;
+    fetch_content_of_base(session.repo(), &tip, &fork)?;
+    let project = session.store.load_without_journal()?;
+    let mut tree = WorkTree::scan(session.repo(), &project)?;
     let base_ledger = base_ledger(&mut tree, &fork, base_name)?;
     let base_config = base_config(&mut tree, &tip, base_name)?;
     for (path, change) in tree.objects.diff(Some(&fork), tree.head.commit.as_ref())? {
@@ -60,9 +61,9 @@ pub fn check_pull_request(session: &Session, base_name: &str, requires_task: boo
             return Err(not_fetched(&path, base_name));
         }
     }
-    session.repo.require_in_checkout(tree.objects.diff(Some(&fork), tree.head.commit.as_ref())?.keys())?;
+    session.repo().require_in_checkout(tree.objects.diff(Some(&fork), tree.head.commit.as_ref())?.keys())?;
     let changed_files = ambit_files_changed_since(session, &fork)?;
-    let objects = RefCell::new(WorkTree::open(&session.repo, &project, None)?.objects);
+    let objects = RefCell::new(WorkTree::open(session.repo(), &project, None)?.objects);
     let request = PullRequest {
         base_name,
         project: &project,
@@ -115,10 +116,10 @@ fn tip_and_fork(repo: &Repo, name: &str) -> Result<(ObjectId, ObjectId)> {
 
 fn ambit_files_changed_since(session: &Session, commit: &ObjectId) -> Result<BTreeSet<RepoPath>> {
     let changed = session
-        .repo
+        .repo()
         .git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", commit.as_str(), "--", AMBIT_DIR])
         .bytes()?;
-    let untracked = session.repo.git(&["ls-files", "-z", "--others", "--", AMBIT_DIR]).bytes()?;
+    let untracked = session.repo().git(&["ls-files", "-z", "--others", "--", AMBIT_DIR]).bytes()?;
     Ok([&changed, &untracked]
         .into_iter()
         .flat_map(|listing| crate::git::records(listing))

@@ -4,7 +4,6 @@ use super::Session;
 use crate::error::Result;
 use crate::git::Settings;
 use crate::repo::Repo;
-use crate::use_case::query::load_project;
 use crate::use_case::setup::has_hooks;
 use crate::{disk, platform, runner, store};
 use ambit_core::agent::Moment;
@@ -28,7 +27,7 @@ pub struct Diagnosis {
 pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
     let mut all = vec![];
     let mut add = |subject: &str, ok, message: String| all.push(Diagnosis { subject: subject.into(), ok, message });
-    let git = session.repo.git(&["--version"]).text()?;
+    let git = session.repo().git(&["--version"]).text()?;
     let version: Vec<u32> = git.split([' ', '.']).filter_map(|part| part.parse().ok()).take(2).collect();
     let is_new_enough = version[..] >= OLDEST_GIT[..];
     add(
@@ -37,7 +36,7 @@ pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
         if is_new_enough { git } else { format!("{git} is too old. Install 2.36 or later.") },
     );
 
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let faults = project.config_file.problems.iter().chain(&project.ledger.problems).filter(|it| it.is_error());
     let faults = list(faults.map(|it| format!("{}: {}", it.place().unwrap_or_default(), squeeze(&it.to_string()))));
     add(
@@ -52,7 +51,7 @@ pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
             add(&subject, None, "it was not tried, since no config is approved yet. Run `ambit approve config`".into());
             continue;
         }
-        match runner::probe(session.repo.root(), it, &session.cancel)?.map(|ran| (ran.result(), ran)) {
+        match runner::probe(session.repo().root(), it, &session.cancel)?.map(|ran| (ran.result(), ran)) {
             Some((result, ran)) if result.outcome == CheckOutcome::Passed => {
                 add(&subject, Some(true), ran.output.lines().next().unwrap_or_default().into())
             }
@@ -63,28 +62,27 @@ pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
         }
     }
 
-    if let Some((ok, message)) = commit_hook(&session.repo)? {
+    if let Some((ok, message)) = commit_hook(session.repo())? {
         add("commit hook", Some(ok), message);
     }
 
     let editors = list(["code", "cursor", "nvim", "hx", "emacs"].into_iter().filter(|name| runner::is_on_path(name)));
-    match store::has_called(&session.repo, "editor") {
+    match store::has_called(session.repo(), "editor") {
         true => add("editor", Some(true), "one has run Ambit's server here".into()),
         false if editors.is_empty() => add("editor", None, "none has run Ambit's server here".into()),
         false => add("editor", None, format!("none has run Ambit's server here; it could be set up in {editors}")),
     }
     let installed: Vec<Runtime> =
-        Runtime::ALL.into_iter().filter(|runtime| has_hooks(&session.repo, *runtime)).collect();
+        Runtime::ALL.into_iter().filter(|runtime| has_hooks(session.repo(), *runtime)).collect();
     for runtime in &installed {
-        let has_fired = |name: &&str| store::has_called(&session.repo, &format!("{}.{name}", runtime.name()));
+        let has_fired = |name: &&str| store::has_called(session.repo(), &format!("{}.{name}", runtime.name()));
         let (fired, silent): (Vec<&str>, Vec<&str>) = Moment::<()>::NAMES.into_iter().partition(has_fired);
         let files = [runtime.hook_file(), RepoPath::known(".claude/settings.local.json")]
             .into_iter()
             .filter(|it| runtime.is_set_by(it));
-        let switch =
-            list(files.filter_map(|path| {
-                Some(format!("`{}` in {path}", Runtime::switched_off_by(&session.repo.text(&path)?)?))
-            }));
+        let switch = list(files.filter_map(|path| {
+            Some(format!("`{}` in {path}", Runtime::switched_off_by(&session.repo().text(&path)?)?))
+        }));
         let (ok, message) = match (list(fired), list(silent)) {
             _ if !switch.is_empty() => (Some(false), format!("they are turned off by {switch}")),
             _ if !runner::is_on_path("ambit") => (Some(false), "`ambit` is not on PATH, so they do nothing".into()),

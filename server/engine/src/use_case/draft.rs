@@ -3,13 +3,13 @@
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
 use crate::tree::WorkTree;
-use crate::use_case::query::load_project;
 use crate::use_case::start::adoption_start;
 use crate::use_case::start::start;
 use ambit_core::authored::scope_pattern::{literal_pattern, normalise_pattern};
 use ambit_core::authored::task_file;
 use ambit_core::basics::contract::{Contract, Criterion, Proof, TestRef};
 use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::squeeze;
 use ambit_core::problem::Refusal;
@@ -38,12 +38,13 @@ pub struct NewTask {
 }
 
 pub fn new_task(session: &Session, new: &NewTask) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let id = TaskId::from_title(new.id.as_deref().unwrap_or(&new.title)).filter(|_| !new.title.trim().is_empty());
     let id = id.ok_or_else(|| {
         Refusal::request("A task needs a title with a letter or a digit in it.", "Run `ambit new \"Title\"`.")
     })?;
-    let feature = new.feature.as_ref().map(|typed| project.require_feature(Some(&TaskId::new(typed)))).transpose()?;
+    let feature =
+        new.feature.as_ref().map(|typed| project.require_feature(Some(&TypedName::new(typed)))).transpose()?;
     let id = feature.map_or(id.clone(), |feature| feature.id.task(id.as_str()));
     let path = id.file();
     if ["config", "kb"].contains(&id.as_str()) {
@@ -57,7 +58,7 @@ pub fn new_task(session: &Session, new: &NewTask) -> Result<Outcome> {
         _ => format!("Give this one another title or `--id`; or go on with that one, in {path}."),
     };
     let taken = || Refusal::request(format!("The id {id} is taken."), &hint);
-    if project.exists(&id) || project.named_feature(&id).is_some() {
+    if project.exists(&id) || project.named_feature(&TypedName::from(&id)).is_some() {
         return Err(taken().into());
     }
     let contract = drafted_contract(session, &project, &id, new)?;
@@ -74,7 +75,7 @@ pub fn new_task(session: &Session, new: &NewTask) -> Result<Outcome> {
         );
         return Ok(outcome);
     }
-    match start(session, Some(&id), new.from.as_deref()) {
+    match start(session, Some(&TypedName::from(&id)), new.from.as_deref()) {
         Ok(started) => outcome = outcome.then(started),
         Err(Error::Refused(problems)) => {
             outcome.message += &format!(" It has not started; `ambit start {id}` tries again.");
@@ -89,13 +90,13 @@ fn drafted_contract(session: &Session, project: &Project, id: &TaskId, new: &New
     let mut contract =
         Contract { files: typed_patterns(session, &new.files)?.into_iter().collect(), ..Contract::default() };
     for typed in &new.blocked_by {
-        let other = project.resolve(&project.dependency(id, &TaskId::new(typed)))?;
+        let other = project.resolve(&TypedName::from(&project.dependency(id, &TaskId::new(typed))))?;
         contract.blocked_by.insert(if other.feature() == id.feature() { TaskId::new(other.name()) } else { other });
     }
     for typed in &new.requirements {
         let in_file = typed
             .rsplit_once('#')
-            .map(|(file, id)| session.repo.typed_path(&session.folder, file).map(|path| format!("{path}#{id}")));
+            .map(|(file, id)| session.repo().typed_path(&session.folder, file).map(|path| format!("{path}#{id}")));
         contract.requirements.insert(in_file.transpose()?.unwrap_or_else(|| squeeze(typed)));
     }
     let mut criteria = vec![];
@@ -129,9 +130,9 @@ fn drafted_contract(session: &Session, project: &Project, id: &TaskId, new: &New
         contract.proofs().filter(|proof| matches!(proof, Proof::Test(_))).filter_map(Proof::test).cloned().collect();
     let mut wanted: Vec<RepoPath> = tests.iter().map(|test| test.file.clone()).collect();
     if new.changed {
-        let from = adoption_start(&session.repo, new.from.as_deref())?;
+        let from = adoption_start(session.repo(), new.from.as_deref())?;
         let changed =
-            WorkTree::scan_against(&session.repo, project, None)?.unowned_changes(project, id, from.as_ref())?;
+            WorkTree::scan_against(session.repo(), project, None)?.unowned_changes(project, id, from.as_ref())?;
         if changed.is_empty() && wanted.is_empty() && contract.files.is_empty() {
             let hint = "Name the files with `--file`, or take in commits with `--from REF`.";
             return Err(Refusal::request("No file has a change that another task does not own.", hint).into());
@@ -150,9 +151,9 @@ fn drafted_contract(session: &Session, project: &Project, id: &TaskId, new: &New
 
 pub(super) fn typed_test(session: &Session, typed: &str) -> Result<TestRef> {
     let (file, name) = typed.split_once("::").unwrap_or((typed, ""));
-    let path = session.repo.typed_path(&session.folder, file)?;
+    let path = session.repo().typed_path(&session.folder, file)?;
     // In `tests::sum`, the first word is a module, though a folder may have that name too.
-    let may_be_file = path.extension().is_some() || session.repo.file(&path).is_file();
+    let may_be_file = path.extension().is_some() || session.repo().file(&path).is_file();
     let test = TestRef::parse(&format!("{path}::{}", squeeze(name))).ok().filter(|_| may_be_file);
     let hint = "Write it as FILE::NAME, such as tests/test_a.py::TestA::test_b, src/lib.rs::tests::b or \"a.test.ts::does b\".";
     Ok(test.ok_or_else(|| Refusal::request(format!("`{typed}` does not name a file and a test in it."), hint))?)
@@ -161,7 +162,7 @@ pub(super) fn typed_test(session: &Session, typed: &str) -> Result<TestRef> {
 /// Typed paths, folders, globs and symbols, as `files` holds them.
 pub(super) fn typed_patterns(session: &Session, typed: &[String]) -> Result<Vec<String>> {
     let pattern = |path: RepoPath| {
-        let is_there = !path.is_root() && session.repo.file(&path).symlink_metadata().is_ok();
+        let is_there = !path.is_root() && session.repo().file(&path).symlink_metadata().is_ok();
         let pattern = if is_there { Ok(literal_pattern(&path)) } else { normalise_pattern(path.as_str()) };
         Ok(pattern.map_err(|cause| Refusal::request(format!("{cause}."), "Give a path, a folder or a glob."))?)
     };

@@ -9,7 +9,6 @@ use crate::use_case::publish::enter_integration;
 use crate::use_case::publish::fetch_for;
 use crate::use_case::publish::publish;
 use crate::use_case::publish::then_ship;
-use crate::use_case::query::load_project;
 use crate::use_case::rerun::rerun;
 use crate::use_case::review::review_feature;
 use crate::use_case::trials::turn_to_run;
@@ -18,6 +17,7 @@ use ambit_core::authored::artefact::Artefact;
 use ambit_core::authored::feature_config::{BranchStrategy, FeatureConfig, Phase, Tier, Track};
 use ambit_core::authored::task_file::render_described;
 use ambit_core::basics::contract::Contract;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::basics::text::list;
@@ -28,7 +28,7 @@ use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
 use ambit_core::project::branches::integration_branch;
 use ambit_core::project::feature::Feature;
-use ambit_core::status::feature_audit::whole_gates;
+use ambit_core::proof::gates::{GateTarget, gates_due};
 use ambit_core::status::feature_audit::{AuditFacts, mark_of};
 use ambit_core::status::next_step::next_step;
 use ambit_core::stored::feature_record::Origin;
@@ -50,7 +50,7 @@ pub struct FeatureSettings {
 }
 
 pub fn new_feature(session: &Session, title: &str, id: Option<&str>, given: &FeatureSettings) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let untitled = || {
         Refusal::request(
             "A feature needs a title with a letter or a digit in it.",
@@ -67,7 +67,7 @@ pub fn new_feature(session: &Session, title: &str, id: Option<&str>, given: &Fea
         tier: given.tier.unwrap_or_default(),
         track: given.track.unwrap_or(Track::for_title(title)),
         branch_strategy: given.branch_strategy.unwrap_or_default(),
-        spec: given.spec.as_ref().map(|typed| session.repo.typed_path(&session.folder, typed)).transpose()?,
+        spec: given.spec.as_ref().map(|typed| session.repo().typed_path(&session.folder, typed)).transpose()?,
         ..FeatureConfig::default()
     };
     let gates: Vec<&String> = project.config_file.config.iter().flat_map(|config| config.gates.keys()).collect();
@@ -75,8 +75,8 @@ pub fn new_feature(session: &Session, title: &str, id: Option<&str>, given: &Fea
     let text = Artefact::Intent.template(title, &[given.intent.as_deref(), given.objective.as_deref()]);
     session.write_new([(intent.clone(), text), (id.config_file(), feature_config.render(&gates))])?;
 
-    let project = load_project(&session.repo)?;
-    let feature = project.require_feature(Some(&id.target()))?;
+    let project = session.store.load()?;
+    let feature = project.require_feature(Some(&id.typed_name()))?;
     scaffold(session, feature)?;
     let message = format!(
         "Began feature {id} in {}, with {}.\n{}",
@@ -92,9 +92,9 @@ fn scaffold(session: &Session, feature: Feature) -> Result<Vec<RepoPath>> {
     session.write_new(feature.artefacts().map(|it| (feature.path_of(it), it.template(&feature.title(), &[]))))
 }
 
-pub(super) fn close_feature(session: &Session, target: &TaskId, note: Option<&str>) -> Result<Outcome> {
-    let mut outcome = fetch_for(session, load_project(&session.repo)?.named_feature(target))?;
-    let project = load_project(&session.repo)?;
+pub(super) fn close_feature(session: &Session, target: &TypedName, note: Option<&str>) -> Result<Outcome> {
+    let mut outcome = fetch_for(session, session.store.load()?.named_feature(target))?;
+    let project = session.store.load()?;
     let feature = project.require_feature(Some(target))?;
     if feature.phase() == Phase::Shipped && feature_shipment(feature).is_some() {
         return publish(session, Some(target), None);
@@ -124,10 +124,10 @@ pub(super) fn close_feature(session: &Session, target: &TaskId, note: Option<&st
     }
 }
 
-fn close_phase(session: &Session, target: &TaskId, note: Option<&str>) -> Result<Outcome> {
-    let (_turn, project) = (turn_to_run(session)?, load_project(&session.repo)?);
+fn close_phase(session: &Session, target: &TypedName, note: Option<&str>) -> Result<Outcome> {
+    let (_turn, project) = (turn_to_run(session)?, session.store.load()?);
     let feature = project.require_feature(Some(target))?;
-    let survey = WorkTree::scan_against(&session.repo, &project, None)?.survey_under(&project, None, None)?;
+    let survey = WorkTree::scan_against(session.repo(), &project, None)?.survey_under(&project, None, None)?;
     Refusal::unless_empty(uncommitted_problems(feature, &survey))?;
     let facts = match decide::inquiry(feature, &survey.fingerprint) {
         Inquiry::Nothing => None,
@@ -140,11 +140,11 @@ fn close_phase(session: &Session, target: &TaskId, note: Option<&str>) -> Result
         (feature.phase() == Phase::Propose).then_some(AgentRole::Adversary)
     };
     if let Some(role) = reviewer {
-        review_feature(session, load_project(&session.repo)?.require_feature(Some(target))?, role)?;
+        review_feature(session, session.store.load()?.require_feature(Some(target))?, role)?;
     }
     record_step(session, |project, context| {
         let feature = project.require_feature(Some(target))?;
-        let mut tree = WorkTree::scan_against(&session.repo, project, None)?;
+        let mut tree = WorkTree::scan_against(session.repo(), project, None)?;
         if let Some(operation) = tree.head.operation {
             return Err(Refusal::request(format!("A {operation} is under way."), "Finish or abort it first.").into());
         }
@@ -152,7 +152,7 @@ fn close_phase(session: &Session, target: &TaskId, note: Option<&str>) -> Result
         let trunk = tree.head.branch.clone().filter(|branch| *branch != integration_branch(feature.id));
         let origin = Origin {
             trunk: trunk
-                .map_or_else(|| Shipper::new(&session.repo, &session.cancel, String::new())?.default_branch(), Ok)?,
+                .map_or_else(|| Shipper::new(session.repo(), &session.cancel, String::new())?.default_branch(), Ok)?,
             commit: tree.head.commit,
             uncommitted: survey.changes.iter().map(|(path, it)| mark_of(path, &it.change.after)).collect(),
         };
@@ -161,7 +161,7 @@ fn close_phase(session: &Session, target: &TaskId, note: Option<&str>) -> Result
 }
 
 pub(super) fn reject_feature(session: &Session, feature: Feature, note: Option<&str>) -> Result<Outcome> {
-    let target = feature.id.target();
+    let target = feature.id.typed_name();
     let outcome = record_step(session, |project, context| {
         Ok(decide::reject_feature(project.require_feature(Some(&target))?, context, note)?)
     })?;
@@ -177,7 +177,7 @@ pub(super) fn record_step(
     let outcome = session.transact_writing(|project, context, writes| {
         let closing = decide(project, context)?;
         for it in &closing.follow_ups {
-            writes.new_text(&session.repo, &it.id.file(), &render_described(&it.title, &it.why, &it.contract));
+            writes.new_text(session.repo(), &it.id.file(), &render_described(&it.title, &it.why, &it.contract));
         }
         (problems, file) = (closing.problems, closing.follow_ups.first().map(|it| it.id.file()));
         Ok(closing.decision)
@@ -187,8 +187,8 @@ pub(super) fn record_step(
 
 /// `before` is the feature as it was before the step.
 fn after_step(session: &Session, before: Feature, mut outcome: Outcome) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
-    let feature = project.require_feature(Some(&before.id.target()))?;
+    let project = session.store.load()?;
+    let feature = project.require_feature(Some(&before.id.typed_name()))?;
     if before.phase() == Phase::Explore {
         let written = scaffold(session, feature)?;
         outcome.message.extend((!written.is_empty()).then(|| format!("\nWrote templates for {}.", list(written))));
@@ -206,7 +206,7 @@ fn gather_facts(session: &Session, feature: Feature, asked: Inquiry) -> Result<A
     let (project, (base, foreign)) = (feature.project, feature_base(session, feature)?);
     let receipts = if asked == Inquiry::Gates { vec![] } else { feature.receipts() };
     let mut facts = prove_again(session, project, &receipts, Some((feature, base.as_ref())))?;
-    let mut tree = WorkTree::open(&session.repo, project, None)?;
+    let mut tree = WorkTree::open(session.repo(), project, None)?;
     facts.old_records = tree.objects.files_under(base.as_ref(), &RepoPath::known(LEDGER_DIR))?.into_iter().collect();
     Ok(AuditFacts { base, foreign, ..facts })
 }
@@ -224,7 +224,7 @@ pub(super) fn prove_again(
         contract.files.extend(receipt.contract.files.iter().cloned());
         contract.criteria.extend(receipt.contract.criteria.iter().cloned());
     }
-    let mut tree = WorkTree::scan_against(&session.repo, project, None)?;
+    let mut tree = WorkTree::scan_against(session.repo(), project, None)?;
     whole.iter().try_for_each(|(_, base)| tree.set_base(*base, |_| true).map(drop))?;
     let survey = tree.survey_under(project, Some(&contract), Some(&config))?;
     if let Some(operation) = tree.head.operation {
@@ -232,9 +232,13 @@ pub(super) fn prove_again(
     }
     let proofs = receipts.iter().flat_map(|receipt| project.standing_proofs(receipt));
     let mut checks: BTreeSet<Check> = proofs.filter_map(|(_, proof)| Check::of(proof)).collect();
-    checks.extend(whole.into_iter().flat_map(|(feature, _)| whole_gates(feature, &config, &survey)));
+    checks.extend(
+        whole
+            .into_iter()
+            .flat_map(|(feature, _)| gates_due(&config, GateTarget::WholeFeature(feature.feature_config), &survey)),
+    );
     let (results, by_products) = rerun(session, project, &config, &survey, checks)?;
-    Transaction::begin(&session.repo)?.commit(vec![Event::Littered(by_products)])?;
+    Transaction::begin(&session.store)?.commit(vec![Event::Littered(by_products)])?;
     let changes = tree.recorded(survey.changes.iter().map(|(path, it)| (path, &it.change)));
     Ok(AuditFacts {
         config,
@@ -253,18 +257,22 @@ pub(super) fn feature_base(
     session: &Session,
     feature: Feature,
 ) -> Result<(Option<ObjectId>, BTreeMap<RepoPath, bool>)> {
-    let (Some(plan), head) = (feature.plan(), session.repo.head()?) else { return Ok(Default::default()) };
+    let (Some(plan), head) = (feature.plan(), session.repo().head()?) else { return Ok(Default::default()) };
     let Some((start, tip)) = plan.origin.commit.clone().zip(head.commit) else { return Ok(Default::default()) };
-    let trunks: Vec<ObjectId> =
-        session.repo.branches_like(std::slice::from_ref(&plan.origin.trunk))?.into_iter().map(|(_, tip)| tip).collect();
+    let trunks: Vec<ObjectId> = session
+        .repo()
+        .branches_like(std::slice::from_ref(&plan.origin.trunk))?
+        .into_iter()
+        .map(|(_, tip)| tip)
+        .collect();
     let has_own_branch = feature.strategy() != BranchStrategy::None;
     let known = [vec![start.clone()], if has_own_branch { trunks.clone() } else { vec![] }].concat();
     // A rebase may have left the first commit behind.
     let base = session
-        .repo
+        .repo()
         .merge_bases(&tip, &known)?
         .into_iter()
-        .chain(session.repo.merge_bases(&tip, &trunks)?)
+        .chain(session.repo().merge_bases(&tip, &trunks)?)
         .next()
         .unwrap_or(tip);
     if has_own_branch {
@@ -272,12 +280,12 @@ pub(super) fn feature_base(
     }
     let ledger = &feature.project.ledger;
     let records =
-        feature.tasks().into_iter().flat_map(|task| ledger.about(Some(task))).chain(ledger.about_feature(feature.id));
+        feature.tasks().into_iter().flat_map(|task| ledger.about_task(task)).chain(ledger.about_feature(feature.id));
     let team: BTreeSet<String> = records.map(|stored| stored.record.by.name.clone()).collect();
-    let edited = WorkTree::scan_against(&session.repo, feature.project, None)?
+    let edited = WorkTree::scan_against(session.repo(), feature.project, None)?
         .survey_under(feature.project, None, None)?
         .changes;
-    let authors = session.repo.authors_since(&base)?.into_iter();
+    let authors = session.repo().authors_since(&base)?.into_iter();
     let foreign = authors.filter(|(_, authors)| !authors.is_subset(&team));
     Ok((
         Some(base),

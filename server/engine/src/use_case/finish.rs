@@ -7,21 +7,22 @@ use crate::use_case::feature::close_feature;
 use crate::use_case::publish::publish;
 use crate::use_case::publish::task_of_branch;
 use crate::use_case::publish::then_ship;
-use crate::use_case::query::load_project;
 use crate::use_case::trials::begin_trials;
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::decide;
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
 use ambit_core::project::findings::finding_problems;
 use ambit_core::status::FocusStatus;
 use ambit_core::status::next_step::require_focus;
+use ambit_core::status::next_step::require_focus_on;
 use ambit_core::stored::journal::{Check, Event};
+use ambit_core::stored::subject::Subject;
 use ambit_core::survey::Suspension;
 use std::sync::Arc;
 
 /// Runs the proofs of one criterion or of all, whatever their evidence is now.
-pub fn verify(session: &Session, task: Option<&TaskId>, criterion: Option<&str>) -> Result<(Outcome, FocusStatus)> {
+pub fn verify(session: &Session, task: Option<&TypedName>, criterion: Option<&str>) -> Result<(Outcome, FocusStatus)> {
     let mut trials = begin_trials(session, task)?;
     let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
     let mut problems = trials.run(checks.clone())?;
@@ -44,20 +45,24 @@ pub fn verify(session: &Session, task: Option<&TaskId>, criterion: Option<&str>)
 /// `task` may name a feature.
 ///
 /// Runs what has no fresh pass, outside the lock; then judges the tree again under it.
-pub fn close(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+pub fn close(session: &Session, task: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
+    let project = session.store.load()?;
     if let Some(target) = task.filter(|typed| project.named_feature(typed).is_some()) {
         return close_feature(session, target, note);
     }
     // A close whose push failed can be run again.
     let meant = task.map_or_else(
-        || task_of_branch(&session.repo, &project).filter(|_| project.focus().is_none()),
+        || task_of_branch(session.repo(), &project).filter(|_| project.focus().is_none()),
         |typed| project.resolve(typed).ok(),
     );
     if let Some(done) = meant.filter(|it| {
         project.receipt(it).is_some() && project.feature_of(it).is_some_and(|own| own.branch_of(it).is_some())
     }) {
-        return Ok(Outcome::said(format!("Task {done} is done.")).then(publish(session, Some(&done), None)?));
+        return Ok(Outcome::said(format!("Task {done} is done.")).then(publish(
+            session,
+            Some(&TypedName::from(&done)),
+            None,
+        )?));
     }
     let mut trials = begin_trials(session, task)?;
     let task = trials.focus()?.id.clone();
@@ -68,11 +73,11 @@ pub fn close(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Re
     let reviewed = if is_final { trials.review(false) } else { Ok(()) };
     let closed = reviewed.and_then(|()| {
         session.transact(|project, context| {
-            let focus = require_focus(project, Some(&task))?;
-            let mut tree = WorkTree::scan(&session.repo, project)?;
+            let focus = require_focus_on(project, &task)?;
+            let mut tree = WorkTree::scan(session.repo(), project)?;
             let survey = tree.survey(project)?;
             let mut problems = decide::close_problems(project, focus, &survey);
-            problems.extend(finding_problems(project, std::slice::from_ref(&task), |it| is_final.then_some(it.line)));
+            problems.extend(finding_problems(project, &[Subject::from(&task)], |it| is_final.then_some(it.line)));
             Refusal::unless_empty(problems)?;
             Ok(decide::close(project, context, focus, &survey, tree.record_and_keep(&survey, None)?, note)?)
         })
@@ -80,26 +85,23 @@ pub fn close(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Re
     match closed {
         Ok(outcome) => {
             if is_final {
-                session.repo.forget_start(&task);
+                session.repo().forget_start(&task);
             }
             then_ship(session, task.feature(), Some(&task), Outcome::said(said.message).then(outcome))
         }
         Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
-            let state = if load_project(&session.repo)?.state(&task) == State::Review {
-                "is in review, and not"
-            } else {
-                "is not"
-            };
+            let state =
+                if session.store.load()?.state(&task) == State::Review { "is in review, and not" } else { "is not" };
             Ok(said.then(Outcome { message: format!("Task {task} {state} closed."), problems, ..Outcome::default() }))
         }
         Err(other) => Err(other),
     }
 }
 
-pub fn pause(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
+pub fn pause(session: &Session, task: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
     session.transact(|project, context| {
         let focus = require_focus(project, task)?;
-        let mut tree = WorkTree::scan(&session.repo, project)?;
+        let mut tree = WorkTree::scan(session.repo(), project)?;
         let survey = tree.survey(project)?;
         let changes = match survey.suspension {
             None => tree.record_and_keep(&survey, None)?,
@@ -112,19 +114,19 @@ pub fn pause(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Re
     })
 }
 
-pub fn drop_task(session: &Session, task: Option<&TaskId>, note: Option<&str>) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+pub fn drop_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
+    let project = session.store.load()?;
     let task =
         task.map_or_else(|| require_focus(&project, None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
     let outcome = session.transact(|project, context| {
         let mut changes = None;
         if project.focus().is_some_and(|focus| *focus.id == task) {
-            let mut tree = WorkTree::scan(&session.repo, project)?;
+            let mut tree = WorkTree::scan(session.repo(), project)?;
             let survey = tree.survey(project)?;
             changes = Some(tree.record_and_keep(&survey, None)?);
         }
         Ok(decide::drop_task(project, context, &task, changes, note)?)
     })?;
-    session.repo.forget_start(&task);
+    session.repo().forget_start(&task);
     Ok(outcome)
 }

@@ -5,9 +5,9 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
 use crate::store;
+use crate::store::Store;
 use crate::tree::{WorkTree, may_be_left_out};
 use crate::use_case::query::base_text;
-use crate::use_case::query::load_project;
 use crate::use_case::setup::has_hooks;
 use ambit_core::agent::{self, Edit, Memory, Moment, Objection, Reply};
 use ambit_core::authored::runtime_settings::Runtime;
@@ -38,9 +38,11 @@ pub fn hook(call: &Call) -> Reply {
         store::note_call(repo, &format!("{}.{name}", call.runtime.name()));
     }
     let Moment::BeforeEdit(edits) = &call.moment else {
-        let Some(session) = repo.map(|repo| Session::quiet(repo, Via::Script)) else { return Reply::Nothing };
+        let Some(session) = repo.map(|repo| Session::quiet(Store::new(repo), Via::Script)) else {
+            return Reply::Nothing;
+        };
         return answer_moment(&session, call)
-            .unwrap_or_else(|error| tell_of_fault(&session.repo, call, &error.problems()));
+            .unwrap_or_else(|error| tell_of_fault(session.repo(), call, &error.problems()));
     };
     if edits.is_empty() && repo.is_some() {
         return Reply::Deny(
@@ -53,7 +55,7 @@ pub fn hook(call: &Call) -> Reply {
         let Some((path, repo)) = governing(&file).and_then(|repo| Some((repo.relative(&file)?, repo))) else {
             continue;
         };
-        let reason = edit_objection(&Session::quiet(repo, Via::Script), call, &path, edit);
+        let reason = edit_objection(&Session::quiet(Store::new(repo), Via::Script), call, &path, edit);
         reasons.extend(
             reason
                 .unwrap_or_else(|error| Some(agent::unreadable_state(&error.problems())))
@@ -68,11 +70,13 @@ fn governing(path: &Path) -> Option<Repo> {
 }
 
 fn answer_moment(session: &Session, call: &Call) -> Result<Reply> {
-    let repo = &session.repo;
+    let repo = session.repo();
     match &call.moment {
         Moment::BeforeShell(command) => {
             let policy = || {
-                load_project(&session.repo)
+                session
+                    .store
+                    .load()
                     .and_then(|project| session.context(&project))
                     .map(|it| it.policy)
                     .unwrap_or_default()
@@ -89,7 +93,7 @@ fn answer_moment(session: &Session, call: &Call) -> Result<Reply> {
         }
         _ => {}
     }
-    let (project, mut tree) = WorkTree::load_and_scan(repo)?;
+    let (project, mut tree) = WorkTree::load_and_scan(&session.store)?;
     let survey = tree.survey(&project)?;
     let brief = || match project.focus() {
         Some(focus) => agent::brief(&project, repo, focus.id, &survey),
@@ -124,18 +128,18 @@ fn tell_of_fault(repo: &Repo, call: &Call, problems: &[Problem]) -> Reply {
 }
 
 fn edit_objection(session: &Session, call: &Call, path: &RepoPath, edit: &Edit) -> Result<Option<String>> {
-    let repo = &session.repo;
-    let project = if path.is_ambit_file() { load_project(&session.repo)? } else { store::load_focus(repo)? };
+    let repo = session.repo();
+    let project = if path.is_ambit_file() { session.store.load()? } else { store::load_focus(&session.store)? };
     if project.approved_config().is_none() && project.config_file.config.is_none() {
         return Err(Error::Refused(project.config_file.problems.clone()));
     }
     let now = || repo.text(path).unwrap_or_default();
     let holds_hooks =
-        Runtime::ALL.into_iter().any(|runtime| runtime.is_set_by(path) && has_hooks(&session.repo, runtime));
+        Runtime::ALL.into_iter().any(|runtime| runtime.is_set_by(path) && has_hooks(session.repo(), runtime));
     let reason = match agent::objection(&project, path, || edit.result(&now()), holds_hooks) {
         None => return Ok(None),
         Some(Objection::Firm(reason)) => return Ok(Some(reason)),
-        Some(Objection::IfItCounts(reason)) if is_plain_stray(&session.repo, call, &project, path) => {
+        Some(Objection::IfItCounts(reason)) if is_plain_stray(session.repo(), call, &project, path) => {
             return Ok(Some(reason));
         }
         Some(Objection::IfItCounts(reason)) => Some(reason),

@@ -4,8 +4,8 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use crate::repo::Repo;
 use crate::runner;
+use crate::store::Store;
 use crate::store::Writes;
-use crate::use_case::query::load_project;
 use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::path::{KB_DIR, PROMPTS_DIR, RepoPath};
 use ambit_core::basics::text::count;
@@ -23,7 +23,7 @@ pub enum ProposalAnswer {
 }
 
 pub fn add_starters(session: &Session, starters: kb::Starters) -> Result<Outcome> {
-    let rules = session.write_new(kb::starters(starters, &runner::grammars(&session.repo)?))?;
+    let rules = session.write_new(kb::starters(starters, &runner::grammars(session.repo())?))?;
     let rules = count(rules.len(), "starter rule", "starter rules");
     Ok(Outcome::said(format!("Added {rules} to {KB_DIR}. `ambit approve kb` approves the rules as they are now.")))
 }
@@ -37,8 +37,8 @@ pub fn write_prompts(session: &Session) -> Result<Outcome> {
     Ok(Outcome::said(format!("Wrote {prompts} to {PROMPTS_DIR}. Edit them, then run `ambit approve kb`.")))
 }
 
-pub fn test_rules(repo: &Repo) -> Result<Outcome> {
-    let kb = load_project(repo)?.kb;
+pub fn test_rules(store: &Store) -> Result<Outcome> {
+    let kb = store.load()?.kb;
     let examples = count(kb.drafts.iter().map(|rule| rule.example_count()).sum(), "example", "examples");
     let problems: Vec<_> = kb.drafts.iter().flat_map(|rule| rule.problems()).collect();
     let verdict = if problems.is_empty() { "all pass".into() } else { count(problems.len(), "problem", "problems") };
@@ -56,8 +56,8 @@ pub(super) fn write_rule(repo: &Repo, path: &RepoPath, text: &str, writes: &mut 
     Err(Refusal::request(format!("{path} is there already."), "Move it away, or give the rule another name.").into())
 }
 
-pub fn rule_proposals(repo: &Repo) -> Result<Vec<Proposal>> {
-    Ok(proposals(&load_project(repo)?))
+pub fn rule_proposals(store: &Store) -> Result<Vec<Proposal>> {
+    Ok(proposals(&store.load()?))
 }
 
 pub fn answer_proposal(session: &Session, typed: &str, answer: ProposalAnswer, note: Option<&str>) -> Result<Outcome> {
@@ -68,7 +68,7 @@ pub fn answer_proposal(session: &Session, typed: &str, answer: ProposalAnswer, n
             return Ok(decide::decline(context, &proposal, note)?);
         }
         let (mut decision, (path, text)) = decide::adopt(project, context, &proposal)?;
-        write_rule(&session.repo, &path, &text, writes)?;
+        write_rule(session.repo(), &path, &text, writes)?;
         if answer == ProposalAnswer::Edit {
             decision =
                 decide::Decision { events: vec![], message: format!("Edit {path}, then run `ambit approve kb`.") };

@@ -11,7 +11,6 @@ use crate::platform;
 use crate::runner;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
-use crate::use_case::query::load_project;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, shell_word};
@@ -61,8 +60,8 @@ impl Trials<'_> {
         drop(copy);
         let mut said = self.take_over(fixed, &originals)?;
 
-        self.project = load_project(&self.session.repo)?;
-        self.tree = WorkTree::scan(&self.session.repo, &self.project)?;
+        self.project = self.session.store.load()?;
+        self.tree = WorkTree::scan(self.session.repo(), &self.project)?;
         self.survey = self.tree.survey(&self.project)?;
         said.problems = self.run_what_a_close_needs()?;
         Ok(said)
@@ -79,7 +78,7 @@ impl Trials<'_> {
             let is_executable =
                 |file: &std::path::Path| file.metadata().is_ok_and(|meta| platform::is_executable(&meta));
             let mode = if is_executable(&copy.file(&path)) { Mode::Executable } else { Mode::File };
-            let keeps_mode = is_executable(&self.session.repo.file(&path)) == (mode == Mode::Executable);
+            let keeps_mode = is_executable(&self.session.repo().file(&path)) == (mode == Mode::Executable);
             match copy.read(&path) {
                 Some(bytes) if originals.get(&path) == Some(&bytes) && keeps_mode => {}
                 Some(bytes) => fixed.push((path, Some((mode, bytes)))),
@@ -92,8 +91,8 @@ impl Trials<'_> {
 
     /// A file that was saved while the fixes ran stays as it was saved.
     fn take_over(&mut self, mut fixed: Vec<(RepoPath, Content)>, originals: &Originals) -> Result<Outcome> {
-        let repo = &self.session.repo;
-        let transaction = Transaction::begin(repo)?;
+        let repo = self.session.repo();
+        let transaction = Transaction::begin(&self.session.store)?;
         let mut writes = self.tree.writes(&fixed);
         let is_saved_since = |path: &RepoPath| match originals.get(path) {
             Some(original) => fs::read(repo.file(path)).ok().as_ref() != Some(original),

@@ -7,7 +7,6 @@ use crate::tree::WorkTree;
 use crate::use_case::feature::record_step;
 use crate::use_case::panel::hear_reviewers;
 use crate::use_case::panel::record_round;
-use crate::use_case::query::load_project;
 use crate::use_case::rerun::rerun;
 use crate::use_case::rerun::rerun_on_base;
 use crate::use_case::start::adoption_start;
@@ -19,6 +18,7 @@ use ambit_core::basics::text;
 use ambit_core::decide::{Closing, Decision};
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::findings::Observations;
+use ambit_core::proof::gates::{GateTarget, gates_due};
 use ambit_core::review::cause::compare;
 use ambit_core::review::merge_audit;
 use ambit_core::stored::finding::Finding;
@@ -26,11 +26,11 @@ use ambit_core::stored::journal::{Check, CheckResult, Event};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
-    let (_turn, project) = (turn_to_run(session)?, load_project(&session.repo)?);
-    let base = adoption_start(&session.repo, Some(since))?.expect("a name was given");
+    let (_turn, project) = (turn_to_run(session)?, session.store.load()?);
+    let base = adoption_start(session.repo(), Some(since))?.expect("a name was given");
     let unapproved = || Refusal::request("No config is approved yet.", "Have a person run `ambit approve config`.");
     let config = project.approved_config().ok_or_else(unapproved)?.terms;
-    let mut tree = WorkTree::scan_against(&session.repo, &project, None)?;
+    let mut tree = WorkTree::scan_against(session.repo(), &project, None)?;
     let uncommitted = tree.set_base(Some(&base), |_| false)?;
     if !uncommitted.is_empty() {
         let message =
@@ -48,11 +48,9 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     let closed: Vec<_> = receipts.iter().filter_map(|it| it.body().task().cloned()).collect();
     let subject = merge_audit::subject_of(&project, &base, &closed, |it| survey.changes.contains_key(&it.path));
 
-    let gates =
-        config.gates.iter().filter(|(_, gate)| gate.findings.is_some() && gate.applies_to(survey.changes.keys()));
-    let checks: BTreeSet<Check> = gates.map(|(name, _)| Check::Gate(name.clone())).collect();
+    let checks = BTreeSet::from_iter(gates_due(config, GateTarget::MergedChange, &survey));
     let (now, by_products) = rerun(session, &project, config, &survey, checks.clone())?;
-    Transaction::begin(&session.repo)?.commit(vec![Event::Littered(by_products)])?;
+    Transaction::begin(&session.store)?.commit(vec![Event::Littered(by_products)])?;
     let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
     (observed.gates, observed.findings) = reported(now, "now")?;
     if !observed.findings.is_empty() {
@@ -61,10 +59,10 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     }
     let receipts: Vec<_> = receipts.iter().filter_map(|it| it.receipt()).collect();
     observed.findings =
-        merge_audit::own_findings(&project, &session.repo, (&subject, &receipts), &survey, observed.findings);
+        merge_audit::own_findings(&project, session.repo(), (&subject, &receipts), &survey, observed.findings);
 
-    let project = load_project(&session.repo)?;
-    let terms: String = closed.iter().map(|task| agent::terms(&project, &session.repo, task)).collect();
+    let project = session.store.load()?;
+    let terms: String = closed.iter().map(|task| agent::terms(&project, session.repo(), task)).collect();
     let prompt_context = project.review_context(
         &subject,
         &terms,
@@ -76,8 +74,8 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     record_step(session, |project, context| {
         let (round, follow_ups) = merge_audit::audit(project, subject.clone(), &base, (closed, &survey), observed);
         let (message, problems) = merge_audit::describe(project, &round);
-        let is_known = project.rounds(&round.task).iter().any(|(_, known)| **known == round);
-        let events = if is_known { vec![] } else { vec![record_round(&session.repo, project, context, &round)?] };
+        let is_known = project.rounds(&round.subject).iter().any(|(_, known)| **known == round);
+        let events = if is_known { vec![] } else { vec![record_round(session.repo(), project, context, &round)?] };
         Ok(Closing { decision: Decision { events, message }, problems, follow_ups })
     })
 }

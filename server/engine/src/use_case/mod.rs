@@ -41,7 +41,7 @@ pub use kb::ProposalAnswer;
 pub use kb::{add_starters, answer_proposal, rule_proposals, test_rules, write_prompts};
 pub use merge_audit::audit_merged;
 pub use publish::publish;
-pub use query::{base_text, brief, history, list_tasks, load_project, status, trace_requirements};
+pub use query::{base_text, brief, history, list_tasks, status, trace_requirements};
 pub use reconcile::reconcile;
 pub use restore::restore;
 pub use revert::{RevertPreview, UndoPreview};
@@ -56,19 +56,21 @@ use crate::error::Result;
 use crate::git::Settings;
 use crate::process::{Cancel, Ran};
 use crate::repo::Repo;
+use crate::store::Store;
 use crate::store::{Transaction, Writes, save_output};
 use ambit_core::authored::config::ConfigFile;
 use ambit_core::basics::path::{CONFIG, RepoPath};
 use ambit_core::decide::{Decision, RequestContext};
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
+use ambit_core::stored::actor::AgentMark;
 use ambit_core::stored::actor::{AGENT_MARKERS, Actor, Via};
 use jiff::Timestamp;
 use std::path::Path;
 
 /// One request's circumstances.
 pub struct Session<'a> {
-    pub repo: Repo,
+    pub store: Store,
     /// The folder from which paths are typed.
     pub folder: RepoPath,
     pub via: Via,
@@ -108,10 +110,14 @@ impl Outcome {
 }
 
 impl Session<'_> {
+    pub fn repo(&self) -> &Repo {
+        self.store.repo()
+    }
+
     /// One that is at the root, and tells no one of its progress.
-    pub fn quiet(repo: Repo, via: Via) -> Session<'static> {
+    pub fn quiet(store: Store, via: Via) -> Session<'static> {
         Session {
-            repo,
+            store,
             folder: RepoPath::default(),
             via,
             cancel: Cancel::default(),
@@ -123,13 +129,13 @@ impl Session<'_> {
     fn context(&self, project: &Project) -> Result<RequestContext> {
         let agent = AGENT_MARKERS.iter().find(|marker| std::env::var_os(marker).is_some_and(|value| !value.is_empty()));
         let by = Actor {
-            name: Settings::read(&self.repo)?.user_name,
+            name: Settings::read(self.repo())?.user_name,
             via: self.via,
-            agent: agent.map(|marker| (*marker).to_owned()),
+            agent: agent.map(|marker| AgentMark::Variable((*marker).to_owned())),
         };
         let committed = match project.approved_config() {
             Some(_) => None,
-            None => self.repo.git(&["cat-file", "--filters", &format!("HEAD:{CONFIG}")]).answer()?,
+            None => self.repo().git(&["cat-file", "--filters", &format!("HEAD:{CONFIG}")]).answer()?,
         };
         // One that can't be read may have asked for a person.
         let committed = committed.map(|text| ConfigFile::parse(&text).config.unwrap_or_default().approvals);
@@ -146,7 +152,7 @@ impl Session<'_> {
         &self,
         decide: impl FnOnce(&Project, &RequestContext, &mut Writes) -> Result<Decision>,
     ) -> Result<Outcome> {
-        let (transaction, mut writes) = (Transaction::begin(&self.repo)?, Writes::default());
+        let (transaction, mut writes) = (Transaction::begin(&self.store)?, Writes::default());
         let decision = decide(&transaction.project, &self.context(&transaction.project)?, &mut writes)?;
         transaction.commit_with(decision.events, writes)?;
         Ok(Outcome::said(decision.message))
@@ -154,21 +160,21 @@ impl Session<'_> {
 
     /// Writes those of the files that are missing, and returns them.
     fn write_new(&self, files: impl IntoIterator<Item = (RepoPath, impl AsRef<str>)>) -> Result<Vec<RepoPath>> {
-        let (transaction, mut writes) = (Transaction::begin(&self.repo)?, Writes::default());
+        let (transaction, mut writes) = (Transaction::begin(&self.store)?, Writes::default());
         let written = files
             .into_iter()
-            .filter_map(|(path, text)| writes.new_text(&self.repo, &path, text.as_ref()).then_some(path))
+            .filter_map(|(path, text)| writes.new_text(self.repo(), &path, text.as_ref()).then_some(path))
             .collect();
         transaction.commit_with(vec![], writes).map(|()| written)
     }
 
     fn keep_output(&self, ran: &Ran) -> Result<String> {
-        let log = save_output(&self.repo, &ran.command, &ran.output)?;
-        (self.output)(&self.repo.state_dir().join(&log));
+        let log = save_output(self.repo(), &ran.command, &ran.output)?;
+        (self.output)(&self.repo().state_dir().join(&log));
         Ok(log)
     }
 
     fn paths(&self, typed: &[String]) -> Result<Vec<RepoPath>> {
-        typed.iter().map(|typed| self.repo.typed_path(&self.folder, typed)).collect()
+        typed.iter().map(|typed| self.repo().typed_path(&self.folder, typed)).collect()
     }
 }

@@ -11,7 +11,6 @@ use crate::scratch::Scratch;
 use crate::store;
 use crate::tree::WorkTree;
 use ambit_core::authored::agent::AgentRole;
-use ambit_core::basics::id::TaskId;
 use ambit_core::basics::text::{self, list};
 use ambit_core::decide::{self, Decision, RequestContext};
 use ambit_core::problem::{Code, Problem, Refusal};
@@ -24,6 +23,7 @@ use ambit_core::review::round::round_for_ledger;
 use ambit_core::stored::finding::Finding;
 use ambit_core::stored::journal::{self, Event};
 use ambit_core::stored::round::Round;
+use ambit_core::stored::subject::Subject;
 
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
 
@@ -39,7 +39,7 @@ pub(super) fn consult<T: Send>(
     read: impl Fn(Member, &str) -> std::result::Result<T, String> + Sync,
 ) -> Result<Vec<std::result::Result<T, Problem>>> {
     (session.progress)(&format!("Asking {}", list(members.iter().map(|(name, _)| name))));
-    let mut before = WorkTree::scan(&session.repo, project)?;
+    let mut before = WorkTree::scan(session.repo(), project)?;
     let survey = before.survey(project)?;
     let mut copies = vec![];
     for (_, agent) in members {
@@ -95,7 +95,7 @@ pub(super) fn consult<T: Send>(
             members.iter().zip(&copies).map(|(member, copy)| scope.spawn(|| ask(*member, copy))).collect();
         threads.into_iter().map(|thread| thread.join().expect("asking does not panic")).collect::<Result<_>>()
     })?;
-    let moved = WorkTree::scan(&session.repo, project)?.moved_since(&mut before)?;
+    let moved = WorkTree::scan(session.repo(), project)?.moved_since(&mut before)?;
     if !moved.is_empty() {
         let message =
             format!("The review does not count, because {} changed in the work tree while it ran.", list(moved.keys()));
@@ -119,7 +119,7 @@ pub(super) fn hear_reviewers(
     if members.is_empty() {
         return Ok(vec![]);
     }
-    let repo = &session.repo;
+    let repo = session.repo();
     let read = |(name, agent): Member, said: &str| {
         answer::parse::<Review>(said)?.findings(name, agent.role == AgentRole::Security, repo)
     };
@@ -143,7 +143,7 @@ pub(super) fn hear_reviewers(
 
 /// What the ledger may not have of the round is kept beside the journal.
 pub(super) fn record_round(repo: &Repo, project: &Project, context: &RequestContext, round: &Round) -> Result<Event> {
-    let earlier: Vec<&Finding> = project.findings(&round.task).iter().map(|it| it.finding).collect();
+    let earlier: Vec<&Finding> = project.findings(&round.subject).iter().map(|it| it.finding).collect();
     let files = round.open.iter().chain(earlier.iter().copied()).map(|finding| &finding.path);
     let in_head = repo.committed(files, &[Place::Head])?;
     let shared = round_for_ledger(round, &earlier, &in_head, &repo.private_files()?);
@@ -159,16 +159,16 @@ pub(super) fn record_round(repo: &Repo, project: &Project, context: &RequestCont
 pub(super) fn hold_round(
     session: &Session,
     project: &Project,
-    subject: &TaskId,
+    subject: &Subject,
     members: &[Member],
     prompt_context: &str,
     mut observed: Observations,
 ) -> Result<()> {
     let problems = hear_reviewers(session, project, members, prompt_context, &mut observed)?;
-    if next_round(project, &session.repo, subject, observed.clone()).is_some() {
+    if next_round(project, session.repo(), subject, observed.clone()).is_some() {
         session.transact(|project, context| {
-            let round = next_round(project, &session.repo, subject, observed);
-            let event = round.map(|round| record_round(&session.repo, project, context, &round)).transpose()?;
+            let round = next_round(project, session.repo(), subject, observed);
+            let event = round.map(|round| record_round(session.repo(), project, context, &round)).transpose()?;
             Ok(Decision { events: Vec::from_iter(event), message: String::new() })
         })?;
     }

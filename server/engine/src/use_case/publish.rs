@@ -5,9 +5,10 @@ use crate::error::{Error, Result};
 use crate::git::{Objects, Settings};
 use crate::repo::Repo;
 use crate::shipping::Shipper;
+use crate::store::Store;
 use crate::store::Transaction;
-use crate::use_case::query::load_project;
 use ambit_core::authored::feature_config::BranchStrategy;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::shipment::feature_shipment;
@@ -24,11 +25,11 @@ use std::collections::BTreeSet;
 
 /// Does whatever is still missing of a task's or a feature's commit, push and pull request.
 /// `subject` takes the place of the first line of the commit's message.
-pub fn publish(session: &Session, target: Option<&TaskId>, subject: Option<&str>) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+pub fn publish(session: &Session, target: Option<&TypedName>, subject: Option<&str>) -> Result<Outcome> {
+    let project = session.store.load()?;
     let task = match target {
         Some(typed) => project.named_feature(typed).is_none().then(|| project.resolve(typed)).transpose()?,
-        None => project.focus().map(|focus| focus.id.clone()).or(task_of_branch(&session.repo, &project)),
+        None => project.focus().map(|focus| focus.id.clone()).or(task_of_branch(session.repo(), &project)),
     };
     let feature = match &task {
         Some(task) => project.feature_of(task),
@@ -72,23 +73,23 @@ fn ship(
     subject: Option<&str>,
     outcome: Outcome,
 ) -> Result<Option<Outcome>> {
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let Some(feature) = project.feature(id) else { return Ok(None) };
     let Some(shipment) = task.map_or_else(|| feature_shipment(feature), |task| task_shipment(feature, task)) else {
         return Ok(None);
     };
-    let mut shipments = overdue_shipments(feature, task, &session.repo.uncommitted()?.into_keys().collect());
+    let mut shipments = overdue_shipments(feature, task, &session.repo().uncommitted()?.into_keys().collect());
     shipments.push(shipment.clone());
     if let Some(subject) = subject.filter(|subject| !subject.trim().is_empty()) {
         shipments.iter_mut().for_each(|shipment| shipment.reword(subject));
     }
     (session.progress)(&format!("Publishing {}", shipment.branch));
     let name = task.map_or(shell_word(id), shell_word);
-    let mut shipper = Shipper::new(&session.repo, &session.cancel, format!("ambit publish {name}"))?;
+    let mut shipper = Shipper::new(session.repo(), &session.cancel, format!("ambit publish {name}"))?;
     let is_first = task.is_none() && shipper.refs_of(&shipment.branch)?.is_empty();
     let result = if is_first { shipper.switch(&shipment.branch, None) } else { Ok(()) }
         .and_then(|()| shipments.iter().try_for_each(|shipment| shipper.ship(shipment)));
-    record_shipping(&session.repo, id, task, shipper, result, outcome).map(Some)
+    record_shipping(&session.store, id, task, shipper, result, outcome).map(Some)
 }
 
 /// Checks out the branch of a task that may start, with all that it depends on.
@@ -97,9 +98,9 @@ pub(super) fn enter_branch(session: &Session, project: &Project, task: &TaskId) 
     let Some((feature, branch)) = feature.and_then(|it| Some((it, it.branch_of(task)?))) else {
         return Ok(Outcome::default());
     };
-    let mut shipper = Shipper::new(&session.repo, &session.cancel, format!("ambit start {}", shell_word(task)))?;
+    let mut shipper = Shipper::new(session.repo(), &session.cancel, format!("ambit start {}", shell_word(task)))?;
     let mut enter = || {
-        let (integration, left) = (integration_branch(feature.id), session.repo.head()?.commit);
+        let (integration, left) = (integration_branch(feature.id), session.repo().head()?.commit);
         if let Some(plan) =
             feature_shipment(feature).filter(|_| shipper.refs_of(&integration).is_ok_and(|refs| refs.is_empty()))
         {
@@ -109,23 +110,23 @@ pub(super) fn enter_branch(session: &Session, project: &Project, task: &TaskId) 
         shipper.switch(&branch, Some(&integration))?;
         for written in project.contract(task).into_iter().flat_map(|contract| &contract.blocked_by) {
             // The branch that was checked out before has the work of a dependency from outside the feature.
-            let (dependency, now) = (project.dependency(task, written), load_project(&session.repo)?);
+            let (dependency, now) = (project.dependency(task, written), session.store.load()?);
             let before = left.as_ref().filter(|_| now.receipt(&dependency).is_none()).map(ObjectId::as_str);
             now.ledger.branch_with(&dependency).or(before).into_iter().try_for_each(|name| shipper.merge(name))?;
         }
-        bring_plan(&session.repo, &mut shipper, feature, left.as_ref())
+        bring_plan(session.repo(), &mut shipper, feature, left.as_ref())
     };
     let result = enter();
-    record_shipping(&session.repo, feature.id, Some(task), shipper, result, Outcome::default())
+    record_shipping(&session.store, feature.id, Some(task), shipper, result, Outcome::default())
 }
 
 /// Checks out the integration branch, once it has every task.
 pub(super) fn enter_integration(session: &Session, feature: Feature) -> Result<Outcome> {
-    let mut shipper = Shipper::new(&session.repo, &session.cancel, format!("ambit close {}", shell_word(feature.id)))?;
-    let (project, integration, left) = (feature.project, integration_branch(feature.id), session.repo.head()?.commit);
-    let (mut objects, mut unmerged) = (open_objects(&session.repo)?, vec![]);
+    let mut shipper = Shipper::new(session.repo(), &session.cancel, format!("ambit close {}", shell_word(feature.id)))?;
+    let (project, integration, left) = (feature.project, integration_branch(feature.id), session.repo().head()?.commit);
+    let (mut objects, mut unmerged) = (open_objects(session.repo())?, vec![]);
     let tips: Vec<_> =
-        shipper.refs_of(&integration)?.iter().map(|name| session.repo.resolve_commit(name)).collect::<Result<_>>()?;
+        shipper.refs_of(&integration)?.iter().map(|name| session.repo().resolve_commit(name)).collect::<Result<_>>()?;
     for task in feature.tasks().into_iter().filter(|_| feature.strategy() == BranchStrategy::PerTask) {
         let receipts: Vec<_> = project.ledger.standing(task).into_iter().filter(|it| it.receipt().is_some()).collect();
         let mut has = |tip: &Option<ObjectId>| {
@@ -139,8 +140,8 @@ pub(super) fn enter_integration(session: &Session, feature: Feature) -> Result<O
     Refusal::unless_empty(unmerged)?;
     let result = shipper
         .switch(&integration, None)
-        .and_then(|()| bring_plan(&session.repo, &mut shipper, feature, left.as_ref()));
-    record_shipping(&session.repo, feature.id, None, shipper, result, Outcome::default())
+        .and_then(|()| bring_plan(session.repo(), &mut shipper, feature, left.as_ref()));
+    record_shipping(&session.store, feature.id, None, shipper, result, Outcome::default())
 }
 
 /// Learns of the work that others have pushed, if the feature has branches.
@@ -148,9 +149,9 @@ pub(super) fn fetch_for(session: &Session, feature: Option<Feature>) -> Result<O
     let Some(feature) = feature.filter(|it| it.strategy() != BranchStrategy::None) else {
         return Ok(Outcome::default());
     };
-    let mut shipper = Shipper::new(&session.repo, &session.cancel, String::new())?;
+    let mut shipper = Shipper::new(session.repo(), &session.cancel, String::new())?;
     let result = shipper.fetch();
-    record_shipping(&session.repo, feature.id, None, shipper, result, Outcome::default())
+    record_shipping(&session.store, feature.id, None, shipper, result, Outcome::default())
 }
 
 /// An edit to the plan may have been committed with a task that this branch does not build on.
@@ -178,7 +179,7 @@ fn open_objects(repo: &Repo) -> Result<Objects> {
 }
 
 fn record_shipping(
-    repo: &Repo,
+    store: &Store,
     feature: &FeatureId,
     task: Option<&TaskId>,
     shipper: Shipper,
@@ -187,7 +188,7 @@ fn record_shipping(
 ) -> Result<Outcome> {
     let event = |what: &String| Event::Published { feature: feature.clone(), task: task.cloned(), what: what.clone() };
     if !shipper.done.is_empty() {
-        Transaction::begin(repo)?.commit(shipper.done.iter().map(event).collect())?;
+        Transaction::begin(store)?.commit(shipper.done.iter().map(event).collect())?;
     }
     let message = [shipper.done, shipper.left].concat().join("\n");
     Ok(outcome.then(Outcome {

@@ -3,7 +3,6 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::use_case::feature::prove_again;
-use crate::use_case::query::load_project;
 use crate::use_case::start::start;
 use crate::use_case::trials::turn_to_run;
 use ambit_core::basics::text::shell_word;
@@ -12,7 +11,7 @@ use ambit_core::problem::{Code, Problem};
 
 /// With neither `reopens` nor a `note`, it shows the old and the new text, and the two answers.
 pub fn reconcile(session: &Session, target: Option<&str>, reopens: bool, note: Option<&str>) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let receipts = decide::drifted(&project, target)?;
     if receipts.is_empty() {
         return Ok(Outcome::said("No requirement has drifted."));
@@ -43,7 +42,7 @@ pub fn reconcile(session: &Session, target: Option<&str>, reopens: bool, note: O
         })
     })?;
     let task = &receipts[0].work.task;
-    let started = || start(session, Some(task), None).ok().filter(|it| it.problems.is_empty());
+    let started = || start(session, Some(&task.into()), None).ok().filter(|it| it.problems.is_empty());
     let next =
         || Outcome::said(format!("`ambit start {}` takes it up, once no other task has the focus.", shell_word(task)));
     Ok(if reopens { outcome.then(started().unwrap_or_else(next)) } else { outcome })

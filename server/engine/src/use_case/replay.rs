@@ -27,7 +27,7 @@ type Replayed = (TestRef, std::result::Result<CheckResult, NoRedReason>, Option<
 impl Trials<'_> {
     /// Returns a problem when an edit voided the replay.
     pub fn replay(&mut self, among: impl Fn(&TestRef) -> bool) -> Result<Option<Problem>> {
-        let (focus, repo) = (self.focus()?, &self.session.repo.clone());
+        let (focus, repo) = (self.focus()?, &self.session.repo().clone());
         let (mut verdicts, mut tests): (Vec<Replayed>, _) = (vec![], vec![]);
         for test in tests_to_replay(focus, &self.survey, among) {
             let command = focus.config.runner_for(&test.file).and_then(|runner| runner.command.as_deref());

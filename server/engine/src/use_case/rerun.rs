@@ -22,13 +22,13 @@ pub(super) fn rerun(
     survey: &Survey,
     checks: BTreeSet<Check>,
 ) -> Result<(BTreeMap<Check, CheckResult>, Overlay)> {
-    let site = Site { root: session.repo.root(), env: vec![], config, survey, cancel: &session.cancel };
+    let site = Site { root: session.repo().root(), env: vec![], config, survey, cancel: &session.cancel };
     let (mut results, mut by_products) = (BTreeMap::new(), Overlay::new());
     for batch in decide::batches(config, checks) {
         (session.progress)(&format!("Running {batch}"));
-        let mut before = WorkTree::scan(&session.repo, project)?;
+        let mut before = WorkTree::scan(session.repo(), project)?;
         let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, results)| results).collect();
-        let (mut after, mut edited) = (WorkTree::scan(&session.repo, project)?, vec![]);
+        let (mut after, mut edited) = (WorkTree::scan(session.repo(), project)?, vec![]);
         for (path, entry) in after.moved_since(&mut before)? {
             if after.moved(project, &path, survey.changes.contains_key(&path))?.is_by_product(&survey.scope) {
                 by_products.insert(path, entry);

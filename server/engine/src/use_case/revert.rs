@@ -5,9 +5,9 @@ use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
 use crate::git::records;
 use crate::repo::Repo;
+use crate::store::Store;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;
-use crate::use_case::query::load_project;
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
@@ -37,28 +37,28 @@ pub struct UndoPreview {
 }
 
 pub fn preview_revert(session: &Session, typed: &[String]) -> Result<RevertPreview> {
-    let (_, contents) = plan_revert(session, &load_project(&session.repo)?, typed)?;
-    let seen = digest_of_sides(&session.repo, &contents);
+    let (_, contents) = plan_revert(session, &session.store.load()?, typed)?;
+    let seen = digest_of_sides(session.repo(), &contents);
     Ok(RevertPreview {
-        diff: contents.iter().map(|(path, content)| diff_to_base(&session.repo, path, content)).collect(),
+        diff: contents.iter().map(|(path, content)| diff_to_base(session.repo(), path, content)).collect(),
         seen,
     })
 }
 
 /// `unsaved` is what an editor holds of the one file. It is kept too, and an undo brings it back first.
 pub fn revert(session: &Session, typed: &[String], shown: &RevertPreview, unsaved: Option<&str>) -> Result<Outcome> {
-    let transaction = Transaction::begin(&session.repo)?;
+    let transaction = Transaction::begin(&session.store)?;
     may_revert(session, &transaction.project, typed)?;
     let (mut tree, contents) = plan_revert(session, &transaction.project, typed)?;
     let writes = tree.writes_of_base(&contents);
-    if digest_of_sides(&session.repo, &contents) != shown.seen {
+    if digest_of_sides(session.repo(), &contents) != shown.seen {
         let problem =
             Problem::new(Code::TreeMoved, "A file changed after its diff was shown, so nothing was reverted.");
         return Err(problem.hint("Run it again, and look at the new diff.").into());
     }
     let mut reverts = vec![tree.back_up(&contents)?];
     if let (Some(text), [on_disk]) = (unsaved, &mut reverts[0][..]) {
-        let from_buffer = keep_unsaved(&session.repo, &mut tree, on_disk, text)?;
+        let from_buffer = keep_unsaved(session.repo(), &mut tree, on_disk, text)?;
         on_disk.change.after = from_buffer.change.before.clone();
         reverts.push(vec![from_buffer]);
     }
@@ -66,7 +66,7 @@ pub fn revert(session: &Session, typed: &[String], shown: &RevertPreview, unsave
     transaction.commit_with(reverts.into_iter().map(Event::Reverted).collect(), writes)?;
     let paths: Vec<&RepoPath> = contents.iter().map(|(path, _)| path).collect();
     let mut message = format!("Reverted {}. `ambit revert --undo` takes that back.", list(&paths));
-    let staged = still_staged(&session.repo, &tree, &paths)?;
+    let staged = still_staged(session.repo(), &tree, &paths)?;
     if !staged.is_empty() {
         message += &format!(
             "\nThe change is still staged or committed. To take it out of git too, run `git add {}` and commit.",
@@ -107,8 +107,9 @@ pub fn undo_of(session: &Session, typed: &[String]) -> Result<Undo> {
     Ok(if typed.is_empty() { Undo::Last } else { Undo::Files(session.paths(typed)?) })
 }
 
-pub fn preview_undo(repo: &Repo, undo: &Undo) -> Result<UndoPreview> {
-    let project = load_project(repo)?;
+pub fn preview_undo(store: &Store, undo: &Undo) -> Result<UndoPreview> {
+    let repo = store.repo();
+    let project = store.load()?;
     let chosen = decide::select_undo(&project, undo)?;
     let places: Vec<(RepoPath, Content)> = chosen.iter().map(|(_, file)| (file.path.clone(), None)).collect();
     let now = WorkTree::open(repo, &project, None)?.back_up(&places)?;
@@ -116,11 +117,11 @@ pub fn preview_undo(repo: &Repo, undo: &Undo) -> Result<UndoPreview> {
 }
 
 pub fn undo_revert(session: &Session, undo: &Undo) -> Result<Outcome> {
-    let transaction = Transaction::begin(&session.repo)?;
+    let transaction = Transaction::begin(&session.store)?;
     let project = &transaction.project;
     session.context(project)?.needs_person("undo a revert", "revert --undo")?;
     let chosen = decide::select_undo(project, undo)?;
-    let mut tree = WorkTree::open(&session.repo, project, None)?;
+    let mut tree = WorkTree::open(session.repo(), project, None)?;
     let earlier = chosen.iter().map(|(_, file)| (file.path.clone(), file.change.before.clone())).collect();
     let contents = tree.as_stored(earlier)?;
     tree.check_way(&contents)?;
@@ -158,11 +159,11 @@ fn digest_of_sides(repo: &Repo, contents: &[(RepoPath, Content)]) -> Digest {
 fn plan_revert(session: &Session, project: &Project, typed: &[String]) -> Result<(WorkTree, Vec<(RepoPath, Content)>)> {
     let (approved, sources): (Vec<RepoPath>, Vec<RepoPath>) =
         session.paths(typed)?.into_iter().partition(RepoPath::is_ambit_file);
-    let mut tree = WorkTree::scan(&session.repo, project)?;
+    let mut tree = WorkTree::scan(session.repo(), project)?;
     let mut contents = vec![];
     for path in approved {
         let text = project.approved_text(&path)?;
-        let saved = disk::read(&session.repo.file(&path), MAX_COMPARED_BYTES).unwrap_or_default();
+        let saved = disk::read(&session.repo().file(&path), MAX_COMPARED_BYTES).unwrap_or_default();
         contents.push((path, Some((Mode::File, spelling::respell(&saved, &text)))));
     }
     if !sources.is_empty() {

@@ -3,12 +3,11 @@
 use super::trials::Trials;
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::store::Store;
 use crate::tree::WorkTree;
 use crate::use_case::feature::feature_base;
 use crate::use_case::kb::write_rule;
 use crate::use_case::panel::hold_round;
-use crate::use_case::query::load_project;
 use ambit_core::agent;
 use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::files::Files;
@@ -16,36 +15,37 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
 use ambit_core::problem::disposition::Disposition;
 use ambit_core::project::feature::Feature;
-use ambit_core::project::findings::review_of;
 use ambit_core::project::findings::{self, Observations};
 use ambit_core::proof::evidence::gate_observations;
 use ambit_core::review::regions::{describe, ids_of};
-use ambit_core::status::next_step::require_focus;
+use ambit_core::status::next_step::require_focus_on;
 use ambit_core::stored::finding::Finding;
+use ambit_core::stored::subject::Subject;
 
 impl Trials<'_> {
     /// Records what the gates found. Once all else holds, it asks the reviewers that are due, or if `is_asked_for`, all.
     pub fn review(&mut self, is_asked_for: bool) -> Result<()> {
         let project = self.project.clone();
-        let (focus, feature) = (require_focus(&project, Some(&self.task))?, project.feature_of(&self.task));
+        let (focus, feature) = (require_focus_on(&project, &self.task)?, project.feature_of(&self.task));
+        let subject = Subject::from(focus.id);
         let observed = gate_observations(focus, &self.survey);
         let members = match is_asked_for {
             true => project.agents(feature, &AgentRole::REVIEWERS),
             false if !decide::close_problems(&project, focus, &self.survey).is_empty() => vec![],
-            false => project.reviewers_due(feature, &AgentRole::REVIEWERS, focus.id, &observed.seen),
+            false => project.reviewers_due(feature, &AgentRole::REVIEWERS, &subject, &observed.seen),
         };
         let diff = if members.is_empty() { String::new() } else { self.tree.diff(&project, &self.survey)? };
-        let brief = agent::terms(&project, &self.session.repo, focus.id);
+        let brief = agent::terms(&project, self.session.repo(), focus.id);
         let prompt_context =
-            project.review_context(focus.id, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
-        hold_round(self.session, &project, focus.id, &members, &prompt_context, observed)
+            project.review_context(&subject, &brief, &self.survey.changes.keys().collect::<Vec<_>>(), &diff);
+        hold_round(self.session, &project, &subject, &members, &prompt_context, observed)
     }
 }
 
 /// Has the adversary try the plan, or the auditor read the whole diff, unless it has as they now are.
 pub(super) fn review_feature(session: &Session, feature: Feature, role: AgentRole) -> Result<()> {
     let project = feature.project;
-    let subject = review_of(feature.id, if role == AgentRole::Adversary { "plan" } else { "audit" });
+    let subject = feature.subject_of_review(role);
     if project.agents(Some(feature), &[role]).is_empty() && project.rounds(&subject).is_empty() {
         return Ok(());
     }
@@ -53,7 +53,7 @@ pub(super) fn review_feature(session: &Session, feature: Feature, role: AgentRol
         feature.chain().into_iter().chain(feature.tasks().into_iter().map(|task| task.file())).collect();
     let numbered = |path: &RepoPath| {
         let lines: String = session
-            .repo
+            .repo()
             .text(path)
             .unwrap_or_default()
             .lines()
@@ -63,7 +63,7 @@ pub(super) fn review_feature(session: &Session, feature: Feature, role: AgentRol
         format!("\n## {path}\n\n{lines}")
     };
     let (plan, mut tree): (String, _) =
-        (files.iter().map(numbered).collect(), WorkTree::scan_against(&session.repo, project, None)?);
+        (files.iter().map(numbered).collect(), WorkTree::scan_against(session.repo(), project, None)?);
     let (seen, prompt_context) = if role == AgentRole::Adversary {
         (feature.plan_digest(), project.review_context(&subject, &plan, &[], ""))
     } else {
@@ -82,8 +82,9 @@ pub(super) fn review_feature(session: &Session, feature: Feature, role: AgentRol
 }
 
 /// Each finding that can still be ruled on, as JSON and in words, by region of code.
-pub fn list_findings(repo: &Repo) -> Result<(serde_json::Value, String)> {
-    let project = load_project(repo)?;
+pub fn list_findings(store: &Store) -> Result<(serde_json::Value, String)> {
+    let repo = store.repo();
+    let project = store.load()?;
     let all = project.all_findings();
     let placed: Vec<_> = all
         .iter()
@@ -106,11 +107,11 @@ pub fn rule_on(
     rule: Option<&str>,
 ) -> Result<Outcome> {
     session.transact_writing(|project, context, writes| {
-        let line_of = |it: &Finding| it.place_in(&session.repo.text(&it.path).unwrap_or_default());
+        let line_of = |it: &Finding| it.place_in(&session.repo().text(&it.path).unwrap_or_default());
         let (decision, file) =
             decide::rule_on(project, context, (&ids_of(project, typed, line_of)?, status), note, rule)?;
         if let Some((path, text)) = file {
-            write_rule(&session.repo, &path, &text, writes)?;
+            write_rule(session.repo(), &path, &text, writes)?;
         }
         Ok(decision)
     })

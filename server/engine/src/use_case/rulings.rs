@@ -3,23 +3,23 @@
 use super::{Outcome, Session};
 use crate::error::Result;
 use crate::tree::WorkTree;
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::decide;
 use ambit_core::status::next_step::require_focus;
 
-pub fn attest(session: &Session, task: Option<&TaskId>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
+pub fn attest(session: &Session, task: Option<&TypedName>, criterion: &str, note: Option<&str>) -> Result<Outcome> {
     session.transact(|project, context| {
         let focus = require_focus(project, task)?;
-        let survey = WorkTree::scan(&session.repo, project)?.survey(project)?;
+        let survey = WorkTree::scan(session.repo(), project)?.survey(project)?;
         Ok(decide::attest(project, context, focus, &survey, criterion, note)?)
     })
 }
 
 /// `problem` is a code, a criterion, a test or a test file.
-pub fn accept(session: &Session, task: Option<&TaskId>, problem: &str, note: Option<&str>) -> Result<Outcome> {
+pub fn accept(session: &Session, task: Option<&TypedName>, problem: &str, note: Option<&str>) -> Result<Outcome> {
     session.transact(|project, context| {
         let focus = require_focus(project, task)?;
-        let survey = WorkTree::scan(&session.repo, project)?.survey(project)?;
+        let survey = WorkTree::scan(session.repo(), project)?.survey(project)?;
         Ok(decide::accept(project, context, focus, &survey, problem.trim(), note)?)
     })
 }
@@ -28,7 +28,7 @@ pub fn disown(session: &Session, typed: &[String], note: Option<&str>) -> Result
     let targets = session.paths(typed)?;
     session.transact(|project, context| {
         let focus = require_focus(project, None)?;
-        let mut tree = WorkTree::scan(&session.repo, project)?;
+        let mut tree = WorkTree::scan(session.repo(), project)?;
         let survey = tree.survey(project)?;
         let paths = decide::select_changes(project, focus, &survey, &targets)?;
         Ok(decide::disown(context, focus, &survey, &targets, tree.record_and_keep(&survey, Some(&paths))?, note)?)

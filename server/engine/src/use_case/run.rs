@@ -3,37 +3,37 @@
 use super::panel::AGENT_MARK;
 use super::{Outcome, Session};
 use crate::error::{Doing, Error, Result};
-use crate::repo::Repo;
 use crate::scratch::Scratch;
+use crate::store::Store;
 use crate::store::Transaction;
 use crate::use_case::approve::add_to_task_file;
 use crate::use_case::panel::consult;
 use crate::use_case::query::brief;
-use crate::use_case::query::load_project;
 use crate::use_case::review::review_feature;
 use crate::use_case::start::start;
 use crate::use_case::trials::begin_trials;
 use ambit_core::agent;
 use ambit_core::authored::agent::AgentRole;
 use ambit_core::authored::feature_config::Phase;
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::text::did_you_mean;
 use ambit_core::decide;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
 use ambit_core::project::findings::finding_problems;
-use ambit_core::project::findings::review_of;
 use ambit_core::project::panel::Member;
 use ambit_core::review::answer::{self, Exploration, JudgeVerdict};
 use ambit_core::status::next_step::next_step;
 use ambit_core::status::next_step::require_focus;
+use ambit_core::status::next_step::require_focus_on;
 use ambit_core::stored::journal::Event;
+use ambit_core::stored::subject::Subject;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 /// `what` is a phase, `review` or a role. `say` is told each line of a worker's doings.
-pub fn run_agent(session: &Session, what: &str, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+pub fn run_agent(session: &Session, what: &str, target: Option<&TypedName>, say: &dyn Fn(&str)) -> Result<Outcome> {
+    let project = session.store.load()?;
     let role = AgentRole::CHOICES.iter().find(|(name, _)| name.eq_ignore_ascii_case(what)).map(|(_, role)| *role);
     let role = match (what, role) {
         ("explore", _) => AgentRole::Interviewer,
@@ -60,7 +60,7 @@ pub fn run_agent(session: &Session, what: &str, target: Option<&TaskId>, say: &d
                 project.holder(project.feature_of(task), role, None)?;
             }
             begin_trials(session, target)?.review(true)?;
-            open_findings_outcome(&session.repo, task)
+            open_findings_outcome(&session.store, &task.into())
         }
         _ => {
             let feature = project.require_feature(target)?;
@@ -77,28 +77,25 @@ pub fn run_agent(session: &Session, what: &str, target: Option<&TaskId>, say: &d
                 return Err(Refusal::request(message, next_step(feature)).into());
             } else if !role.is_worker() {
                 review_feature(session, feature, role)?;
-                return open_findings_outcome(
-                    &session.repo,
-                    &review_of(feature.id, if role == AgentRole::Adversary { "plan" } else { "audit" }),
-                );
+                return open_findings_outcome(&session.store, &feature.subject_of_review(role));
             }
             let rules = project.rules_for(std::iter::empty()).join("\n");
             let outcome = run_worker(
-                &session.repo,
+                &session.store,
                 &project,
                 member,
-                &review_of(feature.id, "plan"),
-                &format!("{}\n{rules}", agent::feature_brief(feature, &session.repo)),
+                &Subject::Plan(feature.id.clone()),
+                &format!("{}\n{rules}", agent::feature_brief(feature, session.repo())),
                 say,
             )?;
-            let next = next_step(load_project(&session.repo)?.require_feature(Some(&feature.id.target()))?);
+            let next = next_step(session.store.load()?.require_feature(Some(&feature.id.typed_name()))?);
             Ok(outcome.then(Outcome::said(format!("Next: {next}"))))
         }
     }
 }
 
-fn open_findings_outcome(repo: &Repo, subject: &TaskId) -> Result<Outcome> {
-    let problems = finding_problems(&load_project(repo)?, std::slice::from_ref(subject), |it| Some(it.line));
+fn open_findings_outcome(store: &Store, subject: &Subject) -> Result<Outcome> {
+    let problems = finding_problems(&store.load()?, std::slice::from_ref(subject), |it| Some(it.line));
     Ok(Outcome {
         message: if problems.is_empty() { "No finding is open.".into() } else { String::new() },
         problems,
@@ -106,8 +103,8 @@ fn open_findings_outcome(repo: &Repo, subject: &TaskId) -> Result<Outcome> {
     })
 }
 
-fn implement(session: &Session, target: Option<&TaskId>, say: &dyn Fn(&str)) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+fn implement(session: &Session, target: Option<&TypedName>, say: &dyn Fn(&str)) -> Result<Outcome> {
+    let project = session.store.load()?;
     let target = target.filter(|typed| project.named_feature(typed).is_none());
     let task = decide::start(&project, &session.context(&project)?, target)?.task;
     let named = project.task_file(&task).and_then(|file| file.agent.as_deref());
@@ -115,32 +112,33 @@ fn implement(session: &Session, target: Option<&TaskId>, say: &dyn Fn(&str)) -> 
         Some(_) => project
             .holder(project.feature_of(&task), AgentRole::Implementer, named)
             .map_err(Error::from)
-            .and_then(|_| start(session, Some(&task), None))?,
-        None => start(session, Some(&task), None)?,
+            .and_then(|_| start(session, Some(&TypedName::from(&task)), None))?,
+        None => start(session, Some(&TypedName::from(&task)), None)?,
     };
     say(&started.message);
     Refusal::unless_empty(started.problems)?;
-    let (brief, project) = (brief(session, Some(&task))?, load_project(&session.repo)?);
+    let (brief, project) = (brief(session, Some(&TypedName::from(&task)))?, session.store.load()?);
     let outcome = run_worker(
-        &session.repo,
+        &session.store,
         &project,
         project.holder(project.feature_of(&task), AgentRole::Implementer, named)?,
-        &task,
+        &Subject::from(&task),
         &brief,
         say,
     )?;
-    Ok(outcome.then(Outcome::said(format!("Task {task} is {}.", load_project(&session.repo)?.state(&task)))))
+    Ok(outcome.then(Outcome::said(format!("Task {task} is {}.", session.store.load()?.state(&task)))))
 }
 
 /// It shares this terminal, so that Ctrl-C reaches it and an interviewer can ask.
 fn run_worker(
-    repo: &Repo,
+    store: &Store,
     project: &Project,
     (name, agent): Member,
-    subject: &TaskId,
+    subject: &Subject,
     brief: &str,
     say: &dyn Fn(&str),
 ) -> Result<Outcome> {
+    let repo = store.repo();
     let scratch = Scratch::new()?;
     let prompt = scratch.path().join("prompt.md");
     std::fs::write(&prompt, project.prompt(agent.role, brief)).doing("write", &prompt)?;
@@ -160,7 +158,7 @@ fn run_worker(
         agent.narrate(&String::from_utf8_lossy(&line)).inspect(|said| say(said));
     }
     let status = child.wait().doing("wait for an agent in", repo.root())?;
-    Transaction::begin(repo)?.commit(vec![Event::Worked {
+    Transaction::begin(store)?.commit(vec![Event::Worked {
         agent: name.clone(),
         subject: subject.clone(),
         code: status.code(),
@@ -173,10 +171,10 @@ fn run_worker(
     })
 }
 
-fn explore(session: &Session, project: &Project, target: Option<&TaskId>) -> Result<Outcome> {
+fn explore(session: &Session, project: &Project, target: Option<&TypedName>) -> Result<Outcome> {
     let task = target
         .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |typed| project.resolve(typed))?;
-    let (member, repo) = (project.holder(project.feature_of(&task), AgentRole::Explorer, None)?, &session.repo);
+    let (member, repo) = (project.holder(project.feature_of(&task), AgentRole::Explorer, None)?, session.repo());
     let question = agent::terms(project, repo, &task) + &answer::form_of::<Exploration>();
     let proposal =
         consult(session, project, &[member], &question, |_, said| answer::parse::<Exploration>(said)?.describe(repo))?
@@ -186,12 +184,12 @@ fn explore(session: &Session, project: &Project, target: Option<&TaskId>) -> Res
 
 /// Puts the open requests that are inside its bounds to the judge, if there is one. The rest await a person.
 pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let focus = require_focus(&project, None)?;
     let Some(member) = project.agents(project.feature_of(focus.id), &[AgentRole::Judge]).pop() else {
         return Ok(Outcome::default());
     };
-    let requests = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
+    let requests = decide::requests_for_judge(focus, member.1, |path| session.repo().file(path).is_dir());
     if requests.is_empty() {
         let is_open = focus.open_requests().next().is_some();
         return Ok(Outcome::said(if is_open { "It is outside what the judge may allow." } else { "" }));
@@ -200,7 +198,7 @@ pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
     let listed: String = requests.iter().map(|it| format!("- {}: {}\n", it.pattern, it.note)).collect();
     let question = format!(
         "{}\n## The request\n\n{listed}{}",
-        agent::terms(&project, &session.repo, focus.id),
+        agent::terms(&project, session.repo(), focus.id),
         answer::form_of::<JudgeVerdict>()
     );
     let read = |_: Member, said: &str| {
@@ -218,12 +216,12 @@ pub(super) fn judge_requests(session: &Session) -> Result<Outcome> {
             Err(other) => return Err(other),
         };
     session.transact_writing(|now, context, writes| {
-        let focus = require_focus(now, Some(focus.id))?;
-        let open = decide::requests_for_judge(focus, member.1, |path| session.repo.file(path).is_dir());
+        let focus = require_focus_on(now, focus.id)?;
+        let open = decide::requests_for_judge(focus, member.1, |path| session.repo().file(path).is_dir());
         let still: Vec<String> =
             open.into_iter().map(|it| it.pattern.clone()).filter(|it| asked.contains(it)).collect();
         add_to_task_file(
-            &session.repo,
+            session.repo(),
             focus.id,
             &grants.iter().filter(|it| still.contains(it)).cloned().collect::<Vec<_>>(),
             writes,

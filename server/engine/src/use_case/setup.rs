@@ -4,7 +4,6 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use crate::repo::Repo;
 use crate::store::{Transaction, Writes, uneditable};
-use crate::use_case::query::load_project;
 use ambit_core::authored::runtime_settings::Runtime;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
@@ -13,22 +12,22 @@ use std::collections::BTreeSet;
 
 /// Nothing is written unless every file can be merged with.
 pub fn setup(session: &Session, runtime: Runtime, is_wanted: bool) -> Result<Outcome> {
-    let (name, project) = (runtime.name(), load_project(&session.repo)?);
+    let (name, project) = (runtime.name(), session.store.load()?);
     if !is_wanted {
         session.context(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
     }
     let others =
-        Runtime::ALL.into_iter().filter(|other| !is_wanted && *other != runtime && has_hooks(&session.repo, *other));
+        Runtime::ALL.into_iter().filter(|other| !is_wanted && *other != runtime && has_hooks(session.repo(), *other));
     let shared: Vec<_> =
-        others.flat_map(Runtime::parts).map(|(path, part)| (link_target(&session.repo, &path), part)).collect();
+        others.flat_map(Runtime::parts).map(|(path, part)| (link_target(session.repo(), &path), part)).collect();
     let (mut writes, mut files) = (Writes::default(), BTreeSet::new());
     for (path, part) in runtime.parts() {
-        if !shared.contains(&(link_target(&session.repo, &path), part.clone())) {
+        if !shared.contains(&(link_target(session.repo(), &path), part.clone())) {
             let set = |text: &str| part.set(text, is_wanted).map_err(|cause| uneditable(&path, &cause));
-            files.extend(writes.edit(&session.repo, &path, set)?);
+            files.extend(writes.edit(session.repo(), &path, set)?);
         }
     }
-    Transaction::begin(&session.repo)?.commit_with(vec![], writes)?;
+    Transaction::begin(&session.store)?.commit_with(vec![], writes)?;
     let words: Vec<String> = files.iter().map(text::shell_word).collect();
     let strays = project
         .focus()

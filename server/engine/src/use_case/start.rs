@@ -7,9 +7,9 @@ use crate::repo::Repo;
 use crate::tree::WorkTree;
 use crate::use_case::publish::enter_branch;
 use crate::use_case::publish::fetch_for;
-use crate::use_case::query::load_project;
 use ambit_core::authored::scope_pattern::absent_paths;
-use ambit_core::basics::id::{ObjectId, TaskId};
+use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, shell_word};
 use ambit_core::decide::{self, Beginning, Decision, Origin, RequestContext};
@@ -17,14 +17,14 @@ use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
 
 /// With `from`, changes inside the scope that were committed since that ref are the task's too.
-pub fn start(session: &Session, task: Option<&TaskId>, from: Option<&str>) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+pub fn start(session: &Session, task: Option<&TypedName>, from: Option<&str>) -> Result<Outcome> {
+    let project = session.store.load()?;
     let named = task.and_then(|typed| project.feature_of(&project.resolve(typed).ok()?));
     let fetched = fetch_for(session, named.filter(|_| project.focus().is_none()))?;
     Ok(fetched.then(take_focus(session, task, from, decide::start)?))
 }
 
-pub fn reopen(session: &Session, task: &TaskId, from: Option<&str>) -> Result<Outcome> {
+pub fn reopen(session: &Session, task: &TypedName, from: Option<&str>) -> Result<Outcome> {
     take_focus(session, Some(task), from, |project, context, named| {
         decide::reopen(project, context, named.unwrap_or(task))
     })
@@ -33,13 +33,13 @@ pub fn reopen(session: &Session, task: &TaskId, from: Option<&str>) -> Result<Ou
 /// A task with a branch is decided on twice: before HEAD is moved, and on that branch.
 fn take_focus(
     session: &Session,
-    task: Option<&TaskId>,
+    task: Option<&TypedName>,
     from: Option<&str>,
-    decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TaskId>) -> std::result::Result<Beginning<'a>, Refusal>,
+    decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TypedName>) -> std::result::Result<Beginning<'a>, Refusal>,
 ) -> Result<Outcome> {
-    let project = load_project(&session.repo)?;
+    let project = session.store.load()?;
     let task = decide(&project, &session.context(&project)?, task)?.task;
-    let is_settled = project.focus().is_some() || session.repo.head()?.operation.is_some();
+    let is_settled = project.focus().is_some() || session.repo().head()?.operation.is_some();
     let entered = if is_settled { Outcome::default() } else { enter_branch(session, &project, &task)? };
     if !entered.problems.is_empty() {
         return Ok(entered);
@@ -50,7 +50,7 @@ fn take_focus(
     });
     let from = from.or(orphans_since.and_then(|it| Some(it.base.as_ref()?.as_str())));
     Ok(entered.then(session.transact(|project, context| {
-        begin(&session.repo, project, context, decide(project, context, Some(&task))?, from)
+        begin(session.repo(), project, context, decide(project, context, Some(&TypedName::from(&task)))?, from)
     })?))
 }
 

@@ -7,10 +7,10 @@ use crate::process::{Cancelled, POLL, Variables};
 use crate::runner::Site;
 use crate::store::{Transaction, lock_file};
 use crate::tree::{RunningMark, WorkTree};
-use crate::use_case::query::load_project;
 use crate::use_case::rerun::rerun_on_base;
 use ambit_core::authored::config::Config;
 use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::{self, Batch};
 use ambit_core::lang::manifest::is_lock_file;
@@ -18,6 +18,7 @@ use ambit_core::problem::Problem;
 use ambit_core::project::{Focus, Project};
 use ambit_core::review::cause::keep_caused;
 use ambit_core::status::next_step::require_focus;
+use ambit_core::status::next_step::require_focus_on;
 use ambit_core::stored::base::Overlay;
 use ambit_core::stored::journal::{Check, Event, Trial};
 use ambit_core::survey::{FILES_LISTED, Survey};
@@ -37,10 +38,10 @@ pub struct Trials<'a> {
     _turn: File,
 }
 
-pub(super) fn begin_trials<'a>(session: &'a Session, task: Option<&TaskId>) -> Result<Trials<'a>> {
-    let task = require_focus(&load_project(&session.repo)?, task)?.id.clone();
-    let (turn, project) = (turn_to_run(session)?, load_project(&session.repo)?);
-    let mut tree = WorkTree::scan(&session.repo, &project)?;
+pub(super) fn begin_trials<'a>(session: &'a Session, task: Option<&TypedName>) -> Result<Trials<'a>> {
+    let task = require_focus(&session.store.load()?, task)?.id.clone();
+    let (turn, project) = (turn_to_run(session)?, session.store.load()?);
+    let mut tree = WorkTree::scan(session.repo(), &project)?;
     let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
     let mut trials = Trials { session, task, survey, project, tree, _turn: turn };
     if !left.is_empty() {
@@ -51,11 +52,11 @@ pub(super) fn begin_trials<'a>(session: &'a Session, task: Option<&TaskId>) -> R
 
 /// Waits until no other run is under way, and lets none begin while the file is held.
 pub(super) fn turn_to_run(session: &Session) -> Result<File> {
-    let turn = lock_file(&session.repo, "run.lock")?;
+    let turn = lock_file(session.repo(), "run.lock")?;
     let mut has_said = false;
     while let Err(busy) = turn.try_lock() {
         match busy {
-            TryLockError::Error(error) => return Err(error).doing("lock", &session.repo.state_dir()),
+            TryLockError::Error(error) => return Err(error).doing("lock", &session.repo().state_dir()),
             TryLockError::WouldBlock if session.cancel.is_cancelled() => return Err(Cancelled.into()),
             TryLockError::WouldBlock if !std::mem::replace(&mut has_said, true) => {
                 (session.progress)("Waiting for another run to end")
@@ -68,7 +69,7 @@ pub(super) fn turn_to_run(session: &Session) -> Result<File> {
 
 impl Trials<'_> {
     pub fn focus(&self) -> Result<Focus<'_>> {
-        Ok(require_focus(&self.project, Some(&self.task))?)
+        Ok(require_focus_on(&self.project, &self.task)?)
     }
 
     /// Runs what has no fresh pass, and again if a person has approved another config meanwhile.
@@ -108,7 +109,7 @@ impl Trials<'_> {
         {
             return Ok(vec![self.task.file()]);
         }
-        let repo = &self.session.repo.clone();
+        let repo = &self.session.repo().clone();
         let stamps =
             || -> Vec<Option<Stamp>> { self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect() };
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;
@@ -199,8 +200,8 @@ impl Trials<'_> {
     }
 
     pub fn record(&mut self, event: Event) -> Result<()> {
-        Transaction::begin(&self.session.repo)?.commit(vec![event])?;
-        self.project = load_project(&self.session.repo)?;
+        Transaction::begin(&self.session.store)?.commit(vec![event])?;
+        self.project = self.session.store.load()?;
         Ok(())
     }
 }

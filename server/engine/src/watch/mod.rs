@@ -7,8 +7,8 @@ mod batch;
 mod watches;
 
 use crate::error::Result;
-use crate::repo::Repo;
 use crate::store;
+use crate::store::Store;
 use crate::tree::WorkTree;
 use ambit_core::basics::path::{CONFIG, RepoPath};
 use ambit_core::problem::{Code, Problem};
@@ -47,10 +47,10 @@ pub enum Update {
 pub struct Monitor(Sender<Message>);
 
 impl Monitor {
-    pub fn start(repo: Repo, report: impl Fn(Update) + Send + 'static) -> Self {
+    pub fn start(store: Store, report: impl Fn(Update) + Send + 'static) -> Self {
         let (sender, messages) = mpsc::channel();
-        let watches = Watches::new(&repo, sender.clone());
-        let mut state = State { repo, watches, seen: None, open: BTreeMap::new() };
+        let watches = Watches::new(store.repo(), sender.clone());
+        let mut state = State { store, watches, seen: None, open: BTreeMap::new() };
         std::thread::spawn(move || {
             let mut next = Some(Batch::everything());
             while let Some(mut batch) = next {
@@ -66,7 +66,7 @@ impl Monitor {
                     report(Update::Failed(problems));
                 }
                 batch.waiting.drain(..).for_each(|then| then());
-                next = Batch::gather(&messages, &state.repo, state.watches.trouble().is_some());
+                next = Batch::gather(&messages, state.store.repo(), state.watches.trouble().is_some());
             }
         });
         Self(sender)
@@ -98,7 +98,7 @@ impl Drop for Monitor {
 }
 
 struct State {
-    repo: Repo,
+    store: Store,
     watches: Watches,
     seen: Option<(Project, WorkTree)>,
     open: BTreeMap<RepoPath, Option<Arc<OnDisk>>>,
@@ -117,20 +117,20 @@ impl State {
         }
         if self.seen.is_none() || batch.reloads {
             self.watches.watch_root();
-            if !store::is_set_up(&self.repo) {
+            if !store::is_set_up(self.store.repo()) {
                 self.seen = None;
                 self.watches.keep_only_root();
                 report(Update::NotSetUp);
                 return Ok(());
             }
-            store::note_call(&self.repo, "editor");
+            store::note_call(self.store.repo(), "editor");
             self.watches.watch_stores(&batch.arrived);
         }
         let (project, mut tree, mut rewatches) = match self.seen.take() {
             Some((project, tree)) if !batch.reloads => (project, tree, batch.rewatches),
-            Some((_, tree)) => (store::load(&self.repo)?, tree, batch.rewatches),
+            Some((_, tree)) => (self.store.load()?, tree, batch.rewatches),
             None => {
-                let (project, tree) = WorkTree::load_and_scan(&self.repo)?;
+                let (project, tree) = WorkTree::load_and_scan(&self.store)?;
                 (batch.rescans, batch.touched) = (false, BTreeSet::new());
                 (project, tree, true)
             }

@@ -26,7 +26,7 @@ impl Run<'_> {
 
     /// Shows the proposals with their evidence, and asks of each in turn.
     pub(super) fn learn(&self) -> Result<Outcome> {
-        let proposals = use_case::rule_proposals(&self.session.repo)?;
+        let proposals = use_case::rule_proposals(&self.session.store)?;
         let text = ambit_core::review::learn::describe(&proposals);
         let mut outcome = if proposals.is_empty() {
             Outcome { message: text, ..Outcome::default() }
@@ -56,11 +56,11 @@ impl Run<'_> {
 
     /// The command's note, or else the user's answer to `question`.
     pub(super) fn words(&self, question: String) -> Result<String> {
-        self.request.arguments.note.clone().map_or_else(|| note::ask(self.editor, &self.session.repo, &question), Ok)
+        self.request.arguments.note.clone().map_or_else(|| note::ask(self.editor, self.session.repo(), &question), Ok)
     }
 
     pub(super) fn diff(&self, typed: &str) -> Result<Outcome> {
-        let (repo, (path, base)) = (&self.session.repo, use_case::base_text(&self.session, typed)?);
+        let (repo, (path, base)) = (self.session.repo(), use_case::base_text(&self.session, typed)?);
         let unsaved = self.unsaved(&path).map(|it| it.text);
         let now = unsaved.or_else(|| ambit_engine::read_text(&repo.file(&path))).unwrap_or_default();
         self.show(
@@ -74,7 +74,7 @@ impl Run<'_> {
     pub(super) fn show(&self, name: &str, what: &str, text: &str) -> Result<Outcome> {
         let file = self
             .session
-            .repo
+            .repo()
             .state_dir()
             .join(format!("runs/{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S")));
         ambit_engine::write(&file, text.as_bytes())?;
@@ -85,7 +85,7 @@ impl Run<'_> {
     /// Waits until the diagnostics match the disk, and returns what is open.
     pub(super) fn sync(&self) -> Vec<OpenFile> {
         let (reply, answer) = mpsc::channel();
-        let _ = self.events.send(Event::Sync(self.session.repo.root().to_owned(), reply));
+        let _ = self.events.send(Event::Sync(self.session.repo().root().to_owned(), reply));
         answer.recv().unwrap_or_default()
     }
 

@@ -11,14 +11,16 @@ use super::convert::path_argument;
 use super::document::{Document, Encoding};
 use super::editor::Editor;
 use super::main_loop::Event;
+use ambit_core::basics::id::TypedName;
 use ambit_core::basics::id::{Digest, TaskId};
 use ambit_core::basics::path::{FEATURES_DIR, RepoPath};
 use ambit_core::problem::action::Command;
 use ambit_core::problem::disposition::Disposition;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::stored::actor::Via;
+use ambit_engine::Result;
+use ambit_engine::Store;
 use ambit_engine::use_case::{self, NewTask, Outcome, Session};
-use ambit_engine::{Repo, Result};
 use serde_json::{Value, json};
 use std::cell::Cell;
 use std::collections::HashSet;
@@ -69,7 +71,7 @@ impl OpenFile {
 
 pub fn execute(
     request: Request,
-    repo: Result<Repo>,
+    store: Result<Store>,
     editor: &Editor,
     events: &Sender<Event>,
     context: &Context,
@@ -84,9 +86,9 @@ pub fn execute(
             editor.progress(&request.token, kind, what);
         }
     };
-    let result = repo.and_then(|repo| {
+    let result = store.and_then(|store| {
         let session = Session {
-            repo,
+            store,
             folder: RepoPath::default(),
             via: Via::Editor,
             cancel: request.cancel.clone(),
@@ -97,7 +99,7 @@ pub fn execute(
         let outcome = run.perform();
         run.sync();
         let file = outcome.as_ref().ok().and_then(|outcome| outcome.file.as_ref());
-        file.into_iter().for_each(|file| editor.open(&run.session.repo.file(file)));
+        file.into_iter().for_each(|file| editor.open(&run.session.repo().file(file)));
         outcome
     });
     if is_shown.get() == Some(true) {
@@ -146,7 +148,7 @@ impl Run<'_> {
         let (session, arguments) = (&self.session, &self.request.arguments);
         let feature = arguments.new.feature.as_ref().map(|id| format!("{FEATURES_DIR}/{id}"));
         let target = arguments.task.as_deref().or(feature.as_deref());
-        let (task, note) = (target.map(TaskId::new), arguments.note.as_deref());
+        let (task, note) = (target.map(TypedName::new), arguments.note.as_deref());
         let (task, criterion) = (task.as_ref(), arguments.criterion.as_deref());
         let missing = |what: &str| {
             Refusal::request(format!("This command needs a {what}."), format!("Pass `{what}` in its argument."))
@@ -159,15 +161,11 @@ impl Run<'_> {
                 .ok_or_else(|| missing("path"))
         };
         let words = |question| self.words(question);
-        let is_read = |path: &RepoPath| use_case::load_project(&session.repo).is_ok_and(|project| project.reads(path));
-        let is_of_feature = || {
-            task.is_some_and(|typed| {
-                use_case::load_project(&session.repo).is_ok_and(|it| it.named_feature(typed).is_some())
-            })
-        };
+        let is_read = |path: &RepoPath| session.store.load().is_ok_and(|project| project.reads(path));
+        let is_of_feature =
+            || task.is_some_and(|typed| session.store.load().is_ok_and(|it| it.named_feature(typed).is_some()));
         // Another task's draft has no bearing on a run.
-        let focus_file =
-            || use_case::load_project(&session.repo).ok().and_then(|project| Some(project.focus()?.id.file()));
+        let focus_file = || session.store.load().ok().and_then(|project| Some(project.focus()?.id.file()));
         let bears_on_runs =
             |path: &RepoPath| TaskId::of_file(path).is_none() || focus_file().as_ref() == Some(path) || is_of_feature();
         match self.request.command {
@@ -176,14 +174,14 @@ impl Run<'_> {
             }
             // An edit that is saved after the focus has moved on would be the next task's.
             Command::Pause => self.require_saved(bears_on_runs)?,
-            Command::Drop if task.is_none_or(|task| focus_file() == Some(task.file())) => {
+            Command::Drop if task.is_none_or(|task| focus_file() == Some(task.as_task_id().file())) => {
                 self.require_saved(|path| !path.is_ambit_file())?
             }
             Command::Start | Command::Approve | Command::Reopen => self.require_saved(is_read)?,
             Command::Allow => self.require_saved(|path| focus_file().as_ref() == Some(path))?,
-            Command::Prove => {
-                self.require_saved(|path| task.map(TaskId::file).or_else(focus_file).as_ref() == Some(path))?
-            }
+            Command::Prove => self.require_saved(|path| {
+                task.map(|name| name.as_task_id().file()).or_else(focus_file).as_ref() == Some(path)
+            })?,
             Command::Disown => self.require_saved(|path| arguments.path.as_deref() == Some(path.as_str()))?,
             Command::New if arguments.new.changed => self.require_saved(|path| !path.is_ambit_file())?,
             Command::Init
@@ -228,7 +226,7 @@ impl Run<'_> {
                 let title = title.map_or_else(|| words("What does the feature achieve?".into()), Ok)?;
                 use_case::new_feature(session, &title, arguments.new.id.as_deref(), &arguments.settings)
             }
-            Command::Reconcile if arguments.reopen || use_case::load_project(&session.repo)?.drift().is_empty() => {
+            Command::Reconcile if arguments.reopen || session.store.load()?.drift().is_empty() => {
                 use_case::reconcile(session, target, arguments.reopen, None)
             }
             Command::Reconcile => use_case::reconcile(
@@ -242,7 +240,7 @@ impl Run<'_> {
                     return self.show(
                         "findings.txt",
                         "The list of findings",
-                        &use_case::list_findings(&session.repo)?.1,
+                        &use_case::list_findings(&session.store)?.1,
                     );
                 };
                 let reason = (status == Disposition::Rejected)
@@ -295,12 +293,12 @@ impl Run<'_> {
             Command::Reopen => {
                 let named = task
                     .cloned()
-                    .map_or_else(|| words("Which task is to be reopened?".into()).map(|id| TaskId::new(&id)), Ok)?;
+                    .map_or_else(|| words("Which task is to be reopened?".into()).map(|id| TypedName::new(&id)), Ok)?;
                 use_case::reopen(session, &named, arguments.new.from.as_deref())
             }
             Command::Drop => use_case::drop_task(session, task, Some(&words("Why is the task dropped?".into())?)),
             Command::Log => {
-                let moments = use_case::history(&session.repo, task)?;
+                let moments = use_case::history(&session.store, task)?;
                 let latest = moments.iter().skip(moments.len().saturating_sub(PROBLEMS_SHOWN));
                 let lines: Vec<String> = latest.map(|moment| format!("• {} {}", moment.kind, moment.message)).collect();
                 Ok(Outcome {

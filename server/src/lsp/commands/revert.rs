@@ -25,8 +25,8 @@ impl Run<'_> {
     /// It asks again for as long as the file changes while the question is open.
     pub(super) fn revert(&self, typed: &[String; 1]) -> Result<Outcome> {
         let session = &self.session;
-        use_case::may_revert(session, &use_case::load_project(&session.repo)?, typed)?;
-        let path = session.repo.typed_path(&session.folder, &typed[0])?;
+        use_case::may_revert(session, &session.store.load()?, typed)?;
+        let path = session.repo().typed_path(&session.folder, &typed[0])?;
         let mut loss = self.loss(typed, &path)?;
         loop {
             self.confirm(&loss.question(&path), "Revert", loss.digest(&path))?;
@@ -61,10 +61,10 @@ impl Run<'_> {
     }
 
     fn loss(&self, typed: &[String; 1], path: &RepoPath) -> Result<Loss> {
-        let (session, project) = (&self.session, use_case::load_project(&self.session.repo)?);
+        let (session, project) = (&self.session, self.session.store.load()?);
         let unsaved = self.unsaved(path).and_then(|file| {
             let wanted = if path.is_ambit_file() {
-                project.approved_text(path).ok().or_else(|| ambit_engine::read_text(&session.repo.file(path)))
+                project.approved_text(path).ok().or_else(|| ambit_engine::read_text(&session.repo().file(path)))
             } else {
                 file.base.clone()
             };
@@ -82,9 +82,9 @@ impl Run<'_> {
         let typed: Vec<String> = named.map(|path| path_argument(path).display().to_string()).collect();
         let undo =
             arguments.revert.map_or_else(|| use_case::undo_of(session, &typed), |number| Ok(Undo::Numbered(number)))?;
-        let files = use_case::preview_undo(&session.repo, &undo)?.files;
+        let files = use_case::preview_undo(&session.store, &undo)?.files;
         self.require_saved(|path| files.contains(path))?;
-        let edited = use_case::preview_undo(&session.repo, &undo)?.edited;
+        let edited = use_case::preview_undo(&session.store, &undo)?.edited;
         if !edited.is_empty() {
             let question =
                 format!("{} has changed since the revert. Replace it?\nAmbit keeps that version too.", list(&edited));
@@ -94,7 +94,7 @@ impl Run<'_> {
         let outcome = use_case::undo_revert(session, &undo)?;
         // A document that a revert edited may still count as unsaved in the editor, which then does not read it again.
         for file in open.into_iter().filter(|file| files.contains(&file.path) && self.was_replaced(&file.uri)) {
-            if let Some(text) = ambit_engine::read_text(&session.repo.file(&file.path))
+            if let Some(text) = ambit_engine::read_text(&session.repo().file(&file.path))
                 && self.sync().iter().any(|now| now.uri == file.uri && now.text == file.text && now.text != text)
             {
                 self.editor.replace(file.uri, file.whole, text);
