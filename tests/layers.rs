@@ -7,6 +7,7 @@ const CORE: &[&str] = &[
     "basics",
     "problem",
     "lang",
+    "runtime",
     "authored",
     "stored",
     "survey",

@@ -12,6 +12,7 @@ pub mod proof;
 pub mod pull_request;
 pub mod review;
 pub mod runner;
+pub mod runtime;
 pub mod status;
 pub mod stored;
 pub mod survey;

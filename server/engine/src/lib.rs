@@ -7,7 +7,6 @@ mod error;
 mod git;
 mod platform;
 mod process;
-mod repo;
 mod runner;
 mod scratch;
 mod shipping;
@@ -18,6 +17,6 @@ pub mod watch;
 
 pub use disk::{read_text, write};
 pub use error::{Error, Result};
+pub use git::Repo;
 pub use process::{Cancel, SUPERVISE_COMMAND, supervise};
-pub use repo::Repo;
 pub use store::Store;

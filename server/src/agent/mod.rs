@@ -4,8 +4,8 @@ pub mod mcp;
 mod payload;
 
 use ambit_core::agent::{Moment, Reply};
-use ambit_core::authored::runtime_settings::Runtime;
 use ambit_core::basics::text;
+use ambit_core::runtime::Runtime;
 use ambit_engine::use_case::Call;
 use payload::Dialect;
 use serde_json::{Value, json};

@@ -1,8 +1,8 @@
 //! The command line's grammar.
 
 use super::flags::{Check, New, NewFeature};
-use ambit_core::authored::runtime_settings::Runtime;
 use ambit_core::problem::disposition::Disposition;
+use ambit_core::runtime::Runtime;
 use ambit_engine::use_case::ProposalAnswer;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};

@@ -8,7 +8,6 @@ pub mod feature_config;
 pub mod layout;
 pub mod rule;
 pub mod rule_pattern;
-pub mod runtime_settings;
 pub mod scope_pattern;
 pub mod task_file;
 pub mod yaml;

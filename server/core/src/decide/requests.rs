@@ -21,8 +21,7 @@ pub fn request(
     let is_guarded = |path: &RepoPath| {
         let is_draft =
             crate::basics::id::TaskId::of_file(path).is_some_and(|task| project.approved_contract(&task).is_none());
-        (path.is_ambit_file() && !is_draft)
-            || crate::authored::runtime_settings::Runtime::ALL.iter().any(|it| it.is_set_by(path))
+        (path.is_ambit_file() && !is_draft) || crate::runtime::Runtime::ALL.iter().any(|it| it.is_set_by(path))
     };
     if let Some(path) = patterns.iter().map(|it| RepoPath::known(it)).find(is_guarded) {
         return Err(Refusal::request(

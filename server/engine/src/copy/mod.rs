@@ -14,8 +14,8 @@ pub use selection::LeftOut;
 
 use crate::disk;
 use crate::error::{Doing, Result};
+use crate::git::Repo;
 use crate::process::{Cancel, Cancelled, Confinement, Variables};
-use crate::repo::Repo;
 use crate::tree::WorkTree;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;

@@ -3,8 +3,8 @@
 //! It reads the real repository's objects, and has no branch, remote or hook.
 
 use crate::disk;
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 use crate::tree::WorkTree;
 use std::path::Path;
 use std::{fs, io};

@@ -3,8 +3,8 @@
 use super::Holding;
 use crate::disk::{self, Stamp};
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 use crate::tree::WorkTree;
 use ambit_core::basics::id::Digest;
 use ambit_core::lang::litter;

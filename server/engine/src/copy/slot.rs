@@ -5,8 +5,8 @@
 use super::Holding;
 use crate::disk::{self, Stamp};
 use crate::error::{Doing, Result};
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 use ambit_core::basics::id::Digest;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use super::Objects;
 use crate::disk::{self, MAX_COMPARED_BYTES};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::stored::base::Blobs;

@@ -1,7 +1,7 @@
 //! Questions about commits, branches and the reflog.
 
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::survey::history::{Commit, ReflogEntry};

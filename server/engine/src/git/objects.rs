@@ -6,7 +6,7 @@ use super::trees::Tree;
 use super::{Git, Settings};
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::{Doing, Error, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::scratch::Scratch;
 use ambit_core::basics::change::Entry;
 use ambit_core::basics::id::ObjectId;

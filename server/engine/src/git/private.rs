@@ -2,7 +2,7 @@
 
 use super::records;
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::litter;
 use std::collections::BTreeSet;

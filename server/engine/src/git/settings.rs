@@ -1,7 +1,7 @@
 //! The parts of git's config that decide what a change is.
 
 use super::records;
-use crate::{disk, error::Result, repo::Repo};
+use crate::{disk, error::Result, git::Repo};
 use std::collections::{BTreeSet, HashMap};
 use std::env::{home_dir, var_os};
 use std::path::PathBuf;

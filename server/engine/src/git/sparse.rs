@@ -3,7 +3,7 @@
 use super::records;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_core::basics::text::shell_word;
 

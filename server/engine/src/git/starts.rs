@@ -5,7 +5,7 @@
 
 use crate::disk;
 use crate::error::{Doing, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::id::{Digest, ObjectId, TaskId};
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 //! The paths that git thinks may differ from HEAD. They are hints: each is then read from disk.
 
 use super::records;
-use crate::{error::Result, repo::Repo};
+use crate::{error::Result, git::Repo};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use std::collections::{BTreeMap, BTreeSet};

@@ -2,8 +2,8 @@
 
 use crate::disk;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::records;
-use crate::repo::Repo;
 use ambit_core::authored::config::{Gate, Runner, RunnerKind, Suggestion};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::litter;

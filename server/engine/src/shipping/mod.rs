@@ -5,9 +5,9 @@ mod commit;
 mod forge;
 
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::Settings;
 use crate::process::{Cancel, GRACE_SECONDS, Job, Ran};
-use crate::repo::Repo;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::tail;

@@ -2,8 +2,8 @@
 //! are read from there, so that every branch and every linked work tree sees the same states.
 
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::git::{Objects, Settings};
-use crate::repo::Repo;
 use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};

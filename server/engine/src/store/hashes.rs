@@ -1,7 +1,7 @@
 //! The ids of very large files, so that each version of one is read once and not by every command.
 
 use crate::disk::Stamp;
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
 use std::fs;

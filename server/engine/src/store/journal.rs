@@ -3,7 +3,7 @@
 
 use crate::disk;
 use crate::error::{Doing, Error, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::stored::journal::{Event, Journal, Line};
 use ambit_core::stored::record::FORMAT;
 use jiff::Timestamp;

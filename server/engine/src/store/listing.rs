@@ -4,7 +4,7 @@
 use super::{journal, loader::features, loader::task_folders};
 use crate::disk::Stamp;
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::project::{Listing, Project};

@@ -5,7 +5,7 @@ use super::journal;
 use crate::disk::{self, Stamp};
 use crate::error::{Doing, Error, Result};
 use crate::git::Place;
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::authored::config::ConfigFile;
 use ambit_core::authored::document::Document;
 use ambit_core::authored::feature_config::FeatureConfigFile;

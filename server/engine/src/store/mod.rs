@@ -26,7 +26,7 @@ pub use words::keep_words;
 
 use crate::error::{Doing, Error, Result};
 use crate::git::Place;
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, RepoPath, TASKS_DIR};
 use ambit_core::decide;

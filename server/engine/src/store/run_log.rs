@@ -1,7 +1,7 @@
 //! The output of runs, kept beside the journal so that no secret in it reaches git.
 
 use crate::error::{Doing, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use jiff::Timestamp;
 use std::fs;
 

@@ -2,7 +2,7 @@
 //! Losing any of it only has something said twice.
 
 use crate::error::{Doing, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::agent::Memory;
 use ambit_core::basics::id::Digest;
 use std::fs::{self, File};

@@ -7,8 +7,8 @@
 use super::journal;
 use crate::disk::{self, Stamp};
 use crate::error::{Doing, Error, Result};
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::spelling::respell;

@@ -6,8 +6,8 @@
 use super::{journal, staging};
 use crate::disk;
 use crate::error::{Doing, Result};
+use crate::git::{Repo, stand_in_for};
 use crate::platform;
-use crate::repo::{Repo, stand_in_for};
 use ambit_core::basics::id::Digest;
 use std::fs;
 use std::io;

@@ -2,7 +2,7 @@
 
 use crate::disk;
 use crate::error::{Doing, Result};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::stored::record::{Body, StoredRecord};
 use ambit_core::stored::round::Round;
 use std::path::PathBuf;

@@ -2,8 +2,8 @@
 //! and the other tasks' changes that have arrived since.
 
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::{Head, Objects, Settings};
-use crate::repo::Repo;
 use ambit_core::basics::change::{Change, Entry};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;

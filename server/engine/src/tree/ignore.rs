@@ -4,8 +4,8 @@
 use super::WorkTree;
 use crate::disk;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::Settings;
-use crate::repo::Repo;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::litter;
 use ambit_core::stored::base::{Baseline, Blobs, UntrackedIgnoreRules};

@@ -2,8 +2,8 @@
 
 use super::WorkTree;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::records;
-use crate::repo::Repo;
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;

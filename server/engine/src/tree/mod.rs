@@ -21,8 +21,8 @@ pub use running::RunningMark;
 
 use crate::disk::Stamp;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::{Head, Objects, Settings};
-use crate::repo::Repo;
 use ambit_core::basics::change::Entry;
 use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;

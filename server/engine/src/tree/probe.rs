@@ -3,9 +3,9 @@
 use super::WorkTree;
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::Storage;
 use crate::platform;
-use crate::repo::Repo;
 use crate::store;
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::ObjectId;

@@ -3,8 +3,8 @@
 
 use crate::disk::{self, Stamp};
 use crate::error::{Doing, Result};
+use crate::git::Repo;
 use crate::process::{END_MARK, Variables};
-use crate::repo::Repo;
 use crate::store::lock_file;
 use ambit_core::basics::path::RepoPath;
 use std::collections::BTreeSet;

@@ -2,7 +2,7 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::store::Writes;
 use crate::use_case::draft::typed_patterns;
 use crate::use_case::draft::typed_test;

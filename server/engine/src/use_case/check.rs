@@ -2,8 +2,8 @@
 
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::git::Settings;
-use crate::repo::Repo;
 use crate::store;
 use crate::store::Store;
 use crate::tree::{WorkTree, staged_changes};

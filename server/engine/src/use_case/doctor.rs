@@ -2,15 +2,15 @@
 
 use super::Session;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::Settings;
-use crate::repo::Repo;
 use crate::use_case::setup::has_hooks;
 use crate::{disk, platform, runner, store};
 use ambit_core::agent::Moment;
-use ambit_core::authored::runtime_settings::Runtime;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, squeeze};
+use ambit_core::runtime::Runtime;
 use ambit_core::stored::journal::CheckOutcome;
 use serde::Serialize;
 

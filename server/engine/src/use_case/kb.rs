@@ -2,7 +2,7 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::runner;
 use crate::store::Store;
 use crate::store::Writes;

@@ -53,9 +53,9 @@ pub use setup::setup;
 pub use start::{reopen, start};
 
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::Settings;
 use crate::process::{Cancel, Ran};
-use crate::repo::Repo;
 use crate::store::Store;
 use crate::store::{Transaction, Writes, save_output};
 use ambit_core::authored::config::ConfigFile;

@@ -2,8 +2,8 @@
 
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::git::{Objects, Settings};
-use crate::repo::Repo;
 use crate::shipping::Shipper;
 use crate::store::Store;
 use crate::store::Transaction;

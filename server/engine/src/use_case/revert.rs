@@ -3,8 +3,8 @@
 use super::{Outcome, Session};
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
+use crate::git::Repo;
 use crate::git::records;
-use crate::repo::Repo;
 use crate::store::Store;
 use crate::store::{Content, Transaction};
 use crate::tree::WorkTree;

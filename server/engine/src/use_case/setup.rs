@@ -2,12 +2,12 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::store::{Transaction, Writes, uneditable};
-use ambit_core::authored::runtime_settings::Runtime;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{self, list};
+use ambit_core::runtime::Runtime;
 use std::collections::BTreeSet;
 
 /// Nothing is written unless every file can be merged with.

@@ -3,7 +3,7 @@
 use super::{Outcome, Session};
 use crate::disk;
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::tree::WorkTree;
 use crate::use_case::publish::enter_branch;
 use crate::use_case::publish::fetch_for;

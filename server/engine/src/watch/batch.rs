@@ -1,7 +1,7 @@
 //! Gathers the events of one moment, and says how much has to be looked at again.
 
 use crate::disk::{self, Stamp};
-use crate::repo::Repo;
+use crate::git::Repo;
 use ambit_core::basics::path::RepoPath;
 use notify::event::{EventKind, ModifyKind};
 use std::collections::BTreeSet;

@@ -7,8 +7,8 @@
 use super::batch::Message;
 use crate::disk;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 use crate::tree::WorkTree;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
