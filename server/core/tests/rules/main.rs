@@ -1,0 +1,20 @@
+//! The core's rules, tested on a repository that is held in memory.
+//!
+//! A test writes a few files, makes requests as a person or as an agent, and names every problem that it expects.
+//! Only `fixture` calls the core. What needs git, a process or an editor is tested in `tests/e2e`.
+
+mod approvals;
+mod bad_input;
+mod drift;
+mod evidence;
+mod feature_settings;
+mod features;
+mod findings;
+mod fixture;
+mod lifecycle;
+mod project_rules;
+mod pull_requests;
+mod reviewers;
+mod sarif;
+mod scope;
+mod weakened_tests;
