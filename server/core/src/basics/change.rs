@@ -4,6 +4,7 @@ use super::diff;
 use super::id::{Digest, ObjectId};
 use super::path::RepoPath;
 use serde::{Deserialize, Serialize};
+use std::num::Wrapping;
 use std::ops::Range;
 
 /// A file's content as git would store it.
@@ -34,7 +35,7 @@ pub struct RecordedChange {
     pub path: RepoPath,
     #[serde(flatten)]
     pub change: Change,
-    /// Absent for what is not text.
+    /// A change to what is not text has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<ChangedLines>,
 }
@@ -55,7 +56,7 @@ pub struct ChangedLines {
 }
 
 impl Mode {
-    /// As git writes it.
+    /// The mode as git writes it.
     pub fn octal(self) -> &'static str {
         match self {
             Self::File => "100644",
@@ -114,50 +115,57 @@ impl Change {
 
 impl ChangedLines {
     pub fn between(before: &str, after: &str) -> Self {
-        let (before, after) = (diff::lines(before), diff::lines(after));
-        let (mut added, mut removed, mut sum, mut patch) = (0, 0, 0u128, String::new());
-        let hash = |line: &str| {
-            let bytes = blake3::hash(line.as_bytes());
-            bytes.as_bytes().first_chunk().map_or(0, |half| u128::from_be_bytes(*half))
-        };
-        let pairs_round = |lines: &[&str], changed: &Range<usize>| {
-            let line = |at: Option<usize>| at.and_then(|at| lines.get(at)).copied().unwrap_or_default();
-            let pairs =
-                (changed.start..=changed.end).map(|at| hash(&[line(at.checked_sub(1)), line(Some(at))].join("\0")));
-            pairs.fold(0, u128::wrapping_add)
-        };
-        let mut order = 0u128;
+        let before = diff::lines(before);
+        let after = diff::lines(after);
+        let mut added = 0;
+        let mut removed = 0;
+        let mut sum = Wrapping(0);
+        let mut order = Wrapping(0);
+        let mut patch = String::new();
         for hunk in diff::hunks(&before, &after) {
-            order =
-                order.wrapping_add(pairs_round(&after, &hunk.added)).wrapping_sub(pairs_round(&before, &hunk.removed));
+            added += hunk.added.len();
+            removed += hunk.removed.len();
+            order += sum_of_pairs(&after, &hunk.added) - sum_of_pairs(&before, &hunk.removed);
             for line in &before[hunk.removed] {
-                (removed, sum) = (removed + 1, sum.wrapping_sub(hash(line)));
+                sum -= hash(line);
                 patch.extend(["-", line]);
             }
             for line in &after[hunk.added] {
-                (added, sum) = (added + 1, sum.wrapping_add(hash(line)));
+                sum += hash(line);
                 patch.extend(["+", line]);
             }
         }
-        Self {
-            added,
-            removed,
-            sum: format!("{sum:032x}"),
-            order: Some(format!("{order:032x}")),
-            patch: Digest::of_bytes(patch.as_bytes()),
-        }
+        let patch = Digest::of_bytes(patch.as_bytes());
+        Self { added, removed, sum: format!("{sum:032x}"), order: Some(format!("{order:032x}")), patch }
     }
 }
 
 /// A digest of a task's own changes, which other people's edits to the same files leave alone.
 pub fn own_digest(changes: &[RecordedChange]) -> Digest {
-    let part = |recorded: &RecordedChange| {
+    let mut parts = vec![];
+    for recorded in changes {
         let after = recorded.change.after.as_ref();
         let content = match &recorded.lines {
             Some(lines) => Some(format!("{} {}", lines.patch, lines.order.as_deref().unwrap_or_default())),
             None => after.map(|entry| entry.id.to_string()),
         };
-        (recorded.path.clone(), after.map(|entry| entry.mode), content)
-    };
-    Digest::of(&changes.iter().map(part).collect::<Vec<_>>())
+        parts.push((&recorded.path, after.map(|entry| entry.mode), content));
+    }
+    Digest::of(&parts)
+}
+
+fn hash(text: &str) -> Wrapping<u128> {
+    let hash = blake3::hash(text.as_bytes());
+    Wrapping(hash.as_bytes().first_chunk().map_or(0, |half| u128::from_be_bytes(*half)))
+}
+
+/// The hashes of each pair of neighbouring lines that touches the `changed` ones, added up.
+fn sum_of_pairs(lines: &[&str], changed: &Range<usize>) -> Wrapping<u128> {
+    let mut sum = Wrapping(0);
+    for at in changed.start..=changed.end {
+        let above = if at == 0 { "" } else { lines[at - 1] };
+        let below = lines.get(at).copied().unwrap_or_default();
+        sum += hash(&format!("{above}\0{below}"));
+    }
+    sum
 }

@@ -20,7 +20,7 @@ pub struct Contract {
 pub struct Criterion {
     pub id: String,
     pub text: String,
-    /// Never empty: a criterion that names no proof is `manual`.
+    /// This is never empty, because a criterion that names no proof is `manual`.
     pub proofs: BTreeSet<Proof>,
 }
 
@@ -33,7 +33,7 @@ pub enum Proof {
     Manual,
 }
 
-/// `FILE::NAME`.
+/// A test, which is written as `FILE::NAME`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TestRef {
     pub file: RepoPath,
@@ -66,10 +66,12 @@ impl Contract {
     }
 }
 
-/// The order of criteria is layout.
+/// The order of the criteria is only layout, and does not count.
 impl PartialEq for Contract {
     fn eq(&self, other: &Self) -> bool {
-        (&self.files, &self.blocked_by, &self.requirements) == (&other.files, &other.blocked_by, &other.requirements)
+        self.files == other.files
+            && self.blocked_by == other.blocked_by
+            && self.requirements == other.requirements
             && self.criteria.len() == other.criteria.len()
             && self.criteria.iter().all(|criterion| other.criteria.contains(criterion))
     }
@@ -103,13 +105,21 @@ impl TestRef {
         }
     }
 
-    /// Whether a proof with this name may run `test`, whose name is whole or `*` for any in its file.
+    /// Whether a proof with this name may run `test`. The name of `test` is whole, and this one may be only its last
+    /// part, the block round it, or one of its cases.
     pub fn may_be(&self, test: &TestRef) -> bool {
-        let (own, whole) = (format!("::{}::", self.name.replace(" > ", "::")), format!("::{}::", test.name));
-        let own =
-            own.split(['[', '/']).next().map(|head| format!("{}::", head.trim_end_matches(':'))).unwrap_or_default();
-        self.file == test.file
-            && (test.is_whole_file() || whole.contains(&own) || own.ends_with(&whole) || self.name == test.name)
+        if self.file != test.file {
+            return false;
+        }
+        if test.is_whole_file() || self.name == test.name {
+            return true;
+        }
+        // With `::` at both ends of each name, only whole parts can match.
+        let own = format!("::{}::", self.name.replace(" > ", "::"));
+        let without_case = own.split(['[', '/']).next().unwrap_or_default();
+        let own = format!("{}::", without_case.trim_end_matches(':'));
+        let whole = format!("::{}::", test.name);
+        whole.contains(&own) || own.ends_with(&whole)
     }
 }
 

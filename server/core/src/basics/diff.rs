@@ -24,9 +24,10 @@ pub fn lines(text: &str) -> Vec<&str> {
 }
 
 pub fn hunks(before: &[&str], after: &[&str]) -> Vec<Hunk> {
-    // A keystroke changes one line of thousands: only what lies between the common ends is hashed.
+    // A keystroke changes one line of thousands, so only what lies between the common ends is hashed.
     let head = before.iter().zip(after).take_while(|(a, b)| a == b).count();
-    let (before, after) = (&before[head..], &after[head..]);
+    let before = &before[head..];
+    let after = &after[head..];
     let foot = before.iter().rev().zip(after.iter().rev()).take_while(|(a, b)| a == b).count();
     let mut input = InternedInput::default();
     input.update_before(before[..before.len() - foot].iter().copied());
@@ -52,7 +53,7 @@ pub fn distance(before: &str, after: &str) -> usize {
     hunks.iter().map(|hunk| hunk.removed.len() + hunk.added.len()).sum()
 }
 
-/// The change from `before` to `after`, made on `onto`; nothing when the two conflict.
+/// Makes the change from `before` to `after` on `onto`, unless the two conflict.
 pub fn transplant(before: &[u8], after: &[u8], onto: &[u8]) -> Option<Vec<u8>> {
     diffy::merge_bytes(before, onto, after).ok()
 }

@@ -13,19 +13,26 @@ impl TaskId {
     /// Reads an id as typed. The path of the task's file names it too.
     pub fn new(typed: &str) -> Self {
         let typed = typed.trim();
-        let from_path = RepoPath::parse(typed).ok().and_then(|path| Self::of_file(&path));
-        from_path.unwrap_or_else(|| Self(typed.strip_suffix(".md").unwrap_or(typed).to_owned()))
+        if let Ok(path) = RepoPath::parse(typed)
+            && let Some(id) = Self::of_file(&path)
+        {
+            return id;
+        }
+        Self(typed.strip_suffix(".md").unwrap_or(typed).to_owned())
     }
 
     pub fn of_file(path: &RepoPath) -> Option<Self> {
         if path.extension() != Some("md") || path.name().starts_with('.') {
             return None;
         }
-        if let Some(name) = path.below(TASKS_DIR) {
-            return (name == path.name()).then(|| Self(path.stem().to_owned()));
+        if path.below(TASKS_DIR) == Some(path.name()) {
+            return Some(Self(path.stem().to_owned()));
         }
         let (feature, rest) = path.below(FEATURES_DIR)?.split_once('/')?;
-        (rest.strip_prefix("tasks/")? == path.name()).then(|| Self(format!("{feature}/{}", path.stem())))
+        if rest.strip_prefix("tasks/") != Some(path.name()) {
+            return None;
+        }
+        Some(Self(format!("{feature}/{}", path.stem())))
     }
 
     /// A short id made of a title's first words.
@@ -42,7 +49,7 @@ impl TaskId {
             }
             id.extend(word.chars().take(LENGTH));
         }
-        (!id.is_empty()).then_some(Self(id))
+        if id.is_empty() { None } else { Some(Self(id)) }
     }
 
     pub fn file(&self) -> RepoPath {
@@ -56,7 +63,7 @@ impl TaskId {
         self.0.split_once('/').map(|(feature, _)| FeatureId(feature.to_owned()))
     }
 
-    /// Without its feature.
+    /// The id without its feature.
     pub fn name(&self) -> &str {
         self.0.split_once('/').map_or(&self.0, |(_, name)| name)
     }
@@ -76,7 +83,7 @@ impl FeatureId {
         Self(name.to_owned())
     }
 
-    /// As a command's target. It is the feature's folder, which no task of the same name can be taken for.
+    /// Names the feature as a command's target. That is the feature's folder, which no task of the same name can be taken for.
     pub fn typed_name(&self) -> TypedName {
         TypedName(self.folder().to_string())
     }
@@ -170,8 +177,12 @@ pub struct ObjectId(String);
 
 impl ObjectId {
     pub fn parse(hex: &str) -> Option<Self> {
-        let is_id = matches!(hex.len(), 40 | 64) && hex.bytes().all(|b| b.is_ascii_hexdigit());
-        is_id.then(|| Self(hex.to_owned()))
+        let is_id = matches!(hex.len(), 40 | 64) && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
+        if is_id { Some(Self(hex.to_owned())) } else { None }
+    }
+
+    pub fn short(&self) -> &str {
+        &self.0[..12]
     }
 
     pub fn from_raw(raw: &[u8]) -> Self {

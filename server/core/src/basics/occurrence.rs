@@ -10,7 +10,7 @@ const CONTROL_WORDS: &[&str] = &[
     "loop", "match", "rescue", "return", "switch", "try", "unless", "when", "where", "while", "with",
 ];
 
-/// What is round one line, as digests.
+/// Digests of the code that surrounds one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Surroundings {
     /// The named blocks that hold it.
@@ -75,7 +75,9 @@ pub fn block_of(lines: &[&str], at: usize) -> String {
         }
         if indent_of(line) < indent && line.trim_start().starts_with(is_in_a_name) {
             indent = indent_of(line);
-            names.extend(name_in(line.trim()));
+            if let Some(name) = name_in(line.trim()) {
+                names.push(name);
+            }
         }
     }
     names.extend(rest_of_statement(lines, at).iter().map(|line| line.trim()).filter(|line| !line.is_empty()));

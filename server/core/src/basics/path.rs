@@ -35,7 +35,9 @@ impl RepoPath {
         for part in typed.split(['/', '\\']) {
             match part {
                 "" | "." => {}
-                ".." => drop(parts.pop().ok_or_else(outside)?),
+                ".." => {
+                    parts.pop().ok_or_else(outside)?;
+                }
                 _ => parts.push(part),
             }
         }
@@ -93,8 +95,11 @@ impl RepoPath {
     }
 
     pub fn parent(&self) -> Option<Self> {
+        if self.is_root() {
+            return None;
+        }
         let parent = self.0.rsplit_once('/').map_or("", |(parent, _)| parent);
-        (!self.is_root()).then(|| Self(parent.to_owned()))
+        Some(Self(parent.to_owned()))
     }
 
     /// The folders that hold this path, innermost first and the root last.
@@ -128,13 +133,14 @@ impl RepoPath {
         }
         let name = self.name().to_lowercase();
         let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-        let may_hold_config =
-            |folder: Self| folder.0 == AMBIT_DIR || folder.parent().is_some_and(|it| it.0 == FEATURES_DIR);
-        self.is_record()
-            || has_ending(&[".md", ".markdown", ".md.txt", ".gitkeep"])
-            || (["config.yml", "config.yaml", "config.yml.txt"].contains(&&*name)
-                && self.parent().is_some_and(may_hold_config))
-            || (self.is_within(FEATURES_DIR) && has_ending(&[".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"]))
+        if self.is_record() || has_ending(&[".md", ".markdown", ".md.txt", ".gitkeep"]) {
+            return true;
+        }
+        if ["config.yml", "config.yaml", "config.yml.txt"].contains(&name.as_str()) {
+            let folder = self.parent().unwrap_or_default();
+            return folder.0 == AMBIT_DIR || folder.parent().is_some_and(|outer| outer.0 == FEATURES_DIR);
+        }
+        self.is_within(FEATURES_DIR) && has_ending(&[".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"])
     }
 }
 

@@ -33,11 +33,11 @@ pub fn decode(bytes: &[u8]) -> String {
     unify_line_ends(&encoding_rs::UTF_8.decode(bytes).0).into_owned()
 }
 
-/// The same for a file that people write for Ambit, in which a misread letter could change a path or a command.
+/// Decodes a file that people write for Ambit. It refuses a misread letter, which could change a path or a command.
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, String> {
     let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-    match text.lines().position(|line| line.contains('\0') || (is_lossy && line.contains(char::REPLACEMENT_CHARACTER)))
-    {
+    let is_misread = |line: &str| line.contains('\0') || (is_lossy && line.contains(char::REPLACEMENT_CHARACTER));
+    match text.lines().position(is_misread) {
         Some(at) => Err(format!("line {} is not UTF-8, so save the file as that", at + 1)),
         None => Ok(unify_line_ends(&text).into_owned()),
     }
@@ -87,19 +87,25 @@ pub fn tail(output: &str) -> String {
 /// The known names that `typed` may be a slip for, nearest first.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let typed = typed.to_lowercase();
-    // The comparison takes the product of the lengths, and a slip does not double one.
-    let is_comparable =
-        |name: &str| name.len().min(typed.len()) * 4 >= name.len().max(typed.len()) && name.len() <= 1000;
-    let likeness = |name: &str| {
-        if is_comparable(name) { strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase()) } else { 0.0 }
-    };
-    let mut scored: Vec<(f64, &str)> = known
-        .into_iter()
-        .map(|name| (likeness(name), name))
-        .filter(|&(score, name)| score >= 0.5 || (typed.len() > 2 && name.contains(&typed)))
-        .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut scored: Vec<(f64, &str)> = vec![];
+    for name in known {
+        let score = likeness(&typed, name);
+        if score >= 0.5 || (typed.len() > 2 && name.contains(&typed)) {
+            scored.push((score, name));
+        }
+    }
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     scored.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+/// From 0 to 1. The comparison takes the product of the lengths, so names that no slip could join are not compared.
+fn likeness(typed: &str, name: &str) -> f64 {
+    let shorter = name.len().min(typed.len());
+    let longer = name.len().max(typed.len());
+    if longer > shorter * 4 || name.len() > 1000 {
+        return 0.0;
+    }
+    strsim::normalized_damerau_levenshtein(typed, &name.to_lowercase())
 }
 
 pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {

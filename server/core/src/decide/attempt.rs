@@ -1,40 +1,43 @@
-//! The gate on a task's draft: which close this is, and a person's no.
+//! A person's sign-off on an attempt at a task: which close is the last, and how an attempt is rejected.
 
 use super::{Decision, RequestContext};
-use crate::basics::id::TaskId;
-use crate::basics::id::TypedName;
+use crate::basics::id::{TaskId, TypedName};
 use crate::basics::text::shell_word;
 use crate::problem::Refusal;
 use crate::project::feature::Feature;
 use crate::project::{Focus, Project};
 use crate::status::tasks::rejection_problem;
 use crate::stored::journal::Event;
-use crate::stored::record::{Body, Rejection, StoredRecord};
+use crate::stored::ledger::ids_of;
+use crate::stored::record::{Body, Rejection};
 use crate::survey::Survey;
 
-/// Whether this close is the last. Anyone may hand in a draft, and only a person passes one.
+/// Whether this close is the last. Anyone may hand in an attempt, and only a person accepts one.
 pub fn is_final_close(
     project: &Project,
     context: &RequestContext,
     focus: Focus,
     survey: &Survey,
 ) -> Result<bool, Refusal> {
-    let person = context.needs_person("accept an implemented task", "close");
-    match project.draft(focus.id) {
-        _ if !focus.needs_sign_off() => Ok(true),
-        Some(draft) if person.is_ok() || draft.fingerprint == survey.fingerprint => person.map(|()| true),
-        Some(_) => Ok(false),
-        None => match project
-            .rejection(focus.id)
-            .filter(|it| it.fingerprint == survey.fingerprint && !context.by.is_person())
-        {
-            Some(_) => Err(Refusal(Vec::from_iter(
-                rejection_problem(project, focus.id)
-                    .map(|it| it.hint("Nothing has changed since. Fix that, or ask the user.")),
-            ))),
-            None => Ok(false),
-        },
+    if !focus.needs_sign_off() {
+        return Ok(true);
     }
+    if let Some(attempt) = project.draft(focus.id) {
+        return match context.needs_person("accept an implemented task", "close") {
+            Ok(()) => Ok(true),
+            // An agent that has changed the code since hands in a new attempt.
+            Err(_) if attempt.fingerprint != survey.fingerprint => Ok(false),
+            Err(refusal) => Err(refusal),
+        };
+    }
+    let is_as_rejected = project.rejection(focus.id).is_some_and(|rejected| rejected.fingerprint == survey.fingerprint);
+    if is_as_rejected
+        && !context.by.is_person()
+        && let Some(problem) = rejection_problem(project, focus.id)
+    {
+        return Err(problem.hint("Nothing has changed since. Fix that, or ask the user.").into());
+    }
+    Ok(false)
 }
 
 /// What a `reject` is for.
@@ -44,21 +47,21 @@ pub enum Rejected<'a> {
     Requests,
 }
 
-/// `named` is its one word, if it has just one. With none, it `is_bare`.
-pub fn rejected<'a>(project: &'a Project, named: Option<&TypedName>, is_bare: bool) -> Rejected<'a> {
-    let focus = project.focus();
-    let is_asked = |pattern: &str| is_bare || named.is_some_and(|typed| typed.as_str() == pattern);
-    if focus.is_some_and(|focus| focus.open_requests().any(|request| is_asked(&request.pattern))) {
-        return Rejected::Requests;
+/// `typed` are the words that follow `reject`. With none, it is for whatever awaits an answer.
+pub fn what_to_reject<'a>(project: &'a Project, typed: &[String]) -> Rejected<'a> {
+    match typed {
+        [] => awaiting_answer(project),
+        [name] => named(project, &TypedName::new(name)),
+        _ => Rejected::Requests,
     }
-    let draft = focus.filter(|focus| is_bare && focus.has_attempt).map(|focus| focus.id.clone());
-    let at_gate = || project.require_feature(None).ok().filter(|it| is_bare && it.awaits_sign_off());
-    match (
-        named.and_then(|typed| project.named_feature(typed)),
-        draft.or(named.and_then(|typed| project.resolve(typed).ok())),
-    ) {
-        (None, Some(task)) => Rejected::Attempt(task),
-        (feature, _) => feature.or_else(at_gate).map_or(Rejected::Requests, Rejected::Feature),
+}
+
+// LEAD: callers should use `what_to_reject`.
+pub fn rejected<'a>(project: &'a Project, named: Option<&TypedName>, is_bare: bool) -> Rejected<'a> {
+    match named {
+        Some(name) => what_to_reject(project, &[name.to_string()]),
+        None if is_bare => what_to_reject(project, &[]),
+        None => Rejected::Requests,
     }
 }
 
@@ -68,22 +71,50 @@ pub fn reject_attempt(
     task: &TaskId,
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
-    let no_draft = || {
-        Refusal::request(
-            format!("Task {task} is {}, and has no attempt to reject.", project.state(task)),
-            "`ambit list` shows those that are implemented.",
-        )
+    let state = project.state(task);
+    let fingerprint = match project.draft(task) {
+        Some(attempt) if !state.is_finished() => attempt.fingerprint.clone(),
+        _ => {
+            let message = format!("Task {task} is {state}, and has no attempt to reject.");
+            return Err(Refusal::request(message, "`ambit list` shows those that are implemented."));
+        }
     };
-    let draft = project.draft(task).filter(|_| !project.state(task).is_finished()).ok_or_else(no_draft)?;
     let note = super::reason_to_reject(context, &shell_word(task), note)?;
-    let is_draft = |stored: &&StoredRecord| matches!(stored.body(), Body::Attempt(_));
-    let drafts = project.ledger.standing(task).into_iter().filter(is_draft).map(|stored| stored.id.clone()).collect();
-    let attempt = project.attempts(task);
-    let rejection = Rejection { task: task.clone(), attempt, fingerprint: draft.fingerprint.clone(), note };
+
+    let mut attempts = project.ledger.standing(task);
+    attempts.retain(|stored| matches!(stored.body(), Body::Attempt(_)));
+    let number = project.attempts(task);
+    let rejection = Rejection { task: task.clone(), attempt: number, fingerprint, note };
     Ok(Decision {
-        events: vec![Event::Recorded(context.seal(drafts, Body::Rejection(rejection)))],
+        events: vec![Event::Recorded(context.seal(ids_of(attempts), Body::Rejection(rejection)))],
         message: format!(
-            "Rejected attempt {attempt} at task {task}. Its changes stay, and the next attempt gets your reason."
+            "Rejected attempt {number} at task {task}. Its changes stay, and the next attempt gets your reason."
         ),
     })
+}
+
+fn awaiting_answer(project: &Project) -> Rejected<'_> {
+    if let Some(focus) = project.focus() {
+        if focus.open_requests().next().is_some() {
+            return Rejected::Requests;
+        }
+        if focus.has_attempt {
+            return Rejected::Attempt(focus.id.clone());
+        }
+    }
+    match project.require_feature(None) {
+        Ok(feature) if feature.awaits_sign_off() => Rejected::Feature(feature),
+        _ => Rejected::Requests,
+    }
+}
+
+fn named<'a>(project: &'a Project, name: &TypedName) -> Rejected<'a> {
+    let is_requested = |focus: Focus| focus.open_requests().any(|request| request.pattern == name.as_str());
+    if project.focus().is_some_and(is_requested) {
+        return Rejected::Requests;
+    }
+    if let Some(feature) = project.named_feature(name) {
+        return Rejected::Feature(feature);
+    }
+    project.resolve(name).map_or(Rejected::Requests, Rejected::Attempt)
 }

@@ -5,32 +5,31 @@ use crate::authored::agent::Agent;
 use crate::authored::scope_pattern::{Patterns, glob_folder};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, list, squeeze};
+use crate::decide::seal::reseal;
 use crate::project::panel::Member;
 use crate::project::{Focus, Project};
 use crate::review::answer::{self, JudgeVerdict};
-use crate::stored::actor::Actor;
-use crate::stored::actor::AgentMark;
+use crate::stored::actor::{Actor, AgentMark};
 use crate::stored::journal::{Event, ScopeRequest};
 use crate::stored::record::Body;
 
 const MOST_FILES: usize = 3;
 
-/// The open requests that a judge may decide: each for one file inside its bounds, while it has room.
+/// The open requests that a judge may decide: each is for one file inside its bounds, and it has room left.
 pub fn requests_for_judge<'a>(
     focus: Focus<'a>,
     judge: &Agent,
     is_folder: impl Fn(&RepoPath) -> bool,
 ) -> Vec<&'a ScopeRequest> {
-    let granted = focus.work.approvals.iter().filter(|it| matches!(it.record.by.agent, Some(AgentMark::Judge(_))));
-    let used: usize =
-        granted.map(|it| if let Body::Approval { amendments, .. } = it.body() { amendments.len() } else { 0 }).sum();
     let bounds = Patterns::new(&judge.within);
-    let is_inside = |it: &&ScopeRequest| {
-        let path = RepoPath::known(it.pattern.split('#').next().unwrap_or_default());
+    let is_one_file_in_bounds = |request: &&ScopeRequest| {
+        let path = RepoPath::known(request.pattern.split('#').next().unwrap_or_default());
         // A name with no extension may be a folder that is yet to be made.
-        glob_folder(&it.pattern).is_none() && path.extension().is_some() && !is_folder(&path) && bounds.matches(&path)
+        let is_one_file = glob_folder(&request.pattern).is_none() && path.extension().is_some() && !is_folder(&path);
+        is_one_file && bounds.matches(&path)
     };
-    focus.open_requests().filter(is_inside).take(judge.most_files.unwrap_or(MOST_FILES).saturating_sub(used)).collect()
+    let room = judge.most_files.unwrap_or(MOST_FILES).saturating_sub(files_granted_by_judges(focus));
+    focus.open_requests().filter(is_one_file_in_bounds).take(room).collect()
 }
 
 /// The paths that a verdict grants.
@@ -45,7 +44,8 @@ pub fn granted(verdict: &JudgeVerdict, asked: &[String]) -> Result<Vec<String>, 
     })
 }
 
-/// `asked` are the requests that are still open and inside the bounds. Its reason goes to the agent, and into no contract.
+/// `asked` are the requests that are still open and inside the bounds. The reason goes to the agent that asked, and
+/// into no contract.
 pub fn apply_verdict(
     project: &Project,
     context: &RequestContext,
@@ -54,24 +54,36 @@ pub fn apply_verdict(
     asked: &[String],
     (grants, reason): (&[String], &str),
 ) -> Decision {
-    let context = RequestContext {
-        by: Actor { agent: Some(AgentMark::Judge(name.clone())), ..context.by.clone() },
-        ..context.clone()
-    };
+    let judge = Actor { agent: Some(AgentMark::Judge(name.clone())), ..context.by.clone() };
+    let note = squeeze(&excerpt(reason));
     let (allowed, rejected): (Vec<&String>, Vec<&String>) = asked.iter().partition(|path| grants.contains(path));
-    let (mut contract, note) = (focus.contract.clone(), squeeze(&excerpt(reason)));
-    contract.files.extend(allowed.iter().map(|path| (*path).clone()));
-    let approval =
-        (!allowed.is_empty()).then(|| Event::Recorded(super::approve::reseal(project, &context, focus.id, contract)));
-    let rejections = rejected.iter().map(|path| Event::RequestRejected {
-        pattern: (*path).clone(),
-        note: note.clone(),
-        by: context.by.clone(),
-    });
-    let said = [("allowed", &allowed), ("rejected", &rejected)].into_iter().filter(|(_, paths)| !paths.is_empty());
-    let said: Vec<String> = said.map(|(verb, paths)| format!("{verb} {}", list(paths))).collect();
-    Decision {
-        events: approval.into_iter().chain(rejections).collect(),
-        message: format!("The judge {}: {note}", said.join(", and ")),
+
+    let mut events = vec![];
+    let mut answers = vec![];
+    if !allowed.is_empty() {
+        let mut contract = focus.contract.clone();
+        contract.files.extend(allowed.iter().copied().cloned());
+        let as_judge = RequestContext { by: judge.clone(), ..context.clone() };
+        events.push(Event::Recorded(reseal(project, &as_judge, focus.id, contract)));
+        answers.push(format!("allowed {}", list(allowed)));
     }
+    if !rejected.is_empty() {
+        answers.push(format!("rejected {}", list(&rejected)));
+    }
+    for pattern in rejected {
+        events.push(Event::RequestRejected { pattern: pattern.clone(), note: note.clone(), by: judge.clone() });
+    }
+    Decision { events, message: format!("The judge {}: {note}", answers.join(", and ")) }
+}
+
+fn files_granted_by_judges(focus: Focus) -> usize {
+    let mut granted = 0;
+    for approval in &focus.work.approvals {
+        if let Some(AgentMark::Judge(_)) = approval.record.by.agent
+            && let Body::Approval { amendments, .. } = approval.body()
+        {
+            granted += amendments.len();
+        }
+    }
+    granted
 }

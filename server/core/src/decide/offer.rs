@@ -5,6 +5,7 @@
 use crate::authored::scope_pattern::literal_pattern;
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
+use crate::decide::TaskId;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::Focus;
@@ -32,37 +33,37 @@ pub(super) fn shipping_problems(focus: Focus, survey: &Survey) -> Vec<Problem> {
     if !focus.ships {
         return vec![];
     }
-    let problem = |(path, cause): (&RepoPath, &Unshippable)| {
-        let word = shell_word(path);
-        let problem = match cause {
-            Unshippable::EarlierContent => {
-                let message = format!(
-                    "{path} has uncommitted content from before task {}, and a close would push that too.",
-                    focus.id
-                );
-                Problem::new(Code::Unpublished, message)
-                    .hint(format!(
-                        "Have a person look at the file, and run `ambit allow {word}` or `ambit revert {word}`."
-                    ))
-                    .offer(Action::new(Command::Allow, format!("Allow all of {path} in task {}", focus.id)).path(path))
-            }
-            Unshippable::MayBePrivate => {
-                Problem::new(Code::Unpublished, format!("{path} may be private, and a close would push it."))
-                    .hint(format!(
-                        "Have a person look at the file, and run `ambit allow {word}` or `ambit disown {word}`."
-                    ))
-                    .offer(Action::new(Command::Allow, format!("Allow {path} in task {}", focus.id)).path(path))
-            }
-            Unshippable::EditedSubmodule => Problem::new(
-                Code::Unpublished,
-                format!("The submodule {path} has edits that no commit of its own holds."),
-            )
-            .hint(format!("Commit them inside it and push that, as with `git -C {word} commit -a`; then close again.")),
-        };
-        problem.at(path, 1)
-    };
-    let is_named = |path: &RepoPath| focus.contract.files.contains(&literal_pattern(path));
-    let unsettled =
-        survey.unshippable.iter().filter(|(path, cause)| **cause != Unshippable::MayBePrivate || !is_named(path));
-    unsettled.map(problem).collect()
+    let mut problems = vec![];
+    for (path, cause) in &survey.unshippable {
+        let is_allowed_by_name = focus.contract.files.contains(&literal_pattern(path));
+        if *cause == Unshippable::MayBePrivate && is_allowed_by_name {
+            continue;
+        }
+        problems.push(unshippable_problem(focus.id, path, cause).at(path, 1));
+    }
+    problems
+}
+
+fn unshippable_problem(task: &TaskId, path: &RepoPath, cause: &Unshippable) -> Problem {
+    let word = shell_word(path);
+    match cause {
+        Unshippable::EarlierContent => {
+            let message =
+                format!("{path} has uncommitted content from before task {task}, and a close would push that too.");
+            Problem::new(Code::Unpublished, message)
+                .hint(format!("Have a person look at the file, and run `ambit allow {word}` or `ambit revert {word}`."))
+                .offer(Action::new(Command::Allow, format!("Allow all of {path} in task {task}")).path(path))
+        }
+        Unshippable::MayBePrivate => {
+            Problem::new(Code::Unpublished, format!("{path} may be private, and a close would push it."))
+                .hint(format!("Have a person look at the file, and run `ambit allow {word}` or `ambit disown {word}`."))
+                .offer(Action::new(Command::Allow, format!("Allow {path} in task {task}")).path(path))
+        }
+        Unshippable::EditedSubmodule => {
+            let message = format!("The submodule {path} has edits that no commit of its own holds.");
+            let hint =
+                format!("Commit them inside it and push that, as with `git -C {word} commit -a`; then close again.");
+            Problem::new(Code::Unpublished, message).hint(hint)
+        }
+    }
 }

@@ -11,23 +11,30 @@ use crate::stored::record::{Body, StoredRecord};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The files under `.ambit/` that a record is made from.
-pub fn sources(project: &Project, record: &StoredRecord) -> Vec<RepoPath> {
-    match (record.body(), record.feature()) {
-        (_, Some(it)) => {
-            let folder = it.feature.folder();
+pub fn sources(project: &Project, stored: &StoredRecord) -> Vec<RepoPath> {
+    match stored.body() {
+        Body::Feature(record) => {
+            let folder = record.feature.folder();
             let written = project.documents.keys().cloned().chain(project.task_files.keys().map(TaskId::file));
-            written.filter(|path| path.is_within(folder.as_str())).chain([it.feature.config_file()]).collect()
+            let mut sources: Vec<RepoPath> = written.filter(|path| path.is_within(folder.as_str())).collect();
+            sources.push(record.feature.config_file());
+            sources
         }
-        (Body::ConfigApproval { .. }, _) => vec![RepoPath::known(CONFIG)],
-        (body, _) => body.task().map(TaskId::file).into_iter().collect(),
+        Body::ConfigApproval { .. } => vec![RepoPath::known(CONFIG)],
+        body => body.task().map_or(vec![], |task| vec![task.file()]),
     }
 }
 
-/// The focus's approvals that the ledger lacks. No clone would accept its work without them.
+/// Writes again those approvals of the focus that the ledger lacks. No clone would accept its work without them.
 pub(super) fn missing_approvals(project: &Project, focus: Focus) -> Vec<Event> {
     let mut seen = BTreeSet::new();
-    let missing = focus.work.approvals.iter().filter(|it| !project.ledger.has(it) && seen.insert(&it.id));
-    missing.cloned().map(Event::Recorded).collect()
+    let mut events = vec![];
+    for approval in &focus.work.approvals {
+        if !project.ledger.has(approval) && seen.insert(&approval.id) {
+            events.push(Event::Recorded(approval.clone()));
+        }
+    }
+    events
 }
 
 /// What the journal has of each lost or damaged record, and of the files that a lost one was made from.
@@ -37,22 +44,30 @@ pub fn restore(
     journal: &[Line],
     is_free: impl Fn(&RepoPath, &str) -> bool,
 ) -> (Decision, BTreeMap<RepoPath, String>) {
-    let is_damaged = |path: &RepoPath| project.ledger.problems.iter().any(|it| it.path.as_ref() == Some(path));
-    let is_lost = |event: &Event| matches!(event, Event::Recorded(it) if project.ledger.lost.contains(&it.path()));
-    let (mut records, mut files) = (BTreeMap::new(), BTreeMap::new());
+    let is_lost = |stored: &StoredRecord| project.ledger.lost.contains(&stored.path());
+    let is_damaged = |stored: &StoredRecord| {
+        project.ledger.problems.iter().any(|problem| problem.path.as_ref() == Some(&stored.path()))
+    };
+    let mut records = BTreeMap::new();
+    let mut files = BTreeMap::new();
     for line in journal {
-        let has_lost = line.events.iter().any(is_lost);
+        let has_lost_record =
+            line.events.iter().any(|event| matches!(event, Event::Recorded(stored) if is_lost(stored)));
         for event in &line.events {
             match event {
-                Event::Recorded(stored) if is_lost(event) || is_damaged(&stored.path()) => {
+                Event::Recorded(stored) if is_lost(stored) => {
                     records.insert(stored.path(), stored.to_text());
-                    if let Body::KbApproval { files: rules, .. } = stored.body()
-                        && is_lost(event)
-                    {
+                    if let Body::KbApproval { files: rules, .. } = stored.body() {
                         files.extend(rules.clone());
                     }
                 }
-                Event::Locked { path, text } | Event::Kept { path, text } if has_lost || files.contains_key(path) => {
+                Event::Recorded(stored) if is_damaged(stored) => {
+                    records.insert(stored.path(), stored.to_text());
+                }
+                // A later text of the same file takes the place of an earlier one.
+                Event::Locked { path, text } | Event::Kept { path, text }
+                    if has_lost_record || files.contains_key(path) =>
+                {
                     files.insert(path.clone(), text.clone());
                 }
                 _ => {}

@@ -7,18 +7,18 @@ use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Proof, TestRef};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
-use crate::problem::{Code, Problem, Refusal};
+use crate::problem::{Code, Refusal};
 use crate::project::{Focus, Project};
-use crate::proof::evidence::Evidence;
-use crate::proof::evidence::criteria_status;
+use crate::proof::evidence::{Evidence, ProofStatus, criteria_status};
 use crate::status::test_first::weakenings;
 use crate::status::{criterion_problems, suspension_problem};
 use crate::stored::journal::{Attestation, Event};
 use crate::stored::record::{Ruling, Waiver};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
-use crate::survey::breach::Breach;
+use crate::survey::breach::unaccepted;
 use crate::survey::weakening::Acceptance;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub fn attest(
@@ -29,17 +29,23 @@ pub fn attest(
     id: &str,
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
-    Refusal::unless_empty(suspension_problem(project, focus, survey).into_iter().collect())?;
+    if let Some(problem) = suspension_problem(project, focus, survey) {
+        return Err(problem.into());
+    }
     let criterion = find_criterion(focus, id)?;
     let id = &criterion.id;
-    let Some(changes) = survey.own_digest.clone().filter(|_| criterion.proofs.contains(&Proof::Manual)) else {
-        let message = format!("{id} is proven by {}, so a person can't attest it.", list(&criterion.proofs));
-        return Err(Refusal::request(message, format!("Run `ambit verify {id}`.")));
+    let changes = match &survey.own_digest {
+        Some(digest) if criterion.proofs.contains(&Proof::Manual) => digest.clone(),
+        _ => {
+            let message = format!("{id} is proven by {}, so a person can't attest it.", list(&criterion.proofs));
+            return Err(Refusal::request(message, format!("Run `ambit verify {id}`.")));
+        }
     };
     let command = format!("attest {id} --note \"WHAT YOU SAW\"");
     context.needs_person("attest a criterion", &command)?;
-    let note = given(note)
-        .ok_or_else(|| Refusal::request("An attestation needs a note.", format!("Run `ambit {command}`.")))?;
+    let Some(note) = given(note) else {
+        return Err(Refusal::request("An attestation needs a note.", format!("Run `ambit {command}`.")));
+    };
     let attestation = Attestation {
         criterion: id.clone(),
         text: criterion.text.clone(),
@@ -60,26 +66,30 @@ pub fn select_changes(
     survey: &Survey,
     targets: &[RepoPath],
 ) -> Result<Vec<RepoPath>, Refusal> {
-    Refusal::unless_empty(suspension_problem(project, focus, survey).into_iter().collect())?;
-    let mut selected = std::collections::BTreeSet::new();
+    if let Some(problem) = suspension_problem(project, focus, survey) {
+        return Err(problem.into());
+    }
+    let mut selected = BTreeSet::new();
     for target in targets {
-        let found: Vec<&RepoPath> = match survey.changes.get_key_value(target) {
-            Some((file, _)) => vec![file],
-            None => survey.strays().map(|(path, _)| path).filter(|path| path.is_within(target.as_str())).collect(),
-        };
-        if found.is_empty() {
+        if survey.changes.contains_key(target) {
+            selected.insert(target);
+            continue;
+        }
+        let strays = survey.strays().map(|(path, _)| path);
+        let inside: Vec<&RepoPath> = strays.filter(|path| path.is_within(target.as_str())).collect();
+        if inside.is_empty() {
+            let task = focus.id;
             let message = format!(
-                "{target} is not a file that task {} changed, nor a folder with a change outside its scope.",
-                focus.id
+                "{target} is not a file that task {task} changed, nor a folder with a change outside its scope."
             );
             return Err(Refusal::request(
                 message,
                 "`ambit status` lists the changes. An edit counts here once it is saved.",
             ));
         }
-        selected.extend(found.into_iter().cloned());
+        selected.extend(inside);
     }
-    Ok(selected.into_iter().collect())
+    Ok(selected.into_iter().cloned().collect())
 }
 
 /// Makes `changes` part of the base. A further edit to the same files is the task's again.
@@ -93,20 +103,19 @@ pub fn disown(
 ) -> Result<Decision, Refusal> {
     let words: Vec<String> = targets.iter().map(shell_word).collect();
     context.needs_person("disown a change", &format!("disown {}", words.join(" ")))?;
+
     let mut baseline = (*focus.work.baseline).clone();
-    let is_hidden =
-        |recorded: &RecordedChange| survey.changes.get(&recorded.path).is_some_and(|changed| changed.is_hidden);
     for recorded in &changes {
-        match targets.iter().find(|target| recorded.path.is_within(target.as_str())) {
-            Some(target) if is_hidden(recorded) => drop(baseline.left_out.insert(target.clone())),
-            _ => baseline.moves.push((recorded.path.clone(), recorded.change.clone())),
+        let is_hidden = survey.changes.get(&recorded.path).is_some_and(|changed| changed.is_hidden);
+        // What a new ignore rule hides is left out for good, with all that its folder gains later.
+        if is_hidden && let Some(target) = targets.iter().find(|target| recorded.path.is_within(target.as_str())) {
+            baseline.left_out.insert(target.clone());
+        } else {
+            baseline.moves.push((recorded.path.clone(), recorded.change.clone()));
         }
     }
-    let message = format!(
-        "The change to {} is not task {}'s. The receipt will say so.",
-        list(changes.iter().map(|c| &c.path)),
-        focus.id
-    );
+    let paths = list(changes.iter().map(|change| &change.path));
+    let message = format!("The change to {paths} is not task {}'s. The receipt will say so.", focus.id);
     let ruling =
         Ruling { at: context.at, by: context.by.clone(), note: given(note), waiver: Waiver::Disowned(changes) };
     Ok(Decision { events: vec![Event::Rebased(Arc::new(baseline)), Event::Ruled(ruling)], message })
@@ -122,41 +131,20 @@ pub fn accept(
     typed: &str,
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
-    let named = TestRef::parse(typed).ok();
-    let fits = |test: &TestRef| {
-        named.as_ref().is_some_and(|named| named.may_be(test)) || RepoPath::parse(typed).as_ref() == Ok(&test.file)
-    };
-    let mut waivers = vec![];
-    for (path, changed) in &survey.changes {
-        let is_named = |it: &&Breach| {
-            [it.rule.id.clone(), format!("{}@{path}", it.rule.id), it.name(path)].iter().any(|name| name == typed)
-        };
-        let open = crate::survey::breach::unaccepted(path, &changed.breaches, &focus.work.rulings).filter(is_named);
-        waivers.extend(open.map(|it| it.waiver(path)));
-    }
-    for it in weakenings(project, survey, None) {
-        if (typed == Code::WeakenedTests.name() || fits(&it.test))
-            && it.acceptance(&focus.work.rulings) != Acceptance::AsItIs
-        {
-            waivers.push(Waiver::Weakened { test: it.test, how: it.how, source: it.source });
-        }
-    }
-    let mut refused = vec![];
+    let mut waivers = named_violations(focus, survey, typed);
+    waivers.extend(named_weakenings(project, focus, survey, typed));
+    // What is named and can't be accepted is shown with the refusal, since it says what is needed instead.
+    let mut unacceptable = vec![];
     for criterion in criteria_status(focus, survey) {
-        let is_named = typed == Code::NoRed.name() || criterion.id.eq_ignore_ascii_case(typed);
-        for proof in
-            criterion.proofs.iter().filter(|proof| !proof.holds() && (is_named || proof.proof.test().is_some_and(fits)))
-        {
-            let is_acceptable = proof.evidence == Evidence::Passed
-                && proof.no_red_reason.as_ref().is_some_and(NoRedReason::is_acceptable);
-            match proof
-                .proof
-                .test()
-                .and_then(|test| Some((test, survey.tests[test].found()?)))
-                .filter(|_| is_acceptable)
-            {
-                Some((test, found)) => waivers.push(Waiver::Red { test: test.clone(), source: found.source.clone() }),
-                None => refused = criterion_problems(project, focus, &criterion),
+        let names_all_proofs = typed == Code::NoRed.name() || criterion.id.eq_ignore_ascii_case(typed);
+        for status in &criterion.proofs {
+            let is_named = names_all_proofs || status.proof.test().is_some_and(|test| names_test(typed, test));
+            if status.holds() || !is_named {
+                continue;
+            }
+            match waiver_of_red(status, survey) {
+                Some(waiver) => waivers.push(waiver),
+                None => unacceptable = criterion_problems(project, focus, &criterion),
             }
         }
     }
@@ -164,19 +152,62 @@ pub fn accept(
         let message = format!(
             "`{typed}` names no weakened test, no rule violation, and no red that can't be replayed. Nothing else can be accepted."
         );
-        refused.insert(
-            0,
-            Problem::new(Code::InvalidRequest, message).hint("`ambit status` says what each problem needs."),
-        );
-        return Err(Refusal(refused));
+        let Refusal(mut problems) = Refusal::request(message, "`ambit status` says what each problem needs.");
+        problems.extend(unacceptable);
+        return Err(Refusal(problems));
     }
+
     let command = format!("accept {} --note \"WHY\"", shell_word(typed));
     context.needs_person("accept a problem", &command)?;
-    let note = given(note)
-        .ok_or_else(|| Refusal::request("Accepting a problem needs a reason.", format!("Run `ambit {command}`.")))?;
-    let message =
-        waivers.iter().map(|waiver| format!("Accepted {}.", waiver.describe().1)).collect::<Vec<_>>().join("\n");
-    let rule =
-        |waiver| Event::Ruled(Ruling { at: context.at, by: context.by.clone(), note: Some(note.clone()), waiver });
-    Ok(Decision { events: waivers.into_iter().map(rule).collect(), message })
+    let Some(note) = given(note) else {
+        return Err(Refusal::request("Accepting a problem needs a reason.", format!("Run `ambit {command}`.")));
+    };
+    let mut lines = vec![];
+    let mut events = vec![];
+    for waiver in waivers {
+        let (_, what) = waiver.describe();
+        lines.push(format!("Accepted {what}."));
+        events.push(Event::Ruled(Ruling { at: context.at, by: context.by.clone(), note: Some(note.clone()), waiver }));
+    }
+    Ok(Decision { events, message: lines.join("\n") })
+}
+
+fn named_violations(focus: Focus, survey: &Survey, typed: &str) -> Vec<Waiver> {
+    let mut waivers = vec![];
+    for (path, changed) in &survey.changes {
+        for breach in unaccepted(path, &changed.breaches, &focus.work.rulings) {
+            let rule = &breach.rule.id;
+            if typed == rule || typed == format!("{rule}@{path}") || typed == breach.name(path) {
+                waivers.push(breach.waiver(path));
+            }
+        }
+    }
+    waivers
+}
+
+fn named_weakenings(project: &Project, focus: Focus, survey: &Survey, typed: &str) -> Vec<Waiver> {
+    let mut waivers = vec![];
+    for weakening in weakenings(project, survey, None) {
+        let is_named = typed == Code::WeakenedTests.name() || names_test(typed, &weakening.test);
+        if is_named && weakening.acceptance(&focus.work.rulings) != Acceptance::AsItIs {
+            waivers.push(Waiver::Weakened { test: weakening.test, how: weakening.how, source: weakening.source });
+        }
+    }
+    waivers
+}
+
+/// A test may do without a red only if it passes, and was not shown to pass without the change too.
+fn waiver_of_red(status: &ProofStatus, survey: &Survey) -> Option<Waiver> {
+    let is_acceptable = status.no_red_reason.as_ref().is_some_and(NoRedReason::is_acceptable);
+    if status.evidence != Evidence::Passed || !is_acceptable {
+        return None;
+    }
+    let test = status.proof.test()?;
+    let found = survey.tests[test].found()?;
+    Some(Waiver::Red { test: test.clone(), source: found.source.clone() })
+}
+
+/// Whether `typed` is this test or its file.
+fn names_test(typed: &str, test: &TestRef) -> bool {
+    TestRef::parse(typed).is_ok_and(|named| named.may_be(test)) || RepoPath::parse(typed).as_ref() == Ok(&test.file)
 }

@@ -1,18 +1,21 @@
 //! Taking the focus: starting, resuming and reopening.
 
-use super::approve::{config_approval, task_approval};
 use super::{Decision, RequestContext, unknown_keys};
 use crate::basics::change::{Change, RecordedChange};
-use crate::basics::id::TaskId;
-use crate::basics::id::TypedName;
+use crate::basics::id::{TaskId, TypedName};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
+use crate::decide::findings::first_kb_approval;
+use crate::decide::seal::{config_approval, task_approval};
 use crate::problem::{Code, Problem, Refusal};
+use crate::project::drift::drift_problems;
 use crate::project::{Project, State};
 use crate::status::next_step::how_to_begin;
+use crate::status::tasks::rejection_problem;
 use crate::status::{blocked_problems, config_change, contract_change};
 use crate::stored::base::Baseline;
 use crate::stored::journal::{Event, Start, Work};
+use crate::stored::ledger::{ids_of, sort_oldest_first};
 use crate::stored::record::{Body, Handoff, StoredRecord};
 use crate::survey::offer::Offer;
 use crate::survey::scope::{Reach, Scope};
@@ -44,34 +47,21 @@ pub fn start<'a>(
     context: &RequestContext,
     task: Option<&TypedName>,
 ) -> Result<Beginning<'a>, Refusal> {
-    let task = task.map_or_else(|| obvious_task(project), |task| project.resolve(task))?;
-    if project.state(&task).is_finished() {
-        let message = format!("Task {task} is {}.", project.state(&task));
-        return Err(Refusal::request(
-            message,
-            format!("To work on it again, run `ambit reopen {}`.", shell_word(&task)),
-        ));
+    let task = match task {
+        Some(typed) => project.resolve(typed)?,
+        None => obvious_task(project)?,
+    };
+    let state = project.state(&task);
+    if state.is_finished() {
+        let hint = format!("To work on it again, run `ambit reopen {}`.", shell_word(&task));
+        return Err(Refusal::request(format!("Task {task} is {state}."), hint));
     }
+    let has_focus_already = project.focus().is_some_and(|focus| *focus.id == task);
     let mut problems = vec![];
-    if project.focus().is_none_or(|focus| *focus.id != task) {
-        problems.extend(contract_change(project, &task));
-        problems.extend(config_change(project));
+    if !has_focus_already {
+        problems = [contract_change(project, &task), config_change(project)].into_iter().flatten().collect();
     }
-    let standing = project.ledger.standing(&task);
-    // A handoff that someone else wrote since means that the baseline here is out of date.
-    let is_current = |work: &&Work| {
-        let is_known = |stored: &&StoredRecord| {
-            stored.body().work().is_none()
-                || work.draft.as_ref() == Some(&stored.id)
-                || work.handoff.as_ref() == Some(&stored.id)
-        };
-        project.journal.focus.as_ref() == Some(&task) || standing.iter().all(is_known)
-    };
-    let origin = match (project.journal.work.get(&task).filter(is_current), project.last_work(&task)) {
-        (Some(work), _) => Origin::Here(work),
-        (None, Some(handoff)) => Origin::Ledger(handoff),
-        (None, None) => Origin::New,
-    };
+    let origin = origin_of(project, &task);
     begin(project, context, task, origin, problems)
 }
 
@@ -81,35 +71,49 @@ pub fn reopen<'a>(project: &'a Project, context: &RequestContext, task: &TypedNa
         State::Done => {}
         State::Dropped => context.needs_person("reopen a dropped task", &format!("reopen {}", shell_word(&task)))?,
         state => {
-            return Err(Refusal::request(
-                format!("Task {task} is {state}, not done."),
-                format!("Run `ambit start {}`.", shell_word(&task)),
-            ));
+            let hint = format!("Run `ambit start {}`.", shell_word(&task));
+            return Err(Refusal::request(format!("Task {task} is {state}, not done."), hint));
         }
     }
-    let supersedes = project.ledger.standing(&task).iter().map(|stored| stored.id.clone()).collect();
-    let reopening = context.seal(supersedes, Body::Reopening { task: task.clone() });
+    let reopening = context.seal(ids_of(project.ledger.standing(&task)), Body::Reopening { task: task.clone() });
     let origin = project.last_work(&task).map_or(Origin::New, Origin::Ledger);
     let mut beginning = begin(project, context, task, origin, vec![])?;
     beginning.records.push(reopening);
     Ok(beginning)
 }
 
-fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
-    let ready = project.ready();
-    let begun: Vec<_> = ready.iter().filter(|task| task.state == State::InProgress).collect();
-    match (&ready[..], &begun[..]) {
-        ([first, ..], _) if first.focus => Ok(first.id.clone()),
-        ([only], _) | (_, &[only]) => Ok(only.id.clone()),
-        ([], _) if !project.drift().is_empty() => Err(Refusal(crate::project::drift::drift_problems(project))),
-        ([], _) => Err(Refusal::request("No task is ready to start.", how_to_begin(project))),
-        _ => {
-            let message = format!("Several tasks are ready: {}.", list(ready.iter().map(|task| &task.id)));
-            Err(Refusal::request(message, "Name one: `ambit start TASK`."))
+fn origin_of<'a>(project: &'a Project, task: &TaskId) -> Origin<'a> {
+    if let Some(work) = project.journal.work.get(task) {
+        // A pause or an attempt that someone else recorded since means that the baseline here is out of date.
+        let is_own = |stored: &StoredRecord| [&work.draft, &work.handoff].contains(&&Some(stored.id.clone()));
+        let standing = project.ledger.standing(task);
+        let is_overtaken = standing.iter().any(|stored| stored.body().work().is_some() && !is_own(stored));
+        if project.journal.focus.as_ref() == Some(task) || !is_overtaken {
+            return Origin::Here(work);
         }
     }
+    project.last_work(task).map_or(Origin::New, Origin::Ledger)
 }
 
+/// The task that `start` means with no name: the focus, the only one that is ready, or the only one that is begun.
+fn obvious_task(project: &Project) -> Result<TaskId, Refusal> {
+    let ready = project.ready();
+    let Some(first) = ready.first() else {
+        Refusal::unless_empty(drift_problems(project))?;
+        return Err(Refusal::request("No task is ready to start.", how_to_begin(project)));
+    };
+    if first.focus || ready.len() == 1 {
+        return Ok(first.id.clone());
+    }
+    let begun: Vec<_> = ready.iter().filter(|task| task.state == State::InProgress).collect();
+    if let [only] = begun[..] {
+        return Ok(only.id.clone());
+    }
+    let message = format!("Several tasks are ready: {}.", list(ready.iter().map(|task| &task.id)));
+    Err(Refusal::request(message, "Name one: `ambit start TASK`."))
+}
+
+/// `problems` are those that the caller has found already, so that a refusal gives every reason at once.
 fn begin<'a>(
     project: &Project,
     context: &RequestContext,
@@ -117,21 +121,27 @@ fn begin<'a>(
     origin: Origin<'a>,
     mut problems: Vec<Problem>,
 ) -> Result<Beginning<'a>, Refusal> {
-    if let Some(focus) = project.focus().filter(|focus| *focus.id != task) {
+    if let Some(focus) = project.focus()
+        && *focus.id != task
+    {
         let problem = Problem::new(Code::FocusTaken, format!("Task {} has the focus.", focus.id));
         problems.insert(0, problem.hint("Run `ambit close` or `ambit pause` first."));
     }
-    let (mut approvals, mut records) = (vec![], vec![]);
-    let in_force =
-        [project.approved_config().map(|it| it.stored), project.approved_contract(&task).map(|it| it.stored)];
-    for (approved, is_config) in in_force.into_iter().zip([true, false]) {
-        let first =
-            || if is_config { config_approval(project, context) } else { task_approval(project, context, &task) };
-        match approved.map_or_else(first, |stored| Ok(stored.clone())) {
-            Ok(stored) => {
-                records.extend(approved.is_none().then(|| stored.clone()));
-                approvals.push(stored);
-            }
+
+    let mut approvals = vec![];
+    let mut first_approvals = vec![];
+    match project.approved_config() {
+        Some(approved) => approvals.push(approved.stored.clone()),
+        None => first_approvals.push(config_approval(project, context)),
+    }
+    match project.approved_contract(&task) {
+        Some(approved) => approvals.push(approved.stored.clone()),
+        None => first_approvals.push(task_approval(project, context, &task)),
+    }
+    let mut records = vec![];
+    for approval in first_approvals {
+        match approval {
+            Ok(record) => records.push(record),
             Err(Refusal(more)) => problems.extend(more),
         }
     }
@@ -141,38 +151,62 @@ fn begin<'a>(
         }
     }
     Refusal::unless_empty(problems)?;
-    records.extend(super::findings::first_kb_approval(project, context));
+
+    approvals.extend(records.iter().cloned());
+    // The config's approval comes first, then the task's.
+    approvals.sort_by_key(|approval| approval.body().task().is_some());
+    if let Some(kb) = first_kb_approval(project, context) {
+        records.push(kb);
+    }
     if !records.is_empty() {
         context.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
     }
-    let (scope, contract) = match (approvals[0].body(), approvals[1].body()) {
-        (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) => {
-            (Scope::new(&contract.files, config), contract.clone())
-        }
-        _ => unreachable!("the config's approval comes first, then the task's"),
+
+    let (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) =
+        (approvals[0].body(), approvals[1].body())
+    else {
+        unreachable!("a start that is not refused has both approvals")
     };
-    let rejection = crate::status::tasks::rejection_problem(project, &task).map(|it| format!("\n{}", it.message));
-    Ok(Beginning {
-        offer: Offer { contract, ships: project.ships(&task), is_by_person: context.by.is_person() },
-        warnings: unknown_keys(project, Some(&task)) + &rejection.unwrap_or_default(),
-        task,
-        scope,
-        origin,
-        approvals,
-        records,
-    })
+    let scope = Scope::new(&contract.files, config);
+    let offer = Offer { contract: contract.clone(), ships: project.ships(&task), is_by_person: context.by.is_person() };
+    let mut warnings = unknown_keys(project, Some(&task));
+    if let Some(rejection) = rejection_problem(project, &task) {
+        warnings += &format!("\n{}", rejection.message);
+    }
+    Ok(Beginning { task, scope, offer, origin, approvals, records, warnings })
 }
 
 impl Beginning<'_> {
     /// `adopted` are the files that had changed already and now count as the task's.
     pub fn decision(self, context: &RequestContext, baseline: Baseline, adopted: &[RepoPath]) -> Decision {
-        let is_reopening = self.records.iter().any(|stored| !stored.body().is_approval());
-        let (verb, carried) = match self.origin {
-            Origin::New => ("Started", None),
-            Origin::Here(_) => ("Resumed", None),
-            Origin::Ledger(handoff) => ("Resumed", Some(handoff)),
+        let message = self.message(&baseline, adopted);
+        let mut start = Start {
+            task: self.task,
+            by: context.by.clone(),
+            baseline: Arc::new(baseline),
+            approvals: self.approvals,
+            resumes: matches!(self.origin, Origin::Here(_)),
+            reds: vec![],
+            rulings: vec![],
         };
-        let mut message = format!("{} task {}.", if is_reopening { "Reopened" } else { verb }, self.task);
+        if let Origin::Ledger(handoff) = self.origin {
+            start.reds = handoff.reds.clone();
+            start.rulings = handoff.rulings.clone();
+        }
+        let mut events: Vec<Event> = self.records.into_iter().map(Event::Recorded).collect();
+        events.push(Event::Started(Box::new(start)));
+        Decision { events, message }
+    }
+
+    fn message(&self, baseline: &Baseline, adopted: &[RepoPath]) -> String {
+        let verb = if self.records.iter().any(|stored| matches!(stored.body(), Body::Reopening { .. })) {
+            "Reopened"
+        } else if matches!(self.origin, Origin::New) {
+            "Started"
+        } else {
+            "Resumed"
+        };
+        let mut message = format!("{verb} task {}.", self.task);
         if !adopted.is_empty() {
             message += &format!("\nIt takes over the changes already made to {}.", list(adopted));
         }
@@ -183,22 +217,11 @@ impl Beginning<'_> {
                 "\nWhat is uncommitted in these stays out of its commits, unless a person runs `ambit allow PATH`: {withheld}."
             );
         }
-        message += &self.warnings;
-        let start = Start {
-            task: self.task,
-            by: context.by.clone(),
-            baseline: Arc::new(baseline),
-            approvals: self.approvals,
-            resumes: matches!(self.origin, Origin::Here(_)),
-            reds: carried.map(|handoff| handoff.reds.clone()).unwrap_or_default(),
-            rulings: carried.map(|handoff| handoff.rulings.clone()).unwrap_or_default(),
-        };
-        let events = self.records.into_iter().map(Event::Recorded).chain([Event::Started(Box::new(start))]);
-        Decision { events: events.collect(), message }
+        message + &self.warnings
     }
 }
 
-/// By path and oldest first, the changes of other tasks in those records that `counts` admits.
+/// The changes that other tasks have recorded, by path and oldest first. Only those that `counts` admits are given.
 pub fn others_changes<'a>(
     project: &'a Project,
     task: &TaskId,
@@ -206,10 +229,11 @@ pub fn others_changes<'a>(
 ) -> BTreeMap<&'a RepoPath, Vec<&'a Change>> {
     let others = project.ledger.tasks().filter(|other| *other != task);
     let mut records: Vec<&StoredRecord> = others.flat_map(|other| project.ledger.standing(other)).collect();
-    records.sort_by_key(|stored| (stored.record.at, &stored.id));
+    sort_oldest_first(&mut records);
     let mut changes: BTreeMap<&RepoPath, Vec<&Change>> = BTreeMap::new();
     for stored in records {
-        for recorded in stored.body().work().into_iter().flat_map(|work| &work.changes) {
+        let Some(work) = stored.body().work() else { continue };
+        for recorded in &work.changes {
             if counts(stored, recorded) {
                 changes.entry(&recorded.path).or_default().push(&recorded.change);
             }

@@ -20,28 +20,34 @@ pub enum Undo {
 /// The files to bring back, each with the number of its revert.
 pub fn select_undo<'a>(project: &'a Project, undo: &Undo) -> Result<Vec<(usize, &'a Revert)>, Refusal> {
     let reverts = &project.journal.reverts;
-    let files_of = |number: usize| reverts.get(number).into_iter().flatten().map(move |file| (number, file));
-    let chosen: Vec<(usize, &Revert)> = match undo {
-        Undo::Numbered(number) => files_of(*number).collect(),
-        Undo::Last => last_revert(project)?.into_iter().flat_map(files_of).collect(),
-        Undo::Files(paths) => {
-            let mut chosen = vec![];
-            for path in paths {
-                let is_meant = |file: &Revert| file.path.is_within(path.as_str());
-                let Some(number) = reverts.iter().rposition(|files| files.iter().any(is_meant)) else {
-                    let message = format!("No revert of {path} is left to undo.");
-                    return Err(Refusal::request(message, "`ambit log` shows what happened."));
-                };
-                chosen.extend(files_of(number).filter(|(_, file)| is_meant(file)));
-            }
-            chosen.sort_by_key(|(number, file)| (&file.path, std::cmp::Reverse(*number)));
-            chosen.dedup_by_key(|(_, file)| &file.path);
-            chosen
-        }
+    let chosen = match undo {
+        Undo::Numbered(number) => files_of(reverts, *number),
+        Undo::Last => last_revert(project)?.map_or(vec![], |number| files_of(reverts, number)),
+        Undo::Files(paths) => last_reverts_of(reverts, paths)?,
     };
     if chosen.is_empty() {
         return Err(Refusal::request("There is no revert to undo.", "`ambit log` shows what happened."));
     }
+    Ok(chosen)
+}
+
+fn files_of(reverts: &[Vec<Revert>], number: usize) -> Vec<(usize, &Revert)> {
+    reverts.get(number).into_iter().flatten().map(|file| (number, file)).collect()
+}
+
+fn last_reverts_of<'a>(reverts: &'a [Vec<Revert>], paths: &[RepoPath]) -> Result<Vec<(usize, &'a Revert)>, Refusal> {
+    let mut chosen = vec![];
+    for path in paths {
+        let is_meant = |file: &Revert| file.path.is_within(path.as_str());
+        let Some(number) = reverts.iter().rposition(|files| files.iter().any(is_meant)) else {
+            let message = format!("No revert of {path} is left to undo.");
+            return Err(Refusal::request(message, "`ambit log` shows what happened."));
+        };
+        chosen.extend(files_of(reverts, number).into_iter().filter(|(_, file)| is_meant(file)));
+    }
+    // A file may be named both by itself and by its folder. Its latest revert counts.
+    chosen.sort_by_key(|(number, file)| (&file.path, std::cmp::Reverse(*number)));
+    chosen.dedup_by_key(|(_, file)| &file.path);
     Ok(chosen)
 }
 

@@ -14,6 +14,11 @@ pub enum Disposition {
 
 impl std::fmt::Display for Disposition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(["pending", "accepted", "noted", "rejected"][*self as usize])
+        f.pad(match self {
+            Self::Pending => "pending",
+            Self::Accepted => "accepted",
+            Self::Noted => "noted",
+            Self::Rejected => "rejected",
+        })
     }
 }

@@ -3,6 +3,7 @@
 pub mod action;
 pub mod disposition;
 
+use crate::basics::path::CONFIG;
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
 use action::Action;
@@ -145,17 +146,17 @@ pub struct Problem {
     pub lines: Option<Lines>,
     /// The id of the criterion that it is about, which the message then names in place of a file.
     pub criterion: Option<String>,
-    /// The cause.
+    /// It says what is wrong.
     pub message: String,
     /// Where in the message a run's output begins, if it quotes any.
     pub output_at: Option<usize>,
-    /// The next step.
+    /// It says what to do next.
     pub hint: Option<String>,
     pub related: Vec<Related>,
     /// The file, beside the journal, that has the output of the run.
     pub log: Option<String>,
     pub actions: Vec<Action>,
-    /// Bytes of the file, with `\n` line ends, and the text that mends them.
+    /// A range of bytes in the file, read with `\n` line ends, and the text that fixes them.
     pub fix: Option<(std::ops::Range<usize>, String)>,
 }
 
@@ -186,13 +187,13 @@ impl Problem {
         }
     }
 
-    /// One whose message goes on with what a run printed.
+    /// Makes a problem whose message goes on with what a run printed.
     pub fn quoting(code: Code, cause: impl Into<String>, output: &str) -> Self {
         let cause = cause.into();
         Self { output_at: Some(cause.len()), ..Self::new(code, format!("{cause}: {output}")) }
     }
 
-    /// For all that is stored or sent on unasked: a run's output may hold any secret of its environment.
+    /// Cuts a run's output, which may hold any secret of its environment, from what is stored or sent on unasked.
     pub fn without_output(&self) -> Self {
         let message = self.output_at.map_or_else(|| self.message.clone(), |at| format!("{}.", &self.message[..at]));
         Self { message, output_at: None, ..self.clone() }
@@ -228,9 +229,9 @@ impl Problem {
         self
     }
 
-    /// An editor shows a problem only in a file.
+    /// Puts a problem that has no place into the config, because an editor shows a problem only in a file.
     pub fn or_in_config(self) -> Self {
-        if self.path.is_some() { self } else { self.at(&RepoPath::known(crate::basics::path::CONFIG), 1) }
+        if self.path.is_some() { self } else { self.at(&RepoPath::known(CONFIG), 1) }
     }
 
     pub fn is_stray(&self) -> bool {

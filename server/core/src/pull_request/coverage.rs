@@ -7,9 +7,8 @@ use super::{Notice, PullRequest};
 use crate::basics::change::RecordedChange;
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
-use crate::lang::litter;
 use crate::lang::manifest::is_lock_file;
-use crate::lang::role;
+use crate::lang::{litter, role};
 use crate::problem::{Code, Problem};
 use crate::proof::claim::Claim;
 use crate::stored::record::{Receipt, Waiver};
@@ -17,113 +16,131 @@ use crate::survey::Survey;
 use crate::survey::scope::ScopeVerdict;
 use std::collections::BTreeMap;
 
-impl<'a> PullRequest<'a> {
-    pub(super) fn coverage(
-        &self,
-        receipts: &[&'a Receipt],
-        survey: &Survey,
-        diff: &[RecordedChange],
-        notices: &mut Vec<Notice>,
-    ) -> Vec<Problem> {
-        let mut claims = self.claims(receipts);
-        // A spec is held by approvals and the drift gate, and needs no receipt.
-        let is_free = |path: &RepoPath| survey.scope.is_free(path) || self.project.is_part_of_a_plan(path);
-        claims.retain(|path, _| !is_free(path));
-        let mut unexplained = vec![];
-        for actual in diff.iter().filter(|actual| !is_free(&actual.path)) {
-            let path = &actual.path;
-            let claim = claims.remove(path);
-            let is_inside = survey.changes[path].verdict == ScopeVerdict::Inside;
-            let was_made = claim.is_none()
-                && actual.change.before.is_none()
-                && (!role::is_code(path) || path.folders().any(|folder| litter::is_output_folder(folder.name())))
-                && receipts.iter().any(|it| it.by_products.contains(path));
-            if claim
-                .as_ref()
-                .is_some_and(|claim| claim.explains(actual, self.transplant) && (is_inside || claim.is_disowned))
-            {
-                continue;
-            } else if was_made || (is_inside && is_lock_file(path)) {
-                let message = format!("{path} was written by a tool, and no receipt covers its content.");
-                notices.push(Notice { kind: "generated", path: Some(path.clone()), message });
-            } else {
-                unexplained.push((actual, claim, is_inside));
-            }
-        }
-        // The base may have made the same change meanwhile, or renamed the file.
-        claims.retain(|path, claim| {
-            !claim.is_nothing()
-                && !claim.is_disowned
-                && !(self.is_as_in_base)(path, &claim.steps[claim.steps.len() - 1].after)
-        });
-        unexplained.retain(|(actual, claim, _)| {
-            let renamed = claims
-                .iter()
-                .find(|(_, other)| claim.is_none() && other.explains(actual, self.transplant))
-                .map(|(path, _)| path.clone());
-            renamed.and_then(|path| claims.remove(&path)).is_none()
-        });
+/// A change in the diff that the receipts do not account for.
+struct Unexplained<'a> {
+    actual: &'a RecordedChange,
+    /// What the receipts say of that file, if they name it.
+    claim: Option<Claim<'a>>,
+    is_in_scope: bool,
+}
 
-        let base = shell_word(self.base_name);
-        let again = |receipt: Option<&Receipt>| match receipt {
-            Some(it) => format!("Run `ambit reopen {} --from {base}` and close it again.", shell_word(&it.work.task)),
-            None => {
-                format!("Take it out, or make a task of it: `ambit new \"Title\" --changed --from {base} --start`.")
-            }
-        };
-        let mut problems = vec![];
-        for (actual, claim, is_inside) in unexplained {
-            let (path, receipt) = (&actual.path, claim.and_then(|claim| claim.receipt));
-            let message = match receipt.map(|it| &it.work.task) {
-                Some(task) if is_inside => {
-                    format!("{path} has a change that the receipt of task {task} does not cover.")
-                }
-                Some(task) => format!("{path} changed outside the files of task {task}."),
-                None => format!(
-                    "{path} {}, and no receipt covers that.",
-                    actual.change.describe(survey.changes[path].is_binary)
-                ),
-            };
-            problems.push(
-                Problem::new(Code::OutOfScope, message)
-                    .at(path, survey.changes[path].first_line())
-                    .hint(again(receipt)),
-            );
+/// Files that a tool wrote are no problem, and are added to `notices`.
+pub(super) fn coverage_problems<'a>(
+    request: &PullRequest,
+    receipts: &[&'a Receipt],
+    survey: &Survey,
+    diff: &'a [RecordedChange],
+    notices: &mut Vec<Notice>,
+) -> Vec<Problem> {
+    // A spec is held by approvals and by the check for drift, and needs no receipt.
+    let is_free = |path: &RepoPath| survey.scope.is_free(path) || request.project.is_part_of_a_plan(path);
+    let mut claims = claims_of(request, receipts);
+    claims.retain(|path, _| !is_free(path));
+
+    let mut unexplained = vec![];
+    for actual in diff.iter().filter(|actual| !is_free(&actual.path)) {
+        let path = &actual.path;
+        let claim = claims.remove(path);
+        let is_in_scope = survey.changes[path].verdict == ScopeVerdict::Inside;
+        if let Some(claim) = &claim
+            && claim.explains(actual, request.transplant)
+            && (is_in_scope || claim.is_disowned)
+        {
+            continue;
         }
-        for (path, claim) in claims {
-            let problem = Problem::new(
-                Code::UnprovenClaim,
-                format!("A receipt has a change to {path} that is not in this tree."),
-            );
-            problems.push(problem.at(&path, 1).hint(format!("Commit that change. Or: {}", again(claim.receipt))));
+        if (claim.is_none() && is_output_of_a_run(actual, receipts)) || (is_in_scope && is_lock_file(path)) {
+            let message = format!("{path} was written by a tool, and no receipt covers its content.");
+            notices.push(Notice { kind: "generated", path: Some(path.clone()), message });
+        } else {
+            unexplained.push(Unexplained { actual, claim, is_in_scope });
         }
-        problems
     }
 
-    fn claims(&self, receipts: &[&'a Receipt]) -> BTreeMap<RepoPath, Claim<'a>> {
-        let mut claims: BTreeMap<RepoPath, Claim> = BTreeMap::new();
-        for receipt in receipts {
-            // A task that was reopened here has its merged work in its new receipt too.
-            let standing = self.base_ledger.standing(&receipt.work.task);
-            let merged = standing.into_iter().find_map(|stored| stored.body().work());
-            for recorded in merged.iter().flat_map(|work| &work.changes) {
-                claims.entry(recorded.path.clone()).or_default().add(recorded, true);
+    // The claims that are left are on files that the diff lacks. The base may have made the same change meanwhile.
+    claims.retain(|path, claim| {
+        let result = &claim.steps[claim.steps.len() - 1].after;
+        !claim.is_nothing() && !claim.is_disowned && !(request.is_as_in_base)(path, result)
+    });
+    let mut problems = vec![];
+    for change in unexplained {
+        // The base may also have renamed the file.
+        if change.claim.is_none()
+            && let Some((old_path, _)) =
+                claims.iter().find(|(_, claim)| claim.explains(change.actual, request.transplant))
+        {
+            claims.remove(&old_path.clone());
+            continue;
+        }
+        problems.push(unexplained_problem(request, survey, change));
+    }
+    for (path, claim) in claims {
+        let message = format!("A receipt has a change to {path} that is not in this tree.");
+        let hint = format!("Commit that change. Or: {}", how_to_cover(request, claim.receipt));
+        problems.push(Problem::new(Code::UnprovenClaim, message).at(&path, 1).hint(hint));
+    }
+    problems
+}
+
+fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<RepoPath, Claim<'a>> {
+    let mut claims: BTreeMap<RepoPath, Claim> = BTreeMap::new();
+    for &receipt in receipts {
+        // A task that was reopened here has its merged work in its new receipt too, so that work is taken off first.
+        let in_base = request.base_ledger.standing(&receipt.work.task);
+        let merged = in_base.into_iter().find_map(|stored| stored.body().work());
+        for recorded in merged.iter().flat_map(|work| &work.changes) {
+            claims.entry(recorded.path.clone()).or_default().add(recorded, true);
+        }
+        for ruling in &receipt.work.rulings {
+            let Waiver::Disowned(disowned) = &ruling.waiver else { continue };
+            if merged.is_some_and(|work| work.rulings.contains(ruling)) {
+                continue;
             }
-            let rulings =
-                receipt.work.rulings.iter().filter(|ruling| merged.is_none_or(|work| !work.rulings.contains(ruling)));
-            let disowned = rulings
-                .flat_map(|ruling| if let Waiver::Disowned(changes) = &ruling.waiver { &changes[..] } else { &[] });
-            for (recorded, is_disowned) in
-                disowned.map(|it| (it, true)).chain(receipt.work.changes.iter().map(|it| (it, false)))
-            {
+            for recorded in disowned {
                 let claim = claims.entry(recorded.path.clone()).or_default();
-                if receipt.is_from_ref && !is_disowned {
-                    claim.since_ref = Some(Box::default());
-                }
                 claim.add(recorded, false);
-                (claim.receipt, claim.is_disowned) = (Some(*receipt), claim.is_disowned || is_disowned);
+                claim.receipt = Some(receipt);
+                claim.is_disowned = true;
             }
         }
-        claims
+        for recorded in &receipt.work.changes {
+            let claim = claims.entry(recorded.path.clone()).or_default();
+            if receipt.is_from_ref {
+                claim.since_ref = Some(Box::default());
+            }
+            claim.add(recorded, false);
+            claim.receipt = Some(receipt);
+        }
+    }
+    claims
+}
+
+/// Whether this is a new file that a receipt lists as left behind by a run. Source code counts only in a folder of output.
+fn is_output_of_a_run(actual: &RecordedChange, receipts: &[&Receipt]) -> bool {
+    let path = &actual.path;
+    let may_be_output = !role::is_code(path) || path.folders().any(|folder| litter::is_output_folder(folder.name()));
+    actual.change.before.is_none() && may_be_output && receipts.iter().any(|receipt| receipt.by_products.contains(path))
+}
+
+fn unexplained_problem(request: &PullRequest, survey: &Survey, change: Unexplained) -> Problem {
+    let path = &change.actual.path;
+    let judged = &survey.changes[path];
+    let receipt = change.claim.and_then(|claim| claim.receipt);
+    let message = match receipt.map(|receipt| &receipt.work.task) {
+        Some(task) if change.is_in_scope => {
+            format!("{path} has a change that the receipt of task {task} does not cover.")
+        }
+        Some(task) => format!("{path} changed outside the files of task {task}."),
+        None => format!("{path} {}, and no receipt covers that.", change.actual.change.describe(judged.is_binary)),
+    };
+    Problem::new(Code::OutOfScope, message).at(path, judged.first_line()).hint(how_to_cover(request, receipt))
+}
+
+fn how_to_cover(request: &PullRequest, receipt: Option<&Receipt>) -> String {
+    let base = shell_word(request.base_name);
+    match receipt {
+        Some(receipt) => {
+            format!("Run `ambit reopen {} --from {base}` and close it again.", shell_word(&receipt.work.task))
+        }
+        None => format!("Take it out, or make a task of it: `ambit new \"Title\" --changed --from {base} --start`."),
     }
 }

@@ -1,5 +1,6 @@
 //! A model's answer is a proposal. It counts only if it fits its schema, and names what is really there.
 
+use crate::authored::yaml::quote;
 use crate::basics::files::Files;
 use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
@@ -108,28 +109,38 @@ pub fn form_of<T: JsonSchema>() -> String {
     )
 }
 
-/// The whole output, or its one code block.
+/// Reads the whole output as JSON, or if it has just one code block, that.
 pub fn parse<T: DeserializeOwned>(output: &str) -> Result<T, String> {
     if output.trim().is_empty() {
         return Err("it printed nothing".into());
     }
-    let fenced = match output.split("\n```").chain(output.strip_prefix("```")).count() {
-        3 => output
-            .split_once("```")
-            .and_then(|(_, rest)| rest.split_once('\n')?.1.rsplit_once("\n```"))
-            .map(|(block, _)| block),
-        _ => None,
-    };
-    serde_json::from_str(fenced.unwrap_or(output))
-        .map_err(|error| format!("it is not JSON that fits the schema: {error}"))
+    let json = only_code_block(output).unwrap_or(output);
+    serde_json::from_str(json).map_err(|error| format!("it is not JSON that fits the schema: {error}"))
 }
 
+fn only_code_block(output: &str) -> Option<&str> {
+    let fences = output.matches("\n```").count() + usize::from(output.starts_with("```"));
+    if fences != 2 {
+        return None;
+    }
+    let (_, from_language) = output.split_once("```")?;
+    let (_, from_code) = from_language.split_once('\n')?;
+    let (code, _) = from_code.rsplit_once("\n```")?;
+    Some(code)
+}
+
+/// The file that a model named, with its text, if it exists and has that line.
 fn real_place(files: &impl Files, typed: &str, line: u32) -> Result<(RepoPath, String), String> {
     let path = RepoPath::parse(typed)?;
-    let text =
-        files.text(&path).filter(|_| !path.is_within(".git")).ok_or_else(|| format!("there is no file {path}"))?;
+    let text = match files.text(&path) {
+        Some(text) if !path.is_within(".git") => text,
+        _ => return Err(format!("there is no file {path}")),
+    };
     let length = text.lines().count().max(1);
-    if (1..=length).contains(&(line as usize)) { Ok((path, text)) } else { Err(format!("{path} has no line {line}")) }
+    if line == 0 || line as usize > length {
+        return Err(format!("{path} has no line {line}"));
+    }
+    Ok((path, text))
 }
 
 impl Review {
@@ -138,38 +149,45 @@ impl Review {
         if self.findings.len() > MOST_FINDINGS {
             return Err(format!("it has more than {MOST_FINDINGS} findings"));
         }
-        let finding = |it: Proposed| {
-            let (path, text) = real_place(files, &it.path, it.line)?;
-            if squeeze(&it.message).is_empty() {
+        let mut findings = vec![];
+        for proposed in self.findings {
+            let (path, text) = real_place(files, &proposed.path, proposed.line)?;
+            if squeeze(&proposed.message).is_empty() {
                 return Err("a finding has no message".to_owned());
             }
+            let category = format!("{:?}", proposed.category).to_lowercase();
             let finding = Finding {
                 source: FindingSource::Model,
-                severity: [Severity::Error, Severity::Warning, Severity::Note][it.severity as usize],
-                is_security: is_security_lens || it.category == Category::Security,
-                confidence: it.confidence,
-                is_caused: !it.was_there_before,
-                changes_behaviour: it.changes_behaviour.unwrap_or(true),
-                ..Finding::new(agent, &format!("{:?}", it.category).to_lowercase(), path, it.line, &it.message)
+                severity: match proposed.severity {
+                    Weight::Error => Severity::Error,
+                    Weight::Warning => Severity::Warning,
+                    Weight::Note => Severity::Note,
+                },
+                is_security: is_security_lens || proposed.category == Category::Security,
+                confidence: proposed.confidence,
+                is_caused: !proposed.was_there_before,
+                changes_behaviour: proposed.changes_behaviour.unwrap_or(true),
+                ..Finding::new(agent, &category, path, proposed.line, &proposed.message)
             };
-            Ok(finding.placed(&text))
-        };
-        self.findings.into_iter().map(finding).collect()
+            findings.push(finding.placed(&text));
+        }
+        Ok(findings)
     }
 }
 
 impl Exploration {
     pub fn describe(self, files: &impl Files) -> Result<String, String> {
         let mut text = "files:\n".to_owned();
-        let old = self.files.iter().map(|typed| real_place(files, typed, 1).map(|(path, _)| (path, "")));
-        for found in old.chain(self.new_files.iter().map(|typed| RepoPath::parse(typed).map(|path| (path, "   # new"))))
-        {
-            let (path, remark) = found?;
-            text += &format!("  - {}{remark}\n", crate::authored::yaml::quote(path.as_str()));
+        for typed in &self.files {
+            let (path, _) = real_place(files, typed, 1)?;
+            text += &format!("  - {}\n", quote(path.as_str()));
         }
-        for it in &self.coupling {
-            text +=
-                &format!("Coupled: {}:{}: {}\n", real_place(files, &it.path, it.line)?.0, it.line, squeeze(&it.why));
+        for typed in &self.new_files {
+            text += &format!("  - {}   # new\n", quote(RepoPath::parse(typed)?.as_str()));
+        }
+        for coupling in &self.coupling {
+            let (path, _) = real_place(files, &coupling.path, coupling.line)?;
+            text += &format!("Coupled: {path}:{}: {}\n", coupling.line, squeeze(&coupling.why));
         }
         Ok(text)
     }

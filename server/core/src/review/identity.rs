@@ -11,11 +11,11 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Gives each finding the id that it had in the subject's last round, or one that no finding has had.
 pub fn identify(project: &Project, subject: &Subject, seen: &Digest, findings: &mut [Finding]) {
     findings.sort_by(|a, b| (&a.path, a.line, &a.category).cmp(&(&b.path, b.line, &b.category)));
-    let earlier: Vec<&Finding> = project.findings(subject).into_iter().map(|it| it.finding).collect();
+    let earlier: Vec<&Finding> = project.findings(subject).into_iter().map(|ruled| ruled.finding).collect();
     let mut used = BTreeSet::new();
     for stored in project.ledger.about(subject) {
         if let Body::Review(round) = stored.body() {
-            used.extend(round.open.iter().map(|it| it.id.clone()));
+            used.extend(round.open.iter().map(|finding| finding.id.clone()));
         }
     }
     let predecessors = predecessors(&earlier, findings);
@@ -34,29 +34,44 @@ pub fn identify(project: &Project, subject: &Subject, seen: &Digest, findings: &
 
 /// For each of `now`, the one of `earlier` that it surely is.
 pub fn predecessors<'a>(earlier: &[&'a Finding], now: &[Finding]) -> Vec<Option<&'a Finding>> {
-    let mut groups: BTreeMap<Digest, (Vec<&Finding>, Vec<usize>)> = BTreeMap::new();
-    earlier.iter().for_each(|old| groups.entry(wording_of(old)).or_default().0.push(old));
-    now.iter().enumerate().for_each(|(at, new)| groups.entry(wording_of(new)).or_default().1.push(at));
+    let mut groups: BTreeMap<Digest, Alike> = BTreeMap::new();
+    for old in earlier {
+        groups.entry(wording_of(old)).or_default().old.push(old);
+    }
+    for (at, new) in now.iter().enumerate() {
+        groups.entry(wording_of(new)).or_default().new.push(at);
+    }
     let mut found = vec![None; now.len()];
-    for (mut old, mut new) in groups.into_values() {
+    for Alike { mut old, mut new } in groups.into_values() {
         old.sort_by_key(|finding| finding.line);
         new.sort_by_key(|at| now[*at].line);
-        let knows_blocks = old.iter().all(|finding| finding.block.is_some());
-        let occurrences = |findings: Vec<&Finding>| {
-            let surroundings = |finding: &Finding| Surroundings {
-                block: if knows_blocks { finding.block.clone().unwrap_or_default() } else { String::new() },
-                above: finding.anchor[0].clone(),
-                below: finding.anchor[2].clone(),
-            };
-            let alike: Vec<Surroundings> = findings.into_iter().map(surroundings).collect();
-            (0..alike.len()).map(|at| Occurrence::among(&alike, at)).collect::<Vec<_>>()
-        };
-        let before = occurrences(old.clone());
-        for (at, occurrence) in new.iter().zip(occurrences(new.iter().map(|at| &now[*at]).collect())) {
-            found[*at] = before.iter().position(|earlier| occurrence.is_still(earlier)).map(|at| old[at]);
+        let mut before: Vec<Surroundings> = old.iter().map(|finding| surroundings_of(finding)).collect();
+        let mut after: Vec<Surroundings> = new.iter().map(|at| surroundings_of(&now[*at])).collect();
+        // A stored finding need not name its block, and then blocks can't be compared.
+        if old.iter().any(|finding| finding.block.is_none()) {
+            for surroundings in before.iter_mut().chain(&mut after) {
+                surroundings.block.clear();
+            }
+        }
+        let before: Vec<Occurrence> = (0..before.len()).map(|at| Occurrence::among(&before, at)).collect();
+        for (position, at) in new.into_iter().enumerate() {
+            let occurrence = Occurrence::among(&after, position);
+            found[at] = before.iter().position(|earlier| occurrence.is_still(earlier)).map(|index| old[index]);
         }
     }
     found
+}
+
+/// The findings that read the same. The new ones are given by their index.
+#[derive(Default)]
+struct Alike<'a> {
+    old: Vec<&'a Finding>,
+    new: Vec<usize>,
+}
+
+fn surroundings_of(finding: &Finding) -> Surroundings {
+    let [above, _, below] = finding.anchor.clone();
+    Surroundings { block: finding.block.clone().unwrap_or_default(), above, below }
 }
 
 /// All that two findings share when only their places tell them apart.

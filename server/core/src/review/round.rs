@@ -5,58 +5,73 @@ use crate::basics::files::Files;
 use crate::basics::path::RepoPath;
 use crate::problem::disposition::Disposition;
 use crate::project::Project;
-use crate::project::findings::Observations;
+use crate::project::findings::{Observations, RuledFinding};
 use crate::stored::finding::{Finding, FindingSource};
 use crate::stored::round::Round;
 use crate::stored::subject::Subject;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Nothing when there is nothing new to record.
+/// The round to record for what was `observed`, unless the ledger says just that already.
 pub fn next_round(project: &Project, files: &impl Files, subject: &Subject, observed: Observations) -> Option<Round> {
-    let Observations { seen, gates, mut reviewers, mut unheard, findings: mut open } = observed;
-    identify(project, subject, &seen, &mut open);
-    // A person has said that an accepted one must be fixed, and no later rule unsays that.
-    open.retain(|it| !project.is_settled(it) || project.ruled_finding(subject, it).status == Disposition::Accepted);
-    let (earlier, mut fixed) = (project.rounds(subject), BTreeMap::new());
-    let same: Vec<&Round> = earlier.iter().map(|(_, round)| *round).filter(|round| round.seen == seen).collect();
-    for old in project
-        .findings(subject)
-        .into_iter()
-        .filter(|old| open.iter().all(|new| new.id != old.finding.id))
-        .collect::<Vec<_>>()
-    {
-        let (finding, text) = (old.finding, files.text(&old.finding.path).unwrap_or_default());
-        let is_gone = finding.line_in(&text).is_none();
-        // A model may simply not say a thing twice, so its silence alone fixes nothing.
-        let is_fixed = match finding.source {
-            FindingSource::Tool => (gates.contains(&finding.gate) || is_gone) && !finding.is_silenced_in(&text),
-            FindingSource::Model => {
-                finding.seen != seen
-                    && reviewers.contains(&finding.gate)
-                    && (is_gone || old.status == Disposition::Accepted)
-            }
-        };
-        match is_fixed {
-            true => drop(fixed.insert(finding.id.clone(), finding.replacement_in(&text))),
-            false => open.push(Finding { line: finding.place_in(&text), ..finding.clone() }),
+    let mut observed = observed;
+    let mut open = std::mem::take(&mut observed.findings);
+    identify(project, subject, &observed.seen, &mut open);
+    // A person has said that an accepted finding must be fixed, and no later rule unsays that.
+    let is_accepted = |finding: &Finding| project.ruled_finding(subject, finding).status == Disposition::Accepted;
+    open.retain(|finding| !project.is_settled(finding) || is_accepted(finding));
+
+    let mut not_repeated = project.findings(subject);
+    not_repeated.retain(|old| open.iter().all(|new| new.id != old.finding.id));
+    let mut fixed = BTreeMap::new();
+    for old in not_repeated {
+        let finding = old.finding;
+        let text = files.text(&finding.path).unwrap_or_default();
+        if is_fixed(&old, &text, &observed) {
+            fixed.insert(finding.id.clone(), finding.replacement_in(&text));
+        } else {
+            open.push(Finding { line: finding.place_in(&text), ..finding.clone() });
         }
     }
     open.sort_by(|a, b| (&a.path, a.line, &a.id).cmp(&(&b.path, b.line, &b.id)));
-    reviewers.extend(same.iter().flat_map(|round| round.reviewers.iter().cloned()));
-    unheard.extend(earlier.iter().flat_map(|(_, round)| round.unheard.iter().cloned()));
+
+    let Observations { seen, mut reviewers, mut unheard, .. } = observed;
+    let earlier = project.rounds(subject);
+    for (_, round) in &earlier {
+        if round.seen == seen {
+            reviewers.extend(round.reviewers.iter().cloned());
+        }
+        unheard.extend(round.unheard.iter().cloned());
+    }
     unheard.retain(|name| !reviewers.contains(name));
-    let is_known = matches!(&same[..], [only] if (&only.open, &only.reviewers, &only.unheard) == (&open, &reviewers, &unheard))
-        && earlier.len() == 1;
-    let is_empty = open.is_empty() && fixed.is_empty() && reviewers.is_empty() && unheard.is_empty();
-    (!is_known && !is_empty).then(|| Round {
-        subject: subject.clone(),
-        seen,
-        reviewers,
-        unheard,
-        open,
-        fixed,
-        merge_audit: None,
-    })
+
+    if let [(_, last)] = earlier[..]
+        && last.seen == seen
+        && last.open == open
+        && last.reviewers == reviewers
+        && last.unheard == unheard
+    {
+        return None;
+    }
+    if open.is_empty() && fixed.is_empty() && reviewers.is_empty() && unheard.is_empty() {
+        return None;
+    }
+    Some(Round { subject: subject.clone(), seen, reviewers, unheard, open, fixed, merge_audit: None })
+}
+
+/// Whether a finding that this round did not repeat is fixed. `text` is that of its file.
+fn is_fixed(old: &RuledFinding, text: &str, observed: &Observations) -> bool {
+    let finding = old.finding;
+    let line_is_gone = finding.line_in(text).is_none();
+    match finding.source {
+        FindingSource::Tool => {
+            (observed.gates.contains(&finding.gate) || line_is_gone) && !finding.is_silenced_in(text)
+        }
+        // A model may simply not say a thing twice, so its silence alone fixes nothing.
+        FindingSource::Model => {
+            let has_seen_a_change = finding.seen != observed.seen && observed.reviewers.contains(&finding.gate);
+            has_seen_a_change && (line_is_gone || old.status == Disposition::Accepted)
+        }
+    }
 }
 
 /// The round as the ledger may have it. A finding's line and message quote the code, so they are kept only

@@ -1,28 +1,27 @@
 //! A task's baseline, and how other people's changes move one file's base.
 
 use crate::basics::change::{Change, Entry};
-use crate::basics::diff;
 use crate::basics::id::ObjectId;
 use crate::basics::path::RepoPath;
-use crate::basics::text;
+use crate::basics::{diff, text};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Paths that differ from a commit, with what they hold. Nothing means that the path is absent.
+/// Paths that differ from a commit, with what they hold. `None` means that the path is absent.
 pub type Overlay = BTreeMap<RepoPath, Option<Entry>>;
 
 /// The work tree at a task's start, and what was learnt later about whose changes are whose.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Baseline {
-    /// Nothing in a repository that had no commit yet.
+    /// A repository that had no commit yet has none.
     pub commit: Option<ObjectId>,
     pub overlay: Overlay,
     /// Whether the task adopted what was committed since some ref.
     pub is_from_ref: bool,
     pub ignore_rules: UntrackedIgnoreRules,
-    /// Nothing on a detached HEAD.
+    /// A task that was started on a detached HEAD has none.
     pub branch: Option<String>,
     /// Further branches that the task was worked on.
     pub later_branches: BTreeSet<String>,
@@ -46,7 +45,7 @@ pub struct Baseline {
     /// It reaches no push and no model until a person allows the file by name.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub unoffered: BTreeSet<RepoPath>,
-    /// Those of uncommitted files, and of their folders, that not everyone could read. A revert brings them back so.
+    /// The permission bits of private uncommitted files and of their folders, which a revert puts back.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub permissions: BTreeMap<RepoPath, u32>,
 }
@@ -69,7 +68,7 @@ impl Baseline {
 
 /// File contents by id.
 pub trait Blobs {
-    /// Nothing when the blob is missing or too large to compare by line.
+    /// Gives `None` for a blob that is missing, or too large to compare by line.
     fn read(&mut self, id: &ObjectId) -> Option<Arc<[u8]>>;
     fn add(&mut self, content: Vec<u8>) -> ObjectId;
 }

@@ -11,16 +11,16 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct FeatureRecord {
     pub feature: FeatureId,
     pub step: Step,
-    /// Where that left the feature.
+    /// The phase that the step left the feature in.
     pub phase: Phase,
     pub note: Option<String>,
     /// What a person last approved.
     pub plan: Option<Plan>,
     /// For each task, the records that stood when `implement` closed.
     pub outcomes: BTreeMap<TaskId, Vec<Digest>>,
-    /// The latest.
+    /// The latest audit, if there has been one.
     pub audit: Option<Audit>,
-    /// After that, Ambit leaves its branches alone, even if a task is reopened.
+    /// Once a feature has shipped, Ambit leaves its branches alone, even if a task is reopened.
     pub has_shipped: bool,
 }
 

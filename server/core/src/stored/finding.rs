@@ -16,10 +16,10 @@ const WITHHELD: &str = "Its text may quote what is not committed, so it is only 
 const SILENCERS: &[&str] =
     &["noqa", "nosec", "nolint", "nosemgrep", "eslint-disable", "[allow(", "[expect(", "pylint: disable"];
 
-/// A finding, in the manual's word.
+/// Something that a gate, a rule or a reviewer found at one line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
-    /// The same for the same finding in a later round.
+    /// A finding keeps its id in later rounds.
     pub id: String,
     /// The gate, rule or agent that raised it.
     pub gate: String,
@@ -35,13 +35,13 @@ pub struct Finding {
     /// A digest of the names of the blocks that hold its line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block: Option<String>,
-    /// A digest of its message, for where that is not kept.
+    /// A digest of the message, which identifies the finding where the message itself is withheld.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gist: Option<String>,
-    /// The line, to learn from. That of a security finding may be the secret itself, and is not kept.
+    /// The text of the line, to learn rules from. That of a security finding may be the secret, and is not kept.
     pub code: Option<String>,
     pub message: String,
-    /// Whether a tool can mend it with no judgement.
+    /// Whether a tool can fix it with no judgement.
     pub is_mechanical: bool,
     /// Whether the change brought it in, and did not find it there.
     pub is_caused: bool,
@@ -81,7 +81,7 @@ fn marks(lines: &[&str], at: usize) -> [String; 3] {
 }
 
 impl Finding {
-    /// A tool's, until its fields say otherwise. It has no anchor until it is `placed`.
+    /// Makes a tool's warning. It has no anchor until it is `placed`.
     pub fn new(gate: &str, category: &str, path: RepoPath, line: u32, message: &str) -> Self {
         Self {
             id: String::new(),
@@ -106,7 +106,7 @@ impl Finding {
         }
     }
 
-    /// One whose place is no file of the repository. It is shown in the config, with the place that was `printed`.
+    /// Makes a finding whose place is not in the repository. It is shown in the config, with the `printed` place.
     pub fn unplaced(gate: &str, category: &str, printed: Option<String>, message: &str) -> Self {
         let printed = printed.unwrap_or("no file".into());
         // The folders of a path may be those of a scratch copy.
@@ -123,7 +123,7 @@ impl Finding {
         self.gist.clone().unwrap_or_else(|| gist_of(&self.message))
     }
 
-    /// The same, without what it quotes of the code.
+    /// Takes out all that the finding quotes of the code.
     pub fn withheld(self) -> Self {
         Self { gist: Some(self.gist()), message: WITHHELD.to_owned(), code: None, ..self }
     }
@@ -132,11 +132,14 @@ impl Finding {
         self.message != WITHHELD
     }
 
-    /// `text` is that of its file.
+    /// Ties the finding to its line, so that it can follow that line. `text` is that of its file.
     pub fn placed(self, text: &str) -> Self {
-        let (lines, at) = (text.lines().collect::<Vec<_>>(), self.line as usize - 1);
-        let code =
-            lines.get(at).map(|line| line.trim().to_owned()).filter(|it| !self.is_security && it.len() <= CODE_LENGTH);
+        let lines: Vec<&str> = text.lines().collect();
+        let at = self.line as usize - 1;
+        let code = match lines.get(at).map(|line| line.trim()) {
+            Some(line) if !self.is_security && line.len() <= CODE_LENGTH => Some(line.to_owned()),
+            _ => None,
+        };
         Self { anchor: marks(&lines, at), block: Some(block_of(&lines, at)), code, ..self }
     }
 
@@ -150,52 +153,61 @@ impl Finding {
         self.best_line(text, |marks| marks[1] == self.anchor[1])
     }
 
-    /// The same, or if that line was edited, the one between its neighbours.
+    /// Where to show it in `text`: on its line, or if that was edited, on the one between its neighbours.
     pub fn place_in(&self, text: &str) -> u32 {
-        let by_neighbours = || self.best_line(text, |marks| marks[0] == self.anchor[0] && marks[2] == self.anchor[2]);
-        self.line_in(text).or_else(by_neighbours).unwrap_or(self.line.min(text.lines().count().max(1) as u32))
+        let by_neighbours = || self.best_line(text, |marks| self.has_neighbours(marks));
+        let last_line = text.lines().count().max(1) as u32;
+        self.line_in(text).or_else(by_neighbours).unwrap_or(self.line.min(last_line))
     }
 
-    /// The line that now stands between its neighbours.
+    /// The line that now stands between its neighbours. It is given only where the finding's own line was kept.
     pub fn replacement_in(&self, text: &str) -> Option<String> {
-        let line = self.best_line(text, |marks| {
-            marks[0] == self.anchor[0] && marks[2] == self.anchor[2] && marks[1] != self.anchor[1]
-        })?;
-        text.lines()
-            .nth(line as usize - 1)
-            .map(|it| it.trim().to_owned())
-            .filter(|it| self.code.is_some() && (1..=CODE_LENGTH).contains(&it.len()))
+        self.code.as_ref()?;
+        let line = self.best_line(text, |marks| self.has_neighbours(marks) && marks[1] != self.anchor[1])?;
+        let replacement = text.lines().nth(line as usize - 1)?.trim();
+        if replacement.is_empty() || replacement.len() > CODE_LENGTH {
+            return None;
+        }
+        Some(replacement.to_owned())
     }
 
+    fn has_neighbours(&self, marks: &[String]) -> bool {
+        marks[0] == self.anchor[0] && marks[2] == self.anchor[2]
+    }
+
+    /// `fits` gets the marks of the line before, the line and the line after.
     fn best_line(&self, text: &str, fits: impl Fn(&[String]) -> bool) -> Option<u32> {
-        let edge = [mark(None)];
-        let all: Vec<String> = edge
-            .iter()
-            .cloned()
-            .chain(text.lines().map(|line| mark(Some(&line))))
-            .chain(edge.iter().cloned())
-            .collect();
-        let candidates = all.windows(3).zip(1u32..).filter(|(marks, _)| fits(marks));
         let lines: Vec<&str> = text.lines().collect();
+        let mut all_marks = vec![mark(None)];
+        all_marks.extend(lines.iter().map(|line| mark(Some(line))));
+        all_marks.push(mark(None));
         let distance = |(marks, line): &(&[String], u32)| {
-            let is_elsewhere = self.block.as_ref().is_some_and(|block| *block != block_of(&lines, *line as usize - 1));
-            (is_elsewhere, marks.iter().zip(&self.anchor).filter(|(a, b)| a != b).count(), line.abs_diff(self.line))
+            let is_in_other_block =
+                self.block.as_ref().is_some_and(|block| *block != block_of(&lines, *line as usize - 1));
+            let differing_marks = marks.iter().zip(&self.anchor).filter(|(now, then)| now != then).count();
+            (is_in_other_block, differing_marks, line.abs_diff(self.line))
         };
+        let candidates = all_marks.windows(3).zip(1u32..).filter(|(marks, _)| fits(marks));
         candidates.min_by_key(distance).map(|(_, line)| line)
     }
 
     /// Whether its line is still in `text`, with a comment or an attribute that silences the tool.
     pub fn is_silenced_in(&self, text: &str) -> bool {
-        let silences = |line: &str| SILENCERS.iter().any(|word| line.to_lowercase().contains(word));
+        let silences = |text: &str| SILENCERS.iter().any(|word| text.to_lowercase().contains(word));
         let lines: Vec<&str> = text.lines().collect();
-        let is_it = |code: &str| mark(Some(&code)) == self.anchor[1];
-        let in_comment =
-            |line: &&str| line.match_indices(['#', '/']).any(|(at, _)| silences(&line[at..]) && is_it(&line[..at]));
-        let is_new = |line: &&str| {
-            silences(line) && !self.anchor.contains(&mark(Some(line))) && line.trim_start().starts_with(['#', '/'])
+        for line in &lines {
+            for (at, _) in line.match_indices(['#', '/']) {
+                let (code, comment) = line.split_at(at);
+                if silences(comment) && mark(Some(&code)) == self.anchor[1] {
+                    return true;
+                }
+            }
+        }
+        let Some(own_line) = self.line_in(text) else { return false };
+        let is_new_silencer = |line: &&str| {
+            silences(line) && line.trim_start().starts_with(['#', '/']) && !self.anchor.contains(&mark(Some(line)))
         };
-        lines.iter().any(in_comment)
-            || self.line_in(text).is_some_and(|line| lines[..line as usize].iter().rev().take(2).any(is_new))
+        lines[..own_line as usize].iter().rev().take(2).any(is_new_silencer)
     }
 
     /// A gap in the tests needs no ruling: it goes to the implementer.
@@ -204,16 +216,18 @@ impl Finding {
     }
 }
 
-/// That of a task which is drafted for findings in one file.
+/// The contract of a task that is drafted for findings in one file.
 pub fn contract_to_mend<'a>(path: &RepoPath, findings: impl Iterator<Item = &'a Finding>) -> Contract {
-    let criterion = |(it, n): (&Finding, usize)| Criterion {
-        id: format!("AC{n}"),
-        text: format!("This is gone from line {}: {}", it.line, prose(&it.message)),
-        proofs: [Proof::Manual].into(),
-    };
-    Contract {
-        files: if path.is_ambit_file() { [].into() } else { [literal_pattern(path)].into() },
-        criteria: findings.zip(1..).map(criterion).collect(),
-        ..Contract::default()
+    let mut contract = Contract::default();
+    if !path.is_ambit_file() {
+        contract.files.insert(literal_pattern(path));
     }
+    for (finding, number) in findings.zip(1..) {
+        contract.criteria.push(Criterion {
+            id: format!("AC{number}"),
+            text: format!("This is gone from line {}: {}", finding.line, prose(&finding.message)),
+            proofs: [Proof::Manual].into(),
+        });
+    }
+    contract
 }

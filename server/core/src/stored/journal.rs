@@ -5,10 +5,9 @@ use super::base::{Baseline, Overlay};
 use super::finding::Finding;
 use super::record::{Body, Red, RedKind, Ruling, StoredRecord};
 use super::replay_miss::ReplayMiss;
-use crate::authored::config::Approvals;
-use crate::authored::config::Config;
-use crate::basics::contract::Proof;
-use crate::basics::contract::TestRef;
+use crate::authored::config::{Approvals, Config};
+use crate::basics::change::Change;
+use crate::basics::contract::{Proof, TestRef};
 use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
 use crate::stored::subject::Subject;
@@ -194,7 +193,7 @@ pub struct ScopeRequest {
 pub struct Revert {
     pub path: RepoPath,
     #[serde(flatten)]
-    pub change: crate::basics::change::Change,
+    pub change: Change,
     /// The permission bits that the file and its folders had.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub permissions: BTreeMap<RepoPath, u32>,
@@ -241,7 +240,7 @@ pub struct Work {
     pub rewritten: BTreeSet<RepoPath>,
     /// The handoff written at its last pause.
     pub handoff: Option<Digest>,
-    /// The last draft that was handed in here.
+    /// The last attempt that was handed in here.
     pub draft: Option<Digest>,
 }
 
@@ -294,142 +293,183 @@ impl std::fmt::Display for Check {
 
 impl Journal {
     pub fn apply(&mut self, event: Event) {
-        let focus = self.focus.as_ref().and_then(|task| self.work.get_mut(task));
-        match (event, focus) {
-            (Event::Checkpoint(state), _) => *self = *state,
-            (Event::Initialised(policy), _) => self.policy = Some(policy),
-            (Event::Recorded(stored), _) => self.record(stored),
-            (Event::Littered(by_products), _) => self.by_products.extend(by_products),
-            (Event::Kept { .. } | Event::Published { .. } | Event::Worked { .. }, _) => {}
-            (Event::RulesLocked(approvals), _) => self.kb_approvals = approvals,
-            (Event::Settled(paths), _) => self.uncommitted.retain(|path, _| !paths.contains(path)),
-            (Event::Started(start), _) => {
-                let Start { task, baseline, approvals, resumes, reds, rulings, .. } = *start;
-                let earlier = self.work.remove(&task).filter(|_| resumes);
-                let work = earlier.unwrap_or(Work { reds, rulings, ..Work::default() });
-                self.work.insert(task.clone(), Work { baseline, approvals, ..work });
-                self.focus = Some(task);
+        match event {
+            Event::Checkpoint(state) => *self = *state,
+            Event::Initialised(policy) => self.policy = Some(policy),
+            Event::Recorded(stored) => self.record(stored),
+            Event::Littered(by_products) => self.by_products.extend(by_products),
+            Event::RulesLocked(approvals) => self.kb_approvals = approvals,
+            Event::Settled(paths) => self.uncommitted.retain(|path, _| !paths.contains(path)),
+            Event::Started(start) => self.start(*start),
+            Event::Locked { path, text } => {
+                self.locked_texts.insert(path, text);
             }
-            (Event::Locked { path, text }, _) => drop(self.locked_texts.insert(path, text)),
-            (Event::Ran { task, trials, by_products, rewritten, changes }, _) => {
+            Event::Ran { task, trials, by_products, rewritten, changes } => {
                 self.by_products.extend(by_products);
                 if let Some(work) = self.work.get_mut(&task) {
                     work.rewritten.extend(rewritten);
-                    if let Some((trial, changes)) = trials.first().zip(changes) {
-                        work.trees.retain(|(known, _)| *known != trial.fingerprint);
-                        work.trees.drain(..work.trees.len().saturating_sub(TREES_KEPT));
-                        work.trees.push((trial.fingerprint.clone(), changes));
+                    if let (Some(trial), Some(changes)) = (trials.first(), changes) {
+                        work.remember_tree(&trial.fingerprint, changes);
                     }
                     work.add_trials(trials);
                 }
             }
-            (Event::Replayed { task, reds, misses }, _) => {
+            Event::Replayed { task, reds, misses } => {
                 if let Some(work) = self.work.get_mut(&task) {
-                    work.misses.retain(|old| {
-                        !reds
-                            .iter()
-                            .map(|it| &it.test)
-                            .chain(misses.iter().map(|it| &it.test))
-                            .any(|test| *test == old.test)
-                    });
-                    work.reds.retain(|old| old.how == RedKind::Observed || reds.iter().all(|new| new.test != old.test));
-                    work.reds.extend(reds);
-                    work.misses.extend(misses);
+                    work.add_replay(reds, misses);
                 }
             }
-            (Event::Reverted(mut files), _) => {
-                files.iter_mut().for_each(|file| file.task = self.focus.clone());
+            Event::Reverted(mut files) => {
+                for file in &mut files {
+                    file.task = self.focus.clone();
+                }
                 self.reverts.push(files);
             }
-            (Event::Restored(restored), _) => {
+            Event::Restored(restored) => {
                 for (number, path) in restored {
                     if let Some(files) = self.reverts.get_mut(number) {
                         files.retain(|file| file.path != path);
                     }
                 }
             }
-            (Event::RevertUndone, _) => drop(self.reverts.pop()),
-            (Event::Rebased(baseline), Some(work)) => work.baseline = baseline,
-            (Event::Attested(attestation), Some(work)) => work.attestations.push(attestation),
-            (Event::Ruled(ruling), Some(work)) => work.rulings.push(ruling),
-            (Event::Requested(request), Some(work)) => {
-                work.requests.retain(|earlier| earlier.pattern != request.pattern || earlier.rejection.is_some());
-                work.requests.push(request);
+            Event::RevertUndone => {
+                self.reverts.pop();
             }
-            (Event::RequestRejected { pattern, note, .. }, Some(work)) => {
-                work.requests
-                    .iter_mut()
-                    .filter(|it| it.pattern == pattern && it.rejection.is_none())
-                    .for_each(|it| it.rejection = Some(note.clone()));
+            Event::Rebased(baseline) => self.change_focus(|work| work.baseline = baseline),
+            Event::Attested(attestation) => self.change_focus(|work| work.attestations.push(attestation)),
+            Event::Ruled(ruling) => self.change_focus(|work| work.rulings.push(ruling)),
+            Event::Requested(request) => self.change_focus(|work| work.add_request(request)),
+            Event::RequestRejected { pattern, note, .. } => {
+                self.change_focus(|work| work.reject_requests(&pattern, &note))
             }
-            (_, None) => {}
+            // These are only for `ambit log` and `ambit restore`, which read the lines themselves.
+            Event::Kept { .. } | Event::Published { .. } | Event::Worked { .. } => {}
         }
+    }
+
+    fn change_focus(&mut self, change: impl FnOnce(&mut Work)) {
+        if let Some(task) = &self.focus
+            && let Some(work) = self.work.get_mut(task)
+        {
+            change(work);
+        }
+    }
+
+    fn start(&mut self, start: Start) {
+        let Start { task, baseline, approvals, resumes, reds, rulings, .. } = start;
+        let work = match self.work.remove(&task) {
+            Some(earlier) if resumes => earlier,
+            _ => Work { reds, rulings, ..Work::default() },
+        };
+        self.work.insert(task.clone(), Work { baseline, approvals, ..work });
+        self.focus = Some(task);
     }
 
     fn record(&mut self, stored: StoredRecord) {
         let body = stored.body();
-        if let Body::ConfigApproval { config, .. } = body {
-            (self.policy, self.config_approval) = (Some(config.approvals), Some(stored.clone()));
-        }
-        if let Body::KbApproval { .. } = body {
-            self.kb_approvals = vec![stored.clone()];
-        }
-        let owner = body.task().or(self.focus.as_ref()).cloned();
-        let work = owner.as_ref().and_then(|task| self.work.get_mut(task));
-        match (body, work) {
-            (Body::Approval { .. } | Body::ConfigApproval { .. }, Some(work)) => work.approvals.push(stored.clone()),
-            (Body::Attempt(_), Some(work)) => work.draft = Some(stored.id.clone()),
-            (Body::Handoff(_), Some(work)) => work.handoff = Some(stored.id.clone()),
-            (Body::Receipt(_) | Body::Drop(_), _) => {
-                self.work.retain(|task, _| Some(task) != owner.as_ref());
-                self.locked_texts.retain(|path, _| TaskId::of_file(path) != owner);
+        match body {
+            Body::ConfigApproval { config, .. } => {
+                self.policy = Some(config.approvals);
+                self.config_approval = Some(stored.clone());
+                self.change_focus(|work| work.approvals.push(stored.clone()));
             }
+            Body::KbApproval { .. } => self.kb_approvals = vec![stored.clone()],
             _ => {}
+        }
+        if let Some(task) = body.task() {
+            self.record_of_task(task, &stored);
         }
         if self.work.is_empty() {
             self.by_products.retain(|_, entry| entry.is_some());
         }
-        if body.work().is_some() && !matches!(body, Body::Attempt(_)) && self.focus == owner {
+        self.uncommitted.insert(stored.path(), body.subject());
+    }
+
+    fn record_of_task(&mut self, task: &TaskId, stored: &StoredRecord) {
+        match (stored.body(), self.work.get_mut(task)) {
+            (Body::Approval { .. }, Some(work)) => work.approvals.push(stored.clone()),
+            (Body::Attempt(_), Some(work)) => work.draft = Some(stored.id.clone()),
+            (Body::Handoff(_), Some(work)) => work.handoff = Some(stored.id.clone()),
+            (Body::Receipt(_) | Body::Drop(_), _) => {
+                self.work.remove(task);
+                self.locked_texts.retain(|path, _| TaskId::of_file(path).as_ref() != Some(task));
+            }
+            _ => {}
+        }
+        let ends_focus = matches!(stored.body(), Body::Handoff(_) | Body::Receipt(_) | Body::Drop(_));
+        if ends_focus && self.focus.as_ref() == Some(task) {
             self.focus = None;
         }
-        self.uncommitted.insert(stored.path(), body.subject());
     }
 }
 
 impl Work {
     fn add_trials(&mut self, trials: Vec<Trial>) {
         for trial in &trials {
-            let outcome = trial.result.outcome;
-            if let (Check::Test(test), Some(source), CheckOutcome::Passed) = (&trial.check, &trial.source, outcome) {
-                self.greens.insert((test.clone(), source.clone()));
-            }
-            let (Check::Test(test), Some(source), CheckOutcome::Failed | CheckOutcome::FailedToBuild) =
-                (&trial.check, &trial.source, outcome)
-            else {
-                continue;
-            };
-            let red = Red {
-                test: test.clone(),
-                source: source.clone(),
-                how: RedKind::Observed,
-                at_build: outcome == CheckOutcome::FailedToBuild,
-                after_green: self.greens.contains(&(test.clone(), source.clone())),
-                helpers_digest: trial.helpers_digest.clone(),
-                fingerprint: trial.fingerprint.clone(),
-                at: trial.at,
-            };
-            // Two of a kind are enough: at least one is then from a tree other than the final one.
-            let is_alike = |known: &&Red| {
-                (&known.test, &known.source, known.at_build, &known.helpers_digest)
-                    == (test, source, red.at_build, &red.helpers_digest)
-            };
-            let alike: Vec<&Red> = self.reds.iter().filter(is_alike).collect();
-            if alike.len() < 2 && alike.iter().all(|known| known.fingerprint != red.fingerprint) {
-                self.reds.push(red);
+            let (Check::Test(test), Some(source)) = (&trial.check, &trial.source) else { continue };
+            match trial.result.outcome {
+                CheckOutcome::Passed => {
+                    self.greens.insert((test.clone(), source.clone()));
+                }
+                CheckOutcome::Failed | CheckOutcome::FailedToBuild => self.add_observed_red(test, source, trial),
+                CheckOutcome::Error => {}
             }
         }
         self.trials.extend(trials);
         self.trials.drain(..self.trials.len().saturating_sub(TRIALS_KEPT));
+    }
+
+    fn add_observed_red(&mut self, test: &TestRef, source: &Digest, trial: &Trial) {
+        let red = Red {
+            test: test.clone(),
+            source: source.clone(),
+            how: RedKind::Observed,
+            at_build: trial.result.outcome == CheckOutcome::FailedToBuild,
+            after_green: self.greens.contains(&(test.clone(), source.clone())),
+            helpers_digest: trial.helpers_digest.clone(),
+            fingerprint: trial.fingerprint.clone(),
+            at: trial.at,
+        };
+        let is_alike = |known: &&Red| {
+            known.test == red.test
+                && known.source == red.source
+                && known.at_build == red.at_build
+                && known.helpers_digest == red.helpers_digest
+        };
+        // Two of a kind are enough: at least one is then from a tree other than the final one.
+        let alike: Vec<&Red> = self.reds.iter().filter(is_alike).collect();
+        if alike.len() < 2 && alike.iter().all(|known| known.fingerprint != red.fingerprint) {
+            self.reds.push(red);
+        }
+    }
+
+    fn remember_tree(&mut self, fingerprint: &Fingerprint, changes: Overlay) {
+        self.trees.retain(|(known, _)| known != fingerprint);
+        self.trees.drain(..self.trees.len().saturating_sub(TREES_KEPT));
+        self.trees.push((fingerprint.clone(), changes));
+    }
+
+    /// What a replay showed of a test takes the place of what earlier replays did.
+    fn add_replay(&mut self, reds: Vec<Red>, misses: Vec<ReplayMiss>) {
+        let has_new_red = |test: &TestRef| reds.iter().any(|red| red.test == *test);
+        self.misses.retain(|old| !has_new_red(&old.test) && misses.iter().all(|new| new.test != old.test));
+        self.reds.retain(|old| old.how == RedKind::Observed || !has_new_red(&old.test));
+        self.reds.extend(reds);
+        self.misses.extend(misses);
+    }
+
+    /// It takes the place of an open request for the same files.
+    fn add_request(&mut self, request: ScopeRequest) {
+        self.requests.retain(|earlier| earlier.pattern != request.pattern || earlier.rejection.is_some());
+        self.requests.push(request);
+    }
+
+    fn reject_requests(&mut self, pattern: &str, note: &str) {
+        for request in &mut self.requests {
+            if request.pattern == pattern && request.rejection.is_none() {
+                request.rejection = Some(note.to_owned());
+            }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The records in `.ambit/ledger/`, by what they are about.
 
 use super::record::{FORMAT, StoredRecord, Unreadable};
-use crate::basics::id::{FeatureId, TaskId};
+use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
@@ -29,22 +29,26 @@ impl Ledger {
         let records = match (stored.body().subject(), stored.feature()) {
             (Some(Subject::Task(task)), _) => self.tasks.entry(task).or_default(),
             (Some(subject), _) => self.other_reviews.entry(subject).or_default(),
-            (_, Some(record)) => self.features.entry(record.feature.clone()).or_default(),
-            _ if stored.body().is_of_kb() => &mut self.kb,
-            _ => &mut self.config,
+            (None, Some(record)) => self.features.entry(record.feature.clone()).or_default(),
+            (None, None) if stored.body().is_of_kb() => &mut self.kb,
+            (None, None) => &mut self.config,
         };
         if records.iter().all(|known| known.id != stored.id) {
             records.push(stored);
         }
     }
 
-    /// Takes in the records that only other branches of a feature have, each with its branch.
+    /// Takes in the records that only other branches of a feature have. Each comes with the name of its branch.
     pub fn borrow(&mut self, records: &[(String, StoredRecord)]) {
-        let new: Vec<&(String, StoredRecord)> =
-            records.iter().filter(|(_, it)| it.body().is_standing() && !self.has(it)).collect();
-        new.iter().for_each(|(_, stored)| self.add(stored.clone()));
+        let is_new = |stored: &StoredRecord| stored.body().is_standing() && !self.has(stored);
+        let new: Vec<_> = records.iter().filter(|(_, stored)| is_new(stored)).collect();
+        for (_, stored) in &new {
+            self.add(stored.clone());
+        }
         for (branch, stored) in new {
-            if let Some(task) = stored.body().task().filter(|task| self.standing(task).contains(&stored)) {
+            if let Some(task) = stored.body().task()
+                && self.standing(task).contains(&stored)
+            {
                 self.branches.entry(task.clone()).or_insert_with(|| branch.clone());
             }
         }
@@ -57,9 +61,9 @@ impl Ledger {
     pub fn has(&self, stored: &StoredRecord) -> bool {
         let alike = match (stored.body().subject(), stored.feature()) {
             (Some(subject), _) => self.about(&subject),
-            (_, Some(record)) => self.about_feature(&record.feature),
-            _ if stored.body().is_of_kb() => &self.kb,
-            _ => &self.config,
+            (None, Some(record)) => self.about_feature(&record.feature),
+            (None, None) if stored.body().is_of_kb() => &self.kb,
+            (None, None) => &self.config,
         };
         alike.iter().any(|known| known.id == stored.id)
     }
@@ -137,11 +141,20 @@ impl Ledger {
     }
 }
 
-/// Those of `records` that no other supersedes, each once, in an order that all clones share.
+/// The records that no other one supersedes, each once, in an order that all clones share.
 pub fn live(records: Vec<&StoredRecord>) -> Vec<&StoredRecord> {
-    let is_live = |stored: &&StoredRecord| !records.iter().any(|other| other.record.supersedes.contains(&stored.id));
-    let mut live: Vec<&StoredRecord> = records.iter().copied().filter(is_live).collect();
+    let is_superseded = |id: &Digest| records.iter().any(|other| other.record.supersedes.contains(id));
+    let mut live: Vec<&StoredRecord> = records.iter().copied().filter(|stored| !is_superseded(&stored.id)).collect();
     live.sort_by_key(|stored| &stored.id);
     live.dedup_by_key(|stored| &stored.id);
     live
+}
+
+pub fn ids_of<'a>(records: impl IntoIterator<Item = &'a StoredRecord>) -> Vec<Digest> {
+    records.into_iter().map(|stored| stored.id.clone()).collect()
+}
+
+/// Sorts by the time of writing. Records of the same instant are in an order that all clones share.
+pub fn sort_oldest_first(records: &mut [&StoredRecord]) {
+    records.sort_by_key(|stored| (stored.record.at, &stored.id));
 }

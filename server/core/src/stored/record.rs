@@ -4,15 +4,14 @@ use super::actor::Actor;
 use super::feature_record::FeatureRecord;
 use super::round::{FindingRuling, Round};
 use super::subject::Subject;
-use crate::authored::config::Config;
-use crate::authored::config::ConfigFile;
+use crate::authored::config::{Config, ConfigFile};
 use crate::authored::task_file::TaskFile;
 use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Contract, Proof, TestRef};
-use crate::basics::id::canonical_json;
-use crate::basics::id::{Digest, Fingerprint, TaskId};
+use crate::basics::id::{Digest, Fingerprint, TaskId, canonical_json};
 use crate::basics::occurrence::Occurrence;
 use crate::basics::path::{LEDGER_DIR, RepoPath};
+use crate::basics::text::list;
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
@@ -59,7 +58,7 @@ pub enum Body {
     Handoff(Handoff),
     Drop(Handoff),
     Receipt(Box<Receipt>),
-    /// One attempt at a task, proven, for a person to pass or reject.
+    /// One attempt at a task, which is proven, and which a person is to accept or reject.
     #[serde(rename = "draft")]
     Attempt(Box<Receipt>),
     Rejection(Rejection),
@@ -87,13 +86,13 @@ pub enum Body {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rejection {
     pub task: TaskId,
-    /// From 1.
+    /// It is counted from 1.
     pub attempt: usize,
     pub fingerprint: Fingerprint,
     pub note: String,
 }
 
-/// A person's word that a receipt still suffices for its requirements as they are now worded.
+/// A person's statement that a receipt still suffices for its requirements as they are now worded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reconciliation {
     pub task: TaskId,
@@ -220,7 +219,7 @@ pub enum Waiver {
         rule: String,
         path: RepoPath,
         code: Digest,
-        /// Which of several that read the same it is. With none, it is any one of them.
+        /// This tells it from other violations that read the same. Without it, the waiver is for any one of them.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         occurrence: Option<Occurrence>,
     },
@@ -259,13 +258,17 @@ impl Body {
         }
     }
 
-    /// A draft or a receipt.
+    /// The proof in an attempt or a receipt.
     pub fn attempt(&self) -> Option<&Receipt> {
         if let Self::Receipt(receipt) | Self::Attempt(receipt) = self { Some(receipt) } else { None }
     }
 
     pub fn contract(&self) -> Option<&Contract> {
-        if let Self::Approval { contract, .. } = self { Some(contract) } else { self.attempt().map(|it| &it.contract) }
+        if let Self::Approval { contract, .. } = self {
+            Some(contract)
+        } else {
+            self.attempt().map(|receipt| &receipt.contract)
+        }
     }
 
     /// Whether it says where work on a task stands.
@@ -402,15 +405,13 @@ impl<'de> Deserialize<'de> for StoredRecord {
 impl Waiver {
     /// Whether it lets an earlier task's proof go.
     pub fn retires(&self, proof: &Proof) -> bool {
-        matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|it| it.may_be(test)))
+        matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|named| named.may_be(test)))
     }
 
-    /// What was done, and to what.
+    /// A verb for what the person did, and the words that follow it.
     pub fn describe(&self) -> (&'static str, String) {
         match self {
-            Self::Disowned(changes) => {
-                ("disowned", crate::basics::text::list(changes.iter().map(|change| &change.path)))
-            }
+            Self::Disowned(changes) => ("disowned", list(changes.iter().map(|change| &change.path))),
             Self::Weakened { test, how, .. } => ("accepted", format!("that {test} {how}")),
             Self::Breach { rule, path, .. } => ("accepted", format!("that {path} breaks {rule}")),
             Self::Red { test, .. } => ("accepted", format!("that {test} has no red")),
@@ -418,7 +419,7 @@ impl Waiver {
     }
 }
 
-/// By entry of a task's `requirements`, what it said.
+/// What each entry of a task's `requirements` said.
 pub type Wording = BTreeMap<String, StatedRequirement>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -427,7 +428,7 @@ pub struct StatedRequirement {
     pub text: String,
 }
 
-/// By file, the text of each rule and prompt.
+/// The text of each rule and prompt, by its file.
 pub type RuleTexts = BTreeMap<RepoPath, String>;
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ pub enum NoRedReason {
     CannotFail,
     /// The replay showed nothing, for this reason.
     Unshown(String),
-    /// The config wants a red that was seen before the first green.
+    /// The config wants a red that was seen before the test first passed.
     NotSeenFirst,
 }
 

@@ -14,19 +14,19 @@ pub struct Round {
     pub subject: Subject,
     /// A digest of what was reviewed.
     pub seen: Digest,
-    /// The agents that have answered for just that.
+    /// The agents that have reviewed exactly what `seen` is the digest of.
     pub reviewers: BTreeSet<String>,
-    /// Those that were asked, and still owe a valid answer.
+    /// The agents that were asked, and still owe a valid answer.
     pub unheard: BTreeSet<String>,
     pub open: Vec<Finding>,
-    /// By id, those that this round found gone, each with the line that took its place.
+    /// The ids of the findings that this round found gone, each with the line that took its place.
     pub fixed: BTreeMap<String, Option<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(rename = "cascade")]
     pub merge_audit: Option<MergeAudit>,
 }
 
-/// A person's word on findings.
+/// A person's decision on one finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingRuling {
     #[serde(rename = "task")]
@@ -38,12 +38,12 @@ pub struct FindingRuling {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MergeAudit {
-    /// From 1.
+    /// It is counted from 1.
     pub round: usize,
     pub since: ObjectId,
     /// The tasks that were closed in the change that this round audited.
     pub tasks: Vec<TaskId>,
     pub is_terminal: bool,
-    /// For a terminal round, the last of those.
+    /// In the last round, this is the task that was closed last.
     pub ended_at: Option<TaskId>,
 }

@@ -22,7 +22,7 @@ pub enum Subject {
 
 impl Subject {
     pub fn merge_audit(since: &ObjectId) -> Self {
-        Self::MergeAudit(since.as_str()[..12].to_owned())
+        Self::MergeAudit(since.short().to_owned())
     }
 
     pub fn task(&self) -> Option<&TaskId> {

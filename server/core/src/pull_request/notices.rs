@@ -1,0 +1,99 @@
+//! The decisions in a pull request that a reviewer should know of.
+
+use super::PullRequest;
+use crate::basics::contract::amendments;
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::text::list;
+use crate::problem::disposition::Disposition;
+use crate::pull_request::Config;
+use crate::stored::record::{Body, StoredRecord};
+use crate::stored::subject::Subject;
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Notice {
+    pub kind: &'static str,
+    pub path: Option<RepoPath>,
+    pub message: String,
+}
+
+impl Notice {
+    pub fn of_uncommitted(paths: &[RepoPath]) -> Option<Self> {
+        if paths.is_empty() {
+            return None;
+        }
+        let message = format!("This was checked as it is on disk, and is not committed: {}.", list(paths));
+        Some(Self { kind: "uncommitted", path: None, message })
+    }
+}
+
+pub(super) fn notices(request: &PullRequest) -> Vec<Notice> {
+    let mut notices = vec![];
+    if request.changed_files.contains(CONFIG)
+        && let Some(config) = &request.project.config_file.config
+    {
+        let changes = amendments(&request.base_config.map(Config::terms).unwrap_or_default(), &config.terms());
+        if !changes.is_empty() {
+            let message = format!("The config changes: {}", changes.join("; "));
+            notices.push(Notice { kind: "config", path: Some(RepoPath::known(CONFIG)), message });
+        }
+    }
+    let receipts = request.receipts();
+    for stored in request.new_records() {
+        let is_superseded_receipt = stored.receipt().is_some_and(|receipt| !receipts.contains(&receipt));
+        if !is_superseded_receipt {
+            notices.extend(notices_of_record(stored));
+        }
+    }
+    notices
+}
+
+fn notices_of_record(stored: &StoredRecord) -> Vec<Notice> {
+    let by = &stored.record.by;
+    let (subject, path) = match stored.body().subject() {
+        Some(Subject::Task(task)) => (format!("task {task}"), task.file()),
+        Some(Subject::Plan(feature)) => (format!("the plan of feature {feature}"), feature.config_file()),
+        Some(Subject::Audit(feature)) => (format!("the audit of feature {feature}"), feature.config_file()),
+        Some(Subject::MergeAudit(commit)) => (format!("the audit since {commit}"), RepoPath::known(CONFIG)),
+        None => ("the config".to_owned(), RepoPath::known(CONFIG)),
+    };
+    let mut notices = vec![];
+    let mut add = |kind, message| notices.push(Notice { kind, path: Some(path.clone()), message });
+    match stored.body() {
+        Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
+            if !by.is_person() {
+                add("unattended", format!("{by} approved {subject}, with no person present."));
+            }
+            if !amendments.is_empty() {
+                add("amendment", format!("{by} approved a change to {subject}: {}", amendments.join("; ")));
+            }
+        }
+        Body::Reconciliation(reconciliation) => {
+            add("reconciliation", format!("{by} kept {subject} for a reworded requirement: {}", reconciliation.note));
+        }
+        Body::KbApproval { amendments, .. } if !stored.record.supersedes.is_empty() => {
+            add("rules", format!("{by} changed the rules: {}", amendments.join("; ")));
+        }
+        Body::FindingRuling(ruling) if ruling.status > Disposition::Accepted => {
+            let reason = ruling.note.as_deref().unwrap_or("no reason");
+            add("ruling", format!("In {subject}, {by} {} finding {}: {reason}", ruling.status, ruling.finding));
+        }
+        Body::Drop(work) => {
+            add("dropped", format!("{by} dropped {subject}: {}", work.note.as_deref().unwrap_or_default()));
+        }
+        Body::Receipt(receipt) => {
+            for passed in &receipt.greens {
+                if let Some((by, note)) = &passed.attested {
+                    add("attestation", format!("{by} attested {} of {subject}: {note}", passed.criterion));
+                }
+            }
+            for ruling in &receipt.work.rulings {
+                let (verb, what) = ruling.waiver.describe();
+                let note = ruling.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+                add("ruling", format!("In {subject}, {} {verb} {what}{note}", ruling.by));
+            }
+        }
+        _ => {}
+    }
+    notices
+}
