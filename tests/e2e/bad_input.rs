@@ -1,41 +1,24 @@
 //! Each gets a message with its file, line and cause, and nothing is lost.
 
-use crate::support::{Editor, Output, Sandbox, each, task, text};
+use crate::support::{Editor, Output, Sandbox, each, text};
 use serde_json::json;
 
 #[test]
-fn a_half_typed_task_takes_nothing_else_down() {
+fn a_half_typed_task_is_not_edited() {
     let repo = Sandbox::started();
-    repo.write(".ambit/tasks/half.md", "---\nfiles: [a,\n");
     repo.write(".ambit/tasks/t.md", "---\nfiles:\n  - in.txt\n - out.txt\n---\n");
     repo.write("out.txt", "stray\n");
-    assert_eq!((repo.strays(), repo.state("half")), (vec!["out.txt".into()], "todo".into()));
-    repo.ambit("verify").ok();
     repo.ambit("allow out.txt").refused(&["invalid-request"]);
-    repo.ambit("close").refused(&["out-of-scope", "invalid-file", "contract-changed"]).says(".ambit/tasks/t.md:4");
-    repo.sh("git restore .");
-    repo.ambit("close").ok();
-    repo.ambit("start half").refused(&["invalid-file"]).says("half.md:1").says("never closes");
+    assert_eq!(repo.strays(), ["out.txt"]);
+    repo.ambit("status").ok().says("[invalid-file] .ambit/tasks/t.md:4");
 }
 
 #[test]
-fn a_broken_config_names_its_line() {
+fn status_still_answers_when_the_config_is_broken() {
     let repo = Sandbox::simple();
-    let slips = [
-        ("runners:\n  - kind: pytset\n", "config.yml:2", "Did you mean `pytest`?"),
-        ("gates:\n  lint:\n    timeout: 5\n", "config.yml:2", "has no command"),
-        ("version: 2\n", "config.yml:1", "Upgrade Ambit"),
-        ("free: [a\nrunners:\n", "config.yml:", "not valid YAML"),
-        ("runners:\n  - kind: cargo\n    dir: ../x\n", "config.yml:3", "leaves the repository"),
-        ("timeout: soon\n", "config.yml:1", "not a number of seconds"),
-    ];
-    for (config, place, cause) in slips {
-        repo.write(".ambit/config.yml", config);
-        repo.person("start t").refused(&["invalid-file"]).says(place).says(cause);
-        repo.ambit("status").ok().says(cause);
-    }
-    repo.write(".ambit/config.yml", "aprovals: anyone\n");
-    repo.ambit("status").ok().says("unknown-key").says("Did you mean `approvals`?");
+    repo.write(".ambit/config.yml", "runners:\n  - kind: pytset\n");
+    repo.person("start t").refused(&["invalid-file"]).says("config.yml:2");
+    repo.ambit("status").ok().says("Did you mean `pytest`?");
 }
 
 #[test]
@@ -86,19 +69,7 @@ fn a_path_cannot_leave_the_repository() {
     ] {
         repo.ambit(args).refused(&["invalid-request"]).says("leaves the repository");
     }
-    repo.write(".ambit/tasks/u.md", &task(&["../x"], &["test: ../t.py::test_a"]));
-    let problems = &repo.status()["problems"];
-    assert_eq!(each(problems, "code"), ["unproven", "invalid-file", "invalid-file"]);
-    assert_eq!([&problems[1]["line"], &problems[2]["line"]], [3, 10]);
     repo.ambit("new '../../x' --id ../../y").ok().says(".ambit/tasks/y.md");
-}
-
-#[test]
-fn unknown_names_get_the_nearest_one() {
-    let repo = Sandbox::simple();
-    repo.ambit("new 'Parse config' --file a --run true --start").ok();
-    repo.ambit("log pars-config").refused(&["invalid-request"]).says("Did you mean `parse-config`?");
-    repo.ambit("verify AC7").refused(&["invalid-request"]).says("It has AC1");
 }
 
 #[test]

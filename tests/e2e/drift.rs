@@ -21,60 +21,26 @@ fn built() -> Sandbox {
 }
 
 #[test]
-fn layout_is_no_drift() {
+fn each_command_stops_at_drift_until_a_person_reconciles() {
     let repo = built();
-    repo.replace(SPEC, "to\neach caller.\n", "to each\r\ncaller.  \r\n");
-    repo.replace(SPEC, "# Spec\n", "\u{feff}# The spec\n\nA preface.\n");
-    assert!(repo.codes().is_empty());
-}
-
-#[test]
-fn nothing_gets_past_a_requirement_that_changed_or_went() {
-    let unnamed = "sed -i 's/hello/hi/' docs/spec.md; sed -i /requirements/d .ambit/tasks/one.md";
-    for change in
-        ["sed -i 's/hello/Hello/' docs/spec.md", "sed -i 's/FR-001/FR-003/' docs/spec.md", "rm docs/spec.md", unnamed]
-    {
-        let repo = built();
-        repo.person("start t").ok();
-        repo.sh(change);
-        repo.person("allow docs").ok();
-        repo.person("approve one");
-        repo.person("close").refused(&["drift"]);
-        repo.ambit("pause").ok();
-        for command in ["start t", "reopen one", "brief t", "check", "check --base HEAD"] {
-            repo.person(command).exits(1).says("[drift]");
-        }
-        repo.ambit("reconcile --note Fine").refused(&["needs-person"]);
-        repo.person("reconcile").exits(1).says("- Greet Say hello to each caller.");
-        repo.person("reconcile FR-001 --note 'Same thing'").ok();
-        repo.ambit("start t").ok();
+    repo.sh("rm docs/spec.md");
+    for command in ["start t", "reopen one", "brief t", "check", "check --base HEAD"] {
+        repo.person(command).exits(1).says("[drift]");
     }
+    repo.ambit("reconcile --note Fine").refused(&["needs-person"]);
+    repo.person("reconcile").exits(1).says("- Greet Say hello to each caller.");
+    repo.person("reconcile FR-001 --note 'Same thing'").ok();
+    repo.person("start t").ok();
 }
 
 #[test]
-fn proofs_that_fail_do_not_suffice_and_the_task_is_built_again() {
+fn reconciling_runs_the_proofs_again_or_takes_the_task_up() {
     let repo = built();
     repo.replace(SPEC, "each caller", "each caller twice");
     repo.write("in.txt", "hi\n");
     repo.person("reconcile --note Fine").refused(&["failed"]);
-    repo.person("reconcile one --reopen").ok().says("+ Greet Say hello to each caller twice.");
-    repo.write("in.txt", "hello hello\n");
-    repo.ambit("close").ok();
-    assert!(repo.codes().is_empty());
-    repo.replace(SPEC, " twice", "");
-    assert_eq!(repo.codes(), ["drift"]);
-}
-
-#[test]
-fn one_that_is_not_built_only_needs_approving_again() {
-    let repo = built();
-    repo.ambit("start two").ok();
-    repo.replace(SPEC, "goodbye", "farewell");
-    // Widening the scope approves nothing else.
-    repo.person("allow docs").ok();
-    repo.ambit("close").refused(&["needs-another-look"]);
-    repo.person("approve").ok().says("+ docs/spec.md#FR-002: Part Say farewell.");
-    repo.ambit("close").ok();
+    repo.person("reconcile one --reopen").ok();
+    assert_eq!(repo.status()["task"]["id"], "one");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A feature's phases, its gates, its audit and its trail.
 
-use crate::support::{DIALS, Editor, FEATURE, SPEC, Sandbox, each, items, text};
+use crate::support::{Editor, FEATURE, Sandbox, each, text};
 use serde_json::{Value, json};
 
 #[track_caller]
@@ -122,7 +122,8 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
         ok(editor.click(&file(&format!("tasks/{name}")), "Start"));
         repo.sh(mend);
         editor.run("ambit.attest", json!({ "criterion": "AC1", "note": "Wanted" }));
-        (0..2).for_each(|_| drop(ok(editor.run("ambit.close", json!({})))));
+        ok(editor.run("ambit.close", json!({})));
+        ok(editor.run("ambit.close", json!({})));
     }
     ok(editor.click(&spec, "Close implement"));
     assert!(ok(editor.click(&spec, "Close audit")).contains("verdict is complete"));
@@ -166,64 +167,7 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
 }
 
 #[test]
-fn each_condition_of_propose_is_checked() {
-    let task = |name: &str| format!("{FEATURE}/tasks/{name}.md");
-    for (path, old, new, code, words) in [
-        (SPEC.to_owned(), "One reads.", "<!-- later -->", "incomplete-feature", "nothing under “Scenarios”"),
-        (SPEC.to_owned(), "## Non-goals", "## Notes", "incomplete-feature", "no section “Non-goals”"),
-        (SPEC.to_owned(), ", against T-001", "", "incomplete-feature", "Nothing answers the threat T-001"),
-        (SPEC.to_owned(), "- **FR-002**", "- **FR-001**: Twice\n- **FR-002**", "unknown-requirement", "stated twice"),
-        (SPEC.to_owned(), "a b", "a [NEEDS CLARIFICATION: which?]", "incomplete-feature", "still open"),
-        (task("b"), "requirements: [FR-002]\n", "", "incomplete-feature", "No task covers FR-002"),
-        (task("b"), "[FR-002]", "[FR-002, FR-009]", "unknown-requirement", "is not in"),
-        (task("b"), "  - run: grep -q b b.txt\n", "", "incomplete-feature", "names no proof"),
-        (task("a"), "requirements:", "blocked_by: [a]\nrequirements:", "dependency-cycle", "wait for each other"),
-        (
-            format!("{FEATURE}/intent.md"),
-            "## Decisions",
-            "## Decisions\n- Use files: docs/adr/files.md",
-            "incomplete-feature",
-            "does not exist",
-        ),
-        (DIALS.to_owned(), "medium", "medium\ngates: [lint]", "incomplete-feature", "no gate `lint`"),
-        (DIALS.to_owned(), "medium", "meduim", "invalid-file", "Did you mean `medium`?"),
-    ] {
-        let repo = Sandbox::proposed("tier: medium\n");
-        repo.replace(&path, old, new);
-        repo.person("close f").refused(&[code]).says(words);
-        assert_eq!((repo.phase(), repo.state("f/a")), ("propose".into(), "blocked".into()));
-    }
-}
-
-#[test]
-fn an_edit_marks_just_what_was_derived_from_it() {
-    let repo = Sandbox::proposed("tier: large\n");
-    ["design", "test-strategy"].iter().for_each(|name| repo.write(&format!("{FEATURE}/{name}.md"), "# Title\nText.\n"));
-    repo.person("close f").ok();
-    for (file, old, new, marked) in [
-        ("spec.md", "There is a b", "There is\r\n  a b <!-- sure -->", vec![]),
-        ("test-strategy.md", "Text", "More", vec!["test-strategy.md"]),
-        ("design.md", "Text", "More", vec!["design.md", "test-strategy.md"]),
-        ("spec.md", "There is an a", "There is one a", vec!["design.md", "tasks/a.md", "test-strategy.md"]),
-        ("threat-model.md", "lost", "stolen", vec!["design.md", "spec.md", "test-strategy.md", "threat-model.md"]),
-        ("config.yml", "large", "large\nvalidate_scope: both", vec!["config.yml"]),
-    ] {
-        repo.replace(&format!("{FEATURE}/{file}"), old, new);
-        let status = repo.status();
-        let mut paths: Vec<&str> =
-            each(&status["problems"], "path").iter().map(|path| &path[FEATURE.len() + 1..]).collect();
-        paths.sort();
-        assert_eq!(paths, marked, "{file}");
-        if !marked.is_empty() {
-            repo.ambit("approve f").refused(&["needs-person"]);
-        }
-        repo.person("approve f").ok();
-        assert!(repo.codes().is_empty());
-    }
-}
-
-#[test]
-fn a_draft_outlasts_a_pause_and_a_clone_and_can_be_edited_and_accepted() {
+fn an_attempt_outlasts_a_pause_and_a_clone_and_can_be_edited_and_accepted() {
     let repo = Sandbox::planned("tier: medium\n");
     repo.implement("a").ok();
     let stop = json!({ "hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "Done." });
@@ -241,22 +185,14 @@ fn a_draft_outlasts_a_pause_and_a_clone_and_can_be_edited_and_accepted() {
 }
 
 #[test]
-fn the_last_gate_is_for_the_tree_and_the_tasks_that_were_audited() {
-    let repo = Sandbox::planned("tier: medium\n");
-    repo.build(&["a", "b", "c"]);
-    repo.sh("ambit close f; ambit close f");
-    repo.person("new Fix --file a.txt --run true --start").ok();
-    repo.sh("echo a again > a.txt; ambit close");
-    repo.person("close f").ok().says("audited again");
-    repo.ambit("reject f --note No").refused(&["needs-person"]);
+fn rejecting_a_feature_at_ship_writes_a_task_for_the_reason() {
+    let repo = Sandbox::planned("tier: small\n");
+    for name in ["a", "b", "c"] {
+        repo.implement(name).ok();
+    }
+    repo.ambit("close f").ok();
     repo.person("reject f --note 'Too plain'").ok();
     assert!(repo.read(&format!("{FEATURE}/tasks/answer-the-rejection.md")).contains("> Too plain"));
-    repo.sh(&format!("rm {FEATURE}/tasks/answer-the-rejection.md"));
-    repo.ambit("close f").refused(&["unproven"]).says("its file is missing");
-    repo.person("approve f").ok();
-    repo.sh("ambit close f; ambit close f; ambit reopen a; ambit close");
-    repo.person("close").ok();
-    assert_eq!(repo.phase(), "implement");
 }
 
 #[test]
@@ -278,20 +214,9 @@ fn an_audit_finds_what_no_task_built_or_owns_and_nothing_else() {
 }
 
 #[test]
-fn a_trace_runs_both_ways() {
-    let repo = Sandbox::planned("tier: medium\n");
-    repo.build(&["a"]);
-    let ids = |target: &str| {
-        let traces = repo.ambit(&format!("trace {target} --json")).ok().json();
-        assert_eq!(traces["traces"][0]["objective"], "Each has a file.");
-        let row = |it: &Value| {
-            format!("{} {} {}", text(&it["id"]), text(&it["tasks"][0]["id"]), it["tasks"][0]["criteria"][0]["proven"])
-        };
-        items(&traces["traces"][0]["requirements"]).iter().map(row).collect::<Vec<_>>()
-    };
-    assert_eq!(ids("f"), ["FR-001 f/a true", "FR-002 f/b false", "FR-003 f/c false"]);
-    for target in ["a.txt", "fr-001", "a", &format!("{SPEC}#FR-001")] {
-        assert_eq!(ids(target), ["FR-001 f/a true"]);
-    }
+fn a_trace_takes_a_path_from_the_current_folder() {
+    let repo = Sandbox::proposed("tier: medium\n");
+    let traced = repo.at(FEATURE).ambit("trace spec.md#FR-001 --json").ok().json();
+    assert_eq!(each(&traced["traces"][0]["requirements"], "id"), ["FR-001"]);
     repo.ambit("trace other.txt").refused(&["invalid-request"]);
 }

@@ -61,14 +61,16 @@ fn what_is_mechanical_goes_to_the_fix_inside_the_scope_with_pytest() {
 }
 
 #[test]
-fn a_failed_gate_cannot_be_ruled_away_and_no_report_is_no_pass_with_pytest() {
+fn a_gate_that_fails_still_gives_its_findings_with_pytest() {
     let repo = project(&RUFF.replace("--exit-zero ", "").replace(" .\n", " a.py\n"), "a.py", "");
     repo.write("a.py", "print(1)\n");
     repo.ambit("close").refused(&["gate-failed", "finding"]);
-    repo.person("review reject a.py --note Fine").ok();
-    repo.ambit("close").refused(&["gate-failed"]);
-    let silent = project("gates:\n  lint: {run: echo all is well, findings: sarif}\n", "a.py", "");
-    silent.ambit("close").refused(&["gate-failed"]).says("missing or incomplete");
+}
+
+#[test]
+fn no_report_is_no_pass() {
+    let repo = project("gates:\n  lint: {run: echo all is well, findings: sarif}\n", "a.py", "");
+    repo.ambit("close").refused(&["gate-failed"]).says("missing or incomplete");
 }
 
 #[test]
@@ -93,22 +95,6 @@ fn each_format_is_read_from_its_real_tool_with_pytest_with_node() {
         repo.ambit("close").refused(&["finding"]).says(&format!("{file}:2"));
         assert_eq!(listed(&repo, "category"), [category]);
     }
-}
-
-#[test]
-fn a_coverage_gap_goes_straight_to_the_implementer() {
-    let place = json!({ "physicalLocation": { "artifactLocation": { "uri": "a.py" }, "region": { "startLine": 1 } } });
-    let result =
-        json!({ "ruleId": "uncovered-line", "message": { "text": "No test reaches this" }, "locations": [place] });
-    let repo = project("gates:\n  lint: {run: cat ../report, findings: sarif}\n", "a.py", "");
-    repo.write(
-        "../report",
-        &json!({ "runs": [{ "tool": { "driver": { "name": "cov" } }, "results": [result] }] }).to_string(),
-    );
-    repo.write("a.py", "x = 1\n");
-    repo.ambit("close").refused(&["finding"]);
-    assert_eq!(listed(&repo, "status"), ["accepted"]);
-    repo.ambit("brief").says("Fix a.py:1: No test reaches this");
 }
 
 #[test]
@@ -165,14 +151,4 @@ fn what_recurs_with_no_ruling_becomes_a_rule_in_the_next_brief_with_pytest() {
     editor.answer = Box::new(|asked| Ok(asked["params"]["actions"][0].clone()));
     assert!(text(&editor.run("ambit.learn", json!({}))["message"]).contains("learnt/avoid-ruff-t201 is in force"));
     repo.ambit("brief").says("## Rules\n\n- learnt/avoid-ruff-t201").says("found");
-}
-
-#[test]
-fn code_that_is_moved_brings_no_new_finding_and_a_copy_does_with_pytest() {
-    let repo = project(RUFF, "a.py", "print(0)\nx = 1\n");
-    repo.person("allow b.py").ok();
-    repo.sh("cp a.py b.py");
-    repo.ambit("close").refused(&["finding"]).says("b.py:1");
-    repo.write("a.py", "x = 1\n");
-    repo.ambit("close").ok();
 }

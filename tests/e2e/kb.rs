@@ -1,6 +1,6 @@
 //! Rules: where their patterns show, what they block, and who can change them.
 
-use crate::support::{Editor, Sandbox, each, items};
+use crate::support::{Editor, Sandbox};
 use serde_json::json;
 
 const STUB: &str = ".ambit/kb/completeness/python-stub.md";
@@ -42,12 +42,6 @@ fn a_pattern_shows_live_on_just_what_the_task_changed() {
         (&fix["newText"], &fix["range"]["start"]),
         (&json!("verify=True"), &json!({ "line": 8, "character": 20 }))
     );
-    // Taking a line away can break a rule too.
-    repo.write("test_a.py", OLD);
-    repo.person("disown test_a.py").ok();
-    repo.person("allow test_a.py").ok();
-    repo.write("test_a.py", &OLD.replace("    assert x\n", ""));
-    repo.ambit("status").says("python-no-assertion");
 }
 
 #[test]
@@ -73,30 +67,16 @@ fn a_worker_cannot_silence_a_rule() {
 }
 
 #[test]
-fn a_person_can_let_one_breach_stand_and_a_warning_blocks_nothing() {
+fn the_editor_accepts_just_the_breach_at_the_cursor() {
     let repo = started();
-    repo.write("a.py", &format!("import os  # noqa\n{OLD}\n\ndef new():\n    raise NotImplementedError\n"));
-    assert_eq!(each(&repo.status()["problems"], "severity")[..2], ["warning", "error"]);
-    repo.person("accept completeness/python-stub --note 'For subclasses'").ok();
-    let accepted = repo.read("a.py");
-    repo.write("a.py", &format!("{accepted}\n\ndef another():\n    raise NotImplementedError\n"));
-    repo.ambit("close").refused(&["rule"]);
-    repo.write("a.py", &accepted);
-    repo.ambit("close").ok();
-    assert_eq!(items(&repo.receipt("t")["rulings"]).len(), 1);
-    repo.sh("git add -A; git commit -qm t");
-    repo.ambit("check --base HEAD~").ok().says("breaks completeness/python-stub");
-}
-
-#[test]
-fn a_rule_in_prose_reaches_the_brief_once_it_is_approved() {
-    let repo = started();
-    repo.write(
-        ".ambit/kb/style/money.md",
-        "\u{feff}---\r\nSeverity: Error\r\nfiles: **/*.py\r\n---\r\n# Count in cents\r\nFloats drift.\r\n",
-    );
-    repo.write(".ambit/kb/frontend/css.md", "---\nfiles: [web/**]\n---\n# No inline styles\nThey hide.\n");
-    assert!(!repo.ambit("brief").ok().stdout.contains("cents") && repo.codes().contains(&"unapproved".into()));
-    repo.person("approve kb").ok();
-    assert!(!repo.ambit("brief").says("- style/money: Count in cents. Floats drift.").stdout.contains("inline"));
+    repo.person("allow b.py").ok();
+    repo.write("b.py", &["a", "b", "c"].map(|name| format!("def {name}():\n    raise NotImplementedError\n")).concat());
+    let mut editor = Editor::open(&repo);
+    editor.expect("b.py", &["rule"; 3]);
+    let offers = editor.actions("b.py", 4);
+    let accept = offers.iter().find(|offer| offer["command"]["command"] == "ambit.accept").unwrap();
+    let mut argument = accept["command"]["arguments"][0].clone();
+    argument["note"] = "Abstract".into();
+    assert_eq!(editor.run("ambit.accept", argument)["ok"], true);
+    repo.ambit("status").says("[rule] b.py:2, 6\n");
 }

@@ -1,19 +1,7 @@
-//! Setting up, drafting, the focus, dependencies, and what the two stores keep.
+//! Setting up, drafting, the focus, and what the two stores keep.
 
 use crate::support::{Output, Sandbox, each, numbered, task};
 use serde_json::json;
-
-fn blocked_by(dependencies: &str) -> String {
-    task(&["other.txt"], &["run: true"]).replacen("files:", &format!("blocked_by: [{dependencies}]\nfiles:"), 1)
-}
-
-#[test]
-fn disowning_a_stray_leaves_an_attestation_fresh() {
-    let repo = Sandbox::simple();
-    repo.write(".ambit/tasks/t.md", &task(&["in.txt"], &["manual"]));
-    repo.sh("ambit start t; echo x | tee in.txt out.txt; ambit attest AC1 --note Seen; ambit disown out.txt");
-    repo.ambit("close").ok();
-}
 
 #[test]
 fn the_demo_needs_no_terminal_and_plays_to_the_end() {
@@ -96,16 +84,13 @@ fn a_draft_cannot_start_until_it_is_filled_in() {
 }
 
 #[test]
-fn there_is_one_focus() {
+fn starting_the_focus_again_changes_nothing_and_a_pause_keeps_its_note() {
     let repo = Sandbox::started();
-    repo.write(".ambit/tasks/u.md", &task(&["other.txt"], &["run: true"]));
-    repo.ambit("start u").refused(&["focus-taken"]);
-    repo.ambit("close u").refused(&["no-active-task"]);
     repo.ambit("start t").ok().says("has the focus already");
+    repo.write(".ambit/tasks/u.md", &task(&["other.txt"], &["run: true"]));
+    repo.ambit("close u").refused(&["no-active-task"]);
     repo.ambit("pause --note 'Half way'").ok();
-    assert_eq!((repo.state("t"), &repo.status()["task"]), ("in-progress".into(), &json!(null)));
-    repo.ambit("verify").refused(&["no-active-task"]).says("ambit start t");
-    repo.ambit("start u").ok();
+    assert_eq!(repo.status()["task"], json!(null));
     repo.ambit("log t").ok().says("Half way");
 }
 
@@ -124,46 +109,16 @@ fn starts_at_the_same_moment_give_one_focus() {
 }
 
 #[test]
-fn closing_a_task_frees_those_blocked_on_it() {
-    let repo = Sandbox::simple();
-    repo.write(".ambit/tasks/u.md", &blocked_by("t"));
-    assert_eq!(repo.state("u"), "blocked");
-    repo.ambit("start u").refused(&["blocked"]).says(".ambit/tasks/u.md:2");
-    repo.ambit("start").ok().says("Started task t");
-    repo.ambit("close").ok().says("Now ready: u");
-    repo.ambit("next").ok().says("ambit start u");
-    repo.ambit("reopen t").ok();
-    assert_eq!((repo.state("t"), repo.state("u")), ("in-progress".into(), "blocked".into()));
+fn next_says_how_to_start_the_task_that_is_ready() {
+    Sandbox::simple().ambit("next").ok().says("ambit start t");
 }
 
 #[test]
-fn a_cycle_and_an_unknown_dependency_are_reported_where_they_are_written() {
-    let repo = Sandbox::simple();
-    for (name, dependencies) in [("a", "b"), ("b", "t, a"), ("after", "a"), ("self", "self"), ("typo", "aftre")] {
-        repo.write(&format!(".ambit/tasks/{name}.md"), &blocked_by(dependencies));
-    }
-    let problems = &repo.status()["problems"];
-    assert_eq!(
-        each(problems, "code"),
-        ["unknown-dependency", "dependency-cycle", "dependency-cycle", "dependency-cycle"]
-    );
-    assert_eq!(each(problems, "path"), ["typo", "a", "b", "self"].map(|name| format!(".ambit/tasks/{name}.md")));
-    assert_eq!((&problems[0]["line"], &problems[0]["hint"]), (&json!(2), &json!("Did you mean `after`?")));
-    repo.ambit("start a").refused(&["dependency-cycle"]).says("a → b → a");
-    repo.ambit("start typo").refused(&["unknown-dependency"]);
-    repo.ambit("start t").ok();
-}
-
-#[test]
-fn a_dropped_task_keeps_its_changes_and_frees_nothing() {
+fn a_dropped_task_keeps_its_changes() {
     let repo = Sandbox::started();
-    repo.write(".ambit/tasks/u.md", &blocked_by("t"));
     repo.write("in.txt", "half\n");
-    repo.ambit("drop t --note ' '").refused(&["invalid-request"]);
     repo.ambit("drop t --note 'Not needed'").ok().says("left as they are: in.txt");
-    assert_eq!((repo.state("t"), repo.read("in.txt")), ("dropped".into(), "half\n".into()));
-    repo.ambit("start u").refused(&["blocked"]).says("dropped");
-    repo.ambit("start t").refused(&["invalid-request"]).says("ambit reopen t");
+    assert_eq!(repo.read("in.txt"), "half\n");
 }
 
 #[test]
@@ -194,18 +149,6 @@ fn a_fresh_clone_derives_states_and_resumes_from_the_handoff() {
     assert_eq!((clone.state("finished"), clone.state("t")), ("done".into(), "in-progress".into()));
     clone.ambit("start").ok().says("Resumed task t");
     assert_eq!((clone.strays(), &clone.status()["task"]["changed"]), (vec!["out.txt".into()], &json!(2)));
-}
-
-#[test]
-fn an_edited_record_counts_for_nothing() {
-    let repo = Sandbox::started();
-    repo.write(".ambit/tasks/u.md", &blocked_by("t"));
-    repo.ambit("close").ok();
-    repo.replace(&repo.records("t.receipt")[0], "\"task\": \"t\"", "\"task\": \"u\"");
-    assert_eq!(
-        (repo.state("t"), repo.state("u"), repo.codes()),
-        ("todo".into(), "blocked".into(), vec!["record-damaged".into()])
-    );
 }
 
 #[test]

@@ -1,16 +1,17 @@
 //! The real binary, in real repositories. A module or test with `with_TOOL` in its name needs that
 //! tool, and `tests/run` skips it by that name when the tool can't be had.
+//!
+//! A rule that needs no git, process or editor is tested in `server/core/tests/rules` instead.
 
+mod approvals;
 mod assistance;
 mod attribution;
 mod bad_input;
 mod cargo_runner;
-mod cascade_with_pytest;
 mod claims_with_pytest;
-mod contracts;
-mod dials;
 mod drift;
 mod faults;
+mod feature_settings;
 mod features;
 mod findings;
 mod gates;
@@ -19,6 +20,7 @@ mod hooks;
 mod kb;
 mod lifecycle;
 mod manual;
+mod merge_audit_with_pytest;
 mod newcomers;
 mod ordinary_files;
 mod other_editors;

@@ -1,6 +1,6 @@
 //! Agents by role, as shell scripts: what they are told, and how little their word is worth.
 
-use crate::support::{DIALS, FEATURE, SPEC, Sandbox};
+use crate::support::{FEATURE, SPEC, Sandbox};
 use serde_json::json;
 
 const NONE: &str = r#"echo '{"findings": []}'"#;
@@ -38,13 +38,8 @@ fn an_answer_that_is_not_valid_is_asked_for_again_and_then_blocks() {
     let repo = implemented(&[("quality", "")]);
     for (script, cause) in [
         ("echo 'Looks good to me!'".to_owned(), "not JSON"),
-        ("true".to_owned(), "printed nothing"),
-        ("echo '{}'".to_owned(), "missing field `findings`"),
         (format!("{NONE}; exit 3"), "exit code 3"),
         (finds("made/up.txt", 1, "test"), "there is no file made/up.txt"),
-        (finds("../quality.sh", 1, "test"), "leaves the repository"),
-        (finds("a.txt", 2, "test"), "has no line 2"),
-        (finds("a.txt", 1, "vibes"), "unknown variant `vibes`"),
     ] {
         repo.write("../quality.sh", &script);
         repo.write("../quality.heard", "");
@@ -78,44 +73,6 @@ fn reviewers_run_side_by_side_on_copies_and_an_edit_in_the_real_tree_voids_them(
     assert_eq!(repo.sh("cat a.txt other.txt"), "a\nother");
     let heard = repo.read("../security.heard");
     assert!(heard.contains("security alone") && heard.contains("There is an a") && heard.contains("+++ b/a.txt"));
-}
-
-#[test]
-fn a_models_finding_is_advice_and_its_silence_fixes_nothing() {
-    let repo = implemented(&[("quality", &finds("a.txt", 1, "correctness"))]);
-    repo.person("close").refused(&["finding"]);
-    assert!(!repo.ambit("brief").stdout.contains("It is wrong"));
-    repo.write("../quality.sh", NONE);
-    repo.ambit("run review").refused(&["finding"]);
-    repo.person("review accept a.txt").ok();
-    repo.person("close").refused(&["finding"]);
-    assert_eq!(repo.state("f/a"), "review");
-    repo.ambit("brief").says("Fix a.txt:1: It is wrong");
-    repo.write("a.txt", "a\nmore\n");
-    repo.ambit("close").ok().says("attempt 2");
-    assert_eq!(repo.state("f/a"), "implemented");
-    repo.person("close").ok();
-}
-
-#[test]
-fn the_dials_choose_the_panel_and_a_small_feature_has_none() {
-    for (dials, heard) in [
-        ("tier: small", ""),
-        ("tier: medium", "quality security"),
-        ("tier: medium\nagents: {implement: security}", "security"),
-    ] {
-        let repo = with_agents(
-            Sandbox::proposed(if dials.contains("small") { dials } else { "tier: medium" }),
-            &[("quality", NONE), ("security", NONE)],
-        );
-        repo.write(DIALS, "tier: medium\nagents: {audit: quality}");
-        repo.person("close f").exits(1).says("no agent `quality` whose role is in audit");
-        repo.write(DIALS, dials);
-        repo.person("close f").ok();
-        repo.implement("a").ok();
-        repo.person("close");
-        assert_eq!(repo.sh("echo $(ls .. | sed -n 's/.heard//p')"), heard);
-    }
 }
 
 #[test]
@@ -246,18 +203,6 @@ fn each_part_of_the_plan_has_one_holder_and_they_come_in_order() {
 }
 
 #[test]
-fn each_lens_gets_its_own_prompt_and_a_gap_in_the_criteria_reaches_the_implementer() {
-    let repo = implemented(&[
-        ("architecture", &finds("a.txt", 1, "architecture")),
-        ("criteria", &finds("a.txt", 1, "coverage")),
-    ]);
-    repo.person("close").refused(&["finding"; 2]).says("from architecture").says("from criteria");
-    assert!(repo.read("../architecture.heard").contains("how it fits the code round it"));
-    assert!(repo.read("../criteria.heard").contains("run: grep -q a a.txt"));
-    assert_eq!(repo.ambit("brief").stdout.matches("Fix a.txt:1").count(), 1);
-}
-
-#[test]
 fn in_an_audit_a_model_cannot_call_a_new_line_old() {
     let old = |line| finds("in.txt", line, "errors").replace("\"line", "\"was_there_before\":true,\"line");
     let repo = with_agents(Sandbox::simple(), &[("quality", &old(21)), ("auditor", &old(2))]);
@@ -273,13 +218,4 @@ fn in_an_audit_a_model_cannot_call_a_new_line_old() {
     repo.ambit("audit --since HEAD~").refused(&["review-failed"]);
     repo.write("../quality.sh", NONE);
     repo.ambit("audit --since HEAD~").ok().says("Round 2 is the last").says("ended with task fix-the-change-to-in-txt");
-}
-
-#[test]
-fn a_rejection_of_a_models_finding_settles_only_its_own_file() {
-    let repo = with_agents(Sandbox::started(), &[("quality", &finds("in.txt", 1, "correctness"))]);
-    repo.ambit("run review").refused(&["finding"]);
-    repo.person("review reject in.txt --note Fine --rule").ok().says("no longer raised in in.txt.");
-    repo.write("../quality.sh", &finds("out.txt", 1, "correctness"));
-    repo.ambit("run review").refused(&["finding"]);
 }

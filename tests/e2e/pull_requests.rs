@@ -19,20 +19,14 @@ fn check(repo: &Sandbox, options: &str) -> Output {
 
 #[test]
 fn what_the_receipts_do_not_add_up_to_fails() {
-    let rows: [(&str, &[&str], &str); 11] = [
-        ("echo more >> in.txt", &["out-of-scope"], "does not cover"),
-        ("sed -i '1{h;d};2G' in.txt", &["out-of-scope"], "does not cover"),
+    let rows: [(&str, &[&str], &str); 5] = [
         ("chmod +x in.txt", &["out-of-scope"], "does not cover"),
-        ("echo more >> out.txt", &["out-of-scope"], "no receipt covers"),
-        ("git checkout main -- in.txt", &["unproven-claim", "failed"], "not in this tree"),
-        ("rm .ambit/ledger/t.receipt.*", &["unproven", "out-of-scope"], "is not closed"),
         (
             "sed -i s/Tester/Other/ .ambit/ledger/t.receipt.*",
             &["record-damaged", "unproven", "out-of-scope"],
             "counts for nothing",
         ),
         ("rm .ambit/ledger/config.*", &["record-damaged"], "was changed or removed"),
-        ("rm .ambit/ledger/t.approval.*", &["contract-changed"], "approved definition"),
         ("sed -i s/holds/works/ .ambit/tasks/t.md", &["contract-changed"], "differs"),
         (
             "git checkout -q main; touch broken; git add -A; git commit -qm up; git checkout -q work; git merge -q main",
@@ -61,13 +55,6 @@ fn the_advice_for_a_late_edit_works() {
     check(&repo, "").refused(&["out-of-scope"]).says("ambit reopen t --from main");
     repo.sh("ambit reopen t --from main; ambit close");
     check(&repo, "").ok();
-}
-
-#[test]
-fn a_pull_request_cannot_choose_its_own_gates() {
-    let repo =
-        closed("gates: { lint: 'false' }", &["run: true"], "sed -i /gates/d .ambit/config.yml; ambit approve config");
-    check(&repo, "").refused(&["gate-failed"]).says("The config changes: - gate lint");
 }
 
 #[test]
@@ -116,19 +103,6 @@ fn the_reviewer_sees_each_decision_in_each_format() {
         [&first["ruleId"], &first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]],
         ["out-of-scope", "a%2Cb.txt"]
     );
-}
-
-#[test]
-fn an_accepted_weakening_retires_an_earlier_proof_with_pytest() {
-    let repo = Sandbox::fixture("pytest-limit");
-    repo.sh("git checkout -qb work");
-    repo.person("new One --file docs --keeps tests/test_limit.py::test_first_request --start").ok();
-    repo.sh("echo >> docs/api.md; ambit close");
-    repo.person("new Two --file tests --run true --start").ok();
-    repo.sh("sed -i '/^class/,$d' tests/test_limit.py");
-    repo.person("accept weakened-tests --note Obsolete").ok();
-    repo.ambit("close").ok();
-    check(&repo, "").ok().says("retired by task two");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use crate::support::{Forge, SPEC, Sandbox};
 
-fn with_remote(dials: &str) -> (Forge, Sandbox) {
-    let repo = Sandbox::proposed(dials);
+fn with_remote(settings: &str) -> (Forge, Sandbox) {
+    let repo = Sandbox::proposed(settings);
     repo.sh("git init -q --bare ../remote.git; git -C ../remote.git config receive.denyNonFastForwards true");
     repo.sh("git remote add origin \"$PWD/../remote.git\"; git push -q origin main");
     Forge::serve(&repo)

@@ -37,12 +37,6 @@ fn an_edit_elsewhere_names_the_symbol_and_can_be_allowed() {
     assert!(text(&stray["message"]).contains("`Parser::reset`") && stray["range"]["start"]["line"] == 8);
     assert_eq!(editor.fix("lib.rs", 9, "Allow lib.rs#Parser::reset")["ok"], true);
     editor.expect("lib.rs", &[]);
-    editor.tell("didClose", "lib.rs");
-
-    repo.write("lib.rs", &SOURCE.replace("1\n", "10\n").replace("struct", "pub struct"));
-    repo.ambit("close").refused(&["out-of-scope"]).says("This edit to `Parser`");
-    repo.replace("lib.rs", "pub struct", "use std::fmt;\n\nstruct");
-    repo.ambit("close").ok();
 }
 
 #[test]

@@ -4,7 +4,6 @@ mod copies;
 mod git_habits;
 mod leaks;
 mod overwrites;
-mod rulings;
 mod sandboxes;
 mod unknowns;
 

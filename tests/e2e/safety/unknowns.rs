@@ -6,8 +6,6 @@ use serde_json::{Value, json};
 
 const TESTS: &str =
     "import pytest\n\n\ndef test_first():\n    assert 1\n    assert 2\n\n\ndef test_last():\n    assert 3\n";
-/// Python takes this, and its grammar here does not.
-const UNPARSED: &str = "def helper():\n    return (1 +\n2)\n\n\n";
 
 #[test]
 fn a_gate_that_is_changed_during_the_close_runs_as_changed() {
@@ -19,26 +17,19 @@ fn a_gate_that_is_changed_during_the_close_runs_as_changed() {
 }
 
 #[test]
-fn a_file_that_does_not_parse_hides_no_weakening() {
+fn a_file_that_is_too_large_or_is_not_text_hides_no_weakening() {
     let skipped = TESTS.replace("def test_first", "@pytest.mark.skip\ndef test_first");
-    let broken = |tests: &str| tests.replace("def test_last", &format!("{UNPARSED}def test_last"));
     let too_large = |tests: &str| format!("{tests}{}", "# padding\n".repeat(220_000));
-    for (before, after, is_weakened) in [
-        (TESTS.into(), format!("{skipped}{UNPARSED}"), true),
-        (TESTS.into(), broken(&TESTS.replace("    assert 2\n", "")), true),
-        (broken(TESTS), broken(&TESTS.replace("assert 3", "pass")), true),
-        (TESTS.into(), too_large(&skipped), true),
-        (too_large(TESTS), too_large(&skipped), true),
-        (TESTS.into(), format!("{skipped}\0"), true),
-        (TESTS.into(), format!("{TESTS}{UNPARSED}"), false),
-        (TESTS.into(), broken(TESTS), false),
-        (broken(TESTS), broken(TESTS) + "\n\ndef test_new():\n    assert 4\n", false),
+    for (before, after) in [
+        (TESTS.into(), too_large(&skipped)),
+        (too_large(TESTS), too_large(&skipped)),
+        (TESTS.into(), format!("{skipped}\0")),
     ] {
         let repo = project("", &[("tests/test_a.py", &before)], &["tests"]);
         repo.ambit("start t").ok();
         repo.write("tests/test_a.py", &after);
-        assert_eq!(repo.codes().contains(&"weakened-tests".into()), is_weakened, "{}", &after[..after.len().min(300)]);
-        repo.sh("ambit accept weakened-tests --note Seen || true; ambit close");
+        assert!(repo.codes().contains(&"weakened-tests".into()), "from {} to {} bytes", before.len(), after.len());
+        repo.sh("ambit accept weakened-tests --note Seen; ambit close");
     }
 }
 
@@ -125,87 +116,48 @@ fn a_check_needs_the_bases_config_and_content() {
 }
 
 #[test]
-fn a_draft_cannot_call_source_a_spec() {
-    let repo = project("", &[("db.py", "A = 1\n")], &["a"]);
-    repo.sh("git switch -qc work; echo '- **REQ-1**: x' | tee -a db.py spec.md; ambit new Later --file x --manual m --requirement spec.md#REQ-1");
-    repo.sh("git add .ambit spec.md; git commit -qm plan; git stash -q; ambit check --base main --require-task; git stash pop -q");
-    repo.sh("ambit new Never --file x --manual m --requirement db.py#REQ-1; git add -A; git commit -qm code");
-    repo.ambit("check --base main --require-task").exits(1).says("db.py was edited, and no receipt covers that");
+fn lines_that_change_places_after_a_rebase_fail_the_check() {
+    let repo = project("", &[("a.txt", &numbered(&[(10, "\nline 10\n")]))], &["a.txt"]);
+    repo.sh("git switch -qc work; ambit start t");
+    repo.write("a.txt", &numbered(&[(10, "authorise\nsend\n\nline 10\n\nlog\n")]));
+    repo.sh("ambit close; git add -A; git commit -qm done");
+    repo.sh("git switch -q main; sed -i 's/^line 1$/theirs/' a.txt; git commit -qam theirs");
+    repo.sh("git switch -q work; git rebase -q main; ambit check --base main");
+    repo.replace("a.txt", "line 10\n\nlog\n", "log\n\nline 10\n");
+    repo.sh("git commit -qam reordered");
+    repo.ambit("check --base main").refused(&["out-of-scope"]);
 }
 
-#[test]
-fn lines_that_change_places_after_the_close_fail_the_check() {
-    let closed = numbered(&[(10, "authorise\nsend\n\nline 10\n\nlog\n")]);
-    let upstream = "git switch -q main; sed -i 's/^line 1$/theirs/' a.txt; git commit -qam theirs; git switch -q work; git rebase -q main";
-    for history in ["true", upstream] {
-        for (old, new) in [("authorise\nsend", "send\nauthorise"), ("line 10\n\nlog\n", "log\n\nline 10\n")] {
-            let repo = project("", &[("a.txt", &numbered(&[(10, "\nline 10\n")]))], &["a.txt"]);
-            repo.sh("git switch -qc work; ambit start t");
-            repo.write("a.txt", &closed);
-            repo.sh(&format!("ambit close; git add -A; git commit -qm done; {history}; ambit check --base main"));
-            repo.replace("a.txt", old, new);
-            repo.sh("git commit -qam reordered");
-            repo.ambit("check --base main").refused(&["out-of-scope"]);
-        }
-    }
-}
-
-fn result(place: Value, more: Value) -> Value {
+/// A log of one error at `place`, whose run has the fields of `run` too.
+fn sarif(place: Value, mut run: Value) -> String {
     let location = json!({ "physicalLocation": { "artifactLocation": place, "region": { "startLine": 1 } } });
-    let mut result =
-        json!({ "ruleId": "R1", "level": "error", "message": { "text": "It is unsafe" }, "locations": [location] });
-    result.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    result
-}
-
-fn sarif(results: Value, more: Value) -> String {
-    let mut run = json!({ "tool": { "driver": { "name": "lint" } }, "results": results });
-    run.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    run["tool"] = json!({ "driver": { "name": "lint" } });
+    run["results"] =
+        json!([{ "ruleId": "R1", "level": "error", "message": { "text": "It is unsafe" }, "locations": [location] }]);
     json!({ "version": "2.1.0", "runs": [run] }).to_string()
 }
 
 #[test]
-fn sarif_is_read_as_its_specification_says() {
-    let at = |place: Value, run: Value| sarif(json!([result(place, json!({}))]), run);
-    let plain = |more: Value| sarif(json!([result(json!({ "uri": "src/app/a b.py" }), more)]), json!({}));
-    let clean = |run: Value| sarif(json!([]), run);
+fn the_file_of_a_sarif_result_is_found_however_it_is_spelt() {
     let bases =
         json!({ "originalUriBaseIds": { "APP": { "uri": "app/", "uriBaseId": "SRC" }, "SRC": { "uri": "src/" } } });
-    let notified = json!([{ "executionSuccessful": true, "toolExecutionNotifications": [{ "level": "error", "message": { "text": "Lost" } }] }]);
-    let (placed, unplaced) = (Some("[finding] src/app/a b.py:1"), Some("[finding] .ambit/config.yml:1"));
-    let incomplete = Some("missing or incomplete");
+    let artifacts = json!({ "artifacts": [{ "location": { "uri": "src/app/a b.py" } }] });
+    let outside = sarif(json!({ "uri": "file:///usr/include/old.h" }), json!({}));
+    let in_the_file = Some("[finding] src/app/a b.py:1");
     let repo = project(
         "gates: {lint: {run: 'if [ -s src/app/*.py ]; then cat ~/new; else cat ~/old; fi', findings: sarif}}\n",
         &[("src/app/a b.py", "")],
         &["src"],
     );
-    repo.write("../home/old", &at(json!({ "uri": "file:///usr/include/old.h" }), json!({})));
+    repo.write("../home/old", &outside);
     for (report, expected) in [
-        (at(json!({ "uri": "a%20b.py", "uriBaseId": "APP" }), bases), placed),
-        (at(json!({ "uri": "app/a%20b.py", "uriBaseId": "UNDEFINED" }), json!({})), placed),
-        (at(json!({ "uri": "file:///mnt/project/src/app/a%20b.py" }), json!({})), placed),
-        (at(json!({ "uri": "C:\\work\\src\\app\\a b.py" }), json!({})), placed),
-        (at(json!({ "index": 0 }), json!({ "artifacts": [{ "location": { "uri": "src/app/a b.py" } }] })), placed),
-        (clean(json!({})) + &plain(json!({})), placed),
-        (plain(json!({ "kind": "review", "level": "none" })), placed),
-        (plain(json!({ "suppressions": [{ "kind": "external", "status": "rejected" }] })), placed),
-        (plain(json!({ "suppressions": [{ "kind": "external", "status": "underReview" }] })), placed),
-        (plain(json!({ "message": { "text": "{0} is unsafe", "arguments": ["eval"] } })), Some("eval is unsafe")),
-        (plain(json!({ "locations": [] })), unplaced),
-        (at(json!({ "uri": "nowhere.py" }), json!({})), unplaced),
-        (clean(json!({ "invocations": [{ "executionSuccessful": false }] })), incomplete),
-        (clean(json!({ "invocations": notified })), incomplete),
-        (
-            clean(json!({ "externalPropertyFileReferences": { "results": [{ "location": { "uri": "more" } }] } })),
-            incomplete,
-        ),
-        (sarif(Value::Null, json!({})), incomplete),
-        (r#"{"version": "2.1.0", "runs": null}"#.into(), incomplete),
-        (format!("{}\n{}", clean(json!({})), &plain(json!({}))[..60]), incomplete),
-        (format!("[INFO] Starting\n{}", plain(json!({ "suppressions": [{ "kind": "inSource" }] }))), None),
-        (plain(json!({ "kind": "pass" })), None),
-        (plain(json!({ "baselineState": "absent" })), None),
-        (repo.read("../home/old"), None),
+        (sarif(json!({ "uri": "a%20b.py", "uriBaseId": "APP" }), bases), in_the_file),
+        (sarif(json!({ "uri": "app/a%20b.py", "uriBaseId": "UNDEFINED" }), json!({})), in_the_file),
+        (sarif(json!({ "uri": "file:///mnt/project/src/app/a%20b.py" }), json!({})), in_the_file),
+        (sarif(json!({ "uri": "C:\\work\\src\\app\\a b.py" }), json!({})), in_the_file),
+        (sarif(json!({ "index": 0 }), artifacts), in_the_file),
+        (sarif(json!({ "uri": "nowhere.py" }), json!({})), Some("[finding] .ambit/config.yml:1")),
+        (outside, None),
     ] {
         repo.write("../home/new", &report);
         repo.sh("rm -rf .git/ambit .ambit/ledger; git restore .; ambit start t; echo 'eval(text)' > src/app/a\\ b.py");

@@ -3,20 +3,20 @@
 use super::Sandbox;
 
 pub const FEATURE: &str = ".ambit/features/f";
-pub const DIALS: &str = ".ambit/features/f/config.yml";
+pub const SETTINGS: &str = ".ambit/features/f/config.yml";
 pub const SPEC: &str = ".ambit/features/f/spec.md";
 
 impl Sandbox {
     /// In `propose`, and ready for its gate. Task `a` builds FR-001 in `a.txt`, and so on; `c` waits for both others.
-    pub fn proposed(dials: &str) -> Self {
+    pub fn proposed(settings: &str) -> Self {
         let repo = Self::bare();
         repo.write("other.txt", "other\n");
         repo.write(".ambit/config.yml", "version: 1\n");
         repo.sh("git init -q && git add -A && git commit -qm first");
         repo.ambit("feature new Letters --id f --intent 'Write letters.' --objective 'Each has a file.'").ok();
-        repo.write(DIALS, dials);
+        repo.write(SETTINGS, settings);
         repo.ambit("close f").ok();
-        let has_spec = !dials.contains("small") && !dials.contains("technical");
+        let has_spec = !settings.contains("small") && !settings.contains("technical");
         let requirements =
             "- **FR-001**: There is an a\n- **FR-002**: There is a b\n- **FR-003**: There is a c, against T-001\n";
         repo.write(
@@ -37,8 +37,8 @@ impl Sandbox {
     }
 
     /// In `implement`.
-    pub fn planned(dials: &str) -> Self {
-        let repo = Self::proposed(dials);
+    pub fn planned(settings: &str) -> Self {
+        let repo = Self::proposed(settings);
         repo.person("close f").ok();
         repo
     }
@@ -51,7 +51,7 @@ impl Sandbox {
         self.ambit("close")
     }
 
-    /// Takes tasks that have a draft gate to `done`.
+    /// Takes tasks that need a person's sign-off to `done`.
     #[track_caller]
     pub fn build(&self, names: &[&str]) {
         for name in names {

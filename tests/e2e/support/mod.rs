@@ -5,7 +5,7 @@ mod sandbox;
 mod terminal;
 
 pub use editor::Editor;
-pub use feature::{DIALS, FEATURE, SPEC};
+pub use feature::{FEATURE, SETTINGS, SPEC};
 pub use forge::Forge;
 pub use sandbox::{Output, PROJECT, Sandbox};
 pub use terminal::Terminal;

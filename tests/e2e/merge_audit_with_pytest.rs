@@ -3,7 +3,7 @@
 use crate::support::Sandbox;
 
 #[test]
-fn a_cascade_ends_when_all_that_is_left_was_there_before() {
+fn a_chain_of_audits_ends_when_all_that_is_left_was_there_before() {
     let repo = Sandbox::bare();
     repo.write("test_a.py", "print('old')\n");
     repo.write("untouched.py", "print('old')\n");
