@@ -20,6 +20,7 @@ fn pages() -> Vec<String> {
     Sandbox::bare().sh(&format!("cd '{PROJECT}'; ls README.md docs/*.md")).lines().map(str::to_owned).collect()
 }
 
+const FIRST_TASK: &str = "docs/first-task.md";
 const LIMIT: &str =
     "mkdir -p src tests; echo 'def status(nth): return 200' > src/limit.py; echo 'RATE = 2' > src/billing.py";
 const COMMIT: &str = "git init -q; git add -A; git commit -qm first";
@@ -137,24 +138,56 @@ fn each_block_of_commands_runs_with_pytest() {
     }
 }
 
-#[test]
-fn the_first_task_prints_what_its_page_shows_with_pytest() {
+/// The pages whose first block is a file that their commands need, each with that file's path.
+const FIRST_BLOCKS: &[(&str, &str)] =
+    &[("docs/review.md", ".ambit/config.yml"), ("docs/rules.md", ".ambit/kb/time/wall-clock.md")];
+
+/// Plays a page in a new project. A `python` block is a file, whose path is in the comment on its first line.
+fn play(page: &str) -> Sandbox {
     let repo = project();
-    for (language, text) in blocks("docs/first-task.md") {
+    let blocks = blocks(page);
+    if let Some((_, path)) = FIRST_BLOCKS.iter().find(|(own, _)| *own == page) {
+        repo.write(path, &blocks[0].1);
+    }
+    for (language, text) in &blocks {
         if language == "python" {
-            repo.write(&text.lines().next().unwrap()[2..], &text);
+            repo.write(&text.lines().next().unwrap()[2..], text);
             repo.sh("test -d .ambit || git commit -qam limiter");
-            continue;
-        }
-        for (command, shown) in
-            format!("\n{text}").split("\n$ ").skip(1).map(|it| it.split_once('\n').unwrap_or((it, "")))
-        {
-            let printed = repo.in_terminal(&format!("exec 2>&1; {command}")).stdout;
-            let mut lines = printed.lines();
-            assert!(shown.lines().all(|line| lines.any(|own| own == line)), "{command} printed:\n{printed}");
+        } else if language == "console" {
+            play_console(&repo, page, text);
         }
     }
-    assert_eq!(repo.state("refuse-zero"), "done");
+    repo
+}
+
+/// Runs each command of a `console` block. It has to print the lines below it in that order, and may print more.
+fn play_console(repo: &Sandbox, page: &str, block: &str) {
+    for step in format!("\n{block}").split("\n$ ").skip(1) {
+        let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+        let printed = repo.in_terminal(&format!("exec 2>&1; {command}")).stdout;
+        let mut lines = printed.lines();
+        for expected in shown.lines() {
+            assert!(
+                lines.any(|line| line == expected),
+                "{page} shows {expected:?}, but `{command}` printed:\n{printed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_first_task_prints_what_its_page_shows_with_pytest() {
+    assert_eq!(play(FIRST_TASK).state("refuse-zero"), "done");
+}
+
+#[test]
+fn each_other_page_prints_what_it_shows_with_pytest() {
+    for page in pages() {
+        let has_console = blocks(&page).iter().any(|(language, _)| language == "console");
+        if has_console && page != FIRST_TASK {
+            play(&page);
+        }
+    }
 }
 
 #[test]
