@@ -8,10 +8,11 @@ const CORE: &[&str] = &[
     "problem",
     "lang",
     "runtime",
+    "runner",
     "authored",
     "stored",
     "survey",
-    "runner",
+    "verdict",
     "project",
     "proof",
     "status",
@@ -84,7 +85,8 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
 fn faults_of(layers: &[&str], files: &[SourceFile]) -> Vec<String> {
     let mut faults = vec![];
     for file in files {
-        let (path, layer) = (&file.path, file.layer());
+        let path = &file.path;
+        let layer = file.layer();
         let Some(height) = layers.iter().position(|known| *known == layer) else {
             faults.push(format!("{path}: `{layer}` is not among the layers"));
             continue;
@@ -117,8 +119,9 @@ struct SourceFile {
 
 impl SourceFile {
     fn new(path: &str, text: &str) -> Self {
-        let lines = text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line });
-        Self { path: path.to_owned(), code: lines.collect::<Vec<_>>().join("\n") }
+        let is_comment = |line: &str| line.trim_start().starts_with("//");
+        let lines: Vec<&str> = text.lines().map(|line| if is_comment(line) { "" } else { line }).collect();
+        Self { path: path.to_owned(), code: lines.join("\n") }
     }
 
     fn layer(&self) -> &str {

@@ -16,4 +16,5 @@ pub mod runtime;
 pub mod status;
 pub mod stored;
 pub mod survey;
+pub mod verdict;
 pub mod view;

@@ -15,11 +15,15 @@ use ambit_core::basics::text;
 use ambit_core::lang::syntax::Source;
 use ambit_core::project::Project;
 use ambit_core::project::kb;
-use ambit_core::runner::linters::read_findings;
-use ambit_core::runner::{any, cargo, go, jest, pytest};
+use ambit_core::runner::{Ending, Execution, RunnerKind};
+use ambit_core::status::Status;
 use ambit_core::stored::record;
+use ambit_core::verdict::{ReportedFiles, read_findings};
 use ambit_core::view::assist::{self, Cursor};
 use serde_json::json;
+use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 const PIECES: &[&str] = &[
     "\n",
@@ -75,29 +79,46 @@ fn mangle(random: &mut fastrand::Rng, sample: &[u8]) -> Vec<u8> {
         let end = (start + random.usize(..40)).min(bytes.len());
         match random.usize(..8) {
             0 => bytes.truncate(start),
-            1 => drop(bytes.drain(start..end)),
-            2 => drop(bytes.splice(start..start, [random.u8(..)])),
-            3 => drop(bytes.splice(random.usize(..=start)..start, bytes[start..end].to_vec())),
-            _ => drop(bytes.splice(start..start, random.choice(PIECES).unwrap().bytes())),
+            1 => replace(&mut bytes, start..end, &[]),
+            2 => replace(&mut bytes, start..start, &[random.u8(..)]),
+            3 => {
+                let repeated = bytes[start..end].to_vec();
+                replace(&mut bytes, random.usize(..=start)..start, &repeated);
+            }
+            _ => replace(&mut bytes, start..start, random.choice(PIECES).unwrap().as_bytes()),
         }
     }
     bytes
 }
 
-fn fuzz(places: &str, rounds: (usize, usize), read: impl Fn(&str, &mut fastrand::Rng) + std::panic::RefUnwindSafe) {
+fn replace(bytes: &mut Vec<u8>, range: Range<usize>, with: &[u8]) {
+    bytes.splice(range, with.iter().copied());
+}
+
+/// How many inputs a reader is given.
+struct Rounds {
+    usual: usize,
+    soak: usize,
+}
+
+/// `places` are the arguments with which `find` lists the samples.
+fn fuzz(places: &str, rounds: Rounds, read: impl Fn(&str, &mut fastrand::Rng)) {
     let listed = Sandbox::bare().sh(&format!("cd '{PROJECT}'; find {places} -type f | sort"));
     let samples: Vec<Vec<u8>> =
         listed.lines().map(|path| std::fs::read(format!("{PROJECT}/{path}")).unwrap()).collect();
-    let (mut random, rounds) = seeded(rounds.0, rounds.1);
+    let (mut random, rounds) = seeded(rounds.usual, rounds.soak);
     for sample in samples.iter().cycle().take(rounds) {
-        let (input, mut own) = (text::decode(&mangle(&mut random, sample)), random.fork());
-        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(&input, &mut own))).is_ok(), "{input:?}");
+        let input = text::decode(&mangle(&mut random, sample));
+        let mut own_random = random.fork();
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| read(&input, &mut own_random)));
+        assert!(outcome.is_ok(), "{input:?}");
     }
 }
 
-struct Only<'a>(&'a str);
+/// A work tree in which every file has this text.
+struct SameText<'a>(&'a str);
 
-impl Files for Only<'_> {
+impl Files for SameText<'_> {
     fn text(&self, _: &RepoPath) -> Option<String> {
         Some(self.0.to_owned())
     }
@@ -110,22 +131,24 @@ impl Files for Only<'_> {
 #[test]
 fn the_reader_of_tasks() {
     let id = TaskId::new("t");
-    fuzz("fixtures/pytest-limit/.ambit/tasks fixtures/format-1/ambit/tasks", (2_000, 200_000), |input, random| {
+    let places = "fixtures/pytest-limit/.ambit/tasks fixtures/format-1/ambit/tasks";
+    fuzz(places, Rounds { usual: 2_000, soak: 200_000 }, |input, random| {
         let task = TaskFile::parse(&id, input);
         assert!(task.places.criteria.values().all(|line| (1..=input.lines().count()).contains(&(*line as usize))));
-        assert!(task.valid_contract().is_none_or(|it| it.criteria.len() == task.places.criteria.len()));
+        assert!(task.valid_contract().is_none_or(|contract| contract.criteria.len() == task.places.criteria.len()));
         if let Some(edited) = task_file::with_file_added(&id, input, "new") {
             assert_eq!(TaskFile::parse(&id, &edited).contract.criteria, task.contract.criteria);
         }
         task_file::with_test_as_proof(&id, input, "AC1", &TestRef::parse("a.py::b").unwrap());
-        let (mut project, path) = (Project::default(), id.file());
+        let mut project = Project::default();
+        let path = id.file();
         project.overlay(&path, input);
-        ambit_core::status::Status::of(&project, &Default::default());
+        Status::of(&project, &Default::default());
         for (line, text) in (1..).zip(input.lines()) {
             let cursor =
                 Cursor { path: &path, line, text, column: text.floor_char_boundary(random.usize(..=text.len())) };
             assert!(
-                assist::complete(&project, &Only(input), cursor)
+                assist::complete(&project, &SameText(input), cursor)
                     .is_none_or(|(replaced, _)| text.is_char_boundary(cursor.column - replaced))
             );
         }
@@ -134,9 +157,9 @@ fn the_reader_of_tasks() {
 
 #[test]
 fn the_readers_of_configs_specs_rules_and_records() {
-    fuzz("fixtures/format-1/ambit kb/security", (1_500, 150_000), |input, _| {
+    fuzz("fixtures/format-1/ambit kb/security", Rounds { usual: 1_500, soak: 150_000 }, |input, _| {
         let config = ConfigFile::parse(input);
-        assert_eq!(config.config.is_none(), config.problems.iter().any(|it| it.is_error()));
+        assert_eq!(config.config.is_none(), config.problems.iter().any(|problem| problem.is_error()));
         FeatureConfigFile::parse(&FeatureId::from_title("f").unwrap(), input);
         Document::parse(input);
         Rule::parse(&kb::path_of("a/b"), input).problems();
@@ -146,13 +169,18 @@ fn the_readers_of_configs_specs_rules_and_records() {
 
 #[test]
 fn the_readers_of_reports() {
-    fuzz("fixtures/reports", (300, 30_000), |input, _| {
-        for it in [pytest::parse(input), jest::parse(input), any::parse(&[input.into()], input)] {
-            assert!(it.is_whole || it.cases.is_empty());
+    fuzz("fixtures/reports", Rounds { usual: 300, soak: 30_000 }, |input, _| {
+        let execution = |output: &str| Execution {
+            command: String::new(),
+            ending: Ending::Exited(1),
+            output: output.to_owned(),
+            reports: vec![input.to_owned()],
+        };
+        for kind in RunnerKind::all() {
+            let from_file_alone = kind.runner().read_report(&mut execution(""));
+            assert!(from_file_alone.is_whole || from_file_alone.cases.is_empty());
+            kind.runner().read_report(&mut execution(input));
         }
-        go::parse(input);
-        cargo::parse(input);
-        cargo::parse_nextest(input, input);
         for (_, format) in Format::CHOICES {
             let _ = read_findings(*format, "gate", input, &OneFile);
         }
@@ -163,13 +191,14 @@ fn the_readers_of_reports() {
 fn the_readers_of_source() {
     fuzz(
         "fixtures -name '*.py' -type f -o -name '*.rs' -type f -o -name '*.go' -type f -o -name '*.test.*'",
-        (150, 15_000),
+        Rounds { usual: 150, soak: 15_000 },
         |input, random| {
             let path =
                 RepoPath::known(random.choice(["test_a.py", "a.rs", "a_test.go", "a.test.ts", "a.test.js"]).unwrap());
-            let (source, empty) = (Source::new(&path, input), Source::new(&path, ""));
-            for it in source.test_facts().into_iter().take(3) {
-                let test = TestRef { file: path.clone(), name: it.name };
+            let source = Source::new(&path, input);
+            let empty = Source::new(&path, "");
+            for facts in source.test_facts().into_iter().take(3) {
+                let test = TestRef { file: path.clone(), name: facts.name };
                 assert!(source.with_only(&path, &test, &empty).len() <= input.len());
             }
             source.tests_on(&source);
@@ -179,7 +208,8 @@ fn the_readers_of_source() {
 
 #[test]
 fn the_reader_of_hooks() {
-    let ((mut random, rounds), repo) = (seeded(200, 10_000), Sandbox::started());
+    let (mut random, rounds) = seeded(200, 10_000);
+    let repo = Sandbox::started();
     let junk = [
         json!(null),
         json!(7),
@@ -194,10 +224,8 @@ fn the_reader_of_hooks() {
     ];
     for _ in 0..rounds {
         let input = json!({ "file_path": "out.txt", "command": "*** Add File: a\nambit allow a", "edits": [{ "old_string": "1", "new_string": "2" }] });
-        let (event, tool) = (
-            random.choice(["PreToolUse", "PreToolUse", "BeforeTool", "AfterTool", "Stop", "BeforeModel"]),
-            random.choice(["Edit", "Bash", "apply_patch"]),
-        );
+        let event = random.choice(["PreToolUse", "PreToolUse", "BeforeTool", "AfterTool", "Stop", "BeforeModel"]);
+        let tool = random.choice(["Edit", "Bash", "apply_patch"]);
         let mut payload = json!({ "hook_event_name": event, "session_id": "s", "cwd": repo.root, "tool_name": tool, "tool_input": input });
         let field = random
             .choice([
@@ -227,8 +255,8 @@ fn the_reader_of_hooks() {
 
 struct OneFile;
 
-impl ambit_core::runner::linters::ReportedFiles for OneFile {
-    fn locate(&self, _: &str) -> Option<(RepoPath, std::sync::Arc<str>)> {
+impl ReportedFiles for OneFile {
+    fn locate(&self, _: &str) -> Option<(RepoPath, Arc<str>)> {
         Some((RepoPath::known("a.py"), "one\ntwo\n".into()))
     }
 

@@ -2,8 +2,8 @@
 
 use crate::disk;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::runner::linters::{ReportedFiles, guess_changed_file};
 use ambit_core::survey::Survey;
+use ambit_core::verdict::{ReportedFiles, guess_changed_file};
 use percent_encoding::percent_decode_str;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -25,6 +25,18 @@ impl<'a> GateFiles<'a> {
         Self { root, dir, survey, known: RefCell::default() }
     }
 
+    fn find_and_read(&self, printed: &str) -> Located {
+        let path = self.find(printed)?;
+        let file = self.root.join(disk::os_path(&path));
+        if !file.is_file() {
+            return None;
+        }
+        // A file that is too large to read still has its place.
+        let text = disk::read_text(&file).unwrap_or_default();
+        Some((path, Arc::from(text)))
+    }
+
+    /// Tries the path as it was printed and as a URI, from the gate's folder and from each folder above that.
     fn find(&self, printed: &str) -> Option<RepoPath> {
         let address = ["file://localhost", "file://", "file:"].iter().find_map(|scheme| printed.strip_prefix(scheme));
         let decoded = percent_decode_str(address.unwrap_or(printed)).decode_utf8_lossy().replace('\\', "/");
@@ -44,14 +56,7 @@ impl<'a> GateFiles<'a> {
 
 impl ReportedFiles for GateFiles<'_> {
     fn locate(&self, printed: &str) -> Located {
-        let read = || {
-            let path = self.find(printed)?;
-            let file = self.root.join(disk::os_path(&path));
-            // A file that is too large to read still has its place.
-            let text = if file.is_file() { disk::read_text(&file).unwrap_or_default() } else { return None };
-            Some((path, Arc::from(text)))
-        };
-        self.known.borrow_mut().entry(printed.to_owned()).or_insert_with(read).clone()
+        self.known.borrow_mut().entry(printed.to_owned()).or_insert_with(|| self.find_and_read(printed)).clone()
     }
 
     fn is_changed(&self, path: &RepoPath) -> bool {

@@ -1,17 +1,23 @@
-//! `.ambit/config.yml`, by meaning.
+//! What `.ambit/config.yml` means. The comments on its types are the descriptions in its schema.
 
 mod read;
 mod schema;
 mod template;
+mod values;
 
 pub use read::ConfigFile;
-pub(crate) use read::{choice, number, one_of};
 pub use schema::{feature_schema, schema};
-pub use template::{Suggestion, template};
+pub use template::{Suggestion, detected_runners, suggested_gates, template};
+// LEAD: these three are not about the config. Move them to `authored/yaml.rs`.
+pub(crate) use values::{choice, number, one_of};
 
+use super::agent::Agent;
 use crate::basics::path::RepoPath;
+use crate::lang::language;
+use crate::runner::{Disk, Languages, RunnerKind, Setup};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const VERSION: u32 = 1;
@@ -37,7 +43,7 @@ pub struct Config {
     pub gates: BTreeMap<String, Gate>,
     /// Agents that work or review, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub agents: BTreeMap<String, super::agent::Agent>,
+    pub agents: BTreeMap<String, Agent>,
     /// Seconds, for whatever has no `timeout` of its own. By default, 600.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
@@ -78,19 +84,6 @@ pub struct Runner {
     pub timeout: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum RunnerKind {
-    Cargo,
-    Nextest,
-    Pytest,
-    Vitest,
-    Jest,
-    Node,
-    Go,
-    Junit,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gate {
@@ -102,7 +95,7 @@ pub struct Gate {
     pub dir: RepoPath,
     /// It runs only for a task that changes files in one of these.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    #[schemars(extend("items" = { "enum": crate::lang::language::names().collect::<Vec<_>>() }))]
+    #[schemars(extend("items" = { "enum": language::names().collect::<Vec<_>>() }))]
     pub languages: BTreeSet<String>,
     /// The format of the findings that it prints, or writes to `$AMBIT_REPORT`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,89 +108,6 @@ pub struct Gate {
     pub timeout: Option<u64>,
 }
 
-impl RunnerKind {
-    pub const ALL: &[RunnerKind] =
-        &[Self::Cargo, Self::Nextest, Self::Pytest, Self::Vitest, Self::Jest, Self::Node, Self::Go, Self::Junit];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cargo => "cargo",
-            Self::Nextest => "nextest",
-            Self::Pytest => "pytest",
-            Self::Vitest => "vitest",
-            Self::Jest => "jest",
-            Self::Node => "node",
-            Self::Go => "go",
-            Self::Junit => "junit",
-        }
-    }
-
-    fn serves(self, test_file: &RepoPath) -> bool {
-        let languages: &[&str] = match self {
-            Self::Cargo | Self::Nextest => &["rust"],
-            Self::Pytest => &["python"],
-            Self::Vitest | Self::Jest | Self::Node => &["javascript", "typescript"],
-            Self::Go => &["go"],
-            Self::Junit => return true,
-        };
-        languages.iter().any(|language| crate::lang::language::is_written_in(test_file, language))
-    }
-}
-
-impl Runner {
-    pub fn new(kind: RunnerKind, dir: RepoPath) -> Self {
-        Self { kind, command: None, dir, reports: None, timeout: None }
-    }
-}
-
-impl Gate {
-    /// Whether a task that changes these files has to pass this gate.
-    pub fn applies_to<'a>(&self, mut changed: impl Iterator<Item = &'a RepoPath>) -> bool {
-        let is_covered = |path: &RepoPath| {
-            path.is_within(self.dir.as_str())
-                && self.languages.iter().any(|language| crate::lang::language::is_written_in(path, language))
-        };
-        self.languages.is_empty() || changed.any(is_covered)
-    }
-}
-
-impl Config {
-    /// The runner for a test file: of those for its language, the one with the deepest `dir`.
-    pub fn runner_for(&self, test_file: &RepoPath) -> Option<&Runner> {
-        let serves = |runner: &&Runner| runner.kind.serves(test_file) && test_file.is_within(runner.dir.as_str());
-        self.runners
-            .iter()
-            .filter(serves)
-            .rev()
-            .max_by_key(|runner| (runner.dir.as_str().len(), runner.kind != RunnerKind::Junit))
-    }
-
-    pub fn timeout_seconds(&self, own: Option<u64>) -> u64 {
-        own.or(self.timeout).unwrap_or(DEFAULT_TIMEOUT_SECONDS)
-    }
-
-    /// Each setting as one line that a person can approve.
-    pub fn terms(&self) -> Vec<String> {
-        let json = |value: serde_json::Result<String>| value.unwrap_or_default();
-        let approvals = if self.approvals == Approvals::Person { "person" } else { "anyone" };
-        let mut terms = vec![format!("approvals: {approvals}")];
-        terms.extend(self.red.map(|red| format!("red: {red:?}").to_lowercase()));
-        terms.extend(self.timeout.map(|seconds| format!("timeout: {seconds}")));
-        terms.extend(self.free.iter().map(|path| format!("free: {path}")));
-        for (path, companions) in &self.companions {
-            terms.extend(companions.iter().map(|companion| format!("companion of {path}: {companion}")));
-        }
-        let runners = self.runners.iter().map(serde_json::to_string).map(json).zip(1..);
-        terms.extend(runners.map(|(runner, position)| format!("runner {position}: {runner}")));
-        let gates = self.gates.iter();
-        terms.extend(gates.map(|(name, gate)| format!("gate {name}: {}", json(serde_json::to_string(gate)))));
-        terms.extend(
-            self.agents.iter().map(|(name, agent)| format!("agent {name}: {}", json(serde_json::to_string(agent)))),
-        );
-        terms
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -207,7 +117,152 @@ pub enum Format {
     Eslint,
 }
 
+/// Finds a runner that this release does not know, in any config that a record or a line of the journal holds. Such
+/// JSON can't be read, but it is not damaged: a later release wrote it.
+// LEAD: call this where `StoredRecord::parse` and the engine's `store::journal::parse` are about to say "damaged".
+pub fn unknown_runner_in(stored: &Value) -> Option<&str> {
+    match stored {
+        Value::Array(items) => items.iter().find_map(unknown_runner_in),
+        Value::Object(fields) => {
+            let runners = stored["config"]["runners"].as_array().into_iter().flatten();
+            let mut names = runners.filter_map(|runner| runner["kind"].as_str());
+            let unknown = names.find(|name| RunnerKind::named(name).is_none());
+            unknown.or_else(|| fields.values().find_map(unknown_runner_in))
+        }
+        _ => None,
+    }
+}
+
+impl Config {
+    /// The runner for a test file. Of those for its language, it is the one with the deepest `dir`.
+    pub fn runner_for(&self, test_file: &RepoPath) -> Option<&Runner> {
+        let candidates = self.runners.iter().filter(|runner| runner.serves(test_file));
+        // Of several that are equal, `max_by_key` takes the last, and the first in the file is wanted.
+        candidates.rev().max_by_key(|runner| {
+            let knows_the_language = runner.kind.runner().languages() != Languages::Any;
+            (runner.dir.as_str().len(), knows_the_language)
+        })
+    }
+
+    pub fn timeout_seconds(&self, own: Option<u64>) -> u64 {
+        own.or(self.timeout).unwrap_or(DEFAULT_TIMEOUT_SECONDS)
+    }
+
+    /// Each setting as one line that a person can approve.
+    pub fn terms(&self) -> Vec<String> {
+        let mut terms = vec![format!("approvals: {}", self.approvals.name())];
+        if let Some(red) = self.red {
+            terms.push(format!("red: {}", red.name()));
+        }
+        if let Some(seconds) = self.timeout {
+            terms.push(format!("timeout: {seconds}"));
+        }
+        for path in &self.free {
+            terms.push(format!("free: {path}"));
+        }
+        for (path, companions) in &self.companions {
+            for companion in companions {
+                terms.push(format!("companion of {path}: {companion}"));
+            }
+        }
+        for (position, runner) in (1..).zip(&self.runners) {
+            terms.push(format!("runner {position}: {}", to_json(runner)));
+        }
+        for (name, gate) in &self.gates {
+            terms.push(format!("gate {name}: {}", to_json(gate)));
+        }
+        for (name, agent) in &self.agents {
+            terms.push(format!("agent {name}: {}", to_json(agent)));
+        }
+        terms
+    }
+}
+
+impl Approvals {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Anyone => "anyone",
+        }
+    }
+}
+
+impl RedPolicy {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Any => "any",
+            Self::Observed => "observed",
+        }
+    }
+}
+
+impl Runner {
+    pub fn new(kind: RunnerKind, dir: RepoPath) -> Self {
+        Self { kind, command: None, dir, reports: None, timeout: None }
+    }
+
+    pub fn setup<'a>(&'a self, disk: &'a dyn Disk) -> Setup<'a> {
+        Setup {
+            kind: self.kind,
+            dir: &self.dir,
+            command: self.command.as_deref(),
+            reports: self.reports.as_deref(),
+            disk,
+        }
+    }
+
+    fn serves(&self, test_file: &RepoPath) -> bool {
+        self.kind.serves(test_file) && test_file.is_within(self.dir.as_str())
+    }
+}
+
+impl Gate {
+    /// Whether a task that changes these files has to pass this gate.
+    pub fn applies_to<'a>(&self, mut changed: impl Iterator<Item = &'a RepoPath>) -> bool {
+        self.languages.is_empty() || changed.any(|path| self.covers(path))
+    }
+
+    fn covers(&self, path: &RepoPath) -> bool {
+        path.is_within(self.dir.as_str()) && self.languages.iter().any(|name| language::is_written_in(path, name))
+    }
+}
+
 impl Format {
     pub const CHOICES: &[(&str, Format)] =
         &[("sarif", Self::Sarif), ("clippy", Self::Clippy), ("ruff", Self::Ruff), ("eslint", Self::Eslint)];
+}
+
+fn to_json(setting: &impl Serialize) -> String {
+    serde_json::to_string(setting).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_runner_of_a_later_release_is_found_wherever_a_config_is_stored() {
+        let approval = |kind: &str| json!({ "config": { "runners": [{ "kind": "go" }, { "kind": kind }] } });
+        let line = |kind: &str| json!({ "events": [{ "started": { "approvals": [approval(kind)] } }] });
+        assert_eq!(unknown_runner_in(&approval("novel")), Some("novel"));
+        assert_eq!(unknown_runner_in(&line("novel")), Some("novel"));
+        assert_eq!(unknown_runner_in(&line("pytest")), None);
+    }
+
+    #[test]
+    fn an_unknown_runner_in_the_file_is_taken_for_a_slip() {
+        let file = ConfigFile::parse("runners: [pytets]");
+        assert_eq!(file.config, None);
+        assert!(file.problems[0].to_string().contains("`pytets` is not a value of `kind`."));
+        assert!(format!("{:?}", file.problems[0]).contains("Did you mean `pytest`?"));
+    }
+
+    #[test]
+    fn a_runner_for_any_language_gives_way_only_in_its_own_folder() {
+        let text = "runners: [{kind: junit, command: a}, pytest, {kind: junit, command: b, dir: deep}]";
+        let config = ConfigFile::parse(text).config.unwrap();
+        let runner_for = |file: &str| config.runner_for(&RepoPath::known(file)).unwrap().kind.name();
+        assert_eq!(["test_a.py", "ATest.java", "deep/test_a.py"].map(runner_for), ["pytest", "junit", "junit"]);
+    }
 }

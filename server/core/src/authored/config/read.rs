@@ -1,21 +1,29 @@
 //! Reads the config file.
 
-use super::{Approvals, Config, Format, Gate, RedPolicy, Runner, RunnerKind, VERSION};
+use super::values::{choice, folder, number, one_of, pattern, patterns, seconds};
+use super::{Approvals, Config, Format, Gate, RedPolicy, Runner, VERSION};
 use crate::authored::agent::{Agent, AgentRole, Preset};
 use crate::authored::scope_pattern::read_pattern;
 use crate::authored::yaml::{Field, Node, Reader, Value};
 use crate::basics::path::{CONFIG, RepoPath};
-use crate::basics::text::did_you_mean;
 use crate::lang::language;
 use crate::problem::Problem;
+use crate::runner::RunnerKind;
 use std::collections::{BTreeMap, BTreeSet};
 
 const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
+const RUNNER_KEYS: &[&str] = &["kind", "command", "dir", "reports", "report", "timeout"];
+const GATE_KEYS: &[&str] = &["run", "dir", "languages", "findings", "fix", "timeout"];
+const AGENT_KEYS: &[&str] = &["role", "preset", "args", "run", "timeout", "within", "most_files"];
+
+const APPROVALS: &[(&str, Approvals)] = &[("person", Approvals::Person), ("anyone", Approvals::Anyone)];
+const RED_POLICIES: &[(&str, RedPolicy)] =
+    &[("any", RedPolicy::Any), ("replayed", RedPolicy::Any), ("observed", RedPolicy::Observed)];
 
 /// The config as the file now has it, which may not be the one in force.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ConfigFile {
-    /// Nothing when the file is missing or has an error.
+    /// There is no config if the file is missing or has an error.
     pub config: Option<Config>,
     pub gate_lines: BTreeMap<String, u32>,
     pub problems: Vec<Problem>,
@@ -25,55 +33,14 @@ impl ConfigFile {
     pub fn parse(text: &str) -> Self {
         let path = RepoPath::known(CONFIG);
         let mut reader = Reader { path: &path, problems: vec![] };
-        let mut config = Config::default();
         let mut gate_lines = BTreeMap::new();
-        let root = reader.parse(text, 0);
-        for field in root.map(|root| reader.fields(root, "the config", KEYS)).unwrap_or_default() {
-            match field.key.as_str() {
-                "version" => version(&mut reader, &field),
-                "approvals" => {
-                    let choices = [("person", Approvals::Person), ("anyone", Approvals::Anyone)];
-                    config.approvals = choice(&mut reader, &field, &choices).unwrap_or_default();
-                }
-                "red" => {
-                    let choices =
-                        [("any", RedPolicy::Any), ("replayed", RedPolicy::Any), ("observed", RedPolicy::Observed)];
-                    config.red = choice(&mut reader, &field, &choices);
-                }
-                "free" => config.free = patterns(&mut reader, &field),
-                "timeout" => config.timeout = seconds(&mut reader, &field),
-                "companions" => {
-                    for entry in reader.entries(field.node, "`companions`") {
-                        let key = read_pattern(&mut reader, entry.line, &entry.key);
-                        config.companions.extend(key.map(|key| (key, patterns(&mut reader, &entry))));
-                    }
-                }
-                "agents" => {
-                    let entries = reader.entries(field.node, "`agents`").into_iter();
-                    config.agents =
-                        entries.filter_map(|entry| Some((entry.key.clone(), agent(&mut reader, entry)?))).collect();
-                }
-                "runners" => {
-                    let nodes = match field.node.value {
-                        Value::List(nodes) => nodes,
-                        Value::Empty => vec![],
-                        _ => vec![field.node],
-                    };
-                    config.runners = nodes.into_iter().filter_map(|node| runner(&mut reader, node)).collect();
-                }
-                _ => {
-                    for entry in reader.entries(field.node, "`gates`") {
-                        if gate_lines.insert(entry.key.clone(), entry.line).is_some() {
-                            let message = format!("There are two gates named `{}`.", entry.key);
-                            reader.invalid(entry.line, message, "Rename one of them.");
-                        }
-                        config.gates.insert(entry.key.clone(), gate(&mut reader, entry));
-                    }
-                }
-            }
-        }
+        let config = match reader.parse(text, 0) {
+            Some(root) => read_config(&mut reader, root, &mut gate_lines),
+            None => Config::default(),
+        };
         let problems = reader.problems;
-        Self { config: (!problems.iter().any(Problem::is_error)).then_some(config), gate_lines, problems }
+        let config = if problems.iter().any(Problem::is_error) { None } else { Some(config) };
+        Self { config, gate_lines, problems }
     }
 
     pub fn unreadable(problem: Problem) -> Self {
@@ -81,7 +48,26 @@ impl ConfigFile {
     }
 }
 
-fn version(reader: &mut Reader, field: &Field) {
+fn read_config(reader: &mut Reader, root: Node, gate_lines: &mut BTreeMap<String, u32>) -> Config {
+    let mut config = Config::default();
+    for field in reader.fields(root, "the config", KEYS) {
+        match field.key.as_str() {
+            "version" => check_version(reader, &field),
+            "approvals" => config.approvals = choice(reader, &field, APPROVALS).unwrap_or_default(),
+            "red" => config.red = choice(reader, &field, RED_POLICIES),
+            "free" => config.free = patterns(reader, &field),
+            "companions" => config.companions = read_companions(reader, field.node),
+            "runners" => config.runners = read_runners(reader, field.node),
+            "gates" => config.gates = read_gates(reader, field.node, gate_lines),
+            "agents" => config.agents = read_agents(reader, field.node),
+            "timeout" => config.timeout = seconds(reader, &field),
+            _ => {}
+        }
+    }
+    config
+}
+
+fn check_version(reader: &mut Reader, field: &Field) {
     let Some(typed) = reader.text(field) else { return };
     match typed.parse::<u32>() {
         Ok(VERSION) => {}
@@ -93,79 +79,128 @@ fn version(reader: &mut Reader, field: &Field) {
     }
 }
 
-fn runner(reader: &mut Reader, node: Node) -> Option<Runner> {
+fn read_companions(reader: &mut Reader, node: Node) -> BTreeMap<String, BTreeSet<String>> {
+    let mut companions = BTreeMap::new();
+    for entry in reader.entries(node, "`companions`") {
+        if let Some(pattern) = read_pattern(reader, entry.line, &entry.key) {
+            companions.insert(pattern, patterns(reader, &entry));
+        }
+    }
+    companions
+}
+
+/// A single runner may be given without a list round it.
+fn read_runners(reader: &mut Reader, node: Node) -> Vec<Runner> {
+    let entries = match node.value {
+        Value::List(entries) => entries,
+        Value::Empty => vec![],
+        _ => vec![node],
+    };
+    entries.into_iter().filter_map(|entry| read_runner(reader, entry)).collect()
+}
+
+fn read_runner(reader: &mut Reader, node: Node) -> Option<Runner> {
     let line = node.line;
     let fields = match node.value {
         Value::Text(_) => vec![Field { key: "kind".into(), line, node }],
-        _ => reader.fields(node, "a runner", &["kind", "command", "dir", "reports", "report", "timeout"]),
+        _ => reader.fields(node, "a runner", RUNNER_KEYS),
     };
-    let kinds: Vec<_> = RunnerKind::ALL.iter().map(|kind| (kind.name(), *kind)).collect();
-    let Some(kind) = fields.iter().find(|field| field.key == "kind" && !matches!(field.node.value, Value::Empty))
-    else {
-        reader.invalid(line, "This runner has no `kind`.", "Add one, such as `kind: pytest`.");
-        return None;
-    };
-    let mut runner = Runner::new(choice(reader, kind, &kinds)?, RepoPath::default());
+    let kind = read_kind(reader, line, &fields)?;
+    let mut runner = Runner::new(kind, RepoPath::default());
     for field in &fields {
         match field.key.as_str() {
             "command" => runner.command = reader.text(field),
             "dir" => runner.dir = folder(reader, field),
-            "reports" | "report" => {
-                runner.reports = reader.text(field).and_then(|glob| read_pattern(reader, field.line, &glob))
-            }
+            "reports" | "report" => runner.reports = pattern(reader, field),
             "timeout" => runner.timeout = seconds(reader, field),
             _ => {}
         }
     }
-    if runner.kind == RunnerKind::Junit && runner.command.is_none() {
-        reader.invalid(
-            line,
-            "A junit runner needs a `command`.",
-            "Give one that writes JUnit XML to $AMBIT_REPORT, or to the glob in `reports`.",
-        );
+    if runner.command.is_none()
+        && let Some(hint) = kind.runner().hint_for_missing_command()
+    {
+        reader.invalid(line, format!("A {} runner needs a `command`.", kind.name()), hint);
     }
     Some(runner)
 }
 
-fn gate(reader: &mut Reader, entry: Field) -> Gate {
-    let fields = match entry.node.value {
-        Value::Text(_) => vec![Field { key: "run".into(), line: entry.line, node: entry.node }],
-        _ => reader.fields(entry.node, "a gate", &["run", "dir", "languages", "findings", "fix", "timeout"]),
+fn read_kind(reader: &mut Reader, runner_line: u32, fields: &[Field]) -> Option<RunnerKind> {
+    let is_kind = |field: &&Field| field.key == "kind" && !matches!(field.node.value, Value::Empty);
+    let Some(field) = fields.iter().find(is_kind) else {
+        reader.invalid(runner_line, "This runner has no `kind`.", "Add one, such as `kind: pytest`.");
+        return None;
+    };
+    let kinds: Vec<(&str, RunnerKind)> = RunnerKind::all().map(|kind| (kind.name(), kind)).collect();
+    choice(reader, field, &kinds)
+}
+
+fn read_gates(reader: &mut Reader, node: Node, lines: &mut BTreeMap<String, u32>) -> BTreeMap<String, Gate> {
+    let mut gates = BTreeMap::new();
+    for entry in reader.entries(node, "`gates`") {
+        let name = entry.key.clone();
+        if lines.insert(name.clone(), entry.line).is_some() {
+            reader.invalid(entry.line, format!("There are two gates named `{name}`."), "Rename one of them.");
+        }
+        gates.insert(name, read_gate(reader, entry));
+    }
+    gates
+}
+
+fn read_gate(reader: &mut Reader, entry: Field) -> Gate {
+    let Field { key: name, line, node } = entry;
+    let fields = match node.value {
+        Value::Text(_) => vec![Field { key: "run".into(), line, node }],
+        _ => reader.fields(node, "a gate", GATE_KEYS),
     };
     let mut gate = Gate::default();
     for field in &fields {
         match field.key.as_str() {
             "run" => gate.run = reader.text(field).unwrap_or_default(),
-            "fix" => gate.fix = reader.text(field),
-            "findings" => gate.findings = choice(reader, field, Format::CHOICES),
             "dir" => gate.dir = folder(reader, field),
+            "languages" => gate.languages = read_languages(reader, field),
+            "findings" => gate.findings = choice(reader, field, Format::CHOICES),
+            "fix" => gate.fix = reader.text(field),
             "timeout" => gate.timeout = seconds(reader, field),
-            _ => {
-                let known: Vec<_> = language::names().map(|name| (name, name.to_owned())).collect();
-                for (line, typed) in reader.texts(field) {
-                    gate.languages.extend(one_of(reader, line, "a language", &typed, &known));
-                }
-            }
+            _ => {}
         }
     }
     if gate.run.is_empty() {
-        reader.invalid(entry.line, format!("The gate `{}` has no command.", entry.key), "Add `run: COMMAND`.");
+        reader.invalid(line, format!("The gate `{name}` has no command."), "Add `run: COMMAND`.");
     }
     gate
 }
 
-fn agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
+fn read_languages(reader: &mut Reader, field: &Field) -> BTreeSet<String> {
+    let known: Vec<(&str, &str)> = language::names().map(|name| (name, name)).collect();
+    let mut languages = BTreeSet::new();
+    for (line, typed) in reader.texts(field) {
+        if let Some(name) = one_of(reader, line, "a language", &typed, &known) {
+            languages.insert(name.to_owned());
+        }
+    }
+    languages
+}
+
+fn read_agents(reader: &mut Reader, node: Node) -> BTreeMap<String, Agent> {
+    let mut agents = BTreeMap::new();
+    for entry in reader.entries(node, "`agents`") {
+        let name = entry.key.clone();
+        if let Some(agent) = read_agent(reader, entry) {
+            agents.insert(name, agent);
+        }
+    }
+    agents
+}
+
+fn read_agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
     let Field { key: name, line, node } = entry;
     let fields = match &node.value {
-        Value::Text(text) => {
-            let is_preset = Preset::CHOICES.iter().any(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-            vec![Field { key: if is_preset { "preset" } else { "run" }.into(), line, node }]
-        }
-        _ => reader.fields(node, "an agent", &["role", "preset", "args", "run", "timeout", "within", "most_files"]),
+        Value::Text(text) => vec![Field { key: key_of_short_agent(text).into(), line, node }],
+        _ => reader.fields(node, "an agent", AGENT_KEYS),
     };
-    let role =
-        fields.iter().find(|field| field.key == "role").and_then(|field| reader.text(field)).unwrap_or(name.clone());
-    let role = one_of(reader, line, "a role", &role, AgentRole::CHOICES)?;
+    // An agent with no `role` has the one that it is named after.
+    let typed_role = fields.iter().find(|field| field.key == "role").and_then(|field| reader.text(field));
+    let role = one_of(reader, line, "a role", typed_role.as_ref().unwrap_or(&name), AgentRole::CHOICES)?;
     let mut agent =
         Agent { role, preset: None, args: None, run: None, timeout: None, within: BTreeSet::new(), most_files: None };
     for field in &fields {
@@ -180,69 +215,17 @@ fn agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
         }
     }
     if agent.preset.is_some() == agent.run.is_some() {
-        reader.invalid(
-            line,
-            format!("The agent `{name}` needs a `preset` or a `run`, and not both."),
-            "The presets are claude, codex and pi.",
-        );
+        let message = format!("The agent `{name}` needs a `preset` or a `run`, and not both.");
+        reader.invalid(line, message, "The presets are claude, codex and pi.");
     } else if role == AgentRole::Judge && agent.within.is_empty() {
-        reader.invalid(
-            line,
-            "A judge needs a limit on what it may allow.",
-            "List the paths that it may allow under `within`.",
-        );
+        let hint = "List the paths that it may allow under `within`.";
+        reader.invalid(line, "A judge needs a limit on what it may allow.", hint);
     }
     Some(agent)
 }
 
-pub(crate) fn number(reader: &mut Reader, field: &Field) -> Option<usize> {
-    let typed = reader.text(field)?;
-    let hint = format!("Write a whole number, such as `{}: 20`.", field.key);
-    typed.parse().map_err(|_| reader.invalid(field.line, format!("`{typed}` is not a number."), hint)).ok()
-}
-
-pub(crate) fn choice<T: Clone>(reader: &mut Reader, field: &Field, choices: &[(&str, T)]) -> Option<T> {
-    let typed = reader.text(field)?;
-    one_of(reader, field.line, &format!("a value of `{}`", field.key), &typed, choices)
-}
-
-pub(crate) fn one_of<T: Clone>(
-    reader: &mut Reader,
-    line: u32,
-    what: &str,
-    typed: &str,
-    choices: &[(&str, T)],
-) -> Option<T> {
-    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed));
-    if chosen.is_none() {
-        let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-        let hint = did_you_mean(typed, names.clone()).unwrap_or_else(|| format!("Use one of {}.", names.join(", ")));
-        reader.invalid(line, format!("`{typed}` is not {what}."), hint);
-    }
-    chosen.map(|(_, value)| value.clone())
-}
-
-fn patterns(reader: &mut Reader, field: &Field) -> BTreeSet<String> {
-    let typed = reader.texts(field);
-    typed.iter().filter_map(|(line, text)| read_pattern(reader, *line, text)).collect()
-}
-
-fn folder(reader: &mut Reader, field: &Field) -> RepoPath {
-    RepoPath::parse(&reader.text(field).unwrap_or_default()).unwrap_or_else(|cause| {
-        reader.invalid(field.line, format!("{cause}."), "Give a folder from the repository's root.");
-        RepoPath::default()
-    })
-}
-
-fn seconds(reader: &mut Reader, field: &Field) -> Option<u64> {
-    let typed = reader.text(field)?;
-    let seconds = typed.trim_end_matches('s').trim().parse::<u32>().ok().filter(|&seconds| seconds > 0);
-    if seconds.is_none() {
-        reader.invalid(
-            field.line,
-            format!("`{typed}` is not a number of seconds."),
-            "Write, for example, `timeout: 600`.",
-        );
-    }
-    seconds.map(u64::from)
+/// An agent that is given as one text is a preset if one has that name, and otherwise a command.
+fn key_of_short_agent(text: &str) -> &'static str {
+    let is_preset = Preset::CHOICES.iter().any(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+    if is_preset { "preset" } else { "run" }
 }

@@ -1,56 +1,47 @@
 //! The config that `ambit init` writes.
 
-use super::{Approvals, Gate, Runner, RunnerKind, VERSION};
+use super::{Approvals, Gate, Runner, VERSION};
 use crate::authored::yaml::quote;
+use crate::basics::text::squeeze;
+use crate::runner::{LikelyGate, ProjectFiles, RunnerKind};
+use std::collections::BTreeSet;
+
+const EXAMPLE_RUNNER: &str = "#  - kind: pytest\n#    command: uv run pytest\n";
+const EXAMPLE_GATE: &str = "#  lint:\n#    run: make lint\n";
 
 /// A gate that the project seems to have.
 #[derive(Clone, Debug)]
 pub struct Suggestion {
     pub name: String,
     pub gate: Gate,
-    /// Nothing until it has been tried; then, if it failed, why.
+    /// Once the gate has been tried, this says that it passed, or why it failed.
     pub trial: Option<Result<(), String>>,
 }
 
+pub fn detected_runners(project: &ProjectFiles) -> Vec<Runner> {
+    let mut runners = BTreeSet::new();
+    for (kind, detected) in project.runners.iter().cloned() {
+        runners.insert(Runner {
+            command: detected.command,
+            reports: detected.reports,
+            ..Runner::new(kind, detected.dir)
+        });
+    }
+    runners.into_iter().collect()
+}
+
+pub fn suggested_gates(project: &ProjectFiles) -> Vec<Suggestion> {
+    project.gates.iter().cloned().map(suggest).collect()
+}
+
 pub fn template(approvals: Approvals, runners: &[Runner], gates: &[Suggestion]) -> String {
-    let approvals = if approvals == Approvals::Person { "person" } else { "anyone" };
-    let kinds = RunnerKind::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ");
-    let field = |key: &str, value: Option<&str>| {
-        value
-            .filter(|value| !value.is_empty())
-            .map(|value| format!("    {key}: {}\n", quote(value)))
-            .unwrap_or_default()
-    };
-    let runner = |it: &Runner| {
-        let fields =
-            [("command", it.command.as_deref()), ("dir", Some(it.dir.as_str())), ("reports", it.reports.as_deref())];
-        format!("  - kind: {}\n{}", it.kind.name(), fields.map(|(key, value)| field(key, value)).concat())
-    };
-    let gate = |it: &Suggestion| {
-        let languages = it.gate.languages.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
-        let text = format!(
-            "  {}:\n{}{}    languages: [{languages}]\n",
-            quote(&it.name),
-            field("run", Some(&it.gate.run)),
-            field("dir", Some(it.gate.dir.as_str()))
-        );
-        let commented: String = text.lines().map(|line| format!("#{line}\n")).collect();
-        match &it.trial {
-            Some(Ok(())) => text,
-            Some(Err(cause)) => {
-                format!("#  # Off, because it fails already: {}\n{commented}", crate::basics::text::squeeze(cause))
-            }
-            None => commented,
-        }
-    };
-    let or = |listed: String, example: &str| if listed.is_empty() { example.to_owned() } else { listed };
-    let runners = or(runners.iter().map(runner).collect(), "#  - kind: pytest\n#    command: uv run pytest\n");
-    let untried = if gates.iter().any(|it| it.trial.is_none()) {
-        " `ambit init --try-gates` turns on those that pass."
-    } else {
-        ""
-    };
-    let gates = or(gates.iter().map(gate).collect(), "#  lint:\n#    run: make lint\n");
+    let approvals = approvals.name();
+    let kinds = RunnerKind::all().map(RunnerKind::name).collect::<Vec<_>>().join(", ");
+    let has_untried_gate = gates.iter().any(|suggestion| suggestion.trial.is_none());
+    let untried = if has_untried_gate { " `ambit init --try-gates` turns on those that pass." } else { "" };
+    let runners =
+        if runners.is_empty() { EXAMPLE_RUNNER.to_owned() } else { runners.iter().map(runner_text).collect() };
+    let gates = if gates.is_empty() { EXAMPLE_GATE.to_owned() } else { gates.iter().map(suggestion_text).collect() };
     format!(
         "\
 version: {VERSION}
@@ -68,4 +59,48 @@ runners:
 gates:
 {gates}"
     )
+}
+
+fn suggest(likely: LikelyGate) -> Suggestion {
+    let LikelyGate { name, run, dir, languages } = likely;
+    let name = if dir.is_root() { name.to_owned() } else { format!("{name}-{}", dir.as_str().replace('/', "-")) };
+    let languages = languages.iter().map(|language| (*language).to_owned()).collect();
+    Suggestion { name, gate: Gate { run, dir, languages, ..Gate::default() }, trial: None }
+}
+
+fn runner_text(runner: &Runner) -> String {
+    let mut text = format!("  - kind: {}\n", runner.kind.name());
+    push_field(&mut text, "command", runner.command.as_deref().unwrap_or_default());
+    push_field(&mut text, "dir", runner.dir.as_str());
+    push_field(&mut text, "reports", runner.reports.as_deref().unwrap_or_default());
+    text
+}
+
+/// A gate is commented out until it has been seen to pass.
+fn suggestion_text(suggestion: &Suggestion) -> String {
+    let text = gate_text(&suggestion.name, &suggestion.gate);
+    match &suggestion.trial {
+        Some(Ok(())) => text,
+        Some(Err(cause)) => format!("#  # Off, because it fails already: {}\n{}", squeeze(cause), comment_out(&text)),
+        None => comment_out(&text),
+    }
+}
+
+fn gate_text(name: &str, gate: &Gate) -> String {
+    let mut text = format!("  {}:\n", quote(name));
+    push_field(&mut text, "run", &gate.run);
+    push_field(&mut text, "dir", gate.dir.as_str());
+    let languages: Vec<&str> = gate.languages.iter().map(String::as_str).collect();
+    text + &format!("    languages: [{}]\n", languages.join(", "))
+}
+
+/// A field with an empty value is left out.
+fn push_field(text: &mut String, key: &str, value: &str) {
+    if !value.is_empty() {
+        *text += &format!("    {key}: {}\n", quote(value));
+    }
+}
+
+fn comment_out(text: &str) -> String {
+    text.lines().map(|line| format!("#{line}\n")).collect()
 }

@@ -1,0 +1,222 @@
+//! Finds a project's test runners and likely gates from its files, without running any of them.
+
+use super::{Disk, RunnerKind};
+use crate::basics::path::RepoPath;
+use crate::lang::litter;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+const FOREIGN_FOLDERS: &[&str] = &["fixtures", "testdata", "vendor", "third_party", "site-packages", "target"];
+
+/// A project as `ambit init` sees it, with the runners and gates that it has found there so far.
+pub struct ProjectFiles<'a> {
+    disk: &'a dyn Disk,
+    files: BTreeSet<RepoPath>,
+    pub runners: Vec<(RunnerKind, Detected)>,
+    pub gates: Vec<LikelyGate>,
+}
+
+/// A folder in which a runner seems to be used, and the settings that it needs there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detected {
+    pub dir: RepoPath,
+    pub clue: Clue,
+    pub command: Option<String>,
+    pub reports: Option<String>,
+}
+
+/// Of two runners for the same language and folder, the one with the stronger clue is set up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Clue {
+    /// The runner is installed, or is the usual one for such a project.
+    Available,
+    /// The project's own settings say that it runs the tests.
+    Chosen,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LikelyGate {
+    /// The tool's name. The config adds the folder to it.
+    pub name: &'static str,
+    pub run: String,
+    pub dir: RepoPath,
+    pub languages: &'static [&'static str],
+}
+
+/// Whether a file is the project's own, and not part of a sample, a dependency or a tool's output.
+pub fn is_project_file(path: &RepoPath) -> bool {
+    !path.as_str().split('/').any(|part| FOREIGN_FOLDERS.contains(&part) || litter::is_tool_folder(part))
+}
+
+impl Detected {
+    pub fn new(dir: RepoPath, clue: Clue) -> Self {
+        Self { dir, clue, command: None, reports: None }
+    }
+}
+
+impl<'a> ProjectFiles<'a> {
+    /// Asks every runner about a project. `files` are those of its own files that git does not ignore.
+    pub fn examine(disk: &'a dyn Disk, files: BTreeSet<RepoPath>) -> Self {
+        let mut project = Self { disk, files, runners: vec![], gates: vec![] };
+        let mut kinds: Vec<RunnerKind> = RunnerKind::all().collect();
+        kinds.sort_by_key(|kind| kind.runner().is_detected_last());
+        for kind in kinds {
+            let all_detected = kind.runner().detect(&project);
+            let gates = kind.runner().likely_gates(&project, &all_detected);
+            project.gates.extend(gates);
+            for detected in all_detected {
+                project.add_runner(kind, detected);
+            }
+        }
+        project
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.files.iter()
+    }
+
+    /// The folders that hold a file with one of these names.
+    pub fn folders_with(&self, names: &[&str]) -> BTreeSet<RepoPath> {
+        self.files().filter(|path| names.contains(&path.name())).filter_map(RepoPath::parent).collect()
+    }
+
+    /// The folders that hold a file with one of these names, and are not inside another such folder.
+    pub fn outermost_folders_with(&self, names: &[&str]) -> Vec<RepoPath> {
+        let is_nested = |dir: &RepoPath| dir.folders().any(|outer| self.has_any_file(&outer, names));
+        self.folders_with(names).into_iter().filter(|dir| !is_nested(dir)).collect()
+    }
+
+    pub fn has_any_file(&self, dir: &RepoPath, names: &[&str]) -> bool {
+        names.iter().any(|name| self.files.contains(&dir.join(name)))
+    }
+
+    /// Whether something is on the disk at this path, even if git ignores it.
+    pub fn exists(&self, path: &RepoPath) -> bool {
+        self.disk.exists(&self.disk.absolute(path))
+    }
+
+    /// Whether something of this name is in `dir`, or in a folder that holds `dir`.
+    pub fn exists_in_or_above(&self, dir: &RepoPath, name: &str) -> bool {
+        self.exists(&dir.join(name)) || dir.folders().any(|outer| self.exists(&outer.join(name)))
+    }
+
+    /// A file that can't be read passes for empty.
+    pub fn text(&self, file: &RepoPath) -> String {
+        self.disk.read_text(&self.disk.absolute(file)).unwrap_or_default()
+    }
+
+    pub fn has_program(&self, name: &str) -> bool {
+        self.disk.has_program(Path::new(name))
+    }
+
+    pub fn has_runner_for(&self, language: &str) -> bool {
+        self.runners.iter().any(|(kind, _)| kind.runner().languages().named().contains(&language))
+    }
+
+    fn add_runner(&mut self, kind: RunnerKind, detected: Detected) {
+        let rival = self.runners.iter().position(|(other_kind, other)| {
+            *other_kind != kind && other.dir == detected.dir && share_a_language(kind, *other_kind)
+        });
+        if let Some(rival) = rival {
+            let (_, other) = &self.runners[rival];
+            if other.clue >= detected.clue {
+                return;
+            }
+            self.runners.remove(rival);
+        }
+        self.runners.push((kind, detected));
+    }
+}
+
+fn share_a_language(one: RunnerKind, other: RunnerKind) -> bool {
+    let others = other.runner().languages().named();
+    one.runner().languages().named().iter().any(|language| others.contains(language))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::path::PathBuf;
+
+    /// Paths from the root, each with its text.
+    struct InMemory<'a>(&'a [(&'a str, &'a str)]);
+
+    impl Disk for InMemory<'_> {
+        fn root(&self) -> &Path {
+            Path::new("")
+        }
+
+        fn absolute(&self, path: &RepoPath) -> PathBuf {
+            path.as_str().into()
+        }
+
+        fn relative(&self, file: &Path) -> Option<RepoPath> {
+            file.to_str().map(RepoPath::known)
+        }
+
+        fn resolve(&self, path: &Path) -> Option<PathBuf> {
+            Some(path.to_owned())
+        }
+
+        fn exists(&self, path: &Path) -> bool {
+            self.is_file(path)
+        }
+
+        fn is_file(&self, path: &Path) -> bool {
+            self.read_text(path).is_some()
+        }
+
+        fn read_text(&self, file: &Path) -> Option<String> {
+            self.0.iter().find(|(path, _)| Path::new(path) == file).map(|(_, text)| (*text).to_owned())
+        }
+
+        fn children(&self, _: &RepoPath) -> Vec<RepoPath> {
+            vec![]
+        }
+
+        fn has_program(&self, _: &Path) -> bool {
+            false
+        }
+    }
+
+    #[track_caller]
+    fn check(files: &[(&str, &str)], runners: &[&str], gates: &[&str]) {
+        let disk = InMemory(files);
+        let project = ProjectFiles::examine(&disk, files.iter().map(|(path, _)| RepoPath::known(path)).collect());
+        let found_runners = project.runners.iter().map(|(kind, found)| format!("{} in {}", kind.name(), found.dir));
+        let found_gates = project.gates.iter().map(|gate| format!("{} in {}", gate.name, gate.dir));
+        assert_eq!(found_runners.collect::<Vec<_>>(), runners);
+        assert_eq!(found_gates.collect::<Vec<_>>(), gates);
+    }
+
+    #[test]
+    fn a_runner_that_the_project_has_chosen_outranks_one_that_is_available() {
+        let package = r#"{"scripts": {"test": "jest"}, "devDependencies": {"vitest": "1"}}"#;
+        check(&[("package.json", package)], &["jest in ."], &[]);
+        check(&[("Cargo.toml", ""), (".config/nextest.toml", "")], &["nextest in ."], &["rustfmt in .", "clippy in ."]);
+    }
+
+    #[test]
+    fn of_two_runners_with_equal_clues_the_earlier_is_set_up() {
+        check(&[("package.json", r#"{"devDependencies": {"jest": "1", "vitest": "1"}}"#)], &["vitest in ."], &[]);
+    }
+
+    #[test]
+    fn runners_for_different_languages_share_a_folder() {
+        let files = [("go.mod", ""), ("pom.xml", ""), ("build.gradle", ""), ("test_a.py", ""), ("ruff.toml", "")];
+        check(&files, &["go in .", "junit in .", "junit in .", "pytest in ."], &["vet in .", "ruff in ."]);
+    }
+
+    #[test]
+    fn a_loose_script_is_a_project_only_where_there_is_no_other() {
+        check(&[("tool.py", "")], &["pytest in ."], &[]);
+        check(&[("tool.py", ""), ("go.mod", "")], &["go in ."], &["vet in ."]);
+    }
+
+    #[test]
+    fn the_script_of_a_workspace_covers_its_members() {
+        let workspace = r#"{"scripts": {"lint": "x"}}"#;
+        let member = r#"{"scripts": {"lint": "x", "typecheck": "x"}}"#;
+        check(&[("package.json", workspace), ("a/package.json", member)], &[], &["lint in .", "typecheck in a"]);
+    }
+}

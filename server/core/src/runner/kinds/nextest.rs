@@ -1,0 +1,77 @@
+//! `cargo nextest`, through its JUnit XML.
+
+use crate::runner::shared::cargo_targets::{self, MANIFEST, SEVERAL_BINARIES};
+use crate::runner::shared::junit_xml::{self, FailureText};
+use crate::runner::shared::libtest;
+use crate::runner::{
+    Bench, Cancelled, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, Plan, ProjectFiles,
+    Report, ReportFiles, Setup, Test, TestRunner,
+};
+use serde_json::Value;
+
+pub struct Nextest;
+
+impl TestRunner for Nextest {
+    fn name(&self) -> &'static str {
+        "nextest"
+    }
+
+    fn languages(&self) -> Languages {
+        Languages::Only(&["rust"])
+    }
+
+    fn detect(&self, project: &ProjectFiles) -> Vec<Detected> {
+        let mut dirs = project.outermost_folders_with(&[MANIFEST]);
+        dirs.retain(|dir| project.exists(&dir.join(".config/nextest.toml")));
+        dirs.into_iter().map(|dir| Detected::new(dir, Clue::Chosen)).collect()
+    }
+
+    fn base_command(&self, setup: &Setup) -> Command {
+        setup.command_or("cargo nextest run")
+    }
+
+    fn version_command(&self, _: &Setup) -> Option<Command> {
+        Some(Command::new("cargo nextest --version"))
+    }
+
+    fn plan<'a>(&self, bench: &Bench, tests: Vec<Test<'a>>) -> Result<Plan<'a>, Cancelled> {
+        cargo_targets::plan(bench, tests)
+    }
+
+    /// A profile of Ambit's own, which inherits the project's default one, says where the report goes.
+    fn command(&self, bench: &Bench, group: &Group) -> Command {
+        let report_file = bench.host.scratch_path("nextest.xml");
+        // A string in JSON is also one in TOML.
+        let quoted_path = Value::from(report_file.to_string_lossy());
+        let profile = format!("[profile.ambit.junit]\npath = {quoted_path}\nreport-skipped = \"all\"\n");
+        let profile_file = bench.host.write_scratch_file("nextest.toml", &profile);
+
+        let mut command = self.base_command(&bench.setup);
+        command.args(&group.args);
+        command.arg(format!("--tool-config-file=ambit:{}", profile_file.display()));
+        command.args(["--profile=ambit", "--no-fail-fast", "--color=never", "--"]);
+        command.args(cargo_targets::test_filters(group));
+        command.reports = ReportFiles::One(report_file);
+        command
+    }
+
+    fn read_report(&self, execution: &mut Execution) -> Report {
+        let mut report = junit_xml::parse(execution.report(), FailureText::Whole);
+        report.build_errors = libtest::build_errors(&execution.output);
+        for case in &mut report.cases {
+            if case.result == CaseResult::Failed {
+                let printed = case.message.clone();
+                libtest::explain_panic(case, &printed.lines().collect::<Vec<_>>());
+            }
+        }
+        // Each binary is a suite.
+        if report.cases.windows(2).any(|pair| pair[0].suite != pair[1].suite) {
+            report.objection = Some(SEVERAL_BINARIES);
+        }
+        report
+    }
+
+    fn cases_of<'report>(&self, _: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
+        cargo_targets::cases_of(test, report)
+    }
+}

@@ -1,0 +1,129 @@
+//! `node --test`, through a reporter of Ambit's own that writes jest's JSON.
+
+use crate::basics::path::RepoPath;
+use crate::lang::language;
+use crate::lang::role::FileRole;
+use crate::runner::shared::{jest_json, npm};
+use crate::runner::{
+    Bench, Cancelled, Case, Clue, Command, Detected, Execution, Group, Languages, LikelyGate, ProjectFiles, Report,
+    Run, Setup, Test, TestRunner, Variables,
+};
+use std::path::Path;
+
+const REPORTER: &str = include_str!("node_reporter.mjs");
+const GATE_SCRIPTS: &[&str] = &["lint", "typecheck", "type-check"];
+const MANAGERS_BY_LOCK_FILE: &[(&str, &str)] =
+    &[("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun")];
+/// How many files of tests are searched for an import of `node:test`.
+const MOST_FILES_SEARCHED: usize = 20;
+
+pub struct Node;
+
+impl TestRunner for Node {
+    fn name(&self) -> &'static str {
+        "node"
+    }
+
+    fn languages(&self) -> Languages {
+        Languages::Only(npm::LANGUAGES)
+    }
+
+    fn detect(&self, project: &ProjectFiles) -> Vec<Detected> {
+        let mut detected = vec![];
+        for package in npm::packages(project) {
+            if package.test_script().contains("--test") {
+                let command = command_in_script(package.test_script());
+                detected.push(Detected { command, ..Detected::new(package.dir, Clue::Chosen) });
+            }
+        }
+        if detected.is_empty() && !project.has_runner_for("javascript") && imports_node_test(project) {
+            detected.push(Detected::new(RepoPath::default(), Clue::Available));
+        }
+        detected
+    }
+
+    /// These are the scripts of every package, whichever runner its tests have.
+    fn likely_gates(&self, project: &ProjectFiles, _: &[Detected]) -> Vec<LikelyGate> {
+        let mut gates: Vec<LikelyGate> = vec![];
+        for package in npm::packages(project) {
+            for &name in GATE_SCRIPTS {
+                let is_covered_by_workspace =
+                    gates.iter().any(|gate| gate.name == name && package.dir.is_within(gate.dir.as_str()));
+                if package.script(name).is_some() && !is_covered_by_workspace {
+                    let run = format!("{} run {name}", package_manager(project, &package.dir));
+                    gates.push(LikelyGate { name, run, dir: package.dir.clone(), languages: npm::LANGUAGES });
+                }
+            }
+        }
+        gates
+    }
+
+    fn base_command(&self, setup: &Setup) -> Command {
+        npm::base_command(setup, "node --test")
+    }
+
+    fn command(&self, bench: &Bench, group: &Group) -> Command {
+        let reporter = bench.host.write_scratch_file("reporter.mjs", REPORTER);
+        let mut command = self.base_command(&bench.setup);
+        command.args(["--test-reporter=spec", "--test-reporter-destination=stdout"]);
+        command.arg(format!("--test-reporter={}", reporter.display()));
+        command.arg(format!("--test-reporter-destination={}", npm::report_file(bench).display()));
+        npm::run_files(command, bench, group)
+    }
+
+    /// From version 21 on, node reads each path as a glob, and so misses a file with a bracket in its name.
+    fn run(&self, bench: &Bench, group: &Group) -> Result<Run, Cancelled> {
+        let mut command = self.command(bench, group);
+        let run = bench.run(&command)?;
+        let files = npm::file_arguments(&bench.setup, group);
+        let is_missed =
+            |file: &String| file.contains('[') && !has_cases_in(&run.report, &bench.setup.folder().join(file));
+        if !run.report.build_errors.is_empty() || !files.iter().any(is_missed) {
+            return Ok(run);
+        }
+        command.args.retain(|arg| !files.contains(arg));
+        command.args(files.iter().map(|file| file.replace('[', "[[]")));
+        bench.run(&command)
+    }
+
+    fn read_report(&self, execution: &mut Execution) -> Report {
+        jest_json::parse(execution.report())
+    }
+
+    fn cases_of<'report>(&self, setup: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
+        jest_json::cases_of(setup, test, report)
+    }
+
+    /// pnpm would see that the packages were installed for another folder, and install them again.
+    fn env_in_copy(&self, _: &Path) -> Variables {
+        vec![("pnpm_config_verify_deps_before_run", Some("false".into()))]
+    }
+}
+
+/// Takes a script such as `node --import tsx --test test/*.ts` up to its `--test`, unless that is plain node.
+fn command_in_script(script: &str) -> Option<String> {
+    let (program, _) = script.rsplit("&&").find_map(|command| command.split_once(" --test"))?;
+    match program.trim() {
+        "node" => None,
+        program => Some(format!("{program} --test")),
+    }
+}
+
+fn imports_node_test(project: &ProjectFiles) -> bool {
+    let is_test =
+        |path: &&RepoPath| language::is_written_in(path, "javascript") && FileRole::of(path) == FileRole::Tests;
+    project.files().filter(is_test).take(MOST_FILES_SEARCHED).any(|path| project.text(path).contains("node:test"))
+}
+
+fn package_manager(project: &ProjectFiles, dir: &RepoPath) -> &'static str {
+    for (lock_file, manager) in MANAGERS_BY_LOCK_FILE {
+        if project.exists_in_or_above(dir, lock_file) {
+            return manager;
+        }
+    }
+    "npm"
+}
+
+fn has_cases_in(report: &Report, file: &Path) -> bool {
+    report.cases.iter().any(|case| Path::new(&case.suite) == file)
+}

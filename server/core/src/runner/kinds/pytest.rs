@@ -1,0 +1,238 @@
+//! pytest, through its JUnit XML.
+
+use crate::basics::path::RepoPath;
+use crate::lang::role::FileRole;
+use crate::runner::shared::junit_xml::{self, FailureText};
+use crate::runner::shared::{ends_alike, is_name_or_part};
+use crate::runner::{
+    Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, Detected, Ending, Execution, Group, Languages,
+    LikelyGate, Plan, ProjectFiles, Report, ReportFiles, Run, SearchPath, Setup, Test, TestRunner, Variables,
+};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+const LANGUAGES: &[&str] = &["python"];
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// The interpreter's path within a virtual environment.
+const VIRTUAL_PYTHON: &str = if cfg!(windows) { "Scripts/python" } else { "bin/python" };
+const AS_MODULE: &str = " -m pytest";
+
+const PROJECT_MARKERS: &[&str] = &["pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
+const VIRTUAL_ENVIRONMENTS: &[&str] = &[".venv", "venv", "env"];
+const MANAGERS_BY_LOCK_FILE: &[(&str, &str)] =
+    &[("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile.lock", "pipenv")];
+const LINTERS: &[Linter] = &[
+    Linter { name: "ruff", arguments: "check .", settings_files: &["ruff.toml", ".ruff.toml"] },
+    Linter { name: "mypy", arguments: ".", settings_files: &["mypy.ini", ".mypy.ini"] },
+];
+
+pub struct Pytest;
+
+struct Linter {
+    name: &'static str,
+    arguments: &'static str,
+    settings_files: &'static [&'static str],
+}
+
+impl TestRunner for Pytest {
+    fn name(&self) -> &'static str {
+        "pytest"
+    }
+
+    fn languages(&self) -> Languages {
+        Languages::Only(LANGUAGES)
+    }
+
+    fn detect(&self, project: &ProjectFiles) -> Vec<Detected> {
+        let mut detected = vec![];
+        for dir in project_folders(project) {
+            let command = interpreter(project, &dir).map(|python| format!("{python}{AS_MODULE}"));
+            detected.push(Detected { command, ..Detected::new(dir, Clue::Available) });
+        }
+        detected
+    }
+
+    /// A few loose scripts make a Python project only where there is no project of another sort.
+    fn is_detected_last(&self) -> bool {
+        true
+    }
+
+    fn likely_gates(&self, project: &ProjectFiles, detected: &[Detected]) -> Vec<LikelyGate> {
+        let mut gates = vec![];
+        for Detected { dir, .. } in detected {
+            let settings = project.text(&dir.join("pyproject.toml"));
+            let launcher = interpreter(project, dir).map(|python| format!("{python} -m ")).unwrap_or_default();
+            for &Linter { name, arguments, settings_files } in LINTERS {
+                if settings.contains(&format!("[tool.{name}")) || project.has_any_file(dir, settings_files) {
+                    let run = format!("{launcher}{name} {arguments}");
+                    gates.push(LikelyGate { name, run, dir: dir.clone(), languages: LANGUAGES });
+                }
+            }
+        }
+        gates
+    }
+
+    fn installation_notice(&self, setup: &Setup) -> Option<&'static str> {
+        if !is_plainly_missing(setup) {
+            return None;
+        }
+        Some("pytest is not installed yet. It runs the tests of unittest too")
+    }
+
+    fn base_command(&self, setup: &Setup) -> Command {
+        if setup.command.is_none() && !is_on_path(setup) {
+            return Command::new(&format!("{PYTHON}{AS_MODULE}"));
+        }
+        setup.command_or(self.name())
+    }
+
+    fn plan<'a>(&self, bench: &Bench, tests: Vec<Test<'a>>) -> Result<Plan<'a>, Cancelled> {
+        Ok(Plan::one_group(tests, vec![bench.setup.folder(), bench.setup.disk.root().to_owned()]))
+    }
+
+    fn command(&self, bench: &Bench, group: &Group) -> Command {
+        let setup = &bench.setup;
+        let report_file = bench.host.scratch_path("pytest.xml");
+        let cache_setting = format!("cache_dir={}", bench.host.scratch_path("cache").display());
+
+        let mut command = self.base_command(setup);
+        command.arg(format!("--junitxml={}", report_file.display()));
+        command.args(["--junitprefix=", "--color=no"]);
+        // What pytest captures goes to a file with no limit. Ambit's own capture has one.
+        command.arg("--capture=no");
+        command.args(["-o", &cache_setting, "-o", "xfail_strict=true"]);
+        command.args(node_ids(setup, group));
+        // Python takes a cached module for fresh if its source kept its size within the same second.
+        command.set_env("PYTHONDONTWRITEBYTECODE", "1");
+        if setup.command.is_none() {
+            // `python -m pytest` does this too, so both ways of running a project's tests work.
+            command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(setup.folder()) });
+        }
+        command.reports = ReportFiles::One(report_file);
+        command
+    }
+
+    /// A threshold of coverage is for the whole suite. The option that lifts it can't be given from the start, because
+    /// it is known only where the plugin is installed.
+    fn run(&self, bench: &Bench, group: &Group) -> Result<Run, Cancelled> {
+        let mut command = self.command(bench, group);
+        let run = bench.run(&command)?;
+        if run.execution.ending == Ending::Exited(1) && run.execution.output.contains("FAIL Required test coverage") {
+            command.args.insert(0, "--no-cov".to_owned());
+            return bench.run(&command);
+        }
+        Ok(run)
+    }
+
+    fn stops_at_one_bad_test(&self) -> bool {
+        true
+    }
+
+    fn read_report(&self, execution: &mut Execution) -> Report {
+        if execution.report().is_empty() && execution.output.trim_end().ends_with("No module named pytest") {
+            // This is how a shell says that a program is missing.
+            execution.ending = Ending::Exited(127);
+        }
+        let mut report = junit_xml::parse(execution.report(), FailureText::Summary);
+        // A module that can't be imported is written as a broken case with no class.
+        for module in report.cases.extract_if(.., |case| case.suite.is_empty() && case.result == CaseResult::Broken) {
+            report.build_errors.push(import_error(module));
+        }
+        for case in &mut report.cases {
+            if case.message.contains("[XPASS(strict)]") {
+                case.result = CaseResult::Skipped;
+                case.message = "expected to fail".to_owned();
+            }
+        }
+        report
+    }
+
+    fn cases_of<'report>(&self, _: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
+        let module = test.name.file.as_str().trim_end_matches(".py").replace('/', ".");
+        report.cases_where(|case| is_case_of(case, &module, &test.found.path))
+    }
+
+    /// uv would install the copy into the environment, in place of the work tree.
+    fn env_in_copy(&self, _: &Path) -> Variables {
+        vec![("PYTHONDONTWRITEBYTECODE", Some("1".into())), ("UV_NO_SYNC", Some("1".into()))]
+    }
+}
+
+/// The projects that have tests. Where none has any yet, these are the projects that have code.
+fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
+    let project_of = |file: &RepoPath| file.folders().find(|folder| project.has_any_file(folder, PROJECT_MARKERS));
+    let mut files: Vec<&RepoPath> = project.files().filter(|path| path.extension() == Some("py")).collect();
+    if files.iter().any(|file| FileRole::of(file) == FileRole::Tests) {
+        files.retain(|file| FileRole::of(file) == FileRole::Tests);
+    } else if !project.runners.is_empty() {
+        files.retain(|file| project_of(file).is_some());
+    }
+    files.into_iter().map(|file| project_of(file).unwrap_or_default()).collect()
+}
+
+/// The command that starts the project's own Python, which may be that of a workspace further up.
+fn interpreter(project: &ProjectFiles, dir: &RepoPath) -> Option<String> {
+    for (levels_up, folder) in std::iter::once(dir.clone()).chain(dir.folders()).enumerate() {
+        let has = |name: &str| project.exists(&folder.join(name));
+        let environment = VIRTUAL_ENVIRONMENTS.iter().find(|name| has(&format!("{name}/pyvenv.cfg")));
+        // A contributor may have made the environment without the tool that the lock file is for.
+        if let Some((_, manager)) = MANAGERS_BY_LOCK_FILE.iter().find(|(lock_file, _)| has(lock_file))
+            && (environment.is_none() || project.has_program(manager))
+        {
+            return Some(format!("{manager} run python"));
+        }
+        if let Some(environment) = environment {
+            return Some(format!("{}{environment}/{VIRTUAL_PYTHON}", "../".repeat(levels_up)));
+        }
+    }
+    None
+}
+
+fn is_on_path(setup: &Setup) -> bool {
+    setup.disk.has_program(Path::new("pytest"))
+}
+
+/// What a tool such as uv would find can't be told without running it.
+fn is_plainly_missing(setup: &Setup) -> bool {
+    let Some(command) = setup.command else { return !is_on_path(setup) };
+    let python = command.trim_end_matches(AS_MODULE);
+    python.ends_with(VIRTUAL_PYTHON) && !setup.disk.has_program(&setup.folder().join(python).with_file_name("pytest"))
+}
+
+fn node_ids(setup: &Setup, group: &Group) -> Vec<String> {
+    let id_of = |test: &Test| format!("{}::{}", setup.argument(&test.name.file), test.runner_name);
+    let mut ids: Vec<String> = group.tests.iter().map(id_of).collect();
+    ids.sort();
+    // A class, or a test with its parameters, runs what it holds. To name both would run that twice.
+    ids.dedup_by(|inner, outer| is_name_or_part(inner, outer, &[":", "["]));
+    ids
+}
+
+fn import_error(module: Case) -> BuildError {
+    let raised: Vec<&str> = module.message.lines().filter_map(|line| line.strip_prefix("E ")).map(str::trim).collect();
+    let error = raised.last().copied().unwrap_or(&module.message);
+    let is_syntax_error = ["SyntaxError", "IndentationError", "TabError"].iter().any(|name| error.starts_with(name));
+    if !is_syntax_error {
+        return BuildError { message: error.to_owned(), places: module.places };
+    }
+    let message = match raised.first() {
+        Some(place) => format!("{error} ({place})"),
+        None => error.to_owned(),
+    };
+    // A syntax error is a fault of the file that has it, whoever imports that file.
+    BuildError { message, places: vec![] }
+}
+
+/// Whether `case` is the test at `path` in `module`, one of its sets of parameters, or a test of that class.
+fn is_case_of(case: &Case, module: &str, path: &[String]) -> bool {
+    let Some((name, classes)) = path.split_last() else { return false };
+    let is_the_function = is_name_or_part(&case.name, name, &["["]) && is_within(case, module, classes);
+    // A module that skips itself is written as one case, named after the module.
+    let is_whole_module = case.suite.is_empty() && ends_alike(&case.name, module, '.');
+    is_the_function || is_within(case, module, path) || is_whole_module
+}
+
+fn is_within(case: &Case, module: &str, classes: &[String]) -> bool {
+    let dotted_classes: String = classes.iter().flat_map(|class| [".", class]).collect();
+    case.suite.strip_suffix(&dotted_classes).is_some_and(|printed_module| ends_alike(printed_module, module, '.'))
+}

@@ -1,0 +1,212 @@
+//! Finds the test binary that holds a Rust test. Binaries run one at a time, because two of them may hold tests of the
+//! same name.
+
+use super::is_name_or_part;
+use crate::basics::path::RepoPath;
+use crate::lang::syntax::{Source, module_declarations};
+use crate::runner::{Bench, Cancelled, Case, Command, Disk, Group, Obstacle, Plan, Report, Test};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub const MANIFEST: &str = "Cargo.toml";
+
+/// The objection to a run of more than one binary.
+pub const SEVERAL_BINARIES: &str = "the runner's `command` ran several test binaries. Ambit selects the one, so leave \
+                                    out `--workspace`, `--all-targets` and the like.";
+
+const MAX_MODULE_DEPTH: usize = 32;
+
+/// Makes a group of each binary's tests, and names them from the root of that binary.
+pub fn plan<'a>(bench: &Bench, tests: Vec<Test<'a>>) -> Result<Plan<'a>, Cancelled> {
+    let mut plan = Plan::default();
+    let mut workspaces = Workspaces { bench, known: vec![] };
+    let mut binaries: BTreeMap<Binary, Vec<Test>> = BTreeMap::new();
+    for mut test in tests {
+        match workspaces.locate(&test.name.file)? {
+            Ok(Module { binary, mut path }) => {
+                path.extend_from_slice(&test.found.path);
+                test.runner_name = path.join("::");
+                binaries.entry(binary).or_default().push(test);
+            }
+            Err(obstacle) => plan.cannot_run.push((test, obstacle)),
+        }
+    }
+    for (binary, tests) in binaries {
+        plan.groups.push(Group { tests, args: binary.args, printed_from: vec![binary.workspace_root] });
+    }
+    Ok(plan)
+}
+
+/// The arguments after `--` that select a group's tests within their binary.
+pub fn test_filters(group: &Group) -> Vec<String> {
+    let mut filters = vec![];
+    if group.tests.iter().all(|test| !test.found.has_cases) {
+        filters.push("--exact".to_owned());
+    }
+    filters.extend(group.tests.iter().map(|test| test.runner_name.clone()));
+    filters
+}
+
+pub fn cases_of<'report>(test: &Test, report: &'report Report) -> Vec<&'report Case> {
+    let marks: &[&str] = if test.found.has_cases { &["::"] } else { &[] };
+    report.cases_where(|case| is_name_or_part(&case.name, &test.runner_name, marks))
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Binary {
+    /// The arguments that select it.
+    args: Vec<String>,
+    /// The folder from which cargo prints paths.
+    workspace_root: PathBuf,
+}
+
+/// Where a file is compiled in.
+struct Module {
+    binary: Binary,
+    path: Vec<String>,
+}
+
+/// Asks cargo about each workspace only once.
+struct Workspaces<'a> {
+    bench: &'a Bench<'a>,
+    known: Vec<Metadata>,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+    workspace_root: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    id: String,
+    manifest_path: PathBuf,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: PathBuf,
+    #[serde(default, rename = "required-features")]
+    required_features: Vec<String>,
+}
+
+/// A file of source, with the folder in which the modules that it declares live.
+struct ModuleFile {
+    file: PathBuf,
+    folder: PathBuf,
+}
+
+impl Workspaces<'_> {
+    fn locate(&mut self, file: &RepoPath) -> Result<Result<Module, Obstacle>, Cancelled> {
+        let disk = self.bench.setup.disk;
+        let mut manifests = file.folders().map(|folder| disk.absolute(&folder.join(MANIFEST)));
+        let Some(manifest) = manifests.find(|manifest| disk.is_file(manifest)) else {
+            return Ok(Err(Obstacle::Other(format!("there is no {MANIFEST} above {file}."))));
+        };
+        if !self.knows(&manifest) {
+            let mut command = Command::new("cargo metadata --no-deps --format-version 1 --manifest-path");
+            command.arg(manifest.display().to_string());
+            let execution = self.bench.host.execute(&command)?;
+            let Some(metadata) = execution.output.lines().find_map(|line| serde_json::from_str(line).ok()) else {
+                return Ok(Err(Obstacle::FailedCommand { message: "cargo could not read the project", execution }));
+            };
+            self.known.push(metadata);
+        }
+        let wanted = disk.absolute(file);
+        let Some(module) = self.known.iter().find_map(|metadata| metadata.locate(disk, &manifest, &wanted)) else {
+            return Ok(Err(Obstacle::Other(format!(
+                "{file} is in no cargo target: no `mod` declaration leads to it."
+            ))));
+        };
+        Ok(Ok(module))
+    }
+
+    fn knows(&self, manifest: &Path) -> bool {
+        self.known.iter().flat_map(|metadata| &metadata.packages).any(|package| package.manifest_path == manifest)
+    }
+}
+
+impl Metadata {
+    /// Tries the package of the nearest manifest first. With `#[path]`, any other may include the file too.
+    fn locate(&self, disk: &dyn Disk, manifest: &Path, wanted: &Path) -> Option<Module> {
+        let mut packages: Vec<&Package> = self.packages.iter().collect();
+        packages.sort_by_key(|package| package.manifest_path != manifest);
+        for package in packages {
+            for target in &package.targets {
+                if target.kind != ["custom-build"]
+                    && let Some(root) = ModuleFile::at(target.src_path.clone())
+                    && let Some(path) = root.path_to(disk, wanted, 0)
+                {
+                    let binary = Binary { args: package.select(target), workspace_root: self.workspace_root.clone() };
+                    return Some(Module { binary, path });
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Package {
+    fn select(&self, target: &Target) -> Vec<String> {
+        let target_arg = match target.kind.first().map(String::as_str) {
+            Some(kind @ ("bin" | "test" | "example" | "bench")) => format!("--{kind}={}", target.name),
+            _ => "--lib".to_owned(),
+        };
+        let manifest_arg = format!("--manifest-path={}", self.manifest_path.display());
+        let mut args = vec![manifest_arg, format!("--package={}", self.id), target_arg];
+        args.extend(target.required_features.iter().map(|feature| format!("--features={feature}")));
+        args
+    }
+}
+
+impl ModuleFile {
+    /// The root of a crate and a file named by `#[path]` have their modules beside them.
+    fn at(file: PathBuf) -> Option<Self> {
+        Some(Self { folder: file.parent()?.to_owned(), file })
+    }
+
+    /// Follows `mod` declarations from this file to `wanted`, and gives the modules' names on the way.
+    fn path_to(&self, disk: &dyn Disk, wanted: &Path, depth: usize) -> Option<Vec<String>> {
+        if disk.resolve(&self.file)? == wanted {
+            return Some(vec![]);
+        }
+        if depth >= MAX_MODULE_DEPTH {
+            return None;
+        }
+        let mut children = self.children(disk)?;
+        // The usual layout is tried first, so that a large crate is not parsed whole.
+        children.sort_by_key(|(_, child)| child.file != wanted && !wanted.starts_with(&child.folder));
+        for (mut path, child) in children {
+            if let Some(rest) = child.path_to(disk, wanted, depth + 1) {
+                path.extend(rest);
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    /// The files that this one declares, each with its module path from here.
+    fn children(&self, disk: &dyn Disk) -> Option<Vec<(Vec<String>, Self)>> {
+        let source = Source::new(&RepoPath::known("lib.rs"), disk.read_text(&self.file)?);
+        let mut children = vec![];
+        for declaration in module_declarations(&source) {
+            let folder = self.folder.join(declaration.path.join("/").replace("r#", ""));
+            let child = if let Some(path_attribute) = &declaration.file {
+                let is_in_inline_module = declaration.path.len() != 1;
+                let base = if is_in_inline_module { folder.parent()? } else { self.file.parent()? };
+                Self::at(base.join(path_attribute))?
+            } else if disk.is_file(&folder.with_extension("rs")) {
+                Self { file: folder.with_extension("rs"), folder }
+            } else {
+                Self { file: folder.join("mod.rs"), folder }
+            };
+            children.push((declaration.path, child));
+        }
+        Some(children)
+    }
+}

@@ -1,0 +1,79 @@
+//! Reads the text that `cargo test` prints for one test binary, with both streams merged. Stable Rust has no machine
+//! format.
+
+use crate::runner::{BuildError, Case, CaseResult, PrintedPlace, Report};
+
+const SUMMARY: &str = "test result: ";
+
+pub fn parse(output: &str) -> Report {
+    let lines: Vec<&str> = output.lines().skip_while(|line| !is_banner(line)).collect();
+    // What a test prints comes after `failures:`, where it can't pass for a result.
+    let end_of_results = lines.iter().position(|line| *line == "failures:" || line.starts_with(SUMMARY));
+    let (results, failures) = lines.split_at(end_of_results.unwrap_or(lines.len()));
+    let mut cases: Vec<Case> = results.iter().filter_map(|line| read_case(line)).collect();
+    for case in &mut cases {
+        if case.result == CaseResult::Failed {
+            explain_panic(case, &printed_by(&case.name, failures));
+        }
+    }
+    let is_whole = failures.iter().any(|line| line.starts_with(SUMMARY));
+    Report { cases, build_errors: build_errors(output), is_whole, ..Report::default() }
+}
+
+/// The compiler's errors that have a place. They come before the first test runs.
+pub fn build_errors(output: &str) -> Vec<BuildError> {
+    let mut errors = vec![];
+    let mut error_without_place = None;
+    for line in output.lines().take_while(|line| !is_banner(line)) {
+        if line.starts_with("error[") || line.starts_with("error:") {
+            error_without_place = Some(line);
+        } else if line.starts_with("warning:") {
+            error_without_place = None;
+        } else if let Some(place) = line.trim_start().strip_prefix("--> ").and_then(PrintedPlace::parse)
+            && let Some(message) = error_without_place.take()
+        {
+            errors.push(BuildError { message: message.to_owned(), places: vec![place] });
+        }
+    }
+    errors
+}
+
+/// Takes the case's message and place from the last panic in what the test printed.
+pub fn explain_panic(case: &mut Case, printed: &[&str]) {
+    let mut after_panic = printed;
+    if let Some(at) = printed.iter().rposition(|line| line.starts_with("thread '") && line.contains(" panicked at ")) {
+        after_panic = &printed[at + 1..];
+        if let Some((_, place)) = printed[at].split_once(" panicked at ")
+            && let Some(place) = PrintedPlace::parse(place)
+        {
+            case.places.push(place);
+        }
+    }
+    let is_message = |line: &&str| !line.starts_with("note: run with") && *line != "stack backtrace:";
+    let message: Vec<&str> = after_panic.iter().copied().take_while(is_message).collect();
+    if message.iter().any(|line| !line.is_empty()) {
+        case.message = message.join("\n").trim().to_owned();
+    }
+}
+
+fn is_banner(line: &str) -> bool {
+    line.starts_with("running ") && (line.ends_with(" tests") || line.ends_with(" test"))
+}
+
+fn read_case(line: &str) -> Option<Case> {
+    let (name, verdict) = line.strip_prefix("test ")?.split_once(" ... ")?;
+    let (result, message) = match verdict.trim_end() {
+        "ok" => (CaseResult::Passed, ""),
+        "FAILED" => (CaseResult::Failed, "the test failed"),
+        other => (CaseResult::Skipped, other.strip_prefix("ignored")?.trim_start_matches([',', ' '])),
+    };
+    let name = name.strip_suffix(" - should panic").unwrap_or(name).to_owned();
+    Some(Case { suite: String::new(), name, line: None, result, message: message.to_owned(), places: vec![] })
+}
+
+/// One test's part of the failures.
+fn printed_by<'a>(test: &str, failures: &[&'a str]) -> Vec<&'a str> {
+    let heading = format!("---- {test} stdout ----");
+    let after_heading = failures.iter().copied().skip_while(|line| *line != heading).skip(1);
+    after_heading.take_while(|line| !line.starts_with("---- ") && *line != "failures:").collect()
+}

@@ -1,0 +1,24 @@
+//! Report formats and project layouts that several runners have in common.
+
+pub mod cargo_targets;
+pub mod jest_json;
+pub mod junit_xml;
+pub mod libtest;
+pub mod npm;
+
+/// Whether two names are the same when one of them starts from further up, as `a.b.c` and `b.c` are.
+pub fn ends_alike(one: &str, other: &str, separator: char) -> bool {
+    if one.is_empty() || other.is_empty() {
+        return false;
+    }
+    let extends = |long: &str, short: &str| {
+        long.strip_suffix(short).is_some_and(|head| head.is_empty() || head.ends_with(separator))
+    };
+    extends(one, other) || extends(other, one)
+}
+
+/// Whether `reported` is `name` itself, or goes on with one of the marks that start the name of a part of it.
+pub fn is_name_or_part(reported: &str, name: &str, marks: &[&str]) -> bool {
+    let Some(rest) = reported.strip_prefix(name) else { return false };
+    rest.is_empty() || marks.iter().any(|mark| rest.starts_with(mark))
+}

@@ -1,0 +1,89 @@
+//! What the runners of JavaScript packages have in common.
+
+use crate::basics::path::RepoPath;
+use crate::runner::{Bench, Clue, Command, Detected, Group, ProjectFiles, ReportFiles, SearchPath, Setup};
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub const LANGUAGES: &[&str] = &["javascript", "typescript"];
+
+/// A folder with a `package.json`.
+pub struct Package {
+    pub dir: RepoPath,
+    manifest: Value,
+}
+
+impl Package {
+    pub fn script(&self, name: &str) -> Option<&str> {
+        self.manifest["scripts"][name].as_str()
+    }
+
+    pub fn test_script(&self) -> &str {
+        self.script("test").unwrap_or_default()
+    }
+
+    fn depends_on(&self, name: &str) -> bool {
+        ["devDependencies", "dependencies"].iter().any(|list| self.manifest[list][name].is_string())
+    }
+}
+
+/// The project's packages. A workspace comes before its members.
+pub fn packages(project: &ProjectFiles) -> Vec<Package> {
+    let mut packages = vec![];
+    for dir in project.folders_with(&["package.json"]) {
+        let manifest = serde_json::from_str(&project.text(&dir.join("package.json"))).unwrap_or_default();
+        packages.push(Package { dir, manifest });
+    }
+    packages
+}
+
+/// Finds the packages that use a runner whose package and program are both called `name`.
+pub fn detect(project: &ProjectFiles, name: &str) -> Vec<Detected> {
+    let mut all_detected = vec![];
+    for package in packages(project) {
+        let clue = if package.test_script().contains(name) {
+            Clue::Chosen
+        } else if package.depends_on(name) {
+            Clue::Available
+        } else {
+            continue;
+        };
+        let mut detected = Detected::new(package.dir, clue);
+        // With Yarn's Plug'n'Play, there is no `node_modules` to find the program in.
+        if project.exists_in_or_above(&detected.dir, ".pnp.cjs") {
+            detected.command = Some(format!("yarn {name}"));
+        }
+        all_detected.push(detected);
+    }
+    all_detected
+}
+
+/// A command that finds the programs of installed packages, as a script of `package.json` would.
+pub fn base_command(setup: &Setup, usual: &str) -> Command {
+    let folder = setup.folder();
+    let in_checkout = folder.ancestors().take_while(|ancestor| ancestor.starts_with(setup.disk.root()));
+    let first = in_checkout.map(|ancestor| ancestor.join("node_modules/.bin")).collect();
+    let mut command = setup.command_or(usual);
+    command.search_paths.push(SearchPath { variable: "PATH", first, last: None });
+    command
+}
+
+pub fn report_file(bench: &Bench) -> PathBuf {
+    bench.host.scratch_path("report.json")
+}
+
+/// Ends a command that writes to `report_file` with the group's files. These runners take a test's name only as a
+/// pattern, so whole files run.
+pub fn run_files(mut command: Command, bench: &Bench, group: &Group) -> Command {
+    command.args(file_arguments(&bench.setup, group));
+    // Under `CI`, a snapshot that is missing fails, and is not written.
+    command.set_env("CI", "true");
+    command.remove_env("NODE_TEST_CONTEXT");
+    command.reports = ReportFiles::One(report_file(bench));
+    command
+}
+
+pub fn file_arguments(setup: &Setup, group: &Group) -> BTreeSet<String> {
+    group.tests.iter().map(|test| setup.argument(&test.name.file)).collect()
+}

@@ -1,0 +1,15 @@
+//! What a run shows: whether a test, a `run:` proof or a gate has passed, and what a linter has found.
+
+mod command;
+mod gate;
+mod linters;
+mod reported_files;
+mod run_tests;
+mod sarif;
+mod test;
+mod tool_message;
+
+pub use command::command_result;
+pub use gate::{read_findings, with_findings};
+pub use reported_files::{ReportedFiles, guess_changed_file};
+pub use run_tests::{TestRun, run_tests};

@@ -1,0 +1,100 @@
+//! The files and processes that the core's runners work with.
+
+use super::report_files::run_for_reports;
+use crate::disk;
+use crate::process::{Cancel, Job, Ran};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::runner::{Cancelled, Command, Disk, Execution, Host};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The work tree, or a scratch copy of it.
+pub struct Checkout<'a> {
+    pub root: &'a Path,
+}
+
+pub struct RunnerHost<'a> {
+    /// The folder, the variables and the time limit that every command starts with.
+    pub template: Job,
+    pub scratch: &'a Path,
+    pub cancel: &'a Cancel,
+}
+
+/// The job that runs `command` in the template's folder, with its variables and its time limit.
+pub fn job_for(command: &Command, template: &Job) -> Job {
+    let mut job = Job::new(&command.script, template.dir.clone(), template.timeout_seconds);
+    job.args.clone_from(&command.args);
+    job.env = template.env.iter().chain(&command.env).cloned().collect();
+    for path in &command.search_paths {
+        job.extend_path(path.variable, path.first.clone(), path.last.clone());
+    }
+    job
+}
+
+pub fn into_ran(execution: Execution) -> Ran {
+    Ran { command: execution.command, ending: execution.ending, output: execution.output }
+}
+
+impl Disk for Checkout<'_> {
+    fn root(&self) -> &Path {
+        self.root
+    }
+
+    fn absolute(&self, path: &RepoPath) -> PathBuf {
+        self.root.join(disk::os_path(path))
+    }
+
+    fn relative(&self, file: &Path) -> Option<RepoPath> {
+        file.strip_prefix(self.root).ok().map(disk::repo_path)
+    }
+
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(path).ok()
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn read_text(&self, file: &Path) -> Option<String> {
+        disk::read_text(file)
+    }
+
+    fn children(&self, folder: &RepoPath) -> Vec<RepoPath> {
+        disk::children(&self.absolute(folder)).into_iter().map(|(name, _)| folder.join(name.as_str())).collect()
+    }
+
+    fn has_program(&self, program: &Path) -> bool {
+        which::which(program).is_ok()
+    }
+}
+
+impl Host for RunnerHost<'_> {
+    // LEAD: make `process::Cancelled` a re-export of `ambit_core::runner::Cancelled`, then drop the `map_err` here and
+    // the one in `Site::run_tests`.
+    fn execute(&self, command: &Command) -> Result<Execution, Cancelled> {
+        let job = job_for(command, &self.template);
+        let (ran, reports) = run_for_reports(&job, &command.reports, self.cancel).map_err(|_| Cancelled)?;
+        Ok(Execution { command: ran.command, ending: ran.ending, output: ran.output, reports })
+    }
+
+    fn scratch_path(&self, name: &str) -> PathBuf {
+        self.scratch.join(name)
+    }
+
+    fn write_scratch_file(&self, name: &str, text: &str) -> PathBuf {
+        let file = self.scratch_path(name);
+        let _ = fs::write(&file, text);
+        file
+    }
+
+    fn create_scratch_folder(&self, name: &str) -> PathBuf {
+        let folder = self.scratch_path(name);
+        let _ = fs::create_dir(&folder);
+        folder
+    }
+}
