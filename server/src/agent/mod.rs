@@ -1,36 +1,67 @@
 //! Serves coding agents: their hooks, and MCP.
 
 pub mod mcp;
-mod payload;
 
-use ambit_core::agent::{Moment, Reply};
+use ambit_core::agent::answer_after_panic;
 use ambit_core::basics::text;
 use ambit_core::runtime::Runtime;
-use ambit_engine::use_case::Call;
-use payload::Dialect;
-use serde_json::{Value, json};
-use std::io::Read;
+use ambit_core::runtime::hook::{Payload, Response};
+use ambit_engine::use_case::{self, Call};
+use serde_json::Value;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::{env, panic, process};
+use tower_lsp_server::gen_lsp_types::Uri;
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 
-/// The answer to the payload on standard input. A hook always exits 0, since runtimes disagree on
-/// what any other code means.
+/// The JSON that answers the payload on standard input. For a runtime that takes a denial only as an exit code, the
+/// process ends here.
 pub fn hook(runtime: Runtime) -> Value {
-    let mut bytes = vec![];
-    let _ = std::io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes);
-    let json = text::decode(&bytes);
-    let Some(payload) = payload::parse(&json).or_else(|| payload::salvage(&json)) else {
+    match respond(runtime) {
+        Response::Json(json) => json,
+        Response::Failure(reason) => {
+            eprintln!("{reason}");
+            process::exit(2)
+        }
+    }
+}
+
+fn respond(runtime: Runtime) -> Response {
+    let Some(payload) = Payload::parse(&read_input(), runtime) else {
         eprintln!("`ambit hook` reads an agent's JSON on standard input. `ambit setup` installs it.");
-        return json!({});
+        return Response::silence();
     };
-    let Some(moment) = payload::moment(&payload) else { return json!({}) };
-    let call = Call { runtime, session: payload::session(&payload), folder: payload::folder(&payload), moment };
-    let reply =
-        std::panic::catch_unwind(|| ambit_engine::use_case::hook(&call)).unwrap_or_else(|_| match call.moment {
-            Moment::BeforeEdit(_) => Reply::Deny(
-                "Ambit hit an internal error, so it allows no edit. Ask the user to run `ambit doctor`.".into(),
-            ),
-            _ => Reply::Nothing,
-        });
-    Dialect::of(&payload).render(&payload, reply)
+    let Some(moment) = payload.moment(expand_path) else { return Response::silence() };
+    let folder = env::current_dir().unwrap_or_default().join(payload.folder().unwrap_or_default());
+    let call = Call { runtime, session: payload.session(), folder, moment };
+    // A panic would end the process with a code that most runtimes take for consent.
+    let reply = panic::catch_unwind(|| use_case::hook(&call)).unwrap_or_else(|_| answer_after_panic(&call.moment));
+    match reply {
+        Some(reply) => payload.respond(&reply),
+        None => Response::silence(),
+    }
+}
+
+/// After an error, what was read so far is still worth a try.
+fn read_input() -> String {
+    let mut bytes = vec![];
+    let _ = io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes);
+    text::decode(&bytes)
+}
+
+/// A runtime may expand `~` and file URLs only after its hooks have run.
+fn expand_path(written: &str) -> PathBuf {
+    if let Some(below_home) = written.strip_prefix("~/")
+        && let Some(home) = env::home_dir()
+    {
+        return home.join(below_home);
+    }
+    if let Ok(url) = Uri::parse(written)
+        && url.scheme() == "file"
+        && let Ok(path) = url.to_file_path()
+    {
+        return path;
+    }
+    PathBuf::from(written)
 }

@@ -1,192 +1,276 @@
-//! All that a fresh context needs to work on a task, in a fixed order and a bounded size.
+//! All that a fresh context needs to work on a task or a feature, in a fixed order and a bounded size.
 
-use super::memory::lines;
+use super::wording::problem_lines;
+use crate::basics::contract::Contract;
 use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::{GLOSSARY, KB_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::decide::close_problems;
+use crate::problem::Problem;
 use crate::problem::disposition::Disposition;
 use crate::project::feature::Feature;
-use crate::project::{Project, State};
-use crate::proof::evidence::criteria_status;
+use crate::project::findings::{RuledFinding, finding_problems};
+use crate::project::{Focus, Project, State};
+use crate::proof::evidence::{CriterionStatus, criteria_status};
 use crate::status::next_step::next_step;
-use crate::status::phase_conditions::phase_obstacles;
-use crate::status::phase_conditions::plan_rejection;
+use crate::status::phase_conditions::{phase_obstacles, plan_rejection};
 use crate::status::tasks::rejection_problem;
 use crate::stored::finding::FindingSource;
-use crate::stored::subject::Subject;
 use crate::survey::Survey;
 
-/// With their headings these come to under 10,000 characters, past which a runtime may not show it.
+// With their headings, a brief's sections come to under 10,000 characters, past which a runtime may not show it.
+const TITLE_LENGTH: usize = 200;
 const GLOSSARY_LENGTH: usize = 900;
 const REQUIREMENTS_LENGTH: usize = 1100;
 const CONTRACT_LENGTH: usize = 2400;
 const RULES_LENGTH: usize = 900;
-const HANDOFFS_LENGTH: usize = 600;
+const SHORT_LENGTH: usize = 600;
 const ATTEMPT_LENGTH: usize = 1500;
 const EVIDENCE_LENGTH: usize = 1300;
 
 /// What a task is to achieve: the part of its brief that a reviewer gets too.
 pub fn terms(project: &Project, files: &impl Files, task: &TaskId) -> String {
-    let (file, contract) = (task.file(), project.contract(task).cloned().unwrap_or_default());
-    let mut text = format!("# Ambit task {task}: {}\n", cut(&project.title(task), 200, ""));
-    let mut section = |heading: &str, lines: Vec<String>, length: usize, rest: &str| {
-        text += &section(heading, &lines.join("\n"), length, rest)
-    };
-
-    let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default();
-    section(
-        "Glossary",
-        glossary.lines().map(|line| line.trim_start_matches(['#', ' ']).to_owned()).collect(),
-        GLOSSARY_LENGTH,
-        GLOSSARY,
-    );
-    let requirement = |written: &String| {
-        format!("- {written}: {}", project.requirement(task, written).map_or("not found", |(_, it)| &it.text))
-    };
-    section("Requirements", contract.requirements.iter().map(requirement).collect(), REQUIREMENTS_LENGTH, "the spec");
-
-    let mut terms =
-        vec![format!("It may change only: {}", contract.files.iter().cloned().collect::<Vec<_>>().join(", "))];
-    for criterion in &contract.criteria {
-        terms.push(format!("- {}: {}", criterion.id, criterion.text));
-        terms.extend(criterion.proofs.iter().map(|proof| format!("  - {proof}")));
-    }
-    let gates =
-        project.approved_config().map(|config| list(config.terms.gates.keys())).filter(|gates| !gates.is_empty());
-    terms.extend(gates.map(|gates| format!("Gates that must pass: {gates}")));
-    terms.extend(project.task_file(task).map(|file| format!("\n{}", file.description)));
-    section("Files and criteria", terms, CONTRACT_LENGTH, file.as_str());
-
-    text
+    let contract = project.contract(task).cloned().unwrap_or_default();
+    terms_page(project, files, task, &contract).text
 }
 
-/// `survey` is the work tree's, when the task is the focus.
+/// `survey` is used only when the task is the focus.
 pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Survey) -> String {
-    let (mut text, contract) = (terms(project, files, task), project.contract(task).cloned().unwrap_or_default());
+    let contract = project.contract(task).cloned().unwrap_or_default();
     let focus = project.focus().filter(|focus| focus.id == task);
-    let mut section = |heading: &str, lines: Vec<String>, length: usize, rest: &str| {
-        text += &section(heading, &lines.join("\n"), length, rest)
-    };
-    section("Rules", project.rules_for(contract.files.iter().map(String::as_str)), RULES_LENGTH, KB_DIR);
+    let mut page = terms_page(project, files, task, &contract);
 
-    let handoff = |other: TaskId| {
-        let work = project.last_work(&other)?;
-        let note = work.note.as_ref().map(|note| format!(" Its note: {note}")).unwrap_or_default();
-        Some(format!(
-            "- {other} ({}) changed {}.{note}",
-            work.title,
-            list(work.changes.iter().map(|change| &change.path))
-        ))
-    };
-    let handoffs = contract.blocked_by.iter().filter_map(|written| handoff(project.dependency(task, written)));
-    section("What the tasks that it depends on did", handoffs.collect(), HANDOFFS_LENGTH, "`ambit log`");
+    let rules = project.rules_for(contract.files.iter().map(String::as_str));
+    page.add_lines("Rules", &rules, RULES_LENGTH, KB_DIR);
 
-    let answers =
-        focus.into_iter().flat_map(|focus| {
-            focus.work.requests.iter().map(move |it| {
-                focus.answer(it).unwrap_or(format!("- The request for {} awaits an answer.", it.pattern))
-            })
-        });
-    // A model's finding is advice until a person has ruled on it.
-    let mut to_fix = project.open_findings(&task.into());
-    to_fix.retain(|it| {
-        it.status == Disposition::Accepted
-            || it.finding.source == FindingSource::Tool
-            || it.finding.category == "coverage"
-    });
-    let results = to_fix.iter().map(|it| {
-        format!("- Fix {}:{}: {} {}", it.finding.path, it.finding.line, it.finding.message, it.note.unwrap_or_default())
-    });
-    let outcome = match project.draft(task) {
-        Some(_) if project.state(task) == State::Review => Some("- It is in review.".to_owned()),
-        Some(_) => Some(format!(
-            "- Attempt {} is proven, and waits for a person to accept or reject it.",
-            project.attempts(task)
-        )),
-        None => rejection_problem(project, task).map(|it| format!("- {}", it.message)),
-    };
-    section(
-        "The last attempt",
-        outcome.into_iter().chain(results).chain(answers).chain(handoff(task.clone())).collect(),
-        ATTEMPT_LENGTH,
-        "`ambit log`",
-    );
+    let dependencies = contract.blocked_by.iter().map(|written| project.dependency(task, written));
+    let handoffs: Vec<String> = dependencies.filter_map(|dependency| handoff_line(project, &dependency)).collect();
+    page.add_lines("What the tasks that it depends on did", &handoffs, SHORT_LENGTH, "`ambit log`");
 
-    let Some(focus) = focus else {
-        return text + &format!("\n## Next step\n\nRun `ambit start {}`.\n", shell_word(task));
-    };
+    let to_fix = findings_to_fix(project, task);
+    page.add_lines("The last attempt", &attempt_lines(project, task, focus, &to_fix), ATTEMPT_LENGTH, "`ambit log`");
+
+    let Some(focus) = focus else { return page.end_with_step(&format!("Run `ambit start {}`.", shell_word(task))) };
     let criteria = criteria_status(focus, survey);
-    let proven = criteria.iter().filter(|it| it.proven).map(|it| it.id.as_str()).collect::<Vec<_>>();
-    let lead = format!("{} of {} proven. {}", proven.len(), criteria.len(), list(&proven));
-    section(
-        "What is proven",
-        [vec![lead], lines(&close_problems(project, focus, survey))].concat(),
-        EVIDENCE_LENGTH,
-        "`ambit status`",
-    );
-    let step = match criteria.iter().find(|it| !it.proven && !it.is_manual()) {
-        _ if survey.strays().next().is_some() => "Undo your own changes outside the task's files.".to_owned(),
-        Some(open) => format!(
-            "Work on {0}. Write a `test:` first, and run `ambit verify {0}` before and after the change.",
-            open.id
-        ),
-        None if proven.len() < criteria.len() => "Ask the user to check and attest the manual criteria.".to_owned(),
-        None if !to_fix.is_empty() => "Fix the findings above.".to_owned(),
-        None if focus.has_attempt => "Ask the user to look at the change, and to close or reject it.".to_owned(),
-        None if project.rejection(task).is_some() => "Fix what the rejection names.".to_owned(),
-        None => "Every criterion holds.".to_owned(),
-    };
-    text + &format!(
-        "\n## Next step\n\n{step} The task is done only when `ambit close` accepts it. For another file, run `ambit request PATH --note \"WHY\"`.\n"
-    )
+    let mut evidence = vec![tally(&criteria)];
+    evidence.extend(problem_lines(&close_problems(project, focus, survey)));
+    page.add_lines("What is proven", &evidence, EVIDENCE_LENGTH, "`ambit status`");
+
+    let step =
+        step_towards_proof(survey, &criteria).unwrap_or_else(|| step_once_proven(project, focus, &to_fix).into());
+    page.end_with_step(&format!(
+        "{step} The task is done only when `ambit close` accepts it. \
+         For another file, run `ambit request PATH --note \"WHY\"`."
+    ))
 }
 
 /// Where a feature stands, for a fresh context that is to work on its phase.
 pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
-    let glossary = files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default().replace("\n#", "\n");
+    let mut page = Page::new(&format!("Ambit feature {}, in {}", feature.id, feature.phase()), &feature.title());
+
+    let glossary = glossary(files).replace("\n#", "\n");
+    page.add("Glossary", glossary.trim_start_matches('#'), GLOSSARY_LENGTH, GLOSSARY);
+    page.add("Objective", &feature.objective(), REQUIREMENTS_LENGTH, "intent.md");
+    page.add("Dials", &feature.proposed().terms().join(", "), SHORT_LENGTH, "config.yml");
+
     let documents: Vec<String> = feature.chain().iter().map(|path| format!("- {path}")).collect();
-    let task = |task: &TaskId| format!("- {task} ({}): {}", feature.project.state(task), feature.project.title(task));
-    let subjects: Vec<Subject> =
-        feature.project.subjects_in_hand().into_iter().filter(|it| it.feature().as_ref() == Some(feature.id)).collect();
-    let found = crate::project::findings::finding_problems(feature.project, &subjects, |it| Some(it.line));
-    let lacks: Vec<_> = plan_rejection(feature).into_iter().chain(phase_obstacles(feature)).chain(found).collect();
-    let sections = [
-        ("Glossary", glossary.trim_start_matches('#').to_owned(), GLOSSARY_LENGTH, GLOSSARY),
-        ("Objective", feature.objective(), REQUIREMENTS_LENGTH, "intent.md"),
-        ("Dials", feature.proposed().terms().join(", "), HANDOFFS_LENGTH, "config.yml"),
-        ("Documents, each building on those above it", documents.join("\n"), HANDOFFS_LENGTH, "its folder"),
-        (
-            "Tasks",
-            feature.tasks().into_iter().map(task).collect::<Vec<_>>().join("\n"),
-            EVIDENCE_LENGTH,
-            "`ambit list`",
-        ),
-        ("What this phase lacks", lines(&lacks).join("\n"), CONTRACT_LENGTH, "`ambit status`"),
-        ("Next step", next_step(feature), HANDOFFS_LENGTH, ""),
-    ];
-    let heading =
-        format!("# Ambit feature {}, in {}: {}\n", feature.id, feature.phase(), cut(&feature.title(), 200, ""));
-    sections.iter().fold(heading, |text, (heading, body, length, rest)| text + &section(heading, body, *length, rest))
+    page.add_lines("Documents, each building on those above it", &documents, SHORT_LENGTH, "its folder");
+
+    let mut tasks = vec![];
+    for task in feature.tasks() {
+        tasks.push(format!("- {task} ({}): {}", feature.project.state(task), feature.project.title(task)));
+    }
+    page.add_lines("Tasks", &tasks, EVIDENCE_LENGTH, "`ambit list`");
+
+    page.add_lines(
+        "What this phase lacks",
+        &problem_lines(&phase_problems(feature)),
+        CONTRACT_LENGTH,
+        "`ambit status`",
+    );
+    page.add("Next step", &next_step(feature), SHORT_LENGTH, "");
+    page.text
 }
 
-fn section(heading: &str, body: &str, length: usize, rest: &str) -> String {
-    if body.trim().is_empty() {
-        String::new()
+/// A Markdown text whose sections each have a greatest length.
+struct Page {
+    text: String,
+}
+
+impl Page {
+    fn new(subject: &str, title: &str) -> Self {
+        Self { text: format!("# {subject}: {}\n", cut(title, TITLE_LENGTH, "")) }
+    }
+
+    /// A section with nothing in it is left out. One that is cut short points to `source`, if that is not empty.
+    fn add(&mut self, heading: &str, body: &str, length: usize, source: &str) {
+        let body = body.trim();
+        if !body.is_empty() {
+            self.text += &format!("\n## {heading}\n\n{}\n", cut(body, length, source));
+        }
+    }
+
+    fn add_lines(&mut self, heading: &str, lines: &[String], length: usize, source: &str) {
+        self.add(heading, &lines.join("\n"), length, source);
+    }
+
+    fn end_with_step(self, step: &str) -> String {
+        self.text + &format!("\n## Next step\n\n{step}\n")
+    }
+}
+
+fn cut(text: &str, length: usize, source: &str) -> String {
+    if text.len() <= length {
+        return text.to_owned();
+    }
+    let start = &text[..text.floor_char_boundary(length)];
+    if source.is_empty() { format!("{start}… (cut short)") } else { format!("{start}… (cut short; see {source})") }
+}
+
+fn glossary(files: &impl Files) -> String {
+    files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default()
+}
+
+fn terms_page(project: &Project, files: &impl Files, task: &TaskId, contract: &Contract) -> Page {
+    let mut page = Page::new(&format!("Ambit task {task}"), &project.title(task));
+
+    let glossary = glossary(files);
+    let without_headings: Vec<&str> = glossary.lines().map(|line| line.trim_start_matches(['#', ' '])).collect();
+    page.add("Glossary", &without_headings.join("\n"), GLOSSARY_LENGTH, GLOSSARY);
+
+    let mut requirements = vec![];
+    for written in &contract.requirements {
+        let text = project.requirement(task, written).map_or("not found", |(_, requirement)| &requirement.text);
+        requirements.push(format!("- {written}: {text}"));
+    }
+    page.add_lines("Requirements", &requirements, REQUIREMENTS_LENGTH, "the spec");
+
+    page.add_lines(
+        "Files and criteria",
+        &contract_lines(project, task, contract),
+        CONTRACT_LENGTH,
+        task.file().as_str(),
+    );
+    page
+}
+
+fn contract_lines(project: &Project, task: &TaskId, contract: &Contract) -> Vec<String> {
+    let files: Vec<&str> = contract.files.iter().map(String::as_str).collect();
+    let mut lines = vec![format!("It may change only: {}", files.join(", "))];
+    for criterion in &contract.criteria {
+        lines.push(format!("- {}: {}", criterion.id, criterion.text));
+        lines.extend(criterion.proofs.iter().map(|proof| format!("  - {proof}")));
+    }
+    if let Some(config) = project.approved_config()
+        && !config.terms.gates.is_empty()
+    {
+        lines.push(format!("Gates that must pass: {}", list(config.terms.gates.keys())));
+    }
+    if let Some(file) = project.task_file(task) {
+        lines.push(format!("\n{}", file.description));
+    }
+    lines
+}
+
+/// What a task had changed when work on it was last left.
+fn handoff_line(project: &Project, task: &TaskId) -> Option<String> {
+    let work = project.last_work(task)?;
+    let files = list(work.changes.iter().map(|change| &change.path));
+    let note = work.note.as_ref().map(|note| format!(" Its note: {note}")).unwrap_or_default();
+    Some(format!("- {task} ({}) changed {files}.{note}", work.title))
+}
+
+/// A model's finding is advice until a person has accepted it, so the agent is not told to fix it.
+fn findings_to_fix<'a>(project: &'a Project, task: &TaskId) -> Vec<RuledFinding<'a>> {
+    let mut findings = project.open_findings(&task.into());
+    findings.retain(|ruled| {
+        ruled.status == Disposition::Accepted
+            || ruled.finding.source == FindingSource::Tool
+            || ruled.finding.category == "coverage"
+    });
+    findings
+}
+
+fn attempt_lines(project: &Project, task: &TaskId, focus: Option<Focus>, to_fix: &[RuledFinding]) -> Vec<String> {
+    let mut lines = vec![];
+    if let Some(outcome) = outcome_of_attempt(project, task) {
+        lines.push(format!("- {outcome}"));
+    }
+    for RuledFinding { finding, note, .. } in to_fix {
+        lines.push(format!(
+            "- Fix {}:{}: {} {}",
+            finding.path,
+            finding.line,
+            finding.message,
+            note.unwrap_or_default()
+        ));
+    }
+    if let Some(focus) = focus {
+        for request in &focus.work.requests {
+            let unanswered = || format!("- The request for {} awaits an answer.", request.pattern);
+            lines.push(focus.answer(request).unwrap_or_else(unanswered));
+        }
+    }
+    if let Some(handoff) = handoff_line(project, task) {
+        lines.push(handoff);
+    }
+    lines
+}
+
+fn outcome_of_attempt(project: &Project, task: &TaskId) -> Option<String> {
+    if project.draft(task).is_none() {
+        return rejection_problem(project, task).map(|problem| problem.message);
+    }
+    if project.state(task) == State::Review {
+        return Some("It is in review.".to_owned());
+    }
+    Some(format!("Attempt {} is proven, and waits for a person to accept or reject it.", project.attempts(task)))
+}
+
+fn tally(criteria: &[CriterionStatus]) -> String {
+    let proven = criteria.iter().filter(|criterion| criterion.proven);
+    format!("{} of {} proven. {}", proven.clone().count(), criteria.len(), list(proven.map(|criterion| &criterion.id)))
+}
+
+/// The next step while there is a stray, or a criterion that is not proven.
+fn step_towards_proof(survey: &Survey, criteria: &[CriterionStatus]) -> Option<String> {
+    if survey.strays().next().is_some() {
+        return Some("Undo your own changes outside the task's files.".to_owned());
+    }
+    if let Some(open) = criteria.iter().find(|criterion| !criterion.proven && !criterion.is_manual()) {
+        let id = &open.id;
+        return Some(format!(
+            "Work on {id}. Write a `test:` first, and run `ambit verify {id}` before and after the change."
+        ));
+    }
+    if criteria.iter().any(|criterion| !criterion.proven) {
+        return Some("Ask the user to check and attest the manual criteria.".to_owned());
+    }
+    None
+}
+
+fn step_once_proven(project: &Project, focus: Focus, to_fix: &[RuledFinding]) -> &'static str {
+    if !to_fix.is_empty() {
+        "Fix the findings above."
+    } else if focus.has_attempt {
+        "Ask the user to look at the change, and to close or reject it."
+    } else if project.rejection(focus.id).is_some() {
+        "Fix what the rejection names."
     } else {
-        format!("\n## {heading}\n\n{}\n", cut(body.trim(), length, rest))
+        "Every criterion holds."
     }
 }
 
-/// `rest` says where the whole of it is.
-fn cut(text: &str, length: usize, rest: &str) -> String {
-    match text.len() > length {
-        true => format!(
-            "{}… (cut short{}{rest})",
-            &text[..text.floor_char_boundary(length)],
-            if rest.is_empty() { "" } else { "; see " }
-        ),
-        false => text.to_owned(),
+/// All that keeps a feature's phase from closing.
+fn phase_problems(feature: Feature) -> Vec<Problem> {
+    let mut problems = vec![];
+    if let Some(rejection) = plan_rejection(feature) {
+        problems.push(rejection);
     }
+    problems.extend(phase_obstacles(feature));
+    let mut subjects = feature.project.subjects_in_hand();
+    subjects.retain(|subject| subject.feature().as_ref() == Some(feature.id));
+    problems.extend(finding_problems(feature.project, &subjects, |finding| Some(finding.line)));
+    problems
 }

@@ -1,11 +1,15 @@
 //! An agent of the config: a role, bound to a command.
 
 use super::feature_config::Phase;
-use crate::basics::path::PROMPTS_DIR;
-use crate::basics::path::RepoPath;
+use crate::basics::path::{PROMPTS_DIR, RepoPath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::collections::BTreeSet;
+
+// LEAD: import `runtime::preset::Preset` in the config's reader, and make this a plain `use`. Its hint "The presets
+// are claude, codex and pi." should be made from `Preset::CHOICES`.
+pub use crate::runtime::preset::Preset;
 
 /// The prompt, as the first message of a conversation.
 const OPENING: &str = "\"$(cat \"$AMBIT_PROMPT\")\"";
@@ -50,14 +54,6 @@ roles! {
     Judge "judge" Implement,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    Claude,
-    Codex,
-    Pi,
-}
-
 /// It has one role, so it never reviews what it wrote.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Agent {
@@ -84,19 +80,15 @@ pub struct Agent {
     pub most_files: Option<usize>,
 }
 
-impl Preset {
-    pub const CHOICES: &[(&str, Self)] = &[("claude", Self::Claude), ("codex", Self::Codex), ("pi", Self::Pi)];
-}
-
 impl AgentRole {
-    /// Those that review a task's change, each through one lens.
+    /// The roles that review a task's change, each for one kind of fault.
     pub const REVIEWERS: [Self; 4] = [Self::Security, Self::Quality, Self::Architecture, Self::Criteria];
 
     pub fn name(self) -> &'static str {
         Self::CHOICES[self as usize].0
     }
 
-    /// A worker writes files. Any other reads a copy, and answers.
+    /// A worker writes files. Any other role reads a copy of the work tree, and answers.
     pub fn is_worker(self) -> bool {
         self <= Self::Implementer
     }
@@ -107,64 +99,37 @@ impl AgentRole {
 }
 
 impl Agent {
-    /// A shell command. The prompt is in the file `$AMBIT_PROMPT`, and but for an interviewer, which
-    /// needs the terminal, on standard input.
+    /// The shell command that starts the agent. The prompt is in the file `$AMBIT_PROMPT`. It is on standard input
+    /// too, except for an interviewer, which needs the terminal.
     pub fn command(&self) -> String {
+        if let Some(run) = &self.run {
+            return run.clone();
+        }
+        let Some(preset) = self.preset else { return String::new() };
+        let commands = preset.commands();
         let args = self.args.as_deref().unwrap_or_default();
-        let Some(preset) = self.preset.filter(|_| self.run.is_none()) else {
-            return self.run.clone().unwrap_or_default();
-        };
-        let words = match (preset, self.role.is_worker()) {
-            // Codex's shared server would outlive the interview, with its environment.
-            (Preset::Codex, _) if self.role == AgentRole::Interviewer => {
-                return format!("codex --no-daemon {OPENING} {args}");
-            }
-            _ if self.role == AgentRole::Interviewer => {
-                return format!("{} {OPENING} {args}", Preset::CHOICES[preset as usize].0);
-            }
-            (Preset::Claude, true) => {
-                "claude -p --permission-mode acceptEdits --allowedTools 'Bash(ambit:*)' --verbose --output-format stream-json"
-            }
-            (Preset::Claude, false) => {
-                "claude -p --tools Read,Grep,Glob --strict-mcp-config --setting-sources user --no-session-persistence"
-            }
-            (Preset::Codex, true) => "codex exec - --sandbox workspace-write --add-dir \"$AMBIT_STATE\"",
-            (Preset::Codex, false) => "codex exec - --sandbox read-only --skip-git-repo-check --ephemeral",
-            (Preset::Pi, true) => "pi -p --no-session --mode json",
-            (Preset::Pi, false) => "pi -p --no-session --tools read,grep,find,ls",
-        };
-        format!("{words} {args}")
+        if self.role == AgentRole::Interviewer {
+            format!("{} {OPENING} {args}", commands.interviewer)
+        } else if self.role.is_worker() {
+            format!("{} {args}", commands.worker)
+        } else {
+            format!("{} {args}", commands.reviewer)
+        }
     }
 
     /// Whether its program, as a reviewer, has the system keep all files read-only.
     pub fn has_own_sandbox(&self) -> bool {
-        self.preset == Some(Preset::Codex)
+        self.preset.is_some_and(|preset| preset.commands().has_own_sandbox)
     }
 
-    /// What to show of a line of a worker's output. Two presets print events as JSON.
+    /// What to show of a line of a worker's output. A preset's line may be an event in JSON, which is put into words.
     pub fn narrate(&self, line: &str) -> Option<String> {
-        let event =
-            serde_json::from_str::<serde_json::Value>(line).ok().filter(|it| self.run.is_none() && it.is_object());
-        let Some(event) = event else { return Some(line.to_owned()) };
-        let is_said = ["assistant", "message_end"].iter().any(|kind| event["type"] == *kind)
-            && event["message"]["role"] == "assistant";
-        let part = |it: &serde_json::Value| match (it["text"].as_str(), it["name"].as_str()) {
-            (None, Some(tool)) => {
-                let given = [&it["input"], &it["arguments"]]
-                    .into_iter()
-                    .flat_map(|given| ["command", "file_path", "path"].map(|key| given[key].as_str()));
-                Some(format!("→ {tool} {}", given.flatten().next().unwrap_or_default()))
-            }
-            (text, _) => text.map(str::to_owned),
-        };
-        let parts: Vec<String> =
-            event["message"]["content"].as_array().filter(|_| is_said)?.iter().filter_map(part).collect();
-        Some(
-            parts
-                .into_iter()
-                .chain(event["message"]["errorMessage"].as_str().map(str::to_owned))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        if self.run.is_none()
+            && let Some(preset) = self.preset
+            && let Ok(event @ Value::Object(_)) = serde_json::from_str(line)
+        {
+            return (preset.commands().narrate)(&event);
+        }
+        Some(line.to_owned())
     }
 }

@@ -1,10 +1,12 @@
-//! An agent's request for more room, and a person's no. The yes is `allow`.
+//! An agent's request for more files, and a person's rejection of it. A person grants one with `allow`.
 
-use super::{Decision, RequestContext, given};
+use super::{Decision, RequestContext, given, reason_to_reject};
+use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::project::{Focus, Project};
+use crate::runtime::Runtime;
 use crate::status::next_step::require_focus;
 use crate::stored::journal::{Event, ScopeRequest};
 
@@ -15,15 +17,11 @@ pub fn request(
     note: &str,
 ) -> Result<Decision, Refusal> {
     let focus = require_focus(project, None)?;
-    let note = given(Some(note)).ok_or_else(|| {
-        Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files.")
-    })?;
-    let is_guarded = |path: &RepoPath| {
-        let is_draft =
-            crate::basics::id::TaskId::of_file(path).is_some_and(|task| project.approved_contract(&task).is_none());
-        (path.is_ambit_file() && !is_draft) || crate::runtime::Runtime::ALL.iter().any(|it| it.is_set_by(path))
+    let Some(note) = given(Some(note)) else {
+        return Err(Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files."));
     };
-    if let Some(path) = patterns.iter().map(|it| RepoPath::known(it)).find(is_guarded) {
+    let mut paths = patterns.iter().map(|pattern| RepoPath::known(pattern));
+    if let Some(path) = paths.find(|path| decides_checks(project, path)) {
         return Err(Refusal::request(
             format!("{path} decides how Ambit checks this work, so no task may change it."),
             "Tell the user what it needs.",
@@ -31,38 +29,29 @@ pub fn request(
     }
     let wanted: Vec<&String> = patterns.iter().filter(|pattern| !focus.may_change(pattern)).collect();
     if wanted.is_empty() {
-        return Ok(Decision {
-            events: vec![],
-            message: format!("Task {} may already change {}.", focus.id, list(patterns)),
-        });
+        let message = format!("Task {} may already change {}.", focus.id, list(patterns));
+        return Ok(Decision { events: vec![], message });
     }
-    let event = |pattern: &&String| {
-        Event::Requested(ScopeRequest {
-            pattern: (*pattern).clone(),
+    let mut events = vec![];
+    for &pattern in &wanted {
+        events.push(Event::Requested(ScopeRequest {
+            pattern: pattern.clone(),
             note: note.clone(),
             by: context.by.clone(),
             at: context.at,
             rejection: None,
-        })
-    };
-    Ok(Decision { events: wanted.iter().map(event).collect(), message: awaiting(&wanted) })
+        }));
+    }
+    Ok(Decision { events, message: how_to_get_an_answer(&wanted) })
 }
 
-/// Empty when none is open.
+/// Says which requests await an answer. The text is empty when none does.
 pub fn describe_requests(focus: Focus) -> String {
-    let open: Vec<&String> = focus.open_requests().map(|it| &it.pattern).collect();
-    if open.is_empty() { String::new() } else { awaiting(&open) }
+    let open: Vec<&String> = focus.open_requests().map(|request| &request.pattern).collect();
+    if open.is_empty() { String::new() } else { how_to_get_an_answer(&open) }
 }
 
-fn awaiting(patterns: &[&String]) -> String {
-    let words = patterns.iter().map(shell_word).collect::<Vec<_>>().join(" ");
-    format!(
-        "Asked for {}. A person answers in their editor, or with `ambit allow {words}` or `ambit reject --note \"WHY\"`.\nUntil then, go on with the rest, or tell the user.",
-        list(patterns)
-    )
-}
-
-/// With no `patterns`, every open request.
+/// Rejects the open requests for these patterns, or all of them if no pattern is given.
 pub fn reject_requests(
     project: &Project,
     context: &RequestContext,
@@ -71,20 +60,34 @@ pub fn reject_requests(
 ) -> Result<Decision, Refusal> {
     let open = require_focus(project, None)?.open_requests().map(|request| &request.pattern);
     let chosen: Vec<&String> = open.filter(|pattern| patterns.is_empty() || patterns.contains(pattern)).collect();
-    if chosen.is_empty() {
+    let Some(first) = chosen.first() else {
         return Err(Refusal::request(
             "No such request, attempt or plan awaits an answer.",
             "`ambit status` lists those that do.",
         ));
-    }
-    let note = super::reason_to_reject(context, &shell_word(chosen[0]), note)?;
-    let event = |pattern: &&String| Event::RequestRejected {
-        pattern: (*pattern).clone(),
-        note: note.clone(),
-        by: context.by.clone(),
     };
-    Ok(Decision {
-        events: chosen.iter().map(event).collect(),
-        message: format!("Rejected the request for {}.", list(&chosen)),
-    })
+    let note = reason_to_reject(context, &shell_word(first), note)?;
+    let mut events = vec![];
+    for &pattern in &chosen {
+        events.push(Event::RequestRejected { pattern: pattern.clone(), note: note.clone(), by: context.by.clone() });
+    }
+    Ok(Decision { events, message: format!("Rejected the request for {}.", list(&chosen)) })
+}
+
+/// Whether a file decides how Ambit checks the work. The file of a task that is not approved decides nothing yet.
+fn decides_checks(project: &Project, path: &RepoPath) -> bool {
+    if let Some(task) = TaskId::of_file(path) {
+        return project.approved_contract(&task).is_some();
+    }
+    path.is_ambit_file() || Runtime::ALL.iter().any(|runtime| runtime.is_set_by(path))
+}
+
+fn how_to_get_an_answer(patterns: &[&String]) -> String {
+    let arguments: Vec<String> = patterns.iter().map(shell_word).collect();
+    format!(
+        "Asked for {}. A person answers in their editor, or with `ambit allow {}` or `ambit reject --note \"WHY\"`.\n\
+         Until then, go on with the rest, or tell the user.",
+        list(patterns),
+        arguments.join(" ")
+    )
 }

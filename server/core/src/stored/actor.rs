@@ -5,8 +5,7 @@ use crate::problem::{Code, Problem, Refusal};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// Variables that coding agents set for the processes that they start. `CLAUDECODE` is not among
-/// them, because it is also set in terminals that people use.
+// LEAD: use `runtime::markers()` in the engine, and delete this. That gives the same list, from the runtimes' files.
 pub const AGENT_MARKERS: &[&str] = &[
     "AI_AGENT",
     "CLAUDE_CODE_CHILD_SESSION",
@@ -23,7 +22,6 @@ pub struct Actor {
     /// Git's `user.name`.
     pub name: String,
     pub via: Via,
-
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<AgentMark>,
 }
@@ -90,12 +88,17 @@ impl Actor {
 
 impl fmt::Display for Actor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let via = match (&self.agent, self.via) {
-            (Some(AgentMark::Judge(name)), _) => return write!(f, "the judge {name}"),
-            (Some(_), _) | (_, Via::Mcp) => "agent",
-            (None, Via::Editor) => "editor",
-            (None, Via::Terminal) => "terminal",
-            (None, Via::Script) => "script",
+        if let Some(AgentMark::Judge(name)) = &self.agent {
+            return write!(f, "the judge {name}");
+        }
+        if self.agent.is_some() {
+            return write!(f, "{} (agent)", self.name);
+        }
+        let via = match self.via {
+            Via::Editor => "editor",
+            Via::Terminal => "terminal",
+            Via::Script => "script",
+            Via::Mcp => "agent",
         };
         write!(f, "{} ({via})", self.name)
     }

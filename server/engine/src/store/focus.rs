@@ -3,24 +3,17 @@
 use super::loader::{read_config, read_task};
 use super::{Store, journal, stand_in};
 use crate::error::Result;
-use ambit_core::project::Project;
-use std::sync::Arc;
+use ambit_core::agent::FocusTerms;
 
-/// The focus's part of the project, as the journal has it. If the files have moved on, all is read.
-pub fn load_focus(store: &Store) -> Result<Project> {
+/// The whole project is read only when the journal alone can't tell the terms.
+pub fn load_focus(store: &Store) -> Result<FocusTerms> {
     let repo = store.repo();
-    if stand_in::has_to_catch_up(repo) {
-        return store.load();
+    if !stand_in::has_to_catch_up(repo) {
+        let journal = journal::read(repo)?;
+        if let Some(terms) = FocusTerms::from_journal(journal, read_config(repo), |task| read_task(repo, &task.file()))
+        {
+            return Ok(terms);
+        }
     }
-    let journal = journal::read(repo)?;
-    let task_files = journal.focus.iter().map(|task| (task.clone(), Arc::new(read_task(repo, &task.file())))).collect();
-    let project = Project {
-        config_file: Arc::new(read_config(repo)),
-        task_files: Arc::new(task_files),
-        journal: Arc::new(journal),
-        ..Project::default()
-    };
-    let is_current = project.approved_config().is_some_and(|it| it.matches_file)
-        && project.journal.focus.iter().all(|task| project.approved_contract(task).is_some_and(|it| it.matches_file));
-    if is_current { Ok(project) } else { store.load() }
+    Ok(FocusTerms::from_project(store.load()?))
 }

@@ -1,120 +1,167 @@
 //! Checks git, the runners, the editors and the hooks.
 
 use super::Session;
+use super::hook::caller_name;
 use crate::error::Result;
-use crate::git::Repo;
-use crate::git::Settings;
-use crate::use_case::setup::has_hooks;
+use crate::git::{Repo, Settings};
 use crate::{disk, platform, runner, store};
-use ambit_core::agent::Moment;
-use ambit_core::basics::files::Files;
-use ambit_core::basics::path::RepoPath;
+use ambit_core::authored::config::Runner;
 use ambit_core::basics::text::{list, squeeze};
+use ambit_core::problem::Problem;
+use ambit_core::project::Project;
 use ambit_core::runtime::Runtime;
+use ambit_core::runtime::hook::Moment;
 use ambit_core::stored::journal::CheckOutcome;
 use serde::Serialize;
 
 const OLDEST_GIT: [u32; 2] = [2, 36];
+const EDITORS: [&str; 5] = ["code", "cursor", "nvim", "hx", "emacs"];
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Diagnosis {
     pub subject: String,
-    /// Nothing for what is neither right nor wrong.
+    /// This is `None` for a remark about what is neither right nor wrong.
     pub ok: Option<bool>,
     pub message: String,
 }
 
 pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
-    let mut all = vec![];
-    let mut add = |subject: &str, ok, message: String| all.push(Diagnosis { subject: subject.into(), ok, message });
-    let git = session.repo().git(&["--version"]).text()?;
-    let version: Vec<u32> = git.split([' ', '.']).filter_map(|part| part.parse().ok()).take(2).collect();
-    let is_new_enough = version[..] >= OLDEST_GIT[..];
-    add(
-        "git",
-        Some(is_new_enough),
-        if is_new_enough { git } else { format!("{git} is too old. Install 2.36 or later.") },
-    );
+    let repo = session.repo();
+    let mut diagnoses = vec![git_health(repo)?.of("git")];
 
     let project = session.store.load()?;
-    let faults = project.config_file.problems.iter().chain(&project.ledger.problems).filter(|it| it.is_error());
-    let faults = list(faults.map(|it| format!("{}: {}", it.place().unwrap_or_default(), squeeze(&it.to_string()))));
-    add(
-        "state",
-        Some(faults.is_empty()),
-        if faults.is_empty() { "the config, the ledger and the journal can be read".into() } else { faults },
-    );
-    let config = project.config().cloned().unwrap_or_default();
-    for it in &config.runners {
-        let subject = format!("{} in {}", it.kind.name(), it.dir);
-        if project.approved_config().is_none() {
-            add(&subject, None, "it was not tried, since no config is approved yet. Run `ambit approve config`".into());
-            continue;
-        }
-        match runner::probe(session.repo().root(), it, &session.cancel)?.map(|ran| (ran.result(), ran)) {
-            Some((result, ran)) if result.outcome == CheckOutcome::Passed => {
-                add(&subject, Some(true), ran.output.lines().next().unwrap_or_default().into())
-            }
-            Some((result, ran)) => {
-                add(&subject, Some(false), format!("`{}` failed: {}", ran.command, squeeze(&result.message)))
-            }
-            None => add(&subject, None, "its command runs the whole suite, so it was not tried".into()),
+    diagnoses.push(state_health(&project).of("state"));
+    if let Some(config) = project.config() {
+        for runner in &config.runners {
+            let subject = format!("{} in {}", runner.kind.name(), runner.dir);
+            diagnoses.push(runner_health(session, &project, runner)?.of(subject));
         }
     }
+    if let Some(health) = commit_hook_health(repo)? {
+        diagnoses.push(health.of("commit hook"));
+    }
+    diagnoses.push(editor_health(repo).of("editor"));
 
-    if let Some((ok, message)) = commit_hook(session.repo())? {
-        add("commit hook", Some(ok), message);
+    let runtimes: Vec<Runtime> = Runtime::ALL.into_iter().filter(|runtime| runtime.has_hooks_in(repo)).collect();
+    if runtimes.is_empty() {
+        diagnoses.push(Health::Neither("none is installed; `ambit setup RUNTIME` does that".into()).of("hooks"));
     }
-
-    let editors = list(["code", "cursor", "nvim", "hx", "emacs"].into_iter().filter(|name| runner::is_on_path(name)));
-    match store::has_called(session.repo(), "editor") {
-        true => add("editor", Some(true), "one has run Ambit's server here".into()),
-        false if editors.is_empty() => add("editor", None, "none has run Ambit's server here".into()),
-        false => add("editor", None, format!("none has run Ambit's server here; it could be set up in {editors}")),
+    for runtime in runtimes {
+        diagnoses.push(hooks_health(repo, runtime).of(format!("{} hooks", runtime.name())));
     }
-    let installed: Vec<Runtime> =
-        Runtime::ALL.into_iter().filter(|runtime| has_hooks(session.repo(), *runtime)).collect();
-    for runtime in &installed {
-        let has_fired = |name: &&str| store::has_called(session.repo(), &format!("{}.{name}", runtime.name()));
-        let (fired, silent): (Vec<&str>, Vec<&str>) = Moment::<()>::NAMES.into_iter().partition(has_fired);
-        let files = [runtime.hook_file(), RepoPath::known(".claude/settings.local.json")]
-            .into_iter()
-            .filter(|it| runtime.is_set_by(it));
-        let switch = list(files.filter_map(|path| {
-            Some(format!("`{}` in {path}", Runtime::switched_off_by(&session.repo().text(&path)?)?))
-        }));
-        let (ok, message) = match (list(fired), list(silent)) {
-            _ if !switch.is_empty() => (Some(false), format!("they are turned off by {switch}")),
-            _ if !runner::is_on_path("ambit") => (Some(false), "`ambit` is not on PATH, so they do nothing".into()),
-            (fired, _) if fired.is_empty() => (Some(false), format!("none has ever fired. {}", runtime.trust_step())),
-            (fired, silent) if silent.is_empty() => (Some(true), format!("each has fired: {fired}")),
-            (fired, silent) => (None, format!("fired: {fired}; never yet: {silent}")),
-        };
-        add(&format!("{} hooks", runtime.name()), ok, message);
-    }
-    if installed.is_empty() {
-        add("hooks", None, "none is installed; `ambit setup RUNTIME` does that".into());
-    }
-    Ok(all)
+    Ok(diagnoses)
 }
 
-/// Whether git runs the hook in its usual folder, if that one runs `ambit check`.
-fn commit_hook(repo: &Repo) -> Result<Option<(bool, String)>> {
-    let usual = repo.common_dir().join("hooks");
-    let hook = usual.join("pre-commit");
+/// What one check found, with the words for it.
+enum Health {
+    Good(String),
+    Bad(String),
+    Neither(String),
+}
+
+impl Health {
+    fn of(self, subject: impl Into<String>) -> Diagnosis {
+        let subject = subject.into();
+        match self {
+            Self::Good(message) => Diagnosis { subject, ok: Some(true), message },
+            Self::Bad(message) => Diagnosis { subject, ok: Some(false), message },
+            Self::Neither(message) => Diagnosis { subject, ok: None, message },
+        }
+    }
+}
+
+fn git_health(repo: &Repo) -> Result<Health> {
+    let banner = repo.git(&["--version"]).text()?;
+    let version: Vec<u32> = banner.split([' ', '.']).filter_map(|part| part.parse().ok()).take(2).collect();
+    if version[..] >= OLDEST_GIT[..] {
+        return Ok(Health::Good(banner));
+    }
+    let [major, minor] = OLDEST_GIT;
+    Ok(Health::Bad(format!("{banner} is too old. Install {major}.{minor} or later.")))
+}
+
+fn state_health(project: &Project) -> Health {
+    let problems = project.config_file.problems.iter().chain(&project.ledger.problems);
+    let errors: Vec<String> = problems.filter(|problem| problem.is_error()).map(with_place).collect();
+    if errors.is_empty() {
+        Health::Good("the config, the ledger and the journal can be read".into())
+    } else {
+        Health::Bad(list(errors))
+    }
+}
+
+fn with_place(problem: &Problem) -> String {
+    format!("{}: {}", problem.place().unwrap_or_default(), squeeze(&problem.to_string()))
+}
+
+/// A command in the config is run only once that config is approved.
+fn runner_health(session: &Session, project: &Project, configured: &Runner) -> Result<Health> {
+    if project.approved_config().is_none() {
+        return Ok(Health::Neither(
+            "it was not tried, since no config is approved yet. Run `ambit approve config`".into(),
+        ));
+    }
+    let Some(ran) = runner::probe(session.repo().root(), configured, &session.cancel)? else {
+        return Ok(Health::Neither("its command runs the whole suite, so it was not tried".into()));
+    };
+    let result = ran.result();
+    if result.outcome == CheckOutcome::Passed {
+        Ok(Health::Good(ran.output.lines().next().unwrap_or_default().into()))
+    } else {
+        Ok(Health::Bad(format!("`{}` failed: {}", ran.command, squeeze(&result.message))))
+    }
+}
+
+/// Whether git runs the hook in its usual folder, if that hook runs `ambit check`.
+fn commit_hook_health(repo: &Repo) -> Result<Option<Health>> {
+    let usual_folder = repo.common_dir().join("hooks");
+    let hook = usual_folder.join("pre-commit");
     if !disk::read_text(&hook).is_some_and(|text| text.contains("ambit check")) {
         return Ok(None);
     }
-    Ok(Some(match Settings::read(repo)?.hooks_path {
-        Some(folder) if disk::real_path(&repo.root().join(&folder)) != usual => (
-            false,
-            format!(
-                "git does not run .git/hooks/pre-commit, because core.hooksPath is {folder}. Put `ambit check` in the hook that it does run; with husky, that is .husky/pre-commit"
-            ),
-        ),
-        _ if cfg!(unix) && !hook.metadata().is_ok_and(|meta| platform::is_executable(&meta)) => {
-            (false, "git does not run .git/hooks/pre-commit, because it is not executable. Use `chmod +x`".into())
-        }
-        _ => (true, "git runs `ambit check` before each commit".into()),
-    }))
+    if let Some(folder) = Settings::read(repo)?.hooks_path
+        && disk::real_path(&repo.root().join(&folder)) != usual_folder
+    {
+        return Ok(Some(Health::Bad(format!(
+            "git does not run .git/hooks/pre-commit, because core.hooksPath is {folder}. \
+             Put `ambit check` in the hook that it does run; with husky, that is .husky/pre-commit"
+        ))));
+    }
+    if cfg!(unix) && !hook.metadata().is_ok_and(|metadata| platform::is_executable(&metadata)) {
+        let message = "git does not run .git/hooks/pre-commit, because it is not executable. Use `chmod +x`";
+        return Ok(Some(Health::Bad(message.into())));
+    }
+    Ok(Some(Health::Good("git runs `ambit check` before each commit".into())))
+}
+
+fn editor_health(repo: &Repo) -> Health {
+    if store::has_called(repo, "editor") {
+        return Health::Good("one has run Ambit's server here".into());
+    }
+    let editors = list(EDITORS.into_iter().filter(|name| runner::is_on_path(name)));
+    if editors.is_empty() {
+        Health::Neither("none has run Ambit's server here".into())
+    } else {
+        Health::Neither(format!("none has run Ambit's server here; it could be set up in {editors}"))
+    }
+}
+
+fn hooks_health(repo: &Repo, runtime: Runtime) -> Health {
+    let switches = runtime.switched_off_by(repo);
+    if !switches.is_empty() {
+        let switches = list(switches.iter().map(|(path, switch)| format!("`{}` in {path}", switch.key)));
+        return Health::Bad(format!("they are turned off by {switches}"));
+    }
+    if !runner::is_on_path("ambit") {
+        return Health::Bad("`ambit` is not on PATH, so they do nothing".into());
+    }
+    let (fired, silent): (Vec<&str>, Vec<&str>) =
+        Moment::NAMES.into_iter().partition(|moment| store::has_called(repo, &caller_name(runtime, moment)));
+    if fired.is_empty() {
+        Health::Bad(format!("none has ever fired. {}", runtime.trust_step()))
+    } else if silent.is_empty() {
+        Health::Good(format!("each has fired: {}", list(fired)))
+    } else {
+        Health::Neither(format!("fired: {}; never yet: {}", list(fired), list(silent)))
+    }
 }

@@ -1,193 +1,159 @@
-//! Answers an agent's hook. Before an edit it starts no process unless the answer needs git.
+//! Answers an agent's hook. The core decides, and asks for the facts that it needs.
 
 use super::Session;
+use super::query::base_text;
 use crate::disk;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::git::Repo;
-use crate::store;
-use crate::store::Store;
+use crate::store::{self, Store};
 use crate::tree::{WorkTree, may_be_left_out};
-use crate::use_case::query::base_text;
-use crate::use_case::setup::has_hooks;
-use ambit_core::agent::{self, Edit, Memory, Moment, Objection, Reply};
-use ambit_core::basics::change::Change;
+use ambit_core::agent::{self, Facts, Fault, FocusTerms, Memory, Repositories, TreeFacts};
+use ambit_core::authored::config::Approvals;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::lang::manifest::is_lock_file;
-use ambit_core::lang::syntax::Source;
-use ambit_core::problem::Problem;
 use ambit_core::project::Project;
 use ambit_core::runtime::Runtime;
-use ambit_core::status::next_step::how_to_begin;
+use ambit_core::runtime::hook::{Moment, Reply};
 use ambit_core::stored::actor::Via;
-use ambit_core::survey::scope::{Reach, Scope, ScopeVerdict, Sides};
+use ambit_core::stored::base::Baseline;
+use ambit_core::survey::Survey;
 use std::path::{Path, PathBuf};
 
 pub struct Call {
     pub runtime: Runtime,
+    /// The key under which the agent's session is remembered.
     pub session: String,
     /// The agent's working folder.
     pub folder: PathBuf,
-    pub moment: Moment<PathBuf>,
+    pub moment: Moment,
 }
 
-/// It never fails. A fault denies an edit, and at any other moment is told once.
-pub fn hook(call: &Call) -> Reply {
-    let repo = governing(&call.folder);
-    if let Some((repo, name)) = repo.as_ref().zip(call.moment.name()) {
-        store::note_call(repo, &format!("{}.{name}", call.runtime.name()));
+pub fn hook(call: &Call) -> Option<Reply> {
+    let own_repo = governing(&call.folder);
+    if let Some(repo) = &own_repo
+        && let Some(moment) = call.moment.name()
+    {
+        store::note_call(repo, &caller_name(call.runtime, moment));
     }
-    let Moment::BeforeEdit(edits) = &call.moment else {
-        let Some(session) = repo.map(|repo| Session::quiet(Store::new(repo), Via::Script)) else {
-            return Reply::Nothing;
-        };
-        return answer_moment(&session, call)
-            .unwrap_or_else(|error| tell_of_fault(session.repo(), call, &error.problems()));
-    };
-    if edits.is_empty() && repo.is_some() {
-        return Reply::Deny(
-        "Ambit: it can't tell which file this call would change, so it does not allow it. Make the call again in a plainer form, or with another tool.".into(),
-    );
-    }
-    let mut reasons = vec![];
-    for (path, edit) in edits {
-        let file = disk::real_path(&call.folder.join(path));
-        let Some((path, repo)) = governing(&file).and_then(|repo| Some((repo.relative(&file)?, repo))) else {
-            continue;
-        };
-        let reason = edit_objection(&Session::quiet(Store::new(repo), Via::Script), call, &path, edit);
-        reasons.extend(
-            reason
-                .unwrap_or_else(|error| Some(agent::unreadable_state(&error.problems())))
-                .filter(|it| !reasons.contains(it)),
-        );
-    }
-    if reasons.is_empty() { Reply::Nothing } else { Reply::Deny(format!("Ambit: {}", reasons.join("\n"))) }
+    agent::answer(Surroundings { call, own_repo }, &call.moment)
+}
+
+/// The name under which it is noted that a runtime's hook has fired at a moment.
+pub(super) fn caller_name(runtime: Runtime, moment: &str) -> String {
+    format!("{}.{moment}", runtime.name())
 }
 
 fn governing(path: &Path) -> Option<Repo> {
     Repo::governing(path).ok().filter(store::is_set_up)
 }
 
-fn answer_moment(session: &Session, call: &Call) -> Result<Reply> {
-    let repo = session.repo();
-    match &call.moment {
-        Moment::BeforeShell(command) => {
-            let policy = || {
-                session
-                    .store
-                    .load()
-                    .and_then(|project| session.context(&project))
-                    .map(|it| it.policy)
-                    .unwrap_or_default()
-            };
-            return Ok(agent::shell_objection(command, policy).map_or(Reply::Nothing, Reply::Deny));
-        }
-        Moment::Compaction(summary) => {
-            return store::remember(repo, &call.session, |memory| memory.compacted(summary.as_deref()))
-                .map(|()| Reply::Nothing);
-        }
-        Moment::Said(words) => {
-            return store::remember(repo, &call.session, |memory| memory.is_asking = agent::asks_a_question(words))
-                .map(|()| Reply::Nothing);
-        }
-        _ => {}
-    }
-    let (project, mut tree) = WorkTree::load_and_scan(&session.store)?;
-    let survey = tree.survey(&project)?;
-    let brief = || match project.focus() {
-        Some(focus) => agent::brief(&project, repo, focus.id, &survey),
-        None => format!(
-            "This repository uses Ambit, and no task is in focus, so no code may be edited yet. {}",
-            how_to_begin(&project)
-        ),
-    };
-    store::remember(repo, &call.session, |memory| match &call.moment {
-        Moment::Stop(words) => {
-            memory.is_asking = words.as_deref().map_or(memory.is_asking, agent::asks_a_question);
-            memory.stop(&project, &survey).map_or(Reply::Nothing, Reply::GoOn)
-        }
-        Moment::AfterTool if !memory.needs_brief => memory.news(&project, &survey).map_or(Reply::Nothing, Reply::Tell),
-        _ => {
-            memory.begin(&project, &survey);
-            Reply::Tell(brief())
-        }
-    })
+struct Surroundings<'a> {
+    call: &'a Call,
+    own_repo: Option<Repo>,
 }
 
-/// If what was told can't be kept, a stop is let through, or it would be held for ever.
-fn tell_of_fault(repo: &Repo, call: &Call, problems: &[Problem]) -> Reply {
-    let said = store::remember(repo, &call.session, |memory| memory.fault(problems));
-    let said = match (&call.moment, said) {
-        (Moment::Stop(_), Ok(said)) => return said.map_or(Reply::Nothing, Reply::GoOn),
-        (Moment::Start | Moment::AfterTool, Ok(said)) => said,
-        (Moment::Start | Moment::AfterTool, Err(_)) => Memory::default().fault(problems),
-        _ => None,
-    };
-    said.map_or(Reply::Nothing, Reply::Tell)
+impl<'a> Repositories for Surroundings<'a> {
+    type Facts = RepoFacts<'a>;
+
+    fn into_own(self) -> Option<RepoFacts<'a>> {
+        Some(RepoFacts::new(self.own_repo?, self.call))
+    }
+
+    fn of_file(&self, file: &Path) -> Option<(RepoFacts<'a>, RepoPath)> {
+        let file = disk::real_path(&self.call.folder.join(file));
+        let repo = governing(&file)?;
+        let path = repo.relative(&file)?;
+        Some((RepoFacts::new(repo, self.call), path))
+    }
 }
 
-fn edit_objection(session: &Session, call: &Call, path: &RepoPath, edit: &Edit) -> Result<Option<String>> {
-    let repo = session.repo();
-    let project = if path.is_ambit_file() { session.store.load()? } else { store::load_focus(&session.store)? };
-    if project.approved_config().is_none() && project.config_file.config.is_none() {
-        return Err(Error::Refused(project.config_file.problems.clone()));
-    }
-    let now = || repo.text(path).unwrap_or_default();
-    let holds_hooks =
-        Runtime::ALL.into_iter().any(|runtime| runtime.is_set_by(path) && has_hooks(session.repo(), runtime));
-    let reason = match agent::objection(&project, path, || edit.result(&now()), holds_hooks) {
-        None => return Ok(None),
-        Some(Objection::Firm(reason)) => return Ok(Some(reason)),
-        Some(Objection::IfItCounts(reason)) if is_plain_stray(session.repo(), call, &project, path) => {
-            return Ok(Some(reason));
-        }
-        Some(Objection::IfItCounts(reason)) => Some(reason),
-        Some(Objection::IfItStrays) => None,
-    };
-    let may_be_companion =
-        project.focus().is_some_and(|focus| is_lock_file(path) || !focus.config.companions.is_empty());
-    let mut tree = if may_be_companion {
-        WorkTree::scan(repo, &project)?
-    } else {
-        WorkTree::open(repo, &project, project.baseline())?
-    };
-    if tree.is_suspended()
-        || !tree.counts(path)?
-        || (may_be_companion && tree.survey(&project)?.scope.reach(path) == Reach::Whole)
-    {
-        return Ok(None);
-    }
-    let Some(focus) = project.focus() else { return Ok(reason) };
-    let (now, base) = (now(), base_text(session, path.as_str())?.1);
-    let result = edit.result(&now);
-    if agent::is_nearer_to_base(&base, &now, result.as_deref()) {
-        return Ok(None);
-    }
-    let Some(result) = result.filter(|_| reason.is_none()) else { return Ok(reason) };
-    let sides = Sides { before: &Source::new(path, now), after: &Source::new(path, result), is_being_typed: false };
-    Ok(
-        match Scope::new(&focus.contract.files, focus.config).judge(
-            path,
-            &Change { before: None, after: None },
-            Some(&sides),
-        ) {
-            ScopeVerdict::Inside => None,
-            ScopeVerdict::Outside(spots) => {
-                Some(agent::stray_objection(focus, path, spots.iter().find_map(|spot| spot.symbol.as_deref())))
-            }
-        },
-    )
+struct RepoFacts<'a> {
+    session: Session<'static>,
+    call: &'a Call,
 }
 
-/// Whether nothing that git knows could excuse an edit to a path outside the scope.
-fn is_plain_stray(repo: &Repo, call: &Call, project: &Project, path: &RepoPath) -> bool {
-    project.focus().is_some_and(|focus| {
-        let baseline = &focus.work.baseline;
-        repo.plain_branch().is_some_and(|branch| baseline.is_own_branch(&branch))
-            && !is_lock_file(path)
-            && focus.config.companions.is_empty()
-            && !may_be_left_out(repo, baseline, path)
-            && !store::recall(repo, &call.session).knows_stray(path)
-    })
+impl<'a> RepoFacts<'a> {
+    fn new(repo: Repo, call: &'a Call) -> Self {
+        Self { session: Session::quiet(Store::new(repo), Via::Script), call }
+    }
+
+    fn repo(&self) -> &Repo {
+        self.session.repo()
+    }
+}
+
+impl Facts for RepoFacts<'_> {
+    type Tree = WorkTree;
+
+    fn files(&self) -> &impl Files {
+        self.repo()
+    }
+
+    fn focus_terms(&self) -> Result<FocusTerms, Fault> {
+        Ok(store::load_focus(&self.session.store)?)
+    }
+
+    fn plain_branch(&self) -> Option<String> {
+        self.repo().plain_branch()
+    }
+
+    fn may_be_left_out(&self, baseline: &Baseline, path: &RepoPath) -> bool {
+        may_be_left_out(self.repo(), baseline, path)
+    }
+
+    fn recall(&self) -> Memory {
+        store::recall(self.repo(), &self.call.session)
+    }
+
+    fn remember<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> Result<T, Fault> {
+        Ok(store::remember(self.repo(), &self.call.session, change)?)
+    }
+
+    fn project(&self) -> Result<Project, Fault> {
+        Ok(self.session.store.load()?)
+    }
+
+    fn project_and_survey(&self) -> Result<(Project, Survey), Fault> {
+        let (project, mut tree) = WorkTree::load_and_scan(&self.session.store)?;
+        let survey = tree.survey(&project)?;
+        Ok((project, survey))
+    }
+
+    fn policy(&self) -> Result<Approvals, Fault> {
+        Ok(self.session.context(&self.project()?)?.policy)
+    }
+
+    fn base_text(&self, path: &RepoPath) -> Result<String, Fault> {
+        let (_, text) = base_text(&self.session, path.as_str())?;
+        Ok(text)
+    }
+
+    fn open_tree(&self, terms: &FocusTerms) -> Result<WorkTree, Fault> {
+        let project = terms.partial_project_for_scope();
+        Ok(WorkTree::open(self.repo(), project, project.baseline())?)
+    }
+
+    fn scan_tree(&self, terms: &FocusTerms) -> Result<WorkTree, Fault> {
+        Ok(WorkTree::scan(self.repo(), terms.partial_project_for_scope())?)
+    }
+}
+
+impl TreeFacts for WorkTree {
+    fn is_suspended(&self) -> bool {
+        WorkTree::is_suspended(self)
+    }
+
+    fn counts(&mut self, path: &RepoPath) -> Result<bool, Fault> {
+        Ok(WorkTree::counts(self, path)?)
+    }
+
+    fn survey(&mut self, terms: &FocusTerms) -> Result<Survey, Fault> {
+        Ok(WorkTree::survey(self, terms.partial_project_for_scope())?)
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(error.problems())
+    }
 }

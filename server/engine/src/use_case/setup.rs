@@ -4,52 +4,79 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::store::{Transaction, Writes, uneditable};
-use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text::{self, list};
+use ambit_core::basics::text::{list, shell_word};
+use ambit_core::project::Project;
 use ambit_core::runtime::Runtime;
+use ambit_core::runtime::settings::Part;
 use std::collections::BTreeSet;
 
-/// Nothing is written unless every file can be merged with.
+// LEAD: export `add_runtime` and `remove_runtime`, call them from `Command::Setup`, and delete this.
 pub fn setup(session: &Session, runtime: Runtime, is_wanted: bool) -> Result<Outcome> {
-    let (name, project) = (runtime.name(), session.store.load()?);
-    if !is_wanted {
-        session.context(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
+    if is_wanted { add_runtime(session, runtime) } else { remove_runtime(session, runtime) }
+}
+
+pub fn add_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
+    let project = session.store.load()?;
+    let changed = edit_files(session, &runtime.parts(), Part::add_to)?;
+    if changed.is_empty() {
+        return Ok(Outcome::said(format!("Ambit is set up for {} already.", runtime.name())));
     }
-    let others =
-        Runtime::ALL.into_iter().filter(|other| !is_wanted && *other != runtime && has_hooks(session.repo(), *other));
-    let shared: Vec<_> =
-        others.flat_map(Runtime::parts).map(|(path, part)| (link_target(session.repo(), &path), part)).collect();
-    let (mut writes, mut files) = (Writes::default(), BTreeSet::new());
-    for (path, part) in runtime.parts() {
-        if !shared.contains(&(link_target(session.repo(), &path), part.clone())) {
-            let set = |text: &str| part.set(text, is_wanted).map_err(|cause| uneditable(&path, &cause));
-            files.extend(writes.edit(session.repo(), &path, set)?);
+    let message = format!(
+        "Added Ambit to {}.\n{} Then `ambit doctor` says whether the hooks fire.",
+        list(&changed),
+        runtime.trust_step()
+    );
+    Ok(with_advice_on_strays(message, &project, &changed))
+}
+
+pub fn remove_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
+    let name = runtime.name();
+    let project = session.store.load()?;
+    session.context(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
+    let changed = edit_files(session, &unshared_parts(session.repo(), runtime), Part::remove_from)?;
+    if changed.is_empty() {
+        return Ok(Outcome::said(format!("Ambit is not set up for {name}.")));
+    }
+    Ok(with_advice_on_strays(format!("Took Ambit out of {}.", list(&changed)), &project, &changed))
+}
+
+/// Returns the files that changed. Nothing is written unless every file can be edited.
+fn edit_files(
+    session: &Session,
+    parts: &[(RepoPath, Part)],
+    edit: fn(&Part, &str) -> std::result::Result<String, String>,
+) -> Result<BTreeSet<RepoPath>> {
+    let mut writes = Writes::default();
+    let mut changed = BTreeSet::new();
+    for (path, part) in parts {
+        let edit_part = |text: &str| edit(part, text).map_err(|cause| uneditable(path, &cause));
+        if let Some(file) = writes.edit(session.repo(), path, edit_part)? {
+            changed.insert(file);
         }
     }
     Transaction::begin(&session.store)?.commit_with(vec![], writes)?;
-    let words: Vec<String> = files.iter().map(text::shell_word).collect();
-    let strays = project
-        .focus()
-        .filter(|_| !words.is_empty())
-        .map(|focus| format!("These are no part of task {}. `ambit disown {}` says so.", focus.id, words.join(" ")));
-    Ok(Outcome::said(match (list(files.iter()), is_wanted) {
-        (none, true) if none.is_empty() => format!("Ambit is set up for {name} already."),
-        (none, false) if none.is_empty() => format!("Ambit is not set up for {name}."),
-        (files, true) => format!(
-            "Added Ambit to {files}.\n{} Then `ambit doctor` says whether the hooks fire.",
-            runtime.trust_step()
-        ),
-        (files, false) => format!("Took Ambit out of {files}."),
-    })
-    .then(Outcome::said(strays.unwrap_or_default())))
+    Ok(changed)
 }
 
-pub(super) fn has_hooks(repo: &Repo, runtime: Runtime) -> bool {
-    repo.text(&runtime.hook_file()).is_some_and(|text| Runtime::is_installed_in(&text))
+/// The parts of a runtime that no other runtime here needs. Links are followed, since `CLAUDE.md` is often a link to
+/// `AGENTS.md`.
+fn unshared_parts(repo: &Repo, runtime: Runtime) -> Vec<(RepoPath, Part)> {
+    let mut needed = vec![];
+    for other in Runtime::ALL {
+        if other != runtime && other.has_hooks_in(repo) {
+            needed.extend(other.parts().into_iter().map(|(path, part)| (repo.target_of(&path).ok(), part)));
+        }
+    }
+    let mut parts = runtime.parts();
+    parts.retain(|(path, part)| !needed.contains(&(repo.target_of(path).ok(), part.clone())));
+    parts
 }
 
-/// `CLAUDE.md` is often a link to `AGENTS.md`.
-fn link_target(repo: &Repo, path: &RepoPath) -> Option<RepoPath> {
-    repo.target_of(path).ok()
+/// While a task is in focus, the changed files would count as its strays.
+fn with_advice_on_strays(message: String, project: &Project, changed: &BTreeSet<RepoPath>) -> Outcome {
+    let Some(focus) = project.focus() else { return Outcome::said(message) };
+    let files: Vec<String> = changed.iter().map(shell_word).collect();
+    let advice = format!("These are no part of task {}. `ambit disown {}` says so.", focus.id, files.join(" "));
+    Outcome::said(format!("{message}\n{advice}"))
 }

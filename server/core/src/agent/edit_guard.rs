@@ -1,0 +1,221 @@
+//! Objections to an edit, before it is made.
+
+use super::facts::{Facts, Fault, TreeFacts};
+use super::focus_terms::FocusTerms;
+use crate::authored::config::Config;
+use crate::basics::change::Change;
+use crate::basics::diff;
+use crate::basics::files::Files;
+use crate::basics::id::TaskId;
+use crate::basics::path::{CONFIG, LEDGER_DIR, RepoPath};
+use crate::basics::text::{list, shell_word};
+use crate::lang::manifest::is_lock_file;
+use crate::lang::role;
+use crate::lang::syntax::Source;
+use crate::problem::Problem;
+use crate::project::kb::is_guidance;
+use crate::project::{Focus, Project};
+use crate::runtime::Runtime;
+use crate::runtime::hook::Edit;
+use crate::survey::scope::{Reach, Scope, ScopeVerdict, Sides};
+use std::collections::BTreeSet;
+
+/// Why the edit may not be made, if it may not. What can't be checked is not allowed.
+pub(super) fn objection(facts: &impl Facts, path: &RepoPath, edit: &Edit) -> Option<String> {
+    let proposal = Proposal { facts, path, edit };
+    let objection = if path.is_ambit_file() { proposal.judge_ambit_file() } else { proposal.judge_other_file() };
+    objection.unwrap_or_else(|fault| Some(unreadable_state(&fault)))
+}
+
+type Objection = Result<Option<String>, Fault>;
+
+/// An edit that an agent is about to make.
+struct Proposal<'a, F> {
+    facts: &'a F,
+    path: &'a RepoPath,
+    edit: &'a Edit,
+}
+
+impl<F: Facts> Proposal<'_, F> {
+    /// Ambit's own files are in no task's scope. They are free until something in them is approved.
+    fn judge_ambit_file(&self) -> Objection {
+        let path = self.path;
+        let project = self.facts.project()?;
+        if project.config().is_none() {
+            return Err(Fault(project.config_file.problems.clone()));
+        }
+        if let Some(reason) = reserved_path(path) {
+            return Ok(Some(reason));
+        }
+        if project.features().iter().any(|feature| feature.plan().is_some() && feature.id.config_file() == *path) {
+            return Ok(Some(only_a_person_changes(path)));
+        }
+        Ok(self.change_of_contract(&project))
+    }
+
+    fn change_of_contract(&self, project: &Project) -> Option<String> {
+        let path = self.path;
+        let task = TaskId::of_file(path)?;
+        let approval = project.approved_contract(&task)?.stored.body();
+        if self.edit.applied_to(&self.current_text()).is_some_and(|text| approval.approves_text(&text)) {
+            return None;
+        }
+        Some(format!(
+            "{path} has the approved definition of task {task}. \
+             For more files, run `ambit request PATH --note \"WHY\"`; for other criteria, ask the user."
+        ))
+    }
+
+    fn judge_other_file(&self) -> Objection {
+        let path = self.path;
+        let terms = self.facts.focus_terms()?;
+        let Some(config) = terms.config() else { return Err(Fault(terms.config_file().problems.clone())) };
+        if path.is_within(".git") {
+            return Ok(journal_path(path));
+        }
+        if let Some(reason) = reserved_path(path) {
+            return Ok(Some(reason));
+        }
+        if Runtime::ALL.iter().any(|runtime| runtime.is_set_by(path) && runtime.has_hooks_in(self.facts.files())) {
+            return Ok(Some(only_a_person_changes(path)));
+        }
+        match terms.focus() {
+            Some(focus) => self.judge_against_scope(&terms, focus),
+            None => self.judge_with_no_focus(&terms, config),
+        }
+    }
+
+    fn judge_with_no_focus(&self, terms: &FocusTerms, config: &Config) -> Objection {
+        let path = self.path;
+        let is_free = Scope::new(&BTreeSet::new(), config).is_free(path) || role::is_prose(path);
+        if is_free || !self.counts_in(&mut self.facts.open_tree(terms)?)? {
+            return Ok(None);
+        }
+        Ok(Some(format!(
+            "No Ambit task is in focus, so {path} may not be edited yet. Run `ambit next` to see what can start, \
+             or draft a task: `ambit new \"Title\" --file {} --test FILE::NAME --start`. \
+             If that needs a person's approval, ask the user for it.",
+            shell_word(path)
+        )))
+    }
+
+    fn judge_against_scope(&self, terms: &FocusTerms, focus: Focus) -> Objection {
+        let path = self.path;
+        let scope = Scope::new(&focus.contract.files, focus.config);
+        let reach = scope.reach(path);
+        if reach == Reach::Whole {
+            return Ok(None);
+        }
+        if reach == Reach::Nothing && self.is_plain_stray(focus) {
+            return Ok(Some(outside_the_task(focus, path, None)));
+        }
+        if self.is_excused_by_git(terms, focus)? {
+            return Ok(None);
+        }
+        let current = self.current_text();
+        let edited = self.edit.applied_to(&current);
+        if leads_back(&self.facts.base_text(path)?, &current, edited.as_deref()) {
+            return Ok(None);
+        }
+        if reach == Reach::Nothing {
+            return Ok(Some(outside_the_task(focus, path, None)));
+        }
+        // The file is open in part. An edit whose effect can't be told is judged once it is made.
+        let Some(edited) = edited else { return Ok(None) };
+        let sides =
+            Sides { before: &Source::new(path, current), after: &Source::new(path, edited), is_being_typed: false };
+        match scope.judge(path, &Change { before: None, after: None }, Some(&sides)) {
+            ScopeVerdict::Inside => Ok(None),
+            ScopeVerdict::Outside(spots) => {
+                let symbol = spots.iter().find_map(|spot| spot.symbol.as_deref());
+                Ok(Some(outside_the_task(focus, path, symbol)))
+            }
+        }
+    }
+
+    /// Whether nothing that git knows could excuse an edit outside the scope, so that git need not be started.
+    fn is_plain_stray(&self, focus: Focus) -> bool {
+        let baseline = &focus.work.baseline;
+        self.facts.plain_branch().is_some_and(|branch| baseline.is_own_branch(&branch))
+            && !self.may_be_companion(focus)
+            && !self.facts.may_be_left_out(baseline, self.path)
+            && !self.facts.recall().was_told_about(self.path)
+    }
+
+    /// Whether a change to the file would not count, or the task's other changes have opened the file to it.
+    fn is_excused_by_git(&self, terms: &FocusTerms, focus: Focus) -> Result<bool, Fault> {
+        if !self.may_be_companion(focus) {
+            return Ok(!self.counts_in(&mut self.facts.open_tree(terms)?)?);
+        }
+        let mut tree = self.facts.scan_tree(terms)?;
+        Ok(!self.counts_in(&mut tree)? || tree.survey(terms)?.scope.reach(self.path) == Reach::Whole)
+    }
+
+    fn may_be_companion(&self, focus: Focus) -> bool {
+        is_lock_file(self.path) || !focus.config.companions.is_empty()
+    }
+
+    fn counts_in(&self, tree: &mut F::Tree) -> Result<bool, Fault> {
+        Ok(!tree.is_suspended() && tree.counts(self.path)?)
+    }
+
+    fn current_text(&self) -> String {
+        self.facts.files().text(self.path).unwrap_or_default()
+    }
+}
+
+/// Whether an edit may be taking a stray back, which is welcome.
+fn leads_back(base: &str, current: &str, edited: Option<&str>) -> bool {
+    current != base && edited.is_none_or(|edited| diff::distance(base, edited) < diff::distance(base, current))
+}
+
+/// The objection to a path in git's folder, if it leads to Ambit's part of that folder.
+fn journal_path(path: &RepoPath) -> Option<String> {
+    if !path.as_str().split('/').any(|name| name == "ambit") {
+        return None;
+    }
+    Some(format!("{path} is Ambit's journal, which only Ambit writes. `ambit verify` records evidence."))
+}
+
+/// The objection to a path that an agent may never write, whatever is stored.
+fn reserved_path(path: &RepoPath) -> Option<String> {
+    if path.is_within(LEDGER_DIR) {
+        Some(format!("{path} is in Ambit's ledger, which only Ambit writes. `ambit close` writes the receipt."))
+    } else if path.as_str() == CONFIG || is_guidance(path) {
+        Some(only_a_person_changes(path))
+    } else {
+        None
+    }
+}
+
+fn only_a_person_changes(path: &RepoPath) -> String {
+    format!("{path} decides how Ambit checks this work, so only a person changes it. Tell the user what it needs.")
+}
+
+/// `symbol` is the one that the edit hits, in a file that is open in part.
+fn outside_the_task(focus: Focus, path: &RepoPath, symbol: Option<&str>) -> String {
+    let wanted = match symbol {
+        Some(symbol) => format!("{path}#{symbol}"),
+        None => path.to_string(),
+    };
+    let last_request = focus.work.requests.iter().rfind(|request| request.pattern == wanted);
+    let next_step = match last_request.map(|request| &request.rejection) {
+        Some(Some(reason)) => format!("A person rejected the request for it: {reason}"),
+        Some(None) => "The request for it awaits a person's answer. Go on with the rest, or ask the user.".into(),
+        None => format!(
+            "If the task needs it, run `ambit request {} --note \"WHY\"`, and a person will answer.",
+            shell_word(&wanted)
+        ),
+    };
+    let files = list(&focus.contract.files);
+    format!("{wanted} is outside task {}, which may change only {files}. {next_step}", focus.id)
+}
+
+fn unreadable_state(Fault(problems): &Fault) -> String {
+    let causes: Vec<String> = problems.iter().map(on_one_line).collect();
+    format!("Ambit can't read its own state, so it allows no edit. Ask the user to fix this: {}", causes.join(" "))
+}
+
+fn on_one_line(problem: &Problem) -> String {
+    format!("{} {problem}", problem.place().unwrap_or_default()).trim().replace('\n', " ")
+}

@@ -1,0 +1,52 @@
+//! What a hook's rules may ask about a repository.
+//!
+//! A hook runs before every edit, so the rules ask for a fact only when their answer depends on it.
+
+use super::{FocusTerms, Memory};
+use crate::authored::config::Approvals;
+use crate::basics::files::Files;
+use crate::basics::path::RepoPath;
+use crate::problem::Problem;
+use crate::project::Project;
+use crate::stored::base::Baseline;
+use crate::survey::Survey;
+
+/// Why a fact could not be had.
+#[derive(Debug)]
+pub struct Fault(pub Vec<Problem>);
+
+/// One repository, as one session of an agent meets it.
+pub trait Facts {
+    type Tree: TreeFacts;
+
+    // These read a few files, and start no process.
+
+    fn files(&self) -> &impl Files;
+    fn focus_terms(&self) -> Result<FocusTerms, Fault>;
+    /// The branch that is checked out, unless git is in the middle of a merge, a rebase or the like.
+    fn plain_branch(&self) -> Option<String>;
+    /// Whether git or Ambit might ignore this path. Only a "no" is certain.
+    fn may_be_left_out(&self, baseline: &Baseline, path: &RepoPath) -> bool;
+    fn recall(&self) -> Memory;
+    /// Changes the session's memory, and keeps it.
+    fn remember<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> Result<T, Fault>;
+
+    // These read all that is stored, or start git.
+
+    fn project(&self) -> Result<Project, Fault>;
+    fn project_and_survey(&self) -> Result<(Project, Survey), Fault>;
+    fn policy(&self) -> Result<Approvals, Fault>;
+    /// The text that a change to this file is measured against.
+    fn base_text(&self, path: &RepoPath) -> Result<String, Fault>;
+    /// What git knows, without a look at the work tree's files. Such a tree can't be surveyed.
+    fn open_tree(&self, terms: &FocusTerms) -> Result<Self::Tree, Fault>;
+    fn scan_tree(&self, terms: &FocusTerms) -> Result<Self::Tree, Fault>;
+}
+
+pub trait TreeFacts {
+    /// Whether changes can't be judged for now, as during a rebase.
+    fn is_suspended(&self) -> bool;
+    /// Whether a change to this path would be part of a task's work.
+    fn counts(&mut self, path: &RepoPath) -> Result<bool, Fault>;
+    fn survey(&mut self, terms: &FocusTerms) -> Result<Survey, Fault>;
+}

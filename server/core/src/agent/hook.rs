@@ -1,0 +1,131 @@
+//! What a hook answers at each moment of an agent's work.
+
+use super::facts::{Facts, Fault};
+use super::memory::Memory;
+use super::{brief, edit_guard, shell_guard};
+use crate::basics::files::Files;
+use crate::basics::path::RepoPath;
+use crate::project::Project;
+use crate::runtime::hook::{FileEdit, Moment, Reply};
+use crate::status::next_step::how_to_begin;
+use crate::survey::Survey;
+use std::path::Path;
+
+const UNKNOWN_FILE: &str = "Ambit: it can't tell which file this call would change, so it does not allow it. \
+                            Make the call again in a plainer form, or with another tool.";
+const INTERNAL_ERROR: &str = "Ambit hit an internal error, so it allows no edit. Ask the user to run `ambit doctor`.";
+
+/// Finds the repositories in which Ambit is set up. An agent may edit files in others than its own.
+pub trait Repositories {
+    type Facts: Facts;
+
+    /// The repository that holds the agent's working folder.
+    fn into_own(self) -> Option<Self::Facts>;
+    /// The repository that holds a file, and the file's path in it once links are followed.
+    fn of_file(&self, file: &Path) -> Option<(Self::Facts, RepoPath)>;
+}
+
+/// It never fails. A fault denies an edit, and at any other moment is told once.
+pub fn answer(repositories: impl Repositories, moment: &Moment) -> Option<Reply> {
+    match moment {
+        Moment::Start => tell(&repositories.into_own()?, opening),
+        Moment::BeforeEdit(edits) => before_edits(repositories, edits),
+        Moment::BeforeShell { command } => shell_guard::objection(&repositories.into_own()?, command).map(Reply::Deny),
+        Moment::AfterTool => tell(&repositories.into_own()?, news),
+        Moment::Compaction { summary } => {
+            note(&repositories.into_own()?, |memory| memory.note_compaction(summary.as_deref()))
+        }
+        Moment::Said(words) => note(&repositories.into_own()?, |memory| memory.note_words(words)),
+        Moment::Stop { last_words } => before_stop(&repositories.into_own()?, last_words.as_deref()),
+    }
+}
+
+pub fn answer_after_panic(moment: &Moment) -> Option<Reply> {
+    match moment {
+        Moment::BeforeEdit(_) => Some(Reply::Deny(INTERNAL_ERROR.into())),
+        _ => None,
+    }
+}
+
+fn before_edits(repositories: impl Repositories, edits: &[FileEdit]) -> Option<Reply> {
+    if edits.is_empty() {
+        let is_set_up = repositories.into_own().is_some();
+        return if is_set_up { Some(Reply::Deny(UNKNOWN_FILE.into())) } else { None };
+    }
+    let mut reasons = vec![];
+    for FileEdit { file, edit } in edits {
+        let Some((facts, path)) = repositories.of_file(file) else { continue };
+        if let Some(reason) = edit_guard::objection(&facts, &path, edit)
+            && !reasons.contains(&reason)
+        {
+            reasons.push(reason);
+        }
+    }
+    if reasons.is_empty() {
+        return None;
+    }
+    Some(Reply::Deny(format!("Ambit: {}", reasons.join("\n"))))
+}
+
+fn opening(facts: &impl Facts) -> Result<Option<String>, Fault> {
+    let (project, survey) = facts.project_and_survey()?;
+    facts.remember(|memory| Some(begin(memory, &project, facts.files(), &survey)))
+}
+
+/// What has changed since the last tool call. An agent whose context was cut gets the whole brief again.
+fn news(facts: &impl Facts) -> Result<Option<String>, Fault> {
+    let (project, survey) = facts.project_and_survey()?;
+    facts.remember(|memory| {
+        if memory.needs_brief() {
+            Some(begin(memory, &project, facts.files(), &survey))
+        } else {
+            memory.news(&project, &survey)
+        }
+    })
+}
+
+fn reason_to_go_on(facts: &impl Facts, last_words: Option<&str>) -> Result<Option<String>, Fault> {
+    let (project, survey) = facts.project_and_survey()?;
+    facts.remember(|memory| {
+        if let Some(words) = last_words {
+            memory.note_words(words);
+        }
+        memory.reason_to_go_on(&project, &survey)
+    })
+}
+
+/// What a fresh context is told first.
+fn begin(memory: &mut Memory, project: &Project, files: &impl Files, survey: &Survey) -> String {
+    memory.note_brief(project, survey);
+    match project.focus() {
+        Some(focus) => brief(project, files, focus.id, survey),
+        None => format!(
+            "This repository uses Ambit, and no task is in focus, so no code may be edited yet. {}",
+            how_to_begin(project)
+        ),
+    }
+}
+
+/// Tells the agent what `compose` gives, or why it failed. If the session's memory fails too, that is told every time.
+fn tell<F: Facts>(facts: &F, compose: fn(&F) -> Result<Option<String>, Fault>) -> Option<Reply> {
+    let words = compose(facts).unwrap_or_else(|fault| {
+        let warning = facts.remember(|memory| memory.warning_of(&fault));
+        warning.unwrap_or_else(|_| Memory::default().warning_of(&fault))
+    });
+    words.map(Reply::Tell)
+}
+
+fn before_stop(facts: &impl Facts, last_words: Option<&str>) -> Option<Reply> {
+    let reason = match reason_to_go_on(facts, last_words) {
+        Ok(reason) => reason,
+        // If the warning can't be remembered, the stop is let through, or it would be held for ever.
+        Err(fault) => facts.remember(|memory| memory.warning_of(&fault)).ok()?,
+    };
+    reason.map(Reply::GoOn)
+}
+
+/// Changes the session's memory at a moment that takes no reply, not even one about a fault.
+fn note(facts: &impl Facts, change: impl FnOnce(&mut Memory)) -> Option<Reply> {
+    let _ = facts.remember(change);
+    None
+}

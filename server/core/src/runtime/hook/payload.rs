@@ -1,0 +1,144 @@
+//! Reads the JSON that a runtime gives to a hook.
+
+use super::vocabulary::{self, Event, Pick};
+use super::{Moment, Reply, Response, damaged_json, dialect, edit};
+use crate::runtime::Runtime;
+use serde_json::Value;
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+pub struct Payload {
+    json: Value,
+    /// The runtime that the hook's command names. Another one may have run that command.
+    named: Runtime,
+}
+
+enum Tool {
+    Edit,
+    Shell,
+}
+
+impl Payload {
+    /// Reads as much as can be told of `text`. It gives up only on what is not JSON and names no event.
+    pub fn parse(text: &str, named: Runtime) -> Option<Self> {
+        match damaged_json::parse(text) {
+            Some(json) => Some(Self { json, named }),
+            None => Self::salvage(text, named),
+        }
+    }
+
+    /// A key for what one agent has been told. A subagent has its own, since its parent has not heard what it hears.
+    pub fn session(&self) -> String {
+        let own_names = self.speaker().0.vocabulary.session;
+        let own = own_names.iter().find_map(|name| vocabulary::field(&self.json, name).as_str());
+        let session = own.or_else(|| self.text(|names| names.session));
+        let subagent = self.text(|names| names.subagent);
+        [session.unwrap_or_default(), subagent.unwrap_or_default()].concat()
+    }
+
+    /// The agent's working folder, if the payload names one.
+    pub fn folder(&self) -> Option<&str> {
+        let mut folders = vocabulary::values(&self.json, |names| names.folder).filter_map(Value::as_str);
+        folders.find(|folder| !folder.is_empty())
+    }
+
+    /// The moment that the payload tells of, unless Ambit has no interest in its event or its tool. `expand` turns
+    /// a file's name, as the model wrote it, into a path.
+    pub fn moment(&self, expand: fn(&str) -> PathBuf) -> Option<Moment> {
+        let name = self.event_name();
+        let (_, event) =
+            vocabulary::entries(|names| names.events).find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        match event {
+            Event::Start => Some(Moment::Start),
+            Event::BeforeTool => self.before_tool(expand),
+            Event::AfterTool => self.tool(&self.tool_input()).map(|_| Moment::AfterTool),
+            Event::Compaction => Some(Moment::Compaction { summary: None }),
+            Event::Stop => self.stop(),
+            Event::Other(read) => read(&self.json),
+        }
+    }
+
+    /// The reply, in the dialect of the runtime that sent this payload.
+    pub fn respond(&self, reply: &Reply) -> Response {
+        let dialect = self.speaker().0.dialect.as_ref().expect("one dialect is the default");
+        (dialect.respond)(self, reply)
+    }
+
+    /// The event's name as the runtime wrote it. It is empty if the payload neither names nor implies one.
+    pub fn event_name(&self) -> &str {
+        if let Some(name) = self.text(|names| names.event) {
+            return name;
+        }
+        let implied = vocabulary::entries(|names| names.implied_events).find(|(field, _)| self.has(field));
+        implied.map_or("", |(_, name)| name)
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        !vocabulary::field(&self.json, field).is_null()
+    }
+
+    /// Saves the event, the tool and the dialect from a payload that is cut off or nests too deep. An unknown tool is
+    /// taken for an edit. An edit then has no file, and so is denied.
+    fn salvage(text: &str, named: Runtime) -> Option<Self> {
+        let lists = vocabulary::all()
+            .flat_map(|names| [names.event, names.tool, names.folder, names.session, names.telling_fields]);
+        let mut payload = Self { json: damaged_json::salvage(text, lists.flatten().copied()), named };
+        if payload.event_name().is_empty() {
+            return None;
+        }
+        if payload.text(|names| names.tool).is_none() {
+            let field = vocabulary::entries(|names| names.tool).next()?;
+            payload.json[field] = vocabulary::entries(|names| names.edit_tools).next()?.into();
+        }
+        Some(payload)
+    }
+
+    fn speaker(&self) -> Runtime {
+        dialect::speaker_of(self, self.named)
+    }
+
+    fn text(&self, pick: Pick) -> Option<&str> {
+        vocabulary::text(&self.json, pick)
+    }
+
+    fn before_tool(&self, expand: fn(&str) -> PathBuf) -> Option<Moment> {
+        let input = self.tool_input();
+        match self.tool(&input)? {
+            Tool::Edit => Some(Moment::BeforeEdit(edit::read(&input, expand))),
+            Tool::Shell => {
+                let command = vocabulary::text(&input, |names| names.command)?;
+                Some(Moment::BeforeShell { command: command.to_owned() })
+            }
+        }
+    }
+
+    fn stop(&self) -> Option<Moment> {
+        if vocabulary::all().any(|names| (names.was_interrupted)(&self.json)) {
+            return None;
+        }
+        Some(Moment::Stop { last_words: self.text(|names| names.last_words).map(str::to_owned) })
+    }
+
+    /// The kind of the tool that is called, if the call can change a file.
+    fn tool(&self, input: &Value) -> Option<Tool> {
+        let tool = self.text(|names| names.tool)?;
+        let is_among = |pick: Pick| vocabulary::entries(pick).any(|known| known.eq_ignore_ascii_case(tool));
+        if is_among(|names| names.edit_tools) && !vocabulary::all().any(|names| (names.only_reads)(input)) {
+            Some(Tool::Edit)
+        } else if is_among(|names| names.shell_tools) {
+            Some(Tool::Shell)
+        } else {
+            None
+        }
+    }
+
+    /// An input that is a text may hold JSON. That is tried first, since edited content can look like a patch.
+    fn tool_input(&self) -> Cow<'_, Value> {
+        let given = vocabulary::values(&self.json, |names| names.tool_input).find(|input| !input.is_null());
+        let given = given.unwrap_or(&Value::Null);
+        match given.as_str().and_then(damaged_json::parse) {
+            Some(parsed) => Cow::Owned(parsed),
+            None => Cow::Borrowed(given),
+        }
+    }
+}
