@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { stage } from "./stage.js";
+import { after, stage } from "./stage.js";
 
 const CONFIG = `approvals: anyone
 gates:
@@ -16,14 +16,35 @@ agents:
 const DRAFT = "import time\nstart = time.time()\nprint(start)\nready = True\ntook = time.time() - start\n";
 const finding = (line) => ({ path: "a.py", line, severity: "warning", category: "correctness", confidence: "high", message: "The wall clock can jump" });
 
+function startLanguageServer(context, options) {
+  const server = spawn("ambit", ["lsp"], options);
+  context.after(() => server.kill());
+
+  function send(message) {
+    const body = JSON.stringify({ jsonrpc: "2.0", ...message });
+    server.stdin.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+  }
+
+  /** Gives the next output that has these words. */
+  function hear(words) {
+    return new Promise((resolve) => {
+      server.stdout.on("data", (chunk) => {
+        if (chunk.includes(words)) resolve(String(chunk));
+      });
+    });
+  }
+
+  return { send, hear };
+}
+
 test("a judgement made once is enforced from then on", { timeout: 180_000 }, async (context) => {
   const { cwd, env, write, sh, assertScriptEnded } = await stage(context, [
-    (news) => (assert.match(news, /Your role: implementer.*Ambit task f\/a/), { tool: "write", args: { path: "a.py", content: DRAFT } }),
-    () => ({ text: "Written." }),
-    (news) => (assert.match(news, /Your role: quality.*\+start = time.time/), { tool: "read", args: { path: "a.py" } }),
-    (news) => (assert.match(news, /ready = True/), { text: "Two things are off." }),
-    (news) => (assert.match(news, /Your last answer was refused/), { text: JSON.stringify({ findings: [finding(2), finding(5)] }) }),
-    () => ({ text: '{"findings": []}' }),
+    after(/Your role: implementer.*Ambit task f\/a/, { tool: "write", args: { path: "a.py", content: DRAFT } }),
+    after(/./, { text: "Written." }),
+    after(/Your role: quality.*\+start = time.time/, { tool: "read", args: { path: "a.py" } }),
+    after(/ready = True/, { text: "Two things are off." }),
+    after(/Your last answer was refused/, { text: JSON.stringify({ findings: [finding(2), finding(5)] }) }),
+    after(/./, { text: '{"findings": []}' }),
   ]);
   write(".ambit/config.yml", CONFIG);
   await sh("git init -q; ambit feature new F --intent Time. --objective Timed.");
@@ -39,16 +60,12 @@ test("a judgement made once is enforced from then on", { timeout: 180_000 }, asy
   assertScriptEnded();
 
   const [proposal, ...others] = JSON.parse(await sh("ambit learn --json")).proposals;
-  assert.deepEqual([proposal.id, proposal.evidence.length, others], ["learnt/avoid-python-time-time", 2, []]);
+  assert.equal(proposal.id, "learnt/avoid-python-time-time");
+  assert.equal(proposal.evidence.length, 2);
+  assert.deepEqual(others, []);
   await sh(`ambit learn accept ${proposal.id}; ambit kb test; ambit start b`);
 
-  const server = spawn("ambit", ["lsp"], { cwd, env });
-  context.after(() => server.kill());
-  const send = (message) => {
-    const body = JSON.stringify({ jsonrpc: "2.0", ...message });
-    server.stdin.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
-  };
-  const hear = (words) => new Promise((resolve) => server.stdout.on("data", (chunk) => chunk.includes(words) && resolve(String(chunk))));
+  const { send, hear } = startLanguageServer(context, { cwd, env });
   const uri = pathToFileURL(path.join(cwd, "b.py")).href;
   send({ id: 1, method: "initialize", params: { capabilities: {}, rootUri: pathToFileURL(cwd).href } });
   await hear("serverInfo");

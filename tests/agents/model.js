@@ -3,58 +3,34 @@ import { once } from "node:events";
 import http from "node:http";
 import { json } from "node:stream/consumers";
 
-/** Each step of `script` is a function of what the agent has just been told, and gives `{ tool, args }` or `{ text }`. */
+/** Each step of `script` is a function of what the agent has just been told, and gives a move: `{ tool, args }` or `{ text }`. */
 export async function serve(script) {
   const model = { faults: [], steps: 0 };
-  const next = (messages) => {
-    const isOwn = (it) => ["assistant", "model"].includes(it.role) || it.type?.endsWith("_call");
-    const news = JSON.stringify(messages.slice(messages.findLastIndex(isOwn) + 1));
+
+  function nextMove(messages) {
+    const news = JSON.stringify(messages.slice(messages.findLastIndex(isTheModelsOwn) + 1));
+    model.steps += 1;
     try {
-      return script[model.steps++](news);
+      return { ...script[model.steps - 1](news), step: model.steps };
     } catch (fault) {
       model.faults.push(`step ${model.steps}: ${fault.message}\n${news.slice(-1500)}`);
-      return { text: "Shall I stop?" };
+      // No hook holds up a stop that ends in a question, so the agent exits.
+      return { text: "Shall I stop?", step: model.steps };
     }
-  };
+  }
+
   const server = http.createServer(async (request, response) => {
     const body = await json(request).catch(() => ({}));
-    const send = (...events) => {
-      response.writeHead(200, { "content-type": "text/event-stream" });
-      const frame = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`;
-      response.end(events.map(frame).join(""));
-    };
     if (request.url.includes("streamGenerateContent")) {
-      const { tool, args, text, tokens = 10 } = next(body.contents);
-      const parts = [tool ? { functionCall: { name: tool, args } } : { text }];
-      send({ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata: { promptTokenCount: tokens } });
+      stream(response, geminiEvents(nextMove(body.contents)));
     } else if (request.url.includes(":generateContent")) {
-      // Gemini asks for a summary when the count of tokens says that its context is full.
-      const content = { role: "model", parts: [{ text: "<state_snapshot>Some work was done.</state_snapshot>" }] };
-      response.writeHead(200, { "content-type": "application/json" });
-      response.end(JSON.stringify({ candidates: [{ content, finishReason: "STOP" }] }));
+      sendGeminiSummary(response);
     } else if (request.url.includes("chat/completions")) {
-      const { tool, args, text } = next(body.messages);
-      const call = { index: 0, id: `call${model.steps}`, type: "function", function: { name: tool, arguments: JSON.stringify(args) } };
-      const delta = tool ? { role: "assistant", tool_calls: [call] } : { role: "assistant", content: text };
-      send({ choices: [{ index: 0, delta }] }, { choices: [{ index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" }] }, "[DONE]");
+      stream(response, chatEvents(nextMove(body.messages)));
     } else if (request.url.includes("/v1/messages?") && body.tools?.length) {
-      const { tool, args, text } = next(body.messages);
-      const content_block = tool ? { type: "tool_use", id: `call${model.steps}`, name: tool, input: {} } : { type: "text", text: "" };
-      const delta = tool ? { type: "input_json_delta", partial_json: JSON.stringify(args) } : { type: "text_delta", text };
-      const usage = { input_tokens: 10, output_tokens: 10 };
-      send(
-        { type: "message_start", message: { id: `message${model.steps}`, type: "message", role: "assistant", model: body.model, content: [], usage } },
-        { type: "content_block_start", index: 0, content_block },
-        { type: "content_block_delta", index: 0, delta },
-        { type: "content_block_stop", index: 0 },
-        { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
-        { type: "message_stop" },
-      );
+      stream(response, messagesEvents(nextMove(body.messages), body.model));
     } else if (request.url.endsWith("/responses") && !body.text?.format) {
-            const { tool, namespace, args, text } = next(body.input);
-      const call = typeof args === "string" ? { type: "custom_tool_call", input: args } : { type: "function_call", arguments: JSON.stringify(args) };
-      const item = tool ? { ...call, name: tool, namespace, call_id: `call${model.steps}` } : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
-      send({ type: "response.output_item.done", item }, { type: "response.completed", response: { id: `response${model.steps}` } });
+      stream(response, responsesEvents(nextMove(body.input)));
     } else {
       response.writeHead(400).end();
     }
@@ -62,4 +38,69 @@ export async function serve(script) {
   server.on("connect", (_, socket) => socket.destroy());
   await once(server.listen(0, "127.0.0.1"), "listening");
   return Object.assign(model, { address: `http://127.0.0.1:${server.address().port}`, close: () => server.close() });
+}
+
+function isTheModelsOwn(message) {
+  return ["assistant", "model"].includes(message.role) || message.type?.endsWith("_call");
+}
+
+function stream(response, events) {
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.end(events.map(frame).join(""));
+}
+
+function frame(event) {
+  const name = event.type ? `event: ${event.type}\n` : "";
+  const data = typeof event === "string" ? event : JSON.stringify(event);
+  return `${name}data: ${data}\n\n`;
+}
+
+function geminiEvents({ tool, args, text, tokens = 10 }) {
+  const parts = [tool ? { functionCall: { name: tool, args } } : { text }];
+  return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata: { promptTokenCount: tokens } }];
+}
+
+/** Gemini asks for a summary when the count of tokens says that its context is full. */
+function sendGeminiSummary(response) {
+  const content = { role: "model", parts: [{ text: "<state_snapshot>Some work was done.</state_snapshot>" }] };
+  response.writeHead(200, { "content-type": "application/json" });
+  response.end(JSON.stringify({ candidates: [{ content, finishReason: "STOP" }] }));
+}
+
+/** Pi speaks the Chat Completions protocol. */
+function chatEvents({ tool, args, text, step }) {
+  const call = { index: 0, id: `call${step}`, type: "function", function: { name: tool, arguments: JSON.stringify(args) } };
+  const delta = tool ? { role: "assistant", tool_calls: [call] } : { role: "assistant", content: text };
+  const end = { index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" };
+  return [{ choices: [{ index: 0, delta }] }, { choices: [end] }, "[DONE]"];
+}
+
+/** Claude Code speaks the Messages protocol. */
+function messagesEvents({ tool, args, text, step }, model) {
+  const content_block = tool ? { type: "tool_use", id: `call${step}`, name: tool, input: {} } : { type: "text", text: "" };
+  const delta = tool ? { type: "input_json_delta", partial_json: JSON.stringify(args) } : { type: "text_delta", text };
+  const usage = { input_tokens: 10, output_tokens: 10 };
+  return [
+    { type: "message_start", message: { id: `message${step}`, type: "message", role: "assistant", model, content: [], usage } },
+    { type: "content_block_start", index: 0, content_block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+/** Codex speaks the Responses protocol. */
+function responsesEvents(move) {
+  return [
+    { type: "response.output_item.done", item: responsesItem(move) },
+    { type: "response.completed", response: { id: `response${move.step}` } },
+  ];
+}
+
+function responsesItem({ tool, namespace, args, text, step }) {
+  if (!tool) return { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
+  const call = { name: tool, namespace, call_id: `call${step}` };
+  if (typeof args === "string") return { type: "custom_tool_call", input: args, ...call };
+  return { type: "function_call", arguments: JSON.stringify(args), ...call };
 }

@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-
 import path from "node:path";
 import { promisify } from "node:util";
 import { serve } from "./model.js";
@@ -64,30 +63,67 @@ projects."${cwd}".trust_level = "trusted"
 `,
 });
 
+const environment = (address, { home, bin, temporary }) => ({
+  PATH: `${bin}:${PACKAGES}/.bin:${process.env.PATH}`,
+  HOME: home,
+  TMPDIR: temporary,
+  GIT_CONFIG_NOSYSTEM: "1",
+  TERM: "xterm-256color",
+  HTTPS_PROXY: address,
+  NO_PROXY: "127.0.0.1",
+  PI_OFFLINE: "1",
+  PI_TELEMETRY: "0",
+  GEMINI_API_KEY: "none",
+  GOOGLE_GEMINI_BASE_URL: address,
+  GEMINI_CLI_TRUST_WORKSPACE: "true",
+  ANTHROPIC_API_KEY: "none",
+  ANTHROPIC_BASE_URL: address,
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+});
+
+function makeFolder(parent, name) {
+  const folder = path.join(parent, name);
+  fs.mkdirSync(folder);
+  return folder;
+}
+
+/** Anything but a text is written as JSON. */
+function writeFile(file, content) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, typeof content === "string" ? content : JSON.stringify(content));
+}
+
 export async function stage(context, script) {
   const model = await serve(script);
-    // Codex's sandbox lets it write to all of /tmp, where no real home is.
+  // Codex's sandbox lets it write to all of /tmp, where no real home is.
   const home = fs.realpathSync(fs.mkdtempSync("/var/tmp/ambit-agent-"));
-  context.after(() => (model.close(), fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
-  const [cwd, bin, TMPDIR] = ["my repo", "bin", "tmp"].map((name) => fs.mkdirSync(path.join(home, name), { recursive: true }));
+  context.after(() => {
+    model.close();
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  });
+  const cwd = makeFolder(home, "my repo");
+  const bin = makeFolder(home, "bin");
+  const env = environment(model.address, { home, bin, temporary: makeFolder(home, "tmp") });
   // No package's install script has run, and Claude Code's would make this link.
   fs.symlinkSync(path.join(PACKAGES, `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`), path.join(bin, "claude"));
-  const env = {
-    ...{ PATH: `${bin}:${PACKAGES}/.bin:${process.env.PATH}`, HOME: home, TMPDIR, GIT_CONFIG_NOSYSTEM: "1", TERM: "xterm-256color" },
-    ...{ HTTPS_PROXY: model.address, NO_PROXY: "127.0.0.1" },
-    ...{ PI_OFFLINE: "1", PI_TELEMETRY: "0" },
-    ...{ GEMINI_API_KEY: "none", GOOGLE_GEMINI_BASE_URL: model.address, GEMINI_CLI_TRUST_WORKSPACE: "true" },
-    ...{ ANTHROPIC_API_KEY: "none", ANTHROPIC_BASE_URL: model.address, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
-  };
-  const write = (file, text) => {
-    fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
-    fs.writeFileSync(path.join(cwd, file), typeof text === "string" ? text : JSON.stringify(text));
-  };
-  Object.entries(settings(model.address, cwd)).forEach(([file, text]) => write(`../${file}`, text));
-  const sh = async (commands) => {
-    const run = promisify(execFile)("sh", ["-ec", `exec 2>&1 </dev/null; ${commands}`], { cwd, env, timeout: 180_000 });
-    return (await run.catch((fault) => assert.fail([...model.faults, fault.stdout].join("\n")))).stdout;
-  };
-  const assertScriptEnded = () => assert.deepEqual([model.faults, model.steps], [[], script.length]);
+  for (const [file, content] of Object.entries(settings(model.address, cwd))) {
+    writeFile(path.join(home, file), content);
+  }
+
+  async function sh(commands) {
+    try {
+      const { stdout } = await promisify(execFile)("sh", ["-ec", `exec 2>&1 </dev/null; ${commands}`], { cwd, env, timeout: 180_000 });
+      return stdout;
+    } catch (fault) {
+      assert.fail([...model.faults, fault.stdout].join("\n"));
+    }
+  }
+
+  function assertScriptEnded() {
+    assert.deepEqual(model.faults, []);
+    assert.equal(model.steps, script.length);
+  }
+
+  const write = (file, content) => writeFile(path.join(cwd, file), content);
   return { cwd, env, write, sh, assertScriptEnded };
 }

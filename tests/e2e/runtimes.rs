@@ -2,8 +2,8 @@
 
 use crate::support::{Output, Sandbox, each, text};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 const PATCH: &str = "*** Begin Patch\n*** Update File: in.txt\n*** Move to: moved.txt\n@@\n-a\n+*** Add File: quoted.txt\n  *** Delete File: out.txt \n*** End Patch";
 
@@ -21,27 +21,41 @@ fn merged(mut common: Value, own: &Value) -> Value {
     common
 }
 
-/// `replies` are to each stray edit, to the end of a shell command, and to the stop.
+/// What a runtime sends during a task, and the shapes of the replies that it needs.
+struct Conversation<'a> {
+    /// The fields that every payload has.
+    common: Value,
+    /// Calls that would change `out.txt`, which is outside the task.
+    stray_edits: &'a [Value],
+    denial: Value,
+    after_shell: Value,
+    warning: Value,
+    stop: Value,
+    hold: Value,
+}
+
 #[track_caller]
-fn check(runtime: &str, common: Value, edits: &[Value], replies: [Value; 3], after: Value, stop: Value) {
+fn check(runtime: &str, conversation: &Conversation) {
     let repo = Sandbox::started();
     let send = |own: &Value| {
-        let payload = merged(common.clone(), own).to_string().replace("/PROJECT", repo.root.to_str().unwrap());
+        let payload = merged(conversation.common.clone(), own).to_string();
+        let payload = payload.replace("/PROJECT", repo.root.to_str().unwrap());
         repo.at("..").hook(runtime, format!("\u{feff}{payload}"))
     };
-    for edit in edits {
+    for edit in conversation.stray_edits {
         let reply = send(edit);
-        assert_eq!(shape(&reply), replies[0], "{edit}");
-        assert!(
-            reply.to_string().contains("out.txt is outside") && !reply.to_string().contains("quoted.txt"),
-            "{reply}"
-        );
+        assert_eq!(shape(&reply), conversation.denial, "{edit}");
+        let words = reply.to_string();
+        assert!(words.contains("out.txt is outside") && !words.contains("quoted.txt"), "{reply}");
         let inside = edit.to_string().replace("out.txt", "in/a.txt").replace("moved.txt", "in/b.txt");
         assert_eq!(send(&inside.parse().unwrap()), json!({}), "{inside}");
     }
     repo.sh("echo >> out.txt");
-    assert_eq!([shape(&send(&after)), shape(&send(&stop))], replies[1..]);
-    assert_eq!([send(&after), send(&stop)], [json!({}), json!({})], "a second copy of the hook is silent");
+    assert_eq!(shape(&send(&conversation.after_shell)), conversation.warning);
+    assert_eq!(shape(&send(&conversation.stop)), conversation.hold);
+    for repeated in [&conversation.after_shell, &conversation.stop] {
+        assert_eq!(send(repeated), json!({}), "a second copy of the hook is silent");
+    }
 }
 
 fn nested(event: &str, fields: Value) -> Value {
@@ -64,80 +78,76 @@ fn tool(event: &str, name: &str, input: Value) -> Value {
     json!({ "hook_event_name": event, "tool_name": name, "tool_input": input })
 }
 
+fn in_claude_codes_dialect<'a>(stray_edits: &'a [Value], after_tool: &str) -> Conversation<'a> {
+    Conversation {
+        common: json!({ "session_id": "s", "cwd": "/PROJECT" }),
+        stray_edits,
+        denial: nested("PreToolUse", deny()),
+        after_shell: tool(after_tool, "Bash", json!({ "command": "x" })),
+        warning: nested(after_tool, tell()),
+        stop: json!({ "hook_event_name": "Stop", "stop_hook_active": false, "last_assistant_message": "Done." }),
+        hold: block(),
+    }
+}
+
 #[test]
 fn claude_code_and_codex() {
     let edits = [
         tool("PreToolUse", "Edit", json!({ "file_path": "/PROJECT/out.txt", "old_string": "a", "new_string": "b" })),
         tool("PreToolUse", "NotebookEdit", json!({ "notebook_path": "/PROJECT/out.txt" })),
     ];
-    let patch = [tool("PreToolUse", "apply_patch", json!({ "command": PATCH }))];
-    for (runtime, edits, after) in [("claude", &edits[..], "PostToolUseFailure"), ("codex", &patch, "PostToolUse")] {
-        let replies = [nested("PreToolUse", deny()), nested(after, tell()), block()];
-        let stop = json!({ "hook_event_name": "Stop", "stop_hook_active": false, "last_assistant_message": "Done." });
-        check(
-            runtime,
-            json!({ "session_id": "s", "cwd": "/PROJECT" }),
-            edits,
-            replies,
-            tool(after, "Bash", json!({ "command": "x" })),
-            stop,
-        );
-    }
+    check("claude", &in_claude_codes_dialect(&edits, "PostToolUseFailure"));
+    let patch = tool("PreToolUse", "apply_patch", json!({ "command": PATCH }));
+    check("codex", &in_claude_codes_dialect(&[patch], "PostToolUse"));
 }
 
 #[test]
 fn cursor_through_its_own_settings_and_through_claude_codes() {
-    for runtime in ["cursor", "claude"] {
-        let common = json!({ "conversation_id": "s", "cursor_version": "3.11", "workspace_roots": ["/PROJECT"] });
-        let edits =
-            ["Write", "Delete"].map(|name| tool("preToolUse", name, json!({ "file_path": "/PROJECT/out.txt" })));
-        let replies = [
-            json!({ "permission": "deny", "user_message": "…", "agent_message": "…" }),
-            json!({ "additional_context": "…" }),
-            json!({ "followup_message": "…" }),
-        ];
-        let stop = json!({ "hook_event_name": "stop", "status": "completed", "loop_count": 0 });
-        check(runtime, common, &edits, replies, tool("postToolUse", "Shell", json!({ "command": "x" })), stop);
-    }
+    let edit = |name| tool("preToolUse", name, json!({ "file_path": "/PROJECT/out.txt" }));
+    let conversation = Conversation {
+        common: json!({ "conversation_id": "s", "cursor_version": "3.11", "workspace_roots": ["/PROJECT"] }),
+        stray_edits: &[edit("Write"), edit("Delete")],
+        denial: json!({ "permission": "deny", "user_message": "…", "agent_message": "…" }),
+        after_shell: tool("postToolUse", "Shell", json!({ "command": "x" })),
+        warning: json!({ "additional_context": "…" }),
+        stop: json!({ "hook_event_name": "stop", "status": "completed", "loop_count": 0 }),
+        hold: json!({ "followup_message": "…" }),
+    };
+    check("cursor", &conversation);
+    check("claude", &conversation);
 }
 
 #[test]
 fn copilot_on_the_command_line_and_in_vs_code() {
-    let both = |event, fields: Value| merged(nested(event, fields.clone()), &fields);
-    let replies = || [both("PreToolUse", deny()), both("PostToolUse", tell()), both("Stop", block())];
-    let edits = [
-        json!({ "toolName": "edit", "toolArgs": r#"{"path": "out.txt", "old_str": "*** Add File: quoted.txt"}"# }),
-        json!({ "toolName": "create", "toolArgs": { "path": "/PROJECT/out.txt", "file_text": "" } }),
-        json!({ "toolName": "apply_patch", "toolArgs": PATCH }),
-    ];
-    let after = json!({ "toolName": "bash", "toolArgs": "{}", "toolResult": { "resultType": "success" } });
-    check(
-        "copilot",
-        json!({ "sessionId": "s", "timestamp": 1, "cwd": "/PROJECT" }),
-        &edits,
-        replies(),
-        after,
-        json!({ "stopReason": "end_turn" }),
-    );
+    let at_both_levels = |event, fields: Value| merged(nested(event, fields.clone()), &fields);
+    let command_line = Conversation {
+        common: json!({ "sessionId": "s", "timestamp": 1, "cwd": "/PROJECT" }),
+        stray_edits: &[
+            json!({ "toolName": "edit", "toolArgs": r#"{"path": "out.txt", "old_str": "*** Add File: quoted.txt"}"# }),
+            json!({ "toolName": "create", "toolArgs": { "path": "/PROJECT/out.txt", "file_text": "" } }),
+            json!({ "toolName": "apply_patch", "toolArgs": PATCH }),
+        ],
+        denial: at_both_levels("PreToolUse", deny()),
+        after_shell: json!({ "toolName": "bash", "toolArgs": "{}", "toolResult": { "resultType": "success" } }),
+        warning: at_both_levels("PostToolUse", tell()),
+        stop: json!({ "stopReason": "end_turn" }),
+        hold: at_both_levels("Stop", block()),
+    };
+    check("copilot", &command_line);
 
-    let edits = [
-        tool("PreToolUse", "create_file", json!({ "filePath": "/PROJECT/out.txt", "content": "" })),
-        tool(
-            "PreToolUse",
-            "multi_replace_string_in_file",
-            json!({ "replacements": [{ "filePath": "/PROJECT/in.txt" }, { "filePath": "/PROJECT/out.txt" }] }),
-        ),
-        tool("PreToolUse", "apply_patch", json!({ "input": PATCH })),
-    ];
-    let common = json!({ "session_id": "s", "timestamp": "2026-07-01T00:00:00Z", "cwd": "/PROJECT" });
-    check(
-        "copilot",
-        common,
-        &edits,
-        replies(),
-        tool("PostToolUse", "run_in_terminal", json!({})),
-        json!({ "hook_event_name": "Stop" }),
-    );
+    let two_files = json!({ "replacements": [{ "filePath": "/PROJECT/in.txt" }, { "filePath": "/PROJECT/out.txt" }] });
+    let vs_code = Conversation {
+        common: json!({ "session_id": "s", "timestamp": "2026-07-01T00:00:00Z", "cwd": "/PROJECT" }),
+        stray_edits: &[
+            tool("PreToolUse", "create_file", json!({ "filePath": "/PROJECT/out.txt", "content": "" })),
+            tool("PreToolUse", "multi_replace_string_in_file", two_files),
+            tool("PreToolUse", "apply_patch", json!({ "input": PATCH })),
+        ],
+        after_shell: tool("PostToolUse", "run_in_terminal", json!({})),
+        stop: json!({ "hook_event_name": "Stop" }),
+        ..command_line
+    };
+    check("copilot", &vs_code);
 }
 
 const RUNTIMES: [&str; 6] = ["claude", "codex", "gemini", "cursor", "copilot", "pi"];
@@ -155,17 +165,15 @@ fn setup_keeps_the_users_settings_and_can_be_repeated_and_undone() {
         repo.ambit(&format!("setup {runtime}")).ok().says("already");
     }
     let settings = repo.read(".claude/settings.json");
-    assert!(
-        settings.starts_with("{\r\n\t// Mine.\r\n\t\"z\": 1,")
-            && settings.contains("say done")
-            && settings.matches("ambit hook").count() == 5,
-        "{settings}"
-    );
+    assert!(settings.starts_with("{\r\n\t// Mine.\r\n\t\"z\": 1,"), "{settings}");
+    assert!(settings.contains("say done"), "{settings}");
+    assert_eq!(settings.matches("ambit hook").count(), 5, "{settings}");
     assert_eq!(repo.read("CLAUDE.md").matches("## Ambit").count(), 1);
     let cursor: Value = repo.read(".cursor/hooks.json").parse().unwrap();
     let command = text(&cursor["hooks"]["preToolUse"][0]["command"]);
     let colleague = Output::of(repo.with("PATH", "/nowhere").command("/bin/sh").args(["-c", command])).ok();
-    assert_eq!((colleague.stdout + &colleague.stderr, &cursor["version"]), (String::new(), &json!(1)));
+    assert_eq!(colleague.stdout + &colleague.stderr, "");
+    assert_eq!(cursor["version"], 1);
     for runtime in RUNTIMES {
         assert!(repo.read("AGENTS.md").contains("## Ambit"), "another runtime still needs it");
         repo.ambit(&format!("setup {runtime} --remove")).ok();
@@ -192,34 +200,53 @@ fn the_doctor_names_a_missing_runner_and_hooks_that_never_fired() {
     repo.ambit("doctor").says("fired: start; never yet: before-tool, after-tool, stop");
 }
 
+struct McpClient {
+    server: Child,
+    input: ChildStdin,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl McpClient {
+    fn connect(repo: &Sandbox) -> Self {
+        let mut server = repo.command("ambit").arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let input = server.stdin.take().unwrap();
+        let output = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut client = Self { server, input, output };
+        let about = json!({ "name": "test", "version": "1" });
+        client.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about }));
+        writeln!(client.input, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).unwrap();
+        client
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        writeln!(self.input, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })).unwrap();
+        self.output.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
+    }
+
+    /// Calls a tool, whose answer must have these words.
+    #[track_caller]
+    fn call(&mut self, tool: &str, arguments: Value, words: &str) -> Result<(), Value> {
+        let answer = self.ask("tools/call", json!({ "name": tool, "arguments": arguments }));
+        assert!(text(&answer["content"][0]["text"]).contains(words), "{answer}");
+        if answer["isError"] == true { Err(answer) } else { Ok(()) }
+    }
+
+    fn disconnect(mut self) {
+        drop(self.input);
+        assert!(self.server.wait().unwrap().success());
+    }
+}
+
 #[test]
 fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
     let repo = Sandbox::simple();
     repo.write(".ambit/config.yml", "version: 1\n");
-    let mut server = repo.command("ambit").arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let mut ask = |method: &str, params: Value| {
-        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })).unwrap();
-        let answer = output.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take();
-        if method == "initialize" {
-            writeln!(input, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).unwrap();
-        }
-        answer
-    };
-    ask(
-        "initialize",
-        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }),
-    );
+    let mut client = McpClient::connect(&repo);
     assert_eq!(
-        each(&ask("tools/list", json!({}))["tools"], "name"),
+        each(&client.ask("tools/list", json!({}))["tools"], "name"),
         ["brief", "close", "next", "pause", "request", "start", "status", "verify"]
     );
-    let mut call = |name: &str, arguments: Value, words: &str| {
-        let result = ask("tools/call", json!({ "name": name, "arguments": arguments }));
-        assert!(text(&result["content"][0]["text"]).contains(words), "{result}");
-        result["isError"] == true
-    };
-    assert!(call("start", json!({}), "Only a person can start"));
+    client.call("start", json!({}), "Only a person can start").unwrap_err();
     repo.person("approve t").ok();
     let steps = [
         ("next", "t: A task"),
@@ -230,12 +257,13 @@ fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
         ("verify", "1 of 1"),
         ("status", "Next: `ambit close`"),
     ];
-    assert!(steps.iter().all(|(name, words)| !call(name, json!({}), words)));
-    assert!(!call("request", json!({ "paths": ["out.txt"], "note": "Why not" }), "Asked for out.txt"));
-    assert!(!call("close", json!({ "note": "Mind it" }), "Closed task t"));
+    for (tool, words) in steps {
+        client.call(tool, json!({}), words).unwrap();
+    }
+    client.call("request", json!({ "paths": ["out.txt"], "note": "Why not" }), "Asked for out.txt").unwrap();
+    client.call("close", json!({ "note": "Mind it" }), "Closed task t").unwrap();
     assert_eq!(repo.receipt("t")["by"]["via"], "mcp");
-    drop(input);
-    assert!(server.wait().unwrap().success());
+    client.disconnect();
 }
 
 #[test]
@@ -267,8 +295,9 @@ fn requests_keep_their_history_and_reach_a_subagents_parent() {
     repo.ambit("request .ambit/config.yml --note Please").refused(&["invalid-request"]);
     repo.sh("for n in 1 2; do ambit request out.txt --note Please; ambit reject --note no$n; done; ambit request other.txt --note Too");
     repo.ambit("brief").says("rejected: no1").says("rejected: no2").says("other.txt awaits an answer");
-    for agent in [serde_json::json!("sub"), serde_json::Value::Null] {
-        let call = serde_json::json!({ "hook_event_name": "PostToolUse", "session_id": "s", "agent_id": agent, "tool_name": "Bash" });
+    for agent in [json!("sub"), Value::Null] {
+        let call =
+            json!({ "hook_event_name": "PostToolUse", "session_id": "s", "agent_id": agent, "tool_name": "Bash" });
         assert!(repo.hook("claude", call).to_string().contains("no2"));
     }
 }
