@@ -7,7 +7,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,20 +16,16 @@ use std::time::{SystemTime, UNIX_EPOCH};
 /// A larger file is compared as a whole, not by line, and no copy of it is kept.
 pub const MAX_COMPARED_BYTES: u64 = 16 << 20;
 
-/// What tells one version of a file from the next without reading it.
+const SECOND: i128 = 1_000_000_000;
+
+/// A stamp tells one version of a file from the next without reading it. Its times are in nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     number: u64,
     size: u64,
-    /// In nanoseconds since 1970, as is the next.
+    /// When the file or its metadata last changed. Unlike `modified`, no program can set it.
     pub changed: i128,
     modified: i128,
-}
-
-const SECOND: i128 = 1_000_000_000;
-
-fn nanoseconds(time: SystemTime) -> i128 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i128)
 }
 
 impl Stamp {
@@ -52,7 +48,7 @@ impl Stamp {
         (nanoseconds(SystemTime::now()) / SECOND - 2) * SECOND
     }
 
-    /// A short form, for lists of very many files.
+    /// A hash of the stamp, which takes less room in a list of very many files.
     pub fn version(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
@@ -87,12 +83,31 @@ pub fn link_target(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Makes a new file, or a link to what `bytes` name.
 pub fn create(path: &Path, mode: Mode, bytes: &[u8]) -> io::Result<()> {
-    match mode {
-        Mode::Symlink => platform::symlink(platform::from_git_path(bytes.to_owned()), path),
-        _ => fs::File::create_new(path)?
-            .write_all(bytes)
-            .and_then(|()| platform::set_executable(path, mode == Mode::Executable)),
+    if mode == Mode::Symlink {
+        return platform::symlink(platform::from_git_path(bytes.to_owned()), path);
     }
+    File::create_new(path)?.write_all(bytes)?;
+    set_mode(path, mode)
+}
+
+/// Makes an ordinary file executable or not, as `mode` says.
+pub fn set_mode(path: &Path, mode: Mode) -> io::Result<()> {
+    if mode == Mode::Executable { platform::make_executable(path) } else { platform::make_not_executable(path) }
+}
+
+/// The mode that git would give an ordinary file.
+pub fn mode_of(meta: &Metadata) -> Mode {
+    if platform::is_executable(meta) { Mode::Executable } else { Mode::File }
+}
+
+/// Gives `new` the permissions of the file that it is to replace, if that is an ordinary one.
+pub fn inherit_permissions(new: &File, replaced: &Path) -> io::Result<()> {
+    if let Ok(old) = replaced.symlink_metadata()
+        && old.is_file()
+    {
+        new.set_permissions(old.permissions())?;
+    }
+    Ok(())
 }
 
 /// Reads an ordinary file of at most `limit` bytes. A pipe or a device is refused, not waited for.
@@ -100,14 +115,13 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let meta = fs::metadata(path)?;
     if !meta.is_file() {
         return Err(io::Error::other("it is not an ordinary file"));
-    } else if meta.len() > limit {
-        return Err(io::Error::new(
-            io::ErrorKind::FileTooLarge,
-            format!("it is larger than the limit of {} MiB", limit >> 20),
-        ));
+    }
+    if meta.len() > limit {
+        let cause = format!("it is larger than the limit of {} MiB", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
     }
     let mut bytes = Vec::with_capacity(meta.len() as usize + 1);
-    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -117,22 +131,7 @@ pub fn read_text(path: &Path) -> Option<String> {
 
 /// Replaces a file in one step, and returns once it is on the disk. It keeps its permissions.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let attempt = || {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        // The name is that of an editor's backup, so that no watcher takes it for a change.
-        let mut builder = tempfile::Builder::new();
-        platform::with_mode(builder.prefix(".").suffix("~"), 0o666);
-        let mut file = builder.tempfile_in(folder)?;
-        if let Some(old) = fs::symlink_metadata(path).ok().filter(Metadata::is_file) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        platform::sync_folder(folder)
-    };
-    attempt().doing("write", path)
+    replace(path, bytes).doing("write", path)
 }
 
 /// The names in a folder, each with whether it is a folder itself. A missing folder is empty.
@@ -143,12 +142,16 @@ pub fn list(folder: &Path) -> io::Result<Vec<(RepoPath, bool)>> {
         }
         entries => entries?,
     };
-    let describe =
-        |entry: fs::DirEntry| (repo_path(entry.file_name()), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    entries.map(|entry| entry.map(describe)).collect()
+    let mut children = vec![];
+    for entry in entries {
+        let entry = entry?;
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        children.push((repo_path(entry.file_name()), is_folder));
+    }
+    Ok(children)
 }
 
-/// The same where no verdict rests on it, so that a folder which can't be read may pass for empty.
+/// Lists a folder as [`list`] does, but one that can't be read passes for empty. No verdict may rest on that.
 pub fn children(folder: &Path) -> Vec<(RepoPath, bool)> {
     list(folder).unwrap_or_default()
 }
@@ -190,18 +193,21 @@ pub fn size_on_disk(meta: &Metadata) -> u64 {
 }
 
 pub fn is_readable(path: &Path) -> bool {
-    fs::File::open(path).is_ok()
+    File::open(path).is_ok()
 }
 
 /// The file that a write to `path` would change. It need not exist, nor the links on the way lead anywhere.
 pub fn real_path(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
-    let (mut real, mut links) = (PathBuf::new(), 0);
+    let mut real = PathBuf::new();
+    let mut links = 0;
     let mut rest: Vec<OsString> = path.iter().rev().map(OsString::from).collect();
     while let Some(part) = rest.pop() {
         if part == ".." {
             real.pop();
-        } else if let Some(target) = fs::read_link(real.join(&part)).ok().filter(|_| links < MOST_LINKS) {
+        } else if links < MOST_LINKS
+            && let Ok(target) = fs::read_link(real.join(&part))
+        {
             rest.extend(target.iter().rev().map(OsString::from));
             links += 1;
         } else if part != "." {
@@ -209,4 +215,23 @@ pub fn real_path(path: &Path) -> PathBuf {
         }
     }
     real
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    // The name is that of an editor's backup, so that no watcher takes it for a change.
+    builder.prefix(".").suffix("~");
+    platform::with_mode(&mut builder, 0o666);
+    let mut file = builder.tempfile_in(folder)?;
+    inherit_permissions(file.as_file(), path)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    platform::sync_folder(folder)
+}
+
+fn nanoseconds(time: SystemTime) -> i128 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i128)
 }

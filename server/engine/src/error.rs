@@ -1,7 +1,8 @@
 //! The two ways in which a use case ends without doing what was asked.
 
 use ambit_core::problem::{Code, Problem, Refusal};
-use std::{io, path::Path};
+use std::io;
+use std::path::Path;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

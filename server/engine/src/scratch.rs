@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Once;
 
 const PREFIX: &str = "ambit-scratch-";
-/// Locked for as long as its folder is in use, and empty until it is.
+/// This file is locked for as long as its folder is in use. It is empty until the lock is taken.
 const CLAIM: &str = ".claim";
 
 /// A folder that only this user can read, and that is removed when the value is dropped.
@@ -21,31 +21,36 @@ impl Scratch {
     pub fn new() -> Result<Self> {
         static SWEEP: Once = Once::new();
         SWEEP.call_once(sweep);
-        let attempt = || {
-            let mut builder = tempfile::Builder::new();
-            platform::with_mode(builder.prefix(PREFIX), 0o700);
-            let folder = builder.tempdir_in(dunce::canonicalize(std::env::temp_dir())?)?;
-            let mut claim = File::create(folder.path().join(CLAIM))?;
-            claim.lock().and_then(|()| claim.write_all(b"\n"))?;
-            io::Result::Ok(Self { _claim: claim, folder })
-        };
-        attempt().doing("create a folder in", &std::env::temp_dir())
+        Self::create().doing("create a folder in", &std::env::temp_dir())
     }
 
-    /// With symlinks resolved.
+    /// The path leads through no symlink.
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    fn create() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        platform::with_mode(builder.prefix(PREFIX), 0o700);
+        let folder = builder.tempdir_in(dunce::canonicalize(std::env::temp_dir())?)?;
+        let mut claim = File::create(folder.path().join(CLAIM))?;
+        claim.lock()?;
+        claim.write_all(b"\n")?;
+        Ok(Self { _claim: claim, folder })
     }
 }
 
 fn sweep() {
-    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
-    for folder in entries.filter(|it| it.file_name().to_string_lossy().starts_with(PREFIX)).map(|it| it.path()) {
-        let claim = folder.join(CLAIM);
-        if claim.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
-            && File::open(claim).is_ok_and(|it| it.try_lock().is_ok())
-        {
-            let _ = fs::remove_dir_all(folder);
+    let Ok(entries) = fs::read_dir(std::env::temp_dir()) else { return };
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_abandoned(&entry.path()) {
+            let _ = fs::remove_dir_all(entry.path());
         }
     }
+}
+
+fn is_abandoned(folder: &Path) -> bool {
+    let claim = folder.join(CLAIM);
+    let was_claimed = claim.metadata().is_ok_and(|meta| meta.is_file() && meta.len() > 0);
+    was_claimed && File::open(claim).is_ok_and(|claim| claim.try_lock().is_ok())
 }

@@ -1,15 +1,14 @@
 //! Files that git stores in another form than the user sees, as under git-crypt.
 
-use super::Objects;
+use super::command::Conversation;
+use super::{Objects, Repo};
 use crate::disk::{self, MAX_COMPARED_BYTES};
-use crate::git::Repo;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::stored::base::Blobs;
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Write};
-use std::path::PathBuf;
-use std::process::{Child, ChildStdout};
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const ATTRIBUTES: [&str; 3] = ["filter", "working-tree-encoding", "ident"];
@@ -26,8 +25,9 @@ pub enum Storage {
 pub struct Attributes {
     /// The user's own file, and the repository's `info/attributes`.
     outer_files: Vec<PathBuf>,
+    /// For each attributes file that has been read, whether it mentions any of `ATTRIBUTES`.
     mentions: HashMap<PathBuf, bool>,
-    checker: Option<(Child, BufReader<ChildStdout>)>,
+    check_attr: Option<Conversation>,
 }
 
 /// The versions of one file, as the user would see them.
@@ -38,50 +38,44 @@ pub struct FileBlobs<'a> {
 
 impl Attributes {
     pub fn new(outer_files: Vec<PathBuf>) -> Self {
-        Self { outer_files, mentions: HashMap::new(), checker: None }
+        Self { outer_files, mentions: HashMap::new(), check_attr: None }
     }
 
     pub fn storage(&mut self, repo: &Repo, path: &RepoPath) -> Storage {
-        let own_files = path.folders().map(|folder| repo.file(&folder.join(".gitattributes")));
-        let has_mention = own_files.chain(self.outer_files.iter().cloned()).any(|file| {
-            let mentions = |file: &PathBuf| {
-                disk::read_text(file).is_some_and(|text| ATTRIBUTES.iter().any(|it| text.contains(it)))
-            };
-            *self.mentions.entry(file).or_insert_with_key(mentions)
-        });
-        if has_mention { self.ask(repo, path).unwrap_or(Storage::Unreadable) } else { Storage::Plain }
-    }
-
-    fn ask(&mut self, repo: &Repo, path: &RepoPath) -> io::Result<Storage> {
-        let (child, answers) = match &mut self.checker {
-            Some(checker) => checker,
-            none => {
-                let git = repo.git(&["check-attr", "--stdin", "-z"]).args(ATTRIBUTES).env("GIT_FLUSH", "1");
-                let mut child = git.converse().map_err(|_| io::ErrorKind::NotFound)?;
-                let answers = BufReader::new(child.stdout.take().expect("stdout is piped"));
-                none.insert((child, answers))
-            }
-        };
-        child.stdin.as_mut().expect("stdin is piped").write_all(&[path.to_bytes(), vec![0]].concat())?;
-        // Each attribute is answered with the path, its name and its value.
-        let fields: Vec<Vec<u8>> = answers.split(0).take(3 * ATTRIBUTES.len()).collect::<io::Result<_>>()?;
-        let values: Vec<&[u8]> = fields.iter().skip(2).step_by(3).map(Vec::as_slice).collect();
-        Ok(if values.len() < ATTRIBUTES.len() || values[0] == b"lfs" {
-            Storage::Unreadable
-        } else if values.iter().all(|value| matches!(*value, b"unspecified" | b"unset")) {
-            Storage::Plain
-        } else {
-            Storage::Filtered
-        })
-    }
-}
-
-impl Drop for Attributes {
-    fn drop(&mut self) {
-        if let Some((child, _)) = &mut self.checker {
-            // Waiting closes its input, which ends it.
-            let _ = child.wait();
+        if !self.may_have_attributes(repo, path) {
+            return Storage::Plain;
         }
+        self.ask_git(repo, path).unwrap_or(Storage::Unreadable)
+    }
+
+    fn may_have_attributes(&mut self, repo: &Repo, path: &RepoPath) -> bool {
+        let own_files = path.folders().map(|folder| repo.file(&folder.join(".gitattributes")));
+        let mut files = own_files.chain(self.outer_files.iter().cloned());
+        files.any(|file| *self.mentions.entry(file).or_insert_with_key(|file| mentions_an_attribute(file)))
+    }
+
+    /// Returns `None` if git does not answer.
+    fn ask_git(&mut self, repo: &Repo, path: &RepoPath) -> Option<Storage> {
+        if self.check_attr.is_none() {
+            let git = repo.git(&["check-attr", "--stdin", "-z"]).args(ATTRIBUTES).env("GIT_FLUSH", "1");
+            self.check_attr = git.converse().ok();
+        }
+        let check_attr = self.check_attr.as_mut()?;
+        let mut question = path.to_bytes();
+        question.push(0);
+        check_attr.ask(&question).ok()?;
+
+        let mut fields = (&mut check_attr.answers).split(0);
+        // Each attribute is answered with the path, its name and its value.
+        let mut next_value = || fields.nth(2)?.ok();
+        let filter = next_value()?;
+        let encoding = next_value()?;
+        let ident = next_value()?;
+        if filter == b"lfs" {
+            return Some(Storage::Unreadable);
+        }
+        let is_off = |value: &Vec<u8>| value == b"unspecified" || value == b"unset";
+        Some(if [filter, encoding, ident].iter().all(is_off) { Storage::Plain } else { Storage::Filtered })
     }
 }
 
@@ -107,4 +101,8 @@ impl Blobs for FileBlobs<'_> {
         }
         self.objects.add(content)
     }
+}
+
+fn mentions_an_attribute(file: &Path) -> bool {
+    disk::read_text(file).is_some_and(|text| ATTRIBUTES.iter().any(|attribute| text.contains(attribute)))
 }

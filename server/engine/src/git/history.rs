@@ -1,12 +1,14 @@
 //! Questions about commits, branches and the reflog.
 
+use super::{Git, Repo, records};
+use crate::disk;
 use crate::error::Result;
-use crate::git::Repo;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::survey::history::{Commit, ReflogEntry};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Each file of git's that shows an operation to be under way, with the name of that operation.
 const OPERATIONS: &[(&str, &str)] = &[
     ("rebase-merge", "rebase"),
     ("rebase-apply", "rebase"),
@@ -16,17 +18,18 @@ const OPERATIONS: &[(&str, &str)] = &[
     ("BISECT_LOG", "bisect"),
 ];
 
+const RECENT_MOVES: usize = 500;
+const BRANCH_FORMAT: &str = "--format=%(objectname) %(refname:lstrip=2)";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Head {
-    /// Nothing before the first commit.
+    /// This is `None` before the first commit.
     pub commit: Option<ObjectId>,
-    /// Nothing when HEAD is detached.
+    /// This is `None` when HEAD is detached.
     pub branch: Option<String>,
     /// A git operation that is under way.
     pub operation: Option<&'static str>,
 }
-
-const RECENT_MOVES: usize = 500;
 
 /// Where git may have a file.
 pub(crate) enum Place {
@@ -40,66 +43,60 @@ pub(crate) enum Place {
 
 impl Repo {
     pub(crate) fn head(&self) -> Result<Head> {
-        let named = match self.git(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).answer()? {
-            Some(both) => both,
-            None => format!("\n{}", self.git(&["symbolic-ref", "HEAD"]).text()?),
+        let Some(answer) = self.git(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).answer()? else {
+            let unborn = self.git(&["symbolic-ref", "HEAD"]).text()?;
+            return Ok(Head { commit: None, branch: branch_name(&unborn), operation: self.operation() });
         };
-        let mut lines = named.lines();
-        Ok(Head {
-            commit: lines.next().and_then(ObjectId::parse),
-            branch: lines.next().and_then(|name| name.strip_prefix("refs/heads/")).map(str::to_owned),
-            operation: self.operation(),
-        })
+        let mut lines = answer.lines();
+        let commit = lines.next().and_then(ObjectId::parse);
+        let branch = lines.next().and_then(branch_name);
+        Ok(Head { commit, branch, operation: self.operation() })
     }
 
     /// The branch that is checked out with no operation under way, if that can be read without git.
     pub(crate) fn plain_branch(&self) -> Option<String> {
-        let head = crate::disk::read_text(&self.git_dir().join("HEAD")).filter(|_| self.operation().is_none())?;
-        Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
-    }
-
-    fn operation(&self) -> Option<&'static str> {
-        OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name)
+        let head = disk::read_text(&self.git_dir().join("HEAD"))?;
+        if self.operation().is_some() {
+            return None;
+        }
+        branch_name(head.trim().strip_prefix("ref: ")?)
     }
 
     pub(crate) fn resolve_commit(&self, name: &str) -> Result<Option<ObjectId>> {
-        let answer = self
-            .git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
-            .answer()?;
+        let commit = format!("{name}^{{commit}}");
+        let answer = self.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).answer()?;
         Ok(answer.and_then(|id| ObjectId::parse(&id)))
     }
 
     pub(crate) fn branches(&self) -> Result<BTreeMap<String, ObjectId>> {
-        let listing = self.git(&["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"]).text()?;
-        Ok(listing.lines().filter_map(branch_in).collect())
+        let listing = self.git(&["for-each-ref", BRANCH_FORMAT, "refs/heads"]).text()?;
+        Ok(listing.lines().filter_map(parse_branch).collect())
     }
 
     /// The branches with these names, or in these folders: the local ones, then as `REMOTE/NAME`.
     pub(crate) fn branches_like(&self, names: &[String]) -> Result<Vec<(String, ObjectId)>> {
-        let pattern = |name: &String| if name.ends_with('/') { format!("{name}*") } else { name.clone() };
-        let patterns =
-            names.iter().map(pattern).flat_map(|it| [format!("refs/heads/{it}"), format!("refs/remotes/*/{it}")]);
-        let listing =
-            self.git(&["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)"]).args(patterns).text()?;
-        Ok(listing.lines().filter_map(branch_in).collect())
+        let mut for_each_ref = self.git(&["for-each-ref", BRANCH_FORMAT]);
+        for name in names {
+            let wildcard = if name.ends_with('/') { "*" } else { "" };
+            for_each_ref = for_each_ref.arg(format!("refs/heads/{name}{wildcard}"));
+            for_each_ref = for_each_ref.arg(format!("refs/remotes/*/{name}{wildcard}"));
+        }
+        Ok(for_each_ref.text()?.lines().filter_map(parse_branch).collect())
     }
 
     /// The files that commits since `since` changed, each with the names of those commits' authors.
     pub(crate) fn authors_since(&self, since: &ObjectId) -> Result<BTreeMap<RepoPath, BTreeSet<String>>> {
-        let range = format!("{since}..HEAD");
-        let log = self
-            .git(&["log", "-z", "--no-renames", "--no-relative", "--name-only", "--format=/%an", &range, "--"])
-            .bytes()?;
-        let (mut authors, mut author) = (BTreeMap::<RepoPath, BTreeSet<String>>::new(), String::new());
-        for record in super::records(&log) {
-            match record.strip_prefix(b"/") {
-                Some(name) => author = String::from_utf8_lossy(name).into_owned(),
-                None => drop(
-                    authors
-                        .entry(RepoPath::from_bytes(record.strip_prefix(b"\n").unwrap_or(record)))
-                        .or_default()
-                        .insert(author.clone()),
-                ),
+        // No path starts with a slash, so that marks an author.
+        let log = self.git(&["log", "-z", "--no-renames", "--no-relative", "--name-only", "--format=/%an"]);
+        let log = log.arg(format!("{since}..HEAD")).arg("--").bytes()?;
+        let mut authors: BTreeMap<RepoPath, BTreeSet<String>> = BTreeMap::new();
+        let mut author = String::new();
+        for record in records(&log) {
+            if let Some(name) = record.strip_prefix(b"/") {
+                author = String::from_utf8_lossy(name).into_owned();
+            } else {
+                let path = RepoPath::from_bytes(record.strip_prefix(b"\n").unwrap_or(record));
+                authors.entry(path).or_default().insert(author.clone());
             }
         }
         Ok(authors)
@@ -107,128 +104,172 @@ impl Repo {
 
     /// The tips of the remote branches that moved last.
     pub(crate) fn remote_tips(&self) -> Result<Vec<ObjectId>> {
-        let listing = self.git(&[
-            "for-each-ref",
-            "--format=%(objectname)",
-            "--sort=-committerdate",
-            "--count=200",
-            "refs/remotes",
-        ]);
-        Ok(listing.text()?.lines().filter_map(ObjectId::parse).collect())
+        let latest = self.git(&["for-each-ref", "--format=%(objectname)", "--sort=-committerdate", "--count=200"]);
+        Ok(latest.arg("refs/remotes").text()?.lines().filter_map(ObjectId::parse).collect())
     }
 
-    /// Those of `paths` that a commit in one of the `places` has.
+    /// Returns those of `paths` that a commit in one of the `places` has.
     pub(crate) fn committed<'a>(
         &self,
         paths: impl Iterator<Item = &'a RepoPath>,
         places: &[Place],
     ) -> Result<Vec<RepoPath>> {
         // Git reads each question from one line.
-        let (mut left, mut found): (Vec<&RepoPath>, _) =
-            (paths.filter(|path| !path.as_str().contains('\n')).collect(), vec![]);
-        let mut look = |left: &mut Vec<&RepoPath>, tips: &[String]| {
-            let question = |path: &RepoPath, tip: &String| [tip.as_bytes(), b":", &path.to_bytes(), b"\n"].concat();
-            let questions: Vec<u8> =
-                left.iter().flat_map(|path| tips.iter().flat_map(move |tip| question(path, tip))).collect();
-            let answers = self.git(&["cat-file", "--batch-check=%(objecttype)"]).feed(&questions)?;
-            let answers: Vec<&str> = answers.lines().collect();
-            let mut has = answers.chunks(tips.len().max(1)).map(|own| own.contains(&"blob"));
-            found.extend(left.extract_if(.., |_| has.next() == Some(true)).cloned());
-            Result::Ok(())
-        };
+        let mut sought: Vec<&RepoPath> = paths.filter(|path| !path.as_str().contains('\n')).collect();
+        let mut found = vec![];
         for place in places {
-            let tips: BTreeSet<String> = match place {
-                _ if left.is_empty() => break,
-                Place::Head => ["HEAD".into()].into(),
-                Place::Branches => {
-                    self.branches()?.into_values().chain(self.remote_tips()?).map(|it| it.to_string()).collect()
+            if sought.is_empty() {
+                break;
+            }
+            let commits = self.commits_in(place)?;
+            let kinds = self.object_kinds(&sought, &commits)?;
+            let mut kinds = kinds.lines();
+            for path in std::mem::take(&mut sought) {
+                let own_kinds: Vec<&str> = kinds.by_ref().take(commits.len()).collect();
+                if own_kinds.contains(&"blob") {
+                    found.push(path.clone());
+                } else {
+                    sought.push(path);
                 }
-                Place::Reflog => self.reflog(RECENT_MOVES)?.iter().map(|entry| entry.commit.to_string()).collect(),
-                Place::LatestStash => ["refs/stash".into(), "refs/stash^3".into()].into(),
-            };
-            look(&mut left, &Vec::from_iter(tips))?;
+            }
         }
         Ok(found)
     }
 
     /// HEAD's reflog, newest first.
     pub(crate) fn reflog(&self, most: usize) -> Result<Vec<ReflogEntry>> {
-        let log = self.git(&[
-            "log",
-            "--walk-reflogs",
-            "--date=raw",
-            "--format=%H%x09%gd%x09%gs",
-            &format!("-{most}"),
-            "HEAD",
-            "--",
-        ]);
-        let entry = |line: &str| {
-            let mut fields = line.splitn(3, '\t');
-            let (commit, message) = (ObjectId::parse(fields.next()?)?, fields.nth(1).unwrap_or_default().to_owned());
-            Some(ReflogEntry { commit, mark: line.to_owned(), message })
-        };
-        Ok(log.answer()?.unwrap_or_default().lines().filter_map(entry).collect())
+        let log = self.git(&["log", "--walk-reflogs", "--date=raw", "--format=%H%x09%gd%x09%gs"]);
+        let log = log.arg(format!("-{most}")).args(["HEAD", "--"]).answer()?;
+        Ok(log.unwrap_or_default().lines().filter_map(parse_reflog_entry).collect())
     }
 
     /// The commits that `tip` has and `since` lacks, parents first.
     pub(crate) fn commits(&self, tip: &ObjectId, since: Option<&ObjectId>) -> Result<Vec<Commit>> {
-        let list = self.git(&[
-            "rev-list",
-            "--topo-order",
-            "--reverse",
-            "--no-commit-header",
-            "--format=%H %P%x09%ce",
-            tip.as_str(),
-        ]);
-        let commit = |line: &str| {
-            let (ids, committer) = line.split_once('\t').unwrap_or((line, ""));
-            let mut ids = ids.split(' ').filter_map(ObjectId::parse);
-            Some(Commit { id: ids.next()?, parents: ids.collect(), committer: committer.to_owned() })
-        };
-        Ok(list.args(since.map(|since| format!("^{since}"))).args(["--"]).text()?.lines().filter_map(commit).collect())
+        let rev_list =
+            self.git(&["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H %P%x09%ce"]);
+        let listing = between(rev_list, tip, since).text()?;
+        Ok(listing.lines().filter_map(parse_commit).collect())
     }
 
-    /// The commits that `tip` has and none of `others` has, nor with `or_remotes` any remote branch.
+    /// The commits that `tip` has and none of `others` has.
+    pub(crate) fn commits_not_in(
+        &self,
+        tip: &ObjectId,
+        others: impl Iterator<Item = String>,
+    ) -> Result<BTreeSet<ObjectId>> {
+        list_except(self.rev_list_from(tip), others)
+    }
+
+    /// The commits that `tip` has and none of `others` has, nor any remote branch.
+    pub(crate) fn unpushed_commits_not_in(
+        &self,
+        tip: &ObjectId,
+        others: impl Iterator<Item = String>,
+    ) -> Result<BTreeSet<ObjectId>> {
+        list_except(self.rev_list_from(tip).args(["--not", "--remotes"]), others)
+    }
+
+    // LEAD: in tree/attribution.rs, call `commits_not_in` (false) and `unpushed_commits_not_in` (true); delete this.
     pub(crate) fn commits_beyond(
         &self,
         tip: &ObjectId,
         others: impl Iterator<Item = String>,
         or_remotes: bool,
     ) -> Result<BTreeSet<ObjectId>> {
-        let list = self.git(&["rev-list", "--ignore-missing", tip.as_str(), "--stdin"]);
-        let list = if or_remotes { list.args(["--not", "--remotes"]) } else { list };
-        let excluded: String = others.map(|other| format!("^{other}\n")).collect();
-        Ok(list.feed(excluded.as_bytes())?.lines().filter_map(ObjectId::parse).collect())
+        if or_remotes { self.unpushed_commits_not_in(tip, others) } else { self.commits_not_in(tip, others) }
     }
 
     pub(crate) fn contains(&self, commit: &ObjectId, ancestor: &ObjectId) -> Result<bool> {
-        Ok(commit == ancestor
-            || self.git(&["merge-base", "--is-ancestor", ancestor.as_str(), commit.as_str()]).answer()?.is_some())
+        if commit == ancestor {
+            return Ok(true);
+        }
+        Ok(self.git(&["merge-base", "--is-ancestor", ancestor.as_str(), commit.as_str()]).answer()?.is_some())
+    }
+
+    /// Whether git still has `start`, and the history and the folders that `tip` does not share with it.
+    pub(crate) fn has_history(&self, start: &ObjectId, tip: Option<&ObjectId>) -> Result<bool> {
+        let rev_list = self.git(&["rev-list", "--quiet", "--objects", "--filter=blob:none"]);
+        Ok(between(rev_list, start, tip).answer()?.is_some())
     }
 
     /// The best common ancestors of `commit` and a merge of `others`.
     pub(crate) fn merge_bases(&self, commit: &ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
-        let bases =
-            self.git(&["merge-base", "--all", commit.as_str()]).args(others.iter().map(ObjectId::as_str)).answer()?;
-        Ok(bases.unwrap_or_default().lines().filter_map(ObjectId::parse).collect())
+        let merge_base = self.git(&["merge-base", "--all", commit.as_str()]).args(others.iter().map(ObjectId::as_str));
+        Ok(merge_base.answer()?.unwrap_or_default().lines().filter_map(ObjectId::parse).collect())
     }
 
     /// The last commit in the history of `tip` that added a file.
     pub(crate) fn commit_that_added(&self, tip: &ObjectId, path: &RepoPath) -> Result<Option<ObjectId>> {
-        let log = self.git(&[
-            "log",
-            "-1",
-            "--diff-filter=A",
-            "--no-renames",
-            "--no-follow",
-            "--format=%H",
-            tip.as_str(),
-            "--",
-        ]);
-        Ok(ObjectId::parse(&log.args([crate::disk::os_path(path)]).text()?))
+        let log = self.git(&["log", "-1", "--diff-filter=A", "--no-renames", "--no-follow", "--format=%H"]);
+        let id = log.args([tip.as_str(), "--"]).arg(disk::os_path(path)).text()?;
+        Ok(ObjectId::parse(&id))
+    }
+
+    fn operation(&self) -> Option<&'static str> {
+        OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name)
+    }
+
+    fn commits_in(&self, place: &Place) -> Result<BTreeSet<String>> {
+        Ok(match place {
+            Place::Head => ["HEAD".into()].into(),
+            Place::Branches => {
+                self.branches()?.into_values().chain(self.remote_tips()?).map(|tip| tip.to_string()).collect()
+            }
+            Place::Reflog => self.reflog(RECENT_MOVES)?.iter().map(|entry| entry.commit.to_string()).collect(),
+            // A stash's third parent holds its untracked files.
+            Place::LatestStash => ["refs/stash".into(), "refs/stash^3".into()].into(),
+        })
+    }
+
+    /// Returns, for each path in turn, one line for each commit that says what kind of object is there.
+    fn object_kinds(&self, paths: &[&RepoPath], commits: &BTreeSet<String>) -> Result<String> {
+        let mut questions = vec![];
+        for path in paths {
+            let path = path.to_bytes();
+            for commit in commits {
+                questions.extend([commit.as_bytes(), b":", &path, b"\n"].concat());
+            }
+        }
+        self.git(&["cat-file", "--batch-check=%(objecttype)"]).feed(&questions)
+    }
+
+    fn rev_list_from(&self, tip: &ObjectId) -> Git {
+        self.git(&["rev-list", "--ignore-missing", tip.as_str(), "--stdin"])
     }
 }
 
-fn branch_in(line: &str) -> Option<(String, ObjectId)> {
-    line.split_once(' ').and_then(|(id, name)| Some((name.to_owned(), ObjectId::parse(id)?)))
+/// Has `rev_list` walk what `tip` has and `since` lacks.
+fn between(rev_list: Git, tip: &ObjectId, since: Option<&ObjectId>) -> Git {
+    let mut rev_list = rev_list.arg(tip.as_str());
+    if let Some(since) = since {
+        rev_list = rev_list.arg(format!("^{since}"));
+    }
+    rev_list.arg("--")
+}
+
+fn list_except(rev_list: Git, excluded: impl Iterator<Item = String>) -> Result<BTreeSet<ObjectId>> {
+    let input: String = excluded.map(|commit| format!("^{commit}\n")).collect();
+    Ok(rev_list.feed(input.as_bytes())?.lines().filter_map(ObjectId::parse).collect())
+}
+
+fn branch_name(full_name: &str) -> Option<String> {
+    full_name.strip_prefix("refs/heads/").map(str::to_owned)
+}
+
+fn parse_branch(line: &str) -> Option<(String, ObjectId)> {
+    let (tip, name) = line.split_once(' ')?;
+    Some((name.to_owned(), ObjectId::parse(tip)?))
+}
+
+fn parse_reflog_entry(line: &str) -> Option<ReflogEntry> {
+    let mut fields = line.splitn(3, '\t');
+    let commit = ObjectId::parse(fields.next()?)?;
+    let message = fields.nth(1).unwrap_or_default().to_owned();
+    Some(ReflogEntry { commit, mark: line.to_owned(), message })
+}
+
+fn parse_commit(line: &str) -> Option<Commit> {
+    let (ids, committer) = line.split_once('\t').unwrap_or((line, ""));
+    let mut ids = ids.split(' ').filter_map(ObjectId::parse);
+    Some(Commit { id: ids.next()?, parents: ids.collect(), committer: committer.to_owned() })
 }

@@ -1,12 +1,12 @@
 //! Blobs: git's, and those in Ambit's private object directory, which no push can publish and no
 //! `git gc` can take.
 
+use super::command::Conversation;
 use super::filters::{Attributes, FileBlobs, Storage};
-use super::trees::Tree;
-use super::{Git, Settings};
+use super::tree_object::Tree;
+use super::{Git, Repo, Settings};
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::{Doing, Error, Result};
-use crate::git::Repo;
 use crate::scratch::Scratch;
 use ambit_core::basics::change::Entry;
 use ambit_core::basics::id::ObjectId;
@@ -14,9 +14,8 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::stored::base::{Blobs, Overlay};
 use sha1::Digest;
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout};
 use std::sync::Arc;
 
 /// How many paths go on one command line.
@@ -25,8 +24,7 @@ const PATHS_AT_ONCE: usize = 400;
 pub struct Objects {
     repo: Repo,
     is_sha256: bool,
-    reader: Child,
-    answers: BufReader<ChildStdout>,
+    cat_file: Conversation,
     /// Blobs that were made here, such as merged ones, and may be stored nowhere yet.
     made: HashMap<ObjectId, Arc<[u8]>>,
     /// Trees by their own id, and by that of a commit.
@@ -38,13 +36,11 @@ pub struct Objects {
 
 impl Objects {
     pub fn open(repo: &Repo, settings: &Settings) -> Result<Self> {
-        let mut reader = with_private_objects(repo, repo.git(&["cat-file", "--batch-command"])).converse()?;
-        let answers = BufReader::with_capacity(64 << 10, reader.stdout.take().expect("stdout is piped"));
+        let cat_file = with_private_objects(repo, &["cat-file", "--batch-command"]).converse()?;
         Ok(Self {
             repo: repo.clone(),
             is_sha256: settings.is_sha256,
-            reader,
-            answers,
+            cat_file,
             made: HashMap::new(),
             trees: HashMap::new(),
             guests: HashMap::new(),
@@ -61,17 +57,6 @@ impl Objects {
         self.attributes.storage(&self.repo, path)
     }
 
-    pub(super) fn smudged(&self, path: &RepoPath, id: &ObjectId) -> Result<Vec<u8>> {
-        self.keep_made([id])?;
-        let git = with_private_objects(&self.repo, self.repo.git(&["cat-file", "--filters", "--path"]));
-        git.args([disk::os_path(path)]).args([id.as_str()]).bytes()
-    }
-
-    pub(super) fn keep_cleaned(&self, path: &RepoPath, content: &[u8]) -> Result<Option<ObjectId>> {
-        let git = self.repo.git(&["hash-object", "--stdin", "--path"]).args([disk::os_path(path)]);
-        Ok(ObjectId::parse(&writing_to(&self.private_dir()?, git).feed(content)?))
-    }
-
     /// The id that git gives an object of this kind and content.
     pub fn id_of(&self, kind: &str, content: &[u8]) -> ObjectId {
         let header = format!("{kind} {}\0", content.len());
@@ -82,51 +67,38 @@ impl Objects {
         }
     }
 
-    pub(super) fn id_length(&self) -> usize {
-        if self.is_sha256 { 32 } else { 20 }
-    }
-
-    /// The content of the object that `name` gives; nothing when there is none.
-    pub(super) fn contents(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
-        let Some(size) = self.ask("contents", name)? else { return Ok(None) };
-        let mut content = vec![0; size as usize + 1];
-        self.answers.read_exact(&mut content).map_err(lost)?;
-        content.pop();
-        Ok(Some(content))
-    }
-
-    /// Sends one command, and reads the size in its answer.
-    fn ask(&mut self, command: &str, name: &str) -> Result<Option<u64>> {
-        let questions = self.reader.stdin.as_mut().expect("stdin is piped");
-        questions.write_all(format!("{command} {name}\n").as_bytes()).map_err(lost)?;
-        let mut header = String::new();
-        if self.answers.read_line(&mut header).map_err(lost)? == 0 {
-            return Err(lost(io::ErrorKind::UnexpectedEof.into()));
-        }
-        Ok(header.split_whitespace().nth(2).and_then(|size| size.parse().ok()))
-    }
-
     /// The ids that `git add` would give these files, after line-end conversion and filters.
     pub fn hash_files(&self, paths: &[&RepoPath]) -> Result<Vec<ObjectId>> {
         self.hash_object(paths, |git| git)
     }
 
-    /// Stores files privately, as `git add` would or with `verbatim` byte for byte.
+    /// Stores files privately, as `git add` would.
+    pub fn keep_files_as_added(&self, paths: &[&RepoPath]) -> Result<Vec<ObjectId>> {
+        let private_dir = self.create_private_dir()?;
+        self.hash_object(paths, |git| writing_to(&private_dir, git))
+    }
+
+    /// Stores files privately, byte for byte.
+    pub fn keep_files_verbatim(&self, paths: &[&RepoPath]) -> Result<Vec<ObjectId>> {
+        let private_dir = self.create_private_dir()?;
+        self.hash_object(paths, |git| writing_to(&private_dir, git).arg("--no-filters"))
+    }
+
+    // LEAD: in tree/, call `keep_files_as_added` (false) and `keep_files_verbatim` (true); delete this.
     pub fn keep_files(&self, paths: &[&RepoPath], verbatim: bool) -> Result<Vec<ObjectId>> {
-        let private = self.private_dir()?;
-        self.hash_object(paths, |git| writing_to(&private, git).args(verbatim.then_some("--no-filters")))
+        if verbatim { self.keep_files_verbatim(paths) } else { self.keep_files_as_added(paths) }
     }
 
     /// Stores privately those of `ids` that were made here.
     pub fn keep_made<'a>(&self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Result<()> {
         for content in ids.into_iter().filter_map(|id| self.made.get(id)) {
-            writing_to(&self.private_dir()?, self.repo.git(&["hash-object", "--stdin"])).feed(content)?;
+            writing_to(&self.create_private_dir()?, self.repo.git(&["hash-object", "--stdin"])).feed(content)?;
         }
         Ok(())
     }
 
     pub fn has(&mut self, id: &ObjectId) -> Result<bool> {
-        Ok(self.made.contains_key(id) || self.ask("info", id.as_str())?.is_some())
+        Ok(self.made.contains_key(id) || self.size_of(id)?.is_some())
     }
 
     /// A blob of any size, as it is stored.
@@ -134,9 +106,11 @@ impl Objects {
         if let Some(made) = self.made.get(id) {
             return Ok(made.to_vec());
         }
-        self.contents(id.as_str())?.ok_or_else(|| {
-            Error::failed(format!("Git no longer has the content {id}."), "`git fsck` says what is missing.")
-        })
+        let Some(content) = self.contents(id.as_str())? else {
+            let message = format!("Git no longer has the content {id}.");
+            return Err(Error::failed(message, "`git fsck` says what is missing."));
+        };
+        Ok(content)
     }
 
     /// Writes blobs under `folder` as a checkout would write them, through an index of their own.
@@ -147,30 +121,78 @@ impl Objects {
     ) -> Result<()> {
         self.keep_made(files.clone().map(|(_, entry)| &entry.id))?;
         let scratch = Scratch::new()?;
-        let git = |args: &[&str]| {
-            let plain = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
-            with_private_objects(&self.repo, self.repo.git(&[&plain, args].concat()))
-                .env("GIT_INDEX_FILE", scratch.path().join("index"))
-        };
-        let line = |(path, entry): (&RepoPath, &Entry)| {
-            [format!("{} {}\t", entry.mode.octal(), entry.id).into_bytes(), path.to_bytes(), vec![0]]
-        };
-        git(&["update-index", "-z", "--index-info"]).feed(&files.flat_map(line).flatten().collect::<Vec<u8>>())?;
-        git(&["checkout-index", "--all", "--force", "--prefix"]).args([folder.join("")]).bytes().map(drop)
+        let index = scratch.path().join("index");
+        let mut listing = vec![];
+        for (path, entry) in files {
+            listing.extend(format!("{} {}\t", entry.mode.octal(), entry.id).into_bytes());
+            listing.extend(path.to_bytes());
+            listing.push(0);
+        }
+        self.git_with_index(&index, &["update-index", "-z", "--index-info"]).feed(&listing)?;
+        let checkout_index = self.git_with_index(&index, &["checkout-index", "--all", "--force", "--prefix"]);
+        checkout_index.arg(folder.join("")).bytes()?;
+        Ok(())
+    }
+
+    /// Returns a blob as a checkout would write it at `path`.
+    pub(super) fn smudged(&self, path: &RepoPath, id: &ObjectId) -> Result<Vec<u8>> {
+        self.keep_made([id])?;
+        let cat_file = with_private_objects(&self.repo, &["cat-file", "--filters", "--path"]);
+        cat_file.arg(disk::os_path(path)).arg(id.as_str()).bytes()
+    }
+
+    /// Stores `content` privately, as `git add` would if the file at `path` had it.
+    pub(super) fn keep_cleaned(&self, path: &RepoPath, content: &[u8]) -> Result<Option<ObjectId>> {
+        let hash_object = self.repo.git(&["hash-object", "--stdin", "--path"]).arg(disk::os_path(path));
+        let id = writing_to(&self.create_private_dir()?, hash_object).feed(content)?;
+        Ok(ObjectId::parse(&id))
+    }
+
+    pub(super) fn id_length(&self) -> usize {
+        if self.is_sha256 { 32 } else { 20 }
+    }
+
+    /// Returns the content of the object that `name` gives, or `None` if there is no such object.
+    pub(super) fn contents(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(size) = self.ask("contents", name)? else { return Ok(None) };
+        // Git ends the content with a newline.
+        let mut content = vec![0; size as usize + 1];
+        self.cat_file.answers.read_exact(&mut content).map_err(stopped_answering)?;
+        content.pop();
+        Ok(Some(content))
+    }
+
+    fn size_of(&mut self, id: &ObjectId) -> Result<Option<u64>> {
+        self.ask("info", id.as_str())
+    }
+
+    /// Sends one command, and reads the size in its answer.
+    fn ask(&mut self, command: &str, name: &str) -> Result<Option<u64>> {
+        self.cat_file.ask(format!("{command} {name}\n").as_bytes()).map_err(stopped_answering)?;
+        let mut header = String::new();
+        if self.cat_file.answers.read_line(&mut header).map_err(stopped_answering)? == 0 {
+            return Err(stopped_answering(io::ErrorKind::UnexpectedEof.into()));
+        }
+        Ok(header.split_whitespace().nth(2).and_then(|size| size.parse().ok()))
+    }
+
+    /// The index is a plain one, whatever the user's config says of theirs.
+    fn git_with_index(&self, index: &Path, args: &[&str]) -> Git {
+        let plain = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
+        with_private_objects(&self.repo, &[&plain, args].concat()).env("GIT_INDEX_FILE", index)
     }
 
     fn hash_object(&self, paths: &[&RepoPath], adjust: impl Fn(Git) -> Git) -> Result<Vec<ObjectId>> {
         let mut ids = vec![];
         for chunk in paths.chunks(PATHS_AT_ONCE) {
-            let git = adjust(self.repo.git(&["-c", "core.fsync=loose-object", "hash-object"]))
-                .args(["--"])
-                .args(chunk.iter().map(|path| disk::os_path(path)));
-            ids.extend(git.text()?.lines().filter_map(ObjectId::parse));
+            let hash_object = adjust(self.repo.git(&["-c", "core.fsync=loose-object", "hash-object"]));
+            let listing = hash_object.arg("--").args(chunk.iter().map(|path| disk::os_path(path))).text()?;
+            ids.extend(listing.lines().filter_map(ObjectId::parse));
         }
         Ok(ids)
     }
 
-    fn private_dir(&self) -> Result<PathBuf> {
+    fn create_private_dir(&self) -> Result<PathBuf> {
         let dir = private_dir(&self.repo);
         disk::create_private_folder(&dir).doing("create", &dir)?;
         Ok(dir)
@@ -182,7 +204,10 @@ impl Blobs for Objects {
         if let Some(made) = self.made.get(id) {
             return Some(made.clone());
         }
-        self.ask("info", id.as_str()).ok()?.filter(|&size| size <= MAX_COMPARED_BYTES)?;
+        let size = self.size_of(id).ok()??;
+        if size > MAX_COMPARED_BYTES {
+            return None;
+        }
         self.contents(id.as_str()).ok()?.map(Arc::from)
     }
 
@@ -193,27 +218,20 @@ impl Blobs for Objects {
     }
 }
 
-impl Drop for Objects {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.reader.wait();
-    }
-}
-
 fn private_dir(repo: &Repo) -> PathBuf {
     repo.state_dir().join("objects")
 }
 
-fn with_private_objects(repo: &Repo, git: Git) -> Git {
-    git.reading(&[private_dir(repo), repo.starts_dir()])
+fn with_private_objects(repo: &Repo, args: &[&str]) -> Git {
+    repo.git(args).reading(&[private_dir(repo), repo.starts_dir()])
 }
 
 /// Git writes there with no sight of any other objects, or it would skip those that it has for now.
 fn writing_to(private_dir: &Path, hash_object: Git) -> Git {
-    hash_object.reading(&[]).env("GIT_OBJECT_DIRECTORY", private_dir).args(["-w"])
+    hash_object.reading(&[]).env("GIT_OBJECT_DIRECTORY", private_dir).arg("-w")
 }
 
-fn lost(error: io::Error) -> Error {
+fn stopped_answering(error: io::Error) -> Error {
     Error::failed(
         format!("`git cat-file` stopped answering: {error}."),
         "Ambit needs git 2.36 or later. `git fsck` checks the repository.",

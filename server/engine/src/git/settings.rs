@@ -1,9 +1,10 @@
 //! The parts of git's config that decide what a change is.
 
-use super::records;
-use crate::{disk, error::Result, git::Repo};
+use super::{Repo, records};
+use crate::disk;
+use crate::error::Result;
 use std::collections::{BTreeSet, HashMap};
-use std::env::{home_dir, var_os};
+use std::env;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -18,7 +19,7 @@ pub struct Settings {
     pub remotes: BTreeSet<String>,
     /// The user's excludes file, then the repository's.
     pub exclude_files: Vec<PathBuf>,
-    /// The same for attributes.
+    /// The user's attributes file, then the repository's.
     pub attribute_files: Vec<PathBuf>,
     /// Whether git fetches old content only when it is needed.
     pub is_partial_clone: bool,
@@ -28,56 +29,86 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(repo: &Repo) -> Result<Self> {
-        let listing = repo.git(&["config", "--list", "-z"]).bytes()?;
-        let mut values = HashMap::new();
-        for record in records(&listing).map(String::from_utf8_lossy) {
-            let (key, value) = record.split_once('\n').unwrap_or((&record, "true"));
-            // That one is Ambit's own, for this very command.
-            if (key, value) != ("core.hookspath", "/dev/null") {
-                values.insert(key.to_owned(), value.to_owned());
-            }
-        }
-        let flag = |key: &str, default: bool| {
-            values
-                .get(key)
-                .map_or(default, |value| !matches!(&*value.to_lowercase(), "false" | "no" | "off" | "0" | ""))
-        };
-        let identity = |variable: &str, key: &str| std::env::var(variable).ok().or_else(|| values.get(key).cloned());
-        let config_home = var_os("XDG_CONFIG_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let users_file = |key: &str, usual: &str| match values.get(key) {
-            Some(path) => {
-                path.strip_prefix("~/").map_or(Some(repo.root().join(path)), |rest| Some(home_dir()?.join(rest)))
-            }
-            None => {
-                config_home.clone().or_else(|| Some(home_dir()?.join(".config"))).map(|dir| dir.join("git").join(usual))
-            }
-        };
+        let config = GitConfig::read(repo)?;
+        let users_excludes = config.users_file(repo, "core.excludesfile", "ignore");
+        let users_attributes = config.users_file(repo, "core.attributesfile", "attributes");
         Ok(Self {
-            user_name: identity("GIT_AUTHOR_NAME", "user.name").unwrap_or_else(|| "unnamed".into()),
-            user_email: identity("GIT_COMMITTER_EMAIL", "user.email").unwrap_or_default(),
-            trusts_executable_bit: flag("core.filemode", true),
-            has_symlinks: flag("core.symlinks", true),
-            ignores_case: flag("core.ignorecase", false),
-            is_sparse: flag("core.sparsecheckout", false),
-            is_sha256: values.get("extensions.objectformat").is_some_and(|format| format == "sha256"),
-            remotes: values
-                .keys()
-                .filter_map(|key| Some(key.strip_prefix("remote.")?.strip_suffix(".url")?.to_owned()))
-                .collect(),
-            exclude_files: users_file("core.excludesfile", "ignore")
-                .into_iter()
-                .chain([repo.common_dir().join("info/exclude")])
-                .collect(),
-            attribute_files: users_file("core.attributesfile", "attributes")
-                .into_iter()
-                .chain([repo.common_dir().join("info/attributes")])
-                .collect(),
-            is_partial_clone: values.keys().any(|key| key.ends_with(".promisor") || key == "extensions.partialclone"),
-            hooks_path: values.get("core.hookspath").cloned(),
+            user_name: config.identity("GIT_AUTHOR_NAME", "user.name").unwrap_or_else(|| "unnamed".into()),
+            user_email: config.identity("GIT_COMMITTER_EMAIL", "user.email").unwrap_or_default(),
+            trusts_executable_bit: config.flag("core.filemode").unwrap_or(true),
+            has_symlinks: config.flag("core.symlinks").unwrap_or(true),
+            ignores_case: config.flag("core.ignorecase").unwrap_or(false),
+            is_sparse: config.flag("core.sparsecheckout").unwrap_or(false),
+            is_sha256: config.get("extensions.objectformat") == Some("sha256"),
+            remotes: config.keys().filter_map(remote_name).map(str::to_owned).collect(),
+            exclude_files: users_excludes.into_iter().chain([repo.common_dir().join("info/exclude")]).collect(),
+            attribute_files: users_attributes.into_iter().chain([repo.common_dir().join("info/attributes")]).collect(),
+            is_partial_clone: config.keys().any(|key| key.ends_with(".promisor") || key == "extensions.partialclone"),
+            hooks_path: config.get("core.hookspath").map(str::to_owned),
         })
     }
 
     pub fn excludes(&self) -> String {
-        self.exclude_files.iter().filter_map(|file| disk::read_text(file)).collect::<Vec<_>>().join("\n")
+        let texts: Vec<String> = self.exclude_files.iter().filter_map(|file| disk::read_text(file)).collect();
+        texts.join("\n")
     }
+}
+
+/// The last value of each key that `git config --list` gives.
+struct GitConfig(HashMap<String, String>);
+
+impl GitConfig {
+    fn read(repo: &Repo) -> Result<Self> {
+        let listing = repo.git(&["config", "--list", "-z"]).bytes()?;
+        let mut values = HashMap::new();
+        for record in records(&listing).map(String::from_utf8_lossy) {
+            let (key, value) = record.split_once('\n').unwrap_or((&record, "true"));
+            let is_set_by_ambit = key == "core.hookspath" && value == "/dev/null";
+            if !is_set_by_ambit {
+                values.insert(key.to_owned(), value.to_owned());
+            }
+        }
+        Ok(Self(values))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    fn flag(&self, key: &str) -> Option<bool> {
+        let value = self.get(key)?.to_lowercase();
+        Some(!matches!(value.as_str(), "false" | "no" | "off" | "0" | ""))
+    }
+
+    /// The variable outranks the key, as it does for git.
+    fn identity(&self, variable: &str, key: &str) -> Option<String> {
+        env::var(variable).ok().or_else(|| self.get(key).map(str::to_owned))
+    }
+
+    /// The file that `key` names, or else the one with the usual name in git's folder of the user's config.
+    fn users_file(&self, repo: &Repo, key: &str, usual_name: &str) -> Option<PathBuf> {
+        let Some(path) = self.get(key) else { return Some(config_home()?.join("git").join(usual_name)) };
+        match path.strip_prefix("~/") {
+            Some(from_home) => Some(env::home_dir()?.join(from_home)),
+            None => Some(repo.root().join(path)),
+        }
+    }
+}
+
+fn remote_name(key: &str) -> Option<&str> {
+    key.strip_prefix("remote.")?.strip_suffix(".url")
+}
+
+/// Git looks here on every system, even on those that have another place for config files.
+fn config_home() -> Option<PathBuf> {
+    if let Some(folder) = env::var_os("XDG_CONFIG_HOME")
+        && !folder.is_empty()
+    {
+        return Some(folder.into());
+    }
+    Some(env::home_dir()?.join(".config"))
 }

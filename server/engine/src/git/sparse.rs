@@ -1,14 +1,14 @@
 //! Files that the repository has, and that a sparse checkout keeps off the disk.
 
-use super::records;
+use super::{Repo, records};
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::git::Repo;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_core::basics::text::shell_word;
 
 impl Repo {
-    /// The first such file at or under any of `paths`. Git is asked only about those that are not on disk.
+    /// The first file at or under any of `paths` that the checkout leaves out. Git is asked only about the paths that
+    /// are not on disk.
     pub(crate) fn first_outside_checkout<'a>(
         &self,
         paths: impl IntoIterator<Item = &'a RepoPath>,
@@ -25,15 +25,22 @@ impl Repo {
         Ok(records(&listing).find_map(|record| record.strip_prefix(b"S ")).map(RepoPath::from_bytes))
     }
 
-    /// Refuses to go on as though such a file did not exist.
+    /// Refuses to go on as though a file that the checkout leaves out did not exist.
     pub(crate) fn require_in_checkout<'a>(&self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<()> {
         let Some(path) = self.first_outside_checkout(paths)? else { return Ok(()) };
-        let folder =
-            if path.is_within(AMBIT_DIR) { RepoPath::known(AMBIT_DIR) } else { path.parent().unwrap_or_default() };
-        let wanted = if folder.is_root() { &path } else { &folder };
+
         Err(Error::failed(
             format!("The repository has {path}, and this sparse checkout leaves it out."),
-            format!("Run `git sparse-checkout add {}`, then try again.", shell_word(wanted)),
+            format!("Run `git sparse-checkout add {}`, then try again.", shell_word(path_to_add(&path))),
         ))
     }
+}
+
+/// What to add to a sparse checkout so that it has `file`.
+fn path_to_add(file: &RepoPath) -> RepoPath {
+    if file.is_within(AMBIT_DIR) {
+        return RepoPath::known(AMBIT_DIR);
+    }
+    let folder = file.parent().unwrap_or_default();
+    if folder.is_root() { file.clone() } else { folder }
 }

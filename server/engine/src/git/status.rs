@@ -1,7 +1,7 @@
 //! The paths that git thinks may differ from HEAD. They are hints: each is then read from disk.
 
-use super::records;
-use crate::{error::Result, git::Repo};
+use super::{Repo, records};
+use crate::error::Result;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,38 +17,69 @@ pub struct Hints {
     pub overlooked: BTreeSet<RepoPath>,
 }
 
+/// Whether git has been told of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tracking {
+    Tracked,
+    Untracked,
+}
+
 impl Hints {
     pub fn gather(repo: &Repo) -> Result<Self> {
-        let status = repo.git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]);
-        let status =
-            status.args(["--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none"]).start()?;
-        let flags = repo.git(&["ls-files", "-z", "-v", "--sparse"]).bytes();
+        // The two commands run side by side.
+        let status = repo
+            .git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"])
+            .args(["--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none"])
+            .start()?;
+        let index = repo.git(&["ls-files", "-z", "-v", "--sparse"]).bytes();
         let mut hints = Self::default();
         for record in records(&status.finish()?) {
-            let field =
-                |index: usize| record.splitn(index + 1, |&byte| byte == b' ').nth(index).map(RepoPath::from_bytes);
-            match record[0] {
-                b'1' => hints.modified.extend(field(8)),
-                b'u' => hints.modified.extend(field(10)),
-                b'?' | b'!' => hints.untracked.extend(field(1)),
-                _ if record.starts_with(b"# branch.oid ") => {
-                    hints.head = field(2).and_then(|id| ObjectId::parse(id.as_str()))
-                }
-                _ => {}
-            }
+            hints.add_status(record);
         }
-        let flags = flags?;
-        let overlooked = records(&flags)
-            .filter(|record| (record[0] == b'S' || record[0].is_ascii_lowercase()) && !record.ends_with(b"/"));
-        hints.overlooked = overlooked.map(|record| RepoPath::from_bytes(&record[2..])).collect();
+        hints.overlooked = records(&index?).filter_map(overlooked_file).collect();
         Ok(hints)
+    }
+
+    fn add_status(&mut self, record: &[u8]) {
+        if let Some(id) = record.strip_prefix(b"# branch.oid ") {
+            self.head = ObjectId::parse(&String::from_utf8_lossy(id));
+        } else if let Some(path) = modified_file(record) {
+            self.modified.insert(path);
+        } else if let [b'?' | b'!', b' ', path @ ..] = record {
+            self.untracked.push(RepoPath::from_bytes(path));
+        }
     }
 }
 
 impl Repo {
-    /// Each file that differs from HEAD, with whether git has yet to be told of it.
-    pub(crate) fn uncommitted(&self) -> Result<BTreeMap<RepoPath, bool>> {
+    /// Each file that differs from HEAD.
+    pub(crate) fn uncommitted(&self) -> Result<BTreeMap<RepoPath, Tracking>> {
         let status = self.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]).bytes()?;
-        Ok(records(&status).map(|record| (RepoPath::from_bytes(&record[3..]), record.starts_with(b"??"))).collect())
+        let mut files = BTreeMap::new();
+        for record in records(&status) {
+            let tracking = if record.starts_with(b"??") { Tracking::Untracked } else { Tracking::Tracked };
+            files.insert(RepoPath::from_bytes(&record[3..]), tracking);
+        }
+        Ok(files)
     }
+}
+
+/// Reads a record of `git status --porcelain=v2`, in which `1` starts a changed file and `u` an unmerged one.
+fn modified_file(record: &[u8]) -> Option<RepoPath> {
+    let fields_before_path = match record[0] {
+        b'1' => 8,
+        b'u' => 10,
+        _ => return None,
+    };
+    let mut fields = record.splitn(fields_before_path + 1, |&byte| byte == b' ');
+    fields.nth(fields_before_path).map(RepoPath::from_bytes)
+}
+
+/// Reads a record of `git ls-files -v`, whose tag is `S` for `skip-worktree` and in lower case for `assume-unchanged`.
+fn overlooked_file(record: &[u8]) -> Option<RepoPath> {
+    let is_overlooked = record[0] == b'S' || record[0].is_ascii_lowercase();
+    if !is_overlooked || record.ends_with(b"/") {
+        return None;
+    }
+    Some(RepoPath::from_bytes(&record[2..]))
 }

@@ -17,10 +17,10 @@ use std::sync::atomic::AtomicBool;
 pub use std::os::unix::fs::symlink;
 
 pub const PYTHON: &str = "python3";
-/// From the folder of a virtual environment.
+/// The interpreter's path from the folder of a virtual environment.
 pub const VIRTUAL_PYTHON: &str = "bin/python";
 
-/// A path as git spells it, for the system.
+/// Turns a path as git spells it into one that the system takes.
 pub fn from_git_path(bytes: Vec<u8>) -> OsString {
     OsString::from_vec(bytes)
 }
@@ -38,12 +38,16 @@ pub fn is_executable(meta: &Metadata) -> bool {
     meta.mode() & 0o100 != 0
 }
 
-pub fn set_executable(path: &Path, executable: bool) -> io::Result<()> {
+/// Whoever may read the file may then run it.
+pub fn make_executable(path: &Path) -> io::Result<()> {
     let mode = fs::metadata(path)?.mode();
-    fs::set_permissions(
-        path,
-        Permissions::from_mode(if executable { mode | (mode & 0o444) >> 2 } else { mode & !0o111 }),
-    )
+    let read_bits = mode & 0o444;
+    set_permission_bits(path, mode | (read_bits >> 2))
+}
+
+pub fn make_not_executable(path: &Path) -> io::Result<()> {
+    let mode = fs::metadata(path)?.mode();
+    set_permission_bits(path, mode & !0o111)
 }
 
 pub fn permission_bits(meta: &Metadata) -> u32 {
@@ -56,10 +60,13 @@ pub fn set_permission_bits(path: &Path, bits: u32) -> io::Result<()> {
 
 /// Lets the owner of a folder list it and change it.
 pub fn open_to_owner(folder: &Path, meta: &Metadata) -> io::Result<()> {
-    if meta.mode() & 0o700 == 0o700 { Ok(()) } else { set_permission_bits(folder, permission_bits(meta) | 0o700) }
+    if meta.mode() & 0o700 == 0o700 {
+        return Ok(());
+    }
+    set_permission_bits(folder, permission_bits(meta) | 0o700)
 }
 
-/// What tells this user from the others who share a temporary folder.
+/// The number that tells this user from the others who share a temporary folder.
 pub fn user() -> u32 {
     rustix::process::geteuid().as_raw()
 }
@@ -68,7 +75,7 @@ pub fn is_writable(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
-/// The one that an editor and an agent agree on, even if their `TMPDIR` differs.
+/// An editor and an agent agree on this folder, even if their `TMPDIR` differs.
 pub fn shared_temporary_folder() -> PathBuf {
     PathBuf::from("/tmp")
 }
@@ -89,8 +96,14 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 
 /// Whether other machines can change this folder with no event here: NFS, SMB, or WSL's 9P.
 pub fn is_remote(folder: &Path) -> bool {
-    const REMOTE: [u64; 4] = [0x6969, 0xFF53_4D42, 0xFE53_4D42, 0x0102_1997];
-    cfg!(target_os = "linux") && rustix::fs::statfs(folder).is_ok_and(|system| REMOTE.contains(&(system.f_type as u64)))
+    const NFS: u64 = 0x6969;
+    const CIFS: u64 = 0xFF53_4D42;
+    const SMB2: u64 = 0xFE53_4D42;
+    const PLAN_9: u64 = 0x0102_1997;
+    if !cfg!(target_os = "linux") {
+        return false;
+    }
+    rustix::fs::statfs(folder).is_ok_and(|system| matches!(system.f_type as u64, NFS | CIFS | SMB2 | PLAN_9))
 }
 
 pub fn shell() -> PathBuf {
@@ -102,7 +115,7 @@ pub fn shield_from_interrupts(command: &mut Command) {
     command.process_group(0);
 }
 
-/// As a shell reports it.
+/// The code that a shell would report, which is above 128 for a command that a signal ended.
 pub fn exit_code(status: ExitStatus) -> u8 {
     status.code().unwrap_or(128 + status.signal().unwrap_or(0)) as u8
 }
@@ -120,7 +133,8 @@ impl ProcessTree {
             // If a runaway test uses the memory up, the system ends that and not the user's editor.
             let _ = fs::write("/proc/self/oom_score_adj", "1000");
         }
-        // A shell has its background jobs ignore interrupts, and the command would inherit that. A handler is not inherited.
+        // A shell has its background jobs ignore interrupts, and the command would inherit that. A handler is not
+        // inherited.
         signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::new(AtomicBool::new(false)))?;
         let child = command.process_group(0).spawn()?;
         Ok((Self(Pid::from_child(&child)), child))
@@ -142,27 +156,40 @@ impl ProcessTree {
     }
 
     /// A build daemon that left the group outlives a run that ended by itself, as it does in a shell.
-    pub fn end(self, has_exited: bool) {
+    pub fn end(self) {
         let _ = kill_process_group(self.0, Signal::KILL);
-        if !has_exited {
-            end_orphans();
+    }
+
+    /// On Linux, each descendant that left the group becomes this process's child when its parent ends.
+    pub fn end_with_orphans(self) {
+        self.end();
+        while kill_children() > 0 {
+            let _ = wait(WaitOptions::empty());
         }
     }
 }
 
-/// On Linux, each descendant that left the group becomes this process's child when its parent ends.
-fn end_orphans() {
-    let me = std::process::id().to_string();
-    let child = |entry: std::fs::DirEntry| {
-        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-        let parent = stat.rsplit_once(") ")?.1.split(' ').nth(1)?;
-        Pid::from_raw(entry.file_name().to_str()?.parse().ok().filter(|_| parent == me)?)
-    };
-    loop {
-        let children = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child);
-        if children.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count() == 0 {
-            return;
+/// Returns how many children of this process were sent the signal.
+fn kill_children() -> usize {
+    let Ok(processes) = fs::read_dir("/proc") else { return 0 };
+    let own_id = std::process::id().to_string();
+    let mut killed = 0;
+    for process in processes.flatten() {
+        if let Some(child) = id_if_child(&process, &own_id)
+            && kill_process(child, Signal::KILL).is_ok()
+        {
+            killed += 1;
         }
-        let _ = wait(WaitOptions::empty());
     }
+    killed
+}
+
+/// `process` is an entry of `/proc`.
+fn id_if_child(process: &fs::DirEntry, parent_id: &str) -> Option<Pid> {
+    let stat = fs::read_to_string(process.path().join("stat")).ok()?;
+    let (_, after_name) = stat.rsplit_once(") ")?;
+    if after_name.split(' ').nth(1)? != parent_id {
+        return None;
+    }
+    Pid::from_raw(process.file_name().to_str()?.parse().ok()?)
 }

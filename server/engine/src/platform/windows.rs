@@ -23,14 +23,19 @@ pub fn to_git_path(path: &OsStr) -> Vec<u8> {
 /// Stable Rust gives neither a file's number nor its change time here.
 pub fn identity(meta: &Metadata) -> (u64, i128) {
     const TICKS_BEFORE_1970: i128 = 116_444_736_000_000_000;
-    (meta.creation_time(), (i128::from(meta.last_write_time().max(meta.creation_time())) - TICKS_BEFORE_1970) * 100)
+    let changed = meta.last_write_time().max(meta.creation_time());
+    (meta.creation_time(), (i128::from(changed) - TICKS_BEFORE_1970) * 100)
 }
 
 pub fn is_executable(_: &Metadata) -> bool {
     false
 }
 
-pub fn set_executable(_: &Path, _: bool) -> io::Result<()> {
+pub fn make_executable(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn make_not_executable(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
@@ -69,14 +74,15 @@ pub fn sync_folder(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// It needs Developer Mode.
+/// Windows makes a link only in Developer Mode.
 pub fn symlink(target: impl AsRef<Path>, path: impl AsRef<Path>) -> io::Result<()> {
     let leads_to_folder = path.as_ref().with_file_name("").join(&target).is_dir();
     if leads_to_folder { symlink_dir(target, path) } else { symlink_file(target, path) }
 }
 
 pub fn is_remote(folder: &Path) -> bool {
-    matches!(folder.components().next(), Some(Component::Prefix(it)) if matches!(it.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)))
+    let Some(Component::Prefix(prefix)) = folder.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..))
 }
 
 /// Git's installer puts `git` on PATH, and leaves its shell off.
@@ -114,8 +120,12 @@ impl ProcessTree {
 
     pub fn ask_to_end(&self) {}
 
-    pub fn end(self, _has_exited: bool) {
-        // Closing it now would end this process before it has its exit code.
+    pub fn end(self) {
+        // Closing the job now would end this process before it has its exit code.
         std::mem::forget(self.0);
+    }
+
+    pub fn end_with_orphans(self) {
+        self.end();
     }
 }

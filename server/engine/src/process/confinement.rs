@@ -1,5 +1,6 @@
 //! Keeps a command that runs in a scratch copy away from the work tree's absolute paths.
 
+use super::{PROGRAM, SUPERVISE_COMMAND};
 use crate::platform;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
@@ -7,10 +8,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// Carries a confinement from Ambit to the supervisor.
+/// This variable carries a confinement from Ambit to the supervisor.
 const VARIABLE: &str = "AMBIT_CONFINEMENT";
 
-/// Has a supervisor only try the read-only mounts, and exit.
+/// This variable has a supervisor only try the read-only mounts, and exit.
 const TRIAL: &str = "AMBIT_CONFINEMENT_TRIAL";
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +26,7 @@ impl Confinement {
         (VARIABLE, Some(serde_json::to_string(self).expect("it has text keys").into()))
     }
 
-    /// Applies the one that this process was given, if any, to itself and to `command`.
+    /// Applies the confinement that this process was given, if any, to itself and to `command`.
     pub(super) fn enter(command: &mut Command) -> io::Result<()> {
         let Ok(json) = std::env::var(VARIABLE) else { return Ok(()) };
         let Self { work_tree, copy, read_only } = serde_json::from_str(&json)?;
@@ -34,49 +35,60 @@ impl Confinement {
             std::process::exit(i32::from(platform::mount_read_only(&read_only).is_err()));
         }
         command.env_remove(VARIABLE);
-        // An activated environment, or the address of a database, may name a place in the work tree.
-        for (name, value) in std::env::vars_os().filter(|(name, _)| !name.to_string_lossy().starts_with("AMBIT_")) {
-            let Some(value) = value.to_str() else { continue };
-            let Some(mut moved) = with_folder_replaced(value, work_tree.as_ref(), copy.as_ref()).map(OsString::from)
-            else {
-                continue;
-            };
-            if name == "PATH" {
-                // The copy may lack a folder of programs that a build made.
-                let folders = std::env::split_paths(&moved).chain(std::env::split_paths(value));
-                moved = std::env::join_paths(folders).map_err(io::Error::other)?;
-            }
+        move_variables(command, work_tree.as_ref(), copy.as_ref())?;
+        if read_only.is_empty() {
+            return Ok(());
+        }
+        if can_mount() { platform::mount_read_only(&read_only) } else { platform::deny_writes(&read_only) }
+    }
+}
+
+/// Moves each absolute path in the folder `old` to `new`. Returns `None` if `text` has no such path.
+pub fn with_folder_replaced(text: &str, old: &Path, new: &Path) -> Option<String> {
+    let old = old.to_str()?;
+    let new = new.to_str()?;
+    let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    let mut replaced = String::new();
+    let mut copied_up_to = 0;
+    for (start, _) in text.match_indices(old) {
+        let end = start + old.len();
+        if text[..start].ends_with(is_in_a_name) || text[end..].starts_with(is_in_a_name) {
+            continue;
+        }
+        replaced.push_str(&text[copied_up_to..start]);
+        replaced.push_str(new);
+        copied_up_to = end;
+    }
+    if copied_up_to == 0 {
+        return None;
+    }
+    Some(replaced + &text[copied_up_to..])
+}
+
+/// An activated environment, or the address of a database, may name a place in the work tree.
+fn move_variables(command: &mut Command, work_tree: &Path, copy: &Path) -> io::Result<()> {
+    for (name, value) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with("AMBIT_") {
+            continue;
+        }
+        let Some(value) = value.to_str() else { continue };
+        let Some(moved) = with_folder_replaced(value, work_tree, copy) else { continue };
+        if name == "PATH" {
+            // The copy may lack a folder of programs that a build made.
+            let folders = std::env::split_paths(&moved).chain(std::env::split_paths(value));
+            command.env(name, std::env::join_paths(folders).map_err(io::Error::other)?);
+        } else {
             command.env(name, moved);
         }
-        if read_only.is_empty() {
-            Ok(())
-        } else if can_mount() {
-            platform::mount_read_only(&read_only)
-        } else {
-            platform::deny_writes(&read_only)
-        }
     }
+    Ok(())
 }
 
 /// A refusal can come half way, and can't be undone, so another process tries first.
 fn can_mount() -> bool {
-    let mut trial = Command::new(&*super::PROGRAM);
-    trial.args([super::SUPERVISE_COMMAND, "--", "true"]).env(TRIAL, "1").stdin(Stdio::null());
+    let mut trial = Command::new(&*PROGRAM);
+    trial.args([SUPERVISE_COMMAND, "--", "true"]).env(TRIAL, "1").stdin(Stdio::null());
     trial.status().is_ok_and(|status| status.success())
-}
-
-/// `text` with each absolute path in the folder `old` moved to `new`. Nothing when it has no such path.
-pub fn with_folder_replaced(text: &str, old: &Path, new: &Path) -> Option<String> {
-    let (old, new) = (old.to_str()?, new.to_str()?);
-    let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-    let (mut replaced, mut copied_up_to) = (String::new(), 0);
-    for (at, _) in text.match_indices(old) {
-        if !text[..at].ends_with(is_in_a_name) && !text[at + old.len()..].starts_with(is_in_a_name) {
-            replaced.extend([&text[copied_up_to..at], new]);
-            copied_up_to = at + old.len();
-        }
-    }
-    if copied_up_to == 0 { None } else { Some(replaced + &text[copied_up_to..]) }
 }
 
 #[cfg(test)]

@@ -1,30 +1,33 @@
 //! Runs a project's commands: with no input, capped output, a time limit, and nothing left behind.
 
+mod capture;
 mod confinement;
 mod supervisor;
 
 pub use confinement::{Confinement, with_folder_replaced};
 pub use supervisor::{END_MARK, GRACE_SECONDS, SUPERVISE_COMMAND, supervise};
 
+use crate::error::Error;
 use crate::git::LOCATING_VARIABLES;
+use crate::platform;
 use ambit_core::basics::text::shell_word;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::runner::Ending;
 use ambit_core::stored::journal::{CheckOutcome, CheckResult};
-use std::collections::VecDeque;
+use capture::Capture;
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, mpsc};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-/// How much of the start, and of the end, of a command's output is kept.
-const KEPT_BYTES: usize = 4 << 20;
 pub const POLL: Duration = Duration::from_millis(10);
+/// A daemon that the command started may hold the pipe open for ever, so its end is awaited only this long.
+const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
 
-/// Taken early, because the path changes when the file is replaced by an upgrade.
+/// Ambit's own path is taken early, because the path changes when the file is replaced by an upgrade.
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_exe().unwrap_or_else(|_| "ambit".into()));
 
 #[derive(Clone, Debug)]
@@ -54,7 +57,7 @@ pub type Variables = Vec<(&'static str, Option<OsString>)>;
 pub struct Job {
     /// A shell command, as the user wrote it.
     pub script: String,
-    /// Given to it as arguments, so the shell never reads them.
+    /// These are given to the script as arguments, so the shell never reads them.
     pub args: Vec<String>,
     pub dir: PathBuf,
     pub env: Variables,
@@ -69,11 +72,10 @@ pub struct Ran {
     pub output: String,
 }
 
-/// Said of a run that was cancelled.
 #[derive(Debug)]
 pub struct Cancelled;
 
-impl From<Cancelled> for crate::Error {
+impl From<Cancelled> for Error {
     fn from(_: Cancelled) -> Self {
         Problem::new(Code::Cancelled, "The run was cancelled, and counts for nothing.").into()
     }
@@ -90,12 +92,6 @@ impl Ran {
     }
 }
 
-#[derive(Default)]
-struct Capture {
-    head: Vec<u8>,
-    tail: VecDeque<u8>,
-}
-
 impl Job {
     pub fn new(script: &str, dir: PathBuf, timeout_seconds: u64) -> Self {
         Self { script: script.trim().to_owned(), args: vec![], dir, env: vec![], timeout_seconds }
@@ -103,70 +99,80 @@ impl Job {
 
     /// Puts `first` before, and `last` after, what a search path such as `PATH` would hold.
     pub fn extend_path(&mut self, name: &'static str, first: Vec<PathBuf>, last: Option<PathBuf>) {
-        let own = self.env.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value.clone());
-        let inherited = own.unwrap_or_else(|| std::env::var_os(name)).filter(|path| !path.is_empty());
-        let folders = first.into_iter().chain(inherited.iter().flat_map(std::env::split_paths)).chain(last);
-        self.env.extend(std::env::join_paths(folders).ok().map(|path| (name, Some(path))));
+        let mut folders = first;
+        if let Some(inherited) = self.variable(name)
+            && !inherited.is_empty()
+        {
+            folders.extend(std::env::split_paths(&inherited));
+        }
+        if let Some(last) = last {
+            folders.push(last);
+        }
+        if let Ok(path) = std::env::join_paths(folders) {
+            self.env.push((name, Some(path)));
+        }
     }
 
     pub fn run(&self, cancel: &Cancel) -> Result<Ran, Cancelled> {
-        let capture = Arc::new(Mutex::new(Capture::default()));
-        let ending = match self.wait(&capture, cancel) {
-            Ok(ending) => ending.ok_or(Cancelled)?,
-            Err(_) if !self.dir.is_dir() => Ending::Lost(format!("its folder {} does not exist", self.dir.display())),
-            Err(error) => Ending::Lost(format!("it could not start: {error}")),
+        let capture = Capture::default();
+        let ending = match self.run_supervised(&capture, cancel) {
+            Ok(Some(ending)) => ending,
+            Ok(None) => return Err(Cancelled),
+            Err(error) => Ending::Lost(self.why_not_started(&error)),
         };
-        let Capture { mut head, tail } = std::mem::take(&mut *capture.lock().expect("the reader does not panic"));
-        head.extend(tail);
-        let output = anstream::adapter::strip_str(&String::from_utf8_lossy(&head)).to_string();
-        let words = self.args.iter().map(|arg| if arg.starts_with('-') { arg.clone() } else { shell_word(arg) });
-        Ok(Ran {
-            command: [self.script.clone()].into_iter().chain(words).collect::<Vec<_>>().join(" "),
-            ending,
-            output,
-        })
+        Ok(Ran { command: self.command_line(), ending, output: capture.take_text() })
     }
 
-    fn wait(&self, capture: &Arc<Mutex<Capture>>, cancel: &Cancel) -> io::Result<Option<Ending>> {
-        let (mut reader, writer) = io::pipe()?;
+    /// The value that the command would see.
+    fn variable(&self, name: &str) -> Option<OsString> {
+        match self.env.iter().rfind(|(own_name, _)| *own_name == name) {
+            Some((_, value)) => value.clone(),
+            None => std::env::var_os(name),
+        }
+    }
+
+    /// Returns `None` if the run was cancelled.
+    fn run_supervised(&self, capture: &Capture, cancel: &Cancel) -> io::Result<Option<Ending>> {
+        let (reader, writer) = io::pipe()?;
         let mut supervisor = self.command().stdin(Stdio::piped()).stdout(writer).stderr(reader.try_clone()?).spawn()?;
-        let (drained, is_drained) = mpsc::channel::<()>();
-        let capture = capture.clone();
-        std::thread::spawn(move || {
-            let (_drained, mut chunk) = (drained, vec![0; 64 << 10]);
-            while let Ok(length @ 1..) = reader.read(&mut chunk) {
-                capture.lock().expect("nothing panics under this lock").push(&chunk[..length]);
-            }
-        });
-        let deadline = Instant::now() + Duration::from_secs(self.timeout_seconds);
-        let ending = loop {
-            match supervisor.try_wait()? {
-                _ if cancel.is_cancelled() => break None,
-                Some(status) => {
-                    break Some(status.code().map_or(Ending::Lost(format!("it ended with {status}")), Ending::Exited));
-                }
-                None if Instant::now() >= deadline => break Some(Ending::TimedOut(self.timeout_seconds)),
-                None => std::thread::sleep(POLL),
-            }
-        };
+        let end_of_output = capture.read_in_background(reader);
+        let ending = self.wait_for_ending(&mut supervisor, cancel)?;
         // Waiting closes the supervisor's input, on which it ends the whole process tree.
         supervisor.wait()?;
-        // A daemon that the command started may hold the pipe open for ever.
-        let _ = is_drained.recv_timeout(Duration::from_secs(2));
+        let _ = end_of_output.recv_timeout(OUTPUT_PATIENCE);
         Ok(ending)
+    }
+
+    fn wait_for_ending(&self, supervisor: &mut Child, cancel: &Cancel) -> io::Result<Option<Ending>> {
+        let deadline = Instant::now() + Duration::from_secs(self.timeout_seconds);
+        loop {
+            let status = supervisor.try_wait()?;
+            if cancel.is_cancelled() {
+                return Ok(None);
+            }
+            if let Some(status) = status {
+                return Ok(Some(match status.code() {
+                    Some(code) => Ending::Exited(code),
+                    None => Ending::Lost(format!("it ended with {status}")),
+                }));
+            }
+            if Instant::now() >= deadline {
+                return Ok(Some(Ending::TimedOut(self.timeout_seconds)));
+            }
+            std::thread::sleep(POLL);
+        }
     }
 
     fn command(&self) -> Command {
         let script = if self.args.is_empty() { self.script.clone() } else { format!("{} \"$@\"", self.script) };
         let mut command = Command::new(&*PROGRAM);
-        command
-            .args([SUPERVISE_COMMAND, "--"])
-            .arg(crate::platform::shell())
-            .args(["-c", &script, "sh"])
-            .args(&self.args)
-            .current_dir(&self.dir);
-        let removed = LOCATING_VARIABLES.iter().map(|name| (*name, None));
-        for (name, value) in removed.chain(self.env.iter().cloned()) {
+        command.args([SUPERVISE_COMMAND, "--"]);
+        command.arg(platform::shell()).args(["-c", &script, "sh"]).args(&self.args);
+        command.current_dir(&self.dir);
+        for name in LOCATING_VARIABLES {
+            command.env_remove(name);
+        }
+        for (name, value) in &self.env {
             match value {
                 Some(value) => command.env(name, value),
                 None => command.env_remove(name),
@@ -174,13 +180,26 @@ impl Job {
         }
         command
     }
-}
 
-impl Capture {
-    fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
-        self.head.extend(head);
-        self.tail.extend(tail);
-        self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES));
+    /// The command as a person would type it.
+    fn command_line(&self) -> String {
+        let mut line = self.script.clone();
+        for arg in &self.args {
+            line.push(' ');
+            if arg.starts_with('-') {
+                line.push_str(arg);
+            } else {
+                line.push_str(&shell_word(arg));
+            }
+        }
+        line
+    }
+
+    fn why_not_started(&self, error: &io::Error) -> String {
+        if self.dir.is_dir() {
+            format!("it could not start: {error}")
+        } else {
+            format!("its folder {} does not exist", self.dir.display())
+        }
     }
 }

@@ -2,78 +2,76 @@
 
 use super::Shipper;
 use crate::error::{Doing, Result};
+use crate::process::Ran;
 use crate::runner::is_on_path;
 use crate::scratch::Scratch;
 use ambit_core::decide::shipment::PullRequest;
 use ambit_core::runner::Ending;
-
-use serde_json::Value;
+use serde::Deserialize;
+use std::fs;
+use std::path::Path;
 
 /// GitHub refuses a body of more than 65,536 characters.
 const BODY_LENGTH: usize = 60_000;
 const NOT_LOGGED_IN: i32 = 4;
+const LISTED_FIELDS: &str = "url,state,isDraft,isCrossRepository,headRefOid";
+
+/// A pull request that exists already, as `gh pr list` gives it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Listed {
+    url: String,
+    state: String,
+    is_draft: bool,
+    is_cross_repository: bool,
+    head_ref_oid: Option<String>,
+}
 
 impl Shipper<'_> {
     /// Opens the branch's pull request, or brings the one that is open up to date.
     pub(super) fn offer(&mut self, branch: &str, request: &PullRequest) -> Result<()> {
-        let PullRequest { base, title, body, is_draft } = request;
-        let state = if *is_draft { "draft pull request" } else { "pull request" };
-        let retry = self.retry.clone();
-        let left = |cause: &str| {
-            format!("{cause} Left to do: a {state} from {branch} into {base}. With gh, `{retry}` opens it.")
-        };
         if !is_on_path("gh") {
-            self.left.push(left("gh is not installed."));
+            self.leave_request_to_user("gh is not installed.", branch, request);
             return Ok(());
         }
-        let listed = self.try_run(
-            "gh",
-            &[
-                "pr",
-                "list",
-                "--head",
-                branch,
-                "--state",
-                "all",
-                "--json",
-                "url,state,isDraft,isCrossRepository,headRefOid",
-            ],
-        )?;
-        if listed.ending == Ending::Exited(NOT_LOGGED_IN) || listed.output.contains("known GitHub host") {
-            self.left.push(left("gh is not logged in to this remote's host."));
+        let listing =
+            self.try_run("gh", &["pr", "list", "--head", branch, "--state", "all", "--json", LISTED_FIELDS])?;
+        if listing.ending == Ending::Exited(NOT_LOGGED_IN) || listing.output.contains("known GitHub host") {
+            self.leave_request_to_user("gh is not logged in to this remote's host.", branch, request);
             return Ok(());
         }
-        let found = listed.output.lines().find_map(|line| serde_json::from_str::<Vec<Value>>(line).ok());
-        let found = found.filter(|_| listed.has_passed()).ok_or_else(|| self.failure("list pull requests", &listed))?;
-        let own = found.iter().filter(|it| it["isCrossRepository"] != true);
-        let tip = self.repo.resolve_commit(&format!("refs/heads/{branch}"))?.map(|tip| tip.to_string());
-        if own.clone().any(|it| it["state"] == "MERGED" && it["headRefOid"].as_str() == tip.as_deref()) {
-            return Ok(());
-        }
-        let scratch = Scratch::new()?;
-        let file = scratch.path().join("body.md");
-        let rest = if body.len() > BODY_LENGTH { "\n\n… (cut short; `ambit report` has the rest)" } else { "" };
-        std::fs::write(&file, [&body[..body.floor_char_boundary(BODY_LENGTH)], rest].concat()).doing("write", &file)?;
-        let body = format!("--body-file={}", file.display());
-        let Some((open, url)) = own.filter(|it| it["state"] == "OPEN").find_map(|it| Some((it, it["url"].as_str()?)))
-        else {
-            let words = [
-                "pr",
-                "create",
-                "--head",
-                branch,
-                "--base",
-                base,
-                &format!("--title={title}"),
-                &body,
-                &format!("--draft={is_draft}"),
-            ];
-            let made = self.run("open the pull request", "gh", &words)?;
-            self.done.push(format!("Opened the {state} {}", made.output.split_whitespace().last().unwrap_or_default()));
-            return Ok(());
+        let Some(mut existing) = parse_listing(&listing) else {
+            return Err(self.failure("list pull requests", &listing).into());
         };
-        self.run("update the pull request", "gh", &["pr", "edit", url, &body])?;
-        if open["isDraft"] == true && !is_draft {
+        // A fork may have a branch of the same name.
+        existing.retain(|listed| !listed.is_cross_repository);
+        let tip = self.repo.resolve_commit(&format!("refs/heads/{branch}"))?.map(|tip| tip.to_string());
+        if existing.iter().any(|listed| listed.state == "MERGED" && listed.head_ref_oid == tip) {
+            return Ok(());
+        }
+
+        let scratch = Scratch::new()?;
+        let body_option = write_body(&scratch.path().join("body.md"), &request.body)?;
+        match existing.iter().find(|listed| listed.state == "OPEN" && !listed.url.is_empty()) {
+            Some(open) => self.update_request(open, request, &body_option),
+            None => self.open_request(branch, request, &body_option),
+        }
+    }
+
+    fn open_request(&mut self, branch: &str, request: &PullRequest, body_option: &str) -> Result<()> {
+        let title = format!("--title={}", request.title);
+        let draft = format!("--draft={}", request.is_draft);
+        let create = ["pr", "create", "--head", branch, "--base", &request.base, &title, body_option, &draft];
+        let created = self.run("open the pull request", "gh", &create)?;
+        let url = created.output.split_whitespace().last().unwrap_or_default();
+        self.done.push(format!("Opened the {} {url}", kind_of(request)));
+        Ok(())
+    }
+
+    fn update_request(&mut self, open: &Listed, request: &PullRequest, body_option: &str) -> Result<()> {
+        let url = &open.url;
+        self.run("update the pull request", "gh", &["pr", "edit", url, body_option])?;
+        if open.is_draft && !request.is_draft {
             self.run("mark the pull request ready", "gh", &["pr", "ready", url])?;
             self.done.push(format!("Marked the pull request ready: {url}"));
         } else {
@@ -81,4 +79,31 @@ impl Shipper<'_> {
         }
         Ok(())
     }
+
+    fn leave_request_to_user(&mut self, cause: &str, branch: &str, request: &PullRequest) {
+        let wanted = format!("a {} from {branch} into {}", kind_of(request), request.base);
+        self.left.push(format!("{cause} Left to do: {wanted}. With gh, `{}` opens it.", self.retry));
+    }
+}
+
+/// The JSON is on one line, and gh may print warnings round it.
+fn parse_listing(listing: &Ran) -> Option<Vec<Listed>> {
+    if !listing.has_passed() {
+        return None;
+    }
+    listing.output.lines().find_map(|line| serde_json::from_str(line).ok())
+}
+
+/// Writes `body` to `file`, and returns the option that has gh read it from there.
+fn write_body(file: &Path, body: &str) -> Result<String> {
+    let mut text = body[..body.floor_char_boundary(BODY_LENGTH)].to_owned();
+    if body.len() > BODY_LENGTH {
+        text += "\n\n… (cut short; `ambit report` has the rest)";
+    }
+    fs::write(file, text).doing("write", file)?;
+    Ok(format!("--body-file={}", file.display()))
+}
+
+fn kind_of(request: &PullRequest) -> &'static str {
+    if request.is_draft { "draft pull request" } else { "pull request" }
 }

@@ -2,15 +2,13 @@
 //! are read from there, so that every branch and every linked work tree sees the same states.
 
 use crate::error::{Error, Result};
-use crate::git::Repo;
-use crate::git::{Objects, Settings};
+use crate::git::{Objects, Repo, Settings};
 use ambit_core::authored::feature_config::BranchStrategy;
-use ambit_core::basics::id::{FeatureId, ObjectId, TaskId};
+use ambit_core::basics::id::{FeatureId, ObjectId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
-use ambit_core::basics::text;
+use ambit_core::basics::text::{self, shell_word};
 use ambit_core::project::Project;
-use ambit_core::project::branches::integration_branch;
-use ambit_core::project::branches::task_branch_prefix;
+use ambit_core::project::branches::{integration_branch, task_branch_prefix};
 use ambit_core::stored::base::Blobs;
 use ambit_core::stored::record::{StoredRecord, Unreadable};
 use std::collections::HashSet;
@@ -18,63 +16,102 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub struct BranchRecords {
-    tips: Vec<(FeatureId, String, ObjectId)>,
-    /// Each with the first branch that has it, those of its own task before others.
+    branches: Vec<Branch>,
+    /// Each record comes with the first branch that has it. That of its own task counts before others.
     records: Vec<(String, StoredRecord)>,
 }
 
+/// An integration branch, or that of a task.
+#[derive(PartialEq)]
+struct Branch {
+    feature: FeatureId,
+    name: String,
+    tip: ObjectId,
+}
+
 impl BranchRecords {
+    /// Adds the branches' records to the project's ledger. They are read again only if a branch has moved.
     pub fn lend(&mut self, repo: &Repo, project: &mut Project) -> Result<()> {
-        let mut tips = vec![];
-        for feature in project.features().into_iter().filter(|it| it.strategy() != BranchStrategy::None) {
-            let own = repo.branches_like(&[integration_branch(feature.id), task_branch_prefix(feature.id)])?;
-            tips.extend(own.into_iter().map(|(name, tip)| (feature.id.clone(), name, tip)));
-        }
-        if tips.is_empty() {
+        let branches = branches_of_features(repo, project)?;
+        if branches.is_empty() {
             return Ok(());
-        } else if tips != self.tips {
-            (self.records, self.tips) = (read(repo, project, &tips)?, tips);
+        }
+        if branches != self.branches {
+            self.records = read_records(repo, project, &branches)?;
+            self.branches = branches;
         }
         Arc::make_mut(&mut project.ledger).borrow(&self.records);
         Ok(())
     }
 }
 
-fn read(repo: &Repo, project: &Project, tips: &[(FeatureId, String, ObjectId)]) -> Result<Vec<(String, StoredRecord)>> {
+impl Branch {
+    /// The records of its own feature that this branch has.
+    fn records(&self, objects: &mut Objects) -> Result<Vec<StoredRecord>> {
+        let prefix = format!("{}--", self.feature);
+        let mut records = vec![];
+        for path in objects.files_under(Some(&self.tip), &RepoPath::known(LEDGER_DIR))? {
+            if !path.is_record() || !path.name().starts_with(&prefix) {
+                continue;
+            }
+            let entry = objects.entry(Some(&self.tip), &path)?;
+            let Some(bytes) = entry.and_then(|entry| objects.of_file(&path).read(&entry.id)) else {
+                return Err(unreadable_record(&self.name, &path));
+            };
+            match StoredRecord::parse(&text::decode(&bytes)) {
+                Ok(record) => records.push(record),
+                Err(Unreadable::Newer(_)) => return Err(newer_record(&self.name)),
+                // A damaged record counts for nothing, on a branch as in the work tree.
+                Err(Unreadable::Damaged(_)) => {}
+            }
+        }
+        Ok(records)
+    }
+}
+
+fn branches_of_features(repo: &Repo, project: &Project) -> Result<Vec<Branch>> {
+    let mut branches = vec![];
+    for feature in project.features() {
+        if feature.strategy() == BranchStrategy::None {
+            continue;
+        }
+        for (name, tip) in repo.branches_like(&[integration_branch(feature.id), task_branch_prefix(feature.id)])? {
+            branches.push(Branch { feature: feature.id.clone(), name, tip });
+        }
+    }
+    Ok(branches)
+}
+
+fn read_records(repo: &Repo, project: &Project, branches: &[Branch]) -> Result<Vec<(String, StoredRecord)>> {
     let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
     let mut records = vec![];
-    for (feature, branch, tip) in tips {
-        let paths = objects.files_under(Some(tip), &RepoPath::known(LEDGER_DIR))?;
-        for path in paths.iter().filter(|path| path.is_record() && path.name().starts_with(&format!("{feature}--"))) {
-            let bytes = objects.entry(Some(tip), path)?.and_then(|entry| objects.of_file(path).read(&entry.id));
-            match bytes.map(|bytes| StoredRecord::parse(&text::decode(&bytes))) {
-                Some(Ok(stored)) => records.push((branch.clone(), stored)),
-                Some(Err(Unreadable::Newer(_))) => {
-                    return Err(Error::failed(
-                        format!("The branch {branch} has a record in a newer format than this Ambit reads."),
-                        "Upgrade Ambit.",
-                    ));
-                }
-                None => {
-                    return Err(Error::failed(
-                        format!(
-                            "Git can't read the record {path} of the branch {branch}, so the state of its task is unknown."
-                        ),
-                        format!(
-                            "In a partial clone, `git diff --stat HEAD {} -- .ambit` fetches it.",
-                            text::shell_word(branch)
-                        ),
-                    ));
-                }
-                // A damaged record counts for nothing, there as here.
-                Some(Err(Unreadable::Damaged(_))) => {}
-            }
+    for branch in branches {
+        for record in branch.records(&mut objects)? {
+            records.push((branch.name.clone(), record));
         }
     }
     // The branch of a later task has the records of those before it, and its own work too.
-    let home = |task: &TaskId| project.feature_of(task)?.branch_of(task);
-    records.sort_by_key(|(branch, it)| it.body().task().and_then(home).is_none_or(|own| !branch.ends_with(&own)));
+    records.sort_by_key(|(branch, record)| !is_branch_of_its_task(project, branch, record));
     let mut seen = HashSet::new();
-    records.retain(|(_, stored)| seen.insert(stored.id.clone()));
+    records.retain(|(_, record)| seen.insert(record.id.clone()));
     Ok(records)
+}
+
+/// `branch` may start with the name of a remote.
+fn is_branch_of_its_task(project: &Project, branch: &str, record: &StoredRecord) -> bool {
+    let Some(task) = record.body().task() else { return false };
+    let Some(feature) = project.feature_of(task) else { return false };
+    feature.branch_of(task).is_some_and(|own| branch.ends_with(&own))
+}
+
+fn unreadable_record(branch: &str, path: &RepoPath) -> Error {
+    Error::failed(
+        format!("Git can't read the record {path} of the branch {branch}, so the state of its task is unknown."),
+        format!("In a partial clone, `git diff --stat HEAD {} -- .ambit` fetches it.", shell_word(branch)),
+    )
+}
+
+fn newer_record(branch: &str) -> Error {
+    let message = format!("The branch {branch} has a record in a newer format than this Ambit reads.");
+    Error::failed(message, "Upgrade Ambit.")
 }

@@ -8,16 +8,23 @@ use std::fs;
 use std::path::PathBuf;
 
 pub fn recall_id(repo: &Repo, path: &RepoPath, stamp: Stamp) -> Option<ObjectId> {
-    let (known, id): (Stamp, ObjectId) = serde_json::from_slice(&fs::read(file(repo, path)).ok()?).ok()?;
-    (known == stamp).then_some(id)
+    let json = fs::read(file(repo, path)).ok()?;
+    let (known_stamp, id): (Stamp, ObjectId) = serde_json::from_slice(&json).ok()?;
+    if known_stamp == stamp { Some(id) } else { None }
 }
 
-/// One that can't be written is only worked out again. Nothing is written where Ambit keeps no state.
+/// An id that can't be written is only worked out again. Nothing is written where Ambit keeps no state.
 pub fn remember_id(repo: &Repo, path: &RepoPath, stamp: Stamp, id: &ObjectId) {
-    let _ = fs::create_dir(repo.state_dir().join("hashes"));
-    let _ = serde_json::to_vec(&(stamp, id)).map(|json| fs::write(file(repo, path), json));
+    let _ = fs::create_dir(folder(repo));
+    if let Ok(json) = serde_json::to_vec(&(stamp, id)) {
+        let _ = fs::write(file(repo, path), json);
+    }
+}
+
+fn folder(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("hashes")
 }
 
 fn file(repo: &Repo, path: &RepoPath) -> PathBuf {
-    repo.state_dir().join("hashes").join(Digest::of(path).to_string())
+    folder(repo).join(Digest::of(path).to_string())
 }

@@ -1,42 +1,66 @@
 //! Remembers the list of tasks for as long as no file that it comes from has changed. A stat of each
 //! file is several times quicker than parsing it. Nothing is ever decided from this copy.
 
-use super::{journal, loader::features, loader::task_folders};
+use super::folders::{feature_folders, task_folders};
+use super::journal;
 use crate::disk::Stamp;
 use crate::error::Result;
 use crate::git::Repo;
 use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::project::{Listing, Project};
-use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::{fs, io};
 
 pub fn remembered_list(repo: &Repo, load: impl FnOnce() -> Result<Project>) -> Result<Listing> {
-    let (file, key) = (repo.state_dir().join("list.cache"), key(repo));
-    let remembered = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<(u64, Listing)>(&bytes).ok());
-    if let Some((_, tasks)) = remembered.filter(|(known, _)| Some(*known) == key) {
-        return Ok(tasks);
+    let Some(key) = key(repo) else { return Ok(load()?.listing()) };
+    if let Some(listing) = recall(repo, key) {
+        return Ok(listing);
     }
     let project = load()?;
-    let tasks = project.listing();
-    let reads_branches = project.features().iter().any(|it| it.strategy() != BranchStrategy::None);
-    if let Some(json) = key.filter(|_| !reads_branches).and_then(|key| serde_json::to_vec(&(key, &tasks)).ok()) {
+    let listing = project.listing();
+    // The key does not cover the records that are on other branches.
+    let reads_branches = project.features().iter().any(|feature| feature.strategy() != BranchStrategy::None);
+    if !reads_branches {
         // A copy that can't be written, or is written in part, is only worked out again.
-        let _ = fs::create_dir_all(repo.state_dir()).and_then(|()| fs::write(file, json));
+        let _ = remember(repo, key, &listing);
     }
-    Ok(tasks)
+    Ok(listing)
 }
 
-/// Nothing while a file is so new that a further edit could leave its stamp the same.
+fn recall(repo: &Repo, key: u64) -> Option<Listing> {
+    let json = fs::read(cache_file(repo)).ok()?;
+    let (known_key, listing): (u64, Listing) = serde_json::from_slice(&json).ok()?;
+    if known_key == key { Some(listing) } else { None }
+}
+
+fn remember(repo: &Repo, key: u64, listing: &Listing) -> io::Result<()> {
+    let json = serde_json::to_vec(&(key, listing))?;
+    fs::create_dir_all(repo.state_dir())?;
+    fs::write(cache_file(repo), json)
+}
+
+fn cache_file(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("list.cache")
+}
+
+/// Returns `None` if a file could change and keep its stamp, because it is a link or is very new.
 fn key(repo: &Repo) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
-    (Stamp::at(&std::env::current_exe().ok()?), repo.has_ambit_dir()).hash(&mut hasher);
+    Stamp::at(&std::env::current_exe().ok()?).hash(&mut hasher);
+    repo.has_ambit_dir().hash(&mut hasher);
     // The journal only grows, so its size tells.
     journal::files(repo).ok()?.last().map(|file| Stamp::at(file)).hash(&mut hasher);
-    for folder in task_folders(repo).chain(features(repo).map(|it| it.folder())).chain([RepoPath::known(LEDGER_DIR)]) {
-        for entry in fs::read_dir(repo.file(&folder)).into_iter().flatten().flatten() {
-            let stamp = Stamp::of(&entry.metadata().ok().filter(|meta| !meta.is_symlink())?);
-            (&folder, entry.file_name(), stamp.is_settled().then_some(stamp)?).hash(&mut hasher);
+    for folder in task_folders(repo).chain(feature_folders(repo)).chain([RepoPath::known(LEDGER_DIR)]) {
+        let Ok(entries) = fs::read_dir(repo.file(&folder)) else { continue };
+        for entry in entries.flatten() {
+            let meta = entry.metadata().ok()?;
+            let stamp = Stamp::of(&meta);
+            if meta.is_symlink() || !stamp.is_settled() {
+                return None;
+            }
+            (&folder, entry.file_name(), stamp).hash(&mut hasher);
         }
     }
     Some(hasher.finish())

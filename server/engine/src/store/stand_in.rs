@@ -16,13 +16,15 @@ use std::path::Path;
 /// In a stand-in that has not been taken in, this names the journal that it started from.
 const ORIGIN: &str = "origin";
 
-/// What the journal refers to. A file in these folders is written once.
+/// The journal refers to files in these folders, each of which is written once.
 const FOLDERS: [&str; 4] = ["findings", "objects", "runs", "starts"];
 
 pub(super) fn has_to_catch_up(repo: &Repo) -> bool {
-    let is_own = |origin: fs::Metadata| platform::is_own(&origin);
-    repo.uses_stand_in()
-        || (stand_in_for(repo.git_dir()).join(ORIGIN).metadata().is_ok_and(is_own) && repo.can_write_state())
+    if repo.uses_stand_in() {
+        return true;
+    }
+    let origin_file = stand_in_for(repo.git_dir()).join(ORIGIN);
+    origin_file.metadata().is_ok_and(|meta| platform::is_own(&meta)) && repo.can_write_state()
 }
 
 /// The caller holds the lock.
@@ -30,27 +32,40 @@ pub(super) fn catch_up(repo: &Repo) -> Result<()> {
     if !has_to_catch_up(repo) {
         return Ok(());
     }
-    let (real, stand_in) = (repo.real_state_dir(), stand_in_for(repo.git_dir()));
+    let real = repo.real_state_dir();
+    let stand_in = stand_in_for(repo.git_dir());
     let home = stand_in.parent().unwrap_or(&stand_in);
     disk::create_private_folder(home).doing("use", home)?;
-    let (origin_file, origin) = (stand_in.join(ORIGIN), journal_digest(&real)?);
-    let continues_real_journal = fs::read_to_string(&origin_file).is_ok_and(|it| it == origin);
-    if !repo.uses_stand_in() {
-        if continues_real_journal {
-            copy_folders(&stand_in, &real)?;
-            copy_journal(&stand_in, &real)?;
-        }
-        return fs::remove_file(&origin_file).doing("remove", &origin_file);
-    }
-    copy_folders(&real, &stand_in)?;
+    if repo.uses_stand_in() { renew(&stand_in, &real) } else { take_in(&stand_in, &real) }
+}
+
+/// Gives the stand-in what the real folder has. If the real journal has moved on, the stand-in starts again from it.
+fn renew(stand_in: &Path, real: &Path) -> Result<()> {
+    let real_journal = journal_digest(real)?;
+    let continues_real_journal = has_origin(stand_in, &real_journal);
+    copy_folders(real, stand_in)?;
     if continues_real_journal {
         return Ok(());
     }
-    for stale in journal::files_in(&stand_in)?.into_iter().chain([stand_in.join(staging::PLAN)]) {
+    for stale in journal::files_in(stand_in)?.into_iter().chain([stand_in.join(staging::PLAN)]) {
         disk::remove_all(&stale).doing("remove", &stale)?;
     }
-    copy_journal(&real, &stand_in)?;
-    disk::write(&origin_file, origin.as_bytes())
+    copy_journal(real, stand_in)?;
+    disk::write(&stand_in.join(ORIGIN), real_journal.as_bytes())
+}
+
+/// Gives the real folder what was added to the stand-in, if that continues the real journal.
+fn take_in(stand_in: &Path, real: &Path) -> Result<()> {
+    if has_origin(stand_in, &journal_digest(real)?) {
+        copy_folders(stand_in, real)?;
+        copy_journal(stand_in, real)?;
+    }
+    let origin_file = stand_in.join(ORIGIN);
+    fs::remove_file(&origin_file).doing("remove", &origin_file)
+}
+
+fn has_origin(stand_in: &Path, journal_digest: &str) -> bool {
+    fs::read_to_string(stand_in.join(ORIGIN)).is_ok_and(|origin| origin == journal_digest)
 }
 
 fn journal_digest(state_dir: &Path) -> Result<String> {
@@ -60,9 +75,15 @@ fn journal_digest(state_dir: &Path) -> Result<String> {
 
 /// The plan of a killed transaction goes first, and then the latest file, which holds the whole state.
 fn copy_journal(from: &Path, to: &Path) -> Result<()> {
-    let plan = Some(from.join(staging::PLAN)).filter(|plan| plan.exists());
-    for file in plan.into_iter().chain(journal::files_in(from)?.into_iter().rev()) {
-        let (bytes, target) = (fs::read(&file).doing("read", &file)?, to.join(file.file_name().unwrap_or_default()));
+    let mut files = vec![];
+    let plan = from.join(staging::PLAN);
+    if plan.exists() {
+        files.push(plan);
+    }
+    files.extend(journal::files_in(from)?.into_iter().rev());
+    for file in files {
+        let bytes = fs::read(&file).doing("read", &file)?;
+        let target = to.join(file.file_name().unwrap_or_default());
         if !fs::read(&target).is_ok_and(|there| there == bytes) {
             disk::write(&target, &bytes)?;
         }
@@ -71,7 +92,11 @@ fn copy_journal(from: &Path, to: &Path) -> Result<()> {
 }
 
 fn copy_folders(from: &Path, to: &Path) -> Result<()> {
-    FOLDERS.iter().try_for_each(|name| copy_missing(&from.join(name), &to.join(name)).doing("write", &to.join(name)))
+    for name in FOLDERS {
+        let target = to.join(name);
+        copy_missing(&from.join(name), &target).doing("write", &target)?;
+    }
+    Ok(())
 }
 
 /// A file that was copied in part is missing too.

@@ -17,30 +17,49 @@ const GIT_QUIET: Duration = Duration::from_millis(40);
 const GIT_PATIENCE_SECONDS: i64 = 10;
 /// How long a steady stream of events may hold an answer back.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
+/// A change to these files and folders of git's, or to one named like `HEAD`, may change the status.
+const GIT_STATE: &[&str] =
+    &["index", "config", "info", "refs", "reftable", "packed-refs", "BISECT_LOG", "rebase-merge", "rebase-apply"];
 
 pub enum Message {
     Event(notify::Result<notify::Event>),
     Touch(RepoPath),
-    Open(RepoPath),
-    Close(RepoPath),
+    Buffer(BufferEvent),
     Sync(Box<dyn FnOnce() + Send>),
     Stop,
 }
+
+/// What the editor did with a file.
+pub enum BufferEvent {
+    Opened(RepoPath),
+    Closed(RepoPath),
+}
+
+/// How changes come to be noticed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Noticing {
+    ByEvents,
+    /// Events can't be relied on, so everything is looked at again and again.
+    ByPolling,
+}
+
+/// The monitor has ended.
+pub struct Stopped;
 
 #[derive(Default)]
 pub struct Batch {
     pub touched: BTreeSet<RepoPath>,
     /// Folders that were created or moved in.
     pub arrived: BTreeSet<RepoPath>,
-    /// Files that were opened, or closed.
-    pub opened: Vec<(RepoPath, bool)>,
+    pub buffer_events: Vec<BufferEvent>,
     /// Whether the stores or the files under `.ambit/` changed.
     pub reloads: bool,
     pub rescans: bool,
     /// Whether events were lost, those of new folders among them.
     pub rewatches: bool,
-    git_wrote: Option<Instant>,
+    /// These are called once the batch has been answered.
     pub waiting: Vec<Box<dyn FnOnce() + Send>>,
+    git_wrote: Option<Instant>,
 }
 
 impl Batch {
@@ -48,103 +67,135 @@ impl Batch {
         Self { reloads: true, rescans: true, ..Self::default() }
     }
 
-    /// Waits for something to do. Nothing means that the monitor has ended.
-    pub fn gather(messages: &Receiver<Message>, repo: &Repo, polls: bool) -> Option<Self> {
-        let (mut batch, idle_since) = (Self::default(), Instant::now());
+    /// Waits for something to do.
+    pub fn gather(messages: &Receiver<Message>, repo: &Repo, noticing: Noticing) -> Result<Self, Stopped> {
+        let mut batch = Self::default();
+        let idle_since = Instant::now();
         while batch.is_empty() {
-            let patience = if polls {
-                Duration::from_secs(POLL_SECONDS).saturating_sub(idle_since.elapsed())
-            } else {
-                Duration::MAX
+            let patience = match noticing {
+                Noticing::ByEvents => Duration::MAX,
+                Noticing::ByPolling => Duration::from_secs(POLL_SECONDS).saturating_sub(idle_since.elapsed()),
             };
             match messages.recv_timeout(patience) {
                 Ok(message) => batch.add(message, repo)?,
-                Err(RecvTimeoutError::Timeout) => return Some(Self::everything()),
-                Err(RecvTimeoutError::Disconnected) => return None,
+                Err(RecvTimeoutError::Timeout) => return Ok(Self::everything()),
+                Err(RecvTimeoutError::Disconnected) => return Err(Stopped),
             }
         }
-        // Events from the part that is watched must not keep the rest from being looked at.
-        (batch.rescans, batch.reloads) = (batch.rescans || polls, batch.reloads || polls);
-        let began = Instant::now();
-        let is_locked = |name: &&str| {
-            Stamp::at(&repo.git_dir().join(name)).is_some_and(|lock| lock.age_seconds() < GIT_PATIENCE_SECONDS)
-        };
-        loop {
-            let message = messages.recv_timeout(SAVE_QUIET).ok();
-            let is_ready = message.is_none() || began.elapsed() > LONGEST_WAIT;
-            message.map_or(Some(()), |message| batch.add(message, repo))?;
-            if is_ready {
-                let is_git_writing =
-                    (batch.rescans || !batch.touched.is_empty()) && ["index.lock", "HEAD.lock"].iter().any(is_locked);
-                batch.git_wrote = if is_git_writing { Some(Instant::now()) } else { batch.git_wrote };
-                if batch.git_wrote.is_none_or(|at| at.elapsed() >= GIT_QUIET)
-                    || began.elapsed().as_secs() as i64 > GIT_PATIENCE_SECONDS
-                {
-                    return Some(batch);
-                }
-            }
+        if noticing == Noticing::ByPolling {
+            // Events from the part that is watched must not keep the rest from being looked at.
+            batch.cover_everything();
         }
+        batch.add_until_quiet(messages, repo)?;
+        Ok(batch)
+    }
+
+    /// Whether `path` or one of its folders was touched.
+    pub fn touches(&self, path: &RepoPath) -> bool {
+        self.touched.contains(path) || path.folders().any(|folder| self.touched.contains(&folder))
     }
 
     fn is_empty(&self) -> bool {
-        self.touched.is_empty() && self.opened.is_empty() && !self.reloads && !self.rescans
+        self.touched.is_empty() && self.buffer_events.is_empty() && !self.reloads && !self.rescans
     }
 
-    fn add(&mut self, message: Message, repo: &Repo) -> Option<()> {
+    fn cover_everything(&mut self) {
+        self.reloads = true;
+        self.rescans = true;
+    }
+
+    fn add_until_quiet(&mut self, messages: &Receiver<Message>, repo: &Repo) -> Result<(), Stopped> {
+        let began = Instant::now();
+        loop {
+            if let Ok(message) = messages.recv_timeout(SAVE_QUIET) {
+                let is_overdue = began.elapsed() > LONGEST_WAIT;
+                self.add(message, repo)?;
+                if !is_overdue {
+                    continue;
+                }
+            }
+            if (self.rescans || !self.touched.is_empty()) && is_git_writing(repo) {
+                self.git_wrote = Some(Instant::now());
+            }
+            let is_git_quiet = self.git_wrote.is_none_or(|time| time.elapsed() >= GIT_QUIET);
+            if is_git_quiet || began.elapsed().as_secs() as i64 > GIT_PATIENCE_SECONDS {
+                return Ok(());
+            }
+        }
+    }
+
+    fn add(&mut self, message: Message, repo: &Repo) -> Result<(), Stopped> {
         match message {
             Message::Event(Ok(event)) if !event.need_rescan() => {
-                event.paths.iter().for_each(|path| self.add_event(path, event.kind, repo))
+                for path in &event.paths {
+                    self.add_event(path, event.kind, repo);
+                }
             }
-            Message::Event(_) => (self.reloads, self.rescans, self.rewatches) = (true, true, true),
+            Message::Event(_) => {
+                self.cover_everything();
+                self.rewatches = true;
+            }
             Message::Touch(path) => self.touch(path),
-            Message::Open(path) => self.opened.push((path, true)),
-            Message::Close(path) => self.opened.push((path, false)),
+            Message::Buffer(event) => self.buffer_events.push(event),
             Message::Sync(then) => {
-                (self.reloads, self.rescans) = (true, true);
+                self.cover_everything();
                 self.waiting.push(then);
             }
-            Message::Stop => return None,
+            Message::Stop => return Err(Stopped),
         }
-        Some(())
-    }
-
-    fn touch(&mut self, path: RepoPath) {
-        self.reloads |= path.is_in_ambit_dir();
-        self.touched.insert(path);
+        Ok(())
     }
 
     fn add_event(&mut self, path: &Path, kind: EventKind, repo: &Repo) {
-        let within = |dir: &Path| path.strip_prefix(dir).ok().map(disk::repo_path);
-        if let Some(path) = within(repo.git_dir()).or_else(|| within(repo.common_dir())) {
-            let top = path.as_str().split('/').next().unwrap_or_default();
-            let is_git_state = matches!(
-                top,
-                "index"
-                    | "config"
-                    | "info"
-                    | "refs"
-                    | "reftable"
-                    | "packed-refs"
-                    | "BISECT_LOG"
-                    | "rebase-merge"
-                    | "rebase-apply"
-            ) || (top.ends_with("HEAD") && top != "FETCH_HEAD");
-            self.reloads |= path.as_str() == "ambit"
-                || path.as_str().starts_with("ambit/journal")
-                || path.as_str() == "ambit/running";
-            if is_git_state && path.extension() != Some("lock") {
-                (self.rescans, self.git_wrote) = (true, Some(Instant::now()));
-            }
-        } else if let Some(relative) = within(repo.root()) {
-            let is_folder = path.symlink_metadata().is_ok_and(|meta| meta.is_dir());
-            let has_arrived =
-                matches!(kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) | EventKind::Any);
-            if is_folder && has_arrived {
-                self.arrived.insert(relative.clone());
-            }
-            if !is_folder || has_arrived {
-                self.touch(relative);
-            }
+        let within = |folder: &Path| path.strip_prefix(folder).ok().map(disk::repo_path);
+        if let Some(in_git_dir) = within(repo.git_dir()).or_else(|| within(repo.common_dir())) {
+            self.add_event_in_git_dir(&in_git_dir);
+            return;
+        }
+        let Some(relative) = within(repo.root()) else { return };
+        let is_folder = path.symlink_metadata().is_ok_and(|meta| meta.is_dir());
+        if !is_folder {
+            self.touch(relative);
+        } else if matches!(kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)) | EventKind::Any) {
+            self.arrived.insert(relative.clone());
+            self.touch(relative);
         }
     }
+
+    fn add_event_in_git_dir(&mut self, path: &RepoPath) {
+        if is_ambit_state(path) {
+            self.reloads = true;
+        }
+        if is_git_state(path) {
+            self.rescans = true;
+            self.git_wrote = Some(Instant::now());
+        }
+    }
+
+    fn touch(&mut self, path: RepoPath) {
+        if path.is_in_ambit_dir() {
+            self.reloads = true;
+        }
+        self.touched.insert(path);
+    }
+}
+
+/// `path` is from the git directory.
+fn is_ambit_state(path: &RepoPath) -> bool {
+    matches!(path.as_str(), "ambit" | "ambit/running") || path.as_str().starts_with("ambit/journal")
+}
+
+/// `path` is from the git directory.
+fn is_git_state(path: &RepoPath) -> bool {
+    if path.extension() == Some("lock") {
+        return false;
+    }
+    let top = path.as_str().split('/').next().unwrap_or_default();
+    GIT_STATE.contains(&top) || (top.ends_with("HEAD") && top != "FETCH_HEAD")
+}
+
+/// An old lock was probably left by a git that was killed.
+fn is_git_writing(repo: &Repo) -> bool {
+    let mut locks = ["index.lock", "HEAD.lock"].into_iter().filter_map(|name| Stamp::at(&repo.git_dir().join(name)));
+    locks.any(|lock| lock.age_seconds() < GIT_PATIENCE_SECONDS)
 }

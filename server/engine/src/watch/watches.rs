@@ -4,13 +4,14 @@
 //! A folder that is made after its parent was listed, and before that is watched, raises no event. So
 //! folders are listed again until no new one shows.
 
-use super::batch::Message;
+use super::batch::{Message, Noticing, POLL_SECONDS};
 use crate::disk;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::platform;
 use crate::tree::WorkTree;
-use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
+use ambit_core::basics::path::{AMBIT_DIR, CONFIG, RepoPath};
+use ambit_core::problem::{Code, Problem};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -24,30 +25,56 @@ pub struct Watches {
     /// Folders of the work tree, `.ambit/` aside.
     folders: BTreeSet<RepoPath>,
     stores: BTreeSet<PathBuf>,
-    /// Why events can't be relied on, and what would mend that.
-    trouble: Option<(String, &'static str)>,
+    trouble: Option<Trouble>,
+}
+
+/// Which of the wanted folders get a new watch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Renewal {
+    OnlyNew,
+    /// After events were lost, a folder that seems watched may have been replaced by another.
+    All,
+}
+
+/// Why events can't be relied on, and what would mend that.
+struct Trouble {
+    cause: String,
+    hint: &'static str,
 }
 
 impl Watches {
     pub fn new(repo: &Repo, events: Sender<Message>) -> Self {
         // The default mask reports opens, so reading a file would raise an event of its own.
         let config = Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(move |event| drop(events.send(Message::Event(event))), config);
-        let trouble = match &watcher {
-            Err(error) => {
-                Some((error.to_string(), "Raise `fs.inotify.max_user_instances` with sysctl, then restart the editor."))
-            }
-            Ok(_) => platform::is_remote(repo.root())
-                .then(|| ("it is on a network drive".into(), "Work in a local clone for warnings without delay.")),
+        let forward = move |event| {
+            let _ = events.send(Message::Event(event));
+        };
+        let watcher = RecommendedWatcher::new(forward, config);
+        let trouble = if let Err(error) = &watcher {
+            let hint = "Raise `fs.inotify.max_user_instances` with sysctl, then restart the editor.";
+            Some(Trouble { cause: error.to_string(), hint })
+        } else if platform::is_remote(repo.root()) {
+            let hint = "Work in a local clone for warnings without delay.";
+            Some(Trouble { cause: "it is on a network drive".into(), hint })
+        } else {
+            None
         };
         Self { repo: repo.clone(), watcher: watcher.ok(), folders: BTreeSet::new(), stores: BTreeSet::new(), trouble }
     }
 
-    pub fn trouble(&self) -> Option<(&str, &str)> {
-        self.trouble.as_ref().map(|(cause, hint)| (cause.as_str(), *hint))
+    pub fn noticing(&self) -> Noticing {
+        if self.trouble.is_some() { Noticing::ByPolling } else { Noticing::ByEvents }
     }
 
-    /// The one watch that a repository without Ambit costs: it sees `.ambit/` arrive.
+    /// What the user is told if events can't be relied on.
+    pub fn problem(&self) -> Option<Problem> {
+        let Trouble { cause, hint } = self.trouble.as_ref()?;
+        let message =
+            format!("Ambit can't watch this repository ({cause}), so it looks for changes every {POLL_SECONDS} s.");
+        Some(Problem::new(Code::WatchDegraded, message).at(&RepoPath::known(CONFIG), 1).hint(*hint))
+    }
+
+    /// This is the one watch that a repository without Ambit costs: it sees `.ambit/` arrive.
     pub fn watch_root(&mut self) {
         if self.folders.insert(RepoPath::default()) {
             self.apply(vec![PathOp::watch_non_recursive(self.repo.root())]);
@@ -58,7 +85,7 @@ impl Watches {
         let stores = std::mem::take(&mut self.stores);
         self.apply(stores.into_iter().map(PathOp::unwatch).collect());
         if self.folders.len() > 1 {
-            self.replace(vec![RepoPath::default()], false);
+            self.replace(vec![RepoPath::default()], Renewal::OnlyNew);
         }
     }
 
@@ -68,36 +95,6 @@ impl Watches {
         while has_added {
             has_added = self.add_stores(&BTreeSet::new());
         }
-    }
-
-    fn add_stores(&mut self, arrived: &BTreeSet<RepoPath>) -> bool {
-        let (git, common) = (self.repo.git_dir(), self.repo.common_dir());
-        let mut wanted = vec![
-            git.to_owned(),
-            git.join("reftable"),
-            common.join("info"),
-            common.join("refs/heads"),
-            self.repo.state_dir(),
-        ];
-        let mut pending = vec![RepoPath::known(AMBIT_DIR)];
-        while let Some(folder) = pending.pop() {
-            let dir = self.repo.file(&folder);
-            if arrived.iter().any(|new| folder.is_within(new.as_str())) {
-                self.stores.remove(&dir);
-            }
-            pending.extend(
-                disk::children(&dir)
-                    .into_iter()
-                    .filter(|(_, is_folder)| *is_folder)
-                    .map(|(name, _)| folder.join(name.as_str())),
-            );
-            wanted.push(dir);
-        }
-        self.stores.retain(|dir| dir.is_dir());
-        wanted.retain(|dir| dir.is_dir() && self.stores.insert(dir.clone()));
-        let has_added = !wanted.is_empty();
-        self.apply(wanted.into_iter().map(PathOp::watch_non_recursive).collect());
-        has_added
     }
 
     /// Watches the folders at and under `top`, which is new even if its name is not.
@@ -113,25 +110,62 @@ impl Watches {
             if new.is_empty() || !WATCHES_EACH_FOLDER {
                 return Ok(());
             }
-            self.apply(new.iter().map(|folder| PathOp::watch_non_recursive(self.repo.file(folder))).collect());
+            self.apply(new.iter().map(|folder| self.watch(folder)).collect());
         }
     }
 
-    /// Watches just these folders, with `afresh` even those that seem watched. True if any is new.
-    pub fn replace(&mut self, folders: Vec<RepoPath>, afresh: bool) -> bool {
+    /// Watches just these folders. Returns whether any watch is new.
+    pub fn replace(&mut self, folders: Vec<RepoPath>, renewal: Renewal) -> bool {
         let wanted: BTreeSet<RepoPath> = folders.into_iter().filter(|folder| !folder.is_in_ambit_dir()).collect();
         let old = std::mem::replace(&mut self.folders, wanted);
         if !WATCHES_EACH_FOLDER {
             self.apply(vec![PathOp::watch_recursive(self.repo.root())]);
             return old.len() <= 1;
         }
-        let new = self.folders.iter().filter(|folder| afresh || !old.contains(*folder));
-        let added: Vec<PathOp> = new.map(|folder| PathOp::watch_non_recursive(self.repo.file(folder))).collect();
-        let has_added = !added.is_empty();
-        self.apply(
-            old.difference(&self.folders).map(|folder| PathOp::unwatch(self.repo.file(folder))).chain(added).collect(),
-        );
+        let mut operations: Vec<PathOp> =
+            old.difference(&self.folders).map(|folder| PathOp::unwatch(self.repo.file(folder))).collect();
+        let mut has_added = false;
+        for folder in &self.folders {
+            if renewal == Renewal::All || !old.contains(folder) {
+                operations.push(self.watch(folder));
+                has_added = true;
+            }
+        }
+        self.apply(operations);
         has_added
+    }
+
+    /// Returns whether any watch is new.
+    fn add_stores(&mut self, arrived: &BTreeSet<RepoPath>) -> bool {
+        let mut wanted = vec![
+            self.repo.git_dir().to_owned(),
+            self.repo.git_dir().join("reftable"),
+            self.repo.common_dir().join("info"),
+            self.repo.common_dir().join("refs/heads"),
+            self.repo.state_dir(),
+        ];
+        for folder in ambit_folders(&self.repo) {
+            let dir = self.repo.file(&folder);
+            // A folder that has just arrived is not the one that was watched under its name.
+            if arrived.iter().any(|new| folder.is_within(new.as_str())) {
+                self.stores.remove(&dir);
+            }
+            wanted.push(dir);
+        }
+        self.stores.retain(|dir| dir.is_dir());
+        let mut operations = vec![];
+        for dir in wanted {
+            if dir.is_dir() && self.stores.insert(dir.clone()) {
+                operations.push(PathOp::watch_non_recursive(dir));
+            }
+        }
+        let has_added = !operations.is_empty();
+        self.apply(operations);
+        has_added
+    }
+
+    fn watch(&self, folder: &RepoPath) -> PathOp {
+        PathOp::watch_non_recursive(self.repo.file(folder))
     }
 
     fn apply(&mut self, mut operations: Vec<PathOp>) {
@@ -140,7 +174,7 @@ impl Watches {
         while let Err(error) = watcher.update_paths(operations) {
             if matches!(error.source.kind, ErrorKind::MaxFilesWatch) {
                 let hint = "Raise `fs.inotify.max_user_watches` with sysctl, then restart the editor.";
-                self.trouble = Some(("the system's limit on watches is used up".into(), hint));
+                self.trouble = Some(Trouble { cause: "the system's limit on watches is used up".into(), hint });
                 // The watches that it has are of more use to other programs.
                 self.watcher = None;
                 return;
@@ -149,4 +183,19 @@ impl Watches {
             operations = error.remaining;
         }
     }
+}
+
+/// Returns `.ambit/` and every folder under it.
+fn ambit_folders(repo: &Repo) -> Vec<RepoPath> {
+    let mut folders = vec![];
+    let mut pending = vec![RepoPath::known(AMBIT_DIR)];
+    while let Some(folder) = pending.pop() {
+        for (name, is_folder) in disk::children(&repo.file(&folder)) {
+            if is_folder {
+                pending.push(folder.join(name.as_str()));
+            }
+        }
+        folders.push(folder);
+    }
+    folders
 }

@@ -1,0 +1,196 @@
+//! The monitor's thread, which answers each batch of events with an update.
+
+use super::batch::{Batch, BufferEvent, Message};
+use super::watches::{Renewal, Watches};
+use super::{Snapshot, Update};
+use crate::error::Result;
+use crate::store::{self, Store};
+use crate::tree::WorkTree;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::problem::{Code, Problem};
+use ambit_core::project::Project;
+use ambit_core::status::{self, FocusStatus};
+use ambit_core::view::buffer::OnDisk;
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+pub struct Worker {
+    store: Store,
+    watches: Watches,
+    report: Box<dyn Fn(Update) + Send>,
+    /// This is `None` if the next update has to start afresh.
+    seen: Option<Seen>,
+    /// Each file that the editor has open, with what the disk says about it once that has been read.
+    open_files: BTreeMap<RepoPath, Option<Arc<OnDisk>>>,
+}
+
+struct Seen {
+    project: Project,
+    tree: WorkTree,
+}
+
+/// What may have changed on disk since the last update.
+#[derive(Clone, Copy)]
+enum Changed<'a> {
+    Only(&'a BTreeSet<RepoPath>),
+    Anything,
+}
+
+impl Worker {
+    pub fn new(store: Store, watches: Watches, report: Box<dyn Fn(Update) + Send>) -> Self {
+        Self { store, watches, report, seen: None, open_files: BTreeMap::new() }
+    }
+
+    pub fn run(mut self, messages: &Receiver<Message>) {
+        self.answer(Batch::everything());
+        while let Ok(batch) = Batch::gather(messages, self.store.repo(), self.watches.noticing()) {
+            self.answer(batch);
+        }
+    }
+
+    fn answer(&mut self, mut batch: Batch) {
+        match catch_unwind(AssertUnwindSafe(|| self.update(&mut batch))) {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => self.fail(error.problems()),
+            Err(_panic) => {
+                let problem = Problem::new(Code::CannotRun, "Ambit hit an internal error.");
+                self.fail(vec![problem.hint("Its log has the details.")]);
+            }
+        }
+        for then in batch.waiting {
+            then();
+        }
+    }
+
+    /// A fault in one update leaves the next to start afresh.
+    fn fail(&mut self, problems: Vec<Problem>) {
+        self.seen = None;
+        (self.report)(Update::Failed(problems));
+    }
+
+    fn update(&mut self, batch: &mut Batch) -> Result<()> {
+        for event in batch.buffer_events.drain(..) {
+            match event {
+                BufferEvent::Opened(path) => self.open_files.insert(path, None),
+                BufferEvent::Closed(path) => self.open_files.remove(&path),
+            };
+        }
+        if self.seen.as_ref().is_none_or(|seen| may_change_documents(batch, &seen.project)) {
+            batch.reloads = true;
+        }
+        if batch.reloads {
+            self.watches.watch_root();
+            if !store::is_set_up(self.store.repo()) {
+                self.seen = None;
+                self.watches.keep_only_root();
+                (self.report)(Update::NotSetUp);
+                return Ok(());
+            }
+            store::note_call(self.store.repo(), "editor");
+            self.watches.watch_stores(&batch.arrived);
+        }
+
+        let mut rewatches = batch.rewatches || self.seen.is_none();
+        let mut seen = self.load(batch)?;
+        if !rewatches {
+            // A folder is watched before it is read, so that a file written straight into it is seen.
+            for folder in batch.arrived.iter().filter(|folder| !folder.is_in_ambit_dir()) {
+                self.watches.add(folder, &mut seen.tree)?;
+            }
+        }
+        let is_rebased = seen.tree.baseline() != seen.project.focus().map(|focus| &focus.work.baseline);
+        let is_touch_enough = !is_rebased && !batch.rescans && seen.tree.touch(&batch.touched)?;
+        if is_touch_enough {
+            self.report_status(&mut seen, Changed::Only(&batch.touched))?;
+        } else {
+            let old_ignore_rules = seen.tree.rules_digest();
+            seen.tree.rescan(&seen.project)?;
+            rewatches |= is_rebased
+                || old_ignore_rules != seen.tree.rules_digest()
+                || batch.touched.iter().any(|path| path.name() == ".gitignore");
+            self.report_status(&mut seen, Changed::Anything)?;
+        }
+        // The first answer comes before the watches, which take longer.
+        if rewatches {
+            self.rewatch(&mut seen, if batch.rewatches { Renewal::All } else { Renewal::OnlyNew })?;
+        }
+        self.seen = Some(seen);
+        Ok(())
+    }
+
+    /// Takes what was last seen, with the project read again if the batch calls for that.
+    fn load(&mut self, batch: &mut Batch) -> Result<Seen> {
+        let Some(mut seen) = self.seen.take() else {
+            let (project, tree) = WorkTree::load_and_scan(&self.store)?;
+            // A whole new scan covers all that the batch has.
+            batch.rescans = false;
+            batch.touched.clear();
+            return Ok(Seen { project, tree });
+        };
+        if batch.reloads {
+            seen.project = self.store.load()?;
+        }
+        Ok(seen)
+    }
+
+    /// A file may have changed before its folder was watched, so new watches call for a second look.
+    fn rewatch(&mut self, seen: &mut Seen, renewal: Renewal) -> Result<()> {
+        let root = RepoPath::default();
+        let has_new_watches = self.watches.replace(seen.tree.folders_to_watch(&root)?, renewal);
+        if !has_new_watches {
+            return Ok(());
+        }
+        self.watches.add_unknown(&root, &mut seen.tree)?;
+        seen.tree.rescan(&seen.project)?;
+        self.report_status(seen, Changed::Anything)
+    }
+
+    fn report_status(&mut self, seen: &mut Seen, changed: Changed) -> Result<()> {
+        let Seen { project, tree } = seen;
+        let survey = tree.survey(project)?;
+        let open_files = self.read_open_files(tree, changed)?;
+        let mut code_problems = status::code_problems(project, &survey);
+        if let Some(problem) = self.watches.problem() {
+            code_problems.push(problem);
+        }
+        let snapshot = Snapshot {
+            focus: FocusStatus::of(project, &survey),
+            project_problems: status::project_problems(project, &survey),
+            project: project.clone(),
+            survey,
+            code_problems,
+            open_files,
+        };
+        (self.report)(Update::Ready(Arc::new(snapshot)));
+        Ok(())
+    }
+
+    fn read_open_files(&mut self, tree: &mut WorkTree, changed: Changed) -> Result<BTreeMap<RepoPath, Arc<OnDisk>>> {
+        let mut files = BTreeMap::new();
+        for (path, known) in &mut self.open_files {
+            let file = match known.take() {
+                Some(file) if !changed.covers(path) => file,
+                _ => Arc::new(tree.open_file(path)?),
+            };
+            *known = Some(file.clone());
+            files.insert(path.clone(), file);
+        }
+        Ok(files)
+    }
+}
+
+impl Changed<'_> {
+    fn covers(self, path: &RepoPath) -> bool {
+        match self {
+            Self::Only(touched) => touched.iter().any(|touched| path.is_within(touched.as_str())),
+            Self::Anything => true,
+        }
+    }
+}
+
+/// A project's documents, such as a spec, may be anywhere in the work tree.
+fn may_change_documents(batch: &Batch, project: &Project) -> bool {
+    project.documents.keys().any(|path| batch.rescans || batch.touches(path))
+}
