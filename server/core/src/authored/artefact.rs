@@ -1,4 +1,4 @@
-//! The documents of a feature: which its dials call for, their templates, and what each must have.
+//! The documents of a feature: which ones its config calls for, their templates, and what each must have.
 
 use super::feature_config::{FeatureConfig, Tier, Track};
 use crate::basics::text::squeeze;
@@ -42,13 +42,23 @@ impl Artefact {
     pub const ALL: [Self; 5] = [Self::Intent, Self::ThreatModel, Self::Spec, Self::Design, Self::TestStrategy];
 
     pub fn file_name(self) -> &'static str {
-        ["intent.md", "threat-model.md", "spec.md", "design.md", "test-strategy.md"][self as usize]
+        match self {
+            Self::Intent => "intent.md",
+            Self::ThreatModel => "threat-model.md",
+            Self::Spec => "spec.md",
+            Self::Design => "design.md",
+            Self::TestStrategy => "test-strategy.md",
+        }
     }
 
-    pub fn is_called_for(self, feature_config: &FeatureConfig) -> bool {
-        let least = [Tier::Small, Tier::Medium, Tier::Medium, Tier::Large, Tier::Large][self as usize];
-        feature_config.tier >= least
-            && (feature_config.track == Track::Feature || !matches!(self, Self::Spec | Self::Design))
+    pub fn is_called_for(self, config: &FeatureConfig) -> bool {
+        match self {
+            Self::Intent => true,
+            Self::ThreatModel => config.tier >= Tier::Medium,
+            Self::Spec => config.tier >= Tier::Medium && config.track == Track::Feature,
+            Self::Design => config.tier >= Tier::Large && config.track == Track::Feature,
+            Self::TestStrategy => config.tier >= Tier::Large,
+        }
     }
 
     /// The sections that must have text. With none, any text will do.
@@ -56,7 +66,7 @@ impl Artefact {
         match self {
             Self::Intent => &[INTENT, OBJECTIVE],
             Self::Spec => &[REQUIREMENTS, SCENARIOS, NON_GOALS],
-            _ => &[],
+            Self::ThreatModel | Self::Design | Self::TestStrategy => &[],
         }
     }
 
@@ -72,11 +82,24 @@ impl Artefact {
 
     /// `given` is the text of its first sections, as far as that is known.
     pub fn template(self, title: &str, given: &[Option<&str>]) -> String {
-        let kind = ["", ": threat model", ": spec", ": design", ": test strategy"][self as usize];
-        let section = |(at, part): (usize, &Part)| {
-            let text = given.get(at).copied().flatten().map_or(format!("<!-- {} -->", part.guidance), squeeze);
-            format!("\n## {}\n\n{text}\n", part.heading)
-        };
-        format!("# {}{kind}\n{}", squeeze(title), self.parts().iter().enumerate().map(section).collect::<String>())
+        let mut text = format!("# {}{}\n", squeeze(title), self.title_suffix());
+        for (index, part) in self.parts().iter().enumerate() {
+            let content = match given.get(index) {
+                Some(Some(content)) => squeeze(content),
+                _ => format!("<!-- {} -->", part.guidance),
+            };
+            text += &format!("\n## {}\n\n{content}\n", part.heading);
+        }
+        text
+    }
+
+    fn title_suffix(self) -> &'static str {
+        match self {
+            Self::Intent => "",
+            Self::ThreatModel => ": threat model",
+            Self::Spec => ": spec",
+            Self::Design => ": design",
+            Self::TestStrategy => ": test strategy",
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::basics::path::RepoPath;
 use crate::problem::Problem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
 const KEYS: &[&str] =
@@ -14,7 +15,8 @@ const KEYS: &[&str] =
 const TECHNICAL_WORDS: &[&str] =
     &["refactor", "restructure", "rename", "extract", "simplify", "upgrade", "migrate", "port"];
 
-macro_rules! feature_config {
+/// Declares enums, each with the word by which people write and read each of its values.
+macro_rules! choices {
     ($($name:ident { $($(#[$mark:meta])* $variant:ident $word:literal),* })*) => {$(
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
         #[serde(rename_all = "kebab-case")]
@@ -32,12 +34,15 @@ macro_rules! feature_config {
     )*};
 }
 
-feature_config! {
+choices! {
     Tier { Small "small", #[default] Medium "medium", Large "large" }
     Track { #[default] Feature "feature", Technical "technical" }
     ValidateScope { #[default] PerTask "per-task", PerSpec "per-spec", Both "both" }
     BranchStrategy { #[default] None "none", PerTask "per-task", SingleBranch "single-branch" }
-    Phase { #[default] Explore "explore", Propose "propose", Implement "implement", Audit "audit", Ship "ship", Shipped "shipped" }
+    Phase {
+        #[default] Explore "explore", Propose "propose", Implement "implement", Audit "audit", Ship "ship",
+        Shipped "shipped"
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,11 +81,12 @@ pub struct Ceiling {
     pub files: Option<usize>,
 }
 
-/// The dials as the file now has them, which may not be those in force.
+/// A feature's config as its file now has it, which may not be the one in force.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FeatureConfigFile {
-    /// As much as could be read.
+    /// This holds as much as could be read.
     pub feature_config: FeatureConfig,
+    /// The line of each key.
     pub lines: BTreeMap<String, u32>,
     pub problems: Vec<Problem>,
 }
@@ -88,7 +94,11 @@ pub struct FeatureConfigFile {
 impl FeatureConfig {
     /// The most tasks, and the most files that they declare together.
     pub fn budget(&self) -> (usize, usize) {
-        let (tasks, files) = [(3, 10), (10, 40), (25, 120)][self.tier as usize];
+        let (tasks, files) = match self.tier {
+            Tier::Small => (3, 10),
+            Tier::Medium => (10, 40),
+            Tier::Large => (25, 120),
+        };
         (self.tier_ceiling.tasks.unwrap_or(tasks), self.tier_ceiling.files.unwrap_or(files))
     }
 
@@ -96,19 +106,28 @@ impl FeatureConfig {
         self.gates.as_ref().is_none_or(|gates| gates.contains(name))
     }
 
-    /// Each dial as one line that a person can approve.
+    /// Each setting as one line that a person can approve.
     pub fn terms(&self) -> Vec<String> {
-        let fields = serde_json::json!(self).as_object().cloned().unwrap_or_default();
-        let set = fields.into_iter().filter(|(_, value)| *value != serde_json::json!({}));
-        set.map(|(key, value)| format!("{key}: {}", value.as_str().map_or(value.to_string(), str::to_owned))).collect()
+        let Value::Object(settings) = serde_json::json!(self) else { return vec![] };
+        let mut terms = vec![];
+        for (key, value) in settings {
+            match value {
+                Value::Object(parts) if parts.is_empty() => {}
+                Value::String(text) => terms.push(format!("{key}: {text}")),
+                other => terms.push(format!("{key}: {other}")),
+            }
+        }
+        terms
     }
 
     pub fn render(&self, gates: &[&String]) -> String {
         let Self { tier, track, validate_scope, branch_strategy, .. } = self;
         let (tasks, files) = self.budget();
         let gates: Vec<String> = gates.iter().map(|name| quote(name)).collect();
-        let spec =
-            self.spec.as_ref().map_or("# spec: docs/spec.md".into(), |path| format!("spec: {}", quote(path.as_str())));
+        let spec = match &self.spec {
+            Some(path) => format!("spec: {}", quote(path.as_str())),
+            None => "# spec: docs/spec.md".to_owned(),
+        };
         format!(
             "# small: tasks only. medium: also a threat model and a spec. large: also a design and a test strategy.\n\
              tier: {tier}\n\
@@ -136,55 +155,76 @@ impl Track {
 impl FeatureConfigFile {
     pub fn parse(feature: &FeatureId, text: &str) -> Self {
         let path = feature.config_file();
-        let (mut reader, mut file) = (Reader { path: &path, problems: vec![] }, Self::default());
-        let root = reader.parse(text, 0);
-        for field in root.map(|root| reader.fields(root, "a feature", KEYS)).unwrap_or_default() {
-            file.lines.insert(field.key.clone(), field.line);
-            let (feature_config, reader) = (&mut file.feature_config, &mut reader);
-            match field.key.as_str() {
-                "tier" => feature_config.tier = choice(reader, &field, Tier::CHOICES).unwrap_or_default(),
-                "track" => feature_config.track = choice(reader, &field, Track::CHOICES).unwrap_or_default(),
-                "validate_scope" => {
-                    feature_config.validate_scope = choice(reader, &field, ValidateScope::CHOICES).unwrap_or_default()
-                }
-                "branch_strategy" => {
-                    feature_config.branch_strategy = choice(reader, &field, BranchStrategy::CHOICES).unwrap_or_default()
-                }
-                "gates" => feature_config.gates = Some(names(reader, &field)),
-                "spec" => match reader.text(&field).map(|typed| RepoPath::parse(&typed)).transpose() {
-                    Ok(path) => feature_config.spec = path,
-                    Err(cause) => {
-                        reader.invalid(field.line, format!("{cause}."), "Give a file from the repository's root.")
-                    }
-                },
-                "agents" => {
-                    for entry in reader.entries(field.node, "`agents`") {
-                        let phase = one_of(reader, entry.line, "a phase", &entry.key, &Phase::CHOICES[..4]);
-                        feature_config.agents.extend(phase.map(|phase| (phase, names(reader, &entry))));
-                    }
-                }
-                _ => {
-                    for entry in reader.fields(field.node, "`tier_ceiling`", &["tasks", "files"]) {
-                        let ceiling = &mut feature_config.tier_ceiling;
-                        *(if entry.key == "tasks" { &mut ceiling.tasks } else { &mut ceiling.files }) =
-                            number(reader, &entry);
-                    }
-                }
-            }
+        let mut reader = Reader::new(&path);
+        let mut feature_config = FeatureConfig::default();
+        let mut lines = BTreeMap::new();
+        for field in reader.parse_fields(text, 0, "a feature", KEYS) {
+            lines.insert(field.key.clone(), field.line);
+            read_setting(&mut reader, field, &mut feature_config);
         }
-        Self { problems: reader.problems, ..file }
+        Self { feature_config, lines, problems: reader.problems }
     }
 
     pub fn unreadable(problem: Problem) -> Self {
         Self { problems: vec![problem], ..Self::default() }
     }
 
-    /// The dials, when the file has no error.
+    /// The config, when the file has no error.
     pub fn valid(&self) -> Option<&FeatureConfig> {
-        (!self.problems.iter().any(Problem::is_error)).then_some(&self.feature_config)
+        if self.problems.iter().any(Problem::is_error) { None } else { Some(&self.feature_config) }
     }
 }
 
-fn names(reader: &mut Reader, field: &Field) -> BTreeSet<String> {
+fn read_setting(reader: &mut Reader, field: Field, config: &mut FeatureConfig) {
+    match field.key.as_str() {
+        "tier" => config.tier = choice(reader, &field, Tier::CHOICES).unwrap_or_default(),
+        "track" => config.track = choice(reader, &field, Track::CHOICES).unwrap_or_default(),
+        "validate_scope" => config.validate_scope = choice(reader, &field, ValidateScope::CHOICES).unwrap_or_default(),
+        "branch_strategy" => {
+            config.branch_strategy = choice(reader, &field, BranchStrategy::CHOICES).unwrap_or_default();
+        }
+        "gates" => config.gates = Some(read_names(reader, &field)),
+        "spec" => config.spec = read_spec(reader, &field),
+        "agents" => config.agents = read_agents(reader, field),
+        "tier_ceiling" => config.tier_ceiling = read_ceiling(reader, field),
+        _ => {}
+    }
+}
+
+fn read_spec(reader: &mut Reader, field: &Field) -> Option<RepoPath> {
+    match RepoPath::parse(&reader.text(field)?) {
+        Ok(path) => Some(path),
+        Err(cause) => {
+            reader.invalid(field.line, format!("{cause}."), "Give a file from the repository's root.");
+            None
+        }
+    }
+}
+
+fn read_agents(reader: &mut Reader, field: Field) -> BTreeMap<Phase, BTreeSet<String>> {
+    let phases_with_agents = &Phase::CHOICES[..=Phase::Audit as usize];
+    let mut agents = BTreeMap::new();
+    for entry in reader.entries(field.node, "`agents`") {
+        if let Some(phase) = one_of(reader, entry.line, "a phase", &entry.key, phases_with_agents) {
+            agents.insert(phase, read_names(reader, &entry));
+        }
+    }
+    agents
+}
+
+fn read_ceiling(reader: &mut Reader, field: Field) -> Ceiling {
+    let mut ceiling = Ceiling::default();
+    for entry in reader.fields(field.node, "`tier_ceiling`", &["tasks", "files"]) {
+        let limit = number(reader, &entry);
+        if entry.key == "tasks" {
+            ceiling.tasks = limit;
+        } else {
+            ceiling.files = limit;
+        }
+    }
+    ceiling
+}
+
+fn read_names(reader: &mut Reader, field: &Field) -> BTreeSet<String> {
     reader.texts(field).into_iter().map(|(_, name)| name).collect()
 }

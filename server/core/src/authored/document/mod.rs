@@ -1,20 +1,21 @@
 //! A Markdown file that tasks are derived from: an intent, a spec, a threat model or a decision.
 
-use super::layout::{Kind, Layout};
+mod requirements;
+
+pub use requirements::Requirement;
+
+use super::layout::{Kind, Layout, Line};
 use super::yaml::Reader;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
-use crate::basics::text::{Lines, squeeze};
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use crate::basics::text::squeeze;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
     /// Why it can't be read, such as `does not exist`.
     pub fault: Option<String>,
-    /// Line for line, without front matter and comments. A template's guidance is all in comments.
+    /// The text, line for line, with front matter and comments left blank. A template's guidance is all in comments.
     pub prose: String,
     pub sections: Vec<Section>,
     pub requirements: Vec<Requirement>,
@@ -25,15 +26,15 @@ pub struct Document {
 pub struct Section {
     pub heading: String,
     pub line: u32,
-    /// All that is under the heading, with the line of each, less other headings.
+    /// Each line of text under the heading or under its subheadings, with its number.
     pub lines: Vec<(u32, String)>,
 }
 
-/// Line ends, wrapping and comments are outside both.
+/// Neither digest changes with line ends, wrapping or comments.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digests {
     pub whole: Digest,
-    /// Without the wording of its requirements, which the approvals of tasks hold.
+    /// This one leaves out the wording of the requirements, which the approvals of tasks hold.
     pub frame: Digest,
 }
 
@@ -41,31 +42,19 @@ impl Document {
     pub fn parse(text: &str) -> Self {
         // Pasted text has spaces and hyphens that only look like plain ones.
         let text = text.replace(['\u{a0}', '\u{202f}'], " ").replace('\u{2011}', "-");
-        let mut reader = Reader { path: &RepoPath::default(), problems: vec![] };
+        let no_path = RepoPath::default();
+        let mut reader = Reader::new(&no_path);
         let body = Layout::of(&text, &mut reader).body;
-        if let Some(fault) = reader.problems.last().filter(|_| body.is_empty()) {
-            return Self::unreadable(format!("can't be read: {}", fault.message.trim_end_matches('.').to_lowercase()));
+        if body.is_empty()
+            && let Some(problem) = reader.problems.last()
+        {
+            let cause = problem.message.trim_end_matches('.').to_lowercase();
+            return Self::unreadable(format!("can't be read: {cause}"));
         }
-        let above = "\n".repeat(body.first().map_or(0, |line| line.number as usize - 1));
-        let prose = body.iter().fold(above, |prose, line| prose + &line.text + "\n");
-        let (mut sections, mut open): (Vec<Section>, Vec<(usize, usize)>) = (vec![], vec![]);
-        for line in &body {
-            if let Kind::Heading(level) = line.kind {
-                open.retain(|(outer, _)| *outer < level);
-                open.push((level, sections.len()));
-                sections.push(Section { heading: line.heading().to_owned(), line: line.number, lines: vec![] });
-            } else if line.text.contains(char::is_alphanumeric) {
-                open.iter().for_each(|(_, at)| sections[*at].lines.push((line.number, line.text.clone())));
-            }
-        }
-        let requirements = read(&prose, &sections);
-        let mut frame: Vec<&str> = prose.lines().collect();
-        for it in &requirements {
-            frame[it.lines.first as usize - 1..it.lines.last as usize].fill("");
-        }
-        requirements.iter().for_each(|it| frame[it.lines.first as usize - 1] = &it.id);
-        let digest = |text: &str| Digest::of_bytes(squeeze(text).as_bytes());
-        let digests = Digests { whole: digest(&prose), frame: digest(&frame.join("\n")) };
+        let prose = prose_of(&body);
+        let sections = sections_of(&body);
+        let requirements = requirements::read(&prose, &sections);
+        let digests = Digests { whole: digest_of(&prose), frame: digest_of(&frame_of(&prose, &requirements)) };
         Self { fault: None, prose, sections, requirements, digests }
     }
 
@@ -73,12 +62,13 @@ impl Document {
         Self { fault: Some(fault), ..Self::default() }
     }
 
-    /// Of the sections whose heading has one of these `names`, the first with any text, or else the first.
+    /// Of the sections whose heading has one of these `names`, the first with any text, or else the last.
     pub fn section(&self, names: &[&str]) -> Option<&Section> {
         let mut named = self.sections.iter().filter(|section| section.is_named(names));
         // The title may have such a word too.
-        let is_part = |it: &&Section| !it.lines.is_empty() && it.line > self.title_line();
-        named.clone().find(is_part).or(named.next_back())
+        let has_text_and_is_not_title =
+            |section: &&Section| !section.lines.is_empty() && section.line > self.title_line();
+        named.clone().find(has_text_and_is_not_title).or(named.next_back())
     }
 
     pub fn title_line(&self) -> u32 {
@@ -86,18 +76,20 @@ impl Document {
     }
 
     pub fn has_text(&self) -> bool {
+        if self.sections.is_empty() {
+            return !self.prose.trim().is_empty();
+        }
         self.sections.iter().any(|section| !section.lines.is_empty())
-            || (self.sections.is_empty() && !self.prose.trim().is_empty())
     }
 
     pub fn requirement(&self, id: &str) -> Option<&Requirement> {
-        self.requirements.iter().find(|it| it.id.eq_ignore_ascii_case(id))
+        self.requirements.iter().find(|requirement| requirement.id.eq_ignore_ascii_case(id))
     }
 
-    /// Those that have to be built. A spec may number its scenarios and non-goals too.
+    /// The requirements that have to be built. A spec may number its scenarios and non-goals too.
     pub fn listed_requirements(&self) -> impl Iterator<Item = &Requirement> {
-        let has_list = self.requirements.iter().any(|it| it.is_listed);
-        self.requirements.iter().filter(move |it| it.is_listed || !has_list)
+        let has_list = self.requirements.iter().any(|requirement| requirement.is_listed);
+        self.requirements.iter().filter(move |requirement| requirement.is_listed || !has_list)
     }
 }
 
@@ -108,17 +100,19 @@ impl Section {
     }
 
     pub fn text(&self) -> String {
-        squeeze(&self.lines.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" "))
+        let lines: Vec<&str> = self.lines.iter().map(|(_, text)| text.as_str()).collect();
+        squeeze(&lines.join(" "))
     }
 
     /// Each item of its lists, with its line.
     pub fn items(&self) -> Vec<(u32, String)> {
         let mut items: Vec<(u32, String)> = vec![];
         for (line, text) in &self.lines {
-            let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
-            match unnumbered.strip_prefix(['-', '*', '+', '.', ')']).filter(|rest| rest.starts_with([' ', '\t'])) {
-                Some(rest) => items.push((*line, rest.trim().to_owned())),
-                None => items.last_mut().into_iter().for_each(|(_, item)| item.extend([" ", text.trim()])),
+            if let Some(item) = after_bullet(text) {
+                items.push((*line, item.trim().to_owned()));
+            } else if let Some((_, item)) = items.last_mut() {
+                item.push(' ');
+                item.push_str(text.trim());
             }
         }
         items
@@ -127,101 +121,63 @@ impl Section {
 
 /// Whether `text` has `name` as a whole word or id, in any letter case.
 pub fn mentions(text: &str, name: &str) -> bool {
-    let (text, name) = (squeeze(text).to_lowercase(), squeeze(name).to_lowercase());
-    let is_inner = |c: char| c.is_ascii_alphanumeric();
-    text.match_indices(&name)
-        .any(|(at, _)| !text[..at].ends_with(is_inner) && !text[at + name.len()..].starts_with(is_inner))
+    let text = squeeze(text).to_lowercase();
+    let name = squeeze(name).to_lowercase();
+    let is_in_a_word = |c: char| c.is_ascii_alphanumeric();
+    let mut starts = text.match_indices(&name).map(|(start, _)| start);
+    starts.any(|start| !text[..start].ends_with(is_in_a_word) && !text[start + name.len()..].starts_with(is_in_a_word))
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Requirement {
-    pub id: String,
-    pub lines: Lines,
-    /// On one line.
-    pub text: String,
-    /// Whether it is under a heading that says "requirements".
-    pub is_listed: bool,
-    /// Another line that states this id in just the same way.
-    pub twin: Option<u32>,
+fn prose_of(body: &[Line]) -> String {
+    let lines_above_body = body.first().map_or(0, |line| line.number as usize - 1);
+    let mut prose = "\n".repeat(lines_above_body);
+    for line in body {
+        prose.push_str(&line.text);
+        prose.push('\n');
+    }
+    prose
 }
 
-/// Where an id stands more than once, the first of these is its statement.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
-    Heading(usize),
-    Item,
-    Row,
-    Paragraph,
-}
-
-/// Each heading, list item, table row or paragraph in bold that starts with an id such as `FR-001`.
-pub(crate) fn read(prose: &str, sections: &[Section]) -> Vec<Requirement> {
-    let block = |(event, range): (Event, Range<usize>)| match event {
-        Event::Start(Tag::Heading { level, .. }) => Some((Form::Heading(level as usize), range)),
-        Event::Start(Tag::Item) => Some((Form::Item, range)),
-        Event::Start(Tag::TableRow) => Some((Form::Row, range)),
-        Event::Start(Tag::Paragraph) if prose[range.clone()].starts_with("**") => Some((Form::Paragraph, range)),
-        _ => None,
-    };
-    let blocks: Vec<_> = Parser::new_ext(prose, Options::ENABLE_TABLES).into_offset_iter().filter_map(block).collect();
-    let line_ends: Vec<usize> = prose.match_indices('\n').map(|(at, _)| at).collect();
-    let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) as u32 + 1;
-    let lists: Vec<Lines> = (sections.iter().skip(1).filter(|it| it.is_named(&["requirement"])))
-        .filter_map(|it| Some(Lines { first: it.line, last: it.lines.last()?.0 }))
-        .collect();
-    let mut found: BTreeMap<&str, (Form, Requirement)> = BTreeMap::new();
-    for (at, (form, range)) in blocks.iter().enumerate() {
-        let Some((id, after_id)) = split_id(&prose[range.clone()], *form) else { continue };
-        let ends_section = |(next, range): &&(Form, Range<usize>)| {
-            matches!(next, Form::Heading(_)) && (next <= form || split_id(&prose[range.clone()], *next).is_some())
-        };
-        let end = match form {
-            Form::Heading(_) => blocks[at + 1..].iter().find(ends_section).map_or(prose.len(), |(_, next)| next.start),
-            _ => range.end,
-        };
-        let unquoted = prose[range.end - after_id.len()..end].lines().map(|line| line.trim_start_matches(['>', ' ']));
-        let text = squeeze(&unquoted.collect::<Vec<_>>().join(" "));
-        let text =
-            text.trim_start_matches(|c: char| " *_`:.)]|—–-".contains(c)).trim_end_matches([' ', '|']).to_owned();
-        let lines = Lines { first: line_at(range.start), last: line_at(prose[..end].trim_end().len() - 1) };
-        let is_listed = lists.iter().any(|list| list.contains(lines.first));
-        let rank = |is_listed: bool, form: Form| (!is_listed, form);
-        match found.get_mut(id) {
-            Some((known, first)) if rank(first.is_listed, *known) <= rank(is_listed, *form) => {
-                let is_twin = is_listed && first.is_listed && known == form && !first.lines.contains(lines.first);
-                first.twin = first.twin.or(is_twin.then_some(lines.first));
+fn sections_of(body: &[Line]) -> Vec<Section> {
+    struct OpenSection {
+        level: usize,
+        index: usize,
+    }
+    let mut sections: Vec<Section> = vec![];
+    let mut open: Vec<OpenSection> = vec![];
+    for line in body {
+        if let Kind::Heading(level) = line.kind {
+            open.retain(|outer| outer.level < level);
+            open.push(OpenSection { level, index: sections.len() });
+            sections.push(Section { heading: line.heading().to_owned(), line: line.number, lines: vec![] });
+        } else if line.text.contains(char::is_alphanumeric) {
+            for section in &open {
+                sections[section.index].lines.push((line.number, line.text.clone()));
             }
-            _ => drop(found.insert(id, (*form, Requirement { id: id.to_owned(), lines, text, is_listed, twin: None }))),
         }
     }
-    let mut found: Vec<Requirement> = found.into_values().map(|(_, it)| it).collect();
-    found.sort_by_key(|it| it.lines);
-    found
+    sections
 }
 
-fn split_id(block: &str, form: Form) -> Option<(&str, &str)> {
-    let is_mark = |c: char| !c.is_alphabetic() && !matches!(c, '[' | '<');
-    let bare = block.trim_start_matches(is_mark);
-    let bare = ["[ ]", "[x]", "[X]"].iter().find_map(|tick| bare.strip_prefix(tick)).unwrap_or(bare).trim_start();
-    let bare = bare.strip_prefix("<a ").and_then(|rest| rest.split_once("</a>")).map_or(bare, |(_, rest)| rest);
-    let bare = bare.trim_start_matches(|c| is_mark(c) || c == '[');
-    let is_part = |(at, c): &(usize, char)| {
-        c.is_ascii_alphanumeric()
-            || (matches!(c, '-' | '.')
-                && bare[at + 1..].starts_with(|c: char| {
-                    c.is_ascii_digit() || (c.is_ascii_uppercase() && bare[*at..].starts_with('-'))
-                }))
-    };
-    let (id, rest) = bare.split_at(bare.char_indices().take_while(is_part).count());
-    let (letters, digits) = id.rsplit_once('-')?;
-    let has_shape = (1..=16).contains(&letters.len())
-        && letters.chars().all(|c| c.is_ascii_uppercase() || c == '-')
-        && digits.starts_with(|c: char| c.is_ascii_digit());
-    // An item such as "UTF-8 is accepted" starts with a word, and a table of contents with a link.
-    let is_set_apart = form != Form::Item
-        || digits.starts_with('0')
-        || rest.trim_start().starts_with([':', '*', '_', '`', '.', ')', '(', ']', '[', '—', '–', '-']);
-    let is_link = block[..block.len() - bare.len()].ends_with('[')
-        && rest.split_once(']').is_some_and(|(_, after)| after.starts_with('('));
-    (has_shape && is_set_apart && !is_link).then_some((id, rest))
+/// Returns `prose` with each requirement reduced to its id.
+fn frame_of(prose: &str, requirements: &[Requirement]) -> String {
+    let mut lines: Vec<&str> = prose.lines().collect();
+    for requirement in requirements {
+        lines[requirement.lines.first as usize - 1..requirement.lines.last as usize].fill("");
+    }
+    // One requirement may lie inside another, so the ids go in once all are blanked.
+    for requirement in requirements {
+        lines[requirement.lines.first as usize - 1] = &requirement.id;
+    }
+    lines.join("\n")
+}
+
+fn digest_of(text: &str) -> Digest {
+    Digest::of_bytes(squeeze(text).as_bytes())
+}
+
+/// An indented bullet does not count, since its text belongs to the item above.
+fn after_bullet(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['-', '*', '+', '.', ')'])?;
+    if rest.starts_with([' ', '\t']) { Some(rest) } else { None }
 }

@@ -1,15 +1,19 @@
 //! A task's Markdown file. Broken input gives a value and a list of problems.
 
 mod criteria;
+mod edit;
+mod item;
+mod proof;
 #[cfg(test)]
 mod tests;
 mod write;
 
-pub use write::{render, render_described, with_file_added, with_test_as_proof};
+pub use edit::{with_file_added, with_test_as_proof};
+pub use write::{render, render_described};
 
 use super::layout::Layout;
 use super::scope_pattern::read_pattern;
-use super::yaml::Reader;
+use super::yaml::{Field, Reader};
 use crate::basics::contract::{Contract, Proof};
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
@@ -27,7 +31,7 @@ pub struct TaskFile {
     pub description: String,
     /// The agent of the config that is to implement it.
     pub agent: Option<String>,
-    /// As much as could be read.
+    /// This holds as much as could be read.
     pub contract: Contract,
     pub places: Places,
     pub problems: Vec<Problem>,
@@ -53,7 +57,7 @@ pub enum Mention {
     Files(String),
     Task(TaskId),
     Requirement(String),
-    /// With the id of its criterion.
+    /// A proof, after the id of its criterion.
     Proof(String, Proof),
 }
 
@@ -61,42 +65,17 @@ impl TaskFile {
     /// `text` has `\n` line ends, as [`crate::basics::text::decode`] gives it.
     pub fn parse(id: &TaskId, text: &str) -> Self {
         let path = id.file();
-        let mut reader = Reader { path: &path, problems: vec![] };
+        let mut reader = Reader::new(&path);
         let mut task = Self::empty(id);
         let layout = Layout::of(text, &mut reader);
-        let root = reader.parse(layout.front_matter, layout.lines_above_front_matter);
-        for field in root.map(|root| reader.fields(root, "a task", KEYS)).unwrap_or_default() {
-            for (line, value) in reader.texts(&field) {
-                match field.key.as_str() {
-                    "files" => {
-                        let pattern = read_pattern(&mut reader, line, &value);
-                        task.places.mentions.extend(pattern.clone().map(|pattern| (line, Mention::Files(pattern))));
-                        task.contract.files.extend(pattern);
-                    }
-                    "blocked_by" => {
-                        task.places.mentions.push((line, Mention::Task(TaskId::new(&value))));
-                        task.places.dependencies.insert(TaskId::new(&value), line);
-                    }
-                    "requirements" => {
-                        task.places.mentions.push((line, Mention::Requirement(value.clone())));
-                        task.contract.requirements.insert(value);
-                    }
-                    "agent" => task.agent = Some(value),
-                    "title" => (task.title, task.places.title) = (value, line),
-                    _ => task.places.done_claim = DONE_WORDS.contains(&&*value.to_lowercase()).then_some(line),
-                }
-            }
-            if field.key == "files" {
-                task.places.files = Some(field.line);
-            }
+        for field in reader.parse_fields(layout.front_matter, layout.lines_above_front_matter, "a task", KEYS) {
+            task.read_field(&field, &mut reader);
         }
         task.contract.blocked_by = task.places.dependencies.keys().cloned().collect();
         if let Some((line, title)) = layout.title() {
-            (task.title, task.places.title) = (title, line);
+            task.set_title(line, title);
         }
-        let prose =
-            layout.body.iter().filter(|line| line.number > task.places.title).take_while(|line| !line.opens_criteria());
-        task.description = prose.map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n").trim().to_owned();
+        task.description = description(&layout, task.places.title);
         task.contract.criteria = criteria::read(&layout, &mut task.places, &mut reader);
         task.problems = reader.problems;
         task
@@ -106,21 +85,9 @@ impl TaskFile {
         Self { problems: vec![problem], ..Self::empty(id) }
     }
 
-    fn empty(id: &TaskId) -> Self {
-        let places = Places { title: 1, ..Places::default() };
-        Self {
-            title: id.to_string(),
-            description: String::new(),
-            agent: None,
-            contract: Contract::default(),
-            places,
-            problems: vec![],
-        }
-    }
-
     /// The contract, when the file has no error.
     pub fn valid_contract(&self) -> Option<&Contract> {
-        (!self.problems.iter().any(Problem::is_error)).then_some(&self.contract)
+        if self.problems.iter().any(Problem::is_error) { None } else { Some(&self.contract) }
     }
 
     /// What keeps this file from being approved: its errors, or else the parts that it lacks.
@@ -128,23 +95,73 @@ impl TaskFile {
         if self.valid_contract().is_none() {
             return self.problems.iter().filter(|problem| problem.is_error()).cloned().collect();
         }
-        let mut lacks = vec![];
+        let mut obstacles = vec![];
         if self.contract.files.is_empty() {
-            lacks.push(
-                Problem::new(Code::IncompleteTask, "This task declares no files.")
-                    .at(path, self.places.files.unwrap_or(1))
-                    .hint("List the paths, folders or globs that it may change under `files:`, between the `---` lines at the top."),
-            );
+            let problem = Problem::new(Code::IncompleteTask, "This task declares no files.");
+            let hint = "List the paths, folders or globs that it may change under `files:`, \
+                        between the `---` lines at the top.";
+            obstacles.push(problem.at(path, self.places.files.unwrap_or(1)).hint(hint));
         }
         if self.contract.criteria.is_empty() {
-            lacks.push(
-                Problem::new(Code::IncompleteTask, "This task has no acceptance criteria.")
-                    .at(path, self.places.title)
-                    .hint(
-                        "Under `## Acceptance criteria`, add `- AC1: WHAT HOLDS`, and below it `  - test: FILE::NAME`.",
-                    ),
-            );
+            let problem = Problem::new(Code::IncompleteTask, "This task has no acceptance criteria.");
+            let hint = "Under `## Acceptance criteria`, add `- AC1: WHAT HOLDS`, and below it `  - test: FILE::NAME`.";
+            obstacles.push(problem.at(path, self.places.title).hint(hint));
         }
-        lacks
+        obstacles
     }
+
+    fn empty(id: &TaskId) -> Self {
+        Self {
+            title: id.to_string(),
+            description: String::new(),
+            agent: None,
+            contract: Contract::default(),
+            places: Places { title: 1, ..Places::default() },
+            problems: vec![],
+        }
+    }
+
+    fn read_field(&mut self, field: &Field, reader: &mut Reader) {
+        if field.key == "files" {
+            self.places.files = Some(field.line);
+        }
+        for (line, value) in reader.texts(field) {
+            match field.key.as_str() {
+                "files" => {
+                    if let Some(pattern) = read_pattern(reader, line, &value) {
+                        self.places.mentions.push((line, Mention::Files(pattern.clone())));
+                        self.contract.files.insert(pattern);
+                    }
+                }
+                "blocked_by" => {
+                    let dependency = TaskId::new(&value);
+                    self.places.mentions.push((line, Mention::Task(dependency.clone())));
+                    self.places.dependencies.insert(dependency, line);
+                }
+                "requirements" => {
+                    self.places.mentions.push((line, Mention::Requirement(value.clone())));
+                    self.contract.requirements.insert(value);
+                }
+                "agent" => self.agent = Some(value),
+                "title" => self.set_title(line, value),
+                "status" => {
+                    let says_done = DONE_WORDS.contains(&value.to_lowercase().as_str());
+                    self.places.done_claim = if says_done { Some(line) } else { None };
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn set_title(&mut self, line: u32, title: String) {
+        self.title = title;
+        self.places.title = line;
+    }
+}
+
+fn description(layout: &Layout, title_line: u32) -> String {
+    let after_title = layout.body.iter().filter(|line| line.number > title_line);
+    let lines: Vec<&str> =
+        after_title.take_while(|line| !line.opens_criteria()).map(|line| line.text.as_str()).collect();
+    lines.join("\n").trim().to_owned()
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::basics::contract::{Criterion, TestRef};
 use crate::basics::text::decode;
 
 const CLEAN: &str = "\
@@ -29,7 +30,9 @@ fn parse(text: &str) -> TaskFile {
 #[test]
 fn a_clean_file_gives_its_terms() {
     let task = parse(CLEAN);
-    assert_eq!((task.title.as_str(), task.places.title, task.places.files), ("Reject requests", 7, Some(2)));
+    assert_eq!(task.title, "Reject requests");
+    assert_eq!(task.places.title, 7);
+    assert_eq!(task.places.files, Some(2));
     assert_eq!(task.problems, []);
     assert_eq!(
         task.contract.terms(),
@@ -147,10 +150,10 @@ fn every_prefix_of_a_file_reads_without_a_panic_and_promises_no_more() {
 }
 
 #[test]
-fn a_draft_reads_back_as_it_was_meant() {
+fn a_new_file_reads_back_as_it_was_meant() {
     let commands = ["echo `date`", "grep -q '<!-- x -->' a.html", "test -f *.py"];
-    let criterion = |(command, n): (&&str, u32)| crate::basics::contract::Criterion {
-        id: format!("AC{n}"),
+    let criterion = |(command, number): (&&str, u32)| Criterion {
+        id: format!("AC{number}"),
         text: "It works".into(),
         proofs: [Proof::Run(command.to_string())].into(),
     };
@@ -161,7 +164,9 @@ fn a_draft_reads_back_as_it_was_meant() {
         requirements: ["docs/spec.md#FR-001".into()].into(),
     };
     let task = parse(&render("Fix: the #1 bug", &contract));
-    assert_eq!((task.title.as_str(), &task.problems, &task.contract), ("Fix: the #1 bug", &vec![], &contract));
+    assert_eq!(task.title, "Fix: the #1 bug");
+    assert_eq!(task.problems, []);
+    assert_eq!(task.contract, contract);
     assert_eq!(parse(&render("Empty", &Contract::default())).contract, Contract::default());
 }
 
@@ -181,7 +186,7 @@ fn adding_a_file_keeps_the_rest_as_typed() {
 
 #[test]
 fn a_test_becomes_a_proof_in_place_of_one_that_it_can_stand_for() {
-    let test = crate::basics::contract::TestRef::parse("a.py::b").unwrap();
+    let test = TestRef::parse("a.py::b").unwrap();
     let cases = [
         ("- AC1: One\n  more\n", "- AC1: One\n  more\n  - test: a.py::b\n"),
         ("- AC1: One\n    - manual\n", "- AC1: One\n    - test: a.py::b\n"),
