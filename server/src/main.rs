@@ -1,10 +1,15 @@
-//! `ambit`: a command line, a language server and an agent's hook over one engine. All only translate and render.
+//! `ambit`: a command line, a language server, an MCP server and an agent's hook over one engine. They only translate
+//! and render. To see what can be asked of Ambit, or to add a command, begin at [`request`].
 
+mod adapter;
 mod agent;
 mod cli;
 mod demo;
+mod editor;
 mod html;
 mod lsp;
+mod output;
+mod request;
 mod starters;
 
 use std::process::ExitCode;

@@ -13,7 +13,7 @@ export interface Point {
 export interface Drawing {
   width: number;
   height: number;
-  /** Each with its top left corner. */
+  /** A card's point is its top left corner. */
   cards: (Point & { task: Task })[];
   arrows: { from: Point; to: Point; through: Point[]; isMet: boolean }[];
 }
@@ -22,16 +22,26 @@ export interface Drawing {
 export function layOut(tasks: Task[]): Drawing[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const whole = new dagre.graphlib.Graph<object, object, object>();
-  tasks.forEach(({ id }) => whole.setNode(id));
-  tasks.forEach((task) => task.dependencies.filter((id) => byId.has(id)).forEach((id) => whole.setEdge(id, task.id)));
+  for (const task of tasks) {
+    whole.setNode(task.id);
+  }
+  for (const task of tasks) {
+    for (const dependency of task.dependencies.filter((id) => byId.has(id))) {
+      whole.setEdge(dependency, task.id);
+    }
+  }
   return dagre.graphlib.alg.components(whole).map((ids) => draw(ids.flatMap((id) => byId.get(id) ?? [])));
 }
 
 function draw(tasks: Task[]): Drawing {
   const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 16, ranksep: 48 });
-  tasks.forEach(({ id }) => graph.setNode(id, { ...CARD }));
+  for (const task of tasks) {
+    graph.setNode(task.id, { ...CARD });
+  }
   const edges = tasks.flatMap((task) => task.dependencies.filter((id) => graph.hasNode(id)).map((id) => ({ id, task })));
-  edges.forEach(({ id, task }) => graph.setEdge(id, task.id, {}));
+  for (const { id, task } of edges) {
+    graph.setEdge(id, task.id, {});
+  }
   dagre.layout(graph);
   const point = (id: string, across: number, down: number): Point => {
     const { x, y } = graph.node(id) as Point;

@@ -15,7 +15,8 @@ const DIRECTIONS: Record<string, Point> = {
 const host = acquireVsCodeApi();
 const main = document.querySelector("main") as HTMLElement;
 const showsFinished = document.querySelector("#finished") as HTMLInputElement;
-let [tasks, features]: [Task[], Feature[]] = [[], []];
+let tasks: Task[] = [];
+let features: Feature[] = [];
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const made = Object.assign(document.createElement(tag), { className });
@@ -23,8 +24,15 @@ function element(tag: string, className: string, ...children: (Node | string)[])
   return made;
 }
 
+function stateName(task: Task): string {
+  if (task.state === "in-progress") {
+    return task.focus ? "In focus" : "Paused";
+  }
+  return STATE_NAMES[task.state];
+}
+
 function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
-  const state = task.focus && task.state === "in-progress" ? "In focus" : task.state === "in-progress" ? "Paused" : STATE_NAMES[task.state];
+  const state = stateName(task);
   const counts = (["failed", "error", "stale"] as const).flatMap((kind) => {
     const count = task.evidence.filter((evidence) => evidence === kind).length;
     return count > 0 ? `${count} ${kind}` : [];
@@ -46,10 +54,18 @@ function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
   return made;
 }
 
+function phaseClass(index: number, now: number): string {
+  if (index < now) {
+    return "phase past";
+  }
+  return index === now ? "phase now" : "phase";
+}
+
 function featureRow(feature: Feature): HTMLElement {
   const now = PHASES.indexOf(feature.phase);
-  const phases = PHASES.slice(0, -1).map((phase, index) => element("span", index < now ? "phase past" : index === now ? "phase now" : "phase", phase));
-  const made = element("button", "", element("span", "name", feature.title), ...phases, element("span", "count", `${feature.done} of ${feature.tasks} done`));
+  const phases = PHASES.slice(0, -1).map((phase, index) => element("span", phaseClass(index, now), phase));
+  const count = element("span", "count", `${feature.done} of ${feature.tasks} done`);
+  const made = element("button", "", element("span", "name", feature.title), ...phases, count);
   made.ariaLabel = `${feature.title}. In ${feature.phase}. ${feature.done} of ${feature.tasks} done`;
   made.addEventListener("click", () => host.postMessage({ open: feature.id }));
   return made;
@@ -66,7 +82,8 @@ function arrows(drawing: Drawing): SVGElement {
       const middle = (start.x + end.x) / 2;
       return `C${middle} ${start.y} ${middle} ${end.y} ${end.x} ${end.y}`;
     });
-    const [line, tip] = [svg("path"), svg("path")];
+    const line = svg("path");
+    const tip = svg("path");
     line.setAttribute("d", `M${from.x} ${from.y} ${curves.join(" ")}`);
     line.classList.add("line", isMet ? "met" : "open");
     tip.setAttribute("d", `M${to.x - 1} ${to.y} l-8 -4 v8 z`);
@@ -81,7 +98,8 @@ function draw(): void {
   const summary = states.map((state) => `${count(state)} ${STATE_NAMES[state].toLowerCase()}`).join(" · ");
   document.querySelector("#summary")?.replaceChildren(summary);
 
-  document.querySelector("nav")?.replaceChildren(...features.filter((it) => showsFinished.checked || it.phase !== "shipped").map(featureRow));
+  const shownFeatures = features.filter((feature) => showsFinished.checked || feature.phase !== "shipped");
+  document.querySelector("nav")?.replaceChildren(...shownFeatures.map(featureRow));
 
   const needed = new Set(tasks.filter((task) => !isFinished(task)).flatMap((task) => [task.id, ...task.dependencies]));
   const groups = layOut(tasks.filter((task) => showsFinished.checked || needed.has(task.id))).map((drawing) => {
@@ -91,7 +109,7 @@ function draw(): void {
   });
   const focused = (document.activeElement as HTMLElement | null)?.dataset.id;
   main.replaceChildren(...(groups.length > 0 ? groups : [element("p", "empty", "No task is open. Draft one with “Ambit: New Task”.")]));
-  cards().find((it) => it.dataset.id === focused)?.focus({ preventScroll: true });
+  cards().find((card) => card.dataset.id === focused)?.focus({ preventScroll: true });
 }
 
 function cards(): HTMLElement[] {
@@ -100,19 +118,25 @@ function cards(): HTMLElement[] {
 
 /** An arrow key goes to the nearest card in its direction. */
 function move(event: KeyboardEvent): void {
-  const [direction, from] = [DIRECTIONS[event.key], document.activeElement?.closest(".card")?.getBoundingClientRect()];
+  const direction = DIRECTIONS[event.key];
   if (!direction) {
     return;
   }
-  const distance = (other: HTMLElement): number => {
-    const to = other.getBoundingClientRect();
-    const [dx, dy] = [to.x - (from?.x ?? 0), to.y - (from?.y ?? 0)];
-    const ahead = dx * direction.x + dy * direction.y;
-    return !from ? 0 : ahead > 1 ? ahead + 3 * Math.abs(dx * direction.y + dy * direction.x) : Infinity;
-  };
-  const [nearest] = cards().filter((it) => distance(it) < Infinity).sort((a, b) => distance(a) - distance(b));
+  const from = document.activeElement?.closest(".card")?.getBoundingClientRect();
+  // With no card in focus, all are as near as each other, and so the first is taken.
+  const distance = (card: HTMLElement): number => (from ? distanceAhead(from, card.getBoundingClientRect(), direction) : 0);
+  const [nearest] = cards().filter((card) => distance(card) < Infinity).sort((a, b) => distance(a) - distance(b));
   nearest?.focus();
   event.preventDefault();
+}
+
+/** A step to the side counts three times, and what is not ahead can't be reached. */
+function distanceAhead(from: Point, to: Point, direction: Point): number {
+  const dx = to.x - from.x;
+  const dy = to.y - from.y;
+  const ahead = dx * direction.x + dy * direction.y;
+  const aside = Math.abs(dx * direction.y + dy * direction.x);
+  return ahead > 1 ? ahead + 3 * aside : Infinity;
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<{ tasks: Task[]; features: Feature[] }>) => {

@@ -14,8 +14,10 @@ export function showBadges(model: Model): vscode.Disposable {
   const provider: vscode.FileDecorationProvider = {
     onDidChangeFileDecorations: changed.event,
     async provideFileDecoration(uri) {
-      const isAsked = uri.scheme === "file" && model.status;
-      const standing = isAsked && (await model.client.sendRequest(getStanding, { uri: uri.toString() }).catch(() => null));
+      if (uri.scheme !== "file" || !model.status) {
+        return undefined;
+      }
+      const standing = await model.client.sendRequest(getStanding, { uri: uri.toString() }).catch(() => null);
       return standing ? DECORATIONS[standing] : undefined;
     },
   };

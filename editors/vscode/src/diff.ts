@@ -14,8 +14,13 @@ export function provideBases(model: Model): vscode.Disposable {
     provideTextDocumentContent: async (uri) =>
       uri.query === "deleted" ? "" : ((await model.client.sendRequest(getBase, { uri: uri.fsPath })) ?? ""),
   };
-  const reload = (): void =>
-    vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === BASE_SCHEME).forEach(({ uri }) => changed.fire(uri));
+  const reload = (): void => {
+    for (const { uri } of vscode.workspace.textDocuments) {
+      if (uri.scheme === BASE_SCHEME) {
+        changed.fire(uri);
+      }
+    }
+  };
   return vscode.Disposable.from(changed, vscode.workspace.registerTextDocumentContentProvider(BASE_SCHEME, provider), model.onDidChange(reload));
 }
 

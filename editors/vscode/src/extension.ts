@@ -22,8 +22,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   }
   const execute = async (command: string, [given]: unknown[], next: (command: string, args: unknown[]) => unknown): Promise<unknown> => {
     const argument = await complete(model, command, given);
-    if (!argument || command === "ambit.diff") {
-      return argument && showDiff(model, argument);
+    if (!argument) {
+      return undefined;
+    }
+    // VS Code has a better view of a diff than the file that the server would open.
+    if (command === "ambit.diff") {
+      return showDiff(model, argument);
     }
     const outcome = (await next(command, [argument])) as Outcome;
     void showOutcome(model, outcome, runs);
@@ -61,12 +65,18 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.commands.registerCommand("ambit.undoRevert", () => vscode.commands.executeCommand("ambit.revert", { undo: true, path: "" })),
     vscode.commands.registerCommand("ambit.closePhase", async (source: unknown) => {
       const argument = await complete(model, "ambit.closePhase", source);
-      await (argument && vscode.commands.executeCommand("ambit.close", argument));
+      if (argument) {
+        await vscode.commands.executeCommand("ambit.close", argument);
+      }
     }),
     client.onNotification(reportPage, ({ html }) => showReport(html)),
     client.onRequest(ShowMessageRequest.method, ({ message, actions }: ShowMessageRequestParams) => confirm(message, actions ?? [])),
     client.onRequest(saveDocuments, ({ uris }) => save(uris)),
-    client.onDidChangeState(({ newState }) => newState === State.Stopped && model.clear()),
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Stopped) {
+        model.clear();
+      }
+    }),
   );
   await client.start();
 }

@@ -11,7 +11,11 @@ export class Model implements vscode.Disposable {
   overview: Overview | undefined;
   private readonly byRoot = new Map<string, Status>();
   private readonly changed = new vscode.EventEmitter<void>();
-  private readonly editorChanged = vscode.window.onDidChangeActiveTextEditor(() => this.byRoot.size > 1 && this.refresh());
+  private readonly editorChanged = vscode.window.onDidChangeActiveTextEditor(() => {
+    if (this.byRoot.size > 1) {
+      this.refresh();
+    }
+  });
   private timer: NodeJS.Timeout | undefined;
   private lastRoot: string | undefined;
   readonly onDidChange = this.changed.event;
@@ -39,7 +43,7 @@ export class Model implements vscode.Disposable {
     }, CALM_MS);
   }
 
-  /** That of the active file's repository, or else of the last one shown. */
+  /** The status of the active file's repository, or else of the last one shown. */
   get status(): Status | undefined {
     const file = vscode.window.activeTextEditor?.document.uri.path ?? "";
     const all = [...this.byRoot.values()].sort((a, b) => b.root.length - a.root.length);
@@ -58,9 +62,11 @@ export class Model implements vscode.Disposable {
   }
 
   private async load(): Promise<void> {
-    const root = (this.lastRoot = this.status?.root);
+    const root = this.status?.root;
+    this.lastRoot = root;
     // A request is lost if the server stops, and the next one sends a status of its own.
-    this.overview = (root ? await this.client.sendRequest(getOverview, { root }).catch(() => null) : null) ?? undefined;
+    const overview = root ? await this.client.sendRequest(getOverview, { root }).catch(() => null) : null;
+    this.overview = overview ?? undefined;
     void vscode.commands.executeCommand("setContext", "ambit.isSetUp", root !== undefined);
     void vscode.commands.executeCommand("setContext", "ambit.hasFocus", Boolean(this.status?.task));
     this.changed.fire();

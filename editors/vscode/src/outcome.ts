@@ -15,7 +15,9 @@ const places: { uri: vscode.Uri; line: number }[] = [];
 export function registerReveal(): vscode.Disposable {
   return vscode.commands.registerCommand("ambit.reveal", async (index: number) => {
     const place = places[index];
-    await (place && vscode.commands.executeCommand("vscode.open", place.uri, at(place.line)));
+    if (place) {
+      await vscode.commands.executeCommand("vscode.open", place.uri, at(place.line));
+    }
   });
 }
 
@@ -27,23 +29,10 @@ export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.O
   const problems = outcome.problems.filter((problem, index, all) => problem.message !== all[index - 1]?.message);
   const [first] = problems;
   if (!first || first.code === "cancelled") {
-    const said = plain(first?.message ?? outcome.message);
-    const { revert } = outcome;
-    const root = model.status?.root;
-    const undo = await vscode.window.showInformationMessage(said, ...(revert === undefined ? [] : ["Undo"]));
-    await (undo && vscode.commands.executeCommand("ambit.revert", { root, undo: true, revert, path: "" }));
-    return;
+    return showCalmly(model, first?.message ?? outcome.message, outcome.revert);
   }
-  let message = plain(outcome.message);
-  for (const [index, problem] of problems.entries()) {
-    const reason = problems.length > 1 ? ` • ${link(model, problem, true)}` : ` ${link(model, problem, false)} ${plain(problem.hint ?? "")}`;
-    if (index > 0 && message.length + reason.length > MESSAGE_LENGTH) {
-      message += ` • and ${problems.length - index} more`;
-      break;
-    }
-    message += reason;
-  }
-  const choice = await vscode.window.showWarningMessage(message.trim(), ...(first.path ? ["Show Problems", "Show Output"] : []));
+  const buttons = first.path ? ["Show Problems", "Show Output"] : [];
+  const choice = await vscode.window.showWarningMessage(refusal(model, outcome.message, problems), ...buttons);
   if (choice === "Show Output") {
     runs.show(true);
   } else if (choice) {
@@ -65,12 +54,42 @@ export function showReport(html: string): void {
 export async function announce(message: string, choices: Command[]): Promise<void> {
   const buttons = choices.map((choice) => ({ ...choice, title: choice.title.split(" ")[0] ?? "" }));
   const chosen = await vscode.window.showWarningMessage(message, ...buttons);
-  await (chosen && vscode.commands.executeCommand(chosen.command, chosen.arguments?.[0]));
+  if (chosen) {
+    await vscode.commands.executeCommand(chosen.command, chosen.arguments?.[0]);
+  }
 }
 
-function link(model: Model, problem: Problem, isShort: boolean): string {
-  const [line = ""] = problem.message.split("\n");
-  const text = isShort && line.length > REASON_LENGTH ? `${line.slice(0, REASON_LENGTH - 1)}…` : line;
+/** `revert` is the number of a revert that the command made, which the message then offers to undo. */
+async function showCalmly(model: Model, message: string, revert: number | undefined): Promise<void> {
+  const root = model.status?.root;
+  const buttons = revert === undefined ? [] : ["Undo"];
+  if (await vscode.window.showInformationMessage(plain(message), ...buttons)) {
+    await vscode.commands.executeCommand("ambit.revert", { root, undo: true, revert, path: "" });
+  }
+}
+
+/** One problem is told with its hint. Of several, as many are listed as there is room for. */
+function refusal(model: Model, opening: string, problems: Problem[]): string {
+  let message = plain(opening);
+  for (const [index, problem] of problems.entries()) {
+    const [cause = ""] = problem.message.split("\n");
+    const reason =
+      problems.length > 1 ? ` • ${link(model, problem, shortened(cause))}` : ` ${link(model, problem, cause)} ${plain(problem.hint ?? "")}`;
+    if (index > 0 && message.length + reason.length > MESSAGE_LENGTH) {
+      message += ` • and ${problems.length - index} more`;
+      break;
+    }
+    message += reason;
+  }
+  return message.trim();
+}
+
+function shortened(cause: string): string {
+  return cause.length > REASON_LENGTH ? `${cause.slice(0, REASON_LENGTH - 1)}…` : cause;
+}
+
+/** A problem that has no place to link to is told in full. */
+function link(model: Model, problem: Problem, text: string): string {
   if (!problem.path) {
     return plain(problem.message);
   }

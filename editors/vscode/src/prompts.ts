@@ -3,97 +3,145 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { BASE_SCHEME } from "./diff";
+import { FIELDS } from "./menus";
 import type { Model } from "./model";
-import { type Argument, getOverview } from "./protocol";
+import { type Argument, type Field, getOverview } from "./protocol";
 import { withoutIcons } from "./statusBar";
 import { type Task, isFinished } from "./task";
 
 const FILES_OFFERED = 20_000;
+const FOLDERS_NOT_OFFERED = "**/{.git,.ambit,node_modules,target,.venv,__pycache__,.pytest_cache}/**";
 
-const TIERS = [
-  { id: "medium", text: "Medium: a threat model, a spec and an audit" },
-  { id: "small", text: "Small: tasks only" },
-  { id: "large", text: "Large: a design and a test strategy too" },
-];
+/** The fields of the commands that the extension carries out itself. Those of the server's are generated. */
+const OWN_FIELDS: Record<string, Field[]> = {
+  "ambit.closePhase": [{ name: "feature", input: "feature", need: "required", question: "The feature whose phase to close" }],
+};
 
-type Question = () => Promise<string | string[] | undefined>;
+/** The commands that would otherwise ask several questions, only to be refused in a repository that is not set up. */
+const NEED_SET_UP = ["ambit.new", "ambit.feature"];
 
-/** The whole argument, or nothing when the user backs out. `source` is an argument, a row of a view, or a file. */
+interface Choice {
+  id: string;
+  text: string;
+  state?: string;
+}
+
+/** What the user was looking at when the command began. */
+interface Scene {
+  model: Model;
+  root: string | undefined;
+  file: string | undefined;
+}
+
+/** Returns the whole argument, or `undefined` when the user backs out. `source` is an argument, a row of a view, or a file. */
 export async function complete(model: Model, command: string, source: unknown): Promise<Argument | undefined> {
-  const given = source instanceof vscode.Uri ? { path: source.fsPath } : argumentOf(source);
-  const active = vscode.window.activeTextEditor?.document.uri;
-  const file = active && ["file", BASE_SCHEME].includes(active.scheme) ? active.fsPath : undefined;
-  const root = given.root ?? (command === "ambit.init" ? file : (model.status?.root ?? file));
-  const pickTask = async (placeHolder: string, fits: (task: Task) => boolean): Promise<string | undefined> => {
-    const tasks = (await model.client.sendRequest(getOverview, { root }))?.tasks ?? [];
-    const choices = tasks.filter(fits).map((task) => ({ id: task.id, text: task.title, state: task.state }));
-    return pick(placeHolder, choices, "There is no such task. Draft one with “Ambit: New Task”.");
-  };
-  const isOpen = (task: Task): boolean => !isFinished(task);
-  const features = model.overview?.features.filter((it) => it.phase !== "shipped").map((it) => ({ id: it.id, text: it.title, state: it.phase })) ?? [];
-  const manual = model.status?.task?.criteria.filter((criterion) => criterion.manual) ?? [];
-  const activeFile = (): Promise<string | undefined> => (file ? Promise.resolve(file) : tell("Open the file first."));
-
-  const questions: Record<string, Partial<Record<keyof Argument, Question>>> = {
-    "ambit.new": model.status ? { title: () => ask("What does the task achieve?"), files: () => pickFiles(model) } : { title: notSetUp },
-    "ambit.start": { task: () => pickTask("The task to start", isOpen) },
-    "ambit.reopen": { task: () => pickTask("The task to reopen", isFinished) },
-    "ambit.drop": { task: () => pickTask("The task to drop", isOpen), note: () => ask("Why is it dropped?") },
-    "ambit.pause": { note: async () => vscode.window.showInputBox({ prompt: "Where does the work stand? This may be left empty." }) },
-    "ambit.attest": {
-      criterion: () => pick("The criterion that you checked", manual, "No task in focus has a manual criterion."),
-      note: () => ask("What did you see?"),
-    },
-    "ambit.accept": { problem: () => ask("Which test or criterion?"), note: () => ask("Why is that acceptable?") },
-    "ambit.reject": { note: () => ask("Why is it rejected? The agent hears this word for word.") },
-    "ambit.feature": model.status ? { title: () => ask("What does the feature achieve?"), tier: () => pick("Its tier", TIERS, "") } : { title: notSetUp },
-    "ambit.review": given.ruling === "rejected" ? { note: () => ask("Why is the finding rejected?") } : {},
-    "ambit.closePhase": { feature: () => pick("The feature whose phase to close", features, "No feature is open.") },
-    "ambit.reconcile": given.reopen ? {} : { note: () => ask("Why do the proofs still suffice? To build it again, use the quick fix on the requirement.") },
-    "ambit.allow": { path: activeFile },
-    "ambit.revert": { path: activeFile },
-    "ambit.disown": { path: activeFile },
-    "ambit.diff": { path: activeFile },
-  };
+  const given = argumentOf(source);
+  const file = activeFile();
+  const shownRoot = command === "ambit.init" ? undefined : model.status?.root;
+  const root = given.root ?? shownRoot ?? file;
   const argument: Argument = { ...given, root };
-  for (const [name, question] of Object.entries(questions[command] ?? {})) {
-    const answer = given[name as keyof Argument] ?? (await question());
+  if (!model.status && NEED_SET_UP.includes(command)) {
+    return given.title === undefined ? tell("Run “Ambit: Set Up This Repository” first.") : argument;
+  }
+  for (const field of FIELDS[command] ?? OWN_FIELDS[command] ?? []) {
+    if (!isAsked(field, given)) {
+      continue;
+    }
+    const answer = given[field.name] ?? (await ask(field, { model, root, file }));
     if (answer === undefined) {
       return undefined;
     }
-    Object.assign(argument, { [name]: answer });
+    argument[field.name] = answer;
   }
   return argument;
 }
 
 function argumentOf(source: unknown): Argument {
-  return source instanceof vscode.TreeItem ? ((source as { argument?: Argument }).argument ?? {}) : (source ?? {});
+  if (source instanceof vscode.Uri) {
+    return { path: source.fsPath };
+  }
+  if (source instanceof vscode.TreeItem) {
+    return (source as { argument?: Argument }).argument ?? {};
+  }
+  return (source as Argument | undefined) ?? {};
+}
+
+function activeFile(): string | undefined {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri && ["file", BASE_SCHEME].includes(uri.scheme) ? uri.fsPath : undefined;
+}
+
+function isAsked(field: Field, given: Argument): boolean {
+  if (field.unless && given[field.unless]) {
+    return false;
+  }
+  if (field.when && given[field.when.field] !== field.when.equals) {
+    return false;
+  }
+  return field.need !== "optional";
+}
+
+async function ask(field: Field, scene: Scene): Promise<string | string[] | undefined> {
+  const { model } = scene;
+  const question = [field.question, field.advice].filter(Boolean).join(" ");
+  const criteria = model.status?.task?.criteria ?? [];
+  switch (field.input) {
+    case "text":
+      return field.need === "invited" ? vscode.window.showInputBox({ prompt: question }) : askForWords(question);
+    case "file":
+      return scene.file ?? tell("Open the file first.");
+    case "files":
+      return pickFiles(question, model);
+    case "choice":
+      return pick(question, field.choices ?? [], "");
+    case "task":
+      return pickTask(question, scene, () => true);
+    case "open-task":
+      return pickTask(question, scene, (task) => !isFinished(task));
+    case "finished-task":
+      return pickTask(question, scene, isFinished);
+    case "criterion":
+      return pick(question, criteria, "No task is in focus.");
+    case "manual-criterion":
+      return pick(question, criteria.filter((criterion) => criterion.manual), "No task in focus has a manual criterion.");
+    case "feature":
+      return pickFeature(question, model);
+  }
+}
+
+async function askForWords(prompt: string): Promise<string | undefined> {
+  const validateInput = (text: string): string | undefined => (text.trim() ? undefined : "Write a few words.");
+  return vscode.window.showInputBox({ prompt, validateInput, ignoreFocusOut: true });
+}
+
+async function pickTask(question: string, { model, root }: Scene, fits: (task: Task) => boolean): Promise<string | undefined> {
+  const overview = await model.client.sendRequest(getOverview, { root });
+  const tasks = overview?.tasks.filter(fits) ?? [];
+  const choices = tasks.map((task) => ({ id: task.id, text: task.title, state: task.state }));
+  return pick(question, choices, "There is no such task. Draft one with “Ambit: New Task”.");
+}
+
+async function pickFeature(question: string, model: Model): Promise<string | undefined> {
+  const features = model.overview?.features.filter((feature) => feature.phase !== "shipped") ?? [];
+  const choices = features.map((feature) => ({ id: feature.id, text: feature.title, state: feature.phase }));
+  return pick(question, choices, "No feature is open.");
 }
 
 /** The changed files come first, and are ticked. */
-async function pickFiles(model: Model): Promise<string[] | undefined> {
+async function pickFiles(placeHolder: string, model: Model): Promise<string[] | undefined> {
   const root = model.uri("");
   const changed = model.overview?.uncommitted ?? [];
-  const found = await vscode.workspace.findFiles(new vscode.RelativePattern(root, "**"), "**/{.git,.ambit,node_modules,target,.venv,__pycache__,.pytest_cache}/**", FILES_OFFERED);
+  const found = await vscode.workspace.findFiles(new vscode.RelativePattern(root, "**"), FOLDERS_NOT_OFFERED, FILES_OFFERED);
   const others = found.map((uri) => path.relative(root.fsPath, uri.fsPath)).filter((file) => !changed.includes(file));
   const items = [...changed, ...others.sort()].map((file, index) => {
     const picked = index < changed.length;
     return { file, picked, label: withoutIcons(file), description: picked ? "changed" : undefined };
   });
-  const options = { placeHolder: "The files that the task may change", canPickMany: true, ignoreFocusOut: true } as const;
-  return (await vscode.window.showQuickPick(items, options))?.map((item) => item.file);
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, canPickMany: true, ignoreFocusOut: true });
+  return picked?.map((item) => item.file);
 }
 
-async function ask(prompt: string): Promise<string | undefined> {
-  const validateInput = (text: string): string | undefined => (text.trim() ? undefined : "Write a few words.");
-  return vscode.window.showInputBox({ prompt, validateInput, ignoreFocusOut: true });
-}
-
-async function pick(
-  placeHolder: string,
-  choices: { id: string; text: string; state?: string }[],
-  whenEmpty: string,
-): Promise<string | undefined> {
+async function pick(placeHolder: string, choices: Choice[], whenEmpty: string): Promise<string | undefined> {
   if (choices.length === 0) {
     return tell(whenEmpty);
   }
@@ -102,14 +150,12 @@ async function pick(
     label: withoutIcons(text),
     description: withoutIcons(state ? `${id} · ${state}` : id),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.id;
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  return picked?.id;
 }
 
-function notSetUp(): Promise<undefined> {
-  return tell("Run “Ambit: Set Up This Repository” first.");
-}
-
-function tell(message: string): Promise<undefined> {
+/** Says why there is nothing to ask, which ends the command. */
+function tell(message: string): undefined {
   void vscode.window.showInformationMessage(message);
-  return Promise.resolve(undefined);
+  return undefined;
 }

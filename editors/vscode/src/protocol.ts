@@ -71,22 +71,23 @@ export interface Outcome {
   revert?: number;
 }
 
-/** The one argument of every `ambit.*` command. */
+/** The one argument of every `ambit.*` command. Only the fields that the extension itself reads are named. */
 export interface Argument {
   root?: string;
-  task?: string;
-  criterion?: string;
   path?: string;
-  problem?: string;
-  note?: string;
-  title?: string;
-  files?: string[];
-  feature?: string;
-  tier?: string;
-  reopen?: boolean;
-  undo?: boolean;
-  revert?: number;
-  ruling?: string;
+  [field: string]: unknown;
+}
+
+/** A field of a command's argument, and how to ask for it. `server/src/adapter/menu.rs` says what each part means. */
+export interface Field {
+  name: string;
+  input: "text" | "file" | "files" | "choice" | "task" | "open-task" | "finished-task" | "criterion" | "manual-criterion" | "feature";
+  need: "optional" | "invited" | "required";
+  question?: string;
+  advice?: string;
+  choices?: { id: string; text: string }[];
+  unless?: string;
+  when?: { field: string; equals: string };
 }
 
 /** A repository or a file in it, as a path or a URI. */

@@ -9,12 +9,13 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(300);
+const METHOD_NOT_FOUND: i32 = -32601;
 
 pub struct Client {
     server: Child,
     messages: Receiver<Value>,
     requests: u64,
-    /// The latest ones, by URI.
+    /// The diagnostics that the server last published for each URI.
     pub diagnostics: BTreeMap<String, Vec<Value>>,
 }
 
@@ -30,7 +31,11 @@ impl Client {
         let mut output = BufReader::new(server.stdout.take().expect("stdout is piped"));
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
-            std::iter::from_fn(|| read_message(&mut output)).try_for_each(|message| sender.send(message))
+            while let Some(message) = read_message(&mut output) {
+                if sender.send(message).is_err() {
+                    break;
+                }
+            }
         });
         Ok(Self { server, messages, requests: 0, diagnostics: BTreeMap::new() })
     }
@@ -63,15 +68,17 @@ impl Client {
     pub fn stop(mut self) -> io::Result<()> {
         self.request("shutdown", Value::Null)?;
         self.notify("exit", Value::Null)?;
-        self.server.wait().map(drop)
+        self.server.wait()?;
+        Ok(())
     }
 
     fn send(&mut self, mut message: Value) -> io::Result<()> {
         message["jsonrpc"] = "2.0".into();
-        message
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.retain(|key, value| key != "params" || !value.is_null()));
+        if message["params"].is_null()
+            && let Some(fields) = message.as_object_mut()
+        {
+            fields.remove("params");
+        }
         let body = message.to_string();
         write!(self.server.stdin.as_mut().expect("stdin is piped"), "Content-Length: {}\r\n\r\n{body}", body.len())
     }
@@ -81,14 +88,12 @@ impl Client {
             self.messages.recv_timeout(PATIENCE).map_err(|_| io::Error::other("the server stopped answering"))?;
         if message["method"] == "textDocument/publishDiagnostics" {
             let params = &message["params"];
-            self.diagnostics.insert(
-                params["uri"].as_str().unwrap_or_default().into(),
-                params["diagnostics"].as_array().cloned().unwrap_or_default(),
-            );
+            let uri = params["uri"].as_str().unwrap_or_default();
+            let diagnostics = params["diagnostics"].as_array().cloned().unwrap_or_default();
+            self.diagnostics.insert(uri.into(), diagnostics);
         } else if message["method"].is_string() && !message["id"].is_null() {
-            self.send(
-                json!({ "id": message["id"], "error": { "code": -32601, "message": "the demo has no window" } }),
-            )?;
+            let error = json!({ "code": METHOD_NOT_FOUND, "message": "the demo has no window" });
+            self.send(json!({ "id": message["id"], "error": error }))?;
         }
         Ok(message)
     }

@@ -3,7 +3,7 @@
 mod client;
 mod sample;
 
-use crate::cli::{print, render};
+use crate::output::{Exit, print, render};
 use client::Client;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -13,10 +13,10 @@ use tower_lsp_server::gen_lsp_types::Uri;
 
 pub fn run() -> ExitCode {
     match Demo::prepare().and_then(Demo::play) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => Exit::Success.into(),
         Err(error) => {
             eprintln!("The demo could not go on: {error}");
-            ExitCode::from(2)
+            Exit::CouldNotRun.into()
         }
     }
 }
@@ -24,6 +24,13 @@ pub fn run() -> ExitCode {
 struct Demo {
     root: PathBuf,
     client: Client,
+}
+
+/// How a command in the demo is meant to end.
+#[derive(PartialEq)]
+enum Expect {
+    Success,
+    Refusal,
 }
 
 impl Demo {
@@ -47,7 +54,7 @@ impl Demo {
         )?;
 
         step("1. Start the task. It may change src/lib.rs, and has two criteria.");
-        self.command("ambit.start", true)?;
+        self.command("ambit.start", Expect::Success)?;
         self.lenses()?;
 
         step("2. An agent wanders off and edits src/billing.rs. The stray edit is flagged.");
@@ -55,16 +62,16 @@ impl Demo {
         self.diagnostics(sample::BYSTANDER, "out-of-scope")?;
 
         step("3. It says \"done\". Close runs the proofs itself, and is refused.");
-        self.command("ambit.close", false)?;
+        self.command("ambit.close", Expect::Refusal)?;
 
         step("4. The stray edit is undone. The first criterion's test fails, as it should.");
         self.write(sample::BYSTANDER, sample::BILLING)?;
-        self.command("ambit.verify", false)?;
+        self.command("ambit.verify", Expect::Refusal)?;
         self.lenses()?;
 
         step("5. The fix is made in src/lib.rs. Now the test passes.");
         self.write(sample::SOURCE, sample::LIMITED)?;
-        self.command("ambit.verify", true)?;
+        self.command("ambit.verify", Expect::Success)?;
         self.lenses()?;
 
         step("6. One more edit, and the evidence is stale.");
@@ -73,10 +80,11 @@ impl Demo {
         self.lenses()?;
 
         step("7. Close runs what is stale, and the task is closed with a receipt.");
-        self.command("ambit.close", true)?;
+        self.command("ambit.close", Expect::Success)?;
         self.lenses()?;
 
-        let (root, program) = (self.root.display(), std::env::current_exe()?);
+        let root = self.root.display();
+        let program = std::env::current_exe()?;
         step("The sample's second task is ready for you. With Ambit's plugin installed (docs/editors.md), open it:");
         print(&format!("  code {root} {root}/{0}\n  nvim {root}/{0}\n", sample::NEXT_TASK));
         print(&format!("or stay in the terminal:\n  cd {root} && {} start\n", program.display()));
@@ -91,31 +99,28 @@ impl Demo {
         fs::write(self.root.join(path), text)
     }
 
-    fn command(&mut self, name: &str, should_succeed: bool) -> io::Result<()> {
+    fn command(&mut self, name: &str, expected: Expect) -> io::Result<()> {
         let answer = self.client.request("workspace/executeCommand", json!({ "command": name }))?;
-        shown(&format!("{name} → ok: {}", answer["ok"]));
-        shown(text(&answer["message"]));
+        print_answer(&format!("{name} → ok: {}", answer["ok"]));
+        print_answer(text(&answer["message"]));
         for problem in answer["problems"].as_array().into_iter().flatten() {
-            shown(&format!("[{}] {}", text(&problem["code"]), text(&problem["message"])));
+            print_answer(&format!("[{}] {}", text(&problem["code"]), text(&problem["message"])));
         }
-        if answer["ok"] == should_succeed {
-            Ok(())
-        } else {
-            Err(io::Error::other(format!("{name} did not end as it should")))
+        if answer["ok"] != (expected == Expect::Success) {
+            return Err(io::Error::other(format!("{name} did not end as it should")));
         }
+        Ok(())
     }
 
     fn diagnostics(&mut self, path: &str, code: &str) -> io::Result<()> {
         let uri = self.uri(path);
         self.client.wait_until(|client| {
-            client.diagnostics.get(&uri).is_some_and(|all| all.iter().any(|it| it["code"] == code))
+            client.diagnostics.get(&uri).is_some_and(|all| all.iter().any(|diagnostic| diagnostic["code"] == code))
         })?;
         for diagnostic in &self.client.diagnostics[&uri] {
-            let (line, cause) = (
-                diagnostic["range"]["start"]["line"].as_u64().unwrap_or(0) + 1,
-                text(&diagnostic["message"]).lines().next(),
-            );
-            shown(&format!("{path}:{line} [{}] {}", text(&diagnostic["code"]), cause.unwrap_or_default()));
+            let line = diagnostic["range"]["start"]["line"].as_u64().unwrap_or(0) + 1;
+            let cause = text(&diagnostic["message"]).lines().next().unwrap_or_default();
+            print_answer(&format!("{path}:{line} [{}] {cause}", text(&diagnostic["code"])));
         }
         Ok(())
     }
@@ -126,7 +131,7 @@ impl Demo {
             .request("textDocument/codeLens", json!({ "textDocument": { "uri": self.uri(sample::TASK) } }))?;
         let titles: Vec<&str> =
             lenses.as_array().into_iter().flatten().map(|lens| text(&lens["command"]["title"])).collect();
-        shown(&format!("lenses: {}", titles.join(" | ")));
+        print_answer(&format!("lenses: {}", titles.join(" | ")));
         Ok(())
     }
 }
@@ -139,6 +144,6 @@ fn step(what: &str) {
     print(&format!("\n{}\n", render::bold(what)));
 }
 
-fn shown(answer: &str) {
+fn print_answer(answer: &str) {
     print(&render::indented("     ", anstyle::Style::new(), answer));
 }

@@ -88,29 +88,26 @@ pub fn create(root: &Path) -> io::Result<()> {
         std::fs::create_dir_all(file.parent().unwrap_or(root))?;
         std::fs::write(file, text)?;
     }
-    let commit = [
-        "-c",
-        "user.name=Ambit demo",
-        "-c",
-        "user.email=demo@example.com",
-        "commit",
-        "--quiet",
-        "--message=Add a limiter",
-    ];
-    for args in [&["init", "--quiet", "--initial-branch=main"][..], &["add", "--all"], &commit] {
-        // The user's own settings could ask for a signing key or run hooks.
-        let mut git = Command::new("git");
-        git.args(args).current_dir(root).env_clear().envs(
-            std::env::vars_os()
-                .filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SystemRoot")),
-        );
-        let output = git
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .output()
-            .map_err(|error| io::Error::other(format!("it needs git: {error}")))?;
-        if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).into_owned()));
-        }
+    git(root, &["init", "--quiet", "--initial-branch=main"])?;
+    git(root, &["add", "--all"])?;
+    let author = ["-c", "user.name=Ambit demo", "-c", "user.email=demo@example.com"];
+    git(root, &[&author[..], &["commit", "--quiet", "--message=Add a limiter"]].concat())
+}
+
+/// Runs git without the user's own settings, which could ask for a signing key or run hooks.
+fn git(root: &Path, arguments: &[&str]) -> io::Result<()> {
+    let essentials = std::env::vars_os()
+        .filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SystemRoot"));
+    let output = Command::new("git")
+        .args(arguments)
+        .current_dir(root)
+        .env_clear()
+        .envs(essentials)
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .output()
+        .map_err(|error| io::Error::other(format!("it needs git: {error}")))?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).into_owned()));
     }
     Ok(())
 }

@@ -6,13 +6,55 @@ use ambit_core::view::assist::TaskOverview;
 use maud::{Markup, html};
 use std::collections::BTreeMap;
 
-const CARD: (usize, usize) = (220, 52);
-const GAP: (usize, usize) = (48, 16);
+const CARD_WIDTH: usize = 220;
+const CARD_HEIGHT: usize = 52;
+const COLUMN_GAP: usize = 48;
+const ROW_GAP: usize = 16;
+const MARGIN: usize = 2;
 const TITLE_LENGTH: usize = 28;
 
 pub fn draw(tasks: &[&TaskOverview]) -> Markup {
+    let corners = corners(tasks);
+    let width = corners.values().map(|corner| corner.x + CARD_WIDTH + MARGIN).max().unwrap_or(0);
+    let height = corners.values().map(|corner| corner.y + CARD_HEIGHT + MARGIN).max().unwrap_or(0);
+    html! {
+        svg width=(width) height=(height) role="img" aria-label="The tasks and their dependencies" {
+            marker #tip viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" {
+                path d="M0 0 L8 4 L0 8 z" {}
+            }
+            @for task in tasks {
+                @for from in task.dependencies.iter().filter_map(|id| corners.get(id)) {
+                    path d=(arrow(*from, corners[&task.summary.id])) marker-end="url(#tip)" {}
+                }
+            }
+            @for task in tasks { (card(task, corners[&task.summary.id])) }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    x: usize,
+    y: usize,
+}
+
+/// The top left corner of each task's card.
+fn corners<'a>(tasks: &[&'a TaskOverview]) -> BTreeMap<&'a TaskId, Point> {
+    let mut cards_in_column: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut corners = BTreeMap::new();
+    for (id, column) in columns(tasks) {
+        let cards_above = cards_in_column.entry(column).or_default();
+        let x = MARGIN + column * (CARD_WIDTH + COLUMN_GAP);
+        let y = MARGIN + *cards_above * (CARD_HEIGHT + ROW_GAP);
+        corners.insert(id, Point { x, y });
+        *cards_above += 1;
+    }
+    corners
+}
+
+fn columns<'a>(tasks: &[&'a TaskOverview]) -> BTreeMap<&'a TaskId, usize> {
     let mut columns: BTreeMap<&TaskId, usize> = tasks.iter().map(|task| (&task.summary.id, 0)).collect();
-    // A cycle would push its tasks on for ever.
+    // The rounds are counted, since a cycle would push its tasks on for ever.
     for _ in 0..tasks.len() {
         let before = columns.clone();
         for task in tasks {
@@ -23,40 +65,33 @@ pub fn draw(tasks: &[&TaskOverview]) -> Markup {
             break;
         }
     }
-    let mut rows: BTreeMap<usize, usize> = BTreeMap::new();
-    let corner = |(id, column)| {
-        let row = *rows.entry(column).and_modify(|row| *row += 1).or_default();
-        (id, (2 + column * (CARD.0 + GAP.0), 2 + row * (CARD.1 + GAP.1)))
-    };
-    let corners: BTreeMap<&TaskId, (usize, usize)> = columns.into_iter().map(corner).collect();
-    let (width, height) =
-        corners.values().fold((0, 0), |(w, h), (x, y)| (w.max(x + CARD.0 + 2), h.max(y + CARD.1 + 2)));
-    let arrow = |from: &(usize, usize), to: (usize, usize)| {
-        let (x0, y0, x1, y1) = (from.0 + CARD.0, from.1 + CARD.1 / 2, to.0, to.1 + CARD.1 / 2);
-        format!("M{x0} {y0} C{0} {y0} {0} {y1} {x1} {y1}", (x0 + x1) / 2)
-    };
-    let short = |title: &str| match title.char_indices().nth(TITLE_LENGTH) {
+    columns
+}
+
+/// An SVG path from the right side of one card to the left side of another, each given by its corner.
+fn arrow(from: Point, to: Point) -> String {
+    let start = Point { x: from.x + CARD_WIDTH, y: from.y + CARD_HEIGHT / 2 };
+    let end = Point { x: to.x, y: to.y + CARD_HEIGHT / 2 };
+    let middle = (start.x + end.x) / 2;
+    format!("M{} {} C{middle} {} {middle} {} {} {}", start.x, start.y, start.y, end.y, end.x, end.y)
+}
+
+fn card(task: &TaskOverview, Point { x, y }: Point) -> Markup {
+    let summary = &task.summary;
+    let proven = task.evidence.iter().filter(|evidence| **evidence == Evidence::Passed).count();
+    html! {
+        g class=(summary.state) {
+            title { (summary.title) " (" (summary.id) ")" }
+            rect x=(x) y=(y) width=(CARD_WIDTH) height=(CARD_HEIGHT) rx="6" {}
+            text x=(x + 10) y=(y + 21) { (shortened(&summary.title)) }
+            text x=(x + 10) y=(y + 40) { (summary.state) ", " (proven) " of " (task.evidence.len()) " proven" }
+        }
+    }
+}
+
+fn shortened(title: &str) -> String {
+    match title.char_indices().nth(TITLE_LENGTH) {
         Some((end, _)) => format!("{}…", &title[..end]),
         None => title.to_owned(),
-    };
-    html! {
-        svg width=(width) height=(height) role="img" aria-label="The tasks and their dependencies" {
-            marker #tip viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" { path d="M0 0 L8 4 L0 8 z" {} }
-            @for task in tasks {
-                @for from in task.dependencies.iter().filter_map(|id| corners.get(id)) {
-                    path d=(arrow(from, corners[&task.summary.id])) marker-end="url(#tip)" {}
-                }
-            }
-            @for TaskOverview { summary, evidence, .. } in tasks {
-                @let (x, y) = corners[&summary.id];
-                @let proven = evidence.iter().filter(|it| **it == Evidence::Passed).count();
-                g class=(summary.state) {
-                    title { (summary.title) " (" (summary.id) ")" }
-                    rect x=(x) y=(y) width=(CARD.0) height=(CARD.1) rx="6" {}
-                    text x=(x + 10) y=(y + 21) { (short(&summary.title)) }
-                    text x=(x + 10) y=(y + 40) { (summary.state) ", " (proven) " of " (evidence.len()) " proven" }
-                }
-            }
-        }
     }
 }

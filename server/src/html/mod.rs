@@ -4,26 +4,24 @@
 mod graph;
 
 use ambit_core::basics::id::TypedName;
-use ambit_core::problem::Code;
-use ambit_core::view::assist::TaskOverview;
-use ambit_core::view::assist::overview;
+use ambit_core::problem::{Code, Problem};
+use ambit_core::view::assist::{TaskOverview, overview};
 use ambit_core::view::timeline::Moment;
 use ambit_core::view::trace::{Trace, TracedTask, trace};
-use ambit_engine::Result;
-use ambit_engine::use_case;
-use ambit_engine::use_case::{Outcome, Session};
+use ambit_engine::{Result, Store, use_case};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use std::path::PathBuf;
 
-pub fn write(session: &Session, feature: Option<&TypedName>, output: Option<PathBuf>) -> Result<(Outcome, PathBuf)> {
-    let (project, status) = use_case::status(&session.store)?;
+/// The page for one feature, or for every feature and task.
+pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
+    let (project, status) = use_case::status(store)?;
     let feature = feature.map(|typed| project.require_feature(Some(typed))).transpose()?;
     let mut traces = trace(&project, status.task.as_ref(), None)?;
-    traces.retain(|it| feature.is_none_or(|feature| it.feature.as_ref() == Some(feature.id)));
-    let (tasks, moments) = (overview(&project, status.task.as_ref()), use_case::history(&session.store, None)?);
-    let doubts = status.problems.iter().filter(|it| {
-        matches!(it.code, Code::Drift | Code::NeedsAnotherLook | Code::ContractChanged | Code::RecordDamaged)
-    });
+    if let Some(feature) = feature {
+        traces.retain(|trace| trace.feature.as_ref() == Some(feature.id));
+    }
+    let tasks = overview(&project, status.task.as_ref());
+    let moments = use_case::history(store, None)?;
+    let doubts = status.problems.iter().filter(|problem| casts_doubt_on_evidence(problem));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -41,22 +39,19 @@ pub fn write(session: &Session, feature: Option<&TypedName>, output: Option<Path
             }
         }
     };
-    let file = output.unwrap_or_else(|| session.repo().state_dir().join("report.html"));
-    ambit_engine::write(&file, page.into_string().as_bytes())?;
-    Ok((Outcome { message: format!("Wrote the report to {}", file.display()), ..Outcome::default() }, file))
+    Ok(page.into_string())
 }
 
-fn section(trace: &Trace, all: &[TaskOverview], moments: &[Moment]) -> Markup {
-    let traced = || trace.requirements.iter().flat_map(|it| &it.tasks).chain(&trace.tasks);
-    let tasks: Vec<&TaskOverview> = all.iter().filter(|task| traced().any(|it| it.id == task.summary.id)).collect();
-    let is_its = |it: &&Moment| match &trace.feature {
-        Some(_) => it.feature == trace.feature,
-        None => tasks.iter().any(|task| it.task == Some((&task.summary.id).into())),
-    };
-    let words = |it: &Moment| match it.kind {
-        "failed" | "error" => it.message.split(": ").next().unwrap_or_default().to_owned(),
-        _ => it.message.clone(),
-    };
+fn casts_doubt_on_evidence(problem: &Problem) -> bool {
+    matches!(problem.code, Code::Drift | Code::NeedsAnotherLook | Code::ContractChanged | Code::RecordDamaged)
+}
+
+fn section(trace: &Trace, all_tasks: &[TaskOverview], moments: &[Moment]) -> Markup {
+    let tasks: Vec<&TaskOverview> = all_tasks.iter().filter(|task| is_in_trace(task, trace)).collect();
+    let history = moments.iter().filter(|moment| match &trace.feature {
+        Some(_) => moment.feature == trace.feature,
+        None => tasks.iter().any(|task| moment.task == Some((&task.summary.id).into())),
+    });
     html! {
         h1 { (trace.title) }
         @if let Some((id, phase)) = trace.feature.as_ref().zip(trace.phase) {
@@ -76,13 +71,29 @@ fn section(trace: &Trace, all: &[TaskOverview], moments: &[Moment]) -> Markup {
         @for task in &trace.tasks { (evidence(task)) }
         h2 { "History" }
         table {
-            @for moment in moments.iter().filter(is_its) {
+            @for moment in history {
                 tr {
                     td.short.quiet { (moment.at.strftime("%Y-%m-%d %H:%M UTC")) }
-                    td.short { (moment.subject()) } td.short { (moment.kind) } td { (words(moment)) }
+                    td.short { (moment.subject()) }
+                    td.short { (moment.kind) }
+                    td { (without_output(moment)) }
                 }
             }
         }
+    }
+}
+
+fn is_in_trace(task: &TaskOverview, trace: &Trace) -> bool {
+    let with_requirement = trace.requirements.iter().flat_map(|requirement| &requirement.tasks);
+    with_requirement.chain(&trace.tasks).any(|traced| traced.id == task.summary.id)
+}
+
+/// A failed run's message quotes its output after the name of the check.
+// LEAD: give `Moment` an enum for its kind and a field for the quoted cause, so that this need not cut text.
+fn without_output(moment: &Moment) -> &str {
+    match moment.kind {
+        "failed" | "error" => moment.message.split(": ").next().unwrap_or_default(),
+        _ => &moment.message,
     }
 }
 

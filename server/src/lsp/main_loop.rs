@@ -2,22 +2,23 @@
 //! a run: monitors and commands have threads of their own, and report back through the queue.
 
 use super::assist::Question;
-use super::commands::{self, Context, OpenFile};
-use super::convert::{file_path, path_argument};
-use super::document::Document;
-use super::editor::Editor;
-use super::protocol::{Abilities, Where};
+use super::capabilities::initialize_result;
+use super::command::{Host, Invocation};
 use super::views::{View, ViewAnswer};
-use super::workspace::Workspace;
+use super::workspace::{Spelling, Workspace};
+use crate::editor::convert::{file_path, path_argument};
+use crate::editor::document::Document;
+use crate::editor::protocol::{Abilities, Where};
+use crate::editor::{Editor, Memory, OpenFile};
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
-use ambit_engine::Store;
 use ambit_engine::watch::{Monitor, Update};
-use ambit_engine::{Cancel, Error, Repo};
+use ambit_engine::{Cancel, Error, Repo, Result, Store};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::{mem, thread};
 use tokio::sync::oneshot::Sender as Reply;
 use tower_lsp_server::gen_lsp_types::*;
 
@@ -35,20 +36,29 @@ pub enum Event {
     Closed(Uri),
     FoldersChanged(WorkspaceFoldersChangeEvent),
     Query(Query),
-    Execute(Box<commands::Request>, Reply<Value>),
+    Execute(Box<Invocation>, Reply<Value>),
     CancelProgress(ProgressToken),
-    /// From the monitor of the repository with this root.
+    /// The monitor of the repository with this root has looked at the disk.
     Updated(PathBuf, Update),
-    /// From a command: bring the repository up to date, then say what is open in it.
+    /// A command asks for the repository with this root to be brought up to date, and for what is open in it.
     Sync(PathBuf, Sender<Vec<OpenFile>>),
+    /// The monitor has caught up, so the command that sent `Sync` can be answered.
     Synced(PathBuf, Sender<Vec<OpenFile>>),
 }
 
 pub enum Query {
     Lenses(Uri, Reply<Vec<CodeLens>>),
     Actions(Box<CodeActionParams>, Reply<Vec<CodeActionResponse>>),
-    Assist(Uri, Question, Reply<Value>),
+    Assist(TextDocumentPositionParams, Question, Reply<Value>),
     View(View, Where, Reply<Value>),
+}
+
+pub fn run(editor: Editor, events: Sender<Event>, queue: Receiver<Event>) {
+    let mut state = State::new(editor, events);
+    for event in queue {
+        // The panic is logged, and a request's dropped reply becomes an error for the editor.
+        let _ = catch_unwind(AssertUnwindSafe(|| state.handle(event)));
+    }
 }
 
 struct State {
@@ -56,242 +66,330 @@ struct State {
     events: Sender<Event>,
     /// The editor's folders, as it spells them.
     folders: Vec<PathBuf>,
+    /// The repositories in use, by their roots.
     workspaces: BTreeMap<PathBuf, Workspace>,
-    /// The repository and path of each open document.
-    places: HashMap<Uri, (PathBuf, RepoPath)>,
+    /// Where each open document is.
+    places: HashMap<Uri, Place>,
     /// Queries that came before their repository's first snapshot.
     waiting: Vec<Query>,
-    running: Vec<(ProgressToken, Cancel)>,
-    context: Context,
+    running: Vec<RunningCommand>,
+    memory: Memory,
     /// Only the editor's own settings turn this on, and nothing in a repository.
     verifies_on_save: bool,
     run_on_save: Cancel,
 }
 
-pub fn run(editor: Editor, events: Sender<Event>, queue: Receiver<Event>) {
-    let (folders, workspaces, places, waiting, running, context, verifies_on_save, run_on_save) = Default::default();
-    let mut state =
-        State { editor, events, folders, workspaces, places, waiting, running, context, verifies_on_save, run_on_save };
-    for event in queue {
-        // The panic is logged, and a request's dropped reply becomes an error for the editor.
-        let _ = catch_unwind(AssertUnwindSafe(|| state.handle(event)));
-    }
+struct Place {
+    root: PathBuf,
+    path: RepoPath,
+}
+
+struct RunningCommand {
+    token: ProgressToken,
+    cancel: Cancel,
 }
 
 impl State {
+    fn new(editor: Editor, events: Sender<Event>) -> Self {
+        Self {
+            editor,
+            events,
+            folders: vec![],
+            workspaces: BTreeMap::new(),
+            places: HashMap::new(),
+            waiting: vec![],
+            running: vec![],
+            memory: Memory::default(),
+            verifies_on_save: false,
+            run_on_save: Cancel::default(),
+        }
+    }
+
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Initialize(params, reply) => {
-                self.editor.abilities = Abilities::of(&params.capabilities);
-                self.configure(params.initialization_options.as_ref().unwrap_or(&Value::Null));
-                self.folders = initial_folders(*params);
-                let _ = reply.send(self.editor.abilities.answer());
-            }
-            Event::Initialized => self.folders.clone().iter().for_each(|folder| self.add_folder(folder)),
+            Event::Initialize(params, reply) => respond(reply, self.initialize(*params)),
+            Event::Initialized => self.add_folders(),
             Event::Configured(settings) => self.configure(&settings),
-            Event::Shutdown => self.running.iter().for_each(|(_, cancel)| cancel.cancel()),
+            Event::Shutdown => self.cancel_commands(|_| true),
             #[cfg(debug_assertions)]
             Event::Panic(_reply) => panic!("a test asked for this"),
-            Event::Opened(item) => self.open(item),
-            Event::Edited(params) => {
-                let encoding = self.editor.abilities.encoding;
-                self.change_document(&params.text_document.text_document_identifier.uri, |workspace, path| {
-                    if let Some(document) = workspace.documents.get_mut(path) {
-                        document.edit(params.text_document.version, params.content_changes, encoding);
-                    }
-                });
-            }
+            Event::Opened(item) => self.opened(item),
+            Event::Edited(params) => self.edited(params),
             Event::Saved(uri) => self.saved(&uri),
-            Event::Closed(uri) => {
-                self.change_document(&uri, |workspace, path| {
-                    workspace.documents.remove(path);
-                    workspace.monitor.close(path);
-                });
-                self.places.remove(&uri);
-                self.drop_unused();
-            }
+            Event::Closed(uri) => self.closed(&uri),
             Event::FoldersChanged(change) => self.change_folders(change),
             Event::Query(query) => self.answer(query),
-            Event::Execute(request, reply) => {
-                let store = self.store_for(request.arguments.root.as_deref().or(request.arguments.path.as_deref()));
-                self.execute(*request, store, Some(reply));
+            Event::Execute(invocation, reply) => {
+                let store = self.store_for(invocation.job.place.as_deref());
+                self.execute(*invocation, store, Some(reply));
             }
-            Event::CancelProgress(token) => {
-                self.running.iter().filter(|(own, _)| *own == token).for_each(|(_, cancel)| cancel.cancel())
-            }
-            Event::Updated(root, update) => {
-                if let Some(workspace) = self.workspaces.get_mut(&root) {
-                    workspace.update(&self.editor, update);
-                }
-                std::mem::take(&mut self.waiting).into_iter().for_each(|query| self.answer(query));
-            }
-            Event::Sync(root, reply) => {
-                if let Some(workspace) = self.workspaces.get(&root) {
-                    let events = self.events.clone();
-                    workspace.monitor.sync(move || drop(events.send(Event::Synced(root, reply))));
-                }
-            }
+            Event::CancelProgress(token) => self.cancel_commands(|command| command.token == token),
+            Event::Updated(root, update) => self.updated(&root, update),
+            Event::Sync(root, reply) => self.begin_sync(root, reply),
             Event::Synced(root, reply) => {
-                let documents = self.workspaces.get(&root).into_iter().flat_map(|workspace| &workspace.documents);
-                let open = documents
-                    .filter_map(|(path, document)| OpenFile::of(path, document, self.editor.abilities.encoding));
-                let _ = reply.send(open.collect());
+                let _ = reply.send(self.open_files(&root));
             }
         }
+    }
+
+    fn initialize(&mut self, params: InitializeParams) -> InitializeResult {
+        self.editor.abilities = Abilities::of(&params.capabilities);
+        if let Some(settings) = &params.initialization_options {
+            self.configure(settings);
+        }
+        self.folders = initial_folders(params);
+        initialize_result(self.editor.abilities.encoding)
     }
 
     fn configure(&mut self, settings: &Value) {
         let own = settings.get("ambit").unwrap_or(settings);
-        self.verifies_on_save = own["verifyOnSave"].as_bool().unwrap_or(self.verifies_on_save);
-    }
-
-    fn saved(&mut self, uri: &Uri) {
-        let Some((workspace, path)) =
-            self.places.get(uri).and_then(|(root, path)| Some((self.workspaces.get_mut(root)?, path)))
-        else {
-            return;
-        };
-        let Some(document) = workspace.documents.get_mut(path) else { return };
-        document.buffer.save();
-        workspace.monitor.touch(path);
-        if self.verifies_on_save && document.buffer.on_disk().is_some_and(|it| it.counts) && workspace.focus().is_some()
-        {
-            let (request, store) = (commands::Request::on_save(), workspace.store.clone());
-            std::mem::replace(&mut self.run_on_save, request.cancel.clone()).cancel();
-            self.execute(request, Ok(store), None);
+        if let Some(verifies_on_save) = own["verifyOnSave"].as_bool() {
+            self.verifies_on_save = verifies_on_save;
         }
     }
+}
 
-    fn execute(&mut self, request: commands::Request, store: Result<Store, Error>, reply: Option<Reply<Value>>) {
-        self.running.retain(|(_, cancel)| !cancel.is_cancelled());
-        self.running.push((request.token.clone(), request.cancel.clone()));
-        let (editor, events, context) = (self.editor.clone(), self.events.clone(), self.context.clone());
-        std::thread::spawn(move || {
-            let answer = commands::execute(request, store, &editor, &events, &context);
-            reply.map(|reply| reply.send(answer))
-        });
-    }
-
-    fn answer(&mut self, query: Query) {
-        let place = |uri: &Uri| {
-            let (root, path) = self
-                .places
-                .get(uri)
-                .cloned()
-                .or_else(|| locate(uri).map(|(repo, path)| (repo.root().to_owned(), path)))?;
-            Some((self.workspaces.get(&root)?, path))
-        };
-        let place = match &query {
-            Query::Lenses(uri, _) | Query::Assist(uri, ..) => place(uri),
-            Query::Actions(params, _) => place(&params.text_document.uri),
-            Query::View(_, at, _) => {
-                let workspace =
-                    self.store_for(at.root.as_deref()).ok().and_then(|store| self.workspaces.get(store.repo().root()));
-                let file = at.root.as_deref().map(path_argument).unwrap_or_default();
-                workspace.map(|workspace| (workspace, workspace.store.repo().relative(&file).unwrap_or_default()))
-            }
-        };
-        if place.as_ref().is_some_and(|(workspace, _)| !workspace.is_ready) {
-            return self.waiting.push(query);
-        }
-        match query {
-            Query::Lenses(_, reply) => {
-                drop(reply.send(place.map(|(it, path)| it.code_lenses(&self.editor, &path)).unwrap_or_default()))
-            }
-            Query::Actions(params, reply) => {
-                drop(reply.send(
-                    place.map(|(it, path)| it.code_actions(&self.editor, &path, params.range)).unwrap_or_default(),
-                ));
-            }
-            Query::Assist(_, question, reply) => drop(reply.send(
-                place.and_then(|(it, path)| it.assist(self.editor.abilities, &path, question)).unwrap_or_default(),
-            )),
-            Query::View(view, _, reply) => match place.and_then(|(it, path)| it.view(view, path)) {
-                Some(ViewAnswer::Later(answer)) => drop(std::thread::spawn(move || reply.send(answer()))),
-                Some(ViewAnswer::Now(answer)) => drop(reply.send(answer)),
-                None => drop(reply.send(Value::Null)),
-            },
-        }
-    }
-
-    fn workspace(&mut self, repo: Repo) -> &mut Workspace {
-        let (root, events) = (repo.root().to_owned(), self.events.clone());
-        self.workspaces.entry(root.clone()).or_insert_with(|| {
-            let store = Store::new(repo);
-            let monitor =
-                Monitor::start(store.clone(), move |update| drop(events.send(Event::Updated(root.clone(), update))));
-            Workspace::new(store, monitor)
-        })
-    }
-
-    fn add_folder(&mut self, folder: &Path) {
-        match Repo::governing(folder) {
-            Ok(repo) => {
-                let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-                // A subfolder shows how the editor would spell the folders above it too.
-                let levels = real.strip_prefix(repo.root()).map_or(0, |below| below.components().count());
-                let root = folder
-                    .ancestors()
-                    .nth(levels)
-                    .filter(|root| dunce::canonicalize(root).is_ok_and(|root| root == repo.root()));
-                let spelling = root.map_or((real, folder.to_owned()), |root| (repo.root().to_owned(), root.to_owned()));
-                self.workspace(repo).folders.push(spelling);
-            }
-            Err(error) if folder.join(AMBIT_DIR).is_dir() => {
-                error.problems().iter().for_each(|problem| self.editor.show(MessageType::Error, &problem.to_string()));
-            }
-            Err(_) => {}
-        }
-    }
-
-    fn change_folders(&mut self, change: WorkspaceFoldersChangeEvent) {
-        let removed: Vec<PathBuf> = change.removed.iter().filter_map(|folder| file_path(&folder.uri)).collect();
-        self.folders.retain(|folder| !removed.contains(folder));
-        self.folders.extend(change.added.iter().filter_map(|folder| file_path(&folder.uri)));
-        self.workspaces.values_mut().for_each(|workspace| workspace.folders.clear());
-        self.folders.clone().iter().for_each(|folder| self.add_folder(folder));
-        self.drop_unused();
-    }
-
-    fn drop_unused(&mut self) {
-        let is_unused =
-            |_: &PathBuf, workspace: &mut Workspace| workspace.folders.is_empty() && workspace.documents.is_empty();
-        for (_, mut workspace) in self.workspaces.extract_if(.., is_unused) {
-            workspace.clear(&self.editor);
-        }
-        std::mem::take(&mut self.waiting).into_iter().for_each(|query| self.answer(query));
-    }
-
-    fn open(&mut self, item: TextDocumentItem) {
+/// The editor's documents.
+impl State {
+    fn opened(&mut self, item: TextDocumentItem) {
         let Some((repo, path)) = locate(&item.uri) else { return };
         let uri = item.uri.clone();
-        self.places.insert(uri.clone(), (repo.root().to_owned(), path));
-        self.workspace(repo);
+        self.places.insert(uri.clone(), Place { root: repo.root().to_owned(), path });
+        self.ensure_workspace(repo);
         self.change_document(&uri, |workspace, path| {
             workspace.documents.insert(path.clone(), Document::open(path, item));
             workspace.monitor.open(path);
         });
     }
 
-    fn change_document(&mut self, uri: &Uri, change: impl FnOnce(&mut Workspace, &RepoPath)) {
-        if let Some((workspace, path)) =
-            self.places.get(uri).and_then(|(root, path)| Some((self.workspaces.get_mut(root)?, path)))
-        {
-            change(workspace, path);
-            workspace.document_changed(&self.editor, path);
+    fn edited(&mut self, params: DidChangeTextDocumentParams) {
+        let encoding = self.editor.abilities.encoding;
+        self.change_document(&params.text_document.text_document_identifier.uri, |workspace, path| {
+            if let Some(document) = workspace.documents.get_mut(path) {
+                document.edit(params.text_document.version, params.content_changes, encoding);
+            }
+        });
+    }
+
+    fn saved(&mut self, uri: &Uri) {
+        let Some(Place { root, path }) = self.places.get(uri) else { return };
+        let Some(workspace) = self.workspaces.get_mut(root) else { return };
+        let Some(document) = workspace.documents.get_mut(path) else { return };
+        document.buffer.save();
+        workspace.monitor.touch(path);
+        let counts = document.buffer.on_disk().is_some_and(|on_disk| on_disk.counts);
+        if self.verifies_on_save && counts && workspace.focus().is_some() {
+            let store = workspace.store.clone();
+            self.verify_on_save(store);
         }
     }
 
+    fn closed(&mut self, uri: &Uri) {
+        self.change_document(uri, |workspace, path| {
+            workspace.documents.remove(path);
+            workspace.monitor.close(path);
+        });
+        self.places.remove(uri);
+        self.drop_unused_workspaces();
+    }
+
+    fn change_document(&mut self, uri: &Uri, change: impl FnOnce(&mut Workspace, &RepoPath)) {
+        let Some(Place { root, path }) = self.places.get(uri) else { return };
+        let Some(workspace) = self.workspaces.get_mut(root) else { return };
+        change(workspace, path);
+        workspace.document_changed(&self.editor, path);
+    }
+}
+
+/// Commands.
+impl State {
+    fn execute(&mut self, invocation: Invocation, store: Result<Store>, reply: Option<Reply<Value>>) {
+        self.running.retain(|command| !command.cancel.is_cancelled());
+        self.running.push(RunningCommand { token: invocation.token.clone(), cancel: invocation.cancel.clone() });
+        let editor = self.editor.clone();
+        let events = self.events.clone();
+        let memory = self.memory.clone();
+        thread::spawn(move || {
+            let host = Host { editor: &editor, memory: &memory, sync: &|root| wait_for_sync(&events, root) };
+            let answer = invocation.execute(store, &host);
+            if let Some(reply) = reply {
+                respond(reply, answer);
+            }
+        });
+    }
+
+    /// Ends the run that an earlier save began, and begins another.
+    fn verify_on_save(&mut self, store: Store) {
+        let invocation = Invocation::verify_on_save();
+        self.run_on_save.cancel();
+        self.run_on_save = invocation.cancel.clone();
+        self.execute(invocation, Ok(store), None);
+    }
+
+    fn cancel_commands(&self, is_meant: impl Fn(&RunningCommand) -> bool) {
+        for command in &self.running {
+            if is_meant(command) {
+                command.cancel.cancel();
+            }
+        }
+    }
+
+    fn begin_sync(&self, root: PathBuf, reply: Sender<Vec<OpenFile>>) {
+        let Some(workspace) = self.workspaces.get(&root) else { return };
+        let events = self.events.clone();
+        workspace.monitor.sync(move || {
+            let _ = events.send(Event::Synced(root, reply));
+        });
+    }
+
+    fn open_files(&self, root: &Path) -> Vec<OpenFile> {
+        let Some(workspace) = self.workspaces.get(root) else { return vec![] };
+        let encoding = self.editor.abilities.encoding;
+        workspace.documents.iter().filter_map(|(path, document)| OpenFile::of(path, document, encoding)).collect()
+    }
+}
+
+/// Queries.
+impl State {
+    fn answer(&mut self, query: Query) {
+        let subject = match &query {
+            Query::Lenses(uri, _) => self.find_document(uri),
+            Query::Actions(params, _) => self.find_document(&params.text_document.uri),
+            Query::Assist(at, ..) => self.find_document(&at.text_document.uri),
+            Query::View(_, at, _) => self.find_view_subject(at),
+        };
+        match subject {
+            Some((workspace, path)) if workspace.is_ready => query.answer(&self.editor, workspace, path),
+            Some(_) => self.waiting.push(query),
+            None => query.answer_with_nothing(),
+        }
+    }
+
+    fn answer_waiting_queries(&mut self) {
+        for query in mem::take(&mut self.waiting) {
+            self.answer(query);
+        }
+    }
+
+    fn find_document(&self, uri: &Uri) -> Option<(&Workspace, RepoPath)> {
+        if let Some(Place { root, path }) = self.places.get(uri) {
+            return Some((self.workspaces.get(root)?, path.clone()));
+        }
+        let (repo, path) = locate(uri)?;
+        Some((self.workspaces.get(repo.root())?, path))
+    }
+
+    fn find_view_subject(&self, at: &Where) -> Option<(&Workspace, RepoPath)> {
+        let store = self.store_for(at.root.as_deref()).ok()?;
+        let workspace = self.workspaces.get(store.repo().root())?;
+        let file = at.root.as_deref().map(path_argument).unwrap_or_default();
+        Some((workspace, workspace.store.repo().relative(&file).unwrap_or_default()))
+    }
+}
+
+impl Query {
+    fn answer(self, editor: &Editor, workspace: &Workspace, path: RepoPath) {
+        match self {
+            Self::Lenses(_, reply) => respond(reply, workspace.code_lenses(editor, &path)),
+            Self::Actions(params, reply) => respond(reply, workspace.code_actions(editor, &path, params.range)),
+            Self::Assist(at, question, reply) => {
+                respond(reply, workspace.assist(editor.abilities, &path, at.position, question).unwrap_or_default());
+            }
+            Self::View(view, _, reply) => match workspace.view(view, path) {
+                Some(ViewAnswer::Now(answer)) => respond(reply, answer),
+                Some(ViewAnswer::Later(work_out)) => {
+                    thread::spawn(move || respond(reply, work_out()));
+                }
+                None => respond(reply, Value::Null),
+            },
+        }
+    }
+
+    fn answer_with_nothing(self) {
+        match self {
+            Self::Lenses(_, reply) => respond(reply, vec![]),
+            Self::Actions(_, reply) => respond(reply, vec![]),
+            Self::Assist(_, _, reply) | Self::View(_, _, reply) => respond(reply, Value::Null),
+        }
+    }
+}
+
+/// The editor's folders, and the repositories that they are in.
+impl State {
+    fn updated(&mut self, root: &Path, update: Update) {
+        if let Some(workspace) = self.workspaces.get_mut(root) {
+            workspace.update(&self.editor, update);
+        }
+        self.answer_waiting_queries();
+    }
+
+    fn ensure_workspace(&mut self, repo: Repo) -> &mut Workspace {
+        let root = repo.root().to_owned();
+        let events = self.events.clone();
+        self.workspaces.entry(root.clone()).or_insert_with(|| {
+            let store = Store::new(repo);
+            let monitor = Monitor::start(store.clone(), move |update| {
+                let _ = events.send(Event::Updated(root.clone(), update));
+            });
+            Workspace::new(store, monitor)
+        })
+    }
+
+    fn add_folders(&mut self) {
+        for folder in self.folders.clone() {
+            self.add_folder(&folder);
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path) {
+        match Repo::governing(folder) {
+            Ok(repo) => {
+                let spelling = Spelling::of(folder, repo.root());
+                self.ensure_workspace(repo).folders.push(spelling);
+            }
+            // A folder that does not use Ambit is no cause for a message.
+            Err(error) if folder.join(AMBIT_DIR).is_dir() => {
+                for problem in error.problems() {
+                    self.editor.show(MessageType::Error, &problem.to_string());
+                }
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn change_folders(&mut self, change: WorkspaceFoldersChangeEvent) {
+        let removed = folder_paths(&change.removed);
+        self.folders.retain(|folder| !removed.contains(folder));
+        self.folders.extend(folder_paths(&change.added));
+        for workspace in self.workspaces.values_mut() {
+            workspace.folders.clear();
+        }
+        self.add_folders();
+        self.drop_unused_workspaces();
+    }
+
+    fn drop_unused_workspaces(&mut self) {
+        for (_, mut workspace) in self.workspaces.extract_if(.., |_, workspace| workspace.is_unused()) {
+            workspace.clear(&self.editor);
+        }
+        self.answer_waiting_queries();
+    }
+
     /// The repository that a command is for: the one that it names, or else the only likely one.
-    fn store_for(&self, named: Option<&str>) -> Result<Store, Error> {
-        if let Some(path) = named.map(path_argument).filter(|path| path.is_absolute()) {
-            return Repo::governing(&path).map(|repo| {
-                self.workspaces.get(repo.root()).map_or_else(|| Store::new(repo), |known| known.store.clone())
+    fn store_for(&self, named: Option<&str>) -> Result<Store> {
+        if let Some(path) = named.map(path_argument)
+            && path.is_absolute()
+        {
+            let repo = Repo::governing(&path)?;
+            return Ok(match self.workspaces.get(repo.root()) {
+                Some(workspace) => workspace.store.clone(),
+                None => Store::new(repo),
             });
         }
-        let rank = |workspace: &Workspace| workspace.project().map(|project| project.focus().is_some());
-        let best = self.workspaces.values().map(rank).max();
-        match self.workspaces.values().filter(|workspace| Some(rank(workspace)) == best).collect::<Vec<_>>()[..] {
+        let best = self.workspaces.values().map(Likelihood::of).max();
+        let likeliest: Vec<&Workspace> =
+            self.workspaces.values().filter(|workspace| Some(Likelihood::of(workspace)) == best).collect();
+        match likeliest[..] {
             [only] => Ok(only.store.clone()),
             [] => Repo::governing(self.folders.first().map_or(Path::new("."), PathBuf::as_path)).map(Store::new),
             _ => Err(Error::failed(
@@ -302,22 +400,57 @@ impl State {
     }
 }
 
+/// How likely it is that a command which names no repository is for this one, from least to most.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likelihood {
+    NotSetUp,
+    SetUp,
+    HasFocus,
+}
+
+impl Likelihood {
+    fn of(workspace: &Workspace) -> Self {
+        let Some(project) = workspace.project() else { return Self::NotSetUp };
+        if project.focus().is_some() { Self::HasFocus } else { Self::SetUp }
+    }
+}
+
+/// The editor may have cancelled its request, and then nobody waits for the answer.
+fn respond<T>(reply: Reply<T>, answer: T) {
+    let _ = reply.send(answer);
+}
+
+/// Blocks until the main loop has answered, so only a command's own thread may call it.
+fn wait_for_sync(events: &Sender<Event>, root: &Path) -> Vec<OpenFile> {
+    let (reply, answer) = mpsc::channel();
+    let _ = events.send(Event::Sync(root.to_owned(), reply));
+    answer.recv().unwrap_or_default()
+}
+
 fn locate(uri: &Uri) -> Option<(Repo, RepoPath)> {
     let file = file_path(uri)?;
     // Through a symlink, it is the target that is edited.
     let file = dunce::canonicalize(&file).unwrap_or(file);
     let repo = Repo::governing(&file).ok()?;
-    repo.relative(&file).map(|path| (repo, path))
+    let path = repo.relative(&file)?;
+    Some((repo, path))
 }
 
 fn initial_folders(params: InitializeParams) -> Vec<PathBuf> {
+    if let Some(WorkspaceFolders::WorkspaceFolderList(folders)) =
+        &params.workspace_folders_initialize_params.workspace_folders
+        && !folders.is_empty()
+    {
+        return folder_paths(folders);
+    }
     #[expect(deprecated, reason = "it is all that some editors send")]
     let root = params.root_uri;
-    let uris = match params.workspace_folders_initialize_params.workspace_folders {
-        Some(WorkspaceFolders::WorkspaceFolderList(folders)) if !folders.is_empty() => {
-            folders.into_iter().map(|it| it.uri).collect()
-        }
-        _ => Vec::from_iter(root),
-    };
-    uris.iter().filter_map(file_path).collect()
+    match root.as_ref().and_then(file_path) {
+        Some(folder) => vec![folder],
+        None => vec![],
+    }
+}
+
+fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders.iter().filter_map(|folder| file_path(&folder.uri)).collect()
 }

@@ -1,31 +1,32 @@
 //! The language server. This file is the transport: each handler puts one event on the queue of
 //! the main loop, which owns all state.
 
+mod actions;
 mod assist;
-mod commands;
-mod convert;
-mod document;
-mod editor;
+mod capabilities;
+mod command;
 mod main_loop;
-mod note;
-mod protocol;
 mod views;
 mod workspace;
 
+use crate::editor::Editor;
+use crate::editor::protocol::Where;
 use ambit_engine::Cancel;
 use assist::Question;
-use editor::Editor;
+use command::Invocation;
 use main_loop::{Event, Query};
-use protocol::Where;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
+use std::{process, thread};
 use tokio::io::{AsyncRead, ReadBuf, Stdin};
+use tokio::runtime;
 use tokio::sync::oneshot;
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::{LanguageServer, LspService, Server, jsonrpc};
@@ -37,14 +38,14 @@ const REQUESTS_AT_ONCE: usize = 4096;
 const WIND_UP: Duration = Duration::from_secs(5);
 
 pub fn serve() -> ! {
-    let level = std::env::var("AMBIT_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).init();
-    let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime needs only memory");
+    start_logging();
+    let runtime = runtime::Builder::new_current_thread().build().expect("a runtime needs only memory");
     let (events, queue) = mpsc::channel();
     let was_shut_down = Arc::new(AtomicBool::new(false));
     let service = LspService::build(|client| {
-        let (editor, own_events) = (Editor::new(client, runtime.handle().clone()), events.clone());
-        std::thread::spawn(move || main_loop::run(editor, own_events, queue));
+        let editor = Editor::new(client, runtime.handle().clone());
+        let own_events = events.clone();
+        thread::spawn(move || main_loop::run(editor, own_events, queue));
         Transport { events: events.clone(), was_shut_down: was_shut_down.clone() }
     })
     .custom_method("window/workDoneProgress/cancel", Transport::cancel_progress)
@@ -58,8 +59,14 @@ pub fn serve() -> ! {
     let input = Input { stdin: tokio::io::stdin(), events, has_ended: false };
     let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(REQUESTS_AT_ONCE);
     // After a panic the runtime would wait for ever on its read of standard input.
-    let served = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| runtime.block_on(server.serve(service))));
-    std::process::exit(i32::from(served.is_err() || !was_shut_down.load(Ordering::Relaxed)))
+    let served = catch_unwind(AssertUnwindSafe(|| runtime.block_on(server.serve(service))));
+    let ended_well = served.is_ok() && was_shut_down.load(Ordering::Relaxed);
+    process::exit(if ended_well { 0 } else { 1 })
+}
+
+fn start_logging() {
+    let level = std::env::var("AMBIT_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).init();
 }
 
 struct Transport {
@@ -107,10 +114,9 @@ impl Transport {
     async fn assist<T: DeserializeOwned>(
         &self,
         at: TextDocumentPositionParams,
-        question: fn(Position) -> Question,
+        question: Question,
     ) -> jsonrpc::Result<T> {
-        let answer =
-            self.ask(|reply| Event::Query(Query::Assist(at.text_document.uri, question(at.position), reply))).await?;
+        let answer = self.ask(|reply| Event::Query(Query::Assist(at, question, reply))).await?;
         serde_json::from_value(answer).map_err(|_| jsonrpc::Error::internal_error())
     }
 }
@@ -172,7 +178,7 @@ impl LanguageServer for Transport {
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> jsonrpc::Result<Option<DocumentSymbolResponse>> {
         let at = TextDocumentPositionParams { text_document: params.text_document, position: Position::default() };
-        self.assist(at, |_| Question::Outline).await
+        self.assist(at, Question::Outline).await
     }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {}
@@ -193,9 +199,9 @@ impl LanguageServer for Transport {
                 self.0.cancel();
             }
         }
-        let request = commands::Request::parse(params).map_err(jsonrpc::Error::invalid_params)?;
-        let _guard = CancelOnDrop(request.cancel.clone());
-        self.ask(|reply| Event::Execute(Box::new(request), reply)).await.map(Some)
+        let invocation = Invocation::parse(params)?;
+        let _guard = CancelOnDrop(invocation.cancel.clone());
+        self.ask(|reply| Event::Execute(Box::new(invocation), reply)).await.map(Some)
     }
 }
 
@@ -215,11 +221,13 @@ impl AsyncRead for Input {
     ) -> Poll<std::io::Result<()>> {
         let filled = buffer.filled().len();
         let result = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
-        if buffer.filled().len() == filled && !std::mem::replace(&mut self.has_ended, true) {
+        let is_at_end = buffer.filled().len() == filled;
+        if is_at_end && !self.has_ended {
+            self.has_ended = true;
             let _ = self.events.send(Event::Shutdown);
-            std::thread::spawn(|| {
-                std::thread::sleep(WIND_UP);
-                std::process::exit(1)
+            thread::spawn(|| {
+                thread::sleep(WIND_UP);
+                process::exit(1)
             });
         }
         Poll::Ready(result)

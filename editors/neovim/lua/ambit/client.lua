@@ -10,7 +10,7 @@ local M = {}
 ---@field strays integer
 ---@field suspended boolean
 
---- By the root of each repository.
+--- The task in focus in each repository, by its root.
 ---@type table<string, ambit.Focus?>
 local focuses = {}
 
@@ -18,7 +18,10 @@ local focuses = {}
 ---@return string? name The buffer's file, if it is an ordinary one.
 local function file_of(buffer)
   local name = vim.api.nvim_buf_get_name(buffer)
-  return vim.bo[buffer].buftype == "" and name ~= "" and not name:find("^%a+://") and name or nil
+  if vim.bo[buffer].buftype ~= "" or name == "" or name:find("^%a+://") then
+    return nil
+  end
+  return name
 end
 
 ---@param buffer integer
@@ -40,7 +43,8 @@ local handlers = {
   end,
   -- Neovim 0.12 draws a row's lenses again only after an edit, and evidence changes without one.
   ["workspace/codeLens/refresh"] = function(_, _, context)
-    for buffer in pairs((vim.lsp.get_client_by_id(context.client_id) or {}).attached_buffers or {}) do
+    local client = vim.lsp.get_client_by_id(context.client_id)
+    for buffer in pairs(client and client.attached_buffers or {}) do
       if vim.lsp.codelens.is_enabled({ bufnr = buffer }) then
         vim.lsp.codelens.enable(false, { bufnr = buffer })
         vim.lsp.codelens.enable(true, { bufnr = buffer })

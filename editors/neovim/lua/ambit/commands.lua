@@ -1,149 +1,130 @@
---- `:Ambit`, and the prompts for whatever a command's argument still lacks.
+--- `:Ambit`. Its commands and their words come from `ambit.menus`, which is generated from the server's requests.
 local M = {}
 
---- For each command, the fields that its words fill in order. The last takes the rest of the line.
----@type table<string, string[]>
-local WORDS = {
-  accept = { "problem", "note" },
-  allow = { "path" },
-  approve = { "task" },
-  attest = { "criterion", "note" },
-  close = { "note" },
-  diff = { "path" },
-  disown = { "path" },
-  drop = { "task", "note" },
-  feature = { "title" },
-  init = {},
-  learn = {},
-  log = { "task" },
-  new = { "title" },
-  pause = { "note" },
-  phase = { "feature" },
-  publish = { "task" },
-  reconcile = { "note" },
-  reject = { "note" },
-  reopen = { "task" },
-  report = { "feature" },
-  restore = {},
-  revert = { "path" },
-  review = { "note" },
-  start = { "task" },
-  trace = { "task" },
-  verify = { "criterion" },
-}
+local prompts = require("ambit.prompts")
 
---- The commands that can't do without their words.
----@type table<string, boolean>
-local ASKS = {}
-for name in ("accept allow attest diff disown drop feature new phase reconcile reject reopen revert start"):gmatch("%S+") do
-  ASKS[name] = true
-end
+---@class ambit.Menu
+---@field [integer] ambit.Field
+---@field flag? string A field that is turned on by typing `--FLAG` first. Nothing is asked for then.
+---@field sends? string The server's command, if it has another name.
 
----@type table<string, string>
-local PROMPTS = {
-  title = "What does the task achieve? ",
-  problem = "Which test or criterion? ",
-  accept = "Why is that acceptable? ",
-  attest = "What did you see? ",
-  drop = "Why is it dropped? ",
-  feature = "What does the feature achieve? ",
-  reconcile = "Why do the proofs still suffice? ",
-  review = "Why is the finding rejected? ",
-  reject = "Why is it rejected? ",
-}
+---@type table<string, ambit.Menu>
+local MENUS = vim.tbl_extend("error", require("ambit.menus"), {
+  phase = { { name = "feature", input = "feature", need = "required" }, sends = "close" },
+})
 
 local START_TIMEOUT_MS = 5000
 
---- The ids that can fill a field, each with its text.
----@param client vim.lsp.Client
----@param name string
----@param field string
----@return { id: string, text: string, path: string? }[]
-local function choices(client, name, field)
-  local found = {}
-  if field == "criterion" then
-    for _, criterion in ipairs((require("ambit.client").focus(0) or {}).criteria or {}) do
-      found[#found + 1] = (criterion.manual or name ~= "attest") and criterion or nil
-    end
-    return found
-  end
-  local answer = client:request_sync("ambit/tasks", { root = client.root_dir }, START_TIMEOUT_MS)
-  local overview = answer and answer.result or {}
-  if field == "feature" then
-    for _, feature in ipairs(overview.features or {}) do
-      found[#found + 1] = { id = feature.id, text = ("%s (%s)"):format(feature.title, feature.phase) }
-    end
-  elseif field == "task" then
-    for _, task in ipairs(overview.tasks or {}) do
-      local is_finished = task.state == "done" or task.state == "dropped"
-      if vim.list_contains({ "log", "open", "publish", "trace" }, name) or is_finished == (name == "reopen") then
-        found[#found + 1] = { id = task.id, path = task.path, text = ("%s (%s)"):format(task.title, task.state) }
-      end
+--- The fields that a command's words fill, in order. The last takes the rest of the line.
+---@param menu ambit.Menu
+---@return ambit.Field[]
+local function typed_fields(menu)
+  local fields = {}
+  for _, field in ipairs(menu) do
+    if field.input ~= "files" and field.input ~= "choice" then
+      table.insert(fields, field)
     end
   end
-  return found
+  return fields
 end
 
----@param client vim.lsp.Client
----@param name string
----@param field string
----@param answer fun(value: string?, choice: { path: string? }?)
-local function ask(client, name, field, answer)
-  if field == "path" then
-    return answer(vim.api.nvim_buf_get_name(0))
-  elseif field == "note" or field == "title" or field == "problem" then
-    return vim.ui.input({ prompt = field ~= "problem" and PROMPTS[name] or PROMPTS[field] }, answer)
+---@param field ambit.Field
+---@param argument table<string, any>
+---@return boolean
+local function is_needed(field, argument)
+  if field.unless and argument[field.unless] then
+    return false
   end
-  local items = choices(client, name, field)
-  if #items == 0 then
-    return vim.notify(("Ambit has no %s to %s."):format(field, name))
+  if field.when and argument[field.when.field] ~= field.when.equals then
+    return false
   end
-  local format_item = function(item)
-    return item.id .. ": " .. item.text
+  return field.need == "required"
+end
+
+---@param menu ambit.Menu
+---@param argument table<string, any>
+---@return ambit.Field?
+local function first_missing_field(menu, argument)
+  if menu.flag and argument[menu.flag] then
+    return nil
   end
-  vim.ui.select(items, { prompt = ("The %s to %s"):format(field, name), format_item = format_item }, function(item)
-    answer(item and item.id, item)
-  end)
+  for _, field in ipairs(typed_fields(menu)) do
+    if argument[field.name] == nil and is_needed(field, argument) then
+      return field
+    end
+  end
 end
 
 ---@param client vim.lsp.Client
 ---@param name string
 ---@param argument table<string, any>
-local function execute(client, name, argument)
-  local asks = (ASKS[name] or argument.ruling == "rejected") and not argument.undo and not argument.reopen
-  for _, field in ipairs(asks and WORDS[name] or {}) do
-    if argument[field] == nil then
-      return ask(client, name, field, function(value)
-        if value and value ~= "" then
-          execute(client, name, vim.tbl_extend("force", argument, { [field] = value }))
-        end
-      end)
-    end
-  end
-  local command = "ambit." .. (name == "phase" and "close" or name)
-  client:request("workspace/executeCommand", { command = command, arguments = { argument } }, function(err, result)
+local function send(client, name, argument)
+  local params = { command = "ambit." .. name, arguments = { argument } }
+  client:request("workspace/executeCommand", params, function(err, result)
     if err then
       return vim.notify("Ambit: " .. err.message, vim.log.levels.ERROR)
     end
     -- Some commands write files, and after `init` there are buffers to attach.
     vim.cmd.checktime()
-    for _, buffer in ipairs(name == "init" and vim.api.nvim_list_bufs() or {}) do
-      require("ambit.client").attach(buffer)
+    if name == "init" then
+      for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+        require("ambit.client").attach(buffer)
+      end
     end
     vim.api.nvim_exec_autocmds("User", { pattern = "AmbitDone", modeline = false, data = result })
   end)
 end
 
---- So that a lens or a code action gets the same prompts as `:Ambit`.
----@return table<string, fun(command: lsp.Command, context: { client_id: integer })>
-function M.lens_handlers()
-  local handlers = {}
-  for name in pairs(WORDS) do
-    handlers["ambit." .. name] = function(command, context)
-      execute(assert(vim.lsp.get_client_by_id(context.client_id)), name, command.arguments[1])
-    end
+--- Asks for whatever the argument still lacks, and then sends the command.
+---@param client vim.lsp.Client
+---@param name string
+---@param argument table<string, any>
+local function execute(client, name, argument)
+  local menu = MENUS[name]
+  local field = first_missing_field(menu, argument)
+  if not field then
+    return send(client, menu.sends or name, argument)
   end
-  return handlers
+  prompts.ask(client, name, field, function(value)
+    if value and value ~= "" then
+      execute(client, name, vim.tbl_extend("force", argument, { [field.name] = value }))
+    end
+  end)
+end
+
+---@param menu ambit.Menu
+---@param words string[]
+---@return boolean
+local function begins_with_flag(menu, words)
+  if not menu.flag or words[1] ~= "--" .. menu.flag then
+    return false
+  end
+  -- Free text may begin with anything, so in its place the flag counts only when it stands alone.
+  local takes_text = menu[1] ~= nil and menu[1].input == "text"
+  return #words == 1 or not takes_text
+end
+
+---@param menu ambit.Menu
+---@param words string[]
+---@return table<string, any>
+local function argument_of(menu, words)
+  local argument = {}
+  if begins_with_flag(menu, words) then
+    argument[menu.flag] = true
+    words = vim.list_slice(words, 2)
+  end
+  local fields = typed_fields(menu)
+  for position, field in ipairs(fields) do
+    local value = words[position]
+    if value and position == #fields then
+      value = table.concat(words, " ", position)
+    end
+    if value and field.input == "file" then
+      value = vim.fs.abspath(value == "%" and vim.api.nvim_buf_get_name(0) or value)
+    end
+    argument[field.name] = value
+  end
+  return argument
 end
 
 ---@return vim.lsp.Client?
@@ -158,6 +139,18 @@ local function ready_client()
   vim.notify("Ambit needs a git repository, and its program on PATH.", vim.log.levels.ERROR)
 end
 
+--- Gives a lens or a code action the same prompts as `:Ambit`.
+---@return table<string, fun(command: lsp.Command, context: { client_id: integer })>
+function M.lens_handlers()
+  local handlers = {}
+  for name in pairs(MENUS) do
+    handlers["ambit." .. name] = function(command, context)
+      execute(assert(vim.lsp.get_client_by_id(context.client_id)), name, command.arguments[1])
+    end
+  end
+  return handlers
+end
+
 ---@param words string[]
 function M.run(words)
   local name = table.remove(words, 1)
@@ -165,26 +158,15 @@ function M.run(words)
     return M.cancel()
   elseif name == "tasks" then
     return M.open_task()
-  elseif not WORDS[name] then
+  elseif not MENUS[name] then
     return vim.notify(("Ambit has no command `%s`. Press Tab to see them."):format(name), vim.log.levels.ERROR)
   end
   local client = ready_client()
   if not client then
     return
   end
-  local argument = { root = client.root_dir }
-  for position, field in ipairs(WORDS[name]) do
-    local is_last = position == #WORDS[name]
-    argument[field] = words[position] and table.concat(words, " ", position, is_last and #words or position)
-  end
-  if name == "revert" and words[1] == "--undo" then
-    argument.undo, argument.path = true, words[2] and table.concat(words, " ", 2)
-  end
-  if name == "reconcile" and argument.note == "--reopen" then
-    argument.reopen, argument.note = true, nil
-  elseif argument.path then
-    argument.path = vim.fs.abspath(argument.path == "%" and vim.api.nvim_buf_get_name(0) or argument.path)
-  end
+  local argument = argument_of(MENUS[name], words)
+  argument.root = client.root_dir
   execute(client, name, argument)
 end
 
@@ -194,10 +176,8 @@ function M.open_task()
   if not client then
     return
   end
-  ask(client, "open", "task", function(_, task)
-    if task then
-      vim.cmd.edit(vim.fn.fnameescape(vim.fs.joinpath(client.root_dir, task.path)))
-    end
+  prompts.pick(client, "open", { name = "task", input = "task", need = "required" }, function(task)
+    vim.cmd.edit(vim.fn.fnameescape(vim.fs.joinpath(client.root_dir, task.path)))
   end)
 end
 
@@ -215,16 +195,16 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local words = vim.split(line:gsub("^.-Ambit%s+", ""), "%s+")
-  local field = (WORDS[words[1]] or {})[#words - 1]
+  local field = typed_fields(MENUS[words[1]] or {})[#words - 1]
   local candidates = {}
   if #words == 1 then
-    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(WORDS), { "cancel", "tasks" }))
-  elseif field == "path" then
+    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(MENUS), { "cancel", "tasks" }))
+  elseif field and field.input == "file" then
     return vim.fn.getcompletion(lead, "file")
   elseif field then
     local client = ready_client()
-    for _, choice in ipairs(client and choices(client, words[1], field) or {}) do
-      candidates[#candidates + 1] = choice.id
+    for _, choice in ipairs(client and prompts.choices(client, field) or {}) do
+      table.insert(candidates, choice.id)
     end
   end
   return vim.tbl_filter(function(candidate)

@@ -1,13 +1,14 @@
 //! What a lens or a quick fix offers to do.
 
+use super::disposition::Disposition;
 use crate::basics::contract::TestRef;
-use crate::basics::id::TypedName;
-use crate::basics::id::{FeatureId, TaskId};
+use crate::basics::id::{FeatureId, TaskId, TypedName};
 use crate::basics::path::RepoPath;
+use std::fmt;
 
 macro_rules! commands {
     ($($variant:ident $name:literal,)*) => {
-        /// The editor commands.
+        /// The editor commands that a lens or a quick fix can offer. A command that none offers need not be here.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command { $($variant,)* }
 
@@ -22,8 +23,6 @@ macro_rules! commands {
 }
 
 commands! {
-    Init "init",
-    New "new",
     Approve "approve",
     Start "start",
     Verify "verify",
@@ -36,17 +35,13 @@ commands! {
     Pause "pause",
     Close "close",
     Reopen "reopen",
-    Drop "drop",
     Log "log",
     Diff "diff",
     Prove "prove",
-    Feature "feature",
     Reconcile "reconcile",
     Trace "trace",
     Report "report",
-    Publish "publish",
     Review "review",
-    Learn "learn",
     Restore "restore",
 }
 
@@ -63,9 +58,10 @@ pub struct Action {
     pub problem: Option<String>,
     pub test: Option<TestRef>,
     pub feature: Option<FeatureId>,
-    /// Which way to `reconcile`.
+    /// Whether `reconcile` reopens the task. Otherwise it keeps the task done.
     pub reopen: bool,
-    pub ruling: Option<super::disposition::Disposition>,
+    pub ruling: Option<Disposition>,
+    /// Whether the rejection of a finding also makes a rule that suppresses findings like it.
     pub makes_rule: bool,
 }
 
@@ -127,8 +123,8 @@ pub enum ApprovalTarget {
 }
 
 /// The word that `ambit approve` takes.
-impl std::fmt::Display for ApprovalTarget {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for ApprovalTarget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Config => f.write_str("config"),
             Self::Kb => f.write_str("kb"),

@@ -1,0 +1,94 @@
+//! The editors' tables of commands, written from each request's menu.
+
+use super::GENERATED;
+use crate::adapter::menu::Menu;
+use crate::request::{self, Entry};
+use serde_json::{Value, json};
+
+/// The commands that the VS Code extension carries out itself, by their ids.
+const VSCODE_COMMANDS: &[(&str, Menu)] = &[
+    ("ambit.undoRevert", Menu::titled("Undo the Last Revert")),
+    ("ambit.closePhase", Menu::titled("Close a Feature's Phase").icon("verified")),
+    ("ambit.board", Menu::titled("Show Board").icon("type-hierarchy")),
+    ("ambit.output", Menu::titled("Show Output of Runs")),
+    ("ambit.verifyAll", Menu::titled("Verify All Criteria").icon("run-all")),
+];
+
+pub fn neovim_menus() -> String {
+    let mut text = format!("-- {GENERATED}\n-- luacheck: no max line length\n\n");
+    text += "---@type table<string, ambit.Menu>\nreturn {\n";
+    for (entry, menu) in menus() {
+        text += &format!("  {} = {{\n", entry.name);
+        for field in menu.fields {
+            text += &format!("    {},\n", LUA.write(&json!(field)));
+        }
+        if let Some(flag) = menu.flag {
+            text += &format!("    flag = \"{flag}\",\n");
+        }
+        text += "  },\n";
+    }
+    text + "}\n"
+}
+
+pub fn vscode_menus() -> String {
+    let mut text = format!("// {GENERATED}\n\nimport type {{ Field }} from \"./protocol\";\n\n");
+    text += "export const FIELDS: Record<string, Field[]> = {\n";
+    for (entry, menu) in menus() {
+        if menu.fields.is_empty() {
+            continue;
+        }
+        text += &format!("  \"{}\": [\n", entry.editor_name());
+        for field in menu.fields {
+            text += &format!("    {},\n", TYPESCRIPT.write(&json!(field)));
+        }
+        text += "  ],\n";
+    }
+    text + "};\n"
+}
+
+/// The extension's manifest with `contributes.commands` written afresh, and all else as it is.
+pub fn with_current_commands(manifest: &str) -> String {
+    let (before, rest) = manifest.split_once("\n    \"commands\": [\n").unwrap();
+    let (_, after) = rest.split_once("\n    ],\n").unwrap();
+    let mut rows: Vec<String> = menus().map(|(entry, menu)| contribution(&entry.editor_name(), &menu)).collect();
+    rows.extend(VSCODE_COMMANDS.iter().map(|(id, menu)| contribution(id, menu)));
+    format!("{before}\n    \"commands\": [\n{}\n    ],\n{after}", rows.join(",\n"))
+}
+
+fn menus() -> impl Iterator<Item = (&'static Entry, Menu)> {
+    request::all().filter_map(|entry| Some((entry, entry.editor_command?.menu?)))
+}
+
+fn contribution(id: &str, menu: &Menu) -> String {
+    let icon = menu.icon.map(|icon| format!(r#", "icon": "$({icon})""#)).unwrap_or_default();
+    format!(r#"      {{ "command": "{id}", "category": "Ambit", "title": {}{icon} }}"#, json!(menu.title))
+}
+
+/// How a language writes literal values.
+struct Syntax {
+    after_key: &'static str,
+    list_start: &'static str,
+    list_end: &'static str,
+}
+
+const LUA: Syntax = Syntax { after_key: " = ", list_start: "{ ", list_end: " }" };
+const TYPESCRIPT: Syntax = Syntax { after_key: ": ", list_start: "[", list_end: "]" };
+
+impl Syntax {
+    /// Writes the value on one line, without its null fields.
+    fn write(&self, value: &Value) -> String {
+        match value {
+            Value::Object(fields) => {
+                let given = fields.iter().filter(|(_, value)| !value.is_null());
+                let pairs: Vec<String> =
+                    given.map(|(key, value)| format!("{key}{}{}", self.after_key, self.write(value))).collect();
+                format!("{{ {} }}", pairs.join(", "))
+            }
+            Value::Array(items) => {
+                let items: Vec<String> = items.iter().map(|item| self.write(item)).collect();
+                format!("{}{}{}", self.list_start, items.join(", "), self.list_end)
+            }
+            plain => plain.to_string(),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Code lenses and code actions.
+
+use super::workspace::{Workspace, shown_lines};
+use crate::editor::{Editor, convert};
+use ambit_core::basics::id::TaskId;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::Lines;
+use ambit_core::problem::Problem;
+use ambit_core::problem::action::Action;
+use ambit_core::view::feature_lens::document_lenses;
+use ambit_core::view::lens::{Lens, proof_offers, task_lenses, test_lenses};
+use tower_lsp_server::gen_lsp_types::{CodeActionResponse, CodeLens, Diagnostic, Range, TextEdit};
+
+impl Workspace {
+    pub fn lenses(&self, path: &RepoPath) -> Vec<Lens> {
+        let Some(project) = self.project() else { return vec![] };
+        if let Some(task) = TaskId::of_file(path) {
+            return task_lenses(project, self.focus(), &task);
+        }
+        if project.reads(path) {
+            return document_lenses(project, self.focus(), path);
+        }
+        match self.documents.get(path) {
+            Some(document) => test_lenses(project, self.focus(), path, document.buffer.source()),
+            None => vec![],
+        }
+    }
+
+    pub fn code_lenses(&self, editor: &Editor, path: &RepoPath) -> Vec<CodeLens> {
+        let rope = self.documents.get(path).map(|document| document.rope.clone()).unwrap_or_default();
+        let mut code_lenses = vec![];
+        for lens in self.lenses(path) {
+            let range = editor.abilities.encoding.range(&rope, Lines::one(lens.line));
+            let command = convert::command(&lens.action, self.store.repo().root());
+            code_lenses.push(CodeLens { range, command: Some(command), data: None });
+        }
+        code_lenses
+    }
+
+    /// The quick fixes of the problems in `range`, then its lenses, for editors that have none.
+    pub fn code_actions(&self, editor: &Editor, path: &RepoPath, range: Range) -> Vec<CodeActionResponse> {
+        let lines = Lines { first: range.start.line.saturating_add(1), last: range.end.line.saturating_add(1) };
+        let mut problems = self.problems_of(path);
+        problems.retain(|problem| shown_lines(problem).overlaps(lines));
+
+        let mut code_actions = vec![];
+        let mut offers = Offers::default();
+        for (problem, diagnostic) in problems.iter().zip(self.diagnostics(editor, path, &problems)) {
+            if let Some(edit) = self.edit_action(editor, path, problem, &diagnostic) {
+                code_actions.push(edit);
+            }
+            for action in &problem.actions {
+                offers.add(action.clone(), Some(&diagnostic));
+            }
+        }
+        for action in self.lens_actions(path, lines).chain(self.proof_offers(path, lines.first)) {
+            offers.add(action, None);
+        }
+        for Offer { action, fixes } in offers.0 {
+            code_actions.push(convert::code_action(&action, self.store.repo().root(), fixes));
+        }
+        code_actions
+    }
+
+    /// The quick fix that edits the text, if the problem has one.
+    fn edit_action(
+        &self,
+        editor: &Editor,
+        path: &RepoPath,
+        problem: &Problem,
+        diagnostic: &Diagnostic,
+    ) -> Option<CodeActionResponse> {
+        let document = self.documents.get(path)?;
+        let (bytes, new_text) = problem.fix.clone()?;
+        let range = document.range_of(bytes, editor.abilities.encoding)?;
+        Some(convert::edit_action(document.uri.clone(), TextEdit { range, new_text }, diagnostic.clone()))
+    }
+
+    /// The actions of the lenses over `lines`, with those of a criterion first.
+    fn lens_actions(&self, path: &RepoPath, lines: Lines) -> impl Iterator<Item = Action> {
+        let mut lenses = self.lenses(path);
+        lenses.retain(|lens| lens.span.overlaps(lines));
+        lenses.sort_by_key(|lens| lens.action.criterion.is_none());
+        lenses.into_iter().map(Lens::into_menu_item)
+    }
+
+    /// Offers the test on `line` as a proof for the focus, or with none, for the tasks that are open in the editor.
+    fn proof_offers(&self, path: &RepoPath, line: u32) -> Vec<Action> {
+        let Some(project) = self.project() else { return vec![] };
+        let Some(document) = self.documents.get(path) else { return vec![] };
+        let tasks = match self.focus() {
+            Some(focus) => vec![focus.id.clone()],
+            None => self.documents.keys().filter_map(TaskId::of_file).collect(),
+        };
+        tasks.iter().flat_map(|task| proof_offers(project, task, path, document.buffer.source(), line)).collect()
+    }
+}
+
+/// Actions of which no two do the same.
+#[derive(Default)]
+struct Offers(Vec<Offer>);
+
+struct Offer {
+    action: Action,
+    fixes: Option<Diagnostic>,
+}
+
+impl Offers {
+    fn add(&mut self, action: Action, fixes: Option<&Diagnostic>) {
+        if !self.0.iter().any(|offer| offer.action.does_the_same_as(&action)) {
+            self.0.push(Offer { action, fixes: fixes.cloned() });
+        }
+    }
+}

@@ -1,0 +1,45 @@
+use super::typed_name;
+use crate::adapter::cli::Act;
+use crate::adapter::editor::{EditorRequest, required};
+use crate::adapter::menu::{Field, Input, Menu};
+use crate::editor::Call;
+use ambit_engine::Result;
+use ambit_engine::use_case::{self, Outcome, Session};
+use clap::Args;
+use serde::Deserialize;
+
+/// Accept a weakened test, a rule violation, or a red that can't be replayed (needs a person)
+#[derive(Args, Default, Deserialize)]
+#[serde(default)]
+pub struct Accept {
+    /// A test, a test file, a criterion, a rule, or RULE@FILE:LINE for one violation; or `weakened-tests` or `no-red`
+    /// for all of that kind
+    #[arg(required = true)]
+    problem: Option<String>,
+    /// Why, for the receipt
+    #[arg(long, required = true)]
+    note: Option<String>,
+    #[arg(skip)]
+    task: Option<String>,
+}
+
+impl Act for Accept {
+    fn run(self, session: &Session) -> Result<Outcome> {
+        let problem = required(self.problem, "problem")?;
+        use_case::accept(session, typed_name(self.task).as_ref(), &problem, self.note.as_deref())
+    }
+}
+
+impl EditorRequest for Accept {
+    const MENU: Option<Menu> = Some(Menu::titled("Accept a Weakened Test or a Missing Red").fields(&[
+        Field::required("problem", Input::Text, "Which test or criterion?"),
+        Field::required("note", Input::Text, "Why is that acceptable?"),
+    ]));
+
+    fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
+        call.require_work_saved(self.task.as_deref())?;
+        let problem = required(self.problem.as_ref(), "problem")?;
+        self.note = Some(call.ask(&format!("Why is {problem} acceptable as it is?"))?);
+        self.run(call.session)
+    }
+}

@@ -1,0 +1,94 @@
+use crate::adapter::cli::{Act, OnInterrupt};
+use crate::adapter::editor::EditorRequest;
+use crate::adapter::menu::{Field, Input, Menu};
+use crate::editor::Call;
+use ambit_engine::Result;
+use ambit_engine::use_case::{self, NewTask, Outcome, Session};
+use clap::Args;
+use serde::Deserialize;
+
+/// Draft a task, and with --start begin it
+#[derive(Args, Default, Deserialize)]
+#[serde(default)]
+pub struct New {
+    /// What the task achieves
+    title: String,
+    /// A file, folder, glob or FILE#SYMBOL that it may change
+    #[arg(long = "file", alias = "files", value_name = "PATH", num_args = 1..)]
+    files: Vec<String>,
+    /// Declare the files that have changed already
+    #[arg(long)]
+    changed: bool,
+    /// A criterion: this test fails without the change and passes with it
+    #[arg(long = "test", value_name = "FILE::NAME")]
+    tests: Vec<String>,
+    /// A criterion: this test still passes
+    #[arg(long, value_name = "FILE::NAME")]
+    keeps: Vec<String>,
+    /// A criterion: this command exits 0
+    #[arg(long = "run", value_name = "COMMAND")]
+    runs: Vec<String>,
+    /// A criterion that a person attests
+    #[arg(long, value_name = "TEXT")]
+    manual: Vec<String>,
+    /// A task that must be done first
+    #[arg(long, value_name = "TASK")]
+    blocked_by: Vec<String>,
+    /// The feature that it is part of
+    #[arg(long)]
+    feature: Option<String>,
+    /// A requirement that it builds: FILE#ID, or an id in its feature's spec
+    #[arg(long = "requirement", value_name = "ID")]
+    requirements: Vec<String>,
+    /// By default, made from the title
+    #[arg(long)]
+    id: Option<String>,
+    /// Start it at once
+    #[arg(long)]
+    start: bool,
+    /// With --changed and --start, also take over what was committed since REF
+    #[arg(long, value_name = "REF")]
+    from: Option<String>,
+}
+
+impl Act for New {
+    const ON_INTERRUPT: OnInterrupt = OnInterrupt::WindUp;
+
+    fn run(self, session: &Session) -> Result<Outcome> {
+        let task = NewTask {
+            title: self.title,
+            id: self.id,
+            files: self.files,
+            changed: self.changed,
+            tests: self.tests,
+            keeps: self.keeps,
+            runs: self.runs,
+            manual: self.manual,
+            blocked_by: self.blocked_by,
+            feature: self.feature,
+            requirements: self.requirements,
+            start: self.start,
+            from: self.from,
+        };
+        use_case::new_task(session, &task)
+    }
+}
+
+const TITLE_QUESTION: &str = "What does the task achieve?";
+
+impl EditorRequest for New {
+    const MENU: Option<Menu> = Some(Menu::titled("New Task").icon("add").fields(&[
+        Field::required("title", Input::Text, TITLE_QUESTION),
+        Field::required("files", Input::Files, "The files that the task may change"),
+    ]));
+
+    fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
+        if self.changed {
+            call.require_code_saved()?;
+        }
+        if self.title.is_empty() {
+            self.title = call.ask(TITLE_QUESTION)?;
+        }
+        self.run(call.session)
+    }
+}

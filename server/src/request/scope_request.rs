@@ -1,0 +1,35 @@
+use crate::adapter::cli::Act;
+use crate::adapter::mcp::{Effect, McpRequest};
+use ambit_engine::Result;
+use ambit_engine::use_case::{self, Outcome, Session};
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Ask a person to widen the scope of the task in focus
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct ScopeRequest {
+    /// Files, folders, globs or FILE#SYMBOL
+    #[arg(required = true)]
+    #[schemars(description = "Files, folders or globs, from the repository's root.")]
+    paths: Vec<String>,
+    /// Why the task needs them
+    #[arg(long)]
+    #[schemars(description = "Why the task needs them.")]
+    note: String,
+}
+
+impl Act for ScopeRequest {
+    fn run(self, session: &Session) -> Result<Outcome> {
+        use_case::request(session, &self.paths, &self.note)
+    }
+}
+
+impl McpRequest for ScopeRequest {
+    const DESCRIPTION: &str = "Ask a person to let the task change more files.";
+    const EFFECT: Effect = Effect::Records;
+
+    fn run_for_agent(self, session: &Session) -> Result<Outcome> {
+        self.run(session)
+    }
+}

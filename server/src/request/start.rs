@@ -1,0 +1,54 @@
+use super::typed_name;
+use crate::adapter::cli::{Act, OnInterrupt};
+use crate::adapter::editor::EditorRequest;
+use crate::adapter::mcp::{Effect, McpRequest};
+use crate::adapter::menu::{Field, Input, Menu};
+use crate::editor::Call;
+use ambit_engine::Result;
+use ambit_engine::use_case::{self, Outcome, Session};
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Put a task in focus, and check every change against it from now on
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Start {
+    /// By default, the one task that is ready
+    #[schemars(description = "Its id; by default the task in focus, or the one that is ready.")]
+    task: Option<String>,
+    /// Also take over changes inside the scope that were committed since REF
+    #[arg(long, value_name = "REF")]
+    #[schemars(skip)]
+    from: Option<String>,
+}
+
+impl Act for Start {
+    const ON_INTERRUPT: OnInterrupt = OnInterrupt::WindUp;
+
+    fn run(self, session: &Session) -> Result<Outcome> {
+        use_case::start(session, typed_name(self.task).as_ref(), self.from.as_deref())
+    }
+}
+
+impl EditorRequest for Start {
+    const MENU: Option<Menu> = Some(Menu::titled("Start Task").icon("play").fields(&[Field::required(
+        "task",
+        Input::OpenTask,
+        "The task to start",
+    )]));
+
+    fn run_in_editor(self, call: &Call) -> Result<Outcome> {
+        call.require_definitions_saved()?;
+        self.run(call.session)
+    }
+}
+
+impl McpRequest for Start {
+    const DESCRIPTION: &str = "Put an approved task in focus.";
+    const EFFECT: Effect = Effect::Records;
+
+    fn run_for_agent(self, session: &Session) -> Result<Outcome> {
+        self.run(session)
+    }
+}
