@@ -1,6 +1,6 @@
 //! A feature's phases, the conditions of each, and its trace.
 
-use crate::fixture::{FEATURE, Repo, SPEC};
+use crate::fixture::{CONFIG, FEATURE, Repo, SETTINGS, SPEC};
 
 /// One edit to a plan that was ready keeps it in `propose`, with one problem.
 #[track_caller]
@@ -70,6 +70,54 @@ fn an_edit_marks_just_what_was_derived_from_it() {
     let marked = ["design.md", "spec.md", "test-strategy.md", "threat-model.md"];
     check("threat-model.md", "lost", "stolen", &[CHANGED, DERIVED, DERIVED, DERIVED], &marked);
     check("config.yml", "large", "large\nvalidate_scope: both", &[CHANGED], &["config.yml"]);
+}
+
+#[test]
+fn an_agent_has_to_change_something_after_a_rejection() {
+    let mut repo = Repo::planned("tier: medium\n");
+    repo.implement("a").ok().says("attempt 1");
+    repo.agent().close().refused(&["needs-person"]);
+    repo.person().reject_attempt("Too short").ok();
+    repo.agent().close().refused(&["rejected"]).says("Too short");
+    repo.append("a.txt", "more\n");
+    repo.agent().close().ok().says("attempt 2");
+}
+
+/// Every task of the planned feature is done, and its next close is the audit.
+fn ready_for_audit(mut repo: Repo) -> Repo {
+    repo.build(&["a", "b", "c"]);
+    repo.agent().close_phase("f").ok();
+    repo
+}
+
+#[test]
+fn an_audit_finds_each_change_that_is_in_no_receipt() {
+    let mut repo = ready_for_audit(Repo::planned("tier: medium\n"));
+    repo.append("a.txt", "later\n");
+    repo.write("debug.txt", "x\n");
+    let audit = repo.agent().close_phase("f").reports(&["orphan"; 2]);
+    audit.says("a.txt was edited after its task closed").says("debug.txt was created");
+    assert_eq!(repo.phase("f"), "implement");
+    assert_eq!(repo.state("f/own-the-orphans"), "todo");
+}
+
+#[test]
+fn an_audit_finds_a_requirement_whose_task_was_dropped() {
+    let mut repo = Repo::planned("tier: medium\n");
+    repo.build(&["a", "b"]);
+    repo.agent().start("c").ok();
+    repo.person().drop_task("Later").ok();
+    repo.agent().close_phase("f").ok();
+    repo.agent().close_phase("f").reports(&["unproven"]).says("FR-003 is not proven by any done task");
+}
+
+#[test]
+fn an_audit_finds_a_gate_that_fails_on_the_whole_feature() {
+    let mut repo = Repo::proposed("tier: medium\n");
+    repo.write(CONFIG, "gates: {lint: 'false'}\n");
+    repo.append(SETTINGS, "validate_scope: per-spec\n");
+    repo.person().close_phase("f").ok();
+    ready_for_audit(repo).agent().close_phase("f").reports(&["gate-failed"]).says("The verdict is reopen");
 }
 
 #[test]

@@ -73,6 +73,16 @@ fn a_finding_does_not_inherit_the_ruling_on_its_neighbour() {
 }
 
 #[test]
+fn a_rule_made_of_a_rejection_settles_new_findings_of_that_kind() {
+    let mut repo = linted("true", "");
+    repo.write("a.py", "print(1)\n");
+    repo.agent().close().refused(&["finding"]);
+    repo.person().reject_finding_as_rule("a.py", "It is a script").ok();
+    repo.append("a.py", "print(2)\nimport os\n");
+    repo.agent().close().refused(&["finding"]).says("`os`");
+}
+
+#[test]
 fn a_ruling_stays_with_its_own_line() {
     let function = |name: &str| format!("def {name}():\n    password = 'x'\n    return password\n\n\n");
     let mut repo = linted("true", "");

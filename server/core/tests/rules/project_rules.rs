@@ -53,6 +53,20 @@ fn a_person_can_let_one_breach_stand_and_a_warning_blocks_nothing() {
 }
 
 #[test]
+fn an_approved_rule_stays_in_force_when_its_file_is_edited_or_removed() {
+    let (path, _) = NO_STUB;
+    let mut repo = started_with(&[NO_STUB]);
+    repo.write("a.py", &stubs(&["new"]));
+    repo.replace(path, "error", "note");
+    repo.agent().close().refused(&["contract-changed", "rule"]);
+    repo.remove(path);
+    repo.agent().close().refused(&["contract-changed", "rule"]);
+    repo.agent().approve("kb").refused(&["needs-person"]);
+    repo.person().approve("kb").ok();
+    repo.agent().close().ok();
+}
+
+#[test]
 fn a_new_breach_does_not_hide_behind_an_old_one() {
     let swallow = |name: &str| format!("def {name}():\n    try:\n        run()\n    except Exception:\n        pass\n");
     let old = swallow("old");
