@@ -1,88 +1,159 @@
 //! What some receipts say happened to one file, and whether its actual change agrees.
 
-use crate::basics::change::{Change, Entry, RecordedChange};
+use crate::basics::change::{Change, Entry, Mode, RecordedChange};
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::stored::record::Receipt;
 
-/// What a file holds when a change to it is made on another version. Nothing when that can't be told.
+/// Makes a change to a file on another version of that file, and gives what the file then holds.
+/// It gives `None` when that can't be told, and `Some(None)` when the file is then gone.
+// LEAD: return an enum, `Transplanted::{Unknown, Holds(Option<Entry>)}`; the engine supplies this function.
 pub type Transplant<'a> = &'a dyn Fn(&RepoPath, &Change, &Option<Entry>) -> Option<Option<Entry>>;
 
 /// What the receipts say happened to one file.
 #[derive(Default)]
 pub(crate) struct Claim<'a> {
-    /// Oldest first. A change that the base has already, and that a later receipt repeats, is undone first.
+    /// The changes, oldest first. One that the base has already, and that a later receipt repeats, is undone first.
     pub steps: Vec<Change>,
-    /// Nothing when a step is not one of lines.
+    /// The total of the steps' sums of their lines. It is unknown once a step is not a change of lines.
     sum: Option<u128>,
-    /// Nothing when a step has no sum of its order.
+    /// The total of the steps' sums of the order of their lines. It is unknown once a step has no such sum.
     order: Option<u128>,
-    /// That of the last step.
-    patch: Option<Digest>,
-    lines: usize,
+    last_patch: Option<Digest>,
+    changed_lines: usize,
     pub receipt: Option<&'a Receipt>,
     pub is_disowned: bool,
-    /// The same from the last receipt on that was taken from a ref, and so may hold earlier ones' work.
+    /// A receipt whose base was taken from a ref may repeat the work of earlier receipts. So the steps from the
+    /// last such receipt onwards make a claim of their own, and either claim may explain the file.
     pub since_ref: Option<Box<Claim<'a>>>,
 }
 
+#[derive(Clone, Copy)]
+enum Direction {
+    Forwards,
+    Backwards,
+}
+
 impl Claim<'_> {
+    /// Adds a step that makes the recorded change.
+    pub fn apply(&mut self, recorded: &RecordedChange) {
+        self.add_step(recorded, Direction::Forwards);
+    }
+
+    /// Adds a step that takes the recorded change back.
+    pub fn undo(&mut self, recorded: &RecordedChange) {
+        self.add_step(recorded, Direction::Backwards);
+    }
+
+    // LEAD: call `apply` or `undo`, and delete this.
     pub fn add(&mut self, recorded: &RecordedChange, is_undone: bool) {
-        self.since_ref.iter_mut().for_each(|part| part.add(recorded, is_undone));
-        let total = |so_far: Option<u128>, step: Option<u128>| {
-            let step = if is_undone { step?.wrapping_neg() } else { step? };
-            if self.steps.is_empty() { Some(step) } else { Some(so_far?.wrapping_add(step)) }
-        };
-        (self.sum, self.order) = (total(self.sum, sum_of(recorded)), total(self.order, order_of(recorded)));
-        self.patch = recorded.lines.as_ref().map(|lines| lines.patch.clone());
-        self.lines += recorded.lines.as_ref().map_or(0, |lines| lines.added + lines.removed);
-        self.steps.push(if is_undone { recorded.change.reversed() } else { recorded.change.clone() });
+        if is_undone { self.undo(recorded) } else { self.apply(recorded) }
     }
 
+    /// Whether the steps account for the `actual` change, even if that was made on another version of the file.
     pub fn explains(&self, actual: &RecordedChange, transplant: Transplant) -> bool {
-        let follow = |at, step: &Change| if at == Some(step.before.clone()) { Some(step.after.clone()) } else { None };
-        let by_ids =
-            self.steps.iter().fold(Some(actual.change.before.clone()), follow) == Some(actual.change.after.clone());
-
-        let is_no_larger = actual.lines.as_ref().is_some_and(|lines| lines.added + lines.removed <= self.lines);
-        let mode = |change: &Change| change.after.as_ref().map(|entry| entry.mode);
-        let keeps_mode = actual.change.before.as_ref().map(|entry| entry.mode) == mode(&actual.change);
-        let has_mode = keeps_mode || self.steps.iter().any(|step| mode(step) == mode(&actual.change));
-        by_ids
-            || self.since_ref.as_ref().is_some_and(|part| part.explains(actual, transplant))
-            || (self.sum.is_some()
-                && self.sum == sum_of(actual)
-                && is_no_larger
-                && has_mode
-                && self.has_order_of(actual, transplant))
-    }
-
-    /// Whether the same lines are in the same places too.
-    fn has_order_of(&self, actual: &RecordedChange, transplant: Transplant) -> bool {
-        let (Some(first), Some(last)) = (self.steps.first(), self.steps.last()) else { return false };
-        let is_unbroken = self.steps.windows(2).all(|pair| pair[0].after == pair[1].before);
-        if is_unbroken && let Some(result) = transplant(&actual.path, &actual.change, &first.before) {
-            return result.map(|entry| entry.id) == last.after.as_ref().map(|entry| entry.id.clone());
+        if self.leads_through(&actual.change) {
+            return true;
         }
-        let is_same_patch =
-            self.steps.len() > 1 || self.patch.as_ref() == actual.lines.as_ref().map(|lines| &lines.patch);
-        is_same_patch && (self.order.is_none() || self.order == order_of(actual))
+        if self.since_ref.as_ref().is_some_and(|claim| claim.explains(actual, transplant)) {
+            return true;
+        }
+        self.has_lines_of(actual) && self.has_mode_of(&actual.change) && self.has_order_of(actual, transplant)
     }
 
+    /// Whether the steps cancel each other out.
     pub fn is_nothing(&self) -> bool {
-        (self.sum == Some(0) && self.order.unwrap_or(0) == 0)
-            || self.steps.first().map(|step| &step.before) == self.steps.last().map(|step| &step.after)
+        let lines_cancel_out = self.sum == Some(0) && self.order.unwrap_or(0) == 0;
+        let start = self.steps.first().map(|step| &step.before);
+        let end = self.steps.last().map(|step| &step.after);
+        lines_cancel_out || start == end
+    }
+
+    fn add_step(&mut self, recorded: &RecordedChange, direction: Direction) {
+        if let Some(claim) = &mut self.since_ref {
+            claim.add_step(recorded, direction);
+        }
+        if self.steps.is_empty() {
+            self.sum = Some(0);
+            self.order = Some(0);
+        }
+        self.sum = direction.add(self.sum, sum_of(recorded));
+        self.order = direction.add(self.order, order_of(recorded));
+        self.last_patch = recorded.lines.as_ref().map(|lines| lines.patch.clone());
+        self.changed_lines += count_lines(recorded).unwrap_or(0);
+        self.steps.push(match direction {
+            Direction::Forwards => recorded.change.clone(),
+            Direction::Backwards => recorded.change.reversed(),
+        });
+    }
+
+    /// Whether the steps lead from one side of the change to the other, each starting where the last one ended.
+    fn leads_through(&self, change: &Change) -> bool {
+        let mut content = &change.before;
+        for step in &self.steps {
+            if step.before != *content {
+                return false;
+            }
+            content = &step.after;
+        }
+        *content == change.after
+    }
+
+    /// Whether the steps add and remove the same lines as the actual change, wherever those are in the file.
+    fn has_lines_of(&self, actual: &RecordedChange) -> bool {
+        let is_no_larger = count_lines(actual).is_some_and(|lines| lines <= self.changed_lines);
+        self.sum.is_some() && self.sum == sum_of(actual) && is_no_larger
+    }
+
+    /// Whether the actual change leaves the file's mode as it was, or gives it one that some step does.
+    fn has_mode_of(&self, actual: &Change) -> bool {
+        let mode = mode_of(&actual.after);
+        mode_of(&actual.before) == mode || self.steps.iter().any(|step| mode_of(&step.after) == mode)
+    }
+
+    /// Whether the lines of the actual change are in the places where the steps put them.
+    fn has_order_of(&self, actual: &RecordedChange, transplant: Transplant) -> bool {
+        let Some(first) = self.steps.first() else { return false };
+        let Some(last) = self.steps.last() else { return false };
+        let is_unbroken = self.steps.windows(2).all(|pair| pair[0].after == pair[1].before);
+        if is_unbroken && let Some(transplanted) = transplant(&actual.path, &actual.change, &first.before) {
+            return transplanted.as_ref().map(|entry| &entry.id) == last.after.as_ref().map(|entry| &entry.id);
+        }
+        let actual_patch = actual.lines.as_ref().map(|lines| &lines.patch);
+        if self.steps.len() == 1 && self.last_patch.as_ref() != actual_patch {
+            return false;
+        }
+        self.order.is_none() || self.order == order_of(actual)
     }
 }
 
-/// Whether some receipts' changes to a file leave it as it `actual`ly is. They are oldest first.
+impl Direction {
+    fn add(self, total: Option<u128>, step: Option<u128>) -> Option<u128> {
+        match self {
+            Self::Forwards => Some(total?.wrapping_add(step?)),
+            Self::Backwards => Some(total?.wrapping_sub(step?)),
+        }
+    }
+}
+
+/// Whether the changes that receipts `recorded` for a file, oldest first, leave it as the `actual` change does.
 pub(crate) fn adds_up(recorded: &[&RecordedChange], actual: &RecordedChange) -> bool {
     let mut claim = Claim::default();
-    recorded.iter().for_each(|it| claim.add(it, false));
-    let on_same_base = |_: &RepoPath, change: &Change, onto: &Option<Entry>| {
+    for step in recorded {
+        claim.apply(step);
+    }
+    let onto_same_version = |_: &RepoPath, change: &Change, onto: &Option<Entry>| {
         if change.before == *onto { Some(change.after.clone()) } else { None }
     };
-    claim.explains(actual, &on_same_base) || recorded.iter().any(|it| it.change.after == actual.change.after)
+    claim.explains(actual, &onto_same_version) || recorded.iter().any(|step| step.change.after == actual.change.after)
+}
+
+fn mode_of(entry: &Option<Entry>) -> Option<Mode> {
+    entry.as_ref().map(|entry| entry.mode)
+}
+
+fn count_lines(recorded: &RecordedChange) -> Option<usize> {
+    recorded.lines.as_ref().map(|lines| lines.added + lines.removed)
 }
 
 fn sum_of(recorded: &RecordedChange) -> Option<u128> {

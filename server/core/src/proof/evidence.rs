@@ -1,14 +1,12 @@
-//! What the journal's trials say about each criterion and gate, for the tree as it is now.
+//! What the journal's trials and attestations say about each criterion, for the tree as it is now.
 
-use super::red::RedStatus;
-use crate::authored::config::Gate;
+// LEAD: import these from `proof::gates` (`due_gates` is `gates_due_for_focus` there), and delete this.
+pub use super::gates::{gate_observations, gates_due_for_focus as due_gates, gates_to_mend};
+
+use super::red::{RedStatus, red_status};
 use crate::basics::contract::{Criterion, Proof};
 use crate::basics::path::RepoPath;
 use crate::project::Focus;
-use crate::project::findings::Observations;
-use crate::proof::gates::GateTarget;
-use crate::proof::gates::gates_due;
-use crate::proof::red::red_status;
 use crate::stored::journal::{Attestation, Check, CheckOutcome, Trial};
 use crate::stored::record::{Red, RedKind};
 use crate::stored::replay_miss::NoRedReason;
@@ -17,7 +15,7 @@ use serde::Serialize;
 use std::collections::BTreeSet;
 use std::fmt;
 
-/// From best to worst: a criterion has the worst evidence of its proofs.
+/// The variants go from best to worst, and a criterion has the worst evidence of its proofs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Evidence {
@@ -26,6 +24,14 @@ pub enum Evidence {
     None,
     Error,
     Failed,
+}
+
+/// The evidence for one test, command or gate.
+#[derive(Clone, Copy)]
+pub struct CheckEvidence<'a> {
+    pub evidence: Evidence,
+    /// The run that counts, or when none does, the last one.
+    pub trial: Option<&'a Trial>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,15 +60,83 @@ pub struct ProofStatus {
     pub changed_since: Vec<RepoPath>,
 }
 
-impl fmt::Display for Evidence {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+pub fn criteria_status(focus: Focus, survey: &Survey) -> Vec<CriterionStatus> {
+    focus.contract.criteria.iter().map(|criterion| criterion_status(focus, criterion, survey)).collect()
+}
+
+// LEAD: call `CheckEvidence::of`, and delete this.
+pub fn evidence_of<'a>(focus: Focus<'a>, check: &Check, survey: &Survey) -> (Evidence, Option<&'a Trial>) {
+    let CheckEvidence { evidence, trial } = CheckEvidence::of(focus, check, survey);
+    (evidence, trial)
+}
+
+impl<'a> CheckEvidence<'a> {
+    /// The latest trial on this very tree and config counts. Any other makes the evidence stale.
+    pub fn of(focus: Focus<'a>, check: &Check, survey: &Survey) -> Self {
+        let config_digest = check.config_digest(focus.config);
+        let is_fresh = |trial: &&Trial| trial.fingerprint == survey.fingerprint && trial.config_digest == config_digest;
+        let mut trials = focus.work.trials.iter().filter(|trial| trial.check == *check);
+        if let Some(fresh) = trials.clone().rfind(is_fresh) {
+            return Self { evidence: fresh.result.outcome.into(), trial: Some(fresh) };
+        }
+        match trials.next_back() {
+            Some(last) => Self { evidence: Evidence::Stale, trial: Some(last) },
+            None => Self { evidence: Evidence::None, trial: None },
+        }
+    }
+}
+
+impl From<CheckOutcome> for Evidence {
+    fn from(outcome: CheckOutcome) -> Self {
+        match outcome {
+            CheckOutcome::Passed => Self::Passed,
+            CheckOutcome::Failed | CheckOutcome::FailedToBuild => Self::Failed,
+            CheckOutcome::Error => Self::Error,
+        }
+    }
+}
+
+impl Evidence {
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Passed => "passed",
             Self::Stale => "stale",
             Self::None => "none",
             Self::Error => "error",
             Self::Failed => "failed",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl CriterionStatus {
+    pub fn proof(&self, proof: &Proof) -> Option<&ProofStatus> {
+        self.proofs.iter().find(|status| status.proof == *proof)
+    }
+
+    /// Whether an attestation is all that the criterion needs.
+    pub fn is_manual(&self) -> bool {
+        self.proofs.iter().all(|status| status.proof == Proof::Manual)
+    }
+
+    /// Whether an attestation is among what the criterion needs.
+    pub fn needs_person(&self) -> bool {
+        self.proof(&Proof::Manual).is_some()
+    }
+
+    /// Whether every proof passes, and only a missing red keeps the criterion from being proven.
+    pub fn lacks_only_red(&self) -> bool {
+        self.evidence == Evidence::Passed && !self.proven
+    }
+
+    /// The evidence in a word or three, for a lens or a table.
+    pub fn label(&self) -> String {
+        if self.lacks_only_red() { "passed, no red".into() } else { self.evidence.to_string() }
     }
 }
 
@@ -74,138 +148,88 @@ impl ProofStatus {
     pub fn holds(&self) -> bool {
         self.evidence == Evidence::Passed && !self.lacks_red()
     }
-}
 
-impl CriterionStatus {
-    pub fn is_manual(&self) -> bool {
-        self.proofs.iter().all(|proof| proof.proof == Proof::Manual)
-    }
-
-    pub fn needs_person(&self) -> bool {
-        self.proofs.iter().any(|proof| proof.proof == Proof::Manual)
-    }
-
-    /// The evidence in a word or three, for a lens or a table.
-    pub fn label(&self) -> String {
-        if self.evidence == Evidence::Passed && !self.proven {
-            "passed, no red".into()
-        } else {
-            self.evidence.to_string()
-        }
-    }
-}
-
-pub fn criteria_status(focus: Focus, survey: &Survey) -> Vec<CriterionStatus> {
-    focus.contract.criteria.iter().map(|criterion| criterion_status(focus, criterion, survey)).collect()
-}
-
-/// The latest trial on this very tree and config counts. Any other makes the evidence stale.
-pub fn evidence_of<'a>(focus: Focus<'a>, check: &Check, survey: &Survey) -> (Evidence, Option<&'a Trial>) {
-    let config_digest = check.config_digest(focus.config);
-    let mut trials = focus.work.trials.iter().filter(|trial| trial.check == *check);
-    let fresh =
-        trials.clone().rfind(|trial| trial.fingerprint == survey.fingerprint && trial.config_digest == config_digest);
-    match fresh.map(|trial| trial.result.outcome) {
-        Some(CheckOutcome::Passed) => (Evidence::Passed, fresh),
-        Some(CheckOutcome::Failed | CheckOutcome::FailedToBuild) => (Evidence::Failed, fresh),
-        Some(CheckOutcome::Error) => (Evidence::Error, fresh),
-        None => trials.next_back().map_or((Evidence::None, None), |last| (Evidence::Stale, Some(last))),
-    }
-}
-
-/// The gates that are due. Where a person passes the draft, they run after that.
-pub fn due_gates(focus: Focus, survey: &Survey) -> Vec<Check> {
-    if focus.needs_sign_off() && !focus.has_attempt {
-        return vec![];
-    }
-    gates_due(focus.config, GateTarget::Task(focus.feature_config), survey)
-}
-
-/// Each gate's `fix`, as a gate, where it failed or found what is mechanical.
-pub fn gates_to_mend(focus: Focus, survey: &Survey) -> Vec<(String, Gate)> {
-    let mend = |check: Check| {
-        let (Check::Gate(name), (evidence, trial)) = (&check, evidence_of(focus, &check, survey)) else { return None };
-        let gate = &focus.config.gates[name];
-        let has_mechanical = trial?.result.findings.iter().flatten().any(|it| it.is_mechanical);
-        let is_due = evidence == Evidence::Failed || (evidence == Evidence::Passed && has_mechanical);
-        Some((name.clone(), Gate { run: gate.fix.clone().filter(|_| is_due)?, ..gate.clone() }))
-    };
-    due_gates(focus, survey).into_iter().filter_map(mend).collect()
-}
-
-/// What the gates have reported on this very tree.
-pub fn gate_observations(focus: Focus, survey: &Survey) -> Observations {
-    let mut observed = Observations { seen: survey.fingerprint.0.clone(), ..Observations::default() };
-    let due = due_gates(focus, survey);
-    for (name, check) in focus.config.gates.keys().map(|name| (name, Check::Gate(name.clone()))) {
-        let (evidence, trial) = evidence_of(focus, &check, survey);
-        let fresh = trial.filter(|_| evidence != Evidence::Stale).and_then(|it| it.result.findings.as_ref());
-        let is_spared = !due.contains(&check) && (focus.has_attempt || !focus.needs_sign_off());
-        observed.gates.extend((fresh.is_some() || is_spared).then(|| name.clone()));
-        observed.findings.extend(fresh.into_iter().flatten().cloned());
-    }
-    observed
-}
-
-fn criterion_status(focus: Focus, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
-    let proofs: Vec<ProofStatus> =
-        criterion.proofs.iter().map(|proof| proof_status(focus, criterion, proof, survey)).collect();
-    let reds = proofs.iter().filter_map(|proof| proof.red.as_ref());
-    CriterionStatus {
-        id: criterion.id.clone(),
-        text: criterion.text.clone(),
-        evidence: proofs.iter().map(|proof| proof.evidence).max().unwrap_or(Evidence::None),
-        red: reds.map(|red| red.how).max().filter(|_| !proofs.iter().any(ProofStatus::lacks_red)),
-        proven: proofs.iter().all(ProofStatus::holds),
-        proofs,
-    }
-}
-
-fn proof_status(focus: Focus, criterion: &Criterion, proof: &Proof, survey: &Survey) -> ProofStatus {
-    let Some(check) = Check::of(proof) else {
-        let mut all = focus.work.attestations.iter().filter(|attestation| attestation.criterion == criterion.id);
-        let fresh = all.clone().rfind(|a| {
-            a.text == criterion.text
-                && (Some(&a.changes) == survey.own_digest.as_ref() || a.fingerprint == survey.fingerprint)
-        });
-        let attestation = fresh.or(all.next_back()).cloned();
-        let evidence =
-            fresh.map_or(attestation.as_ref().map_or(Evidence::None, |_| Evidence::Stale), |_| Evidence::Passed);
-        return ProofStatus {
+    fn new(proof: &Proof, evidence: Evidence) -> Self {
+        Self {
             proof: proof.clone(),
             evidence,
             red: None,
             no_red_reason: None,
             trial: None,
-            attestation,
+            attestation: None,
             changed_since: vec![],
-        };
-    };
-    let (evidence, trial) = evidence_of(focus, &check, survey);
-    let (red, no_red_reason) =
-        match proof.test().filter(|_| matches!(proof, Proof::Test(_))).map(|test| red_status(focus, test, survey)) {
-            Some(RedStatus::Seen(red)) => (Some(red.clone()), None),
-            Some(RedStatus::Missing(no_red_reason)) => (None, Some(no_red_reason)),
-            Some(RedStatus::Accepted) | None => (None, None),
-        };
-    let changed_since = trial
-        .filter(|_| evidence == Evidence::Stale)
-        .and_then(|trial| files_changed_since(focus, trial, survey))
-        .unwrap_or_default();
-    ProofStatus {
-        proof: proof.clone(),
-        evidence,
-        red,
-        no_red_reason,
-        trial: trial.cloned(),
-        attestation: None,
-        changed_since,
+        }
     }
 }
 
-fn files_changed_since(focus: Focus, trial: &Trial, survey: &Survey) -> Option<Vec<RepoPath>> {
-    let (_, then) = focus.work.trees.iter().find(|(fingerprint, _)| *fingerprint == trial.fingerprint)?;
-    let paths: BTreeSet<&RepoPath> = then.keys().chain(survey.changes.keys()).collect();
-    let differs = |path: &&RepoPath| then.get(*path) != survey.changes.get(*path).map(|now| &now.change.after);
-    Some(paths.into_iter().filter(differs).take(FILES_LISTED).cloned().collect())
+fn criterion_status(focus: Focus, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
+    let mut proofs = vec![];
+    for proof in &criterion.proofs {
+        proofs.push(match Check::of(proof) {
+            Some(check) => checked_proof_status(focus, proof, &check, survey),
+            None => manual_proof_status(focus, criterion, survey),
+        });
+    }
+    CriterionStatus {
+        id: criterion.id.clone(),
+        text: criterion.text.clone(),
+        evidence: proofs.iter().map(|status| status.evidence).max().unwrap_or(Evidence::None),
+        red: weakest_red(&proofs),
+        proven: proofs.iter().all(ProofStatus::holds),
+        proofs,
+    }
+}
+
+fn weakest_red(proofs: &[ProofStatus]) -> Option<RedKind> {
+    if proofs.iter().any(ProofStatus::lacks_red) {
+        return None;
+    }
+    proofs.iter().filter_map(|status| status.red.as_ref()).map(|red| red.how).max()
+}
+
+fn checked_proof_status(focus: Focus, proof: &Proof, check: &Check, survey: &Survey) -> ProofStatus {
+    let CheckEvidence { evidence, trial } = CheckEvidence::of(focus, check, survey);
+    let mut status = ProofStatus { trial: trial.cloned(), ..ProofStatus::new(proof, evidence) };
+    if let Proof::Test(test) = proof {
+        match red_status(focus, test, survey) {
+            RedStatus::Seen(red) => status.red = Some(red.clone()),
+            RedStatus::Missing(reason) => status.no_red_reason = Some(reason),
+            RedStatus::Accepted => {}
+        }
+    }
+    if evidence == Evidence::Stale
+        && let Some(trial) = trial
+    {
+        status.changed_since = files_changed_since(focus, trial, survey);
+    }
+    status
+}
+
+/// An attestation holds while the criterion reads the same, and the task's changes or the whole tree are the same.
+fn manual_proof_status(focus: Focus, criterion: &Criterion, survey: &Survey) -> ProofStatus {
+    let is_fresh = |attestation: &&Attestation| {
+        let has_same_changes = survey.own_digest.as_ref() == Some(&attestation.changes);
+        attestation.text == criterion.text && (has_same_changes || attestation.fingerprint == survey.fingerprint)
+    };
+    let status = |evidence, attestation: Option<&Attestation>| ProofStatus {
+        attestation: attestation.cloned(),
+        ..ProofStatus::new(&Proof::Manual, evidence)
+    };
+    let mut attestations = focus.work.attestations.iter().filter(|attestation| attestation.criterion == criterion.id);
+    if let Some(fresh) = attestations.clone().rfind(is_fresh) {
+        return status(Evidence::Passed, Some(fresh));
+    }
+    match attestations.next_back() {
+        Some(last) => status(Evidence::Stale, Some(last)),
+        None => status(Evidence::None, None),
+    }
+}
+
+/// The journal keeps the trees of the latest trials only, so for an older trial no file is known.
+fn files_changed_since(focus: Focus, trial: &Trial, survey: &Survey) -> Vec<RepoPath> {
+    let tree = focus.work.trees.iter().find(|(fingerprint, _)| *fingerprint == trial.fingerprint);
+    let Some((_, changes_then)) = tree else { return vec![] };
+    let paths: BTreeSet<&RepoPath> = changes_then.keys().chain(survey.changes.keys()).collect();
+    let differs = |path: &&RepoPath| changes_then.get(*path) != survey.changes.get(*path).map(|now| &now.change.after);
+    paths.into_iter().filter(differs).take(FILES_LISTED).cloned().collect()
 }

@@ -1,10 +1,10 @@
 //! Whether a test has been shown to fail without the task's change.
 
-use super::evidence::Evidence;
+use super::evidence::{CheckEvidence, Evidence};
 use crate::authored::config::RedPolicy;
 use crate::basics::contract::{Proof, TestRef};
+use crate::basics::id::Digest;
 use crate::project::Focus;
-use crate::proof::evidence::evidence_of;
 use crate::stored::journal::Check;
 use crate::stored::record::{Red, RedKind, Waiver};
 use crate::stored::replay_miss::{NoRedReason, ReplayMiss};
@@ -13,65 +13,114 @@ use crate::survey::Survey;
 #[derive(Clone, Debug, PartialEq)]
 pub enum RedStatus<'a> {
     Seen(&'a Red),
-    /// A person accepted that it can't be shown.
+    /// A person accepted that no red can be shown.
     Accepted,
     Missing(NoRedReason),
 }
 
 pub fn red_status<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> RedStatus<'a> {
-    let Some(source) = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source) else {
+    let Some(source) = source_digest(test, survey) else {
         return RedStatus::Missing(NoRedReason::NotReplayed);
     };
-    let is_strict = focus.config.red.map_or(focus.needs_sign_off(), |red| red == RedPolicy::Observed);
-    let reds = valid_reds(focus, test, survey);
-    let best = reds
-        .iter()
-        .filter(|red| !is_strict || (red.how == RedKind::Observed && !red.after_green))
-        .min_by_key(|red| (red.how, red.at_build));
-    let is_accepted = focus
-        .work
-        .rulings
-        .iter()
-        .any(|it| matches!(&it.waiver, Waiver::Red { test: t, source: s } if (t, s) == (test, source)));
-    match (replay_miss(focus, test, survey).map(|miss| &miss.no_red_reason), best) {
-        (Some(NoRedReason::CannotFail), _) => RedStatus::Missing(NoRedReason::CannotFail),
-        (_, Some(red)) => RedStatus::Seen(red),
-        _ if is_accepted => RedStatus::Accepted,
-        _ if is_strict => RedStatus::Missing(NoRedReason::NotSeenFirst),
-        (no_red_reason, None) => RedStatus::Missing(no_red_reason.cloned().unwrap_or(NoRedReason::NotReplayed)),
+    let miss_reason = replay_miss(focus, test, survey).map(|miss| &miss.no_red_reason);
+    // A replay in which the test passed without the change outranks any failure that was seen, and any waiver.
+    if matches!(miss_reason, Some(NoRedReason::CannotFail)) {
+        return RedStatus::Missing(NoRedReason::CannotFail);
     }
+    if let Some(red) = best_red(focus, test, survey) {
+        return RedStatus::Seen(red);
+    }
+    if is_waived(focus, test, source) {
+        return RedStatus::Accepted;
+    }
+    if must_fail_first(focus) {
+        return RedStatus::Missing(NoRedReason::NotSeenFirst);
+    }
+    RedStatus::Missing(miss_reason.cloned().unwrap_or(NoRedReason::NotReplayed))
 }
 
-/// The passing `test:` proofs that a replay has to look at. A failure that was seen with the
-/// code or the test's helpers half changed, or at build, may have had any cause, so it is checked too.
+/// The passing `test:` proofs that a replay has to look at, out of those that `among` selects.
 pub fn tests_to_replay(focus: Focus, survey: &Survey, among: impl Fn(&TestRef) -> bool) -> Vec<TestRef> {
-    let needs_red =
-        |test: &&TestRef| focus.contract.proofs().any(|proof| matches!(proof, Proof::Test(own) if own == *test));
-    let is_due = |test: &&TestRef| {
-        let is_solid = |red: &&Red| {
-            (red.how == RedKind::Replayed || !red.at_build)
-                && red.helpers_digest.is_some()
-                && red.helpers_digest == survey.helpers_digest(test)
-        };
-        let is_open = match (red_status(focus, test, survey), replay_miss(focus, test, survey)) {
-            (RedStatus::Missing(NoRedReason::NotSeenFirst | NoRedReason::CannotFail), _) => false,
-            // What kept the last replay from running may have been mended since.
-            (RedStatus::Missing(_), _) => true,
-            (_, miss) => miss.is_none() && !valid_reds(focus, test, survey).iter().any(is_solid),
-        };
-        is_open && evidence_of(focus, &Check::Test((*test).clone()), survey).0 == Evidence::Passed
-    };
-    focus.contract.tests().into_iter().filter(|test| among(test)).filter(needs_red).filter(is_due).cloned().collect()
+    let mut tests = vec![];
+    for test in focus.contract.tests() {
+        if among(test) && needs_red(focus, test) && is_red_in_doubt(focus, test, survey) && passes(focus, test, survey)
+        {
+            tests.push(test.clone());
+        }
+    }
+    tests
 }
 
-pub fn replay_miss<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Option<&'a ReplayMiss> {
+/// The latest replay of the test on this very tree that showed no red.
+fn replay_miss<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Option<&'a ReplayMiss> {
     focus.work.misses.iter().rfind(|miss| miss.test == *test && miss.fingerprint == survey.fingerprint)
 }
 
-/// A failure on the very tree that now passes shows a flaky test, not the effect of a change.
+/// Whether the policy `red: observed` applies. Unless the config says, it does for a task that needs a sign-off.
+fn must_fail_first(focus: Focus) -> bool {
+    match focus.config.red {
+        Some(policy) => policy == RedPolicy::Observed,
+        None => focus.needs_sign_off(),
+    }
+}
+
+/// The strongest red that the policy allows. An observed one beats a replayed one, and an assertion a build error.
+fn best_red<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Option<&'a Red> {
+    let mut reds = valid_reds(focus, test, survey);
+    if must_fail_first(focus) {
+        reds.retain(|red| red.how == RedKind::Observed && !red.after_green);
+    }
+    reds.into_iter().min_by_key(|red| (red.how, red.at_build))
+}
+
+/// The reds of the test as it is now written.
 fn valid_reds<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> Vec<&'a Red> {
-    let source = survey.tests.get(test).and_then(|lookup| lookup.found()).map(|found| &found.source);
-    let passes = evidence_of(focus, &Check::Test(test.clone()), survey).0 == Evidence::Passed;
-    let is_flaky = |red: &Red| passes && red.how == RedKind::Observed && red.fingerprint == survey.fingerprint;
-    focus.work.reds.iter().filter(|red| red.test == *test && Some(&red.source) == source && !is_flaky(red)).collect()
+    let Some(source) = source_digest(test, survey) else { return vec![] };
+    let passes_now = passes(focus, test, survey);
+    // A failure on the very tree that now passes shows a flaky test, not the effect of a change.
+    let is_flaky = |red: &Red| passes_now && red.how == RedKind::Observed && red.fingerprint == survey.fingerprint;
+    focus.work.reds.iter().filter(|red| red.test == *test && red.source == *source && !is_flaky(red)).collect()
+}
+
+/// Whether a replay could add to what is known of the test's red.
+fn is_red_in_doubt(focus: Focus, test: &TestRef, survey: &Survey) -> bool {
+    match red_status(focus, test, survey) {
+        RedStatus::Missing(NoRedReason::NotSeenFirst | NoRedReason::CannotFail) => false,
+        // What kept the last replay from running may have been mended since.
+        RedStatus::Missing(_) => true,
+        RedStatus::Seen(_) | RedStatus::Accepted => {
+            let was_tried = replay_miss(focus, test, survey).is_some();
+            !was_tried && !valid_reds(focus, test, survey).iter().any(|red| is_conclusive(red, survey))
+        }
+    }
+}
+
+/// Whether a red shows that the test depends on the change. A failure may have had any cause if it was
+/// observed at build, while the code was half changed, or with other test helpers than there are now.
+fn is_conclusive(red: &Red, survey: &Survey) -> bool {
+    if red.how == RedKind::Observed && red.at_build {
+        return false;
+    }
+    red.helpers_digest.is_some() && red.helpers_digest == survey.helpers_digest(&red.test)
+}
+
+/// Whether the contract names the test under `test:`. One that is only under `keeps:` needs no red.
+fn needs_red(focus: Focus, test: &TestRef) -> bool {
+    focus.contract.proofs().any(|proof| matches!(proof, Proof::Test(named) if named == test))
+}
+
+fn is_waived(focus: Focus, test: &TestRef, source: &Digest) -> bool {
+    focus.work.rulings.iter().any(|ruling| match &ruling.waiver {
+        Waiver::Red { test: waived_test, source: waived_source } => waived_test == test && waived_source == source,
+        _ => false,
+    })
+}
+
+fn passes(focus: Focus, test: &TestRef, survey: &Survey) -> bool {
+    CheckEvidence::of(focus, &Check::Test(test.clone()), survey).evidence == Evidence::Passed
+}
+
+/// A digest of the test's own code, if the test was found.
+fn source_digest<'a>(test: &TestRef, survey: &'a Survey) -> Option<&'a Digest> {
+    Some(&survey.tests.get(test)?.found()?.source)
 }
