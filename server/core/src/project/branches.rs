@@ -1,20 +1,34 @@
 //! The names of the branches that a feature and its tasks are built on.
 
+use super::Project;
 use super::feature::Feature;
 use crate::authored::feature_config::BranchStrategy;
 use crate::basics::id::{Digest, FeatureId, TaskId};
 
-/// A name as one part of a ref. One that had to be altered gets a digest, so no two collide.
-fn ref_part(name: &str) -> String {
-    let safe = name.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'), "-");
-    if safe == name { safe } else { format!("{safe}-{}", &Digest::of(&name).short()[..6]) }
+pub fn integration_branch(feature: &FeatureId) -> String {
+    format!("feature/{}", ref_part(feature.as_str()))
+}
+
+/// What the names of the branches of a feature's tasks start with.
+pub fn task_branch_prefix(feature: &FeatureId) -> String {
+    format!("task/{}/", ref_part(feature.as_str()))
+}
+
+impl Project {
+    /// Whether Ambit commits and pushes this task's work.
+    pub fn ships(&self, task: &TaskId) -> bool {
+        self.feature_of(task).is_some_and(|feature| feature.strategy() != BranchStrategy::None)
+    }
 }
 
 impl Feature<'_> {
-    /// `none` before a person has approved it, and once the feature has shipped.
+    /// The strategy in force. Ambit makes no branch before the plan is approved, or after the feature has shipped.
     pub fn strategy(self) -> BranchStrategy {
-        let plan = self.plan().filter(|_| self.record.is_some_and(|record| !record.has_shipped));
-        plan.map_or(BranchStrategy::None, |plan| plan.feature_config.branch_strategy)
+        let has_shipped = self.record.is_some_and(|record| record.has_shipped);
+        match self.plan() {
+            Some(plan) if !has_shipped => plan.feature_config.branch_strategy,
+            _ => BranchStrategy::None,
+        }
     }
 
     pub fn branch_of(self, task: &TaskId) -> Option<String> {
@@ -26,11 +40,12 @@ impl Feature<'_> {
     }
 }
 
-pub fn integration_branch(feature: &FeatureId) -> String {
-    format!("feature/{}", ref_part(feature.as_str()))
-}
-
-/// What the names of its tasks' branches start with.
-pub fn task_branch_prefix(feature: &FeatureId) -> String {
-    format!("task/{}/", ref_part(feature.as_str()))
+/// Makes a name fit to be one part of a ref. One that had to be altered gets a digest, so that no two collide.
+fn ref_part(name: &str) -> String {
+    let is_unsafe = |character: char| !character.is_alphanumeric() && !matches!(character, '-' | '_');
+    let safe = name.replace(is_unsafe, "-");
+    if safe == name {
+        return safe;
+    }
+    format!("{safe}-{}", &Digest::of(&name).short()[..6])
 }

@@ -7,21 +7,25 @@ use crate::stored::journal::ScopeRequest;
 use crate::survey::scope::{Reach, Scope};
 
 impl<'a> Focus<'a> {
+    /// Whether the task's `files` have this pattern, or open all of the file that it names.
     pub fn may_change(&self, pattern: &str) -> bool {
-        let file = split_symbol(pattern).map_or_else(|| RepoPath::known(pattern), |(file, _)| file);
-        self.contract.files.contains(pattern)
-            || Scope::new(&self.contract.files, self.config).reach(&file) == Reach::Whole
+        if self.contract.files.contains(pattern) {
+            return true;
+        }
+        let file = match split_symbol(pattern) {
+            Some((file, _symbol)) => file,
+            None => RepoPath::known(pattern),
+        };
+        Scope::new(&self.contract.files, self.config).reach(&file) == Reach::Whole
     }
 
-    /// Nothing while it waits for one.
+    /// The line that tells an agent how its request was answered, once it has been.
     pub fn answer(&self, request: &ScopeRequest) -> Option<String> {
-        match &request.rejection {
-            _ if self.may_change(&request.pattern) => {
-                Some(format!("- The request for {} was allowed.", request.pattern))
-            }
-            Some(reason) => Some(format!("- The request for {} was rejected: {reason}", request.pattern)),
-            None => None,
+        if self.may_change(&request.pattern) {
+            return Some(format!("- The request for {} was allowed.", request.pattern));
         }
+        let reason = request.rejection.as_ref()?;
+        Some(format!("- The request for {} was rejected: {reason}", request.pattern))
     }
 
     pub fn open_requests(self) -> impl Iterator<Item = &'a ScopeRequest> {

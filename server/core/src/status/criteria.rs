@@ -1,167 +1,184 @@
-//! Problems with the focus's evidence.
+//! Says why a criterion of the task in focus is not proven, and what to do about that.
 
-use crate::basics::contract::Proof;
-use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::contract::{Proof, TestRef};
+use crate::basics::path::CONFIG;
 use crate::basics::text::{list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::proof::evidence::due_gates;
-use crate::proof::evidence::evidence_of;
 use crate::proof::evidence::{CriterionStatus, Evidence, ProofStatus};
-use crate::stored::journal::ErrorCause;
-
-use crate::stored::journal::{Check, CheckOutcome, Trial};
+use crate::stored::journal::{Check, CheckOutcome, CheckResult, ErrorCause};
 use crate::stored::replay_miss::NoRedReason;
-use crate::survey::Survey;
 
 /// One problem for each proof of a criterion that does not hold.
 pub fn criterion_problems(project: &Project, focus: Focus, criterion: &CriterionStatus) -> Vec<Problem> {
-    let line = project.line_of(focus.id, Some(&criterion.id));
-    let unproven = criterion.proofs.iter().filter(|proof| !proof.holds());
-    unproven
-        .map(|proof| {
-            proof_problem(focus, &criterion.id, proof).at(&focus.id.file(), line).about_criterion(&criterion.id)
-        })
-        .collect()
-}
-
-fn proof_problem(focus: Focus, id: &str, status: &ProofStatus) -> Problem {
-    let Some(check) = Check::of(&status.proof) else {
-        let problem = match status.evidence {
-            Evidence::Stale => {
-                Problem::new(Code::StaleEvidence, format!("{id} was attested before the task's latest change."))
-            }
-            _ => Problem::new(Code::Unproven, format!("{id} is not proven: a person has to attest it.")),
+    let id = &criterion.id;
+    let line = project.line_of(focus.id, Some(id));
+    let mut problems = vec![];
+    for status in criterion.proofs.iter().filter(|status| !status.holds()) {
+        let problem = match Check::of(&status.proof) {
+            Some(check) => UnprovenCheck { focus, criterion: id, check, status }.problem(),
+            None => attestation_problem(focus, id, status.evidence),
         };
-        return problem
-            .hint(format!("Have a person check it and run `ambit attest {id} --note \"WHAT THEY SAW\"`."))
-            .offer(Action::new(Command::Attest, format!("Attest {id}")).task(focus.id).criterion(id));
-    };
-    let run = format!("Run `ambit verify {id}`.");
-    let result = status.trial.as_ref().map(|trial| &trial.result);
-    let detail = result.map_or("", |result| &result.message);
-    let problem = match status.evidence {
-        Evidence::None if matches!(status.proof, Proof::Test(_)) => {
-            Problem::new(Code::Unproven, format!("{id} is not proven: {check} has not run."))
-                .hint(format!("Run `ambit verify {id}` to see it fail, then make it pass."))
-        }
-        Evidence::None => Problem::new(Code::Unproven, format!("{id} is not proven: {check} has not run.")).hint(run),
-        Evidence::Stale => {
-            let last =
-                if result.is_some_and(|f| f.outcome == CheckOutcome::Passed) { "passed" } else { "did not pass" };
-            let what = if status.changed_since.is_empty() {
-                String::new()
-            } else {
-                format!(" to {}", list(&status.changed_since))
-            };
-            Problem::new(Code::StaleEvidence, format!("{id} is stale: {check} {last} before the latest change{what}."))
-                .hint(run)
-        }
-        Evidence::Failed => {
-            let how = if result.is_some_and(|f| f.outcome == CheckOutcome::FailedToBuild) {
-                "failed to build or import"
-            } else {
-                "failed"
-            };
-            let problem = Problem::quoting(Code::Failed, format!("{id} {how}"), detail);
-            let is_first =
-                matches!(&status.proof, Proof::Test(test) if focus.work.greens.iter().all(|(it, _)| it != test));
-            let lead = if is_first { "A `test:` has to fail first, and it has. Make" } else { "Make" };
-            with_place(problem, status.trial.as_ref())
-                .hint(format!("{lead} {check} pass, then run `ambit verify {id}`."))
-        }
-        Evidence::Error => {
-            let problem = Problem::quoting(Code::ProofError, format!("{id} has no result from {check}"), detail);
-            let advice = match result.and_then(|result| result.cause) {
-                Some(ErrorCause::NoSuchTest) => {
-                    "Write the test, or correct its FILE::NAME in the task and have that approved;".into()
-                }
-                Some(ErrorCause::NoProgram) if check.test().is_some() => {
-                    format!("Install it, or give the runner another `command` in {CONFIG};")
-                }
-                _ => "Fix that,".into(),
-            };
-            with_place(problem, status.trial.as_ref()).hint(format!("{advice} then run `ambit verify {id}`."))
-        }
-        Evidence::Passed => {
-            no_red(focus, id, &check, status.no_red_reason.as_ref().unwrap_or(&NoRedReason::NotReplayed))
-        }
-    };
-    let miss = status.proof.test().and_then(|test| focus.work.misses.iter().rfind(|miss| miss.test == *test));
-    let log = match status.evidence {
-        Evidence::Failed | Evidence::Error => status.trial.as_ref().and_then(|trial| trial.log.clone()),
-        Evidence::Passed => miss.and_then(|miss| miss.log.clone()),
-        Evidence::None | Evidence::Stale => None,
-    };
-    Problem { log, ..problem }.offer(Action::new(Command::Verify, format!("Verify {id}")).task(focus.id).criterion(id))
+        problems.push(problem.at(&focus.id.file(), line).about_criterion(id));
+    }
+    problems
 }
 
-fn no_red(focus: Focus, id: &str, check: &Check, no_red_reason: &NoRedReason) -> Problem {
-    let accept = format!("have a person run `ambit accept {id} --note \"WHY\"`");
-    let (cause, hint) = match no_red_reason {
-        NoRedReason::NotReplayed => (
-            "as now written it was never seen to fail.".to_owned(),
-            format!("Run `ambit verify {id}`, which runs it in a copy without the change."),
-        ),
-        NoRedReason::CannotFail => (
-            "it passes without the task's change too, so it can't fail.".to_owned(),
-            format!(
-                "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`. If the fix was committed before the task began, a person can `ambit drop` it, and `ambit reopen {} --from REF`.",
-                shell_word(focus.id)
+fn attestation_problem(focus: Focus, criterion: &str, evidence: Evidence) -> Problem {
+    let problem = if evidence == Evidence::Stale {
+        Problem::new(Code::StaleEvidence, format!("{criterion} was attested before the task's latest change."))
+    } else {
+        Problem::new(Code::Unproven, format!("{criterion} is not proven: a person has to attest it."))
+    };
+    problem
+        .hint(format!("Have a person check it and run `ambit attest {criterion} --note \"WHAT THEY SAW\"`."))
+        .offer(Action::new(Command::Attest, format!("Attest {criterion}")).task(focus.id).criterion(criterion))
+}
+
+/// A proof that Ambit can run, and that does not hold.
+struct UnprovenCheck<'a> {
+    focus: Focus<'a>,
+    /// The id of the criterion that it is to prove.
+    criterion: &'a str,
+    check: Check,
+    status: &'a ProofStatus,
+}
+
+impl UnprovenCheck<'_> {
+    fn problem(&self) -> Problem {
+        let Self { focus, criterion, status, .. } = self;
+        let problem = match status.evidence {
+            Evidence::None => self.not_run(),
+            Evidence::Stale => self.stale(),
+            Evidence::Failed => self.failed(),
+            Evidence::Error => self.no_result(),
+            Evidence::Passed => self.no_red(),
+        };
+        problem.offer(Action::new(Command::Verify, format!("Verify {criterion}")).task(focus.id).criterion(criterion))
+    }
+
+    fn not_run(&self) -> Problem {
+        let Self { criterion, check, .. } = self;
+        let hint = match self.status.proof {
+            Proof::Test(_) => format!("Run `ambit verify {criterion}` to see it fail, then make it pass."),
+            _ => format!("Run `ambit verify {criterion}`."),
+        };
+        Problem::new(Code::Unproven, format!("{criterion} is not proven: {check} has not run.")).hint(hint)
+    }
+
+    fn stale(&self) -> Problem {
+        let Self { criterion, check, status, .. } = self;
+        let outcome = if self.ended_as(CheckOutcome::Passed) { "passed" } else { "did not pass" };
+        let mut change = "the latest change".to_owned();
+        if !status.changed_since.is_empty() {
+            change += &format!(" to {}", list(&status.changed_since));
+        }
+        Problem::new(Code::StaleEvidence, format!("{criterion} is stale: {check} {outcome} before {change}."))
+            .hint(format!("Run `ambit verify {criterion}`."))
+    }
+
+    fn failed(&self) -> Problem {
+        let Self { criterion, check, .. } = self;
+        let how = if self.ended_as(CheckOutcome::FailedToBuild) { "failed to build or import" } else { "failed" };
+        let mut hint = format!("Make {check} pass, then run `ambit verify {criterion}`.");
+        if let Proof::Test(test) = &self.status.proof
+            && !self.has_ever_passed(test)
+        {
+            hint = format!("A `test:` has to fail first, and it has. {hint}");
+        }
+        self.quoting_run(Code::Failed, format!("{criterion} {how}")).hint(hint)
+    }
+
+    fn no_result(&self) -> Problem {
+        let Self { criterion, check, .. } = self;
+        let advice = match self.result().and_then(|result| result.cause) {
+            Some(ErrorCause::NoSuchTest) => {
+                "Write the test, or correct its FILE::NAME in the task and have that approved;".to_owned()
+            }
+            Some(ErrorCause::NoProgram) if check.test().is_some() => {
+                format!("Install it, or give the runner another `command` in {CONFIG};")
+            }
+            _ => "Fix that,".to_owned(),
+        };
+        self.quoting_run(Code::ProofError, format!("{criterion} has no result from {check}"))
+            .hint(format!("{advice} then run `ambit verify {criterion}`."))
+    }
+
+    fn no_red(&self) -> Problem {
+        let Self { focus, criterion, check, status } = self;
+        let reason = status.no_red_reason.as_ref().unwrap_or(&NoRedReason::NotReplayed);
+        let message = format!("{criterion} is not proven: {check} passes, but {}", describe(reason));
+        let mut problem = match reason {
+            NoRedReason::Unshown(detail) => Problem::quoting(Code::NoRed, message, detail),
+            _ => Problem::new(Code::NoRed, message),
+        };
+        problem.log = self.replay_log();
+        if reason.is_acceptable() {
+            let accept = Action::new(Command::Accept, format!("Accept {criterion} without a red"));
+            problem = problem.offer(accept.task(focus.id).problem(criterion));
+        }
+        problem.hint(self.way_to_red(reason))
+    }
+
+    fn way_to_red(&self, reason: &NoRedReason) -> String {
+        let criterion = self.criterion;
+        let accept = format!("have a person run `ambit accept {criterion} --note \"WHY\"`");
+        match reason {
+            NoRedReason::NotReplayed => {
+                format!("Run `ambit verify {criterion}`, which runs it in a copy without the change.")
+            }
+            NoRedReason::CannotFail => format!(
+                "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`. \
+                 If the fix was committed before the task began, a person can `ambit drop` it, \
+                 and `ambit reopen {} --from REF`.",
+                shell_word(self.focus.id)
             ),
-        ),
-        NoRedReason::Unshown(_) => (
-            "Ambit can't show that it fails without the change".to_owned(),
-            format!("Set the fix aside and run `ambit verify {id}`, or {accept}."),
-        ),
-        NoRedReason::NotSeenFirst => (
-            "`red: observed` applies here, and it was not seen to fail before it first passed.".to_owned(),
-            format!("Set the fix aside, write the test anew and run `ambit verify {id}`; or {accept}."),
-        ),
-    };
-    let message = format!("{id} is not proven: {check} passes, but {cause}");
-    let problem = match no_red_reason {
-        NoRedReason::Unshown(reason) => Problem::quoting(Code::NoRed, message, reason).hint(hint),
-        _ => Problem::new(Code::NoRed, message).hint(hint),
-    };
-    let offer = Action::new(Command::Accept, format!("Accept {id} without a red")).task(focus.id).problem(id);
-    if no_red_reason.is_acceptable() { problem.offer(offer) } else { problem }
-}
+            NoRedReason::Unshown(_) => format!("Set the fix aside and run `ambit verify {criterion}`, or {accept}."),
+            NoRedReason::NotSeenFirst => {
+                format!("Set the fix aside, write the test anew and run `ambit verify {criterion}`; or {accept}.")
+            }
+        }
+    }
 
-fn with_place(problem: Problem, trial: Option<&Trial>) -> Problem {
-    match trial.and_then(|trial| trial.result.place.as_ref()) {
-        Some((path, line)) => problem.see(path, *line, "It failed here"),
-        None => problem,
+    /// A problem that quotes what the run printed, and points to its log and to where it failed.
+    fn quoting_run(&self, code: Code, cause: String) -> Problem {
+        let result = self.result();
+        let mut problem = Problem::quoting(code, cause, result.map_or("", |result| &result.message));
+        problem.log = self.status.trial.as_ref().and_then(|trial| trial.log.clone());
+        if let Some((path, line)) = result.and_then(|result| result.place.as_ref()) {
+            problem = problem.see(path, *line, "It failed here");
+        }
+        problem
+    }
+
+    /// The log of the test's latest replay that showed no red.
+    fn replay_log(&self) -> Option<String> {
+        let test = self.check.test()?;
+        self.focus.work.misses.iter().rfind(|miss| miss.test == *test)?.log.clone()
+    }
+
+    fn has_ever_passed(&self, test: &TestRef) -> bool {
+        self.focus.work.greens.iter().any(|(passed, _source)| passed == test)
+    }
+
+    fn ended_as(&self, outcome: CheckOutcome) -> bool {
+        self.result().is_some_and(|result| result.outcome == outcome)
+    }
+
+    fn result(&self) -> Option<&CheckResult> {
+        self.status.trial.as_ref().map(|trial| &trial.result)
     }
 }
 
-/// The gates that did not pass on this tree. One that has yet to run is a problem only `at_close`.
-pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close: bool) -> Vec<Problem> {
-    let problem = |check: Check| {
-        let Check::Gate(name) = &check else { return None };
-        let (evidence, trial) = evidence_of(focus, &check, survey);
-        let problem = match (evidence, trial) {
-            (Evidence::Failed, Some(trial)) => {
-                Problem::quoting(Code::GateFailed, format!("The gate {name} failed"), &trial.result.message)
-            }
-            (Evidence::Error, Some(trial)) => {
-                Problem::quoting(Code::GateFailed, format!("The gate {name} has no result"), &trial.result.message)
-            }
-            (Evidence::None | Evidence::Stale, _) if at_close => {
-                Problem::new(Code::GateFailed, format!("The gate {name} has not run on this code."))
-            }
-            _ => return None,
-        };
-        let line = project.config_file.gate_lines.get(name).copied().unwrap_or(1);
-        let problem = problem.at(&RepoPath::known(CONFIG), line);
-        Some(Problem { log: trial.and_then(|trial| trial.log.clone()), ..problem }.hint(
-            if evidence < Evidence::Error {
-                "`ambit close` runs it."
-            } else {
-                "Fix that, then run `ambit close` again."
-            },
-        ))
-    };
-    due_gates(focus, survey).into_iter().filter_map(problem).collect()
+fn describe(reason: &NoRedReason) -> &'static str {
+    match reason {
+        NoRedReason::NotReplayed => "as now written it was never seen to fail.",
+        NoRedReason::CannotFail => "it passes without the task's change too, so it can't fail.",
+        // This has no full stop, since the reason is quoted after it.
+        NoRedReason::Unshown(_) => "Ambit can't show that it fails without the change",
+        NoRedReason::NotSeenFirst => {
+            "`red: observed` applies here, and it was not seen to fail before it first passed."
+        }
+    }
 }

@@ -1,8 +1,8 @@
 //! Edits to a plan that a person approved, and what was derived from the part that changed.
 
+use super::next_step::next_step;
 use crate::authored::artefact::Artefact;
-use crate::authored::document::Digests;
-use crate::authored::feature_config::Phase;
+use crate::authored::feature_config::{FeatureConfigFile, Phase};
 use crate::basics::contract::amendments;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
@@ -10,82 +10,108 @@ use crate::basics::text::{list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::feature::Feature;
-use crate::status::next_step::next_step;
+use crate::stored::feature_record::Plan;
 
 pub fn plan_edit_problems(feature: Feature) -> Vec<Problem> {
     let Some(plan) = feature.plan() else { return vec![] };
-    let (mut problems, mut upstream) = (Vec::from_iter(config_change_of_feature(feature)), vec![]);
-    for path in feature.chain() {
-        let (now, then) = (feature.project.document(&path), plan.documents.get(&path));
-        // The wording of a requirement is held by the approvals of the tasks that name it.
-        let part = |it: &'_ Digests| {
-            if path == feature.path_of(Artefact::Spec) { it.frame.clone() } else { it.whole.clone() }
-        };
-        let is_decision = !Artefact::ALL.iter().any(|artefact| feature.path_of(*artefact) == path);
-        if then.map(part) != Some(part(&now.digests)) {
-            let message = format!("{} is not as a person approved it for feature {}.", path.name(), feature.id);
-            problems.push(to_approve(feature, Code::ContractChanged, message).at(&path, now.title_line()));
-        } else if !upstream.is_empty() && !is_decision {
-            problems.push(derived(feature, path.name(), &upstream).at(&path, now.title_line()));
-        }
-        upstream.extend((then != Some(&now.digests)).then_some(path));
+    let mut problems = vec![];
+    if let Some(problem) = settings_change(feature, plan) {
+        problems.push(problem);
     }
-    problems.extend(feature.tasks().into_iter().filter_map(|task| upstream_change(feature, task)));
+    problems.extend(document_problems(feature, plan));
+    problems.extend(feature.tasks().into_iter().filter_map(|task| outdated_task(feature, plan, task)));
     problems
 }
 
-/// Why one of its tasks may not start or close.
+/// Why one of the feature's tasks may not start or close.
 pub fn task_obstacles(feature: Feature, task: &TaskId) -> Vec<Problem> {
-    if feature.plan().is_some() {
-        return config_change_of_feature(feature).into_iter().chain(upstream_change(feature, task)).collect();
-    }
-    let message = format!("Task {task} can't start while feature {} is in its {} phase.", feature.id, feature.phase());
-    vec![
-        Problem::new(Code::Blocked, message)
-            .at(&task.file(), feature.project.line_of(task, None))
-            .hint(next_step(feature)),
-    ]
+    let Some(plan) = feature.plan() else {
+        let message =
+            format!("Task {task} can't start while feature {} is in its {} phase.", feature.id, feature.phase());
+        let problem = Problem::new(Code::Blocked, message).at(&task.file(), feature.project.line_of(task, None));
+        return vec![problem.hint(next_step(feature))];
+    };
+    [settings_change(feature, plan), outdated_task(feature, plan, task)].into_iter().flatten().collect()
 }
 
-/// A task that names requirements is derived from those. Any other is derived from the intent.
-fn upstream_change(feature: Feature, task: &TaskId) -> Option<Problem> {
-    let (project, plan) = (feature.project, feature.plan().filter(|_| feature.phase() != Phase::Shipped)?);
-    project
-        .contract(task)
-        .filter(|it| it.requirements.is_empty() && plan.tasks.contains(task) && !project.state(task).is_finished())?;
-    let mut sources = feature.chain();
-    sources.truncate(if feature.has_spec() { 1 + feature.decisions().len() } else { usize::MAX });
-    sources.retain(|path| plan.documents.get(path) != Some(&project.document(path).digests));
-    (!sources.is_empty())
-        .then(|| derived(feature, &format!("Task {task}"), &sources).at(&task.file(), project.line_of(task, None)))
-}
-
-fn config_change_of_feature(feature: Feature) -> Option<Problem> {
-    let (approved, written) = (&feature.plan()?.feature_config, feature.file.and_then(|file| file.valid()));
-    let changes = match written {
+fn settings_change(feature: Feature, plan: &Plan) -> Option<Problem> {
+    let approved = &plan.feature_config;
+    let changes = match feature.file.and_then(FeatureConfigFile::valid) {
         Some(written) if written == approved => return None,
         Some(written) => amendments(&approved.terms(), &written.terms()).join("\n"),
         None => "the file is missing, or can't be read".to_owned(),
     };
     let message =
         format!("The approved settings of feature {} stay in force, and these differ:\n{changes}", feature.id);
-    Some(to_approve(feature, Code::ContractChanged, message).at(&feature.id.config_file(), 1))
+    Some(needs_approval(feature, Code::ContractChanged, message).at(&feature.id.config_file(), 1))
 }
 
-fn derived(feature: Feature, what: &str, upstream: &[RepoPath]) -> Problem {
-    let message =
-        format!("{what} builds on {}, which changed after the approval.", list(upstream.iter().map(RepoPath::name)));
-    to_approve(feature, Code::NeedsAnotherLook, message)
+/// A problem for each document that was edited, and for each later one that was derived from it.
+fn document_problems(feature: Feature, plan: &Plan) -> Vec<Problem> {
+    let mut problems = vec![];
+    let mut changed_so_far = vec![];
+    for path in feature.chain() {
+        let document = feature.project.document(&path);
+        if needs_approval_again(feature, plan, &path) {
+            let message = format!("{} is not as a person approved it for feature {}.", path.name(), feature.id);
+            problems.push(needs_approval(feature, Code::ContractChanged, message).at(&path, document.title_line()));
+        } else if !changed_so_far.is_empty() && feature.is_artefact(&path) {
+            problems.push(builds_on_change(feature, path.name(), &changed_so_far).at(&path, document.title_line()));
+        }
+        if has_changed(feature, plan, &path) {
+            changed_so_far.push(path);
+        }
+    }
+    problems
 }
 
-fn to_approve(feature: Feature, code: Code, message: String) -> Problem {
+/// Says that an unfinished task of the plan was derived from a document that has changed since.
+fn outdated_task(feature: Feature, plan: &Plan, task: &TaskId) -> Option<Problem> {
+    let project = feature.project;
+    // A task that names requirements is derived from those alone, and its own approval holds their wording.
+    if !project.contract(task)?.requirements.is_empty() {
+        return None;
+    }
+    if !plan.tasks.contains(task) || project.state(task).is_finished() || feature.phase() == Phase::Shipped {
+        return None;
+    }
+    let mut sources = feature.chain();
+    if feature.has_spec() {
+        // A task that names none of the spec's requirements is derived from the intent and its decisions.
+        sources.truncate(1 + feature.decisions().len());
+    }
+    sources.retain(|path| has_changed(feature, plan, path));
+    if sources.is_empty() {
+        return None;
+    }
+    Some(builds_on_change(feature, &format!("Task {task}"), &sources).at(&task.file(), project.line_of(task, None)))
+}
+
+fn has_changed(feature: Feature, plan: &Plan, path: &RepoPath) -> bool {
+    plan.documents.get(path) != Some(&feature.project.document(path).digests)
+}
+
+/// Whether a document has changed in a part that the plan's approval holds. That is all of it but the wording
+/// of the spec's requirements, which is held by the approvals of the tasks that name them.
+fn needs_approval_again(feature: Feature, plan: &Plan, path: &RepoPath) -> bool {
+    let Some(approved) = plan.documents.get(path) else { return true };
+    let written = &feature.project.document(path).digests;
+    if *path == feature.path_of(Artefact::Spec) {
+        approved.frame != written.frame
+    } else {
+        approved.whole != written.whole
+    }
+}
+
+fn builds_on_change(feature: Feature, what: &str, changed: &[RepoPath]) -> Problem {
+    let names = list(changed.iter().map(RepoPath::name));
+    let message = format!("{what} builds on {names}, which changed after the approval.");
+    needs_approval(feature, Code::NeedsAnotherLook, message)
+}
+
+fn needs_approval(feature: Feature, code: Code, message: String) -> Problem {
+    let id = feature.id;
     Problem::new(code, message)
-        .hint(format!(
-            "Undo the edit, or have a person look it over and run `ambit approve {}`.",
-            shell_word(feature.id)
-        ))
-        .offer(
-            Action::new(Command::Approve, format!("Approve feature {} as it now stands", feature.id))
-                .feature(feature.id),
-        )
+        .hint(format!("Undo the edit, or have a person look it over and run `ambit approve {}`.", shell_word(id)))
+        .offer(Action::new(Command::Approve, format!("Approve feature {id} as it now stands")).feature(id))
 }

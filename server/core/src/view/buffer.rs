@@ -16,18 +16,18 @@ use std::sync::Arc;
 /// What the disk and git say about an open file.
 #[derive(Debug)]
 pub struct OnDisk {
-    /// False for an ignored file.
+    /// Whether changes to the file count. Those to an ignored file do not.
     pub counts: bool,
     pub base: Option<Entry>,
-    /// Nothing when it is too large to compare by line.
+    /// The text of `base`, unless that is too large to compare by line.
     pub base_text: Option<Source>,
-    /// Empty when the file is missing, and nothing when the editor may decode it differently.
+    /// The file's text, which is empty if it is missing. It is left out when the editor may decode it differently.
     pub text: Option<Arc<str>>,
 }
 
 #[derive(Debug)]
 pub struct Buffer {
-    now: Arc<Source>,
+    current: Arc<Source>,
     /// The text when it was last known to be saved. A buffer that still has it holds no edit, even
     /// if another process has since changed the file.
     pristine: Arc<Source>,
@@ -41,12 +41,12 @@ pub struct Buffer {
 impl Buffer {
     /// `text` has `\n` line ends and no byte order mark.
     pub fn open(path: &RepoPath, text: &str) -> Self {
-        let now = Arc::new(Source::new(path, text));
-        Self { pristine: now.clone(), now, disk: None, is_ahead_of_disk: false, is_new: true }
+        let current = Arc::new(Source::new(path, text));
+        Self { pristine: current.clone(), current, disk: None, is_ahead_of_disk: false, is_new: true }
     }
 
     pub fn source(&self) -> &Source {
-        &self.now
+        &self.current
     }
 
     pub fn on_disk(&self) -> Option<&OnDisk> {
@@ -54,107 +54,173 @@ impl Buffer {
     }
 
     pub fn edit(&mut self, text: &str) {
-        self.now = Arc::new(self.now.edited(text));
-        self.settle();
+        self.current = Arc::new(self.current.edited(text));
+        self.count_as_saved_if_on_disk();
     }
 
     pub fn save(&mut self) {
-        self.is_ahead_of_disk |= self.is_unsaved();
-        (self.pristine, self.is_new) = (self.now.clone(), false);
+        if self.is_unsaved() {
+            self.is_ahead_of_disk = true;
+        }
+        self.pristine = self.current.clone();
+        self.is_new = false;
     }
 
+    /// Takes in what the disk holds. Being given the same `Arc` again means that the file was not read anew.
     pub fn see_disk(&mut self, disk: Arc<OnDisk>) {
         // An editor may open a buffer that holds edits already, restored from its last session.
         // One that holds the base holds none: another process wrote the file just after it was read.
-        let is_base = disk.base.is_some()
-            && disk.base_text.as_ref().is_some_and(|base| is_same(base.text(), self.pristine.text()));
-        if let (true, Some(text), false) = (std::mem::take(&mut self.is_new), &disk.text, is_base) {
-            self.pristine = Arc::new(self.now.edited(text.clone()));
+        if self.is_new
+            && !disk.has_base_text(self.pristine.text())
+            && let Some(text) = &disk.text
+        {
+            self.pristine = Arc::new(self.current.edited(text.clone()));
         }
-        self.is_ahead_of_disk &= self.disk.as_ref().is_some_and(|known| Arc::ptr_eq(known, &disk));
+        self.is_new = false;
+        let was_read_anew = self.disk.as_ref().is_none_or(|known| !Arc::ptr_eq(known, &disk));
+        if was_read_anew {
+            self.is_ahead_of_disk = false;
+        }
         self.disk = Some(disk);
-        self.settle();
-    }
-
-    fn settle(&mut self) {
-        if self.disk.as_ref().and_then(|disk| disk.text.as_deref()).is_some_and(|text| is_same(text, self.now.text())) {
-            (self.pristine, self.is_ahead_of_disk) = (self.now.clone(), false);
-        }
+        self.count_as_saved_if_on_disk();
     }
 
     pub fn is_unsaved(&self) -> bool {
-        !is_same(self.pristine.text(), self.now.text())
+        !is_same_text(self.pristine.text(), self.current.text())
     }
 
     /// Whether another process has changed the file since the editor last read or saved it.
     pub fn is_behind_disk(&self) -> bool {
-        let on_disk = self.disk.as_ref().and_then(|disk| disk.text.as_deref());
-        !self.is_ahead_of_disk && on_disk.is_some_and(|text| !is_same(text, self.pristine.text()))
+        !self.is_ahead_of_disk && self.text_on_disk().is_some_and(|text| !is_same_text(text, self.pristine.text()))
     }
 
-    /// The file's problems: the `saved` ones, unless it has unsaved edits.
+    /// The problems to show in the file. They are the `saved` ones, unless those are not about this text.
     pub fn problems(&self, project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> Vec<Problem> {
-        // A stray past the end of a capped list is still marked in the file that the user looks at.
-        let is_unlisted = saved.is_empty()
-            && survey.changes.get(path).is_some_and(|it| it.verdict != ScopeVerdict::Inside)
-            && project.focus().is_some();
-        let own = (self.is_unsaved() || self.is_ahead_of_disk || is_unlisted)
-            .then(|| self.own_problems(project, survey, path));
-        let Some(mut own) = own.flatten().or_else(|| {
-            self.is_unsaved()
-                .then(|| saved.iter().filter(|it| it.code != Code::Finding && !project.reads(path)).cloned().collect())
-        }) else {
+        let Some(mut problems) = self.problems_of_change(project, survey, path, saved) else {
             return saved.to_vec();
         };
-        // What is said of a spec's text has been worked out from the buffer already.
-        let is_of_text = |it: &&Problem| {
-            !matches!(it.code, Code::OutOfScope | Code::NoActiveTask | Code::Finding) && project.reads(path)
-        };
-        own.extend(saved.iter().filter(is_of_text).cloned());
-        if saved.iter().any(|it| it.code == Code::Finding) {
-            let line = |it: &Finding| (it.path == *path).then(|| it.place_in(self.now.text()));
-            own.extend(finding_problems(project, &project.subjects_in_hand(), line));
+        // The project reads such a file from the buffer, so what it says of the text is up to date already.
+        if project.reads(path) {
+            let is_about_text =
+                |problem: &&Problem| !matches!(problem.code, Code::OutOfScope | Code::NoActiveTask | Code::Finding);
+            problems.extend(saved.iter().filter(is_about_text).cloned());
         }
-        own
+        if saved.iter().any(|problem| problem.code == Code::Finding) {
+            problems.extend(self.moved_findings(project, path));
+        }
+        problems
     }
 
-    fn own_problems(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
-        let disk = self.disk.as_ref().filter(|disk| disk.counts)?;
-        let saved = survey.changes.get(path);
-        let before = disk.base_text.as_ref().filter(|_| disk.text.is_some() || saved.is_some());
-        // Where the two are alike, one tree serves for both.
-        let before = before.filter(|base| base.text() != self.pristine.text()).unwrap_or(&self.pristine);
-        if is_same(before.text(), self.now.text()) {
-            return saved.is_none_or(|saved| disk.base.is_some() && !saved.change.changes_mode()).then(Vec::new);
+    fn text_on_disk(&self) -> Option<&str> {
+        self.disk.as_ref()?.text.as_deref()
+    }
+
+    fn count_as_saved_if_on_disk(&mut self) {
+        if self.text_on_disk().is_some_and(|text| is_same_text(text, self.current.text())) {
+            self.pristine = self.current.clone();
+            self.is_ahead_of_disk = false;
         }
-        let mode = saved
-            .and_then(|saved| saved.change.after.as_ref())
-            .or(disk.base.as_ref())
-            .map_or(Mode::File, |entry| entry.mode);
-        let change =
-            Change { before: disk.base.clone(), after: Some(Entry { mode, id: ObjectId::from_raw(&[0; 20]) }) };
-        // Some editors add a last line end to the text that they send.
-        let trimmed = self
-            .now
-            .text()
-            .strip_suffix('\n')
-            .filter(|_| !before.text().ends_with('\n'))
-            .map(|text| self.now.edited(text));
-        let sides = Sides { before, after: trimmed.as_ref().unwrap_or(&self.now), is_being_typed: true };
-        let is_hidden = saved.is_some_and(|saved| saved.is_hidden);
-        Some(file_problems(
-            project,
-            survey,
-            path,
-            &JudgedChange {
-                is_hidden,
-                ..JudgedChange::of(&survey.scope, &project.kb.rules, path, change, Some(&sides))
-            },
-        ))
+    }
+
+    /// The problems with what the buffer changes, or `None` if the `saved` ones hold as they are.
+    fn problems_of_change(
+        &self,
+        project: &Project,
+        survey: &Survey,
+        path: &RepoPath,
+        saved: &[Problem],
+    ) -> Option<Vec<Problem>> {
+        let is_unsaved = self.is_unsaved();
+        if (is_unsaved || self.is_ahead_of_disk || is_unlisted_stray(project, survey, path, saved))
+            && let Some(problems) = self.judge(project, survey, path)
+        {
+            return Some(problems);
+        }
+        if !is_unsaved {
+            return None;
+        }
+        // The edits can't be judged, so the saved problems stay, less those that `problems` adds by itself.
+        if project.reads(path) {
+            return Some(vec![]);
+        }
+        Some(saved.iter().filter(|problem| problem.code != Code::Finding).cloned().collect())
+    }
+
+    /// Judges the buffer as if it were saved. That can't be done for an ignored file, before the disk
+    /// has been read, or for a change that is not one of text.
+    fn judge(&self, project: &Project, survey: &Survey, path: &RepoPath) -> Option<Vec<Problem>> {
+        let disk = self.on_disk()?;
+        if !disk.counts {
+            return None;
+        }
+        let saved = survey.changes.get(path).map(Arc::as_ref);
+        let before = self.text_before(disk, saved);
+        if is_same_text(before.text(), self.current.text()) {
+            // A new empty file, or a new mode, is still a change when the text is as it was.
+            let is_still_changed = saved.is_some_and(|saved| disk.base.is_none() || saved.change.changes_mode());
+            return if is_still_changed { None } else { Some(vec![]) };
+        }
+        let trimmed = self.without_added_line_end(before);
+        let sides = Sides { before, after: trimmed.as_ref().unwrap_or(&self.current), is_being_typed: true };
+        let change = unsaved_change(disk, saved);
+        let mut changed = JudgedChange::of(&survey.scope, &project.kb.rules, path, change, Some(&sides));
+        changed.is_hidden = saved.is_some_and(|saved| saved.is_hidden);
+        Some(file_problems(project, survey, path, &changed))
+    }
+
+    /// The text that the buffer is compared with.
+    fn text_before<'a>(&'a self, disk: &'a OnDisk, saved: Option<&JudgedChange>) -> &'a Source {
+        // A file that has not changed is its own base, and the editor's decoding of it is the one to go by.
+        if disk.text.is_none() && saved.is_none() {
+            return &self.pristine;
+        }
+        match &disk.base_text {
+            Some(base) if base.text() != self.pristine.text() => base,
+            // Where the two are alike, one syntax tree serves for both.
+            _ => &self.pristine,
+        }
+    }
+
+    /// Some editors add a last line end to the text that they send, which is no edit.
+    fn without_added_line_end(&self, before: &Source) -> Option<Source> {
+        if before.text().ends_with('\n') {
+            return None;
+        }
+        let text = self.current.text().strip_suffix('\n')?;
+        Some(self.current.edited(text))
+    }
+
+    /// The open findings of this file, on the lines that they have in the buffer.
+    fn moved_findings(&self, project: &Project, path: &RepoPath) -> Vec<Problem> {
+        let line_of = |finding: &Finding| {
+            if finding.path == *path { Some(finding.place_in(self.current.text())) } else { None }
+        };
+        finding_problems(project, &project.subjects_in_hand(), line_of)
     }
 }
 
-fn is_same(a: &str, b: &str) -> bool {
+impl OnDisk {
+    fn has_base_text(&self, text: &str) -> bool {
+        self.base.is_some() && self.base_text.as_ref().is_some_and(|base| is_same_text(base.text(), text))
+    }
+}
+
+/// Whether the file is a stray past the end of the capped list. It is still marked while the user looks at it.
+fn is_unlisted_stray(project: &Project, survey: &Survey, path: &RepoPath, saved: &[Problem]) -> bool {
+    saved.is_empty()
+        && survey.changes.get(path).is_some_and(|changed| changed.verdict != ScopeVerdict::Inside)
+        && project.focus().is_some()
+}
+
+/// The change that saving would make. The new content is never hashed, so its id is a placeholder.
+fn unsaved_change(disk: &OnDisk, saved: Option<&JudgedChange>) -> Change {
+    let latest = saved.and_then(|saved| saved.change.after.as_ref()).or(disk.base.as_ref());
+    let mode = latest.map_or(Mode::File, |entry| entry.mode);
+    Change { before: disk.base.clone(), after: Some(Entry { mode, id: ObjectId::from_raw(&[0; 20]) }) }
+}
+
+/// Whether two texts are the same, but for a last line end.
+fn is_same_text(a: &str, b: &str) -> bool {
     a.strip_suffix('\n').unwrap_or(a) == b.strip_suffix('\n').unwrap_or(b)
 }
 

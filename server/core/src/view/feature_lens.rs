@@ -1,11 +1,13 @@
 //! The lenses of a feature's files, and of each requirement in any file.
 
 use super::lens::Lens;
+use super::task_status;
 use crate::authored::artefact::Artefact;
+use crate::authored::document::Requirement;
 use crate::authored::feature_config::Phase;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
-use crate::basics::text::{Lines, list};
+use crate::basics::text::list;
 use crate::problem::action::{Action, Command};
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
@@ -14,38 +16,28 @@ use crate::status::plan_edits::plan_edit_problems;
 
 pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &RepoPath) -> Vec<Lens> {
     let document = project.document(path);
-    let is_its =
-        |it: &Feature| *path == it.id.config_file() || Artefact::ALL.iter().any(|own| it.path_of(*own) == *path);
-    let features: Vec<Feature> = project.features().into_iter().filter(is_its).collect();
-    let on_title = |action| Lens { line: document.title_line(), span: Lines { first: 1, last: u32::MAX }, action };
-    let mut lenses: Vec<Lens> = features.iter().flat_map(|feature| feature_actions(*feature)).map(on_title).collect();
+    // Several features may share one spec.
+    let mut owners = project.features();
+    owners.retain(|feature| *path == feature.id.config_file() || feature.is_artefact(path));
+    let mut lenses = vec![];
+    for feature in &owners {
+        for action in feature_actions(*feature) {
+            lenses.push(Lens::for_whole_file(document.title_line(), action.feature(feature.id)));
+        }
+    }
     if document.requirements.is_empty() {
         return lenses;
     }
-    let (covered, is_spec) =
-        (project.tasks_by_requirement(path), features.iter().any(|it| it.path_of(Artefact::Spec) == *path));
-    let is_listed = |id: &String| document.listed_requirements().any(|it| it.id == *id);
+    let tasks_by_requirement = project.tasks_by_requirement(path);
+    let is_spec = owners.iter().any(|feature| feature.path_of(Artefact::Spec) == *path);
     for requirement in &document.requirements {
         let id = &requirement.id;
-        let drifts = |task: &TaskId| {
-            project
-                .drift_of(task)
-                .iter()
-                .any(|it| project.requirement(task, &it.requirement).is_some_and(|(_, own)| own == requirement))
-        };
-        let standing = |task: &&TaskId| {
-            let total = project.contract(task).map_or(0, |contract| contract.criteria.len());
-            match (project.state(task), focus.filter(|focus| focus.id == **task)) {
-                (State::Done, _) if drifts(task) => format!("✗ {task}: drift"),
-                (State::Done, _) => format!("✓ {task}: {total} of {total} proven"),
-                (_, Some(focus)) => format!("○ {task}: {}", focus.progress()),
-                (state, None) => format!("○ {task}: {state}"),
-            }
-        };
-        let title = match covered.get(&id.to_uppercase()) {
-            Some(tasks) => list(tasks.iter().map(standing)),
-            None if is_spec && is_listed(id) => "○ No task covers this".to_owned(),
-            None => continue,
+        let title = if let Some(tasks) = tasks_by_requirement.get(&id.to_uppercase()) {
+            list(tasks.iter().map(|task| progress_on(project, focus, task, requirement)))
+        } else if is_spec && document.listed_requirements().any(|listed| listed.id == *id) {
+            "○ No task covers this".to_owned()
+        } else {
+            continue;
         };
         let action = Action::new(Command::Trace, title).path(&RepoPath::known(&format!("{path}#{id}")));
         lenses.push(Lens { line: requirement.lines.first, span: requirement.lines, action });
@@ -55,21 +47,48 @@ pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &Re
 
 fn feature_actions(feature: Feature) -> Vec<Action> {
     let summary = feature.summary();
-    let progress = if summary.phase < Phase::Implement {
-        String::new()
-    } else {
-        format!(", {} of {} done", summary.done, summary.tasks)
-    };
-    let mut actions = vec![(Command::Log, format!("Feature {}: {}{progress}", feature.id, summary.phase))];
-    actions.extend(match summary.phase {
-        Phase::Shipped => None,
-        Phase::Propose => Some((Command::Close, "Close propose: accept the plan".into())),
-        Phase::Ship => Some((Command::Close, "Close ship: accept the feature".into())),
-        phase => Some((Command::Close, format!("Close {phase}"))),
-    });
-    actions.extend(summary.awaits_sign_off.then(|| (Command::Reject, "Reject".into())));
-    let is_edited = summary.phase != Phase::Shipped && !plan_edit_problems(feature).is_empty();
-    actions.extend(is_edited.then(|| (Command::Approve, "Approve changes".into())));
-    actions.extend((summary.tasks > 0).then(|| (Command::Report, "Report".into())));
-    actions.into_iter().map(|(command, title)| Action::new(command, title).feature(feature.id)).collect()
+    let phase = summary.phase;
+    let mut heading = format!("Feature {}: {phase}", feature.id);
+    if phase >= Phase::Implement {
+        heading += &format!(", {} of {} done", summary.done, summary.tasks);
+    }
+    let mut actions = vec![Action::new(Command::Log, heading)];
+    match phase {
+        Phase::Propose => actions.push(Action::new(Command::Close, "Close propose: accept the plan")),
+        Phase::Ship => actions.push(Action::new(Command::Close, "Close ship: accept the feature")),
+        Phase::Shipped => {}
+        _ => actions.push(Action::new(Command::Close, format!("Close {phase}"))),
+    }
+    if summary.awaits_sign_off {
+        actions.push(Action::new(Command::Reject, "Reject"));
+    }
+    if phase != Phase::Shipped && !plan_edit_problems(feature).is_empty() {
+        actions.push(Action::new(Command::Approve, "Approve changes"));
+    }
+    if summary.tasks > 0 {
+        actions.push(Action::new(Command::Report, "Report"));
+    }
+    actions
+}
+
+/// Says in a few words how far a task has come with a requirement that it names.
+fn progress_on(project: &Project, focus: Option<&FocusStatus>, task: &TaskId, requirement: &Requirement) -> String {
+    let state = project.state(task);
+    if state != State::Done {
+        return match task_status(focus, task) {
+            Some(status) => format!("○ {task}: {}", status.progress()),
+            None => format!("○ {task}: {state}"),
+        };
+    }
+    if has_drifted(project, task, requirement) {
+        return format!("✗ {task}: drift");
+    }
+    let total = project.contract(task).map_or(0, |contract| contract.criteria.len());
+    format!("✓ {task}: {total} of {total} proven")
+}
+
+fn has_drifted(project: &Project, task: &TaskId, requirement: &Requirement) -> bool {
+    let drift = project.drift_of(task);
+    let mut reworded = drift.iter().filter_map(|rewording| project.requirement(task, &rewording.requirement));
+    reworded.any(|(_path, reworded)| reworded == requirement)
 }

@@ -6,3 +6,17 @@ pub mod feature_lens;
 pub mod lens;
 pub mod timeline;
 pub mod trace;
+
+use crate::basics::id::TaskId;
+use crate::proof::evidence::CriterionStatus;
+use crate::status::FocusStatus;
+
+/// The status of `task`, if that is the one in focus. No other task has evidence on this tree.
+fn task_status<'a>(focus: Option<&'a FocusStatus>, task: &TaskId) -> Option<&'a FocusStatus> {
+    focus.filter(|focus| focus.id == *task)
+}
+
+/// The status of one criterion of `task`, if that task is the one in focus.
+fn criterion_status<'a>(focus: Option<&'a FocusStatus>, task: &TaskId, criterion: &str) -> Option<&'a CriterionStatus> {
+    task_status(focus, task)?.criterion(criterion)
+}

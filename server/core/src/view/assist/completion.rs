@@ -6,8 +6,15 @@ use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::lang::litter;
-use crate::lang::syntax::Source;
+use crate::lang::syntax::{Source, Symbol};
 use crate::project::Project;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completions {
+    /// How many bytes before the cursor each of the items replaces.
+    pub replaced: usize,
+    pub items: Vec<Completion>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Completion {
@@ -25,102 +32,163 @@ pub enum Kind {
     Keyword,
 }
 
-const KEYS: &[(&str, &str)] = &[
-    ("files: ", "what the task may change"),
-    ("blocked_by: ", "tasks that come first"),
-    ("requirements: ", "ids in a spec"),
-];
-const PROOFS: &[(&str, &str)] = &[
-    ("test: ", "fails without the change, and passes with it"),
-    ("keeps: ", "still passes"),
-    ("run: ", "a command that exits 0"),
-    ("manual", "a person attests it"),
+struct Keyword {
+    text: &'static str,
+    detail: &'static str,
+}
+
+const KEYS: &[Keyword] = &[
+    Keyword { text: "files: ", detail: "what the task may change" },
+    Keyword { text: "blocked_by: ", detail: "tasks that come first" },
+    Keyword { text: "requirements: ", detail: "ids in a spec" },
 ];
 
-/// The completions, and how many bytes before the cursor they replace.
-pub fn complete(project: &Project, files: &impl Files, cursor: Cursor) -> Option<(usize, Vec<Completion>)> {
-    let (task, text, before) = (TaskId::of_file(cursor.path)?, files.text(cursor.path)?, &cursor.text[..cursor.column]);
-    let above: Vec<&str> = text.lines().take(cursor.line as usize).collect();
-    let source = |file: &str| RepoPath::parse(file).ok().and_then(|path| Some(Source::new(&path, files.text(&path)?)));
-    let symbols = |file: &str, only_tests: bool| {
-        let source = source(file)?;
-        let symbols = source.symbols().iter().filter(|symbol| symbol.is_test || !only_tests);
-        Some(symbols.map(|symbol| item(symbol.name(), format!("line {}", symbol.line), Kind::Symbol)).collect())
-    };
-    let keywords = |typed: &str, words: &[(&str, &str)]| {
-        Some((typed.len(), words.iter().map(|(word, detail)| item(*word, *detail, Kind::Keyword)).collect()))
-    };
-    let is_rule = |line: &&&str| line.trim_end() == "---";
-    if above.iter().filter(is_rule).count() != 1 || !text.trim_start().starts_with("---") {
-        let typed = before.trim_start().strip_prefix(['-', '*'])?.trim_start_matches([' ', '`']);
-        let value = ["test:", "keeps:"]
-            .iter()
-            .find_map(|word| typed.strip_prefix(word))
-            .map(|value| value.trim_start_matches([' ', '`']));
-        return match value.map(|value| (value, value.split_once("::"))) {
-            Some((_, Some((file, name)))) => Some((name.len(), symbols(file, true)?)),
-            Some((path, None)) => paths(files, path, "::"),
-            None if before.starts_with([' ', '\t']) && typed.chars().all(char::is_alphabetic) => {
-                keywords(typed, PROOFS)
-            }
-            None => None,
-        };
-    } else if before.chars().all(|c| c.is_alphabetic() || c == '_') {
-        return keywords(before, KEYS);
+const PROOFS: &[Keyword] = &[
+    Keyword { text: "test: ", detail: "fails without the change, and passes with it" },
+    Keyword { text: "keeps: ", detail: "still passes" },
+    Keyword { text: "run: ", detail: "a command that exits 0" },
+    Keyword { text: "manual", detail: "a person attests it" },
+];
+
+pub fn completions(project: &Project, files: &impl Files, cursor: Cursor) -> Option<Completions> {
+    let task = TaskId::of_file(cursor.path)?;
+    let text = files.text(cursor.path)?;
+    let lines_so_far: Vec<&str> = text.lines().take(cursor.line as usize).collect();
+    let before = cursor.text_before();
+    if !is_in_front_matter(&text, &lines_so_far) {
+        return proofs(files, before);
     }
-    let key =
-        above.iter().rev().find_map(|line| line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic)))?.0;
-    let value = before
-        .trim_start()
-        .strip_prefix("- ")
-        .or(before.split_once(':').map(|(_, list)| list.rsplit(',').next().unwrap_or(list)))?;
-    let typed = value.trim_start_matches([' ', '[', '"', '\'', '`']);
-    let requirements = |file: RepoPath| {
-        Some(
-            Document::parse(&files.text(&file)?)
-                .requirements
-                .into_iter()
-                .map(|it| item(it.id, it.text, Kind::Id))
-                .collect::<Vec<_>>(),
-        )
-    };
-    match (&*key.to_lowercase().replace('-', "_"), typed.split_once('#')) {
-        ("files", Some((file, name))) => Some((name.len(), symbols(file, false)?)),
-        ("files", None) => paths(files, typed, ""),
-        ("blocked_by", _) => {
-            let others = project.list().into_iter().filter(|other| other.id != task);
-            Some((
-                typed.len(),
-                others.map(|it| item(it.id.as_str(), format!("{} ({})", it.title, it.state), Kind::Id)).collect(),
-            ))
-        }
-        ("requirements", Some((file, id))) => Some((id.len(), requirements(RepoPath::parse(file).ok()?)?)),
-        ("requirements", None) => {
-            let own =
-                project.locate(&task, "").filter(|_| !typed.contains('/')).and_then(|(spec, _)| requirements(spec));
-            let (replaced, mut items) = paths(files, typed, "#")?;
-            items.retain(|it| it.kind == Kind::Folder || it.text.ends_with(".md#"));
-            Some((replaced, own.into_iter().flatten().chain(items).collect()))
-        }
+    if before.chars().all(|character| character.is_alphabetic() || character == '_') {
+        return Some(keywords(before, KEYS));
+    }
+    let key = last_key(&lines_so_far)?;
+    let typed = typed_value(before)?;
+    match key.as_str() {
+        "files" => match typed.split_once('#') {
+            Some((file, name)) => symbols(files, file, name, |_| true),
+            None => paths(files, typed, ""),
+        },
+        "blocked_by" => Some(other_tasks(project, &task, typed)),
+        "requirements" => requirements(project, files, &task, typed),
         _ => None,
     }
 }
 
-/// What is in the folder that `typed` leads to. `joint` follows a file's name.
-fn paths(files: &impl Files, typed: &str, joint: &str) -> Option<(usize, Vec<Completion>)> {
-    let (folder, name) = typed.rsplit_once('/').unwrap_or(("", typed));
-    let mut children = files.children(&RepoPath::parse(folder).ok()?);
-    children.retain(|(child, _)| {
-        !litter::is_tool_folder(child.as_str()) && !litter::is_editor_file(child.as_str()) && !child.is_in_ambit_dir()
-    });
-    children.sort();
-    let completion = |(child, is_folder)| match is_folder {
-        true => item(format!("{child}/"), "", Kind::Folder),
-        false => item(format!("{child}{joint}"), "", Kind::File),
-    };
-    Some((name.len(), children.into_iter().map(completion).collect()))
+// LEAD: call `completions`, and delete this.
+pub fn complete(project: &Project, files: &impl Files, cursor: Cursor) -> Option<(usize, Vec<Completion>)> {
+    let Completions { replaced, items } = completions(project, files, cursor)?;
+    Some((replaced, items))
 }
 
-fn item(text: impl Into<String>, detail: impl Into<String>, kind: Kind) -> Completion {
-    Completion { text: text.into(), detail: detail.into(), kind }
+impl Completions {
+    fn replacing(typed: &str, items: impl IntoIterator<Item = Completion>) -> Self {
+        Self { replaced: typed.len(), items: items.into_iter().collect() }
+    }
+}
+
+impl Completion {
+    fn new(text: impl Into<String>, detail: impl Into<String>, kind: Kind) -> Self {
+        Self { text: text.into(), detail: detail.into(), kind }
+    }
+}
+
+fn is_in_front_matter(text: &str, lines_so_far: &[&str]) -> bool {
+    let fences = lines_so_far.iter().filter(|line| line.trim_end() == "---").count();
+    fences == 1 && text.trim_start().starts_with("---")
+}
+
+/// The key of the front matter that the last of these lines is under, in its usual spelling.
+fn last_key(lines: &[&str]) -> Option<String> {
+    let mut unindented = lines.iter().rev().filter(|line| line.starts_with(char::is_alphabetic));
+    let (key, _value) = unindented.find_map(|line| line.split_once(':'))?;
+    Some(key.to_lowercase().replace('-', "_"))
+}
+
+/// What has been typed of the last item of a list, whether that has a line of its own or follows its key.
+fn typed_value(before_cursor: &str) -> Option<&str> {
+    let item = match before_cursor.trim_start().strip_prefix("- ") {
+        Some(item) => item,
+        None => {
+            let (_key, list) = before_cursor.split_once(':')?;
+            list.rsplit(',').next().unwrap_or(list)
+        }
+    };
+    Some(item.trim_start_matches([' ', '[', '"', '\'', '`']))
+}
+
+/// Completes an item under a criterion: first the kind of proof, then a test's file, and then its name.
+fn proofs(files: &impl Files, before_cursor: &str) -> Option<Completions> {
+    let item = before_cursor.trim_start().strip_prefix(['-', '*'])?.trim_start_matches([' ', '`']);
+    if let Some(test) = item.strip_prefix("test:").or_else(|| item.strip_prefix("keeps:")) {
+        let test = test.trim_start_matches([' ', '`']);
+        return match test.split_once("::") {
+            Some((file, name)) => symbols(files, file, name, |symbol| symbol.is_test),
+            None => paths(files, test, "::"),
+        };
+    }
+    let is_indented = before_cursor.starts_with([' ', '\t']);
+    if is_indented && item.chars().all(char::is_alphabetic) {
+        return Some(keywords(item, PROOFS));
+    }
+    None
+}
+
+fn keywords(typed: &str, keywords: &[Keyword]) -> Completions {
+    let items = keywords.iter().map(|keyword| Completion::new(keyword.text, keyword.detail, Kind::Keyword));
+    Completions::replacing(typed, items)
+}
+
+fn symbols(files: &impl Files, file: &str, typed: &str, is_wanted: fn(&Symbol) -> bool) -> Option<Completions> {
+    let path = RepoPath::parse(file).ok()?;
+    let source = Source::new(&path, files.text(&path)?);
+    let wanted = source.symbols().iter().filter(|symbol| is_wanted(symbol));
+    let items = wanted.map(|symbol| Completion::new(symbol.name(), format!("line {}", symbol.line), Kind::Symbol));
+    Some(Completions::replacing(typed, items))
+}
+
+/// What is in the folder that `typed` leads to. `suffix` follows the name of each file.
+fn paths(files: &impl Files, typed: &str, suffix: &str) -> Option<Completions> {
+    let (folder, name) = typed.rsplit_once('/').unwrap_or(("", typed));
+    let mut children = files.children(&RepoPath::parse(folder).ok()?);
+    children.sort();
+    let mut items = vec![];
+    for (child, is_folder) in children {
+        if litter::is_tool_folder(child.as_str()) || litter::is_editor_file(child.as_str()) || child.is_in_ambit_dir() {
+            continue;
+        }
+        if is_folder {
+            items.push(Completion::new(format!("{child}/"), "", Kind::Folder));
+        } else {
+            items.push(Completion::new(format!("{child}{suffix}"), "", Kind::File));
+        }
+    }
+    Some(Completions::replacing(name, items))
+}
+
+fn other_tasks(project: &Project, task: &TaskId, typed: &str) -> Completions {
+    let others = project.list().into_iter().filter(|other| other.id != *task);
+    let items =
+        others.map(|other| Completion::new(other.id.as_str(), format!("{} ({})", other.title, other.state), Kind::Id));
+    Completions::replacing(typed, items)
+}
+
+/// After a `#`, the ids in that file. Before one, the ids in the spec of the task's feature, and paths to other specs.
+fn requirements(project: &Project, files: &impl Files, task: &TaskId, typed: &str) -> Option<Completions> {
+    if let Some((file, id)) = typed.split_once('#') {
+        return Some(Completions::replacing(id, requirements_in(files, &RepoPath::parse(file).ok()?)?));
+    }
+    let mut items = vec![];
+    if !typed.contains('/')
+        && let Some(feature) = task.feature()
+    {
+        items = requirements_in(files, &project.spec_of(&feature)).unwrap_or_default();
+    }
+    let paths = paths(files, typed, "#")?;
+    items.extend(paths.items.into_iter().filter(|item| item.kind == Kind::Folder || item.text.ends_with(".md#")));
+    Some(Completions { replaced: paths.replaced, items })
+}
+
+fn requirements_in(files: &impl Files, spec: &RepoPath) -> Option<Vec<Completion>> {
+    let stated = Document::parse(&files.text(spec)?).requirements;
+    Some(stated.into_iter().map(|requirement| Completion::new(requirement.id, requirement.text, Kind::Id)).collect())
 }

@@ -1,6 +1,6 @@
 //! The story of a criterion's evidence, and a word on whatever else a task names.
 
-use super::{Cursor, mention};
+use super::{Cursor, mention_at};
 use crate::authored::task_file::Mention;
 use crate::basics::contract::Proof;
 use crate::basics::id::TaskId;
@@ -8,79 +8,129 @@ use crate::basics::text::{excerpt, list};
 use crate::project::Project;
 use crate::proof::evidence::{Evidence, ProofStatus};
 use crate::status::FocusStatus;
+use crate::stored::journal::Attestation;
 use crate::stored::record::{Receipt, Red};
+use crate::view::criterion_status;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-/// Paragraphs of plain text, each a heading and its lines.
-type Hover = Vec<(String, Vec<String>)>;
-
-pub fn hover(project: &Project, focus: Option<&FocusStatus>, cursor: Cursor, zone: &TimeZone) -> Option<Hover> {
-    let task = TaskId::of_file(cursor.path)?;
-    let id = match mention(project, &task, cursor) {
-        Some(Mention::Task(written)) => {
-            let other = project.dependency(&task, written);
-            return project
-                .exists(&other)
-                .then(|| vec![(project.title(&other), vec![project.state(&other).to_string()])]);
-        }
-        Some(Mention::Requirement(written)) => {
-            return project.requirement(&task, written).map(|(_, it)| vec![(it.id.clone(), vec![excerpt(&it.text)])]);
-        }
-        Some(Mention::Proof(id, _)) => id,
-        _ => project.task_file(&task)?.places.criteria.iter().find(|(_, line)| **line == cursor.line)?.0,
-    };
-    let when = |at: Timestamp| zone.to_datetime(at).strftime("%Y-%m-%d %H:%M:%S").to_string();
-    let status = focus.filter(|focus| focus.id == task).and_then(|focus| focus.criteria.iter().find(|it| it.id == *id));
-    let story = |proof: &Proof| match (
-        status.and_then(|it| it.proofs.iter().find(|it| it.proof == *proof)),
-        project.receipt(&task),
-    ) {
-        (Some(status), _) => live(status, &when),
-        (None, Some(receipt)) => recorded(receipt, id, proof, &when),
-        (None, None) => vec!["No evidence: the task is not in focus.".into()],
-    };
-    Some(project.contract(&task)?.criterion(id)?.proofs.iter().map(|proof| (proof.to_string(), story(proof))).collect())
+/// One part of a hover, in plain text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paragraph {
+    pub heading: String,
+    pub lines: Vec<String>,
 }
 
-fn live(status: &ProofStatus, when: &dyn Fn(Timestamp) -> String) -> Vec<String> {
+/// What to show for the task, the requirement or the criterion at the cursor. Times are given in `zone`.
+pub fn hover_paragraphs(
+    project: &Project,
+    focus: Option<&FocusStatus>,
+    cursor: Cursor,
+    zone: &TimeZone,
+) -> Option<Vec<Paragraph>> {
+    let task = TaskId::of_file(cursor.path)?;
+    let criterion = match mention_at(project, &task, cursor) {
+        Some(Mention::Task(written)) => return Some(vec![about_dependency(project, &task, written)?]),
+        Some(Mention::Requirement(written)) => return Some(vec![about_requirement(project, &task, written)?]),
+        Some(Mention::Proof(criterion, _)) => criterion,
+        Some(Mention::Files(_)) | None => criterion_on_line(project, &task, cursor.line)?,
+    };
+    let status = criterion_status(focus, &task, criterion);
+    let receipt = project.receipt(&task);
+    let mut paragraphs = vec![];
+    for proof in &project.contract(&task)?.criterion(criterion)?.proofs {
+        let lines = if let Some(status) = status.and_then(|status| status.proof(proof)) {
+            live_story(status, zone)
+        } else if let Some(receipt) = receipt {
+            recorded_story(receipt, criterion, proof, zone)
+        } else {
+            vec!["No evidence: the task is not in focus.".to_owned()]
+        };
+        paragraphs.push(Paragraph { heading: proof.to_string(), lines });
+    }
+    Some(paragraphs)
+}
+
+// LEAD: delete this, and give its name to `hover_paragraphs`.
+pub fn hover(
+    project: &Project,
+    focus: Option<&FocusStatus>,
+    cursor: Cursor,
+    zone: &TimeZone,
+) -> Option<Vec<(String, Vec<String>)>> {
+    let paragraphs = hover_paragraphs(project, focus, cursor, zone)?;
+    Some(paragraphs.into_iter().map(|paragraph| (paragraph.heading, paragraph.lines)).collect())
+}
+
+fn about_dependency(project: &Project, task: &TaskId, written: &TaskId) -> Option<Paragraph> {
+    let dependency = project.dependency(task, written);
+    if !project.exists(&dependency) {
+        return None;
+    }
+    Some(Paragraph { heading: project.title(&dependency), lines: vec![project.state(&dependency).to_string()] })
+}
+
+fn about_requirement(project: &Project, task: &TaskId, written: &str) -> Option<Paragraph> {
+    let (_path, requirement) = project.requirement(task, written)?;
+    Some(Paragraph { heading: requirement.id.clone(), lines: vec![excerpt(&requirement.text)] })
+}
+
+fn criterion_on_line<'a>(project: &'a Project, task: &TaskId, line: u32) -> Option<&'a String> {
+    let criteria = &project.task_file(task)?.places.criteria;
+    criteria.iter().find(|(_, own_line)| **own_line == line).map(|(id, _)| id)
+}
+
+/// What is known of a proof of the task in focus.
+fn live_story(status: &ProofStatus, zone: &TimeZone) -> Vec<String> {
     let mut lines = vec![];
-    match (&status.trial, &status.attestation) {
-        (Some(trial), _) => {
-            lines.push(format!(
-                "{} at {}, in a run of {:.1} s.",
-                trial.result.outcome.describe(),
-                when(trial.at),
-                trial.millis as f64 / 1000.0
-            ));
-            lines.extend(trial.result.message.lines().map(str::to_owned));
-        }
-        (None, Some(it)) => lines.push(format!("Attested at {} by {}: {}", when(it.at), it.by, it.note)),
-        (None, None) if status.proof == Proof::Manual => lines.push("No one has attested it yet.".into()),
-        (None, None) => lines.push("It has not run yet.".into()),
+    if let Some(trial) = &status.trial {
+        let outcome = trial.result.outcome.describe();
+        let seconds = trial.millis as f64 / 1000.0;
+        lines.push(format!("{outcome} at {}, in a run of {seconds:.1} s.", local_time(trial.at, zone)));
+        lines.extend(trial.result.message.lines().map(str::to_owned));
+    } else if let Some(Attestation { at, by, note, .. }) = &status.attestation {
+        lines.push(format!("Attested at {} by {by}: {note}", local_time(*at, zone)));
+    } else if status.proof == Proof::Manual {
+        lines.push("No one has attested it yet.".to_owned());
+    } else {
+        lines.push("It has not run yet.".to_owned());
     }
     if status.evidence == Evidence::Stale {
-        lines.push(match list(&status.changed_since) {
-            none if none.is_empty() => "Stale: the code or the config has changed since.".into(),
-            files => format!("Stale: {files} changed since."),
-        });
+        if status.changed_since.is_empty() {
+            lines.push("Stale: the code or the config has changed since.".to_owned());
+        } else {
+            lines.push(format!("Stale: {} changed since.", list(&status.changed_since)));
+        }
     }
-    lines.extend(status.red.iter().map(|red| red_line(red, when)));
-    lines.extend(status.lacks_red().then(|| "No red: it has not been seen to fail without the change.".into()));
+    if let Some(red) = &status.red {
+        lines.push(red_line(red, zone));
+    }
+    if status.lacks_red() {
+        lines.push("No red: it has not been seen to fail without the change.".to_owned());
+    }
     lines
 }
 
-fn recorded(receipt: &Receipt, id: &str, proof: &Proof, when: &dyn Fn(Timestamp) -> String) -> Vec<String> {
-    let green = receipt.greens.iter().find(|green| green.criterion == id && green.proof == *proof).map(|green| {
-        match &green.attested {
-            Some((by, note)) => format!("Attested at {} by {by}: {note}", when(green.at)),
-            None => format!("Passed at {}, by the receipt.", when(green.at)),
-        }
-    });
-    let red = receipt.work.reds.iter().find(|red| proof.test() == Some(&red.test));
-    green.into_iter().chain(red.map(|red| red_line(red, when))).collect()
+/// What the receipt of a done task says of one of its proofs.
+fn recorded_story(receipt: &Receipt, criterion: &str, proof: &Proof, zone: &TimeZone) -> Vec<String> {
+    let mut lines = vec![];
+    if let Some(passed) = receipt.greens.iter().find(|passed| passed.criterion == criterion && passed.proof == *proof) {
+        let time = local_time(passed.at, zone);
+        lines.push(match &passed.attested {
+            Some((by, note)) => format!("Attested at {time} by {by}: {note}"),
+            None => format!("Passed at {time}, by the receipt."),
+        });
+    }
+    if let Some(red) = receipt.work.reds.iter().find(|red| proof.test() == Some(&red.test)) {
+        lines.push(red_line(red, zone));
+    }
+    lines
 }
 
-fn red_line(red: &Red, when: &dyn Fn(Timestamp) -> String) -> String {
-    format!("{}, at {}.", red.describe().replacen("red", "Red", 1), when(red.at))
+fn red_line(red: &Red, zone: &TimeZone) -> String {
+    format!("{}, at {}.", red.describe().replacen("red", "Red", 1), local_time(red.at, zone))
+}
+
+fn local_time(at: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(at).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }

@@ -1,13 +1,15 @@
-//! What an editor offers in and round task files: completion, navigation, hovers and overviews.
+//! What an editor offers in and around task files: completion, navigation, hovers and overviews.
 
 mod completion;
 mod hover;
 mod navigation;
+mod outline;
 mod overview;
 
-pub use completion::{Completion, Kind, complete};
-pub use hover::hover;
-pub use navigation::{Heading, definition, outline, references};
+pub use completion::{Completion, Completions, Kind, complete, completions};
+pub use hover::{Paragraph, hover, hover_paragraphs};
+pub use navigation::{definition, references};
+pub use outline::{Heading, outline};
 pub use overview::{Standing, TaskOverview, overview, standing};
 
 use crate::authored::task_file::Mention;
@@ -15,19 +17,27 @@ use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::project::Project;
 
-/// A place in a file: a line from 1, its text, and a byte offset in that.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
     pub path: &'a RepoPath,
+    /// The number of the cursor's line, counted from 1.
     pub line: u32,
+    /// The text of that line.
     pub text: &'a str,
+    /// The cursor's offset in that text, in bytes.
     pub column: usize,
 }
 
-/// What a task file names at the cursor. Of several on one line, the last that starts before it.
-fn mention<'a>(project: &'a Project, task: &TaskId, cursor: Cursor) -> Option<&'a Mention> {
-    let on_line =
-        project.task_file(task)?.places.mentions.iter().filter(|(line, _)| *line == cursor.line).map(|(_, it)| it);
-    let before = &cursor.text[..cursor.column];
-    on_line.clone().nth(before.matches(',').count()).or(on_line.clone().next_back())
+impl<'a> Cursor<'a> {
+    fn text_before(self) -> &'a str {
+        &self.text[..self.column]
+    }
+}
+
+/// What a task's file names at the cursor. In a list on one line, the commas before the cursor say which item it is.
+fn mention_at<'a>(project: &'a Project, task: &TaskId, cursor: Cursor) -> Option<&'a Mention> {
+    let mentions = &project.task_file(task)?.places.mentions;
+    let mut on_line = mentions.iter().filter(|(line, _)| *line == cursor.line).map(|(_, mention)| mention);
+    let commas = cursor.text_before().matches(',').count();
+    on_line.clone().nth(commas).or(on_line.next_back())
 }

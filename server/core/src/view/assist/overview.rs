@@ -7,6 +7,7 @@ use crate::proof::evidence::Evidence;
 use crate::status::FocusStatus;
 use crate::survey::Survey;
 use crate::survey::scope::{Reach, ScopeVerdict};
+use crate::view::criterion_status;
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -16,38 +17,8 @@ pub struct TaskOverview {
     pub path: RepoPath,
     pub feature: Option<FeatureId>,
     pub dependencies: Vec<TaskId>,
-    /// For each criterion. Only one that is proven is `passed`.
+    /// The evidence of each criterion. Only one that is proven shows as `passed`.
     pub evidence: Vec<Evidence>,
-}
-
-pub fn overview(project: &Project, focus: Option<&FocusStatus>) -> Vec<TaskOverview> {
-    let task = |summary: TaskSummary| {
-        let (id, contract) = (&summary.id, project.contract(&summary.id));
-        let evidence = |criterion: &str| match focus
-            .filter(|focus| focus.id == *id)
-            .and_then(|focus| focus.criteria.iter().find(|it| it.id == criterion))
-        {
-            Some(status) if status.evidence == Evidence::Passed && !status.proven => Evidence::Error,
-            Some(status) => status.evidence,
-            None if matches!(summary.state, State::Done | State::Implemented | State::Review) => Evidence::Passed,
-            None if project.last_work(id).is_some_and(|work| work.proven.iter().any(|it| it == criterion)) => {
-                Evidence::Stale
-            }
-            None => Evidence::None,
-        };
-        TaskOverview {
-            path: id.file(),
-            feature: id.feature(),
-            dependencies: contract
-                .iter()
-                .flat_map(|it| &it.blocked_by)
-                .map(|written| project.dependency(id, written))
-                .collect(),
-            evidence: contract.iter().flat_map(|it| &it.criteria).map(|criterion| evidence(&criterion.id)).collect(),
-            summary,
-        }
-    };
-    project.list().into_iter().map(task).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,11 +28,45 @@ pub enum Standing {
     Stray,
 }
 
+pub fn overview(project: &Project, focus: Option<&FocusStatus>) -> Vec<TaskOverview> {
+    project.list().into_iter().map(|summary| task_overview(project, focus, summary)).collect()
+}
+
 /// What a file is to the task in focus, if anything.
 pub fn standing(project: &Project, survey: &Survey, path: &RepoPath) -> Option<Standing> {
-    project.focus().filter(|_| !survey.scope.is_free(path))?;
-    match survey.changes.get(path) {
-        Some(changed) if changed.verdict != ScopeVerdict::Inside => Some(Standing::Stray),
-        _ => (survey.scope.reach(path) != Reach::Nothing).then_some(Standing::InScope),
+    if project.focus().is_none() || survey.scope.is_free(path) {
+        return None;
     }
+    if survey.changes.get(path).is_some_and(|changed| changed.verdict != ScopeVerdict::Inside) {
+        return Some(Standing::Stray);
+    }
+    match survey.scope.reach(path) {
+        Reach::Whole | Reach::Symbols(_) => Some(Standing::InScope),
+        Reach::Nothing => None,
+    }
+}
+
+fn task_overview(project: &Project, focus: Option<&FocusStatus>, summary: TaskSummary) -> TaskOverview {
+    let task = &summary.id;
+    let contract = project.contract(task);
+    let blocked_by = contract.into_iter().flat_map(|contract| &contract.blocked_by);
+    let criteria = contract.into_iter().flat_map(|contract| &contract.criteria);
+    TaskOverview {
+        path: task.file(),
+        feature: task.feature(),
+        dependencies: blocked_by.map(|written| project.dependency(task, written)).collect(),
+        evidence: criteria.map(|criterion| evidence_to_show(project, focus, &summary, &criterion.id)).collect(),
+        summary,
+    }
+}
+
+fn evidence_to_show(project: &Project, focus: Option<&FocusStatus>, task: &TaskSummary, criterion: &str) -> Evidence {
+    if let Some(status) = criterion_status(focus, &task.id, criterion) {
+        return if status.lacks_only_red() { Evidence::Error } else { status.evidence };
+    }
+    if matches!(task.state, State::Done | State::Implemented | State::Review) {
+        return Evidence::Passed;
+    }
+    let was_proven = project.last_work(&task.id).is_some_and(|work| work.proven.iter().any(|id| id == criterion));
+    if was_proven { Evidence::Stale } else { Evidence::None }
 }

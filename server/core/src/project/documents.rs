@@ -1,0 +1,66 @@
+//! The Markdown files that the rules read: specs, and the other documents of a feature's plan.
+
+use super::Project;
+use crate::authored::artefact::Artefact;
+use crate::authored::document::Document;
+use crate::authored::feature_config::FeatureConfigFile;
+use crate::basics::id::FeatureId;
+use crate::basics::path::{GLOSSARY, RepoPath};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+static MISSING_DOCUMENT: LazyLock<Document> = LazyLock::new(|| Document::unreadable("does not exist".into()));
+
+impl Project {
+    /// The document at `path`. For a file that was not read, it is empty and has a `fault`.
+    pub fn document(&self, path: &RepoPath) -> &Document {
+        self.documents.get(path).map_or(&MISSING_DOCUMENT, AsRef::as_ref)
+    }
+
+    /// Where a feature's spec is. The written settings decide, so that a spec can move before that is approved.
+    pub fn spec_of(&self, feature: &FeatureId) -> RepoPath {
+        let written = self.feature_configs.get(feature).and_then(FeatureConfigFile::valid);
+        let settings = written.or_else(|| Some(self.feature(feature)?.feature_config));
+        match settings.and_then(|settings| settings.spec.as_ref()) {
+            Some(path) => path.clone(),
+            None => feature.folder().join(Artefact::Spec.file_name()),
+        }
+    }
+
+    /// The files that `documents` should hold. An intent may name more of them, so ask again after reading one.
+    pub fn wanted_documents(&self) -> BTreeSet<RepoPath> {
+        let written = self.task_files.iter().map(|(task, file)| (task, &file.contract));
+        let recorded = self.ledger.all().filter_map(|stored| stored.body().task().zip(stored.body().contract()));
+        let mut wanted = BTreeSet::new();
+        for (task, contract) in written.chain(recorded) {
+            for requirement in &contract.requirements {
+                if let Some(address) = self.requirement_address(task, requirement) {
+                    wanted.insert(address.path);
+                }
+            }
+        }
+        for feature in self.features() {
+            wanted.extend(Artefact::ALL.map(|artefact| feature.path_of(artefact)));
+            wanted.extend(feature.decision_records());
+            wanted.insert(RepoPath::known(GLOSSARY));
+        }
+        wanted
+    }
+
+    /// Whether approvals and the drift gate hold this file, so that a change to it needs no task.
+    pub fn is_part_of_a_plan(&self, path: &RepoPath) -> bool {
+        if path.is_ambit_file() {
+            return true;
+        }
+        if !is_markdown(path) {
+            return false;
+        }
+        let Some(document) = self.documents.get(path) else { return false };
+        // A task that nobody has approved can name any file as its spec, so being named is not enough.
+        !document.requirements.is_empty() || self.features().into_iter().any(|feature| feature.chain().contains(path))
+    }
+}
+
+fn is_markdown(path: &RepoPath) -> bool {
+    path.extension().is_some_and(|extension| matches!(extension.to_lowercase().as_str(), "md" | "markdown"))
+}

@@ -1,0 +1,65 @@
+//! The lists of tasks that `ambit list` and `ambit next` show.
+
+use super::feature::{Feature, FeatureSummary};
+use super::{Project, State};
+use crate::basics::id::TaskId;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub tasks: Vec<TaskSummary>,
+    pub features: Vec<FeatureSummary>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskSummary {
+    pub id: TaskId,
+    pub title: String,
+    pub state: State,
+    pub focus: bool,
+    /// The dependencies that are not done.
+    pub waits_for: Vec<TaskId>,
+}
+
+impl Project {
+    pub fn listing(&self) -> Listing {
+        Listing { tasks: self.list(), features: self.features().into_iter().map(Feature::summary).collect() }
+    }
+
+    /// Every task. The one in focus comes first, and the others follow by state and then by id.
+    pub fn list(&self) -> Vec<TaskSummary> {
+        let mut tasks: Vec<TaskSummary> = self.ids().into_iter().map(|task| self.summary(task)).collect();
+        tasks.sort_by_key(|task| (!task.focus, task.state));
+        tasks
+    }
+
+    /// The tasks that can be worked on now: the one in focus, the paused ones, and then those not begun.
+    /// Tasks whose files are not complete come last.
+    pub fn ready(&self) -> Vec<TaskSummary> {
+        let mut tasks = self.list();
+        tasks.retain(|task| task.focus || task.can_start());
+        tasks.sort_by_cached_key(|task| !task.focus && !self.has_complete_file(&task.id));
+        tasks
+    }
+
+    pub fn summary(&self, task: &TaskId) -> TaskSummary {
+        let state = self.state(task);
+        TaskSummary {
+            id: task.clone(),
+            title: self.title(task),
+            state,
+            focus: !state.is_finished() && self.journal.focus.as_ref() == Some(task),
+            waits_for: if state.is_finished() { vec![] } else { self.open_dependencies(task) },
+        }
+    }
+
+    fn has_complete_file(&self, task: &TaskId) -> bool {
+        self.task_file(task).is_some_and(|file| file.obstacles(&task.file()).is_empty())
+    }
+}
+
+impl TaskSummary {
+    fn can_start(&self) -> bool {
+        !self.state.is_finished() && self.state != State::Blocked && self.waits_for.is_empty()
+    }
+}

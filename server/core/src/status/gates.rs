@@ -1,0 +1,52 @@
+//! Problems with the gates of the task in focus. Each is reported on its gate's line in the config.
+
+use crate::basics::path::{CONFIG, RepoPath};
+use crate::problem::{Code, Problem};
+use crate::project::{Focus, Project};
+use crate::proof::evidence::{CheckEvidence, Evidence};
+use crate::proof::gates::gates_due_for_focus;
+use crate::stored::journal::Check;
+use crate::survey::Survey;
+
+/// The gates that ran on this tree and did not pass. One that has yet to run is no problem before a close.
+pub fn failed_gate_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<Problem> {
+    problems_where(project, focus, survey, |evidence| matches!(evidence, Evidence::Failed | Evidence::Error))
+}
+
+/// The gates that stand in the way of a close: all that are due, and have not passed on this tree.
+pub fn gate_obstacles(project: &Project, focus: Focus, survey: &Survey) -> Vec<Problem> {
+    problems_where(project, focus, survey, |evidence| evidence != Evidence::Passed)
+}
+
+// LEAD: call `gate_obstacles` for `true` and `failed_gate_problems` for `false`, and delete this.
+pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close: bool) -> Vec<Problem> {
+    if at_close { gate_obstacles(project, focus, survey) } else { failed_gate_problems(project, focus, survey) }
+}
+
+fn problems_where(project: &Project, focus: Focus, survey: &Survey, is_problem: fn(Evidence) -> bool) -> Vec<Problem> {
+    let mut problems = vec![];
+    for check in gates_due_for_focus(focus, survey) {
+        let Check::Gate(name) = &check else { continue };
+        let gate = CheckEvidence::of(focus, &check, survey);
+        if is_problem(gate.evidence) {
+            let line = project.config_file.gate_lines.get(name).copied().unwrap_or(1);
+            problems.push(gate_problem(name, gate).at(&RepoPath::known(CONFIG), line));
+        }
+    }
+    problems
+}
+
+fn gate_problem(name: &str, gate: CheckEvidence) -> Problem {
+    let output = gate.trial.map_or("", |trial| &trial.result.message);
+    let did_not_pass = |how: &str| {
+        Problem::quoting(Code::GateFailed, format!("The gate {name} {how}"), output)
+            .hint("Fix that, then run `ambit close` again.")
+    };
+    let problem = match gate.evidence {
+        Evidence::Failed => did_not_pass("failed"),
+        Evidence::Error => did_not_pass("has no result"),
+        _ => Problem::new(Code::GateFailed, format!("The gate {name} has not run on this code."))
+            .hint("`ambit close` runs it."),
+    };
+    Problem { log: gate.trial.and_then(|trial| trial.log.clone()), ..problem }
+}

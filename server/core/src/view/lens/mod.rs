@@ -1,0 +1,48 @@
+//! The lenses of task files and of the tests that they name. A lens is an action shown above a line.
+
+mod task;
+mod test;
+
+pub use task::task_lenses;
+pub use test::{proof_offers, test_lenses};
+
+use crate::basics::text::Lines;
+use crate::problem::action::{Action, Command};
+use crate::proof::evidence::{CriterionStatus, Evidence};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lens {
+    pub line: u32,
+    /// The lines on which it is offered as a code action.
+    pub span: Lines,
+    pub action: Action,
+}
+
+impl Lens {
+    /// A lens that is shown on a file's title, and offered anywhere in the file.
+    pub(super) fn for_whole_file(title_line: u32, action: Action) -> Self {
+        Self { line: title_line, span: Lines { first: 1, last: u32::MAX }, action }
+    }
+
+    /// The title of a lens may only state a fact, but in a menu it has to say what it does.
+    pub fn into_menu_item(self) -> Action {
+        let verb = match self.action.command {
+            Command::Log => "Show the log",
+            Command::Trace => "Trace",
+            Command::Verify if self.action.criterion.is_none() => "Verify all",
+            _ => return self.action,
+        };
+        Action { title: format!("{verb} ({})", self.action.title), ..self.action }
+    }
+}
+
+/// A sign for a criterion's evidence that needs no colour.
+pub fn mark(status: &CriterionStatus) -> &'static str {
+    if status.proven {
+        return "✓";
+    }
+    match status.evidence {
+        Evidence::Failed | Evidence::Error => "✗",
+        Evidence::Passed | Evidence::Stale | Evidence::None => "○",
+    }
+}
