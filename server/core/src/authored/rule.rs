@@ -1,23 +1,25 @@
 //! One rule's Markdown file.
 
 use super::config::choice;
-use super::layout::{Kind, Layout};
+use super::layout::{Kind, Layout, Line};
 use super::rule_pattern::Pattern;
 use super::scope_pattern::{Patterns, read_pattern};
-use super::yaml::Reader;
+use super::yaml::{Field, Reader};
 use crate::basics::path::{KB_DIR, RepoPath};
 use crate::basics::text::squeeze;
-use crate::lang::syntax::Source;
 use crate::problem::{Code, Problem, Severity};
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+const KEYS: &[&str] = &["severity", "files", "except", "settles", "up_to", "reason"];
 const SEVERITIES: &[(&str, Severity)] =
     &[("error", Severity::Error), ("warning", Severity::Warning), ("note", Severity::Note)];
+/// A shorter word occurs in too much other code to hint at a breach.
+const MIN_TELLTALE_LENGTH: usize = 4;
 
 #[derive(Debug)]
 pub struct Rule {
-    /// `<topic>/<rule>`.
+    /// This has the form `<topic>/<rule>`.
     pub id: String,
     pub path: RepoPath,
     pub title: String,
@@ -25,122 +27,86 @@ pub struct Rule {
     /// How to mend a breach, in words.
     pub fix: String,
     pub severity: Severity,
-    /// With none, it covers every file.
+    /// A rule that lists no files covers all of them.
     pub files: Vec<String>,
-    /// The categories of finding that are not raised where it applies.
+    /// The categories of finding that are not raised where the rule applies.
     pub settles: BTreeSet<String>,
-    /// The gravest finding that it settles.
+    /// The gravest finding that the rule settles.
     pub up_to: Option<Severity>,
-    covered: (Patterns, Patterns),
-    /// Each fenced block of these sections, with its line.
-    written_pattern: Option<(u32, String)>,
-    examples: [Vec<(u32, String)>; 2],
+    included: Patterns,
+    excepted: Patterns,
+    written_pattern: Option<CodeBlock>,
+    must_match: Vec<CodeBlock>,
+    must_not_match: Vec<CodeBlock>,
     faults: Vec<Problem>,
-    /// Few commands need it.
-    pattern: OnceLock<Option<Result<Pattern, String>>>,
+    /// The pattern is read on first use, since few commands need it.
+    pattern: OnceLock<Result<Pattern, String>>,
 }
 
 /// The id of the rule that is in this file.
 pub fn id_of(path: &RepoPath) -> Option<&str> {
     let id = path.below(KB_DIR)?.strip_suffix(".md")?;
-    (id.contains('/') && !path.name().starts_with('.') && path.name() != "README.md").then_some(id)
+    if !id.contains('/') || path.name().starts_with('.') || path.name() == "README.md" {
+        return None;
+    }
+    Some(id)
 }
 
 impl Rule {
     pub fn parse(path: &RepoPath, text: &str) -> Self {
         let mut reader = Reader { path, problems: vec![] };
         let layout = Layout::of(text, &mut reader);
-        let (mut severity, mut settles, mut reason, [mut files, mut except]) =
-            (Severity::Warning, BTreeSet::new(), None, [vec![], vec![]]);
-        let mut up_to = None;
-        let root = reader.parse(layout.front_matter, layout.lines_above_front_matter);
-        for field in root
-            .map(|root| reader.fields(root, "a rule", &["severity", "files", "except", "settles", "up_to", "reason"]))
-            .unwrap_or_default()
-        {
-            match field.key.as_str() {
-                "severity" => severity = choice(&mut reader, &field, SEVERITIES).unwrap_or(severity),
-                "up_to" => up_to = choice(&mut reader, &field, SEVERITIES),
-                "reason" => reason = reader.text(&field),
-                "settles" => settles.extend(reader.texts(&field).into_iter().map(|(_, category)| category)),
-                key => {
-                    let patterns =
-                        reader.texts(&field).into_iter().filter_map(|(line, it)| read_pattern(&mut reader, line, &it));
-                    if key == "files" { files = patterns.collect() } else { except = patterns.collect() }
-                }
-            }
-        }
-        // The words before the first section are the reason, and so are those under "Reason" or "Why".
-        let (mut heading, mut words, mut fix, mut blocks) =
-            (String::new(), String::new(), String::new(), [vec![], vec![], vec![]]);
-        let title = layout.title();
-        for run in layout.body.chunk_by(|a, b| matches!(a.kind, Kind::Fenced(_)) && a.kind == b.kind) {
-            let part = ["mustnotmatch", "mustmatch", "pattern"].iter().position(|name| heading.contains(name));
-            match (run[0].kind, part) {
-                (Kind::Heading(_), _) if title.as_ref().is_some_and(|(line, _)| *line == run[0].number) => {}
-                (Kind::Heading(_), _) => {
-                    heading = run[0].heading().to_lowercase().replace(|c: char| !c.is_alphabetic(), "")
-                }
-                (Kind::Fenced(_), Some(part)) => blocks[part].push((
-                    run[0].number,
-                    run.iter().take(run.len() - 1).skip(1).map(|it| format!("{}\n", it.text)).collect::<String>(),
-                )),
-                (Kind::Prose, None) => if heading == "fix" { &mut fix } else { &mut words }.extend([" ", &run[0].text]),
-                _ => {}
-            }
-        }
-        let [must_not, must, patterns] = blocks;
-        let reason = reason.unwrap_or_else(|| squeeze(&words));
+        let front_matter = FrontMatter::read(&layout, &mut reader);
+        let (title_line, title) = layout.title().unzip();
+        let sections = Sections::read(&layout.body, title_line);
+        let reason = front_matter.reason.unwrap_or_else(|| squeeze(&sections.reason));
         if reason.is_empty() {
-            reader.invalid(
-                title.as_ref().map_or(1, |(line, _)| *line),
-                "This rule gives no reason.",
-                "Say under its title why it matters.",
-            );
+            let hint = "Say under its title why it matters.";
+            reader.invalid(title_line.unwrap_or(1), "This rule gives no reason.", hint);
         }
-        if let Some((line, _)) = patterns.first().filter(|_| must.is_empty() || must_not.is_empty()) {
-            reader.invalid(
-                *line,
-                "A pattern needs examples.",
-                "Add code blocks under `## Must match` and under `## Must not match`.",
-            );
+        let written_pattern = sections.patterns.into_iter().next();
+        if let Some(pattern) = &written_pattern
+            && (sections.must_match.is_empty() || sections.must_not_match.is_empty())
+        {
+            let hint = "Add code blocks under `## Must match` and under `## Must not match`.";
+            reader.invalid(pattern.line, "A pattern needs examples.", hint);
         }
         let id = id_of(path).unwrap_or_default().to_owned();
         Self {
-            title: title.map_or(id.clone(), |(_, title)| title),
+            title: title.unwrap_or_else(|| id.clone()),
             id,
             path: path.clone(),
             reason,
-            fix: squeeze(&fix),
-            severity,
-            covered: (Patterns::new(&files), Patterns::new(&except)),
-            files,
-            settles,
-            up_to,
-            written_pattern: patterns.into_iter().next(),
-            examples: [must, must_not],
+            fix: squeeze(&sections.fix),
+            severity: front_matter.severity.unwrap_or(Severity::Warning),
+            included: Patterns::new(&front_matter.files),
+            excepted: Patterns::new(&front_matter.except),
+            files: front_matter.files,
+            settles: front_matter.settles,
+            up_to: front_matter.up_to,
+            written_pattern,
+            must_match: sections.must_match,
+            must_not_match: sections.must_not_match,
             faults: reader.problems,
             pattern: OnceLock::new(),
         }
     }
 
     pub fn covers(&self, path: &RepoPath) -> bool {
-        (self.files.is_empty() || self.covered.0.matches(path)) && !self.covered.1.matches(path)
-    }
-
-    fn compiled(&self) -> Option<&Result<Pattern, String>> {
-        self.pattern.get_or_init(|| self.written_pattern.as_ref().map(|(_, yaml)| Pattern::read(yaml))).as_ref()
+        (self.files.is_empty() || self.included.matches(path)) && !self.excepted.matches(path)
     }
 
     pub fn pattern(&self) -> Option<&Pattern> {
-        self.compiled()?.as_ref().ok()
+        self.read_pattern(self.written_pattern.as_ref()?).ok()
     }
 
-    /// The longer words that both its pattern and its examples of a breach have.
+    /// The longer words that both the pattern and the examples of a breach have.
     pub fn telltale_words(&self) -> BTreeSet<&str> {
-        let Some((_, pattern)) = &self.written_pattern else { return BTreeSet::new() };
-        let words = pattern.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() >= 4);
-        words.filter(|word| self.examples[0].iter().any(|(_, code)| code.contains(word))).collect()
+        let Some(pattern) = &self.written_pattern else { return BTreeSet::new() };
+        let is_telltale = |word: &&str| {
+            word.len() >= MIN_TELLTALE_LENGTH && self.must_match.iter().any(|example| example.code.contains(word))
+        };
+        pattern.code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(is_telltale).collect()
     }
 
     pub fn has_pattern(&self) -> bool {
@@ -148,37 +114,170 @@ impl Rule {
     }
 
     pub fn example_count(&self) -> usize {
-        self.examples.iter().map(Vec::len).sum()
+        self.must_match.len() + self.must_not_match.len()
     }
 
-    /// What is wrong with its file, and each example that its pattern gets wrong.
+    /// What is wrong with the rule's file, and each example that its pattern gets wrong.
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = self.faults.clone();
-        let invalid = |line: u32, message: String, hint: &str| {
-            Problem::new(Code::InvalidFile, message).at(&self.path, line).hint(hint)
-        };
-        let compiled = self.compiled().map(|read| read.as_ref().and_then(|it| it.fault().map_or(Ok(it), Err)));
-        match compiled.zip(self.written_pattern.as_ref()) {
-            Some((Err(cause), (line, _))) => problems.push(invalid(
-                *line,
-                format!("This pattern can't be read: {cause}."),
-                "It is an ast-grep rule, with `language` and `rule`.",
-            )),
-            Some((Ok(pattern), _)) => {
-                for (examples, must) in self.examples.iter().zip([true, false]) {
-                    let is_wrong = |code: &str| {
-                        pattern.samples.iter().any(|file| pattern.matches(&Source::new(&RepoPath::known(file), code)))
-                            != must
-                    };
-                    let what = if must { "must match, and does not" } else { "must not match, and does" };
-                    let wrong = examples.iter().filter(|(_, code)| is_wrong(code));
-                    problems.extend(wrong.map(|(line, _)| {
-                        invalid(*line, format!("This example {what}."), "Fix the pattern or the example.")
-                    }));
-                }
+        let Some(written) = &self.written_pattern else { return problems };
+        match self.checked_pattern(written) {
+            Ok(pattern) => problems.extend(self.example_problems(pattern)),
+            Err(cause) => {
+                let hint = "It is an ast-grep rule, with `language` and `rule`.";
+                problems.push(self.invalid(written, format!("This pattern can't be read: {cause}."), hint));
             }
-            None => {}
         }
         problems
+    }
+
+    fn read_pattern(&self, written: &CodeBlock) -> Result<&Pattern, &String> {
+        self.pattern.get_or_init(|| Pattern::read(&written.code)).as_ref()
+    }
+
+    /// This compiles the pattern for all of its grammars.
+    fn checked_pattern(&self, written: &CodeBlock) -> Result<&Pattern, &String> {
+        let pattern = self.read_pattern(written)?;
+        match pattern.fault() {
+            Some(fault) => Err(fault),
+            None => Ok(pattern),
+        }
+    }
+
+    fn example_problems(&self, pattern: &Pattern) -> Vec<Problem> {
+        let hint = "Fix the pattern or the example.";
+        let mut problems = vec![];
+        for example in &self.must_match {
+            if !pattern.matches_example(&example.code) {
+                problems.push(self.invalid(example, "This example must match, and does not.".into(), hint));
+            }
+        }
+        for example in &self.must_not_match {
+            if pattern.matches_example(&example.code) {
+                problems.push(self.invalid(example, "This example must not match, and does.".into(), hint));
+            }
+        }
+        problems
+    }
+
+    fn invalid(&self, block: &CodeBlock, message: String, hint: &str) -> Problem {
+        Problem::new(Code::InvalidFile, message).at(&self.path, block.line).hint(hint)
+    }
+}
+
+#[derive(Default)]
+struct FrontMatter {
+    severity: Option<Severity>,
+    files: Vec<String>,
+    except: Vec<String>,
+    settles: BTreeSet<String>,
+    up_to: Option<Severity>,
+    reason: Option<String>,
+}
+
+impl FrontMatter {
+    fn read(layout: &Layout, reader: &mut Reader) -> Self {
+        let mut read = Self::default();
+        let Some(root) = reader.parse(layout.front_matter, layout.lines_above_front_matter) else { return read };
+        for field in reader.fields(root, "a rule", KEYS) {
+            match field.key.as_str() {
+                "severity" => read.severity = choice(reader, &field, SEVERITIES).or(read.severity),
+                "files" => read.files = scope_patterns(reader, &field),
+                "except" => read.except = scope_patterns(reader, &field),
+                "settles" => read.settles.extend(reader.texts(&field).into_iter().map(|(_, category)| category)),
+                "up_to" => read.up_to = choice(reader, &field, SEVERITIES),
+                "reason" => read.reason = reader.text(&field),
+                _ => {}
+            }
+        }
+        read
+    }
+}
+
+fn scope_patterns(reader: &mut Reader, field: &Field) -> Vec<String> {
+    reader.texts(field).into_iter().filter_map(|(line, typed)| read_pattern(reader, line, &typed)).collect()
+}
+
+/// What a rule's file says below its front matter.
+#[derive(Default)]
+struct Sections {
+    reason: String,
+    fix: String,
+    patterns: Vec<CodeBlock>,
+    must_match: Vec<CodeBlock>,
+    must_not_match: Vec<CodeBlock>,
+}
+
+#[derive(Clone, Copy)]
+enum Section {
+    /// The words before the first heading are the reason, and so are those under any heading that is not known here.
+    Reason,
+    Fix,
+    Pattern,
+    MustMatch,
+    MustNotMatch,
+}
+
+#[derive(Debug)]
+struct CodeBlock {
+    /// The line of the opening fence.
+    line: u32,
+    code: String,
+}
+
+impl Sections {
+    fn read(body: &[Line], title_line: Option<u32>) -> Self {
+        let mut sections = Self::default();
+        let mut section = Section::Reason;
+        let is_same_block = |line: &Line, next: &Line| matches!(line.kind, Kind::Fenced(_)) && line.kind == next.kind;
+        for lines in body.chunk_by(is_same_block) {
+            let first = &lines[0];
+            match first.kind {
+                Kind::Heading(_) if title_line == Some(first.number) => {}
+                Kind::Heading(_) => section = Section::under(first.heading()),
+                Kind::Fenced(_) => sections.add_block(section, lines),
+                Kind::Prose => sections.add_prose(section, &first.text),
+            }
+        }
+        sections
+    }
+
+    fn add_block(&mut self, section: Section, lines: &[Line]) {
+        let blocks = match section {
+            Section::Pattern => &mut self.patterns,
+            Section::MustMatch => &mut self.must_match,
+            Section::MustNotMatch => &mut self.must_not_match,
+            Section::Reason | Section::Fix => return,
+        };
+        let between_fences = lines.iter().take(lines.len() - 1).skip(1);
+        let code = between_fences.map(|line| format!("{}\n", line.text)).collect();
+        blocks.push(CodeBlock { line: lines[0].number, code });
+    }
+
+    fn add_prose(&mut self, section: Section, line: &str) {
+        let prose = match section {
+            Section::Reason => &mut self.reason,
+            Section::Fix => &mut self.fix,
+            Section::Pattern | Section::MustMatch | Section::MustNotMatch => return,
+        };
+        prose.push(' ');
+        prose.push_str(line);
+    }
+}
+
+impl Section {
+    fn under(heading: &str) -> Self {
+        let letters = heading.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        if letters.contains("mustnotmatch") {
+            Self::MustNotMatch
+        } else if letters.contains("mustmatch") {
+            Self::MustMatch
+        } else if letters.contains("pattern") {
+            Self::Pattern
+        } else if letters == "fix" {
+            Self::Fix
+        } else {
+            Self::Reason
+        }
     }
 }

@@ -1,33 +1,27 @@
 //! A rule's structural pattern: ast-grep's, matched on the trees that Ambit has parsed already.
 
-use crate::basics::text::{Lines, squeeze};
-use crate::lang::syntax::{Grammar, Source};
+use crate::basics::text::{Lines, list, squeeze};
+use crate::lang::LANGUAGES;
+use crate::lang::language::Language;
+use crate::lang::syntax::{Grammar, Source, lines_of_node};
 use ast_grep_config::{GlobalRules, RuleConfig, SerializableRuleConfig};
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
-use ast_grep_core::{AstGrep, Node};
-use ast_grep_language::SupportLang;
+use ast_grep_core::{AstGrep, Node, NodeMatch};
 use serde_json::Value;
+use std::error::Error;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::{fmt, iter, slice};
 
-/// Each language's name, a file of it, and its grammars. Any other would make ast-grep panic.
-const LANGUAGES: &[(&str, &str, &[Grammar])] = &[
-    ("go", "a.go", &[Grammar::Go]),
-    ("javascript", "a.js", &[Grammar::JavaScript]),
-    ("python", "a.py", &[Grammar::Python]),
-    ("rust", "a.rs", &[Grammar::Rust]),
-    ("typescript", "a.ts", &[Grammar::TypeScript, Grammar::Tsx]),
-];
+pub type Tree = AstGrep<StrDoc<Grammar>>;
+pub type TreeNode<'a> = Node<'a, StrDoc<Grammar>>;
 
-pub type Tree = AstGrep<StrDoc<SupportLang>>;
-pub type TreeNode<'a> = Node<'a, StrDoc<SupportLang>>;
-
-type Compiled = Result<RuleConfig<SupportLang>, String>;
+type Compiled = Result<RuleConfig<Grammar>, String>;
 
 pub struct Pattern {
-    /// A file name for each language that it names.
-    pub samples: Vec<&'static str>,
+    /// The first grammar of each language that the pattern names.
+    example_grammars: Vec<Grammar>,
     written: Value,
     /// Each is compiled when a file of its grammar first needs it, since that takes time and memory.
     matchers: Vec<(Grammar, OnceLock<Compiled>)>,
@@ -36,53 +30,37 @@ pub struct Pattern {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hit {
     pub lines: Lines,
-    /// Its first line, which tells it from others while lines move.
+    /// The first line of the matched code, which tells it from other hits while lines move.
     pub head: String,
     /// The bytes to replace, and their replacement.
     pub fix: Option<(Range<usize>, String)>,
 }
 
-impl std::fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Pattern").field(&self.samples).finish()
-    }
-}
-
-fn language(grammar: Grammar) -> SupportLang {
-    match grammar {
-        Grammar::Go => SupportLang::Go,
-        Grammar::JavaScript => SupportLang::JavaScript,
-        Grammar::Python => SupportLang::Python,
-        Grammar::Rust => SupportLang::Rust,
-        Grammar::Tsx => SupportLang::Tsx,
-        Grammar::TypeScript => SupportLang::TypeScript,
-    }
-}
-
-pub fn language_name(grammar: Grammar) -> &'static str {
-    LANGUAGES.iter().find(|(.., grammars)| grammars.contains(&grammar)).map_or("", |(name, ..)| name)
-}
-
-pub fn tree_of(source: &Source) -> Option<(Grammar, Tree)> {
+pub fn tree_of(source: &Source) -> Option<Tree> {
     let (grammar, tree) = source.tree()?;
-    Some((grammar, AstGrep::doc(StrDoc { src: source.text().to_owned(), lang: language(grammar), tree: tree.clone() })))
+    Some(AstGrep::doc(StrDoc { src: source.text().to_owned(), lang: grammar, tree: tree.clone() }))
 }
 
-/// The nodes that touch any of `lines`. The rest of the tree is never walked.
+/// The named nodes that touch any of `lines`, which must be in order. The rest of the tree is never walked.
 pub fn nodes_on<'a>(tree: &'a Tree, lines: &[Lines]) -> Vec<TreeNode<'a>> {
-    let (mut cursor, mut found) = (tree.root().get_inner_node().walk(), vec![]);
+    let mut cursor = tree.root().get_inner_node().walk();
+    let mut nodes = vec![];
     loop {
         let node = cursor.node();
-        let own = Lines { first: node.start_position().row as u32 + 1, last: node.end_position().row as u32 + 1 };
-        let next = lines.get(lines.partition_point(|it| it.last < own.first));
-        let touches = next.is_some_and(|it| it.overlaps(own));
-        found.extend((touches && node.is_named()).then(|| tree.adopt(node)));
-        if touches && cursor.goto_first_child() {
-            continue;
+        let node_lines = lines_of_node(node);
+        let passed = lines.partition_point(|wanted| wanted.last < node_lines.first);
+        let Some(wanted) = lines.get(passed) else { return nodes };
+        if wanted.overlaps(node_lines) {
+            if node.is_named() {
+                nodes.push(tree.adopt(node));
+            }
+            if cursor.goto_first_child() {
+                continue;
+            }
         }
-        while next.is_none() || !cursor.goto_next_sibling() {
-            if next.is_none() || !cursor.goto_parent() {
-                return found;
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return nodes;
             }
         }
     }
@@ -92,77 +70,95 @@ impl Pattern {
     /// `yaml` is an ast-grep rule whose `language` may be a list.
     pub fn read(yaml: &str) -> Result<Self, String> {
         let written: Value = ast_grep_config::from_str(yaml).map_err(|error| first_line(&error))?;
-        let names = written["language"].as_array().map_or(std::slice::from_ref(&written["language"]), Vec::as_slice);
-        let mut pattern = Self { samples: vec![], written: written.clone(), matchers: vec![] };
-        for name in names.iter().map(|name| name.as_str().unwrap_or_default().to_lowercase()) {
-            let unknown = || {
-                format!(
-                    "its `language` must be one or more of {}",
-                    crate::basics::text::list(LANGUAGES.iter().map(|it| it.0))
-                )
-            };
-            let (_, sample, grammars) = LANGUAGES.iter().find(|it| it.0 == name).ok_or_else(unknown)?;
-            pattern.samples.push(sample);
-            pattern.matchers.extend(grammars.iter().map(|grammar| (*grammar, OnceLock::new())));
-        }
-        Ok(pattern)
-    }
-
-    fn compiled(&self, grammar: Grammar) -> Option<&Compiled> {
-        let compile = || {
-            let mut own = self.written.clone();
-            own["language"] = language(grammar).to_string().into();
-            let read: SerializableRuleConfig<SupportLang> =
-                ast_grep_config::from_str(&own.to_string()).map_err(|error| first_line(&error))?;
-            RuleConfig::try_from(read, &GlobalRules::default()).map_err(|error| causes(&error))
+        let names = match &written["language"] {
+            Value::Array(names) => names,
+            name => slice::from_ref(name),
         };
-        self.matchers.iter().find(|(own, _)| *own == grammar).map(|(_, matcher)| matcher.get_or_init(compile))
+        let mut example_grammars = vec![];
+        let mut matchers = vec![];
+        for name in names {
+            let name = name.as_str().unwrap_or_default().to_lowercase();
+            let language = Language::named(&name).ok_or_else(unknown_language)?;
+            example_grammars.extend(Grammar::all_of(language).take(1));
+            matchers.extend(Grammar::all_of(language).map(|grammar| (grammar, OnceLock::new())));
+        }
+        Ok(Self { example_grammars, written, matchers })
     }
 
-    /// Why ast-grep refuses it.
+    /// Why ast-grep refuses the pattern, if it does so for any of its grammars.
     pub fn fault(&self) -> Option<&String> {
         self.matchers.iter().find_map(|(grammar, _)| self.compiled(*grammar)?.as_ref().err())
     }
 
     pub fn serves(&self, grammar: Grammar) -> bool {
-        self.matchers.iter().any(|(own, _)| *own == grammar)
+        self.matchers.iter().any(|(served, _)| *served == grammar)
     }
 
-    /// It is asked node by node, so no comment can switch it off.
-    pub fn hits(&self, grammar: Grammar, nodes: &[TreeNode]) -> Vec<Hit> {
-        let Some(Ok(rule)) = self.compiled(grammar) else { return vec![] };
+    /// The pattern is tried node by node, so no comment can switch it off. `nodes` are all of one tree.
+    pub fn hits(&self, nodes: &[TreeNode]) -> Vec<Hit> {
+        let Some(first) = nodes.first() else { return vec![] };
+        let Some(Ok(rule)) = self.compiled(*first.lang()) else { return vec![] };
         let matches = nodes.iter().filter_map(|node| rule.matcher.match_node(node.clone()));
-        let hits = matches.map(|found| {
-            let edit = rule.fixer.first().map(|fixer| found.make_edit(&rule.matcher, fixer));
-            Hit {
-                lines: Lines { first: found.start_pos().line() as u32 + 1, last: found.end_pos().line() as u32 + 1 },
-                head: squeeze(found.text().lines().next().unwrap_or_default()),
-                fix: edit.map(|it| {
-                    (
-                        it.position..it.position + it.deleted_length,
-                        String::from_utf8_lossy(&it.inserted_text).into_owned(),
-                    )
-                }),
-            }
-        });
-        hits.collect()
+        matches.map(|matched| Hit::of(rule, &matched)).collect()
     }
 
     pub fn matches(&self, source: &Source) -> bool {
-        tree_of(source)
-            .is_some_and(|(grammar, tree)| !self.hits(grammar, &tree.root().dfs().collect::<Vec<_>>()).is_empty())
+        let Some(tree) = tree_of(source) else { return false };
+        let nodes: Vec<TreeNode> = tree.root().dfs().collect();
+        !self.hits(&nodes).is_empty()
+    }
+
+    /// Whether the pattern matches `code` when that is read in any of its languages.
+    pub fn matches_example(&self, code: &str) -> bool {
+        self.example_grammars.iter().any(|grammar| self.matches(&Source::with_grammar(Some(*grammar), code)))
+    }
+
+    fn compiled(&self, grammar: Grammar) -> Option<&Compiled> {
+        let (_, matcher) = self.matchers.iter().find(|(served, _)| *served == grammar)?;
+        Some(matcher.get_or_init(|| self.compile(grammar)))
+    }
+
+    fn compile(&self, grammar: Grammar) -> Compiled {
+        let mut written = self.written.clone();
+        written["language"] = grammar.name().into();
+        let config: SerializableRuleConfig<Grammar> =
+            ast_grep_config::from_str(&written.to_string()).map_err(|error| first_line(&error))?;
+        RuleConfig::try_from(config, &GlobalRules::default()).map_err(|error| with_causes(&error))
     }
 }
 
-fn first_line(error: &dyn std::error::Error) -> String {
+impl fmt::Debug for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Pattern").field(&self.example_grammars).finish()
+    }
+}
+
+impl Hit {
+    fn of(rule: &RuleConfig<Grammar>, matched: &NodeMatch<StrDoc<Grammar>>) -> Self {
+        let fix = rule.fixer.first().map(|fixer| {
+            let edit = matched.make_edit(&rule.matcher, fixer);
+            let replaced = edit.position..edit.position + edit.deleted_length;
+            (replaced, String::from_utf8_lossy(&edit.inserted_text).into_owned())
+        });
+        Self {
+            lines: lines_of_node(matched.get_inner_node()),
+            head: squeeze(matched.text().lines().next().unwrap_or_default()),
+            fix,
+        }
+    }
+}
+
+fn unknown_language() -> String {
+    let mut names: Vec<&str> = LANGUAGES.iter().map(|language| language.name).collect();
+    names.sort_unstable();
+    format!("its `language` must be one or more of {}", list(names))
+}
+
+fn first_line(error: &dyn Error) -> String {
     error.to_string().lines().next().unwrap_or_default().to_owned()
 }
 
-fn causes(error: &dyn std::error::Error) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .map(first_line)
-        .collect::<Vec<_>>()
-        .join(" ")
-        .trim_end_matches('.')
-        .to_owned()
+fn with_causes(error: &dyn Error) -> String {
+    let chain: Vec<String> = iter::successors(Some(error), |&error| error.source()).map(first_line).collect();
+    chain.join(" ").trim_end_matches('.').to_owned()
 }

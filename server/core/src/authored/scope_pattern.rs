@@ -2,8 +2,8 @@
 
 use super::yaml::{MAX_DEPTH, Reader};
 use crate::basics::path::RepoPath;
-use crate::lang::language;
 use crate::lang::syntax::Grammar;
+use crate::lang::{LANGUAGES, language};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -28,17 +28,20 @@ impl Patterns {
 
     pub fn matches(&self, path: &RepoPath) -> bool {
         let path = path.as_str();
-        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        folders.chain([path]).any(|prefix| self.literals.contains(prefix)) || self.globs.is_match(path)
+        let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        folders.any(|folder| self.literals.contains(folder))
+            || self.literals.contains(path)
+            || self.globs.is_match(path)
     }
 }
 
-/// One spelling for each meaning, so that contracts compare by meaning.
+/// Gives each meaning one spelling, so that contracts compare by meaning.
 pub fn normalise_pattern(typed: &str) -> Result<String, String> {
     let typed = typed.trim().trim_matches(QUOTES);
     if typed.len() > MAX_LENGTH || typed.matches('{').count() > MAX_DEPTH {
         return Err(format!("An entry is longer than {MAX_LENGTH} bytes, or has more than {MAX_DEPTH} braces"));
-    } else if typed.starts_with('!') {
+    }
+    if typed.starts_with('!') {
         return Err(format!("`{typed}` excludes files, and a scope can only include them"));
     }
     if let Some(slip) = slip(typed) {
@@ -50,22 +53,85 @@ pub fn normalise_pattern(typed: &str) -> Result<String, String> {
     } else if typed.ends_with(['/', '\\']) && pattern.ends_with('*') && !pattern.ends_with("**") {
         pattern += "/**";
     }
-    if let Some((file, symbol)) = pattern.rsplit_once('#').filter(|(_, symbol)| !symbol.contains('/')) {
-        let file = RepoPath::known(file);
-        let is_source = language::names().any(|name| language::is_written_in(&file, name));
-        if is_source && Grammar::of(&file).is_none() {
-            return Err(format!(
-                "`{typed}` names a symbol, and Ambit knows those of Rust, Python, TypeScript, JavaScript and Go only"
-            ));
-        } else if is_source && (symbol.trim().is_empty() || pattern.contains('*')) {
-            return Err(format!("`{typed}` must name one file, and one symbol after the #"));
-        }
+    if let Some(fault) = symbol_fault(&pattern) {
+        return Err(format!("`{typed}` {fault}"));
     }
     globs(&pattern).map_err(|error| format!("`{typed}` is not a valid glob: {}", error.kind()))?;
     Ok(pattern)
 }
 
-/// What a text is, when it is far more likely that than a file's name.
+/// If the pattern is a glob, this is the folder that holds all that it can match.
+pub fn glob_folder(pattern: &str) -> Option<RepoPath> {
+    let is_glob = pattern.contains(['*', '?', '{']) && globs(pattern).is_ok_and(|globs| !globs.is_empty());
+    if !is_glob {
+        return None;
+    }
+    let literal = pattern.split(['*', '?', '[', '{']).next()?;
+    Some(RepoPath::known(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
+}
+
+/// The plain paths among `patterns` that are not there, each with the name that it may be a slip for.
+pub fn absent_paths(patterns: &BTreeSet<String>, names_in: impl Fn(&RepoPath) -> Vec<String>) -> Vec<String> {
+    let paths: BTreeSet<RepoPath> = patterns.iter().filter_map(|pattern| plain_path(pattern)).collect();
+    let mut listings = HashMap::new();
+    let mut absent = vec![];
+    for path in paths {
+        let names = listings.entry(path.parent().unwrap_or_default()).or_insert_with_key(&names_in);
+        if names.iter().any(|name| name == path.name()) {
+            continue;
+        }
+        let typed = path.name().to_lowercase();
+        let near_names = names.iter().filter(|name| strsim::osa_distance(&name.to_lowercase(), &typed) <= 1);
+        absent.push(match near_names.min() {
+            Some(name) => format!("{path} (did you mean {name}?)"),
+            None => path.to_string(),
+        });
+    }
+    absent
+}
+
+/// A pattern for just this file, whatever characters its name holds.
+pub fn literal_pattern(path: &RepoPath) -> String {
+    let path = path.as_str();
+    let mut pattern = String::new();
+    for (at, c) in path.char_indices() {
+        let is_at_an_end = at == 0 || at + c.len_utf8() == path.len();
+        let would_be_trimmed = is_at_an_end && (c.is_whitespace() || QUOTES.contains(&c));
+        let would_be_a_slip = matches!(c, ' ' | ':') && slip(path).is_some();
+        if c.is_control() || c == '\\' || would_be_trimmed || would_be_a_slip {
+            // A `?` stands for one byte.
+            pattern += &"?".repeat(c.len_utf8());
+        } else if matches!(c, '*' | '?' | '{' | '}') {
+            pattern.extend(['[', c, ']']);
+        } else {
+            pattern.push(c);
+        }
+    }
+    pattern
+}
+
+/// The two halves of `FILE#SYMBOL`.
+pub fn split_symbol(pattern: &str) -> Option<(RepoPath, &str)> {
+    for (at, _) in pattern.match_indices('#') {
+        let file = RepoPath::known(&pattern[..at]);
+        if Grammar::of(&file).is_some() {
+            return Some((file, pattern[at + 1..].trim()));
+        }
+    }
+    None
+}
+
+pub(crate) fn read_pattern(reader: &mut Reader, line: u32, typed: &str) -> Option<String> {
+    match normalise_pattern(typed) {
+        Ok(pattern) => Some(pattern),
+        Err(cause) => {
+            reader.invalid(line, format!("{cause}."), "Give a path, a folder or a glob from the repository's root.");
+            None
+        }
+    }
+}
+
+/// Says what a text is, when it is far more likely that than a file's name.
 fn slip(typed: &str) -> Option<String> {
     let path = typed.split('#').next().unwrap_or_default();
     if path.contains(", ") && !path.contains('{') {
@@ -74,101 +140,86 @@ fn slip(typed: &str) -> Option<String> {
         Some("has a control character. Between double quotes, a backslash makes one, so write `/`".into())
     } else if path.contains(" (") && path.ends_with(')') {
         Some("ends in a remark. Put a # before that; in a real name, write `?` for the space".into())
+    } else if path.contains("::") {
+        Some(format!("names a symbol, which is written `{}`", typed.replacen("::", "#", 1)))
     } else {
-        path.contains("::").then(|| format!("names a symbol, which is written `{}`", typed.replacen("::", "#", 1)))
+        None
     }
 }
 
-/// For a glob, the folder that holds all that it can match.
-pub fn glob_folder(pattern: &str) -> Option<RepoPath> {
-    let literal = pattern.split(['*', '?', '[', '{']).next()?;
-    let is_glob = pattern.contains(['*', '?', '{']) && globs(pattern).is_ok_and(|globs| !globs.is_empty());
-    is_glob.then(|| RepoPath::known(literal.rsplit_once('/').map_or("", |(folder, _)| folder)))
+/// Says what is wrong with a pattern that has the form `FILE#SYMBOL`.
+fn symbol_fault(pattern: &str) -> Option<String> {
+    let (file, symbol) = pattern.rsplit_once('#')?;
+    let file = RepoPath::known(file);
+    if symbol.contains('/') || !language::is_in_known_language(&file) {
+        return None;
+    }
+    if Grammar::of(&file).is_none() {
+        let titles: Vec<&str> = LANGUAGES.iter().map(|language| language.title).collect();
+        let (last, others) = titles.split_last()?;
+        return Some(format!("names a symbol, and Ambit knows those of {} and {last} only", others.join(", ")));
+    }
+    if symbol.trim().is_empty() || pattern.contains('*') {
+        return Some("must name one file, and one symbol after the #".into());
+    }
+    None
 }
 
-/// The plain paths among `patterns` that are not there, each with the name that it may be a slip for.
-pub fn absent_paths(patterns: &BTreeSet<String>, names_in: impl Fn(&RepoPath) -> Vec<String>) -> Vec<String> {
-    let plain = patterns.iter().filter(|pattern| globs(pattern).is_ok_and(|globs| globs.is_empty()));
-    let paths: BTreeSet<RepoPath> =
-        plain.map(|it| split_symbol(it).map_or_else(|| RepoPath::known(it), |(file, _)| file)).collect();
-    let mut listings = HashMap::new();
-    let absent = |path: RepoPath| {
-        let names = listings.entry(path.parent().unwrap_or_default()).or_insert_with_key(&names_in);
-        if names.iter().any(|name| name == path.name()) {
-            return None;
-        }
-        let is_slip = |name: &&String| strsim::osa_distance(&name.to_lowercase(), &path.name().to_lowercase()) <= 1;
-        Some(
-            names
-                .iter()
-                .filter(is_slip)
-                .min()
-                .map_or(path.to_string(), |name| format!("{path} (did you mean {name}?)")),
-        )
-    };
-    paths.into_iter().filter_map(absent).collect()
+/// The file or folder that a pattern names, unless it is a glob.
+fn plain_path(pattern: &str) -> Option<RepoPath> {
+    if !globs(pattern).ok()?.is_empty() {
+        return None;
+    }
+    match split_symbol(pattern) {
+        Some((file, _)) => Some(file),
+        None => Some(RepoPath::known(pattern)),
+    }
 }
 
-/// A pattern for just this file, whatever characters its name holds.
-pub fn literal_pattern(path: &RepoPath) -> String {
-    let is_at_an_end = |at: usize, c: char| at == 0 || at + c.len_utf8() == path.as_str().len();
-    let escape = |(at, c): (usize, char)| match c {
-        // A `?` stands for one byte.
-        _ if c.is_control() || (is_at_an_end(at, c) && (c.is_whitespace() || QUOTES.contains(&c))) => {
-            "?".repeat(c.len_utf8())
-        }
-        '*' | '?' | '{' | '}' => format!("[{c}]"),
-        '\\' => "?".to_owned(),
-        ' ' | ':' if slip(path.as_str()).is_some() => "?".to_owned(),
-        _ => c.to_string(),
-    };
-    path.as_str().char_indices().map(escape).collect()
-}
-
-pub(crate) fn read_pattern(reader: &mut Reader, line: u32, typed: &str) -> Option<String> {
-    let hint = "Give a path, a folder or a glob from the repository's root.";
-    normalise_pattern(typed).map_err(|cause| reader.invalid(line, format!("{cause}."), hint)).ok()
-}
-
-/// The two halves of `FILE#SYMBOL`.
-pub fn split_symbol(pattern: &str) -> Option<(RepoPath, &str)> {
-    let (file, symbol) = pattern
-        .match_indices('#')
-        .map(|(at, _)| (RepoPath::known(&pattern[..at]), &pattern[at + 1..]))
-        .find(|(file, _)| Grammar::of(file).is_some())?;
-    Some((file, symbol.trim()))
-}
-
+/// A plain path gives no globs.
 fn globs(pattern: &str) -> Result<Vec<Glob>, globset::Error> {
     let (escaped, has_class) = escape_brackets(pattern);
     let has_choice = pattern.contains('{') && pattern.contains(',');
     if !(has_class || has_choice || pattern.contains(['*', '?'])) {
         return Ok(vec![]);
     }
-    // `packages/*/src` names folders; `src/*` stays within one.
-    let may_be_folder = !pattern.rsplit('/').next().unwrap_or_default().contains(['*', '?']);
-    let forms = [Some(escaped.clone()), may_be_folder.then(|| format!("{escaped}/**"))];
-    let build = |form: String| GlobBuilder::new(&form).literal_separator(true).backslash_escape(true).build();
-    forms.into_iter().flatten().map(build).collect()
+    let build = |glob: &str| GlobBuilder::new(glob).literal_separator(true).backslash_escape(true).build();
+    let mut globs = vec![build(&escaped)?];
+    // `packages/*/src` may name folders, while `src/*` stays within one.
+    let last_name = pattern.rsplit('/').next().unwrap_or_default();
+    if !last_name.contains(['*', '?']) {
+        globs.push(build(&format!("{escaped}/**"))?);
+    }
+    Ok(globs)
 }
 
-/// Web frameworks name folders `[id]`, so brackets are text unless they plainly hold a class:
-/// ranges (`[a-z0-9]`), a negation (`[!_]`), an escape (`[*]`) or extensions (`*.[ch]`).
+/// Web frameworks name folders `[id]`, so brackets are text unless they plainly hold a class of characters.
+/// Returns the pattern with the other brackets escaped, and whether it has a class.
 fn escape_brackets(pattern: &str) -> (String, bool) {
-    let (mut escaped, mut has_class, mut rest) = (String::new(), false, pattern);
-    while let Some((head, tail)) = rest.split_once('[') {
-        escaped += head;
-        let is_class = |(inner, _): &(&str, &str)| {
-            let is_ranges = inner.as_bytes().chunks(3).all(|range| matches!(range, [from, b'-', to] if from < to));
-            let is_escape = matches!(*inner, "*" | "?" | "{" | "}");
-            !inner.is_empty() && (is_ranges || is_escape || inner.starts_with('!') || head.ends_with("*."))
-        };
-        match tail.split_once(']').filter(is_class) {
-            Some((inner, after)) => (escaped, has_class, rest) = (format!("{escaped}[{inner}]"), true, after),
-            None => (escaped, rest) = (escaped + "\\[", tail),
+    let mut escaped = String::new();
+    let mut has_class = false;
+    let mut rest = pattern;
+    while let Some((before, tail)) = rest.split_once('[') {
+        escaped += before;
+        if let Some((inner, after)) = tail.split_once(']')
+            && is_class(before, inner)
+        {
+            escaped.extend(["[", inner, "]"]);
+            has_class = true;
+            rest = after;
+        } else {
+            escaped += "\\[";
+            rest = tail;
         }
     }
     (escaped + rest, has_class)
+}
+
+/// A class is ranges (`[a-z0-9]`), a negation (`[!_]`), an escape (`[*]`) or extensions (`*.[ch]`).
+fn is_class(before: &str, inner: &str) -> bool {
+    let is_ranges = inner.as_bytes().chunks(3).all(|range| matches!(range, [from, b'-', to] if from < to));
+    let is_escape = matches!(inner, "*" | "?" | "{" | "}");
+    !inner.is_empty() && (is_ranges || is_escape || inner.starts_with('!') || before.ends_with("*."))
 }
 
 #[cfg(test)]

@@ -1,38 +1,246 @@
-//! The language of a file, by its name.
+//! What Ambit has to know of a language. No field has a default, so that each language decides everything.
 
+use super::LANGUAGES;
+use super::manifest::Manifest;
+use super::syntax::outline::Item;
+use super::syntax::{Source, Symbol};
+use super::unparsed::UNPARSED_LANGUAGES;
+use super::vocabulary::Vocabulary;
 use crate::basics::path::RepoPath;
+use tree_sitter::Node;
 
-const EXTENSIONS: &[(&str, &[&str])] = &[
-    ("c", &["c", "h"]),
-    ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "h"]),
-    ("csharp", &["cs"]),
-    ("css", &["css", "scss", "less"]),
-    ("elixir", &["ex", "exs"]),
-    ("go", &["go"]),
-    ("html", &["html", "htm"]),
-    ("java", &["java"]),
-    ("javascript", &["js", "jsx", "mjs", "cjs", "vue", "svelte"]),
-    ("kotlin", &["kt", "kts"]),
-    ("lua", &["lua"]),
-    ("markdown", &["md", "mdx"]),
-    ("php", &["php"]),
-    ("python", &["py", "pyi"]),
-    ("ruby", &["rb"]),
-    ("rust", &["rs"]),
-    ("scala", &["scala"]),
-    ("shell", &["sh", "bash", "zsh"]),
-    ("sql", &["sql"]),
-    ("swift", &["swift"]),
-    ("typescript", &["ts", "tsx", "mts", "cts", "vue", "svelte"]),
-    ("yaml", &["yml", "yaml"]),
-];
-
-/// The names that a gate's `languages` may use.
+/// The names that a gate's `languages` may use, in alphabetical order.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    EXTENSIONS.iter().map(|(name, _)| *name)
+    let mut names: Vec<&str> = LANGUAGES.iter().map(|language| language.name).collect();
+    names.extend(UNPARSED_LANGUAGES.iter().map(|language| language.name));
+    names.sort_unstable();
+    names.into_iter()
 }
 
-pub fn is_written_in(path: &RepoPath, language: &str) -> bool {
-    let extension = path.extension().unwrap_or_default().to_lowercase();
-    EXTENSIONS.iter().any(|(name, extensions)| *name == language && extensions.contains(&&*extension))
+pub fn is_written_in(path: &RepoPath, name: &str) -> bool {
+    let extension = lowercase_extension(path);
+    match Language::named(name) {
+        Some(language) => language.has_extension(&extension),
+        None => UNPARSED_LANGUAGES.iter().any(|language| language.name == name && language.has_extension(&extension)),
+    }
+}
+
+/// Whether the file is in any language that has a name here, be it only markup.
+pub fn is_in_known_language(path: &RepoPath) -> bool {
+    let extension = lowercase_extension(path);
+    LANGUAGES.iter().any(|language| language.has_extension(&extension))
+        || UNPARSED_LANGUAGES.iter().any(|language| language.has_extension(&extension))
+}
+
+pub(crate) struct Language {
+    /// The name that a gate's `languages` and a rule's `language` use.
+    pub name: &'static str,
+    /// The name that a message uses.
+    pub title: &'static str,
+    /// A rule's examples are parsed with the first of these.
+    pub dialects: &'static [Dialect],
+    /// The extensions of files that hold this language among others. They count as its files, but are not parsed.
+    pub embedded_in: &'static [&'static str],
+    pub manifests: &'static [Manifest],
+    pub syntax: Syntax,
+    pub test_files: TestFiles,
+    pub test_names: TestNames,
+    pub test_marks: TestMarks,
+    pub vocabulary: &'static Vocabulary,
+    /// This is `None` if tests live in files of their own.
+    pub inline_tests: Option<InlineTests>,
+    pub replay: Replay,
+    #[cfg(test)]
+    pub sample: Sample,
+}
+
+/// One tree-sitter grammar of a language. Most languages have just one.
+pub(crate) struct Dialect {
+    /// No other dialect of any language has this name.
+    pub name: &'static str,
+    pub extensions: &'static [&'static str],
+    /// This is called only when a file or a pattern has to be parsed.
+    pub grammar: fn() -> tree_sitter::Language,
+}
+
+/// How to read the language's trees. A "kind" is tree-sitter's name for a type of node.
+///
+/// Receipts store digests of code that these fields shape, so a change here makes recorded reds stale.
+pub(crate) struct Syntax {
+    /// Says what one item of a file or a block is. The slice has the comments and attributes above the item.
+    pub classify: for<'tree> fn(Node<'tree>, &[Node], &str) -> Item<'tree>,
+    /// The text that starts a comment which runs to the end of the line.
+    pub line_comment: &'static str,
+    /// Whether a node documents the code as a comment does, though its kind does not end in `comment`.
+    pub is_doc_string: fn(Node) -> bool,
+    /// Whether a node is as much of the code round a call as belongs to that call: usually, a statement.
+    pub is_statement: fn(Node) -> bool,
+    /// The character that stands for a pattern's `$` while it is parsed. It must be able to start a name.
+    pub metavariable_sigil: char,
+    /// The kinds that hold a whole file.
+    pub files: &'static [&'static str],
+    /// The kinds of block for which the grammar leaves the comments above the first item outside the block.
+    pub blocks_after_their_comments: &'static [&'static str],
+    /// The kinds of token, besides brackets, separators and quotes, that formatters add, drop or swap.
+    pub layout: &'static [&'static str],
+    /// The kinds that mean something even when they hold only one node, unlike parentheses.
+    pub meaningful_wrappers: &'static [&'static str],
+    /// The kinds that count as one token, whatever children they have.
+    pub whole_tokens: &'static [&'static str],
+    /// The kinds of token that hold both a string's prefix and its opening quote.
+    pub string_openers: &'static [&'static str],
+    /// The endings of the kinds of token that are names.
+    pub name_endings: &'static [&'static str],
+    /// The kinds of token that bind a name without having one of those endings.
+    pub name_bindings: &'static [&'static str],
+    /// The endings of the kinds of token that are numbers, or the text of strings.
+    pub literal_endings: &'static [&'static str],
+    /// A kind that contains one of these words lists the arguments of a call.
+    pub argument_lists: &'static [&'static str],
+}
+
+pub(crate) struct TestFiles {
+    /// Whether a runner collects tests from a file of this language, going by its path.
+    pub has_tests: fn(&RepoPath) -> bool,
+    /// The stems of the files that support tests, in whichever folder they are.
+    pub support_stems: &'static [&'static str],
+}
+
+/// The ways in which a proof may name a test, besides its path joined by `::`.
+pub(crate) struct TestNames {
+    /// What the language's runners print between the parts of a test's path.
+    pub joints: &'static [&'static str],
+    /// The name that a runner prints just before the path of each test in this file, if there is one.
+    pub file_prefix: fn(&RepoPath) -> Option<&str>,
+    pub cases: CaseNames,
+    /// Whether a test's title is a template that each row of a table fills in.
+    pub has_template_title: fn(&Source, &Symbol) -> bool,
+    /// If tests have strings for titles, this is the kind of token that holds the text of one.
+    pub title_token: Option<&'static str>,
+}
+
+/// How one case of a test is named.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CaseNames {
+    /// The case follows the test's name, from one of these characters on: `test_sum[1-2]`.
+    Suffix(&'static [char]),
+    /// The case is one more part of the path: `sum::case_1`.
+    LastPart,
+    /// The case fills in the test's title, or is a subtest with a title of its own.
+    Title,
+}
+
+/// What shows how much a test proves. A mark is looked for in code with no white space, comments or strings.
+pub(crate) struct TestMarks {
+    pub skips: &'static [&'static str],
+    pub expects_failure: &'static [&'static str],
+    pub runs_alone: &'static [&'static str],
+    /// These show that a test runs over a table of cases.
+    pub tables: &'static [&'static str],
+    /// These look like one of the marks above, but are not.
+    pub lookalikes: &'static [&'static str],
+    /// The names of the variables whose marks hold for all the tests of their block or file.
+    pub block_settings: &'static [&'static str],
+    /// Finds what is done to a test in ways that the lists above can't express.
+    pub other_marks: fn(&Source, &Symbol) -> OtherMarks,
+    /// Whether a call asserts something, though its name has none of the vocabulary's prefixes.
+    pub is_assertion: fn(&Call) -> bool,
+    /// Whether an assertion that starts with this call stops short of checking anything.
+    pub is_unfinished: fn(&Call) -> bool,
+}
+
+pub(crate) struct OtherMarks {
+    /// How many of them skip the test, or expect it to fail.
+    pub skips: usize,
+    pub expects_failure: bool,
+    pub runs_alone: bool,
+}
+
+/// A name in a test that may be called, with the tokens on either side of it.
+pub(crate) struct Call<'a> {
+    pub token: Node<'a>,
+    pub before: &'a str,
+    pub name: &'a str,
+    pub after: &'a str,
+}
+
+/// How to tell tests from code, where one file may hold both.
+pub(crate) struct InlineTests {
+    /// A file that lacks this text has nothing to do with tests, and need not be parsed.
+    pub hint: &'static str,
+    /// A file that has this text has tests, even if it does not parse.
+    pub test_start: &'static str,
+    /// Whether an item is built only with the tests.
+    pub is_test_only: fn(&Source, &Symbol) -> bool,
+    /// Whether the import with this text is built only with the tests.
+    pub is_test_import: fn(&str) -> bool,
+    /// Whether an item stands for all the tests of another file.
+    pub declares_test_file: fn(&Source, &Symbol) -> bool,
+    /// Whether a file holds only tests and their helpers, though its path does not say so.
+    pub is_all_tests: fn(&Source) -> bool,
+    /// Writes a block with the given name round the given text.
+    pub wrap_in_block: fn(&str, &str) -> String,
+}
+
+/// What a replay needs in order to run a task's tests on the code as it was.
+pub(crate) struct Replay {
+    /// Whether one test that does not build keeps the others from running.
+    pub is_compiled: bool,
+    /// The lines of the first file that its tests need, when they are put into the second.
+    pub scaffolding: fn(&Source, &Source) -> Vec<String>,
+    /// What has to stay of a new file of code. With `None`, the file is left out.
+    pub stub_of_new_file: Option<fn(&str) -> &str>,
+    /// The words with which a build fails on an import that nothing uses.
+    pub unused_import_errors: &'static [&'static str],
+}
+
+/// A little code with its tests, on which each language is put through the same cases.
+#[cfg(test)]
+pub(crate) struct Sample {
+    /// It has an import, then a function `double` under the comment "Doubles.", then a function `other`. Only
+    /// `double` has `2 * amount`, and only `other` has `7`.
+    pub code: &'static str,
+    /// A rule's pattern, with a metavariable, that matches `2 * amount`.
+    pub pattern: &'static str,
+    /// The path of a file of tests, without its extension.
+    pub test_file: &'static str,
+    /// It has two tests. The first asserts that `double(2)` is 4, and on another line that `double(3)` is 6. The
+    /// second asserts something about literals alone.
+    pub tests: &'static str,
+    pub test_names: [&'static str; 2],
+    /// The name of one case of the first test.
+    pub case_name: &'static str,
+    /// A piece of `tests`, and what to put in its place to skip the first test.
+    pub skip: [&'static str; 2],
+}
+
+impl Language {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        LANGUAGES.iter().copied().find(|language| language.name == name)
+    }
+
+    pub(super) fn has_extension(&self, extension: &str) -> bool {
+        self.dialects.iter().any(|dialect| dialect.extensions.contains(&extension))
+            || self.embedded_in.contains(&extension)
+    }
+}
+
+impl Syntax {
+    pub fn is_name(&self, token: Node) -> bool {
+        let kind = token.kind();
+        self.name_endings.iter().any(|ending| kind.ends_with(ending))
+    }
+
+    pub fn is_literal(&self, token: Node) -> bool {
+        let kind = token.kind();
+        self.literal_endings.iter().any(|ending| kind.ends_with(ending))
+    }
+}
+
+impl OtherMarks {
+    pub const NONE: Self = Self { skips: 0, expects_failure: false, runs_alone: false };
+}
+
+pub(super) fn lowercase_extension(path: &RepoPath) -> String {
+    path.extension().unwrap_or_default().to_lowercase()
 }

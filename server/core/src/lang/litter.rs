@@ -1,5 +1,7 @@
 //! Untracked files that tools leave about. They are nobody's change, even with no `.gitignore`.
 
+use super::vocabulary::ends_with_any;
+
 /// Files whose presence says that a tool owns their folder.
 pub const FOLDER_MARKERS: &[&str] = &[CACHE_MARKER, "pyvenv.cfg"];
 pub const CACHE_MARKER: &str = "CACHEDIR.TAG";
@@ -35,16 +37,14 @@ pub fn is_build_state(name: &str) -> bool {
 /// Whether a new folder's own `.gitignore` is the kind that a tool writes to hide its output: it
 /// hides everything, and the folder is a dot folder or the file says where it comes from.
 pub fn hides_tool_output(folder_name: &str, gitignore: &str) -> bool {
-    let mut lines = gitignore.lines().map(str::trim);
-    let is_signed = lines.clone().any(|line| line.starts_with('#'));
-    lines.any(|line| line == "*") && (is_signed || folder_name.starts_with(['.', '_']))
+    let is_signed = gitignore.lines().any(|line| line.trim().starts_with('#'));
+    let hides_everything = gitignore.lines().any(|line| line.trim() == "*");
+    hides_everything && (is_signed || folder_name.starts_with(['.', '_']))
 }
 
-/// Swap, lock and backup files of editors, and the like.
+/// Whether this is an editor's swap, lock or backup file, or a file manager's note on a folder.
 pub fn is_editor_file(name: &str) -> bool {
-    let is_swap = name.starts_with('.')
-        && name.rsplit_once(".sw").is_some_and(|(_, rest)| matches!(rest.as_bytes(), [b'a'..=b'z']));
-    is_swap
+    is_swap_file(name)
         || name.ends_with('~')
         || name.starts_with(".#")
         || (name.starts_with('#') && name.ends_with('#'))
@@ -57,12 +57,18 @@ pub fn is_output_folder(name: &str) -> bool {
     const WORDS: &[&str] =
         &["build", "cache", "coverage", "gen", "generated", "output", "report", "reports", "results", "temp", "tmp"];
     let has_word = name.to_lowercase().split(['-', '_', '.']).any(|word| WORDS.contains(&word));
-    has_word || is_usual_output(name, true) || (name.starts_with('.') && !matches!(name, ".ambit" | ".github"))
+    let is_hidden = name.starts_with('.') && !matches!(name, ".ambit" | ".github");
+    has_word || is_hidden || is_usual_output_folder(name)
 }
 
-/// Whether this is what builds usually write. A new ignore rule for it is honoured at once, while a
-/// new rule for anything else may be hiding a stray.
+// LEAD: call `is_usual_output_folder` or `is_usual_output_file` in the engine's tree/ignore.rs, and delete this.
 pub fn is_usual_output(name: &str, is_folder: bool) -> bool {
+    if is_folder { is_usual_output_folder(name) } else { is_usual_output_file(name) }
+}
+
+/// Whether builds usually write a folder of this name. A new ignore rule for it is honoured at once, while a
+/// new rule for anything else may be hiding a stray.
+pub fn is_usual_output_folder(name: &str) -> bool {
     const FOLDERS: &[&str] = &[
         "target",
         "build",
@@ -82,6 +88,16 @@ pub fn is_usual_output(name: &str, is_folder: bool) -> bool {
         ".svelte-kit",
         ".tox",
     ];
-    const ENDINGS: &[&str] = &[".o", ".so", ".pyc", ".class", ".log", ".tsbuildinfo", ".coverage", ".eslintcache"];
-    if is_folder { FOLDERS.contains(&name) } else { ENDINGS.iter().any(|ending| name.ends_with(ending)) }
+    FOLDERS.contains(&name)
+}
+
+/// Whether builds usually write a file of this name, so that a new ignore rule for it is honoured at once.
+pub fn is_usual_output_file(name: &str) -> bool {
+    ends_with_any(name, &[".o", ".so", ".pyc", ".class", ".log", ".tsbuildinfo", ".coverage", ".eslintcache"])
+}
+
+/// Vim names these `.NAME.swp`, `.NAME.swo` and so on.
+fn is_swap_file(name: &str) -> bool {
+    let Some((_, last_letter)) = name.rsplit_once(".sw") else { return false };
+    name.starts_with('.') && matches!(last_letter.as_bytes(), [b'a'..=b'z'])
 }

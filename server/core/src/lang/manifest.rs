@@ -1,32 +1,42 @@
 //! The files that list a project's dependencies, and the lock files that tools write for them.
 
+use super::LANGUAGES;
 use crate::basics::path::RepoPath;
 
-pub const LOCK_FILES: &[(&str, &[&str])] = &[
-    ("Cargo.toml", &["Cargo.lock"]),
-    ("Gemfile", &["Gemfile.lock"]),
-    ("Pipfile", &["Pipfile.lock"]),
-    ("composer.json", &["composer.lock"]),
-    ("deno.json", &["deno.lock"]),
-    ("flake.nix", &["flake.lock"]),
-    ("go.mod", &["go.sum", "go.work.sum"]),
-    ("mix.exs", &["mix.lock"]),
-    (
-        "package.json",
-        &["package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"],
-    ),
-    ("pubspec.yaml", &["pubspec.lock"]),
-    ("pyproject.toml", &["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"]),
+pub(crate) struct Manifest {
+    pub name: &'static str,
+    pub lock_files: &'static [&'static str],
+}
+
+/// The manifests of languages that Ambit does not parse.
+const OTHER_MANIFESTS: &[Manifest] = &[
+    Manifest { name: "Gemfile", lock_files: &["Gemfile.lock"] },
+    Manifest { name: "composer.json", lock_files: &["composer.lock"] },
+    Manifest { name: "flake.nix", lock_files: &["flake.lock"] },
+    Manifest { name: "mix.exs", lock_files: &["mix.lock"] },
+    Manifest { name: "pubspec.yaml", lock_files: &["pubspec.lock"] },
 ];
+
+pub fn is_manifest(path: &RepoPath) -> bool {
+    let name = path.name();
+    manifests().any(|manifest| manifest.name == name)
+}
 
 pub fn is_lock_file(path: &RepoPath) -> bool {
     manifest_of(path).is_some()
 }
 
 pub fn is_manifest_or_lock_file(path: &RepoPath) -> bool {
-    is_lock_file(path) || LOCK_FILES.iter().any(|(manifest, _)| *manifest == path.name())
+    is_lock_file(path) || is_manifest(path)
 }
 
+/// The name of the manifest that a lock file is written for.
 pub fn manifest_of(lock_file: &RepoPath) -> Option<&'static str> {
-    LOCK_FILES.iter().find(|(_, locks)| locks.contains(&lock_file.name())).map(|(manifest, _)| *manifest)
+    let name = lock_file.name();
+    let manifest = manifests().find(|manifest| manifest.lock_files.contains(&name))?;
+    Some(manifest.name)
+}
+
+fn manifests() -> impl Iterator<Item = &'static Manifest> {
+    LANGUAGES.iter().flat_map(|language| language.manifests).chain(OTHER_MANIFESTS)
 }

@@ -1,7 +1,24 @@
 //! All that Ambit knows of programming languages and their tools' files.
+//!
+//! A language is one [`Language`] in one file of this folder, and a line in [`LANGUAGES`]. No other code asks which
+//! language a file is in: it asks the value. `go.rs` is the shortest example.
 
 pub mod language;
 pub mod litter;
 pub mod manifest;
 pub mod role;
 pub mod syntax;
+pub(crate) mod unparsed;
+pub(crate) mod vocabulary;
+
+mod go;
+mod javascript;
+mod python;
+pub mod rust;
+mod typescript;
+
+use language::Language;
+
+/// The languages that Ambit parses, in the order in which a message lists them.
+pub(crate) static LANGUAGES: &[&Language] =
+    &[&rust::RUST, &python::PYTHON, &typescript::TYPESCRIPT, &javascript::JAVASCRIPT, &go::GO];

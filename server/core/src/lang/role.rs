@@ -1,17 +1,22 @@
-//! What a file is to a task's tests, by its name.
+//! What a file is to a task and its tests, going by its path.
 
+use super::LANGUAGES;
+use super::language::{is_written_in, lowercase_extension};
 use super::manifest::is_manifest_or_lock_file;
-use crate::basics::path::RepoPath;
+use super::syntax::Grammar;
+use super::unparsed::{TEST_FILE_ENDINGS, UNPARSED_LANGUAGES};
+use super::vocabulary::ends_with_any;
+use crate::basics::path::{GLOSSARY, RepoPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
-    /// A runner collects tests from it.
+    /// A runner collects tests from the file.
     Tests,
-    /// Helpers, fixtures and snapshots.
+    /// The file is a helper, a fixture or a snapshot.
     TestSupport,
-    /// It says which packages are installed.
+    /// The file says which packages are installed.
     Manifest,
-    /// All else. In Rust it may hold tests too.
+    /// Any other file. In a language with inline tests, it may hold tests too.
     Code,
 }
 
@@ -31,23 +36,11 @@ const TEST_FOLDERS: &[&str] = &[
 
 impl FileRole {
     pub fn of(path: &RepoPath) -> Self {
-        let (stem, extension) = (path.stem(), path.extension().unwrap_or_default());
-        let is_in_test_folder = path.folders().any(|folder| TEST_FOLDERS.contains(&folder.name()));
-        let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
-        let has_tests = match extension {
-            "py" => stem.starts_with("test_") || ends(&["_test"]) || stem == "tests",
-            "go" => ends(&["_test"]),
-            "rs" => is_in_test_folder || ends(&["_test", "_tests"]) || matches!(stem, "test" | "tests"),
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => {
-                is_in_test_folder || ends(&[".test", ".spec", "_test", "-test"]) || stem == "test"
-            }
-            _ => is_source(path) && ends(&["Test", "Tests", "_test", "_spec", "Spec"]),
-        };
-        if has_tests {
+        if has_tests(path) {
             Self::Tests
         } else if is_manifest_or_lock_file(path) {
             Self::Manifest
-        } else if is_in_test_folder || stem == "conftest" || extension == "snap" {
+        } else if supports_tests(path) {
             Self::TestSupport
         } else {
             Self::Code
@@ -55,24 +48,27 @@ impl FileRole {
     }
 }
 
-/// Whether it is in a programming language.
+/// Whether the file is in a programming language that Ambit has a name for.
 pub fn is_source(path: &RepoPath) -> bool {
-    let mut languages = super::language::names().filter(|name| !matches!(*name, "markdown" | "yaml" | "html" | "css"));
-    languages.any(|language| super::language::is_written_in(path, language))
+    let extension = lowercase_extension(path);
+    LANGUAGES.iter().any(|language| language.has_extension(&extension))
+        || UNPARSED_LANGUAGES
+            .iter()
+            .any(|language| language.is_programming_language && language.has_extension(&extension))
 }
 
-/// Whether it is a program or a build script in any language that people write, known to Ambit or not.
+/// Whether the file is a program or a build script in any language that people write, known to Ambit or not.
 pub fn is_code(path: &RepoPath) -> bool {
     const EXTENSIONS: &str = "adb ads asm astro bat bzl cjs clj cljs cmake cmd cob cr cu dart el elm erl f f90 fish fs \
         gd gleam gradle graphql groovy hcl hrl hs hx jl lisp m mk ml mli mm mojo nim nix odin pas pl pm proto ps1 purs \
         pyx r rake res rkt s scm sol sv tcl tf v vb vhd vim zig";
     const NAMES: &[&str] =
         &["Makefile", "Dockerfile", "Justfile", "Rakefile", "Jenkinsfile", "BUILD", "CMakeLists.txt"];
-    let extension = path.extension().unwrap_or_default().to_lowercase();
+    let extension = lowercase_extension(path);
     is_source(path) || EXTENSIONS.split_whitespace().any(|known| known == extension) || NAMES.contains(&path.name())
 }
 
-/// Whether its name is one that keys, local settings and databases usually have.
+/// Whether the file has a name that keys, local settings and databases usually have.
 pub fn may_be_private(path: &RepoPath) -> bool {
     const PARTS: &str = "env envrc local netrc npmrc pypirc credentials secrets id_rsa id_ed25519 id_ecdsa \
         pem key p12 pfx jks keystore tfvars tfstate db sqlite sqlite3";
@@ -83,11 +79,33 @@ pub fn may_be_private(path: &RepoPath) -> bool {
 }
 
 pub fn is_prose(path: &RepoPath) -> bool {
-    super::language::is_written_in(path, "markdown")
+    is_written_in(path, "markdown")
 }
 
-/// The glossary and the records of decisions, which anyone may write in any task.
+/// Whether the file is the glossary or the record of a decision, which anyone may write in any task.
 pub fn is_shared_notes(path: &RepoPath) -> bool {
-    path.name() == crate::basics::path::GLOSSARY
+    path.name() == GLOSSARY
         || (is_prose(path) && path.parent().is_some_and(|folder| matches!(folder.name(), "adr" | "adrs")))
+}
+
+pub(super) fn is_in_test_folder(path: &RepoPath) -> bool {
+    path.as_str().rsplit('/').skip(1).any(|folder| TEST_FOLDERS.contains(&folder))
+}
+
+pub(super) fn has_usual_test_ending(path: &RepoPath) -> bool {
+    ends_with_any(path.stem(), TEST_FILE_ENDINGS)
+}
+
+fn has_tests(path: &RepoPath) -> bool {
+    match Grammar::of(path) {
+        Some(grammar) => (grammar.language().test_files.has_tests)(path),
+        None => has_usual_test_ending(path) && is_source(path),
+    }
+}
+
+fn supports_tests(path: &RepoPath) -> bool {
+    let stem = path.stem();
+    is_in_test_folder(path)
+        || path.extension() == Some("snap")
+        || LANGUAGES.iter().any(|language| language.test_files.support_stems.contains(&stem))
 }

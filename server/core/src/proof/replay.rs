@@ -3,28 +3,32 @@
 use crate::basics::change::Change;
 use crate::basics::contract::{Contract, TestRef};
 use crate::basics::path::RepoPath;
+use crate::lang::LANGUAGES;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Grammar, Source};
+use crate::lang::syntax::{Grammar, Source, TestLookup};
+use crate::lang::vocabulary::contains_any;
 use crate::stored::journal::{CheckOutcome, CheckResult};
 use crate::stored::record::{Red, RedKind};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 use jiff::Timestamp;
 
-/// No language reads this.
+/// No language can parse this.
 const RUIN: &str = ")]} ruined by Ambit, to see whether a test notices {[(\n";
+/// A runner's command that has one of these builds outside the folder in which it runs.
+const BUILD_FOLDER_SETTINGS: &[&str] = &["--target-dir", "CARGO_TARGET_DIR"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage<'a> {
-    /// The task's tests, and none of its other changes.
+    /// The copy has the task's tests, and none of its other changes.
     Without,
-    /// The same with one test, without what only other tests need: that may have kept it from running.
+    /// The copy has just one of the task's tests, since what only the others need may have kept it from running.
     Alone(&'a TestRef),
-    /// After a failure: with the change made in the copy, the test has to pass.
+    /// This follows a failure: with the change made in the copy, the test has to pass.
     With,
-    /// After a pass: with the changed files ruined in the copy, the test has to notice.
+    /// This follows a pass: with the changed files ruined in the copy, the test has to notice.
     Ruined,
-    /// None of the changes at all, for what a gate finds there.
+    /// The copy has none of the changes, to show what a gate finds there.
     Base,
 }
 
@@ -39,90 +43,60 @@ pub enum Part {
 impl Stage<'_> {
     /// `texts` are the two sides of the change, for a file that has a grammar.
     pub fn part(self, path: &RepoPath, change: &Change, texts: Option<&(String, String)>, contract: &Contract) -> Part {
-        let sides = texts
-            .filter(|_| change.after.is_some())
-            .map(|(before, after)| (Source::new(path, &**before), Source::new(path, &**after)));
-        let is_named = contract.tests().iter().any(|test| test.file == *path);
-        let part = match &sides {
-            _ if FileRole::of(path) != FileRole::Code => Part::After,
-            Some((_, after)) if after.is_all_tests() => Part::After,
-            Some((before, after)) if is_named || Grammar::of(path) == Some(Grammar::Rust) => {
-                Part::Text(after.tests_on(before))
-            }
-            // A package with no file at all is an error of no line.
-            Some((_, after)) if change.before.is_none() && Grammar::of(path) == Some(Grammar::Go) => Part::Text(
-                after.text().lines().find(|line| line.starts_with("package ")).unwrap_or_default().to_owned(),
-            ),
-            None if is_named => Part::After,
-            _ => Part::Before,
-        };
-        match (self, part, sides) {
-            (Self::With, ..) => Part::After,
-            (Self::Base, ..) => Part::Before,
-            (Self::Ruined, Part::Before, _) if change.before.is_some() => Part::Text(RUIN.into()),
-            (Self::Ruined, Part::Text(_), _) => Part::Text(RUIN.into()),
-            (Self::Alone(test), Part::After, Some((before, after))) => Part::Text(after.with_only(path, test, &before)),
-            (Self::Alone(test), Part::Text(text), Some((before, _))) => {
-                Part::Text(Source::new(path, text).with_only(path, test, &before))
-            }
-            (_, part, _) => part,
+        let file = ChangedFile::new(path, change, texts);
+        match self {
+            Self::Without => file.with_tests_only(contract),
+            Self::Alone(test) => file.with_one_test(test, contract),
+            Self::With => Part::After,
+            Self::Ruined => file.ruined(contract),
+            Self::Base => Part::Before,
         }
     }
 
     /// Whether `test` may give a result by itself, though it gave only `without` among the others.
     pub fn may_build_alone(test: &TestRef, without: &CheckResult) -> bool {
-        let is_compiled = matches!(Grammar::of(&test.file), Some(Grammar::Rust | Grammar::Go));
+        let is_compiled = Grammar::of(&test.file).is_some_and(|grammar| grammar.language().replay.is_compiled);
         without.outcome == CheckOutcome::FailedToBuild
             || (is_compiled && without.outcome == CheckOutcome::Error && without.place.is_some())
     }
 
-    /// The control run, which shows that the run that gave `without` used the copy's source.
+    /// The stage of the control run, which shows that the run that gave `without` used the copy's source.
     pub fn control(without: &CheckResult) -> Result<Self, NoRedReason> {
         match without.outcome {
             CheckOutcome::Passed => Ok(Self::Ruined),
             CheckOutcome::Failed => Ok(Self::With),
-            CheckOutcome::FailedToBuild if !is_left_over(without) => Ok(Self::With),
+            CheckOutcome::FailedToBuild if !is_about_unused_import(without) => Ok(Self::With),
             _ => Err(NoRedReason::Unshown(format!("in a copy without the change, {}", without.message))),
         }
     }
 
-    /// What a control run shows. `Ok` is a red.
+    /// Says what the result of a control run shows. `Ok` means that there is a red.
     pub fn judge(self, result: &CheckResult, survey: &Survey) -> Result<(), NoRedReason> {
-        let changes_packages = survey.changes.keys().any(|path| FileRole::of(path) == FileRole::Manifest);
-        let reason = match (self, result.outcome) {
-            (Self::Ruined, CheckOutcome::Passed) => {
-                "it passes in a scratch copy even with the changed files filled with garbage there. Either it does not use them, or it loads them from the work tree.".into()
-            }
-            (Self::Ruined, _) if changes_packages => "it passes in a scratch copy, which has the task's new dependencies.".into(),
-            (Self::Ruined, _) => return Err(NoRedReason::CannotFail),
-            (_, CheckOutcome::Passed) => return Ok(()),
-            _ => format!("it does not pass in a scratch copy even with the change: {}", result.message),
-        };
-        Err(NoRedReason::Unshown(reason))
+        if self == Self::Ruined {
+            return Err(why_it_passes_without_the_change(result, survey));
+        }
+        if result.outcome != CheckOutcome::Passed {
+            let reason = format!("it does not pass in a scratch copy even with the change: {}", result.message);
+            return Err(NoRedReason::Unshown(reason));
+        }
+        Ok(())
     }
 }
 
-/// Whether a build failed only on an import that the copy no longer uses.
-fn is_left_over(result: &CheckResult) -> bool {
-    ["unused import", "and not used"].iter().any(|words| result.message.contains(words))
-}
-
-/// What is known of a passing test without running it again. `command` is its runner's, and `root`
+/// What is known of a passing test without running it again. `command` is its runner's, and `root` is
 /// the work tree's own path.
 pub fn without_replay(test: &TestRef, survey: &Survey, command: Option<&str>, root: &str) -> Option<NoRedReason> {
     let is_self_contained =
-        survey.tests.get(test).and_then(|lookup| lookup.found()).is_some_and(|found| found.is_self_contained);
-    if survey.helpers_digest_if_code_untouched(test).is_some() || is_self_contained {
+        survey.tests.get(test).and_then(TestLookup::found).is_some_and(|found| found.is_self_contained);
+    if is_self_contained || survey.helpers_digest_if_code_untouched(test).is_some() {
         return Some(NoRedReason::CannotFail);
     }
-    let escape = [root, "--target-dir", "CARGO_TARGET_DIR"]
-        .into_iter()
-        .find(|words| command.is_some_and(|command| command.contains(words)));
-    escape.map(|words| {
-        NoRedReason::Unshown(format!(
-            "its runner's command has `{words}`, so a scratch copy would share files with the work tree."
-        ))
-    })
+    let command = command?;
+    let way_out =
+        [root].into_iter().chain(BUILD_FOLDER_SETTINGS.iter().copied()).find(|text| command.contains(text))?;
+    Some(NoRedReason::Unshown(format!(
+        "its runner's command has `{way_out}`, so a scratch copy would share files with the work tree."
+    )))
 }
 
 /// The red that a replay showed.
@@ -137,4 +111,91 @@ pub fn replayed(test: &TestRef, without: &CheckResult, survey: &Survey, at: Time
         fingerprint: survey.fingerprint.clone(),
         at,
     })
+}
+
+struct ChangedFile<'a> {
+    path: &'a RepoPath,
+    is_new: bool,
+    /// This is `None` if the file is deleted, or can't be read as source code.
+    versions: Option<Versions>,
+}
+
+struct Versions {
+    before: Source,
+    after: Source,
+}
+
+impl<'a> ChangedFile<'a> {
+    fn new(path: &'a RepoPath, change: &Change, texts: Option<&(String, String)>) -> Self {
+        let mut file = Self { path, is_new: change.before.is_none(), versions: None };
+        if let Some((before, after)) = texts
+            && change.after.is_some()
+        {
+            let before = Source::new(path, before.as_str());
+            let after = Source::new(path, after.as_str());
+            file.versions = Some(Versions { before, after });
+        }
+        file
+    }
+
+    /// The file with the task's changes to tests, and without its changes to code.
+    fn with_tests_only(&self, contract: &Contract) -> Part {
+        if FileRole::of(self.path) != FileRole::Code {
+            return Part::After;
+        }
+        let has_named_test = contract.tests().iter().any(|test| test.file == *self.path);
+        let Some(Versions { before, after }) = &self.versions else {
+            return if has_named_test { Part::After } else { Part::Before };
+        };
+        if after.is_all_tests() {
+            return Part::After;
+        }
+        let language = after.language();
+        if has_named_test || language.is_some_and(|language| language.inline_tests.is_some()) {
+            return Part::Text(after.tests_on(before));
+        }
+        if self.is_new
+            && let Some(stub_of) = language.and_then(|language| language.replay.stub_of_new_file)
+        {
+            return Part::Text(stub_of(after.text()).to_owned());
+        }
+        Part::Before
+    }
+
+    fn with_one_test(&self, test: &TestRef, contract: &Contract) -> Part {
+        let part = self.with_tests_only(contract);
+        let Some(Versions { before, after }) = &self.versions else { return part };
+        match part {
+            Part::Before => Part::Before,
+            Part::After => Part::Text(after.with_only(self.path, test, before)),
+            Part::Text(text) => Part::Text(Source::new(self.path, text).with_only(self.path, test, before)),
+        }
+    }
+
+    /// Tests stay as they are, and a file that the copy lacks stays absent.
+    fn ruined(&self, contract: &Contract) -> Part {
+        match self.with_tests_only(contract) {
+            Part::After => Part::After,
+            Part::Before if self.is_new => Part::Before,
+            Part::Before | Part::Text(_) => Part::Text(RUIN.into()),
+        }
+    }
+}
+
+/// `ruined` is the result of the run with the changed files ruined.
+fn why_it_passes_without_the_change(ruined: &CheckResult, survey: &Survey) -> NoRedReason {
+    if ruined.outcome == CheckOutcome::Passed {
+        let reason = "it passes in a scratch copy even with the changed files filled with garbage there. \
+            Either it does not use them, or it loads them from the work tree.";
+        return NoRedReason::Unshown(reason.into());
+    }
+    if survey.changes.keys().any(|path| FileRole::of(path) == FileRole::Manifest) {
+        return NoRedReason::Unshown("it passes in a scratch copy, which has the task's new dependencies.".into());
+    }
+    NoRedReason::CannotFail
+}
+
+/// Whether a build failed only on an import that the copy no longer uses.
+fn is_about_unused_import(result: &CheckResult) -> bool {
+    LANGUAGES.iter().any(|language| contains_any(&result.message, language.replay.unused_import_errors))
 }

@@ -25,64 +25,78 @@ pub struct Commit {
 /// What HEAD's reflog says.
 #[derive(Debug, Default)]
 pub struct ReflogEvidence {
-    /// For each commit made in this work tree, whether it was made for the task.
-    made: HashMap<ObjectId, bool>,
-    /// Where HEAD stood after each pull, and whether that is a merge made here.
-    pulls: Vec<(ObjectId, bool)>,
-    /// Whether the reflog reaches back to the start.
-    is_whole: bool,
+    /// For each commit made in this work tree, this says whether it was made for the task.
+    made_for_task: HashMap<ObjectId, bool>,
+    pulls: Vec<Pull>,
+    reaches_start: bool,
     pub shows_rebase: bool,
 }
 
+/// The commit at which a pull left HEAD.
+#[derive(Debug)]
+enum Pull {
+    /// The commit is a merge that was made here.
+    Merged(ObjectId),
+    /// The commit is the one that was fetched.
+    MovedTo(ObjectId),
+}
+
 impl ReflogEvidence {
-    /// `reflog` is newest first.
+    /// `reflog` has its newest entry first.
     pub fn of(reflog: &[ReflogEntry], baseline: &Baseline, remotes: &BTreeSet<String>) -> Self {
         let start = reflog.iter().rposition(|entry| Some(&entry.mark) == baseline.reflog_mark.as_ref());
-        let is_whole = start.is_some() || (baseline.commit.is_none() && !reflog.is_empty());
-        let mut evidence = Self { is_whole, ..Self::default() };
+        let reaches_start = start.is_some() || (baseline.commit.is_none() && !reflog.is_empty());
+        let mut evidence = Self { reaches_start, ..Self::default() };
         let since_start = &reflog[..start.unwrap_or(reflog.len())];
         let mut branch = since_start.iter().find_map(|entry| checkout(&entry.message)).map(|(_, entered)| entered);
         for (age, entry) in reflog.iter().enumerate() {
-            let is_since_start = start.is_none_or(|start| age < start);
-            let (action, detail) = entry.message.split_once(": ").unwrap_or((&entry.message, ""));
-            if let Some((left, _)) = checkout(&entry.message) {
-                branch = Some(left);
-            } else if action.ends_with("(finish)") {
-                branch = detail.strip_prefix("returning to refs/heads/").or(branch);
-            }
-            let makes_commit = !(matches!(action, "checkout" | "reset" | "clone" | "Branch")
-                || ["(start)", "(finish)", "(abort)", "(reset)"].iter().any(|step| action.ends_with(step))
-                || detail.to_lowercase().starts_with("fast-forward") && !action.starts_with("commit"));
-            if makes_commit {
+            let step = Step::read(&entry.message);
+            let is_since_start = age < since_start.len();
+            branch = step.branch_before().or(branch);
+            if step.makes_commit() {
                 let is_elsewhere = branch.is_some_and(|branch| baseline.other_branches.contains(branch));
-                *evidence.made.entry(entry.commit.clone()).or_default() |= is_since_start && !is_elsewhere;
+                *evidence.made_for_task.entry(entry.commit.clone()).or_default() |= is_since_start && !is_elsewhere;
             }
-            let source = action.strip_prefix("merge ").or(detail.strip_prefix("checkout ")).unwrap_or_default();
-            let names_remote = source.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote));
-            let is_rebase_step = action.ends_with(')') && !action.ends_with("(start)");
-            if is_since_start
-                && !is_rebase_step
-                && (action.starts_with("pull") || names_remote || source == "FETCH_HEAD")
-            {
-                evidence.pulls.push((entry.commit.clone(), makes_commit));
+            if is_since_start && step.is_pull(remotes) {
+                let commit = entry.commit.clone();
+                evidence.pulls.push(if step.makes_commit() { Pull::Merged(commit) } else { Pull::MovedTo(commit) });
             }
-            evidence.shows_rebase |= is_since_start && action.ends_with("(start)");
+            evidence.shows_rebase |= is_since_start && step.starts_rebase();
         }
         evidence
     }
 
     /// The tips that pulls brought in, which no remote-tracking ref may name any more.
     pub fn pulled(&self, commits: &[Commit]) -> Vec<ObjectId> {
-        let tips = |(id, is_merge): &(ObjectId, bool)| match commits.iter().find(|commit| commit.id == *id) {
-            Some(merge) if *is_merge => merge.parents.iter().skip(1).cloned().collect(),
-            _ if *is_merge => vec![],
-            _ => vec![id.clone()],
-        };
-        self.pulls.iter().flat_map(tips).collect()
+        let mut tips = vec![];
+        for pull in &self.pulls {
+            match pull {
+                Pull::MovedTo(tip) => tips.push(tip.clone()),
+                Pull::Merged(id) => {
+                    if let Some(merge) = commits.iter().find(|commit| commit.id == *id) {
+                        tips.extend(merge.parents.iter().skip(1).cloned());
+                    }
+                }
+            }
+        }
+        tips
     }
 
-    /// Whether `commit` is the task's. `is_new`: no branch held it at the start. `is_shared`: a
-    /// remote, a pull or a branch of other work holds it.
+    /// Whether `commit` is the task's.
+    pub fn owns(&self, commit: &Commit, baseline: &Baseline, reach: CommitReach, user_email: &str) -> bool {
+        if baseline.own_commits.contains(&commit.id) {
+            return true;
+        }
+        let made_for_task = self.made_for_task.get(&commit.id).copied();
+        let may_be_pushed_work = !self.reaches_start && commit.committer.eq_ignore_ascii_case(user_email);
+        match reach {
+            CommitReach::BeforeStart => false,
+            CommitReach::Shared => made_for_task.unwrap_or(may_be_pushed_work),
+            CommitReach::OnlyHere => made_for_task.unwrap_or(true),
+        }
+    }
+
+    // LEAD: have the engine's tree/attribution.rs call `owns` with a `CommitReach`, and delete this.
     pub fn is_own(
         &self,
         commit: &Commit,
@@ -91,15 +105,78 @@ impl ReflogEvidence {
         is_shared: bool,
         user_email: &str,
     ) -> bool {
-        if baseline.own_commits.contains(&commit.id) {
-            return true;
-        }
-        let may_be_pushed_work = !self.is_whole && commit.committer.eq_ignore_ascii_case(user_email);
-        is_new && self.made.get(&commit.id).copied().unwrap_or(!is_shared || may_be_pushed_work)
+        let reach = if !is_new {
+            CommitReach::BeforeStart
+        } else if is_shared {
+            CommitReach::Shared
+        } else {
+            CommitReach::OnlyHere
+        };
+        self.owns(commit, baseline, reach, user_email)
     }
+}
+
+/// What else holds a commit that HEAD holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommitReach {
+    /// A branch held it when the task started.
+    BeforeStart,
+    /// It is new, and a remote, a pull or a branch of other work holds it.
+    Shared,
+    /// It is new, and nothing else holds it.
+    OnlyHere,
 }
 
 /// The branches that a reflog message says were left and entered.
 pub fn checkout(message: &str) -> Option<(&str, &str)> {
     message.strip_prefix("checkout: moving from ")?.split_once(" to ")
+}
+
+/// A reflog message, which git writes as `ACTION: DETAIL`.
+struct Step<'a> {
+    message: &'a str,
+    action: &'a str,
+    detail: &'a str,
+}
+
+impl<'a> Step<'a> {
+    fn read(message: &'a str) -> Self {
+        let (action, detail) = message.split_once(": ").unwrap_or((message, ""));
+        Self { message, action, detail }
+    }
+
+    /// The branch that the older entries were on, if this step tells.
+    fn branch_before(&self) -> Option<&'a str> {
+        if let Some((left, _)) = checkout(self.message) {
+            return Some(left);
+        }
+        if self.action.ends_with("(finish)") {
+            return self.detail.strip_prefix("returning to refs/heads/");
+        }
+        None
+    }
+
+    fn makes_commit(&self) -> bool {
+        let only_moves_head = matches!(self.action, "checkout" | "reset" | "clone" | "Branch")
+            || ["(start)", "(finish)", "(abort)", "(reset)"].iter().any(|stage| self.action.ends_with(stage));
+        // The detail of a commit is its subject, which may say anything.
+        let is_fast_forward =
+            !self.action.starts_with("commit") && self.detail.to_lowercase().starts_with("fast-forward");
+        !only_moves_head && !is_fast_forward
+    }
+
+    fn starts_rebase(&self) -> bool {
+        self.action.ends_with("(start)")
+    }
+
+    /// Whether the step brings in commits from a remote, by a pull, a merge or the start of a rebase.
+    fn is_pull(&self, remotes: &BTreeSet<String>) -> bool {
+        let is_later_rebase_step = self.action.ends_with(')') && !self.starts_rebase();
+        if is_later_rebase_step {
+            return false;
+        }
+        let source = self.action.strip_prefix("merge ").or(self.detail.strip_prefix("checkout ")).unwrap_or_default();
+        let names_remote = source.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote));
+        self.action.starts_with("pull") || names_remote || source == "FETCH_HEAD"
+    }
 }

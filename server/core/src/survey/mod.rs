@@ -2,6 +2,8 @@
 
 pub mod breach;
 pub mod history;
+#[cfg(test)]
+mod language_tests;
 pub mod offer;
 pub mod scope;
 pub mod weakening;
@@ -28,7 +30,7 @@ pub const FILES_LISTED: usize = 200;
 pub struct Survey {
     pub fingerprint: Fingerprint,
     pub scope: Arc<Scope>,
-    /// The difference from the focus's base; with no focus, from HEAD.
+    /// How the work tree differs from the base of the task in focus, or from HEAD if there is none.
     pub changes: BTreeMap<RepoPath, Arc<JudgedChange>>,
     /// A digest of the changes by themselves, when a criterion is `manual`.
     pub own_digest: Option<Digest>,
@@ -36,7 +38,7 @@ pub struct Survey {
     pub tests: BTreeMap<TestRef, TestLookup>,
     /// The globs of unfinished tasks that no file matches.
     pub unmatched_globs: BTreeSet<String>,
-    /// By id, the line that each open finding is on now.
+    /// The line that each open finding is on now, by the finding's id.
     pub finding_lines: BTreeMap<String, u32>,
     pub unshippable: BTreeMap<RepoPath, Unshippable>,
     pub suspension: Option<Suspension>,
@@ -47,8 +49,9 @@ pub struct JudgedChange {
     pub change: Change,
     pub verdict: ScopeVerdict,
     pub effect: Effect,
-    /// For a change inside the scope: the lines that it wrote, if it is one of lines, and the rules that it breaks.
+    /// The lines that the change wrote. They are known only for a change to text that is inside the scope.
     pub lines: Option<Vec<Lines>>,
+    /// Rules are checked only inside the scope, since a stray has to go anyway.
     pub breaches: Vec<Breach>,
     pub is_binary: bool,
     /// Whether an ignore rule that is newer than the task hides it from git.
@@ -60,7 +63,7 @@ pub struct JudgedChange {
 /// Why the work tree is not the task's for now.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Suspension {
-    /// Another branch, or with no name a detached HEAD, is checked out.
+    /// Another branch is checked out. With no name, HEAD is detached.
     Elsewhere(Option<String>),
     /// A `rebase`, `merge` or other git operation is under way.
     Operation(&'static str),
@@ -80,35 +83,46 @@ pub enum Unshippable {
 
 impl JudgedChange {
     pub fn of(scope: &Scope, rules: &[Arc<Rule>], path: &RepoPath, change: Change, sides: Option<&Sides>) -> Self {
-        let (verdict, effect) = (scope.judge(path, &change, sides), Effect::of(path, &change, sides));
-        let own = sides.filter(|_| verdict == ScopeVerdict::Inside).map(|sides| {
+        let mut judged = Self {
+            verdict: scope.judge(path, &change, sides),
+            effect: Effect::of(path, &change, sides),
+            change,
+            lines: None,
+            breaches: vec![],
+            is_binary: false,
+            is_hidden: false,
+            drops_earlier_work: false,
+        };
+        if judged.verdict != ScopeVerdict::Inside {
+            return judged;
+        }
+        if let Some(sides) = sides {
             let after = diff::lines(sides.after.text());
             let hunks = diff::hunks(&diff::lines(sides.before.text()), &after);
             let written = hunks.iter().filter(|hunk| !hunk.added.is_empty());
-            (written.map(|hunk| hunk.lines(after.len())).collect(), breaches(rules, path, sides, &hunks))
-        });
-        let has_new_content =
-            change.after.as_ref().is_some_and(|entry| entry.mode.is_regular()) && !change.keeps_content();
-        let (lines, breaches) = match own {
-            Some((lines, breaches)) => (Some(lines), breaches),
-            None if verdict == ScopeVerdict::Inside && has_new_content => (None, unreadable(rules, path)),
-            None => (None, vec![]),
-        };
-        Self { change, verdict, effect, lines, breaches, is_binary: false, is_hidden: false, drops_earlier_work: false }
+            judged.lines = Some(written.map(|hunk| hunk.lines(after.len())).collect());
+            judged.breaches = breaches(rules, path, sides, &hunks);
+        } else if has_new_content(&judged.change) {
+            judged.breaches = unreadable(rules, path);
+        }
+        judged
     }
 
     pub fn first_line(&self) -> u32 {
-        let stray = if let ScopeVerdict::Outside(spots) = &self.verdict { spots.first() } else { None };
-        stray.map(|spot| spot.lines.first).or(self.effect.code_line).unwrap_or(1)
+        if let ScopeVerdict::Outside(spots) = &self.verdict
+            && let Some(stray) = spots.first()
+        {
+            return stray.lines.first;
+        }
+        self.effect.code_line.unwrap_or(1)
     }
 }
 
 impl Survey {
-    /// Whether the change wrote this line.
+    /// Whether the change wrote this line. Where the written lines are not known, any line may be one.
     pub fn has_written(&self, path: &RepoPath, line: u32) -> bool {
-        self.changes
-            .get(path)
-            .is_some_and(|it| it.lines.as_ref().is_none_or(|lines| lines.iter().any(|own| own.contains(line))))
+        let Some(changed) = self.changes.get(path) else { return false };
+        changed.lines.as_ref().is_none_or(|written| written.iter().any(|lines| lines.contains(line)))
     }
 
     pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &JudgedChange)> {
@@ -116,20 +130,23 @@ impl Survey {
         changes.filter(|(_, changed)| changed.verdict != ScopeVerdict::Inside)
     }
 
-    /// What a test leans on besides the code under test. Nothing once that code has changed too.
+    /// This is [`Self::helpers_digest`] for as long as the task has changed only tests, and `None` after that.
     pub fn helpers_digest_if_code_untouched(&self, test: &TestRef) -> Option<Digest> {
-        self.changes
-            .values()
-            .all(|changed| changed.effect.code_line.is_none())
-            .then(|| self.helpers_digest(test))
-            .flatten()
+        if self.changes.values().any(|changed| changed.effect.code_line.is_some()) {
+            return None;
+        }
+        self.helpers_digest(test)
     }
 
+    /// A digest of what a test leans on besides the code under test.
     pub fn helpers_digest(&self, test: &TestRef) -> Option<Digest> {
+        let in_own_file = &self.tests.get(test)?.found()?.helpers_digest;
         let support = self.changes.iter().filter(|(path, _)| FileRole::of(path) == FileRole::TestSupport);
-        Some(Digest::of(&(
-            &self.tests.get(test)?.found()?.helpers_digest,
-            support.map(|(path, it)| (path, &it.change.after)).collect::<Vec<_>>(),
-        )))
+        let in_other_files: Vec<_> = support.map(|(path, changed)| (path, &changed.change.after)).collect();
+        Some(Digest::of(&(in_own_file, in_other_files)))
     }
+}
+
+fn has_new_content(change: &Change) -> bool {
+    change.after.as_ref().is_some_and(|entry| entry.mode.is_regular()) && !change.keeps_content()
 }

@@ -6,7 +6,7 @@ use crate::basics::contract::Contract;
 use crate::basics::path::RepoPath;
 use crate::lang::role::{self, FileRole};
 
-/// What decides which uncommitted files a start may take for offered.
+/// The facts that decide which uncommitted files count as offered to the task.
 pub struct Offer {
     pub contract: Contract,
     /// Whether Ambit will commit and push the task's files.
@@ -31,9 +31,12 @@ impl Offer {
         match tracking {
             Tracking::Added => true,
             Tracking::Committed => self.is_by_person || !self.ships,
-            Tracking::Untracked => {
-                !self.ships && (role::is_code(path) || role::is_prose(path) || FileRole::of(path) != FileRole::Code)
-            }
+            Tracking::Untracked => !self.ships && looks_like_work(path),
         }
     }
+}
+
+/// Whether the file is of a kind that tasks write: code, prose, a test, a test's data or a manifest.
+fn looks_like_work(path: &RepoPath) -> bool {
+    role::is_code(path) || role::is_prose(path) || FileRole::of(path) != FileRole::Code
 }

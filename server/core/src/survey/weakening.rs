@@ -7,26 +7,24 @@ use crate::basics::diff;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::count;
+use crate::lang::language::Language;
 use crate::lang::role::FileRole;
 use crate::lang::syntax::{Grammar, TestFacts};
+use crate::lang::unparsed::{ASSERTION_MARKS, SKIP_MARKS, TEST_MARKS};
+use crate::lang::vocabulary::occurrences;
 use crate::stored::record::{Ruling, Waiver};
 
-/// Marks in the languages that have no grammar here: one for each test, and those that skip one.
-const TEST_MARKS: &[&str] = &["@Test", "@ParameterizedTest", "[Fact", "[Theory", "[Test"];
-const SKIP_MARKS: &[&str] = &["@Disabled", "@Ignore", "[Ignore", "(Skip =", "markTestSkipped", "xit "];
-
-/// Words of any language, in lower case, that are counted in a file which does not parse.
-const SKIP_WORDS: &[&str] = &["skip", "xfail", "#[ignore", ".only", "todo", "expectedfailure", "__test__"];
-const CHECK_WORDS: &[&str] = &["assert", "expect(", "raises", "t.error", "t.fatal"];
-const TEST_WORDS: &[&str] = &["def test", "func test", "#[test", "test(", "it("];
-const UNREAD: &str = "may be weakened: Ambit can't parse the file, so it can't tell";
+const DELETED: &str = "were deleted";
+const RUNS_ALONE: &str = "is marked to run alone, which skips the other tests";
+const UNPARSED: &str = "may be weakened: Ambit can't parse the file, so it can't tell";
+const UNREADABLE: &str = "may be weakened: Ambit can't read the file as text";
 
 /// What one file's change did to code and to tests.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effect {
     /// The first changed line, when more than tests changed.
     pub code_line: Option<u32>,
-    /// Tests that the file has lost and gained. One may have been renamed or moved into another.
+    /// The tests that the file has lost. One may have been renamed, or moved into another file.
     pub(crate) gone: Vec<TestFacts>,
     pub(crate) new: Vec<TestFacts>,
     pub(crate) weakened: Vec<Weakening>,
@@ -36,9 +34,9 @@ pub struct Effect {
 pub struct Weakening {
     pub test: TestRef,
     pub line: u32,
-    /// In words that follow the test's name.
+    /// These words follow the test's name in a message.
     pub how: String,
-    /// The test as it now is. An acceptance holds for just that.
+    /// A digest of the test as it now is. An acceptance holds for just that.
     pub source: Digest,
 }
 
@@ -54,154 +52,114 @@ pub enum Acceptance {
 impl Effect {
     /// Whether a change to this file can have any effect that needs its text to be seen.
     pub fn needs_text(path: &RepoPath) -> bool {
-        FileRole::of(path) == FileRole::Tests || Grammar::of(path) == Some(Grammar::Rust)
+        FileRole::of(path) == FileRole::Tests
+            || Grammar::of(path).is_some_and(|grammar| grammar.language().inline_tests.is_some())
     }
 
     pub fn of(path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Self {
         let role = FileRole::of(path);
-        let mut effect =
-            Self { code_line: matches!(role, FileRole::Code | FileRole::Manifest).then_some(1), ..Self::default() };
+        let mut effect = Self::default();
+        if matches!(role, FileRole::Code | FileRole::Manifest) {
+            effect.code_line = first_line_of_changed_code(sides);
+        }
+        if role != FileRole::Tests && !sides.is_some_and(may_have_inline_tests) {
+            return effect;
+        }
         let Some(sides) = sides else {
-            let was_code = change.before.as_ref().is_some_and(|entry| entry.mode.is_regular());
-            if role == FileRole::Tests && was_code && !change.keeps_content() {
-                let how = if change.after.is_none() {
-                    "were deleted"
-                } else {
-                    "may be weakened: Ambit can't read the file as text"
-                };
-                effect.weakened.push(Weakening::of_file(path, 1, how, Digest::of(&change.after)));
-            }
+            effect.note_unread_tests(path, change);
             return effect;
         };
-        let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
-        let first_hunk = || diff::hunks(&before, &after).first().map_or(1, |hunk| hunk.lines(after.len()).first);
-        effect.code_line = effect.code_line.map(|_| first_hunk());
-        let has_inline_tests = Grammar::of(path) == Some(Grammar::Rust)
-            && [sides.before, sides.after].iter().any(|it| it.text().contains("test"));
-        if has_inline_tests && (sides.after.is_all_tests() || sides.before.code_digest() == sides.after.code_digest()) {
-            effect.code_line = None;
-        }
-        if Grammar::of(path).is_some() && (role == FileRole::Tests || has_inline_tests) {
-            effect.compare(path, sides);
-            if effect.weakened.is_empty() && may_hide_a_weakening(role, sides) {
-                effect.weakened.push(Weakening::of_file(path, first_hunk(), UNREAD, Digest::of(&sides.after.text())));
-            }
-        } else if role == FileRole::Tests {
-            let marks = |marks: &[&str], text: &str| marks.iter().map(|mark| text.matches(mark).count()).sum::<usize>();
-            let [old, new] = [sides.before, sides.after].map(|it| {
-                (marks(TEST_MARKS, it.text()), marks(SKIP_MARKS, it.text()), marks(&["assert", "Assert"], it.text()))
-            });
-            let how = [
-                (change.after.is_none(), "were deleted"),
-                (new.0 < old.0, "are fewer"),
-                (new.1 > old.1, "have a new skip"),
-                (new.2 < old.2, "have fewer assertions"),
-            ];
-            if let Some((_, how)) = how.iter().find(|(holds, _)| *holds && change.before.is_some()) {
-                effect.weakened.push(Weakening::of_file(path, first_hunk(), how, Digest::of(&new)));
-            }
+        let Some(language) = sides.after.language() else {
+            effect.compare_marks(path, change, sides);
+            return effect;
+        };
+        effect.compare_tests(path, sides);
+        if effect.weakened.is_empty() && may_hide_a_weakening(language, role, sides) {
+            let source = Digest::of(&sides.after.text());
+            effect.weakened.push(Weakening::of_file(path, first_changed_line(sides), UNPARSED, source));
         }
         effect
     }
 
-    fn compare(&mut self, path: &RepoPath, sides: &Sides) {
-        // Half-typed code hides tests from the parser that are still there.
-        let is_broken = !sides.after.is_parsed_whole();
-        if is_broken && sides.before.is_parsed_whole() && sides.is_being_typed {
+    fn note_unread_tests(&mut self, path: &RepoPath, change: &Change) {
+        let was_a_file = change.before.as_ref().is_some_and(|entry| entry.mode.is_regular());
+        if was_a_file && !change.keeps_content() {
+            let how = if change.after.is_none() { DELETED } else { UNREADABLE };
+            self.weakened.push(Weakening::of_file(path, 1, how, Digest::of(&change.after)));
+        }
+    }
+
+    /// With no grammar, all that can be compared is how many marks the file has.
+    fn compare_marks(&mut self, path: &RepoPath, change: &Change, sides: &Sides) {
+        if change.before.is_none() {
             return;
         }
-        let (before, after) = (sides.before.test_facts(), sides.after.test_facts());
+        let old = MarkCounts::of(sides.before.text());
+        let new = MarkCounts::of(sides.after.text());
+        let how = if change.after.is_none() {
+            DELETED
+        } else if new.tests < old.tests {
+            "are fewer"
+        } else if new.skips > old.skips {
+            "have a new skip"
+        } else if new.assertions < old.assertions {
+            "have fewer assertions"
+        } else {
+            return;
+        };
+        let source = Digest::of(&[new.tests, new.skips, new.assertions]);
+        self.weakened.push(Weakening::of_file(path, first_changed_line(sides), how, source));
+    }
+
+    fn compare_tests(&mut self, path: &RepoPath, sides: &Sides) {
+        // Half-typed code hides tests from the parser that are still there.
+        if sides.is_being_typed && !sides.after.is_parsed_whole() && sides.before.is_parsed_whole() {
+            return;
+        }
+        let before = sides.before.test_facts();
+        let after = sides.after.test_facts();
         let mut unmatched: Vec<&TestFacts> = after.iter().collect();
-        for old in before.iter().cloned() {
-            let namesakes = || unmatched.iter().enumerate().filter(|(_, new)| new.name == old.name);
-            let Some((at, _)) = namesakes().find(|(_, new)| new.source == old.source).or(namesakes().next()) else {
-                let is_hidden =
-                    is_broken && sides.after.text().contains(old.name.rsplit("::").next().unwrap_or_default());
-                let line = old.line.min(sides.after.text().lines().count().max(1) as u32);
-                let is_in = |table: &TestFacts| {
-                    table.has_table
-                        && !table.assertions.is_empty()
-                        && !old.literals.is_empty()
-                        && old.literals.is_subset(&table.literals)
-                        && before.iter().all(|it| it.source != table.source)
-                };
-                let is_as_it_was = sides.after.text().contains(&sides.before.text()[old.bytes.clone()]);
-                if is_hidden && !is_as_it_was {
-                    let source = Digest::of(&sides.after.text());
-                    self.weakened.push(Weakening { line, source, ..Weakening::of(path, &old, UNREAD.into()) });
-                } else if !is_hidden && !after.iter().any(is_in) {
-                    self.gone.push(TestFacts { line, ..old });
+        for old in &before {
+            if let Some(new) = take_successor(old, &mut unmatched) {
+                if let Some(how) = weakening(old, new, &unmatched) {
+                    self.note_weakened(path, sides, old, new, how);
                 }
-                continue;
-            };
-            let new = unmatched.remove(at);
-            let own_lines = || sides.after.lines_of(&new.bytes);
-            let is_misread = is_broken && sides.after.unparsed_lines().iter().any(|lines| lines.overlaps(own_lines()));
-            match weakening(&old, new, &unmatched) {
-                Some(_) if is_misread && sides.after.text().contains(&sides.before.text()[old.bytes.clone()]) => {}
-                Some(_) if is_misread => self.weakened.push(Weakening::of(path, new, UNREAD.into())),
-                Some(how) => self.weakened.push(Weakening::of(path, new, how)),
-                None => {}
+            } else if is_hidden_by_syntax_error(old, sides) {
+                self.note_hidden(path, sides, old);
+            } else if !has_moved_into_a_table(old, &before, &after) {
+                self.gone.push(TestFacts { line: nearest_line_left(old, sides), ..old.clone() });
             }
         }
-        let runs_alone = unmatched.iter().filter(|new| new.is_only);
-        self.weakened.extend(runs_alone.map(|new| Weakening::of(path, new, ONLY.into())));
-        self.new = unmatched.into_iter().cloned().collect();
+        for new in unmatched {
+            if new.is_only {
+                self.weakened.push(Weakening::of(path, new, RUNS_ALONE.into()));
+            }
+            self.new.push(new.clone());
+        }
     }
-}
 
-const ONLY: &str = "is marked to run alone, which skips the other tests";
-
-/// In a file that does not parse, some tests can't be compared, so its words are counted.
-fn may_hide_a_weakening(role: FileRole, sides: &Sides) -> bool {
-    let had_tests =
-        !sides.before.text().is_empty() && (role == FileRole::Tests || sides.before.text().contains("#[test"));
-    if !had_tests || sides.is_being_typed || (sides.before.is_parsed_whole() && sides.after.is_parsed_whole()) {
-        return false;
+    /// If the grammar finds an error in the test, then `how` may come from a misreading.
+    fn note_weakened(&mut self, path: &RepoPath, sides: &Sides, old: &TestFacts, new: &TestFacts, how: String) {
+        let test_lines = sides.after.lines_of(&new.bytes);
+        let is_misread = sides.after.unparsed_lines().iter().any(|lines| lines.overlaps(test_lines));
+        if !is_misread {
+            self.weakened.push(Weakening::of(path, new, how));
+        } else if !has_same_text(old, sides) {
+            self.weakened.push(Weakening::of(path, new, UNPARSED.into()));
+        }
     }
-    let [before, after] = [sides.before, sides.after].map(|source| source.text().to_lowercase());
-    let count = |words: &[&str], text: &str| words.iter().map(|word| text.matches(word).count()).sum::<usize>();
-    count(SKIP_WORDS, &after) > count(SKIP_WORDS, &before)
-        || count(CHECK_WORDS, &after) < count(CHECK_WORDS, &before)
-        || count(TEST_WORDS, &after) < count(TEST_WORDS, &before)
-}
 
-/// `others` are tests that an assertion may have moved to.
-pub(crate) fn weakening(old: &TestFacts, new: &TestFacts, others: &[&TestFacts]) -> Option<String> {
-    let has_moved =
-        |lost: &&Digest| !new.assertions.contains(lost) && others.iter().any(|other| other.assertions.contains(lost));
-    let kept = new.assertions.len() + old.assertions.iter().filter(has_moved).count();
-    let became_table = new.has_table && !old.has_table && !new.assertions.is_empty();
-    let is_cut = old.has_table
-        && new.names == old.names
-        && new.literals.is_subset(&old.literals)
-        && new.literals != old.literals;
-    if new.skips > old.skips {
-        Some("is now skipped, or expected to fail".into())
-    } else if new.is_only && !old.is_only {
-        Some(ONLY.into())
-    } else if is_cut {
-        Some("has lost cases of its table".into())
-    } else {
-        (kept < old.assertions.len() && !became_table && new.helpers <= old.helpers)
-            .then(|| format!("has lost {}", count(old.assertions.len() - kept, "assertion", "assertions")))
+    fn note_hidden(&mut self, path: &RepoPath, sides: &Sides, old: &TestFacts) {
+        if has_same_text(old, sides) {
+            return;
+        }
+        let line = nearest_line_left(old, sides);
+        let source = Digest::of(&sides.after.text());
+        self.weakened.push(Weakening { line, source, ..Weakening::of(path, old, UNPARSED.into()) });
     }
 }
 
 impl Weakening {
-    pub(crate) fn of(path: &RepoPath, facts: &TestFacts, how: String) -> Self {
-        Self {
-            test: TestRef { file: path.clone(), name: facts.name.clone() },
-            line: facts.line,
-            how,
-            source: facts.source.clone(),
-        }
-    }
-
-    fn of_file(path: &RepoPath, line: u32, how: &str, source: Digest) -> Self {
-        Self { test: TestRef::all_in(path), line, how: how.to_owned(), source }
-    }
-
     pub fn acceptance<'a>(&self, rulings: impl IntoIterator<Item = &'a Ruling>) -> Acceptance {
         let mut acceptance = Acceptance::None;
         for ruling in rulings {
@@ -216,4 +174,129 @@ impl Weakening {
         }
         acceptance
     }
+
+    pub(crate) fn of(path: &RepoPath, facts: &TestFacts, how: String) -> Self {
+        Self {
+            test: TestRef { file: path.clone(), name: facts.name.clone() },
+            line: facts.line,
+            how,
+            source: facts.source.clone(),
+        }
+    }
+
+    fn of_file(path: &RepoPath, line: u32, how: &str, source: Digest) -> Self {
+        Self { test: TestRef::all_in(path), line, how: how.to_owned(), source }
+    }
+}
+
+/// Says how `new` proves less than `old`, if it does. `others` are tests that an assertion may have moved to.
+pub(crate) fn weakening(old: &TestFacts, new: &TestFacts, others: &[&TestFacts]) -> Option<String> {
+    if new.skips > old.skips {
+        return Some("is now skipped, or expected to fail".into());
+    }
+    if new.is_only && !old.is_only {
+        return Some(RUNS_ALONE.into());
+    }
+    let has_only_lost_literals =
+        new.names == old.names && new.literals.is_subset(&old.literals) && new.literals != old.literals;
+    if old.has_table && has_only_lost_literals {
+        return Some("has lost cases of its table".into());
+    }
+    let became_table = new.has_table && !old.has_table && !new.assertions.is_empty();
+    if became_table || new.helpers > old.helpers {
+        return None;
+    }
+    let has_moved = |assertion: &&Digest| {
+        !new.assertions.contains(assertion) && others.iter().any(|other| other.assertions.contains(assertion))
+    };
+    let kept = new.assertions.len() + old.assertions.iter().filter(has_moved).count();
+    if kept >= old.assertions.len() {
+        return None;
+    }
+    Some(format!("has lost {}", count(old.assertions.len() - kept, "assertion", "assertions")))
+}
+
+struct MarkCounts {
+    tests: usize,
+    skips: usize,
+    assertions: usize,
+}
+
+impl MarkCounts {
+    fn of(text: &str) -> Self {
+        Self {
+            tests: occurrences(text, TEST_MARKS),
+            skips: occurrences(text, SKIP_MARKS),
+            assertions: occurrences(text, ASSERTION_MARKS),
+        }
+    }
+}
+
+/// This is `None` if only the tests in a file of code have changed.
+fn first_line_of_changed_code(sides: Option<&Sides>) -> Option<u32> {
+    let Some(sides) = sides else { return Some(1) };
+    if may_have_inline_tests(sides)
+        && (sides.after.is_all_tests() || sides.before.code_digest() == sides.after.code_digest())
+    {
+        return None;
+    }
+    Some(first_changed_line(sides))
+}
+
+fn first_changed_line(sides: &Sides) -> u32 {
+    let before = diff::lines(sides.before.text());
+    let after = diff::lines(sides.after.text());
+    diff::hunks(&before, &after).first().map_or(1, |hunk| hunk.lines(after.len()).first)
+}
+
+fn may_have_inline_tests(sides: &Sides) -> bool {
+    let Some(inline) = sides.after.language().and_then(|language| language.inline_tests.as_ref()) else { return false };
+    sides.before.text().contains(inline.hint) || sides.after.text().contains(inline.hint)
+}
+
+/// Takes out the test that has the name of `old`. Of several, one with the same code is preferred.
+fn take_successor<'a>(old: &TestFacts, unmatched: &mut Vec<&'a TestFacts>) -> Option<&'a TestFacts> {
+    let unchanged = unmatched.iter().position(|new| new.name == old.name && new.source == old.source);
+    let at = unchanged.or_else(|| unmatched.iter().position(|new| new.name == old.name))?;
+    Some(unmatched.remove(at))
+}
+
+fn is_hidden_by_syntax_error(old: &TestFacts, sides: &Sides) -> bool {
+    let own_name = old.name.rsplit("::").next().unwrap_or_default();
+    !sides.after.is_parsed_whole() && sides.after.text().contains(own_name)
+}
+
+fn has_same_text(old: &TestFacts, sides: &Sides) -> bool {
+    sides.after.text().contains(sides.before.slice(&old.bytes))
+}
+
+/// Whether a new or changed test runs over a table that has all the literals of `old`.
+fn has_moved_into_a_table(old: &TestFacts, before: &[TestFacts], after: &[TestFacts]) -> bool {
+    if old.literals.is_empty() {
+        return false;
+    }
+    let is_changed = |table: &TestFacts| before.iter().all(|earlier| earlier.source != table.source);
+    let mut tables = after.iter().filter(|test| test.has_table && !test.assertions.is_empty());
+    tables.any(|table| old.literals.is_subset(&table.literals) && is_changed(table))
+}
+
+/// The line that a test was on, or the file's last line if it is now shorter than that.
+fn nearest_line_left(old: &TestFacts, sides: &Sides) -> u32 {
+    old.line.min(sides.after.text().lines().count().max(1) as u32)
+}
+
+/// In a file that does not parse, some tests can't be compared, so its words are counted.
+fn may_hide_a_weakening(language: &Language, role: FileRole, sides: &Sides) -> bool {
+    let old_text = sides.before.text();
+    let had_inline_tests = language.inline_tests.as_ref().is_some_and(|inline| old_text.contains(inline.test_start));
+    let had_tests = had_inline_tests || (role == FileRole::Tests && !old_text.is_empty());
+    if !had_tests || sides.is_being_typed || (sides.before.is_parsed_whole() && sides.after.is_parsed_whole()) {
+        return false;
+    }
+    let before = old_text.to_lowercase();
+    let after = sides.after.text().to_lowercase();
+    let has_more = |words| occurrences(&after, words) > occurrences(&before, words);
+    let has_fewer = |words| occurrences(&after, words) < occurrences(&before, words);
+    let vocabulary = language.vocabulary;
+    has_more(vocabulary.skip_words) || has_fewer(vocabulary.assertion_words) || has_fewer(vocabulary.test_words)
 }

@@ -1,12 +1,25 @@
 //! Source code as tokens, without what comments and formatters change.
 
-use super::Source;
+use super::{Source, is_comment};
 use crate::basics::id::Digest;
+use crate::lang::language::Syntax;
 use std::ops::Range;
 use tree_sitter::Node;
 
-/// Tokens that formatters add, drop or swap. The shape of the tree still holds what they mean.
-const LAYOUT: &[&str] = &[",", ";", "(", ")", "{", "}", "\"", "'", "string_end", "line_continuation"];
+/// Formatters add, drop or swap these tokens. The shape of the tree still holds what they mean.
+const PUNCTUATION: &[&str] = &[",", ";", "(", ")", "{", "}", "\"", "'"];
+
+/// These bytes give the digested text the shape of the tree.
+const END_OF_TOKEN: char = '\0';
+const START_OF_NODE: char = '\u{1}';
+const END_OF_NODE: char = '\u{2}';
+
+/// Whether a digest changes when something in the code is renamed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Names {
+    Kept,
+    Blanked,
+}
 
 enum Step<'tree> {
     Enter(Node<'tree>),
@@ -15,101 +28,129 @@ enum Step<'tree> {
 }
 
 impl Source {
-    /// The digest of the code within `bytes`; of the text itself where there is no grammar.
+    /// The digest of the code within `bytes`. With no tree, it is the digest of the text itself.
     pub(super) fn digest(&self, bytes: Range<usize>) -> Digest {
-        self.digest_with(bytes, &[], true)
+        self.digest_without(bytes, &[], Names::Kept)
     }
 
-    /// The same, without the parts in `holes`, and without `names` only of its shape and literals.
-    pub(super) fn digest_with(&self, bytes: Range<usize>, holes: &[Range<usize>], names: bool) -> Digest {
-        if self.parsed().is_none() {
-            return Digest::of_bytes(self.text[bytes].as_bytes());
-        }
-        let counts = |node: Node| bytes.start <= node.start_byte() && node.end_byte() <= bytes.end && !is_wrapper(node);
+    /// The digest of the code that is within `bytes` and in none of the `holes`.
+    pub(super) fn digest_without(&self, bytes: Range<usize>, holes: &[Range<usize>], names: Names) -> Digest {
+        let Some((grammar, tree)) = self.tree() else { return Digest::of_bytes(self.text[bytes].as_bytes()) };
+        let syntax = &grammar.language().syntax;
+        let shapes_the_code = |node: Node| is_within(node, &bytes) && !is_wrapper(syntax, node);
         let mut shape = String::new();
-        self.walk(&bytes, holes, |step| match step {
-            Step::Enter(node) if counts(node) => shape.push('\u{1}'),
-            Step::Leave(node) if counts(node) => shape.push('\u{2}'),
-            Step::Token(node) if node.kind() == "string_start" => {
-                shape += self.text[node.byte_range()].trim_end_matches(['"', '\''])
-            }
-            Step::Token(node) if !names && node.kind().ends_with("identifier") => shape.push('\0'),
-            Step::Token(node) if !is_layout(node) => shape.extend([&self.text[node.byte_range()], "\0"]),
-            _ => {}
+        walk(syntax, tree.root_node(), &bytes, holes, |step| match step {
+            Step::Enter(node) if shapes_the_code(node) => shape.push(START_OF_NODE),
+            Step::Leave(node) if shapes_the_code(node) => shape.push(END_OF_NODE),
+            Step::Enter(_) | Step::Leave(_) => {}
+            Step::Token(token) => self.write_token(syntax, token, names, &mut shape),
         });
         Digest::of_bytes(shape.as_bytes())
     }
 
-    /// The tokens within `bytes`.
-    pub(super) fn tokens(&self, bytes: Range<usize>) -> Vec<Node<'_>> {
+    pub(in crate::lang) fn tokens(&self, bytes: Range<usize>) -> Vec<Node<'_>> {
+        let Some((grammar, tree)) = self.tree() else { return vec![] };
         let mut tokens = vec![];
-        self.walk(&bytes, &[], |step| {
-            if let Step::Token(node) = step {
-                tokens.push(node);
+        walk(&grammar.language().syntax, tree.root_node(), &bytes, &[], |step| {
+            if let Step::Token(token) = step {
+                tokens.push(token);
             }
         });
         tokens
     }
 
-    pub(super) fn names(&self, bytes: Range<usize>) -> impl Iterator<Item = &str> {
-        self.tokens(bytes)
-            .into_iter()
-            .filter(|token| token.kind().contains("identifier"))
-            .map(|token| &self.text[token.byte_range()])
+    /// The names that the code within `bytes` uses or binds.
+    pub(super) fn names(&self, bytes: Range<usize>) -> Vec<&str> {
+        let Some(language) = self.language() else { return vec![] };
+        let syntax = &language.syntax;
+        let is_name = |token: &Node| syntax.is_name(*token) || syntax.name_bindings.contains(&token.kind());
+        self.tokens(bytes).into_iter().filter(is_name).map(|token| self.text_of(token)).collect()
     }
 
     /// The code within `bytes` with no white space, comments or strings, in which to look for marks.
-    pub(super) fn code(&self, bytes: Range<usize>) -> String {
-        let is_quoted =
-            |node: &Node| node.kind().contains("string") || matches!(node.kind(), "\"" | "'" | "`" | "escape_sequence");
-        self.tokens(bytes)
-            .into_iter()
-            .filter(|node| !is_quoted(node))
-            .map(|node| &self.text[node.byte_range()])
-            .collect()
+    pub(in crate::lang) fn bare_code(&self, bytes: Range<usize>) -> String {
+        self.tokens(bytes).into_iter().filter(|token| !is_quoted(*token)).map(|token| self.text_of(token)).collect()
     }
 
-    fn walk<'a>(&'a self, bytes: &Range<usize>, holes: &[Range<usize>], mut visit: impl FnMut(Step<'a>)) {
-        let mut pending: Vec<Step> = self.parsed().map(|(tree, _)| Step::Enter(tree.root_node())).into_iter().collect();
-        while let Some(step) = pending.pop() {
-            let Step::Enter(node) = step else {
-                visit(step);
-                continue;
-            };
-            let is_in_hole = holes.iter().any(|hole| hole.start <= node.start_byte() && node.end_byte() <= hole.end);
-            if is_in_hole || is_comment(node) {
-                continue;
-            } else if node.child_count() == 0 || node.kind() == "string_content" {
-                visit(Step::Token(node));
-                continue;
-            }
-            visit(step);
-            pending.push(Step::Leave(node));
-            let (mut cursor, first) = (node.walk(), pending.len());
-            let mut has_more = cursor.goto_first_child_for_byte(bytes.start).is_some();
-            while has_more && cursor.node().start_byte() < bytes.end {
-                pending.extend((cursor.node().end_byte() > bytes.start).then(|| Step::Enter(cursor.node())));
-                has_more = cursor.goto_next_sibling();
-            }
-            pending[first..].reverse();
+    fn write_token(&self, syntax: &Syntax, token: Node, names: Names, shape: &mut String) {
+        if syntax.string_openers.contains(&token.kind()) {
+            shape.push_str(self.text_of(token).trim_end_matches(['"', '\'']));
+        } else if names == Names::Blanked && syntax.is_name(token) {
+            shape.push(END_OF_TOKEN);
+        } else if !is_layout(syntax, token) {
+            shape.push_str(self.text_of(token));
+            shape.push(END_OF_TOKEN);
         }
     }
 }
 
-fn is_comment(node: Node) -> bool {
-    let is_doc_string =
-        || node.named_child_count() == 1 && node.named_child(0).is_some_and(|only| only.kind() == "string");
-    node.kind().ends_with("comment") || (node.kind() == "expression_statement" && is_doc_string())
+/// Visits the nodes that overlap `bytes` in the order of the text, leaving out comments and what is in `holes`.
+fn walk<'tree>(
+    syntax: &Syntax,
+    root: Node<'tree>,
+    bytes: &Range<usize>,
+    holes: &[Range<usize>],
+    mut visit: impl FnMut(Step<'tree>),
+) {
+    let mut pending = vec![Step::Enter(root)];
+    while let Some(step) = pending.pop() {
+        let Step::Enter(node) = step else {
+            visit(step);
+            continue;
+        };
+        if holes.iter().any(|hole| is_within(node, hole)) || is_documentation(syntax, node) {
+            continue;
+        }
+        if node.child_count() == 0 || syntax.whole_tokens.contains(&node.kind()) {
+            visit(Step::Token(node));
+            continue;
+        }
+        visit(step);
+        pending.push(Step::Leave(node));
+        push_children(node, bytes, &mut pending);
+    }
 }
 
-fn is_layout(node: Node) -> bool {
-    is_comment(node) || LAYOUT.contains(&node.kind())
+/// Pushes the children that overlap `bytes`, with the first of them on top.
+fn push_children<'tree>(node: Node<'tree>, bytes: &Range<usize>, pending: &mut Vec<Step<'tree>>) {
+    let first = pending.len();
+    let mut cursor = node.walk();
+    let mut has_more = cursor.goto_first_child_for_byte(bytes.start).is_some();
+    while has_more && cursor.node().start_byte() < bytes.end {
+        if cursor.node().end_byte() > bytes.start {
+            pending.push(Step::Enter(cursor.node()));
+        }
+        has_more = cursor.goto_next_sibling();
+    }
+    pending[first..].reverse();
 }
 
-/// A node that only wraps one other, as added parentheses or braces do, or that holds a whole file.
-fn is_wrapper(node: Node) -> bool {
-    let is_file = matches!(node.kind(), "source_file" | "module" | "program");
-    let keeps_meaning = matches!(node.kind(), "string" | "string_literal" | "tuple" | "arguments" | "argument_list");
-    is_file
-        || (!keeps_meaning && node.children(&mut node.walk()).filter(|child| !is_layout(*child)).take(2).count() == 1)
+fn is_within(node: Node, bytes: &Range<usize>) -> bool {
+    bytes.start <= node.start_byte() && node.end_byte() <= bytes.end
+}
+
+fn is_documentation(syntax: &Syntax, node: Node) -> bool {
+    is_comment(node) || (syntax.is_doc_string)(node)
+}
+
+fn is_layout(syntax: &Syntax, node: Node) -> bool {
+    let kind = node.kind();
+    PUNCTUATION.contains(&kind) || syntax.layout.contains(&kind) || is_documentation(syntax, node)
+}
+
+fn is_quoted(token: Node) -> bool {
+    let kind = token.kind();
+    kind.contains("string") || matches!(kind, "\"" | "'" | "`" | "escape_sequence")
+}
+
+/// Whether a node holds a whole file, or only wraps one other node, as added parentheses or braces do.
+fn is_wrapper(syntax: &Syntax, node: Node) -> bool {
+    let kind = node.kind();
+    if syntax.files.contains(&kind) {
+        return true;
+    }
+    if syntax.meaningful_wrappers.contains(&kind) {
+        return false;
+    }
+    node.children(&mut node.walk()).filter(|child| !is_layout(syntax, *child)).take(2).count() == 1
 }

@@ -1,10 +1,13 @@
 //! Finds the test that a proof names in its file.
 
-use super::{Grammar, Source, Symbol, split_name};
+use super::{Source, Symbol, split_name};
 use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::text::{Lines, nearest};
-use crate::lang::role::FileRole;
+use crate::lang::language::CaseNames;
+
+/// The line of an error that is known only to be in a file's imports.
+pub const IMPORTS: u32 = 0;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TestLookup {
@@ -18,9 +21,9 @@ pub enum TestLookup {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FoundTest {
-    /// Its name within its file, outermost block first.
+    /// The test's name within its file, outermost block first.
     pub path: Vec<String>,
-    /// Nothing when the file does not spell it out: a macro or a base class may still provide it.
+    /// This is `None` if the file does not spell the test out. A macro or a base class may still provide it.
     pub symbol: Option<Symbol>,
     /// What a red is bound to: the test's own code, or else the whole file's.
     pub source: Digest,
@@ -36,156 +39,27 @@ pub struct FoundTest {
     /// A digest of the imports and helpers in its file.
     pub helpers_digest: Digest,
     pub imports: Vec<Lines>,
-    /// For a test that is not spelt out, the nearest ones that are.
+    /// If the test is not spelt out, these are the tests with the most similar names.
     pub nearest: Vec<String>,
 }
 
 impl TestLookup {
     pub fn found(&self) -> Option<&FoundTest> {
-        if let Self::Found(found) = self { Some(found) } else { None }
+        match self {
+            Self::Found(found) => Some(found),
+            Self::NoFile | Self::Ignored | Self::Ambiguous(_) => None,
+        }
     }
 }
 
 impl FoundTest {
     /// Whether an error on this line of the test's file is the test's own, or one of its imports'.
     pub fn owns(&self, line: u32) -> bool {
-        let mut own = self.symbol.iter().map(|symbol| &symbol.lines).chain(&self.imports);
-        self.is_whole_file || (self.symbol.is_some() && (line == IMPORTS || own.any(|lines| lines.contains(line))))
-    }
-}
-
-impl Source {
-    pub fn find_test(&self, test: &TestRef) -> TestLookup {
-        let (typed, case) = self.split_case(test);
-        let mut fits = self.fitting(test, &typed);
-        if fits.is_empty() && self.grammar == Some(Grammar::Rust) && typed.len() > 1 {
-            // One case of a parametrised test: `tests::sum::case_1`.
-            let (last, outer) = (&typed[typed.len() - 1], &typed[..typed.len() - 1]);
-            if let [symbol] = self.fitting(test, outer)[..]
-                && symbol.is_test
-            {
-                return self.found(test, [&symbol.path[..], std::slice::from_ref(last)].concat(), &[symbol]);
-            }
+        if self.is_whole_file {
+            return true;
         }
-        if let Some((path, symbol)) = self.script_case(&typed).filter(|_| fits.is_empty()) {
-            let mut lookup = self.found(test, path, &[symbol]);
-            if let TestLookup::Found(found) = &mut lookup {
-                found.has_table = false;
-            }
-            return lookup;
-        }
-        fits.sort_by_key(|symbol| &symbol.path);
-        let mut names: Vec<String> = fits.iter().map(|symbol| symbol.name()).collect();
-        names.dedup();
-        if names.len() > 1 {
-            return TestLookup::Ambiguous(names);
-        }
-        let mut path = fits.first().map_or(typed, |symbol| symbol.path.clone());
-        if let Some(last) = path.last_mut() {
-            last.push_str(case);
-        }
-        self.found(test, path, &fits)
-    }
-
-    /// The symbol that a proof names, if the file spells out just one.
-    pub fn test_symbol(&self, test: &TestRef) -> Option<&Symbol> {
-        let fits = self.fitting(test, &self.split_case(test).0);
-        fits.first().copied().filter(|first| fits.iter().all(|other| other.path == first.path))
-    }
-
-    /// The whole name of a subtest or of one row of a table, and the one test that it comes from.
-    fn script_case(&self, typed: &[String]) -> Option<(Vec<String>, &Symbol)> {
-        let mut fits = self.symbols().iter().filter(|symbol| self.is_script() && symbol.is_test).filter_map(|symbol| {
-            let is_end = |length: &usize| {
-                let own = symbol.path.iter().rev().zip(typed[..*length].iter().rev());
-                *length <= symbol.path.len()
-                    && own.into_iter().all(|(own, typed)| own == typed || (self.has_table(symbol) && fills(own, typed)))
-            };
-            let length = (1..=typed.len()).rev().find(is_end)?;
-            Some(([&symbol.path[..symbol.path.len() - length], typed].concat(), symbol))
-        });
-        fits.next().filter(|_| fits.next().is_none())
-    }
-
-    /// Parts a name from the case that follows it: pytest's `[id]`, Go's `/subtest`.
-    fn split_case<'a>(&self, test: &'a TestRef) -> (Vec<String>, &'a str) {
-        let case_start = match self.grammar {
-            Some(Grammar::Python) => test.name.find('['),
-            Some(Grammar::Go) => test.name.find(['/', ':']),
-            _ => None,
-        };
-        let (name, case) = test.name.split_at(case_start.unwrap_or(test.name.len()));
-        (split_name(name).map(str::to_owned).collect(), case)
-    }
-
-    fn fitting(&self, test: &TestRef, typed: &[String]) -> Vec<&Symbol> {
-        let candidates = || self.symbols().iter().filter(|symbol| self.is_or_holds_test(symbol));
-        let joined = typed.join("::");
-        let spelt_with = |joints: &[&str]| -> Vec<&Symbol> {
-            candidates().filter(|symbol| joints.iter().any(|joint| symbol.path.join(joint) == joined)).collect()
-        };
-        let exact = spelt_with(&["::", " > "]);
-        if !exact.is_empty() {
-            return exact;
-        }
-        // Cargo prints a name from the crate's root, with the file's own module in it.
-        let folder = test.file.parent().unwrap_or_default();
-        let module = if test.file.stem() == "mod" { folder.name() } else { test.file.stem() };
-        let is_from_crate_root = |symbol: &Symbol| {
-            let outer = typed.strip_suffix(&symbol.path[..]).and_then(<[String]>::last);
-            self.grammar == Some(Grammar::Rust) && outer.is_some_and(|outer| outer == module)
-        };
-        let ending: Vec<&Symbol> =
-            candidates().filter(|symbol| symbol.path.ends_with(typed) || is_from_crate_root(symbol)).collect();
-        // As jest and unittest print a name.
-        if ending.is_empty() { spelt_with(if self.is_script() { &[" › ", " "] } else { &["."] }) } else { ending }
-    }
-
-    fn is_or_holds_test(&self, symbol: &Symbol) -> bool {
-        symbol.is_test
-            || (symbol.is_container && self.symbols().iter().any(|member| member.is_test && symbol.holds(member)))
-    }
-
-    /// A test that names nothing but its own assertions, such as `assert 1 + 1 == 2`.
-    fn is_self_contained(&self, symbol: &Symbol) -> bool {
-        let is_wording = |name: &str| {
-            ["assert", "toBe", "toEqual"].iter().any(|prefix| name.starts_with(prefix))
-                || ["expect", "test", "it", "self", "ok", "equal", "t", "testing", "T"].contains(&name)
-                || symbol.path.last().is_some_and(|own| own == name)
-        };
-        self.names(symbol.bytes.clone()).all(is_wording)
-    }
-
-    /// `symbols` has several when one name is defined more than once.
-    fn found(&self, test: &TestRef, path: Vec<String>, symbols: &[&Symbol]) -> TestLookup {
-        let digests: Vec<Digest> = symbols.iter().map(|symbol| self.digest(symbol.bytes.clone())).collect();
-        let is_plain = |symbol: &&Symbol| {
-            let head = self.text[symbol.bytes.clone()].split("fn ").next().unwrap_or_default();
-            symbol.is_test && !["rstest", "case", "matrix", "parameterized"].iter().any(|word| head.contains(word))
-        };
-        let tests = self.symbols().iter().filter(|symbol| symbol.is_test);
-        let last = path.last().map_or("", String::as_str);
-        let near = nearest(
-            last,
-            tests.clone().filter(|_| symbols.is_empty()).filter_map(|s| s.path.last().map(String::as_str)),
-        );
-        let full_name =
-            |name: &&str| tests.clone().find(|s| s.path.last().is_some_and(|last| last == name)).map(Symbol::name);
-        TestLookup::Found(FoundTest {
-            symbol: symbols.last().map(|symbol| (*symbol).clone()),
-            source: if symbols.is_empty() { self.digest(0..self.text.len()) } else { Digest::of(&digests) },
-            has_cases: !symbols.last().is_some_and(is_plain),
-            has_table: symbols.iter().any(|symbol| self.has_table(symbol)),
-            is_expected_to_fail: tests.clone().any(|test| {
-                symbols.iter().any(|symbol| *symbol == test || symbol.holds(test)) && self.is_expected_to_fail(test)
-            }),
-            is_self_contained: symbols.last().is_some_and(|symbol| self.is_self_contained(symbol)),
-            is_whole_file: self.grammar.is_none() && self.text.contains(last),
-            helpers_digest: self.setting_digest(FileRole::of(&test.file) == FileRole::Tests || self.is_all_tests()),
-            imports: self.imports().iter().map(|bytes| self.lines_of(bytes)).collect(),
-            nearest: near.iter().filter_map(full_name).collect(),
-            path,
-        })
+        let Some(symbol) = &self.symbol else { return false };
+        line == IMPORTS || symbol.lines.contains(line) || self.imports.iter().any(|lines| lines.contains(line))
     }
 }
 
@@ -193,14 +67,185 @@ impl Source {
 pub fn fills(template: &str, title: &str) -> bool {
     let mut pieces = template.split(['%', '$']);
     let Some(mut rest) = title.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-    pieces.all(|piece| {
-        let literal = match piece.strip_prefix('{') {
-            Some(expression) => expression.split_once('}').map_or("", |(_, after)| after),
-            None => piece.trim_start_matches(|c: char| c.is_alphanumeric() || "#._".contains(c)),
-        };
-        rest.split_once(literal).map(|(_, after)| rest = after).is_some()
-    })
+    for piece in pieces {
+        let Some((_, after)) = rest.split_once(text_after_placeholder(piece)) else { return false };
+        rest = after;
+    }
+    true
 }
 
-/// The line of an error that is known only to be in a file's imports.
-pub const IMPORTS: u32 = 0;
+impl Source {
+    pub fn find_test(&self, test: &TestRef) -> TestLookup {
+        let (typed, case) = self.split_case(test);
+        let mut fitting = self.fitting(test, &typed);
+        if fitting.is_empty()
+            && let Some(found) = self.find_case(test, &typed)
+        {
+            return TestLookup::Found(found);
+        }
+        fitting.sort_by_key(|symbol| &symbol.path);
+        let mut names: Vec<String> = fitting.iter().map(|symbol| symbol.name()).collect();
+        names.dedup();
+        if names.len() > 1 {
+            return TestLookup::Ambiguous(names);
+        }
+        let mut path = fitting.first().map_or(typed, |symbol| symbol.path.clone());
+        if let Some(last) = path.last_mut() {
+            last.push_str(case);
+        }
+        TestLookup::Found(self.describe_test(test, path, &fitting))
+    }
+
+    /// The symbol that a proof names, if the file spells out just one.
+    pub fn test_symbol(&self, test: &TestRef) -> Option<&Symbol> {
+        let (typed, _) = self.split_case(test);
+        let fitting = self.fitting(test, &typed);
+        let first = *fitting.first()?;
+        if fitting.iter().all(|other| other.path == first.path) { Some(first) } else { None }
+    }
+
+    /// Parts a test's path from a case that is written as a suffix.
+    fn split_case<'a>(&self, test: &'a TestRef) -> (Vec<String>, &'a str) {
+        let case_start = match self.language().map(|language| language.test_names.cases) {
+            Some(CaseNames::Suffix(openers)) => test.name.find(openers),
+            Some(CaseNames::LastPart | CaseNames::Title) | None => None,
+        };
+        let (name, case) = test.name.split_at(case_start.unwrap_or(test.name.len()));
+        (split_name(name).map(str::to_owned).collect(), case)
+    }
+
+    /// The tests and blocks of tests that `typed` may name, by the most exact spelling that any of them fits.
+    fn fitting(&self, test: &TestRef, typed: &[String]) -> Vec<&Symbol> {
+        let Some(language) = self.language() else { return vec![] };
+        let exact = self.spelt_with(&["::", " > "], typed);
+        if !exact.is_empty() {
+            return exact;
+        }
+        let file_prefix = (language.test_names.file_prefix)(&test.file);
+        let follows_file_prefix = |symbol: &Symbol| {
+            let prefix = typed.strip_suffix(&symbol.path[..]).and_then(<[String]>::last);
+            prefix.is_some_and(|prefix| Some(prefix.as_str()) == file_prefix)
+        };
+        let partial: Vec<&Symbol> = self
+            .tests_and_blocks()
+            .filter(|symbol| symbol.path.ends_with(typed) || follows_file_prefix(symbol))
+            .collect();
+        if !partial.is_empty() {
+            return partial;
+        }
+        self.spelt_with(language.test_names.joints, typed)
+    }
+
+    fn spelt_with(&self, joints: &[&str], typed: &[String]) -> Vec<&Symbol> {
+        let name = typed.join("::");
+        self.tests_and_blocks().filter(|symbol| joints.iter().any(|joint| symbol.path.join(joint) == name)).collect()
+    }
+
+    fn tests_and_blocks(&self) -> impl Iterator<Item = &Symbol> {
+        self.symbols().iter().filter(|symbol| symbol.is_test || self.is_block_of_tests(symbol))
+    }
+
+    /// Finds the test of which `typed` names one case, where the case is not a suffix.
+    fn find_case(&self, test: &TestRef, typed: &[String]) -> Option<FoundTest> {
+        match self.language()?.test_names.cases {
+            CaseNames::Suffix(_) => None,
+            CaseNames::LastPart => self.find_case_by_last_part(test, typed),
+            CaseNames::Title => self.find_case_by_title(test, typed),
+        }
+    }
+
+    fn find_case_by_last_part(&self, test: &TestRef, typed: &[String]) -> Option<FoundTest> {
+        let (case, outer) = typed.split_last()?;
+        if outer.is_empty() {
+            return None;
+        }
+        let [symbol] = self.fitting(test, outer)[..] else { return None };
+        if !symbol.is_test {
+            return None;
+        }
+        let mut path = symbol.path.clone();
+        path.push(case.clone());
+        Some(self.describe_test(test, path, &[symbol]))
+    }
+
+    fn find_case_by_title(&self, test: &TestRef, typed: &[String]) -> Option<FoundTest> {
+        let mut candidates = self.tests().filter_map(|symbol| Some((symbol, self.path_of_case(symbol, typed)?)));
+        let (symbol, path) = candidates.next()?;
+        if candidates.next().is_some() {
+            return None;
+        }
+        // The path has the filled-in title, so it is no longer a template.
+        Some(FoundTest { has_table: false, ..self.describe_test(test, path, &[symbol]) })
+    }
+
+    /// The whole path of a subtest of `test` or of one row of its table, if `typed` starts with the end of its path.
+    fn path_of_case(&self, test: &Symbol, typed: &[String]) -> Option<Vec<String>> {
+        let fits =
+            |(own, typed): (&String, &String)| own == typed || (self.has_template_title(test) && fills(own, typed));
+        for shared in (1..=typed.len().min(test.path.len())).rev() {
+            let (outer, end) = test.path.split_at(test.path.len() - shared);
+            if end.iter().zip(&typed[..shared]).rev().all(fits) {
+                return Some([outer, typed].concat());
+            }
+        }
+        None
+    }
+
+    /// `symbols` has several when one name is defined more than once, and none when the test is not spelt out.
+    fn describe_test(&self, test: &TestRef, path: Vec<String>, symbols: &[&Symbol]) -> FoundTest {
+        let own_name = path.last().map_or("", String::as_str);
+        let in_force = symbols.last().copied();
+        let is_named = |member: &&Symbol| symbols.iter().any(|symbol| symbol == member || symbol.holds(member));
+        FoundTest {
+            symbol: in_force.cloned(),
+            source: self.digest_of_definitions(symbols),
+            has_cases: in_force.is_none_or(|symbol| self.may_have_cases(symbol)),
+            has_table: symbols.iter().any(|symbol| self.has_template_title(symbol)),
+            is_expected_to_fail: self.tests().filter(is_named).any(|member| self.is_expected_to_fail(member)),
+            is_self_contained: in_force.is_some_and(|symbol| self.is_self_contained(symbol)),
+            is_whole_file: self.grammar.is_none() && self.text.contains(own_name),
+            helpers_digest: self.helpers_digest(&test.file),
+            imports: self.imports().iter().map(|bytes| self.lines_of(bytes)).collect(),
+            nearest: if symbols.is_empty() { self.nearest_tests(own_name) } else { vec![] },
+            path,
+        }
+    }
+
+    fn digest_of_definitions(&self, symbols: &[&Symbol]) -> Digest {
+        if symbols.is_empty() {
+            return self.digest(0..self.text.len());
+        }
+        let digests: Vec<Digest> = symbols.iter().map(|symbol| self.digest(symbol.bytes.clone())).collect();
+        Digest::of(&digests)
+    }
+
+    fn may_have_cases(&self, symbol: &Symbol) -> bool {
+        let text = self.slice(&symbol.bytes);
+        !symbol.is_test || self.language().is_some_and(|language| (language.vocabulary.mentions_cases)(text))
+    }
+
+    fn has_template_title(&self, symbol: &Symbol) -> bool {
+        self.language().is_some_and(|language| (language.test_names.has_template_title)(self, symbol))
+    }
+
+    /// Whether a test names nothing but its own assertions, as in `assert 1 + 1 == 2`.
+    fn is_self_contained(&self, symbol: &Symbol) -> bool {
+        let Some(language) = self.language() else { return false };
+        let is_wording = |name: &str| (language.vocabulary.is_test_wording)(name) || name == symbol.own_name();
+        self.names(symbol.bytes.clone()).into_iter().all(is_wording)
+    }
+
+    fn nearest_tests(&self, typed: &str) -> Vec<String> {
+        let own_names = nearest(typed, self.tests().map(Symbol::own_name));
+        let tests = own_names.into_iter().filter_map(|name| self.tests().find(|test| test.own_name() == name));
+        tests.map(Symbol::name).collect()
+    }
+}
+
+/// `piece` is what follows a `%` or a `$` in a template.
+fn text_after_placeholder(piece: &str) -> &str {
+    match piece.strip_prefix('{') {
+        Some(expression) => expression.split_once('}').map_or("", |(_, after)| after),
+        None => piece.trim_start_matches(|c: char| c.is_alphanumeric() || "#._".contains(c)),
+    }
+}

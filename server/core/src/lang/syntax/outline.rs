@@ -1,25 +1,23 @@
-//! Walks the items of a file. Each language's module says what one item is.
+//! Walks the items of a file. The file's language says what each one is.
 
-use super::go;
-use super::python;
-use super::rust;
-use super::script;
-use super::{Grammar, Symbol};
+use super::{Symbol, is_comment};
 use crate::basics::text::Lines;
+use crate::lang::language::Syntax;
+use std::iter;
 use std::ops::Range;
 use tree_sitter::Node;
 
 const MAX_DEPTH: usize = 32;
 
 #[derive(Debug, Default)]
-pub struct Outline {
+pub(super) struct Outline {
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Range<usize>>,
     pub preamble_end: usize,
 }
 
-pub enum Item<'tree> {
-    Symbol(Found<'tree>),
+pub(crate) enum Item<'tree> {
+    Symbol(Definition<'tree>),
     Import,
     /// A comment, attribute or decorator, which belongs to the item after it.
     Lead,
@@ -30,7 +28,9 @@ pub enum Item<'tree> {
     Other,
 }
 
-pub struct Found<'tree> {
+/// What a language says of an item that is a symbol.
+pub(crate) struct Definition<'tree> {
+    /// The symbol's path from the block that it is in.
     pub path: Vec<String>,
     pub name: Node<'tree>,
     /// The node whose children are its members.
@@ -38,84 +38,113 @@ pub struct Found<'tree> {
     pub is_test: bool,
 }
 
-impl<'tree> Found<'tree> {
+impl<'tree> Definition<'tree> {
     pub fn named(name: Node<'tree>, text: &str) -> Self {
         Self { path: vec![text[name.byte_range()].to_owned()], name, members: None, is_test: false }
     }
 }
 
 impl Outline {
-    pub fn of(grammar: Grammar, root: Node, text: &str) -> Self {
-        let mut outline = Self::default();
-        outline.walk(grammar, root, text, &[], 0);
-        outline
+    pub fn of(syntax: &Syntax, root: Node, text: &str) -> Self {
+        let mut walker = Walker { syntax, text, outline: Self::default() };
+        walker.walk(root, &[], 0);
+        walker.outline
     }
+}
 
-    fn walk(&mut self, grammar: Grammar, block: Node, text: &str, outer: &[String], depth: usize) {
-        let classify = match grammar {
-            Grammar::Go => go::classify,
-            Grammar::Python => python::classify,
-            Grammar::Rust => rust::classify,
-            Grammar::JavaScript | Grammar::Tsx | Grammar::TypeScript => script::classify,
-        };
-        // Python's grammar leaves the comments above a block's first item outside the block.
-        let above = std::iter::successors(block.prev_sibling(), Node::prev_sibling);
-        let mut leads: Vec<Node> =
-            above.take_while(|node| block.kind() == "block" && node.kind() == "comment").collect();
-        leads.reverse();
+struct Walker<'a> {
+    syntax: &'a Syntax,
+    text: &'a str,
+    outline: Outline,
+}
+
+impl Walker<'_> {
+    fn walk(&mut self, block: Node, outer_path: &[String], depth: usize) {
+        if depth >= MAX_DEPTH {
+            return;
+        }
+        let mut leads = self.comments_left_outside(block);
         let mut last_item_row = None;
         let mut is_in_preamble = depth == 0;
-        for node in block.named_children(&mut block.walk()).filter(|_| depth < MAX_DEPTH) {
-            // A blank line parts a comment from what follows; an attribute belongs to it regardless.
-            let is_parted = leads.last().is_some_and(|lead| last_row(*lead) + 1 < node.start_position().row);
-            if is_parted && leads.iter().all(|lead| lead.kind().ends_with("comment")) {
+        for node in block.named_children(&mut block.walk()) {
+            if are_detached_comments(&leads, node) {
                 leads.clear();
             }
             let first = leads.first().copied().unwrap_or(node);
-            let item = classify(node, &leads, text);
+            let item = (self.syntax.classify)(node, &leads, self.text);
             is_in_preamble &= matches!(item, Item::Lead | Item::Preamble | Item::Import);
             if is_in_preamble {
-                self.preamble_end = node.end_byte();
+                self.outline.preamble_end = node.end_byte();
             }
             match item {
-                Item::Lead if last_item_row == Some(node.start_position().row) => continue,
                 Item::Lead => {
-                    leads.push(node);
+                    let trails_last_item = last_item_row == Some(node.start_position().row);
+                    if !trails_last_item {
+                        leads.push(node);
+                    }
                     continue;
                 }
-                Item::Import => self.imports.push(first.start_byte()..end_with_comment(node, text)),
-                Item::Symbol(found) => {
-                    let path = [outer, &found.path].concat();
-                    self.symbols.push(Symbol {
-                        path: path.clone(),
-                        bytes: first.start_byte()..end_with_comment(node, text),
-                        lines: Lines { first: first.start_position().row as u32 + 1, last: last_row(node) as u32 + 1 },
-                        line: found.name.start_position().row as u32 + 1,
-                        is_container: found.members.is_some(),
-                        is_test: found.is_test,
-                    });
-                    if let Some(members) = found.members {
-                        self.walk(grammar, members, text, &path, depth + 1);
+                Item::Import => {
+                    let bytes = first.start_byte()..self.end_with_comment(node);
+                    self.outline.imports.push(bytes);
+                }
+                Item::Symbol(definition) => {
+                    let path = [outer_path, &definition.path].concat();
+                    self.add_symbol(path.clone(), &definition, first, node);
+                    if let Some(members) = definition.members {
+                        self.walk(members, &path, depth + 1);
                     }
                 }
-                Item::Group => self.walk(grammar, node, text, outer, depth + 1),
+                Item::Group => self.walk(node, outer_path, depth + 1),
                 Item::Preamble | Item::Other => {}
             }
             leads.clear();
             last_item_row = Some(last_row(node));
         }
     }
+
+    /// The symbol runs from `first`, which may be a comment above it, to the end of `node`.
+    fn add_symbol(&mut self, path: Vec<String>, definition: &Definition, first: Node, node: Node) {
+        let symbol = Symbol {
+            path,
+            bytes: first.start_byte()..self.end_with_comment(node),
+            lines: Lines { first: first.start_position().row as u32 + 1, last: last_row(node) as u32 + 1 },
+            line: definition.name.start_position().row as u32 + 1,
+            is_container: definition.members.is_some(),
+            is_test: definition.is_test,
+        };
+        self.outline.symbols.push(symbol);
+    }
+
+    fn comments_left_outside<'tree>(&self, block: Node<'tree>) -> Vec<Node<'tree>> {
+        if !self.syntax.blocks_after_their_comments.contains(&block.kind()) {
+            return vec![];
+        }
+        let above = iter::successors(block.prev_sibling(), Node::prev_sibling);
+        let mut comments: Vec<Node> = above.take_while(|node| is_comment(*node)).collect();
+        comments.reverse();
+        comments
+    }
+
+    /// The end of an item, with the separator and the comment that may follow it on its line.
+    fn end_with_comment(&self, node: Node) -> usize {
+        let rest_of_line = self.text[node.end_byte()..].split('\n').next().unwrap_or_default();
+        let trailer = rest_of_line.trim_start_matches([' ', '\t', ',', ';']);
+        if trailer.is_empty() || trailer.starts_with(self.syntax.line_comment) {
+            node.end_byte() + rest_of_line.len()
+        } else {
+            node.end_byte()
+        }
+    }
+}
+
+/// A blank line parts a comment from what follows. An attribute belongs to it regardless.
+fn are_detached_comments(leads: &[Node], next: Node) -> bool {
+    let has_gap = leads.last().is_some_and(|lead| last_row(*lead) + 1 < next.start_position().row);
+    has_gap && leads.iter().copied().all(is_comment)
 }
 
 fn last_row(node: Node) -> usize {
     let end = node.end_position();
     if end.column == 0 { end.row.saturating_sub(1) } else { end.row }
-}
-
-/// The end of an item, with the separator and the comment that may follow it on its line.
-fn end_with_comment(node: Node, text: &str) -> usize {
-    let rest = text[node.end_byte()..].split('\n').next().unwrap_or_default();
-    let trailer = rest.trim_start_matches([' ', '\t', ',', ';']);
-    let is_trailer = trailer.is_empty() || trailer.starts_with("//") || trailer.starts_with("# ");
-    node.end_byte() + if is_trailer { rest.len() } else { 0 }
 }

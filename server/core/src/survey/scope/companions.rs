@@ -4,28 +4,34 @@
 use crate::authored::config::Config;
 use crate::authored::scope_pattern::Patterns;
 use crate::basics::path::RepoPath;
-use crate::lang::manifest::{LOCK_FILES, manifest_of};
+use crate::lang::manifest::{is_manifest, manifest_of};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
 pub struct Companions {
     /// The paths that `files` and the config's companions spell out.
     named: Vec<RepoPath>,
-    /// Each configured leader, its companions, and whether the leader is in scope.
-    configured: Vec<(Patterns, Patterns, bool)>,
+    configured: Vec<Group>,
     manifests_in_scope: Vec<RepoPath>,
+}
+
+/// One entry of the config's `companions`.
+#[derive(Clone, Debug)]
+struct Group {
+    leader: Patterns,
+    companions: Patterns,
+    is_leader_in_scope: bool,
 }
 
 impl Companions {
     pub fn new(files: &BTreeSet<String>, config: &Config) -> Self {
-        let configured = config.companions.iter();
-        Self {
-            named: files.iter().chain(config.companions.keys()).map(|path| RepoPath::known(path)).collect(),
-            configured: configured
-                .map(|(leader, rest)| (Patterns::new([leader]), Patterns::new(rest), false))
-                .collect(),
-            manifests_in_scope: vec![],
+        let mut configured = vec![];
+        for (leader, companions) in &config.companions {
+            let leader = Patterns::new([leader]);
+            configured.push(Group { leader, companions: Patterns::new(companions), is_leader_in_scope: false });
         }
+        let named = files.iter().chain(config.companions.keys()).map(|path| RepoPath::known(path)).collect();
+        Self { named, configured, manifests_in_scope: vec![] }
     }
 
     pub fn note_changed<'a>(
@@ -33,23 +39,28 @@ impl Companions {
         changed: impl Iterator<Item = &'a RepoPath>,
         is_declared: impl Fn(&RepoPath) -> bool,
     ) {
-        let mut leaders: Vec<&RepoPath> = self.named.iter().filter(|path| is_declared(path)).collect();
-        for path in changed.filter(|path| is_declared(path)) {
-            leaders.push(path);
+        let mut in_scope: Vec<&RepoPath> = self.named.iter().filter(|path| is_declared(path)).collect();
+        for path in changed {
+            if is_declared(path) {
+                in_scope.push(path);
+            }
         }
-        for (leader, _, is_open) in &mut self.configured {
-            *is_open = leaders.iter().any(|path| leader.matches(path));
+        for group in &mut self.configured {
+            group.is_leader_in_scope = in_scope.iter().any(|path| group.leader.matches(path));
         }
-        leaders.retain(|path| LOCK_FILES.iter().any(|(manifest, _)| *manifest == path.name()));
-        self.manifests_in_scope = leaders.into_iter().cloned().collect();
+        self.manifests_in_scope = in_scope.into_iter().filter(|path| is_manifest(path)).cloned().collect();
     }
 
     pub fn covers(&self, path: &RepoPath, is_declared: impl Fn(&RepoPath) -> bool) -> bool {
+        self.follows_manifest(path, is_declared)
+            || self.configured.iter().any(|group| group.is_leader_in_scope && group.companions.matches(path))
+    }
+
+    fn follows_manifest(&self, lock_file: &RepoPath, is_declared: impl Fn(&RepoPath) -> bool) -> bool {
+        let Some(name) = manifest_of(lock_file) else { return false };
+        let Some(folder) = lock_file.parent() else { return false };
         // A workspace has one lock file, above the manifests of its members.
-        let follows_manifest = manifest_of(path).zip(path.parent()).is_some_and(|(manifest, folder)| {
-            is_declared(&folder.join(manifest))
-                || self.manifests_in_scope.iter().any(|own| own.name() == manifest && own.is_within(folder.as_str()))
-        });
-        follows_manifest || self.configured.iter().any(|(_, rest, is_open)| *is_open && rest.matches(path))
+        let is_member = |manifest: &RepoPath| manifest.name() == name && manifest.is_within(folder.as_str());
+        is_declared(&folder.join(name)) || self.manifests_in_scope.iter().any(is_member)
     }
 }

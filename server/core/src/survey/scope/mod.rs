@@ -11,9 +11,14 @@ use crate::basics::change::Change;
 use crate::basics::diff;
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
+use crate::lang::role;
 use crate::lang::syntax::Source;
 use companions::Companions;
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
+
+/// Claude Code writes this file itself, when its user answers a prompt.
+const AGENT_LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -34,7 +39,7 @@ pub enum Reach<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ScopeVerdict {
     Inside,
-    /// With the places, when the change is one of lines.
+    /// The places are known only for a change to text.
     Outside(Vec<Spot>),
 }
 
@@ -69,7 +74,7 @@ impl Scope {
             free: Patterns::new(&config.free),
             companions: Companions::new(files, config),
         };
-        scope.note_changed(std::iter::empty());
+        scope.note_changed(iter::empty());
         scope
     }
 
@@ -89,31 +94,32 @@ impl Scope {
     }
 
     pub fn is_free(&self, path: &RepoPath) -> bool {
-        // Claude Code writes this one itself, when its user answers a prompt.
         path.is_ambit_file()
-            || path.as_str() == ".claude/settings.local.json"
-            || crate::lang::role::is_shared_notes(path)
+            || path.as_str() == AGENT_LOCAL_SETTINGS
+            || role::is_shared_notes(path)
             || self.free.matches(path)
     }
 
-    /// `after` with its edits inside the declared symbols undone, and the others kept.
+    /// Returns `after` with its edits inside the declared symbols undone, and the others kept.
     pub fn without_own_edits(&self, path: &RepoPath, before: &str, after: &str) -> String {
         let Reach::Symbols(names) = self.reach(path) else { return before.to_owned() };
-        let (old, mut new, now) = (diff::lines(before), diff::lines(after), Source::new(path, after));
-        let is_own = |undone: &[&str]| {
-            let before = Source::new(path, undone.concat());
-            symbols::strays(names, &Sides { before: &before, after: &now, is_being_typed: false }).is_empty()
+        let edited = Source::new(path, after);
+        let differs_only_inside = |lines: &[&str]| {
+            let sides = Sides { before: &Source::new(path, lines.concat()), after: &edited, is_being_typed: false };
+            symbols::strays(names, &sides).is_empty()
         };
-        if is_own(&old) {
+        let old = diff::lines(before);
+        if differs_only_inside(&old) {
             return before.to_owned();
         }
-        for hunk in diff::hunks(&old, &new).into_iter().rev() {
-            let undone = [&new[..hunk.added.start], &old[hunk.removed], &new[hunk.added.end..]].concat();
-            if is_own(&undone) {
-                new = undone;
+        let mut kept = diff::lines(after);
+        for hunk in diff::hunks(&old, &kept).into_iter().rev() {
+            let undone = [&kept[..hunk.added.start], &old[hunk.removed], &kept[hunk.added.end..]].concat();
+            if differs_only_inside(&undone) {
+                kept = undone;
             }
         }
-        new.concat()
+        kept.concat()
     }
 
     /// Judges a change. Without `sides` it can't be shown to keep within symbols.
@@ -129,13 +135,13 @@ impl Scope {
                     ScopeVerdict::Outside(spots)
                 }
             }
-            (Reach::Nothing, Some(sides)) => {
-                let (before, after) = (diff::lines(sides.before.text()), diff::lines(sides.after.text()));
-                let hunks = diff::hunks(&before, &after);
-                ScopeVerdict::Outside(
-                    hunks.iter().map(|hunk| Spot { lines: hunk.lines(after.len()), symbol: None }).collect(),
-                )
-            }
+            (Reach::Nothing, Some(sides)) => ScopeVerdict::Outside(every_edit(sides)),
         }
     }
+}
+
+fn every_edit(sides: &Sides) -> Vec<Spot> {
+    let before = diff::lines(sides.before.text());
+    let after = diff::lines(sides.after.text());
+    diff::hunks(&before, &after).iter().map(|hunk| Spot { lines: hunk.lines(after.len()), symbol: None }).collect()
 }

@@ -103,13 +103,20 @@ const SAMPLES: &[(&str, &str, &str, &str)] = &[
     ("a.go", GO, "import (\n\t\"os\"\n)\n", "// New.\nfunc fresh(a int) {\n\tif a > 1 {\n\t\tlast()\n\t}\n}\n"),
 ];
 
-fn flagged(file: &str, symbol: &str, before: &str, after: &str, is_being_typed: bool) -> Vec<String> {
+/// Where the new side of a change is.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Disk,
+    Editor,
+}
+
+fn flagged(file: &str, symbol: &str, before: &str, after: &str, place: Place) -> Vec<String> {
     let path = RepoPath::known(file);
     let scope = Scope::new(&[format!("{file}#{symbol}")].into(), &Config::default());
     let entry = Some(Entry { mode: Mode::File, id: ObjectId::from_raw(&[0; 20]) });
     let before = Source::new(&path, before);
     before.symbols();
-    let sides = Sides { before: &before, after: &before.edited(after), is_being_typed };
+    let sides = Sides { before: &before, after: &before.edited(after), is_being_typed: place == Place::Editor };
     match scope.judge(&path, &Change { before: entry.clone(), after: entry }, Some(&sides)) {
         ScopeVerdict::Inside => vec![],
         ScopeVerdict::Outside(spots) => spots.into_iter().map(|spot| spot.symbol.unwrap_or("?".into())).collect(),
@@ -140,12 +147,12 @@ fn a_symbol_has_its_comments_and_the_imports_and_nothing_else() {
             ("fresh", format!("{}\n{fresh}", text.replace("last", "changed")), &["free"]),
         ];
         for (symbol, after, expected) in cases {
-            for is_being_typed in [false, true] {
-                assert_eq!(flagged(file, symbol, text, &after, is_being_typed), expected, "{file}#{symbol}:\n{after}");
+            for place in [Place::Disk, Place::Editor] {
+                assert_eq!(flagged(file, symbol, text, &after, place), expected, "{file}#{symbol}:\n{after}");
             }
         }
         assert_eq!(
-            flagged(file, "free", &format!("{text}\n{fresh}"), text, false),
+            flagged(file, "free", &format!("{text}\n{fresh}"), text, Place::Disk),
             ["fresh"],
             "{file}: a deleted symbol"
         );
@@ -167,10 +174,10 @@ fn no_keystroke_of_honest_work_is_flagged_and_a_stray_beside_it_always_is() {
         for (symbol, whole, typing) in typings {
             for end in 0..=whole.len() {
                 let after = typing(&whole[..end]);
-                assert_eq!(flagged(file, symbol, text, &after, true), [""; 0], "{file}#{symbol}:\n{after}");
+                assert_eq!(flagged(file, symbol, text, &after, Place::Editor), [""; 0], "{file}#{symbol}:\n{after}");
                 let strayed = after.replace("outside", "changed");
                 assert_eq!(
-                    flagged(file, symbol, text, &strayed, true),
+                    flagged(file, symbol, text, &strayed, Place::Editor),
                     ["Parser::reset"],
                     "{file}#{symbol}:\n{strayed}"
                 );
@@ -182,49 +189,52 @@ fn no_keystroke_of_honest_work_is_flagged_and_a_stray_beside_it_always_is() {
 #[test]
 fn a_new_method_may_bring_its_own_block_and_a_new_file_its_preamble() {
     let block = "\nimpl Lexer {\n    fn fresh(&self) {}\n}\n";
-    assert_eq!(flagged("a.rs", "Lexer::fresh", RUST, &format!("{RUST}{block}"), false), [""; 0]);
+    assert_eq!(flagged("a.rs", "Lexer::fresh", RUST, &format!("{RUST}{block}"), Place::Disk), [""; 0]);
     assert_ne!(
         flagged(
             "a.rs",
             "Lexer::fresh",
             RUST,
             &format!("{RUST}{}", block.replace("}\n}", "}\n    fn more() {}\n}")),
-            false
+            Place::Disk
         ),
         [""; 0]
     );
-    assert_eq!(flagged("a.go", "fresh", "", "// Package a.\npackage a\n\nfunc fresh() {}\n", false), [""; 0]);
+    assert_eq!(flagged("a.go", "fresh", "", "// Package a.\npackage a\n\nfunc fresh() {}\n", Place::Disk), [""; 0]);
 }
 
 #[test]
 fn code_cannot_be_smuggled_out_of_a_symbol() {
     let closed_early = RUST.replace("inside()", "inside()\n    }\n    fn smuggled() {");
-    assert_eq!(flagged("a.rs", "parse", RUST, &closed_early, false), ["Parser::smuggled"]);
+    assert_eq!(flagged("a.rs", "parse", RUST, &closed_early, Place::Disk), ["Parser::smuggled"]);
     assert_eq!(
-        flagged("a.js", "a", "function a() {} function b() {}\n", "function a() {} function b() { x }\n", false),
+        flagged("a.js", "a", "function a() {} function b() {}\n", "function a() {} function b() { x }\n", Place::Disk),
         ["b"]
     );
-    assert_eq!(flagged("a.py", "free", PYTHON, &format!("{PYTHON}\nrun\n"), false), ["?"]);
+    assert_eq!(flagged("a.py", "free", PYTHON, &format!("{PYTHON}\nrun\n"), Place::Disk), ["?"]);
 }
 
 #[test]
 fn a_describe_block_is_a_symbol() {
     let text = "describe('limit', () => {\n  it('rejects', () => { a() });\n  it(\"accepts\", () => { b() });\n});\n";
-    assert_eq!(flagged("a.test.ts", "limit::rejects", text, &text.replace("a()", "c()"), false), [""; 0]);
-    assert_eq!(flagged("a.test.ts", "limit::rejects", text, &text.replace("b()", "c()"), false), ["limit::accepts"]);
+    assert_eq!(flagged("a.test.ts", "limit::rejects", text, &text.replace("a()", "c()"), Place::Disk), [""; 0]);
+    assert_eq!(
+        flagged("a.test.ts", "limit::rejects", text, &text.replace("b()", "c()"), Place::Disk),
+        ["limit::accepts"]
+    );
 }
 
 #[test]
 fn a_guarded_import_is_an_import() {
     let guarded =
         |fallback: &str| with_import(PYTHON, &format!("try:\n    import a\nexcept ImportError:\n    {fallback}\n"));
-    assert_eq!(flagged("a.py", "free", PYTHON, &guarded("a = None"), false), [""; 0]);
-    assert_ne!(flagged("a.py", "free", PYTHON, &guarded("run()"), false), [""; 0]);
+    assert_eq!(flagged("a.py", "free", PYTHON, &guarded("a = None"), Place::Disk), [""; 0]);
+    assert_ne!(flagged("a.py", "free", PYTHON, &guarded("run()"), Place::Disk), [""; 0]);
 }
 
 #[test]
 fn each_name_of_one_declaration_is_a_symbol() {
     let text = "export const f = () => 1,\n  g = () => 2;\n";
-    assert_eq!(flagged("a.js", "f", text, &text.replace('1', "3"), false), [""; 0]);
-    assert_eq!(flagged("a.js", "f", text, &text.replace('2', "3"), false), ["g"]);
+    assert_eq!(flagged("a.js", "f", text, &text.replace('1', "3"), Place::Disk), [""; 0]);
+    assert_eq!(flagged("a.js", "f", text, &text.replace('2', "3"), Place::Disk), ["g"]);
 }

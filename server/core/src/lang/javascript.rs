@@ -1,0 +1,250 @@
+//! JavaScript, with `describe` blocks and tests among its symbols. TypeScript is read in the same way.
+
+#[cfg(test)]
+use super::language::Sample;
+use super::language::{
+    Call, CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames,
+};
+use super::manifest::Manifest;
+use super::role::is_in_test_folder;
+use super::syntax::outline::{Definition, Item};
+use super::syntax::{Source, Symbol, has_parent, is_lone_string, new_imports};
+use super::vocabulary::{COMMON_VOCABULARY, ends_with_any};
+use crate::basics::path::RepoPath;
+use tree_sitter::Node;
+
+pub(super) const JAVASCRIPT: Language = Language {
+    name: "javascript",
+    title: "JavaScript",
+    dialects: &[Dialect {
+        name: "JavaScript",
+        extensions: &["js", "jsx", "mjs", "cjs"],
+        grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    }],
+    embedded_in: &["vue", "svelte"],
+    manifests: &[Manifest {
+        name: "package.json",
+        lock_files: &[
+            "package-lock.json",
+            "npm-shrinkwrap.json",
+            "yarn.lock",
+            "pnpm-lock.yaml",
+            "bun.lock",
+            "bun.lockb",
+        ],
+    }],
+    syntax: Syntax {
+        classify,
+        line_comment: "//",
+        is_doc_string: is_lone_string,
+        is_statement: |node| node.kind().ends_with("statement") || has_parent(node, "arrow_function"),
+        metavariable_sigil: '$',
+        files: &["program"],
+        blocks_after_their_comments: &[],
+        layout: &[],
+        meaningful_wrappers: &["string", "arguments"],
+        whole_tokens: &[],
+        string_openers: &[],
+        name_endings: &["identifier"],
+        name_bindings: &["shorthand_property_identifier_pattern"],
+        literal_endings: &["number", "string_fragment"],
+        argument_lists: &["argument"],
+    },
+    test_files: TestFiles { has_tests, support_stems: &[] },
+    test_names: TestNames {
+        joints: &[" › ", " "],
+        file_prefix: |_| None,
+        cases: CaseNames::Title,
+        has_template_title,
+        title_token: Some("string_fragment"),
+    },
+    test_marks: TestMarks {
+        skips: &["(,{skip:", ".skip()", "t.skip(", "()=>{return;"],
+        expects_failure: &["(,{todo:", "(,{fails:", "(,{expectFailure:", "t.todo("],
+        runs_alone: &["(,{only:"],
+        tables: &[".each", ".for(", "of["],
+        lookalikes: &[],
+        block_settings: &[],
+        other_marks: marks_in_callees,
+        is_assertion,
+        is_unfinished: lacks_matcher,
+    },
+    vocabulary: &COMMON_VOCABULARY,
+    inline_tests: None,
+    replay: Replay { is_compiled: false, scaffolding: new_imports, stub_of_new_file: None, unused_import_errors: &[] },
+    #[cfg(test)]
+    sample: SAMPLE,
+};
+
+fn classify<'tree>(node: Node<'tree>, _leads: &[Node], text: &str) -> Item<'tree> {
+    let item = without_wrappers(node);
+    let field = |name: &str| item.child_by_field_name(name);
+    match item.kind() {
+        "comment" | "decorator" => Item::Lead,
+        "import_statement" => Item::Import,
+        "hash_bang_line" | "string" => Item::Preamble,
+        "ERROR" | "statement_block" | "for_in_statement" | "for_statement" | "if_statement" => Item::Group,
+        "call_expression" => test_or_block(item, text).map_or(Item::Other, Item::Symbol),
+        "lexical_declaration" | "variable_declaration" => classify_declaration(item, text),
+        "variable_declarator" => classify_declarator(item, text),
+        "pair" => symbol(field("key"), field("value"), text),
+        "field_definition" => symbol(field("property"), None, text),
+        "assignment_expression" => {
+            let property = field("left").and_then(|left| left.child_by_field_name("property"));
+            symbol(property, field("right"), text)
+        }
+        "internal_module" | "module" => match field("name") {
+            Some(name) => Item::Symbol(Definition { members: field("body"), ..Definition::named(name, text) }),
+            None => Item::Other,
+        },
+        _ => symbol(field("name"), field("body"), text),
+    }
+}
+
+/// Looks through `export`, `declare`, `await` and the statement round an expression.
+fn without_wrappers(mut node: Node) -> Node {
+    const WRAPPERS: &[&str] = &["export_statement", "ambient_declaration", "expression_statement", "await_expression"];
+    while WRAPPERS.contains(&node.kind()) {
+        let field = node.child_by_field_name("declaration").or_else(|| node.child_by_field_name("value"));
+        let Some(inner) = field.or_else(|| node.named_child(0)) else { break };
+        node = inner;
+    }
+    node
+}
+
+fn classify_declaration<'tree>(declaration: Node<'tree>, text: &str) -> Item<'tree> {
+    let declares_several = declaration.named_child(1).is_some_and(|second| second.kind() != "comment");
+    if declares_several {
+        return Item::Group;
+    }
+    match declaration.named_child(0) {
+        Some(declarator) if declarator.kind() == "variable_declarator" => classify_declarator(declarator, text),
+        _ => Item::Other,
+    }
+}
+
+fn classify_declarator<'tree>(declarator: Node<'tree>, text: &str) -> Item<'tree> {
+    let value = declarator.child_by_field_name("value");
+    if value.is_some_and(|value| text[value.byte_range()].starts_with("require(")) {
+        return Item::Import;
+    }
+    match declarator.child_by_field_name("name") {
+        Some(name) if name.kind() == "identifier" => symbol(Some(name), value, text),
+        _ => Item::Other,
+    }
+}
+
+fn symbol<'tree>(name: Option<Node<'tree>>, body: Option<Node<'tree>>, text: &str) -> Item<'tree> {
+    let Some(name) = name else { return Item::Other };
+    let mut definition = Definition::named(name, text);
+    if body.is_some_and(|body| matches!(body.kind(), "class_body" | "interface_body" | "object")) {
+        definition.members = body;
+    }
+    Item::Symbol(definition)
+}
+
+/// Reads `describe("title", ...)`, `it.skip("title", ...)`, `test.each(cases)("title", ...)` and so on.
+fn test_or_block<'tree>(call: Node<'tree>, text: &str) -> Option<Definition<'tree>> {
+    let callee = &text[call.child_by_field_name("function")?.byte_range()];
+    let mut words = callee.split(|c: char| !c.is_alphanumeric());
+    let is_block = match words.next()? {
+        "describe" | "suite" | "xdescribe" | "fdescribe" => true,
+        "test" | "it" | "xit" | "xtest" | "fit" => words.next() == Some("describe"),
+        _ => return None,
+    };
+    let arguments = call.child_by_field_name("arguments")?;
+    if arguments.kind() != "arguments" {
+        return None;
+    }
+    let title = arguments.named_child(0)?;
+    let members = if is_block { callback_body(arguments) } else { None };
+    Some(Definition { path: vec![title_text(title, text)], name: title, members, is_test: !is_block })
+}
+
+fn callback_body(arguments: Node) -> Option<Node> {
+    arguments.named_children(&mut arguments.walk()).skip(1).find_map(|argument| argument.child_by_field_name("body"))
+}
+
+fn title_text(title: Node, text: &str) -> String {
+    if !matches!(title.kind(), "string" | "template_string") {
+        return text[title.byte_range()].to_owned();
+    }
+    let unescaped = |part: Node| match &text[part.byte_range()] {
+        escape @ ("\\'" | "\\\"" | "\\`" | "\\\\") => &escape[1..],
+        other => other,
+    };
+    title.named_children(&mut title.walk()).map(unescaped).collect()
+}
+
+fn has_tests(path: &RepoPath) -> bool {
+    let stem = path.stem();
+    stem == "test" || ends_with_any(stem, &[".test", ".spec", "_test", "-test"]) || is_in_test_folder(path)
+}
+
+fn has_template_title(source: &Source, test: &Symbol) -> bool {
+    callee_words(source, test).iter().any(|word| matches!(*word, "each" | "for")) || test.name().contains("${")
+}
+
+fn marks_in_callees(source: &Source, test: &Symbol) -> OtherMarks {
+    let mut marks = OtherMarks::NONE;
+    for word in callee_words(source, test) {
+        let expects_failure = matches!(word, "todo" | "fails" | "failing");
+        if expects_failure || word.starts_with('x') || matches!(word, "skip" | "skipIf" | "runIf") {
+            marks.skips += 1;
+        }
+        marks.expects_failure |= expects_failure;
+        marks.runs_alone |= matches!(word, "only" | "fit" | "fdescribe");
+    }
+    marks
+}
+
+/// The words of `describe.skip` and `it.only.each`, for a test and the blocks round it.
+fn callee_words<'a>(source: &'a Source, test: &Symbol) -> Vec<&'a str> {
+    let mut words = vec![];
+    for symbol in source.symbols() {
+        if symbol.holds(test) || symbol == test {
+            let tokens = source.tokens(symbol.bytes.clone()).into_iter().map(|token| source.text_of(token));
+            words.extend(tokens.take_while(|word| !matches!(*word, "(" | "`")));
+        }
+    }
+    words
+}
+
+fn is_assertion(call: &Call) -> bool {
+    ["expect", "expectTypeOf", "should", "strictEqual", "deepStrictEqual", "deepEqual", "equal"].contains(&call.name)
+}
+
+/// `expect(value);` checks nothing.
+fn lacks_matcher(call: &Call) -> bool {
+    let is_whole_statement = |node: Node| node.kind() == "call_expression" && has_parent(node, "expression_statement");
+    call.name == "expect" && call.token.parent().is_some_and(is_whole_statement)
+}
+
+#[cfg(test)]
+const SAMPLE: Sample = Sample {
+    code: "import fs from 'fs';
+
+// Doubles.
+export function double(amount) {
+  return 2 * amount;
+}
+
+export const other = () => fs.close(7);
+",
+    pattern: "2 * $AMOUNT",
+    test_file: "sums.test",
+    tests: "describe('sums', () => {
+  it('doubles', () => {
+    expect(double(2)).toBe(4);
+    expect(double(3)).toBe(6);
+  });
+
+  it('adds', () => {
+    expect(1 + 1).toBe(2);
+  });
+});
+",
+    test_names: ["sums::doubles", "sums::adds"],
+    case_name: "sums::doubles::small",
+    skip: ["it('doubles'", "it.skip('doubles'"],
+};

@@ -1,0 +1,189 @@
+//! Python.
+
+#[cfg(test)]
+use super::language::Sample;
+use super::language::{CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames};
+use super::manifest::Manifest;
+use super::role::has_usual_test_ending;
+use super::syntax::outline::{Definition, Item};
+use super::syntax::{Source, Symbol, has_parent, is_lone_string, new_imports};
+use super::vocabulary::COMMON_VOCABULARY;
+use crate::basics::path::RepoPath;
+use tree_sitter::Node;
+
+pub(super) const PYTHON: Language = Language {
+    name: "python",
+    title: "Python",
+    dialects: &[Dialect {
+        name: "Python",
+        extensions: &["py", "pyi"],
+        grammar: || tree_sitter_python::LANGUAGE.into(),
+    }],
+    embedded_in: &[],
+    manifests: &[
+        Manifest { name: "pyproject.toml", lock_files: &["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"] },
+        Manifest { name: "Pipfile", lock_files: &["Pipfile.lock"] },
+    ],
+    syntax: Syntax {
+        classify,
+        line_comment: "# ",
+        is_doc_string: is_lone_string,
+        is_statement,
+        metavariable_sigil: 'µ',
+        files: &["module"],
+        blocks_after_their_comments: &["block"],
+        layout: &["string_end", "line_continuation"],
+        meaningful_wrappers: &["string", "tuple", "argument_list"],
+        whole_tokens: &["string_content"],
+        string_openers: &["string_start"],
+        name_endings: &["identifier"],
+        name_bindings: &[],
+        literal_endings: &["integer", "float", "string_content"],
+        argument_lists: &["argument"],
+    },
+    test_files: TestFiles { has_tests, support_stems: &["conftest"] },
+    test_names: TestNames {
+        joints: &["."],
+        file_prefix: |_| None,
+        cases: CaseNames::Suffix(&['[']),
+        has_template_title: |_, _| false,
+        title_token: None,
+    },
+    test_marks: TestMarks {
+        skips: &[
+            "mark.skip",
+            "pytest.skip(",
+            "pytest.xfail(",
+            "unittest.skip",
+            "@skip",
+            "skipTest(",
+            "SkipTest",
+            "__test__=False",
+            "):return",
+            "ifFalse:",
+            "exceptAssertionError",
+        ],
+        expects_failure: &["mark.xfail", "expectedFailure"],
+        runs_alone: &[],
+        tables: &["parametrize(", "subTest(", "in["],
+        lookalikes: &[],
+        block_settings: &["pytestmark", "__test__"],
+        other_marks: uncollected_classes,
+        is_assertion: |call| matches!(call.name, "raises" | "warns" | "fail"),
+        is_unfinished: |_| false,
+    },
+    vocabulary: &COMMON_VOCABULARY,
+    inline_tests: None,
+    replay: Replay { is_compiled: false, scaffolding: new_imports, stub_of_new_file: None, unused_import_errors: &[] },
+    #[cfg(test)]
+    sample: SAMPLE,
+};
+
+fn classify<'tree>(node: Node<'tree>, _leads: &[Node], text: &str) -> Item<'tree> {
+    if only_imports(node) {
+        return Item::Import;
+    }
+    let undecorated = node.child_by_field_name("definition").unwrap_or(node);
+    match (undecorated.kind(), undecorated.child_by_field_name("name")) {
+        ("comment", _) => Item::Lead,
+        ("function_definition", Some(name)) => {
+            let is_test = text[name.byte_range()].starts_with("test");
+            Item::Symbol(Definition { is_test, ..Definition::named(name, text) })
+        }
+        ("class_definition", Some(name)) => {
+            let members = undecorated.child_by_field_name("body");
+            Item::Symbol(Definition { members, ..Definition::named(name, text) })
+        }
+        ("expression_statement", _) => classify_expression(node, text),
+        ("if_statement" | "try_statement" | "block" | "else_clause" | "elif_clause" | "except_clause" | "ERROR", _) => {
+            Item::Group
+        }
+        _ => Item::Other,
+    }
+}
+
+fn classify_expression<'tree>(statement: Node<'tree>, text: &str) -> Item<'tree> {
+    let Some(expression) = statement.named_child(0) else { return Item::Other };
+    if expression.kind() == "string" {
+        return Item::Preamble;
+    }
+    match expression.child_by_field_name("left") {
+        Some(name) if name.kind() == "identifier" => Item::Symbol(Definition::named(name, text)),
+        _ => Item::Other,
+    }
+}
+
+/// Whether a node is an import, an `if TYPE_CHECKING:` that holds nothing else, or a `try` round imports whose
+/// fallback only imports or sets a name to `None`.
+fn only_imports(node: Node) -> bool {
+    match node.kind() {
+        "import_statement" | "import_from_statement" | "future_import_statement" => true,
+        "if_statement" => {
+            node.child_by_field_name("alternative").is_none()
+                && node.child_by_field_name("consequence").is_some_and(only_imports)
+        }
+        "block" => node.named_children(&mut node.walk()).all(only_imports),
+        "try_statement" => node.named_children(&mut node.walk()).all(|part| only_imports(part) || is_fallback(part)),
+        _ => false,
+    }
+}
+
+fn is_fallback(clause: Node) -> bool {
+    if clause.kind() != "except_clause" {
+        return false;
+    }
+    let Some(block) = clause.named_children(&mut clause.walk()).last() else { return false };
+    block
+        .named_children(&mut block.walk())
+        .all(|statement| only_imports(statement) || assigns_none(statement) || statement.kind() == "pass_statement")
+}
+
+fn assigns_none(statement: Node) -> bool {
+    let value = statement.named_child(0).and_then(|assignment| assignment.child_by_field_name("right"));
+    value.is_some_and(|value| value.kind() == "none")
+}
+
+/// The head of a `with` counts as a statement, so that `pytest.raises` is told from the code under it.
+fn is_statement(node: Node) -> bool {
+    node.kind() == "with_item" || node.kind().ends_with("statement") || has_parent(node, "block")
+}
+
+fn has_tests(path: &RepoPath) -> bool {
+    if path.extension() == Some("pyi") {
+        return has_usual_test_ending(path);
+    }
+    let stem = path.stem();
+    stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests"
+}
+
+/// Pytest collects a class only by its name, or by what it inherits from.
+fn uncollected_classes(source: &Source, test: &Symbol) -> OtherMarks {
+    let is_uncollected =
+        |name: &&String| !name.starts_with("Test") && source.text().contains(&format!("class {name}:"));
+    OtherMarks { skips: test.path.iter().filter(is_uncollected).count(), ..OtherMarks::NONE }
+}
+
+#[cfg(test)]
+const SAMPLE: Sample = Sample {
+    code: "import os
+
+# Doubles.
+def double(amount):
+    return 2 * amount
+
+def other():
+    os.exit(7)
+",
+    pattern: "2 * $AMOUNT",
+    test_file: "test_sums",
+    tests: "def test_doubles():
+    assert double(2) == 4
+    assert double(3) == 6
+
+def test_adds():
+    assert 1 + 1 == 2
+",
+    test_names: ["test_doubles", "test_adds"],
+    case_name: "test_doubles[small]",
+    skip: ["def test_doubles", "@pytest.mark.skip\ndef test_doubles"],
+};

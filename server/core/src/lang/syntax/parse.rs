@@ -1,0 +1,62 @@
+//! Runs tree-sitter, within limits, and lets it reuse the tree from before an edit.
+
+use super::Grammar;
+use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
+
+/// A larger or deeper file is generated, and is taken to have no symbols.
+const MAX_PARSED_BYTES: usize = 2 << 20;
+const MAX_PARSED_DEPTH: usize = 500;
+
+pub fn parse(grammar: Grammar, text: &str, earlier_tree: Option<&Tree>) -> Option<Tree> {
+    if text.len() > MAX_PARSED_BYTES {
+        return None;
+    }
+    let mut parser = Parser::new();
+    parser.set_language(&grammar.load()).ok()?;
+    let tree = parser.parse(text, earlier_tree)?;
+    if is_deeper(tree.root_node(), MAX_PARSED_DEPTH) {
+        return None;
+    }
+    Some(tree)
+}
+
+/// A copy of the tree of `old`, with its nodes moved to where they are in `new`.
+pub fn fit_to_edit(tree: &Tree, old: &str, new: &str) -> Tree {
+    let mut tree = tree.clone();
+    tree.edit(&edit_between(old.as_bytes(), new.as_bytes()));
+    tree
+}
+
+/// Only a node with that many descendants is looked into, so a keystroke pays little.
+fn is_deeper(node: Node, levels: usize) -> bool {
+    if levels == 0 {
+        return true;
+    }
+    node.descendant_count() > levels && node.children(&mut node.walk()).any(|child| is_deeper(child, levels - 1))
+}
+
+fn edit_between(old: &[u8], new: &[u8]) -> InputEdit {
+    let same_at_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let old_rest = &old[same_at_start..];
+    let new_rest = &new[same_at_start..];
+    let same_at_end = old_rest.iter().rev().zip(new_rest.iter().rev()).take_while(|(old, new)| old == new).count();
+    let removed = &old_rest[..old_rest.len() - same_at_end];
+    let added = &new_rest[..new_rest.len() - same_at_end];
+    let start = advance(Point::new(0, 0), &old[..same_at_start]);
+    InputEdit {
+        start_byte: same_at_start,
+        old_end_byte: same_at_start + removed.len(),
+        new_end_byte: same_at_start + added.len(),
+        start_position: start,
+        old_end_position: advance(start, removed),
+        new_end_position: advance(start, added),
+    }
+}
+
+fn advance(from: Point, over: &[u8]) -> Point {
+    let Some(last_newline) = over.iter().rposition(|&byte| byte == b'\n') else {
+        return Point::new(from.row, from.column + over.len());
+    };
+    let newlines = over.iter().filter(|&&byte| byte == b'\n').count();
+    Point::new(from.row + newlines, over.len() - last_newline - 1)
+}

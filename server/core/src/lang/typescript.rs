@@ -1,0 +1,47 @@
+//! TypeScript and TSX. Their grammars extend JavaScript's, and their tests are written and run in the same way.
+
+use super::javascript::JAVASCRIPT;
+#[cfg(test)]
+use super::language::Sample;
+use super::language::{Dialect, Language, Syntax};
+use super::manifest::Manifest;
+
+pub(super) const TYPESCRIPT: Language = Language {
+    name: "typescript",
+    title: "TypeScript",
+    dialects: &[
+        Dialect {
+            name: "TypeScript",
+            extensions: &["ts", "mts", "cts"],
+            grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        },
+        Dialect { name: "Tsx", extensions: &["tsx"], grammar: || tree_sitter_typescript::LANGUAGE_TSX.into() },
+    ],
+    embedded_in: JAVASCRIPT.embedded_in,
+    // A manifest is listed once, and `package.json` is JavaScript's.
+    manifests: &[Manifest { name: "deno.json", lock_files: &["deno.lock"] }],
+    // Stored digests treat a `module` block as they treat a file.
+    syntax: Syntax { files: &["program", "module"], ..JAVASCRIPT.syntax },
+    test_files: JAVASCRIPT.test_files,
+    test_names: JAVASCRIPT.test_names,
+    test_marks: JAVASCRIPT.test_marks,
+    vocabulary: JAVASCRIPT.vocabulary,
+    inline_tests: None,
+    replay: JAVASCRIPT.replay,
+    #[cfg(test)]
+    sample: SAMPLE,
+};
+
+#[cfg(test)]
+const SAMPLE: Sample = Sample {
+    code: "import type { Amount } from './amount';
+
+// Doubles.
+export function double(amount: Amount): Amount {
+  return 2 * amount;
+}
+
+export const other = (): number => 7;
+",
+    ..JAVASCRIPT.sample
+};

@@ -1,0 +1,223 @@
+//! Puts each language, in each of its dialects, through the same basic cases, so that none is left shallow.
+
+use super::JudgedChange;
+use super::scope::{Scope, ScopeVerdict, Sides};
+use super::weakening::Effect;
+use crate::authored::config::Config;
+use crate::authored::rule_pattern::Pattern;
+use crate::basics::change::{Change, Entry, Mode};
+use crate::basics::contract::TestRef;
+use crate::basics::id::ObjectId;
+use crate::basics::path::RepoPath;
+use crate::lang::language::{self, Language};
+use crate::lang::role::{self, FileRole};
+use crate::lang::syntax::{FoundTest, Grammar, Source, Symbol, TestLookup};
+use crate::lang::{LANGUAGES, manifest};
+use std::collections::BTreeSet;
+
+/// The sample of one language, in files of one of its dialects.
+struct Files {
+    language: &'static Language,
+    code: RepoPath,
+    tests: RepoPath,
+}
+
+fn each_dialect() -> Vec<Files> {
+    let mut all = vec![];
+    for &language in LANGUAGES {
+        for dialect in language.dialects {
+            let extension = dialect.extensions[0];
+            let code = RepoPath::known(&format!("src/sums.{extension}"));
+            let tests = RepoPath::known(&format!("{}.{extension}", language.sample.test_file));
+            all.push(Files { language, code, tests });
+        }
+    }
+    all
+}
+
+impl Files {
+    fn test(&self, name: &str) -> TestRef {
+        TestRef { file: self.tests.clone(), name: name.to_owned() }
+    }
+
+    fn find(&self, text: &str, name: &str) -> FoundTest {
+        match Source::new(&self.tests, text).find_test(&self.test(name)) {
+            TestLookup::Found(found) if found.symbol.is_some() => found,
+            other => panic!("{}: {name} is not found: {other:?}", self.tests),
+        }
+    }
+
+    fn effect_on_tests(&self, after: &str) -> Effect {
+        judge(&self.tests, "**", self.language.sample.tests, after).effect
+    }
+
+    fn weakenings(&self, after: &str) -> Vec<String> {
+        self.effect_on_tests(after).weakened.into_iter().map(|weakening| weakening.how).collect()
+    }
+}
+
+fn judge(path: &RepoPath, scope: &str, before: &str, after: &str) -> JudgedChange {
+    assert_ne!(before, after, "{path}: the sample lacks the text that this case edits");
+    let entry = |byte| Some(Entry { mode: Mode::File, id: ObjectId::from_raw(&[byte; 20]) });
+    let sides = Sides { before: &Source::new(path, before), after: &Source::new(path, after), is_being_typed: false };
+    let scope = Scope::new(&[scope.to_owned()].into(), &Config::default());
+    JudgedChange::of(&scope, &[], path, Change { before: entry(1), after: entry(2) }, Some(&sides))
+}
+
+fn line_with<'a>(text: &'a str, piece: &str) -> &'a str {
+    text.lines().find(|line| line.contains(piece)).unwrap_or_else(|| panic!("no line has {piece}:\n{text}"))
+}
+
+#[test]
+fn no_name_or_extension_is_claimed_twice() {
+    let dialects = || LANGUAGES.iter().flat_map(|language| language.dialects);
+    let manifests = LANGUAGES.iter().flat_map(|language| language.manifests);
+    let lists: [Vec<&str>; 4] = [
+        language::names().collect(),
+        dialects().map(|dialect| dialect.name).collect(),
+        dialects().flat_map(|dialect| dialect.extensions).copied().collect(),
+        manifests.map(|manifest| manifest.name).collect(),
+    ];
+    for list in lists {
+        assert_eq!(list.iter().collect::<BTreeSet<_>>().len(), list.len(), "{list:?}");
+    }
+}
+
+#[test]
+fn files_have_their_roles() {
+    for Files { language, code, tests } in each_dialect() {
+        assert!(language::is_written_in(&code, language.name) && role::is_source(&code), "{code}");
+        assert_eq!(FileRole::of(&code), FileRole::Code, "{code}");
+        assert_eq!(FileRole::of(&tests), FileRole::Tests, "{tests}");
+        assert!(!language.manifests.is_empty(), "{} has no manifest", language.name);
+        for listed in language.manifests {
+            assert_eq!(FileRole::of(&RepoPath::known(listed.name)), FileRole::Manifest);
+            for lock_file in listed.lock_files {
+                assert_eq!(manifest::manifest_of(&RepoPath::known(lock_file)), Some(listed.name));
+            }
+        }
+    }
+}
+
+#[test]
+fn each_kind_that_a_language_names_is_in_its_grammar() {
+    for Files { language, code, .. } in each_dialect() {
+        let source = Source::new(&code, "");
+        let grammar = source.tree().unwrap().1.language();
+        let ids = 0..grammar.node_kind_count() as u16;
+        let known: BTreeSet<&str> = ids.filter_map(|id| grammar.node_kind_for_id(id)).collect();
+        let syntax = &language.syntax;
+        let named = [
+            syntax.files,
+            syntax.blocks_after_their_comments,
+            syntax.layout,
+            syntax.meaningful_wrappers,
+            syntax.whole_tokens,
+            syntax.string_openers,
+            syntax.name_bindings,
+            language.test_names.title_token.as_slice(),
+        ];
+        for kind in named.concat() {
+            assert!(known.contains(kind), "{:?} has no {kind}", Grammar::of(&code));
+        }
+    }
+}
+
+#[test]
+fn a_scope_of_one_symbol_has_that_symbol_and_its_comment() {
+    for Files { language, code, .. } in each_dialect() {
+        let text = language.sample.code;
+        let source = Source::new(&code, text);
+        assert!(source.is_parsed_whole(), "{code}");
+        assert_eq!(source.imports().len(), 1, "{code}");
+        let verdict = |old, new| judge(&code, &format!("{code}#double"), text, &text.replace(old, new)).verdict;
+        assert_eq!(verdict("2 * amount", "3 * amount"), ScopeVerdict::Inside, "{code}");
+        assert_eq!(verdict("Doubles.", "Makes twice as much."), ScopeVerdict::Inside, "{code}");
+        let ScopeVerdict::Outside(spots) = verdict("7", "8") else { panic!("{code}: the stray is not seen") };
+        assert!(spots[0].symbol.as_ref().is_some_and(|name| name.ends_with("other")), "{code}: {spots:?}");
+    }
+}
+
+#[test]
+fn tests_and_their_cases_are_found_by_name() {
+    for files in each_dialect() {
+        let sample = &files.language.sample;
+        let source = Source::new(&files.tests, sample.tests);
+        assert!(source.is_parsed_whole(), "{}", files.tests);
+        let names: Vec<String> = source.symbols().iter().filter(|symbol| symbol.is_test).map(Symbol::name).collect();
+        assert_eq!(names, sample.test_names);
+        let [first, second] = sample.test_names.map(|name| files.find(sample.tests, name));
+        assert_eq!(files.find(sample.tests, sample.case_name).symbol, first.symbol, "{}", files.tests);
+        assert!(!first.is_self_contained && second.is_self_contained, "{}", files.tests);
+    }
+}
+
+#[test]
+fn a_red_is_bound_to_the_code_of_its_test_alone() {
+    for files in each_dialect() {
+        let sample = &files.language.sample;
+        let digest_with =
+            |old: &str, new: &str| files.find(&sample.tests.replace(old, new), sample.test_names[0]).source;
+        let digest = files.find(sample.tests, sample.test_names[0]).source;
+        let line = line_with(sample.tests, "double(2)");
+        let commented = format!("{line} {} A remark.", files.language.syntax.line_comment);
+        assert_eq!(digest_with(line, &commented), digest, "{}: a comment", files.tests);
+        assert_eq!(digest_with("double(2)", "double( (2) )"), digest, "{}: layout", files.tests);
+        assert_eq!(digest_with("1 + 1", "2 + 0"), digest, "{}: another test", files.tests);
+        assert_ne!(digest_with("double(2)", "double(5)"), digest, "{}: its own code", files.tests);
+    }
+}
+
+#[test]
+fn a_test_that_is_skipped_stripped_or_deleted_is_seen() {
+    for files in each_dialect() {
+        let sample = &files.language.sample;
+        let [unskipped, skipped] = sample.skip;
+        let with = |old: &str, new: &str| sample.tests.replace(old, new);
+        assert_eq!(files.weakenings(&with("double(2)", "double(1 + 1)")), [""; 0], "{}", files.tests);
+        assert_eq!(files.weakenings(&with(unskipped, skipped)), ["is now skipped, or expected to fail"]);
+        assert_eq!(files.weakenings(&with(line_with(sample.tests, "double(3)"), "")), ["has lost 1 assertion"]);
+        let bytes = files.find(sample.tests, sample.test_names[0]).symbol.unwrap().bytes;
+        let gone = files.effect_on_tests(&with(&sample.tests[bytes], "")).gone;
+        assert_eq!(gone.iter().map(|test| &test.name).collect::<Vec<_>>(), [sample.test_names[0]]);
+    }
+}
+
+#[test]
+fn the_facts_of_a_test_leave_out_what_proves_nothing() {
+    for Files { language, tests, .. } in each_dialect() {
+        let facts = Source::new(&tests, language.sample.tests).test_facts();
+        assert_eq!(facts.iter().map(|test| test.assertions.len()).collect::<Vec<_>>(), [2, 0], "{tests}");
+        assert!(facts.iter().all(|test| test.skips == 0 && !test.is_only), "{tests}");
+        assert_eq!(facts[0].literals, ["2", "3", "4", "6"].map(String::from).into(), "{tests}");
+        let renamed = Source::new(&tests, language.sample.tests.replace("double(", "twice(")).test_facts();
+        assert_eq!(renamed[0].shape, facts[0].shape, "{tests}");
+    }
+}
+
+#[test]
+fn a_replay_can_keep_one_test_and_put_tests_on_other_code() {
+    for files in each_dialect() {
+        let sample = &files.language.sample;
+        let source = Source::new(&files.tests, sample.tests);
+        let kept = files.test(sample.test_names[0]);
+        let alone = Source::new(&files.tests, source.with_only(&files.tests, &kept, &source));
+        assert!(alone.is_parsed_whole(), "{}", alone.text());
+        assert_eq!(alone.test_facts().iter().map(|test| &test.name).collect::<Vec<_>>(), [&kept.name]);
+        let joined = Source::new(&files.code, source.tests_on(&Source::new(&files.code, sample.code)));
+        assert!(joined.is_parsed_whole() && joined.text().contains("2 * amount"), "{}", joined.text());
+        assert_eq!(joined.test_facts().len(), 2, "{}", joined.text());
+    }
+}
+
+#[test]
+fn a_rule_pattern_matches_with_a_metavariable() {
+    for Files { language, code, .. } in each_dialect() {
+        let sample = &language.sample;
+        let yaml = format!("language: {}\nrule:\n  pattern: {}", language.name, sample.pattern);
+        let pattern = Pattern::read(&yaml).unwrap();
+        assert_eq!(pattern.fault(), None, "{code}");
+        assert!(pattern.matches(&Source::new(&code, sample.code)), "{code}");
+        assert!(!pattern.matches(&Source::new(&code, sample.code.replace("2 * ", "2 + "))), "{code}");
+    }
+}
