@@ -54,7 +54,7 @@ pub fn id_of(path: &RepoPath) -> Option<&str> {
 
 impl Rule {
     pub fn parse(path: &RepoPath, text: &str) -> Self {
-        let mut reader = Reader { path, problems: vec![] };
+        let mut reader = Reader::new(path);
         let layout = Layout::of(text, &mut reader);
         let front_matter = FrontMatter::read(&layout, &mut reader);
         let (title_line, title) = layout.title().unzip();
@@ -178,8 +178,7 @@ struct FrontMatter {
 impl FrontMatter {
     fn read(layout: &Layout, reader: &mut Reader) -> Self {
         let mut read = Self::default();
-        let Some(root) = reader.parse(layout.front_matter, layout.lines_above_front_matter) else { return read };
-        for field in reader.fields(root, "a rule", KEYS) {
+        for field in reader.parse_fields(layout.front_matter, layout.lines_above_front_matter, "a rule", KEYS) {
             match field.key.as_str() {
                 "severity" => read.severity = choice(reader, &field, SEVERITIES).or(read.severity),
                 "files" => read.files = scope_patterns(reader, &field),

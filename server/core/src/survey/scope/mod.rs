@@ -13,12 +13,10 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
 use crate::lang::role;
 use crate::lang::syntax::Source;
+use crate::runtime;
 use companions::Companions;
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
-
-/// Claude Code writes this file itself, when its user answers a prompt.
-const AGENT_LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -95,7 +93,7 @@ impl Scope {
 
     pub fn is_free(&self, path: &RepoPath) -> bool {
         path.is_ambit_file()
-            || path.as_str() == AGENT_LOCAL_SETTINGS
+            || runtime::is_own_file_of_a_runtime(path)
             || role::is_shared_notes(path)
             || self.free.matches(path)
     }
