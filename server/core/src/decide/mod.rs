@@ -1,5 +1,18 @@
 //! Each request, decided: the events that it adds to the journal, or all the reasons to refuse it.
 
+pub mod commit;
+pub mod draft;
+pub mod feature;
+pub mod init;
+pub mod mend;
+pub mod merged;
+pub mod publish;
+pub mod revert;
+pub mod role;
+pub mod run_effects;
+pub mod shipment;
+pub mod starting_point;
+
 mod approve;
 mod attempt;
 mod close;
@@ -14,13 +27,13 @@ mod requests;
 mod restore;
 mod rulings;
 mod seal;
-pub mod shipment;
 mod start;
 mod undo;
 mod verify;
 
 pub use approve::{allow, amend, approval_target, approve};
-pub use attempt::{Rejected, is_final_close, reject_attempt, rejected};
+// LEAD: nothing calls `rejected` any more. Delete it.
+pub use attempt::{Rejected, is_final_close, reject_attempt, rejected, what_to_reject};
 pub use close::{close, close_problems, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
 pub use judge::{apply_verdict, granted, requests_for_judge};
@@ -32,14 +45,12 @@ pub use restore::{forget, restore, sources};
 pub use rulings::{accept, attest, disown, select_changes};
 pub use start::{Beginning, Origin, others_changes, reopen, start};
 pub use undo::{Undo, is_edited_since_revert, select_undo};
-pub use verify::{
-    Batch, Moved, batches, checks_to_close, checks_to_verify, rewrote, runnable, unsaved_problem, verify_problems,
-    void_problem,
-};
+pub use verify::{Batch, batches, checks_to_close, checks_to_verify, runnable, unsaved_problem, verify_problems};
 
 use crate::authored::config::Approvals;
 use crate::basics::id::{Digest, TaskId};
-use crate::problem::{Code, Problem, Refusal};
+use crate::basics::text::squeeze;
+use crate::problem::{Code, Refusal};
 use crate::project::Project;
 use crate::stored::actor::Actor;
 use crate::stored::journal::Event;
@@ -61,6 +72,13 @@ pub struct Decision {
     pub message: String,
 }
 
+impl Decision {
+    /// A decision that records nothing.
+    pub fn said(message: impl Into<String>) -> Self {
+        Self { events: vec![], message: message.into() }
+    }
+}
+
 impl RequestContext {
     pub fn needs_person(&self, act: &str, command: &str) -> Result<(), Refusal> {
         self.by.may(self.policy, act, command)
@@ -71,8 +89,18 @@ impl RequestContext {
     }
 }
 
+/// Refuses while git is in the middle of a merge, a rebase or the like.
+pub fn require_no_operation(operation: Option<&str>, hint: &str) -> Result<(), Refusal> {
+    match operation {
+        Some(operation) => Err(Refusal::request(format!("A {operation} is under way."), hint)),
+        None => Ok(()),
+    }
+}
+
+/// A note without the space around it. A blank one counts as none.
 fn given(note: Option<&str>) -> Option<String> {
-    note.map(str::trim).filter(|note| !note.is_empty()).map(str::to_owned)
+    let note = note?.trim();
+    if note.is_empty() { None } else { Some(note.to_owned()) }
 }
 
 fn reason_to_reject(context: &RequestContext, target: &str, note: Option<&str>) -> Result<String, Refusal> {
@@ -82,13 +110,13 @@ fn reason_to_reject(context: &RequestContext, target: &str, note: Option<&str>) 
 
 /// A line for each key or text in the config or the task that has no effect, since that may be a slip.
 fn unknown_keys(project: &Project, task: Option<&TaskId>) -> String {
-    let files = task
-        .and_then(|task| project.task_file(task))
-        .map(|file| &file.problems)
-        .into_iter()
-        .chain([&project.config_file.problems]);
-    let line = |problem: &Problem| {
-        format!("\n{}: {}", problem.place().unwrap_or_default(), crate::basics::text::squeeze(&problem.to_string()))
-    };
-    files.flatten().filter(|problem| matches!(problem.code, Code::UnknownKey | Code::NotACriterion)).map(line).collect()
+    let task_file = task.and_then(|task| project.task_file(task));
+    let task_problems = task_file.map(|file| file.problems.as_slice()).unwrap_or_default();
+    let mut lines = String::new();
+    for problem in task_problems.iter().chain(&project.config_file.problems) {
+        if matches!(problem.code, Code::UnknownKey | Code::NotACriterion) {
+            lines += &format!("\n{}: {}", problem.place().unwrap_or_default(), squeeze(&problem.to_string()));
+        }
+    }
+    lines
 }

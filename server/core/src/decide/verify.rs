@@ -1,36 +1,57 @@
-//! Which checks to run, and what a run's own effects on the tree mean.
+//! Which checks to run, in which batches, and what is still wrong afterwards.
 
 use crate::authored::config::{Config, Gate, Runner};
 use crate::basics::contract::{Criterion, Proof, TestRef};
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
-use crate::lang::litter;
-use crate::lang::role;
 use crate::lang::syntax::{FoundTest, TestLookup};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
-use crate::proof::evidence::Evidence;
-use crate::proof::evidence::criteria_status;
-use crate::proof::evidence::due_gates;
-use crate::proof::evidence::evidence_of;
+use crate::proof::evidence::{Evidence, criteria_status, due_gates, evidence_of};
 use crate::runner::NO_SUCH_TEST;
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
-use crate::stored::journal::ErrorCause;
-use crate::stored::journal::{Check, CheckResult};
+use crate::stored::journal::{Check, CheckResult, ErrorCause};
 use crate::survey::Survey;
-use crate::survey::scope::{Reach, Scope};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::{fmt, slice};
 
+/// Checks that share one run.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Batch {
+    Gate(String, Gate),
+    /// The runner is absent when the config has none for the tests' files.
+    Tests(Option<Runner>, Vec<TestRef>),
+    Run(String),
+}
+
+impl Batch {
+    pub fn is_gate(&self) -> bool {
+        matches!(self, Self::Gate(..))
+    }
+}
+
+impl fmt::Display for Batch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gate(name, _) => write!(f, "gate {name}"),
+            Self::Tests(_, tests) => f.write_str(&list(tests.iter().map(|test| &test.name))),
+            Self::Run(command) => write!(f, "`{command}`"),
+        }
+    }
+}
+
+/// The proofs of one criterion, or of all of them if none is named.
 pub fn checks_to_verify(
     project: &Project,
     focus: Focus,
     survey: &Survey,
     criterion: Option<&str>,
 ) -> Result<BTreeSet<Check>, Refusal> {
-    Refusal::unless_empty(suspension_problem(project, focus, survey).into_iter().collect())?;
+    if let Some(problem) = suspension_problem(project, focus, survey) {
+        return Err(problem.into());
+    }
     let criteria = match criterion {
-        Some(id) => std::slice::from_ref(find_criterion(focus, id)?),
+        Some(id) => slice::from_ref(find_criterion(focus, id)?),
         None => focus.contract.criteria.as_slice(),
     };
     Ok(criteria.iter().flat_map(|criterion| &criterion.proofs).filter_map(Check::of).collect())
@@ -44,63 +65,48 @@ pub fn checks_to_close(project: &Project, focus: Focus, survey: &Survey) -> Resu
     Ok(checks)
 }
 
-/// What still does not hold of the criteria that were verified. A manual one counts only if named.
+/// What still does not hold of the criteria that were verified. A manual one counts only if it is named.
 pub fn verify_problems(project: &Project, focus: Focus, survey: &Survey, criterion: Option<&str>) -> Vec<Problem> {
-    let mut criteria = criteria_status(focus, survey);
-    criteria.retain(|status| criterion.is_none_or(|id| status.id.eq_ignore_ascii_case(id.trim())));
-    for status in criteria.iter_mut().filter(|_| criterion.is_none()) {
-        status.proofs.retain(|proof| proof.proof != Proof::Manual);
+    let mut problems = vec![];
+    for mut status in criteria_status(focus, survey) {
+        match criterion {
+            Some(id) if status.id.eq_ignore_ascii_case(id.trim()) => {}
+            Some(_) => continue,
+            None => status.proofs.retain(|proof| proof.proof != Proof::Manual),
+        }
+        problems.extend(criterion_problems(project, focus, &status));
     }
-    let mut problems: Vec<Problem> =
-        criteria.iter().flat_map(|status| criterion_problems(project, focus, status)).collect();
-    if !problems.is_empty() {
-        // An edit that was meant to mend them has had no effect.
-        problems.extend(contract_change(project, focus.id).into_iter().chain(config_change(project)));
+    if problems.is_empty() {
+        return problems;
+    }
+    // The user may have edited the task or the config to mend them, which has no effect until it is approved.
+    if let Some(problem) = contract_change(project, focus.id) {
+        problems.push(problem);
+    }
+    if let Some(problem) = config_change(project) {
+        problems.push(problem);
     }
     problems
 }
 
-pub(super) fn find_criterion<'a>(focus: Focus<'a>, id: &str) -> Result<&'a Criterion, Refusal> {
-    focus.contract.criterion(id).ok_or_else(|| {
-        let known = list(focus.contract.criteria.iter().map(|criterion| &criterion.id));
-        Refusal::request(
-            format!("The approved definition of task {} has no criterion `{id}`.", focus.id),
-            format!("It has {known}."),
-        )
-    })
-}
-
-/// Checks that share one run.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Batch {
-    Gate(String, Gate),
-    /// With no runner when the config has none for their files.
-    Tests(Option<Runner>, Vec<TestRef>),
-    Run(String),
-}
-
-impl fmt::Display for Batch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Gate(name, _) => write!(f, "gate {name}"),
-            Self::Tests(_, tests) => f.write_str(&list(tests.iter().map(|test| &test.name))),
-            Self::Run(command) => write!(f, "`{command}`"),
-        }
-    }
-}
-
 /// Gates come first: one that rewrites files would make every earlier result stale.
 pub fn batches(config: &Config, checks: BTreeSet<Check>) -> Vec<Batch> {
-    let (mut gates, mut runs) = (vec![], vec![]);
-    let mut tests: BTreeMap<Option<Runner>, Vec<TestRef>> = BTreeMap::new();
+    let mut gates = vec![];
+    let mut tests_by_runner: BTreeMap<Option<Runner>, Vec<TestRef>> = BTreeMap::new();
+    let mut runs = vec![];
     for check in checks {
         match check {
-            Check::Gate(name) => gates.extend(config.gates.get(&name).cloned().map(|gate| Batch::Gate(name, gate))),
-            Check::Test(test) => tests.entry(config.runner_for(&test.file).cloned()).or_default().push(test),
+            Check::Gate(name) => {
+                if let Some(gate) = config.gates.get(&name) {
+                    gates.push(Batch::Gate(name, gate.clone()));
+                }
+            }
+            Check::Test(test) => tests_by_runner.entry(config.runner_for(&test.file).cloned()).or_default().push(test),
             Check::Run(command) => runs.push(Batch::Run(command)),
         }
     }
-    gates.into_iter().chain(tests.into_iter().map(|(runner, tests)| Batch::Tests(runner, tests))).chain(runs).collect()
+    let tests = tests_by_runner.into_iter().map(|(runner, tests)| Batch::Tests(runner, tests));
+    gates.into_iter().chain(tests).chain(runs).collect()
 }
 
 /// The test to run, or what is already known to be wrong with its name.
@@ -110,20 +116,17 @@ pub fn runnable<'a>(
     runner: Option<&Runner>,
 ) -> Result<&'a FoundTest, CheckResult> {
     let file = &test.file;
-    Err(CheckResult::error(match (lookup, runner) {
-        (TestLookup::Found(found), Some(_)) => return Ok(found),
-        (TestLookup::NoFile, _) => {
+    let message = match lookup {
+        TestLookup::Found(found) if runner.is_some() => return Ok(found),
+        TestLookup::Found(_) => format!("no runner serves {file}. Add one to `runners` in {CONFIG}, and approve that."),
+        TestLookup::NoFile => {
             let message = format!("{NO_SUCH_TEST}, because the file {file} does not exist.");
             return Err(CheckResult::error_of(ErrorCause::NoSuchTest, message));
         }
-        (TestLookup::Ignored, _) => format!("git ignores {file}, so it can't be evidence. Track it with `git add -f`."),
-        (TestLookup::Ambiguous(names), _) => {
-            format!("that name fits several tests: {}. Give the whole name.", list(names))
-        }
-        (TestLookup::Found(_), None) => {
-            format!("no runner serves {file}. Add one to `runners` in {CONFIG}, and approve that.")
-        }
-    }))
+        TestLookup::Ignored => format!("git ignores {file}, so it can't be evidence. Track it with `git add -f`."),
+        TestLookup::Ambiguous(names) => format!("that name fits several tests: {}. Give the whole name.", list(names)),
+    };
+    Err(CheckResult::error(message))
 }
 
 /// Proofs run on what is on disk, so they say nothing about an editor's unsaved text.
@@ -133,38 +136,11 @@ pub fn unsaved_problem(path: &RepoPath) -> Problem {
         .hint("Save it, then try again.")
 }
 
-/// A file that differs after one of Ambit's runs.
-pub struct Moved<'a> {
-    pub path: &'a RepoPath,
-    pub is_tracked: bool,
-    pub was_by_product: bool,
-    /// Whether it was one of the task's changes before the run.
-    pub was_changed: bool,
-    pub is_in_tracked_folder: bool,
-}
-
-impl Moved<'_> {
-    /// Whether this is the run's own output. Anything else is an edit, which voids the run. Nothing
-    /// says which process wrote a file, so source code is taken for an edit, unless it is in a new folder of output.
-    pub fn is_by_product(&self, scope: &Scope) -> bool {
-        let is_in_output =
-            !self.is_in_tracked_folder && self.path.folders().any(|it| litter::is_output_folder(it.name()));
-        let is_source = role::is_code(self.path) && !is_in_output;
-        !self.is_tracked
-            && scope.reach(self.path) == Reach::Nothing
-            && (self.was_by_product || !(self.was_changed || is_source))
+pub(super) fn find_criterion<'a>(focus: Focus<'a>, id: &str) -> Result<&'a Criterion, Refusal> {
+    if let Some(criterion) = focus.contract.criterion(id) {
+        return Ok(criterion);
     }
-}
-
-/// What a check that changes the files that it checks has shown.
-pub fn rewrote(edited: &[RepoPath]) -> CheckResult {
-    CheckResult::error(format!(
-        "it rewrote {}, as a formatter does. Look at that change: it has to pass without making one.",
-        list(edited)
-    ))
-}
-
-pub fn void_problem(edited: &[RepoPath]) -> Problem {
-    Problem::new(Code::TreeMoved, format!("The run counts for nothing, because {} changed while it ran.", list(edited)))
-        .hint("Run it again. If the run itself changes that file every time, have it write somewhere that git ignores.")
+    let known = list(focus.contract.criteria.iter().map(|criterion| &criterion.id));
+    let message = format!("The approved definition of task {} has no criterion `{id}`.", focus.id);
+    Err(Refusal::request(message, format!("It has {known}.")))
 }

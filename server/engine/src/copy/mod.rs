@@ -5,28 +5,36 @@
 //! kept between runs, and an update compares both sides with what the last update left, so it mends whatever a run or
 //! a kill did to it.
 
+mod manifest;
 mod mirror;
 mod repository;
 mod selection;
 mod slot;
+mod stage;
+mod walk;
 
-pub use selection::LeftOut;
+pub use stage::set_stage;
 
-use crate::disk;
 use crate::error::{Doing, Result};
 use crate::git::Repo;
 use crate::process::{Cancel, Cancelled, Confinement, Variables};
-use crate::tree::WorkTree;
+use crate::tree::{PathKind, WorkTree};
+use crate::{disk, platform};
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
+use ambit_core::decide::run_effects::{BeforeRun, RunPurpose};
 use ambit_core::lang::litter;
-use mirror::{Manifest, Mirror};
+use ambit_core::runner;
+use manifest::Manifest;
+use mirror::Mirror;
 use selection::Selection;
 use slot::Slot;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
+use walk::{LeftOut, left_out_of};
 
+const MANIFEST: &str = "manifest";
 const PYTHON_HOOK: &str = include_str!("sitecustomize.py");
 
 /// How much of the work tree a copy has.
@@ -38,6 +46,7 @@ pub enum Holding {
     Source,
 }
 
+/// No other run uses the copy until this is dropped. It holds nothing sure until it is `reset`, or is given a stage.
 pub struct ScratchCopy {
     original: Repo,
     root: PathBuf,
@@ -47,55 +56,41 @@ pub struct ScratchCopy {
 }
 
 impl ScratchCopy {
-    /// Takes a copy that no other run is using. It holds nothing sure until it is `reset`.
-    pub fn open(original: &Repo, holding: Holding, left_out: LeftOut) -> Result<Self> {
-        let slot = Slot::take(original, holding)?;
-        let (selection, manifest) = rayon::join(
-            || Selection::of(original, holding, left_out, &slot.files()),
-            || Manifest::read(&slot.path().join("manifest")),
-        );
-        let hook = slot.path().join("python/sitecustomize.py");
-        if disk::read_text(&hook).as_deref() != Some(PYTHON_HOOK) {
-            disk::write(&hook, PYTHON_HOOK.as_bytes())?;
+    /// A copy with all that a command may need.
+    pub fn for_commands(tree: &WorkTree) -> Result<Self> {
+        Self::open(tree.repo(), Holding::Everything, &left_out_of(tree))
+    }
+
+    /// A copy for a model to read: it has no ignored file, and no untracked one unless that `is_shared`.
+    pub fn for_reading(tree: &mut WorkTree, is_shared: impl Fn(&RepoPath) -> bool) -> Result<Self> {
+        let mut left_out = left_out_of(tree);
+        for path in tree.uncommitted() {
+            if !tree.is_tracked(&path)? && !is_shared(&path) {
+                left_out.insert(tree.repo().file(&path));
+            }
         }
-        let selection = selection?;
-        Ok(Self { original: original.clone(), root: selection.root.clone(), selection, manifest, slot })
+        Self::open(tree.repo(), Holding::Source, &left_out)
     }
 
     /// Makes the copy equal to the work tree. Only the folders that its own builds made are left as they are.
     pub fn reset(&mut self, tree: &mut WorkTree, cancel: &Cancel) -> Result<()> {
         let mirror = Mirror::new(self.original.root(), &self.root, cancel);
         let updated = mirror.update(&self.slot.files(), &self.selection.tops, &mut self.manifest);
-        let build_folders = match updated {
-            _ if cancel.is_cancelled() => return Err(Cancelled.into()),
-            Ok(build_folders) => build_folders,
-            Err(error) => {
-                // It may be the copy that has filled the disk.
-                let _ = disk::remove_all(&self.slot.files());
-                return Err(error).doing("update the scratch copy in", self.slot.path());
-            }
-        };
+        if cancel.is_cancelled() {
+            return Err(Cancelled.into());
+        }
+        if updated.is_err() {
+            // It may be the copy that has filled the disk.
+            let _ = disk::remove_all(&self.slot.files());
+        }
+        let build_folders = updated.doing("update the scratch copy in", self.slot.path())?;
         for folder in build_folders {
             if !self.is_own_build(&folder, tree)? {
                 disk::remove_all(&folder).doing("remove", &folder)?;
             }
         }
-        self.manifest.save(&self.slot.path().join("manifest"))?;
-        repository::create(&self.original, tree, &self.root).doing("write", &self.root.join(".git"))
-    }
-
-    /// A folder of source may have a name such as `build` too, and so may a part of an installed package.
-    fn is_own_build(&self, folder: &Path, tree: &mut WorkTree) -> Result<bool> {
-        let Ok(relative) = folder.strip_prefix(&self.root) else { return Ok(false) };
-        let path = disk::repo_path(relative);
-        let parent = path.parent().unwrap_or_default();
-        if litter::is_package_cache(parent.name(), path.name()) {
-            return Ok(true);
-        }
-        if !parent.is_root() && tree.is_left_out(&parent, true)? {
-            return Ok(false);
-        }
-        Ok(folder.join(litter::CACHE_MARKER).exists() || tree.is_left_out(&path, true)?)
+        self.manifest.save(&self.slot.path().join(MANIFEST))?;
+        repository::create(tree, &self.root).doing("write", &self.root.join(".git"))
     }
 
     pub fn root(&self) -> &Path {
@@ -114,56 +109,31 @@ impl ScratchCopy {
         Some(format!("These are too large to copy, and are absent there: {}.", list(&self.selection.too_large)))
     }
 
-    /// What keeps a command in the copy from building into, installing for or writing to the work tree.
+    /// The variables that keep a command in the copy from building into, installing for or writing to the work tree.
     pub fn env(&self) -> Variables {
-        let original = &self.original;
-        self.env_with(vec![original.root().to_owned(), original.common_dir().to_owned()])
+        self.env_with(vec![self.original.root().to_owned(), self.original.common_dir().to_owned()])
     }
 
-    /// The same for a program that makes all files read-only by itself. Its sandbox can't start inside Ambit's.
+    /// The variables for a program that makes all files read-only by itself. Its sandbox can't start inside Ambit's.
     pub fn env_for_own_sandbox(&self) -> Variables {
         self.env_with(vec![])
     }
 
-    fn env_with(&self, read_only: Vec<PathBuf>) -> Variables {
-        let target = self.slot.path().join("target");
-        let mut python_path = vec![self.slot.path().join("python")];
-        if let Some(inherited) = std::env::var_os("PYTHONPATH").filter(|path| !path.is_empty()) {
-            python_path.extend(std::env::split_paths(&inherited));
-        }
-        let mut env: Variables = vec![
-            ("CARGO_TARGET_DIR", Some(target.clone().into())),
-            ("CARGO_BUILD_BUILD_DIR", Some(target.into())),
-            ("PYTHONPATH", std::env::join_paths(python_path).ok()),
-            ("PYTHONDONTWRITEBYTECODE", Some("1".into())),
-            ("AMBIT_WORK_TREE", Some(self.original.root().into())),
-            ("AMBIT_COPY", Some(self.root.clone().into())),
-            ("UV_NO_SYNC", Some("1".into())),
-            ("pnpm_config_verify_deps_before_run", Some("false".into())),
-        ];
-        // Under Landlock, nothing new can be made directly in a folder that holds a read-only one.
-        let temporary = disk::real_path(&std::env::temp_dir());
-        if read_only.iter().any(|folder| folder.starts_with(&temporary) || temporary.starts_with(folder)) {
-            env.push(("TMPDIR", Some(self.slot.temporary_folder().into())));
-        }
-        let read_only = read_only.into_iter().map(PathBuf::into_os_string).collect();
-        let confinement =
-            Confinement { work_tree: self.original.root().into(), copy: self.root.clone().into(), read_only };
-        env.push(confinement.variable());
-        env
-    }
-
-    /// The files that a run has written, made or removed since the last `reset`, of those whose changes count.
-    pub fn touched_files(&self, tree: &mut WorkTree) -> Result<Vec<RepoPath>> {
-        let mut touched = vec![];
+    /// The files that a run has written, made or removed since the last `reset`, of those that count as edits for its
+    /// `purpose`. A file may have been written and still have the same content.
+    pub fn edited_files(&self, tree: &mut WorkTree, purpose: RunPurpose) -> Result<Vec<RepoPath>> {
+        let mut edited = vec![];
         for file in self.manifest.differences(&self.slot.files()) {
-            let Ok(relative) = file.strip_prefix(&self.root) else { continue };
-            let path = disk::repo_path(relative);
-            if tree.counts(&path)? {
-                touched.push(path);
+            let Some(path) = self.path_of(&file) else { continue };
+            if !tree.counts(&path)? {
+                continue;
+            }
+            let was = if tree.on_disk(&path)?.is_some() { BeforeRun::Source } else { BeforeRun::NoSource };
+            if purpose.counts_as_edit(&path, was) {
+                edited.push(path);
             }
         }
-        Ok(touched)
+        Ok(edited)
     }
 
     /// The bytes of an ordinary file, unless the way to it leads through a link.
@@ -175,35 +145,97 @@ impl ScratchCopy {
         fs::read(file).ok()
     }
 
+    fn open(original: &Repo, holding: Holding, left_out: &LeftOut) -> Result<Self> {
+        let slot = Slot::take(original, holding)?;
+        let (selection, manifest) = rayon::join(
+            || Selection::of(original, holding, left_out, &slot.files()),
+            || Manifest::read(&slot.path().join(MANIFEST)),
+        );
+        let hook = slot.path().join("python/sitecustomize.py");
+        if disk::read_text(&hook).as_deref() != Some(PYTHON_HOOK) {
+            disk::write(&hook, PYTHON_HOOK.as_bytes())?;
+        }
+        let selection = selection?;
+        Ok(Self { original: original.clone(), root: selection.root.clone(), selection, manifest, slot })
+    }
+
+    /// The path in the repository of one of the copy's files. What was copied from outside the work tree has none.
+    fn path_of(&self, file: &Path) -> Option<RepoPath> {
+        file.strip_prefix(&self.root).ok().map(disk::repo_path)
+    }
+
+    /// A folder of source may have a name such as `build` too, and so may a part of an installed package.
+    fn is_own_build(&self, folder: &Path, tree: &mut WorkTree) -> Result<bool> {
+        let Some(path) = self.path_of(folder) else { return Ok(false) };
+        let parent = path.parent().unwrap_or_default();
+        if litter::is_package_cache(parent.name(), path.name()) {
+            return Ok(true);
+        }
+        if !parent.is_root() && tree.is_left_out(&parent, PathKind::Folder)? {
+            return Ok(false);
+        }
+        Ok(folder.join(litter::CACHE_MARKER).exists() || tree.is_left_out(&path, PathKind::Folder)?)
+    }
+
+    fn env_with(&self, read_only: Vec<PathBuf>) -> Variables {
+        let mut python_path = vec![self.slot.path().join("python")];
+        if let Some(inherited) = env::var_os("PYTHONPATH")
+            && !inherited.is_empty()
+        {
+            python_path.extend(env::split_paths(&inherited));
+        }
+        let mut variables = runner::env_in_copy(self.slot.path());
+        variables.push(("PYTHONPATH", env::join_paths(python_path).ok()));
+        variables.push(("AMBIT_WORK_TREE", Some(self.original.root().into())));
+        variables.push(("AMBIT_COPY", Some(self.root.clone().into())));
+        // Under Landlock, nothing new can be made directly in a folder that holds a read-only one.
+        let temporary = disk::real_path(&env::temp_dir());
+        if read_only.iter().any(|folder| folder.starts_with(&temporary) || temporary.starts_with(folder)) {
+            variables.push(("TMPDIR", Some(self.slot.temporary_folder().into())));
+        }
+        let read_only = read_only.into_iter().map(PathBuf::into_os_string).collect();
+        let confinement =
+            Confinement { work_tree: self.original.root().into(), copy: self.root.clone().into(), read_only };
+        variables.push(confinement.variable());
+        variables
+    }
+
     /// Puts a file or a link at `path`, in place of whatever is there or in its way.
-    pub fn write(&self, path: &RepoPath, mode: Mode, bytes: &[u8]) -> Result<()> {
+    fn write(&self, path: &RepoPath, mode: Mode, bytes: &[u8]) -> Result<()> {
         let file = self.file(path);
-        let attempt = || -> io::Result<()> {
-            for folder in path.folders().collect::<Vec<_>>().iter().rev().map(|folder| self.file(folder)) {
-                if !folder.symlink_metadata().is_ok_and(|meta| meta.is_dir()) {
-                    disk::remove_all(&folder)?;
-                    fs::create_dir(&folder)?;
-                }
+        self.clear_way_to(path).doing("write", &file)?;
+        if mode != Mode::Symlink {
+            return disk::create(&file, mode, bytes).doing("write", &file);
+        }
+        let target = PathBuf::from(platform::from_git_path(bytes.to_owned()));
+        match self.selection.link_in_copy(&self.original.file(path), &target) {
+            Some(target) => platform::symlink(target, &file).doing("write", &file),
+            None => Ok(()),
+        }
+    }
+
+    /// Makes each folder above `path` a real one, and removes what is at `path`.
+    fn clear_way_to(&self, path: &RepoPath) -> io::Result<()> {
+        let innermost_first: Vec<RepoPath> = path.folders().collect();
+        for folder in innermost_first.iter().rev() {
+            if !self.is_real_folder(folder) {
+                disk::remove_all(&self.file(folder))?;
+                fs::create_dir(self.file(folder))?;
             }
-            disk::remove_all(&file)?;
-            if mode != Mode::Symlink {
-                return disk::create(&file, mode, bytes);
-            }
-            let target = PathBuf::from(crate::platform::from_git_path(bytes.to_owned()));
-            match self.selection.link_in_copy(&self.original.file(path), &target) {
-                Some(target) => crate::platform::symlink(target, &file),
-                None => Ok(()),
-            }
-        };
-        attempt().doing("write", &file)
+        }
+        disk::remove_all(&self.file(path))
     }
 
     /// Removes what is at `path`. Nothing behind a link is touched.
-    pub fn remove(&self, path: &RepoPath) -> Result<()> {
-        let is_real = |folder: RepoPath| self.file(&folder).symlink_metadata().is_ok_and(|meta| meta.is_dir());
-        if !path.folders().all(is_real) {
+    fn remove(&self, path: &RepoPath) -> Result<()> {
+        if !path.folders().all(|folder| self.is_real_folder(&folder)) {
             return Ok(());
         }
-        disk::remove_all(&self.file(path)).doing("remove", &self.file(path))
+        let file = self.file(path);
+        disk::remove_all(&file).doing("remove", &file)
+    }
+
+    fn is_real_folder(&self, path: &RepoPath) -> bool {
+        self.file(path).symlink_metadata().is_ok_and(|meta| meta.is_dir())
     }
 }

@@ -10,9 +10,9 @@ use crate::platform;
 use ambit_core::basics::id::Digest;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use std::fs::{self, File, TryLockError};
-use std::io;
+use std::fs::{self, DirEntry, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 /// The cap on all of a user's copies together, with their builds.
 const MOST_BYTES: u64 = 20 << 30;
@@ -42,7 +42,7 @@ impl Slot {
         {
             return Ok(slot);
         }
-        let home = std::env::temp_dir().join(format!("ambit-cache-{}", platform::user()));
+        let home = env::temp_dir().join(format!("ambit-cache-{}", platform::user()));
         Self::take_in(&home, repo, holding).doing("make a scratch copy in", &home)
     }
 
@@ -87,12 +87,14 @@ impl Drop for Slot {
         if Stamp::at(&file).is_none_or(|stamp| stamp.age_seconds() > MEASURED_FOR_SECONDS) {
             let usage = Usage { work_tree: self.work_tree.clone(), bytes: size_of_folder(&self.path) };
             // A copy whose usage can't be written is measured by the next sweep.
-            let _ = serde_json::to_vec(&usage).map(|json| fs::write(file, json));
+            if let Ok(json) = serde_json::to_vec(&usage) {
+                let _ = fs::write(file, json);
+            }
         }
     }
 }
 
-/// Nothing while another run has the copy. The lock is beside the folder, so that the folder can be removed under it.
+/// Locks a copy, unless another run has it. The lock is beside the folder, so that the folder can be removed under it.
 fn lock(slot: &Path) -> io::Result<Option<File>> {
     let path = slot.with_extension("lock");
     let file = File::options().append(true).create(true).open(&path)?;
@@ -130,13 +132,17 @@ fn sweep(home: &Path, most_bytes: u64) {
 }
 
 fn size_of_folder(folder: &Path) -> u64 {
-    let entries: Vec<fs::DirEntry> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
-    let size = |entry: &fs::DirEntry| match entry.metadata() {
+    let Ok(entries) = fs::read_dir(folder) else { return 0 };
+    let entries: Vec<DirEntry> = entries.flatten().collect();
+    entries.par_iter().map(size_of_entry).sum()
+}
+
+fn size_of_entry(entry: &DirEntry) -> u64 {
+    match entry.metadata() {
         Ok(meta) if meta.is_dir() => size_of_folder(&entry.path()),
         Ok(meta) => disk::size_on_disk(&meta),
         Err(_) => 0,
-    };
-    entries.par_iter().map(size).sum()
+    }
 }
 
 #[cfg(test)]

@@ -2,8 +2,7 @@
 
 use super::WorkTree;
 use crate::error::Result;
-use crate::git::Repo;
-use crate::git::records;
+use crate::git::{Repo, records};
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
@@ -22,15 +21,12 @@ pub fn staged_changes(repo: &Repo, index: Option<&Path>) -> Result<Overlay> {
         diff = diff.env("GIT_INDEX_FILE", index);
     }
     let listing = diff.bytes()?;
-    let (mut fields, mut staged) = (records(&listing), Overlay::new());
-    while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
-        let header = String::from_utf8_lossy(header);
-        let words: Vec<&str> = header.split(' ').collect();
-        let mode = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule]
-            .into_iter()
-            .find(|it| words.get(1) == Some(&it.octal()));
-        let id = words.get(3).and_then(|id| ObjectId::parse(id));
-        staged.insert(RepoPath::from_bytes(path), mode.zip(id).map(|(mode, id)| Entry { mode, id }));
+    let mut fields = records(&listing);
+    let mut staged = Overlay::new();
+    while let Some(header) = fields.next()
+        && let Some(path) = fields.next()
+    {
+        staged.insert(RepoPath::from_bytes(path), staged_entry(&String::from_utf8_lossy(header)));
     }
     Ok(staged)
 }
@@ -46,21 +42,32 @@ impl WorkTree {
                 tree.disk.insert(path.clone(), entry.clone());
             }
             if project.reads(path)
-                && let Some(bytes) = entry
-                    .as_ref()
-                    .filter(|it| it.mode.is_regular())
-                    .and_then(|it| tree.objects.of_file(path).read(&it.id))
+                && let Some(entry) = entry
+                && entry.mode.is_regular()
+                && let Some(bytes) = tree.objects.of_file(path).read(&entry.id)
             {
-                let text = text::decode(&bytes);
-                if path.is_record() {
-                    let ledger = Arc::make_mut(&mut project.ledger);
-                    ledger.problems.retain(|problem| problem.path.as_ref() != Some(path));
-                    ledger.add_file(path, &StoredRecord::parse(&text));
-                } else {
-                    project.overlay(path, &text);
-                }
+                read_staged_text(&mut project, path, &text::decode(&bytes));
             }
         }
         Ok((project, tree))
+    }
+}
+
+/// Reads `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`. A deletion has no mode that is known here.
+fn staged_entry(header: &str) -> Option<Entry> {
+    let words: Vec<&str> = header.split(' ').collect();
+    let [_, octal, _, id, ..] = words[..] else { return None };
+    let modes = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule];
+    let mode = modes.into_iter().find(|mode| mode.octal() == octal)?;
+    Some(Entry { mode, id: ObjectId::parse(id)? })
+}
+
+fn read_staged_text(project: &mut Project, path: &RepoPath, text: &str) {
+    if path.is_record() {
+        let ledger = Arc::make_mut(&mut project.ledger);
+        ledger.problems.retain(|problem| problem.path.as_ref() != Some(path));
+        ledger.add_file(path, &StoredRecord::parse(text));
+    } else {
+        project.overlay(path, text);
     }
 }

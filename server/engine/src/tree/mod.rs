@@ -2,33 +2,48 @@
 //!
 //! Everything is held as an overlay on HEAD: what the disk has instead, and what the base has
 //! instead. A task's changes are the paths at which the two disagree, so no step reads the whole tree.
+//!
+//! A [`WorkTree`] only scans, and says what each path holds. The public modules here work out the rest from it.
+
+pub mod baseline;
+pub mod changes;
+pub mod checkout;
+pub mod open_file;
+pub mod overwrite;
+pub mod record;
+pub mod resume;
+pub mod survey;
 
 mod attribution;
-mod baseline;
-mod copy;
 mod globs;
 mod ignore;
 mod index;
+mod judge;
+mod memory;
 mod probe;
-mod restore;
 mod running;
 mod scan;
-mod survey;
 
-pub use ignore::may_be_left_out;
+pub use ignore::{PathKind, may_be_left_out};
 pub use index::staged_changes;
 pub use running::RunningMark;
 
-use crate::disk::Stamp;
+use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
-use crate::git::Repo;
-use crate::git::{Head, Objects, Settings};
-use ambit_core::basics::change::Entry;
+use crate::git::{Head, Objects, Repo, Settings};
+use ambit_core::basics::change::{Change, Entry};
 use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::stored::base::{Baseline, Overlay};
-use ambit_core::survey::Suspension;
-use std::collections::{BTreeSet, HashMap};
+use ambit_core::basics::text;
+use ambit_core::project::Project;
+use ambit_core::stored::base::{Baseline, Blobs, Overlay};
+use ambit_core::survey::{Survey, Suspension};
+use ambit_core::view::buffer::OnDisk;
+use attribution::Base;
+use memory::Memory;
+use probe::Hashed;
+use std::collections::BTreeSet;
+use std::mem;
 use std::sync::Arc;
 
 pub struct WorkTree {
@@ -36,9 +51,9 @@ pub struct WorkTree {
     pub settings: Settings,
     pub head: Head,
     pub objects: Objects,
-    /// The focus's; with none, the base is HEAD.
+    /// Where the task in focus started. Without one, the base is HEAD.
     baseline: Option<Arc<Baseline>>,
-    base: attribution::Base,
+    base: Base,
     disk: Overlay,
     /// Whether `disk` holds what git's index has, and not what the disk has.
     is_of_index: bool,
@@ -46,54 +61,23 @@ pub struct WorkTree {
     edited_submodules: BTreeSet<RepoPath>,
     /// Files that the index has, and HEAD may lack.
     staged: BTreeSet<RepoPath>,
+    /// Tracked files whose changes git has been told not to look for.
     overlooked: BTreeSet<RepoPath>,
     /// The outermost of the untracked paths that no change counts in.
     left_out: BTreeSet<RepoPath>,
     ignore: ignore::Rules,
-    hashed: HashMap<RepoPath, (Stamp, ObjectId)>,
-    judged: survey::Memory,
-    matched_globs: BTreeSet<String>,
+    hashed: Hashed,
+    /// What the last survey worked out. It is kept here so that a new scan forgets it.
+    memory: Memory,
 }
 
 impl WorkTree {
-    pub fn in_head(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
-        self.objects.entry(self.head.commit.as_ref(), path)
+    pub fn repo(&self) -> &Repo {
+        &self.repo
     }
 
-    pub fn in_base(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
-        self.base.overlay.get(path).cloned().map_or_else(|| self.in_head(path), Ok)
-    }
-
-    pub fn on_disk(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
-        self.disk.get(path).cloned().map_or_else(|| self.in_head(path), Ok)
-    }
-
-    pub fn is_tracked(&mut self, path: &RepoPath) -> Result<bool> {
-        Ok(self.staged.contains(path) || self.in_head(path)?.is_some())
-    }
-
-    /// Makes a commit the base. An untracked file counts only if `is_claimed`, since the steps of a
-    /// CI job leave files about. Returns the paths that differ from HEAD and count.
-    pub fn set_base(
-        &mut self,
-        commit: Option<&ObjectId>,
-        is_claimed: impl Fn(&RepoPath) -> bool,
-    ) -> Result<Vec<RepoPath>> {
-        let since = self.objects.diff(commit, self.head.commit.as_ref())?;
-        let overlay = since.into_iter().map(|(path, change)| (path, change.before)).collect();
-        self.base = attribution::Base { overlay, ..Default::default() };
-        for (path, entry) in std::mem::take(&mut self.disk) {
-            if self.is_tracked(&path)? || is_claimed(&path) {
-                self.disk.insert(path, entry);
-            }
-        }
-        Ok(self.disk.keys().cloned().collect())
-    }
-
-    /// Changes when the folders that need watching may have.
-    pub fn rules_digest(&self) -> Digest {
-        let staged_folders: BTreeSet<RepoPath> = self.staged.iter().filter_map(RepoPath::parent).collect();
-        Digest::of(&(&self.head.commit, self.settings.excludes(), staged_folders))
+    pub fn baseline(&self) -> Option<&Arc<Baseline>> {
+        self.baseline.as_ref()
     }
 
     pub fn is_suspended(&self) -> bool {
@@ -104,7 +88,94 @@ impl WorkTree {
         self.base.suspension == Some(Suspension::BaseLost)
     }
 
-    pub fn baseline(&self) -> Option<&Arc<Baseline>> {
-        self.baseline.as_ref()
+    pub fn in_head(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
+        self.objects.entry(self.head.commit.as_ref(), path)
     }
+
+    pub fn in_base(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
+        match self.base.overlay.get(path) {
+            Some(entry) => Ok(entry.clone()),
+            None => self.in_head(path),
+        }
+    }
+
+    pub fn on_disk(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
+        match self.disk.get(path) {
+            Some(entry) => Ok(entry.clone()),
+            None => self.in_head(path),
+        }
+    }
+
+    pub fn is_tracked(&mut self, path: &RepoPath) -> Result<bool> {
+        Ok(self.staged.contains(path) || self.in_head(path)?.is_some())
+    }
+
+    /// The paths at which the disk differs from HEAD.
+    pub fn uncommitted(&self) -> Vec<RepoPath> {
+        self.disk.keys().cloned().collect()
+    }
+
+    pub fn left_out(&self) -> &BTreeSet<RepoPath> {
+        &self.left_out
+    }
+
+    /// The text before and after a change that ends in what is on disk, if both sides are text.
+    pub fn texts(&mut self, path: &RepoPath, change: &Change) -> Option<(String, String)> {
+        if !change.is_regular() {
+            return None;
+        }
+        let after = match &change.after {
+            Some(entry) if self.is_of_index => self.stored_text(path, entry)?,
+            Some(_) => as_text(&disk::read(&self.repo.file(path), MAX_COMPARED_BYTES).ok()?)?,
+            None => String::new(),
+        };
+        let before = match &change.before {
+            Some(entry) => self.stored_text(path, entry)?,
+            None => String::new(),
+        };
+        Some((before, after))
+    }
+
+    /// Makes a commit the base.
+    pub fn set_base(&mut self, commit: Option<&ObjectId>) -> Result<()> {
+        let since = self.objects.diff(commit, self.head.commit.as_ref())?;
+        let overlay = since.into_iter().map(|(path, change)| (path, change.before)).collect();
+        self.base = Base { overlay, ..Base::default() };
+        Ok(())
+    }
+
+    /// Stops counting each untracked file unless it `is_claimed`, since the steps of a CI job leave files about.
+    pub fn forget_untracked_unless(&mut self, is_claimed: impl Fn(&RepoPath) -> bool) -> Result<()> {
+        for (path, entry) in mem::take(&mut self.disk) {
+            if self.is_tracked(&path)? || is_claimed(&path) {
+                self.disk.insert(path, entry);
+            }
+        }
+        Ok(())
+    }
+
+    /// A digest that changes whenever the folders that need watching may have.
+    pub fn rules_digest(&self) -> Digest {
+        let staged_folders: BTreeSet<RepoPath> = self.staged.iter().filter_map(RepoPath::parent).collect();
+        Digest::of(&(&self.head.commit, self.settings.excludes(), staged_folders))
+    }
+
+    // LEAD: call `tree::survey::take(tree, project)` in watch/ and use_case/hook.rs, and delete this.
+    pub fn survey(&mut self, project: &Project) -> Result<Survey> {
+        survey::take(self, project)
+    }
+
+    // LEAD: call `tree::open_file::read(tree, path)` in watch/, and delete this.
+    pub fn open_file(&mut self, path: &RepoPath) -> Result<OnDisk> {
+        open_file::read(self, path)
+    }
+
+    fn stored_text(&mut self, path: &RepoPath, entry: &Entry) -> Option<String> {
+        as_text(&self.objects.of_file(path).read(&entry.id)?)
+    }
+}
+
+fn as_text(bytes: &[u8]) -> Option<String> {
+    let text = text::decode(bytes);
+    if text.contains('\0') { None } else { Some(text) }
 }

@@ -1,50 +1,47 @@
 //! Reads what is on disk at given paths, as git would store it.
 
 use super::WorkTree;
+use super::overwrite::is_real_folder;
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
-use crate::git::Repo;
-use crate::git::Storage;
-use crate::platform;
-use crate::store;
+use crate::git::{Repo, Storage};
+use crate::{platform, store};
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::stored::base::Blobs;
 use std::collections::{BTreeSet, HashMap};
-use std::fs::Metadata;
+use std::fs::{self, Metadata};
 
+/// The id of each file that has been hashed, with the stamp that the file then had.
 pub type Hashed = HashMap<RepoPath, (Stamp, ObjectId)>;
+
+/// A file whose content git has yet to hash.
+struct Unhashed {
+    path: RepoPath,
+    mode: Mode,
+    stamp: Stamp,
+}
+
+/// Whether each folder met so far is a real one, and not a symlink or a file.
+#[derive(Default)]
+struct RealFolders(HashMap<RepoPath, bool>);
 
 impl WorkTree {
     pub(super) fn probe(&mut self, paths: BTreeSet<RepoPath>) -> Result<()> {
-        let mut real_folders = HashMap::new();
-        let mut unread = vec![];
+        let mut real_folders = RealFolders::default();
+        let mut unhashed = vec![];
         for path in paths.into_iter().filter(|path| !path.is_ambit_file()) {
             let in_head = self.in_head(&path)?;
-            // What lies behind a symlink is not in the repository.
-            let is_real = |folder: RepoPath| {
-                *real_folders
-                    .entry(folder)
-                    .or_insert_with_key(|f| self.repo.file(f).symlink_metadata().is_ok_and(|meta| meta.is_dir()))
-            };
-            let file = self.repo.file(&path);
-            let entry = match file.symlink_metadata().ok().filter(|_| path.folders().all(is_real)) {
-                Some(meta) if meta.is_symlink() => disk::link_target(&file)
-                    .ok()
-                    .map(|target| Entry { mode: Mode::Symlink, id: self.objects.add(target) }),
-                Some(meta) if meta.is_dir() && std::fs::read_dir(&file).is_err() => {
-                    Some(Entry { mode: Mode::File, id: self.unreadable_id(Stamp::of(&meta)) })
-                }
-                Some(meta) if meta.is_dir() => self.submodule(&path, &in_head)?,
+            let entry = match real_folders.metadata(&self.repo, &path) {
+                Some(meta) if meta.is_symlink() => self.symlink(&path),
+                Some(meta) if meta.is_dir() => self.folder(&path, &meta, &in_head)?,
                 Some(meta) if meta.is_file() => {
-                    let (mode, stamp) = (self.mode(&meta, &in_head), Stamp::of(&meta));
-                    let known = self.hashed.get(&path).filter(|(known, _)| *known == stamp).map(|(_, id)| id.clone());
-                    let Some(id) =
-                        known.or_else(|| stamp.is_large().then(|| store::recall_id(&self.repo, &path, stamp))?)
-                    else {
-                        unread.push((path, mode, stamp));
+                    let mode = self.mode(&meta, &in_head);
+                    let stamp = Stamp::of(&meta);
+                    let Some(id) = self.known_id(&path, stamp) else {
+                        unhashed.push(Unhashed { path, mode, stamp });
                         continue;
                     };
                     Some(Entry { mode, id })
@@ -53,30 +50,29 @@ impl WorkTree {
             };
             self.note(path, entry)?;
         }
-        let paths: Vec<&RepoPath> = unread.iter().map(|(path, ..)| path).collect();
+        self.hash(unhashed)
+    }
+
+    fn hash(&mut self, files: Vec<Unhashed>) -> Result<()> {
+        let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
         let ids: Vec<Option<ObjectId>> = match self.objects.hash_files(&paths) {
             Ok(ids) => ids.into_iter().map(Some).collect(),
             // One of them has vanished or can't be read, and git stops at it.
             Err(_) => paths.iter().map(|path| self.objects.hash_files(&[path]).ok()?.pop()).collect(),
         };
-        for ((path, mode, stamp), id) in unread.into_iter().zip(ids) {
+        for (Unhashed { path, mode, stamp }, id) in files.into_iter().zip(ids) {
             let id = match id {
-                Some(id) => Some(self.unconverted(&path, &id)?.unwrap_or(id)),
-                None if self.repo.file(&path).exists() => Some(self.unreadable_id(stamp)),
-                None => None,
+                Some(id) => self.unconverted_id(&path, &id)?.unwrap_or(id),
+                None if self.repo.file(&path).exists() => self.unreadable_id(stamp),
+                None => {
+                    self.note(path, None)?;
+                    continue;
+                }
             };
-            if let Some(id) = id.clone().filter(|_| stamp.is_settled()) {
-                stamp.is_large().then(|| store::remember_id(&self.repo, &path, stamp, &id));
-                self.hashed.insert(path.clone(), (stamp, id));
-            }
-            self.note(path, id.map(|id| Entry { mode, id }))?;
+            self.remember_id(&path, stamp, &id);
+            self.note(path, Some(Entry { mode, id }))?;
         }
         Ok(())
-    }
-
-    /// What can't be read is never taken for unchanged.
-    fn unreadable_id(&self, stamp: Stamp) -> ObjectId {
-        self.objects.id_of("unreadable", format!("{stamp:?}").as_bytes())
     }
 
     fn note(&mut self, path: RepoPath, entry: Option<Entry>) -> Result<()> {
@@ -88,50 +84,119 @@ impl WorkTree {
         Ok(())
     }
 
-    fn mode(&self, meta: &Metadata, in_head: &Option<Entry>) -> Mode {
-        match in_head.as_ref().map(|entry| entry.mode) {
-            Some(Mode::Symlink) if !self.settings.has_symlinks => Mode::Symlink,
-            Some(Mode::Executable) if !self.settings.trusts_executable_bit => Mode::Executable,
-            _ if self.settings.trusts_executable_bit && platform::is_executable(meta) => Mode::Executable,
-            _ => Mode::File,
+    fn known_id(&self, path: &RepoPath, stamp: Stamp) -> Option<ObjectId> {
+        if let Some((known, id)) = self.hashed.get(path)
+            && *known == stamp
+        {
+            return Some(id.clone());
         }
+        if stamp.is_large() { store::recall_id(&self.repo, path, stamp) } else { None }
+    }
+
+    /// A file that was written just now could change again and keep its stamp, so its id is not remembered.
+    fn remember_id(&mut self, path: &RepoPath, stamp: Stamp, id: &ObjectId) {
+        if !stamp.is_settled() {
+            return;
+        }
+        if stamp.is_large() {
+            store::remember_id(&self.repo, path, stamp, id);
+        }
+        self.hashed.insert(path.clone(), (stamp, id.clone()));
+    }
+
+    /// What can't be read is never taken for unchanged.
+    fn unreadable_id(&self, stamp: Stamp) -> ObjectId {
+        self.objects.id_of("unreadable", format!("{stamp:?}").as_bytes())
+    }
+
+    fn mode(&self, meta: &Metadata, in_head: &Option<Entry>) -> Mode {
+        let committed = in_head.as_ref().map(|entry| entry.mode);
+        if committed == Some(Mode::Symlink) && !self.settings.has_symlinks {
+            return Mode::Symlink;
+        }
+        let is_executable = if self.settings.trusts_executable_bit {
+            platform::is_executable(meta)
+        } else {
+            committed == Some(Mode::Executable)
+        };
+        if is_executable { Mode::Executable } else { Mode::File }
     }
 
     /// Git leaves the line ends of a file that was committed with CRLF as they are, which
-    /// `hash-object` does not know. For such a file, the id of its bytes.
-    fn unconverted(&mut self, path: &RepoPath, converted: &ObjectId) -> Result<Option<ObjectId>> {
-        let has_crlf = |bytes: &[u8]| bytes.contains(&b'\r') && bytes.windows(2).any(|pair| pair == b"\r\n");
-        let Some(committed) = self.in_head(path)?.filter(|entry| entry.id != *converted) else { return Ok(None) };
-        let Some(bytes) = disk::read(&self.repo.file(path), MAX_COMPARED_BYTES).ok().filter(|bytes| has_crlf(bytes))
-        else {
+    /// `hash-object` does not know. For such a file, this gives the id of its bytes.
+    fn unconverted_id(&mut self, path: &RepoPath, converted: &ObjectId) -> Result<Option<ObjectId>> {
+        let Some(committed) = self.in_head(path)? else { return Ok(None) };
+        if committed.id == *converted {
             return Ok(None);
-        };
-        let is_kept = self.objects.storage(path) == Storage::Plain
+        }
+        let Ok(bytes) = disk::read(&self.repo.file(path), MAX_COMPARED_BYTES) else { return Ok(None) };
+        let keeps_crlf = has_crlf(&bytes)
+            && self.objects.storage(path) == Storage::Plain
             && self.objects.id_of("blob", &bytes) != *converted
             && self.objects.read(&committed.id).is_some_and(|old| has_crlf(&old));
-        Ok(is_kept.then(|| self.objects.add(bytes)))
+        Ok(if keeps_crlf { Some(self.objects.add(bytes)) } else { None })
     }
 
-    /// A submodule's commit; with changes in it, an id that stands for those too.
-    fn submodule(&mut self, path: &RepoPath, in_head: &Option<Entry>) -> Result<Option<Entry>> {
-        let Some(nested) = Repo::at(&self.repo.file(path)) else {
-            return Ok(in_head.clone().filter(|entry| entry.mode == Mode::Submodule));
-        };
-        let mut inner = Self::scan(&nested, &Project::default())?;
-        self.edited_submodules.remove(path);
-        let id = match inner.head.commit.clone().filter(|_| inner.disk.is_empty()) {
-            Some(commit) => commit,
-            None => {
-                self.edited_submodules.insert(path.clone());
-                let content = inner.objects.fingerprint(inner.head.commit.as_ref(), &inner.disk)?;
-                self.objects.id_of("dirty", content.0.to_string().as_bytes())
-            }
-        };
-        // A pull moves the submodule in HEAD, and leaves its folder behind until `submodule update`.
-        let at_start = self.baseline.as_ref().and_then(|baseline| baseline.commit.clone());
-        let is_behind = !self.is_suspended()
-            && !self.base.overlay.contains_key(path)
-            && self.objects.entry(at_start.as_ref(), path)?.is_some_and(|old| old.id == id);
-        Ok(if is_behind && in_head.is_some() { in_head.clone() } else { Some(Entry { mode: Mode::Submodule, id }) })
+    fn symlink(&mut self, path: &RepoPath) -> Option<Entry> {
+        let target = disk::link_target(&self.repo.file(path)).ok()?;
+        Some(Entry { mode: Mode::Symlink, id: self.objects.add(target) })
     }
+
+    /// A folder has an entry only if it is a submodule, another repository, or can't be read.
+    fn folder(&mut self, path: &RepoPath, meta: &Metadata, in_head: &Option<Entry>) -> Result<Option<Entry>> {
+        let folder = self.repo.file(path);
+        if fs::read_dir(&folder).is_err() {
+            return Ok(Some(Entry { mode: Mode::File, id: self.unreadable_id(Stamp::of(meta)) }));
+        }
+        let Some(nested) = Repo::at(&folder) else {
+            let is_not_checked_out = in_head.as_ref().is_some_and(|entry| entry.mode == Mode::Submodule);
+            return Ok(if is_not_checked_out { in_head.clone() } else { None });
+        };
+        let id = self.submodule_id(path, &nested)?;
+        if self.is_left_behind(path, &id)? && in_head.is_some() {
+            return Ok(in_head.clone());
+        }
+        Ok(Some(Entry { mode: Mode::Submodule, id }))
+    }
+
+    /// A submodule's commit, or if there are changes in it, an id that stands for those too.
+    fn submodule_id(&mut self, path: &RepoPath, nested: &Repo) -> Result<ObjectId> {
+        let mut inner = Self::scan(nested, &Project::default())?;
+        if inner.disk.is_empty()
+            && let Some(commit) = &inner.head.commit
+        {
+            self.edited_submodules.remove(path);
+            return Ok(commit.clone());
+        }
+        self.edited_submodules.insert(path.clone());
+        let content = inner.objects.fingerprint(inner.head.commit.as_ref(), &inner.disk)?;
+        Ok(self.objects.id_of("dirty", content.0.to_string().as_bytes()))
+    }
+
+    /// A pull moves a submodule in HEAD, and leaves its folder as it was at the task's start until `submodule update`.
+    fn is_left_behind(&mut self, path: &RepoPath, id: &ObjectId) -> Result<bool> {
+        if self.is_suspended() || self.base.overlay.contains_key(path) {
+            return Ok(false);
+        }
+        let start = self.baseline.as_ref().and_then(|baseline| baseline.commit.as_ref());
+        Ok(self.objects.entry(start, path)?.is_some_and(|at_start| at_start.id == *id))
+    }
+}
+
+impl RealFolders {
+    /// What lies behind a symlink is not in the repository, and so counts as absent.
+    fn metadata(&mut self, repo: &Repo, path: &RepoPath) -> Option<Metadata> {
+        let meta = repo.file(path).symlink_metadata().ok()?;
+        for folder in path.folders() {
+            let is_real = *self.0.entry(folder).or_insert_with_key(|folder| is_real_folder(repo, folder));
+            if !is_real {
+                return None;
+            }
+        }
+        Some(meta)
+    }
+}
+
+fn has_crlf(bytes: &[u8]) -> bool {
+    bytes.contains(&b'\r') && bytes.windows(2).any(|pair| pair == b"\r\n")
 }

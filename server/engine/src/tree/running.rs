@@ -12,7 +12,7 @@ use std::fs::{self, File, TryLockError};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-/// Lists the task's changed paths at the run's start.
+/// This file lists the task's changed paths at the run's start.
 const MARK: &str = "running";
 const LOCK: &str = "running.lock";
 const END: &str = "running.end";
@@ -23,8 +23,8 @@ pub struct RunningMark {
     _lock: File,
 }
 
-/// A run that has not been recorded.
-pub(super) struct Unrecorded {
+/// A run that is still under way, or was killed before it was recorded.
+pub(super) struct UnrecordedRun {
     pub changed_before: BTreeSet<RepoPath>,
     /// When it ran, if it has ended.
     span: Option<RangeInclusive<i128>>,
@@ -32,32 +32,40 @@ pub(super) struct Unrecorded {
 
 impl RunningMark {
     pub fn set<'a>(repo: &Repo, changed: impl Iterator<Item = &'a RepoPath>) -> Result<Self> {
-        let (folder, lock) = (repo.state_dir(), lock_file(repo, LOCK)?);
+        let folder = repo.state_dir();
+        let lock = lock_file(repo, LOCK)?;
         lock.lock().doing("lock", &folder)?;
-        disk::write(&folder.join(MARK), &serde_json::to_vec(&changed.collect::<Vec<_>>()).expect("paths are text"))?;
+        let changed: Vec<&RepoPath> = changed.collect();
+        disk::write(&folder.join(MARK), &serde_json::to_vec(&changed).expect("paths are text"))?;
         Ok(Self { folder, _lock: lock })
     }
 
-    /// What has each command's supervisor note when it ended.
+    /// With these variables, each command's supervisor notes when the command ended.
     pub fn env(&self) -> Variables {
         vec![(END_MARK, Some(self.folder.join(END).into()))]
     }
-    /// Once the run is recorded.
+
+    /// Call this only once the run is recorded.
     pub fn clear(self) {
         let _ = fs::remove_file(self.folder.join(MARK));
     }
 }
 
-impl Unrecorded {
+impl UnrecordedRun {
     pub fn read(repo: &Repo) -> Option<Self> {
         let folder = repo.state_dir();
         let changed_before = serde_json::from_slice(&fs::read(folder.join(MARK)).ok()?).ok()?;
         let is_live = matches!(File::open(folder.join(LOCK)).ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
-        let time = |name: &str| Stamp::at(&folder.join(name)).map(|it| it.changed);
-        Some(Self { changed_before, span: if is_live { None } else { Some(time(MARK)?..=time(END)?) } })
+        if is_live {
+            return Some(Self { changed_before, span: None });
+        }
+        let began = Stamp::at(&folder.join(MARK))?.changed;
+        let ended = Stamp::at(&folder.join(END))?.changed;
+        Some(Self { changed_before, span: Some(began..=ended) })
     }
 
     pub fn may_have_written(&self, file: &Path) -> bool {
-        self.span.as_ref().is_none_or(|span| Stamp::at(file).is_some_and(|it| span.contains(&it.changed)))
+        let Some(span) = &self.span else { return true };
+        Stamp::at(file).is_some_and(|stamp| span.contains(&stamp.changed))
     }
 }

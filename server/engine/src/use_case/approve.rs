@@ -1,16 +1,12 @@
-//! Approving, and the amendments that Ambit writes itself.
+//! Approving and rejecting, and the amendments that Ambit writes itself.
 
-use super::{Outcome, Session};
+use super::phase::reject_feature;
+use super::{Outcome, Session, typed};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::store::Writes;
-use crate::use_case::draft::typed_patterns;
-use crate::use_case::draft::typed_test;
-use crate::use_case::feature::reject_feature;
-use crate::use_case::run::judge_requests;
 use ambit_core::authored::task_file::{TaskFile, with_file_added, with_test_as_proof};
-use ambit_core::basics::id::TaskId;
-use ambit_core::basics::id::TypedName;
+use ambit_core::basics::id::{TaskId, TypedName};
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::{self, Decision, Rejected};
 use ambit_core::problem::Refusal;
@@ -20,27 +16,17 @@ pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
     session.transact(|project, context| Ok(decide::approve(project, context, target.map(decide::approval_target))?))
 }
 
-pub fn request(session: &Session, typed: &[String], note: &str) -> Result<Outcome> {
-    let patterns = typed_patterns(session, typed)?;
-    let asked = session.transact(|project, context| Ok(decide::request(project, context, &patterns, note)?))?;
-    let judged = judge_requests(session)?;
-    let project = session.store.load()?;
-    let waiting = decide::describe_requests(require_focus(&project, None)?);
-    Ok(if judged.message.is_empty() { asked } else { judged.then(Outcome::said(waiting)) })
-}
-
-/// `typed` names a feature at its gate, a task's draft, or the paths of scope requests. With
+/// `words` name a feature that awaits sign-off, a task with an attempt, or the paths of scope requests. With
 /// nothing named, it is whichever of those awaits an answer.
-pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result<Outcome> {
+pub fn reject(session: &Session, words: &[String], note: Option<&str>) -> Result<Outcome> {
     let project = session.store.load()?;
-    let target = if let [only] = typed { Some(TypedName::new(only)) } else { None };
-    match decide::rejected(&project, target.as_ref(), typed.is_empty()) {
+    match decide::what_to_reject(&project, words) {
         Rejected::Feature(feature) => reject_feature(session, feature, note),
         Rejected::Attempt(task) => {
             session.transact(|project, context| Ok(decide::reject_attempt(project, context, &task, note)?))
         }
         Rejected::Requests => {
-            let patterns = typed_patterns(session, typed)?;
+            let patterns = typed::patterns(session, words)?;
             session.transact(|project, context| Ok(decide::reject_requests(project, context, &patterns, note)?))
         }
     }
@@ -48,18 +34,16 @@ pub fn reject(session: &Session, typed: &[String], note: Option<&str>) -> Result
 
 /// Writes a test into a task's file as the proof of a criterion.
 pub fn prove(session: &Session, task: Option<&TypedName>, criterion: &str, test: &str) -> Result<Outcome> {
-    let test = typed_test(session, test)?;
+    let test = typed::test(session, test)?;
     session.transact_writing(|project, context, writes| {
-        let task = task
-            .map_or_else(|| require_focus(project, None).map(|focus| focus.id.clone()), |task| project.resolve(task))?;
+        let task = typed::task_or_focus(project, task)?;
         let mut decision = Decision::default();
         writes.edit(session.repo(), &task.file(), |saved| {
-            let edited = with_test_as_proof(&task, saved, criterion, &test).ok_or_else(|| {
-                Refusal::request(
-                    format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file()),
-                    format!("Write `- test: {test}` under it."),
-                )
-            })?;
+            let Some(edited) = with_test_as_proof(&task, saved, criterion, &test) else {
+                let message =
+                    format!("Ambit can't add a proof to {criterion} in {} as it is now written.", task.file());
+                return Err(Refusal::request(message, format!("Write `- test: {test}` under it.")).into());
+            };
             decision = decide::amend(project, context, &task, TaskFile::parse(&task, &edited).contract)?;
             Ok(edited)
         })?;
@@ -68,8 +52,8 @@ pub fn prove(session: &Session, task: Option<&TypedName>, criterion: &str, test:
 }
 
 /// Adds to the approved scope, and writes the same into the task's file.
-pub fn allow(session: &Session, typed: &[String]) -> Result<Outcome> {
-    let patterns = typed_patterns(session, typed)?;
+pub fn allow(session: &Session, paths: &[String]) -> Result<Outcome> {
+    let patterns = typed::patterns(session, paths)?;
     session.transact_writing(|project, context, writes| {
         let decision = decide::allow(project, context, &patterns)?;
         if !decision.events.is_empty() {
@@ -80,11 +64,19 @@ pub fn allow(session: &Session, typed: &[String]) -> Result<Outcome> {
 }
 
 pub(super) fn add_to_task_file(repo: &Repo, task: &TaskId, patterns: &[String], writes: &mut Writes) -> Result<()> {
-    let add = |saved: &str| {
-        let edited = patterns.iter().try_fold(saved.to_owned(), |text, pattern| with_file_added(task, &text, pattern));
-        let message = format!("Ambit can't add to `files` in {} as it is now written.", task.file());
-        let hint = format!("Fix the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
-        Ok(edited.ok_or_else(|| Refusal::request(message, hint))?)
-    };
-    writes.edit(repo, &task.file(), add).map(drop)
+    writes.edit(repo, &task.file(), |saved| with_files_added(task, saved, patterns))?;
+    Ok(())
+}
+
+fn with_files_added(task: &TaskId, saved: &str, patterns: &[String]) -> Result<String> {
+    let mut text = saved.to_owned();
+    for pattern in patterns {
+        let Some(edited) = with_file_added(task, &text, pattern) else {
+            let message = format!("Ambit can't add to `files` in {} as it is now written.", task.file());
+            let hint = format!("Fix the file, or add the path by hand and run `ambit approve {}`.", shell_word(task));
+            return Err(Refusal::request(message, hint).into());
+        };
+        text = edited;
+    }
+    Ok(text)
 }

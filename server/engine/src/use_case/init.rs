@@ -1,115 +1,126 @@
 //! Setting a repository up.
 
 use super::{Outcome, Session};
+use crate::copy::ScratchCopy;
 use crate::error::{Doing, Result};
+use crate::git::Repo;
 use crate::runner;
-use crate::store::{Transaction, Writes};
+use crate::store::{self, Store, Transaction, Writes};
 use crate::tree::WorkTree;
-use ambit_core::authored::config::{Approvals, Config, Gate, Suggestion, template};
+use ambit_core::authored::config::{Approvals, Config, Gate, Runner, Suggestion, template};
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
 use ambit_core::basics::text::list;
-use ambit_core::lang::manifest::is_lock_file;
-use ambit_core::problem::Refusal;
+use ambit_core::decide;
+use ambit_core::decide::run_effects::RunPurpose;
 use ambit_core::project::kb::{self, Starters};
-use ambit_core::stored::journal::{self, CheckResult, Event};
+use ambit_core::stored::journal::{CheckOutcome, CheckResult};
+use std::fs;
 
 /// Writes the config, with the gates that it finds commented out. Also returns their commands.
+// LEAD: take `approvals: Approvals` in place of `unattended`.
 pub fn init(session: &Session, unattended: bool, starters: Starters) -> Result<(Outcome, Vec<String>)> {
-    let path = RepoPath::known(CONFIG);
-    crate::store::require_in_checkout(session.repo())?;
-    let (runners, gates) = runner::detect(session.repo())?;
-    let dir = session.repo().root().join(AMBIT_DIR);
-    std::fs::create_dir_all(&dir).doing("create", &dir)?;
+    let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
+    let repo = session.repo();
+    let config = RepoPath::known(CONFIG);
+    store::require_in_checkout(repo)?;
+    let (runners, gates) = runner::detect(repo)?;
+    let folder = repo.root().join(AMBIT_DIR);
+    fs::create_dir_all(&folder).doing("create", &folder)?;
     let transaction = Transaction::begin(&session.store)?;
     let context = session.context(&transaction.project)?;
-    let said = |message: String| Outcome { file: Some(path.clone()), ..Outcome::said(message) };
-    if session.repo().file(&path).exists() {
-        let hint = format!("Write `approvals: anyone` in {CONFIG}, and have a person run `ambit approve config`.");
-        return match unattended && context.policy == Approvals::Person {
-            true => Err(Refusal::request("Ambit is set up already, with approvals by a person.", hint).into()),
-            false => Ok((said(format!("Ambit is set up already, in {CONFIG}.")), vec![])),
-        };
+    if repo.file(&config).exists() {
+        decide::init::may_repeat(&context, approvals)?;
+        return Ok((Outcome::said(format!("Ambit is set up already, in {CONFIG}.")).with_file(config), vec![]));
     }
-    let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
-    let (mut writes, rules) = (Writes::default(), kb::starters(starters, &runner::grammars(session.repo())?));
-    writes.new_text(session.repo(), &path, &template(approvals, &runners, &gates));
-    let rules = rules.into_iter().filter(|(path, text)| writes.new_text(session.repo(), path, text)).count();
-    transaction.commit_with(Vec::from_iter(context.by.is_person().then_some(Event::Initialised(approvals))), writes)?;
-    let names = runners.iter().map(|it| {
-        if it.dir.is_root() { it.kind.name().to_owned() } else { format!("{} in {}", it.kind.name(), it.dir) }
-    });
-    let found = match list(names) {
-        none if none.is_empty() => "It found no test runner: add one there, or prove criteria with `run:`".to_owned(),
-        found if runners.iter().any(|it| runner::lacks_pytest(session.repo(), it)) => {
-            format!("Tests run with {found}.\npytest is not installed yet. It runs the tests of unittest too")
+    let rules = kb::starters(starters, &runner::grammars(repo)?);
+    let mut writes = Writes::default();
+    writes.new_text(repo, &config, &template(approvals, &runners, &gates));
+    let mut new_rules = 0;
+    for (path, text) in rules {
+        if writes.new_text(repo, &path, text) {
+            new_rules += 1;
         }
-        found => format!("Tests run with {found}"),
-    };
-    Ok((
-        said(format!(
-            "Wrote {CONFIG}{}. {found}.",
-            if rules > 0 { format!(", and {rules} starter rules in {KB_DIR}") } else { String::new() }
-        )),
-        gates.into_iter().map(|it| format!("`{}`", it.gate.run)).collect(),
-    ))
+    }
+    transaction.commit_with(decide::init::events(&context, approvals), writes)?;
+
+    let mut message = format!("Wrote {CONFIG}");
+    if new_rules > 0 {
+        message += &format!(", and {new_rules} starter rules in {KB_DIR}");
+    }
+    message += &format!(". {}", describe_runners(repo, &runners));
+    let commands = gates.iter().map(|suggestion| format!("`{}`", suggestion.gate.run)).collect();
+    Ok((Outcome::said(message).with_file(config), commands))
 }
 
 /// Runs the gates that `init` finds, and turns on those that pass.
 pub fn try_gates(session: &Session) -> Result<Outcome> {
     let (runners, untried) = runner::detect(session.repo())?;
-    let (mut gates, mut lines) = (untried.clone(), vec![]);
-    for Suggestion { name, gate, trial } in &mut gates {
+    let mut tried = untried.clone();
+    let mut lines = vec![];
+    for Suggestion { name, gate, trial } in &mut tried {
         (session.progress)(&format!("Trying gate {name}: {}", gate.run));
         let result = try_gate(session, gate)?;
-        let cause = result.message.lines().next().unwrap_or_default().to_owned();
-        let passes = result.outcome == journal::CheckOutcome::Passed;
-        lines.push(format!(
-            "The gate {name} (`{}`) {}",
-            gate.run,
-            if passes {
-                "passes.".into()
-            } else {
-                format!("fails already, and stays off: {}", result.message.replace('\n', "\n  "))
-            }
-        ));
-        *trial = Some(if passes { Ok(()) } else { Err(cause) });
+        if result.outcome == CheckOutcome::Passed {
+            lines.push(format!("The gate {name} (`{}`) passes.", gate.run));
+            *trial = Some(Ok(()));
+        } else {
+            let indented = result.message.replace('\n', "\n  ");
+            lines.push(format!("The gate {name} (`{}`) fails already, and stays off: {indented}", gate.run));
+            *trial = Some(Err(result.message.lines().next().unwrap_or_default().to_owned()));
+        }
     }
-    let transaction = Transaction::begin(&session.store)?;
-    let (project, path) = (&transaction.project, RepoPath::known(CONFIG));
-    let approvals = project.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default();
-    let mut writes = Writes::default();
-    let turn_on = |text: &str| {
-        let is_untouched = text == template(approvals, &runners, &untried);
-        Ok(if is_untouched { template(approvals, &runners, &gates) } else { text.to_owned() })
-    };
-    if gates.is_empty() {
-        lines.push("Ambit found no gate to try.".into());
-    } else if writes.edit(session.repo(), &path, turn_on)?.is_some() {
-        transaction.commit_with(vec![], writes)?;
-        lines.push(format!("Updated {CONFIG}."));
-    } else {
-        lines.push(format!(
-            "{CONFIG} has been edited, so it is left as it is. Add the gates that you want under `gates`."
-        ));
+    lines.push(write_trials(&session.store, &runners, &untried, &tried)?);
+    Ok(Outcome::said(lines.join("\n")).with_file(RepoPath::known(CONFIG)))
+}
+
+fn describe_runners(repo: &Repo, runners: &[Runner]) -> String {
+    if runners.is_empty() {
+        return "It found no test runner: add one there, or prove criteria with `run:`.".to_owned();
     }
-    Ok(Outcome { file: Some(path), ..Outcome::said(lines.join("\n")) })
+    let mut description = format!("Tests run with {}.", list(runners.iter().map(describe_runner)));
+    if runners.iter().any(|found| runner::lacks_pytest(repo, found)) {
+        description += "\npytest is not installed yet. It runs the tests of unittest too.";
+    }
+    description
+}
+
+fn describe_runner(runner: &Runner) -> String {
+    let name = runner.kind.name();
+    if runner.dir.is_root() { name.to_owned() } else { format!("{name} in {}", runner.dir) }
 }
 
 /// Nobody chose this command, so it runs in a scratch copy.
 fn try_gate(session: &Session, gate: &Gate) -> Result<CheckResult> {
-    let mut tree = WorkTree::scan_against(session.repo(), &session.store.load()?, None)?;
-    let mut copy = tree.scratch_copy()?;
+    let repo = session.repo();
+    let mut tree = WorkTree::scan_against_head(repo, &session.store.load()?)?;
+    let mut copy = ScratchCopy::for_commands(&tree)?;
     copy.reset(&mut tree, &session.cancel)?;
     let (ran, _) = runner::run_gate((copy.root(), &copy.env()), &Config::default(), gate, &[], &session.cancel)?;
-    let mut rewritten = vec![];
-    for path in copy.touched_files(&mut tree)? {
-        let is_source = tree.on_disk(&path)?.is_some() && !is_lock_file(&path);
-        if is_source && copy.read(&path) != std::fs::read(session.repo().file(&path)).ok() {
-            rewritten.push(path);
-        }
-    }
+    let mut rewritten = copy.edited_files(&mut tree, RunPurpose::Report)?;
+    rewritten.retain(|path| copy.read(path) != fs::read(repo.file(path)).ok());
     if rewritten.is_empty() {
         return Ok(ran.result());
     }
     Ok(CheckResult::error(format!("it rewrote {} in a scratch copy. Your files are as they were.", list(rewritten))))
+}
+
+/// Writes how the gates did into the config, if that is still as `init` wrote it. Says what it did.
+fn write_trials(store: &Store, runners: &[Runner], untried: &[Suggestion], tried: &[Suggestion]) -> Result<String> {
+    let transaction = Transaction::begin(store)?;
+    if tried.is_empty() {
+        return Ok("Ambit found no gate to try.".to_owned());
+    }
+    let approvals = transaction.project.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default();
+    let mut writes = Writes::default();
+    let edited = writes.edit(store.repo(), &RepoPath::known(CONFIG), |saved| {
+        let is_untouched = saved == template(approvals, runners, untried);
+        Ok(if is_untouched { template(approvals, runners, tried) } else { saved.to_owned() })
+    })?;
+    if edited.is_none() {
+        return Ok(format!(
+            "{CONFIG} has been edited, so it is left as it is. Add the gates that you want under `gates`."
+        ));
+    }
+    transaction.commit_with(vec![], writes)?;
+    Ok(format!("Updated {CONFIG}."))
 }

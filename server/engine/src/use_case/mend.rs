@@ -7,120 +7,126 @@ use super::Outcome;
 use super::trials::Trials;
 use crate::copy::ScratchCopy;
 use crate::error::Result;
-use crate::platform;
-use crate::runner;
-use crate::store::{Content, Transaction};
-use crate::tree::WorkTree;
+use crate::git::Repo;
+use crate::store::{Content, Store, Transaction};
+use crate::tree::{WorkTree, overwrite};
+use crate::{platform, runner};
+use ambit_core::authored::config::Gate;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text::{list, shell_word};
-use ambit_core::proof::evidence::gates_to_mend;
-use ambit_core::runner::Ending;
+use ambit_core::basics::text::list;
+use ambit_core::decide::mend::{Discarded, Mending, describe_rewritten, due_fixes, files_to_fix};
+use ambit_core::decide::run_effects::RunPurpose;
 use ambit_core::stored::journal::Event;
-use ambit_core::survey::scope::Reach;
-
-use std::collections::BTreeMap;
+use ambit_core::survey::scope::Scope;
 use std::fs;
+use std::path::Path;
 
-/// The bytes of the task's files, as the fixes found them.
-type Originals = BTreeMap<RepoPath, Vec<u8>>;
+/// What the fixes came to.
+enum Fixed {
+    Files(Mending, Vec<(RepoPath, Content)>),
+    Nothing(Discarded),
+}
 
-impl Trials<'_> {
-    /// Has each gate mend what needs no judgement, and proves the result.
-    pub fn mend(&mut self) -> Result<Outcome> {
-        let config = self.focus()?.config.clone();
-        let gates = gates_to_mend(self.focus()?, &self.survey);
-        if gates.is_empty() || self.survey.strays().next().is_some() {
-            return Ok(Outcome::default());
-        }
-        let mut copy = self.tree.scratch_copy()?;
-        copy.reset(&mut self.tree, &self.session.cancel)?;
-        let open = self.survey.changes.keys().filter(|path| self.survey.scope.reach(path) == Reach::Whole);
-        let originals: Originals = open.filter_map(|path| Some((path.clone(), copy.read(path)?))).collect();
-        let own: Vec<&RepoPath> = originals.keys().collect();
-        let mut has_doubt = false;
-        for (name, fix) in &gates {
-            (self.session.progress)(&format!("Running the fix of gate {name}"));
-            let (ran, _) = runner::run_gate((copy.root(), &copy.env()), &config, fix, &own, &self.session.cancel)?;
-            self.session.keep_output(&ran)?;
-            match ran.ending {
-                Ending::Exited(0) => {}
-                // A linter exits so when faults are left that it can't fix.
-                Ending::Exited(1) => has_doubt = true,
-                _ => return Ok(not_taken(&format!("the fix of gate {name} broke off: {}", ran.result().message))),
-            }
-        }
-        let fixed = self.fixed_files(&copy, &originals)?;
-        let is_emptied = |(path, content): &&(RepoPath, Content)| {
-            originals.contains_key(path) && content.as_ref().is_none_or(|(_, bytes)| bytes.is_empty())
-        };
-        if has_doubt && let Some((path, _)) = fixed.iter().find(is_emptied) {
-            return Ok(not_taken(&format!("one of them failed, and emptied or deleted {path}.")));
-        }
-        drop(copy);
-        let mut said = self.take_over(fixed, &originals)?;
-
-        self.project = self.session.store.load()?;
-        self.tree = WorkTree::scan(self.session.repo(), &self.project)?;
-        self.survey = self.tree.survey(&self.project)?;
-        said.problems = self.run_what_a_close_needs()?;
-        Ok(said)
+/// Has each gate mend what needs no judgement, and proves the result.
+pub fn mend(trials: &mut Trials) -> Result<Outcome> {
+    let fixes = due_fixes(trials.focus()?, &trials.survey);
+    if fixes.is_empty() {
+        return Ok(Outcome::default());
     }
+    let outcome = match fix_in_copy(trials, &fixes)? {
+        Fixed::Files(mending, files) => take_over(&trials.session.store, &mut trials.tree, &mending, files)?,
+        Fixed::Nothing(discarded) => return Ok(Outcome::said(discarded.to_string())),
+    };
+    trials.look_again()?;
+    Ok(outcome.with_problems(trials.run_what_a_close_needs()?))
+}
 
-    /// What the fixes made of the task's files, and the new files that they made inside its scope.
-    fn fixed_files(&mut self, copy: &ScratchCopy, originals: &Originals) -> Result<Vec<(RepoPath, Content)>> {
-        let mut fixed = vec![];
-        for path in copy.touched_files(&mut self.tree)? {
-            let is_new = self.tree.on_disk(&path)?.is_none() && self.survey.scope.reach(&path) == Reach::Whole;
-            if !is_new && !originals.contains_key(&path) {
-                continue;
-            }
-            let is_executable =
-                |file: &std::path::Path| file.metadata().is_ok_and(|meta| platform::is_executable(&meta));
-            let mode = if is_executable(&copy.file(&path)) { Mode::Executable } else { Mode::File };
-            let keeps_mode = is_executable(&self.session.repo().file(&path)) == (mode == Mode::Executable);
-            match copy.read(&path) {
-                Some(bytes) if originals.get(&path) == Some(&bytes) && keeps_mode => {}
-                Some(bytes) => fixed.push((path, Some((mode, bytes)))),
-                None if !is_new && !copy.file(&path).exists() => fixed.push((path, None)),
-                None => {}
-            }
+fn fix_in_copy(trials: &mut Trials, fixes: &[(String, Gate)]) -> Result<Fixed> {
+    let session = trials.session;
+    let config = trials.focus()?.config.clone();
+    let mut copy = ScratchCopy::for_commands(&trials.tree)?;
+    copy.reset(&mut trials.tree, &session.cancel)?;
+    let originals = files_to_fix(&trials.survey).filter_map(|path| Some((path.clone(), copy.read(path)?)));
+    let mut mending = Mending::new(originals.collect());
+    for (name, fix) in fixes {
+        (session.progress)(&format!("Running the fix of gate {name}"));
+        let (ran, _) =
+            runner::run_gate((copy.root(), &copy.env()), &config, fix, &mending.own_files(), &session.cancel)?;
+        session.keep_output(&ran)?;
+        if let Err(discarded) = mending.note_ending(name, &ran.ending, || ran.result().message) {
+            return Ok(Fixed::Nothing(discarded));
         }
-        Ok(fixed)
     }
+    let files = fixed_files(&copy, &mut trials.tree, &mending, &trials.survey.scope)?;
+    for (path, content) in &files {
+        if let Err(discarded) = mending.admit(path, content.as_ref().map(|(_, bytes)| bytes.as_slice())) {
+            return Ok(Fixed::Nothing(discarded));
+        }
+    }
+    Ok(Fixed::Files(mending, files))
+}
 
-    /// A file that was saved while the fixes ran stays as it was saved.
-    fn take_over(&mut self, mut fixed: Vec<(RepoPath, Content)>, originals: &Originals) -> Result<Outcome> {
-        let repo = self.session.repo();
-        let transaction = Transaction::begin(&self.session.store)?;
-        let mut writes = self.tree.writes(&fixed);
-        let is_saved_since = |path: &RepoPath| match originals.get(path) {
-            Some(original) => fs::read(repo.file(path)).ok().as_ref() != Some(original),
-            None => repo.file(path).symlink_metadata().is_ok(),
+/// What the fixes made of the task's files, and the new files that they made inside its scope.
+fn fixed_files(
+    copy: &ScratchCopy,
+    tree: &mut WorkTree,
+    mending: &Mending,
+    scope: &Scope,
+) -> Result<Vec<(RepoPath, Content)>> {
+    let mut fixed = vec![];
+    for path in copy.edited_files(tree, RunPurpose::Fix { mending, scope })? {
+        let Some(bytes) = copy.read(&path) else {
+            if tree.on_disk(&path)?.is_some() && !copy.file(&path).exists() {
+                fixed.push((path, None));
+            }
+            continue;
         };
-        let saved: Vec<RepoPath> =
-            fixed.extract_if(.., |(path, _)| is_saved_since(path)).map(|(path, _)| path).collect();
-        saved.iter().for_each(|path| writes.leave_alone(path));
-        let mut said = Outcome::default();
-        if !saved.is_empty() {
-            said.message = format!("{} changed while the gates' fixes ran, and is left as it is.", list(&saved));
+        let mode = mode_of(&copy.file(&path));
+        if mending.original(&path) != Some(&bytes) || mode != mode_of(&tree.repo().file(&path)) {
+            fixed.push((path, Some((mode, bytes))));
         }
-        if fixed.is_empty() {
-            return Ok(said);
-        }
-        self.tree.check_way(&fixed)?;
-        transaction.commit_with(vec![Event::Reverted(self.tree.back_up(&fixed)?)], writes)?;
-        let paths = || fixed.iter().map(|(path, _)| path);
-        let words: Vec<String> = paths().map(shell_word).collect();
-        let rewrote = format!(
-            "The gates' fixes rewrote {}. `ambit revert --undo {}` takes that back.",
-            list(paths()),
-            words.join(" ")
-        );
-        Ok(said.then(Outcome::said(rewrote)))
+    }
+    Ok(fixed)
+}
+
+/// Writes the fixed files to the work tree. One that was saved while the fixes ran stays as it was saved.
+fn take_over(
+    store: &Store,
+    tree: &mut WorkTree,
+    mending: &Mending,
+    mut fixed: Vec<(RepoPath, Content)>,
+) -> Result<Outcome> {
+    let repo = store.repo();
+    let transaction = Transaction::begin(store)?;
+    // The writes note each file's stamp before it is compared, so a save at any later moment refuses them.
+    let mut writes = overwrite::writes(tree, &fixed);
+    let mut saved = vec![];
+    for (path, _) in fixed.extract_if(.., |(path, _)| is_saved_since(repo, mending, path)) {
+        writes.leave_alone(&path);
+        saved.push(path);
+    }
+    let mut outcome = Outcome::default();
+    if !saved.is_empty() {
+        outcome.message = format!("{} changed while the gates' fixes ran, and is left as it is.", list(&saved));
+    }
+    if fixed.is_empty() {
+        return Ok(outcome);
+    }
+    overwrite::check_way(repo, &fixed)?;
+    let overwritten = overwrite::back_up(repo, &mut tree.objects, &fixed)?;
+    transaction.commit_with(vec![Event::Reverted(overwritten)], writes)?;
+    let paths: Vec<&RepoPath> = fixed.iter().map(|(path, _)| path).collect();
+    Ok(outcome.then(Outcome::said(describe_rewritten(&paths))))
+}
+
+fn is_saved_since(repo: &Repo, mending: &Mending, path: &RepoPath) -> bool {
+    match mending.original(path) {
+        Some(original) => fs::read(repo.file(path)).ok().as_deref() != Some(original),
+        None => repo.file(path).symlink_metadata().is_ok(),
     }
 }
 
-fn not_taken(reason: &str) -> Outcome {
-    Outcome::said(format!("The changes made by the gates' fixes were discarded, because {reason}"))
+fn mode_of(file: &Path) -> Mode {
+    if file.metadata().is_ok_and(|meta| platform::is_executable(&meta)) { Mode::Executable } else { Mode::File }
 }

@@ -1,132 +1,185 @@
 //! Replays the reds that passing tests lack, in a scratch copy and never in the work tree.
 
 use super::trials::Trials;
-use crate::copy::ScratchCopy;
+use crate::copy::{ScratchCopy, set_stage};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::runner::Site;
-use crate::tree::WorkTree;
+use crate::tree::{WorkTree, changes, survey};
 use ambit_core::basics::contract::TestRef;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
 use ambit_core::decide;
+use ambit_core::decide::run_effects::void_problem;
 use ambit_core::lang::syntax::Source;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::proof::red::tests_to_replay;
 use ambit_core::proof::replay::{Stage, replayed, without_replay};
 use ambit_core::stored::journal::{Check, CheckResult, Event};
 use ambit_core::stored::replay_miss::{NoRedReason, ReplayMiss};
+use ambit_core::survey::Survey;
 use jiff::Timestamp;
 use std::collections::BTreeMap;
+use std::slice;
 
-/// What each test showed, and the file that has its output.
-type Findings = BTreeMap<TestRef, (CheckResult, Option<String>)>;
+/// What one test showed at one stage.
+struct StageResult {
+    result: CheckResult,
+    /// The file that has its output.
+    log: Option<String>,
+}
 
-/// The failure that is a red, or why there is none.
-type Replayed = (TestRef, std::result::Result<CheckResult, NoRedReason>, Option<String>);
+type StageResults = BTreeMap<TestRef, StageResult>;
 
-impl Trials<'_> {
-    /// Returns a problem when an edit voided the replay.
-    pub fn replay(&mut self, among: impl Fn(&TestRef) -> bool) -> Result<Option<Problem>> {
-        let (focus, repo) = (self.focus()?, &self.session.repo().clone());
-        let (mut verdicts, mut tests): (Vec<Replayed>, _) = (vec![], vec![]);
-        for test in tests_to_replay(focus, &self.survey, among) {
-            let command = focus.config.runner_for(&test.file).and_then(|runner| runner.command.as_deref());
-            match without_replay(&test, &self.survey, command, &repo.root().to_string_lossy()) {
-                Some(no_red_reason) => verdicts.push((test, Err(no_red_reason), None)),
-                None => tests.push(test),
-            }
+/// What came of replaying one test.
+struct Replay {
+    test: TestRef,
+    /// The failure that is a red, or why there is none.
+    red: std::result::Result<CheckResult, NoRedReason>,
+    log: Option<String>,
+}
+
+/// Replays the tests that are due and are `among` those asked for. Returns the problem of a replay that an edit voided.
+pub fn replay(trials: &mut Trials, among: impl Fn(&TestRef) -> bool) -> Result<Vec<Problem>> {
+    let focus = trials.focus()?;
+    let root = trials.session.repo().root().to_string_lossy();
+    let mut replays = vec![];
+    let mut to_run = vec![];
+    for test in tests_to_replay(focus, &trials.survey, among) {
+        let command = focus.config.runner_for(&test.file).and_then(|runner| runner.command.as_deref());
+        match without_replay(&test, &trials.survey, command, &root) {
+            Some(reason) => replays.push(Replay::missed(test, reason)),
+            None => to_run.push(test),
         }
-        if !tests.is_empty() {
-            (self.session.progress)(&format!(
-                "Replaying {} without the change",
-                list(tests.iter().map(|test| &test.name))
-            ));
-            match self.in_copy(&tests) {
-                Ok(more) => verdicts.extend(more),
-                Err(Error::Refused(problems)) if problems[0].code != Code::Cancelled => {
-                    verdicts.extend(
-                        tests
-                            .into_iter()
-                            .map(|test| (test, Err(NoRedReason::Unshown(problems[0].message.clone())), None)),
-                    );
-                }
-                Err(other) => return Err(other),
-            }
-            let mut after = WorkTree::scan(repo, &self.project)?;
-            let survey = after.survey(&self.project)?;
-            if survey.fingerprint != self.survey.fingerprint {
-                let edited: Vec<_> = after.moved_since(&mut self.tree)?.into_keys().collect();
-                (self.survey, self.tree) = (survey, after);
-                return Ok(Some(decide::void_problem(&edited)));
-            }
-        }
-        let (mut reds, mut misses) = (vec![], vec![]);
-        for (test, verdict, log) in verdicts {
-            match verdict {
-                Ok(failure) => reds.extend(replayed(&test, &failure, &self.survey, Timestamp::now())),
-                Err(no_red_reason) => {
-                    misses.push(ReplayMiss { test, fingerprint: self.survey.fingerprint.clone(), no_red_reason, log })
-                }
-            }
-        }
-        if !reds.is_empty() || !misses.is_empty() {
-            self.record(Event::Replayed { task: self.task.clone(), reds, misses })?;
-        }
-        Ok(None)
     }
+    if !to_run.is_empty() {
+        let names = list(to_run.iter().map(|test| &test.name));
+        (trials.session.progress)(&format!("Replaying {names} without the change"));
+        match replay_in_copy(trials, &to_run) {
+            Ok(more) => replays.extend(more),
+            Err(Error::Refused(problems)) if problems[0].code != Code::Cancelled => {
+                for test in to_run {
+                    replays.push(Replay::missed(test, NoRedReason::Unshown(problems[0].message.clone())));
+                }
+            }
+            Err(other) => return Err(other),
+        }
+        if let Some(edited) = edited_meanwhile(trials)? {
+            return Ok(vec![void_problem(&edited)]);
+        }
+    }
+    record(trials, replays)?;
+    Ok(vec![])
+}
 
-    fn in_copy(&mut self, tests: &[TestRef]) -> Result<Vec<Replayed>> {
-        let mut copy = self.tree.scratch_copy()?;
-        let mut without = self.stage(&mut copy, Stage::Without, tests)?;
-        for test in tests {
-            if Stage::may_build_alone(test, &without[test].0) {
-                let alone = self.stage(&mut copy, Stage::Alone(test), std::slice::from_ref(test))?;
-                without.extend(alone.into_iter().filter(|(_, (result, _))| Stage::control(result).is_ok()));
+impl Replay {
+    fn missed(test: TestRef, reason: NoRedReason) -> Self {
+        Self { test, red: Err(reason), log: None }
+    }
+}
+
+/// If the work tree is no longer as `trials` last saw it, this brings that up to date, and returns what differs.
+fn edited_meanwhile(trials: &mut Trials) -> Result<Option<Vec<RepoPath>>> {
+    let mut after = WorkTree::scan(trials.session.repo(), &trials.project)?;
+    let survey = survey::take(&mut after, &trials.project)?;
+    if survey.fingerprint == trials.survey.fingerprint {
+        return Ok(None);
+    }
+    let edited = changes::between(&mut trials.tree, &mut after)?.into_keys().collect();
+    trials.survey = survey;
+    trials.tree = after;
+    Ok(Some(edited))
+}
+
+fn record(trials: &mut Trials, replays: Vec<Replay>) -> Result<()> {
+    let mut reds = vec![];
+    let mut misses = vec![];
+    for Replay { test, red, log } in replays {
+        match red {
+            Ok(failure) => {
+                if let Some(red) = replayed(&test, &failure, &trials.survey, Timestamp::now()) {
+                    reds.push(red);
+                }
+            }
+            Err(no_red_reason) => {
+                misses.push(ReplayMiss { test, fingerprint: trials.survey.fingerprint.clone(), no_red_reason, log });
             }
         }
-        let mut controls = Findings::new();
-        for stage in [Stage::With, Stage::Ruined] {
-            let due = tests.iter().filter(|test| Stage::control(&without[*test].0) == Ok(stage));
-            controls.extend(self.stage(&mut copy, stage, &due.cloned().collect::<Vec<_>>())?);
-        }
-        let verdict = |(test, (result, log)): (TestRef, (CheckResult, Option<String>))| {
-            let control = Stage::control(&result);
-            let log = if control == Ok(Stage::With) { controls[&test].1.clone() } else { log };
-            let verdict = control.and_then(|stage| stage.judge(&controls[&test].0, &self.survey)).map(|()| result);
-            let verdict = verdict.map_err(|no_red_reason| match (no_red_reason, copy.describe_omissions()) {
-                (NoRedReason::Unshown(reason), Some(omissions)) => {
-                    NoRedReason::Unshown(format!("{reason}\n{omissions}"))
-                }
-                (no_red_reason, _) => no_red_reason,
-            });
-            (test, verdict, log)
-        };
-        Ok(without.into_iter().map(verdict).collect())
     }
+    if reds.is_empty() && misses.is_empty() {
+        return Ok(());
+    }
+    trials.record(Event::Replayed { task: trials.task.clone(), reds, misses })
+}
 
-    fn stage(&mut self, copy: &mut ScratchCopy, stage: Stage, tests: &[TestRef]) -> Result<Findings> {
-        let mut results = Findings::new();
-        if tests.is_empty() {
-            return Ok(results);
+/// Runs each test without the change, and then once more as a control, to show that it used the copy's source.
+fn replay_in_copy(trials: &mut Trials, tests: &[TestRef]) -> Result<Vec<Replay>> {
+    let mut copy = ScratchCopy::for_commands(&trials.tree)?;
+    let mut without = run_at_stage(trials, &mut copy, Stage::Without, tests)?;
+    for test in tests {
+        if Stage::may_build_alone(test, &without[test].result) {
+            let alone = run_at_stage(trials, &mut copy, Stage::Alone(test), slice::from_ref(test))?;
+            without.extend(alone.into_iter().filter(|(_, shown)| Stage::control(&shown.result).is_ok()));
         }
-        let contract = self.focus()?.contract.clone();
-        self.tree.set_stage(copy, stage, &self.survey, &contract, &self.session.cancel)?;
+    }
+    let mut controls = StageResults::new();
+    for stage in [Stage::With, Stage::Ruined] {
+        let is_due = |test: &&TestRef| Stage::control(&without[*test].result) == Ok(stage);
+        let due: Vec<TestRef> = tests.iter().filter(is_due).cloned().collect();
+        controls.extend(run_at_stage(trials, &mut copy, stage, &due)?);
+    }
+    let mut replays = vec![];
+    for (test, shown) in without {
+        let mut replay = judge(test, shown, &controls, &trials.survey);
+        if let Err(NoRedReason::Unshown(reason)) = &mut replay.red
+            && let Some(omissions) = copy.describe_omissions()
+        {
+            *reason += &format!("\n{omissions}");
+        }
+        replays.push(replay);
+    }
+    Ok(replays)
+}
+
+fn judge(test: TestRef, without: StageResult, controls: &StageResults, survey: &Survey) -> Replay {
+    let stage = match Stage::control(&without.result) {
+        Ok(stage) => stage,
+        Err(reason) => return Replay { test, red: Err(reason), log: without.log },
+    };
+    let control = &controls[&test];
+    let log = if stage == Stage::With { control.log.clone() } else { without.log };
+    let red = stage.judge(&control.result, survey).map(|()| without.result);
+    Replay { test, red, log }
+}
+
+fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests: &[TestRef]) -> Result<StageResults> {
+    let mut results = StageResults::new();
+    if tests.is_empty() {
+        return Ok(results);
+    }
+    let session = trials.session;
+    let contract = trials.focus()?.contract.clone();
+    set_stage(copy, &mut trials.tree, stage, &trials.survey, &contract, &session.cancel)?;
+    let mut survey = trials.survey.clone();
+    if stage != Stage::Ruined {
         // Errors name the copy's lines, which may not be the work tree's.
-        let mut survey = self.survey.clone();
-        for test in tests.iter().filter(|_| stage != Stage::Ruined) {
+        for test in tests {
             let text = disk::read_text(&copy.file(&test.file)).unwrap_or_default();
             survey.tests.insert(test.clone(), Source::new(&test.file, text).find_test(test));
         }
-        let site = Site { survey: &survey, ..self.site(copy.root(), copy.env())? };
-        for batch in decide::batches(site.config, tests.iter().cloned().map(Check::Test).collect()) {
-            for (ran, shown) in site.run(&batch)? {
-                let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
-                for (check, mut result) in shown {
-                    result.message = result.message.replace(&format!("{}/", copy.root().display()), "");
-                    results.extend(check.test().map(|test| (test.clone(), (result, log.clone()))));
-                }
+    }
+    let config = trials.focus()?.config;
+    let site = Site { root: copy.root(), env: copy.env(), config, survey: &survey, cancel: &session.cancel };
+    let copy_prefix = format!("{}/", copy.root().display());
+    for batch in decide::batches(config, tests.iter().cloned().map(Check::Test).collect()) {
+        for (ran, shown) in site.run(&batch)? {
+            let log = ran.map(|ran| session.keep_output(&ran)).transpose()?;
+            for (check, mut result) in shown {
+                let Check::Test(test) = check else { continue };
+                result.message = result.message.replace(&copy_prefix, "");
+                results.insert(test, StageResult { result, log: log.clone() });
             }
         }
-        Ok(results)
     }
+    Ok(results)
 }

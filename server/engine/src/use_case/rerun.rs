@@ -1,12 +1,14 @@
 //! Runs proofs and gates that are no evidence: for a pull request, an audit or a reconciliation, or on a base.
 
 use super::Session;
+use crate::copy::{ScratchCopy, set_stage};
 use crate::error::Result;
 use crate::runner::Site;
-use crate::tree::WorkTree;
+use crate::tree::{WorkTree, changes};
 use ambit_core::authored::config::Config;
-use ambit_core::decide;
-use ambit_core::lang::manifest::is_lock_file;
+use ambit_core::basics::contract::Contract;
+use ambit_core::decide::run_effects::{RunPurpose, rewrote};
+use ambit_core::decide::{self, Batch};
 use ambit_core::project::Project;
 use ambit_core::proof::replay::Stage;
 use ambit_core::stored::base::Overlay;
@@ -15,47 +17,56 @@ use ambit_core::survey::Survey;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What each check showed, and the files that the runs left behind.
-pub(super) fn rerun(
+#[derive(Default)]
+pub struct Repeated {
+    pub results: BTreeMap<Check, CheckResult>,
+    pub by_products: Overlay,
+}
+
+/// Runs checks in the work tree. One that edits the source has not passed.
+pub fn rerun(
     session: &Session,
     project: &Project,
     config: &Config,
     survey: &Survey,
     checks: BTreeSet<Check>,
-) -> Result<(BTreeMap<Check, CheckResult>, Overlay)> {
+) -> Result<Repeated> {
     let site = Site { root: session.repo().root(), env: vec![], config, survey, cancel: &session.cancel };
-    let (mut results, mut by_products) = (BTreeMap::new(), Overlay::new());
+    let mut repeated = Repeated::default();
     for batch in decide::batches(config, checks) {
         (session.progress)(&format!("Running {batch}"));
         let mut before = WorkTree::scan(session.repo(), project)?;
-        let mut shown: Vec<_> = site.run(&batch)?.into_iter().flat_map(|(_, results)| results).collect();
-        let (mut after, mut edited) = (WorkTree::scan(session.repo(), project)?, vec![]);
-        for (path, entry) in after.moved_since(&mut before)? {
-            if after.moved(project, &path, survey.changes.contains_key(&path))?.is_by_product(&survey.scope) {
-                by_products.insert(path, entry);
-            } else if (before.is_tracked(&path)? || survey.changes.contains_key(&path)) && !is_lock_file(&path) {
-                edited.push(path);
-            }
+        let results = results_of(&site, &batch)?;
+        let mut after = WorkTree::scan(session.repo(), project)?;
+        let effects = changes::effects_of_run(&mut before, &mut after, project, survey, RunPurpose::Report)?;
+        for (check, result) in results {
+            let result = if effects.edited.is_empty() { result } else { rewrote(&effects.edited) };
+            repeated.results.insert(check, result);
         }
-        shown.iter_mut().filter(|_| !edited.is_empty()).for_each(|(_, result)| *result = decide::rewrote(&edited));
-        results.extend(shown);
+        repeated.by_products.extend(effects.by_products);
     }
-    Ok((results, by_products))
+    Ok(repeated)
 }
 
 /// What each check shows in a scratch copy that has none of the changes.
-pub(super) fn rerun_on_base(
+pub fn rerun_on_base(
     session: &Session,
     tree: &mut WorkTree,
     config: &Config,
     survey: &Survey,
     checks: BTreeSet<Check>,
 ) -> Result<BTreeMap<Check, CheckResult>> {
-    let (mut copy, mut results) = (tree.scratch_copy()?, BTreeMap::new());
+    let mut copy = ScratchCopy::for_commands(tree)?;
+    let mut results = BTreeMap::new();
     for batch in decide::batches(config, checks) {
         (session.progress)(&format!("Running {batch} without the change"));
-        tree.set_stage(&mut copy, Stage::Base, survey, &Default::default(), &session.cancel)?;
+        set_stage(&mut copy, tree, Stage::Base, survey, &Contract::default(), &session.cancel)?;
         let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &session.cancel };
-        results.extend(site.run(&batch)?.into_iter().flat_map(|(_, results)| results));
+        results.extend(results_of(&site, &batch)?);
     }
     Ok(results)
+}
+
+fn results_of(site: &Site, batch: &Batch) -> Result<Vec<(Check, CheckResult)>> {
+    Ok(site.run(batch)?.into_iter().flat_map(|(_, results)| results).collect())
 }

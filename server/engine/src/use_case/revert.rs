@@ -1,205 +1,152 @@
-//! Putting files back to their base, and taking that back.
+//! Putting files back to their base.
 
 use super::{Outcome, Session};
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
-use crate::git::Repo;
-use crate::git::records;
-use crate::store::Store;
+use crate::git::{Objects, Repo, records};
 use crate::store::{Content, Transaction};
-use crate::tree::WorkTree;
-use ambit_core::basics::change::{Entry, Mode};
-use ambit_core::basics::id::Digest;
+use crate::tree::{WorkTree, checkout, overwrite, survey};
+use ambit_core::basics::change::Mode;
+use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::spelling;
-use ambit_core::basics::text::{self, list, shell_word};
-use ambit_core::decide::{self, Undo};
-use ambit_core::problem::{Code, Problem, Refusal};
+use ambit_core::basics::{diff, spelling, text};
+use ambit_core::decide;
+use ambit_core::decide::revert::{base_to_restore, changed_since_preview, describe, require_person, split_at_unsaved};
 use ambit_core::project::Project;
 use ambit_core::status::next_step::require_focus;
 use ambit_core::stored::base::Blobs;
-use ambit_core::stored::journal::{Event, Revert};
+use ambit_core::stored::journal::Event;
+use std::path::Path;
 
 /// What a revert would do, as a person is shown it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RevertPreview {
-    /// From what is on disk to what the revert would leave.
+    /// The diff goes from what is on disk to what the revert would leave.
     pub diff: String,
     /// A digest of both sides. The revert is refused for any others.
     pub seen: Digest,
 }
 
-/// What an undo would do.
-pub struct UndoPreview {
-    pub files: Vec<RepoPath>,
-    /// Those of them that have been edited since the revert.
-    pub edited: Vec<RepoPath>,
+/// What a revert is to write, and the scan that it was worked out from.
+struct RevertPlan {
+    tree: WorkTree,
+    contents: Vec<(RepoPath, Content)>,
+}
+
+pub fn may_revert(session: &Session, project: &Project, typed: &[String]) -> Result<()> {
+    Ok(require_person(&session.context(project)?, typed)?)
 }
 
 pub fn preview_revert(session: &Session, typed: &[String]) -> Result<RevertPreview> {
-    let (_, contents) = plan_revert(session, &session.store.load()?, typed)?;
-    let seen = digest_of_sides(session.repo(), &contents);
-    Ok(RevertPreview {
-        diff: contents.iter().map(|(path, content)| diff_to_base(session.repo(), path, content)).collect(),
-        seen,
-    })
+    let repo = session.repo();
+    let project = session.store.load()?;
+    let contents = plan_revert(repo, &project, session.paths(typed)?)?.contents;
+    let seen = digest_of_sides(repo, &contents);
+    let diff = contents.iter().map(|(path, content)| diff_to_base(repo, path, content)).collect();
+    Ok(RevertPreview { diff, seen })
 }
 
 /// `unsaved` is what an editor holds of the one file. It is kept too, and an undo brings it back first.
 pub fn revert(session: &Session, typed: &[String], shown: &RevertPreview, unsaved: Option<&str>) -> Result<Outcome> {
+    let repo = session.repo();
     let transaction = Transaction::begin(&session.store)?;
     may_revert(session, &transaction.project, typed)?;
-    let (mut tree, contents) = plan_revert(session, &transaction.project, typed)?;
-    let writes = tree.writes_of_base(&contents);
-    if digest_of_sides(session.repo(), &contents) != shown.seen {
-        let problem =
-            Problem::new(Code::TreeMoved, "A file changed after its diff was shown, so nothing was reverted.");
-        return Err(problem.hint("Run it again, and look at the new diff.").into());
+    let RevertPlan { mut tree, contents } = plan_revert(repo, &transaction.project, session.paths(typed)?)?;
+    // The writes note each file's stamp before it is compared, so a save at any later moment refuses them.
+    let writes = overwrite::writes_of_base(&tree, &contents);
+    if digest_of_sides(repo, &contents) != shown.seen {
+        return Err(changed_since_preview().into());
     }
-    let mut reverts = vec![tree.back_up(&contents)?];
-    if let (Some(text), [on_disk]) = (unsaved, &mut reverts[0][..]) {
-        let from_buffer = keep_unsaved(session.repo(), &mut tree, on_disk, text)?;
-        on_disk.change.after = from_buffer.change.before.clone();
-        reverts.push(vec![from_buffer]);
-    }
-    let number = transaction.project.journal.reverts.len() + reverts.len() - 1;
-    transaction.commit_with(reverts.into_iter().map(Event::Reverted).collect(), writes)?;
-    let paths: Vec<&RepoPath> = contents.iter().map(|(path, _)| path).collect();
-    let mut message = format!("Reverted {}. `ambit revert --undo` takes that back.", list(&paths));
-    let staged = still_staged(session.repo(), &tree, &paths)?;
-    if !staged.is_empty() {
-        message += &format!(
-            "\nThe change is still staged or committed. To take it out of git too, run `git add {}` and commit.",
-            staged.join(" ")
-        );
-    }
+    let mut overwritten = overwrite::back_up(repo, &mut tree.objects, &contents)?;
+    let events = if let Some(text) = unsaved
+        && let [on_disk] = &mut overwritten[..]
+    {
+        let kept = keep_unsaved(&mut tree.objects, &repo.file(&on_disk.path), text)?;
+        let from_editor = split_at_unsaved(on_disk, kept);
+        vec![Event::Reverted(overwritten), Event::Reverted(vec![from_editor])]
+    } else {
+        vec![Event::Reverted(overwritten)]
+    };
+    let number = transaction.project.journal.reverts.len() + events.len() - 1;
+    transaction.commit_with(events, writes)?;
+
+    let reverted: Vec<&RepoPath> = contents.iter().map(|(path, _)| path).collect();
+    let message = describe(&reverted, &still_staged(&tree, &reverted)?);
     Ok(Outcome { revert: Some(number), ..Outcome::said(message) })
 }
 
-fn keep_unsaved(repo: &Repo, tree: &mut WorkTree, on_disk: &Revert, text: &str) -> Result<Revert> {
-    let saved = disk::read(&repo.file(&on_disk.path), MAX_COMPARED_BYTES).unwrap_or_default();
-    let id = tree.objects.add(spelling::respell(&saved, text));
-    tree.objects.keep_made([&id])?;
-    let is_executable = on_disk.change.before.as_ref().is_some_and(|entry| entry.mode == Mode::Executable);
-    let mut from_buffer = on_disk.clone();
-    from_buffer.change.before = Some(Entry { mode: if is_executable { Mode::Executable } else { Mode::File }, id });
-    Ok(from_buffer)
-}
-
-/// Those of the `reverted` files whose change git's index still has, as words for a shell.
-fn still_staged(repo: &Repo, tree: &WorkTree, reverted: &[&RepoPath]) -> Result<Vec<String>> {
-    let unstaged = repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z"]).bytes()?;
-    let was_clean = |path: &RepoPath| tree.baseline().is_none_or(|baseline| !baseline.overlay.contains_key(path));
-    let paths = records(&unstaged).map(RepoPath::from_bytes);
-    Ok(paths
-        .filter(|path| reverted.contains(&path) && !path.is_ambit_file() && was_clean(path))
-        .map(shell_word)
-        .collect())
-}
-
-pub fn may_revert(session: &Session, project: &Project, typed: &[String]) -> Result<()> {
-    let words: Vec<String> = typed.iter().map(shell_word).collect();
-    Ok(session.context(project)?.needs_person("revert a file", &format!("revert {}", words.join(" ")))?)
-}
-
-/// With nothing `typed`, the undo is of the last revert.
-pub fn undo_of(session: &Session, typed: &[String]) -> Result<Undo> {
-    Ok(if typed.is_empty() { Undo::Last } else { Undo::Files(session.paths(typed)?) })
-}
-
-pub fn preview_undo(store: &Store, undo: &Undo) -> Result<UndoPreview> {
-    let repo = store.repo();
-    let project = store.load()?;
-    let chosen = decide::select_undo(&project, undo)?;
-    let places: Vec<(RepoPath, Content)> = chosen.iter().map(|(_, file)| (file.path.clone(), None)).collect();
-    let now = WorkTree::open(repo, &project, None)?.back_up(&places)?;
-    Ok(UndoPreview { edited: edited_since(&now, &chosen), files: places.into_iter().map(|(path, _)| path).collect() })
-}
-
-pub fn undo_revert(session: &Session, undo: &Undo) -> Result<Outcome> {
-    let transaction = Transaction::begin(&session.store)?;
-    let project = &transaction.project;
-    session.context(project)?.needs_person("undo a revert", "revert --undo")?;
-    let chosen = decide::select_undo(project, undo)?;
-    let mut tree = WorkTree::open(session.repo(), project, None)?;
-    let earlier = chosen.iter().map(|(_, file)| (file.path.clone(), file.change.before.clone())).collect();
-    let contents = tree.as_stored(earlier)?;
-    tree.check_way(&contents)?;
-    let mut writes = tree.writes(&contents);
-    chosen.iter().for_each(|(_, file)| writes.permissions.extend(file.permissions.clone()));
-    let overwritten = tree.back_up(&contents)?;
-    let edited = edited_since(&overwritten, &chosen);
-    let mut message = format!("Restored {}.", list(contents.iter().map(|(path, _)| path)));
-    let event = if edited.is_empty() {
-        Event::Restored(chosen.iter().map(|(number, file)| (*number, file.path.clone())).collect())
-    } else {
-        message += &format!(
-            "\n{} had changed since the revert. Another `ambit revert --undo` brings that version back.",
-            list(edited)
-        );
-        Event::Reverted(overwritten)
-    };
-    transaction.commit_with(vec![event], writes)?;
-    Ok(Outcome::said(message))
-}
-
-/// A very large file is known by its stamp.
-fn digest_of_sides(repo: &Repo, contents: &[(RepoPath, Content)]) -> Digest {
-    let sides = |(path, content): &(RepoPath, Content)| {
-        let file = repo.file(path);
-        let now = match disk::link_target(&file).or_else(|_| disk::read(&file, MAX_COMPARED_BYTES)) {
-            Ok(bytes) => Digest::of_bytes(&bytes),
-            Err(_) => Digest::of(&Stamp::at(&file).map(|stamp| stamp.version())),
-        };
-        (path.clone(), now, content.as_ref().map(|(_, bytes)| Digest::of_bytes(bytes)))
-    };
-    Digest::of(&contents.iter().map(sides).collect::<Vec<_>>())
-}
-
-fn plan_revert(session: &Session, project: &Project, typed: &[String]) -> Result<(WorkTree, Vec<(RepoPath, Content)>)> {
-    let (approved, sources): (Vec<RepoPath>, Vec<RepoPath>) =
-        session.paths(typed)?.into_iter().partition(RepoPath::is_ambit_file);
-    let mut tree = WorkTree::scan(session.repo(), project)?;
+/// One of Ambit's own files goes back to its approved text, and any other to the base of the task in focus.
+fn plan_revert(repo: &Repo, project: &Project, paths: Vec<RepoPath>) -> Result<RevertPlan> {
+    let (ambit_files, sources): (Vec<RepoPath>, Vec<RepoPath>) = paths.into_iter().partition(RepoPath::is_ambit_file);
+    let mut tree = WorkTree::scan(repo, project)?;
     let mut contents = vec![];
-    for path in approved {
-        let text = project.approved_text(&path)?;
-        let saved = disk::read(&session.repo().file(&path), MAX_COMPARED_BYTES).unwrap_or_default();
-        contents.push((path, Some((Mode::File, spelling::respell(&saved, &text)))));
+    for path in ambit_files {
+        let approved = project.approved_text(&path)?;
+        let bytes = spelt_as_saved(&repo.file(&path), &approved);
+        contents.push((path, Some((Mode::File, bytes))));
     }
     if !sources.is_empty() {
-        let (survey, mut bases) = (tree.survey(project)?, vec![]);
+        let survey = survey::take(&mut tree, project)?;
+        let mut bases = vec![];
         for path in decide::select_changes(project, require_focus(project, None)?, &survey, &sources)? {
-            let change = &survey.changes[&path].change;
-            if change.before.iter().chain(&change.after).any(|entry| entry.mode == Mode::Submodule) {
-                let word = shell_word(&path);
-                let hint =
-                    format!("Put it back with git: `git -C {word} stash -u`, then `git submodule update {word}`.");
-                return Err(Refusal::request(
-                    format!("{path} is a repository of its own, which Ambit does not write to."),
-                    hint,
-                )
-                .into());
-            }
-            bases.push((path, change.before.clone()));
+            let base = base_to_restore(&path, &survey.changes[&path].change)?;
+            bases.push((path, base));
         }
-        contents.extend(tree.checked_out(bases)?);
+        contents.extend(checkout::as_git_would(&mut tree, bases)?);
     }
-    tree.check_way(&contents)?;
-    Ok((tree, contents))
+    overwrite::check_way(repo, &contents)?;
+    Ok(RevertPlan { tree, contents })
+}
+
+fn keep_unsaved(objects: &mut Objects, file: &Path, text: &str) -> Result<ObjectId> {
+    let id = objects.add(spelt_as_saved(file, text));
+    objects.keep_made([&id])?;
+    Ok(id)
+}
+
+/// `text` with the encoding and the line ends that `file` has.
+fn spelt_as_saved(file: &Path, text: &str) -> Vec<u8> {
+    let saved = disk::read(file, MAX_COMPARED_BYTES).unwrap_or_default();
+    spelling::respell(&saved, text)
+}
+
+/// Those of the `reverted` files whose change git's index still has.
+fn still_staged(tree: &WorkTree, reverted: &[&RepoPath]) -> Result<Vec<RepoPath>> {
+    let unstaged = tree.repo().git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z"]).bytes()?;
+    let was_clean = |path: &RepoPath| tree.baseline().is_none_or(|baseline| !baseline.overlay.contains_key(path));
+    let paths = records(&unstaged).map(RepoPath::from_bytes);
+    Ok(paths.filter(|path| reverted.contains(&path) && !path.is_ambit_file() && was_clean(path)).collect())
+}
+
+fn digest_of_sides(repo: &Repo, contents: &[(RepoPath, Content)]) -> Digest {
+    let mut sides = vec![];
+    for (path, content) in contents {
+        let file = repo.file(path);
+        let now = match bytes_on_disk(&file) {
+            Some(bytes) => Digest::of_bytes(&bytes),
+            // A very large file is known by its stamp.
+            None => Digest::of(&Stamp::at(&file).map(|stamp| stamp.version())),
+        };
+        let base = content.as_ref().map(|(_, bytes)| Digest::of_bytes(bytes));
+        sides.push((path, now, base));
+    }
+    Digest::of(&sides)
 }
 
 fn diff_to_base(repo: &Repo, path: &RepoPath, content: &Content) -> String {
     let file = repo.file(path);
-    let now = disk::link_target(&file).or_else(|_| disk::read(&file, MAX_COMPARED_BYTES)).ok();
-    let as_text = |bytes: Option<&Vec<u8>>| bytes.map(|bytes| text::decode(bytes)).unwrap_or_default();
-    let (old, new) = (as_text(now.as_ref()), as_text(content.as_ref().map(|(_, bytes)| bytes)));
-    if old == new || old.contains('\0') || new.contains('\0') || (now.is_none() && file.is_file()) {
-        return format!("{path} is {}\n", if content.is_some() { "put back whole" } else { "deleted" });
+    let bytes = bytes_on_disk(&file);
+    let is_unread = bytes.is_none() && file.is_file();
+    let now = bytes.map(|bytes| text::decode(&bytes)).unwrap_or_default();
+    let base = content.as_ref().map(|(_, bytes)| text::decode(bytes)).unwrap_or_default();
+    if is_unread || now == base || now.contains('\0') || base.contains('\0') {
+        let fate = if content.is_some() { "put back whole" } else { "deleted" };
+        return format!("{path} is {fate}\n");
     }
-    ambit_core::basics::diff::unified(path, &old, &new)
+    diff::unified(path, &now, &base)
 }
 
-fn edited_since(now: &[Revert], chosen: &[(usize, &Revert)]) -> Vec<RepoPath> {
-    let edited = now.iter().zip(chosen).filter(|(now, (_, then))| decide::is_edited_since_revert(now, then));
-    edited.map(|(now, _)| now.path.clone()).collect()
+/// A link's target, or the content of a file that is not too large to compare.
+fn bytes_on_disk(file: &Path) -> Option<Vec<u8>> {
+    disk::link_target(file).or_else(|_| disk::read(file, MAX_COMPARED_BYTES)).ok()
 }

@@ -1,26 +1,26 @@
 //! Taking the focus.
 
-use super::{Outcome, Session};
+use super::branches::{enter_branch, fetch_for};
+use super::{Outcome, Session, typed};
 use crate::disk;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::tree::WorkTree;
-use crate::use_case::publish::enter_branch;
-use crate::use_case::publish::fetch_for;
-use ambit_core::authored::scope_pattern::absent_paths;
-use ambit_core::basics::id::ObjectId;
-use ambit_core::basics::id::TypedName;
+use crate::tree::baseline::{self, NewBaseline};
+use crate::tree::{WorkTree, resume};
+use ambit_core::basics::id::{ObjectId, TypedName};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text::{list, shell_word};
-use ambit_core::decide::{self, Beginning, Decision, Origin, RequestContext};
+use ambit_core::decide::{self, Beginning, Decision, Origin, RequestContext, starting_point};
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
+use ambit_core::stored::journal::Work;
+
+/// The core's decision on whether a task may take the focus.
+type Decided<'a> = std::result::Result<Beginning<'a>, Refusal>;
 
 /// With `from`, changes inside the scope that were committed since that ref are the task's too.
 pub fn start(session: &Session, task: Option<&TypedName>, from: Option<&str>) -> Result<Outcome> {
     let project = session.store.load()?;
-    let named = task.and_then(|typed| project.feature_of(&project.resolve(typed).ok()?));
-    let fetched = fetch_for(session, named.filter(|_| project.focus().is_none()))?;
+    let fetched = fetch_for(session, starting_point::feature_to_fetch(&project, task))?;
     Ok(fetched.then(take_focus(session, task, from, decide::start)?))
 }
 
@@ -35,23 +35,21 @@ fn take_focus(
     session: &Session,
     task: Option<&TypedName>,
     from: Option<&str>,
-    decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TypedName>) -> std::result::Result<Beginning<'a>, Refusal>,
+    decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TypedName>) -> Decided<'a>,
 ) -> Result<Outcome> {
     let project = session.store.load()?;
     let task = decide(&project, &session.context(&project)?, task)?.task;
-    let is_settled = project.focus().is_some() || session.repo().head()?.operation.is_some();
-    let entered = if is_settled { Outcome::default() } else { enter_branch(session, &project, &task)? };
+    let must_stay_here = project.focus().is_some() || session.repo().head()?.operation.is_some();
+    let entered = if must_stay_here { Outcome::default() } else { enter_branch(session, &project, &task)? };
     if !entered.problems.is_empty() {
         return Ok(entered);
     }
-    let audit = project.feature_of(&task).and_then(|feature| feature.record?.audit.as_ref());
-    let orphans_since = audit.filter(|it| {
-        it.adopter.as_ref() == Some(&task) && project.last_work(&task).is_none() && project.focus().is_none()
-    });
-    let from = from.or(orphans_since.and_then(|it| Some(it.base.as_ref()?.as_str())));
-    Ok(entered.then(session.transact(|project, context| {
-        begin(session.repo(), project, context, decide(project, context, Some(&TypedName::from(&task)))?, from)
-    })?))
+    let from = from.or(starting_point::implied_from(&project, &task).map(ObjectId::as_str));
+    let started = session.transact(|project, context| {
+        let beginning = decide(project, context, Some(&TypedName::from(&task)))?;
+        begin(session.repo(), project, context, beginning, from)
+    })?;
+    Ok(entered.then(started))
 }
 
 fn begin(
@@ -61,71 +59,53 @@ fn begin(
     beginning: Beginning,
     from: Option<&str>,
 ) -> Result<Decision> {
-    if let Some(operation) = repo.head()?.operation {
-        return Err(Refusal::request(
-            format!("A {operation} is under way."),
-            "Finish or abort it, then start the task.",
-        )
-        .into());
-    }
+    decide::require_no_operation(repo.head()?.operation, "Finish or abort it, then start the task.")?;
     let task = &beginning.task;
-    let (baseline, adopted) = match beginning.origin {
-        Origin::Here(work) if WorkTree::open(repo, project, Some(work.baseline.clone()))?.has_lost_base() => {
-            let command = format!("start {} --from REF", shell_word(task));
-            let Some(from) = adoption_start(repo, from)? else {
-                let message =
-                    format!("Git lacks the commit that task {task} started from, as after history is rewritten.");
-                let hint = format!("Have a person run `ambit {command}`, with the last commit before the task's work.");
-                return Err(Refusal::request(message, hint).into());
-            };
-            context.needs_person("give a task a new base", &command)?;
-            WorkTree::scan_against(repo, project, None)?.take_baseline(project, &beginning, Some(&from), None)?
-        }
-        Origin::Here(_) if from.is_some() => {
-            return Err(Refusal::request(format!("Task {task} has its base already."), "Leave out `--from`.").into());
-        }
-        Origin::Here(work) => {
-            let was_paused = project.journal.focus.as_ref() != Some(task);
-            let baseline = WorkTree::resume(repo, project, task, &work.baseline, was_paused)?;
-            if !was_paused && baseline == *work.baseline {
-                return Ok(Decision { events: vec![], message: format!("Task {task} has the focus already.") });
-            }
-            (baseline, vec![])
-        }
-        Origin::New | Origin::Ledger(_) => {
-            let earlier = if let Origin::Ledger(work) = beginning.origin { Some(work) } else { None };
-            let from = adoption_start(repo, from)?;
-            WorkTree::scan_against(repo, project, None)?.take_baseline(project, &beginning, from.as_ref(), earlier)?
-        }
+    let take_baseline =
+        |earlier| baseline::take(repo, project, &beginning, typed::from_flag(repo, from)?.as_ref(), earlier);
+    let NewBaseline { baseline, adopted } = match beginning.origin {
+        Origin::New => take_baseline(None)?,
+        Origin::Ledger(handoff) => take_baseline(Some(handoff))?,
+        Origin::Here(work) => match resumed_baseline(repo, project, context, &beginning, work, from)? {
+            Some(resumed) => resumed,
+            None => return Ok(Decision::said(format!("Task {task} has the focus already."))),
+        },
     };
-    let has_new_start = !matches!(beginning.origin, Origin::Here(work) if work.baseline.commit == baseline.commit);
-    if has_new_start && let Some(commit) = &baseline.commit {
+    if let Some(commit) = starting_point::new_start(&beginning, &baseline) {
         repo.keep_start(task, commit)?;
     }
-    let names_in =
-        |folder: &RepoPath| disk::children(&repo.file(folder)).into_iter().map(|(name, _)| name.to_string()).collect();
-    let is_new = matches!(beginning.origin, Origin::New);
-    let absent =
-        project.contract(task).filter(|_| is_new).map(|it| absent_paths(&it.files, names_in)).unwrap_or_default();
+    let absent_files = starting_point::absent_files_line(project, &beginning, |folder| names_in(repo, folder));
     let mut decision = beginning.decision(context, baseline, &adopted);
-    if !absent.is_empty() {
-        decision.message += &format!("\nNot there yet: {}.", list(absent));
-    }
+    decision.message += &absent_files;
     Ok(decision)
 }
 
-/// Where HEAD's history left that of `from`.
-pub(super) fn adoption_start(repo: &Repo, from: Option<&str>) -> Result<Option<ObjectId>> {
-    let Some(name) = from else { return Ok(None) };
-    let bases = match (repo.resolve_commit(name)?, repo.head()?.commit) {
-        (Some(commit), Some(head)) => repo.merge_bases(&head, &[commit])?,
-        _ => vec![],
-    };
-    let unknown = || {
-        Refusal::request(
-            format!("`{name}` is not a commit that shares history with HEAD."),
-            "Give a branch or a commit, such as `main`.",
-        )
-    };
-    Ok(Some(bases.into_iter().next().ok_or_else(unknown)?))
+/// The baseline for going on with `work`, unless the task has the focus and that very baseline already.
+fn resumed_baseline(
+    repo: &Repo,
+    project: &Project,
+    context: &RequestContext,
+    beginning: &Beginning,
+    work: &Work,
+    from: Option<&str>,
+) -> Result<Option<NewBaseline>> {
+    let task = &beginning.task;
+    if WorkTree::open(repo, project, Some(work.baseline.clone()))?.has_lost_base() {
+        let from = starting_point::replace_lost_base(context, task, typed::from_flag(repo, from)?)?;
+        return baseline::take(repo, project, beginning, Some(&from), None).map(Some);
+    }
+    starting_point::refuse_second_base(task, from)?;
+    if project.journal.focus.as_ref() != Some(task) {
+        let baseline = resume::after_pause(repo, project, task, &work.baseline)?;
+        return Ok(Some(NewBaseline { baseline, adopted: vec![] }));
+    }
+    let baseline = resume::where_head_is(repo, project, &work.baseline)?;
+    if baseline == *work.baseline {
+        return Ok(None);
+    }
+    Ok(Some(NewBaseline { baseline, adopted: vec![] }))
+}
+
+fn names_in(repo: &Repo, folder: &RepoPath) -> Vec<String> {
+    disk::children(&repo.file(folder)).into_iter().map(|(name, _)| name.to_string()).collect()
 }

@@ -1,31 +1,30 @@
-//! Runs checks and records what they show. One run at a time, and never under the stores' lock.
+//! Runs checks and records what they show. Only one run is under way at a time, and never under the stores' lock.
 
 use super::Session;
+use super::rerun::rerun_on_base;
+use super::session::append;
 use crate::disk::Stamp;
 use crate::error::{Doing, Result};
-use crate::process::{Cancelled, POLL, Variables};
+use crate::process::{Cancelled, POLL, Ran};
 use crate::runner::Site;
-use crate::store::{Transaction, lock_file};
-use crate::tree::{RunningMark, WorkTree};
-use crate::use_case::rerun::rerun_on_base;
+use crate::store::lock_file;
+use crate::tree::{RunningMark, WorkTree, changes, survey};
 use ambit_core::authored::config::Config;
-use ambit_core::basics::id::TaskId;
-use ambit_core::basics::id::TypedName;
+use ambit_core::basics::id::{Fingerprint, TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
+use ambit_core::decide::run_effects::{RunPurpose, deserves_second_try, rewrote, void_problem};
 use ambit_core::decide::{self, Batch};
-use ambit_core::lang::manifest::is_lock_file;
 use ambit_core::problem::Problem;
 use ambit_core::project::{Focus, Project};
 use ambit_core::review::cause::keep_caused;
-use ambit_core::status::next_step::require_focus;
-use ambit_core::status::next_step::require_focus_on;
+use ambit_core::status::next_step::{require_focus, require_focus_on};
 use ambit_core::stored::base::Overlay;
-use ambit_core::stored::journal::{Check, Event, Trial};
+use ambit_core::stored::journal::{Check, CheckResult, Event, Trial};
 use ambit_core::survey::{FILES_LISTED, Survey};
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::thread;
 use std::time::Instant;
 
 /// The right to run, with the project and the work tree as they were last seen.
@@ -38,36 +37,57 @@ pub struct Trials<'a> {
     _turn: File,
 }
 
-pub(super) fn begin_trials<'a>(session: &'a Session, task: Option<&TypedName>) -> Result<Trials<'a>> {
-    let task = require_focus(&session.store.load()?, task)?.id.clone();
-    let (turn, project) = (turn_to_run(session)?, session.store.load()?);
-    let mut tree = WorkTree::scan(session.repo(), &project)?;
-    let (survey, left) = (tree.survey(&project)?, tree.unrecorded_by_products(&project)?);
-    let mut trials = Trials { session, task, survey, project, tree, _turn: turn };
-    if !left.is_empty() {
-        trials.record(Event::Littered(left))?;
-    }
-    Ok(trials)
+/// One command, and what it showed of each check.
+// LEAD: export `runner::batch::Shown`, and use it here in place of this.
+type Shown = (Option<Ran>, Vec<(Check, CheckResult)>);
+
+/// One run of a batch in the work tree.
+struct Run {
+    shown: Vec<Shown>,
+    /// This is an error if the run was cancelled, or could not be made.
+    ending: Result<()>,
+    millis: u64,
+    /// The task's changed files that were written to while it ran.
+    touched: Vec<RepoPath>,
 }
 
 /// Waits until no other run is under way, and lets none begin while the file is held.
-pub(super) fn turn_to_run(session: &Session) -> Result<File> {
+pub fn turn_to_run(session: &Session) -> Result<File> {
     let turn = lock_file(session.repo(), "run.lock")?;
-    let mut has_said = false;
-    while let Err(busy) = turn.try_lock() {
-        match busy {
-            TryLockError::Error(error) => return Err(error).doing("lock", &session.repo().state_dir()),
-            TryLockError::WouldBlock if session.cancel.is_cancelled() => return Err(Cancelled.into()),
-            TryLockError::WouldBlock if !std::mem::replace(&mut has_said, true) => {
-                (session.progress)("Waiting for another run to end")
-            }
-            TryLockError::WouldBlock => std::thread::sleep(POLL),
+    let mut has_said_so = false;
+    loop {
+        match turn.try_lock() {
+            Ok(()) => return Ok(turn),
+            Err(TryLockError::Error(error)) => return Err(error).doing("lock", &session.repo().state_dir()),
+            Err(TryLockError::WouldBlock) => {}
+        }
+        if session.cancel.is_cancelled() {
+            return Err(Cancelled.into());
+        }
+        if has_said_so {
+            thread::sleep(POLL);
+        } else {
+            (session.progress)("Waiting for another run to end");
+            has_said_so = true;
         }
     }
-    Ok(turn)
 }
 
-impl Trials<'_> {
+impl<'a> Trials<'a> {
+    pub fn begin(session: &'a Session, task: Option<&TypedName>) -> Result<Self> {
+        let task = require_focus(&session.store.load()?, task)?.id.clone();
+        let turn = turn_to_run(session)?;
+        let project = session.store.load()?;
+        let mut tree = WorkTree::scan(session.repo(), &project)?;
+        let survey = survey::take(&mut tree, &project)?;
+        let left_by_killed_run = changes::unrecorded_by_products(&mut tree, &project)?;
+        let mut trials = Self { session, task, project, tree, survey, _turn: turn };
+        if !left_by_killed_run.is_empty() {
+            trials.record(Event::Littered(left_by_killed_run))?;
+        }
+        Ok(trials)
+    }
+
     pub fn focus(&self) -> Result<Focus<'_>> {
         Ok(require_focus_on(&self.project, &self.task)?)
     }
@@ -90,118 +110,147 @@ impl Trials<'_> {
         let config = self.focus()?.config.clone();
         for batch in decide::batches(&config, checks) {
             (self.session.progress)(&format!("Running {batch}"));
-            let mut edited = self.attempt(&batch, &config)?;
-            // A build brings its lock file up to date once, and then leaves it alone.
-            if !edited.is_empty() && edited.iter().all(is_lock_file) {
-                edited = self.attempt(&batch, &config)?;
+            let mut edited = self.run_and_record(&batch, &config)?;
+            if deserves_second_try(&edited) {
+                edited = self.run_and_record(&batch, &config)?;
             }
-            if !edited.is_empty() && !matches!(batch, Batch::Gate(..)) {
-                problems.push(decide::void_problem(&edited));
+            if !edited.is_empty() && !batch.is_gate() {
+                problems.push(void_problem(&edited));
             }
         }
         Ok(problems)
     }
 
+    pub fn record(&mut self, event: Event) -> Result<()> {
+        append(&self.session.store, vec![event])?;
+        self.project = self.session.store.load()?;
+        Ok(())
+    }
+
+    /// Reads the project and the work tree afresh.
+    pub fn look_again(&mut self) -> Result<()> {
+        self.project = self.session.store.load()?;
+        self.tree = WorkTree::scan(self.session.repo(), &self.project)?;
+        self.survey = survey::take(&mut self.tree, &self.project)?;
+        Ok(())
+    }
+
     /// Runs a batch once and records it. Returns the files whose change voided it.
-    fn attempt(&mut self, batch: &Batch, config: &Config) -> Result<Vec<RepoPath>> {
+    fn run_and_record(&mut self, batch: &Batch, config: &Config) -> Result<Vec<RepoPath>> {
+        // A test that the survey has not looked up means that another contract was approved meanwhile.
         if let Batch::Tests(_, tests) = batch
             && tests.iter().any(|test| !self.survey.tests.contains_key(test))
         {
             return Ok(vec![self.task.file()]);
         }
-        let repo = &self.session.repo().clone();
-        let stamps =
-            || -> Vec<Option<Stamp>> { self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect() };
+        let repo = self.session.repo();
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;
-        let (stamps_before, began) = (stamps(), Instant::now());
-        let shown = Site { config, ..self.site(repo.root(), mark.env())? }.run(batch);
-        let (millis, stamps_after) = (began.elapsed().as_millis() as u64, stamps());
+        let mut run = self.run_in_work_tree(batch, config, &mark)?;
 
         let mut after = WorkTree::scan(repo, &self.project)?;
-        let moved = after.moved_since(&mut self.tree)?;
-        let touched = self
-            .survey
-            .changes
-            .keys()
-            .zip(stamps_before.iter().zip(&stamps_after))
-            .filter(|(_, (then, now))| then != now);
-        // An edit that was undone again voids a run too, but only once: a run may do that itself.
-        let known = &self.focus()?.work.rewritten;
-        let is_news = |path: &&RepoPath| !moved.contains_key(*path) && !known.contains(*path) && !is_lock_file(path);
-        let rewritten: Vec<RepoPath> = touched
-            .map(|(path, _)| path)
-            .filter(is_news)
-            .filter(|_| !matches!(batch, Batch::Gate(..)))
-            .cloned()
-            .collect();
-        let (mut by_products, mut edited) = (Overlay::new(), rewritten.clone());
-        for (path, entry) in moved {
-            if after
-                .moved(&self.project, &path, self.survey.changes.contains_key(&path))?
-                .is_by_product(&self.survey.scope)
-            {
-                by_products.insert(path, entry);
+        let effects =
+            changes::effects_of_run(&mut self.tree, &mut after, &self.project, &self.survey, RunPurpose::Evidence)?;
+        let rewritten = effects.undone_edits(batch, &run.touched, &self.focus()?.work.rewritten);
+        let edited = [rewritten.clone(), effects.edited].concat();
+        let mut fingerprint = self.survey.fingerprint.clone();
+        if !edited.is_empty() {
+            if batch.is_gate() {
+                // The gate has failed, and that holds for the tree that it left.
+                fingerprint = survey::take(&mut after, &self.project)?.fingerprint;
+                for (_, result) in run.shown.iter_mut().flat_map(|(_, results)| results) {
+                    *result = rewrote(&edited);
+                }
             } else {
-                edited.push(path);
+                run.shown.clear();
             }
         }
 
-        let mut fingerprint = self.survey.fingerprint.clone();
-        // What a cancelled run left behind is still recorded as its by-products.
-        let (mut shown, ended) = shown.map_or_else(|error| (vec![], Err(error)), |shown| (shown, Ok(())));
-        if matches!(batch, Batch::Gate(..)) && !edited.is_empty() {
-            fingerprint = after.survey(&self.project)?.fingerprint;
-            shown
-                .iter_mut()
-                .flat_map(|(_, results)| results)
-                .for_each(|(_, result)| *result = decide::rewrote(&edited));
-        } else if !edited.is_empty() {
-            shown.clear();
+        // Even a cancelled run is recorded, so that what it left behind is known for its by-products.
+        let trials = self.trials_of(run.shown, run.millis, config, &fingerprint)?;
+        let changes = listed_changes(&self.survey);
+        self.record(Event::Ran {
+            task: self.task.clone(),
+            trials,
+            by_products: effects.by_products,
+            rewritten,
+            changes,
+        })?;
+        mark.clear();
+        self.survey = survey::take(&mut after, &self.project)?;
+        self.tree = after;
+        run.ending?;
+        Ok(edited)
+    }
+
+    fn run_in_work_tree(&self, batch: &Batch, config: &Config, mark: &RunningMark) -> Result<Run> {
+        // The task may have lost the focus since the last batch.
+        self.focus()?;
+        let repo = self.session.repo();
+        let site =
+            Site { root: repo.root(), env: mark.env(), config, survey: &self.survey, cancel: &self.session.cancel };
+        let stamps_before: Vec<Option<Stamp>> =
+            self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect();
+        let began = Instant::now();
+        let shown = site.run(batch);
+        let millis = began.elapsed().as_millis() as u64;
+        let mut touched = vec![];
+        for (path, stamp_before) in self.survey.changes.keys().zip(stamps_before) {
+            if Stamp::at(&repo.file(path)) != stamp_before {
+                touched.push(path.clone());
+            }
         }
+        Ok(match shown {
+            Ok(shown) => Run { shown, ending: Ok(()), millis, touched },
+            Err(error) => Run { shown: vec![], ending: Err(error), millis, touched },
+        })
+    }
+
+    /// Keeps each command's output, and puts its results in the form that the journal has.
+    fn trials_of(
+        &mut self,
+        shown: Vec<Shown>,
+        millis: u64,
+        config: &Config,
+        fingerprint: &Fingerprint,
+    ) -> Result<Vec<Trial>> {
         let mut trials = vec![];
         for (ran, results) in shown.into_iter().filter(|(_, results)| !results.is_empty()) {
             let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
             for (check, mut result) in results {
-                if let Some(findings) = &mut result.findings {
-                    keep_caused(findings, &self.survey, || {
-                        let mut before =
-                            rerun_on_base(self.session, &mut self.tree, config, &self.survey, [check.clone()].into())?;
-                        Result::Ok(before.remove(&check).and_then(|it| it.findings))
-                    })?;
-                }
+                self.keep_caused_findings(&check, &mut result, config)?;
                 let test = check.test();
-                let source = test.and_then(|test| Some(self.survey.tests[test].found()?.source.clone()));
-                let helpers_digest = test.and_then(|test| self.survey.helpers_digest_if_code_untouched(test));
-                let (config_digest, fingerprint, log) = (check.config_digest(config), fingerprint.clone(), log.clone());
+                let found = test.and_then(|test| self.survey.tests[test].found());
                 trials.push(Trial {
+                    config_digest: check.config_digest(config),
+                    fingerprint: fingerprint.clone(),
+                    source: found.map(|found| found.source.clone()),
+                    helpers_digest: test.and_then(|test| self.survey.helpers_digest_if_code_untouched(test)),
                     check,
-                    config_digest,
-                    fingerprint,
-                    source,
-                    helpers_digest,
                     at: Timestamp::now(),
                     millis,
                     result,
-                    log,
+                    log: log.clone(),
                 });
             }
         }
-        let changes = self.survey.changes.iter().map(|(path, changed)| (path.clone(), changed.change.after.clone()));
-        let changes = (changes.len() <= FILES_LISTED).then(|| changes.collect());
-        self.record(Event::Ran { task: self.task.clone(), trials, by_products, rewritten, changes })?;
-        mark.clear();
-        (self.survey, self.tree) = (after.survey(&self.project)?, after);
-        ended.map(|()| edited)
+        Ok(trials)
     }
 
-    /// Where checks run, for the tree as it was last seen.
-    pub fn site<'a>(&'a self, root: &'a Path, env: Variables) -> Result<Site<'a>> {
-        Ok(Site { root, env, config: self.focus()?.config, survey: &self.survey, cancel: &self.session.cancel })
+    /// Leaves only the findings that the task's change caused. To tell, the gate may have to run on the base.
+    fn keep_caused_findings(&mut self, check: &Check, result: &mut CheckResult, config: &Config) -> Result<()> {
+        let Some(findings) = &mut result.findings else { return Ok(()) };
+        keep_caused(findings, &self.survey, || {
+            let mut on_base =
+                rerun_on_base(self.session, &mut self.tree, config, &self.survey, [check.clone()].into())?;
+            Ok(on_base.remove(check).and_then(|result| result.findings))
+        })
     }
+}
 
-    pub fn record(&mut self, event: Event) -> Result<()> {
-        Transaction::begin(&self.session.store)?.commit(vec![event])?;
-        self.project = self.session.store.load()?;
-        Ok(())
+/// What each changed file held during a run, unless there are too many to list.
+fn listed_changes(survey: &Survey) -> Option<Overlay> {
+    if survey.changes.len() > FILES_LISTED {
+        return None;
     }
+    Some(survey.changes.iter().map(|(path, judged)| (path.clone(), judged.change.after.clone())).collect())
 }

@@ -1,0 +1,51 @@
+//! What one survey leaves for the next, so that an editor's update reads only the files that changed.
+
+use super::globs::MatchedGlobs;
+use ambit_core::authored::config::Config;
+use ambit_core::basics::change::{Change, ChangedLines, Entry};
+use ambit_core::basics::contract::{Contract, TestRef};
+use ambit_core::basics::path::RepoPath;
+use ambit_core::lang::syntax::TestLookup;
+use ambit_core::project::kb::Kb;
+use ambit_core::survey::JudgedChange;
+use ambit_core::survey::scope::Scope;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+/// Each answer is kept with the change or the entry that it was worked out for, and holds while that is the same.
+#[derive(Default)]
+pub struct Memory {
+    terms: Option<ScopeTerms>,
+    pub scope: Scope,
+    pub kb: Arc<Kb>,
+    pub verdicts: HashMap<RepoPath, Arc<JudgedChange>>,
+    pub lines: HashMap<RepoPath, (Change, Option<ChangedLines>)>,
+    pub tests: HashMap<TestRef, (Entry, TestLookup)>,
+    pub globs: MatchedGlobs,
+}
+
+/// What a scope is made from.
+#[derive(PartialEq)]
+struct ScopeTerms {
+    files: BTreeSet<String>,
+    config: Config,
+}
+
+impl Memory {
+    /// Forgets the verdicts if they were reached under another scope or other rules.
+    pub fn go_by(&mut self, contract: Option<&Contract>, config: Option<&Config>, kb: &Arc<Kb>) {
+        let terms = ScopeTerms {
+            files: contract.map(|contract| contract.files.clone()).unwrap_or_default(),
+            config: config.cloned().unwrap_or_default(),
+        };
+        if self.terms.as_ref() != Some(&terms) {
+            self.scope = Scope::new(&terms.files, &terms.config);
+            self.terms = Some(terms);
+            self.verdicts = HashMap::new();
+        }
+        if !Arc::ptr_eq(&self.kb, kb) {
+            self.kb = kb.clone();
+            self.verdicts = HashMap::new();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Verifying a task's criteria, and closing it.
+
+use super::mend::mend;
+use super::phase::close_feature;
+use super::publish::{publish, then_ship};
+use super::replay::replay;
+use super::review::{Reviewers, review_task};
+use super::trials::Trials;
+use super::{Outcome, Session};
+use crate::error::{Error, Result};
+use crate::tree::{WorkTree, record, survey};
+use ambit_core::basics::id::{TaskId, TypedName};
+use ambit_core::decide;
+use ambit_core::decide::publish::closed_already;
+use ambit_core::problem::{Code, Refusal};
+use ambit_core::project::State;
+use ambit_core::project::findings::finding_problems;
+use ambit_core::status::FocusStatus;
+use ambit_core::status::next_step::require_focus_on;
+use ambit_core::stored::journal::Check;
+use ambit_core::stored::subject::Subject;
+
+/// A task that needs a person's sign-off takes two closes, and only the second is reviewed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CloseKind {
+    Attempt,
+    Final,
+}
+
+/// Runs the proofs of one criterion or of all, whatever their evidence is now.
+pub fn verify(session: &Session, task: Option<&TypedName>, criterion: Option<&str>) -> Result<(Outcome, FocusStatus)> {
+    let mut trials = Trials::begin(session, task)?;
+    let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
+    let mut problems = trials.run(checks.clone())?;
+    problems.extend(replay(&mut trials, |test| checks.contains(&Check::Test(test.clone())))?);
+    problems.extend(decide::verify_problems(&trials.project, trials.focus()?, &trials.survey, criterion));
+    let status = FocusStatus::of(&trials.project, &trials.survey).expect("there is a focus");
+    let mut message = format!("Task {}: {}.", status.id, status.progress());
+    if let Some(id) = criterion
+        && let Some(named) = status.criteria.iter().find(|criterion| criterion.id.eq_ignore_ascii_case(id.trim()))
+    {
+        message = format!("{}: {}. {message}", named.id, named.label());
+    }
+    Ok((Outcome::said(message).with_problems(problems), status))
+}
+
+/// Closes a task, or if `target` names a feature, its phase.
+pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
+    let project = session.store.load()?;
+    if let Some(target) = target
+        && project.named_feature(target).is_some()
+    {
+        return close_feature(session, target, note);
+    }
+    if let Some(done) = closed_already(&project, target, session.repo().plain_branch().as_deref()) {
+        let published = publish(session, Some(&TypedName::from(&done)), None)?;
+        return Ok(Outcome::said(format!("Task {done} is done.")).then(published));
+    }
+    close_task(session, target, note)
+}
+
+/// Runs what has no fresh pass, outside the lock; then judges the tree again under it.
+fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
+    let mut trials = Trials::begin(session, task)?;
+    let task = trials.focus()?.id.clone();
+    let context = session.context(&trials.project)?;
+    let is_final = decide::is_final_close(&trials.project, &context, trials.focus()?, &trials.survey)?;
+    let kind = if is_final { CloseKind::Final } else { CloseKind::Attempt };
+
+    let void_runs = trials.run_what_a_close_needs()?;
+    let mut proven = Outcome::default().with_problems(void_runs).then(mend(&mut trials)?);
+    proven.problems.extend(replay(&mut trials, |_| true)?);
+    match review_and_record(&mut trials, kind, note) {
+        Ok(closed) => {
+            if kind == CloseKind::Final {
+                session.repo().forget_start(&task);
+            }
+            let outcome = Outcome::said(proven.message).then(closed);
+            let Some(feature) = task.feature() else { return Ok(outcome) };
+            then_ship(session, &feature, Some(&task), outcome)
+        }
+        Err(Error::Refused(problems)) if problems.iter().all(|problem| problem.code != Code::NoActiveTask) => {
+            let state = session.store.load()?.state(&task);
+            Ok(proven.then(not_closed(&task, state).with_problems(problems)))
+        }
+        Err(other) => Err(other),
+    }
+}
+
+fn review_and_record(trials: &mut Trials, kind: CloseKind, note: Option<&str>) -> Result<Outcome> {
+    if kind == CloseKind::Final {
+        review_task(trials, Reviewers::Due)?;
+    }
+    let session = trials.session;
+    session.transact(|project, context| {
+        let focus = require_focus_on(project, &trials.task)?;
+        let mut tree = WorkTree::scan(session.repo(), project)?;
+        let survey = survey::take(&mut tree, project)?;
+        let mut problems = decide::close_problems(project, focus, &survey);
+        if kind == CloseKind::Final {
+            problems.extend(finding_problems(project, &[Subject::from(&trials.task)], |finding| Some(finding.line)));
+        }
+        Refusal::unless_empty(problems)?;
+        let changes = record::keep_all(&mut tree, &survey)?;
+        Ok(decide::close(project, context, focus, &survey, changes, note)?)
+    })
+}
+
+fn not_closed(task: &TaskId, state: State) -> Outcome {
+    if state == State::Review {
+        Outcome::said(format!("Task {task} is in review, and not closed."))
+    } else {
+        Outcome::said(format!("Task {task} is not closed."))
+    }
+}

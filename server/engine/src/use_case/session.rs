@@ -1,0 +1,123 @@
+//! The circumstances of one request, and the transactions that it is decided in.
+
+use super::Outcome;
+use crate::error::Result;
+use crate::git::{Repo, Settings};
+use crate::process::{Cancel, Ran};
+use crate::store::{Store, Transaction, Writes, save_output};
+use ambit_core::authored::config::{Approvals, ConfigFile};
+use ambit_core::basics::path::{CONFIG, RepoPath};
+use ambit_core::decide::{Decision, RequestContext};
+use ambit_core::project::Project;
+use ambit_core::stored::actor::{AGENT_MARKERS, Actor, AgentMark, Via};
+use ambit_core::stored::journal::Event;
+use jiff::Timestamp;
+use std::env;
+use std::path::Path;
+
+/// One request's circumstances.
+pub struct Session<'a> {
+    pub store: Store,
+    /// The folder from which paths are typed.
+    pub folder: RepoPath,
+    pub via: Via,
+    pub cancel: Cancel,
+    /// This is told what is running.
+    pub progress: &'a dyn Fn(&str),
+    /// This is told which file has the output of each command that has ended.
+    pub output: &'a dyn Fn(&Path),
+}
+
+impl Session<'_> {
+    /// A session that is at the root, and tells no one of its progress.
+    pub fn quiet(store: Store, via: Via) -> Session<'static> {
+        Session {
+            store,
+            folder: RepoPath::default(),
+            via,
+            cancel: Cancel::default(),
+            progress: &|_| {},
+            output: &|_| {},
+        }
+    }
+
+    pub fn repo(&self) -> &Repo {
+        self.store.repo()
+    }
+
+    pub(super) fn context(&self, project: &Project) -> Result<RequestContext> {
+        let by = Actor { name: Settings::read(self.repo())?.user_name, via: self.via, agent: agent_mark() };
+        let committed = if project.approved_config().is_some() { None } else { committed_approvals(self.repo())? };
+        Ok(RequestContext { by, at: Timestamp::now(), policy: project.policy(committed) })
+    }
+
+    /// Takes the lock, reads, lets the core decide, appends and releases.
+    pub(super) fn transact(
+        &self,
+        decide: impl FnOnce(&Project, &RequestContext) -> Result<Decision>,
+    ) -> Result<Outcome> {
+        self.transact_writing(|project, context, _| decide(project, context))
+    }
+
+    /// A transaction that also writes files: either those and the decision's events are all kept, or none is.
+    pub(super) fn transact_writing(
+        &self,
+        decide: impl FnOnce(&Project, &RequestContext, &mut Writes) -> Result<Decision>,
+    ) -> Result<Outcome> {
+        let transaction = Transaction::begin(&self.store)?;
+        let context = self.context(&transaction.project)?;
+        let mut writes = Writes::default();
+        let decision = decide(&transaction.project, &context, &mut writes)?;
+        transaction.commit_with(decision.events, writes)?;
+        Ok(Outcome::said(decision.message))
+    }
+
+    /// Saves a command's output, and returns the name of the file that has it.
+    pub(super) fn keep_output(&self, ran: &Ran) -> Result<String> {
+        let log = save_output(self.repo(), &ran.command, &ran.output)?;
+        (self.output)(&self.repo().state_dir().join(&log));
+        Ok(log)
+    }
+
+    pub(super) fn path(&self, typed: &str) -> Result<RepoPath> {
+        self.repo().typed_path(&self.folder, typed)
+    }
+
+    pub(super) fn paths(&self, typed: &[String]) -> Result<Vec<RepoPath>> {
+        typed.iter().map(|typed| self.path(typed)).collect()
+    }
+}
+
+/// Records what has happened, and so needs no decision.
+pub(super) fn append(store: &Store, events: Vec<Event>) -> Result<()> {
+    Transaction::begin(store)?.commit(events)
+}
+
+/// Writes those of the files that are missing, and returns them.
+pub(super) fn write_new(
+    store: &Store,
+    files: impl IntoIterator<Item = (RepoPath, impl AsRef<str>)>,
+) -> Result<Vec<RepoPath>> {
+    let transaction = Transaction::begin(store)?;
+    let mut writes = Writes::default();
+    let mut written = vec![];
+    for (path, text) in files {
+        if writes.new_text(store.repo(), &path, text.as_ref()) {
+            written.push(path);
+        }
+    }
+    transaction.commit_with(vec![], writes)?;
+    Ok(written)
+}
+
+/// The variable by which this process can tell that an agent started it.
+fn agent_mark() -> Option<AgentMark> {
+    let marker = AGENT_MARKERS.iter().find(|marker| env::var_os(marker).is_some_and(|value| !value.is_empty()))?;
+    Some(AgentMark::Variable((*marker).to_owned()))
+}
+
+/// Who approves, by the config in HEAD. One that can't be read may have asked for a person, as the default does.
+fn committed_approvals(repo: &Repo) -> Result<Option<Approvals>> {
+    let text = repo.git(&["cat-file", "--filters", &format!("HEAD:{CONFIG}")]).answer()?;
+    Ok(text.map(|text| ConfigFile::parse(&text).config.unwrap_or_default().approvals))
+}
