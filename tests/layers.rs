@@ -23,6 +23,23 @@ const CORE: &[&str] = &[
     "agent",
 ];
 
+const ENGINE: &[&str] = &[
+    "platform", "error", "disk", "scratch", "git", "process", "store", "runner", "tree", "copy", "shipping", "watch",
+    "use_case",
+];
+
+const BINARY: &[&str] = &["starters", "output", "html", "editor", "adapter", "request", "lsp", "agent", "demo", "cli"];
+
+#[test]
+fn the_engine_imports_only_downwards() {
+    assert_layered("server/engine/src", ENGINE);
+}
+
+#[test]
+fn the_binary_imports_only_downwards() {
+    assert_layered("server/src", BINARY);
+}
+
 #[test]
 fn the_core_imports_only_downwards() {
     assert_layered("server/core/src", CORE);

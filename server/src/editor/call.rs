@@ -2,7 +2,6 @@
 
 use super::document::{Document, Encoding};
 use super::{Editor, Response, note};
-use crate::output::said;
 use ambit_core::basics::id::{Digest, TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
@@ -75,7 +74,7 @@ impl Call<'_> {
         let file = self.session.repo().state_dir().join(format!("runs/{time}-{name}"));
         ambit_engine::write(&file, text.as_bytes())?;
         self.editor.open(&file);
-        Ok(said(format!("{what} is in {}.", file.display())))
+        Ok(Outcome::said(format!("{what} is in {}.", file.display())))
     }
 
     pub fn open_files(&self) -> Vec<OpenFile> {

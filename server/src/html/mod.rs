@@ -7,7 +7,7 @@ use ambit_core::basics::id::TypedName;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::view::assist::{TaskOverview, overview};
 use ambit_core::view::timeline::Moment;
-use ambit_core::view::trace::{Trace, TracedTask, trace};
+use ambit_core::view::trace::{Trace, TracedTask, all_traces};
 use ambit_engine::{Result, Store, use_case};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -15,7 +15,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
     let (project, status) = use_case::status(store)?;
     let feature = feature.map(|typed| project.require_feature(Some(typed))).transpose()?;
-    let mut traces = trace(&project, status.task.as_ref(), None)?;
+    let mut traces = all_traces(&project, status.task.as_ref());
     if let Some(feature) = feature {
         traces.retain(|trace| trace.feature.as_ref() == Some(feature.id));
     }
@@ -76,7 +76,7 @@ fn section(trace: &Trace, all_tasks: &[TaskOverview], moments: &[Moment]) -> Mar
                     td.short.quiet { (moment.at.strftime("%Y-%m-%d %H:%M UTC")) }
                     td.short { (moment.subject()) }
                     td.short { (moment.kind) }
-                    td { (without_output(moment)) }
+                    td { (moment.without_output()) }
                 }
             }
         }
@@ -86,15 +86,6 @@ fn section(trace: &Trace, all_tasks: &[TaskOverview], moments: &[Moment]) -> Mar
 fn is_in_trace(task: &TaskOverview, trace: &Trace) -> bool {
     let with_requirement = trace.requirements.iter().flat_map(|requirement| &requirement.tasks);
     with_requirement.chain(&trace.tasks).any(|traced| traced.id == task.summary.id)
-}
-
-/// A failed run's message quotes its output after the name of the check.
-// LEAD: give `Moment` an enum for its kind and a field for the quoted cause, so that this need not cut text.
-fn without_output(moment: &Moment) -> &str {
-    match moment.kind {
-        "failed" | "error" => moment.message.split(": ").next().unwrap_or_default(),
-        _ => &moment.message,
-    }
 }
 
 fn evidence(task: &TracedTask) -> Markup {

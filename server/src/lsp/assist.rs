@@ -31,7 +31,7 @@ impl Workspace {
         let cursor = Cursor { path, line: at.line + 1, text: &text, column };
         match question {
             Question::Completion => {
-                let (replaced, items) = assist::complete(project, self, cursor)?;
+                let assist::Completions { replaced, items } = assist::completions(project, self, cursor)?;
                 let start = Position::new(at.line, encoding.length(text[..column - replaced].into()));
                 Some(items.into_iter().map(|item| completion(item, Range::new(start, at))).collect())
             }
@@ -90,11 +90,10 @@ fn completion(item: Completion, range: Range) -> Value {
     })
 }
 
-/// Each paragraph is a heading and the lines under it.
-fn hover(abilities: Abilities, paragraphs: &[(String, Vec<String>)]) -> Value {
+fn hover(abilities: Abilities, paragraphs: &[assist::Paragraph]) -> Value {
     let write = if abilities.renders_markdown { markdown_paragraph } else { plain_paragraph };
     let kind = if abilities.renders_markdown { "markdown" } else { "plaintext" };
-    let written: Vec<String> = paragraphs.iter().map(|(heading, lines)| write(heading, lines)).collect();
+    let written: Vec<String> = paragraphs.iter().map(|paragraph| write(&paragraph.heading, &paragraph.lines)).collect();
     json!({ "contents": { "kind": kind, "value": written.join("\n\n") } })
 }
 

@@ -91,11 +91,6 @@ impl From<Exit> for ExitCode {
     }
 }
 
-/// An outcome that is only a message.
-pub fn said(message: impl Into<String>) -> Outcome {
-    Outcome { message: message.into(), ..Outcome::default() }
-}
-
 /// The outcome of a request that ended in `error`.
 pub fn failure(error: Error) -> Outcome {
     Outcome { problems: error.problems(), ..Outcome::default() }

@@ -7,7 +7,7 @@ use ambit_core::project::{Listing, Project, State, TaskSummary};
 use ambit_core::proof::evidence::CriterionStatus;
 use ambit_core::status::next_step::{feature_steps, how_to_begin};
 use ambit_core::status::{FocusStatus, Status};
-use ambit_core::view::lens::mark;
+use ambit_core::view::lens::{Mark, mark};
 use ambit_core::view::timeline::Moment;
 use ambit_engine::use_case::Diagnosis;
 use anstyle::{AnsiColor, Style};
@@ -73,11 +73,10 @@ pub fn criteria(task: &FocusStatus) -> String {
     let mut text = String::new();
     for (criterion, label) in task.criteria.iter().zip(labels) {
         let mark = mark(criterion);
-        // LEAD: have `view::lens::mark` return an enum that displays as these signs, and match on that here.
         let style = match mark {
-            "✓" => GREEN,
-            "✗" => RED,
-            _ => PLAIN,
+            Mark::Proven => GREEN,
+            Mark::Failing => RED,
+            Mark::Open => PLAIN,
         };
         let evidence = paint(style, format!("{mark} {}  {label:width$}", criterion.id));
         text += &format!("  {evidence}  {}\n", paint(PLAIN, &criterion.text));

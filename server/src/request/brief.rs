@@ -1,7 +1,7 @@
 use super::typed_name;
 use crate::adapter::cli::{CliRequest, Terminal};
 use crate::adapter::mcp::{Effect, McpRequest};
-use crate::output::{Printout, render, said};
+use crate::output::{Printout, render};
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -32,6 +32,6 @@ impl McpRequest for Brief {
     const EFFECT: Effect = Effect::Reads;
 
     fn run_for_agent(self, session: &Session) -> Result<Outcome> {
-        Ok(said(use_case::brief(session, typed_name(self.task).as_ref())?))
+        Ok(Outcome::said(use_case::brief(session, typed_name(self.task).as_ref())?))
     }
 }

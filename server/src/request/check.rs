@@ -1,7 +1,7 @@
 use crate::adapter::cli::{CliRequest, OnInterrupt, Terminal};
 use crate::output::{Body, Exit, Form, Printout, check, print_to_stderr, render};
 use ambit_core::problem::Problem;
-use ambit_core::pull_request::Review;
+use ambit_core::pull_request::{Review, TaskPolicy};
 use ambit_engine::use_case::{self, Session};
 use ambit_engine::{Error, Result};
 use clap::{Args, ValueEnum};
@@ -76,7 +76,10 @@ impl CliRequest for Check {
 impl Check {
     fn review(&self, session: &Session) -> Result<Review> {
         match &self.base {
-            Some(base) => use_case::check_pull_request(session, base, self.require_task),
+            Some(base) => {
+                let task_policy = if self.require_task { TaskPolicy::Required } else { TaskPolicy::Optional };
+                use_case::check_pull_request(session, base, task_policy)
+            }
             None => Ok(Review { problems: use_case::check(&session.store)?.problems, ..Review::default() }),
         }
     }

@@ -4,6 +4,7 @@ use crate::adapter::menu::Menu;
 use crate::editor::Call;
 use crate::output::Printout;
 use crate::starters::STARTERS;
+use ambit_core::authored::config::Approvals;
 use ambit_core::basics::text::list;
 use ambit_core::status::config_change;
 use ambit_engine::Result;
@@ -29,7 +30,7 @@ impl CliRequest for Init {
 
     fn run_in_terminal(self, terminal: &Terminal) -> Result<Printout> {
         let session = terminal.session;
-        let (mut outcome, gates) = use_case::init(session, self.unattended, STARTERS)?;
+        let (mut outcome, gates) = use_case::init(session, self.approvals(), STARTERS)?;
         if self.try_gates {
             try_gates(session, &mut outcome)?;
         } else if !gates.is_empty() {
@@ -44,11 +45,17 @@ impl CliRequest for Init {
     }
 }
 
+impl Init {
+    fn approvals(&self) -> Approvals {
+        if self.unattended { Approvals::Anyone } else { Approvals::Person }
+    }
+}
+
 impl EditorRequest for Init {
     const MENU: Option<Menu> = Some(Menu::titled("Set Up This Repository"));
 
     fn run_in_editor(self, call: &Call) -> Result<Outcome> {
-        let (mut outcome, gates) = use_case::init(call.session, self.unattended, STARTERS)?;
+        let (mut outcome, gates) = use_case::init(call.session, self.approvals(), STARTERS)?;
         let question = format!("These could be gates: {}. Run them now, and turn on those that pass?", list(&gates));
         if !gates.is_empty() && call.editor.agrees(&question, "Try them") {
             try_gates(call.session, &mut outcome)?;

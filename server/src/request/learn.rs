@@ -2,7 +2,7 @@ use crate::adapter::cli::{CliRequest, Terminal, one_of};
 use crate::adapter::editor::EditorRequest;
 use crate::adapter::menu::Menu;
 use crate::editor::{Call, Response};
-use crate::output::{Printout, render, said};
+use crate::output::{Printout, render};
 use ambit_core::basics::text::excerpt;
 use ambit_core::problem::disposition::Disposition;
 use ambit_core::review::learn::describe;
@@ -67,7 +67,7 @@ fn ask_about_each_proposal(call: &Call) -> Result<Outcome> {
     let proposals = use_case::rule_proposals(&call.session.store)?;
     let text = describe(&proposals);
     if proposals.is_empty() {
-        return Ok(said(text));
+        return Ok(Outcome::said(text));
     }
     let mut outcome = call.show("proposals.txt", "What is proposed", &text)?;
     for proposal in proposals {

@@ -3,7 +3,7 @@ use crate::adapter::cli::{CliRequest, Terminal};
 use crate::adapter::editor::EditorRequest;
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
-use crate::output::{Printout, render, said};
+use crate::output::{Printout, render};
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome};
 use clap::Args;
@@ -35,10 +35,10 @@ impl EditorRequest for Log {
     fn run_in_editor(self, call: &Call) -> Result<Outcome> {
         let moments = use_case::history(&call.session.store, typed_name(self.task).as_ref())?;
         if moments.is_empty() {
-            return Ok(said("Nothing has happened yet."));
+            return Ok(Outcome::said("Nothing has happened yet."));
         }
         let latest = &moments[moments.len().saturating_sub(MOMENTS_SHOWN)..];
         let lines: Vec<String> = latest.iter().map(|moment| format!("• {} {}", moment.kind, moment.message)).collect();
-        Ok(said(lines.join("\n")))
+        Ok(Outcome::said(lines.join("\n")))
     }
 }

@@ -1,6 +1,6 @@
 use crate::adapter::cli::{CliRequest, Terminal};
 use crate::adapter::mcp::{Effect, McpRequest};
-use crate::output::{Printout, render, said};
+use crate::output::{Printout, render};
 use ambit_engine::Result;
 use ambit_engine::use_case::{Outcome, Session};
 use clap::Args;
@@ -26,6 +26,6 @@ impl McpRequest for Next {
 
     fn run_for_agent(self, session: &Session) -> Result<Outcome> {
         let project = session.store.load()?;
-        Ok(said(render::next(&project, &project.ready())))
+        Ok(Outcome::said(render::next(&project, &project.ready())))
     }
 }

@@ -2,6 +2,7 @@ use crate::adapter::cli::{Act, OnInterrupt};
 use crate::adapter::editor::EditorRequest;
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
+use ambit_core::decide::DriftAnswer;
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -27,7 +28,9 @@ impl Act for Reconcile {
     const ON_INTERRUPT: OnInterrupt = OnInterrupt::WindUp;
 
     fn run(self, session: &Session) -> Result<Outcome> {
-        use_case::reconcile(session, self.target.as_deref(), self.reopen, self.note.as_deref())
+        let reason = self.note.as_deref().unwrap_or_default();
+        let answer = if self.reopen { DriftAnswer::Reopen } else { DriftAnswer::Keep(reason) };
+        use_case::reconcile(session, self.target.as_deref(), answer)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::adapter::editor::EditorRequest;
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
 use crate::html;
-use crate::output::{Printout, said};
+use crate::output::Printout;
 use ambit_engine::Result;
 use ambit_engine::use_case::{Outcome, Session};
 use clap::Args;
@@ -53,5 +53,5 @@ fn default_file(session: &Session) -> PathBuf {
 fn write(session: &Session, feature: Option<String>, file: &Path) -> Result<Outcome> {
     let page = html::report(&session.store, typed_name(feature).as_ref())?;
     ambit_engine::write(file, page.as_bytes())?;
-    Ok(said(format!("Wrote the report to {}", file.display())))
+    Ok(Outcome::said(format!("Wrote the report to {}", file.display())))
 }

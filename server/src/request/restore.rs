@@ -19,7 +19,7 @@ pub struct Restore {
 
 impl Act for Restore {
     fn run(self, session: &Session) -> Result<Outcome> {
-        use_case::restore(session, self.forget)
+        if self.forget { use_case::forget_lost(session) } else { use_case::restore(session) }
     }
 }
 

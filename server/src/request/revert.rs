@@ -2,7 +2,7 @@ use crate::adapter::cli::{CliRequest, Terminal};
 use crate::adapter::editor::{EditorRequest, at_most_one, required_path, typed_path};
 use crate::adapter::menu::{Field, Menu};
 use crate::editor::{Call, OpenFile};
-use crate::output::{Form, Printout, print, render, said};
+use crate::output::{Form, Printout, print, render};
 use ambit_core::basics::diff::unified;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
@@ -105,7 +105,7 @@ fn discard_edits(call: &Call, Unsaved { file, wanted }: Unsaved) -> Result<Outco
     if !call.editor.replace(&file, wanted) {
         return Err(unsaved_problem(&file.path).into());
     }
-    Ok(said(format!("Reverted the unsaved edits in {}.", file.path)))
+    Ok(Outcome::said(format!("Reverted the unsaved edits in {}.", file.path)))
 }
 
 fn revert_with_edits(call: &Call, typed: &[String], preview: &RevertPreview, unsaved: Unsaved) -> Result<Outcome> {

@@ -18,7 +18,11 @@ pub struct Setup {
 
 impl Act for Setup {
     fn run(self, session: &Session) -> Result<Outcome> {
-        use_case::setup(session, self.runtime, !self.remove)
+        if self.remove {
+            use_case::remove_runtime(session, self.runtime)
+        } else {
+            use_case::add_runtime(session, self.runtime)
+        }
     }
 }
 

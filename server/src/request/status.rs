@@ -1,6 +1,6 @@
 use crate::adapter::cli::{CliRequest, Terminal};
 use crate::adapter::mcp::{Effect, McpRequest};
-use crate::output::{Printout, render, said};
+use crate::output::{Printout, render};
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -25,6 +25,6 @@ impl McpRequest for Status {
 
     fn run_for_agent(self, session: &Session) -> Result<Outcome> {
         let (project, status) = use_case::status(&session.store)?;
-        Ok(said(render::status(&project, &status, Some(&session.repo().state_dir()))))
+        Ok(Outcome::said(render::status(&project, &status, Some(&session.repo().state_dir()))))
     }
 }

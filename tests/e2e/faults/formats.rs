@@ -40,6 +40,9 @@ fn a_newer_format_asks_for_an_upgrade_and_is_left_untouched() {
     for upgrade in [
         r#"echo '{"format": 2, "kind": "novel"}' > .ambit/ledger/novel.json"#,
         r#"echo '{"format": 2, "events": ["novel"]}' >> "$(ls .git/ambit/journal-* | tail -n 1)""#,
+        r#"sed -E 's/"(junit|pytest|node)"/"novel"/' .ambit/ledger/config.* > .ambit/ledger/novel.json"#,
+        r#"line=$(grep -h '"runners"' .git/ambit/journal-* | head -n 1 | sed -E 's/"(junit|pytest|node)"/"novel"/')
+           printf '%s\n' "$line" >> "$(ls .git/ambit/journal-* | tail -n 1)""#,
     ] {
         let (repo, digest) = (stored(), "find .ambit .git/ambit/journal-* -type f | sort | xargs cat | cksum");
         let before = repo.sh(&format!("{upgrade}; {digest}"));

@@ -13,8 +13,7 @@ use ambit_core::basics::id::{FeatureId, TaskId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
 use ambit_core::lang::syntax::Source;
-use ambit_core::project::Project;
-use ambit_core::project::kb;
+use ambit_core::project::{Project, kb};
 use ambit_core::runner::{Ending, Execution, RunnerKind};
 use ambit_core::status::Status;
 use ambit_core::stored::record;
@@ -148,8 +147,8 @@ fn the_reader_of_tasks() {
             let cursor =
                 Cursor { path: &path, line, text, column: text.floor_char_boundary(random.usize(..=text.len())) };
             assert!(
-                assist::complete(&project, &SameText(input), cursor)
-                    .is_none_or(|(replaced, _)| text.is_char_boundary(cursor.column - replaced))
+                assist::completions(&project, &SameText(input), cursor)
+                    .is_none_or(|offered| text.is_char_boundary(cursor.column - offered.replaced))
             );
         }
     });

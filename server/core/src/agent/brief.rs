@@ -219,7 +219,7 @@ fn attempt_lines(project: &Project, task: &TaskId, focus: Option<Focus>, to_fix:
 }
 
 fn outcome_of_attempt(project: &Project, task: &TaskId) -> Option<String> {
-    if project.draft(task).is_none() {
+    if project.pending_attempt(task).is_none() {
         return rejection_problem(project, task).map(|problem| problem.message);
     }
     if project.state(task) == State::Review {

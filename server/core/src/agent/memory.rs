@@ -108,7 +108,8 @@ impl Memory {
             return None;
         }
         let has_changed_files = !survey.changes.is_empty() && self.tree_at_start.as_ref() != Some(&survey.fingerprint);
-        let is_handed_in = project.draft(focus.id).is_some_and(|attempt| attempt.fingerprint == survey.fingerprint);
+        let is_handed_in =
+            project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint == survey.fingerprint);
         if !has_changed_files || is_handed_in || focus.open_requests().next().is_some() {
             return None;
         }

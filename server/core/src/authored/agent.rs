@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-// LEAD: import `runtime::preset::Preset` in the config's reader, and make this a plain `use`. Its hint "The presets
-// are claude, codex and pi." should be made from `Preset::CHOICES`.
-pub use crate::runtime::preset::Preset;
+use crate::runtime::preset::Preset;
 
 /// The prompt, as the first message of a conversation.
 const OPENING: &str = "\"$(cat \"$AMBIT_PROMPT\")\"";

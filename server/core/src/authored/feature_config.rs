@@ -1,7 +1,7 @@
 //! A feature's `config.yml`.
 
-use super::config::{choice, number, one_of};
 use super::yaml::{Field, Reader, quote};
+use crate::authored::yaml::{choice, number, one_of};
 use crate::basics::id::FeatureId;
 use crate::basics::path::RepoPath;
 use crate::problem::Problem;

@@ -1,10 +1,10 @@
 //! One rule's Markdown file.
 
-use super::config::choice;
 use super::layout::{Kind, Layout, Line};
 use super::rule_pattern::Pattern;
 use super::scope_pattern::{Patterns, read_pattern};
 use super::yaml::{Field, Reader};
+use crate::authored::yaml::choice;
 use crate::basics::path::{KB_DIR, RepoPath};
 use crate::basics::text::squeeze;
 use crate::problem::{Code, Problem, Severity};

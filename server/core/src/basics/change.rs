@@ -90,7 +90,7 @@ impl Change {
     }
 
     /// What happened, in words that follow the path.
-    pub fn describe(&self, is_binary: bool) -> &'static str {
+    pub fn describe(&self) -> &'static str {
         let mode = |entry: &Option<Entry>| entry.as_ref().map(|entry| entry.mode);
         match (mode(&self.before), mode(&self.after)) {
             (Some(Mode::Submodule), None) => "is a submodule that was deleted",
@@ -102,13 +102,23 @@ impl Change {
             (Some(Mode::Symlink), Some(Mode::Symlink)) => "is a symlink that now points elsewhere",
             (_, Some(Mode::Symlink)) => "was replaced by a symlink",
             (Some(Mode::Symlink), _) => "was a symlink and is now a file",
-            (None, _) if is_binary => "is a new binary file",
+
             (None, _) => "was created",
             (_, Some(Mode::Executable)) if self.keeps_content() => "changed mode and is now executable",
             _ if self.keeps_content() => "changed mode and is no longer executable",
-            _ if is_binary => "is a binary file that changed",
             _ if self.changes_mode() => "was edited and changed mode",
             _ => "was edited",
+        }
+    }
+
+    /// What happened to a file that is not text, in words that follow the path.
+    pub fn describe_binary(&self) -> &'static str {
+        if !self.is_regular() || self.after.is_none() || self.keeps_content() {
+            self.describe()
+        } else if self.before.is_none() {
+            "is a new binary file"
+        } else {
+            "is a binary file that changed"
         }
     }
 }

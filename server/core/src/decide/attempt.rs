@@ -22,7 +22,7 @@ pub fn is_final_close(
     if !focus.needs_sign_off() {
         return Ok(true);
     }
-    if let Some(attempt) = project.draft(focus.id) {
+    if let Some(attempt) = project.pending_attempt(focus.id) {
         return match context.needs_person("accept an implemented task", "close") {
             Ok(()) => Ok(true),
             // An agent that has changed the code since hands in a new attempt.
@@ -56,15 +56,6 @@ pub fn what_to_reject<'a>(project: &'a Project, typed: &[String]) -> Rejected<'a
     }
 }
 
-// LEAD: callers should use `what_to_reject`.
-pub fn rejected<'a>(project: &'a Project, named: Option<&TypedName>, is_bare: bool) -> Rejected<'a> {
-    match named {
-        Some(name) => what_to_reject(project, &[name.to_string()]),
-        None if is_bare => what_to_reject(project, &[]),
-        None => Rejected::Requests,
-    }
-}
-
 pub fn reject_attempt(
     project: &Project,
     context: &RequestContext,
@@ -72,7 +63,7 @@ pub fn reject_attempt(
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
     let state = project.state(task);
-    let fingerprint = match project.draft(task) {
+    let fingerprint = match project.pending_attempt(task) {
         Some(attempt) if !state.is_finished() => attempt.fingerprint.clone(),
         _ => {
             let message = format!("Task {task} is {state}, and has no attempt to reject.");

@@ -9,12 +9,12 @@ use crate::problem::disposition::Disposition;
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
+use crate::project::panel::Member;
 use crate::project::{Focus, Project};
 use crate::proof::evidence::criteria_status;
 use crate::proof::gates::{GateTarget, why_skipped};
 use crate::status::plan_edits::task_obstacles;
-use crate::status::tasks::lost_problem;
-use crate::status::{self, blocked_problems, criterion_problems, gate_problems, scope_problems};
+use crate::status::{self, blocked_problems, criterion_problems, gate_obstacles, lost_problem, scope_problems};
 use crate::stored::journal::Event;
 use crate::stored::ledger::{ids_of, sort_oldest_first};
 use crate::stored::record::{Amendment, Body, GateResult, Handoff, PassedProof, Receipt, StoredRecord};
@@ -48,7 +48,7 @@ pub fn review_problems(
         return open.iter().map(|ruled| ruled.problem(ruled.finding.line)).collect();
     }
     let mut problems = vec![];
-    for (name, _) in project.reviewers_due(feature, roles, subject, seen) {
+    for Member { name, .. } in project.reviewers_due(feature, roles, subject, seen) {
         let message = format!("The reviewer {name} has not seen this as it is now.");
         problems.push(Problem::new(Code::ReviewFailed, message).hint("Close again."));
     }
@@ -79,7 +79,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
     problems.extend(
         criteria_status(focus, survey).iter().flat_map(|criterion| criterion_problems(project, focus, criterion)),
     );
-    problems.extend(gate_problems(project, focus, survey, true));
+    problems.extend(gate_obstacles(project, focus, survey));
     problems
 }
 
@@ -188,7 +188,7 @@ fn hand_in_attempt(project: &Project, context: &RequestContext, focus: Focus, re
 
 fn finish(project: &Project, context: &RequestContext, focus: Focus, receipt: Receipt) -> Decision {
     let mut message = format!("Closed task {}: {}.", focus.id, summary(&receipt));
-    if project.draft(focus.id).is_some_and(|attempt| attempt.fingerprint != receipt.fingerprint) {
+    if project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint != receipt.fingerprint) {
         message += "\nThe code had changed since the last attempt, and was proven again as it now stands.";
     }
     let record = context.seal(ids_of(project.ledger.standing(focus.id)), Body::Receipt(Box::new(receipt)));

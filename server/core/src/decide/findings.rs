@@ -30,7 +30,8 @@ pub fn record_round(project: &Project, context: &RequestContext, round: Round) -
 pub fn rule_on(
     project: &Project,
     context: &RequestContext,
-    (ids, status): (&BTreeSet<String>, Disposition),
+    ids: &BTreeSet<String>,
+    status: Disposition,
     note: Option<&str>,
     rule: Option<&str>,
 ) -> Result<(Decision, Option<NewRule>), Refusal> {

@@ -50,11 +50,12 @@ pub fn apply_verdict(
     project: &Project,
     context: &RequestContext,
     focus: Focus,
-    (name, _): Member,
+    member: Member,
     asked: &[String],
-    (grants, reason): (&[String], &str),
+    grants: &[String],
+    reason: &str,
 ) -> Decision {
-    let judge = Actor { agent: Some(AgentMark::Judge(name.clone())), ..context.by.clone() };
+    let judge = Actor { agent: Some(AgentMark::Judge(member.name.clone())), ..context.by.clone() };
     let note = squeeze(&excerpt(reason));
     let (allowed, rejected): (Vec<&String>, Vec<&String>) = asked.iter().partition(|path| grants.contains(path));
 

@@ -4,7 +4,7 @@ use crate::authored::config::Gate;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
 use crate::project::Focus;
-use crate::proof::evidence::gates_to_mend;
+use crate::proof::gates::gates_to_mend;
 use crate::runner::Ending;
 use crate::survey::Survey;
 use crate::survey::scope::Reach;

@@ -32,14 +32,13 @@ mod undo;
 mod verify;
 
 pub use approve::{allow, amend, approval_target, approve};
-// LEAD: nothing calls `rejected` any more. Delete it.
-pub use attempt::{Rejected, is_final_close, reject_attempt, rejected, what_to_reject};
+pub use attempt::{Rejected, is_final_close, reject_attempt, what_to_reject};
 pub use close::{close, close_problems, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
 pub use judge::{apply_verdict, granted, requests_for_judge};
 pub use pause::{drop_task, pause};
 pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
-pub use reconcile::{describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
+pub use reconcile::{DriftAnswer, describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{describe_requests, reject_requests, request};
 pub use restore::{forget, restore, sources};
 pub use rulings::{accept, attest, disown, select_changes};

@@ -11,7 +11,7 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::drift_problems;
 use crate::project::feature::Feature;
 use crate::status::config_change;
-use crate::status::feature_audit::{AuditFacts, FollowUp, audit_feature, failures, free_task_id, gate_failures};
+use crate::status::feature_audit::{AuditFacts, AuditOutcome, FollowUp, free_task_id, gate_failures, proof_failures};
 use crate::status::next_step::next_step;
 use crate::status::phase_conditions::phase_obstacles;
 use crate::stored::feature_record::{Audit, FeatureRecord, Origin, Step};
@@ -89,7 +89,8 @@ pub fn inquiry(feature: Feature, now: &Fingerprint) -> Inquiry {
 pub fn close_phase(
     feature: Feature,
     context: &RequestContext,
-    (now, origin): (&Fingerprint, Origin),
+    now: &Fingerprint,
+    origin: Origin,
     facts: Option<&AuditFacts>,
     note: Option<&str>,
 ) -> Result<Closing, Refusal> {
@@ -127,7 +128,7 @@ pub fn close_phase(
         Phase::Audit => {
             // A feature that became small after its tasks were done has no audit to make.
             if let Some(facts) = facts {
-                let (audit, problems, follow_ups) = audit_feature(feature, facts)?;
+                let AuditOutcome { audit, problems, follow_ups } = AuditOutcome::of(feature, facts)?;
                 detail = describe_audit(feature, &audit, &follow_ups);
                 record.audit = Some(audit);
                 closing.problems = problems;
@@ -237,8 +238,8 @@ fn failures_before_shipping(feature: Feature, asked: Inquiry, facts: &AuditFacts
     if asked == Inquiry::Proofs {
         for receipt in feature.receipts() {
             let hint = format!("Fix that: `ambit reopen {}`.", shell_word(&receipt.work.task));
-            let failed = failures(feature.project, receipt, &facts.results);
-            problems.extend(failed.into_iter().map(|(.., problem)| problem.hint(&hint)));
+            let failed = proof_failures(feature.project, receipt, &facts.results);
+            problems.extend(failed.into_iter().map(|failure| failure.problem.hint(&hint)));
         }
     }
     problems.extend(gate_failures(feature, &facts.results));

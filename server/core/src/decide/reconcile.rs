@@ -1,13 +1,13 @@
 //! A person's answer to drift: build it again, or show that the proofs still suffice.
 
-use super::{Decision, RequestContext, given};
+use super::{Decision, RequestContext};
 use crate::basics::id::{Fingerprint, TaskId, TypedName};
 use crate::basics::text::{list, shell_word};
 use crate::decide::seal::seal_contract;
 use crate::problem::Refusal;
 use crate::project::Project;
 use crate::project::drift::Rewording;
-use crate::status::feature_audit::failures;
+use crate::status::feature_audit::proof_failures;
 use crate::stored::journal::{Check, CheckResult, Event};
 use crate::stored::ledger::ids_of;
 use crate::stored::record::{Body, Receipt, Reconciliation};
@@ -34,13 +34,18 @@ pub fn describe_drift(project: &Project, receipts: &[&Receipt]) -> String {
     text
 }
 
-pub fn may_reconcile(
-    context: &RequestContext,
-    receipts: &[&Receipt],
-    reopens: bool,
-    note: Option<&str>,
-) -> Result<(), Refusal> {
-    if !reopens && given(note).is_none() {
+/// A person's answer to drift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DriftAnswer<'a> {
+    Reopen,
+    /// The proofs still suffice, for this reason. With a blank one, nothing is decided yet.
+    Keep(&'a str),
+}
+
+pub fn may_reconcile(context: &RequestContext, receipts: &[&Receipt], answer: DriftAnswer) -> Result<(), Refusal> {
+    if let DriftAnswer::Keep(reason) = answer
+        && reason.trim().is_empty()
+    {
         let task = receipts.first().map(|receipt| shell_word(&receipt.work.task)).unwrap_or_default();
         let hint = format!(
             "A person runs `ambit reconcile {task} --reopen` to build it again, or `ambit reconcile {task} --note \"WHY\"` if its proofs still suffice."
@@ -70,7 +75,8 @@ pub fn keep_drifted(
     project: &Project,
     context: &RequestContext,
     receipts: &[&Receipt],
-    (fingerprint, results): (&Fingerprint, &BTreeMap<Check, CheckResult>),
+    fingerprint: &Fingerprint,
+    results: &BTreeMap<Check, CheckResult>,
     note: &str,
 ) -> Result<Decision, Refusal> {
     let mut problems = vec![];
@@ -78,7 +84,8 @@ pub fn keep_drifted(
     for receipt in receipts {
         let task = &receipt.work.task;
         let hint = format!("Its proofs do not suffice. Run `ambit reconcile {} --reopen`.", shell_word(task));
-        problems.extend(failures(project, receipt, results).into_iter().map(|(.., problem)| problem.hint(&hint)));
+        problems
+            .extend(proof_failures(project, receipt, results).into_iter().map(|failure| failure.problem.hint(&hint)));
 
         let standing = project.ledger.standing(task);
         let closing = standing.iter().find(|stored| stored.receipt().is_some()).expect("a drifted task is done");

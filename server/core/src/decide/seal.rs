@@ -6,7 +6,7 @@ use crate::basics::id::TaskId;
 use crate::basics::text::count;
 use crate::problem::Refusal;
 use crate::project::Project;
-use crate::project::drift::unknown_requirements;
+use crate::project::requirement::unknown_requirements;
 use crate::status::graph_problems;
 use crate::stored::record::{Body, StoredRecord, Wording};
 

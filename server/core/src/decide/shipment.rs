@@ -82,7 +82,7 @@ pub fn shared_files(feature: Feature, task: Option<&TaskId>) -> BTreeSet<RepoPat
 pub fn task_shipment(feature: Feature, task: &TaskId) -> Option<Shipment> {
     let project = feature.project;
     let branch = feature.branch_of(task)?;
-    let receipt = project.receipt(task).or(project.draft(task))?;
+    let receipt = project.receipt(task).or(project.pending_attempt(task))?;
     let proven = proven_code(project, receipt)?;
     let mut files = shared_files(feature, Some(task));
     files.retain(|path| !proven.changes.contains_key(path));

@@ -7,11 +7,12 @@ use crate::basics::text::list;
 use crate::lang::syntax::{FoundTest, TestLookup};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::{Focus, Project};
-use crate::proof::evidence::{Evidence, criteria_status, due_gates, evidence_of};
-use crate::runner::NO_SUCH_TEST;
+use crate::proof::evidence::{CheckEvidence, Evidence, criteria_status};
+use crate::proof::gates::gates_due_for_focus;
 use crate::status::{config_change, contract_change, criterion_problems, suspension_problem};
 use crate::stored::journal::{Check, CheckResult, ErrorCause};
 use crate::survey::Survey;
+use crate::verdict::NO_SUCH_TEST;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, slice};
 
@@ -60,8 +61,8 @@ pub fn checks_to_verify(
 /// Each proof and gate that has no fresh pass.
 pub fn checks_to_close(project: &Project, focus: Focus, survey: &Survey) -> Result<BTreeSet<Check>, Refusal> {
     let mut checks = checks_to_verify(project, focus, survey, None)?;
-    checks.extend(due_gates(focus, survey));
-    checks.retain(|check| evidence_of(focus, check, survey).0 != Evidence::Passed);
+    checks.extend(gates_due_for_focus(focus, survey));
+    checks.retain(|check| CheckEvidence::of(focus, check, survey).evidence != Evidence::Passed);
     Ok(checks)
 }
 

@@ -61,11 +61,6 @@ pub fn is_output_folder(name: &str) -> bool {
     has_word || is_hidden || is_usual_output_folder(name)
 }
 
-// LEAD: call `is_usual_output_folder` or `is_usual_output_file` in the engine's tree/ignore.rs, and delete this.
-pub fn is_usual_output(name: &str, is_folder: bool) -> bool {
-    if is_folder { is_usual_output_folder(name) } else { is_usual_output_file(name) }
-}
-
 /// Whether builds usually write a folder of this name. A new ignore rule for it is honoured at once, while a
 /// new rule for anything else may be hiding a stray.
 pub fn is_usual_output_folder(name: &str) -> bool {

@@ -13,11 +13,6 @@ impl Project {
         })
     }
 
-    // LEAD: call `pending_attempt`, and delete this.
-    pub fn draft(&self, task: &TaskId) -> Option<&Receipt> {
-        self.pending_attempt(task)
-    }
-
     /// How many attempts were ever handed in for the task.
     pub fn attempts(&self, task: &TaskId) -> usize {
         self.ledger.about_task(task).iter().filter(|stored| matches!(stored.body(), Body::Attempt(_))).count()

@@ -1,9 +1,6 @@
 //! Holds each task to the wording of its requirements: as approved while it is open, and as built
 //! once it is done.
 
-// LEAD: import it from `project::requirement`, and delete this.
-pub use super::requirement::unknown_requirements;
-
 use super::Project;
 use crate::basics::contract::Contract;
 use crate::basics::id::{Digest, TaskId};

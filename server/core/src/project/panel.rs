@@ -12,8 +12,11 @@ use crate::problem::Refusal;
 use crate::stored::subject::Subject;
 
 /// An agent of the config, with its name.
-// LEAD: make it `struct Member { name, agent }`; the engine and `decide/judge.rs` take the pair apart.
-pub type Member<'a> = (&'a String, &'a Agent);
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub name: &'a String,
+    pub agent: &'a Agent,
+}
 
 impl Project {
     /// The approved config's agents with these roles. A feature that names agents for a phase gets only those.
@@ -22,7 +25,7 @@ impl Project {
         let mut members = vec![];
         for (name, agent) in &config.terms.agents {
             if roles.contains(&agent.role) && feature.is_none_or(|feature| feature.admits_agent(name, agent.role)) {
-                members.push((name, agent));
+                members.push(Member { name, agent });
             }
         }
         members
@@ -41,8 +44,8 @@ impl Project {
     ) -> Vec<Member<'_>> {
         let asks_all = feature.is_some_and(|feature| feature.feature_config.tier != Tier::Small);
         let mut members = self.agents(feature, roles);
-        members.retain(|(name, _)| asks_all || self.is_involved(name, subject));
-        members.retain(|(name, _)| !self.has_answered(name, subject, seen));
+        members.retain(|Member { name, .. }| asks_all || self.is_involved(name, subject));
+        members.retain(|Member { name, .. }| !self.has_answered(name, subject, seen));
         members
     }
 
@@ -54,13 +57,13 @@ impl Project {
         named: Option<&str>,
     ) -> Result<Member<'_>, Refusal> {
         if let Some(named) = named {
-            let holder = self.agents(None, &[role]).into_iter().find(|(name, _)| *name == named);
+            let holder = self.agents(None, &[role]).into_iter().find(|Member { name, .. }| *name == named);
             return holder.ok_or_else(|| no_holder(role, Some(named)));
         }
         let holders = self.agents(feature, &[role]);
         // Tasks may each name an implementer of their own. The one that is named after the role does the rest.
         if role == AgentRole::Implementer
-            && let Some(usual) = holders.iter().find(|(name, _)| **name == role.name())
+            && let Some(usual) = holders.iter().find(|Member { name, .. }| **name == role.name())
         {
             return Ok(*usual);
         }
@@ -119,7 +122,7 @@ fn no_holder(role: AgentRole, named: Option<&str>) -> Refusal {
 }
 
 fn too_many_holders(role: AgentRole, holders: &[Member]) -> Refusal {
-    let names = list(holders.iter().map(|(name, _)| name));
+    let names = list(holders.iter().map(|Member { name, .. }| name));
     let message = format!("The role {} may have only one agent, and these all have it: {names}.", role.name());
     Refusal::request(message, "Choose one in the feature's `agents`, or the task's `agent`.")
 }

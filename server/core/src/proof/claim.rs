@@ -3,12 +3,12 @@
 use crate::basics::change::{Change, Entry, Mode, RecordedChange};
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
+use crate::stored::base::Conflict;
 use crate::stored::record::Receipt;
 
 /// Makes a change to a file on another version of that file, and gives what the file then holds.
 /// It gives `None` when that can't be told, and `Some(None)` when the file is then gone.
-// LEAD: return an enum, `Transplanted::{Unknown, Holds(Option<Entry>)}`; the engine supplies this function.
-pub type Transplant<'a> = &'a dyn Fn(&RepoPath, &Change, &Option<Entry>) -> Option<Option<Entry>>;
+pub type Transplant<'a> = &'a dyn Fn(&RepoPath, &Change, &Option<Entry>) -> Result<Option<Entry>, Conflict>;
 
 /// What the receipts say happened to one file.
 #[derive(Default)]
@@ -43,11 +43,6 @@ impl Claim<'_> {
     /// Adds a step that takes the recorded change back.
     pub fn undo(&mut self, recorded: &RecordedChange) {
         self.add_step(recorded, Direction::Backwards);
-    }
-
-    // LEAD: call `apply` or `undo`, and delete this.
-    pub fn add(&mut self, recorded: &RecordedChange, is_undone: bool) {
-        if is_undone { self.undo(recorded) } else { self.apply(recorded) }
     }
 
     /// Whether the steps account for the `actual` change, even if that was made on another version of the file.
@@ -116,7 +111,7 @@ impl Claim<'_> {
         let Some(first) = self.steps.first() else { return false };
         let Some(last) = self.steps.last() else { return false };
         let is_unbroken = self.steps.windows(2).all(|pair| pair[0].after == pair[1].before);
-        if is_unbroken && let Some(transplanted) = transplant(&actual.path, &actual.change, &first.before) {
+        if is_unbroken && let Ok(transplanted) = transplant(&actual.path, &actual.change, &first.before) {
             return transplanted.as_ref().map(|entry| &entry.id) == last.after.as_ref().map(|entry| &entry.id);
         }
         let actual_patch = actual.lines.as_ref().map(|lines| &lines.patch);
@@ -143,7 +138,7 @@ pub(crate) fn adds_up(recorded: &[&RecordedChange], actual: &RecordedChange) -> 
         claim.apply(step);
     }
     let onto_same_version = |_: &RepoPath, change: &Change, onto: &Option<Entry>| {
-        if change.before == *onto { Some(change.after.clone()) } else { None }
+        if change.before == *onto { Ok(change.after.clone()) } else { Err(Conflict) }
     };
     claim.explains(actual, &onto_same_version) || recorded.iter().any(|step| step.change.after == actual.change.after)
 }

@@ -1,8 +1,5 @@
 //! What the journal's trials and attestations say about each criterion, for the tree as it is now.
 
-// LEAD: import these from `proof::gates` (`due_gates` is `gates_due_for_focus` there), and delete this.
-pub use super::gates::{gate_observations, gates_due_for_focus as due_gates, gates_to_mend};
-
 use super::red::{RedStatus, red_status};
 use crate::basics::contract::{Criterion, Proof};
 use crate::basics::path::RepoPath;
@@ -62,12 +59,6 @@ pub struct ProofStatus {
 
 pub fn criteria_status(focus: Focus, survey: &Survey) -> Vec<CriterionStatus> {
     focus.contract.criteria.iter().map(|criterion| criterion_status(focus, criterion, survey)).collect()
-}
-
-// LEAD: call `CheckEvidence::of`, and delete this.
-pub fn evidence_of<'a>(focus: Focus<'a>, check: &Check, survey: &Survey) -> (Evidence, Option<&'a Trial>) {
-    let CheckEvidence { evidence, trial } = CheckEvidence::of(focus, check, survey);
-    (evidence, trial)
 }
 
 impl<'a> CheckEvidence<'a> {

@@ -88,7 +88,7 @@ fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<Re
         let in_base = request.base_ledger.standing(&receipt.work.task);
         let merged = in_base.into_iter().find_map(|stored| stored.body().work());
         for recorded in merged.iter().flat_map(|work| &work.changes) {
-            claims.entry(recorded.path.clone()).or_default().add(recorded, true);
+            claims.entry(recorded.path.clone()).or_default().undo(recorded);
         }
         for ruling in &receipt.work.rulings {
             let Waiver::Disowned(disowned) = &ruling.waiver else { continue };
@@ -97,7 +97,7 @@ fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<Re
             }
             for recorded in disowned {
                 let claim = claims.entry(recorded.path.clone()).or_default();
-                claim.add(recorded, false);
+                claim.apply(recorded);
                 claim.receipt = Some(receipt);
                 claim.is_disowned = true;
             }
@@ -107,7 +107,7 @@ fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<Re
             if receipt.is_from_ref {
                 claim.since_ref = Some(Box::default());
             }
-            claim.add(recorded, false);
+            claim.apply(recorded);
             claim.receipt = Some(receipt);
         }
     }
@@ -130,7 +130,7 @@ fn unexplained_problem(request: &PullRequest, survey: &Survey, change: Unexplain
             format!("{path} has a change that the receipt of task {task} does not cover.")
         }
         Some(task) => format!("{path} changed outside the files of task {task}."),
-        None => format!("{path} {}, and no receipt covers that.", change.actual.change.describe(judged.is_binary)),
+        None => format!("{path} {}, and no receipt covers that.", judged.describe()),
     };
     Problem::new(Code::OutOfScope, message).at(path, judged.first_line()).hint(how_to_cover(request, receipt))
 }

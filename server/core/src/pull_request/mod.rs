@@ -17,16 +17,12 @@ use crate::problem::{Code, Problem};
 use crate::project::drift::drift_problems;
 use crate::project::{Project, State};
 use crate::proof::claim::Transplant;
-use crate::proof::gates::GateTarget;
-use crate::proof::gates::gates_due;
+use crate::proof::gates::{GateTarget, gates_due};
 use crate::status::next_step::next_step;
-use crate::status::test_first::weakenings;
-use crate::status::weakening_problem;
+use crate::status::{weakening_problem, weakenings};
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
-use crate::stored::ledger::Ledger;
-use crate::stored::ledger::sort_oldest_first;
-use crate::stored::record::Ruling;
-use crate::stored::record::{Receipt, StoredRecord};
+use crate::stored::ledger::{Ledger, sort_oldest_first};
+use crate::stored::record::{Receipt, Ruling, StoredRecord};
 use crate::survey::breach::breach_problems;
 use crate::survey::weakening::Acceptance;
 use crate::survey::{FILES_LISTED, Survey};
@@ -80,6 +76,13 @@ pub struct Rerun {
     pub holds: bool,
     /// The result in a few words, which quote none of the run's output.
     pub evidence: String,
+}
+
+/// Whether code that no task was closed for fails the check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskPolicy {
+    Optional,
+    Required,
 }
 
 impl<'a> PullRequest<'a> {
@@ -153,7 +156,7 @@ impl<'a> PullRequest<'a> {
         survey: &Survey,
         diff: &[RecordedChange],
         results: &BTreeMap<Check, CheckResult>,
-        requires_task: bool,
+        task_policy: TaskPolicy,
     ) -> Review {
         let receipts = self.receipts();
         let mut review = Review { problems: self.ledger_problems(), notices: notices(self), ..Review::default() };
@@ -164,7 +167,7 @@ impl<'a> PullRequest<'a> {
         let has_code = survey.changes.keys().any(|path| !survey.scope.is_free(path));
         if receipts.is_empty() && (open_tasks.is_empty() || !has_code) {
             let message = format!("No task was closed since {}, so nothing here is proven by Ambit.", self.base_name);
-            if requires_task && has_code {
+            if task_policy == TaskPolicy::Required && has_code {
                 let hint = "Do the work in a task, close it, and commit its receipt.";
                 review.problems.push(Problem::new(Code::NoActiveTask, message).hint(hint));
             } else {

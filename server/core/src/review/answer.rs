@@ -1,5 +1,6 @@
 //! A model's answer is a proposal. It counts only if it fits its schema, and names what is really there.
 
+use crate::authored::agent::AgentRole;
 use crate::authored::yaml::quote;
 use crate::basics::files::Files;
 use crate::basics::path::RepoPath;
@@ -145,7 +146,7 @@ fn real_place(files: &impl Files, typed: &str, line: u32) -> Result<(RepoPath, S
 
 impl Review {
     /// All that the security reviewer finds is a security finding, whatever it calls it.
-    pub fn findings(self, agent: &str, is_security_lens: bool, files: &impl Files) -> Result<Vec<Finding>, String> {
+    pub fn findings(self, agent: &str, role: AgentRole, files: &impl Files) -> Result<Vec<Finding>, String> {
         if self.findings.len() > MOST_FINDINGS {
             return Err(format!("it has more than {MOST_FINDINGS} findings"));
         }
@@ -163,7 +164,7 @@ impl Review {
                     Weight::Warning => Severity::Warning,
                     Weight::Note => Severity::Note,
                 },
-                is_security: is_security_lens || proposed.category == Category::Security,
+                is_security: role == AgentRole::Security || proposed.category == Category::Security,
                 confidence: proposed.confidence,
                 is_caused: !proposed.was_there_before,
                 changes_behaviour: proposed.changes_behaviour.unwrap_or(true),

@@ -191,7 +191,7 @@ fn with_pattern_of(pair: [&Case; 2], fixed: &[&Case]) -> Option<Proposal> {
     let language = grammar.language();
     let faulty_lines = [faulty_line(first)?, faulty_line(second)?];
     let pattern = generalise(&first.finding.path, &faulty_lines)?;
-    let fixes = pair.iter().filter_map(|case| case.fix.flatten()).filter(|fix| !fix.contains(FENCE));
+    let fixes = pair.iter().filter_map(|case| case.fix?.replacement).filter(|fix| !fix.contains(FENCE));
     let sections = pattern_sections(language, &pattern, &faulty_lines, fixes.collect());
     // A tool's category says what is wrong. Of a model's finding, only the code does.
     let subject = if first.finding.source == FindingSource::Tool { &first.finding.category } else { language.name };

@@ -50,7 +50,8 @@ pub fn subject_of(
 pub fn own_findings(
     project: &Project,
     files: &impl Files,
-    (subject, closed): (&Subject, &[&Receipt]),
+    subject: &Subject,
+    closed: &[&Receipt],
     survey: &Survey,
     mut reported: Vec<Finding>,
 ) -> Vec<Finding> {
@@ -88,7 +89,8 @@ pub fn audit(
     project: &Project,
     subject: Subject,
     since: &ObjectId,
-    (closed, survey): (Vec<TaskId>, &Survey),
+    closed: Vec<TaskId>,
+    survey: &Survey,
     observed: Observations,
 ) -> (Round, Vec<FollowUp>) {
     let Observations { seen, gates, reviewers, unheard, findings: mut open } = observed;

@@ -120,10 +120,4 @@ impl Execution {
     }
 }
 
-impl Ending {
-    // LEAD: have `Ran::result` call `verdict::command_result(&self.ending, &self.output)`, then delete this method and
-    // the `From` in `verdict/command.rs`.
-    pub fn result<'a, R: From<(&'a Self, &'a str)>>(&'a self, output: &'a str) -> R {
-        R::from((self, output))
-    }
-}
+impl Ending {}

@@ -19,10 +19,6 @@ pub use report::{BuildError, Case, CaseResult, PrintedPlace, Report};
 
 use std::path::Path;
 
-/// How the message about a test that does not exist starts.
-// LEAD: move to `verdict/test.rs`, and have `decide/verify.rs` import it from `verdict`.
-pub const NO_SUCH_TEST: &str = "there is no such test";
-
 /// All that Ambit knows about one test runner. A simple runner needs only the methods that have no default.
 ///
 /// To run some tests, Ambit calls `plan`, and then for each group `command`, `read_report` and `cases_of`.
@@ -102,8 +98,6 @@ pub trait TestRunner: Sync {
 
 /// What the runners ask for in a scratch copy. All of them count, whatever the config has, because a gate or a fix may
 /// start the same tools.
-// LEAD: in `ScratchCopy::env_with`, add `env_in_copy(self.slot.path())`, and delete the two `CARGO_*` variables,
-// `PYTHONDONTWRITEBYTECODE`, `UV_NO_SYNC` and `pnpm_config_*` there.
 pub fn env_in_copy(cache: &Path) -> Variables {
     RunnerKind::all().flat_map(|kind| kind.runner().env_in_copy(cache)).collect()
 }

@@ -134,7 +134,6 @@ pub fn markers() -> Vec<&'static str> {
 }
 
 /// Whether some runtime writes this file for itself.
-// LEAD: call this in `Scope::is_free`, in place of its comparison with ".claude/settings.local.json".
 pub fn is_own_file_of_a_runtime(path: &RepoPath) -> bool {
     RUNTIMES.iter().any(|runtime| runtime.0.own_files.contains(&path.as_str()))
 }

@@ -18,11 +18,6 @@ pub fn gate_obstacles(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
     problems_where(project, focus, survey, |evidence| evidence != Evidence::Passed)
 }
 
-// LEAD: call `gate_obstacles` for `true` and `failed_gate_problems` for `false`, and delete this.
-pub fn gate_problems(project: &Project, focus: Focus, survey: &Survey, at_close: bool) -> Vec<Problem> {
-    if at_close { gate_obstacles(project, focus, survey) } else { failed_gate_problems(project, focus, survey) }
-}
-
 fn problems_where(project: &Project, focus: Focus, survey: &Survey, is_problem: fn(Evidence) -> bool) -> Vec<Problem> {
     let mut problems = vec![];
     for check in gates_due_for_focus(focus, survey) {

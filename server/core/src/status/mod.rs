@@ -22,7 +22,7 @@ pub use commit::{commit_problems, staged_problems};
 pub use contract_edits::{config_change, contract_change};
 pub use criteria::criterion_problems;
 pub use focus_status::{ChangedFile, FocusStatus};
-pub use gates::{failed_gate_problems, gate_obstacles, gate_problems};
+pub use gates::{failed_gate_problems, gate_obstacles};
 pub use graph::{blocked_problems, graph_problems};
 pub use lost_records::lost_problem;
 pub use misnamed::misnamed;
@@ -83,7 +83,7 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
         return vec![];
     }
     let focus = project.focus();
-    let stray = Stray { path, changed, what_happened: changed.change.describe(changed.is_binary) };
+    let stray = Stray { path, changed, what_happened: changed.describe() };
     let mut problems = stray.problems(project, focus, survey);
     if let Some(focus) = focus {
         let weakened = weakening_problems(project, focus, survey, Some(UnsavedFile { path, changed }));

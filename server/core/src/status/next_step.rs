@@ -6,6 +6,7 @@ use crate::basics::id::{TaskId, TypedName};
 use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::feature::Feature;
+use crate::project::panel::Member;
 use crate::project::{Focus, Project};
 
 /// The focus, for a command that needs one. If the request names a task, that has to be the one in focus.
@@ -92,7 +93,7 @@ fn next_step_in_plan(feature: Feature, close: &str) -> String {
         return format!("Fix what `ambit status` names, then a person runs {close}.");
     }
     let mut step = format!("Write {}, then a person runs {close}.", list(unwritten));
-    if let Ok((agent, _)) = feature.project.holder(Some(feature), feature.next_worker(), None) {
+    if let Ok(Member { name: agent, .. }) = feature.project.holder(Some(feature), feature.next_worker(), None) {
         step += &format!(" `ambit run propose` starts the agent {agent}.");
     }
     step

@@ -2,14 +2,14 @@
 
 use super::suspension_problem;
 use crate::authored::scope_pattern::literal_pattern;
-use crate::basics::change::{Entry, RecordedChange};
+use crate::basics::change::Entry;
 use crate::basics::id::ObjectId;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::{Lines, list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::stored::record::{Receipt, StoredRecord, Waiver};
+use crate::stored::record::StoredRecord;
 use crate::survey::scope::{Reach, ScopeVerdict, Spot};
 use crate::survey::{FILES_LISTED, JudgedChange, Survey};
 use std::collections::{HashMap, HashSet};
@@ -156,7 +156,7 @@ fn describe(changed: &JudgedChange, other_end_of_rename: Option<&RepoPath>) -> S
     if changed.drops_earlier_work {
         return "has lost what was uncommitted in it when the task started".to_owned();
     }
-    changed.change.describe(changed.is_binary).to_owned()
+    changed.describe().to_owned()
 }
 
 /// An entry of the task's `files` that would cover `path`, if letter case did not matter.
@@ -207,20 +207,11 @@ fn renames(survey: &Survey) -> HashMap<&RepoPath, &RepoPath> {
 fn contents_in_receipts<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
     let mut contents = HashSet::new();
     for receipt in project.ledger.all().filter_map(StoredRecord::receipt) {
-        for recorded in receipt.work.changes.iter().chain(disowned_changes(receipt)) {
+        for recorded in receipt.work.changes.iter().chain(receipt.work.disowned_changes()) {
             if survey.changes.contains_key(&recorded.path) {
                 contents.insert((&recorded.path, &recorded.change.after));
             }
         }
     }
     contents
-}
-
-/// The changes that a person said were not the work of the receipt's task.
-// LEAD: make it a method of `Handoff`, and use it in `pull_request/coverage.rs` too.
-pub(super) fn disowned_changes(receipt: &Receipt) -> impl Iterator<Item = &RecordedChange> {
-    receipt.work.rulings.iter().flat_map(|ruling| match &ruling.waiver {
-        Waiver::Disowned(changes) => changes.as_slice(),
-        _ => &[],
-    })
 }

@@ -1,8 +1,5 @@
 //! Problems that are reported in the files under `.ambit/`, and in specs.
 
-// LEAD: import it from `status`, and delete this.
-pub use super::lost_records::lost_problem;
-
 use super::phase_conditions::feature_problems;
 use super::{config_change, contract_change, criterion_problems, failed_gate_problems, graph_problems};
 use crate::authored::task_file::{Mention, TaskFile};
@@ -15,6 +12,7 @@ use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::requirement::unknown_requirements;
 use crate::project::{Focus, Project, State};
 use crate::proof::evidence::{CriterionStatus, criteria_status};
+use crate::status::lost_problem;
 use crate::stored::journal::ScopeRequest;
 use crate::stored::record::Rejection;
 use crate::survey::Survey;

@@ -1,8 +1,5 @@
 //! A reminder to see a test fail before the code is changed.
 
-// LEAD: import it from `status`, delete this, and make this module private.
-pub use super::weakened_tests::weakenings;
-
 use crate::basics::contract::Proof;
 use crate::basics::path::RepoPath;
 use crate::lang::role::is_source;

@@ -5,18 +5,6 @@ use crate::problem::{Code, Problem, Refusal};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-// LEAD: use `runtime::markers()` in the engine, and delete this. That gives the same list, from the runtimes' files.
-pub const AGENT_MARKERS: &[&str] = &[
-    "AI_AGENT",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CODEX_THREAD_ID",
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "OPENCODE",
-    "PI_CODING_AGENT",
-];
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Actor {
     /// Git's `user.name`.

@@ -1,6 +1,6 @@
 //! The records in `.ambit/ledger/`, by what they are about.
 
-use super::record::{FORMAT, StoredRecord, Unreadable};
+use super::record::{FORMAT, Novelty, StoredRecord, Unreadable};
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
@@ -87,14 +87,17 @@ impl Ledger {
                         shell_word(path)
                     )),
             ),
-            Err(Unreadable::Newer(format)) => self.problems.push(
-                Problem::new(
-                    Code::CannotRun,
-                    format!("This record is in format {format}, and this Ambit reads format {FORMAT}."),
-                )
-                .at(path, 1)
-                .hint("Upgrade Ambit."),
-            ),
+            Err(Unreadable::Newer(novelty)) => {
+                let message = match novelty {
+                    Novelty::Format(format) => {
+                        format!("This record is in format {format}, and this Ambit reads format {FORMAT}.")
+                    }
+                    Novelty::Runner(name) => {
+                        format!("This record names the runner `{name}`, which this Ambit does not know.")
+                    }
+                };
+                self.problems.push(Problem::new(Code::CannotRun, message).at(path, 1).hint("Upgrade Ambit."));
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::actor::Actor;
 use super::feature_record::FeatureRecord;
 use super::round::{FindingRuling, Round};
 use super::subject::Subject;
-use crate::authored::config::{Config, ConfigFile};
+use crate::authored::config::{Config, ConfigFile, unknown_runner_in};
 use crate::authored::task_file::TaskFile;
 use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Contract, Proof, TestRef};
@@ -164,6 +164,16 @@ pub struct Red {
     pub at: Timestamp,
 }
 
+impl Handoff {
+    /// The changes that a person said are not the task's.
+    pub fn disowned_changes(&self) -> impl Iterator<Item = &RecordedChange> {
+        self.rulings.iter().flat_map(|ruling| match &ruling.waiver {
+            Waiver::Disowned(changes) => changes.as_slice(),
+            _ => &[],
+        })
+    }
+}
+
 impl Red {
     pub fn describe(&self) -> String {
         let how = if self.how == RedKind::Observed { "observed" } else { "replayed" };
@@ -227,8 +237,15 @@ pub enum Waiver {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unreadable {
-    Newer(u64),
+    Newer(Novelty),
     Damaged(String),
+}
+
+/// What shows that a later release wrote a record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Novelty {
+    Format(u64),
+    Runner(String),
 }
 
 impl Body {
@@ -311,6 +328,17 @@ impl Body {
     }
 }
 
+impl Unreadable {
+    /// Why JSON in this release's format is not a record that it can read.
+    fn of(text: &str, error: &serde_json::Error) -> Self {
+        let json: Value = serde_json::from_str(text).unwrap_or_default();
+        match unknown_runner_in(&json) {
+            Some(name) => Self::Newer(Novelty::Runner(name.to_owned())),
+            None => Self::Damaged(error.to_string()),
+        }
+    }
+}
+
 impl StoredRecord {
     pub fn new(record: Record) -> Self {
         let canonical_json = canonical_json(serde_json::to_value(&record).expect("records have text keys"));
@@ -325,9 +353,9 @@ impl StoredRecord {
         if let Some(format) = json.get("format").and_then(Value::as_u64)
             && format > FORMAT.into()
         {
-            return Err(Unreadable::Newer(format));
+            return Err(Unreadable::Newer(Novelty::Format(format)));
         }
-        let stored = Self::from_json(json).map_err(|error| Unreadable::Damaged(error.to_string()))?;
+        let stored = Self::from_json(json).map_err(|error| Unreadable::of(text, &error))?;
         if stored.id != Digest::of_bytes(stored.canonical_json.as_bytes()) {
             return Err(Unreadable::Damaged("its content does not match its id".into()));
         }

@@ -95,25 +95,6 @@ impl ReflogEvidence {
             CommitReach::OnlyHere => made_for_task.unwrap_or(true),
         }
     }
-
-    // LEAD: have the engine's tree/attribution.rs call `owns` with a `CommitReach`, and delete this.
-    pub fn is_own(
-        &self,
-        commit: &Commit,
-        baseline: &Baseline,
-        is_new: bool,
-        is_shared: bool,
-        user_email: &str,
-    ) -> bool {
-        let reach = if !is_new {
-            CommitReach::BeforeStart
-        } else if is_shared {
-            CommitReach::Shared
-        } else {
-            CommitReach::OnlyHere
-        };
-        self.owns(commit, baseline, reach, user_email)
-    }
 }
 
 /// What else holds a commit that HEAD holds.

@@ -108,6 +108,11 @@ impl JudgedChange {
         judged
     }
 
+    /// What happened, in words that follow the path.
+    pub fn describe(&self) -> &'static str {
+        if self.is_binary { self.change.describe_binary() } else { self.change.describe() }
+    }
+
     pub fn first_line(&self) -> u32 {
         if let ScopeVerdict::Outside(spots) = &self.verdict
             && let Some(stray) = spots.first()

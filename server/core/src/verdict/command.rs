@@ -31,10 +31,3 @@ pub(super) fn error_of_ending(ending: &Ending, output: &str) -> Option<CheckResu
         Ending::Exited(_) => None,
     }
 }
-
-// LEAD: delete together with `Ending::result`.
-impl From<(&Ending, &str)> for CheckResult {
-    fn from((ending, output): (&Ending, &str)) -> Self {
-        command_result(ending, output)
-    }
-}

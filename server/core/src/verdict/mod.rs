@@ -13,3 +13,4 @@ pub use command::command_result;
 pub use gate::{read_findings, with_findings};
 pub use reported_files::{ReportedFiles, guess_changed_file};
 pub use run_tests::{TestRun, run_tests};
+pub use test::NO_SUCH_TEST;

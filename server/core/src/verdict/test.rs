@@ -3,11 +3,14 @@
 use super::command::error_of_ending;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, list, tail};
-use crate::runner::{BuildError, Case, CaseResult, Disk, Ending, NO_SUCH_TEST, PrintedPlace, Run, Test};
+use crate::runner::{BuildError, Case, CaseResult, Disk, Ending, PrintedPlace, Run, Test};
 use crate::stored::journal::{CheckOutcome, CheckResult, ErrorCause};
 use percent_encoding::percent_decode_str;
 use std::collections::HashSet;
 use std::path::PathBuf;
+
+/// How the message about a test that does not exist starts.
+pub const NO_SUCH_TEST: &str = "there is no such test";
 
 /// A file of the repository, and a line in it.
 type Place = (RepoPath, u32);

@@ -169,16 +169,6 @@ impl Repo {
         list_except(self.rev_list_from(tip).args(["--not", "--remotes"]), others)
     }
 
-    // LEAD: in tree/attribution.rs, call `commits_not_in` (false) and `unpushed_commits_not_in` (true); delete this.
-    pub(crate) fn commits_beyond(
-        &self,
-        tip: &ObjectId,
-        others: impl Iterator<Item = String>,
-        or_remotes: bool,
-    ) -> Result<BTreeSet<ObjectId>> {
-        if or_remotes { self.unpushed_commits_not_in(tip, others) } else { self.commits_not_in(tip, others) }
-    }
-
     pub(crate) fn contains(&self, commit: &ObjectId, ancestor: &ObjectId) -> Result<bool> {
         if commit == ancestor {
             return Ok(true);

@@ -84,11 +84,6 @@ impl Objects {
         self.hash_object(paths, |git| writing_to(&private_dir, git).arg("--no-filters"))
     }
 
-    // LEAD: in tree/, call `keep_files_as_added` (false) and `keep_files_verbatim` (true); delete this.
-    pub fn keep_files(&self, paths: &[&RepoPath], verbatim: bool) -> Result<Vec<ObjectId>> {
-        if verbatim { self.keep_files_verbatim(paths) } else { self.keep_files_as_added(paths) }
-    }
-
     /// Stores privately those of `ids` that were made here.
     pub fn keep_made<'a>(&self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Result<()> {
         for content in ids.into_iter().filter_map(|id| self.made.get(id)) {

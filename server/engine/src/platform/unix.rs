@@ -16,10 +16,6 @@ use std::sync::atomic::AtomicBool;
 
 pub use std::os::unix::fs::symlink;
 
-pub const PYTHON: &str = "python3";
-/// The interpreter's path from the folder of a virtual environment.
-pub const VIRTUAL_PYTHON: &str = "bin/python";
-
 /// Turns a path as git spells it into one that the system takes.
 pub fn from_git_path(bytes: Vec<u8>) -> OsString {
     OsString::from_vec(bytes)

@@ -9,9 +9,6 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use std::process::{Child, Command, ExitStatus};
 use win32job::{ExtendedLimitInfo, Job};
 
-pub const PYTHON: &str = "python";
-pub const VIRTUAL_PYTHON: &str = "Scripts/python";
-
 pub fn from_git_path(bytes: Vec<u8>) -> OsString {
     String::from_utf8_lossy(&bytes).into_owned().into()
 }

@@ -12,8 +12,10 @@ use crate::git::LOCATING_VARIABLES;
 use crate::platform;
 use ambit_core::basics::text::shell_word;
 use ambit_core::problem::{Code, Problem};
+pub use ambit_core::runner::Cancelled;
 use ambit_core::runner::Ending;
 use ambit_core::stored::journal::{CheckOutcome, CheckResult};
+use ambit_core::verdict::command_result;
 use capture::Capture;
 use std::ffi::OsString;
 use std::io;
@@ -72,9 +74,6 @@ pub struct Ran {
     pub output: String,
 }
 
-#[derive(Debug)]
-pub struct Cancelled;
-
 impl From<Cancelled> for Error {
     fn from(_: Cancelled) -> Self {
         Problem::new(Code::Cancelled, "The run was cancelled, and counts for nothing.").into()
@@ -84,7 +83,7 @@ impl From<Cancelled> for Error {
 impl Ran {
     /// What its ending says about a `run:` proof or a gate.
     pub fn result(&self) -> CheckResult {
-        self.ending.result(&self.output)
+        command_result(&self.ending, &self.output)
     }
 
     pub fn has_passed(&self) -> bool {

@@ -5,7 +5,7 @@ use super::host::{Checkout, RunnerHost, into_ran};
 use super::reported_files::GateFiles;
 use crate::disk;
 use crate::error::Result;
-use crate::process::{Cancel, Cancelled, Job, Ran, Variables};
+use crate::process::{Cancel, Job, Ran, Variables};
 use crate::scratch::Scratch;
 use ambit_core::authored::config::{Config, Gate, Runner};
 use ambit_core::basics::contract::TestRef;
@@ -28,8 +28,10 @@ pub struct Site<'a> {
 }
 
 /// One command, if any had to run, and the result of each check that it was for.
-// LEAD: make this a struct with the fields `ran` and `results`.
-pub type Shown = (Option<Ran>, Vec<(Check, CheckResult)>);
+pub struct Shown {
+    pub ran: Option<Ran>,
+    pub results: Vec<(Check, CheckResult)>,
+}
 
 impl Site<'_> {
     pub fn run(&self, batch: &Batch) -> Result<Vec<Shown>> {
@@ -43,12 +45,12 @@ impl Site<'_> {
     fn check_script(&self, script: &str) -> Result<Shown> {
         let ran = self.job(script, self.root.to_owned(), None).run(self.cancel)?;
         let result = ran.result();
-        Ok((Some(ran), vec![(Check::Run(script.to_owned()), result)]))
+        Ok(Shown { ran: Some(ran), results: vec![(Check::Run(script.to_owned()), result)] })
     }
 
     fn check_gate(&self, name: &str, gate: &Gate) -> Result<Shown> {
         let changed = self.changed_files_on_disk();
-        let (ran, report) = run_gate((self.root, &self.env), self.config, gate, &changed, self.cancel)?;
+        let (ran, report) = run_gate(self.root, &self.env, self.config, gate, &changed, self.cancel)?;
         let mut result = ran.result();
         if let Some(format) = gate.findings
             && result.outcome != CheckOutcome::Error
@@ -57,7 +59,7 @@ impl Site<'_> {
             let findings = verdict::read_findings(format, name, report.as_deref().unwrap_or(&ran.output), &files);
             result = verdict::with_findings(result, findings, &ran.output);
         }
-        Ok((Some(ran), vec![(Check::Gate(name.to_owned()), result)]))
+        Ok(Shown { ran: Some(ran), results: vec![(Check::Gate(name.to_owned()), result)] })
     }
 
     fn changed_files_on_disk(&self) -> Vec<&RepoPath> {
@@ -76,7 +78,7 @@ impl Site<'_> {
         for name in names {
             match decide::runnable(name, &self.survey.tests[name], runner) {
                 Ok(found) => tests.push(Test::new(name, found)),
-                Err(result) => shown.push((None, vec![(Check::Test(name.clone()), result)])),
+                Err(result) => shown.push(Shown { ran: None, results: vec![(Check::Test(name.clone()), result)] }),
             }
         }
         if let Some(runner) = runner
@@ -84,7 +86,7 @@ impl Site<'_> {
         {
             for run in self.run_tests(runner, tests)? {
                 let results = run.results.into_iter().map(|(test, result)| (Check::Test(test), result));
-                shown.push((run.execution.map(into_ran), results.collect()));
+                shown.push(Shown { ran: run.execution.map(into_ran), results: results.collect() });
             }
         }
         Ok(shown)
@@ -96,7 +98,7 @@ impl Site<'_> {
         let setup = runner.setup(&checkout);
         let template = self.job("", setup.folder(), runner.timeout);
         let host = RunnerHost { template, scratch: scratch.path(), cancel: self.cancel };
-        Ok(verdict::run_tests(&Bench { setup, host: &host }, tests).map_err(|_| Cancelled)?)
+        Ok(verdict::run_tests(&Bench { setup, host: &host }, tests)?)
     }
 
     fn job(&self, script: &str, folder: PathBuf, own_timeout: Option<u64>) -> Job {

@@ -31,12 +31,6 @@ pub fn installation_notice(repo: &Repo, runner: &Runner) -> Option<&'static str>
     runner.kind.runner().installation_notice(&runner.setup(&Checkout { root: repo.root() }))
 }
 
-// LEAD: export `installation_notice`, have `init` print each distinct one in place of its sentence about pytest, and
-// delete this.
-pub fn lacks_pytest(repo: &Repo, runner: &Runner) -> bool {
-    installation_notice(repo, runner).is_some()
-}
-
 /// Asks a runner for its version, if it can be asked.
 pub fn probe(root: &Path, runner: &Runner, cancel: &Cancel) -> std::result::Result<Option<Ran>, Cancelled> {
     let checkout = Checkout { root };

@@ -12,9 +12,9 @@ use std::fs;
 use std::path::Path;
 
 /// Runs a gate, and also returns what it wrote to `$AMBIT_REPORT`. A gate that could not run is tried once more.
-// LEAD: take `root` and `env` as two parameters.
 pub fn run_gate(
-    (root, env): (&Path, &Variables),
+    root: &Path,
+    env: &Variables,
     config: &Config,
     gate: &Gate,
     changed: &[&RepoPath],

@@ -74,11 +74,9 @@ impl Disk for Checkout<'_> {
 }
 
 impl Host for RunnerHost<'_> {
-    // LEAD: make `process::Cancelled` a re-export of `ambit_core::runner::Cancelled`, then drop the `map_err` here and
-    // the one in `Site::run_tests`.
     fn execute(&self, command: &Command) -> Result<Execution, Cancelled> {
         let job = job_for(command, &self.template);
-        let (ran, reports) = run_for_reports(&job, &command.reports, self.cancel).map_err(|_| Cancelled)?;
+        let (ran, reports) = run_for_reports(&job, &command.reports, self.cancel)?;
         Ok(Execution { command: ran.command, ending: ran.ending, output: ran.output, reports })
     }
 

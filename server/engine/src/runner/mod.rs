@@ -7,12 +7,9 @@ mod host;
 mod report_files;
 mod reported_files;
 
-pub use batch::Site;
-pub use detect::{detect, grammars, lacks_pytest, probe};
+pub use batch::{Shown, Site};
+pub use detect::{detect, grammars, installation_notice, probe};
 pub use gate::run_gate;
-
-// LEAD: delete this line and both constants in `platform`. The pytest runner has them now.
-const _: [&str; 2] = [crate::platform::PYTHON, crate::platform::VIRTUAL_PYTHON];
 
 pub fn is_on_path(program: &str) -> bool {
     which::which(program).is_ok()

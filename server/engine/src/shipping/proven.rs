@@ -16,7 +16,7 @@ use ambit_core::stored::base::{self, Overlay};
 impl Shipper<'_> {
     /// The proven changes that the branch lacks. It refuses if the work tree no longer has one of them either.
     pub(super) fn still_to_commit(&self, branch: &str, proven: &Proven) -> Result<Overlay> {
-        let mut tree = WorkTree::scan_against(self.repo, &Project::default(), None)?;
+        let mut tree = WorkTree::scan_against_head(self.repo, &Project::default())?;
         let tips = self.tips_of(branch)?;
         if let [_, pushed] = &tips[..]
             && tree.objects.entry(pushed.as_ref(), &proven.record)?.is_some()

@@ -4,6 +4,7 @@
 use crate::disk;
 use crate::error::{Doing, Error, Result};
 use crate::git::Repo;
+use ambit_core::authored::config::unknown_runner_in;
 use ambit_core::stored::journal::{Event, Journal, Line};
 use ambit_core::stored::record::FORMAT;
 use jiff::Timestamp;
@@ -112,12 +113,9 @@ fn parse_line(file: &Path, number: u32, json: &[u8]) -> Result<Line> {
     }
 }
 
-fn is_in_newer_format(json: &[u8]) -> bool {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    serde_json::from_slice::<Versioned>(json).is_ok_and(|line| line.format > FORMAT)
+fn is_in_newer_format(line: &[u8]) -> bool {
+    let json: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
+    json["format"].as_u64().is_some_and(|format| format > FORMAT.into()) || unknown_runner_in(&json).is_some()
 }
 
 fn fold(lines: Vec<Line>) -> Journal {

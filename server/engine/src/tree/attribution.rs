@@ -10,7 +10,7 @@ use ambit_core::decide::others_changes;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{self, Baseline, Overlay};
 use ambit_core::survey::Suspension;
-use ambit_core::survey::history::{self, Commit, ReflogEntry, ReflogEvidence};
+use ambit_core::survey::history::{self, Commit, CommitReach, ReflogEntry, ReflogEvidence};
 use std::collections::BTreeSet;
 use std::slice;
 
@@ -160,15 +160,20 @@ impl Journey<'_> {
     fn own_among(&self, commits: &[Commit], tip: &ObjectId, evidence: &ReflogEvidence) -> Result<BTreeSet<ObjectId>> {
         let Self { repo, settings, baseline, .. } = *self;
         let start = || baseline.commit.iter().map(ObjectId::to_string);
-        let new = repo.commits_beyond(tip, start().chain(baseline.tips.iter().map(ObjectId::to_string)), false)?;
+        let new = repo.commits_not_in(tip, start().chain(baseline.tips.iter().map(ObjectId::to_string)))?;
         let pulled = evidence.pulled(commits).into_iter().map(|commit| commit.to_string());
         let other_branches = baseline.other_branches.iter().map(|name| format!("refs/heads/{name}"));
-        let unshared = repo.commits_beyond(tip, start().chain(pulled).chain(other_branches), true)?;
+        let unshared = repo.unpushed_commits_not_in(tip, start().chain(pulled).chain(other_branches))?;
         let mut own = BTreeSet::new();
         for commit in commits {
-            let is_new = new.contains(&commit.id);
-            let is_shared = !unshared.contains(&commit.id);
-            if evidence.is_own(commit, baseline, is_new, is_shared, &settings.user_email) {
+            let reach = if !new.contains(&commit.id) {
+                CommitReach::BeforeStart
+            } else if unshared.contains(&commit.id) {
+                CommitReach::OnlyHere
+            } else {
+                CommitReach::Shared
+            };
+            if evidence.owns(commit, baseline, reach, &settings.user_email) {
                 own.insert(commit.id.clone());
             }
         }

@@ -74,9 +74,11 @@ impl WorkTree {
                 self.ignore.at_base.folders.insert(folder, patterns(&text));
             }
         }
+        let is_usual_output =
+            if kind == PathKind::Folder { litter::is_usual_output_folder } else { litter::is_usual_output_file };
         Ok(self.ignore.at_base.ignores(path, kind)
             || baseline.left_out.contains(path)
-            || (litter::is_usual_output(name, kind == PathKind::Folder) && self.is_ignored_now(path, kind)))
+            || (is_usual_output(name) && self.is_ignored_now(path, kind)))
     }
 
     /// Whether git now ignores a file that counts.

@@ -35,10 +35,8 @@ use ambit_core::basics::change::{Change, Entry};
 use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
-use ambit_core::project::Project;
 use ambit_core::stored::base::{Baseline, Blobs, Overlay};
-use ambit_core::survey::{Survey, Suspension};
-use ambit_core::view::buffer::OnDisk;
+use ambit_core::survey::Suspension;
 use attribution::Base;
 use memory::Memory;
 use probe::Hashed;
@@ -158,16 +156,6 @@ impl WorkTree {
     pub fn rules_digest(&self) -> Digest {
         let staged_folders: BTreeSet<RepoPath> = self.staged.iter().filter_map(RepoPath::parent).collect();
         Digest::of(&(&self.head.commit, self.settings.excludes(), staged_folders))
-    }
-
-    // LEAD: call `tree::survey::take(tree, project)` in watch/ and use_case/hook.rs, and delete this.
-    pub fn survey(&mut self, project: &Project) -> Result<Survey> {
-        survey::take(self, project)
-    }
-
-    // LEAD: call `tree::open_file::read(tree, path)` in watch/, and delete this.
-    pub fn open_file(&mut self, path: &RepoPath) -> Result<OnDisk> {
-        open_file::read(self, path)
     }
 
     fn stored_text(&mut self, path: &RepoPath, entry: &Entry) -> Option<String> {

@@ -48,7 +48,7 @@ pub fn back_up(repo: &Repo, objects: &mut Objects, contents: &[(RepoPath, Conten
         is_reachable(repo, path) && repo.file(path).symlink_metadata().is_ok_and(|meta| meta.is_file())
     };
     let files: Vec<&RepoPath> = contents.iter().map(|(path, _)| path).filter(is_file).collect();
-    let mut kept = files.iter().zip(objects.keep_files(&files, true)?).peekable();
+    let mut kept = files.iter().zip(objects.keep_files_verbatim(&files)?).peekable();
     let mut reverts = vec![];
     for (path, content) in contents {
         let file = repo.file(path);

@@ -59,7 +59,7 @@ pub(super) fn keep_contents<'a>(
         }
         ids.push(&entry.id);
     }
-    tree.objects.keep_files(&files, false)?;
+    tree.objects.keep_files_as_added(&files)?;
     tree.objects.keep_made(ids)
 }
 

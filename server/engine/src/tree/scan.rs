@@ -31,8 +31,7 @@ impl WorkTree {
         Self::scan_against(repo, project, None)
     }
 
-    // LEAD: call `scan_against_head` in shipping/, and make this `pub(super)`.
-    pub fn scan_against(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
+    pub(super) fn scan_against(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
         Self::scan_with(repo, Hashed::new(), || Self::open(repo, project, baseline.clone()))
     }
 

@@ -12,11 +12,9 @@ use ambit_core::basics::id::{TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::draft::{self, GivenProofs};
 use ambit_core::project::Project;
-use serde::Deserialize;
 
 /// Paths and tests are as the user typed them.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct NewTask {
     pub title: String,
     pub id: Option<String>,

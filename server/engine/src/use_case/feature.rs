@@ -10,11 +10,9 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
 use ambit_core::project::feature::Feature;
 use ambit_core::status::next_step::next_step;
-use serde::Deserialize;
 
 /// Ambit proposes each setting that is left out.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct FeatureSettings {
     pub intent: Option<String>,
     pub objective: Option<String>,

@@ -35,7 +35,7 @@ pub fn rule_on(
 ) -> Result<Outcome> {
     session.transact_writing(|project, context, writes| {
         let ids = ids_of(project, typed, |finding| current_line(session.repo(), finding))?;
-        let (decision, new_rule) = decide::rule_on(project, context, (&ids, disposition), note, rule)?;
+        let (decision, new_rule) = decide::rule_on(project, context, &ids, disposition, note, rule)?;
         if let Some((path, text)) = new_rule {
             write_rule(session.repo(), &path, &text, writes)?;
         }

@@ -6,7 +6,7 @@ use crate::disk;
 use crate::error::Error;
 use crate::git::Repo;
 use crate::store::{self, Store};
-use crate::tree::{WorkTree, may_be_left_out};
+use crate::tree::{WorkTree, may_be_left_out, survey};
 use ambit_core::agent::{self, Facts, Fault, FocusTerms, Memory, Repositories, TreeFacts};
 use ambit_core::authored::config::Approvals;
 use ambit_core::basics::files::Files;
@@ -115,7 +115,7 @@ impl Facts for RepoFacts<'_> {
 
     fn project_and_survey(&self) -> Result<(Project, Survey), Fault> {
         let (project, mut tree) = WorkTree::load_and_scan(&self.session.store)?;
-        let survey = tree.survey(&project)?;
+        let survey = survey::take(&mut tree, &project)?;
         Ok((project, survey))
     }
 
@@ -148,7 +148,7 @@ impl TreeFacts for WorkTree {
     }
 
     fn survey(&mut self, terms: &FocusTerms) -> Result<Survey, Fault> {
-        Ok(WorkTree::survey(self, terms.partial_project_for_scope())?)
+        Ok(survey::take(self, terms.partial_project_for_scope())?)
     }
 }
 

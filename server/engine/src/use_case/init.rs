@@ -14,12 +14,11 @@ use ambit_core::decide;
 use ambit_core::decide::run_effects::RunPurpose;
 use ambit_core::project::kb::{self, Starters};
 use ambit_core::stored::journal::{CheckOutcome, CheckResult};
+use std::collections::BTreeSet;
 use std::fs;
 
 /// Writes the config, with the gates that it finds commented out. Also returns their commands.
-// LEAD: take `approvals: Approvals` in place of `unattended`.
-pub fn init(session: &Session, unattended: bool, starters: Starters) -> Result<(Outcome, Vec<String>)> {
-    let approvals = if unattended { Approvals::Anyone } else { Approvals::Person };
+pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Result<(Outcome, Vec<String>)> {
     let repo = session.repo();
     let config = RepoPath::known(CONFIG);
     store::require_in_checkout(repo)?;
@@ -78,8 +77,9 @@ fn describe_runners(repo: &Repo, runners: &[Runner]) -> String {
         return "It found no test runner: add one there, or prove criteria with `run:`.".to_owned();
     }
     let mut description = format!("Tests run with {}.", list(runners.iter().map(describe_runner)));
-    if runners.iter().any(|found| runner::lacks_pytest(repo, found)) {
-        description += "\npytest is not installed yet. It runs the tests of unittest too.";
+    let notices: BTreeSet<&str> = runners.iter().filter_map(|found| runner::installation_notice(repo, found)).collect();
+    for notice in notices {
+        description += &format!("\n{notice}");
     }
     description
 }
@@ -95,7 +95,7 @@ fn try_gate(session: &Session, gate: &Gate) -> Result<CheckResult> {
     let mut tree = WorkTree::scan_against_head(repo, &session.store.load()?)?;
     let mut copy = ScratchCopy::for_commands(&tree)?;
     copy.reset(&mut tree, &session.cancel)?;
-    let (ran, _) = runner::run_gate((copy.root(), &copy.env()), &Config::default(), gate, &[], &session.cancel)?;
+    let (ran, _) = runner::run_gate(copy.root(), &copy.env(), &Config::default(), gate, &[], &session.cancel)?;
     let mut rewritten = copy.edited_files(&mut tree, RunPurpose::Report)?;
     rewritten.retain(|path| copy.read(path) != fs::read(repo.file(path)).ok());
     if rewritten.is_empty() {

@@ -51,8 +51,7 @@ fn fix_in_copy(trials: &mut Trials, fixes: &[(String, Gate)]) -> Result<Fixed> {
     let mut mending = Mending::new(originals.collect());
     for (name, fix) in fixes {
         (session.progress)(&format!("Running the fix of gate {name}"));
-        let (ran, _) =
-            runner::run_gate((copy.root(), &copy.env()), &config, fix, &mending.own_files(), &session.cancel)?;
+        let (ran, _) = runner::run_gate(copy.root(), &copy.env(), &config, fix, &mending.own_files(), &session.cancel)?;
         session.keep_output(&ran)?;
         if let Err(discarded) = mending.note_ending(name, &ran.ending, || ran.result().message) {
             return Ok(Fixed::Nothing(discarded));

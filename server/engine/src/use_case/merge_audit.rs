@@ -54,12 +54,12 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     let mut observed = Observations {
         seen: survey.fingerprint.0.clone(),
         gates: reports.gates,
-        findings: merge_audit::own_findings(&project, repo, (&subject, &receipts), &survey, reports.findings),
+        findings: merge_audit::own_findings(&project, repo, &subject, &receipts, &survey, reports.findings),
         ..Observations::default()
     };
     hear_all_reviewers(session, &mut tree, &subject, &closed, &survey, &mut observed)?;
     record_step(session, |project, context| {
-        let (round, follow_ups) = merge_audit::audit(project, subject.clone(), &base, (closed, &survey), observed);
+        let (round, follow_ups) = merge_audit::audit(project, subject.clone(), &base, closed, &survey, observed);
         let (message, problems) = merge_audit::describe(project, &round);
         let mut decision = Decision::said(message);
         let is_known = project.rounds(&round.subject).iter().any(|(_, known)| **known == round);

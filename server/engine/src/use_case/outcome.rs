@@ -23,7 +23,7 @@ impl Outcome {
         Self { message, problems: self.problems, file: self.file.or(next.file), revert: self.revert.or(next.revert) }
     }
 
-    pub(super) fn said(message: impl Into<String>) -> Self {
+    pub fn said(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }
 

@@ -52,7 +52,7 @@ pub fn consult<T: Send>(
     question: &str,
     read: impl Fn(Member, &str) -> Reading<T> + Sync,
 ) -> Result<Vec<Answer<T>>> {
-    (session.progress)(&format!("Asking {}", list(members.iter().map(|(name, _)| name))));
+    (session.progress)(&format!("Asking {}", list(members.iter().map(|Member { name, .. }| name))));
     let mut before = WorkTree::scan(session.repo(), project)?;
     let copies = copies_for(members, &mut before, project, &session.cancel)?;
     let config = project.approved_config().map(|approved| approved.terms.clone()).unwrap_or_default();
@@ -96,7 +96,7 @@ impl Hearing<'_> {
         copy: &ScratchCopy,
         read: impl Fn(Member, &str) -> Reading<T>,
     ) -> Result<Heard<T>> {
-        let (name, agent) = member;
+        let Member { name, agent } = member;
         let scratch = Scratch::new()?;
         let prompt_file = scratch.path().join("prompt.md");
         let answer_file = scratch.path().join("answer");
@@ -140,7 +140,7 @@ impl Hearing<'_> {
 fn copies_for(members: &[Member], tree: &mut WorkTree, project: &Project, cancel: &Cancel) -> Result<Vec<ScratchCopy>> {
     let survey = survey::take(tree, project)?;
     let mut copies = vec![];
-    for (_, agent) in members {
+    for Member { agent, .. } in members {
         // A preset only reads, and sends what it reads to a model. Any other command may need what is installed.
         let mut copy = match agent.preset {
             Some(_) => ScratchCopy::for_reading(tree, |path| project.may_show_untracked(&survey, path))?,

@@ -108,7 +108,7 @@ fn close_phase(session: &Session, target: &TypedName, note: Option<&str>) -> Res
         decide::require_no_operation(tree.head.operation, "Finish or abort it first.")?;
         let survey = survey::take_without_terms(&mut tree, project)?;
         let origin = origin_of(session, feature, &tree, &survey)?;
-        Ok(decide::close_phase(feature, context, (&survey.fingerprint, origin), facts.as_ref(), note)?)
+        Ok(decide::close_phase(feature, context, &survey.fingerprint, origin, facts.as_ref(), note)?)
     })
 }
 

@@ -10,7 +10,7 @@ use ambit_core::authored::config::{Config, ConfigFile};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, LEDGER_DIR, RepoPath};
 use ambit_core::basics::text;
-use ambit_core::pull_request::{Notice, PullRequest, Review};
+use ambit_core::pull_request::{Notice, PullRequest, Review, TaskPolicy};
 use ambit_core::stored::base::{self, Blobs};
 use ambit_core::stored::ledger::Ledger;
 use ambit_core::stored::record::{StoredRecord, Unreadable};
@@ -26,8 +26,7 @@ struct BaseBranch<'a> {
 }
 
 /// Judges all that has changed since `base_name`. It neither reads nor writes the journal.
-// LEAD: take a two-valued enum in place of `requires_task`, here and in `PullRequest::review`.
-pub fn check_pull_request(session: &Session, base_name: &str, requires_task: bool) -> Result<Review> {
+pub fn check_pull_request(session: &Session, base_name: &str, task_policy: TaskPolicy) -> Result<Review> {
     let repo = session.repo();
     let branch = BaseBranch::find(repo, base_name)?;
     let fork = Some(&branch.fork);
@@ -47,7 +46,7 @@ pub fn check_pull_request(session: &Session, base_name: &str, requires_task: boo
         base_config: base_config.as_ref(),
         changed_files: &changed_files,
         is_as_in_base: &|path, entry| objects.borrow_mut().entry(fork, path).is_ok_and(|old| old == *entry),
-        transplant: &|path, change, onto| base::apply(change, onto, &mut objects.borrow_mut().of_file(path)).ok(),
+        transplant: &|path, change, onto| base::apply(change, onto, &mut objects.borrow_mut().of_file(path)),
     };
 
     let claimed: BTreeSet<&RepoPath> =
@@ -58,7 +57,7 @@ pub fn check_pull_request(session: &Session, base_name: &str, requires_task: boo
     let survey = survey::take_under(&mut tree, &project, Some(&request.contract()), Some(&config))?;
     let changes = record::all(&mut tree, &survey);
     let repeated = rerun(session, &project, &config, &survey, request.checks(&config, &survey))?;
-    let mut review = request.review(&survey, &changes, &repeated.results, requires_task);
+    let mut review = request.review(&survey, &changes, &repeated.results, task_policy);
     review.notices.extend(Notice::of_uncommitted(&tree.uncommitted()));
     Ok(review)
 }

@@ -14,7 +14,7 @@ use ambit_core::status::Status;
 use ambit_core::stored::base::Blobs;
 use ambit_core::stored::subject::Subject;
 use ambit_core::view::timeline::{Moment, timeline};
-use ambit_core::view::trace::{Trace, trace};
+use ambit_core::view::trace::{Trace, all_traces, traces_to};
 use ambit_core::{agent, decide};
 
 pub fn status(store: &Store) -> Result<(Project, Status)> {
@@ -64,8 +64,11 @@ pub fn history(store: &Store, target: Option<&TypedName>) -> Result<Vec<Moment>>
 
 pub fn trace_requirements(session: &Session, target: Option<&str>) -> Result<Vec<Trace>> {
     let (project, status) = status(&session.store)?;
-    let target = target.map(|typed| (typed, session.path(typed).ok()));
-    Ok(trace(&project, status.task.as_ref(), target)?)
+    let focus = status.task.as_ref();
+    match target {
+        Some(typed) => Ok(traces_to(&project, focus, typed, session.path(typed).ok())?),
+        None => Ok(all_traces(&project, focus)),
+    }
 }
 
 /// With nothing named, a task that is ready comes before any feature.

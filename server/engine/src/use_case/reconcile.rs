@@ -6,6 +6,7 @@ use super::{Outcome, Session, audit_facts};
 use crate::error::Result;
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide;
+use ambit_core::decide::DriftAnswer;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_core::project::Project;
 use ambit_core::stored::record::Receipt;
@@ -17,23 +18,21 @@ struct ShownDrift<'a> {
     description: String,
 }
 
-/// With neither `reopens` nor a `note`, it shows the old and the new text, and the two answers.
-// LEAD: take one enum (show, reopen, keep with a note) in place of `reopens` and `note`, as should `decide::may_reconcile`.
-pub fn reconcile(session: &Session, target: Option<&str>, reopens: bool, note: Option<&str>) -> Result<Outcome> {
+/// If the answer decides nothing, it shows the old and the new text, and the two ways to answer.
+pub fn reconcile(session: &Session, target: Option<&str>, answer: DriftAnswer) -> Result<Outcome> {
     let project = session.store.load()?;
     let receipts = decide::drifted(&project, target)?;
     if receipts.is_empty() {
         return Ok(Outcome::said("No requirement has drifted."));
     }
     let description = decide::describe_drift(&project, &receipts);
-    if let Err(Refusal(problems)) = decide::may_reconcile(&session.context(&project)?, &receipts, reopens, note) {
+    if let Err(Refusal(problems)) = decide::may_reconcile(&session.context(&project)?, &receipts, answer) {
         return Ok(Outcome::said(description).with_problems(problems));
     }
     let shown = ShownDrift { target, receipts, description };
-    if reopens {
-        reopen_tasks(session, &shown)
-    } else {
-        keep_tasks(session, &project, &shown, note.unwrap_or_default())
+    match answer {
+        DriftAnswer::Reopen => reopen_tasks(session, &shown),
+        DriftAnswer::Keep(reason) => keep_tasks(session, &project, &shown, reason),
     }
 }
 
@@ -59,7 +58,7 @@ fn keep_tasks(session: &Session, project: &Project, shown: &ShownDrift, note: &s
     };
     session.transact(|project, context| {
         let receipts = shown.receipts_in(project)?;
-        Ok(decide::keep_drifted(project, context, &receipts, (&facts.survey.fingerprint, &facts.results), note)?)
+        Ok(decide::keep_drifted(project, context, &receipts, &facts.survey.fingerprint, &facts.results, note)?)
     })
 }
 

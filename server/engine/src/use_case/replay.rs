@@ -172,7 +172,7 @@ fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests
     let site = Site { root: copy.root(), env: copy.env(), config, survey: &survey, cancel: &session.cancel };
     let copy_prefix = format!("{}/", copy.root().display());
     for batch in decide::batches(config, tests.iter().cloned().map(Check::Test).collect()) {
-        for (ran, shown) in site.run(&batch)? {
+        for crate::runner::Shown { ran, results: shown } in site.run(&batch)? {
             let log = ran.map(|ran| session.keep_output(&ran)).transpose()?;
             for (check, mut result) in shown {
                 let Check::Test(test) = check else { continue };

@@ -5,14 +5,13 @@ use super::panel::consult_one;
 use super::{Outcome, Session, typed};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use ambit_core::agent;
 use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::decide;
 use ambit_core::project::panel::Member;
 use ambit_core::project::{Focus, Project};
 use ambit_core::review::answer::{self, JudgeVerdict};
 use ambit_core::status::next_step::{require_focus, require_focus_on};
+use ambit_core::{agent, decide};
 
 /// What the judge said to the patterns that it was `asked` about.
 struct Grant {
@@ -53,7 +52,7 @@ fn judge_requests(session: &Session) -> Result<Outcome> {
 
 /// The judge is not asked if no request is inside its bounds.
 fn hear_judge(session: &Session, project: &Project, focus: Focus, judge: Member) -> Result<Option<Grant>> {
-    let (_, agent) = judge;
+    let agent = judge.agent;
     let requests = decide::requests_for_judge(focus, agent, |path| is_folder(session.repo(), path));
     if requests.is_empty() {
         return Ok(None);
@@ -71,7 +70,7 @@ fn hear_judge(session: &Session, project: &Project, focus: Focus, judge: Member)
 
 /// A person may have answered some of the requests meanwhile, so the grant counts only for those that are still open.
 fn apply_grant(session: &Session, focus: Focus, judge: Member, grant: Grant) -> Result<Outcome> {
-    let (_, agent) = judge;
+    let agent = judge.agent;
     session.transact_writing(|project, context, writes| {
         let focus = require_focus_on(project, focus.id)?;
         let open = decide::requests_for_judge(focus, agent, |path| is_folder(session.repo(), path));
@@ -79,7 +78,7 @@ fn apply_grant(session: &Session, focus: Focus, judge: Member, grant: Grant) -> 
         still_open.retain(|pattern| grant.asked.contains(pattern));
         let allowed: Vec<String> = grant.granted.iter().filter(|path| still_open.contains(path)).cloned().collect();
         add_to_task_file(session.repo(), focus.id, &allowed, writes)?;
-        Ok(decide::apply_verdict(project, context, focus, judge, &still_open, (&grant.granted, &grant.reason)))
+        Ok(decide::apply_verdict(project, context, focus, judge, &still_open, &grant.granted, &grant.reason))
     })
 }
 

@@ -68,5 +68,5 @@ pub fn rerun_on_base(
 }
 
 fn results_of(site: &Site, batch: &Batch) -> Result<Vec<(Check, CheckResult)>> {
-    Ok(site.run(batch)?.into_iter().flat_map(|(_, results)| results).collect())
+    Ok(site.run(batch)?.into_iter().flat_map(|shown| shown.results).collect())
 }

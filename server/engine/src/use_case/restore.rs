@@ -10,17 +10,14 @@ use ambit_core::decide::{self, Decision};
 use ambit_core::project::Project;
 use std::fs;
 
-/// With `forgets`, it lets the records go instead.
-// LEAD: export `restore(session)` and `forget_lost(session)`, one for each branch here, in place of `forgets`.
-pub fn restore(session: &Session, forgets: bool) -> Result<Outcome> {
+pub fn restore(session: &Session) -> Result<Outcome> {
     let repo = session.repo();
-    with_ambit_folder(repo, || {
-        if forgets {
-            session.transact(|project, context| Ok(decide::forget(project, context)?))
-        } else {
-            session.transact_writing(|project, _, writes| write_lost_files(repo, project, writes))
-        }
-    })
+    with_ambit_folder(repo, || session.transact_writing(|project, _, writes| write_lost_files(repo, project, writes)))
+}
+
+/// Stops reporting the lost records, and brings none of them back.
+pub fn forget_lost(session: &Session) -> Result<Outcome> {
+    with_ambit_folder(session.repo(), || session.transact(|project, context| Ok(decide::forget(project, context)?)))
 }
 
 /// A transaction needs Ambit's folder, which may have been lost too.

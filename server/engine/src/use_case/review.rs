@@ -14,7 +14,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::project::feature::Feature;
 use ambit_core::project::findings::Observations;
-use ambit_core::proof::evidence::gate_observations;
+use ambit_core::proof::gates::gate_observations;
 use ambit_core::status::next_step::require_focus_on;
 use ambit_core::stored::subject::Subject;
 use ambit_core::survey::Survey;
@@ -93,7 +93,7 @@ fn diff_for_model(tree: &mut WorkTree, project: &Project, survey: &Survey) -> Re
         text += &match tree.texts(path, &judged.change) {
             Some((before, after)) if is_shown => diff::unified(path, &before, &after),
             Some(_) => format!("{path} is not shown: git does not track it, and it may be private.\n"),
-            None => format!("{path} {}, and is not shown.\n", judged.change.describe(judged.is_binary)),
+            None => format!("{path} {}, and is not shown.\n", judged.describe()),
         };
     }
     Ok(text)

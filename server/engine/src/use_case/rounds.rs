@@ -5,7 +5,6 @@ use super::panel::consult;
 use crate::error::Result;
 use crate::git::{Place, Repo};
 use crate::store;
-use ambit_core::authored::agent::AgentRole;
 use ambit_core::decide::{self, Decision, RequestContext};
 use ambit_core::problem::{Problem, Refusal};
 use ambit_core::project::Project;
@@ -54,11 +53,11 @@ pub fn hear_reviewers(
     }
     let repo = session.repo();
     let question = format!("{prompt_context}{}", answer::form_of::<Review>());
-    let answers = consult(session, project, members, &question, |(name, agent), said| {
-        answer::parse::<Review>(said)?.findings(name, agent.role == AgentRole::Security, repo)
+    let answers = consult(session, project, members, &question, |Member { name, agent }, said| {
+        answer::parse::<Review>(said)?.findings(name, agent.role, repo)
     })?;
     let mut problems = vec![];
-    for (&(name, _), answer) in members.iter().zip(answers) {
+    for (&Member { name, .. }, answer) in members.iter().zip(answers) {
         match answer {
             Ok(findings) => {
                 observed.reviewers.insert(name.clone());

@@ -9,7 +9,8 @@ use ambit_core::authored::config::{Approvals, ConfigFile};
 use ambit_core::basics::path::{CONFIG, RepoPath};
 use ambit_core::decide::{Decision, RequestContext};
 use ambit_core::project::Project;
-use ambit_core::stored::actor::{AGENT_MARKERS, Actor, AgentMark, Via};
+use ambit_core::runtime;
+use ambit_core::stored::actor::{Actor, AgentMark, Via};
 use ambit_core::stored::journal::Event;
 use jiff::Timestamp;
 use std::env;
@@ -112,8 +113,9 @@ pub(super) fn write_new(
 
 /// The variable by which this process can tell that an agent started it.
 fn agent_mark() -> Option<AgentMark> {
-    let marker = AGENT_MARKERS.iter().find(|marker| env::var_os(marker).is_some_and(|value| !value.is_empty()))?;
-    Some(AgentMark::Variable((*marker).to_owned()))
+    let marker =
+        runtime::markers().into_iter().find(|marker| env::var_os(marker).is_some_and(|value| !value.is_empty()))?;
+    Some(AgentMark::Variable(marker.to_owned()))
 }
 
 /// Who approves, by the config in HEAD. One that can't be read may have asked for a person, as the default does.

@@ -11,11 +11,6 @@ use ambit_core::runtime::Runtime;
 use ambit_core::runtime::settings::Part;
 use std::collections::BTreeSet;
 
-// LEAD: export `add_runtime` and `remove_runtime`, call them from `Command::Setup`, and delete this.
-pub fn setup(session: &Session, runtime: Runtime, is_wanted: bool) -> Result<Outcome> {
-    if is_wanted { add_runtime(session, runtime) } else { remove_runtime(session, runtime) }
-}
-
 pub fn add_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
     let project = session.store.load()?;
     let changed = edit_files(session, &runtime.parts(), Part::add_to)?;

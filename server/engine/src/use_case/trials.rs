@@ -5,8 +5,8 @@ use super::rerun::rerun_on_base;
 use super::session::append;
 use crate::disk::Stamp;
 use crate::error::{Doing, Result};
-use crate::process::{Cancelled, POLL, Ran};
-use crate::runner::Site;
+use crate::process::{Cancelled, POLL};
+use crate::runner::{Shown, Site};
 use crate::store::lock_file;
 use crate::tree::{RunningMark, WorkTree, changes, survey};
 use ambit_core::authored::config::Config;
@@ -36,10 +36,6 @@ pub struct Trials<'a> {
     pub survey: Survey,
     _turn: File,
 }
-
-/// One command, and what it showed of each check.
-// LEAD: export `runner::batch::Shown`, and use it here in place of this.
-type Shown = (Option<Ran>, Vec<(Check, CheckResult)>);
 
 /// One run of a batch in the work tree.
 struct Run {
@@ -157,7 +153,7 @@ impl<'a> Trials<'a> {
             if batch.is_gate() {
                 // The gate has failed, and that holds for the tree that it left.
                 fingerprint = survey::take(&mut after, &self.project)?.fingerprint;
-                for (_, result) in run.shown.iter_mut().flat_map(|(_, results)| results) {
+                for (_, result) in run.shown.iter_mut().flat_map(|shown| &mut shown.results) {
                     *result = rewrote(&edited);
                 }
             } else {
@@ -214,7 +210,7 @@ impl<'a> Trials<'a> {
         fingerprint: &Fingerprint,
     ) -> Result<Vec<Trial>> {
         let mut trials = vec![];
-        for (ran, results) in shown.into_iter().filter(|(_, results)| !results.is_empty()) {
+        for Shown { ran, results } in shown.into_iter().filter(|shown| !shown.results.is_empty()) {
             let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
             for (check, mut result) in results {
                 self.keep_caused_findings(&check, &mut result, config)?;

@@ -28,7 +28,7 @@ pub fn run_worker(
     brief: &str,
     say: &dyn Fn(&str),
 ) -> Result<Outcome> {
-    let (name, agent) = member;
+    let Member { name, agent } = member;
     let repo = store.repo();
     let scratch = Scratch::new()?;
     let prompt = scratch.path().join("prompt.md");

@@ -5,7 +5,7 @@ use super::watches::{Renewal, Watches};
 use super::{Snapshot, Update};
 use crate::error::Result;
 use crate::store::{self, Store};
-use crate::tree::WorkTree;
+use crate::tree::{WorkTree, open_file, survey};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
@@ -149,7 +149,7 @@ impl Worker {
 
     fn report_status(&mut self, seen: &mut Seen, changed: Changed) -> Result<()> {
         let Seen { project, tree } = seen;
-        let survey = tree.survey(project)?;
+        let survey = survey::take(tree, project)?;
         let open_files = self.read_open_files(tree, changed)?;
         let mut code_problems = status::code_problems(project, &survey);
         if let Some(problem) = self.watches.problem() {
@@ -172,7 +172,7 @@ impl Worker {
         for (path, known) in &mut self.open_files {
             let file = match known.take() {
                 Some(file) if !changed.covers(path) => file,
-                _ => Arc::new(tree.open_file(path)?),
+                _ => Arc::new(open_file::read(tree, path)?),
             };
             *known = Some(file.clone());
             files.insert(path.clone(), file);

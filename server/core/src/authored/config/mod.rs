@@ -8,8 +8,6 @@ mod values;
 pub use read::ConfigFile;
 pub use schema::{feature_schema, schema};
 pub use template::{Suggestion, detected_runners, suggested_gates, template};
-// LEAD: these three are not about the config. Move them to `authored/yaml.rs`.
-pub(crate) use values::{choice, number, one_of};
 
 use super::agent::Agent;
 use crate::basics::path::RepoPath;
@@ -119,7 +117,6 @@ pub enum Format {
 
 /// Finds a runner that this release does not know, in any config that a record or a line of the journal holds. Such
 /// JSON can't be read, but it is not damaged: a later release wrote it.
-// LEAD: call this where `StoredRecord::parse` and the engine's `store::journal::parse` are about to say "damaged".
 pub fn unknown_runner_in(stored: &Value) -> Option<&str> {
     match stored {
         Value::Array(items) => items.iter().find_map(unknown_runner_in),

@@ -1,14 +1,15 @@
 //! Reads the config file.
 
-use super::values::{choice, folder, number, one_of, pattern, patterns, seconds};
+use super::values::{folder, pattern, patterns, seconds};
 use super::{Approvals, Config, Format, Gate, RedPolicy, Runner, VERSION};
-use crate::authored::agent::{Agent, AgentRole, Preset};
+use crate::authored::agent::{Agent, AgentRole};
 use crate::authored::scope_pattern::read_pattern;
-use crate::authored::yaml::{Field, Node, Reader, Value};
+use crate::authored::yaml::{Field, Node, Reader, Value, choice, number, one_of};
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::lang::language;
 use crate::problem::Problem;
 use crate::runner::RunnerKind;
+use crate::runtime::preset::Preset;
 use std::collections::{BTreeMap, BTreeSet};
 
 const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
@@ -32,7 +33,7 @@ pub struct ConfigFile {
 impl ConfigFile {
     pub fn parse(text: &str) -> Self {
         let path = RepoPath::known(CONFIG);
-        let mut reader = Reader { path: &path, problems: vec![] };
+        let mut reader = Reader::new(&path);
         let mut gate_lines = BTreeMap::new();
         let config = match reader.parse(text, 0) {
             Some(root) => read_config(&mut reader, root, &mut gate_lines),
@@ -45,6 +46,15 @@ impl ConfigFile {
 
     pub fn unreadable(problem: Problem) -> Self {
         Self { problems: vec![problem], ..Self::default() }
+    }
+}
+
+/// The names as words in a sentence: `a, b and c`.
+fn preset_names() -> String {
+    let names: Vec<&str> = Preset::CHOICES.iter().map(|(name, _)| *name).collect();
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
     }
 }
 
@@ -216,7 +226,7 @@ fn read_agent(reader: &mut Reader, entry: Field) -> Option<Agent> {
     }
     if agent.preset.is_some() == agent.run.is_some() {
         let message = format!("The agent `{name}` needs a `preset` or a `run`, and not both.");
-        reader.invalid(line, message, "The presets are claude, codex and pi.");
+        reader.invalid(line, message, format!("The presets are {}.", preset_names()));
     } else if role == AgentRole::Judge && agent.within.is_empty() {
         let hint = "List the paths that it may allow under `within`.";
         reader.invalid(line, "A judge needs a limit on what it may allow.", hint);

@@ -1,6 +1,9 @@
 //! YAML as people type it, read into text values that know their line.
 
 mod parser;
+mod values;
+
+pub(crate) use values::{choice, number, one_of};
 
 use crate::basics::path::RepoPath;
 use crate::basics::text::did_you_mean;
@@ -56,7 +59,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Parses `text` as a map, and returns its [fields](Self::fields). Text that is not valid YAML has none.
-    // LEAD: use this and `Reader::new` in config/read.rs and rule.rs; `parse` and `path` can then be private.
     pub fn parse_fields(&mut self, text: &str, lines_above: u32, what: &str, known: &[&str]) -> Vec<Field> {
         let Some(root) = self.parse(text, lines_above) else { return vec![] };
         self.fields(root, what, known)

@@ -10,8 +10,6 @@ mod parse;
 mod test_facts;
 mod test_side;
 
-// LEAD: import these two from `lang::rust`, and delete this line.
-pub use super::rust::{ModuleDeclaration, module_declarations};
 pub use find_test::{FoundTest, TestLookup, fills};
 pub use grammar::Grammar;
 pub use test_facts::TestFacts;

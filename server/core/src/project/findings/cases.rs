@@ -15,8 +15,13 @@ pub struct Case<'a> {
     pub status: Disposition,
     pub note: Option<&'a str>,
     /// This is `None` until the finding is fixed. Then it holds the line that took its place, if that is known.
-    // LEAD: make it `Option<Fix { replacement: Option<&str> }>`; `review/learn.rs` flattens it.
-    pub fix: Option<Option<&'a str>>,
+    pub fix: Option<Fix<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fix<'a> {
+    /// The line that took the place of the finding's, if that is known.
+    pub replacement: Option<&'a str>,
 }
 
 impl Project {
@@ -34,7 +39,7 @@ impl Project {
             }
             for case in &mut cases {
                 if let Some(replacement) = round.fixed.get(&case.finding.id) {
-                    case.fix = Some(replacement.as_deref());
+                    case.fix = Some(Fix { replacement: replacement.as_deref() });
                 }
             }
         }

@@ -76,7 +76,7 @@ impl TestRunner for Pytest {
         if !is_plainly_missing(setup) {
             return None;
         }
-        Some("pytest is not installed yet. It runs the tests of unittest too")
+        Some("pytest is not installed yet. It runs the tests of unittest too.")
     }
 
     fn base_command(&self, setup: &Setup) -> Command {

@@ -3,7 +3,8 @@
 
 use super::is_name_or_part;
 use crate::basics::path::RepoPath;
-use crate::lang::syntax::{Source, module_declarations};
+use crate::lang::rust::module_declarations;
+use crate::lang::syntax::Source;
 use crate::runner::{Bench, Cancelled, Case, Command, Disk, Group, Obstacle, Plan, Report, Test};
 use serde::Deserialize;
 use std::collections::BTreeMap;

@@ -42,16 +42,6 @@ pub fn proof_failures<'a>(
     failures
 }
 
-// LEAD: call `proof_failures`, and delete this.
-pub fn failures<'a>(
-    project: &'a Project,
-    receipt: &'a Receipt,
-    results: &BTreeMap<Check, CheckResult>,
-) -> Vec<(&'a Criterion, &'a Proof, Problem)> {
-    let failures = proof_failures(project, receipt, results);
-    failures.into_iter().map(|failure| (failure.criterion, failure.proof, failure.problem)).collect()
-}
-
 /// A problem for each gate among `results` that did not pass on the whole feature.
 pub fn gate_failures(feature: Feature, results: &BTreeMap<Check, CheckResult>) -> Vec<Problem> {
     let (path, line) = feature.home();

@@ -4,7 +4,7 @@ mod failures;
 mod follow_up;
 mod orphans;
 
-pub use failures::{ProofFailure, failures, gate_failures, proof_failures};
+pub use failures::{ProofFailure, gate_failures, proof_failures};
 pub use follow_up::{FollowUp, free_task_id};
 pub use orphans::mark_of;
 
@@ -78,12 +78,6 @@ impl AuditOutcome {
         };
         Ok(Self { audit, problems, follow_ups })
     }
-}
-
-// LEAD: call `AuditOutcome::of`, and delete this.
-pub fn audit_feature(feature: Feature, facts: &AuditFacts) -> Result<(Audit, Vec<Problem>, Vec<FollowUp>), Refusal> {
-    let AuditOutcome { audit, problems, follow_ups } = AuditOutcome::of(feature, facts)?;
-    Ok((audit, problems, follow_ups))
 }
 
 /// A shortfall for each done task whose proofs no longer pass.

@@ -13,7 +13,6 @@ use crate::problem::{Code, Problem};
 use crate::project::feature::Feature;
 use crate::proof::claim::adds_up;
 use crate::status::saved_changes;
-use crate::status::strays::disowned_changes;
 use crate::stored::ledger::sort_oldest_first;
 use crate::stored::record::{Receipt, StoredRecord};
 use crate::survey::scope::Reach;
@@ -67,7 +66,7 @@ impl<'a> Ownership<'a> {
         let mut recorded: BTreeMap<&RepoPath, Vec<&RecordedChange>> = BTreeMap::new();
         let mut excused: BTreeSet<RepoPath> = feature.chain().into_iter().collect();
         for receipt in relevant_receipts(feature, facts) {
-            excused.extend(disowned_changes(receipt).map(|change| change.path.clone()));
+            excused.extend(receipt.work.disowned_changes().map(|change| change.path.clone()));
             excused.extend(receipt.by_products.iter().cloned());
             for change in &receipt.work.changes {
                 recorded.entry(&change.path).or_default().push(change);
@@ -94,11 +93,8 @@ impl<'a> Ownership<'a> {
     }
 
     fn orphan_problem(&self, path: &RepoPath, changed: &JudgedChange) -> Problem {
-        let what_happened = if self.recorded.contains_key(path) {
-            "was edited after its task closed"
-        } else {
-            changed.change.describe(changed.is_binary)
-        };
+        let what_happened =
+            if self.recorded.contains_key(path) { "was edited after its task closed" } else { changed.describe() };
         Problem::new(Code::Orphan, format!("{path} {what_happened}, and that change is in no task's receipt."))
             .at(path, changed.first_line())
     }

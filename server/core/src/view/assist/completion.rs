@@ -74,12 +74,6 @@ pub fn completions(project: &Project, files: &impl Files, cursor: Cursor) -> Opt
     }
 }
 
-// LEAD: call `completions`, and delete this.
-pub fn complete(project: &Project, files: &impl Files, cursor: Cursor) -> Option<(usize, Vec<Completion>)> {
-    let Completions { replaced, items } = completions(project, files, cursor)?;
-    Some((replaced, items))
-}
-
 impl Completions {
     fn replacing(typed: &str, items: impl IntoIterator<Item = Completion>) -> Self {
         Self { replaced: typed.len(), items: items.into_iter().collect() }

@@ -22,7 +22,7 @@ pub struct Paragraph {
 }
 
 /// What to show for the task, the requirement or the criterion at the cursor. Times are given in `zone`.
-pub fn hover_paragraphs(
+pub fn hover(
     project: &Project,
     focus: Option<&FocusStatus>,
     cursor: Cursor,
@@ -49,17 +49,6 @@ pub fn hover_paragraphs(
         paragraphs.push(Paragraph { heading: proof.to_string(), lines });
     }
     Some(paragraphs)
-}
-
-// LEAD: delete this, and give its name to `hover_paragraphs`.
-pub fn hover(
-    project: &Project,
-    focus: Option<&FocusStatus>,
-    cursor: Cursor,
-    zone: &TimeZone,
-) -> Option<Vec<(String, Vec<String>)>> {
-    let paragraphs = hover_paragraphs(project, focus, cursor, zone)?;
-    Some(paragraphs.into_iter().map(|paragraph| (paragraph.heading, paragraph.lines)).collect())
 }
 
 fn about_dependency(project: &Project, task: &TaskId, written: &TaskId) -> Option<Paragraph> {

@@ -6,8 +6,8 @@ mod navigation;
 mod outline;
 mod overview;
 
-pub use completion::{Completion, Completions, Kind, complete, completions};
-pub use hover::{Paragraph, hover, hover_paragraphs};
+pub use completion::{Completion, Completions, Kind, completions};
+pub use hover::{Paragraph, hover};
 pub use navigation::{definition, references};
 pub use outline::{Heading, outline};
 pub use overview::{Standing, TaskOverview, overview, standing};

@@ -37,12 +37,29 @@ impl Lens {
 }
 
 /// A sign for a criterion's evidence that needs no colour.
-pub fn mark(status: &CriterionStatus) -> &'static str {
+pub fn mark(status: &CriterionStatus) -> Mark {
     if status.proven {
-        return "✓";
+        return Mark::Proven;
     }
     match status.evidence {
-        Evidence::Failed | Evidence::Error => "✗",
-        Evidence::Passed | Evidence::Stale | Evidence::None => "○",
+        Evidence::Failed | Evidence::Error => Mark::Failing,
+        Evidence::Passed | Evidence::Stale | Evidence::None => Mark::Open,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Proven,
+    Failing,
+    Open,
+}
+
+impl std::fmt::Display for Mark {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Proven => "✓",
+            Self::Failing => "✗",
+            Self::Open => "○",
+        })
     }
 }

@@ -83,13 +83,22 @@ impl<'a> JournalReader<'a> {
 }
 
 fn task_moment(at: Timestamp, task: Option<&TaskId>, kind: &'static str, message: String) -> Moment {
-    Moment { at, task: task.map(Subject::from), feature: task.and_then(TaskId::feature), kind, message, log: None }
+    Moment {
+        at,
+        task: task.map(Subject::from),
+        feature: task.and_then(TaskId::feature),
+        kind,
+        message,
+        output_at: None,
+        log: None,
+    }
 }
 
 fn trial_moment(at: Timestamp, task: &TaskId, trial: &Trial) -> Moment {
     let kind = Evidence::from(trial.result.outcome).name();
     let message = format!("{}{}", trial.check, noted(trial.result.message.lines().next()));
-    Moment { log: trial.log.clone(), ..task_moment(at, Some(task), kind, message) }
+    let output_at = Some(trial.check.to_string().len());
+    Moment { output_at, log: trial.log.clone(), ..task_moment(at, Some(task), kind, message) }
 }
 
 fn agent_moment(at: Timestamp, agent: &str, subject: &Subject, exit_code: Option<i32>) -> Moment {
@@ -97,5 +106,13 @@ fn agent_moment(at: Timestamp, agent: &str, subject: &Subject, exit_code: Option
         Some(code) => format!("{agent}, exit code {code}"),
         None => format!("{agent}, ended by a signal"),
     };
-    Moment { at, task: Some(subject.clone()), feature: subject.feature(), kind: "worked", message, log: None }
+    Moment {
+        at,
+        task: Some(subject.clone()),
+        feature: subject.feature(),
+        kind: "worked",
+        message,
+        output_at: None,
+        log: None,
+    }
 }

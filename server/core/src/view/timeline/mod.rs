@@ -21,11 +21,18 @@ pub struct Moment {
     /// One word for what happened, such as "started".
     pub kind: &'static str,
     pub message: String,
+    /// Where in the message a run's output begins, if it quotes any.
+    #[serde(skip)]
+    output_at: Option<usize>,
     /// The file, beside the journal, that has a run's output.
     pub log: Option<String>,
 }
 
 impl Moment {
+    /// The message for a page that may be shared, since a run's output may hold secrets.
+    pub fn without_output(&self) -> &str {
+        &self.message[..self.output_at.unwrap_or(self.message.len())]
+    }
     pub fn subject(&self) -> String {
         match (&self.task, &self.feature) {
             (Some(subject), _) => subject.to_string(),

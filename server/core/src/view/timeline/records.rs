@@ -62,7 +62,7 @@ fn moment(stored: &StoredRecord, kind: &'static str, message: String) -> Moment 
         Some(record) => Some(record.feature.clone()),
         None => subject.as_ref().and_then(Subject::feature),
     };
-    Moment { at: stored.record.at, task: subject, feature, kind, message, log: None }
+    Moment { at: stored.record.at, task: subject, feature, kind, message, output_at: None, log: None }
 }
 
 fn close_moments(stored: &StoredRecord, receipt: &Receipt) -> Vec<Moment> {

@@ -43,18 +43,6 @@ pub struct TracedRequirement {
     pub tasks: Vec<TracedTask>,
 }
 
-// LEAD: call `all_traces` or `traces_to`, and delete this.
-pub fn trace(
-    project: &Project,
-    focus: Option<&FocusStatus>,
-    target: Option<(&str, Option<RepoPath>)>,
-) -> Result<Vec<Trace>, Refusal> {
-    match target {
-        Some((typed, path)) => traces_to(project, focus, typed, path),
-        None => Ok(all_traces(project, focus)),
-    }
-}
-
 /// The trace of each feature, and then that of the tasks in no feature if there are any.
 pub fn all_traces(project: &Project, focus: Option<&FocusStatus>) -> Vec<Trace> {
     let mut traces: Vec<Trace> =
