@@ -82,6 +82,20 @@ fn an_unsaved_stray_is_reverted_in_the_editor() {
 }
 
 #[test]
+fn a_file_with_unsaved_edits_is_not_disowned_however_it_is_named() {
+    let repo = Sandbox::started();
+    repo.sh("echo theirs >> out.txt");
+    let mut editor = Editor::open(&repo);
+    editor.open_file("out.txt");
+    editor.edit("out.txt", (0, 0), (0, 0), "x");
+    let absolute = format!("{}/out.txt", repo.sh("pwd").trim());
+    for path in ["out.txt", &absolute, &format!("file://{absolute}")] {
+        let answer = editor.run("ambit.disown", json!({ "path": path }));
+        assert_eq!(each(&answer["problems"], "code"), ["unsaved-edits"], "{path}");
+    }
+}
+
+#[test]
 fn a_disowned_change_is_in_the_receipt_and_a_further_one_is_flagged() {
     let repo = Sandbox::started();
     repo.sh("echo theirs | tee -a out.txt other.txt");

@@ -30,8 +30,10 @@ impl EditorRequest for Disown {
     const MENU: Option<Menu> = Some(Menu::titled("Disown the Change to This File").fields(&[Field::CURRENT_FILE]));
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
-        call.require_saved(|path| self.paths == [path.as_str()])?;
-        self.paths = vec![required_path(&self.paths)?];
+        let typed = required_path(&self.paths)?;
+        let target = call.session.path(&typed)?;
+        call.require_saved(|path| *path == target)?;
+        self.paths = vec![typed];
         self.run(call.session)
     }
 }

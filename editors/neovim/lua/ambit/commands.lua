@@ -94,22 +94,10 @@ end
 
 ---@param menu ambit.Menu
 ---@param words string[]
----@return boolean
-local function begins_with_flag(menu, words)
-  if not menu.flag or words[1] ~= "--" .. menu.flag then
-    return false
-  end
-  -- Free text may begin with anything, so in its place the flag counts only when it stands alone.
-  local takes_text = menu[1] ~= nil and menu[1].input == "text"
-  return #words == 1 or not takes_text
-end
-
----@param menu ambit.Menu
----@param words string[]
 ---@return table<string, any>
 local function argument_of(menu, words)
   local argument = {}
-  if begins_with_flag(menu, words) then
+  if menu.flag and words[1] == "--" .. menu.flag then
     argument[menu.flag] = true
     words = vim.list_slice(words, 2)
   end

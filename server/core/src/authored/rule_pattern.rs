@@ -1,6 +1,6 @@
 //! A rule's structural pattern: ast-grep's, matched on the trees that Ambit has parsed already.
 
-use crate::basics::text::{Lines, list, squeeze};
+use crate::basics::text::{Lines, squeeze};
 use crate::lang::LANGUAGES;
 use crate::lang::language::Language;
 use crate::lang::syntax::{Grammar, Source, lines_of_node};
@@ -151,7 +151,7 @@ impl Hit {
 fn unknown_language() -> String {
     let mut names: Vec<&str> = LANGUAGES.iter().map(|language| language.name).collect();
     names.sort_unstable();
-    format!("its `language` must be one or more of {}", list(names))
+    format!("its `language` must be one or more of {}", names.join(", "))
 }
 
 fn first_line(error: &dyn Error) -> String {

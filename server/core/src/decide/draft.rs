@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::survey::scope::{Reach, Scope};
 
 /// `ambit approve` gives these words a meaning of their own.
-const RESERVED_IDS: [&str; 2] = ["config", "kb"];
+pub(super) const RESERVED_IDS: [&str; 2] = ["config", "kb"];
 
 /// The proofs that were given as flags. Each makes one criterion.
 #[derive(Default)]

@@ -29,7 +29,8 @@ pub fn new_id(project: &Project, title: &str, typed_id: Option<&str>) -> Result<
         return Err(untitled());
     }
     let id = FeatureId::from_title(typed_id.unwrap_or(title)).ok_or_else(untitled)?;
-    if project.feature(&id).is_some() || project.exists(&TaskId::new(id.as_str())) || id.as_str() == "config" {
+    let is_reserved = super::draft::RESERVED_IDS.contains(&id.as_str());
+    if is_reserved || project.feature(&id).is_some() || project.exists(&TaskId::new(id.as_str())) {
         return Err(Refusal::request(format!("The id {id} is taken."), "Give the feature another title or `--id`."));
     }
     Ok(id)
@@ -117,9 +118,9 @@ mod tests {
     }
 
     #[test]
-    fn a_feature_shares_its_id_with_no_feature_no_task_and_not_the_config() {
+    fn a_feature_shares_its_id_with_no_feature_no_task_and_nothing_else_that_is_approved() {
         assert_eq!(new_id(&project(), "Gift cards", None), Ok(FeatureId::new("gift-cards")));
-        for title in ["Shop", "Old", "Config", "?"] {
+        for title in ["Shop", "Old", "Config", "KB", "?"] {
             assert!(new_id(&project(), title, None).is_err(), "{title}");
         }
         assert!(new_id(&project(), " ", Some("cards")).is_err());

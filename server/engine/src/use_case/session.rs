@@ -80,7 +80,7 @@ impl Session<'_> {
         Ok(log)
     }
 
-    pub(super) fn path(&self, typed: &str) -> Result<RepoPath> {
+    pub fn path(&self, typed: &str) -> Result<RepoPath> {
         self.repo().typed_path(&self.folder, typed)
     }
 
