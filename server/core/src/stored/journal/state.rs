@@ -1,15 +1,16 @@
-//! The journal's events, in format 1, and the state that they add up to.
+//! The state of one work tree, which the events of its journal add up to.
 
-use super::actor::Actor;
-use super::base::{Baseline, Overlay};
-use super::finding::Finding;
-use super::record::{Body, Red, RedKind, Ruling, StoredRecord};
-use super::replay_miss::ReplayMiss;
 use crate::authored::config::{Approvals, Config};
 use crate::basics::change::Change;
 use crate::basics::contract::{Proof, TestRef};
 use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
+use crate::stored::actor::Actor;
+use crate::stored::base::{Baseline, Overlay};
+use crate::stored::finding::Finding;
+use crate::stored::journal::{Attestation, Check, CheckOutcome, Revert, ScopeRequest, Start, Trial};
+use crate::stored::record::{Body, Red, RedKind, Ruling, StoredRecord};
+use crate::stored::replay_miss::ReplayMiss;
 use crate::stored::subject::Subject;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,189 +19,8 @@ use std::sync::Arc;
 
 /// How many trials of a task stay in its state. An older pass is run again, never trusted.
 const TRIALS_KEPT: usize = 1000;
+
 const TREES_KEPT: usize = 20;
-
-/// One line of the journal. Its events happen together or not at all.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Line {
-    pub format: u32,
-    pub at: Timestamp,
-    pub events: Vec<Event>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Event {
-    /// The state so far, which opens each file of the journal after the first.
-    Checkpoint(Box<Journal>),
-    /// A person set the repository up with this policy.
-    Initialised(Approvals),
-    Recorded(StoredRecord),
-    /// These records' files are committed, or a person has let them go.
-    Settled(Vec<RepoPath>),
-    Started(Box<Start>),
-    /// The text of a task file or the config, as it was approved.
-    Locked {
-        path: RepoPath,
-        text: String,
-    },
-    /// A file that this line's records were made from, for `restore`.
-    Kept {
-        path: RepoPath,
-        text: String,
-    },
-    Rebased(Arc<Baseline>),
-    /// `rewritten` are changed files that were written during the run and ended up the same.
-    Ran {
-        task: TaskId,
-        trials: Vec<Trial>,
-        by_products: Overlay,
-        rewritten: Vec<RepoPath>,
-        /// The task's changed files as the run saw them, unless they are very many.
-        changes: Option<Overlay>,
-    },
-    Replayed {
-        task: TaskId,
-        reds: Vec<Red>,
-        misses: Vec<ReplayMiss>,
-    },
-    Requested(ScopeRequest),
-    RequestRejected {
-        pattern: String,
-        note: String,
-        by: Actor,
-    },
-    Attested(Attestation),
-    Ruled(Ruling),
-    Reverted(Vec<Revert>),
-    /// All of the last revert was undone.
-    RevertUndone,
-    /// These files, of the reverts with these numbers, were brought back.
-    Restored(Vec<(usize, RepoPath)>),
-    /// A run that was killed, or was for no task in focus, left these files behind.
-    Littered(Overlay),
-    RulesLocked(Vec<StoredRecord>),
-    /// An agent was started, and has exited.
-    Worked {
-        agent: String,
-        subject: Subject,
-        code: Option<i32>,
-    },
-    /// Something was done with a branch or a pull request.
-    Published {
-        feature: FeatureId,
-        task: Option<TaskId>,
-        what: String,
-    },
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Start {
-    pub task: TaskId,
-    pub by: Actor,
-    pub baseline: Arc<Baseline>,
-    /// The approvals of the contract and the config, which are locked from here on.
-    pub approvals: Vec<StoredRecord>,
-    /// Whether the evidence gathered here before a pause carries on.
-    pub resumes: bool,
-    /// What a handoff or a receipt carries over.
-    pub reds: Vec<Red>,
-    pub rulings: Vec<Ruling>,
-}
-
-/// Something that Ambit can run.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Check {
-    Test(TestRef),
-    Run(String),
-    Gate(String),
-}
-
-/// One run of one check.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
-    pub check: Check,
-    /// A digest of the runner's or gate's config.
-    #[serde(rename = "recipe")]
-    pub config_digest: Digest,
-    pub fingerprint: Fingerprint,
-    /// For a test, a digest of its own code.
-    pub source: Option<Digest>,
-    /// For a test, a digest of its helpers, if only tests had changed.
-    #[serde(rename = "setting")]
-    pub helpers_digest: Option<Digest>,
-    pub at: Timestamp,
-    pub millis: u64,
-    #[serde(flatten)]
-    pub result: CheckResult,
-    /// The file, beside the journal, that has the output.
-    pub log: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CheckResult {
-    pub outcome: CheckOutcome,
-    pub message: String,
-    /// Why there is no result, where a user's next step depends on that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cause: Option<ErrorCause>,
-    /// Where the failure was raised.
-    pub place: Option<(RepoPath, u32)>,
-    /// What a gate's report has, if it gave one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[serde(rename = "concerns")]
-    pub findings: Option<Vec<Finding>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum CheckOutcome {
-    Passed,
-    Failed,
-    /// The test did not build or import, and the error points into it or its file's imports.
-    FailedToBuild,
-    /// Neither a pass nor a failure of this check: skipped, not found, timed out and so on.
-    Error,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Attestation {
-    pub criterion: String,
-    /// The criterion's text at the time.
-    pub text: String,
-    /// A digest of the task's own changes at the time.
-    pub changes: Digest,
-    /// The tree at the time, which a `disown` leaves as it is.
-    pub fingerprint: Fingerprint,
-    pub note: String,
-    pub by: Actor,
-    pub at: Timestamp,
-}
-
-/// A wish for one more entry in the task's `files`. It is allowed once the approved scope has that.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ScopeRequest {
-    pub pattern: String,
-    pub note: String,
-    pub by: Actor,
-    pub at: Timestamp,
-    pub rejection: Option<String>,
-}
-
-/// What a revert overwrote, byte for byte, and what it wrote.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Revert {
-    pub path: RepoPath,
-    #[serde(flatten)]
-    pub change: Change,
-    /// The permission bits that the file and its folders had.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub permissions: BTreeMap<RepoPath, u32>,
-    /// The focus at the time, which the journal fills in.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub task: Option<TaskId>,
-}
 
 /// The state of one work tree.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -242,53 +62,6 @@ pub struct Work {
     pub handoff: Option<Digest>,
     /// The last attempt that was handed in here.
     pub draft: Option<Digest>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ErrorCause {
-    NoSuchTest,
-    /// The shell could not find or start a program.
-    NoProgram,
-}
-
-impl CheckOutcome {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Passed => "Passed",
-            Self::Failed => "Failed",
-            Self::FailedToBuild => "Failed to build or import",
-            Self::Error => "Gave no result",
-        }
-    }
-}
-
-impl CheckResult {
-    pub fn new(outcome: CheckOutcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), cause: None, place: None, findings: None }
-    }
-
-    pub fn passed() -> Self {
-        Self::new(CheckOutcome::Passed, "")
-    }
-
-    pub fn error(message: impl Into<String>) -> Self {
-        Self::new(CheckOutcome::Error, message)
-    }
-
-    pub fn error_of(cause: ErrorCause, message: impl Into<String>) -> Self {
-        Self { cause: Some(cause), ..Self::error(message) }
-    }
-}
-
-impl std::fmt::Display for Check {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Test(test) => test.fmt(f),
-            Self::Run(command) => write!(f, "`{command}`"),
-            Self::Gate(name) => write!(f, "gate {name}"),
-        }
-    }
 }
 
 impl Journal {
@@ -469,31 +242,6 @@ impl Work {
             if request.pattern == pattern && request.rejection.is_none() {
                 request.rejection = Some(note.to_owned());
             }
-        }
-    }
-}
-
-impl Check {
-    pub fn of(proof: &Proof) -> Option<Self> {
-        match proof {
-            Proof::Test(test) | Proof::Keeps(test) => Some(Self::Test(test.clone())),
-            Proof::Run(command) => Some(Self::Run(command.clone())),
-            Proof::Manual => None,
-        }
-    }
-
-    pub fn test(&self) -> Option<&TestRef> {
-        if let Self::Test(test) = self { Some(test) } else { None }
-    }
-
-    /// A digest of the config that decides how this check runs.
-    pub fn config_digest(&self, config: &Config) -> Digest {
-        match self {
-            Self::Test(test) => {
-                Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
-            }
-            Self::Run(_) => Digest::default(),
-            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir, gate.findings))),
         }
     }
 }

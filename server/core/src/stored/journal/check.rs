@@ -1,0 +1,145 @@
+//! What Ambit can run, and what one run of it showed.
+
+use crate::authored::config::{Approvals, Config};
+use crate::basics::change::Change;
+use crate::basics::contract::{Proof, TestRef};
+use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
+use crate::basics::path::RepoPath;
+use crate::stored::actor::Actor;
+use crate::stored::base::{Baseline, Overlay};
+use crate::stored::finding::Finding;
+use crate::stored::record::{Body, Red, RedKind, Ruling, StoredRecord};
+use crate::stored::replay_miss::ReplayMiss;
+use crate::stored::subject::Subject;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// Something that Ambit can run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Test(TestRef),
+    Run(String),
+    Gate(String),
+}
+
+/// One run of one check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub check: Check,
+    /// A digest of the runner's or gate's config.
+    #[serde(rename = "recipe")]
+    pub config_digest: Digest,
+    pub fingerprint: Fingerprint,
+    /// For a test, a digest of its own code.
+    pub source: Option<Digest>,
+    /// For a test, a digest of its helpers, if only tests had changed.
+    #[serde(rename = "setting")]
+    pub helpers_digest: Option<Digest>,
+    pub at: Timestamp,
+    pub millis: u64,
+    #[serde(flatten)]
+    pub result: CheckResult,
+    /// The file, beside the journal, that has the output.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    pub outcome: CheckOutcome,
+    pub message: String,
+    /// Why there is no result, where a user's next step depends on that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<ErrorCause>,
+    /// Where the failure was raised.
+    pub place: Option<(RepoPath, u32)>,
+    /// What a gate's report has, if it gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "concerns")]
+    pub findings: Option<Vec<Finding>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckOutcome {
+    Passed,
+    Failed,
+    /// The test did not build or import, and the error points into it or its file's imports.
+    FailedToBuild,
+    /// Neither a pass nor a failure of this check: skipped, not found, timed out and so on.
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ErrorCause {
+    NoSuchTest,
+    /// The shell could not find or start a program.
+    NoProgram,
+}
+
+impl std::fmt::Display for Check {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Test(test) => test.fmt(f),
+            Self::Run(command) => write!(f, "`{command}`"),
+            Self::Gate(name) => write!(f, "gate {name}"),
+        }
+    }
+}
+
+impl Check {
+    pub fn of(proof: &Proof) -> Option<Self> {
+        match proof {
+            Proof::Test(test) | Proof::Keeps(test) => Some(Self::Test(test.clone())),
+            Proof::Run(command) => Some(Self::Run(command.clone())),
+            Proof::Manual => None,
+        }
+    }
+
+    pub fn test(&self) -> Option<&TestRef> {
+        if let Self::Test(test) = self { Some(test) } else { None }
+    }
+
+    /// A digest of the config that decides how this check runs.
+    pub fn config_digest(&self, config: &Config) -> Digest {
+        match self {
+            Self::Test(test) => {
+                Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
+            }
+            Self::Run(_) => Digest::default(),
+            Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir, gate.findings))),
+        }
+    }
+}
+
+impl CheckResult {
+    pub fn new(outcome: CheckOutcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into(), cause: None, place: None, findings: None }
+    }
+
+    pub fn passed() -> Self {
+        Self::new(CheckOutcome::Passed, "")
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(CheckOutcome::Error, message)
+    }
+
+    pub fn error_of(cause: ErrorCause, message: impl Into<String>) -> Self {
+        Self { cause: Some(cause), ..Self::error(message) }
+    }
+}
+
+impl CheckOutcome {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Passed => "Passed",
+            Self::Failed => "Failed",
+            Self::FailedToBuild => "Failed to build or import",
+            Self::Error => "Gave no result",
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What the ledger keeps of the work on a task: where it was left, and the proof on which it closed.
+
+use crate::authored::config::{Config, ConfigFile, unknown_runner_in};
+use crate::authored::task_file::TaskFile;
+use crate::basics::change::RecordedChange;
+use crate::basics::contract::{Contract, Proof, TestRef};
+use crate::basics::id::{Digest, Fingerprint, TaskId, canonical_json};
+use crate::basics::occurrence::Occurrence;
+use crate::basics::path::{LEDGER_DIR, RepoPath};
+use crate::basics::text::list;
+use crate::stored::actor::Actor;
+use crate::stored::feature_record::FeatureRecord;
+use crate::stored::record::Wording;
+use crate::stored::round::{FindingRuling, Round};
+use crate::stored::subject::Subject;
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// Where work on a task was left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handoff {
+    pub task: TaskId,
+    pub title: String,
+    pub note: Option<String>,
+    pub proven: Vec<String>,
+    pub changes: Vec<RecordedChange>,
+    pub reds: Vec<Red>,
+    pub rulings: Vec<Ruling>,
+}
+
+/// The proof on which a task closed. It stands alone, so it survives a squash or a rebase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    #[serde(flatten)]
+    pub work: Handoff,
+    pub contract: Contract,
+    #[serde(default, skip_serializing_if = "Wording::is_empty")]
+    pub wording: Wording,
+    pub fingerprint: Fingerprint,
+    pub greens: Vec<PassedProof>,
+    pub gates: Vec<GateResult>,
+    pub amendments: Vec<Amendment>,
+    pub by_products: Vec<RepoPath>,
+    /// Whether its base was taken from a ref, and so may take in the work of earlier receipts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_ref: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PassedProof {
+    pub criterion: String,
+    pub proof: Proof,
+    pub at: Timestamp,
+    /// For a manual proof, who attested it and what they said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attested: Option<(Actor, String)>,
+}
+
+/// A test seen to fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Red {
+    pub test: TestRef,
+    /// The test's own code at the time. The red is void for any other.
+    pub source: Digest,
+    pub how: RedKind,
+    /// Whether it failed to build or to import, and so never reached an assertion.
+    pub at_build: bool,
+    /// Whether this same test had passed before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_green: bool,
+    /// A digest of its helpers at the time, if it ran with none of the task's other changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "setting")]
+    pub helpers_digest: Option<Digest>,
+    pub fingerprint: Fingerprint,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RedKind {
+    Observed,
+    Replayed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateResult {
+    pub name: String,
+    pub run: String,
+    /// Why the gate did not apply. A gate that applied has passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+}
+
+/// A change to a contract or the config after its first approval.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amendment {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub terms: Vec<String>,
+}
+
+/// A person's decision about a problem.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub note: Option<String>,
+    #[serde(flatten)]
+    pub waiver: Waiver,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Waiver {
+    /// These changes are not the task's.
+    Disowned(Vec<RecordedChange>),
+    /// This test may be weakened so. Earlier tasks' proofs that name it are retired.
+    Weakened { test: TestRef, how: String, source: Digest },
+    /// This test may do without a red.
+    Red { test: TestRef, source: Digest },
+    /// This line may break this rule.
+    Breach {
+        rule: String,
+        path: RepoPath,
+        code: Digest,
+        /// This tells it from other violations that read the same. Without it, the waiver is for any one of them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        occurrence: Option<Occurrence>,
+    },
+}
+
+impl Handoff {
+    /// The changes that a person said are not the task's.
+    pub fn disowned_changes(&self) -> impl Iterator<Item = &RecordedChange> {
+        self.rulings.iter().flat_map(|ruling| match &ruling.waiver {
+            Waiver::Disowned(changes) => changes.as_slice(),
+            _ => &[],
+        })
+    }
+}
+
+impl Red {
+    pub fn describe(&self) -> String {
+        let how = if self.how == RedKind::Observed { "observed" } else { "replayed" };
+        format!("red {how}{}", if self.at_build { " at build or import" } else { "" })
+    }
+}
+
+impl Waiver {
+    /// Whether it lets an earlier task's proof go.
+    pub fn retires(&self, proof: &Proof) -> bool {
+        matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|named| named.may_be(test)))
+    }
+
+    /// A verb for what the person did, and the words that follow it.
+    pub fn describe(&self) -> (&'static str, String) {
+        match self {
+            Self::Disowned(changes) => ("disowned", list(changes.iter().map(|change| &change.path))),
+            Self::Weakened { test, how, .. } => ("accepted", format!("that {test} {how}")),
+            Self::Breach { rule, path, .. } => ("accepted", format!("that {path} breaks {rule}")),
+            Self::Red { test, .. } => ("accepted", format!("that {test} has no red")),
+        }
+    }
+}
