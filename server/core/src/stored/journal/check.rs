@@ -1,20 +1,12 @@
 //! What Ambit can run, and what one run of it showed.
 
-use crate::authored::config::{Approvals, Config};
-use crate::basics::change::Change;
+use crate::authored::config::Config;
 use crate::basics::contract::{Proof, TestRef};
-use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
+use crate::basics::id::{Digest, Fingerprint};
 use crate::basics::path::RepoPath;
-use crate::stored::actor::Actor;
-use crate::stored::base::{Baseline, Overlay};
 use crate::stored::finding::Finding;
-use crate::stored::record::{Body, Red, RedKind, Ruling, StoredRecord};
-use crate::stored::replay_miss::ReplayMiss;
-use crate::stored::subject::Subject;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 /// Something that Ambit can run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -8,18 +8,16 @@ pub use state::{Journal, Work};
 
 use super::actor::Actor;
 use super::base::{Baseline, Overlay};
-use super::finding::Finding;
-use super::record::{Body, Red, RedKind, Ruling, StoredRecord};
+use super::record::{Red, Ruling, StoredRecord};
 use super::replay_miss::ReplayMiss;
-use crate::authored::config::{Approvals, Config};
+use crate::authored::config::Approvals;
 use crate::basics::change::Change;
-use crate::basics::contract::{Proof, TestRef};
 use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
 use crate::stored::subject::Subject;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// One line of the journal. Its events happen together or not at all.

@@ -1,18 +1,14 @@
 //! The state of one work tree, which the events of its journal add up to.
 
-use crate::authored::config::{Approvals, Config};
-use crate::basics::change::Change;
-use crate::basics::contract::{Proof, TestRef};
-use crate::basics::id::{Digest, FeatureId, Fingerprint, TaskId};
+use super::{Attestation, Check, CheckOutcome, Event, Revert, ScopeRequest, Start, Trial};
+use crate::authored::config::Approvals;
+use crate::basics::contract::TestRef;
+use crate::basics::id::{Digest, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
-use crate::stored::actor::Actor;
 use crate::stored::base::{Baseline, Overlay};
-use crate::stored::finding::Finding;
-use crate::stored::journal::{Attestation, Check, CheckOutcome, Revert, ScopeRequest, Start, Trial};
 use crate::stored::record::{Body, Red, RedKind, Ruling, StoredRecord};
 use crate::stored::replay_miss::ReplayMiss;
 use crate::stored::subject::Subject;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

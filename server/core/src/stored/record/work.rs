@@ -1,23 +1,15 @@
 //! What the ledger keeps of the work on a task: where it was left, and the proof on which it closed.
 
-use crate::authored::config::{Config, ConfigFile, unknown_runner_in};
-use crate::authored::task_file::TaskFile;
 use crate::basics::change::RecordedChange;
 use crate::basics::contract::{Contract, Proof, TestRef};
-use crate::basics::id::{Digest, Fingerprint, TaskId, canonical_json};
+use crate::basics::id::{Digest, Fingerprint, TaskId};
 use crate::basics::occurrence::Occurrence;
-use crate::basics::path::{LEDGER_DIR, RepoPath};
+use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::stored::actor::Actor;
-use crate::stored::feature_record::FeatureRecord;
 use crate::stored::record::Wording;
-use crate::stored::round::{FindingRuling, Round};
-use crate::stored::subject::Subject;
 use jiff::Timestamp;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Map, Value};
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
 /// Where work on a task was left.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
