@@ -7,7 +7,7 @@ use std::path::PathBuf;
 const FILES: &[(&str, &str)] =
     &[("a.txt", "a\n"), ("build/kept.txt", "source\n"), (".gitignore", "*.db\ndata\n.env\ntarget\n.venv\n")];
 const DIGEST: &str =
-    "find . ../shared -path ./.git -prune -o -type f -printf '%p %m ' -exec cksum {} \\; -o -printf '%p %l\\n' | sort";
+    "find . ../sibling -path ./.git -prune -o -type f -printf '%p %m ' -exec cksum {} \\; -o -printf '%p %l\\n' | sort";
 
 /// Its reviewer runs `../script` in a scratch copy.
 fn with_reviewer(prepare: &str) -> Sandbox {
@@ -17,7 +17,7 @@ fn with_reviewer(prepare: &str) -> Sandbox {
         ".ambit/config.yml",
         &serde_json::json!({ "approvals": "anyone", "agents": { "quality": { "run": run } } }).to_string(),
     );
-    repo.sh(&format!("mkdir ../shared ../out; {prepare}; ambit start t"));
+    repo.sh(&format!("mkdir ../sibling ../out; {prepare}; ambit start t"));
     repo
 }
 
@@ -41,7 +41,7 @@ fn no_path_in_a_copy_leads_to_the_work_tree() {
          mkdir -p node_modules/p .venv/bin; echo code > node_modules/p/index.js; touch .venv/pyvenv.cfg
          printf '#!/bin/sh\\necho x >> \"%s/.venv/pyvenv.cfg\"\\n' \"$PWD\" > .venv/bin/pip; chmod +x .venv/bin/pip
          ln -s \"$PWD/a.txt\" absolute; ln -s '../my repo/a.txt' roundabout; ln -s .. above
-         echo rows > ../shared/real.db; ln -s ../shared/real.db linked.db; ln -s \"$PWD\" ../shared/back; ln -s ../shared beside",
+         echo rows > ../sibling/real.db; ln -s ../sibling/real.db linked.db; ln -s \"$PWD\" ../sibling/back; ln -s ../sibling beside",
     );
     let copy = Sandbox::at(&repo, &in_copy(&repo, "pwd"));
     let before = repo.sh(DIGEST);
