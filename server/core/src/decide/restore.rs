@@ -1,29 +1,13 @@
 //! Records that were taken from the work tree before they were committed, as by `git clean` or `git stash -u`.
 
 use super::{Decision, RequestContext};
-use crate::basics::id::TaskId;
-use crate::basics::path::{CONFIG, RepoPath};
+use crate::basics::path::RepoPath;
 use crate::basics::text::{count, list};
 use crate::problem::Refusal;
 use crate::project::{Focus, Project};
 use crate::stored::journal::{Event, Line};
 use crate::stored::record::{Body, StoredRecord};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The files under `.ambit/` that a record is made from.
-pub fn sources(project: &Project, stored: &StoredRecord) -> Vec<RepoPath> {
-    match stored.body() {
-        Body::Feature(record) => {
-            let folder = record.feature.folder();
-            let written = project.documents.keys().cloned().chain(project.task_files.keys().map(TaskId::file));
-            let mut sources: Vec<RepoPath> = written.filter(|path| path.is_within(folder.as_str())).collect();
-            sources.push(record.feature.config_file());
-            sources
-        }
-        Body::ConfigApproval { .. } => vec![RepoPath::known(CONFIG)],
-        body => body.task().map_or(vec![], |task| vec![task.file()]),
-    }
-}
 
 /// Writes again those approvals of the focus that the ledger lacks. No clone would accept its work without them.
 pub(super) fn missing_approvals(project: &Project, focus: Focus) -> Vec<Event> {

@@ -4,6 +4,8 @@ use super::Project;
 use super::feature::Feature;
 use crate::authored::feature_config::BranchStrategy;
 use crate::basics::id::{Digest, FeatureId, TaskId};
+use crate::stored::record::StoredRecord;
+use std::collections::HashSet;
 
 pub fn integration_branch(feature: &FeatureId) -> String {
     format!("feature/{}", ref_part(feature.as_str()))
@@ -48,4 +50,28 @@ fn ref_part(name: &str) -> String {
         return safe;
     }
     format!("{safe}-{}", &Digest::of(&name).short()[..6])
+}
+
+impl Project {
+    /// The features whose records may be on branches other than this one.
+    pub fn features_with_branches(&self) -> Vec<Feature<'_>> {
+        let mut features = self.features();
+        features.retain(|feature| feature.strategy() != BranchStrategy::None);
+        features
+    }
+}
+
+/// Leaves each record once, with the name of one branch that has it. Its own task's branch is preferred, because the
+/// branch of a later task has the records of those before it, and its own work too.
+pub fn keep_one_branch_each(project: &Project, records: &mut Vec<(String, StoredRecord)>) {
+    records.sort_by_key(|(branch, record)| !is_branch_of_its_task(project, branch, record));
+    let mut seen = HashSet::new();
+    records.retain(|(_, record)| seen.insert(record.id.clone()));
+}
+
+/// `branch` may start with the name of a remote.
+fn is_branch_of_its_task(project: &Project, branch: &str, record: &StoredRecord) -> bool {
+    let Some(task) = record.body().task() else { return false };
+    let Some(feature) = project.feature_of(task) else { return false };
+    feature.branch_of(task).is_some_and(|own| branch.ends_with(&own))
 }

@@ -7,6 +7,8 @@ use crate::basics::text::shell_word;
 use crate::lang::syntax::Grammar;
 use crate::problem::action::{Action, ApprovalTarget, Command};
 use crate::problem::{Code, Problem};
+use crate::stored::journal::Journal;
+use crate::stored::ledger::Ledger;
 use crate::stored::ledger::{ids_of, live};
 use crate::stored::record::{Body, RuleTexts, StoredRecord};
 use std::sync::{Arc, OnceLock};
@@ -57,6 +59,16 @@ pub fn starters(all: Starters, grammars: &[Grammar]) -> Vec<(RepoPath, &'static 
         }
     }
     suitable
+}
+
+/// The approvals of rules that count. A task in focus keeps those that it began with, even if their files are gone.
+pub fn approvals<'a>(ledger: &'a Ledger, journal: &'a Journal) -> Vec<&'a StoredRecord> {
+    let mut approvals: Vec<&StoredRecord> = ledger.kb.iter().collect();
+    if journal.focus.is_some() {
+        approvals.extend(&journal.kb_approvals);
+    }
+    approvals.retain(|record| record.body().is_approval());
+    approvals
 }
 
 impl Kb {

@@ -3,15 +3,14 @@
 
 use crate::error::{Error, Result};
 use crate::git::{Objects, Repo, Settings};
-use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::id::{FeatureId, ObjectId};
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::basics::text::{self, shell_word};
 use ambit_core::project::Project;
+use ambit_core::project::branches::keep_one_branch_each;
 use ambit_core::project::branches::{integration_branch, task_branch_prefix};
 use ambit_core::stored::base::Blobs;
 use ambit_core::stored::record::{StoredRecord, Unreadable};
-use std::collections::HashSet;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -71,10 +70,7 @@ impl Branch {
 
 fn branches_of_features(repo: &Repo, project: &Project) -> Result<Vec<Branch>> {
     let mut branches = vec![];
-    for feature in project.features() {
-        if feature.strategy() == BranchStrategy::None {
-            continue;
-        }
+    for feature in project.features_with_branches() {
         for (name, tip) in repo.branches_like(&[integration_branch(feature.id), task_branch_prefix(feature.id)])? {
             branches.push(Branch { feature: feature.id.clone(), name, tip });
         }
@@ -90,18 +86,8 @@ fn read_records(repo: &Repo, project: &Project, branches: &[Branch]) -> Result<V
             records.push((branch.name.clone(), record));
         }
     }
-    // The branch of a later task has the records of those before it, and its own work too.
-    records.sort_by_key(|(branch, record)| !is_branch_of_its_task(project, branch, record));
-    let mut seen = HashSet::new();
-    records.retain(|(_, record)| seen.insert(record.id.clone()));
+    keep_one_branch_each(project, &mut records);
     Ok(records)
-}
-
-/// `branch` may start with the name of a remote.
-fn is_branch_of_its_task(project: &Project, branch: &str, record: &StoredRecord) -> bool {
-    let Some(task) = record.body().task() else { return false };
-    let Some(feature) = project.feature_of(task) else { return false };
-    feature.branch_of(task).is_some_and(|own| branch.ends_with(&own))
 }
 
 fn unreadable_record(branch: &str, path: &RepoPath) -> Error {

@@ -6,7 +6,6 @@ use super::journal;
 use crate::disk::Stamp;
 use crate::error::Result;
 use crate::git::Repo;
-use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::project::{Listing, Project};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,8 +20,7 @@ pub fn remembered_list(repo: &Repo, load: impl FnOnce() -> Result<Project>) -> R
     let project = load()?;
     let listing = project.listing();
     // The key does not cover the records that are on other branches.
-    let reads_branches = project.features().iter().any(|feature| feature.strategy() != BranchStrategy::None);
-    if !reads_branches {
+    if project.features_with_branches().is_empty() {
         // A copy that can't be written, or is written in part, is only worked out again.
         let _ = remember(repo, key, &listing);
     }

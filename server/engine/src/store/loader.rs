@@ -102,12 +102,7 @@ impl Loader {
     }
 
     fn load_kb(&mut self, written: RuleTexts, ledger: &Ledger, journal: &Journal) -> Arc<Kb> {
-        let mut approvals: Vec<&StoredRecord> = ledger.kb.iter().collect();
-        if journal.focus.is_some() {
-            approvals.extend(&journal.kb_approvals);
-        }
-        approvals.retain(|record| record.body().is_approval());
-        self.kb = Kb::new(written, approvals, &self.kb);
+        self.kb = Kb::new(written, kb::approvals(ledger, journal), &self.kb);
         self.kb.clone()
     }
 

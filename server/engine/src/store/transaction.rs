@@ -4,13 +4,11 @@ use super::{LOCK, Store, Writes, journal, lock_file, require_set_up, staging, st
 use crate::error::{Doing, Result};
 use crate::git::{Place, Repo};
 use ambit_core::basics::files::Files;
-use ambit_core::basics::path::{CONFIG, RepoPath};
+use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
 use ambit_core::decide;
 use ambit_core::project::Project;
 use ambit_core::stored::journal::Event;
-use ambit_core::stored::record::{Body, StoredRecord};
-use std::collections::BTreeSet;
 use std::fs::File;
 
 /// The right to change the stores. No other process has it, or reads, until this is dropped.
@@ -37,29 +35,12 @@ impl Transaction {
     }
 
     /// The append to the journal is the commit point, for the ledger's new files and for `writes` too.
-    pub fn commit_with(&self, mut events: Vec<Event>, mut writes: Writes) -> Result<()> {
-        let mut records = vec![];
-        let mut start_approvals = vec![];
+    pub fn commit_with(&self, events: Vec<Event>, mut writes: Writes) -> Result<()> {
+        let events = decide::with_kept_texts(&self.project, events, |path| self.text_after(&writes, path));
         for event in &events {
-            match event {
-                Event::Recorded(record) => records.push(record.clone()),
-                Event::Started(start) => start_approvals.extend(start.approvals.iter().cloned()),
-                _ => {}
+            if let Event::Recorded(record) = event {
+                writes.text(&self.repo, &record.path(), &record.to_text());
             }
-        }
-        for record in start_approvals.iter().chain(&records) {
-            if let Some(locked) = self.lock_approved_text(record, &writes) {
-                events.push(locked);
-            }
-        }
-        self.keep_sources(&records, &writes, &mut events);
-        if !start_approvals.is_empty()
-            && let Some(locked) = self.lock_rules()
-        {
-            events.insert(0, locked);
-        }
-        for record in &records {
-            writes.text(&self.repo, &record.path(), &record.to_text());
         }
 
         if !writes.files.is_empty() {
@@ -80,43 +61,6 @@ impl Transaction {
         // If the append was not made, this clears away what was staged.
         let finished = staging::finish(&self.repo);
         appended.and(finished)
-    }
-
-    /// Keeps the text that an approval was given for, so that it can be restored.
-    fn lock_approved_text(&self, record: &StoredRecord, writes: &Writes) -> Option<Event> {
-        let path = match record.body() {
-            Body::Approval { task, .. } => task.file(),
-            Body::ConfigApproval { .. } => RepoPath::known(CONFIG),
-            _ => return None,
-        };
-        let text = self.text_after(writes, &path)?;
-        if !record.body().approves_text(&text) || self.project.journal.locked_texts.get(&path) == Some(&text) {
-            return None;
-        }
-        Some(Event::Locked { path, text })
-    }
-
-    /// Keeps the text of each file that `records` rest on, unless one of the events has it already.
-    fn keep_sources(&self, records: &[StoredRecord], writes: &Writes, events: &mut Vec<Event>) {
-        let sources: BTreeSet<RepoPath> =
-            records.iter().flat_map(|record| decide::sources(&self.project, record)).collect();
-        for source in sources {
-            let is_locked = events.iter().any(|event| matches!(event, Event::Locked { path, .. } if *path == source));
-            if !is_locked && let Some(text) = self.text_after(writes, &source) {
-                events.push(Event::Kept { path: source, text });
-            }
-        }
-    }
-
-    /// Keeps the approvals of the rules in force, unless the journal has just those.
-    fn lock_rules(&self) -> Option<Event> {
-        let live = &self.project.kb.live;
-        let locked = self.project.journal.kb_approvals.iter().map(|approval| &approval.id);
-        if live.iter().eq(locked) {
-            return None;
-        }
-        let in_force = self.project.ledger.kb.iter().filter(|approval| live.contains(&approval.id));
-        Some(Event::RulesLocked(in_force.cloned().collect()))
     }
 
     /// The records that the journal has as uncommitted, and that a commit has by now.
