@@ -15,7 +15,7 @@ pub struct Attest {
     /// Its id, such as AC2
     #[arg(required = true)]
     criterion: Option<String>,
-    /// What you saw
+    /// What you saw; it is required
     #[arg(long, required = true)]
     note: Option<String>,
     #[arg(skip)]

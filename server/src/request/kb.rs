@@ -4,7 +4,7 @@ use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::{Args, Subcommand};
 
-/// Test the project's rules, or write out those and the prompts that come with Ambit
+/// Test the project's rules, or add the starter rules or the prompts
 #[derive(Args)]
 pub struct Kb {
     #[command(subcommand)]

@@ -12,7 +12,7 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::json;
 
-/// Propose rules from what reviews keep finding, or answer a proposal (needs a person)
+/// Propose rules from what reviews keep finding, or answer a proposal (answering needs a person)
 #[derive(Args, Default, Deserialize)]
 #[serde(default)]
 pub struct Learn {

@@ -16,7 +16,7 @@ pub struct New {
     /// A file, folder, glob or FILE#SYMBOL that it may change
     #[arg(long = "file", alias = "files", value_name = "PATH", num_args = 1..)]
     files: Vec<String>,
-    /// Declare the files that have changed already
+    /// Add the files that have changed already to its files
     #[arg(long)]
     changed: bool,
     /// A criterion: this test fails without the change and passes with it

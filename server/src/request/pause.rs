@@ -18,6 +18,7 @@ pub struct Pause {
     #[arg(long)]
     #[schemars(description = "What the next person or agent should know.")]
     note: Option<String>,
+    // Only an editor sends this, so that a lens on one task never pauses another.
     #[arg(skip)]
     #[schemars(skip)]
     task: Option<String>,

@@ -9,7 +9,7 @@ use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
 use serde::Deserialize;
 
-/// List findings, with nearby ones grouped, or decide on them (needs a person)
+/// List findings, with nearby ones grouped, or decide on them (deciding needs a person)
 #[derive(Args, Default, Deserialize)]
 #[serde(default)]
 pub struct Review {

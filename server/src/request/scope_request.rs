@@ -13,7 +13,7 @@ pub struct ScopeRequest {
     #[arg(required = true)]
     #[schemars(description = "Files, folders or globs, from the repository's root.")]
     paths: Vec<String>,
-    /// Why the task needs them
+    /// Why the task needs them; it is required
     #[arg(long)]
     #[schemars(description = "Why the task needs them.")]
     note: String,

@@ -10,7 +10,7 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::json;
 
-/// Follow objective, requirement, task, criterion, evidence and files, from either end
+/// Show how requirements, tasks, tests and files are linked
 #[derive(Args, Default, Deserialize)]
 #[serde(default)]
 pub struct Trace {

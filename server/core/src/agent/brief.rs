@@ -72,7 +72,7 @@ pub fn feature_brief(feature: Feature, files: &impl Files) -> String {
     let glossary = glossary(files).replace("\n#", "\n");
     page.add("Glossary", glossary.trim_start_matches('#'), GLOSSARY_LENGTH, GLOSSARY);
     page.add("Objective", &feature.objective(), REQUIREMENTS_LENGTH, "intent.md");
-    page.add("Dials", &feature.proposed().terms().join(", "), SHORT_LENGTH, "config.yml");
+    page.add("Settings", &feature.proposed().terms().join(", "), SHORT_LENGTH, "config.yml");
 
     let documents: Vec<String> = feature.chain().iter().map(|path| format!("- {path}")).collect();
     page.add_lines("Documents, each building on those above it", &documents, SHORT_LENGTH, "its folder");

@@ -76,7 +76,7 @@ pub struct Ceiling {
     /// The most tasks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tasks: Option<usize>,
-    /// The most files that they declare together.
+    /// The most files that all its tasks may list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<usize>,
 }

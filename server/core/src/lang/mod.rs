@@ -1,6 +1,6 @@
 //! All that Ambit knows of programming languages and their tools' files.
 //!
-//! A language is one [`Language`] in one file of this folder, and a line in [`LANGUAGES`]. No other code asks which
+//! A language is one [`Language`] in one file of this folder, and a line in [`LANGUAGES`]. No rule asks which
 //! language a file is in: it asks the value. `go.rs` is the shortest example.
 
 pub mod language;

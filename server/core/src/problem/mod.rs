@@ -11,6 +11,8 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use std::fmt;
 
+/// Each row has a code's variant, name and severity, and then two texts for the manual: whether it blocks a close, and
+/// what it means. What really blocks one is decided in `decide/close.rs`.
 macro_rules! codes {
     ($($variant:ident $name:literal $severity:ident $blocks:literal $meaning:literal,)*) => {
         /// Stable names of problems, the same on every surface.
@@ -56,7 +58,7 @@ codes! {
     NoRed "no-red" Warning "yes; the hint does not"
         "a `test:` passes, but was not seen to fail; as a hint, code was edited before any red",
     WeakenedTests "weakened-tests" Warning "until a person accepts it"
-        "a test was deleted, skipped or stripped, or marked `.only`",
+        "a test was deleted or skipped, lost assertions, or was marked `.only`",
     GateFailed "gate-failed" Error "yes"
         "a gate failed, or gave no result",
     Drift "drift" Error "yes, of every task"
@@ -69,7 +71,7 @@ codes! {
         "a feature lacks something that its phase needs",
     OverBudget "over-budget" Warning "yes, of the phase"
         "a feature has more tasks or files than its tier allows",
-    Rejected "rejected" Warning "yes for an agent, until the code changes"
+    Rejected "rejected" Warning "yes: an agent can't close it until the code changes"
         "a person rejected a plan or a task's last attempt",
     Orphan "orphan" Warning "the audit reopens"
         "an audit found a change that is in no task's receipt",

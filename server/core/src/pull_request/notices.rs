@@ -39,7 +39,10 @@ pub(super) fn notices(request: &PullRequest) -> Vec<Notice> {
         }
     }
     let receipts = request.receipts();
-    for stored in request.new_records() {
+    let mut records = request.new_records();
+    // One command writes its records at one instant, and their ids are in no useful order.
+    records.sort_by_cached_key(|stored| (stored.record.at, stored.path()));
+    for stored in records {
         let is_superseded_receipt = stored.receipt().is_some_and(|receipt| !receipts.contains(&receipt));
         if !is_superseded_receipt {
             notices.extend(notices_of_record(stored));

@@ -119,5 +119,3 @@ impl Execution {
         self.reports.first().map_or("", String::as_str)
     }
 }
-
-impl Ending {}

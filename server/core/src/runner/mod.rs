@@ -35,7 +35,8 @@ pub trait TestRunner: Sync {
     fn command(&self, bench: &Bench, group: &Group) -> Command;
 
     /// Reads what the command printed or wrote, which may be any text at all. It may also put the execution in the
-    /// form in which a person should see it.
+    /// form in which a person should see it. No test passes unless the report `is_whole`, so set that once the runner's
+    /// last line has been read.
     fn read_report(&self, execution: &mut Execution) -> Report;
 
     /// The cases that are this very test or a part of it, and never those of a namesake.
@@ -105,7 +106,7 @@ pub fn env_in_copy(cache: &Path) -> Variables {
 /// The languages whose tests a runner serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Languages {
-    /// These are named as in a gate's `languages`.
+    /// These are named as in a gate's `languages`, which docs/config.md lists.
     Only(&'static [&'static str]),
     /// Such a runner gives way to one in the same folder that knows the test's language.
     Any,

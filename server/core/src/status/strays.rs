@@ -9,6 +9,7 @@ use crate::basics::text::{Lines, list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
+use crate::stored::record::Handoff;
 use crate::stored::record::StoredRecord;
 use crate::survey::scope::{Reach, ScopeVerdict, Spot};
 use crate::survey::{FILES_LISTED, JudgedChange, Survey};
@@ -69,8 +70,21 @@ impl Stray<'_> {
         let message = format!("{} {} with no task in focus.", self.path, self.what_happened);
         let problem = Problem::new(Code::NoActiveTask, message)
             .at(self.path, spots.first().map_or(1, |spot| spot.lines.first))
-            .hint("To make a task of it, run `ambit new \"Title\" --changed --test FILE::NAME --start`.");
+            .hint(self.how_to_give_it_a_task(project));
         vec![problem]
+    }
+
+    fn how_to_give_it_a_task(self, project: &Project) -> String {
+        for paused in project.journal.work.keys().filter(|task| !project.state(task).is_finished()) {
+            let has_this_file = |work: &Handoff| work.changes.iter().any(|change| change.path == *self.path);
+            if project.last_work(paused).is_some_and(has_this_file) {
+                return format!(
+                    "The paused task {paused} changed it. `ambit start {}` resumes that.",
+                    shell_word(paused)
+                );
+            }
+        }
+        "To make a task of it, run `ambit new \"Title\" --changed --test FILE::NAME --start`.".to_owned()
     }
 
     fn marked_spots(self, spots: &[Spot]) -> Vec<Spot> {

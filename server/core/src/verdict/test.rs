@@ -96,7 +96,7 @@ impl RunReader<'_> {
         if let Some(result) = self.own_build_failure(test) {
             return result;
         }
-        let is_absent_from_file = test.found.symbol.is_none() && !test.found.is_whole_file;
+        let is_absent_from_file = test.found.symbol.is_none() && !test.found.is_known_only_by_name;
         if let Some(error) = self.nearest_build_error(test) {
             // With no test of that name in the file, a build that fails there changes nothing.
             if is_absent_from_file && !test.found.nearest.is_empty() {

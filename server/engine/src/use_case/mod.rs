@@ -1,4 +1,5 @@
-//! One function for each thing that a user can ask for. Every adapter calls these, and only these.
+//! One function for each thing that a user can ask for. An adapter may also load the project, and changes nothing
+//! except through these.
 
 mod approve;
 mod audit_facts;

@@ -35,7 +35,7 @@ pub struct FoundTest {
     /// Whether it plainly uses nothing of the project.
     pub is_self_contained: bool,
     /// Whether its file has no grammar, and has its name somewhere.
-    pub is_whole_file: bool,
+    pub is_known_only_by_name: bool,
     /// A digest of the imports and helpers in its file.
     pub helpers_digest: Digest,
     pub imports: Vec<Lines>,
@@ -55,7 +55,7 @@ impl TestLookup {
 impl FoundTest {
     /// Whether an error on this line of the test's file is the test's own, or one of its imports'.
     pub fn owns(&self, line: u32) -> bool {
-        if self.is_whole_file {
+        if self.is_known_only_by_name {
             return true;
         }
         let Some(symbol) = &self.symbol else { return false };
@@ -203,7 +203,7 @@ impl Source {
             has_table: symbols.iter().any(|symbol| self.has_template_title(symbol)),
             is_expected_to_fail: self.tests().filter(is_named).any(|member| self.is_expected_to_fail(member)),
             is_self_contained: in_force.is_some_and(|symbol| self.is_self_contained(symbol)),
-            is_whole_file: self.grammar.is_none() && self.text.contains(own_name),
+            is_known_only_by_name: self.grammar.is_none() && self.text.contains(own_name),
             helpers_digest: self.helpers_digest(&test.file),
             imports: self.imports().iter().map(|bytes| self.lines_of(bytes)).collect(),
             nearest: if symbols.is_empty() { self.nearest_tests(own_name) } else { vec![] },
