@@ -15,6 +15,7 @@ use crate::basics::id::{Digest, Fingerprint, TaskId, canonical_json};
 use crate::basics::path::{LEDGER_DIR, RepoPath};
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -26,8 +27,8 @@ pub const FORMAT: u32 = 1;
 pub struct StoredRecord {
     pub id: Digest,
     pub record: Arc<Record>,
-    /// The JSON that the id is the digest of. A later release may have put fields in it that this one does not know.
-    canonical_json: Arc<str>,
+    /// The JSON that it was read from. A later release may have put fields in it that this one does not know.
+    json: Arc<str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -200,9 +201,8 @@ impl Body {
 
 impl Unreadable {
     /// Why JSON in this release's format is not a record that it can read.
-    fn of(text: &str, error: &serde_json::Error) -> Self {
-        let json: Value = serde_json::from_str(text).unwrap_or_default();
-        match unknown_runner_in(&json) {
+    fn of(json: &Value, error: &serde_json::Error) -> Self {
+        match unknown_runner_in(json) {
             Some(name) => Self::Newer(Novelty::Runner(name.to_owned())),
             None => Self::Damaged(error.to_string()),
         }
@@ -211,33 +211,28 @@ impl Unreadable {
 
 impl StoredRecord {
     pub fn new(record: Record) -> Self {
-        let canonical_json = canonical_json(serde_json::to_value(&record).expect("records have text keys"));
-        let id = Digest::of_bytes(canonical_json.as_bytes());
-        Self { id, record: Arc::new(record), canonical_json: canonical_json.into() }
+        let json = canonical_json(serde_json::to_value(&record).expect("records have text keys"));
+        Self { id: Digest::of_bytes(json.as_bytes()), record: Arc::new(record), json: json.into() }
     }
 
     /// Reads a ledger file. The digest is of the JSON's meaning, since git may convert line ends.
     pub fn parse(text: &str) -> Result<Self, Unreadable> {
-        let json: Map<String, Value> =
+        let mut json: Map<String, Value> =
             serde_json::from_str(text).map_err(|error| Unreadable::Damaged(error.to_string()))?;
         if let Some(format) = json.get("format").and_then(Value::as_u64)
             && format > FORMAT.into()
         {
             return Err(Unreadable::Newer(Novelty::Format(format)));
         }
-        let stored = Self::from_json(json).map_err(|error| Unreadable::of(text, &error))?;
-        if stored.id != Digest::of_bytes(stored.canonical_json.as_bytes()) {
+        let claimed_id = json.remove("id");
+        let json = Value::Object(json);
+        let record = Record::deserialize(&json).map_err(|error| Unreadable::of(&json, &error))?;
+        let json = canonical_json(json);
+        let id = Digest::of_bytes(json.as_bytes());
+        if claimed_id != Some(Value::String(id.to_string())) {
             return Err(Unreadable::Damaged("its content does not match its id".into()));
         }
-        Ok(stored)
-    }
-
-    /// Takes the id on trust. One that is missing is left empty, and so matches no content.
-    fn from_json(mut json: Map<String, Value>) -> serde_json::Result<Self> {
-        let id = json.remove("id").and_then(|id| Digest::deserialize(id).ok()).unwrap_or_default();
-        let json = Value::Object(json);
-        let record = Record::deserialize(&json)?;
-        Ok(Self { id, record: Arc::new(record), canonical_json: canonical_json(json).into() })
+        Ok(Self { id, record: Arc::new(record), json: json.into() })
     }
 
     pub fn to_text(&self) -> String {
@@ -279,25 +274,30 @@ impl PartialEq for StoredRecord {
 /// A record is written with every field that it was read with, or it would no longer match its id.
 impl Serialize for StoredRecord {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct WithId<'a, T> {
-            id: &'a Digest,
-            #[serde(flatten)]
-            fields: &'a T,
-        }
         let knows_every_field = Digest::of(&self.record) == self.id;
         if knows_every_field {
-            return WithId { id: &self.id, fields: &self.record }.serialize(serializer);
+            return WithId { id: self.id.clone(), fields: &self.record }.serialize(serializer);
         }
-        let fields: Value = serde_json::from_str(&self.canonical_json).map_err(serde::ser::Error::custom)?;
-        WithId { id: &self.id, fields: &fields }.serialize(serializer)
+        let mut fields: Map<String, Value> = serde_json::from_str(&self.json).map_err(serde::ser::Error::custom)?;
+        fields.remove("id");
+        WithId { id: self.id.clone(), fields: &fields }.serialize(serializer)
     }
 }
 
+/// This is how the journal's records are read. Their ids are taken on trust, since a hook reads them before each edit.
 impl<'de> Deserialize<'de> for StoredRecord {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_json(Map::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        let json = Box::<RawValue>::deserialize(deserializer)?;
+        let WithId { id, fields } = serde_json::from_str(json.get()).map_err(serde::de::Error::custom)?;
+        Ok(Self { id, record: Arc::new(fields), json: json.get().into() })
     }
+}
+
+#[derive(Serialize, Deserialize)]
+struct WithId<T> {
+    id: Digest,
+    #[serde(flatten)]
+    fields: T,
 }
 
 /// What each entry of a task's `requirements` said.
