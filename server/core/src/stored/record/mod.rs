@@ -27,8 +27,8 @@ pub const FORMAT: u32 = 1;
 pub struct StoredRecord {
     pub id: Digest,
     pub record: Arc<Record>,
-    /// The JSON that it was read from. A later release may have put fields in it that this one does not know.
-    json: Arc<str>,
+    /// The JSON that it was read from, if a later release may have put fields in it that this one does not know.
+    json: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -211,8 +211,7 @@ impl Unreadable {
 
 impl StoredRecord {
     pub fn new(record: Record) -> Self {
-        let json = canonical_json(serde_json::to_value(&record).expect("records have text keys"));
-        Self { id: Digest::of_bytes(json.as_bytes()), record: Arc::new(record), json: json.into() }
+        Self { id: Digest::of(&record), record: Arc::new(record), json: None }
     }
 
     /// Reads a ledger file. The digest is of the JSON's meaning, since git may convert line ends.
@@ -232,7 +231,8 @@ impl StoredRecord {
         if claimed_id != Some(Value::String(id.to_string())) {
             return Err(Unreadable::Damaged("its content does not match its id".into()));
         }
-        Ok(Self { id, record: Arc::new(record), json: json.into() })
+        let json = if has_every_field_of(&record, &json) { None } else { Some(json.into()) };
+        Ok(Self { id, record: Arc::new(record), json })
     }
 
     pub fn to_text(&self) -> String {
@@ -274,11 +274,11 @@ impl PartialEq for StoredRecord {
 /// A record is written with every field that it was read with, or it would no longer match its id.
 impl Serialize for StoredRecord {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let knows_every_field = Digest::of(&self.record) == self.id;
-        if knows_every_field {
-            return WithId { id: self.id.clone(), fields: &self.record }.serialize(serializer);
-        }
-        let mut fields: Map<String, Value> = serde_json::from_str(&self.json).map_err(serde::ser::Error::custom)?;
+        let json = match &self.json {
+            Some(json) if Digest::of(&self.record) != self.id => json,
+            _ => return WithId { id: self.id.clone(), fields: &self.record }.serialize(serializer),
+        };
+        let mut fields: Map<String, Value> = serde_json::from_str(json).map_err(serde::ser::Error::custom)?;
         fields.remove("id");
         WithId { id: self.id.clone(), fields: &fields }.serialize(serializer)
     }
@@ -289,7 +289,7 @@ impl<'de> Deserialize<'de> for StoredRecord {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Box::<RawValue>::deserialize(deserializer)?;
         let WithId { id, fields } = serde_json::from_str(json.get()).map_err(serde::de::Error::custom)?;
-        Ok(Self { id, record: Arc::new(fields), json: json.get().into() })
+        Ok(Self { id, record: Arc::new(fields), json: Some(json.get().into()) })
     }
 }
 
@@ -298,6 +298,18 @@ struct WithId<T> {
     id: Digest,
     #[serde(flatten)]
     fields: T,
+}
+
+/// Whether writing `record` gives the bytes of `json` again, in any order. Thousands of records are read at once, and
+/// this is far cheaper than keeping their text or sorting their keys.
+fn has_every_field_of(record: &Record, json: &str) -> bool {
+    let written = serde_json::to_vec(record).expect("records have text keys");
+    let mut surplus = [0i32; 256];
+    for (ours, theirs) in written.iter().zip(json.as_bytes()) {
+        surplus[usize::from(*ours)] += 1;
+        surplus[usize::from(*theirs)] -= 1;
+    }
+    written.len() == json.len() && surplus == [0; 256]
 }
 
 /// What each entry of a task's `requirements` said.
