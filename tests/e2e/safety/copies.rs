@@ -76,7 +76,7 @@ fn the_work_trees_own_path_is_read_only_in_a_copy_with_unshare() {
         "cd '{}'; for try in 'echo x > dev.db' 'rm a.txt' 'mv a.txt b' 'mkdir new' 'touch .git/new'; do sh -c \"$try\" && echo \"$try\"; done
          cd - >&2; cat dev.db; mkdir moved; mv dev.db moved/; mktemp >&2 && touch {}/new && echo usable",
         repo.root.display(),
-        repo.outside("shared").display(),
+        repo.outside("sibling").display(),
     );
     let with_no_mounts = "unshare --map-root-user sh -c 'echo 0 > /proc/sys/user/max_mnt_namespaces; exec \"$@\"' sh";
     for wrapper in ["", "unshare --map-user=1000 --map-group=1000", with_no_mounts] {
@@ -130,8 +130,8 @@ fn a_copy_is_private_and_may_be_deleted_or_left_half_made() {
         assert_eq!(in_copy(&repo, "cat .env a.txt"), "K=1\na", "{damage}");
     }
     repo.sh("rm -r ~/.cache; touch ~/.cache");
-    let with_no_cache = repo.with("TMPDIR", repo.outside("shared").to_str().unwrap());
-    assert!(in_copy(&with_no_cache, "pwd").contains("/shared/ambit-cache-"));
+    let with_no_cache = repo.with("TMPDIR", repo.outside("sibling").to_str().unwrap());
+    assert!(in_copy(&with_no_cache, "pwd").contains("/sibling/ambit-cache-"));
 }
 
 #[test]
