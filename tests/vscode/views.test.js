@@ -28,11 +28,9 @@ test("a task is run from the views", async (context) => {
   await code.toast("Closed task settings").waitFor();
 
   await code.command("View: Show Ambit");
-  await code.row("Reject requests").hover();
-  await code.row("Reject requests").getByRole("button", { name: "Start Task" }).click();
+  await code.press("Reject requests", "Start Task");
   await code.row("AC1 none").waitFor();
-  await code.row("AC1 none").hover();
-  await page.getByRole("button", { name: "Verify All Criteria" }).click();
+  await code.press("AC1 none", "Verify All Criteria", page);
   await code.row("AC1 failed").waitFor();
   await code.toast("AC1 failed").getByRole("button", { name: "Show Output" }).click();
   await page.locator(".output-view .view-line", { hasText: "grep" }).first().waitFor();
@@ -44,8 +42,7 @@ test("a task is run from the views", async (context) => {
   await code.row("naïve page.py").click();
   await page.locator(".monaco-diff-editor .char-insert").first().waitFor({ state: "attached" });
   await page.locator(".statusbar-item.warning-kind", { hasText: "1 out of scope" }).waitFor();
-  await code.row("AC3 stale").hover();
-  await code.row("AC3 stale").getByRole("button", { name: "Verify Task" }).click();
+  await code.press("AC3 stale", "Verify Task");
   await code.row("AC3 passed").waitFor();
   await code.command("Notifications: Clear All Notifications");
   await code.photograph("side-bar");
@@ -78,8 +75,7 @@ test("a task is run from the views", async (context) => {
   assert.ok(["headers", "page"].includes(next));
 
   await code.command("View: Show Ambit");
-  await code.row("naïve page.py").hover();
-  await code.row("naïve page.py").getByRole("button", { name: "Allow This File" }).click();
+  await code.press("naïve page.py", "Allow This File");
   await code.status("out of scope").waitFor({ state: "detached" });
   code.sh(`'${PROJECT}/editors/vscode/bin/ambit' request src/billing.py --note 'It has the price'`);
   await code.toast("src/billing.py: It has the price").getByRole("button", { name: "Reject" }).click();
@@ -169,8 +165,7 @@ test("a feature goes through its first gate", async (context) => {
     code.sh(`"${PROJECT}/target/debug/ambit" new ${words} --feature quotas --run true --file docs`);
   }
   await code.command("View: Show Ambit");
-  await code.row("propose · 0 of 2 done").hover();
-  await code.row("propose · 0 of 2 done").getByRole("button", { name: "Close a Feature's Phase" }).click();
+  await code.press("propose · 0 of 2 done", "Close a Feature's Phase");
   await code.lens("Feature quotas: implement, 0 of 2 done").waitFor();
   await code.command("Notifications: Clear All Notifications");
   await code.command("Ambit: Show Board");

@@ -5,10 +5,11 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
-import { chromium } from "playwright-core";
+import { chromium, errors } from "playwright-core";
 
 export const PROJECT = path.resolve(import.meta.dirname, "../..");
 const CODE_SERVER = path.join(PROJECT, ".tools/code-server");
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
 const SETTINGS = {
   "workbench.startupEditor": "none",
   "window.autoDetectColorScheme": true,
@@ -87,7 +88,7 @@ export class Workbench {
       ],
     });
     this.page = await this.browser.newPage({ colorScheme: "dark", viewport: { width: 1400, height: 850 } });
-    this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
+    this.page.setDefaultTimeout(PATIENCE_MS);
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.root)}`);
   }
 
@@ -157,14 +158,30 @@ export class Workbench {
     return this.page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
   }
 
+  /**
+   * Clicks a button that shows only while the pointer is on a row. The side bar may lay itself out again and move the
+   * row from under the pointer, so the pointer follows it, as a person's would.
+   */
+  async press(text, name, holder = this.row(text)) {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (;;) {
+      await this.row(text).hover();
+      try {
+        return await holder.getByRole("button", { name }).click({ timeout: 5000 });
+      } catch (error) {
+        if (!(error instanceof errors.TimeoutError) || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
   webview() {
     return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
   }
 
   /** The process ids of the servers that this editor started. */
   servers() {
-    const isOurs = (id) => fs.readFileSync(`/proc/${id}/cmdline`, "utf8").match(new RegExp(`^${this.scratch}/.*/ambit.lsp`));
-    return fs.readdirSync("/proc").filter((id) => /^\d+$/.test(id) && fs.existsSync(`/proc/${id}`) && isOurs(id)).map(Number);
+    const isOurs = (id) => commandLineOf(id).match(new RegExp(`^${this.scratch}/.*/ambit.lsp`));
+    return fs.readdirSync("/proc").filter((id) => /^\d+$/.test(id) && isOurs(id)).map(Number);
   }
 
   /** With SCREENSHOTS set to a folder, keeps pictures of the window there, dark and light. */
@@ -174,5 +191,14 @@ export class Workbench {
       await this.page.locator(`.monaco-workbench.${theme === "Dark" ? "vs-dark" : "vs"}`).waitFor();
       await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${theme.toLowerCase()}.png`), animations: "disabled" });
     }
+  }
+}
+
+/** A process may end between being listed and being read, and then it has no command line. */
+function commandLineOf(id) {
+  try {
+    return fs.readFileSync(`/proc/${id}/cmdline`, "utf8");
+  } catch {
+    return "";
   }
 }
