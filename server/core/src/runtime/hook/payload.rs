@@ -19,12 +19,11 @@ enum Tool {
 }
 
 impl Payload {
-    /// Reads as much as can be told of `text`. It gives up only on what is not JSON and names no event.
+    /// Reads as much as can be told of `text`. It gives up only on what neither names nor implies an event.
     pub fn parse(text: &str, named: Runtime) -> Option<Self> {
-        match damaged_json::parse(text) {
-            Some(json) => Some(Self { json, named }),
-            None => Self::salvage(text, named),
-        }
+        let Some(json) = damaged_json::parse(text) else { return Self::salvage(text, named) };
+        let payload = Self { json, named };
+        if payload.event_name().is_empty() { None } else { Some(payload) }
     }
 
     /// A key for what one agent has been told. A subagent has its own, since its parent has not heard what it hears.

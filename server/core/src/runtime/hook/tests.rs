@@ -12,6 +12,11 @@ fn moment(text: impl ToString) -> Option<Moment> {
     payload(text).moment(|file| PathBuf::from(file))
 }
 
+fn stop(mut fields: Value) -> Payload {
+    fields["hook_event_name"] = json!("Stop");
+    payload(fields)
+}
+
 fn before(tool: &str, input: Value) -> Option<Moment> {
     moment(json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input }))
 }
@@ -39,9 +44,9 @@ fn the_reply_is_in_the_dialect_of_the_payload() {
 
 #[test]
 fn a_session_is_known_by_its_runtimes_own_field_and_by_the_subagent() {
-    assert_eq!(payload(json!({ "session_id": "s", "conversation_id": "c" })).session(), "c");
-    assert_eq!(payload(json!({ "session_id": "s", "agent_id": "a" })).session(), "sa");
-    assert_eq!(payload(json!({ "cwd": "", "workspace_roots": ["/w"] })).folder(), Some("/w"));
+    assert_eq!(stop(json!({ "session_id": "s", "conversation_id": "c" })).session(), "c");
+    assert_eq!(stop(json!({ "session_id": "s", "agent_id": "a" })).session(), "sa");
+    assert_eq!(stop(json!({ "cwd": "", "workspace_roots": ["/w"] })).folder(), Some("/w"));
 }
 
 #[test]
@@ -76,5 +81,12 @@ fn a_damaged_payload_is_read_as_far_as_it_can_be() {
     assert_eq!(moment(lone_surrogate), Some(Moment::Stop { last_words: Some("\\ud83d \u{fffd}".into()) }));
     let cut_off = r#"{"hook_event_name": "PreToolUse", "tool_input": {"file_path": "f"#;
     assert_eq!(moment(cut_off), Some(Moment::BeforeEdit(vec![])));
-    assert!(Payload::parse("not JSON", Runtime::ALL[0]).is_none());
+}
+
+#[test]
+fn a_payload_that_tells_no_event_is_unreadable() {
+    for text in ["not JSON", "{}", "[]", r#"{"hook_event_name": ""}"#, r#"{"tool_name": "Write"}"#] {
+        assert!(Payload::parse(text, Runtime::ALL[0]).is_none(), "{text}");
+    }
+    assert_eq!(payload(json!({ "toolName": "create" })).event_name(), "PreToolUse");
 }
