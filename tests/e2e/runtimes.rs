@@ -158,7 +158,9 @@ fn setup_keeps_the_users_settings_and_can_be_repeated_and_undone() {
     let own = "{\r\n\t// Mine.\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{ \"hooks\": [{ \"command\": \"say done\" }] }\r\n\t\t]\r\n\t}\r\n}\r\n";
     repo.write(".claude/settings.json", own);
     repo.write(".codex/config.toml", "model = \"m\"\n\n[profiles.a]\nb = 1\n");
-    repo.write("AGENTS.md", "# Mine\n");
+    repo.write("AGENTS.md", "# Mine");
+    repo.write("GEMINI.md", "");
+    repo.write(".mcp.json", "{}\n");
     repo.sh("ln -s AGENTS.md CLAUDE.md; git add -A; git commit -qm own");
     for runtime in RUNTIMES {
         repo.ambit(&format!("setup {runtime}")).ok().says("Added Ambit");

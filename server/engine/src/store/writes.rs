@@ -51,32 +51,44 @@ impl Writes {
         true
     }
 
-    /// Changes a file that a person wrote, or the one that it links to. A missing one is read as empty, and one
-    /// that the edit empties is removed. Returns the file, if the edit changed it.
+    /// Changes a file that a person wrote, or the one that it links to. A missing one is read as empty. Returns the
+    /// file, if the edit changed it.
     pub fn edit(
         &mut self,
         repo: &Repo,
         path: &RepoPath,
         edit: impl FnOnce(&str) -> Result<String>,
     ) -> Result<Option<RepoPath>> {
+        self.edit_or_remove(repo, path, |old| {
+            let new = edit(old.unwrap_or_default())?;
+            Ok(if old.is_none() && new.is_empty() { None } else { Some(new) })
+        })
+    }
+
+    /// Does as [`Self::edit`], but the edit takes and gives `None` for a file that is not there.
+    pub fn edit_or_remove(
+        &mut self,
+        repo: &Repo,
+        path: &RepoPath,
+        edit: impl FnOnce(Option<&str>) -> Result<Option<String>>,
+    ) -> Result<Option<RepoPath>> {
         let cannot_read = |cause: std::io::Error| uneditable(path, &cause.to_string());
         let target = repo.target_of(path).map_err(cannot_read)?;
         let seen = stamp_of_file(repo, &target);
         let bytes = match self.files.get(&target) {
-            Some(Some((_, pending))) => pending.clone(),
-            None if seen.is_some() => disk::read(&repo.file(&target), MAX_WRITTEN_BYTES).map_err(cannot_read)?,
-            Some(None) | None => vec![],
+            Some(Some((_, pending))) => Some(pending.clone()),
+            None if seen.is_some() => Some(disk::read(&repo.file(&target), MAX_WRITTEN_BYTES).map_err(cannot_read)?),
+            Some(None) | None => None,
         };
-        let old = text::decode_exactly(&bytes).map_err(|cause| uneditable(path, &cause))?;
-        let new = edit(&old)?;
+        let old = bytes.as_deref().map(text::decode_exactly).transpose().map_err(|cause| uneditable(path, &cause))?;
+        let new = edit(old.as_deref())?;
         if new == old {
             return Ok(None);
         }
         self.seen.entry(target.clone()).or_insert(seen);
-        if new.is_empty() {
-            self.replace(repo, &target, None);
-        } else {
-            self.text(repo, &target, &new);
+        match new {
+            Some(text) => self.text(repo, &target, &text),
+            None => self.replace(repo, &target, None),
         }
         Ok(Some(target))
     }

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 pub fn add_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
     let project = session.store.load()?;
-    let changed = edit_files(session, &runtime.parts(), Part::add_to)?;
+    let changed = edit_files(session, &runtime.parts(), |part, text| part.add_to(text).map(Some))?;
     if changed.is_empty() {
         return Ok(Outcome::said(format!("Ambit is set up for {} already.", runtime.name())));
     }
@@ -29,7 +29,10 @@ pub fn remove_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
     let name = runtime.name();
     let project = session.store.load()?;
     session.context(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
-    let changed = edit_files(session, &unshared_parts(session.repo(), runtime), Part::remove_from)?;
+    let changed = edit_files(session, &unshared_parts(session.repo(), runtime), |part, text| match text {
+        Some(text) => part.remove_from(text),
+        None => Ok(None),
+    })?;
     if changed.is_empty() {
         return Ok(Outcome::said(format!("Ambit is not set up for {name}.")));
     }
@@ -40,13 +43,13 @@ pub fn remove_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
 fn edit_files(
     session: &Session,
     parts: &[(RepoPath, Part)],
-    edit: fn(&Part, &str) -> std::result::Result<String, String>,
+    edit: fn(&Part, Option<&str>) -> std::result::Result<Option<String>, String>,
 ) -> Result<BTreeSet<RepoPath>> {
     let mut writes = Writes::default();
     let mut changed = BTreeSet::new();
     for (path, part) in parts {
-        let edit_part = |text: &str| edit(part, text).map_err(|cause| uneditable(path, &cause));
-        if let Some(file) = writes.edit(session.repo(), path, edit_part)? {
+        let edit_part = |text: Option<&str>| edit(part, text).map_err(|cause| uneditable(path, &cause));
+        if let Some(file) = writes.edit_or_remove(session.repo(), path, edit_part)? {
             changed.insert(file);
         }
     }

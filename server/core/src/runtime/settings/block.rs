@@ -22,25 +22,28 @@ impl Marks {
         Ok(Some(Block { before, inside, after: after.strip_prefix('\n').unwrap_or(after) }))
     }
 
-    /// `text`, an empty line, and `content` between the marks.
-    pub fn append(&self, text: &str, content: &str) -> String {
-        let gap = match text.chars().next_back() {
-            None => "",
-            Some('\n') => "\n",
-            Some(_) => "\n\n",
-        };
-        format!("{text}{gap}{}{content}{}\n", self.start, self.end)
+    /// `text`, a line end, and `content` between the marks. The line end is added to every file that exists, whatever
+    /// it ends with, so that taking one away gives the file back.
+    pub fn append(&self, text: Option<&str>, content: &str) -> String {
+        let block = format!("{}{content}{}\n", self.start, self.end);
+        match text {
+            Some(text) => format!("{text}\n{block}"),
+            None => block,
+        }
     }
 }
 
 impl Block<'_> {
-    /// The file's text with `kept` in place of the block and its marks. If nothing is kept, the empty line that was
-    /// added above the block goes too.
-    pub fn replaced_by(&self, kept: &str) -> String {
+    /// The file's text with `kept` in place of the block and its marks. If nothing is kept, the line end that was
+    /// added above the block goes too, unless that would join two lines. It is `None` if the block was the whole file.
+    pub fn replaced_by(&self, kept: &str) -> Option<String> {
         let mut before = self.before;
-        if kept.is_empty() && before.ends_with("\n\n") {
-            before = &before[..before.len() - 1];
+        if kept.is_empty() && self.after.is_empty() && before.is_empty() {
+            return None;
         }
-        format!("{before}{kept}{}", self.after)
+        if kept.is_empty() && (self.after.is_empty() || before.ends_with("\n\n")) {
+            before = before.strip_suffix('\n').unwrap_or(before);
+        }
+        Some(format!("{before}{kept}{}", self.after))
     }
 }

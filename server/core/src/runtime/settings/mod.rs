@@ -1,11 +1,13 @@
 //! What Ambit adds to a runtime's settings, and how that merges with the user's own.
 //!
-//! An edit takes and gives a file's text with `\n` line ends; whoever saves it puts the file's own back. An empty text
-//! stands for a file that is missing, or has nothing left. An error completes "Ambit can't edit this file, because".
-//! Whatever the user has written or changed stays as it is.
+//! An edit takes and gives a file's text with `\n` line ends; whoever saves it puts the file's own back. `None` stands for
+//! a file that is missing. An error completes "Ambit can't edit this file, because". Adding a part only inserts text, and
+//! removing it deletes just that text. Whatever the user has written or changed stays as it is.
 
 mod block;
 mod json;
+#[cfg(test)]
+mod tests;
 mod toml;
 
 pub use json::{HookEntries, Switch};
@@ -29,8 +31,10 @@ Where the `ambit` program is installed, it holds each piece of work to a task in
 - `ambit brief` says what the task in focus needs. With none, see `ambit next`, or draft one with `ambit new`.
 - Change only the task's files. For another, run `ambit request PATH --note \"WHY\"`.
 - Write the test first, and run `ambit verify` before and after the change.
-- The task is done only when `ambit close` accepts it. Only the user may approve, allow or attest.
-";
+- The task is done only when `ambit close` accepts it.";
+/// The sentence that ends the instructions.
+const LAST_SENTENCE: &str = " Only the user may approve, allow or attest.\n";
+const LAST_SENTENCE_OF_0_1_0: &str = " Approving, allowing and attesting are the user's acts.\n";
 
 /// One thing that Ambit keeps in a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,29 +52,23 @@ pub enum Part {
 }
 
 impl Part {
-    pub fn add_to(&self, text: &str) -> Result<String, String> {
+    pub fn add_to(&self, text: Option<&str>) -> Result<String, String> {
         match self {
             Self::Hooks(entries) => entries.add_to(text),
             Self::JsonServer { key } => json::add_server(text, key),
             Self::TomlServer(server) => server.add_to(text),
             Self::Instructions => add_instructions(text),
-            Self::WholeFile(content) => {
-                require_own_file(text)?;
-                Ok(if text.is_empty() { content } else { text }.to_owned())
-            }
+            Self::WholeFile(content) => add_whole_file(text, content),
         }
     }
 
-    pub fn remove_from(&self, text: &str) -> Result<String, String> {
+    pub fn remove_from(&self, text: &str) -> Result<Option<String>, String> {
         match self {
             Self::Hooks(entries) => entries.remove_from(text),
             Self::JsonServer { key } => json::remove_server(text, key),
             Self::TomlServer(server) => server.remove_from(text),
             Self::Instructions => remove_instructions(text),
-            Self::WholeFile(content) => {
-                require_own_file(text)?;
-                Ok(if text == *content { "" } else { text }.to_owned())
-            }
+            Self::WholeFile(content) => remove_whole_file(text, content),
         }
     }
 }
@@ -80,39 +78,39 @@ pub(super) fn calls_ambit(settings: &str) -> bool {
     settings.contains("ambit hook")
 }
 
+/// An empty first line shows that the file was there before, and so is to stay.
+fn add_whole_file(text: Option<&str>, content: &str) -> Result<String, String> {
+    let Some(text) = text else { return Ok(content.to_owned()) };
+    require_own_file(text)?;
+    Ok(if text.is_empty() { format!("\n{content}") } else { text.to_owned() })
+}
+
+fn remove_whole_file(text: &str, content: &str) -> Result<Option<String>, String> {
+    require_own_file(text)?;
+    match text.strip_suffix(content) {
+        Some("") => Ok(None),
+        Some("\n") => Ok(Some(String::new())),
+        _ => Ok(Some(text.to_owned())),
+    }
+}
+
 fn require_own_file(text: &str) -> Result<(), String> {
     if text.is_empty() || calls_ambit(text) { Ok(()) } else { Err("it is not Ambit's".into()) }
 }
 
-fn add_instructions(text: &str) -> Result<String, String> {
-    match MARKDOWN_MARKS.find(text)? {
-        Some(_) => Ok(text.to_owned()),
-        None => Ok(MARKDOWN_MARKS.append(text, INSTRUCTIONS)),
+fn add_instructions(text: Option<&str>) -> Result<String, String> {
+    if let Some(text) = text
+        && MARKDOWN_MARKS.find(text)?.is_some()
+    {
+        return Ok(text.to_owned());
     }
+    Ok(MARKDOWN_MARKS.append(text, &[INSTRUCTIONS, LAST_SENTENCE].concat()))
 }
 
-fn remove_instructions(text: &str) -> Result<String, String> {
-    let Some(block) = MARKDOWN_MARKS.find(text)? else { return Ok(text.to_owned()) };
-    let users_text = block.inside.strip_prefix(INSTRUCTIONS).unwrap_or(block.inside);
-    Ok(block.replaced_by(users_text))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_the_user_wrote_around_and_between_the_marks_stays() {
-        let added = Part::Instructions.add_to("# Mine\n").unwrap();
-        assert_eq!(Part::Instructions.remove_from(&added).unwrap(), "# Mine\n");
-        let edited = added.replace("<!-- ambit: end", "Also this.\n<!-- ambit: end") + "And this.\n";
-        assert_eq!(Part::Instructions.remove_from(&edited).unwrap(), "# Mine\n\nAlso this.\nAnd this.\n");
-    }
-
-    #[test]
-    fn a_whole_file_is_removed_only_while_it_is_as_ambit_wrote_it() {
-        let part = Part::WholeFile("ambit hook x");
-        assert_eq!(part.remove_from("ambit hook x --mine").unwrap(), "ambit hook x --mine");
-        assert_eq!(part.add_to("something else").unwrap_err(), "it is not Ambit's");
-    }
+fn remove_instructions(text: &str) -> Result<Option<String>, String> {
+    let Some(block) = MARKDOWN_MARKS.find(text)? else { return Ok(Some(text.to_owned())) };
+    let users_text = [LAST_SENTENCE, LAST_SENTENCE_OF_0_1_0]
+        .into_iter()
+        .find_map(|last_sentence| block.inside.strip_prefix(INSTRUCTIONS)?.strip_prefix(last_sentence));
+    Ok(block.replaced_by(users_text.unwrap_or(block.inside)))
 }

@@ -18,14 +18,15 @@ pub struct TomlServer {
 }
 
 impl TomlServer {
-    pub(super) fn add_to(&self, text: &str) -> Result<String, String> {
+    pub(super) fn add_to(&self, saved: Option<&str>) -> Result<String, String> {
+        let text = saved.unwrap_or_default();
         if MARKS.find(text)?.is_some() {
             return Ok(text.to_owned());
         }
         let key = self.key;
         match parse(text)?.get(key) {
             Some(Item::Table(servers)) if servers.contains_key(SERVER_NAME) => Ok(text.to_owned()),
-            Some(Item::Table(_)) | None => Ok(MARKS.append(text, &self.table_text())),
+            Some(Item::Table(_)) | None => Ok(MARKS.append(saved, &self.table_text())),
             Some(servers) if servers.is_inline_table() => {
                 Err(format!("its `{key}` is an inline table, which TOML lets nothing be added to"))
             }
@@ -33,29 +34,42 @@ impl TomlServer {
         }
     }
 
-    /// Only the block is parsed, so that it can also be taken out of a file in which it clashes with the user's own.
-    pub(super) fn remove_from(&self, text: &str) -> Result<String, String> {
-        let Some(block) = MARKS.find(text)? else { return Ok(text.to_owned()) };
+    /// Only the block has to be valid, so that it can be taken out of a file in which it clashes with the user's own.
+    pub(super) fn remove_from(&self, text: &str) -> Result<Option<String>, String> {
+        let Some(block) = MARKS.find(text)? else { return Ok(Some(text.to_owned())) };
         let as_written = self.table_text();
         let next_header = first_header_after_start(parse(block.inside)?.as_table());
         let first_table = &block.inside[..next_header.unwrap_or(block.inside.len())];
-        if first_table.starts_with(&as_written) && first_table.trim_end() == as_written.trim_end() {
+        let is_as_written = first_table.starts_with(&as_written) && first_table.trim_end() == as_written.trim_end();
+        if is_as_written && !self.has_users_settings(text) {
             Ok(block.replaced_by(&block.inside[as_written.len()..]))
         } else {
             Ok(block.replaced_by(block.inside))
         }
     }
 
-    fn table_text(&self) -> String {
+    /// Whether the user has given the server more settings anywhere in the file, such as a table for its `env`. Without
+    /// the server's command those would be invalid, or would fall to the table above.
+    fn has_users_settings(&self, text: &str) -> bool {
+        let Ok(document) = parse(text) else { return false };
+        let server = document.get(self.key).and_then(|servers| servers.get(SERVER_NAME)?.as_table());
+        server.is_some_and(|server| server.len() > self.table().len())
+    }
+
+    fn table(&self) -> Table {
         let mut server = Table::new();
         server["command"] = value(SERVER_PROGRAM);
         server["args"] = value(Array::from_iter([SERVER_ARGUMENT]));
         for (key, number) in self.numbers {
             server[key] = value(*number);
         }
+        server
+    }
+
+    fn table_text(&self) -> String {
         let mut servers = Table::new();
         servers.set_implicit(true);
-        servers[SERVER_NAME] = Item::Table(server);
+        servers[SERVER_NAME] = Item::Table(self.table());
         let mut document = DocumentMut::new();
         document[self.key] = Item::Table(servers);
         document.to_string()
@@ -99,9 +113,13 @@ mod tests {
         format!("# ambit: start\n{TABLE}{users_lines}# ambit: end\n")
     }
 
-    /// Edits a file as `ambit setup` does, from its bytes to its bytes.
-    fn edit(saved: &str, change: fn(&TomlServer, &str) -> Result<String, String>) -> String {
-        let edited = change(&SERVER, &decode(saved.as_bytes())).unwrap();
+    fn add(saved: &str) -> String {
+        let edited = SERVER.add_to(Some(&decode(saved.as_bytes()))).unwrap();
+        String::from_utf8(respell(saved.as_bytes(), &edited)).unwrap()
+    }
+
+    fn remove(saved: &str) -> String {
+        let edited = SERVER.remove_from(&decode(saved.as_bytes())).unwrap().unwrap();
         String::from_utf8(respell(saved.as_bytes(), &edited)).unwrap()
     }
 
@@ -117,44 +135,53 @@ mod tests {
             "\u{feff}a = 1\r\nb = 2\n",
         ];
         for original in files {
-            let added = edit(original, TomlServer::add_to);
+            let added = add(original);
             assert_eq!(added, format!("{original}\n{}", block("")));
             assert!(parse(&decode(added.as_bytes())).is_ok(), "{added}");
-            assert_eq!(edit(&added, TomlServer::add_to), added);
-            assert_eq!(edit(&added, TomlServer::remove_from), original);
+            assert_eq!(add(&added), added);
+            assert_eq!(remove(&added), original);
         }
     }
 
     #[test]
     fn new_lines_end_as_the_files_own_do() {
-        let added = edit("a = 1\r\n", TomlServer::add_to);
+        let added = add("a = 1\r\n");
         assert_eq!(added, format!("a = 1\n\n{}", block("")).replace('\n', "\r\n"));
-        assert_eq!(edit(&added, TomlServer::remove_from), "a = 1\r\n");
+        assert_eq!(remove(&added), "a = 1\r\n");
     }
 
     #[test]
     fn a_server_of_the_users_own_is_left_alone_however_it_is_spelt() {
         for own in [TABLE, "[mcp_servers.'ambit'] # Mine.\n", "[mcp_servers]\nambit = { command = 'x' }\n"] {
-            assert_eq!(edit(own, TomlServer::add_to), own);
-            assert_eq!(edit(own, TomlServer::remove_from), own);
+            assert_eq!(add(own), own);
+            assert_eq!(remove(own), own);
         }
     }
 
     #[test]
     fn a_block_that_release_0_1_0_added_to_such_a_file_can_still_be_removed() {
         let own = "[mcp_servers]\nambit = { command = 'x' }\n";
-        assert_eq!(edit(&format!("{own}\n{}", block("")), TomlServer::remove_from), own);
+        assert_eq!(remove(&format!("{own}\n{}", block(""))), own);
     }
 
     #[test]
     fn what_the_user_put_between_the_marks_stays() {
         for table in ["[mcp_servers.db]\n", "\n[[skills]]\nname = 'a'\n"] {
-            assert_eq!(edit(&block(table), TomlServer::remove_from), table);
+            assert_eq!(remove(&block(table)), table);
         }
         for line in ["enabled = false\n", "env.KEY = 'x'\n", "# Mine.\n"] {
-            assert_eq!(edit(&block(line), TomlServer::remove_from), format!("{TABLE}{line}"));
+            assert_eq!(remove(&block(line)), format!("{TABLE}{line}"));
         }
-        assert_eq!(edit(&block("").replace("1800", "60"), TomlServer::remove_from), TABLE.replace("1800", "60"));
+        assert_eq!(remove(&block("").replace("1800", "60")), TABLE.replace("1800", "60"));
+    }
+
+    #[test]
+    fn a_server_that_the_user_gave_more_settings_stays_whole() {
+        let env = "[mcp_servers.ambit.env]\nKEY = 'x'\n";
+        assert_eq!(remove(&block(env)), format!("{TABLE}{env}"));
+        for below_the_marks in [env, "enabled = false\n"] {
+            assert_eq!(remove(&(block("") + below_the_marks)), format!("{TABLE}{below_the_marks}"));
+        }
     }
 
     #[test]
@@ -166,7 +193,7 @@ mod tests {
             ("# ambit: start\n", "no `# ambit: end`"),
         ];
         for (text, cause) in cases {
-            assert!(SERVER.add_to(text).unwrap_err().contains(cause), "{text}");
+            assert!(SERVER.add_to(Some(text)).unwrap_err().contains(cause), "{text}");
         }
     }
 }

@@ -1,10 +1,17 @@
 //! Edits settings that are written in JSON, and keeps their comments, order and layout.
 
+mod splice;
+mod tree;
+
 use super::{SERVER_ARGUMENT, SERVER_NAME, SERVER_PROGRAM, calls_ambit};
 use crate::runtime::{Runtime, hook};
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
+use tree::{Document, Node};
+
+const HOOKS: &str = "hooks";
+const VERSION: &str = "version";
+/// How Ambit writes the version beside hooks of the user's own. The odd spacing tells it from one that the user wrote.
+const ADDED_VERSION: &str = "\"version\" :1";
 
 /// The keys under which a hook may have its command.
 const COMMAND_KEYS: [&str; 2] = ["command", "bash"];
@@ -48,100 +55,69 @@ impl HookEntries {
         Self { needs_version: true, ..self }
     }
 
-    pub(super) fn add_to(&self, text: &str) -> Result<String, String> {
-        let file = SettingsFile::open(text, "hooks")?;
-        if self.needs_version && file.root.get("version").is_none() {
-            file.root.append("version", 1.into());
-        }
+    pub(super) fn add_to(&self, saved: Option<&str>) -> Result<String, String> {
+        let had_hooks = Document::parse(saved.unwrap_or_default())?.get(&[HOOKS]).is_some();
+        let mut text = saved.map(str::to_owned);
         for (event, entry) in &self.entries {
-            let list = file.list(event)?;
-            if entries_that_call_ambit(&list).is_empty() {
-                list.append(to_input(entry));
-            }
+            text = Some(add_entry(text.as_deref(), event, entry)?);
         }
-        Ok(file.finish())
+        let text = text.unwrap_or_default();
+        let document = Document::parse(&text)?;
+        if self.needs_version
+            && let Some(root) = &document.root
+            && root.get(VERSION).is_none()
+        {
+            if had_hooks {
+                return Ok(document.append_as_written(root, ADDED_VERSION));
+            }
+            return Ok(document.append(root, Some(VERSION), &json!(1)));
+        }
+        Ok(text)
     }
 
-    pub(super) fn remove_from(&self, text: &str) -> Result<String, String> {
-        if text.trim().is_empty() {
-            return Ok(text.to_owned());
+    pub(super) fn remove_from(&self, saved: &str) -> Result<Option<String>, String> {
+        let mut text = saved.to_owned();
+        loop {
+            let document = Document::parse(&text)?;
+            let Some(own) = self.first_own_hook(&document) else { break };
+            let Some(rest) = document.remove(own) else { return Ok(None) };
+            text = rest;
         }
-        let file = SettingsFile::open(text, "hooks")?;
-        for (event, _) in &self.entries {
-            let list = file.list(event)?;
-            for entry in entries_that_call_ambit(&list) {
-                remove_own_hooks(entry);
-            }
-            if list.elements().is_empty() {
-                remove_key(&file.section, event);
-            }
+        let document = Document::parse(&text)?;
+        if self.needs_version
+            && let Some(version) = own_version(&Document::parse(saved)?, &document)
+        {
+            return Ok(document.remove(version));
         }
-        Ok(file.finish())
+        Ok(Some(text))
+    }
+
+    /// The first hook whose command is as Ambit wrote it, or that hook's whole entry if it has no others.
+    fn first_own_hook<'a>(&self, document: &'a Document) -> Option<&'a Node> {
+        let lists = self.entries.iter().filter_map(|(event, _)| document.get(&[HOOKS, event]));
+        for entry in lists.flat_map(|list| &list.members) {
+            let hooks = entry.get(HOOKS).map_or(std::slice::from_ref(entry), |list| &list.members);
+            let Some(own) = hooks.iter().find(|hook| has_own_command(hook)) else { continue };
+            return Some(if hooks.len() == 1 { entry } else { own });
+        }
+        None
     }
 }
 
 pub fn first_that_is_off<'a>(mut switches: impl Iterator<Item = &'a Switch>, text: &str) -> Option<&'a Switch> {
-    let settings = CstRootNode::parse(text, &ParseOptions::default()).ok()?.to_serde_value()?;
+    let settings = Document::parse(text).ok()?.root?.value;
     switches.find(|switch| *hook::field(&settings, switch.key) == switch.is_off_at)
 }
 
-pub(super) fn add_server(text: &str, key: &str) -> Result<String, String> {
-    let file = SettingsFile::open(text, key)?;
-    if file.section.get(SERVER_NAME).is_none() {
-        file.section.append(SERVER_NAME, to_input(&server()));
-    }
-    Ok(file.finish())
+pub(super) fn add_server(text: Option<&str>, key: &str) -> Result<String, String> {
+    add_if_missing(text, key, SERVER_NAME, &server())
 }
 
-pub(super) fn remove_server(text: &str, key: &str) -> Result<String, String> {
-    if text.trim().is_empty() {
-        return Ok(text.to_owned());
-    }
-    let file = SettingsFile::open(text, key)?;
-    let present = file.section.get(SERVER_NAME).and_then(|property| property.value()?.to_serde_value());
-    if present == Some(server()) {
-        remove_key(&file.section, SERVER_NAME);
-    }
-    Ok(file.finish())
-}
-
-/// A file in which the object under one key is being edited.
-struct SettingsFile<'a> {
-    text: &'a str,
-    value_before: Option<Value>,
-    document: CstRootNode,
-    root: CstObject,
-    key: &'a str,
-    section: CstObject,
-}
-
-impl<'a> SettingsFile<'a> {
-    fn open(text: &'a str, key: &'a str) -> Result<Self, String> {
-        let document = CstRootNode::parse(text, &ParseOptions::default())
-            .map_err(|error| format!("it is not valid JSON: {error}"))?;
-        let root = document.object_value_or_create().ok_or("it does not hold an object")?;
-        let value_before = document.to_serde_value();
-        let section = root.object_value_or_create(key).ok_or_else(|| format!("its `{key}` is not an object"))?;
-        Ok(Self { text, value_before, document, root, key, section })
-    }
-
-    fn list(&self, event: &str) -> Result<CstArray, String> {
-        self.section.array_value_or_create(event).ok_or_else(|| format!("its `{event}` is not a list"))
-    }
-
-    /// The file's new text. It is empty when neither a setting nor a comment is left.
-    fn finish(self) -> String {
-        if self.section.properties().is_empty() {
-            remove_key(&self.root, self.key);
-        }
-        let value = self.document.to_serde_value();
-        if value == self.value_before {
-            return self.text.to_owned();
-        }
-        let edited = self.document.to_string();
-        let has_settings = value != Some(json!({})) && value != Some(json!({ "version": 1 }));
-        let has_comments = edited.contains('/');
-        if has_settings || has_comments { edited } else { String::new() }
+pub(super) fn remove_server(text: &str, key: &str) -> Result<Option<String>, String> {
+    let document = Document::parse(text)?;
+    match document.get(&[key, SERVER_NAME]) {
+        Some(present) if present.value == server() => Ok(document.remove(present)),
+        _ => Ok(Some(text.to_owned())),
     }
 }
 
@@ -149,51 +125,44 @@ fn server() -> Value {
     json!({ "command": SERVER_PROGRAM, "args": [SERVER_ARGUMENT] })
 }
 
-fn entries_that_call_ambit(list: &CstArray) -> Vec<CstNode> {
-    list.elements().into_iter().filter(|entry| calls_ambit(&entry.to_string())).collect()
+fn add_entry(text: Option<&str>, event: &str, entry: &Value) -> Result<String, String> {
+    let document = Document::parse(text.unwrap_or_default())?;
+    let Some(list) = document.get(&[HOOKS, event]) else { return add_if_missing(text, HOOKS, event, &json!([entry])) };
+    if !list.value.is_array() {
+        return Err(format!("its `{event}` is not a list"));
+    }
+    if list.members.iter().any(|present| calls_ambit(document.text_of(present))) {
+        return Ok(document.text.to_owned());
+    }
+    Ok(document.append(list, None, entry))
 }
 
-/// Removes the hooks of an entry whose command is as Ambit wrote it, and the entry itself if it has no others.
-fn remove_own_hooks(entry: CstNode) {
-    let Some(list) = entry.as_object().and_then(|entry| entry.array_value("hooks")) else {
-        if has_own_command(&entry) {
-            entry.remove();
-        }
-        return;
+/// Puts `value` under `key`, in the object that the root has under `section`.
+fn add_if_missing(text: Option<&str>, section: &str, key: &str, value: &Value) -> Result<String, String> {
+    let document = Document::parse(text.unwrap_or_default())?;
+    let Some(root) = &document.root else { return Ok(splice::with_root(text, &json!({ section: { key: value } }))) };
+    let Some(object) = root.get(section) else {
+        return Ok(document.append(root, Some(section), &json!({ key: value })));
     };
-    let hooks = list.elements();
-    if hooks.iter().all(has_own_command) {
-        entry.remove();
-        return;
+    if !object.value.is_object() {
+        return Err(format!("its `{section}` is not an object"));
     }
-    for hook in hooks {
-        if has_own_command(&hook) {
-            hook.remove();
-        }
+    if object.get(key).is_some() {
+        return Ok(document.text.to_owned());
     }
+    Ok(document.append(object, Some(key), value))
 }
 
-fn has_own_command(hook: &CstNode) -> bool {
-    let hook = hook.to_serde_value().unwrap_or_default();
+/// The version that is left `after` Ambit's hooks were removed, if Ambit added it. It did if the spacing says so, or if
+/// the version came right after a `hooks` that was all Ambit's.
+fn own_version<'a>(before: &Document, after: &'a Document) -> Option<&'a Node> {
+    let version = after.get(&[VERSION])?;
+    let keys: Vec<&str> = before.root.as_ref()?.members.iter().filter_map(|member| member.key.as_deref()).collect();
+    let came_with_hooks = keys.ends_with(&[HOOKS, VERSION]) && after.get(&[HOOKS]).is_none() && version.value == 1;
+    if came_with_hooks || after.text_of(version) == ADDED_VERSION { Some(version) } else { None }
+}
+
+fn has_own_command(hook: &Node) -> bool {
     let mut own_commands = Runtime::ALL.into_iter().map(Runtime::hook_command);
-    own_commands.any(|command| COMMAND_KEYS.iter().any(|key| hook[key] == command))
-}
-
-fn remove_key(object: &CstObject, key: &str) {
-    if let Some(property) = object.get(key) {
-        property.remove();
-    }
-}
-
-fn to_input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), to_input(value))).collect())
-        }
-        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::Bool(flag) => CstInputValue::Bool(*flag),
-        Value::Null => CstInputValue::Null,
-    }
+    own_commands.any(|command| COMMAND_KEYS.iter().any(|key| hook.value[key] == command))
 }
