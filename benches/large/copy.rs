@@ -2,7 +2,14 @@
 
 use crate::repository::source_file;
 use crate::support::{Sandbox, task};
-use crate::{RUNS, command, percentile};
+use crate::{RUNS, command, millis, percentile};
+use ambit_core::project::Project;
+use ambit_engine::{Cancel, Repo, ScratchCopy, WorkTree};
+use std::env;
+use std::time::Instant;
+
+/// With this argument, the benchmark only updates the copy of the repository that it is in.
+pub const UPDATE: &str = "update-copy";
 
 const SOURCE_FILES: usize = 10_000;
 const PACKAGE_FILES: usize = 50_000;
@@ -13,25 +20,36 @@ pub fn measure() {
     println!("\nA scratch copy of {SOURCE_FILES} files, and {PACKAGE_FILES} in node_modules");
     let repo = generate();
     let review = || command(&repo, "ambit", &["run", "review"]);
+    let update = || -> f64 {
+        let program = env::current_exe().unwrap();
+        repo.sh(&format!("'{}' {UPDATE}", program.display())).parse().unwrap()
+    };
     let cold = review();
     let turn = |n: usize| {
         repo.write(&source_file(0), &format!("// Edit {n}\n"));
         let with_packages = ["--git-dir=../everything.git", "--work-tree=.", "status"];
-        [command(&repo, "git", &["status"]), command(&repo, "git", &with_packages), review()]
+        [command(&repo, "git", &["status"]), command(&repo, "git", &with_packages), update(), review()]
     };
-    let turns: Vec<[f64; 3]> = (0..RUNS).map(turn).collect();
-    let [git, git_with_packages, warm] = [0, 1, 2].map(|which| percentile(turns.iter().map(|turn| turn[which]), 50));
+    let turns: Vec<[f64; 4]> = (0..RUNS).map(turn).collect();
+    let [git, git_with_packages, updated, warm] =
+        [0, 1, 2, 3].map(|which| percentile(turns.iter().map(|turn| turn[which]), 50));
     let plain_copy = command(&repo, "cp", &["-a", ".", "../plain"]);
     println!("  {:46}{git:9.2} ms", "git status");
     println!("  {:46}{git_with_packages:9.2} ms", "git status, were the packages tracked");
-    println!(
-        "  {:46}{warm:9.2} ms  {:.1} × and {:.1} × those",
-        "a review in a warm copy",
-        warm / git,
-        warm / git_with_packages
-    );
+    for (what, took) in [("an update of a warm copy", updated), ("a review in a warm copy", warm)] {
+        println!("  {what:46}{took:9.2} ms  {:.1} × and {:.1} × those", took / git, took / git_with_packages);
+    }
     println!("  {:46}{plain_copy:9.2} ms", "cp -a");
     println!("  {:46}{cold:9.2} ms  {:.2} × that", "the first review", cold / plain_copy);
+}
+
+/// No command does just this, so the engine is called directly. It prints how many milliseconds that took.
+pub fn update_alone() {
+    let repo = Repo::discover(&env::current_dir().unwrap()).unwrap();
+    let mut tree = WorkTree::scan(&repo, &Project::default()).unwrap();
+    let began = Instant::now();
+    ScratchCopy::for_commands(&tree).unwrap().reset(&mut tree, &Cancel::default()).unwrap();
+    println!("{}", millis(began));
 }
 
 fn generate() -> Sandbox {

@@ -20,6 +20,9 @@ const EVENTS: usize = 300;
 const IDLE: Duration = Duration::from_secs(5);
 
 fn main() {
+    if std::env::args().any(|arg| arg == copy::UPDATE) {
+        return copy::update_alone();
+    }
     let size = |arg: String| arg.split_once('x').and_then(|(files, tasks)| files.parse().ok().zip(tasks.parse().ok()));
     let mut sizes: Vec<(usize, usize)> = std::env::args().filter_map(size).collect();
     let mut wants_copy = std::env::args().any(|arg| arg == "copy");

@@ -1,7 +1,7 @@
 //! Reading and writing files.
 
 use crate::error::{Doing, Result};
-use crate::platform;
+use crate::platform::{self, Folder, Status};
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
@@ -30,8 +30,11 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(meta: &Metadata) -> Self {
-        let (number, changed) = platform::identity(meta);
-        Self { number, size: meta.len(), changed, modified: meta.modified().map_or(0, nanoseconds) }
+        platform::status(meta).into()
+    }
+
+    pub fn in_folder(folder: &Folder, name: &OsStr) -> Option<Self> {
+        folder.status_of(name).ok().map(Self::from)
     }
 
     pub fn at(path: &Path) -> Option<Self> {
@@ -59,6 +62,12 @@ impl Stamp {
         self.size > MAX_COMPARED_BYTES
     }
 
+    /// Even an empty file takes up a block, and its time to copy.
+    pub fn size_on_disk(&self) -> u64 {
+        const BLOCK: u64 = 4096;
+        self.size.max(1).next_multiple_of(BLOCK)
+    }
+
     pub fn age_seconds(&self) -> i64 {
         (nanoseconds(SystemTime::now()) / SECOND - self.changed / SECOND) as i64
     }
@@ -66,6 +75,12 @@ impl Stamp {
     /// Whether its modification time was set back, as `cp -p` and archives do.
     pub fn is_backdated(&self) -> bool {
         self.modified / SECOND < self.changed / SECOND
+    }
+}
+
+impl From<Status> for Stamp {
+    fn from(Status { number, size, changed, modified }: Status) -> Self {
+        Self { number, size, changed, modified }
     }
 }
 
@@ -184,12 +199,6 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
         platform::set_permission_bits(path, 0o700)?;
     }
     Ok(())
-}
-
-/// Even an empty file takes up a block, and its time to copy.
-pub fn size_on_disk(meta: &Metadata) -> u64 {
-    const BLOCK: u64 = 4096;
-    meta.len().max(1).next_multiple_of(BLOCK)
 }
 
 pub fn is_readable(path: &Path) -> bool {

@@ -20,3 +20,6 @@ pub use error::{Error, Result};
 pub use git::Repo;
 pub use process::{Cancel, SUPERVISE_COMMAND, supervise};
 pub use store::Store;
+
+// No use case only updates the scratch copy, so the benchmark does that with these.
+pub use {copy::ScratchCopy, tree::WorkTree};

@@ -41,6 +41,7 @@ pub(super) const GO: Language = Language {
         cases: CaseNames::Suffix(&['/', ':']),
         has_template_title: |_, _| false,
         title_token: None,
+        is_reported_by_folder: true,
     },
     test_marks: TestMarks {
         skips: &[".Skip(", ".Skipf(", ".SkipNow(", ".T){return"],

@@ -57,6 +57,7 @@ pub(super) const JAVASCRIPT: Language = Language {
         cases: CaseNames::Title,
         has_template_title,
         title_token: Some("string_fragment"),
+        is_reported_by_folder: false,
     },
     test_marks: TestMarks {
         skips: &["(,{skip:", ".skip()", "t.skip(", "()=>{return;"],

@@ -117,6 +117,8 @@ pub(crate) struct TestNames {
     pub has_template_title: fn(&Source, &Symbol) -> bool,
     /// If tests have strings for titles, this is the kind of token that holds the text of one.
     pub title_token: Option<&'static str>,
+    /// Whether a report says which folder a test is in, and not which file.
+    pub is_reported_by_folder: bool,
 }
 
 /// How one case of a test is named.

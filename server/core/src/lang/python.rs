@@ -48,6 +48,7 @@ pub(super) const PYTHON: Language = Language {
         cases: CaseNames::Suffix(&['[']),
         has_template_title: |_, _| false,
         title_token: None,
+        is_reported_by_folder: false,
     },
     test_marks: TestMarks {
         skips: &[

@@ -45,6 +45,7 @@ pub(super) const RUST: Language = Language {
         cases: CaseNames::LastPart,
         has_template_title: |_, _| false,
         title_token: None,
+        is_reported_by_folder: false,
     },
     test_marks: TestMarks {
         skips: &["#[ignore", "#[cfg(", "#![cfg(", ",ignore", "#[should_panic", "(){return;"],

@@ -17,7 +17,7 @@ pub use host::{Cancelled, Command, Disk, Ending, Execution, Host, ReportFiles, S
 pub use kinds::RunnerKind;
 pub use report::{BuildError, Case, CaseResult, PrintedPlace, Report};
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// All that Ambit knows about one test runner. A simple runner needs only the methods that have no default.
 ///
@@ -90,17 +90,28 @@ pub trait TestRunner: Sync {
         false
     }
 
-    /// The variables that keep its tools, in a scratch copy, from building into or installing for the work tree.
+    /// Adds what keeps its tools, in a scratch copy, from loading, building into or installing for the work tree.
     /// `cache` is a folder beside the copy that is kept between runs.
-    fn env_in_copy(&self, _cache: &Path) -> Variables {
-        vec![]
-    }
+    fn set_up_copy(&self, _cache: &Path, _settings: &mut CopySettings) {}
+}
+
+/// What every command in a scratch copy is given.
+#[derive(Default)]
+pub struct CopySettings {
+    pub env: Variables,
+    pub search_paths: Vec<SearchPath>,
+    /// Files to write first, each with its text.
+    pub files: Vec<(PathBuf, &'static str)>,
 }
 
 /// What the runners ask for in a scratch copy. All of them count, whatever the config has, because a gate or a fix may
 /// start the same tools.
-pub fn env_in_copy(cache: &Path) -> Variables {
-    RunnerKind::all().flat_map(|kind| kind.runner().env_in_copy(cache)).collect()
+pub fn settings_in_copy(cache: &Path) -> CopySettings {
+    let mut settings = CopySettings::default();
+    for kind in RunnerKind::all() {
+        kind.runner().set_up_copy(cache, &mut settings);
+    }
+    settings
 }
 
 /// The languages whose tests a runner serves.

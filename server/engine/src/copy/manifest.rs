@@ -20,8 +20,9 @@ pub struct Manifest {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Known {
     pub name: OsString,
+    pub is_folder: bool,
+    /// There is none if the next update has to look again, whatever the stamps are.
     pub source_version: Option<u64>,
-    /// Only a folder has none.
     pub copy_version: Option<u64>,
     /// These are in order of name.
     pub children: Vec<Known>,
@@ -46,6 +47,16 @@ impl Manifest {
         Ok(())
     }
 
+    /// What is known of a path, which starts in the folder that the manifest is of.
+    pub fn at(&self, path: &Path) -> Option<&Known> {
+        let mut names = path.iter();
+        let mut known = find(&self.known, names.next()?)?;
+        for name in names {
+            known = find(&known.children, name)?;
+        }
+        Some(known)
+    }
+
     /// The files under `folder` that are not as the last update left them. Tools' own folders are not looked into.
     pub fn differences(&self, folder: &Path) -> Vec<PathBuf> {
         let mut differences = vec![];
@@ -55,7 +66,7 @@ impl Manifest {
 }
 
 impl Known {
-    /// Whether the file or link that has `meta` is as the last update left it.
+    /// Whether what has `meta` is as the last update left it. Of a folder, that says only that it has the same names.
     pub fn is_intact(&self, meta: &Metadata) -> bool {
         self.copy_version == Some(Stamp::of(meta).version())
     }
@@ -93,9 +104,10 @@ fn add_differences(folder: &Path, known: &[Known], differences: &mut Vec<PathBuf
     let is_gone = |old: &&Known| present.binary_search_by(|(name, _)| name.cmp(&old.name)).is_err();
     for old in known.iter().filter(is_gone) {
         let path = folder.join(&old.name);
-        match old.copy_version {
-            Some(_) => differences.push(path),
-            None => add_differences(&path, &old.children, differences),
+        if old.is_folder {
+            add_differences(&path, &old.children, differences);
+        } else {
+            differences.push(path);
         }
     }
 }

@@ -4,7 +4,7 @@
 //! that is old, because an update was killed, costs time and is never wrong.
 
 use super::manifest::{Known, Manifest, find, list};
-use super::selection::{File, Item, Kind, Top};
+use super::selection::{Item, Kind, Top};
 use crate::disk::{self, Stamp};
 use crate::platform;
 use crate::process::{Cancel, with_folder_replaced};
@@ -58,7 +58,7 @@ impl<'a> Mirror<'a> {
             };
             let source = top.source.parent().unwrap_or(&top.source);
             let children = self.update_folder(source, &folder, slice::from_ref(&top.item), known)?;
-            manifest.known.push(Known { name: top.holder.clone(), children, ..Known::default() });
+            manifest.known.push(Known { name: top.holder.clone(), is_folder: true, children, ..Known::default() });
         }
         manifest.known.sort_by(|a, b| a.name.cmp(&b.name));
         if self.has_changed.into_inner() {
@@ -118,27 +118,27 @@ impl<'a> Mirror<'a> {
     /// A file that has vanished meanwhile, or that the user can't read, is left out, and gives `None`.
     fn update_place(&self, source: &Path, copy: &Path, place: Place) -> io::Result<Option<Known>> {
         let name = place.item.name.clone();
-        let mut source_version = None;
+        let source_version = place.item.version;
         match &place.item.kind {
-            Kind::Folder(items) => {
-                make_folder(copy, place.found.as_ref())?;
-                let children = self.update_folder(source, copy, items, place.known.children)?;
-                return Ok(Some(Known { name, children, ..Known::default() }));
+            Kind::Folder(items) => return self.update_whole_folder(source, copy, items, place).map(Some),
+            Kind::UnchangedFolder => return Err(io::Error::other("it changed while it was being updated")),
+            Kind::Link(target) if place.is_intact() && fs::read_link(copy).is_ok_and(|old| old == *target) => {
+                if source_version == place.known.source_version {
+                    return Ok(Some(place.known));
+                }
             }
-            Kind::Link(target) if place.is_intact() && fs::read_link(copy)? == *target => return Ok(Some(place.known)),
             Kind::Link(target) => {
                 disk::remove_all(copy)?;
                 platform::symlink(target, copy)?;
             }
-            Kind::File(file) => {
-                source_version = file.version;
+            Kind::File | Kind::InstalledFile => {
                 // A build starts again for any file that is written, so one with the right content is left alone.
                 let has_right_content = place.is_intact() && have_same_content(source, copy);
                 if !has_right_content {
                     if place.found.is_some() {
                         disk::remove_all(copy)?;
                     }
-                    let copied = self.copy_file(source, copy, file);
+                    let copied = self.copy_file(source, copy, &place.item.kind);
                     if copied.is_err() && !disk::is_readable(source) {
                         return Ok(None);
                     }
@@ -148,14 +148,44 @@ impl<'a> Mirror<'a> {
         }
         self.has_changed.store(true, Ordering::Relaxed);
         let copy_version = Some(Stamp::of(&copy.symlink_metadata()?).version());
-        Ok(Some(Known { name, source_version, copy_version, children: vec![] }))
+        Ok(Some(Known { name, is_folder: false, source_version, copy_version, children: vec![] }))
+    }
+
+    fn update_whole_folder(&self, source: &Path, copy: &Path, items: &[Item], place: Place) -> io::Result<Known> {
+        make_folder(copy, place.found.as_ref())?;
+        let mut known = place.known;
+        let earlier_versions = [known.source_version, known.copy_version];
+        known.name.clone_from(&place.item.name);
+        known.is_folder = true;
+        known.children = self.update_folder(source, copy, items, known.children)?;
+        known.source_version = None;
+        let has_all_versions = known.children.iter().all(|child| child.source_version.is_some());
+        if place.item.version.is_some() && has_all_versions && known.children.len() == items.len() {
+            if !known.is_intact(&copy.symlink_metadata()?) {
+                // The time is set by hand, as a file's is.
+                filetime::set_file_mtime(copy, FileTime::now())?;
+                known.copy_version = Some(Stamp::of(&copy.symlink_metadata()?).version());
+            }
+            if !self.holds_build_folder(copy) {
+                known.source_version = place.item.version;
+            }
+        }
+        if [known.source_version, known.copy_version] != earlier_versions {
+            self.has_changed.store(true, Ordering::Relaxed);
+        }
+        Ok(known)
+    }
+
+    fn holds_build_folder(&self, copy: &Path) -> bool {
+        let build_folders = self.build_folders.lock().unwrap_or_else(PoisonError::into_inner);
+        build_folders.iter().any(|folder| folder.parent() == Some(copy))
     }
 
     /// The time is set by hand, so that even a write within the same tick of the clock changes it.
-    fn copy_file(&self, source: &Path, copy: &Path, file: &File) -> io::Result<()> {
+    fn copy_file(&self, source: &Path, copy: &Path, kind: &Kind) -> io::Result<()> {
         // This makes a reflink where the file system has them.
         let length = fs::copy(source, copy)?;
-        if !file.is_installed {
+        if !matches!(kind, Kind::InstalledFile) {
             return filetime::set_file_mtime(copy, FileTime::now());
         }
         let meta = source.metadata()?;
@@ -180,10 +210,12 @@ impl Place<'_> {
         self.found.as_ref().is_some_and(|meta| self.known.is_intact(meta))
     }
 
-    /// Whether this is a file that has changed on neither side since the last update.
+    /// Whether this has changed on neither side since the last update.
     fn is_up_to_date(&self) -> bool {
-        let Kind::File(file) = &self.item.kind else { return false };
-        self.is_intact() && file.version.is_some() && file.version == self.known.source_version
+        match self.item.kind {
+            Kind::Folder(_) => false,
+            _ => self.is_intact() && self.item.version.is_some() && self.item.version == self.known.source_version,
+        }
     }
 }
 

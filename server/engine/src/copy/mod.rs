@@ -11,13 +11,15 @@ mod repository;
 mod selection;
 mod slot;
 mod stage;
+mod unchanged;
 mod walk;
 
 pub use stage::set_stage;
 
+use crate::disk::Stamp;
 use crate::error::{Doing, Result};
 use crate::git::Repo;
-use crate::process::{Cancel, Cancelled, Confinement, Variables};
+use crate::process::{Cancel, Cancelled, Confinement, Variables, extended};
 use crate::tree::{PathKind, WorkTree};
 use crate::{disk, platform};
 use ambit_core::basics::change::Mode;
@@ -32,10 +34,9 @@ use selection::Selection;
 use slot::Slot;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
-use walk::{LeftOut, left_out_of};
+use walk::{LeftOut, Wanted};
 
 const MANIFEST: &str = "manifest";
-const PYTHON_HOOK: &str = include_str!("sitecustomize.py");
 
 /// How much of the work tree a copy has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,7 @@ pub enum Holding {
 pub struct ScratchCopy {
     original: Repo,
     root: PathBuf,
+    wanted: Wanted,
     selection: Selection,
     manifest: Manifest,
     slot: Slot,
@@ -58,22 +60,23 @@ pub struct ScratchCopy {
 impl ScratchCopy {
     /// A copy with all that a command may need.
     pub fn for_commands(tree: &WorkTree) -> Result<Self> {
-        Self::open(tree.repo(), Holding::Everything, &left_out_of(tree))
+        Self::open(tree.repo(), Holding::Everything, LeftOut::of(tree))
     }
 
     /// A copy for a model to read: it has no ignored file, and no untracked one unless that `is_shared`.
     pub fn for_reading(tree: &mut WorkTree, is_shared: impl Fn(&RepoPath) -> bool) -> Result<Self> {
-        let mut left_out = left_out_of(tree);
+        let mut left_out = LeftOut::of(tree);
         for path in tree.uncommitted() {
             if !tree.is_tracked(&path)? && !is_shared(&path) {
                 left_out.insert(tree.repo().file(&path));
             }
         }
-        Self::open(tree.repo(), Holding::Source, &left_out)
+        Self::open(tree.repo(), Holding::Source, left_out)
     }
 
     /// Makes the copy equal to the work tree. Only the folders that its own builds made are left as they are.
     pub fn reset(&mut self, tree: &mut WorkTree, cancel: &Cancel) -> Result<()> {
+        self.selection.renew(&self.wanted, &self.manifest, Stamp::settled_before())?;
         let mirror = Mirror::new(self.original.root(), &self.root, cancel);
         let updated = mirror.update(&self.slot.files(), &self.selection.tops, &mut self.manifest);
         if cancel.is_cancelled() {
@@ -145,18 +148,18 @@ impl ScratchCopy {
         fs::read(file).ok()
     }
 
-    fn open(original: &Repo, holding: Holding, left_out: &LeftOut) -> Result<Self> {
+    fn open(original: &Repo, holding: Holding, left_out: LeftOut) -> Result<Self> {
         let slot = Slot::take(original, holding)?;
-        let (selection, manifest) = rayon::join(
-            || Selection::of(original, holding, left_out, &slot.files()),
-            || Manifest::read(&slot.path().join(MANIFEST)),
-        );
-        let hook = slot.path().join("python/sitecustomize.py");
-        if disk::read_text(&hook).as_deref() != Some(PYTHON_HOOK) {
-            disk::write(&hook, PYTHON_HOOK.as_bytes())?;
+        let selection = Selection::new(original.root(), &slot.files());
+        let manifest = Manifest::read(&slot.path().join(MANIFEST));
+        let root = selection.root.clone();
+        let settings = runner::settings_in_copy(slot.path());
+        for (file, text) in &settings.files {
+            if disk::read_text(file).as_deref() != Some(*text) {
+                disk::write(file, text.as_bytes())?;
+            }
         }
-        let selection = selection?;
-        Ok(Self { original: original.clone(), root: selection.root.clone(), selection, manifest, slot })
+        Ok(Self { original: original.clone(), root, wanted: Wanted { holding, left_out }, selection, manifest, slot })
     }
 
     /// The path in the repository of one of the copy's files. What was copied from outside the work tree has none.
@@ -178,14 +181,11 @@ impl ScratchCopy {
     }
 
     fn env_with(&self, read_only: Vec<PathBuf>) -> Variables {
-        let mut python_path = vec![self.slot.path().join("python")];
-        if let Some(inherited) = env::var_os("PYTHONPATH")
-            && !inherited.is_empty()
-        {
-            python_path.extend(env::split_paths(&inherited));
+        let settings = runner::settings_in_copy(self.slot.path());
+        let mut variables = settings.env;
+        for path in settings.search_paths {
+            variables.push((path.variable, extended(&path, env::var_os(path.variable))));
         }
-        let mut variables = runner::env_in_copy(self.slot.path());
-        variables.push(("PYTHONPATH", env::join_paths(python_path).ok()));
         variables.push(("AMBIT_WORK_TREE", Some(self.original.root().into())));
         variables.push(("AMBIT_COPY", Some(self.root.clone().into())));
         // Under Landlock, nothing new can be made directly in a folder that holds a read-only one.

@@ -1,9 +1,9 @@
 //! Lists what a scratch copy is to hold, within its cap, and where each link in it is to lead.
 
-use super::Holding;
-use super::walk::{Class, LeftOut, MOST_BYTES, Walked, name_of, walk};
+use super::manifest::Manifest;
+use super::walk::{Class, MOST_BYTES, Walked, Walker, Wanted, name_of};
 use crate::error::{Error, Result};
-use crate::git::Repo;
+
 use crate::{disk, platform};
 use ambit_core::basics::id::Digest;
 use ambit_core::lang::litter;
@@ -18,7 +18,7 @@ pub struct Selection {
     /// Where the work tree's files go.
     pub root: PathBuf,
     /// The folder that holds `root` and the copies of whatever links lead out to.
-    files: PathBuf,
+    pub files: PathBuf,
     pub tops: Vec<Top>,
     pub too_large: Vec<String>,
 }
@@ -33,21 +33,22 @@ pub struct Top {
 
 pub struct Item {
     pub name: OsString,
+    /// There is none if its stamp can't stand for it: a further edit could leave the stamp the same, or what the copy
+    /// has of it depends on other files.
+    pub version: Option<u64>,
     pub kind: Kind,
 }
 
 pub enum Kind {
-    File(File),
+    File,
+    /// This is a file of an installed package.
+    InstalledFile,
     /// The path is the target that the link has in the copy.
     Link(PathBuf),
     /// The items are in order of name.
     Folder(Vec<Item>),
-}
-
-pub struct File {
-    /// A file has no version while a further edit could leave its stamp the same.
-    pub version: Option<u64>,
-    pub is_installed: bool,
+    /// All that this folder holds is in the copy already.
+    UnchangedFolder,
 }
 
 /// A link as the copy is to have it.
@@ -58,11 +59,18 @@ pub struct Link {
 }
 
 impl Selection {
-    pub fn of(repo: &Repo, holding: Holding, left_out: &LeftOut, files: &Path) -> Result<Self> {
-        let original = repo.root().to_owned();
+    /// A selection that lists nothing yet.
+    pub fn new(original: &Path, files: &Path) -> Self {
+        let original = original.to_owned();
         let root = place_of(files, &original);
-        let mut selection = Self { original, root, files: files.to_owned(), tops: vec![], too_large: vec![] };
-        let source = walk(&selection, holding, Class::Source, repo.root(), left_out);
+        Self { original, root, files: files.to_owned(), tops: vec![], too_large: vec![] }
+    }
+
+    /// Lists what the work tree now has, and goes into no folder that `manifest` shows to be up to date.
+    pub fn renew(&mut self, wanted: &Wanted, manifest: &Manifest, settled_before: i128) -> Result<()> {
+        self.tops.clear();
+        self.too_large.clear();
+        let source = Walker { selection: self, wanted, manifest, settled_before }.walk(Class::Source, &self.original);
         if source.bytes > MOST_BYTES {
             let message = format!("The source is larger than the {} GiB of a scratch copy.", MOST_BYTES >> 30);
             return Err(Error::failed(message, "Work in a sparse checkout, or have git ignore what is no source."));
@@ -71,11 +79,20 @@ impl Selection {
         let mut met = BTreeSet::new();
         let mut parts = vec![source];
         while !parts.is_empty() {
-            let mut extras = selection.add_what_fits(parts, &mut room);
+            let mut extras = self.add_what_fits(parts, &mut room);
             extras.retain(|(_, path)| met.insert(path.clone()));
-            parts = extras.par_iter().map(|(class, path)| walk(&selection, holding, *class, path, left_out)).collect();
+            let walker = Walker { selection: self, wanted, manifest, settled_before };
+            parts = extras.par_iter().map(|(class, path)| walker.walk(*class, path)).collect();
         }
-        Ok(selection)
+        Ok(())
+    }
+
+    /// Where the copy of `top` goes. It is in the work tree, or is something outside that a link leads to.
+    pub fn copy_of(&self, top: &Path) -> PathBuf {
+        match top.strip_prefix(&self.original) {
+            Ok(below) => self.root.join(below).components().collect(),
+            Err(_) => place_of(&self.files, top),
+        }
     }
 
     /// The target for a link at `place` in the work tree, unless it leads to what the copy can't have.

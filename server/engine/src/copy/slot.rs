@@ -140,7 +140,7 @@ fn size_of_folder(folder: &Path) -> u64 {
 fn size_of_entry(entry: &DirEntry) -> u64 {
     match entry.metadata() {
         Ok(meta) if meta.is_dir() => size_of_folder(&entry.path()),
-        Ok(meta) => disk::size_on_disk(&meta),
+        Ok(meta) => Stamp::of(&meta).size_on_disk(),
         Err(_) => 0,
     }
 }

@@ -12,6 +12,15 @@ mod read_only_mount;
 pub use self::{landlock::deny_writes, read_only_mount::mount_read_only};
 pub use native::*;
 
+/// What the system says of one file. The times are in nanoseconds since 1970.
+pub struct Status {
+    pub number: u64,
+    pub size: u64,
+    /// When the file or its metadata last changed.
+    pub changed: i128,
+    pub modified: i128,
+}
+
 #[cfg(not(target_os = "linux"))]
 pub fn deny_writes(_: &[std::path::PathBuf]) -> std::io::Result<()> {
     Ok(())

@@ -1,11 +1,14 @@
 //! Linux and macOS.
 
+use super::Status;
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, openat, statat};
 use rustix::process::{
     Pid, Signal, WaitOptions, kill_process, kill_process_group, setsid, test_kill_process_group, wait,
 };
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata, Permissions};
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -25,9 +28,43 @@ pub fn to_git_path(path: &OsStr) -> Vec<u8> {
     path.as_bytes().to_owned()
 }
 
-/// A file's number, and when it or its metadata last changed, in nanoseconds.
-pub fn identity(meta: &Metadata) -> (u64, i128) {
-    (meta.ino(), i128::from(meta.ctime()) * 1_000_000_000 + i128::from(meta.ctime_nsec()))
+pub fn status(meta: &Metadata) -> Status {
+    Status {
+        number: meta.ino(),
+        size: meta.len(),
+        changed: nanoseconds(meta.ctime(), meta.ctime_nsec()),
+        modified: nanoseconds(meta.mtime(), meta.mtime_nsec()),
+    }
+}
+
+/// An open folder. A name is found in it without going through each folder above.
+pub struct Folder(OwnedFd);
+
+impl Folder {
+    const FLAGS: OFlags = OFlags::DIRECTORY.union(OFlags::CLOEXEC);
+
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self(openat(CWD, path, Self::FLAGS, Mode::empty())?))
+    }
+
+    pub fn open_child(&self, name: &OsStr) -> io::Result<Self> {
+        Ok(Self(openat(&self.0, name, Self::FLAGS, Mode::empty())?))
+    }
+
+    /// A link is not followed.
+    pub fn status_of(&self, name: &OsStr) -> io::Result<Status> {
+        let stat = statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?;
+        Ok(Status {
+            number: stat.st_ino,
+            size: stat.st_size as u64,
+            changed: nanoseconds(stat.st_ctime, stat.st_ctime_nsec),
+            modified: nanoseconds(stat.st_mtime, stat.st_mtime_nsec),
+        })
+    }
+}
+
+fn nanoseconds(seconds: impl Into<i128>, fraction: impl Into<i128>) -> i128 {
+    seconds.into() * 1_000_000_000 + fraction.into()
 }
 
 pub fn is_executable(meta: &Metadata) -> bool {

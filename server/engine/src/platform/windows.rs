@@ -1,5 +1,6 @@
 //! Windows, with the shell that comes with Git for Windows. `unix.rs` says what each item is for.
 
+use super::Status;
 use std::ffi::{OsStr, OsString};
 use std::fs::Metadata;
 use std::io;
@@ -18,10 +19,34 @@ pub fn to_git_path(path: &OsStr) -> Vec<u8> {
 }
 
 /// Stable Rust gives neither a file's number nor its change time here.
-pub fn identity(meta: &Metadata) -> (u64, i128) {
+pub fn status(meta: &Metadata) -> Status {
+    Status {
+        number: meta.creation_time(),
+        size: meta.len(),
+        changed: nanoseconds(meta.last_write_time().max(meta.creation_time())),
+        modified: nanoseconds(meta.last_write_time()),
+    }
+}
+
+pub struct Folder(PathBuf);
+
+impl Folder {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self(path.to_owned()))
+    }
+
+    pub fn open_child(&self, name: &OsStr) -> io::Result<Self> {
+        Ok(Self(self.0.join(name)))
+    }
+
+    pub fn status_of(&self, name: &OsStr) -> io::Result<Status> {
+        Ok(status(&self.0.join(name).symlink_metadata()?))
+    }
+}
+
+fn nanoseconds(ticks: u64) -> i128 {
     const TICKS_BEFORE_1970: i128 = 116_444_736_000_000_000;
-    let changed = meta.last_write_time().max(meta.creation_time());
-    (meta.creation_time(), (i128::from(changed) - TICKS_BEFORE_1970) * 100)
+    (i128::from(ticks) - TICKS_BEFORE_1970) * 100
 }
 
 pub fn is_executable(_: &Metadata) -> bool {

@@ -13,7 +13,7 @@ use crate::platform;
 use ambit_core::basics::text::shell_word;
 use ambit_core::problem::{Code, Problem};
 pub use ambit_core::runner::Cancelled;
-use ambit_core::runner::Ending;
+use ambit_core::runner::{Ending, SearchPath};
 use ambit_core::stored::journal::{CheckOutcome, CheckResult};
 use ambit_core::verdict::command_result;
 use capture::Capture;
@@ -97,18 +97,9 @@ impl Job {
     }
 
     /// Puts `first` before, and `last` after, what a search path such as `PATH` would hold.
-    pub fn extend_path(&mut self, name: &'static str, first: Vec<PathBuf>, last: Option<PathBuf>) {
-        let mut folders = first;
-        if let Some(inherited) = self.variable(name)
-            && !inherited.is_empty()
-        {
-            folders.extend(std::env::split_paths(&inherited));
-        }
-        if let Some(last) = last {
-            folders.push(last);
-        }
-        if let Ok(path) = std::env::join_paths(folders) {
-            self.env.push((name, Some(path)));
+    pub fn extend_path(&mut self, path: &SearchPath) {
+        if let Some(value) = extended(path, self.variable(path.variable)) {
+            self.env.push((path.variable, Some(value)));
         }
     }
 
@@ -201,4 +192,18 @@ impl Job {
             format!("its folder {} does not exist", self.dir.display())
         }
     }
+}
+
+/// The value of a variable such as `PATH`, with more folders. There is none if a folder's name has the separator.
+pub fn extended(path: &SearchPath, inherited: Option<OsString>) -> Option<OsString> {
+    let mut folders = path.first.clone();
+    if let Some(inherited) = inherited
+        && !inherited.is_empty()
+    {
+        folders.extend(std::env::split_paths(&inherited));
+    }
+    if let Some(last) = &path.last {
+        folders.push(last.clone());
+    }
+    std::env::join_paths(folders).ok()
 }

@@ -26,7 +26,7 @@ pub fn job_for(command: &Command, template: &Job) -> Job {
     job.args.clone_from(&command.args);
     job.env = template.env.iter().chain(&command.env).cloned().collect();
     for path in &command.search_paths {
-        job.extend_path(path.variable, path.first.clone(), path.last.clone());
+        job.extend_path(path);
     }
     job
 }

@@ -3,8 +3,8 @@
 use crate::runner::shared::cargo_targets::{self, MANIFEST, SEVERAL_BINARIES};
 use crate::runner::shared::libtest;
 use crate::runner::{
-    Bench, Cancelled, Case, Clue, Command, Detected, Execution, Group, Languages, LikelyGate, Plan, ProjectFiles,
-    Report, Setup, Test, TestRunner, Variables,
+    Bench, Cancelled, Case, Clue, Command, CopySettings, Detected, Execution, Group, Languages, LikelyGate, Plan,
+    ProjectFiles, Report, Setup, Test, TestRunner,
 };
 use std::path::Path;
 
@@ -72,9 +72,10 @@ impl TestRunner for Cargo {
         cargo_targets::cases_of(test, report)
     }
 
-    fn env_in_copy(&self, cache: &Path) -> Variables {
-        let target = cache.join("target").into_os_string();
-        vec![("CARGO_TARGET_DIR", Some(target.clone())), ("CARGO_BUILD_BUILD_DIR", Some(target))]
+    fn set_up_copy(&self, cache: &Path, settings: &mut CopySettings) {
+        for variable in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
+            settings.env.push((variable, Some(cache.join("target").into())));
+        }
     }
 }
 

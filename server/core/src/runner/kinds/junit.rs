@@ -153,7 +153,7 @@ impl TestFile {
             && (self.is_named_by(suite) || self.could_hold(suite, name))
     }
 
-    /// A nested class follows the file's own class. Go names the folder, and other runners name the file itself.
+    /// A nested class follows the file's own class. Most runners name the file itself, and some its folder.
     fn is_named_by(&self, suite: &str) -> bool {
         let folder = self.path.parent().unwrap_or_default();
         let module = dotted(folder.join(self.path.stem()).as_str());
@@ -162,7 +162,8 @@ impl TestFile {
         if ends_alike(&class, &module, '.') || outer_classes.any(|outer| ends_alike(outer, &module, '.')) {
             return true;
         }
-        self.path.extension() == Some("go") && (folder.is_root() || ends_alike(suite, folder.as_str(), '/'))
+        let names_folders = self.source.language().is_some_and(|language| language.test_names.is_reported_by_folder);
+        names_folders && (folder.is_root() || ends_alike(suite, folder.as_str(), '/'))
     }
 
     /// A suite that names no file can still be checked against the file's own words.

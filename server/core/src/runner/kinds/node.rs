@@ -5,8 +5,8 @@ use crate::lang::language;
 use crate::lang::role::FileRole;
 use crate::runner::shared::{jest_json, npm};
 use crate::runner::{
-    Bench, Cancelled, Case, Clue, Command, Detected, Execution, Group, Languages, LikelyGate, ProjectFiles, Report,
-    Run, Setup, Test, TestRunner, Variables,
+    Bench, Cancelled, Case, Clue, Command, CopySettings, Detected, Execution, Group, Languages, LikelyGate,
+    ProjectFiles, Report, Run, Setup, Test, TestRunner,
 };
 use std::path::Path;
 
@@ -95,8 +95,8 @@ impl TestRunner for Node {
     }
 
     /// pnpm would see that the packages were installed for another folder, and install them again.
-    fn env_in_copy(&self, _: &Path) -> Variables {
-        vec![("pnpm_config_verify_deps_before_run", Some("false".into()))]
+    fn set_up_copy(&self, _: &Path, settings: &mut CopySettings) {
+        settings.env.push(("pnpm_config_verify_deps_before_run", Some("false".into())));
     }
 }
 

@@ -1,12 +1,13 @@
 //! pytest, through its JUnit XML.
 
 use crate::basics::path::RepoPath;
+use crate::lang::language;
 use crate::lang::role::FileRole;
 use crate::runner::shared::junit_xml::{self, FailureText};
 use crate::runner::shared::{ends_alike, is_name_or_part};
 use crate::runner::{
-    Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, Detected, Ending, Execution, Group, Languages,
-    LikelyGate, Plan, ProjectFiles, Report, ReportFiles, Run, SearchPath, Setup, Test, TestRunner, Variables,
+    Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, CopySettings, Detected, Ending, Execution, Group,
+    Languages, LikelyGate, Plan, ProjectFiles, Report, ReportFiles, Run, SearchPath, Setup, Test, TestRunner,
 };
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,6 +17,7 @@ const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// The interpreter's path within a virtual environment.
 const VIRTUAL_PYTHON: &str = if cfg!(windows) { "Scripts/python" } else { "bin/python" };
 const AS_MODULE: &str = " -m pytest";
+const START_UP_HOOK: &str = include_str!("sitecustomize.py");
 
 const PROJECT_MARKERS: &[&str] = &["pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
 const VIRTUAL_ENVIRONMENTS: &[&str] = &[".venv", "venv", "env"];
@@ -152,16 +154,20 @@ impl TestRunner for Pytest {
         report.cases_where(|case| is_case_of(case, &module, &test.found.path))
     }
 
-    /// uv would install the copy into the environment, in place of the work tree.
-    fn env_in_copy(&self, _: &Path) -> Variables {
-        vec![("PYTHONDONTWRITEBYTECODE", Some("1".into())), ("UV_NO_SYNC", Some("1".into()))]
+    fn set_up_copy(&self, cache: &Path, settings: &mut CopySettings) {
+        let hooks = cache.join("python");
+        settings.files.push((hooks.join("sitecustomize.py"), START_UP_HOOK));
+        settings.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![hooks], last: None });
+        settings.env.push(("PYTHONDONTWRITEBYTECODE", Some("1".into())));
+        // uv would install the copy into the environment, in place of the work tree.
+        settings.env.push(("UV_NO_SYNC", Some("1".into())));
     }
 }
 
 /// The projects that have tests. Where none has any yet, these are the projects that have code.
 fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
     let project_of = |file: &RepoPath| file.folders().find(|folder| project.has_any_file(folder, PROJECT_MARKERS));
-    let mut files: Vec<&RepoPath> = project.files().filter(|path| path.extension() == Some("py")).collect();
+    let mut files: Vec<&RepoPath> = project.files().filter(|path| language::is_written_in(path, "python")).collect();
     if files.iter().any(|file| FileRole::of(file) == FileRole::Tests) {
         files.retain(|file| FileRole::of(file) == FileRole::Tests);
     } else if !project.runners.is_empty() {
