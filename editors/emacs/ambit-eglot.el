@@ -14,15 +14,54 @@
   (add-to-list 'eglot-server-programs
                (cons modes (if server `("rass" "--" ,@server "--" "ambit" "lsp") '("ambit" "lsp")))))
 
+(defconst ambit-eglot--commands
+  ;; Generated from the code by `AMBIT_UPDATE=1 cargo test reference`.
+  '(("init")
+    ("new" (:title . "What does the task achieve?"))
+    ("verify")
+    ("close")
+    ("start" (:task . "The task to start"))
+    ("log")
+    ("pause")
+    ("reopen" (:task . "The task to reopen"))
+    ("drop" (:task . "The task to drop") (:note . "Why is it dropped?"))
+    ("restore")
+    ("approve")
+    ("reject" (:note . "Why is it rejected?"))
+    ("allow" (:path . current-file))
+    ("revert" (:path . current-file))
+    ("disown" (:path . current-file))
+    ("attest" (:criterion . "The criterion that you checked") (:note . "What did you see?"))
+    ("accept" (:problem . "Which test or criterion?") (:note . "Why is that acceptable?"))
+    ("diff" (:path . current-file))
+    ("feature" (:title . "What does the feature achieve?"))
+    ("reconcile" (:note . "Why do the proofs still suffice?"))
+    ("trace")
+    ("report")
+    ("publish")
+    ("review")
+    ("learn"))
+  "Each command's name, and the fields that it needs.
+A field is its key, with the question to ask or `current-file'.")
+
+(defun ambit-eglot--argument (name)
+  "Ask for the fields of the command NAME.  An empty answer leaves one out."
+  (let (argument)
+    (pcase-dolist (`(,key . ,source) (cdr (assoc name ambit-eglot--commands)))
+      (let ((value (if (eq source 'current-file)
+                       (buffer-file-name)
+                     (read-string (concat source (if (string-suffix-p "?" source) " " ": "))))))
+        (unless (member value '(nil ""))
+          (setq argument (plist-put argument key value)))))
+    argument))
+
 (defun ambit-eglot-command (name)
-  "Run Ambit's command NAME, for those that no code action offers."
-  (interactive (list (completing-read "Ambit: " '("init" "new" "feature" "start" "verify" "pause" "close" "log" "report") nil t)))
-  (jsonrpc-async-request (eglot-current-server) :workspace/executeCommand
-                         (list :command (concat "ambit." name)
-                               :arguments (if (member name '("new" "feature"))
-                                              (vector (list :title (read-string "What does it achieve? ")))
-                                            []))
-                         :timeout nil))
+  "Run Ambit's command NAME."
+  (interactive (list (completing-read "Ambit: " ambit-eglot--commands nil t)))
+  (let ((argument (ambit-eglot--argument name)))
+    (jsonrpc-async-request (eglot-current-server) :workspace/executeCommand
+                           (list :command (concat "ambit." name) :arguments (if argument (vector argument) []))
+                           :timeout nil)))
 
 ;; Some of Ambit's commands write files.
 (add-hook 'eglot-managed-mode-hook #'turn-on-auto-revert-mode)

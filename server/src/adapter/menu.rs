@@ -1,6 +1,6 @@
 //! How editors list a command, and what they ask for before they send it.
 //!
-//! `AMBIT_UPDATE=1 cargo test reference` writes this into the VS Code extension and the Neovim plugin.
+//! `AMBIT_UPDATE=1 cargo test reference` writes this into the VS Code, Neovim and Emacs clients.
 
 use serde::Serialize;
 

@@ -55,6 +55,15 @@ pub fn with_current_commands(manifest: &str) -> String {
     format!("{before}\n    \"commands\": [\n{}\n    ],\n{after}", rows.join(",\n"))
 }
 
+/// The Emacs package with its table of commands written afresh, and all else as it is.
+pub fn with_current_emacs_commands(package: &str) -> String {
+    const START: &str = "(defconst ambit-eglot--commands\n";
+    let (before, rest) = package.split_once(START).unwrap();
+    let (_, after) = rest.split_once("\n  \"").unwrap();
+    let rows: Vec<String> = menus().map(|(entry, menu)| emacs_row(entry.name, &menu)).collect();
+    format!("{before}{START}  ;; {GENERATED}\n  '({})\n  \"{after}", rows.join("\n    "))
+}
+
 fn menus() -> impl Iterator<Item = (&'static Entry, Menu)> {
     request::all().filter_map(|entry| Some((entry, entry.editor_command?.menu?)))
 }
@@ -62,6 +71,21 @@ fn menus() -> impl Iterator<Item = (&'static Entry, Menu)> {
 fn contribution(id: &str, menu: &Menu) -> String {
     let icon = menu.icon.map(|icon| format!(r#", "icon": "$({icon})""#)).unwrap_or_default();
     format!(r#"      {{ "command": "{id}", "category": "Ambit", "title": {}{icon} }}"#, json!(menu.title))
+}
+
+/// Emacs has no pickers, so it gets only the fields that are always required and that can be typed.
+fn emacs_row(name: &str, menu: &Menu) -> String {
+    let mut row = format!("(\"{name}\"");
+    for field in menu.fields {
+        let field = json!(field);
+        let needs_picker = field["input"] == "files" || field["input"] == "choice";
+        if field["need"] != "required" || !field["when"].is_null() || needs_picker {
+            continue;
+        }
+        let source = if field["input"] == "file" { "current-file".to_owned() } else { field["question"].to_string() };
+        row += &format!(" (:{} . {source})", field["name"].as_str().unwrap());
+    }
+    row + ")"
 }
 
 /// How a language writes literal values.

@@ -14,10 +14,12 @@ const GENERATED: &str = "Generated from the code by `AMBIT_UPDATE=1 cargo test r
 #[test]
 fn the_generated_files_are_current() {
     let manifest = fs::read_to_string(in_project("editors/vscode/package.json")).unwrap();
+    let emacs_package = fs::read_to_string(in_project("editors/emacs/ambit-eglot.el")).unwrap();
     for (file, text) in [
         ("docs/commands.md", manual::commands()),
         ("docs/config.md", manual::config()),
         ("docs/problems.md", manual::problems()),
+        ("editors/emacs/ambit-eglot.el", editors::with_current_emacs_commands(&emacs_package)),
         ("editors/neovim/lua/ambit/menus.lua", editors::neovim_menus()),
         ("editors/vscode/src/menus.ts", editors::vscode_menus()),
         ("editors/vscode/package.json", editors::with_current_commands(&manifest)),
