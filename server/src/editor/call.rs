@@ -2,9 +2,10 @@
 
 use super::document::{Document, Encoding};
 use super::{Editor, Response, note};
-use ambit_core::basics::id::{Digest, TaskId, TypedName};
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
+use ambit_core::decide::unsaved::MustBeSaved;
 use ambit_core::decide::unsaved_problem;
 use ambit_core::problem::{Code, Problem, Refusal};
 use ambit_engine::Result;
@@ -95,32 +96,25 @@ impl Call<'_> {
         Ok(Refusal::unless_empty(files.iter().map(|file| unsaved_problem(&file.path)).collect())?)
     }
 
-    /// Requires all that bears on a run for `target`, which is every file but other tasks' drafts.
     pub fn require_work_saved(&self, target: Option<&str>) -> Result<()> {
-        self.require_saved(|path| {
-            TaskId::of_file(path).is_none() || self.is_focus_file(path) || self.names_a_feature(target)
-        })
+        self.require_saved(|path| self.is_among(MustBeSaved::Work { target }, path))
     }
 
-    /// Requires the files that define the project: tasks, specs, rules and configs.
     pub fn require_definitions_saved(&self) -> Result<()> {
-        self.require_saved(|path| self.session.store.load().is_ok_and(|project| project.reads(path)))
+        self.require_saved(|path| self.is_among(MustBeSaved::Definitions, path))
     }
 
-    /// Requires every file that is not Ambit's own.
     pub fn require_code_saved(&self) -> Result<()> {
-        self.require_saved(|path| !path.is_ambit_file())
+        self.require_saved(|path| self.is_among(MustBeSaved::Code, path))
     }
 
     /// Whether `path` is the file of the task in focus.
     pub fn is_focus_file(&self, path: &RepoPath) -> bool {
-        let Ok(project) = self.session.store.load() else { return false };
-        project.focus().is_some_and(|focus| focus.id.file() == *path)
+        self.is_among(MustBeSaved::FocusFile, path)
     }
 
-    fn names_a_feature(&self, target: Option<&str>) -> bool {
-        let Some(target) = target else { return false };
-        self.session.store.load().is_ok_and(|project| project.named_feature(&TypedName::new(target)).is_some())
+    fn is_among(&self, files: MustBeSaved, path: &RepoPath) -> bool {
+        files.includes(path, || self.session.store.load().ok())
     }
 
     fn unsaved_files(&self, matters: impl Fn(&RepoPath) -> bool) -> Vec<OpenFile> {

@@ -3,6 +3,7 @@
 pub mod commit;
 pub mod draft;
 pub mod feature;
+pub mod forge;
 pub mod init;
 pub mod mend;
 pub mod merged;
@@ -10,8 +11,11 @@ pub mod publish;
 pub mod revert;
 pub mod role;
 pub mod run_effects;
+pub mod settled;
 pub mod shipment;
+pub mod shipped_files;
 pub mod starting_point;
+pub mod unsaved;
 
 mod approve;
 mod attempt;

@@ -90,6 +90,24 @@ impl Runtime {
         parts
     }
 
+    /// The parts that no other runtime which `is_set_up` needs. `target_of` follows a link, since `CLAUDE.md` is often
+    /// a link to `AGENTS.md`.
+    pub fn unshared_parts(
+        self,
+        is_set_up: impl Fn(Self) -> bool,
+        target_of: impl Fn(&RepoPath) -> Option<RepoPath>,
+    ) -> Vec<(RepoPath, Part)> {
+        let mut needed = vec![];
+        for other in Self::ALL {
+            if other != self && is_set_up(other) {
+                needed.extend(other.parts().into_iter().map(|(path, part)| (target_of(&path), part)));
+            }
+        }
+        let mut parts = self.parts();
+        parts.retain(|(path, part)| !needed.contains(&(target_of(path), part.clone())));
+        parts
+    }
+
     pub fn has_hooks_in(self, files: &impl Files) -> bool {
         files.text(&RepoPath::known(self.0.hook_file)).is_some_and(|text| settings::calls_ambit(&text))
     }
@@ -171,6 +189,18 @@ mod tests {
         let mut tried = markers();
         tried.retain(|marker| expected.contains(marker));
         assert_eq!(tried, expected);
+    }
+
+    #[test]
+    fn a_part_that_another_runtime_uses_is_shared_even_through_a_link() {
+        let own_files = |other: &str| -> Vec<String> {
+            let target_of = |path: &RepoPath| Some(RepoPath::known(&path.as_str().replace("CLAUDE", "AGENTS")));
+            let parts = Runtime::named("claude").unwrap().unshared_parts(|it| it.name() == other, target_of);
+            parts.iter().map(|(path, _)| path.to_string()).collect()
+        };
+        assert_eq!(own_files("claude"), [".claude/settings.json", ".mcp.json", "CLAUDE.md"]);
+        assert_eq!(own_files("codex"), [".claude/settings.json", ".mcp.json"]);
+        assert_eq!(own_files("copilot"), [".claude/settings.json"]);
     }
 
     #[test]

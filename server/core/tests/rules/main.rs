@@ -17,4 +17,5 @@ mod pull_requests;
 mod reviewers;
 mod sarif;
 mod scope;
+mod unsaved;
 mod weakened_tests;

@@ -3,6 +3,7 @@
 use super::Shipper;
 use crate::error::Result;
 use ambit_core::basics::id::ObjectId;
+use ambit_core::decide::forge::{USUAL_REMOTE, default_branch};
 
 impl Shipper<'_> {
     /// If the remote can't be reached, work goes on from what is known here.
@@ -29,15 +30,10 @@ impl Shipper<'_> {
         Ok(refs)
     }
 
-    /// The branch that the remote offers by default, or else `main`, unless there is only a `master`.
     pub fn default_branch(&self) -> Result<String> {
-        let remote_head = format!("refs/remotes/{}/HEAD", self.remote.as_deref().unwrap_or("origin"));
+        let remote_head = format!("refs/remotes/{}/HEAD", self.remote.as_deref().unwrap_or(USUAL_REMOTE));
         let offered = self.repo.git(&["for-each-ref", "--format=%(symref:lstrip=3)", &remote_head]).text()?;
-        if !offered.is_empty() {
-            return Ok(offered);
-        }
-        let has_only_master = !self.has_branch("main")? && self.has_branch("master")?;
-        Ok(if has_only_master { "master" } else { "main" }.to_owned())
+        default_branch(offered, |branch| self.has_branch(branch))
     }
 
     /// Checks a branch out, with what the remote has of it. A new one starts at `parent`, or else here.

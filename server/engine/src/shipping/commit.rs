@@ -6,26 +6,19 @@ use crate::git::{Objects, Settings, Tracking};
 use crate::scratch::Scratch;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text::{list, shell_word};
+use ambit_core::basics::text::list;
 use ambit_core::decide::shipment::Shipment;
-use ambit_core::problem::{Code, Problem};
+use ambit_core::decide::shipped_files::{hook_problem, select_files};
 use ambit_core::stored::base::Overlay;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-/// The files of one commit.
-#[derive(Default)]
-struct Selection {
-    all: BTreeSet<RepoPath>,
-    /// Git may have yet to be told of these.
-    to_add: BTreeSet<RepoPath>,
-}
-
 impl Shipper<'_> {
     /// Commits the shipment's files and `code`, and nothing else, whatever is staged.
     pub(super) fn commit(&mut self, shipment: &Shipment, code: &Overlay) -> Result<()> {
-        let files = self.select_files(shipment, code)?;
+        let uncommitted = self.repo.uncommitted()?;
+        let files = select_files(shipment, code, uncommitted.keys(), |path| uncommitted[path] == Tracking::Untracked);
         if files.all.is_empty() {
             return Ok(());
         }
@@ -42,27 +35,6 @@ impl Shipper<'_> {
         let what = if code.is_empty() { "Ambit's files".to_owned() } else { format!("{code} and Ambit's files") };
         self.done.push(format!("Committed {what} on {}.", shipment.branch));
         Ok(())
-    }
-
-    fn select_files(&self, shipment: &Shipment, code: &Overlay) -> Result<Selection> {
-        let mut files = Selection::default();
-        for (path, tracking) in self.repo.uncommitted()? {
-            if !shipment.files.contains(&path) || code.contains_key(&path) {
-                continue;
-            }
-            if tracking == Tracking::Untracked {
-                files.to_add.insert(path.clone());
-            }
-            files.all.insert(path);
-        }
-        for (path, entry) in code {
-            // An ignore rule that is newer than the task may hide one of its files from git.
-            if entry.is_some() {
-                files.to_add.insert(path.clone());
-            }
-            files.all.insert(path.clone());
-        }
-        Ok(files)
     }
 
     fn run_git_commit(&self, shipment: &Shipment, pathspecs: &str) -> Result<()> {
@@ -98,14 +70,8 @@ impl Shipper<'_> {
                 rewritten.push(path);
             }
         }
-        if added.is_empty() && rewritten.is_empty() {
-            return Ok(());
-        }
+        let Some(problem) = hook_problem(shipment, &added, &rewritten, &self.retry) else { return Ok(()) };
         self.take_back(&made, parent)?;
-        let problem = match &shipment.proven {
-            Some(proven) if !rewritten.is_empty() => rewritten_by_hook(&rewritten).hint(&proven.how_to_prove_again),
-            _ => added_by_hook(&added, &self.retry),
-        };
         Err(problem.into())
     }
 
@@ -131,19 +97,4 @@ fn write_pathspecs(file: &Path, paths: &BTreeSet<RepoPath>) -> Result<String> {
     }
     fs::write(file, pathspecs).doing("write", file)?;
     Ok(format!("--pathspec-from-file={}", file.display()))
-}
-
-fn rewritten_by_hook(paths: &[&RepoPath]) -> Problem {
-    let message = format!("A commit hook rewrote {}, and that text is not proven. Nothing is committed.", list(paths));
-    Problem::new(Code::Unpublished, message)
-}
-
-fn added_by_hook(paths: &[&RepoPath], retry: &str) -> Problem {
-    let message = format!("A commit hook added {}, which is no part of this work. Nothing is committed.", list(paths));
-    let words: Vec<String> = paths.iter().map(shell_word).collect();
-    let hint = format!(
-        "Set that aside with `git stash -u -- {}`, then run `{retry}`. A commit by hand would carry it, and be pushed.",
-        words.join(" ")
-    );
-    Problem::new(Code::Unpublished, message).hint(hint)
 }

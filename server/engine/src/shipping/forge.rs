@@ -5,27 +5,13 @@ use crate::error::{Doing, Result};
 use crate::process::Ran;
 use crate::runner::is_on_path;
 use crate::scratch::Scratch;
+use ambit_core::decide::forge::{ListedRequest, RequestStep, body_that_fits, request_step};
 use ambit_core::decide::shipment::PullRequest;
 use ambit_core::runner::Ending;
-use serde::Deserialize;
 use std::fs;
 use std::path::Path;
 
-/// GitHub refuses a body of more than 65,536 characters.
-const BODY_LENGTH: usize = 60_000;
 const NOT_LOGGED_IN: i32 = 4;
-const LISTED_FIELDS: &str = "url,state,isDraft,isCrossRepository,headRefOid";
-
-/// A pull request that exists already, as `gh pr list` gives it.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Listed {
-    url: String,
-    state: String,
-    is_draft: bool,
-    is_cross_repository: bool,
-    head_ref_oid: Option<String>,
-}
 
 impl Shipper<'_> {
     /// Opens the branch's pull request, or brings the one that is open up to date.
@@ -35,27 +21,32 @@ impl Shipper<'_> {
             return Ok(());
         }
         let listing =
-            self.try_run("gh", &["pr", "list", "--head", branch, "--state", "all", "--json", LISTED_FIELDS])?;
+            self.try_run("gh", &["pr", "list", "--head", branch, "--state", "all", "--json", ListedRequest::FIELDS])?;
         if listing.ending == Ending::Exited(NOT_LOGGED_IN) || listing.output.contains("known GitHub host") {
             self.leave_request_to_user("gh is not logged in to this remote's host.", branch, request);
             return Ok(());
         }
-        let Some(mut existing) = parse_listing(&listing) else {
+        let Some(existing) = parse_listing(&listing) else {
             return Err(self.failure("list pull requests", &listing).into());
         };
-        // A fork may have a branch of the same name.
-        existing.retain(|listed| !listed.is_cross_repository);
-        let tip = self.repo.resolve_commit(&format!("refs/heads/{branch}"))?.map(|tip| tip.to_string());
-        if existing.iter().any(|listed| listed.state == "MERGED" && listed.head_ref_oid == tip) {
-            return Ok(());
-        }
+        let tip = self.repo.resolve_commit(&format!("refs/heads/{branch}"))?;
+        let Some(step) = request_step(request, &existing, tip.as_ref()) else { return Ok(()) };
 
         let scratch = Scratch::new()?;
         let body_option = write_body(&scratch.path().join("body.md"), &request.body)?;
-        match existing.iter().find(|listed| listed.state == "OPEN" && !listed.url.is_empty()) {
-            Some(open) => self.update_request(open, request, &body_option),
-            None => self.open_request(branch, request, &body_option),
+        match step {
+            RequestStep::Open => self.open_request(branch, request, &body_option)?,
+            RequestStep::Update { url } => {
+                self.update_body(url, &body_option)?;
+                self.done.push(format!("Updated the pull request {url}"));
+            }
+            RequestStep::UpdateAndMarkReady { url } => {
+                self.update_body(url, &body_option)?;
+                self.run("mark the pull request ready", "gh", &["pr", "ready", url])?;
+                self.done.push(format!("Marked the pull request ready: {url}"));
+            }
         }
+        Ok(())
     }
 
     fn open_request(&mut self, branch: &str, request: &PullRequest, body_option: &str) -> Result<()> {
@@ -68,15 +59,8 @@ impl Shipper<'_> {
         Ok(())
     }
 
-    fn update_request(&mut self, open: &Listed, request: &PullRequest, body_option: &str) -> Result<()> {
-        let url = &open.url;
+    fn update_body(&self, url: &str, body_option: &str) -> Result<()> {
         self.run("update the pull request", "gh", &["pr", "edit", url, body_option])?;
-        if open.is_draft && !request.is_draft {
-            self.run("mark the pull request ready", "gh", &["pr", "ready", url])?;
-            self.done.push(format!("Marked the pull request ready: {url}"));
-        } else {
-            self.done.push(format!("Updated the pull request {url}"));
-        }
         Ok(())
     }
 
@@ -87,7 +71,7 @@ impl Shipper<'_> {
 }
 
 /// The JSON is on one line, and gh may print warnings round it.
-fn parse_listing(listing: &Ran) -> Option<Vec<Listed>> {
+fn parse_listing(listing: &Ran) -> Option<Vec<ListedRequest>> {
     if !listing.has_passed() {
         return None;
     }
@@ -96,11 +80,7 @@ fn parse_listing(listing: &Ran) -> Option<Vec<Listed>> {
 
 /// Writes `body` to `file`, and returns the option that has gh read it from there.
 fn write_body(file: &Path, body: &str) -> Result<String> {
-    let mut text = body[..body.floor_char_boundary(BODY_LENGTH)].to_owned();
-    if body.len() > BODY_LENGTH {
-        text += "\n\n… (cut short; `ambit report` has the rest)";
-    }
-    fs::write(file, text).doing("write", file)?;
+    fs::write(file, body_that_fits(body)).doing("write", file)?;
     Ok(format!("--body-file={}", file.display()))
 }
 

@@ -12,6 +12,7 @@ use crate::process::{Cancel, GRACE_SECONDS, Job, Ran};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::tail;
+use ambit_core::decide::forge::remote_to_use;
 use ambit_core::decide::shipment::Shipment;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::stored::base::Overlay;
@@ -38,9 +39,8 @@ pub struct Shipper<'a> {
 
 impl<'a> Shipper<'a> {
     pub fn new(repo: &'a Repo, cancel: &'a Cancel, retry: String) -> Result<Self> {
-        let remotes = Settings::read(repo)?.remotes;
-        let remote = if remotes.len() == 1 { remotes.first() } else { remotes.get("origin") };
-        Ok(Self { repo, cancel, remote: remote.cloned(), retry, done: vec![], left: vec![] })
+        let remote = remote_to_use(&Settings::read(repo)?.remotes).cloned();
+        Ok(Self { repo, cancel, remote, retry, done: vec![], left: vec![] })
     }
 
     /// Commits files on this branch as `commit` has them.

@@ -7,9 +7,8 @@ use crate::tree::WorkTree;
 use ambit_core::basics::change::Change;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text::list;
 use ambit_core::decide::shipment::Proven;
-use ambit_core::problem::{Code, Problem};
+use ambit_core::decide::shipped_files::edited_since_proof;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{self, Overlay};
 
@@ -48,8 +47,7 @@ impl Shipper<'_> {
         if edited.is_empty() {
             return Ok(due);
         }
-        let message = format!("{} changed after it was proven, so nothing is committed or pushed.", list(edited));
-        Err(Problem::new(Code::Unpublished, message).hint(&proven.how_to_prove_again).into())
+        Err(edited_since_proof(proven, &edited).into())
     }
 
     /// Whether a commit has the proven change, if need be on top of what a rebase has brought in.

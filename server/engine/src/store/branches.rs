@@ -10,7 +10,7 @@ use ambit_core::project::Project;
 use ambit_core::project::branches::keep_one_branch_each;
 use ambit_core::project::branches::{integration_branch, task_branch_prefix};
 use ambit_core::stored::base::Blobs;
-use ambit_core::stored::record::{StoredRecord, Unreadable};
+use ambit_core::stored::record::{StoredRecord, Unreadable, is_record_of_a_task_in};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -47,10 +47,9 @@ impl BranchRecords {
 impl Branch {
     /// The records of its own feature that this branch has.
     fn records(&self, objects: &mut Objects) -> Result<Vec<StoredRecord>> {
-        let prefix = format!("{}--", self.feature);
         let mut records = vec![];
         for path in objects.files_under(Some(&self.tip), &RepoPath::known(LEDGER_DIR))? {
-            if !path.is_record() || !path.name().starts_with(&prefix) {
+            if !is_record_of_a_task_in(&self.feature, &path) {
                 continue;
             }
             let entry = objects.entry(Some(&self.tip), &path)?;

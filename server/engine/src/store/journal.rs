@@ -4,8 +4,7 @@
 use crate::disk;
 use crate::error::{Doing, Error, Result};
 use crate::git::Repo;
-use ambit_core::authored::config::unknown_runner_in;
-use ambit_core::stored::journal::{Event, Journal, Line};
+use ambit_core::stored::journal::{Event, Journal, Line, UnreadableLine};
 use ambit_core::stored::record::FORMAT;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -103,19 +102,15 @@ fn parse(file: &Path, bytes: &[u8]) -> Result<Vec<Line>> {
 
 fn parse_line(file: &Path, number: u32, json: &[u8]) -> Result<Line> {
     let place = || format!("Line {number} of {}", file.display());
-    match serde_json::from_slice::<Line>(json) {
-        Ok(line) if line.format <= FORMAT => Ok(line),
-        Err(error) if !is_in_newer_format(json) => Err(Error::failed(
-            format!("{} is damaged: {error}.", place()),
+    Line::parse(json).map_err(|unreadable| match unreadable {
+        UnreadableLine::Damaged(cause) => Error::failed(
+            format!("{} is damaged: {cause}.", place()),
             "Delete that line, or move the folder aside and start the task again. The ledger is not affected.",
-        )),
-        _ => Err(Error::failed(format!("{} is in a newer format than this Ambit reads.", place()), "Upgrade Ambit.")),
-    }
-}
-
-fn is_in_newer_format(line: &[u8]) -> bool {
-    let json: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
-    json["format"].as_u64().is_some_and(|format| format > FORMAT.into()) || unknown_runner_in(&json).is_some()
+        ),
+        UnreadableLine::Newer => {
+            Error::failed(format!("{} is in a newer format than this Ambit reads.", place()), "Upgrade Ambit.")
+        }
+    })
 }
 
 fn fold(lines: Vec<Line>) -> Journal {

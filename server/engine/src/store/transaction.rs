@@ -7,6 +7,7 @@ use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
 use ambit_core::decide;
+use ambit_core::decide::settled::settled_records;
 use ambit_core::project::Project;
 use ambit_core::stored::journal::Event;
 use std::fs::File;
@@ -53,7 +54,12 @@ impl Transaction {
     }
 
     fn append_and_write(&self, mut events: Vec<Event>, writes: &Writes) -> Result<()> {
-        let settled = self.settled_records(writes)?;
+        let settled = settled_records(
+            &self.project,
+            |path| self.repo.file(path).exists(),
+            |path| writes.files.contains_key(path),
+            |present| self.repo.committed(present.into_iter(), &[Place::Head]),
+        )?;
         if !settled.is_empty() {
             events.push(Event::Settled(settled));
         }
@@ -61,20 +67,6 @@ impl Transaction {
         // If the append was not made, this clears away what was staged.
         let finished = staging::finish(&self.repo);
         appended.and(finished)
-    }
-
-    /// The records that the journal has as uncommitted, and that a commit has by now.
-    fn settled_records(&self, writes: &Writes) -> Result<Vec<RepoPath>> {
-        let (present, absent): (Vec<&RepoPath>, Vec<&RepoPath>) =
-            self.project.journal.uncommitted.keys().partition(|path| self.repo.file(path).exists());
-        let mut settled = self.repo.committed(present.into_iter(), &[Place::Head])?;
-        for path in absent {
-            // A record that is absent and not lost is in a commit other than HEAD.
-            if !self.project.ledger.lost.contains(path) && !writes.files.contains_key(path) {
-                settled.push(path.clone());
-            }
-        }
-        Ok(settled)
     }
 
     /// The text that `path` will have once `writes` are made.

@@ -2,7 +2,6 @@
 
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::git::Repo;
 use crate::store::{Transaction, Writes, uneditable};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{list, shell_word};
@@ -29,7 +28,9 @@ pub fn remove_runtime(session: &Session, runtime: Runtime) -> Result<Outcome> {
     let name = runtime.name();
     let project = session.store.load()?;
     session.context(&project)?.needs_person("take Ambit's hooks out", &format!("setup {name} --remove"))?;
-    let changed = edit_files(session, &unshared_parts(session.repo(), runtime), |part, text| match text {
+    let repo = session.repo();
+    let parts = runtime.unshared_parts(|other| other.has_hooks_in(repo), |path| repo.target_of(path).ok());
+    let changed = edit_files(session, &parts, |part, text| match text {
         Some(text) => part.remove_from(text),
         None => Ok(None),
     })?;
@@ -55,20 +56,6 @@ fn edit_files(
     }
     Transaction::begin(&session.store)?.commit_with(vec![], writes)?;
     Ok(changed)
-}
-
-/// The parts of a runtime that no other runtime here needs. Links are followed, since `CLAUDE.md` is often a link to
-/// `AGENTS.md`.
-fn unshared_parts(repo: &Repo, runtime: Runtime) -> Vec<(RepoPath, Part)> {
-    let mut needed = vec![];
-    for other in Runtime::ALL {
-        if other != runtime && other.has_hooks_in(repo) {
-            needed.extend(other.parts().into_iter().map(|(path, part)| (repo.target_of(&path).ok(), part)));
-        }
-    }
-    let mut parts = runtime.parts();
-    parts.retain(|(path, part)| !needed.contains(&(repo.target_of(path).ok(), part.clone())));
-    parts
 }
 
 /// While a task is in focus, the changed files would count as its strays.

@@ -1,9 +1,11 @@
 //! The journal's lines and events, in format 1.
 
 mod check;
+mod line;
 mod state;
 
 pub use check::{Check, CheckOutcome, CheckResult, ErrorCause, Trial};
+pub use line::{Line, UnreadableLine};
 pub use state::{Journal, Work};
 
 use super::actor::Actor;
@@ -19,14 +21,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// One line of the journal. Its events happen together or not at all.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Line {
-    pub format: u32,
-    pub at: Timestamp,
-    pub events: Vec<Event>,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
