@@ -1,5 +1,7 @@
 //! Each request, decided: the events that it adds to the journal, or all the reasons to refuse it.
 
+pub mod attribution;
+pub mod by_products;
 pub mod commit;
 pub mod draft;
 pub mod feature;
@@ -7,6 +9,7 @@ pub mod forge;
 pub mod init;
 pub mod mend;
 pub mod merged;
+pub mod overwrite;
 pub mod publish;
 pub mod revert;
 pub mod role;

@@ -16,6 +16,7 @@ mod strays;
 mod suspension;
 pub mod tasks;
 pub mod test_first;
+pub mod unmatched_globs;
 mod weakened_tests;
 
 pub use commit::{commit_problems, staged_problems};

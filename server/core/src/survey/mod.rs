@@ -1,11 +1,18 @@
 //! What a look at the work tree found. The engine gathers it; every rule about code reads it.
 
 pub mod breach;
+pub mod comparison;
+pub mod facts;
 pub mod history;
+pub mod judging;
 #[cfg(test)]
 mod language_tests;
+pub mod left_out;
 pub mod offer;
+#[cfg(test)]
+pub(crate) mod sample;
 pub mod scope;
+pub mod unshippable;
 pub mod weakening;
 
 use crate::authored::rule::Rule;

@@ -9,8 +9,7 @@ use crate::store::Content;
 use ambit_core::basics::change::Entry;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::spelling::respell;
-use ambit_core::basics::text::shell_word;
-use ambit_core::problem::Refusal;
+use ambit_core::decide::overwrite;
 use std::fs;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -61,11 +60,7 @@ fn require_content(objects: &mut Objects, path: &RepoPath, entry: &Entry) -> Res
     if objects.has(&entry.id)? {
         return Ok(());
     }
-    let message = format!(
-        "Ambit has no copy of the earlier {path}: it was uncommitted and very large, or is from another clone."
-    );
-    let hint = format!("Put it back by hand, or have a person run `ambit disown {}`.", shell_word(path));
-    Err(Refusal::request(message, hint).into())
+    Err(overwrite::no_copy_of(path).into())
 }
 
 /// Where git takes CRLF and LF for the same, a file keeps the line ends that it has on disk.

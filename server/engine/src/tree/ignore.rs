@@ -1,25 +1,18 @@
-//! Which untracked paths are nobody's change. The ignore rules that count are those of the base, so
-//! that a new rule can't hide a stray. Git can only apply the current ones, so they are matched here.
+//! Matches paths against ignore rules: today's, and those of the base. Git can only apply today's, so both are
+//! matched here.
 
-use super::WorkTree;
+use super::nested;
 use crate::disk;
-use crate::error::Result;
 use crate::git::{Repo, Settings};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::lang::litter;
-use ambit_core::stored::base::{Baseline, Blobs, UntrackedIgnoreRules};
+use ambit_core::stored::base::{Baseline, Blobs};
+use ambit_core::survey::comparison::BaseSide;
+use ambit_core::survey::facts::{Commits, PathKind};
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
-const GITIGNORE: &str = ".gitignore";
-
-/// An ignore rule may hold only for folders.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum PathKind {
-    File,
-    Folder,
-}
+pub const GITIGNORE: &str = ".gitignore";
 
 pub struct Rules {
     at_base: RuleSet,
@@ -33,105 +26,8 @@ struct RuleSet {
     folders: HashMap<RepoPath, Vec<Pattern>>,
 }
 
-/// False when a change to `path` surely counts. It asks git nothing.
-pub fn may_be_left_out(repo: &Repo, baseline: &Baseline, path: &RepoPath) -> bool {
-    let mut rules = RuleSet::new(Case::Fold, &baseline.ignore_rules.excludes);
-    rules.read_from_disk(repo, path);
-    let is_ignored = |path: &RepoPath, kind| rules.ignores(path, kind) || baseline.left_out.contains(path);
-    if litter::is_editor_file(path.name()) || is_ignored(path, PathKind::File) {
-        return true;
-    }
-    inner_folders(path).any(|folder| {
-        is_ignored(&folder, PathKind::Folder) || litter::is_tool_folder(folder.name()) || has_tool_marker(repo, &folder)
-    })
-}
-
-impl WorkTree {
-    /// Whether an untracked path, or a folder that holds it, is left out.
-    pub fn is_left_out(&mut self, path: &RepoPath, kind: PathKind) -> Result<bool> {
-        for folder in inner_folders(path) {
-            if self.leaves_out(&folder, PathKind::Folder)? {
-                return Ok(true);
-            }
-        }
-        self.leaves_out(path, kind)
-    }
-
-    /// Whether a rule leaves out this very path.
-    pub(super) fn leaves_out(&mut self, path: &RepoPath, kind: PathKind) -> Result<bool> {
-        let name = path.name();
-        let is_litter = match kind {
-            PathKind::Folder => litter::is_tool_folder(name) || self.belongs_to_a_tool(path)?,
-            PathKind::File => litter::is_editor_file(name),
-        };
-        if is_litter {
-            return Ok(true);
-        }
-        let Some(baseline) = self.baseline.clone() else { return Ok(self.is_ignored_now(path, kind)) };
-        for folder in path.folders() {
-            if !self.ignore.at_base.folders.contains_key(&folder) {
-                let text = self.gitignore_at_base(&baseline, &folder)?;
-                self.ignore.at_base.folders.insert(folder, patterns(&text));
-            }
-        }
-        let is_usual_output =
-            if kind == PathKind::Folder { litter::is_usual_output_folder } else { litter::is_usual_output_file };
-        Ok(self.ignore.at_base.ignores(path, kind)
-            || baseline.left_out.contains(path)
-            || (is_usual_output(name) && self.is_ignored_now(path, kind)))
-    }
-
-    /// Whether git now ignores a file that counts.
-    pub(super) fn is_hidden(&mut self, path: &RepoPath) -> Result<bool> {
-        if self.is_tracked(path)? {
-            return Ok(false);
-        }
-        Ok(self.is_ignored_now(path, PathKind::File)
-            || inner_folders(path).any(|folder| self.is_ignored_now(&folder, PathKind::Folder)))
-    }
-
-    /// The rules that this scan met and that no commit or overlay holds.
-    pub(super) fn untracked_ignore_rules(&mut self) -> Result<UntrackedIgnoreRules> {
-        let mut rules = UntrackedIgnoreRules { excludes: self.settings.excludes(), ..Default::default() };
-        let with_rules = self.ignore.now.folders.iter().filter(|(_, patterns)| !patterns.is_empty());
-        let folders: Vec<RepoPath> = with_rules.map(|(folder, _)| folder.clone()).collect();
-        for folder in folders {
-            if self.on_disk(&folder.join(GITIGNORE))?.is_none() {
-                let text = gitignore_on_disk(&self.repo, &folder);
-                rules.folders.insert(folder, text);
-            }
-        }
-        Ok(rules)
-    }
-
-    fn gitignore_at_base(&mut self, baseline: &Baseline, folder: &RepoPath) -> Result<Vec<u8>> {
-        let file = folder.join(GITIGNORE);
-        if let Some(entry) = self.in_base(&file)? {
-            return Ok(self.objects.of_file(&file).read(&entry.id).map(|text| text.to_vec()).unwrap_or_default());
-        }
-        // A submodule's rules are its own affair.
-        if self.repo.file(&file).exists() && self.nested_repository(&file).is_some() {
-            return Ok(gitignore_on_disk(&self.repo, folder).into_bytes());
-        }
-        Ok(baseline.ignore_rules.folders.get(folder).cloned().unwrap_or_default().into_bytes())
-    }
-
-    /// Whether an untracked folder is a cache, a virtual environment or another work tree of this repository.
-    fn belongs_to_a_tool(&mut self, folder: &RepoPath) -> Result<bool> {
-        if self.objects.has_folder(self.head.commit.as_ref(), folder)? {
-            return Ok(false);
-        }
-        let dir = self.repo.file(folder);
-        Ok(has_tool_marker(&self.repo, folder)
-            || disk::read_text(&dir.join(GITIGNORE))
-                .is_some_and(|text| litter::hides_tool_output(folder.name(), &text))
-            || Repo::at(&dir).is_some_and(|nested| nested.common_dir() == self.repo.common_dir()))
-    }
-
-    fn is_ignored_now(&mut self, path: &RepoPath, kind: PathKind) -> bool {
-        self.ignore.now.read_from_disk(&self.repo, path);
-        self.ignore.now.ignores(path, kind)
-    }
+pub fn gitignore_on_disk(repo: &Repo, folder: &RepoPath) -> String {
+    disk::read_text(&repo.file(&folder.join(GITIGNORE))).unwrap_or_default()
 }
 
 impl Rules {
@@ -139,6 +35,38 @@ impl Rules {
         let case = if settings.ignores_case { Case::Fold } else { Case::Sensitive };
         let excludes_at_base = baseline.map_or("", |baseline| &baseline.ignore_rules.excludes);
         Self { at_base: RuleSet::new(case, excludes_at_base), now: RuleSet::new(case, &settings.excludes()) }
+    }
+
+    /// Today's rules as far as they can be known without git's config. Case is ignored, so that they match no less.
+    pub fn without_git(baseline: &Baseline) -> Self {
+        Self { at_base: RuleSet::new(Case::Fold, ""), now: RuleSet::new(Case::Fold, &baseline.ignore_rules.excludes) }
+    }
+
+    pub fn match_now(&mut self, repo: &Repo, path: &RepoPath, kind: PathKind) -> bool {
+        self.now.read_from_disk(repo, path);
+        self.now.ignores(path, kind)
+    }
+
+    pub fn match_at_base<C: Commits>(
+        &mut self,
+        repo: &Repo,
+        base_side: &mut BaseSide<C>,
+        path: &RepoPath,
+        kind: PathKind,
+    ) -> Result<bool, C::Error> {
+        for folder in path.folders() {
+            if let Entry::Vacant(unread) = self.at_base.folders.entry(folder) {
+                let text = gitignore_at_base(repo, base_side, unread.key())?;
+                unread.insert(patterns(&text));
+            }
+        }
+        Ok(self.at_base.ignores(path, kind))
+    }
+
+    /// The folders met so far that have rules of their own today.
+    pub fn folders_with_rules(&self) -> Vec<RepoPath> {
+        let with_rules = self.now.folders.iter().filter(|(_, patterns)| !patterns.is_empty());
+        with_rules.map(|(folder, _)| folder.clone()).collect()
     }
 }
 
@@ -187,16 +115,19 @@ fn patterns(text: &[u8]) -> Vec<Pattern> {
     gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect()
 }
 
-fn gitignore_on_disk(repo: &Repo, folder: &RepoPath) -> String {
-    disk::read_text(&repo.file(&folder.join(GITIGNORE))).unwrap_or_default()
-}
-
-fn has_tool_marker(repo: &Repo, folder: &RepoPath) -> bool {
-    let dir = repo.file(folder);
-    litter::FOLDER_MARKERS.iter().any(|marker| dir.join(marker).exists())
-}
-
-/// The folders that hold `path`, apart from the root.
-fn inner_folders(path: &RepoPath) -> impl Iterator<Item = RepoPath> {
-    path.folders().filter(|folder| !folder.is_root())
+fn gitignore_at_base<C: Commits>(
+    repo: &Repo,
+    base_side: &mut BaseSide<C>,
+    folder: &RepoPath,
+) -> Result<Vec<u8>, C::Error> {
+    let file = folder.join(GITIGNORE);
+    if let Some(entry) = base_side.in_base(&file)? {
+        return Ok(base_side.commits.of_file(&file).read(&entry.id).map(|text| text.to_vec()).unwrap_or_default());
+    }
+    // A submodule's rules are its own affair.
+    if repo.file(&file).exists() && nested::repository_holding(repo, &file).is_some() {
+        return Ok(gitignore_on_disk(repo, folder).into_bytes());
+    }
+    let untracked = base_side.baseline.and_then(|baseline| baseline.ignore_rules.folders.get(folder));
+    Ok(untracked.cloned().unwrap_or_default().into_bytes())
 }

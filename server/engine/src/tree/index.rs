@@ -1,8 +1,7 @@
 //! Looks at git's index in place of the disk, to judge what a commit would hold.
 
-use super::WorkTree;
 use crate::error::Result;
-use crate::git::{Repo, records};
+use crate::git::{Objects, Repo, records};
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
@@ -10,6 +9,7 @@ use ambit_core::basics::text;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{Blobs, Overlay};
 use ambit_core::stored::record::StoredRecord;
+use ambit_core::survey::comparison::DiskSide;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,25 +31,23 @@ pub fn staged_changes(repo: &Repo, index: Option<&Path>) -> Result<Overlay> {
     Ok(staged)
 }
 
-impl WorkTree {
-    /// The tree that committing `staged` would give, with the project as it would then be.
-    pub fn of_commit(repo: &Repo, mut project: Project, staged: &Overlay) -> Result<(Project, Self)> {
-        let mut tree = Self::open(repo, &project, project.baseline())?;
-        tree.is_of_index = true;
-        tree.staged = staged.keys().cloned().collect();
-        for (path, entry) in staged {
-            if !path.is_ambit_file() {
-                tree.disk.insert(path.clone(), entry.clone());
-            }
-            if project.reads(path)
-                && let Some(entry) = entry
-                && entry.mode.is_regular()
-                && let Some(bytes) = tree.objects.of_file(path).read(&entry.id)
-            {
-                read_staged_text(&mut project, path, &text::decode(&bytes));
-            }
+/// The disk side of a work tree that has just what is `staged`.
+pub(super) fn as_disk_side(staged: &Overlay) -> DiskSide {
+    let mut overlay = staged.clone();
+    overlay.retain(|path, _| !path.is_ambit_file());
+    DiskSide { overlay, is_of_index: true, staged: staged.keys().cloned().collect(), ..DiskSide::default() }
+}
+
+/// Has the project read its files as they are `staged`, and not as the disk has them.
+pub(super) fn read_into_project(project: &mut Project, objects: &mut Objects, staged: &Overlay) {
+    for (path, entry) in staged {
+        if project.reads(path)
+            && let Some(entry) = entry
+            && entry.mode.is_regular()
+            && let Some(bytes) = objects.of_file(path).read(&entry.id)
+        {
+            read_staged_text(project, path, &text::decode(&bytes));
         }
-        Ok((project, tree))
     }
 }
 

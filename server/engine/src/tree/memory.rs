@@ -1,12 +1,12 @@
 //! What one survey leaves for the next, so that an editor's update reads only the files that changed.
 
-use super::globs::MatchedGlobs;
 use ambit_core::authored::config::Config;
 use ambit_core::basics::change::{Change, ChangedLines, Entry};
 use ambit_core::basics::contract::{Contract, TestRef};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::TestLookup;
 use ambit_core::project::kb::Kb;
+use ambit_core::status::unmatched_globs::MatchedGlobs;
 use ambit_core::survey::JudgedChange;
 use ambit_core::survey::scope::Scope;
 use std::collections::{BTreeSet, HashMap};
@@ -16,7 +16,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Memory {
     terms: Option<ScopeTerms>,
-    pub scope: Scope,
+    pub scope: Arc<Scope>,
     pub kb: Arc<Kb>,
     pub verdicts: HashMap<RepoPath, Arc<JudgedChange>>,
     pub lines: HashMap<RepoPath, (Change, Option<ChangedLines>)>,
@@ -39,7 +39,7 @@ impl Memory {
             config: config.cloned().unwrap_or_default(),
         };
         if self.terms.as_ref() != Some(&terms) {
-            self.scope = Scope::new(&terms.files, &terms.config);
+            self.scope = Arc::new(Scope::new(&terms.files, &terms.config));
             self.terms = Some(terms);
             self.verdicts = HashMap::new();
         }

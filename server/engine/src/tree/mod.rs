@@ -1,9 +1,8 @@
 //! The work tree, seen against HEAD and against a task's base.
 //!
-//! Everything is held as an overlay on HEAD: what the disk has instead, and what the base has
-//! instead. A task's changes are the paths at which the two disagree, so no step reads the whole tree.
-//!
-//! A [`WorkTree`] only scans, and says what each path holds. The public modules here work out the rest from it.
+//! A [`WorkTree`] holds what a scan found, and says what each path holds. It lends itself out in two forms: a `Scanner`
+//! brings it up to date, and the core's rules read it as a `Comparison`. The public modules here gather whatever else
+//! those rules need.
 
 pub mod baseline;
 pub mod changes;
@@ -14,30 +13,33 @@ pub mod record;
 pub mod resume;
 pub mod survey;
 
-mod attribution;
-mod globs;
+mod facts;
 mod ignore;
 mod index;
 mod judge;
 mod memory;
+mod nested;
 mod probe;
 mod running;
 mod scan;
 
-pub use ignore::{PathKind, may_be_left_out};
+pub use ambit_core::survey::facts::PathKind;
+pub use facts::may_be_left_out;
 pub use index::staged_changes;
 pub use running::RunningMark;
+pub(crate) use scan::Scanner;
 
-use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
 use crate::git::{Head, Objects, Repo, Settings};
+use crate::store::Store;
 use ambit_core::basics::change::{Change, Entry};
-use ambit_core::basics::id::{Digest, ObjectId};
+use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text;
-use ambit_core::stored::base::{Baseline, Blobs, Overlay};
-use ambit_core::survey::Suspension;
-use attribution::Base;
+use ambit_core::project::Project;
+use ambit_core::stored::base::{Baseline, Overlay};
+use ambit_core::survey::comparison::{Base, BaseSide, Comparison, DiskSide};
+use ambit_core::survey::left_out;
+use facts::DiskReader;
 use memory::Memory;
 use probe::Hashed;
 use std::collections::BTreeSet;
@@ -52,15 +54,7 @@ pub struct WorkTree {
     /// Where the task in focus started. Without one, the base is HEAD.
     baseline: Option<Arc<Baseline>>,
     base: Base,
-    disk: Overlay,
-    /// Whether `disk` holds what git's index has, and not what the disk has.
-    is_of_index: bool,
-    /// The submodules with edits that they have not committed.
-    edited_submodules: BTreeSet<RepoPath>,
-    /// Files that the index has, and HEAD may lack.
-    staged: BTreeSet<RepoPath>,
-    /// Tracked files whose changes git has been told not to look for.
-    overlooked: BTreeSet<RepoPath>,
+    disk_side: DiskSide,
     /// The outermost of the untracked paths that no change counts in.
     left_out: BTreeSet<RepoPath>,
     ignore: ignore::Rules,
@@ -70,6 +64,66 @@ pub struct WorkTree {
 }
 
 impl WorkTree {
+    /// Looks at the whole work tree, against the base of the task in focus.
+    pub fn scan(repo: &Repo, project: &Project) -> Result<Self> {
+        scan::against(repo, project, project.baseline())
+    }
+
+    /// Looks at the whole work tree, with HEAD as its base even if a task has the focus.
+    pub fn scan_against_head(repo: &Repo, project: &Project) -> Result<Self> {
+        scan::against(repo, project, None)
+    }
+
+    /// Loads the project while git looks at the work tree, which takes longer.
+    pub fn load_and_scan(store: &Store) -> Result<(Project, Self)> {
+        let mut loaded = None;
+        let tree = scan::while_opening(store.repo(), Hashed::default(), || {
+            let project = loaded.insert(store.load()?);
+            Self::open(store.repo(), project, project.baseline())
+        })?;
+        Ok((loaded.expect("the tree was opened for a project"), tree))
+    }
+
+    /// Looks again, without reading the files that have not changed since.
+    pub fn rescan(&mut self, project: &Project) -> Result<()> {
+        let hashed = mem::take(&mut self.hashed);
+        *self = scan::while_opening(&self.repo, hashed, || Self::open(&self.repo, project, project.baseline()))?;
+        Ok(())
+    }
+
+    /// All that can be known without looking at the work tree's files.
+    pub fn open(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
+        let settings = Settings::read(repo)?;
+        let head = repo.head()?;
+        let mut objects = Objects::open(repo, &settings)?;
+        let position = facts::position(&head);
+        let base = match &baseline {
+            Some(baseline) => facts::journey(repo, &settings, baseline, position).base(&mut objects, project)?,
+            None => position.as_base(),
+        };
+        Ok(Self {
+            repo: repo.clone(),
+            ignore: ignore::Rules::new(&settings, baseline.as_deref()),
+            settings,
+            head,
+            objects,
+            baseline,
+            base,
+            disk_side: Default::default(),
+            left_out: Default::default(),
+            hashed: Default::default(),
+            memory: Default::default(),
+        })
+    }
+
+    /// The tree that committing `staged` would give, with the project as it would then be.
+    pub fn of_commit(repo: &Repo, mut project: Project, staged: &Overlay) -> Result<(Project, Self)> {
+        let mut tree = Self::open(repo, &project, project.baseline())?;
+        tree.disk_side = index::as_disk_side(staged);
+        index::read_into_project(&mut project, &mut tree.objects, staged);
+        Ok((project, tree))
+    }
+
     pub fn repo(&self) -> &Repo {
         &self.repo
     }
@@ -82,35 +136,32 @@ impl WorkTree {
         self.base.suspension.is_some()
     }
 
-    pub fn has_lost_base(&self) -> bool {
-        self.base.suspension == Some(Suspension::BaseLost)
-    }
-
-    pub fn in_head(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
-        self.objects.entry(self.head.commit.as_ref(), path)
-    }
-
     pub fn in_base(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
-        match self.base.overlay.get(path) {
-            Some(entry) => Ok(entry.clone()),
-            None => self.in_head(path),
-        }
+        self.compare().base_side.in_base(path)
     }
 
     pub fn on_disk(&mut self, path: &RepoPath) -> Result<Option<Entry>> {
-        match self.disk.get(path) {
-            Some(entry) => Ok(entry.clone()),
-            None => self.in_head(path),
-        }
+        self.compare().on_disk(path)
     }
 
     pub fn is_tracked(&mut self, path: &RepoPath) -> Result<bool> {
-        Ok(self.staged.contains(path) || self.in_head(path)?.is_some())
+        self.compare().is_tracked(path)
+    }
+
+    /// Whether a change to `path` would count, whether or not there is such a file yet.
+    pub fn counts(&mut self, path: &RepoPath) -> Result<bool> {
+        self.compare().counts(path)
+    }
+
+    /// Whether an untracked path, or a folder that holds it, is left out.
+    pub fn is_left_out(&mut self, path: &RepoPath, kind: PathKind) -> Result<bool> {
+        let Comparison { mut base_side, mut disk, .. } = self.compare();
+        left_out::is_left_out(&mut base_side, &mut disk, path, kind)
     }
 
     /// The paths at which the disk differs from HEAD.
     pub fn uncommitted(&self) -> Vec<RepoPath> {
-        self.disk.keys().cloned().collect()
+        self.disk_side.overlay.keys().cloned().collect()
     }
 
     pub fn left_out(&self) -> &BTreeSet<RepoPath> {
@@ -119,19 +170,7 @@ impl WorkTree {
 
     /// The text before and after a change that ends in what is on disk, if both sides are text.
     pub fn texts(&mut self, path: &RepoPath, change: &Change) -> Option<(String, String)> {
-        if !change.is_regular() {
-            return None;
-        }
-        let after = match &change.after {
-            Some(entry) if self.is_of_index => self.stored_text(path, entry)?,
-            Some(_) => as_text(&disk::read(&self.repo.file(path), MAX_COMPARED_BYTES).ok()?)?,
-            None => String::new(),
-        };
-        let before = match &change.before {
-            Some(entry) => self.stored_text(path, entry)?,
-            None => String::new(),
-        };
-        Some((before, after))
+        self.compare().texts(path, change)
     }
 
     /// Makes a commit the base.
@@ -144,26 +183,22 @@ impl WorkTree {
 
     /// Stops counting each untracked file unless it `is_claimed`, since the steps of a CI job leave files about.
     pub fn forget_untracked_unless(&mut self, is_claimed: impl Fn(&RepoPath) -> bool) -> Result<()> {
-        for (path, entry) in mem::take(&mut self.disk) {
+        for (path, entry) in mem::take(&mut self.disk_side.overlay) {
             if self.is_tracked(&path)? || is_claimed(&path) {
-                self.disk.insert(path, entry);
+                self.disk_side.overlay.insert(path, entry);
             }
         }
         Ok(())
     }
 
-    /// A digest that changes whenever the folders that need watching may have.
-    pub fn rules_digest(&self) -> Digest {
-        let staged_folders: BTreeSet<RepoPath> = self.staged.iter().filter_map(RepoPath::parent).collect();
-        Digest::of(&(&self.head.commit, self.settings.excludes(), staged_folders))
+    pub(crate) fn scanner(&mut self) -> Scanner<'_> {
+        let Self { repo, settings, head, objects, baseline, base, disk_side, left_out, ignore, hashed, .. } = self;
+        let base_side = BaseSide { commits: objects, head: head.commit.as_ref(), baseline: baseline.as_deref(), base };
+        Scanner { settings, base_side, disk: DiskReader { repo, ignore }, disk_side, left_out, hashed }
     }
 
-    fn stored_text(&mut self, path: &RepoPath, entry: &Entry) -> Option<String> {
-        as_text(&self.objects.of_file(path).read(&entry.id)?)
+    fn compare(&mut self) -> Comparison<'_, Objects, DiskReader<'_>> {
+        let Scanner { base_side, disk_side, disk, .. } = self.scanner();
+        Comparison { base_side, disk_side, disk }
     }
-}
-
-fn as_text(bytes: &[u8]) -> Option<String> {
-    let text = text::decode(bytes);
-    if text.contains('\0') { None } else { Some(text) }
 }

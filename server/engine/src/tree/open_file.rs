@@ -1,6 +1,6 @@
 //! Reads a file that is open in an editor.
 
-use super::WorkTree;
+use super::{WorkTree, nested};
 use crate::disk;
 use crate::error::Result;
 use ambit_core::basics::path::RepoPath;
@@ -28,7 +28,7 @@ pub fn read(tree: &mut WorkTree, path: &RepoPath) -> Result<OnDisk> {
         _ => None,
     };
     Ok(OnDisk {
-        counts: tree.counts(path)? && tree.nested_repository(path).is_none(),
+        counts: tree.counts(path)? && nested::repository_holding(&tree.repo, path).is_none(),
         base,
         base_text: base_text.map(|text| Source::new(path, text)),
         text,

@@ -1,13 +1,13 @@
 //! Prepares to overwrite files of the work tree: checks that nothing is in the way, and stores what is there.
 
-use super::WorkTree;
+use super::{PathKind, WorkTree};
 use crate::error::{Doing, Result};
 use crate::git::{Objects, Repo};
 use crate::store::{Content, Writes};
 use crate::{disk, platform};
 use ambit_core::basics::change::{Change, Entry, Mode};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::problem::Refusal;
+use ambit_core::decide::overwrite;
 use ambit_core::stored::base::Blobs;
 use ambit_core::stored::journal::Revert;
 use std::collections::BTreeMap;
@@ -70,25 +70,19 @@ pub fn back_up(repo: &Repo, objects: &mut Objects, contents: &[(RepoPath, Conten
 
 /// Refuses a write that would go through a symlink, or land on a folder that stays.
 pub fn check_way(repo: &Repo, contents: &[(RepoPath, Content)]) -> Result<()> {
-    let is_removed = |path: &RepoPath| contents.iter().any(|(other, content)| other == path && content.is_none());
-    for (path, content) in contents {
-        if content.is_some()
-            && let Some(obstacle) = obstacle_to(repo, path, &is_removed)
-        {
-            let hint = format!("Move {obstacle} away first, or name it or its files in the same revert.");
-            return Err(Refusal::request(format!("{obstacle} is in the way of the earlier {path}."), hint).into());
-        }
-    }
-    Ok(())
+    let kind_at = |path: &RepoPath| {
+        let meta = repo.file(path).symlink_metadata().ok()?;
+        Some(if meta.is_dir() { PathKind::Folder } else { PathKind::File })
+    };
+    Ok(overwrite::check_way(repo, kind_at, contents)?)
 }
 
 /// The permissions of those of `paths` and their folders that not everyone can read.
-pub(super) fn restricted_permissions<'a>(
+pub(super) fn private_permissions<'a>(
     repo: &Repo,
     paths: impl Iterator<Item = &'a RepoPath>,
 ) -> BTreeMap<RepoPath, u32> {
-    const OTHERS_READ: u32 = 0o004;
-    paths.flat_map(|path| permissions_up_from(repo, path)).filter(|(_, bits)| bits & OTHERS_READ == 0).collect()
+    paths.flat_map(|path| permissions_up_from(repo, path)).filter(|(_, bits)| overwrite::is_private(*bits)).collect()
 }
 
 /// The permissions of a file, and of its folders too, since a folder goes with the last file in it.
@@ -103,28 +97,6 @@ fn permissions_up_from(repo: &Repo, path: &RepoPath) -> BTreeMap<RepoPath, u32> 
         }
     }
     permissions
-}
-
-fn obstacle_to(repo: &Repo, path: &RepoPath, is_removed: &dyn Fn(&RepoPath) -> bool) -> Option<RepoPath> {
-    for folder in path.folders() {
-        let is_no_folder = repo.file(&folder).symlink_metadata().is_ok_and(|meta| !meta.is_dir());
-        if is_no_folder && !is_removed(&folder) {
-            return Some(folder);
-        }
-    }
-    if is_real_folder(repo, path) && !is_emptied(repo, path, is_removed) {
-        return Some(path.clone());
-    }
-    None
-}
-
-fn is_emptied(repo: &Repo, folder: &RepoPath, is_removed: &dyn Fn(&RepoPath) -> bool) -> bool {
-    let children = disk::children(&repo.file(folder));
-    let goes = |(name, is_folder): &(RepoPath, bool)| {
-        let path = folder.join(name.as_str());
-        if *is_folder { is_emptied(repo, &path, is_removed) } else { is_removed(&path) }
-    };
-    !children.is_empty() && children.iter().all(goes)
 }
 
 /// Whether the way to `path` leads only through folders, and through no symlink.

@@ -4,18 +4,30 @@ use super::WorkTree;
 use super::overwrite::is_real_folder;
 use crate::disk::{self, MAX_COMPARED_BYTES, Stamp};
 use crate::error::Result;
-use crate::git::{Repo, Storage};
+use crate::git::{Objects, Repo, Settings, Storage};
 use crate::{platform, store};
 use ambit_core::basics::change::{Entry, Mode};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::RepoPath;
+use ambit_core::decide::attribution::is_submodule_left_behind;
 use ambit_core::project::Project;
 use ambit_core::stored::base::Blobs;
+use ambit_core::survey::comparison::{BaseSide, DiskSide};
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, Metadata};
 
+/// Notes on the disk side how given paths differ from HEAD.
+pub struct Probe<'a, 'tree> {
+    pub repo: &'a Repo,
+    pub settings: &'a Settings,
+    pub base_side: &'a mut BaseSide<'tree, Objects>,
+    pub disk_side: &'a mut DiskSide,
+    pub hashed: &'a mut Hashed,
+}
+
 /// The id of each file that has been hashed, with the stamp that the file then had.
-pub type Hashed = HashMap<RepoPath, (Stamp, ObjectId)>;
+#[derive(Default)]
+pub struct Hashed(HashMap<RepoPath, (Stamp, ObjectId)>);
 
 /// A file whose content git has yet to hash.
 struct Unhashed {
@@ -28,19 +40,19 @@ struct Unhashed {
 #[derive(Default)]
 struct RealFolders(HashMap<RepoPath, bool>);
 
-impl WorkTree {
-    pub(super) fn probe(&mut self, paths: BTreeSet<RepoPath>) -> Result<()> {
+impl Probe<'_, '_> {
+    pub fn read(&mut self, paths: BTreeSet<RepoPath>) -> Result<()> {
         let mut real_folders = RealFolders::default();
         let mut unhashed = vec![];
         for path in paths.into_iter().filter(|path| !path.is_ambit_file()) {
-            let in_head = self.in_head(&path)?;
-            let entry = match real_folders.metadata(&self.repo, &path) {
+            let in_head = self.base_side.in_head(&path)?;
+            let entry = match real_folders.metadata(self.repo, &path) {
                 Some(meta) if meta.is_symlink() => self.symlink(&path),
                 Some(meta) if meta.is_dir() => self.folder(&path, &meta, &in_head)?,
                 Some(meta) if meta.is_file() => {
                     let mode = self.mode(&meta, &in_head);
                     let stamp = Stamp::of(&meta);
-                    let Some(id) = self.known_id(&path, stamp) else {
+                    let Some(id) = self.hashed.recall(self.repo, &path, stamp) else {
                         unhashed.push(Unhashed { path, mode, stamp });
                         continue;
                     };
@@ -55,10 +67,10 @@ impl WorkTree {
 
     fn hash(&mut self, files: Vec<Unhashed>) -> Result<()> {
         let paths: Vec<&RepoPath> = files.iter().map(|file| &file.path).collect();
-        let ids: Vec<Option<ObjectId>> = match self.objects.hash_files(&paths) {
+        let ids: Vec<Option<ObjectId>> = match self.base_side.commits.hash_files(&paths) {
             Ok(ids) => ids.into_iter().map(Some).collect(),
             // One of them has vanished or can't be read, and git stops at it.
-            Err(_) => paths.iter().map(|path| self.objects.hash_files(&[path]).ok()?.pop()).collect(),
+            Err(_) => paths.iter().map(|path| self.base_side.commits.hash_files(&[path]).ok()?.pop()).collect(),
         };
         for (Unhashed { path, mode, stamp }, id) in files.into_iter().zip(ids) {
             let id = match id {
@@ -69,44 +81,24 @@ impl WorkTree {
                     continue;
                 }
             };
-            self.remember_id(&path, stamp, &id);
+            self.hashed.remember(self.repo, &path, stamp, &id);
             self.note(path, Some(Entry { mode, id }))?;
         }
         Ok(())
     }
 
     fn note(&mut self, path: RepoPath, entry: Option<Entry>) -> Result<()> {
-        if entry == self.in_head(&path)? {
-            self.disk.remove(&path);
+        if entry == self.base_side.in_head(&path)? {
+            self.disk_side.overlay.remove(&path);
         } else {
-            self.disk.insert(path, entry);
+            self.disk_side.overlay.insert(path, entry);
         }
         Ok(())
     }
 
-    fn known_id(&self, path: &RepoPath, stamp: Stamp) -> Option<ObjectId> {
-        if let Some((known, id)) = self.hashed.get(path)
-            && *known == stamp
-        {
-            return Some(id.clone());
-        }
-        if stamp.is_large() { store::recall_id(&self.repo, path, stamp) } else { None }
-    }
-
-    /// A file that was written just now could change again and keep its stamp, so its id is not remembered.
-    fn remember_id(&mut self, path: &RepoPath, stamp: Stamp, id: &ObjectId) {
-        if !stamp.is_settled() {
-            return;
-        }
-        if stamp.is_large() {
-            store::remember_id(&self.repo, path, stamp, id);
-        }
-        self.hashed.insert(path.clone(), (stamp, id.clone()));
-    }
-
     /// What can't be read is never taken for unchanged.
     fn unreadable_id(&self, stamp: Stamp) -> ObjectId {
-        self.objects.id_of("unreadable", format!("{stamp:?}").as_bytes())
+        self.base_side.commits.id_of("unreadable", format!("{stamp:?}").as_bytes())
     }
 
     fn mode(&self, meta: &Metadata, in_head: &Option<Entry>) -> Mode {
@@ -125,21 +117,21 @@ impl WorkTree {
     /// Git leaves the line ends of a file that was committed with CRLF as they are, which
     /// `hash-object` does not know. For such a file, this gives the id of its bytes.
     fn unconverted_id(&mut self, path: &RepoPath, converted: &ObjectId) -> Result<Option<ObjectId>> {
-        let Some(committed) = self.in_head(path)? else { return Ok(None) };
+        let Some(committed) = self.base_side.in_head(path)? else { return Ok(None) };
         if committed.id == *converted {
             return Ok(None);
         }
         let Ok(bytes) = disk::read(&self.repo.file(path), MAX_COMPARED_BYTES) else { return Ok(None) };
         let keeps_crlf = has_crlf(&bytes)
-            && self.objects.storage(path) == Storage::Plain
-            && self.objects.id_of("blob", &bytes) != *converted
-            && self.objects.read(&committed.id).is_some_and(|old| has_crlf(&old));
-        Ok(if keeps_crlf { Some(self.objects.add(bytes)) } else { None })
+            && self.base_side.commits.storage(path) == Storage::Plain
+            && self.base_side.commits.id_of("blob", &bytes) != *converted
+            && self.base_side.commits.read(&committed.id).is_some_and(|old| has_crlf(&old));
+        Ok(if keeps_crlf { Some(self.base_side.commits.add(bytes)) } else { None })
     }
 
     fn symlink(&mut self, path: &RepoPath) -> Option<Entry> {
         let target = disk::link_target(&self.repo.file(path)).ok()?;
-        Some(Entry { mode: Mode::Symlink, id: self.objects.add(target) })
+        Some(Entry { mode: Mode::Symlink, id: self.base_side.commits.add(target) })
     }
 
     /// A folder has an entry only if it is a submodule, another repository, or can't be read.
@@ -153,7 +145,7 @@ impl WorkTree {
             return Ok(if is_not_checked_out { in_head.clone() } else { None });
         };
         let id = self.submodule_id(path, &nested)?;
-        if self.is_left_behind(path, &id)? && in_head.is_some() {
+        if is_submodule_left_behind(self.base_side, path, &id)? && in_head.is_some() {
             return Ok(in_head.clone());
         }
         Ok(Some(Entry { mode: Mode::Submodule, id }))
@@ -161,25 +153,42 @@ impl WorkTree {
 
     /// A submodule's commit, or if there are changes in it, an id that stands for those too.
     fn submodule_id(&mut self, path: &RepoPath, nested: &Repo) -> Result<ObjectId> {
-        let mut inner = Self::scan(nested, &Project::default())?;
-        if inner.disk.is_empty()
+        let mut inner = WorkTree::scan(nested, &Project::default())?;
+        if inner.disk_side.overlay.is_empty()
             && let Some(commit) = &inner.head.commit
         {
-            self.edited_submodules.remove(path);
+            self.disk_side.edited_submodules.remove(path);
             return Ok(commit.clone());
         }
-        self.edited_submodules.insert(path.clone());
-        let content = inner.objects.fingerprint(inner.head.commit.as_ref(), &inner.disk)?;
-        Ok(self.objects.id_of("dirty", content.0.to_string().as_bytes()))
+        self.disk_side.edited_submodules.insert(path.clone());
+        let content = inner.objects.fingerprint(inner.head.commit.as_ref(), &inner.disk_side.overlay)?;
+        Ok(self.base_side.commits.id_of("dirty", content.0.to_string().as_bytes()))
+    }
+}
+
+impl Hashed {
+    pub fn retain(&mut self, is_wanted: impl Fn(&RepoPath) -> bool) {
+        self.0.retain(|path, _| is_wanted(path));
     }
 
-    /// A pull moves a submodule in HEAD, and leaves its folder as it was at the task's start until `submodule update`.
-    fn is_left_behind(&mut self, path: &RepoPath, id: &ObjectId) -> Result<bool> {
-        if self.is_suspended() || self.base.overlay.contains_key(path) {
-            return Ok(false);
+    fn recall(&self, repo: &Repo, path: &RepoPath, stamp: Stamp) -> Option<ObjectId> {
+        if let Some((known, id)) = self.0.get(path)
+            && *known == stamp
+        {
+            return Some(id.clone());
         }
-        let start = self.baseline.as_ref().and_then(|baseline| baseline.commit.as_ref());
-        Ok(self.objects.entry(start, path)?.is_some_and(|at_start| at_start.id == *id))
+        if stamp.is_large() { store::recall_id(repo, path, stamp) } else { None }
+    }
+
+    /// A file that was written just now could change again and keep its stamp, so its id is not remembered.
+    fn remember(&mut self, repo: &Repo, path: &RepoPath, stamp: Stamp, id: &ObjectId) {
+        if !stamp.is_settled() {
+            return;
+        }
+        if stamp.is_large() {
+            store::remember_id(repo, path, stamp, id);
+        }
+        self.0.insert(path.clone(), (stamp, id.clone()));
     }
 }
 

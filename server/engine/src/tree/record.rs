@@ -70,7 +70,7 @@ fn keep_both_sides(tree: &WorkTree, changes: &[RecordedChange]) -> Result<()> {
 }
 
 fn can_be_kept_from_disk(tree: &WorkTree, path: &RepoPath, entry: &Entry) -> bool {
-    if tree.disk.get(path).and_then(Option::as_ref) != Some(entry) {
+    if tree.disk_side.overlay.get(path).and_then(Option::as_ref) != Some(entry) {
         return false;
     }
     let file = tree.repo.file(path);

@@ -7,10 +7,9 @@ use crate::git::Repo;
 use crate::process::{END_MARK, Variables};
 use crate::store::lock_file;
 use ambit_core::basics::path::RepoPath;
-use std::collections::BTreeSet;
+use ambit_core::decide::by_products::UnrecordedRun;
 use std::fs::{self, File, TryLockError};
-use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// This file lists the task's changed paths at the run's start.
 const MARK: &str = "running";
@@ -21,13 +20,6 @@ const END: &str = "running.end";
 pub struct RunningMark {
     folder: PathBuf,
     _lock: File,
-}
-
-/// A run that is still under way, or was killed before it was recorded.
-pub(super) struct UnrecordedRun {
-    pub changed_before: BTreeSet<RepoPath>,
-    /// When it ran, if it has ended.
-    span: Option<RangeInclusive<i128>>,
 }
 
 impl RunningMark {
@@ -51,21 +43,16 @@ impl RunningMark {
     }
 }
 
-impl UnrecordedRun {
-    pub fn read(repo: &Repo) -> Option<Self> {
-        let folder = repo.state_dir();
-        let changed_before = serde_json::from_slice(&fs::read(folder.join(MARK)).ok()?).ok()?;
-        let is_live = matches!(File::open(folder.join(LOCK)).ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
-        if is_live {
-            return Some(Self { changed_before, span: None });
-        }
-        let began = Stamp::at(&folder.join(MARK))?.changed;
-        let ended = Stamp::at(&folder.join(END))?.changed;
-        Some(Self { changed_before, span: Some(began..=ended) })
+/// The run that is still under way, or was killed before it was recorded.
+pub(super) fn unrecorded_run(repo: &Repo) -> Option<UnrecordedRun<'_>> {
+    let folder = repo.state_dir();
+    let changed_before = serde_json::from_slice(&fs::read(folder.join(MARK)).ok()?).ok()?;
+    let is_live = matches!(File::open(folder.join(LOCK)).ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
+    if is_live {
+        return Some(UnrecordedRun { changed_before, may_have_written: Box::new(|_| true) });
     }
-
-    pub fn may_have_written(&self, file: &Path) -> bool {
-        let Some(span) = &self.span else { return true };
-        Stamp::at(file).is_some_and(|stamp| span.contains(&stamp.changed))
-    }
+    let span = Stamp::at(&folder.join(MARK))?.changed..=Stamp::at(&folder.join(END))?.changed;
+    let changed_meanwhile =
+        move |path: &RepoPath| Stamp::at(&repo.file(path)).is_some_and(|stamp| span.contains(&stamp.changed));
+    Some(UnrecordedRun { changed_before, may_have_written: Box::new(changed_meanwhile) })
 }

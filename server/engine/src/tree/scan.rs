@@ -1,87 +1,66 @@
 //! Finds what differs from HEAD: in the whole work tree, or at the paths of watch events.
 
-use super::attribution::{Base, Journey};
-use super::probe::Hashed;
-use super::{PathKind, WorkTree, ignore};
+use super::facts::DiskReader;
+use super::probe::{Hashed, Probe};
+use super::{WorkTree, nested};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Hints, Objects, Repo, Settings};
-use crate::store::Store;
 use ambit_core::basics::change::Mode;
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::litter;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{Baseline, Overlay};
+use ambit_core::survey::comparison::{BaseSide, DiskSide};
+use ambit_core::survey::facts::PathKind;
+use ambit_core::survey::left_out;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::{mem, thread};
+use std::thread;
 
 /// Past this many files, asking git is quicker than reading each one.
 const MOST_FILES_TOUCHED: usize = 1000;
 const MOST_TRIES: usize = 3;
 
-impl WorkTree {
-    /// Looks at the whole work tree, against the base of the task in focus.
-    pub fn scan(repo: &Repo, project: &Project) -> Result<Self> {
-        Self::scan_against(repo, project, project.baseline())
-    }
+/// Walks the disk for the paths that may have changed, and brings the disk side up to date with them.
+pub struct Scanner<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) base_side: BaseSide<'a, Objects>,
+    pub(super) disk: DiskReader<'a>,
+    pub(super) disk_side: &'a mut DiskSide,
+    pub(super) left_out: &'a mut BTreeSet<RepoPath>,
+    pub(super) hashed: &'a mut Hashed,
+}
 
-    /// Looks at the whole work tree, with HEAD as its base even if a task has the focus.
-    pub fn scan_against_head(repo: &Repo, project: &Project) -> Result<Self> {
-        Self::scan_against(repo, project, None)
-    }
+pub(super) fn against(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<WorkTree> {
+    while_opening(repo, Hashed::default(), || WorkTree::open(repo, project, baseline.clone()))
+}
 
-    pub(super) fn scan_against(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
-        Self::scan_with(repo, Hashed::new(), || Self::open(repo, project, baseline.clone()))
+/// Runs `open` while git lists the files that may differ from HEAD, and then looks at those.
+pub(super) fn while_opening(
+    repo: &Repo,
+    hashed: Hashed,
+    mut open: impl FnMut() -> Result<WorkTree>,
+) -> Result<WorkTree> {
+    for _ in 0..MOST_TRIES {
+        let (opened, hints) = thread::scope(|scope| {
+            let gathering = scope.spawn(|| Hints::gather(repo));
+            let opened = open();
+            (opened, gathering.join().expect("gathering hints does not panic"))
+        });
+        let mut tree = opened?;
+        let hints = hints?;
+        if hints.head == tree.head.commit {
+            tree.hashed = hashed;
+            tree.scanner().follow(hints)?;
+            return Ok(tree);
+        }
     }
+    Err(Error::failed("HEAD keeps moving while Ambit reads the work tree.", "Try again when git has finished."))
+}
 
-    /// Loads the project while git looks at the work tree, which takes longer.
-    pub fn load_and_scan(store: &Store) -> Result<(Project, Self)> {
-        let mut loaded = None;
-        let tree = Self::scan_with(store.repo(), Hashed::new(), || {
-            let project = loaded.insert(store.load()?);
-            Self::open(store.repo(), project, project.baseline())
-        })?;
-        Ok((loaded.expect("the tree was opened for a project"), tree))
-    }
-
-    /// Looks again, without reading the files that have not changed since.
-    pub fn rescan(&mut self, project: &Project) -> Result<()> {
-        let hashed = mem::take(&mut self.hashed);
-        *self = Self::scan_with(&self.repo, hashed, || Self::open(&self.repo, project, project.baseline()))?;
-        Ok(())
-    }
-
-    /// All that can be known without looking at the work tree's files.
-    pub fn open(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
-        let settings = Settings::read(repo)?;
-        let head = repo.head()?;
-        let mut objects = Objects::open(repo, &settings)?;
-        let base = match &baseline {
-            Some(baseline) => {
-                Journey { repo, settings: &settings, baseline, head: &head }.base(&mut objects, project)?
-            }
-            None => Base::at(&head),
-        };
-        Ok(Self {
-            repo: repo.clone(),
-            ignore: ignore::Rules::new(&settings, baseline.as_deref()),
-            settings,
-            head,
-            objects,
-            baseline,
-            base,
-            disk: Default::default(),
-            is_of_index: false,
-            edited_submodules: Default::default(),
-            staged: Default::default(),
-            overlooked: Default::default(),
-            left_out: Default::default(),
-            hashed: Default::default(),
-            memory: Default::default(),
-        })
-    }
-
+impl Scanner<'_> {
     /// Takes in changes at `paths`, any of which may be a folder that came or went. False means
     /// that only a new scan can tell what they did.
     pub fn touch(&mut self, paths: &BTreeSet<RepoPath>) -> Result<bool> {
@@ -90,14 +69,14 @@ impl WorkTree {
             if path.is_root() || candidates.len() > MOST_FILES_TOUCHED {
                 return Ok(false);
             }
-            let path = &self.nested_repository(path).unwrap_or_else(|| path.clone());
+            let path = &nested::repository_holding(self.disk.repo, path).unwrap_or_else(|| path.clone());
             if self.may_have_changed_rules(path)? {
                 return Ok(false);
             }
-            candidates.extend(self.objects.files_under(self.head.commit.as_ref(), path)?);
-            candidates.extend(paths_within(&self.disk, path).cloned());
-            candidates.extend(paths_within(&self.base.overlay, path).cloned());
-            if self.is_tracked(path)? {
+            candidates.extend(self.base_side.commits.files_under(self.base_side.head, path)?);
+            candidates.extend(paths_within(&self.disk_side.overlay, path).cloned());
+            candidates.extend(paths_within(&self.base_side.base.overlay, path).cloned());
+            if self.disk_side.is_tracked(&mut self.base_side, path)? {
                 candidates.insert(path.clone());
             }
             self.collect_untracked(path, &mut candidates)?;
@@ -107,12 +86,6 @@ impl WorkTree {
         }
         self.probe(candidates)?;
         Ok(true)
-    }
-
-    /// Whether a change to `path` would count, whether or not there is such a file yet.
-    pub fn counts(&mut self, path: &RepoPath) -> Result<bool> {
-        let is_known = self.is_tracked(path)? || self.base.overlay.contains_key(path);
-        Ok(!path.is_ambit_file() && (is_known || !self.is_left_out(path, PathKind::File)?))
     }
 
     /// The folders at and under `top` in which a change can count.
@@ -127,10 +100,10 @@ impl WorkTree {
             if is_left_out && !folder.is_in_ambit_dir() && !self.holds_tracked_files(&folder)? {
                 continue;
             }
-            for (name, is_folder) in disk::children(&self.repo.file(&folder)) {
+            for (name, is_folder) in disk::children(&self.disk.repo.file(&folder)) {
                 if is_folder {
                     let child = folder.join(name.as_str());
-                    let is_child_left_out = is_left_out || self.leaves_out(&child, PathKind::Folder)?;
+                    let is_child_left_out = is_left_out || self.is_itself_left_out(&child, PathKind::Folder)?;
                     pending.push((child, is_child_left_out));
                 }
             }
@@ -139,54 +112,38 @@ impl WorkTree {
         Ok(folders)
     }
 
-    /// The submodule or other repository that holds `path`. It changes as a whole.
-    pub(super) fn nested_repository(&self, path: &RepoPath) -> Option<RepoPath> {
-        path.folders().filter(|folder| !folder.is_root() && self.is_repository(folder)).last()
-    }
-
-    /// Runs `open` while git lists the files that may differ from HEAD.
-    fn scan_with(repo: &Repo, hashed: Hashed, mut open: impl FnMut() -> Result<Self>) -> Result<Self> {
-        for _ in 0..MOST_TRIES {
-            let (opened, hints) = thread::scope(|scope| {
-                let gathering = scope.spawn(|| Hints::gather(repo));
-                let opened = open();
-                (opened, gathering.join().expect("gathering hints does not panic"))
-            });
-            let mut tree = opened?;
-            let hints = hints?;
-            if hints.head == tree.head.commit {
-                tree.hashed = hashed;
-                tree.follow(hints)?;
-                return Ok(tree);
-            }
-        }
-        Err(Error::failed("HEAD keeps moving while Ambit reads the work tree.", "Try again when git has finished."))
+    /// A digest that changes whenever the folders that need watching may have.
+    pub fn rules_digest(&self) -> Digest {
+        let staged_folders: BTreeSet<RepoPath> = self.disk_side.staged.iter().filter_map(RepoPath::parent).collect();
+        Digest::of(&(self.base_side.head, self.settings.excludes(), staged_folders))
     }
 
     fn follow(&mut self, hints: Hints) -> Result<()> {
-        self.staged = hints.modified;
-        self.overlooked = hints.overlooked;
+        self.disk_side.staged = hints.modified;
+        self.disk_side.overlooked = hints.overlooked;
         if self.settings.is_sparse {
             // Git itself clears the bit of a file that is present in a sparse checkout.
-            self.overlooked.retain(|path| self.repo.file(path).exists());
+            self.disk_side.overlooked.retain(|path| self.disk.repo.file(path).exists());
         }
-        let mut candidates: BTreeSet<RepoPath> = self.staged.union(&self.overlooked).cloned().collect();
-        if let Some(baseline) = &self.baseline {
+        let mut candidates: BTreeSet<RepoPath> =
+            self.disk_side.staged.union(&self.disk_side.overlooked).cloned().collect();
+        if let Some(baseline) = self.base_side.baseline {
             candidates.extend(baseline.suspects.iter().cloned());
         }
-        for path in self.base.overlay.keys() {
-            if self.objects.entry(self.head.commit.as_ref(), path)?.is_none() {
+        for path in self.base_side.base.overlay.keys() {
+            if self.base_side.in_head(path)?.is_none() {
                 candidates.insert(path.clone());
             }
         }
         // Git does not list a new folder that has taken the name of a tracked file.
         let replaced: Vec<RepoPath> =
-            self.staged.iter().filter(|path| self.repo.file(path).is_dir()).cloned().collect();
+            self.disk_side.staged.iter().filter(|path| self.disk.repo.file(path).is_dir()).cloned().collect();
         for path in hints.untracked.iter().chain(&replaced) {
             self.collect_untracked(path, &mut candidates)?;
         }
         self.probe(candidates)?;
-        self.hashed.retain(|path, _| self.disk.contains_key(path) || self.overlooked.contains(path));
+        self.hashed
+            .retain(|path| self.disk_side.overlay.contains_key(path) || self.disk_side.overlooked.contains(path));
         Ok(())
     }
 
@@ -204,7 +161,7 @@ impl WorkTree {
 
     /// Adds the files at or under `top` that no rule leaves out.
     fn collect_untracked(&mut self, top: &RepoPath, files: &mut BTreeSet<RepoPath>) -> Result<()> {
-        let Ok(meta) = self.repo.file(top).symlink_metadata() else { return Ok(()) };
+        let Ok(meta) = self.disk.repo.file(top).symlink_metadata() else { return Ok(()) };
         let kind = if meta.is_dir() { PathKind::Folder } else { PathKind::File };
         if kind == PathKind::File && top.is_ambit_file() {
             return Ok(());
@@ -215,11 +172,11 @@ impl WorkTree {
         }
         let mut pending = vec![(top.clone(), kind)];
         while let Some((path, kind)) = pending.pop() {
-            if kind == PathKind::File || self.is_submodule(&path)? || self.is_repository(&path) {
+            if kind == PathKind::File || self.is_submodule(&path)? || nested::is_repository(self.disk.repo, &path) {
                 files.insert(path);
                 continue;
             }
-            let Ok(children) = disk::list(&self.repo.file(&path)) else {
+            let Ok(children) = disk::list(&self.disk.repo.file(&path)) else {
                 // What can't be looked into is a change of its own.
                 files.insert(path);
                 continue;
@@ -230,7 +187,7 @@ impl WorkTree {
                 if kind == PathKind::File && child.is_ambit_file() {
                     continue;
                 }
-                if self.leaves_out(&child, kind)? {
+                if self.is_itself_left_out(&child, kind)? {
                     self.left_out.insert(child);
                 } else {
                     pending.push((child, kind));
@@ -241,16 +198,25 @@ impl WorkTree {
     }
 
     fn holds_tracked_files(&mut self, folder: &RepoPath) -> Result<bool> {
-        let has_staged = self.staged.iter().any(|path| path.is_within(folder.as_str()));
-        Ok(has_staged || self.objects.has_folder(self.head.commit.as_ref(), folder)?)
+        let has_staged = self.disk_side.staged.iter().any(|path| path.is_within(folder.as_str()));
+        Ok(has_staged || self.base_side.head_has_folder(folder)?)
     }
 
     fn is_submodule(&mut self, path: &RepoPath) -> Result<bool> {
-        Ok(self.in_head(path)?.is_some_and(|entry| entry.mode == Mode::Submodule))
+        Ok(self.base_side.in_head(path)?.is_some_and(|entry| entry.mode == Mode::Submodule))
     }
 
-    fn is_repository(&self, folder: &RepoPath) -> bool {
-        self.repo.file(folder).join(".git").exists()
+    fn is_left_out(&mut self, path: &RepoPath, kind: PathKind) -> Result<bool> {
+        left_out::is_left_out(&mut self.base_side, &mut self.disk, path, kind)
+    }
+
+    fn is_itself_left_out(&mut self, path: &RepoPath, kind: PathKind) -> Result<bool> {
+        left_out::is_itself_left_out(&mut self.base_side, &mut self.disk, path, kind)
+    }
+
+    fn probe(&mut self, paths: BTreeSet<RepoPath>) -> Result<()> {
+        let Self { settings, base_side, disk, disk_side, hashed, .. } = self;
+        Probe { repo: disk.repo, settings, base_side, disk_side, hashed }.read(paths)
     }
 }
 

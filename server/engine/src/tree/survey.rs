@@ -1,20 +1,17 @@
 //! Turns the overlays into the facts that the core's rules read.
 
-use super::changes::{self, Differences};
-use super::{WorkTree, judge, record};
+use super::{WorkTree, changes, judge, record};
 use crate::disk;
 use crate::error::Result;
 use crate::git::Repo;
 use ambit_core::authored::config::Config;
-use ambit_core::basics::change::{Change, own_digest};
-use ambit_core::basics::contract::{Contract, Proof, TestRef};
+use ambit_core::basics::change::own_digest;
+use ambit_core::basics::contract::{Contract, TestRef};
 use ambit_core::basics::files::Files;
-use ambit_core::basics::path::RepoPath;
-use ambit_core::lang::role;
+use ambit_core::decide::by_products::{self, Differences};
 use ambit_core::lang::syntax::{Source, TestLookup};
 use ambit_core::project::Project;
-use ambit_core::stored::base::Baseline;
-use ambit_core::survey::{Survey, Unshippable};
+use ambit_core::survey::{Survey, judging, unshippable};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -39,23 +36,19 @@ pub fn take_under(
     if survey.suspension.is_some() {
         return Ok(survey);
     }
-    survey.unmatched_globs = tree.memory.globs.unmatched(&tree.repo, project, &[&tree.disk, &tree.base.overlay]);
+    let overlays = [&tree.disk_side.overlay, &tree.base.overlay];
+    survey.unmatched_globs = tree.memory.globs.unmatched(&tree.repo, project, &overlays);
     let Differences { changes, by_products } = changes::from_base(tree, project)?;
-    tree.memory.scope.note_changed(changes.keys());
-    survey.scope = Arc::new(tree.memory.scope.clone());
+    Arc::make_mut(&mut tree.memory.scope).note_changed(changes.keys());
+    survey.scope = tree.memory.scope.clone();
 
-    let mut without_by_products = tree.disk.clone();
-    for path in by_products {
-        without_by_products.insert(path.clone(), tree.in_base(&path)?);
-        if tree.on_disk(&path)?.is_some() && !tree.is_hidden(&path)? {
-            survey.by_products.push(path);
-        }
-    }
-    survey.fingerprint = tree.objects.fingerprint(tree.head.commit.as_ref(), &without_by_products)?;
-    if contract.is_some_and(|contract| contract.proofs().any(|proof| *proof == Proof::Manual)) {
+    let set_aside = by_products::set_aside(&mut tree.compare(), by_products)?;
+    survey.by_products = set_aside.in_sight;
+    survey.fingerprint = tree.objects.fingerprint(tree.head.commit.as_ref(), &set_aside.disk_without)?;
+    if contract.is_some_and(judging::needs_own_digest) {
         survey.own_digest = Some(own_digest(&record::each(tree, changes.iter())));
     }
-    survey.unshippable = unshippable(tree, &changes)?;
+    survey.unshippable = unshippable::among(&mut tree.compare(), &changes)?;
     survey.changes = judge::each(tree, &survey.scope, changes)?;
     survey.finding_lines = finding_lines(&tree.repo, project);
     if let Some(contract) = contract {
@@ -64,38 +57,6 @@ pub fn take_under(
         }
     }
     Ok(survey)
-}
-
-fn unshippable(tree: &mut WorkTree, changes: &BTreeMap<RepoPath, Change>) -> Result<BTreeMap<RepoPath, Unshippable>> {
-    let mut reasons = BTreeMap::new();
-    let Some(baseline) = tree.baseline.clone() else { return Ok(reasons) };
-    for (path, change) in changes {
-        if let Some(reason) = why_unshippable(tree, &baseline, path, change)? {
-            reasons.insert(path.clone(), reason);
-        }
-    }
-    Ok(reasons)
-}
-
-fn why_unshippable(
-    tree: &mut WorkTree,
-    baseline: &Baseline,
-    path: &RepoPath,
-    change: &Change,
-) -> Result<Option<Unshippable>> {
-    if tree.edited_submodules.contains(path) {
-        return Ok(Some(Unshippable::EditedSubmodule));
-    }
-    if change.after.is_none() {
-        return Ok(None);
-    }
-    if baseline.unoffered.contains(path) && tree.in_head(path)? == tree.objects.entry(baseline.commit.as_ref(), path)? {
-        return Ok(Some(Unshippable::EarlierContent));
-    }
-    if role::may_be_private(path) && !tree.is_tracked(path)? {
-        return Ok(Some(Unshippable::MayBePrivate));
-    }
-    Ok(None)
 }
 
 fn finding_lines(repo: &Repo, project: &Project) -> BTreeMap<String, u32> {

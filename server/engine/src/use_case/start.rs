@@ -6,7 +6,7 @@ use crate::disk;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::tree::baseline::{self, NewBaseline};
-use crate::tree::{WorkTree, resume};
+use crate::tree::resume;
 use ambit_core::basics::id::{ObjectId, TypedName};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::{self, Beginning, Decision, Origin, RequestContext, starting_point};
@@ -90,7 +90,7 @@ fn resumed_baseline(
     from: Option<&str>,
 ) -> Result<Option<NewBaseline>> {
     let task = &beginning.task;
-    if WorkTree::open(repo, project, Some(work.baseline.clone()))?.has_lost_base() {
+    if resume::has_lost_base(repo, project, &work.baseline)? {
         let from = starting_point::replace_lost_base(context, task, typed::from_flag(repo, from)?)?;
         return baseline::take(repo, project, beginning, Some(&from), None).map(Some);
     }

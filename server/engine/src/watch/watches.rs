@@ -9,7 +9,7 @@ use crate::disk;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::platform;
-use crate::tree::WorkTree;
+use crate::tree::Scanner;
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, RepoPath};
 use ambit_core::problem::{Code, Problem};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
@@ -98,14 +98,14 @@ impl Watches {
     }
 
     /// Watches the folders at and under `top`, which is new even if its name is not.
-    pub fn add(&mut self, top: &RepoPath, tree: &mut WorkTree) -> Result<()> {
+    pub fn add(&mut self, top: &RepoPath, scanner: &mut Scanner) -> Result<()> {
         self.folders.retain(|known| !known.is_within(top.as_str()));
-        self.add_unknown(top, tree)
+        self.add_unknown(top, scanner)
     }
 
-    pub fn add_unknown(&mut self, top: &RepoPath, tree: &mut WorkTree) -> Result<()> {
+    pub fn add_unknown(&mut self, top: &RepoPath, scanner: &mut Scanner) -> Result<()> {
         loop {
-            let mut new = tree.folders_to_watch(top)?;
+            let mut new = scanner.folders_to_watch(top)?;
             new.retain(|folder| !folder.is_in_ambit_dir() && self.folders.insert(folder.clone()));
             if new.is_empty() || !WATCHES_EACH_FOLDER {
                 return Ok(());

@@ -97,18 +97,18 @@ impl Worker {
         if !rewatches {
             // A folder is watched before it is read, so that a file written straight into it is seen.
             for folder in batch.arrived.iter().filter(|folder| !folder.is_in_ambit_dir()) {
-                self.watches.add(folder, &mut seen.tree)?;
+                self.watches.add(folder, &mut seen.tree.scanner())?;
             }
         }
         let is_rebased = seen.tree.baseline() != seen.project.focus().map(|focus| &focus.work.baseline);
-        let is_touch_enough = !is_rebased && !batch.rescans && seen.tree.touch(&batch.touched)?;
+        let is_touch_enough = !is_rebased && !batch.rescans && seen.tree.scanner().touch(&batch.touched)?;
         if is_touch_enough {
             self.report_status(&mut seen, Changed::Only(&batch.touched))?;
         } else {
-            let old_ignore_rules = seen.tree.rules_digest();
+            let old_ignore_rules = seen.tree.scanner().rules_digest();
             seen.tree.rescan(&seen.project)?;
             rewatches |= is_rebased
-                || old_ignore_rules != seen.tree.rules_digest()
+                || old_ignore_rules != seen.tree.scanner().rules_digest()
                 || batch.touched.iter().any(|path| path.name() == ".gitignore");
             self.report_status(&mut seen, Changed::Anything)?;
         }
@@ -138,11 +138,11 @@ impl Worker {
     /// A file may have changed before its folder was watched, so new watches call for a second look.
     fn rewatch(&mut self, seen: &mut Seen, renewal: Renewal) -> Result<()> {
         let root = RepoPath::default();
-        let has_new_watches = self.watches.replace(seen.tree.folders_to_watch(&root)?, renewal);
+        let has_new_watches = self.watches.replace(seen.tree.scanner().folders_to_watch(&root)?, renewal);
         if !has_new_watches {
             return Ok(());
         }
-        self.watches.add_unknown(&root, &mut seen.tree)?;
+        self.watches.add_unknown(&root, &mut seen.tree.scanner())?;
         seen.tree.rescan(&seen.project)?;
         self.report_status(seen, Changed::Anything)
     }

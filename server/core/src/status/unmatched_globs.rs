@@ -1,12 +1,11 @@
 //! Finds the globs in task files that match nothing.
 
-use crate::disk;
-use crate::git::Repo;
-use ambit_core::authored::scope_pattern::{Patterns, glob_folder};
-use ambit_core::basics::path::RepoPath;
-use ambit_core::lang::litter;
-use ambit_core::project::Project;
-use ambit_core::stored::base::Overlay;
+use crate::authored::scope_pattern::{Patterns, glob_folder};
+use crate::basics::files::Files;
+use crate::basics::path::RepoPath;
+use crate::lang::litter;
+use crate::project::Project;
+use crate::stored::base::Overlay;
 use std::collections::{BTreeSet, VecDeque};
 
 /// A glob that has not matched within this many names gets the benefit of the doubt.
@@ -18,14 +17,14 @@ pub struct MatchedGlobs(BTreeSet<String>);
 
 impl MatchedGlobs {
     /// The globs of unfinished tasks that match no file, and no path in `overlays`: the task may be to delete them.
-    pub fn unmatched(&mut self, repo: &Repo, project: &Project, overlays: &[&Overlay]) -> BTreeSet<String> {
+    pub fn unmatched(&mut self, files: &impl Files, project: &Project, overlays: &[&Overlay]) -> BTreeSet<String> {
         let mut unmatched = BTreeSet::new();
         for (task, file) in project.task_files.iter() {
             for glob in file.contract.files.iter().filter(|pattern| pattern.contains(['*', '?', '{'])) {
                 if self.0.contains(glob) || unmatched.contains(glob) || project.state(task).is_finished() {
                     continue;
                 }
-                if may_match(repo, glob, overlays) {
+                if may_match(files, glob, overlays) {
                     self.0.insert(glob.clone());
                 } else {
                     unmatched.insert(glob.clone());
@@ -36,7 +35,7 @@ impl MatchedGlobs {
     }
 }
 
-fn may_match(repo: &Repo, glob: &String, overlays: &[&Overlay]) -> bool {
+fn may_match(files: &impl Files, glob: &String, overlays: &[&Overlay]) -> bool {
     let Some(top) = glob_folder(glob) else { return true };
     let patterns = Patterns::new([glob]);
     if overlays.iter().flat_map(|overlay| overlay.keys()).any(|path| patterns.matches(path)) {
@@ -45,7 +44,7 @@ fn may_match(repo: &Repo, glob: &String, overlays: &[&Overlay]) -> bool {
     let mut pending = VecDeque::from([top]);
     let mut names_seen = 0;
     while let Some(folder) = pending.pop_front() {
-        for (name, is_folder) in disk::children(&repo.file(&folder)) {
+        for (name, is_folder) in files.children(&folder) {
             let path = folder.join(name.as_str());
             names_seen += 1;
             if names_seen > MOST_NAMES || (!is_folder && patterns.matches(&path)) {
@@ -61,4 +60,28 @@ fn may_match(repo: &Repo, glob: &String, overlays: &[&Overlay]) -> bool {
 
 fn may_reach_into(glob: &str, folder: &RepoPath) -> bool {
     glob.contains("**") || glob.contains('{') || folder.folders().count() <= glob.matches('/').count() + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::survey::sample::{SampleTree, path};
+
+    fn matches(glob: &str, overlay: &Overlay) -> bool {
+        let mut tree = SampleTree::committed(&[]);
+        tree.write("src/deep/a.rs", "1");
+        tree.write("src/node_modules/a.js", "1");
+        may_match(&tree.disk, &glob.to_owned(), &[overlay])
+    }
+
+    #[test]
+    fn a_glob_matches_a_file_on_disk_unless_that_is_in_a_tools_folder() {
+        assert!(matches("src/**/*.rs", &Overlay::new()));
+        assert!(!matches("src/**/*.js", &Overlay::new()));
+    }
+
+    #[test]
+    fn a_glob_matches_a_file_that_was_deleted() {
+        assert!(matches("src/*.py", &[(path("src/old.py"), None)].into()));
+    }
 }
