@@ -13,6 +13,7 @@ const CORE: &[&str] = &[
     "stored",
     "survey",
     "verdict",
+    "builds",
     "project",
     "proof",
     "status",
@@ -24,8 +25,8 @@ const CORE: &[&str] = &[
 ];
 
 const ENGINE: &[&str] = &[
-    "platform", "error", "disk", "scratch", "git", "process", "store", "runner", "tree", "copy", "shipping", "watch",
-    "use_case",
+    "platform", "error", "disk", "scratch", "git", "process", "store", "runner", "tree", "builds", "copy", "shipping",
+    "watch", "use_case",
 ];
 
 const BINARY: &[&str] = &["starters", "output", "html", "editor", "adapter", "request", "lsp", "agent", "demo", "cli"];

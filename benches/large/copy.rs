@@ -3,6 +3,7 @@
 use crate::repository::source_file;
 use crate::support::{Sandbox, task};
 use crate::{RUNS, command, millis, percentile};
+use ambit_core::authored::config::Config;
 use ambit_core::project::Project;
 use ambit_engine::{Cancel, Repo, ScratchCopy, WorkTree};
 use std::env;
@@ -48,7 +49,7 @@ pub fn update_alone() {
     let repo = Repo::discover(&env::current_dir().unwrap()).unwrap();
     let mut tree = WorkTree::scan(&repo, &Project::default()).unwrap();
     let began = Instant::now();
-    ScratchCopy::for_commands(&tree).unwrap().reset(&mut tree, &Cancel::default()).unwrap();
+    ScratchCopy::for_commands(&tree, &Config::default()).unwrap().reset(&mut tree, &Cancel::default()).unwrap();
     println!("{}", millis(began));
 }
 

@@ -4,6 +4,7 @@
 pub mod agent;
 pub mod authored;
 pub mod basics;
+pub mod builds;
 pub mod decide;
 pub mod lang;
 pub mod problem;

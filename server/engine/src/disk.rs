@@ -5,13 +5,15 @@ use crate::platform::{self, Folder, Status};
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text;
+use ambit_core::lang::litter;
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::thread;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// A larger file is compared as a whole, not by line, and no copy of it is kept.
 pub const MAX_COMPARED_BYTES: u64 = 16 << 20;
@@ -51,11 +53,35 @@ impl Stamp {
         (nanoseconds(SystemTime::now()) / SECOND - 2) * SECOND
     }
 
+    /// Waits for the clock that stamps files to move on. All that changed before this call has an earlier time than the
+    /// one returned, and all that changes after it has not. The clock is read from a file that is made in `folder`.
+    pub fn next_tick(folder: &Path) -> io::Result<i128> {
+        fs::create_dir_all(folder)?;
+        let file = tempfile::tempfile_in(folder)?;
+        let touch = || {
+            file.set_modified(SystemTime::now())?;
+            io::Result::Ok(Self::of(&file.metadata()?).changed)
+        };
+        let first = touch()?;
+        loop {
+            let now = touch()?;
+            if now != first {
+                return Ok(now);
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
     /// A hash of the stamp, which takes less room in a list of very many files.
     pub fn version(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         hasher.finish()
+    }
+
+    /// A new hard link changes a stamp and no content. What this returns stays the same then.
+    pub fn apart_from_links(&self) -> Self {
+        Self { changed: 0, ..*self }
     }
 
     pub fn is_large(&self) -> bool {
@@ -199,6 +225,12 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
         platform::set_permission_bits(path, 0o700)?;
     }
     Ok(())
+}
+
+/// Whether an ignored folder holds installed packages.
+pub fn holds_packages(folder: &Path) -> bool {
+    litter::is_package_folder(&folder.file_name().unwrap_or_default().to_string_lossy())
+        || litter::PACKAGE_MARKERS.iter().any(|marker| folder.join(marker).exists())
 }
 
 pub fn is_readable(path: &Path) -> bool {

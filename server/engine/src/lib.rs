@@ -1,6 +1,7 @@
 //! Ambit's use cases over git, files, processes and its two stores. The rules are the core's: a use
 //! case takes the lock, reads, lets the core decide, and appends.
 
+mod builds;
 mod copy;
 mod disk;
 mod error;

@@ -107,6 +107,11 @@ impl RepoPath {
         std::iter::successors(self.parent(), Self::parent)
     }
 
+    /// This path itself, and then its [folders](Self::folders).
+    pub fn and_folders(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
     /// The rest of this path below `folder`; empty when it is that folder.
     pub fn below(&self, folder: &str) -> Option<&str> {
         let rest = self.0.strip_prefix(folder)?;

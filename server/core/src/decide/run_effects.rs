@@ -95,9 +95,23 @@ impl RunEffects {
     }
 }
 
-/// A build brings its lock file up to date once and then leaves it alone, so such a run gets a second try.
-pub fn deserves_second_try(edited: &[RepoPath]) -> bool {
-    !edited.is_empty() && edited.iter().all(is_lock_file)
+/// What ran before the checks of a run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BeforeChecks {
+    Build,
+    Nothing,
+}
+
+/// A tool brings a lock file up to date once, and then leaves it alone. A runner's `build` may also generate code that
+/// git tracks: the first try changes that, and the second shows that it is written again each time.
+pub fn deserves_another_try(edited: &[RepoPath], before_checks: BeforeChecks, tries: usize) -> bool {
+    if edited.is_empty() {
+        return false;
+    }
+    match before_checks {
+        BeforeChecks::Build => tries < 3,
+        BeforeChecks::Nothing => tries < 2 && edited.iter().all(is_lock_file),
+    }
 }
 
 /// The result of a check that changed the files that it checks.
@@ -171,9 +185,12 @@ mod tests {
     }
 
     #[test]
-    fn only_a_run_that_edited_nothing_but_lock_files_is_tried_again() {
-        assert!(deserves_second_try(&paths(&["Cargo.lock"])));
-        assert!(!deserves_second_try(&paths(&["Cargo.lock", "src/lib.rs"])));
-        assert!(!deserves_second_try(&[]));
+    fn only_a_run_that_built_or_that_edited_nothing_but_lock_files_is_tried_again() {
+        let tries =
+            |edited: &[&str], before| (1..9).find(|&tries| !deserves_another_try(&paths(edited), before, tries));
+        assert_eq!(tries(&["Cargo.lock"], BeforeChecks::Nothing), Some(2));
+        assert_eq!(tries(&["Cargo.lock", "src/lib.rs"], BeforeChecks::Nothing), Some(1));
+        assert_eq!(tries(&["src/generated.rs"], BeforeChecks::Build), Some(3));
+        assert_eq!(tries(&[], BeforeChecks::Build), Some(1));
     }
 }

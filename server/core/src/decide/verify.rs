@@ -29,6 +29,14 @@ impl Batch {
     pub fn is_gate(&self) -> bool {
         matches!(self, Self::Gate(..))
     }
+
+    pub fn checks(&self) -> Vec<Check> {
+        match self {
+            Self::Gate(name, _) => vec![Check::Gate(name.clone())],
+            Self::Tests(_, tests) => tests.iter().cloned().map(Check::Test).collect(),
+            Self::Run(command) => vec![Check::Run(command.clone())],
+        }
+    }
 }
 
 impl fmt::Display for Batch {

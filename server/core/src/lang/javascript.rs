@@ -22,17 +22,22 @@ pub(super) const JAVASCRIPT: Language = Language {
         grammar: || tree_sitter_javascript::LANGUAGE.into(),
     }],
     embedded_in: &["vue", "svelte"],
-    manifests: &[Manifest {
-        name: "package.json",
-        lock_files: &[
-            "package-lock.json",
-            "npm-shrinkwrap.json",
-            "yarn.lock",
-            "pnpm-lock.yaml",
-            "bun.lock",
-            "bun.lockb",
-        ],
-    }],
+    manifests: &[
+        Manifest {
+            name: "package.json",
+            lock_files: &[
+                "package-lock.json",
+                "npm-shrinkwrap.json",
+                "yarn.lock",
+                "pnpm-lock.yaml",
+                "bun.lock",
+                "bun.lockb",
+            ],
+        },
+        // These two have a workspace's catalogs of versions.
+        Manifest { name: "pnpm-workspace.yaml", lock_files: &["pnpm-lock.yaml"] },
+        Manifest { name: ".yarnrc.yml", lock_files: &["yarn.lock"] },
+    ],
     syntax: Syntax {
         classify,
         line_comment: "//",

@@ -15,7 +15,7 @@ pub fn is_package_folder(name: &str) -> bool {
 
 /// Whether a tool keeps its cache here, among the installed packages.
 pub fn is_package_cache(parent_name: &str, name: &str) -> bool {
-    parent_name == "node_modules" && name.starts_with('.') && is_build_state(name)
+    parent_name == "node_modules" && name.starts_with('.') && (is_build_state(name) || name == ".tmp")
 }
 
 pub fn is_program_folder(name: &str) -> bool {

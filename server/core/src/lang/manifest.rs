@@ -1,6 +1,7 @@
 //! The files that list a project's dependencies, and the lock files that tools write for them.
 
 use super::LANGUAGES;
+use super::language::Language;
 use crate::basics::path::RepoPath;
 
 pub(crate) struct Manifest {
@@ -23,18 +24,28 @@ pub fn is_manifest(path: &RepoPath) -> bool {
 }
 
 pub fn is_lock_file(path: &RepoPath) -> bool {
-    manifest_of(path).is_some()
+    manifests_of(path).next().is_some()
 }
 
 pub fn is_manifest_or_lock_file(path: &RepoPath) -> bool {
     is_lock_file(path) || is_manifest(path)
 }
 
-/// The name of the manifest that a lock file is written for.
-pub fn manifest_of(lock_file: &RepoPath) -> Option<&'static str> {
-    let name = lock_file.name();
-    let manifest = manifests().find(|manifest| manifest.lock_files.contains(&name))?;
-    Some(manifest.name)
+/// The names of the manifests that a lock file is written for.
+pub fn manifests_of(lock_file: &RepoPath) -> impl Iterator<Item = &'static str> {
+    manifests().filter(|manifest| manifest.lock_files.contains(&lock_file.name())).map(|manifest| manifest.name)
+}
+
+/// Whether `file` is a lock file for manifests of this name.
+pub fn locks(file: &RepoPath, manifest_name: &str) -> bool {
+    manifests_of(file).any(|name| name == manifest_name)
+}
+
+/// Whether the file is one of the language's manifests or lock files.
+pub fn is_of_language(path: &RepoPath, language: &str) -> bool {
+    let name = path.name();
+    let mut manifests = Language::named(language).into_iter().flat_map(|language| language.manifests);
+    manifests.any(|manifest| manifest.name == name || manifest.lock_files.contains(&name))
 }
 
 fn manifests() -> impl Iterator<Item = &'static Manifest> {

@@ -6,6 +6,7 @@
 pub mod language;
 pub mod litter;
 pub mod manifest;
+pub mod release_notes;
 pub mod role;
 pub mod syntax;
 pub(crate) mod unparsed;

@@ -68,6 +68,12 @@ pub fn is_code(path: &RepoPath) -> bool {
     is_source(path) || EXTENSIONS.split_whitespace().any(|known| known == extension) || NAMES.contains(&path.name())
 }
 
+/// Whether the file is in one of the languages that a native extension is compiled from.
+pub fn is_compiled(path: &RepoPath) -> bool {
+    ["c", "cpp", "rust"].iter().any(|language| is_written_in(path, language))
+        || matches!(lowercase_extension(path).as_str(), "pyx" | "pxd" | "pxi" | "f" | "f90" | "cu" | "zig")
+}
+
 /// Whether the file has a name that keys, local settings and databases usually have.
 pub fn may_be_private(path: &RepoPath) -> bool {
     const PARTS: &str = "env envrc local netrc npmrc pypirc credentials secrets id_rsa id_ed25519 id_ecdsa \

@@ -33,7 +33,7 @@ pub(super) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
-pub(super) fn ends_with_any(text: &str, endings: &[&str]) -> bool {
+pub fn ends_with_any(text: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| text.ends_with(ending))
 }
 

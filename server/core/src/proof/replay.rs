@@ -3,6 +3,7 @@
 use crate::basics::change::Change;
 use crate::basics::contract::{Contract, TestRef};
 use crate::basics::path::RepoPath;
+use crate::builds::Base;
 use crate::lang::LANGUAGES;
 use crate::lang::role::FileRole;
 use crate::lang::syntax::{Grammar, Source, TestLookup};
@@ -42,7 +43,20 @@ pub enum Part {
 
 impl Stage<'_> {
     /// `texts` are the two sides of the change, for a file that has a grammar.
-    pub fn part(self, path: &RepoPath, change: &Change, texts: Option<&(String, String)>, contract: &Contract) -> Part {
+    pub fn part(
+        self,
+        path: &RepoPath,
+        change: &Change,
+        texts: Option<&(String, String)>,
+        contract: &Contract,
+        base: Base,
+    ) -> Part {
+        if matches!(self, Self::Without | Self::Alone(_))
+            && FileRole::of(path) == FileRole::Manifest
+            && base.takes_back(path)
+        {
+            return Part::Before;
+        }
         let file = ChangedFile::new(path, change, texts);
         match self {
             Self::Without => file.with_tests_only(contract),
@@ -71,9 +85,9 @@ impl Stage<'_> {
     }
 
     /// Says what the result of a control run shows. `Ok` means that there is a red.
-    pub fn judge(self, result: &CheckResult, survey: &Survey) -> Result<(), NoRedReason> {
+    pub fn judge(self, result: &CheckResult, base: Base) -> Result<(), NoRedReason> {
         if self == Self::Ruined {
-            return Err(why_it_passes_without_the_change(result, survey));
+            return Err(why_it_passes_without_the_change(result, base));
         }
         if result.outcome != CheckOutcome::Passed {
             let reason = format!("it does not pass in a scratch copy even with the change: {}", result.message);
@@ -183,13 +197,14 @@ impl<'a> ChangedFile<'a> {
 }
 
 /// `ruined` is the result of the run with the changed files ruined.
-fn why_it_passes_without_the_change(ruined: &CheckResult, survey: &Survey) -> NoRedReason {
+fn why_it_passes_without_the_change(ruined: &CheckResult, base: Base) -> NoRedReason {
+    let mut manifests = base.survey.changes.keys().filter(|path| FileRole::of(path) == FileRole::Manifest);
     if ruined.outcome == CheckOutcome::Passed {
         let reason = "it passes in a scratch copy even with the changed files filled with garbage there. \
             Either it does not use them, or it loads them from the work tree.";
         return NoRedReason::Unshown(reason.into());
     }
-    if survey.changes.keys().any(|path| FileRole::of(path) == FileRole::Manifest) {
+    if manifests.any(|path| !base.takes_back(path)) {
         return NoRedReason::Unshown("it passes in a scratch copy, which has the task's new dependencies.".into());
     }
     NoRedReason::CannotFail

@@ -6,10 +6,10 @@ mod proofs;
 
 pub use notices::Notice;
 
-use crate::authored::config::Config;
+use crate::authored::config::{Config, Runner};
 use crate::authored::feature_config::BranchStrategy;
 use crate::basics::change::{Entry, RecordedChange};
-use crate::basics::contract::{Contract, Proof};
+use crate::basics::contract::{Contract, Proof, TestRef};
 use crate::basics::id::TaskId;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::shell_word;
@@ -107,7 +107,8 @@ impl<'a> PullRequest<'a> {
         receipts
     }
 
-    /// The check runs under the base's config, so that a change can't choose its own judge. A change may add a runner.
+    /// The check runs under the base's config, so that a change can't choose its own judge. A change may add a runner,
+    /// or give a `build` to tests that have none.
     pub fn config(&self) -> Config {
         let own = self.project.config_file.config.clone().unwrap_or_default();
         let Some(mut config) = self.base_config.cloned() else { return own };
@@ -115,6 +116,10 @@ impl<'a> PullRequest<'a> {
         let unserved = contract.tests().into_iter().filter(|test| config.runner_for(&test.file).is_none());
         let added: BTreeSet<_> = unserved.filter_map(|test| own.runner_for(&test.file)).cloned().collect();
         config.runners.extend(added);
+        let tests = contract.tests();
+        for builder in own.runners.iter().filter(|runner| runner.build.is_some()) {
+            add_build(&mut config, builder, &tests);
+        }
         config
     }
 
@@ -274,5 +279,21 @@ impl<'a> PullRequest<'a> {
         }
         problems.sort_by(|a, b| a.path.cmp(&b.path));
         problems
+    }
+}
+
+/// Takes nothing but the `build` from a runner of the change's own config, and only if no other build covers it.
+fn add_build(config: &mut Config, builder: &Runner, tests: &BTreeSet<&TestRef>) {
+    if config.runners.iter().any(|runner| runner.build.is_some() && runner.covers(builder)) {
+        return;
+    }
+    if let Some(same) = config.runners.iter_mut().find(|runner| runner.dir == builder.dir && runner.covers(builder)) {
+        same.build.clone_from(&builder.build);
+        return;
+    }
+    let mut extended = config.clone();
+    extended.runners.push(builder.clone());
+    if tests.iter().all(|test| extended.runner_for(&test.file) == config.runner_for(&test.file)) {
+        *config = extended;
     }
 }

@@ -68,7 +68,14 @@ impl<'a> ProjectFiles<'a> {
                 project.add_runner(kind, detected);
             }
         }
+        for kind in RunnerKind::all() {
+            kind.runner().merge_suites(&mut project);
+        }
         project
+    }
+
+    pub fn disk(&self) -> &'a dyn Disk {
+        self.disk
     }
 
     pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
@@ -97,7 +104,7 @@ impl<'a> ProjectFiles<'a> {
 
     /// Whether something of this name is in `dir`, or in a folder that holds `dir`.
     pub fn exists_in_or_above(&self, dir: &RepoPath, name: &str) -> bool {
-        self.exists(&dir.join(name)) || dir.folders().any(|outer| self.exists(&outer.join(name)))
+        dir.and_folders().any(|folder| self.exists(&folder.join(name)))
     }
 
     /// A file that can't be read passes for empty.
@@ -136,53 +143,12 @@ fn share_a_language(one: RunnerKind, other: RunnerKind) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::path::PathBuf;
-
-    /// Paths from the root, each with its text.
-    struct InMemory<'a>(&'a [(&'a str, &'a str)]);
-
-    impl Disk for InMemory<'_> {
-        fn root(&self) -> &Path {
-            Path::new("")
-        }
-
-        fn absolute(&self, path: &RepoPath) -> PathBuf {
-            path.as_str().into()
-        }
-
-        fn relative(&self, file: &Path) -> Option<RepoPath> {
-            file.to_str().map(RepoPath::known)
-        }
-
-        fn resolve(&self, path: &Path) -> Option<PathBuf> {
-            Some(path.to_owned())
-        }
-
-        fn exists(&self, path: &Path) -> bool {
-            self.is_file(path)
-        }
-
-        fn is_file(&self, path: &Path) -> bool {
-            self.read_text(path).is_some()
-        }
-
-        fn read_text(&self, file: &Path) -> Option<String> {
-            self.0.iter().find(|(path, _)| Path::new(path) == file).map(|(_, text)| (*text).to_owned())
-        }
-
-        fn children(&self, _: &RepoPath) -> Vec<RepoPath> {
-            vec![]
-        }
-
-        fn has_program(&self, _: &Path) -> bool {
-            false
-        }
-    }
+    use crate::runner::in_memory::InMemory;
 
     #[track_caller]
     fn check(files: &[(&str, &str)], runners: &[&str], gates: &[&str]) {
         let disk = InMemory(files);
-        let project = ProjectFiles::examine(&disk, files.iter().map(|(path, _)| RepoPath::known(path)).collect());
+        let project = ProjectFiles::examine(&disk, disk.paths());
         let found_runners = project.runners.iter().map(|(kind, found)| format!("{} in {}", kind.name(), found.dir));
         let found_gates = project.gates.iter().map(|gate| format!("{} in {}", gate.name, gate.dir));
         assert_eq!(found_runners.collect::<Vec<_>>(), runners);
@@ -211,6 +177,31 @@ mod tests {
     fn a_loose_script_is_a_project_only_where_there_is_no_other() {
         check(&[("tool.py", "")], &["pytest in ."], &[]);
         check(&[("tool.py", ""), ("go.mod", "")], &["go in ."], &["vet in ."]);
+    }
+
+    #[test]
+    fn a_workspace_has_one_runner_for_each_kind_and_one_type_check() {
+        let root = ("package.json", r#"{"workspaces": ["p/*"], "scripts": {"test": "turbo test"}}"#);
+        let vitest = r#"{"scripts": {"test": "vitest", "check-types": "tsc"}}"#;
+        let files = [root, ("p/a/package.json", vitest), ("p/b/package.json", vitest)];
+        check(&files, &["vitest in ."], &["check-types in ."]);
+        let jest = ("p/c/package.json", r#"{"scripts": {"test": "jest"}}"#);
+        check(&[&files[..], &[jest]].concat(), &["jest in p/c", "vitest in ."], &["check-types in ."]);
+        let apart = [("site/package.json", vitest), ("site/package-lock.json", "")];
+        check(&[&files[..], &apart].concat(), &["vitest in site", "vitest in ."], &["check-types in ."]);
+    }
+
+    #[test]
+    fn the_members_of_a_uv_workspace_are_one_suite_unless_they_have_settings() {
+        let files = [
+            ("pyproject.toml", "[tool.uv.workspace]\n[tool.pyright]"),
+            ("uv.lock", ""),
+            ("a/pyproject.toml", ""),
+            ("a/test_a.py", ""),
+            ("b/pyproject.toml", "[tool.pytest.ini_options]"),
+            ("b/test_b.py", ""),
+        ];
+        check(&files, &["pytest in b", "pytest in ."], &["pyright in ."]);
     }
 
     #[test]

@@ -20,6 +20,10 @@ pub trait Disk {
     fn is_file(&self, path: &Path) -> bool;
     fn read_text(&self, file: &Path) -> Option<String>;
     fn children(&self, folder: &RepoPath) -> Vec<RepoPath>;
+    /// What is in a folder that may be outside the checkout.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+    /// The value of a variable of Ambit's own environment.
+    fn variable(&self, name: &str) -> Option<OsString>;
     /// Whether a shell could start this program, which is given by its name or by its path.
     fn has_program(&self, program: &Path) -> bool;
 }

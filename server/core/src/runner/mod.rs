@@ -7,7 +7,11 @@
 mod bench;
 mod detect;
 mod host;
+#[cfg(test)]
+pub(crate) mod in_memory;
 mod kinds;
+mod package_manager;
+pub mod python_environment;
 mod report;
 mod shared;
 
@@ -15,8 +19,10 @@ pub use bench::{Bench, Group, Obstacle, Plan, Run, Setup, Test};
 pub use detect::{Clue, Detected, LikelyGate, ProjectFiles, is_project_file};
 pub use host::{Cancelled, Command, Disk, Ending, Execution, Host, ReportFiles, SearchPath, Variables};
 pub use kinds::RunnerKind;
+pub use package_manager::{PackageJson, PackageManager};
 pub use report::{BuildError, Case, CaseResult, PrintedPlace, Report};
 
+use crate::basics::path::RepoPath;
 use std::path::{Path, PathBuf};
 
 /// All that Ambit knows about one test runner. A simple runner needs only the methods that have no default.
@@ -74,6 +80,14 @@ pub trait TestRunner: Sync {
         false
     }
 
+    /// Once all runners are detected, this may put one at a workspace's root in place of those of its members.
+    fn merge_suites(&self, _project: &mut ProjectFiles) {}
+
+    /// The folder from which the tests of a file are run. In a workspace, that may be below the runner's own.
+    fn folder_of_suite(&self, setup: &Setup, _file: &RepoPath) -> RepoPath {
+        setup.dir.clone()
+    }
+
     /// Sorts tests into groups that one command can run. By default they all run together.
     fn plan<'a>(&self, bench: &Bench, tests: Vec<Test<'a>>) -> Result<Plan<'a>, Cancelled> {
         Ok(Plan::one_group(tests, vec![bench.setup.folder()]))
@@ -124,7 +138,7 @@ pub enum Languages {
 }
 
 impl Languages {
-    fn named(self) -> &'static [&'static str] {
+    pub fn named(self) -> &'static [&'static str] {
         match self {
             Self::Only(names) => names,
             Self::Any => &[],

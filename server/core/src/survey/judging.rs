@@ -9,6 +9,7 @@ use crate::authored::rule::Rule;
 use crate::basics::change::Change;
 use crate::basics::contract::{Contract, Proof};
 use crate::basics::path::RepoPath;
+use crate::lang::release_notes::is_release_note;
 use crate::lang::syntax::Grammar;
 use std::sync::Arc;
 
@@ -45,6 +46,15 @@ impl Tally {
 /// A person's word on a `manual` criterion holds for the task's own changes, so only then is their digest needed.
 pub fn needs_own_digest(contract: &Contract) -> bool {
     contract.proofs().any(|proof| *proof == Proof::Manual)
+}
+
+/// Whether evidence holds whatever this file has. That is so of a release note, unless a proof's command names its folder.
+pub fn is_beside_evidence(path: &RepoPath, contract: &Contract) -> bool {
+    let names_folder = |proof: &Proof| {
+        let folder = path.parent().unwrap_or_default();
+        matches!(proof, Proof::Run(command) if command.contains(folder.name().trim_start_matches('.')))
+    };
+    is_release_note(path) && !contract.proofs().any(names_folder)
 }
 
 /// A companion such as a lock file comes into the scope, or leaves it, when another file changes.

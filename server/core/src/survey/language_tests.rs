@@ -93,7 +93,7 @@ fn files_have_their_roles() {
         for listed in language.manifests {
             assert_eq!(FileRole::of(&RepoPath::known(listed.name)), FileRole::Manifest);
             for lock_file in listed.lock_files {
-                assert_eq!(manifest::manifest_of(&RepoPath::known(lock_file)), Some(listed.name));
+                assert!(manifest::locks(&RepoPath::known(lock_file), listed.name));
             }
         }
     }

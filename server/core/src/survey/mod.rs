@@ -42,6 +42,8 @@ pub struct Survey {
     /// A digest of the changes by themselves, when a criterion is `manual`.
     pub own_digest: Option<Digest>,
     pub by_products: Vec<RepoPath>,
+    /// A digest of the runners' builds, if the config has any.
+    pub builds_digest: Option<Digest>,
     pub tests: BTreeMap<TestRef, TestLookup>,
     /// The globs of unfinished tasks that no file matches.
     pub unmatched_globs: BTreeSet<String>,
@@ -155,7 +157,12 @@ impl Survey {
         let in_own_file = &self.tests.get(test)?.found()?.helpers_digest;
         let support = self.changes.iter().filter(|(path, _)| FileRole::of(path) == FileRole::TestSupport);
         let in_other_files: Vec<_> = support.map(|(path, changed)| (path, &changed.change.after)).collect();
-        Some(Digest::of(&(in_own_file, in_other_files)))
+        let helpers = Digest::of(&(in_own_file, in_other_files));
+        // A failure that was seen before there was a build may have been of old output.
+        match &self.builds_digest {
+            Some(builds) => Some(Digest::of(&(helpers, builds))),
+            None => Some(helpers),
+        }
     }
 }
 

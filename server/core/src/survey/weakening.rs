@@ -8,6 +8,7 @@ use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::count;
 use crate::lang::language::Language;
+use crate::lang::release_notes::is_release_note;
 use crate::lang::role::FileRole;
 use crate::lang::syntax::{Grammar, TestFacts};
 use crate::lang::unparsed::{ASSERTION_MARKS, SKIP_MARKS, TEST_MARKS};
@@ -59,7 +60,7 @@ impl Effect {
     pub fn of(path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Self {
         let role = FileRole::of(path);
         let mut effect = Self::default();
-        if matches!(role, FileRole::Code | FileRole::Manifest) {
+        if matches!(role, FileRole::Code | FileRole::Manifest) && !is_release_note(path) {
             effect.code_line = first_line_of_changed_code(sides);
         }
         if role != FileRole::Tests && !sides.is_some_and(may_have_inline_tests) {

@@ -11,6 +11,7 @@ use crate::process::{Cancel, with_folder_replaced};
 use ambit_core::lang::litter;
 use filetime::FileTime;
 use rayon::prelude::*;
+use std::collections::HashSet;
 use std::fs::{self, Metadata, Permissions};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,6 +24,8 @@ const MOST_SCRIPT_BYTES: u64 = 64 << 10;
 pub struct Mirror<'a> {
     work_tree: &'a Path,
     root: &'a Path,
+    /// What the copy's own builds have made, by absolute path. It is left as it is.
+    own_outputs: &'a HashSet<PathBuf>,
     cancel: &'a Cancel,
     has_changed: AtomicBool,
     build_folders: Mutex<Vec<PathBuf>>,
@@ -36,8 +39,15 @@ struct Place<'a> {
 }
 
 impl<'a> Mirror<'a> {
-    pub fn new(work_tree: &'a Path, root: &'a Path, cancel: &'a Cancel) -> Self {
-        Self { work_tree, root, cancel, has_changed: AtomicBool::new(false), build_folders: Mutex::default() }
+    pub fn new(work_tree: &'a Path, root: &'a Path, own_outputs: &'a HashSet<PathBuf>, cancel: &'a Cancel) -> Self {
+        Self {
+            work_tree,
+            root,
+            own_outputs,
+            cancel,
+            has_changed: AtomicBool::new(false),
+            build_folders: Mutex::default(),
+        }
     }
 
     /// Returns the folders that were not asked for, and were left because a build may have made them.
@@ -108,7 +118,11 @@ impl<'a> Mirror<'a> {
         let is_for_builds = name != "__pycache__" && litter::is_build_state(&name);
         if known.is_some() {
             self.has_changed.store(true, Ordering::Relaxed);
-        } else if meta.is_dir() && (is_for_builds || path.join(litter::CACHE_MARKER).exists()) {
+        }
+        if self.own_outputs.contains(path) {
+            return Ok(());
+        }
+        if known.is_none() && meta.is_dir() && (is_for_builds || path.join(litter::CACHE_MARKER).exists()) {
             self.build_folders.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
             return Ok(());
         }
@@ -178,7 +192,7 @@ impl<'a> Mirror<'a> {
 
     fn holds_build_folder(&self, copy: &Path) -> bool {
         let build_folders = self.build_folders.lock().unwrap_or_else(PoisonError::into_inner);
-        build_folders.iter().any(|folder| folder.parent() == Some(copy))
+        build_folders.iter().chain(self.own_outputs).any(|folder| folder.parent() == Some(copy))
     }
 
     /// The time is set by hand, so that even a write within the same tick of the clock changes it.

@@ -16,22 +16,28 @@ mod walk;
 
 pub use stage::set_stage;
 
+use crate::builds::{self, Builder, Place};
 use crate::disk::Stamp;
 use crate::error::{Doing, Result};
 use crate::git::Repo;
 use crate::process::{Cancel, Cancelled, Confinement, Variables, extended};
+use crate::runner::Site;
 use crate::tree::{PathKind, WorkTree};
 use crate::{disk, platform};
+use ambit_core::authored::config::Config;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
+use ambit_core::builds::usual_outputs;
 use ambit_core::decide::run_effects::{BeforeRun, RunPurpose};
 use ambit_core::lang::litter;
 use ambit_core::runner;
+use ambit_core::survey::Survey;
 use manifest::Manifest;
 use mirror::Mirror;
 use selection::Selection;
 use slot::Slot;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 use walk::{LeftOut, Wanted};
@@ -51,6 +57,7 @@ pub enum Holding {
 pub struct ScratchCopy {
     original: Repo,
     root: PathBuf,
+    config: Config,
     wanted: Wanted,
     selection: Selection,
     manifest: Manifest,
@@ -58,9 +65,9 @@ pub struct ScratchCopy {
 }
 
 impl ScratchCopy {
-    /// A copy with all that a command may need.
-    pub fn for_commands(tree: &WorkTree) -> Result<Self> {
-        Self::open(tree.repo(), Holding::Everything, LeftOut::of(tree))
+    /// A copy with all that a command may need, but for what the config's builds make.
+    pub fn for_commands(tree: &WorkTree, config: &Config) -> Result<Self> {
+        Self::open(tree.repo(), config, Holding::Everything, LeftOut::of(tree))
     }
 
     /// A copy for a model to read: it has no ignored file, and no untracked one unless that `is_shared`.
@@ -71,13 +78,14 @@ impl ScratchCopy {
                 left_out.insert(tree.repo().file(&path));
             }
         }
-        Self::open(tree.repo(), Holding::Source, left_out)
+        Self::open(tree.repo(), &Config::default(), Holding::Source, left_out)
     }
 
     /// Makes the copy equal to the work tree. Only the folders that its own builds made are left as they are.
     pub fn reset(&mut self, tree: &mut WorkTree, cancel: &Cancel) -> Result<()> {
+        let own_outputs = self.leave_out_outputs(tree)?;
         self.selection.renew(&self.wanted, &self.manifest, Stamp::settled_before())?;
-        let mirror = Mirror::new(self.original.root(), &self.root, cancel);
+        let mirror = Mirror::new(self.original.root(), &self.root, &own_outputs, cancel);
         let updated = mirror.update(&self.slot.files(), &self.selection.tops, &mut self.manifest);
         if cancel.is_cancelled() {
             return Err(Cancelled.into());
@@ -94,6 +102,16 @@ impl ScratchCopy {
         }
         self.manifest.save(&self.slot.path().join(MANIFEST))?;
         repository::create(tree, &self.root).doing("write", &self.root.join(".git"))
+    }
+
+    /// Runs the steps that checks need, in the copy as it now is.
+    pub fn builder<'a>(&self, place: Place, progress: &'a dyn Fn(&str)) -> Builder<'a> {
+        Builder::new(place, self.build_records(), progress)
+    }
+
+    /// Where checks run in this copy.
+    pub fn site<'a>(&'a self, survey: &'a Survey, cancel: &'a Cancel) -> Site<'a> {
+        Site { root: &self.root, env: self.env(), config: &self.config, survey, cancel }
     }
 
     pub fn root(&self) -> &Path {
@@ -148,7 +166,7 @@ impl ScratchCopy {
         fs::read(file).ok()
     }
 
-    fn open(original: &Repo, holding: Holding, left_out: LeftOut) -> Result<Self> {
+    fn open(original: &Repo, config: &Config, holding: Holding, left_out: LeftOut) -> Result<Self> {
         let slot = Slot::take(original, holding)?;
         let selection = Selection::new(original.root(), &slot.files());
         let manifest = Manifest::read(&slot.path().join(MANIFEST));
@@ -159,7 +177,38 @@ impl ScratchCopy {
                 disk::write(file, text.as_bytes())?;
             }
         }
-        Ok(Self { original: original.clone(), root, wanted: Wanted { holding, left_out }, selection, manifest, slot })
+        Ok(Self {
+            original: original.clone(),
+            root,
+            config: config.clone(),
+            wanted: Wanted { holding, left_out },
+            selection,
+            manifest,
+            slot,
+        })
+    }
+
+    /// The output of the config's builds is never copied. Returns what the copy's own builds have made.
+    fn leave_out_outputs(&mut self, tree: &mut WorkTree) -> Result<HashSet<PathBuf>> {
+        let own = builds::outputs_in(&self.build_records(), &self.config);
+        let mut outputs = builds::outputs_in(&builds::records_of_work_tree(&self.original), &self.config);
+        outputs.extend(self.config.runners.iter().flat_map(|runner| usual_outputs(runner, tree.left_out())).cloned());
+        let mut own_outputs = HashSet::new();
+        for path in outputs.union(&own) {
+            // What was output once may have been committed since.
+            if builds::ignored_part(tree, path)?.is_none() {
+                continue;
+            }
+            self.wanted.left_out.insert_output(self.original.file(path));
+            if own.contains(path) {
+                own_outputs.insert(self.file(path));
+            }
+        }
+        Ok(own_outputs)
+    }
+
+    fn build_records(&self) -> PathBuf {
+        self.slot.path().join("builds")
     }
 
     /// The path in the repository of one of the copy's files. What was copied from outside the work tree has none.

@@ -41,11 +41,11 @@ fn size_in(source: &Folder, copy: &Folder, known: &Known) -> Option<u64> {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use super::super::Holding;
-    use super::super::manifest::Manifest;
-    use super::super::mirror::Mirror;
-    use super::super::selection::{Kind, Selection};
-    use super::super::walk::{LeftOut, Wanted};
+    use crate::copy::Holding;
+    use crate::copy::manifest::Manifest;
+    use crate::copy::mirror::Mirror;
+    use crate::copy::selection::{Kind, Selection};
+    use crate::copy::walk::{LeftOut, Wanted};
     use crate::process::Cancel;
     use std::path::Path;
     use std::process::Command;
@@ -72,7 +72,8 @@ mod tests {
         let mut update = |selection: &mut Selection| {
             selection.renew(&wanted, &manifest, i128::MAX).unwrap();
             let cancel = Cancel::default();
-            let mirror = Mirror::new(&original, &selection.root, &cancel);
+            let own_outputs = Default::default();
+            let mirror = Mirror::new(&original, &selection.root, &own_outputs, &cancel);
             mirror.update(&selection.files, &selection.tops, &mut manifest).unwrap();
         };
         update(&mut selection);

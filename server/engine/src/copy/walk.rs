@@ -32,6 +32,8 @@ pub struct Wanted {
 #[derive(Default)]
 pub struct LeftOut {
     paths: HashSet<PathBuf>,
+    /// These are never copied, even from among installed packages.
+    outputs: HashSet<PathBuf>,
     folders_above: HashSet<PathBuf>,
 }
 
@@ -88,6 +90,11 @@ impl LeftOut {
         left_out
     }
 
+    pub fn insert_output(&mut self, path: PathBuf) {
+        self.outputs.insert(path.clone());
+        self.insert(path);
+    }
+
     pub fn insert(&mut self, path: PathBuf) {
         for folder in path.ancestors().skip(1) {
             if !self.folders_above.insert(folder.to_owned()) {
@@ -135,12 +142,7 @@ impl Class {
     }
 
     fn of_extra(path: &Path) -> Self {
-        let has_marker = litter::PACKAGE_MARKERS.iter().any(|marker| path.join(marker).exists());
-        if has_marker || litter::is_package_folder(&name_of(path).to_string_lossy()) {
-            Self::Packages
-        } else {
-            Self::Data
-        }
+        if disk::holds_packages(path) { Self::Packages } else { Self::Data }
     }
 }
 
@@ -266,7 +268,7 @@ impl Walk<'_> {
     fn is_part_of_walk(&self, path: &Path, meta: &Metadata, left_out: &LeftOut) -> bool {
         let name = name_of(path).to_string_lossy();
         // A `.git` may be a file that names a folder in the work tree.
-        if name == ".git" {
+        if name == ".git" || (!left_out.outputs.is_empty() && left_out.outputs.contains(path)) {
             return false;
         }
         let is_build_state = || !meta.is_file() && litter::is_build_state(&name);

@@ -67,6 +67,11 @@ fn nanoseconds(seconds: impl Into<i128>, fraction: impl Into<i128>) -> i128 {
     seconds.into() * 1_000_000_000 + fraction.into()
 }
 
+/// Whether the file may have a hard link elsewhere.
+pub fn may_have_other_names(meta: &Metadata) -> bool {
+    meta.nlink() > 1
+}
+
 pub fn is_executable(meta: &Metadata) -> bool {
     meta.mode() & 0o100 != 0
 }

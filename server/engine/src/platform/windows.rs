@@ -49,6 +49,11 @@ fn nanoseconds(ticks: u64) -> i128 {
     (i128::from(ticks) - TICKS_BEFORE_1970) * 100
 }
 
+/// Stable Rust does not give the number of links here.
+pub fn may_have_other_names(_: &Metadata) -> bool {
+    true
+}
+
 pub fn is_executable(_: &Metadata) -> bool {
     false
 }

@@ -11,10 +11,11 @@ use ambit_core::authored::config::{Config, Gate, Runner};
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::{self, Batch};
-use ambit_core::runner::{Bench, Test};
+use ambit_core::runner::{Bench, Setup, Test};
 use ambit_core::stored::journal::{Check, CheckOutcome, CheckResult};
 use ambit_core::survey::Survey;
 use ambit_core::verdict::{self, TestRun};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// Where checks run, and under which config.
@@ -93,15 +94,24 @@ impl Site<'_> {
     }
 
     fn run_tests(&self, runner: &Runner, tests: Vec<Test>) -> Result<Vec<TestRun>> {
-        let scratch = Scratch::new()?;
         let checkout = Checkout { root: self.root };
-        let setup = runner.setup(&checkout);
-        let template = self.job("", setup.folder(), runner.timeout);
-        let host = RunnerHost { template, scratch: scratch.path(), cancel: self.cancel };
-        Ok(verdict::run_tests(&Bench { setup, host: &host }, tests)?)
+        let mut by_folder: BTreeMap<RepoPath, Vec<Test>> = BTreeMap::new();
+        for test in tests {
+            let folder = runner.kind.runner().folder_of_suite(&runner.setup(&checkout), &test.name.file);
+            by_folder.entry(folder).or_default().push(test);
+        }
+        let mut runs = vec![];
+        for (dir, tests) in by_folder {
+            let scratch = Scratch::new()?;
+            let setup = Setup { dir: &dir, ..runner.setup(&checkout) };
+            let template = self.job("", setup.folder(), runner.timeout);
+            let host = RunnerHost { template, scratch: scratch.path(), cancel: self.cancel };
+            runs.extend(verdict::run_tests(&Bench { setup, host: &host }, tests)?);
+        }
+        Ok(runs)
     }
 
-    fn job(&self, script: &str, folder: PathBuf, own_timeout: Option<u64>) -> Job {
+    pub fn job(&self, script: &str, folder: PathBuf, own_timeout: Option<u64>) -> Job {
         let mut job = Job::new(script, folder, self.config.timeout_seconds(own_timeout));
         job.env.clone_from(&self.env);
         job

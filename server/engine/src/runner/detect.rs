@@ -4,21 +4,14 @@ use super::host::{Checkout, job_for};
 use crate::error::Result;
 use crate::git::{Repo, records};
 use crate::process::{Cancel, Cancelled, Job, Ran};
-use ambit_core::authored::config::{self, Runner, Suggestion};
+use ambit_core::authored::config::Runner;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::Grammar;
-use ambit_core::runner::{ProjectFiles, is_project_file};
+use ambit_core::runner::is_project_file;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 const PROBE_TIMEOUT_SECONDS: u64 = 60;
-
-/// Finds a project's test runners and likely gates from its files, without running any of them.
-pub fn detect(repo: &Repo) -> Result<(Vec<Runner>, Vec<Suggestion>)> {
-    let checkout = Checkout { root: repo.root() };
-    let project = ProjectFiles::examine(&checkout, project_files(repo)?);
-    Ok((config::detected_runners(&project), config::suggested_gates(&project)))
-}
 
 /// The grammars of the project's own files.
 pub fn grammars(repo: &Repo) -> Result<Vec<Grammar>> {
@@ -26,7 +19,7 @@ pub fn grammars(repo: &Repo) -> Result<Vec<Grammar>> {
     Ok(grammars.into_iter().collect())
 }
 
-/// What to tell the user if a runner that `detect` gave is plainly not installed.
+/// What to tell the user if a runner that `init` found is plainly not installed.
 pub fn installation_notice(repo: &Repo, runner: &Runner) -> Option<&'static str> {
     runner.kind.runner().installation_notice(&runner.setup(&Checkout { root: repo.root() }))
 }
@@ -40,7 +33,7 @@ pub fn probe(root: &Path, runner: &Runner, cancel: &Cancel) -> std::result::Resu
     job_for(&command, &template).run(cancel).map(Some)
 }
 
-fn project_files(repo: &Repo) -> Result<BTreeSet<RepoPath>> {
+pub fn project_files(repo: &Repo) -> Result<BTreeSet<RepoPath>> {
     let listing = repo.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes()?;
     Ok(records(&listing).map(RepoPath::from_bytes).filter(is_project_file).collect())
 }

@@ -5,8 +5,9 @@ use crate::disk;
 use crate::process::{Cancel, Job, Ran};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::runner::{Cancelled, Command, Disk, Execution, Host};
-use std::fs;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 /// The work tree, or a scratch copy of it.
 pub struct Checkout<'a> {
@@ -66,6 +67,14 @@ impl Disk for Checkout<'_> {
 
     fn children(&self, folder: &RepoPath) -> Vec<RepoPath> {
         disk::children(&self.absolute(folder)).into_iter().map(|(name, _)| folder.join(name.as_str())).collect()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        disk::children(folder).iter().map(|(name, _)| folder.join(disk::os_path(name))).collect()
+    }
+
+    fn variable(&self, name: &str) -> Option<OsString> {
+        env::var_os(name)
     }
 
     fn has_program(&self, program: &Path) -> bool {

@@ -8,8 +8,9 @@ mod report_files;
 mod reported_files;
 
 pub use batch::{Shown, Site};
-pub use detect::{detect, grammars, installation_notice, probe};
+pub use detect::{grammars, installation_notice, probe, project_files};
 pub use gate::run_gate;
+pub use host::Checkout;
 
 pub fn is_on_path(program: &str) -> bool {
     which::which(program).is_ok()

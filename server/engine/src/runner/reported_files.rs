@@ -40,7 +40,7 @@ impl<'a> GateFiles<'a> {
     fn find(&self, printed: &str) -> Option<RepoPath> {
         let address = ["file://localhost", "file://", "file:"].iter().find_map(|scheme| printed.strip_prefix(scheme));
         let decoded = percent_decode_str(address.unwrap_or(printed)).decode_utf8_lossy().replace('\\', "/");
-        let folders: Vec<RepoPath> = [self.dir.clone()].into_iter().chain(self.dir.folders()).collect();
+        let folders: Vec<RepoPath> = self.dir.and_folders().collect();
         for name in [printed, &decoded] {
             for folder in &folders {
                 if let Ok(file) = dunce::canonicalize(self.root.join(disk::os_path(folder)).join(name))

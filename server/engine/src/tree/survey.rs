@@ -8,6 +8,7 @@ use ambit_core::authored::config::Config;
 use ambit_core::basics::change::own_digest;
 use ambit_core::basics::contract::{Contract, TestRef};
 use ambit_core::basics::files::Files;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::by_products::{self, Differences};
 use ambit_core::lang::syntax::{Source, TestLookup};
 use ambit_core::project::Project;
@@ -42,11 +43,16 @@ pub fn take_under(
     Arc::make_mut(&mut tree.memory.scope).note_changed(changes.keys());
     survey.scope = tree.memory.scope.clone();
 
-    let set_aside = by_products::set_aside(&mut tree.compare(), by_products)?;
+    let mut set_aside = by_products::set_aside(&mut tree.compare(), by_products)?;
+    let is_evident = |path: &RepoPath| !contract.is_some_and(|contract| judging::is_beside_evidence(path, contract));
+    for (path, change) in changes.iter().filter(|(path, _)| !is_evident(path)) {
+        set_aside.disk_without.insert(path.clone(), change.before.clone());
+    }
+    survey.builds_digest = config.and_then(Config::builds_digest);
     survey.by_products = set_aside.in_sight;
     survey.fingerprint = tree.objects.fingerprint(tree.head.commit.as_ref(), &set_aside.disk_without)?;
     if contract.is_some_and(judging::needs_own_digest) {
-        survey.own_digest = Some(own_digest(&record::each(tree, changes.iter())));
+        survey.own_digest = Some(own_digest(&record::each(tree, changes.iter().filter(|(path, _)| is_evident(path)))));
     }
     survey.unshippable = unshippable::among(&mut tree.compare(), &changes)?;
     survey.changes = judge::each(tree, &survey.scope, changes)?;

@@ -2,11 +2,13 @@
 
 use super::Session;
 use super::hook::caller_name;
+use super::init::examine;
 use crate::error::Result;
 use crate::git::{Repo, Settings};
 use crate::{disk, platform, runner, store};
 use ambit_core::authored::config::Runner;
 use ambit_core::basics::text::{list, squeeze};
+use ambit_core::builds::missing_builds;
 use ambit_core::problem::Problem;
 use ambit_core::project::Project;
 use ambit_core::runtime::Runtime;
@@ -35,6 +37,10 @@ pub fn doctor(session: &Session) -> Result<Vec<Diagnosis>> {
         for runner in &config.runners {
             let subject = format!("{} in {}", runner.kind.name(), runner.dir);
             diagnoses.push(runner_health(session, &project, runner)?.of(subject));
+        }
+        for (root, advice) in examine(repo, |files, sources| missing_builds(config, files, sources))? {
+            let message = format!("its tests load what a build makes, and no runner has a `build`. {advice}");
+            diagnoses.push(Health::Bad(message).of(format!("build in {root}")));
         }
     }
     if let Some(health) = commit_hook_health(repo)? {

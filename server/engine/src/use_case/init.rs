@@ -1,19 +1,26 @@
 //! Setting a repository up.
 
 use super::{Outcome, Session};
+use crate::builds::{Place, with_sources};
 use crate::copy::ScratchCopy;
 use crate::error::{Doing, Result};
 use crate::git::Repo;
 use crate::runner;
 use crate::store::{self, Store, Transaction, Writes};
 use crate::tree::WorkTree;
-use ambit_core::authored::config::{Approvals, Config, Gate, Runner, Suggestion, template};
+use ambit_core::authored::config::{
+    Approvals, Config, Gate, Runner, Suggestion, detected_runners, suggested_gates, template,
+};
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
 use ambit_core::basics::text::list;
+use ambit_core::builds::{Sources, add_steps};
 use ambit_core::decide;
 use ambit_core::decide::run_effects::RunPurpose;
+use ambit_core::project::Project;
 use ambit_core::project::kb::{self, Starters};
-use ambit_core::stored::journal::{CheckOutcome, CheckResult};
+use ambit_core::runner::ProjectFiles;
+use ambit_core::stored::journal::{Check, CheckOutcome, CheckResult};
+use ambit_core::survey::Survey;
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -22,7 +29,7 @@ pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Resu
     let repo = session.repo();
     let config = RepoPath::known(CONFIG);
     store::require_in_checkout(repo)?;
-    let (runners, gates) = runner::detect(repo)?;
+    let (runners, gates) = detect(repo)?;
     let folder = repo.root().join(AMBIT_DIR);
     fs::create_dir_all(&folder).doing("create", &folder)?;
     let transaction = Transaction::begin(&session.store)?;
@@ -53,12 +60,12 @@ pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Resu
 
 /// Runs the gates that `init` finds, and turns on those that pass.
 pub fn try_gates(session: &Session) -> Result<Outcome> {
-    let (runners, untried) = runner::detect(session.repo())?;
+    let (runners, untried) = detect(session.repo())?;
     let mut tried = untried.clone();
     let mut lines = vec![];
     for Suggestion { name, gate, trial } in &mut tried {
         (session.progress)(&format!("Trying gate {name}: {}", gate.run));
-        let result = try_gate(session, gate)?;
+        let result = try_gate(session, &runners, name, gate)?;
         if result.outcome == CheckOutcome::Passed {
             lines.push(format!("The gate {name} (`{}`) passes.", gate.run));
             *trial = Some(Ok(()));
@@ -72,11 +79,29 @@ pub fn try_gates(session: &Session) -> Result<Outcome> {
     Ok(Outcome::said(lines.join("\n")).with_file(RepoPath::known(CONFIG)))
 }
 
+/// Looks at the project's files, and runs none of its commands.
+pub(super) fn examine<T>(repo: &Repo, read: impl FnOnce(&ProjectFiles, Sources) -> T) -> Result<T> {
+    let files = runner::project_files(repo)?;
+    let mut tree = WorkTree::open(repo, &Project::default(), None)?;
+    with_sources(repo.root(), &mut tree, |sources| read(&ProjectFiles::examine(sources.disk, files), sources))
+}
+
+fn detect(repo: &Repo) -> Result<(Vec<Runner>, Vec<Suggestion>)> {
+    examine(repo, |project, sources| {
+        let mut runners = detected_runners(project);
+        add_steps(&mut runners, project, sources);
+        (runners, suggested_gates(project))
+    })
+}
+
 fn describe_runners(repo: &Repo, runners: &[Runner]) -> String {
     if runners.is_empty() {
         return "It found no test runner: add one there, or prove criteria with `run:`.".to_owned();
     }
     let mut description = format!("Tests run with {}.", list(runners.iter().map(describe_runner)));
+    for command in runners.iter().filter_map(|runner| runner.build.as_ref()) {
+        description += &format!("\nThey load what a build makes, so Ambit first runs `{command}`.");
+    }
     let notices: BTreeSet<&str> = runners.iter().filter_map(|found| runner::installation_notice(repo, found)).collect();
     for notice in notices {
         description += &format!("\n{notice}");
@@ -90,12 +115,20 @@ fn describe_runner(runner: &Runner) -> String {
 }
 
 /// Nobody chose this command, so it runs in a scratch copy.
-fn try_gate(session: &Session, gate: &Gate) -> Result<CheckResult> {
+fn try_gate(session: &Session, runners: &[Runner], name: &str, gate: &Gate) -> Result<CheckResult> {
     let repo = session.repo();
     let mut tree = WorkTree::scan_against_head(repo, &session.store.load()?)?;
-    let mut copy = ScratchCopy::for_commands(&tree)?;
+    let config =
+        Config { runners: runners.to_vec(), gates: [(name.to_owned(), gate.clone())].into(), ..Config::default() };
+    let mut copy = ScratchCopy::for_commands(&tree, &config)?;
     copy.reset(&mut tree, &session.cancel)?;
-    let (ran, _) = runner::run_gate(copy.root(), &copy.env(), &Config::default(), gate, &[], &session.cancel)?;
+    let survey = Survey::default();
+    let check = Check::Gate(name.to_owned());
+    let site = copy.site(&survey, &session.cancel);
+    if let Some(failed) = copy.builder(Place::Copy, session.progress).prepare(&site, &mut tree, &check)? {
+        return Ok(failed.failure.result_for(&check, &survey));
+    }
+    let (ran, _) = runner::run_gate(copy.root(), &copy.env(), &config, gate, &[], &session.cancel)?;
     let mut rewritten = copy.edited_files(&mut tree, RunPurpose::Report)?;
     rewritten.retain(|path| copy.read(path) != fs::read(repo.file(path)).ok());
     if rewritten.is_empty() {

@@ -5,6 +5,7 @@
 
 use super::Outcome;
 use super::trials::Trials;
+use crate::builds::Place;
 use crate::copy::ScratchCopy;
 use crate::error::Result;
 use crate::git::Repo;
@@ -17,7 +18,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
 use ambit_core::decide::mend::{Discarded, Mending, describe_rewritten, due_fixes, files_to_fix};
 use ambit_core::decide::run_effects::RunPurpose;
-use ambit_core::stored::journal::Event;
+use ambit_core::stored::journal::{Check, Event};
 use ambit_core::survey::scope::Scope;
 use std::fs;
 use std::path::Path;
@@ -45,11 +46,14 @@ pub fn mend(trials: &mut Trials) -> Result<Outcome> {
 fn fix_in_copy(trials: &mut Trials, fixes: &[(String, Gate)]) -> Result<Fixed> {
     let session = trials.session;
     let config = trials.focus()?.config.clone();
-    let mut copy = ScratchCopy::for_commands(&trials.tree)?;
+    let mut copy = ScratchCopy::for_commands(&trials.tree, &config)?;
     copy.reset(&mut trials.tree, &session.cancel)?;
     let originals = files_to_fix(&trials.survey).filter_map(|path| Some((path.clone(), copy.read(path)?)));
     let mut mending = Mending::new(originals.collect());
+    let mut builder = copy.builder(Place::Copy, session.progress);
     for (name, fix) in fixes {
+        // A fix that needed the build says so itself if that has failed.
+        builder.prepare(&copy.site(&trials.survey, &session.cancel), &mut trials.tree, &Check::Gate(name.clone()))?;
         (session.progress)(&format!("Running the fix of gate {name}"));
         let (ran, _) = runner::run_gate(copy.root(), &copy.env(), &config, fix, &mending.own_files(), &session.cancel)?;
         session.keep_output(&ran)?;

@@ -144,7 +144,7 @@ fn copies_for(members: &[Member], tree: &mut WorkTree, project: &Project, cancel
         // A preset only reads, and sends what it reads to a model. Any other command may need what is installed.
         let mut copy = match agent.preset {
             Some(_) => ScratchCopy::for_reading(tree, |path| project.may_show_untracked(&survey, path))?,
-            None => ScratchCopy::for_commands(tree)?,
+            None => ScratchCopy::for_commands(tree, &project.config().cloned().unwrap_or_default())?,
         };
         copy.reset(tree, cancel)?;
         copies.push(copy);

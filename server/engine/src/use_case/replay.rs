@@ -4,11 +4,12 @@ use super::trials::Trials;
 use crate::copy::{ScratchCopy, set_stage};
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::runner::Site;
+use crate::runner::Shown;
 use crate::tree::{WorkTree, changes, survey};
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
+use ambit_core::builds::Base;
 use ambit_core::decide;
 use ambit_core::decide::run_effects::void_problem;
 use ambit_core::lang::syntax::Source;
@@ -17,7 +18,6 @@ use ambit_core::proof::red::tests_to_replay;
 use ambit_core::proof::replay::{Stage, replayed, without_replay};
 use ambit_core::stored::journal::{Check, CheckResult, Event};
 use ambit_core::stored::replay_miss::{NoRedReason, ReplayMiss};
-use ambit_core::survey::Survey;
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::slice;
@@ -114,7 +114,7 @@ fn record(trials: &mut Trials, replays: Vec<Replay>) -> Result<()> {
 
 /// Runs each test without the change, and then once more as a control, to show that it used the copy's source.
 fn replay_in_copy(trials: &mut Trials, tests: &[TestRef]) -> Result<Vec<Replay>> {
-    let mut copy = ScratchCopy::for_commands(&trials.tree)?;
+    let mut copy = ScratchCopy::for_commands(&trials.tree, trials.focus()?.config)?;
     let mut without = run_at_stage(trials, &mut copy, Stage::Without, tests)?;
     for test in tests {
         if Stage::may_build_alone(test, &without[test].result) {
@@ -130,7 +130,7 @@ fn replay_in_copy(trials: &mut Trials, tests: &[TestRef]) -> Result<Vec<Replay>>
     }
     let mut replays = vec![];
     for (test, shown) in without {
-        let mut replay = judge(test, shown, &controls, &trials.survey);
+        let mut replay = judge(test, shown, &controls, Base { config: trials.focus()?.config, survey: &trials.survey });
         if let Err(NoRedReason::Unshown(reason)) = &mut replay.red
             && let Some(omissions) = copy.describe_omissions()
         {
@@ -141,14 +141,14 @@ fn replay_in_copy(trials: &mut Trials, tests: &[TestRef]) -> Result<Vec<Replay>>
     Ok(replays)
 }
 
-fn judge(test: TestRef, without: StageResult, controls: &StageResults, survey: &Survey) -> Replay {
+fn judge(test: TestRef, without: StageResult, controls: &StageResults, base: Base) -> Replay {
     let stage = match Stage::control(&without.result) {
         Ok(stage) => stage,
         Err(reason) => return Replay { test, red: Err(reason), log: without.log },
     };
     let control = &controls[&test];
     let log = if stage == Stage::With { control.log.clone() } else { without.log };
-    let red = stage.judge(&control.result, survey).map(|()| without.result);
+    let red = stage.judge(&control.result, base).map(|()| without.result);
     Replay { test, red, log }
 }
 
@@ -159,7 +159,7 @@ fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests
     }
     let session = trials.session;
     let contract = trials.focus()?.contract.clone();
-    set_stage(copy, &mut trials.tree, stage, &trials.survey, &contract, &session.cancel)?;
+    let place = set_stage(copy, &mut trials.tree, stage, &trials.survey, &contract, &session.cancel)?;
     let mut survey = trials.survey.clone();
     if stage != Stage::Ruined {
         // Errors name the copy's lines, which may not be the work tree's.
@@ -168,11 +168,11 @@ fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests
             survey.tests.insert(test.clone(), Source::new(&test.file, text).find_test(test));
         }
     }
-    let config = trials.focus()?.config;
-    let site = Site { root: copy.root(), env: copy.env(), config, survey: &survey, cancel: &session.cancel };
+    let site = copy.site(&survey, &session.cancel);
+    let mut builder = copy.builder(place, session.progress);
     let copy_prefix = format!("{}/", copy.root().display());
-    for batch in decide::batches(config, tests.iter().cloned().map(Check::Test).collect()) {
-        for crate::runner::Shown { ran, results: shown } in site.run(&batch)? {
+    for batch in decide::batches(site.config, tests.iter().cloned().map(Check::Test).collect()) {
+        for Shown { ran, results: shown } in builder.run(&site, &mut trials.tree, &batch)? {
             let log = ran.map(|ran| session.keep_output(&ran)).transpose()?;
             for (check, mut result) in shown {
                 let Check::Test(test) = check else { continue };

@@ -1,14 +1,15 @@
 //! Runs proofs and gates that are no evidence: for a pull request, an audit or a reconciliation, or on a base.
 
 use super::Session;
+use crate::builds::Builder;
 use crate::copy::{ScratchCopy, set_stage};
 use crate::error::Result;
-use crate::runner::Site;
+use crate::runner::{Shown, Site};
 use crate::tree::{WorkTree, changes};
 use ambit_core::authored::config::Config;
 use ambit_core::basics::contract::Contract;
+use ambit_core::decide;
 use ambit_core::decide::run_effects::{RunPurpose, rewrote};
-use ambit_core::decide::{self, Batch};
 use ambit_core::project::Project;
 use ambit_core::proof::replay::Stage;
 use ambit_core::stored::base::Overlay;
@@ -32,13 +33,14 @@ pub fn rerun(
     checks: BTreeSet<Check>,
 ) -> Result<Repeated> {
     let site = Site { root: session.repo().root(), env: vec![], config, survey, cancel: &session.cancel };
+    let mut builder = Builder::in_work_tree(session.repo(), session.progress);
     let mut repeated = Repeated::default();
     for batch in decide::batches(config, checks) {
-        (session.progress)(&format!("Running {batch}"));
         let mut before = WorkTree::scan(session.repo(), project)?;
-        let results = results_of(&site, &batch)?;
+        let results = results_of(builder.run(&site, &mut before, &batch)?);
         let mut after = WorkTree::scan(session.repo(), project)?;
         let effects = changes::effects_of_run(&mut before, &mut after, project, survey, RunPurpose::Report)?;
+        builder.end_run(&effects.edited)?;
         for (check, result) in results {
             let result = if effects.edited.is_empty() { result } else { rewrote(&effects.edited) };
             repeated.results.insert(check, result);
@@ -56,17 +58,17 @@ pub fn rerun_on_base(
     survey: &Survey,
     checks: BTreeSet<Check>,
 ) -> Result<BTreeMap<Check, CheckResult>> {
-    let mut copy = ScratchCopy::for_commands(tree)?;
+    let mut copy = ScratchCopy::for_commands(tree, config)?;
     let mut results = BTreeMap::new();
     for batch in decide::batches(config, checks) {
         (session.progress)(&format!("Running {batch} without the change"));
-        set_stage(&mut copy, tree, Stage::Base, survey, &Contract::default(), &session.cancel)?;
-        let site = Site { root: copy.root(), env: copy.env(), config, survey, cancel: &session.cancel };
-        results.extend(results_of(&site, &batch)?);
+        let place = set_stage(&mut copy, tree, Stage::Base, survey, &Contract::default(), &session.cancel)?;
+        let site = copy.site(survey, &session.cancel);
+        results.extend(results_of(copy.builder(place, session.progress).run(&site, tree, &batch)?));
     }
     Ok(results)
 }
 
-fn results_of(site: &Site, batch: &Batch) -> Result<Vec<(Check, CheckResult)>> {
-    Ok(site.run(batch)?.into_iter().flat_map(|shown| shown.results).collect())
+fn results_of(shown: Vec<Shown>) -> Vec<(Check, CheckResult)> {
+    shown.into_iter().flat_map(|shown| shown.results).collect()
 }

@@ -3,6 +3,7 @@
 use super::Session;
 use super::rerun::rerun_on_base;
 use super::session::append;
+use crate::builds::Builder;
 use crate::disk::Stamp;
 use crate::error::{Doing, Result};
 use crate::process::{Cancelled, POLL};
@@ -12,7 +13,7 @@ use crate::tree::{RunningMark, WorkTree, changes, survey};
 use ambit_core::authored::config::Config;
 use ambit_core::basics::id::{Fingerprint, TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::decide::run_effects::{RunPurpose, deserves_second_try, rewrote, void_problem};
+use ambit_core::decide::run_effects::{BeforeChecks, RunPurpose, deserves_another_try, rewrote, void_problem};
 use ambit_core::decide::{self, Batch};
 use ambit_core::problem::Problem;
 use ambit_core::project::{Focus, Project};
@@ -104,12 +105,18 @@ impl<'a> Trials<'a> {
         let mut problems = vec![];
         // A person may approve another config meanwhile. Each result is recorded for the one that it ran under.
         let config = self.focus()?.config.clone();
+        let mut builder = Builder::in_work_tree(self.session.repo(), self.session.progress);
         for batch in decide::batches(&config, checks) {
-            (self.session.progress)(&format!("Running {batch}"));
-            let mut edited = self.run_and_record(&batch, &config)?;
-            if deserves_second_try(&edited) {
-                edited = self.run_and_record(&batch, &config)?;
-            }
+            let mut tries = 0;
+            let edited = loop {
+                let edited = self.run_and_record(&batch, &config, &mut builder)?;
+                tries += 1;
+                let before_checks = if builder.has_built() { BeforeChecks::Build } else { BeforeChecks::Nothing };
+                builder.end_run(&edited)?;
+                if !deserves_another_try(&edited, before_checks, tries) {
+                    break edited;
+                }
+            };
             if !edited.is_empty() && !batch.is_gate() {
                 problems.push(void_problem(&edited));
             }
@@ -132,7 +139,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Runs a batch once and records it. Returns the files whose change voided it.
-    fn run_and_record(&mut self, batch: &Batch, config: &Config) -> Result<Vec<RepoPath>> {
+    fn run_and_record(&mut self, batch: &Batch, config: &Config, builder: &mut Builder) -> Result<Vec<RepoPath>> {
         // A test that the survey has not looked up means that another contract was approved meanwhile.
         if let Batch::Tests(_, tests) = batch
             && tests.iter().any(|test| !self.survey.tests.contains_key(test))
@@ -141,7 +148,7 @@ impl<'a> Trials<'a> {
         }
         let repo = self.session.repo();
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;
-        let mut run = self.run_in_work_tree(batch, config, &mark)?;
+        let mut run = self.run_in_work_tree(batch, config, &mark, builder)?;
 
         let mut after = WorkTree::scan(repo, &self.project)?;
         let effects =
@@ -178,7 +185,13 @@ impl<'a> Trials<'a> {
         Ok(edited)
     }
 
-    fn run_in_work_tree(&self, batch: &Batch, config: &Config, mark: &RunningMark) -> Result<Run> {
+    fn run_in_work_tree(
+        &mut self,
+        batch: &Batch,
+        config: &Config,
+        mark: &RunningMark,
+        builder: &mut Builder,
+    ) -> Result<Run> {
         // The task may have lost the focus since the last batch.
         self.focus()?;
         let repo = self.session.repo();
@@ -187,7 +200,7 @@ impl<'a> Trials<'a> {
         let stamps_before: Vec<Option<Stamp>> =
             self.survey.changes.keys().map(|path| Stamp::at(&repo.file(path))).collect();
         let began = Instant::now();
-        let shown = site.run(batch);
+        let shown = builder.run(&site, &mut self.tree, batch);
         let millis = began.elapsed().as_millis() as u64;
         let mut touched = vec![];
         for (path, stamp_before) in self.survey.changes.keys().zip(stamps_before) {

@@ -10,6 +10,7 @@ pub use schema::{feature_schema, schema};
 pub use template::{Suggestion, detected_runners, suggested_gates, template};
 
 use super::agent::Agent;
+use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::lang::language;
 use crate::runner::{Disk, Languages, RunnerKind, Setup};
@@ -74,6 +75,12 @@ pub struct Runner {
     #[serde(default, skip_serializing_if = "RepoPath::is_root")]
     #[schemars(with = "String")]
     pub dir: RepoPath,
+    /// A shell command that makes what the tests load, run in `dir`. `$AMBIT_PACKAGES` lists the packages to build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build: Option<String>,
+    /// A shell command that installs what the lock file lists, run in `dir`. It runs only in the scratch copy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub install: Option<String>,
     /// For `junit`, a glob from `dir` for the reports that the command writes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reports: Option<String>,
@@ -141,6 +148,11 @@ impl Config {
         })
     }
 
+    /// This is `None` if no runner has a `build`.
+    pub fn builds_digest(&self) -> Option<Digest> {
+        digest_of_builds(&self.runners)
+    }
+
     pub fn timeout_seconds(&self, own: Option<u64>) -> u64 {
         own.or(self.timeout).unwrap_or(DEFAULT_TIMEOUT_SECONDS)
     }
@@ -195,7 +207,19 @@ impl RedPolicy {
 
 impl Runner {
     pub fn new(kind: RunnerKind, dir: RepoPath) -> Self {
-        Self { kind, command: None, dir, reports: None, timeout: None }
+        Self { kind, command: None, dir, build: None, install: None, reports: None, timeout: None }
+    }
+
+    /// Whether this runner's `build` and `install` hold for the tests of `other` too.
+    pub fn covers(&self, other: &Runner) -> bool {
+        other.dir.is_within(self.dir.as_str())
+            && self.knows_any_of(other.kind.runner().languages().named().iter().copied())
+    }
+
+    /// Whether a gate may read what this runner's `build` makes.
+    pub fn prepares(&self, gate: &Gate) -> bool {
+        let overlaps = gate.dir.is_within(self.dir.as_str()) || self.dir.is_within(gate.dir.as_str());
+        overlaps && (gate.languages.is_empty() || self.knows_any_of(gate.languages.iter().map(String::as_str)))
     }
 
     pub fn setup<'a>(&'a self, disk: &'a dyn Disk) -> Setup<'a> {
@@ -210,6 +234,13 @@ impl Runner {
 
     fn serves(&self, test_file: &RepoPath) -> bool {
         self.kind.serves(test_file) && test_file.is_within(self.dir.as_str())
+    }
+
+    fn knows_any_of<'a>(&self, mut languages: impl Iterator<Item = &'a str>) -> bool {
+        match self.kind.runner().languages() {
+            Languages::Only(own) => languages.any(|language| own.contains(&language)),
+            Languages::Any => true,
+        }
     }
 }
 
@@ -227,6 +258,11 @@ impl Gate {
 impl Format {
     pub const CHOICES: &[(&str, Format)] =
         &[("sarif", Self::Sarif), ("clippy", Self::Clippy), ("ruff", Self::Ruff), ("eslint", Self::Eslint)];
+}
+
+pub fn digest_of_builds<'a>(runners: impl IntoIterator<Item = &'a Runner>) -> Option<Digest> {
+    let builds: Vec<_> = runners.into_iter().filter_map(|runner| Some((&runner.dir, runner.build.as_ref()?))).collect();
+    if builds.is_empty() { None } else { Some(Digest::of(&builds)) }
 }
 
 fn to_json(setting: &impl Serialize) -> String {

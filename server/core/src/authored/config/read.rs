@@ -13,7 +13,7 @@ use crate::runtime::preset::Preset;
 use std::collections::{BTreeMap, BTreeSet};
 
 const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
-const RUNNER_KEYS: &[&str] = &["kind", "command", "dir", "reports", "report", "timeout"];
+const RUNNER_KEYS: &[&str] = &["kind", "command", "dir", "build", "install", "reports", "report", "timeout"];
 const GATE_KEYS: &[&str] = &["run", "dir", "languages", "findings", "fix", "timeout"];
 const AGENT_KEYS: &[&str] = &["role", "preset", "args", "run", "timeout", "within", "most_files"];
 
@@ -121,6 +121,8 @@ fn read_runner(reader: &mut Reader, node: Node) -> Option<Runner> {
         match field.key.as_str() {
             "command" => runner.command = reader.text(field),
             "dir" => runner.dir = folder(reader, field),
+            "build" => runner.build = reader.text(field),
+            "install" => runner.install = reader.text(field),
             "reports" | "report" => runner.reports = pattern(reader, field),
             "timeout" => runner.timeout = seconds(reader, field),
             _ => {}

@@ -72,6 +72,8 @@ fn runner_text(runner: &Runner) -> String {
     let mut text = format!("  - kind: {}\n", runner.kind.name());
     push_field(&mut text, "command", runner.command.as_deref().unwrap_or_default());
     push_field(&mut text, "dir", runner.dir.as_str());
+    push_field(&mut text, "build", runner.build.as_deref().unwrap_or_default());
+    push_field(&mut text, "install", runner.install.as_deref().unwrap_or_default());
     push_field(&mut text, "reports", runner.reports.as_deref().unwrap_or_default());
     text
 }

@@ -1,6 +1,7 @@
 //! Jest, through its JSON report.
 
-use crate::runner::shared::{jest_json, npm};
+use crate::basics::path::RepoPath;
+use crate::runner::shared::{jest_json, npm, npm_suites};
 use crate::runner::{
     Bench, Case, Command, Detected, Execution, Group, Languages, ProjectFiles, Report, Setup, Test, TestRunner,
 };
@@ -22,6 +23,14 @@ impl TestRunner for Jest {
 
     fn base_command(&self, setup: &Setup) -> Command {
         npm::base_command(setup, self.name())
+    }
+
+    fn version_command(&self, setup: &Setup) -> Option<Command> {
+        Some(npm::version_command(setup, self.name()))
+    }
+
+    fn folder_of_suite(&self, setup: &Setup, file: &RepoPath) -> RepoPath {
+        npm_suites::folder_of_suite(setup, file, self.name())
     }
 
     fn command(&self, bench: &Bench, group: &Group) -> Command {

@@ -3,7 +3,7 @@
 use crate::basics::path::RepoPath;
 use crate::lang::language;
 use crate::lang::role::FileRole;
-use crate::runner::shared::{jest_json, npm};
+use crate::runner::shared::{jest_json, npm, npm_gates, npm_suites};
 use crate::runner::{
     Bench, Cancelled, Case, Clue, Command, CopySettings, Detected, Execution, Group, Languages, LikelyGate,
     ProjectFiles, Report, Run, Setup, Test, TestRunner,
@@ -11,9 +11,7 @@ use crate::runner::{
 use std::path::Path;
 
 const REPORTER: &str = include_str!("node_reporter.mjs");
-const GATE_SCRIPTS: &[&str] = &["lint", "typecheck", "type-check"];
-const MANAGERS_BY_LOCK_FILE: &[(&str, &str)] =
-    &[("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun")];
+
 /// How many files of tests are searched for an import of `node:test`.
 const MOST_FILES_SEARCHED: usize = 20;
 
@@ -44,18 +42,16 @@ impl TestRunner for Node {
 
     /// These are the scripts of every package, whichever runner its tests have.
     fn likely_gates(&self, project: &ProjectFiles, _: &[Detected]) -> Vec<LikelyGate> {
-        let mut gates: Vec<LikelyGate> = vec![];
-        for package in npm::packages(project) {
-            for &name in GATE_SCRIPTS {
-                let is_covered_by_workspace =
-                    gates.iter().any(|gate| gate.name == name && package.dir.is_within(gate.dir.as_str()));
-                if package.script(name).is_some() && !is_covered_by_workspace {
-                    let run = format!("{} run {name}", package_manager(project, &package.dir));
-                    gates.push(LikelyGate { name, run, dir: package.dir.clone(), languages: npm::LANGUAGES });
-                }
-            }
-        }
-        gates
+        npm_gates::likely_gates(project)
+    }
+
+    /// This too is done once, for all the runners of JavaScript.
+    fn merge_suites(&self, project: &mut ProjectFiles) {
+        npm_suites::merge(project);
+    }
+
+    fn folder_of_suite(&self, setup: &Setup, file: &RepoPath) -> RepoPath {
+        npm_suites::folder_of_suite(setup, file, self.name())
     }
 
     fn base_command(&self, setup: &Setup) -> Command {
@@ -94,9 +90,18 @@ impl TestRunner for Node {
         jest_json::cases_of(setup, test, report)
     }
 
-    /// pnpm would see that the packages were installed for another folder, and install them again.
     fn set_up_copy(&self, _: &Path, settings: &mut CopySettings) {
-        settings.env.push(("pnpm_config_verify_deps_before_run", Some("false".into())));
+        let variables = [
+            // pnpm would see that the packages were installed for another folder, and install them again.
+            ("pnpm_config_verify_deps_before_run", "false"),
+            // A hard link into a package manager's store may be the very file that the work tree has.
+            ("pnpm_config_package_import_method", "copy"),
+            ("npm_config_package_import_method", "copy"),
+            ("YARN_NM_MODE", "classic"),
+            ("NX_DAEMON", "false"),
+            ("TURBO_DAEMON", "false"),
+        ];
+        settings.env.extend(variables.map(|(name, value)| (name, Some(value.into()))));
     }
 }
 
@@ -113,15 +118,6 @@ fn imports_node_test(project: &ProjectFiles) -> bool {
     let is_test =
         |path: &&RepoPath| language::is_written_in(path, "javascript") && FileRole::of(path) == FileRole::Tests;
     project.files().filter(is_test).take(MOST_FILES_SEARCHED).any(|path| project.text(path).contains("node:test"))
-}
-
-fn package_manager(project: &ProjectFiles, dir: &RepoPath) -> &'static str {
-    for (lock_file, manager) in MANAGERS_BY_LOCK_FILE {
-        if project.exists_in_or_above(dir, lock_file) {
-            return manager;
-        }
-    }
-    "npm"
 }
 
 fn has_cases_in(report: &Report, file: &Path) -> bool {

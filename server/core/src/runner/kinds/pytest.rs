@@ -3,29 +3,30 @@
 use crate::basics::path::RepoPath;
 use crate::lang::language;
 use crate::lang::role::FileRole;
+use crate::runner::python_environment::{PYTHON, VIRTUAL_PYTHON, interpreter};
 use crate::runner::shared::junit_xml::{self, FailureText};
 use crate::runner::shared::{ends_alike, is_name_or_part};
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, CopySettings, Detected, Ending, Execution, Group,
-    Languages, LikelyGate, Plan, ProjectFiles, Report, ReportFiles, Run, SearchPath, Setup, Test, TestRunner,
+    Languages, LikelyGate, Plan, ProjectFiles, Report, ReportFiles, Run, RunnerKind, SearchPath, Setup, Test,
+    TestRunner,
 };
 use std::collections::BTreeSet;
+use std::mem;
 use std::path::Path;
 
 const LANGUAGES: &[&str] = &["python"];
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
-/// The interpreter's path within a virtual environment.
-const VIRTUAL_PYTHON: &str = if cfg!(windows) { "Scripts/python" } else { "bin/python" };
+
 const AS_MODULE: &str = " -m pytest";
 const START_UP_HOOK: &str = include_str!("sitecustomize.py");
 
 const PROJECT_MARKERS: &[&str] = &["pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
-const VIRTUAL_ENVIRONMENTS: &[&str] = &[".venv", "venv", "env"];
-const MANAGERS_BY_LOCK_FILE: &[(&str, &str)] =
-    &[("uv.lock", "uv"), ("poetry.lock", "poetry"), ("pdm.lock", "pdm"), ("Pipfile.lock", "pipenv")];
+
 const LINTERS: &[Linter] = &[
     Linter { name: "ruff", arguments: "check .", settings_files: &["ruff.toml", ".ruff.toml"] },
     Linter { name: "mypy", arguments: ".", settings_files: &["mypy.ini", ".mypy.ini"] },
+    Linter { name: "pyright", arguments: ".", settings_files: &["pyrightconfig.json"] },
+    Linter { name: "ty", arguments: "check", settings_files: &["ty.toml"] },
 ];
 
 pub struct Pytest;
@@ -48,7 +49,7 @@ impl TestRunner for Pytest {
     fn detect(&self, project: &ProjectFiles) -> Vec<Detected> {
         let mut detected = vec![];
         for dir in project_folders(project) {
-            let command = interpreter(project, &dir).map(|python| format!("{python}{AS_MODULE}"));
+            let command = interpreter(project.disk(), &dir).map(|python| format!("{python}{AS_MODULE}"));
             detected.push(Detected { command, ..Detected::new(dir, Clue::Available) });
         }
         detected
@@ -59,13 +60,40 @@ impl TestRunner for Pytest {
         true
     }
 
+    /// The members of a uv workspace share one environment. Those with no settings of their own are one suite.
+    fn merge_suites(&self, project: &mut ProjectFiles) {
+        let Some(kind) = RunnerKind::named(self.name()) else { return };
+        for root in project.folders_with(&["uv.lock"]) {
+            if !project.text(&root.join("pyproject.toml")).contains("[tool.uv.workspace") {
+                continue;
+            }
+            let mut runners = mem::take(&mut project.runners);
+            let is_within =
+                |(other, found): &(RunnerKind, Detected)| *other == kind && found.dir.is_within(root.as_str());
+            if runners.iter().any(is_within) {
+                runners.retain(|runner| {
+                    !is_within(runner) || (runner.1.dir != root && has_own_settings(project, &runner.1.dir))
+                });
+                let python =
+                    interpreter(project.disk(), &root).map(|python| python.replace("uv run", "uv run --all-packages"));
+                let command = python.map(|python| format!("{python}{AS_MODULE}"));
+                runners.push((kind, Detected { command, ..Detected::new(root, Clue::Available) }));
+            }
+            project.runners = runners;
+        }
+    }
+
     fn likely_gates(&self, project: &ProjectFiles, detected: &[Detected]) -> Vec<LikelyGate> {
         let mut gates = vec![];
-        for Detected { dir, .. } in detected {
+        // A workspace has its linters' settings at its root, where its lock file is.
+        let mut folders = project.folders_with(&["uv.lock"]);
+        folders.extend(detected.iter().map(|detected| detected.dir.clone()));
+        for dir in &folders {
             let settings = project.text(&dir.join("pyproject.toml"));
-            let launcher = interpreter(project, dir).map(|python| format!("{python} -m ")).unwrap_or_default();
+            let launcher = interpreter(project.disk(), dir).map(|python| format!("{python} -m ")).unwrap_or_default();
             for &Linter { name, arguments, settings_files } in LINTERS {
-                if settings.contains(&format!("[tool.{name}")) || project.has_any_file(dir, settings_files) {
+                let has_table = [']', '.'].iter().any(|end| settings.contains(&format!("[tool.{name}{end}")));
+                if has_table || project.has_any_file(dir, settings_files) {
                     let run = format!("{launcher}{name} {arguments}");
                     gates.push(LikelyGate { name, run, dir: dir.clone(), languages: LANGUAGES });
                 }
@@ -161,6 +189,8 @@ impl TestRunner for Pytest {
         settings.env.push(("PYTHONDONTWRITEBYTECODE", Some("1".into())));
         // uv would install the copy into the environment, in place of the work tree.
         settings.env.push(("UV_NO_SYNC", Some("1".into())));
+        // A hard link into uv's cache may be the very file that the work tree has.
+        settings.env.push(("UV_LINK_MODE", Some("copy".into())));
     }
 }
 
@@ -176,22 +206,9 @@ fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
     files.into_iter().map(|file| project_of(file).unwrap_or_default()).collect()
 }
 
-/// The command that starts the project's own Python, which may be that of a workspace further up.
-fn interpreter(project: &ProjectFiles, dir: &RepoPath) -> Option<String> {
-    for (levels_up, folder) in std::iter::once(dir.clone()).chain(dir.folders()).enumerate() {
-        let has = |name: &str| project.exists(&folder.join(name));
-        let environment = VIRTUAL_ENVIRONMENTS.iter().find(|name| has(&format!("{name}/pyvenv.cfg")));
-        // A contributor may have made the environment without the tool that the lock file is for.
-        if let Some((_, manager)) = MANAGERS_BY_LOCK_FILE.iter().find(|(lock_file, _)| has(lock_file))
-            && (environment.is_none() || project.has_program(manager))
-        {
-            return Some(format!("{manager} run python"));
-        }
-        if let Some(environment) = environment {
-            return Some(format!("{}{environment}/{VIRTUAL_PYTHON}", "../".repeat(levels_up)));
-        }
-    }
-    None
+fn has_own_settings(project: &ProjectFiles, dir: &RepoPath) -> bool {
+    project.has_any_file(dir, &["pytest.ini", "uv.lock"])
+        || project.text(&dir.join("pyproject.toml")).contains("[tool.pytest")
 }
 
 fn is_on_path(setup: &Setup) -> bool {

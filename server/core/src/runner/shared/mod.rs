@@ -5,6 +5,8 @@ pub mod jest_json;
 pub mod junit_xml;
 pub mod libtest;
 pub mod npm;
+pub mod npm_gates;
+pub mod npm_suites;
 
 /// Whether two names are the same when one of them starts from further up, as `a.b.c` and `b.c` are.
 pub fn ends_alike(one: &str, other: &str, separator: char) -> bool {

@@ -1,41 +1,19 @@
 //! What the runners of JavaScript packages have in common.
 
 use crate::basics::path::RepoPath;
-use crate::runner::{Bench, Clue, Command, Detected, Group, ProjectFiles, ReportFiles, SearchPath, Setup};
-use serde_json::Value;
+use crate::runner::{
+    Bench, Clue, Command, Detected, Group, PackageJson, ProjectFiles, ReportFiles, SearchPath, Setup, is_project_file,
+};
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub const LANGUAGES: &[&str] = &["javascript", "typescript"];
 
-/// A folder with a `package.json`.
-pub struct Package {
-    pub dir: RepoPath,
-    manifest: Value,
-}
-
-impl Package {
-    pub fn script(&self, name: &str) -> Option<&str> {
-        self.manifest["scripts"][name].as_str()
-    }
-
-    pub fn test_script(&self) -> &str {
-        self.script("test").unwrap_or_default()
-    }
-
-    fn depends_on(&self, name: &str) -> bool {
-        ["devDependencies", "dependencies"].iter().any(|list| self.manifest[list][name].is_string())
-    }
-}
-
 /// The project's packages. A workspace comes before its members.
-pub fn packages(project: &ProjectFiles) -> Vec<Package> {
-    let mut packages = vec![];
-    for dir in project.folders_with(&["package.json"]) {
-        let manifest = serde_json::from_str(&project.text(&dir.join("package.json"))).unwrap_or_default();
-        packages.push(Package { dir, manifest });
-    }
-    packages
+pub fn packages(project: &ProjectFiles) -> Vec<PackageJson> {
+    let folders = project.folders_with(&["package.json"]);
+    folders.iter().filter_map(|dir| PackageJson::read(project.disk(), dir)).collect()
 }
 
 /// Finds the packages that use a runner whose package and program are both called `name`.
@@ -66,6 +44,23 @@ pub fn base_command(setup: &Setup, usual: &str) -> Command {
     let first = in_checkout.map(|ancestor| ancestor.join("node_modules/.bin")).collect();
     let mut command = setup.command_or(usual);
     command.search_paths.push(SearchPath { variable: "PATH", first, last: None });
+    command
+}
+
+/// A workspace may have the runner installed only in its members, so it is looked for there too.
+pub fn version_command(setup: &Setup, usual: &str) -> Command {
+    let subfolders = |folder: &RepoPath| {
+        let mut children = setup.disk.children(folder);
+        children.retain(is_project_file);
+        children
+    };
+    let mut members = subfolders(setup.dir);
+    members.extend(members.iter().flat_map(subfolders).collect::<Vec<_>>());
+    let mut programs = members.iter().map(|member| setup.disk.absolute(member).join("node_modules/.bin"));
+    let last = programs.find(|folder| setup.disk.exists(&folder.join(usual)));
+    let mut command = base_command(setup, usual);
+    command.search_paths.push(SearchPath { variable: "PATH", first: vec![], last });
+    command.arg("--version");
     command
 }
 

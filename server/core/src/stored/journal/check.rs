@@ -1,6 +1,6 @@
 //! What Ambit can run, and what one run of it showed.
 
-use crate::authored::config::Config;
+use crate::authored::config::{Config, Runner, digest_of_builds};
 use crate::basics::contract::{Proof, TestRef};
 use crate::basics::id::{Digest, Fingerprint};
 use crate::basics::path::RepoPath;
@@ -95,8 +95,29 @@ impl Check {
         if let Self::Test(test) = self { Some(test) } else { None }
     }
 
+    /// The runners whose `install` and `build` come before this check, the outermost first. Nothing says what a
+    /// `run:` command loads.
+    pub fn runners<'a>(&self, config: &'a Config) -> Vec<&'a Runner> {
+        let is_needed = |runner: &&Runner| match self {
+            Self::Test(test) => config.runner_for(&test.file).is_some_and(|own| own == *runner || runner.covers(own)),
+            Self::Run(_) => true,
+            Self::Gate(name) => config.gates.get(name).is_some_and(|gate| runner.prepares(gate)),
+        };
+        let mut runners: Vec<&Runner> = config.runners.iter().filter(is_needed).collect();
+        runners.sort_by_key(|runner| runner.dir.as_str().len());
+        runners
+    }
+
     /// A digest of the config that decides how this check runs.
     pub fn config_digest(&self, config: &Config) -> Digest {
+        let own = self.own_config_digest(config);
+        match digest_of_builds(self.runners(config)) {
+            Some(builds) => Digest::of(&(own, builds)),
+            None => own,
+        }
+    }
+
+    fn own_config_digest(&self, config: &Config) -> Digest {
         match self {
             Self::Test(test) => {
                 Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))

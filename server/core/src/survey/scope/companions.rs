@@ -4,7 +4,7 @@
 use crate::authored::config::Config;
 use crate::authored::scope_pattern::Patterns;
 use crate::basics::path::RepoPath;
-use crate::lang::manifest::{is_manifest, manifest_of};
+use crate::lang::manifest::{is_manifest, manifests_of};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
@@ -57,10 +57,11 @@ impl Companions {
     }
 
     fn follows_manifest(&self, lock_file: &RepoPath, is_declared: impl Fn(&RepoPath) -> bool) -> bool {
-        let Some(name) = manifest_of(lock_file) else { return false };
-        let Some(folder) = lock_file.parent() else { return false };
-        // A workspace has one lock file, above the manifests of its members.
-        let is_member = |manifest: &RepoPath| manifest.name() == name && manifest.is_within(folder.as_str());
-        is_declared(&folder.join(name)) || self.manifests_in_scope.iter().any(is_member)
+        manifests_of(lock_file).any(|name| {
+            let folder = lock_file.parent().unwrap_or_default();
+            // A workspace has one lock file, above the manifests of its members.
+            let is_member = |manifest: &RepoPath| manifest.name() == name && manifest.is_within(folder.as_str());
+            is_declared(&folder.join(name)) || self.manifests_in_scope.iter().any(is_member)
+        })
     }
 }

@@ -11,6 +11,7 @@ use crate::basics::change::Change;
 use crate::basics::diff;
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
+use crate::lang::release_notes::is_release_note;
 use crate::lang::role;
 use crate::lang::syntax::Source;
 use crate::runtime;
@@ -95,6 +96,7 @@ impl Scope {
         path.is_ambit_file()
             || runtime::is_own_file_of_a_runtime(path)
             || role::is_shared_notes(path)
+            || is_release_note(path)
             || self.free.matches(path)
     }
 

@@ -1,0 +1,234 @@
+//! The packages of JavaScript and TypeScript: npm, pnpm, Yarn and Bun, with turbo or nx on top.
+
+use super::due::each_package;
+use super::generated;
+use super::workspace::{Ecosystem, Loading, Package, Sources, Workspace};
+use crate::authored::yaml::Reader;
+use crate::basics::path::RepoPath;
+use crate::lang::vocabulary::contains_any;
+use crate::runner::{PackageJson, PackageManager};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+const GENERATING_SCRIPTS: &[&str] = &["generate", "codegen", "gen", "db:generate", "prisma:generate"];
+/// A step before the tests makes something if it has one of these words. Others only check, as a linter does.
+const MAKING_WORDS: &[&str] = &["build", "compile", "generate", "codegen", "tsc"];
+
+pub struct Node;
+
+impl Ecosystem for Node {
+    fn language(&self) -> &'static str {
+        "javascript"
+    }
+
+    fn root_of(&self, sources: Sources, dir: &RepoPath) -> RepoPath {
+        let Some(package) = dir.and_folders().find_map(|folder| PackageJson::read(sources.disk, &folder)) else {
+            return dir.clone();
+        };
+        PackageJson::workspace_above(sources.disk, &package.dir).unwrap_or(package).dir
+    }
+
+    fn packages(&self, sources: Sources, root: &RepoPath) -> Vec<Package> {
+        let manifests = manifests(sources, root);
+        let depended_on: BTreeSet<&str> = manifests.iter().flat_map(PackageJson::dependencies).collect();
+        let mut packages = vec![];
+        for manifest in &manifests {
+            let name = manifest.json["name"].as_str().unwrap_or_default().to_owned();
+            let entries = entry_points(manifest);
+            let outputs: BTreeSet<RepoPath> = entries.iter().filter_map(sources.ignored_part).collect();
+            let is_library = manifest.dir != *root && (!entries.is_empty() || depended_on.contains(name.as_str()));
+            packages.push(Package {
+                dir: manifest.dir.clone(),
+                dependencies: manifest.dependencies().map(str::to_owned).collect(),
+                loading: if outputs.is_empty() { Loading::Source } else { Loading::Output(outputs) },
+                argument: if is_library && is_plain_name(&name) { Some(name.clone()) } else { None },
+                name,
+            });
+        }
+        packages
+    }
+
+    fn build_command(&self, sources: Sources, workspace: &Workspace) -> Option<String> {
+        let root = PackageJson::read(sources.disk, &workspace.root)?;
+        let manager = PackageManager::of(sources.disk, &root.dir);
+        let has = |name: &str| sources.has(&root.dir.join(name));
+        let script = root.script("build");
+        let is_own_recipe = root.script("prebuild").is_some()
+            || root.script("postbuild").is_some()
+            || script.is_some_and(|script| !only_runs_members(script));
+        if script.is_some() && (is_own_recipe || !workspace.has_members()) {
+            return Some(manager.run(&root, "build"));
+        }
+        if has("nx.json") {
+            return Some(manager.exec("nx run-many --target=build"));
+        }
+        if !manifests(sources, &root.dir).iter().any(|member| member.script("build").is_some()) {
+            return None;
+        }
+        // What is generated for an application has to be made too, and no application is listed.
+        if self.generating_command(sources, workspace).is_some() {
+            return Some(if script.is_some() { manager.run(&root, "build") } else { manager.run_in_all("build") });
+        }
+        if has("turbo.json") || has("turbo.jsonc") {
+            return Some(manager.exec(&format!("turbo run build {}", each_package("--filter"))));
+        }
+        Some(build_listed(manager))
+    }
+
+    fn generating_command(&self, sources: Sources, workspace: &Workspace) -> Option<String> {
+        let manifests = manifests(sources, &workspace.root);
+        let root = manifests.first()?;
+        let manager = PackageManager::of(sources.disk, &root.dir);
+        if root.script("pretest").is_some_and(makes_something) {
+            return Some(manager.run(root, "pretest"));
+        }
+        if let Some((before_tests, _)) = root.test_script().rsplit_once("&&") {
+            let steps: Vec<&str> =
+                before_tests.split("&&").map(str::trim).filter(|step| makes_something(step)).collect();
+            if !steps.is_empty() {
+                return Some(steps.join(" && "));
+            }
+        }
+        let uses_prisma = manifests.iter().any(|manifest| manifest.depends_on("prisma"));
+        if !uses_prisma && !manifests.iter().any(|manifest| generated::is_ignored_in(sources, &manifest.dir)) {
+            return None;
+        }
+        for script in GENERATING_SCRIPTS {
+            if root.script(script).is_some() {
+                return Some(manager.run(root, script));
+            } else if manifests.iter().any(|member| member.script(script).is_some()) {
+                return Some(manager.run_in_all(script));
+            }
+        }
+        if root.depends_on("prisma") {
+            return Some(manager.exec("prisma generate"));
+        }
+        generated::command(sources, &root.dir)
+    }
+
+    fn install_command(&self, sources: Sources, root: &RepoPath) -> Option<String> {
+        let command = match PackageManager::locking(sources.disk, root)? {
+            // `npm ci` would start from nothing each time.
+            PackageManager::Npm => "npm install --prefer-offline --no-audit --no-fund",
+            PackageManager::Pnpm => "pnpm install --frozen-lockfile --prefer-offline",
+            PackageManager::YarnClassic => "yarn install --frozen-lockfile --prefer-offline",
+            PackageManager::Yarn => "yarn install --immutable",
+            PackageManager::Bun => "bun install --frozen-lockfile --backend=copyfile",
+        };
+        Some(command.to_owned())
+    }
+
+    fn imports_output(&self, package: &Package, test_file: &RepoPath, text: &str) -> bool {
+        let folder = test_file.parent().unwrap_or_default();
+        imported_names(text).any(|imported| {
+            if !imported.starts_with('.') {
+                return !package.name.is_empty() && RepoPath::known(imported).is_within(&package.name);
+            }
+            let Some(path) = resolve(&folder, imported) else { return false };
+            path == package.dir || package.entry_points().any(|output| path.is_within(output.as_str()))
+        })
+    }
+
+    fn install_records(&self) -> &'static [&'static str] {
+        &[
+            "node_modules/.package-lock.json",
+            "node_modules/.pnpm/lock.yaml",
+            "node_modules/.yarn-integrity",
+            "node_modules/.yarn-state.yml",
+        ]
+    }
+}
+
+/// The root's manifest, and then those of its members.
+fn manifests(sources: Sources, root: &RepoPath) -> Vec<PackageJson> {
+    let Some(manifest) = PackageJson::read(sources.disk, root) else { return vec![] };
+    let members = sources.member_folders(root, &member_patterns(sources, &manifest));
+    let mut manifests = vec![manifest];
+    manifests.extend(members.iter().filter_map(|dir| PackageJson::read(sources.disk, dir)));
+    manifests
+}
+
+fn member_patterns(sources: Sources, root: &PackageJson) -> Vec<String> {
+    let settings = root.dir.join("pnpm-workspace.yaml");
+    let mut reader = Reader::new(&settings);
+    if let Some(field) = reader.parse_fields(&sources.text(&settings), 0, "it", &["packages"]).first() {
+        return reader.texts(field).into_iter().map(|(_, pattern)| pattern).collect();
+    }
+    let listed = &root.json["workspaces"];
+    let patterns = listed.as_array().or(listed["packages"].as_array()).into_iter().flatten();
+    patterns.filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+/// The files that run when the package is imported or started. Declarations of types do not run.
+fn entry_points(manifest: &PackageJson) -> Vec<RepoPath> {
+    let mut pending = Vec::from(["main", "module", "exports", "imports", "bin"].map(|field| &manifest.json[field]));
+    let mut paths = vec![];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(path) if !path.contains(".d.") => paths.push(path),
+            Value::Array(values) => pending.extend(values),
+            Value::Object(fields) => pending.extend(fields.values()),
+            _ => {}
+        }
+    }
+    paths.into_iter().filter_map(|path| resolve(&manifest.dir, path)).collect()
+}
+
+fn resolve(folder: &RepoPath, relative: &str) -> Option<RepoPath> {
+    let mut path = folder.clone();
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => path = path.parent()?,
+            name => path = path.join(name),
+        }
+    }
+    Some(path)
+}
+
+/// The strings that follow `from`, `import` and `require`.
+fn imported_names(text: &str) -> impl Iterator<Item = &str> {
+    ["from", "import", "require"].into_iter().flat_map(|word| text.split(word).skip(1)).filter_map(|after| {
+        let quoted = after.trim_start_matches([' ', '(']).strip_prefix(['"', '\''])?;
+        quoted.split(['"', '\'']).next()
+    })
+}
+
+/// The shell splits the list of packages into words, so a name has to be one.
+fn is_plain_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '@')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "@/._-".contains(c))
+}
+
+/// Whether a root's `build` does nothing but run the `build` of each member.
+fn only_runs_members(script: &str) -> bool {
+    let words: Vec<&str> = script.split_whitespace().collect();
+    let is_for_members = |word: &&str| {
+        matches!(*word, "-r" | "--recursive" | "-F" | "-ws" | "--workspaces" | "workspaces")
+            || word.starts_with("--filter")
+    };
+    let runs_members = match words.first() {
+        Some(&"turbo") => true,
+        Some(&"npm" | &"pnpm" | &"yarn" | &"bun") => words.iter().any(is_for_members) && !words.contains(&"turbo"),
+        _ => false,
+    };
+    runs_members && words.contains(&"build") && !script.contains(['&', ';', '|'])
+}
+
+fn makes_something(script: &str) -> bool {
+    contains_any(script, MAKING_WORDS) && !script.contains("--noEmit")
+}
+
+fn build_listed(manager: PackageManager) -> String {
+    match manager {
+        // Yarn 1 can't be given several members.
+        PackageManager::Npm | PackageManager::YarnClassic => {
+            format!("npm run build --if-present {}", each_package("--workspace"))
+        }
+        PackageManager::Pnpm => format!("pnpm {} run --if-present build", each_package("--filter")),
+        PackageManager::Yarn => {
+            format!("yarn workspaces foreach --all --topological-dev {} run build", each_package("--include"))
+        }
+        PackageManager::Bun => format!("bun run --if-present {} build", each_package("--filter")),
+    }
+}
