@@ -1,6 +1,6 @@
 //! Measures the scratch copy of a project with many installed packages.
 
-use crate::repository::source_file;
+use crate::repository::{PACKAGE_FILES, source_file, write_packages};
 use crate::support::{Sandbox, task};
 use crate::{RUNS, command, millis, percentile};
 use ambit_core::authored::config::Config;
@@ -13,8 +13,6 @@ use std::time::Instant;
 pub const UPDATE: &str = "update-copy";
 
 const SOURCE_FILES: usize = 10_000;
-const PACKAGE_FILES: usize = 50_000;
-const FILES_IN_A_FOLDER: usize = 8;
 
 /// The command is a whole review by a reviewer that answers at once, so it also looks at the work tree and records.
 pub fn measure() {
@@ -58,10 +56,7 @@ fn generate() -> Sandbox {
     for n in 0..SOURCE_FILES {
         repo.write(&source_file(n), &format!("pub const VALUE: usize = {n};\n"));
     }
-    for n in 0..PACKAGE_FILES {
-        let folder = n / FILES_IN_A_FOLDER;
-        repo.write(&format!("node_modules/package{}/part{folder}/file{n}.js", folder / 6), "export default 1;\n");
-    }
+    write_packages(&repo);
     let reviewer = serde_json::json!({ "quality": { "run": "echo '{\"findings\": []}'" } });
     repo.write(".ambit/config.yml", &format!("approvals: anyone\nagents: {reviewer}\n"));
     repo.write(".ambit/tasks/t.md", &task(&["src/**"], &["run: true"]));

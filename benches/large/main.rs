@@ -1,7 +1,8 @@
 //! Measures the release binary from outside, beside `git status` in the same run. `benches/run`
 //! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks. The argument `copy`
-//! measures the scratch copy.
+//! measures the scratch copy, and `builds` a runner's build.
 
+mod builds;
 mod copy;
 mod repository;
 #[path = "../../tests/e2e/support/mod.rs"]
@@ -26,9 +27,14 @@ fn main() {
     let size = |arg: String| arg.split_once('x').and_then(|(files, tasks)| files.parse().ok().zip(tasks.parse().ok()));
     let mut sizes: Vec<(usize, usize)> = std::env::args().filter_map(size).collect();
     let mut wants_copy = std::env::args().any(|arg| arg == "copy");
-    if sizes.is_empty() && !wants_copy {
+    let mut wants_builds = std::env::args().any(|arg| arg == "builds");
+    if sizes.is_empty() && !wants_copy && !wants_builds {
+        wants_builds = true;
         sizes = vec![(100_000, 1_000), (10_000, 1_000), (100_000, 10_000)];
         wants_copy = true;
+    }
+    if wants_builds {
+        builds::measure();
     }
     if wants_copy {
         copy::measure();

@@ -82,3 +82,13 @@ pub fn backlog(program: &str, tasks: usize) -> Sandbox {
     repo.sh("git add -A; git commit -qm all");
     repo
 }
+
+pub const PACKAGE_FILES: usize = 50_000;
+
+pub fn write_packages(repo: &Sandbox) {
+    const FILES_IN_A_FOLDER: usize = 8;
+    for n in 0..PACKAGE_FILES {
+        let folder = n / FILES_IN_A_FOLDER;
+        repo.write(&format!("node_modules/package{}/part{folder}/file{n}.js", folder / 6), "export default 1;\n");
+    }
+}

@@ -59,7 +59,7 @@ fn a_pnpm_link_leads_into_the_copy_with_node() {
 #[test]
 fn a_person_may_accept_what_a_copy_cannot_show_with_pytest() {
     let repo = python_project(&format!("{PIP} ."));
-    repo.ambit("init").ok();
+    repo.write(".ambit/config.yml", "runners: [{kind: pytest, command: .venv/bin/python -m pytest, build: true}]\n");
     repo.person("new Limit --changed --test tests/test_limiter.py::test_sixth --start").ok();
     repo.ambit("close").refused(&["no-red"]).says("can't show that it fails").says("ambit accept AC1");
     repo.ambit("accept AC1 --note installed").refused(&["needs-person"]);

@@ -213,7 +213,7 @@ fn init_finds_each_runner_of_a_monorepo() {
     command: ".venv/bin/python -m pytest"
     dir: api
   - kind: vitest
-    dir: vitest
+    install: "pnpm install --frozen-lockfile --prefer-offline"
   - kind: jest
     dir: jest
   - kind: node

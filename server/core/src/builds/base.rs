@@ -36,10 +36,17 @@ impl Base<'_> {
     pub fn why_unknown(&self, sources: Sources, check: &Check) -> Option<String> {
         let runners = check.runners(self.config);
         for runner in &runners {
-            let Some(ecosystem) = ecosystem_of(runner) else { continue };
-            let mut commands = self.install_of(runner).into_iter().chain(&runner.build);
-            if let Some(command) = commands.find(|command| ecosystem.installs_outside(sources, &runner.dir, command)) {
-                return Some(format!("`{command}` would install into an environment that is outside the project."));
+            for command in self.install_of(runner).into_iter().chain(&runner.build) {
+                if command.contains(&*sources.work_tree.root().to_string_lossy()) {
+                    return Some(format!(
+                        "`{command}` names the work tree by its path, so it would not work on the copy."
+                    ));
+                }
+                if ecosystem_of(runner)
+                    .is_some_and(|ecosystem| ecosystem.installs_outside(sources, &runner.dir, command))
+                {
+                    return Some(format!("`{command}` would install into an environment that is outside the project."));
+                }
             }
         }
         // Cargo and Go need no install, since they fetch what the lock file says as they build.

@@ -27,8 +27,8 @@ pub struct Since {
 pub struct Due {
     /// The value for [`PACKAGES_VARIABLE`].
     pub packages: String,
-    /// The folders of the packages that are built again, and the whole checkout if that is not known.
-    pub folders: Vec<RepoPath>,
+    /// If only some members are built again, this has each member's folder, and whether it is one of them.
+    members: Option<Vec<(RepoPath, bool)>>,
 }
 
 impl Since {
@@ -55,8 +55,7 @@ impl Since {
 impl Due {
     /// `since` is `None` if nothing is known of an earlier build.
     pub fn of(command: &str, workspace: Option<&Workspace>, since: Option<&Since>) -> Option<Self> {
-        let everywhere = vec![RepoPath::default()];
-        let Some(workspace) = workspace else { return Some(Self { packages: String::new(), folders: everywhere }) };
+        let Some(workspace) = workspace else { return Some(Self { packages: String::new(), members: None }) };
         let takes_list = command.contains(PACKAGES_VARIABLE);
         let affected = match since {
             Some(since) if takes_list => {
@@ -71,10 +70,20 @@ impl Due {
         if !is_lone_script && (affected.is_empty() || (takes_list && arguments.is_empty())) {
             return None;
         }
-        let is_for_all = affected.len() == workspace.packages.len();
-        let folders =
-            if is_for_all { everywhere } else { affected.iter().map(|package| package.dir.clone()).collect() };
-        Some(Self { packages: arguments.join(" "), folders })
+        let mut due = Self { packages: arguments.join(" "), members: None };
+        if affected.len() < workspace.packages.len() {
+            let members = workspace.packages.iter().filter(|package| package.dir != workspace.root);
+            let is_affected = |member: &Package| affected.iter().any(|package| package.dir == member.dir);
+            due.members = Some(members.map(|member| (member.dir.clone(), is_affected(member))).collect());
+        }
+        Some(due)
+    }
+
+    /// Whether this build is sure to make an output again.
+    pub fn remakes(&self, output: &RepoPath) -> bool {
+        let Some(members) = &self.members else { return true };
+        let holders = members.iter().filter(|(dir, _)| output.is_within(dir.as_str()));
+        holders.max_by_key(|(dir, _)| dir.as_str().len()).is_some_and(|(_, is_affected)| *is_affected)
     }
 
     /// What is being built, for a person who waits for it.

@@ -7,6 +7,11 @@ use crate::lang::vocabulary::contains_any;
 const IGNORED_MARKS: &[&str] = &["generated", "_pb2", "_pb.", ".pb.", ".gen.", "_gen.", "/gen/"];
 const MAKE_TARGETS: &[&str] = &["generate", "codegen", "gen", "proto", "protos", "protobuf"];
 
+/// Whether code is usually generated from such a file.
+pub fn is_schema(path: &RepoPath) -> bool {
+    matches!(path.extension(), Some("proto" | "prisma" | "graphql" | "gql" | "thrift" | "fbs"))
+}
+
 /// Whether a folder's `.gitignore` has a rule for generated code.
 pub fn is_ignored_in(sources: Sources, dir: &RepoPath) -> bool {
     let text = sources.text(&dir.join(".gitignore"));

@@ -10,6 +10,7 @@ use crate::runner::{PackageJson, PackageManager};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
+const OUTPUT_FOLDERS: [&str; 4] = ["dist", "build", "lib", "out"];
 const GENERATING_SCRIPTS: &[&str] = &["generate", "codegen", "gen", "db:generate", "prisma:generate"];
 /// A step before the tests makes something if it has one of these words. Others only check, as a linter does.
 const MAKING_WORDS: &[&str] = &["build", "compile", "generate", "codegen", "tsc"];
@@ -118,15 +119,25 @@ impl Ecosystem for Node {
         Some(command.to_owned())
     }
 
-    fn imports_output(&self, package: &Package, test_file: &RepoPath, text: &str) -> bool {
+    fn imports(&self, package: &Package, test_file: &RepoPath, text: &str) -> bool {
         let folder = test_file.parent().unwrap_or_default();
         imported_names(text).any(|imported| {
-            if !imported.starts_with('.') {
-                return !package.name.is_empty() && RepoPath::known(imported).is_within(&package.name);
+            if imported.starts_with('.') {
+                return resolve(&folder, imported).as_ref() == Some(&package.dir);
             }
-            let Some(path) = resolve(&folder, imported) else { return false };
-            path == package.dir || package.entry_points().any(|output| path.is_within(output.as_str()))
+            !package.name.is_empty() && RepoPath::known(imported).is_within(&package.name)
         })
+    }
+
+    /// A test may also start a built program, so any string counts, and not only that of an import.
+    fn named_output(&self, sources: Sources, package: &Package, test_file: &RepoPath, text: &str) -> Option<RepoPath> {
+        let folder = test_file.parent().unwrap_or_default();
+        let is_relative = |string: &&str| string.starts_with("./") || string.starts_with("../");
+        let named = text.split(['"', '\'', '`']).filter(is_relative).filter_map(|string| resolve(&folder, string));
+        let usual = OUTPUT_FOLDERS.map(|name| package.dir.join(name));
+        let is_in_output =
+            |path: &RepoPath| package.entry_points().chain(&usual).any(|output| path.is_within(output.as_str()));
+        named.filter(is_in_output).find_map(|path| (sources.ignored_part)(&path))
     }
 
     fn install_records(&self) -> &'static [&'static str] {

@@ -20,12 +20,14 @@ pub fn is_loadable(name: &str) -> bool {
     role::is_code(&path) || ends_with_any(name, BINARY_ENDINGS)
 }
 
-pub fn is_cache(name: &str) -> bool {
-    CACHES.contains(&name)
+/// Whether a file that is no code may be something that a build makes for the tests to read.
+pub fn may_be_read(path: &RepoPath) -> bool {
+    let is_of_a_process = matches!(path.extension(), Some("log" | "pid" | "lock"));
+    !is_of_a_process && !path.name().starts_with('.') && !role::may_be_private(path) && !is_in_cache(path)
 }
 
 pub fn is_in_cache(path: &RepoPath) -> bool {
-    path.as_str().split('/').any(is_cache)
+    path.as_str().split('/').any(|name| CACHES.contains(&name))
 }
 
 /// What kind of place an ignored folder is.

@@ -95,7 +95,7 @@ impl Ecosystem for Python {
     }
 
     /// A package's module need not have the package's name, so any test of the workspace may import it.
-    fn imports_output(&self, _: &Package, _: &RepoPath, _: &str) -> bool {
+    fn imports(&self, _: &Package, _: &RepoPath, _: &str) -> bool {
         true
     }
 

@@ -35,12 +35,15 @@ pub fn missing_builds(config: &Config, project: &ProjectFiles, sources: Sources)
     for runner in &config.runners {
         let Some(ecosystem) = ecosystem_of(runner) else { continue };
         let is_covered = config.runners.iter().any(|other| other.build.is_some() && other.covers(runner));
-        if !is_covered
-            && seen.insert((ecosystem.language(), ecosystem.root_of(sources, &runner.dir)))
-            && let Some(workspace) = Workspace::around(sources, runner, &runner.dir)
-            && is_loaded_through_output(&workspace, project, sources)
+        let root = ecosystem.root_of(sources, &runner.dir);
+        if is_covered || !seen.insert((ecosystem.language(), root.clone())) {
+            continue;
+        }
+        let workspace = Workspace::read(sources, ecosystem, root.clone());
+        if is_loaded_through_output(&workspace, project, sources)
+            || ecosystem.generating_command(sources, &workspace).is_some()
         {
-            missing.push((workspace.root.clone(), advice(sources, config, runner, &workspace)));
+            missing.push((root, advice(sources, config, runner, &workspace)));
         }
     }
     missing
@@ -85,17 +88,15 @@ fn whole_build(sources: Sources, workspace: &Workspace) -> Option<String> {
 }
 
 fn is_loaded_through_output(workspace: &Workspace, project: &ProjectFiles, sources: Sources) -> bool {
-    let built: Vec<_> = workspace.packages.iter().filter(|package| package.loading != Loading::Source).collect();
-    for package in &built {
+    for package in workspace.packages.iter().filter(|package| package.loading != Loading::Source) {
         let has_dependent = workspace.packages.iter().any(|other| other.dependencies.contains(&package.name));
         if has_dependent || matches!(package.loading, Loading::Extension | Loading::Copy) {
             return true;
         }
     }
     let is_test = |path: &&RepoPath| path.is_within(workspace.root.as_str()) && FileRole::of(path) != FileRole::Code;
-    !built.is_empty()
-        && project.files().filter(is_test).take(MOST_FILES_SEARCHED).any(|file| {
-            let text = sources.text(file);
-            built.iter().any(|package| workspace.loads_output_of(file, &text, package))
-        })
+    project.files().filter(is_test).take(MOST_FILES_SEARCHED).any(|file| {
+        let text = sources.text(file);
+        workspace.packages.iter().any(|package| workspace.way_to(sources, package, file, &text).is_some())
+    })
 }

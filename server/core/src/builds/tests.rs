@@ -1,10 +1,12 @@
 use super::*;
 use crate::authored::config::{ConfigFile, Runner, detected_runners};
+use crate::basics::change::Change;
+use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::runner::in_memory::InMemory;
 use crate::runner::{Ending, ProjectFiles};
-use crate::stored::journal::Check;
-use crate::survey::Survey;
+use crate::stored::journal::{Check, CheckResult};
+use crate::survey::{JudgedChange, Survey};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 
@@ -163,6 +165,42 @@ fn what_changed_and_all_that_depend_on_it_are_listed_in_order() {
     }
     // A command that takes no list may make something for the application too.
     assert!(due(&files, "vitest", "make", &["p/app/page.ts"]).is_some());
+}
+
+#[test]
+fn only_the_output_of_a_member_that_is_built_again_may_be_removed() {
+    let root = ("package.json", r#"{"workspaces": ["p/*", "p/b/inner"], "dependencies": {"b": "1"}}"#);
+    let files = [MEMBERS, &[root, ("p/b/inner/package.json", "{}")]].concat();
+    let due = with_sources(&files, |_, sources| {
+        let since = Since { changed: [RepoPath::known("p/b/src/i.ts")].into(), ..Since::default() };
+        Due::of(LISTED, Workspace::at(sources, &runner("vitest")).as_ref(), Some(&since)).unwrap()
+    });
+    let remade =
+        ["p/b/dist", "p/c/dist", "p/z/dist", "p/b/inner/dist", "dist"].map(|path| due.remakes(&RepoPath::known(path)));
+    assert_eq!(remade, [true, true, false, false, false]);
+}
+
+#[test]
+fn with_no_build_a_pass_stands_only_if_the_test_loads_the_changed_source() {
+    let config = ConfigFile::parse("runners: [vitest]").config.unwrap();
+    let stands = |changed: &str, test_file: &str, text: &str, output: &str| {
+        let files = [MEMBERS, &[ROOT, (test_file, text), (output, "")]].concat();
+        let mut survey = Survey::default();
+        let change = Change { before: None, after: None };
+        let judged = JudgedChange::of(&survey.scope, &[], &RepoPath::known(changed), change, None);
+        survey.changes.insert(RepoPath::known(changed), judged.into());
+        let check = Check::Test(TestRef { file: RepoPath::known(test_file), name: "t".into() });
+        let mut result = CheckResult::passed();
+        with_sources(&files, |_, sources| Unbuilt::new(sources, &config, &survey).amend(&check, &mut result));
+        result == CheckResult::passed()
+    };
+    assert!(!stands("p/z/src/i.ts", "p/app/a.test.ts", "", "p/z/dist/i.js"));
+    assert!(!stands("p/z/src/i.ts", "p/z/a.test.ts", "import a from '@s/a/deep'", "p/z/dist/i.js"));
+    assert!(!stands("p/app/cli.ts", "p/app/a.test.ts", "spawn(new URL('./dist/cli.js'))", "p/app/dist/cli.js"));
+    assert!(stands("p/z/src/i.ts", "p/z/a.test.ts", "import a from './src/i'", "p/z/dist/i.js"));
+    assert!(stands("p/z/src/i.ts", "p/app/a.test.ts", "", "p/b/dist/i.js"));
+    assert!(stands("p/b/src/i.ts", "p/z/a.test.ts", "", "p/b/dist/i.js"));
+    assert!(stands("p/z/README.md", "p/app/a.test.ts", "", "p/z/dist/i.js"));
 }
 
 #[test]

@@ -42,8 +42,19 @@ pub(super) trait Ecosystem: Sync {
     /// The command that installs just what the lock file lists, and shares no file with the work tree.
     fn install_command(&self, sources: Sources, root: &RepoPath) -> Option<String>;
 
-    /// Whether a test with this text names the package or its output, and so does not load its source.
-    fn imports_output(&self, package: &Package, test_file: &RepoPath, text: &str) -> bool;
+    /// Whether a test with this text imports the package as a user of it would, and not its files.
+    fn imports(&self, package: &Package, test_file: &RepoPath, text: &str) -> bool;
+
+    /// The ignored output of the package that a test with this text names by its path, if it does.
+    fn named_output(
+        &self,
+        _sources: Sources,
+        _package: &Package,
+        _test_file: &RepoPath,
+        _text: &str,
+    ) -> Option<RepoPath> {
+        None
+    }
 
     /// Whether a change to this file takes effect only through a build of the package. The file may be outside it.
     fn needs_build(&self, _package: &Package, _file: &RepoPath) -> bool {
@@ -91,16 +102,17 @@ pub(super) enum Loading {
     Copy,
 }
 
+/// What a test loads in place of a package's source.
+pub(super) enum Through {
+    /// It loads one of these ignored paths.
+    Output(Vec<RepoPath>),
+    Install,
+}
+
 impl Workspace {
     /// The workspace whose root is the runner's folder.
     pub fn at(sources: Sources, runner: &Runner) -> Option<Self> {
         Some(Self::read(sources, ecosystem_of(runner)?, runner.dir.clone()))
-    }
-
-    /// The workspace that a folder of the runner's is in.
-    pub(super) fn around(sources: Sources, runner: &Runner, dir: &RepoPath) -> Option<Self> {
-        let ecosystem = ecosystem_of(runner)?;
-        Some(Self::read(sources, ecosystem, ecosystem.root_of(sources, dir)))
     }
 
     /// The ignored folders and files that its packages are loaded through.
@@ -132,16 +144,30 @@ impl Workspace {
         found
     }
 
-    /// Whether a test loads a package through what a build has made of it. `text` is that of the test's file.
-    pub(super) fn loads_output_of(&self, test_file: &RepoPath, text: &str, package: &Package) -> bool {
-        if package.loading == Loading::Source {
-            return false;
+    /// How a test loads a package, if that is through what a build has made. `text` is that of the test's file.
+    pub(super) fn way_to(
+        &self,
+        sources: Sources,
+        package: &Package,
+        test_file: &RepoPath,
+        text: &str,
+    ) -> Option<Through> {
+        if let Some(output) = self.ecosystem.named_output(sources, package, test_file, text) {
+            return Some(Through::Output(vec![output]));
         }
+        let through = match &package.loading {
+            Loading::Source => return None,
+            Loading::Output(paths) => Through::Output(paths.iter().cloned().collect()),
+            Loading::Extension | Loading::Copy => Through::Install,
+        };
         let is_dependency = |own: &Package| own.dir != package.dir && self.dependencies_of(own).contains(&package.dir);
-        self.owner(test_file).is_some_and(is_dependency) || self.ecosystem.imports_output(package, test_file, text)
+        if self.owner(test_file).is_some_and(is_dependency) || self.ecosystem.imports(package, test_file, text) {
+            return Some(through);
+        }
+        None
     }
 
-    fn read(sources: Sources, ecosystem: &'static dyn Ecosystem, root: RepoPath) -> Self {
+    pub(super) fn read(sources: Sources, ecosystem: &'static dyn Ecosystem, root: RepoPath) -> Self {
         Self { packages: ecosystem.packages(sources, &root), root, ecosystem }
     }
 }

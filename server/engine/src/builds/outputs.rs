@@ -16,9 +16,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+/// No more files than this are watched one by one.
+const MOST_DATA_FILES: usize = 1000;
+
 #[derive(Default)]
 pub struct Written {
     pub outputs: BTreeSet<RepoPath>,
+    /// The other ignored files that it wrote, and that a test may read.
+    pub data: Vec<RepoPath>,
     /// Whether it wrote a file that git does not ignore.
     pub has_source: bool,
 }
@@ -44,20 +49,28 @@ pub fn break_hard_links(files: &[PathBuf]) -> Result<()> {
 }
 
 /// Tells outputs from source among the files that a build wrote. Other programs write in the work tree too, so there
-/// only code counts.
+/// only code makes an output of its folder.
 pub fn sort_out(files: &[PathBuf], root: &Path, tree: &mut WorkTree, place: &Place) -> Result<Written> {
     let mut written = Written::default();
     for file in files {
         let path = disk::repo_path(file.strip_prefix(root).unwrap_or(file));
+        let is_code = output::is_loadable(path.name()) && !output::is_in_cache(&path);
+        let is_data = !is_code && output::may_be_read(&path) && written.data.len() < MOST_DATA_FILES;
         let is_known = path.folders().any(|folder| written.outputs.contains(&folder));
-        let may_be_output = output::is_loadable(path.name()) && !output::is_in_cache(&path);
-        if is_known || (place.is_work_tree() && !may_be_output) {
+        let is_output = !is_known && (is_code || !place.is_work_tree());
+        if !is_output && !is_data {
             continue;
         }
         let Some(ignored) = ignored_part(tree, &path)? else {
             written.has_source = true;
             continue;
         };
+        if is_data {
+            written.data.push(path.clone());
+        }
+        if !is_output {
+            continue;
+        }
         let has_packages = disk::holds_packages(&root.join(disk::os_path(&ignored)));
         let kind = if has_packages { Ignored::InstalledPackages } else { Ignored::Other };
         written.outputs.insert(output::holding(&path, ignored, kind));

@@ -52,7 +52,7 @@ impl<'a> Steps<'a> {
         let record_file = record::file_of(self.records, runner);
         let record = Record::read(&record_file);
         if matches!(place, Place::Ruined) {
-            self.remove_outputs(record.outputs.iter(), &[RepoPath::default()])?;
+            self.remove_outputs(record.outputs.iter())?;
             return Ok(None);
         }
         let source = Source::of(tree, site.survey, place)?;
@@ -75,7 +75,7 @@ impl<'a> Steps<'a> {
         let exists = |path: &RepoPath| site.root.join(disk::os_path(path)).exists();
         // The work tree's output is not Ambit's to remove.
         if !place.is_work_tree() && since.as_ref().is_none_or(|since| since.may_have_left_output(exists)) {
-            self.remove_outputs(record.outputs.iter(), &due.folders)?;
+            self.remove_outputs(record.outputs.iter().filter(|path| due.remakes(path)))?;
         }
         // If the build is killed, it is due again, whatever the source is by then.
         record.unsure.extend(since.into_iter().flat_map(|since| since.changed));
@@ -83,7 +83,7 @@ impl<'a> Steps<'a> {
 
         let whereabouts = if place.is_work_tree() { "" } else { " in a scratch copy" };
         (self.progress)(&format!("Building{whereabouts}: {}", due.describe(command)));
-        let variables = vec![(PACKAGES_VARIABLE, Some(due.packages.into()))];
+        let variables = vec![(PACKAGES_VARIABLE, Some(due.packages.as_str().into()))];
         let (ran, files) = self.run(command, variables)?;
         let failure = with_sources(site.root, tree, |sources| {
             Failure::of_build(&ran.ending, &ran.output, sources, &runner.dir, workspace.as_ref(), site.survey)
@@ -98,7 +98,7 @@ impl<'a> Steps<'a> {
             // The next update of a copy undoes what a build did to its source.
             record.source = if written.has_source && !place.is_work_tree() { None } else { Some(source) };
             record.unsure.clear();
-            record.watch(site.root, builds::install_records(runner));
+            record.watch(site.root, builds::install_records(runner).chain(written.data));
         }
         record.save(&record_file)?;
         Ok(failure.map(|failure| FailedStep { failure, ran: Some(ran) }))
@@ -123,12 +123,11 @@ impl<'a> Steps<'a> {
         Ok((ran, files))
     }
 
-    /// Removes those of a copy's outputs that are in one of `folders`. Caches stay, and so does all behind a link.
-    fn remove_outputs<'p>(&self, outputs: impl Iterator<Item = &'p RepoPath>, folders: &[RepoPath]) -> Result<()> {
-        for path in outputs {
+    /// Removes outputs from a copy. Caches stay, and so does all behind a link.
+    fn remove_outputs<'p>(&self, outputs: impl Iterator<Item = &'p RepoPath>) -> Result<()> {
+        for path in outputs.filter(|path| !output::is_in_cache(path)) {
             let file = self.site.root.join(disk::os_path(path));
-            let is_wanted = folders.iter().any(|folder| path.is_within(folder.as_str())) && !output::is_in_cache(path);
-            if is_wanted && file.parent().is_some_and(|folder| disk::real_path(folder) == folder) {
+            if file.parent().is_some_and(|folder| disk::real_path(folder) == folder) {
                 disk::remove_all(&file).doing("remove", &file)?;
             }
         }
