@@ -27,7 +27,7 @@ pub struct Stamp {
     size: u64,
     /// When the file or its metadata last changed. Unlike `modified`, no program can set it.
     pub changed: i128,
-    modified: i128,
+    pub modified: i128,
 }
 
 impl Stamp {

@@ -151,3 +151,22 @@ fn tracked_code_that_a_build_generates_is_part_of_the_change() {
     repo.write("n.test.js", tests);
     repo.ambit("close").ok().says("3 files changed");
 }
+
+#[test]
+fn what_a_build_adds_to_installed_packages_or_to_data_takes_nothing_from_the_copy() {
+    let build = "cp n.js node_modules/client/made.js; cp n.js data/made.txt";
+    let config = format!("approvals: anyone\nrunners: [{{kind: node, build: '{build}'}}]\n");
+    let files =
+        [(".ambit/config.yml", config.as_str()), (".gitignore", "node_modules\ndata\n"), ("n.js", "exports.n = 1;\n")];
+    let repo = initialised(&files, "mkdir -p data node_modules/client; echo 2 > data/own.txt");
+    repo.write("node_modules/client/index.js", "module.exports = require('./made');\n");
+    repo.sh("ambit new Two --file '*.js' --test n.test.js::two --start; echo 'exports.n = 2;' > n.js; touch new.js");
+    for (check, outcome) in
+        [("=== own", "red replayed"), ("<= own", "passes without the task's change too"), ("== own", "red replayed")]
+    {
+        let own = "const own = Number(require('fs').readFileSync('data/own.txt'));";
+        let test = format!("{own} require('node:assert').ok(require('client').n {check});");
+        repo.write("n.test.js", &format!("require('node:test').test('two', () => {{ {test} }});\n"));
+        repo.ambit("verify").says(outcome);
+    }
+}

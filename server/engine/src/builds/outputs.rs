@@ -7,30 +7,25 @@ use crate::error::{Doing, Result};
 use crate::platform;
 use crate::tree::WorkTree;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::builds::output::{self, Ignored};
+use ambit_core::builds::output::{self, Ignored, Writers, Written};
 use ambit_core::lang::litter;
 use filetime::FileTime;
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// No more files than this are watched one by one.
-const MOST_DATA_FILES: usize = 1000;
-
-#[derive(Default)]
-pub struct Written {
-    pub outputs: BTreeSet<RepoPath>,
-    /// The other ignored files that it wrote, and that a test may read.
-    pub data: Vec<RepoPath>,
-    /// Whether it wrote a file that git does not ignore.
-    pub has_source: bool,
-}
-
 /// The files of a checkout that have changed since a time, in nanoseconds since 1970.
 pub fn written_since(root: &Path, began: i128) -> Vec<PathBuf> {
-    files_in(root, &|_, stamp| stamp.changed >= began).into_iter().map(|(file, _)| file).collect()
+    // A file's stamp changes too when another project gets a hard link to it.
+    let is_only_linked = |file: &Path, stamp: Stamp| {
+        let is_in_old_folder = file.parent().and_then(Stamp::at).is_some_and(|folder| folder.changed < began);
+        let is_shared = file.symlink_metadata().is_ok_and(|meta| platform::may_have_other_names(&meta));
+        stamp.modified < began && is_in_old_folder && is_shared
+    };
+    let changed = files_in(root, &|_, stamp| stamp.changed >= began).into_par_iter();
+    changed.filter(|(file, stamp)| !is_only_linked(file, *stamp)).map(|(file, _)| file).collect()
 }
 
 /// A package manager may link a file from its store, and the work tree may have a link to that same file.
@@ -48,34 +43,33 @@ pub fn break_hard_links(files: &[PathBuf]) -> Result<()> {
     files.par_iter().try_for_each(|file| replace_by_copy(file).doing("write", file))
 }
 
-/// Tells outputs from source among the files that a build wrote. Other programs write in the work tree too, so there
-/// only code makes an output of its folder.
+/// Tells outputs from source among the files that a build wrote.
 pub fn sort_out(files: &[PathBuf], root: &Path, tree: &mut WorkTree, place: &Place) -> Result<Written> {
-    let mut written = Written::default();
+    let mut written = Written::in_checkout(if place.is_work_tree() { Writers::Many } else { Writers::OnlyTheBuild });
     for file in files {
         let path = disk::repo_path(file.strip_prefix(root).unwrap_or(file));
-        let is_code = output::is_loadable(path.name()) && !output::is_in_cache(&path);
-        let is_data = !is_code && output::may_be_read(&path) && written.data.len() < MOST_DATA_FILES;
-        let is_known = path.folders().any(|folder| written.outputs.contains(&folder));
-        let is_output = !is_known && (is_code || !place.is_work_tree());
-        if !is_output && !is_data {
+        if !written.needs_a_look_at(&path) {
             continue;
         }
         let Some(ignored) = ignored_part(tree, &path)? else {
             written.has_source = true;
             continue;
         };
-        if is_data {
-            written.data.push(path.clone());
-        }
-        if !is_output {
-            continue;
-        }
-        let has_packages = disk::holds_packages(&root.join(disk::os_path(&ignored)));
-        let kind = if has_packages { Ignored::InstalledPackages } else { Ignored::Other };
-        written.outputs.insert(output::holding(&path, ignored, kind));
+        let kind = if disk::holds_packages(&root.join(disk::os_path(&ignored))) {
+            Ignored::InstalledPackages
+        } else if tree.repo().file(&ignored).exists() {
+            Ignored::InWorkTree
+        } else {
+            Ignored::OnlyInCopy
+        };
+        written.add(path, ignored, kind);
     }
     Ok(written)
+}
+
+/// Whether an output is among installed packages, where a build may have changed a package that it did not make.
+pub fn is_installed(root: &Path, output: &RepoPath) -> bool {
+    output.folders().any(|folder| !folder.is_root() && disk::holds_packages(&root.join(disk::os_path(&folder))))
 }
 
 /// For each path, a hash that changes when it is written to or, if it is a folder, when any code in it is.

@@ -75,7 +75,8 @@ impl<'a> Steps<'a> {
         let exists = |path: &RepoPath| site.root.join(disk::os_path(path)).exists();
         // The work tree's output is not Ambit's to remove.
         if !place.is_work_tree() && since.as_ref().is_none_or(|since| since.may_have_left_output(exists)) {
-            self.remove_outputs(record.outputs.iter().filter(|path| due.remakes(path)))?;
+            let is_remade = |path: &&RepoPath| due.remakes(path) && !outputs::is_installed(site.root, path);
+            self.remove_outputs(record.outputs.iter().filter(is_remade))?;
         }
         // If the build is killed, it is due again, whatever the source is by then.
         record.unsure.extend(since.into_iter().flat_map(|since| since.changed));
@@ -90,7 +91,7 @@ impl<'a> Steps<'a> {
         })?;
 
         let written = outputs::sort_out(&files, site.root, tree, place)?;
-        record.outputs.extend(written.outputs);
+        record.outputs.extend(written.outputs().cloned());
         if place.is_work_tree() {
             record.outputs.extend(builds::usual_outputs(runner, tree.left_out()).cloned());
         }
@@ -98,7 +99,7 @@ impl<'a> Steps<'a> {
             // The next update of a copy undoes what a build did to its source.
             record.source = if written.has_source && !place.is_work_tree() { None } else { Some(source) };
             record.unsure.clear();
-            record.watch(site.root, builds::install_records(runner).chain(written.data));
+            record.watch(site.root, builds::install_records(runner).chain(written.data().iter().cloned()));
         }
         record.save(&record_file)?;
         Ok(failure.map(|failure| FailedStep { failure, ran: Some(ran) }))

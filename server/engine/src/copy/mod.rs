@@ -190,13 +190,17 @@ impl ScratchCopy {
 
     /// The output of the config's builds is never copied. Returns what the copy's own builds have made.
     fn leave_out_outputs(&mut self, tree: &mut WorkTree) -> Result<HashSet<PathBuf>> {
-        let own = builds::outputs_in(&self.build_records(), &self.config);
+        let mut own = builds::outputs_in(&self.build_records(), &self.config);
+        own.retain(|path| self.file(path).symlink_metadata().is_ok());
         let mut outputs = builds::outputs_in(&builds::records_of_work_tree(&self.original), &self.config);
         outputs.extend(self.config.runners.iter().flat_map(|runner| usual_outputs(runner, tree.left_out())).cloned());
         let mut own_outputs = HashSet::new();
+        self.wanted.left_out.forget_outputs();
         for path in outputs.union(&own) {
-            // What was output once may have been committed since.
-            if builds::ignored_part(tree, path)?.is_none() {
+            // What was output once may have been committed since. An installed package is copied until the copy's
+            // build has replaced it, since a build may have made only a part of it.
+            let Some(ignored) = builds::ignored_part(tree, path)? else { continue };
+            if ignored != *path && !own.contains(path) {
                 continue;
             }
             self.wanted.left_out.insert_output(self.original.file(path));

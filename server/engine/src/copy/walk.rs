@@ -90,6 +90,10 @@ impl LeftOut {
         left_out
     }
 
+    pub fn forget_outputs(&mut self) {
+        self.outputs.clear();
+    }
+
     pub fn insert_output(&mut self, path: PathBuf) {
         self.outputs.insert(path.clone());
         self.insert(path);
