@@ -51,3 +51,27 @@ fn the_base_is_unknown_with_no_install_or_one_that_fails() {
     repo.sh("mv ../gone.tgz archives/dep1.tgz");
     repo.ambit("verify").ok().says("red replayed");
 }
+
+const IS_FIRST: &str = "require('node:test').test('one', () => require('node:assert').equal(require('dep').n, 1));\n";
+
+#[test]
+fn a_pass_on_packages_that_the_lock_file_no_longer_lists_does_not_count() {
+    let repo = on_first_version("npm");
+    repo.write("a.test.js", IS_FIRST);
+    repo.sh("ambit new Upgrade --file package.json --file a.test.js --keeps a.test.js::one --start");
+    repo.sh("npm add --package-lock-only ./archives/dep2.tgz");
+    repo.ambit("close").refused(&["proof-error"]).says("the lock file no longer lists, so run `npm install");
+    repo.sh("npm install");
+    repo.ambit("close").refused(&["failed"]);
+}
+
+#[test]
+fn a_failure_on_packages_that_were_out_of_date_is_no_red() {
+    let repo = on_first_version("npm");
+    repo.sh("echo 'module.exports = require(\"dep\");' > a.js; git add a.js; git commit -qm a");
+    repo.sh("npm add --no-save ./archives/dep2.tgz; ambit new One --file '*.js' --test a.test.js::one --start");
+    repo.write("a.test.js", &IS_FIRST.replace("'dep'", "'./a'"));
+    repo.ambit("verify").refused(&["failed"]);
+    repo.sh("npm ci; echo 'module.exports.other = 1;' >> a.js");
+    repo.ambit("close").refused(&["no-red"]).says("passes without the task's change too");
+}

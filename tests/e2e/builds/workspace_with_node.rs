@@ -170,3 +170,15 @@ fn what_a_build_adds_to_installed_packages_or_to_data_takes_nothing_from_the_cop
         repo.ambit("verify").says(outcome);
     }
 }
+
+#[test]
+fn what_was_built_of_a_deleted_file_is_not_loaded() {
+    let repo = workspace("npm");
+    repo.write("packages/price/src/tax.js", "exports.tax = 2;\n");
+    repo.write(TESTS, &format!("{OLD_TESTS}test('tax', () => equal(require('price/lib/tax').tax, 2));\n"));
+    repo.sh("npm run build --workspace price; git add -A; git commit -qm tax");
+    repo.sh(&format!("ambit new Move --file 'packages/price/**' --keeps {TESTS}::tax --start"));
+    repo.sh("git mv packages/price/src/tax.js packages/price/src/levy.js");
+    repo.ambit("close").refused(&["failed"]);
+    assert_eq!(repo.sh("ls packages/price/lib"), "index.js\nlevy.js");
+}

@@ -32,6 +32,12 @@ impl Base<'_> {
         if self.changed_lock_files(runner).is_empty() { None } else { runner.install.as_ref() }
     }
 
+    /// The runner's `install`, if a copy needs it even for the packages that the work tree has.
+    pub fn install_for_any_copy<'r>(&self, sources: Sources, runner: &'r Runner) -> Option<&'r String> {
+        let is_bound = ecosystem_of(runner)?.is_bound_to_its_folder(sources, &runner.dir);
+        if is_bound { runner.install.as_ref() } else { None }
+    }
+
     /// Why a check can't be run in a copy as it would be on the base.
     pub fn why_unknown(&self, sources: Sources, check: &Check) -> Option<String> {
         let runners = check.runners(self.config);

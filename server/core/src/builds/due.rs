@@ -7,7 +7,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::lang::release_notes::is_release_note;
 use crate::lang::role::{self, FileRole};
-use crate::runner::Languages;
+
 use std::collections::BTreeSet;
 
 /// The variable in which a build is given the packages to build, each after those that it depends on.
@@ -32,14 +32,9 @@ pub struct Due {
 }
 
 impl Since {
-    /// Forgets what no build reads. A runner that knows a test's language loads the test's file itself.
-    pub fn keep_inputs<'a>(&mut self, runner: &Runner, test_files: impl Iterator<Item = &'a RepoPath>) {
+    /// Forgets what no build reads.
+    pub fn keep_inputs(&mut self) {
         self.changed.retain(|path| !path.is_ambit_file() && !is_release_note(path));
-        if runner.kind.runner().languages() != Languages::Any {
-            for file in test_files.filter(|file| FileRole::of(file) == FileRole::Tests) {
-                self.changed.remove(file);
-            }
-        }
     }
 
     /// Whether there may be output that a build would not make. Few remove what they once made of a file that is gone.
@@ -120,8 +115,13 @@ fn affected<'a>(
     let member_with =
         |path: &RepoPath| workspace.owner(path).filter(|owner| owner.dir != workspace.root || !workspace.has_members());
     let mut changed: BTreeSet<&RepoPath> = BTreeSet::new();
+    // A member's build may compile its tests, but no other member loads those.
+    let mut with_changed_tests: BTreeSet<&RepoPath> = BTreeSet::new();
     for path in &since.changed {
         match member_with(path) {
+            Some(member) if needs_build(member, path) && FileRole::of(path) == FileRole::Tests => {
+                with_changed_tests.insert(&member.dir);
+            }
             Some(member) if needs_build(member, path) => {
                 changed.insert(&member.dir);
             }
@@ -140,7 +140,9 @@ fn affected<'a>(
         }
     }
     let is_affected = |package: &&Package| {
-        changed.contains(&package.dir) || !workspace.dependencies_of(package).is_disjoint(&changed)
+        changed.contains(&package.dir)
+            || with_changed_tests.contains(&package.dir)
+            || !workspace.dependencies_of(package).is_disjoint(&changed)
     };
     workspace.packages.iter().filter(is_affected).collect()
 }

@@ -37,14 +37,20 @@ impl Ecosystem for Node {
             let name = manifest.json["name"].as_str().unwrap_or_default().to_owned();
             let entries = entry_points(manifest);
             let outputs: BTreeSet<RepoPath> = entries.iter().filter_map(sources.ignored_part).collect();
-            let is_library = manifest.dir != *root && (!entries.is_empty() || depended_on.contains(name.as_str()));
-            packages.push(Package {
+            let mut package = Package {
                 dir: manifest.dir.clone(),
                 dependencies: manifest.dependencies().map(str::to_owned).collect(),
                 loading: if outputs.is_empty() { Loading::Source } else { Loading::Output(outputs) },
-                argument: if is_library && is_plain_name(&name) { Some(name.clone()) } else { None },
+                argument: None,
                 name,
-            });
+            };
+            let is_library = !entries.is_empty() || depended_on.contains(package.name.as_str());
+            let is_tested_as_built =
+                || manifest.script("build").is_some() && self.has_tests_of_output(sources, root, &package);
+            if manifest.dir != *root && is_plain_name(&package.name) && (is_library || is_tested_as_built()) {
+                package.argument = Some(package.name.clone());
+            }
+            packages.push(package);
         }
         packages
     }
@@ -140,6 +146,29 @@ impl Ecosystem for Node {
         named.filter(is_in_output).find_map(|path| (sources.ignored_part)(&path))
     }
 
+    /// Bun keeps no record of an install, and npm may write one with nothing installed. So with either, the
+    /// manifests of the direct dependencies are read too.
+    fn installed(&self, sources: Sources, root: &RepoPath) -> Vec<String> {
+        let mut texts: Vec<String> = self.install_records().iter().map(|name| sources.text(&root.join(name))).collect();
+        if matches!(PackageManager::of(sources.disk, root), PackageManager::Npm | PackageManager::Bun) {
+            let mut files = BTreeSet::new();
+            for manifest in manifests(sources, root) {
+                for name in manifest.dependencies() {
+                    let file = format!("node_modules/{name}/package.json");
+                    files.extend([root.join(&file), manifest.dir.join(&file)]);
+                }
+            }
+            texts.extend(files.iter().map(|file| sources.text(file)));
+        }
+        texts.retain(|text| !text.is_empty());
+        texts
+    }
+
+    /// Yarn's Plug'n'Play finds its cache by a relative path.
+    fn is_bound_to_its_folder(&self, sources: Sources, root: &RepoPath) -> bool {
+        sources.has(&root.join(".pnp.cjs"))
+    }
+
     fn install_records(&self) -> &'static [&'static str] {
         &[
             "node_modules/.package-lock.json",
@@ -147,6 +176,18 @@ impl Ecosystem for Node {
             "node_modules/.yarn-integrity",
             "node_modules/.yarn-state.yml",
         ]
+    }
+}
+
+impl Node {
+    /// Whether one of a member's own tests, or one of the workspace's, names the member's output.
+    fn has_tests_of_output(&self, sources: Sources, root: &RepoPath, member: &Package) -> bool {
+        let mut files = vec![];
+        sources.add_test_files(&member.dir, &mut files);
+        for folder in ["test", "tests", "e2e"] {
+            sources.add_test_files(&root.join(folder), &mut files);
+        }
+        files.iter().any(|file| self.named_output(sources, member, file, &sources.text(file)).is_some())
     }
 }
 

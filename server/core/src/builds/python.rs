@@ -6,6 +6,7 @@ use super::workspace::{Ecosystem, Loading, Package, Sources, Workspace};
 use crate::basics::path::RepoPath;
 use crate::lang::vocabulary::contains_any;
 use crate::lang::{language, manifest, role};
+use crate::runner::Disk;
 use crate::runner::python_environment::{self, PYTHON};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -102,13 +103,22 @@ impl Ecosystem for Python {
     fn needs_build(&self, package: &Package, file: &RepoPath) -> bool {
         let is_python = language::is_written_in(file, "python");
         if package.loading == Loading::Copy && file.is_within(package.dir.as_str()) {
-            return true;
+            return !["test", "tests"].iter().any(|folder| file.is_within(package.dir.join(folder).as_str()));
         }
         if is_python {
             return BUILD_SCRIPTS.contains(&file.name());
         }
         let is_template = matches!(file.extension(), Some("pxd" | "pxi" | "in" | "tp" | "inc" | "build"));
         role::is_code(file) || is_template || manifest::is_manifest_or_lock_file(file)
+    }
+
+    /// The name of each record has the package's version.
+    fn installed(&self, sources: Sources, root: &RepoPath) -> Vec<String> {
+        let records = install_records(sources.disk, root);
+        let mut names: Vec<String> =
+            records.iter().filter_map(|record| Some(record.file_name()?.to_str()?.to_owned())).collect();
+        names.sort();
+        names
     }
 
     fn installs_outside(&self, sources: Sources, root: &RepoPath, command: &str) -> bool {
@@ -170,16 +180,8 @@ fn is_found_by_pytest(sources: Sources, root: &RepoPath, name: &str) -> bool {
 /// The folders of the work tree that its environment has a copy of, and no link to.
 fn installed_as_copies(sources: Sources, root: &RepoPath) -> Vec<RepoPath> {
     let disk = sources.work_tree;
-    let environment = match python_environment::nearest(disk, root) {
-        Some(environment) => Some(disk.absolute(&environment.dir)),
-        None => disk.variable("VIRTUAL_ENV").or(disk.variable("CONDA_PREFIX")).map(PathBuf::from),
-    };
-    let Some(environment) = environment else { return vec![] };
-    let mut libraries = disk.list(&environment.join("lib"));
-    libraries.push(environment.join("Lib"));
-    let installed = libraries.iter().flat_map(|library| disk.list(&library.join("site-packages")));
     let mut folders = vec![];
-    for record in installed.filter(|path| path.extension().is_some_and(|extension| extension == "dist-info")) {
+    for record in install_records(disk, root) {
         let Some(text) = disk.read_text(&record.join("direct_url.json")) else { continue };
         let origin: Value = serde_json::from_str(&text).unwrap_or_default();
         if origin["dir_info"]["editable"] != true
@@ -191,6 +193,19 @@ fn installed_as_copies(sources: Sources, root: &RepoPath) -> Vec<RepoPath> {
         }
     }
     folders
+}
+
+/// The `.dist-info` folders of the project's own environment, or else of the active one.
+fn install_records(disk: &dyn Disk, root: &RepoPath) -> Vec<PathBuf> {
+    let environment = match python_environment::nearest(disk, root) {
+        Some(environment) => Some(disk.absolute(&environment.dir)),
+        None => disk.variable("VIRTUAL_ENV").or(disk.variable("CONDA_PREFIX")).map(PathBuf::from),
+    };
+    let Some(environment) = environment else { return vec![] };
+    let mut libraries = disk.list(&environment.join("lib"));
+    libraries.push(environment.join("Lib"));
+    let installed = libraries.iter().flat_map(|library| disk.list(&library.join("site-packages")));
+    installed.filter(|path| path.extension().is_some_and(|extension| extension == "dist-info")).collect()
 }
 
 fn pyproject(sources: Sources, dir: &RepoPath) -> DocumentMut {

@@ -1,16 +1,13 @@
 //! Finds the `build` and the `install` that a project's runners need, for `ambit init` and `ambit doctor`.
 
 use super::generated;
-use super::workspace::{Loading, Sources, Workspace, ecosystem_of};
+use super::workspace::{Loading, MOST_TESTS_SEARCHED, Sources, Workspace, ecosystem_of};
 use crate::authored::config::{Config, Runner};
 use crate::authored::yaml::quote;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::lang::role::FileRole;
 use crate::runner::ProjectFiles;
 use std::collections::BTreeSet;
-
-/// How many files of tests are searched for an import of a package's output.
-const MOST_FILES_SEARCHED: usize = 200;
 
 /// Gives the steps of each workspace to the runner at its root, which covers the runners of its members.
 pub fn add_steps(runners: &mut [Runner], project: &ProjectFiles, sources: Sources) {
@@ -95,7 +92,7 @@ fn is_loaded_through_output(workspace: &Workspace, project: &ProjectFiles, sourc
         }
     }
     let is_test = |path: &&RepoPath| path.is_within(workspace.root.as_str()) && FileRole::of(path) != FileRole::Code;
-    project.files().filter(is_test).take(MOST_FILES_SEARCHED).any(|file| {
+    project.files().filter(is_test).take(MOST_TESTS_SEARCHED).any(|file| {
         let text = sources.text(file);
         workspace.packages.iter().any(|package| workspace.way_to(sources, package, file, &text).is_some())
     })

@@ -159,6 +159,7 @@ fn what_changed_and_all_that_depend_on_it_are_listed_in_order() {
     let listed = |changed: &str| due(&files, "vitest", LISTED, &[changed]);
     assert_eq!(listed("p/z/src/i.ts").unwrap(), "@s/a b c");
     assert_eq!(listed("p/b/src/i.ts").unwrap(), "b c");
+    assert_eq!(listed("p/b/src/i.test.ts").unwrap(), "b");
     assert_eq!(listed("tsconfig.json").unwrap(), "@s/a b c");
     for path in ["p/app/page.ts", "README.md", "e2e/a.test.ts"] {
         assert_eq!(listed(path), None, "{path}");
@@ -201,6 +202,45 @@ fn with_no_build_a_pass_stands_only_if_the_test_loads_the_changed_source() {
     assert!(stands("p/z/src/i.ts", "p/app/a.test.ts", "", "p/b/dist/i.js"));
     assert!(stands("p/b/src/i.ts", "p/z/a.test.ts", "", "p/b/dist/i.js"));
     assert!(stands("p/z/README.md", "p/app/a.test.ts", "", "p/z/dist/i.js"));
+}
+
+#[test]
+fn an_application_is_listed_if_a_test_names_its_output() {
+    let server = ("p/s/package.json", r#"{"name": "s", "scripts": {"build": "tsc"}}"#);
+    for (file, text, is_listed) in [
+        ("p/s/test/a.test.js", "require('../dist')", true),
+        ("e2e/a.test.js", "spawn('../p/s/dist/main.js')", true),
+        ("p/s/test/a.test.js", "require('../src')", false),
+    ] {
+        assert_eq!(
+            due(&[ROOT, server, (file, text)], "node", LISTED, &["p/s/src/a.js"]).is_some(),
+            is_listed,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn output_is_left_over_only_if_no_file_is_left_that_it_could_be_made_of() {
+    let files =
+        [MEMBERS, &[ROOT, ("p/b/src/deep/old.ts", ""), ("p/b/src/moved.ts", ""), ("p/b/src/util.ts", "")]].concat();
+    let is_left = |output: &str, gone: &str| {
+        with_sources(&files, |_, sources| {
+            let workspace = Workspace::at(sources, &runner("vitest"));
+            is_leftover(sources, workspace.as_ref(), &RepoPath::known(output), &RepoPath::known(gone))
+        })
+    };
+    for output in ["p/b/dist/old.js", "p/b/dist/esm/old.d.ts.map"] {
+        assert!(is_left(output, "p/b/src/old.ts"), "{output}");
+    }
+    for output in ["p/b/dist/deep/old.js", "p/b/dist/old.test.js", "p/b/dist/older.js", "p/z/dist/old.js"] {
+        assert!(!is_left(output, "p/b/src/old.ts"), "{output}");
+    }
+    assert!(is_left("p/b/dist/a/util.js", "p/b/src/a/util.ts"));
+    assert!(!is_left("p/b/dist/util.js", "p/b/src/a/util.ts"));
+    assert!(!is_left("p/b/dist/moved.js", "p/b/src/moved.js"));
+    assert!(is_left("pk/old.cpython-312-x86_64-linux-gnu.so", "pk/old.pyx"));
+    assert!(is_left("build/lib/pk/old.py", "src/pk/old.py"));
 }
 
 #[test]

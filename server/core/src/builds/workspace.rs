@@ -5,13 +5,16 @@ use super::python::Python;
 use crate::authored::config::Runner;
 use crate::basics::path::RepoPath;
 use crate::lang::litter;
-use crate::runner::Disk;
+use crate::lang::role::{self, FileRole};
+use crate::runner::{Disk, is_project_file};
 use globset::Glob;
 use std::collections::BTreeSet;
 
 const ECOSYSTEMS: &[&dyn Ecosystem] = &[&Node, &Python];
 /// How many folders deep a `**` looks for members. A link may lead in a circle.
 const MOST_DEPTH: usize = 8;
+/// How many files of tests are searched for the name of a package's output.
+pub(super) const MOST_TESTS_SEARCHED: usize = 200;
 
 /// The files of a checkout, which is the work tree or a scratch copy of it.
 #[derive(Clone, Copy)]
@@ -59,6 +62,14 @@ pub(super) trait Ecosystem: Sync {
     /// Whether a change to this file takes effect only through a build of the package. The file may be outside it.
     fn needs_build(&self, _package: &Package, _file: &RepoPath) -> bool {
         true
+    }
+
+    /// Texts that together say which packages are installed, and that are the same in a copy of them.
+    fn installed(&self, sources: Sources, root: &RepoPath) -> Vec<String>;
+
+    /// Whether the installed packages work only in the folder that they were installed for.
+    fn is_bound_to_its_folder(&self, _sources: Sources, _root: &RepoPath) -> bool {
+        false
     }
 
     /// The files, from the root, that each install writes.
@@ -206,6 +217,22 @@ impl Sources<'_> {
         }
         folders.remove(root);
         folders
+    }
+
+    /// Adds the files of tests under a folder, until there are enough to go by.
+    pub(super) fn add_test_files(&self, folder: &RepoPath, files: &mut Vec<RepoPath>) {
+        for child in self.disk.children(folder) {
+            if files.len() >= MOST_TESTS_SEARCHED || child.folders().count() > MOST_DEPTH {
+                return;
+            }
+            if self.disk.is_file(&self.disk.absolute(&child)) {
+                if FileRole::of(&child) != FileRole::Code && role::is_code(&child) {
+                    files.push(child);
+                }
+            } else if is_project_file(&child) && (self.ignored_part)(&child).is_none() {
+                self.add_test_files(&child, files);
+            }
+        }
     }
 
     fn add_matches(&self, folder: &RepoPath, parts: &[&str], depth: usize, matches: &mut BTreeSet<RepoPath>) {

@@ -7,6 +7,7 @@ use crate::project::Focus;
 use crate::stored::journal::{Attestation, Check, CheckOutcome, Trial};
 use crate::stored::record::{Red, RedKind};
 use crate::stored::replay_miss::NoRedReason;
+use crate::survey::judging::is_beside_evidence;
 use crate::survey::{FILES_LISTED, Survey};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -222,5 +223,6 @@ fn files_changed_since(focus: Focus, trial: &Trial, survey: &Survey) -> Vec<Repo
     let Some((_, changes_then)) = tree else { return vec![] };
     let paths: BTreeSet<&RepoPath> = changes_then.keys().chain(survey.changes.keys()).collect();
     let differs = |path: &&RepoPath| changes_then.get(*path) != survey.changes.get(*path).map(|now| &now.change.after);
-    paths.into_iter().filter(differs).take(FILES_LISTED).cloned().collect()
+    let is_evident = |path: &&RepoPath| !is_beside_evidence(path, focus.contract);
+    paths.into_iter().filter(differs).filter(is_evident).take(FILES_LISTED).cloned().collect()
 }

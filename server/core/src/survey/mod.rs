@@ -44,6 +44,8 @@ pub struct Survey {
     pub by_products: Vec<RepoPath>,
     /// A digest of the runners' builds, if the config has any.
     pub builds_digest: Option<Digest>,
+    /// A digest of the installed packages. It is taken only for a run.
+    pub packages_digest: Option<Digest>,
     pub tests: BTreeMap<TestRef, TestLookup>,
     /// The globs of unfinished tasks that no file matches.
     pub unmatched_globs: BTreeSet<String>,
@@ -158,11 +160,11 @@ impl Survey {
         let support = self.changes.iter().filter(|(path, _)| FileRole::of(path) == FileRole::TestSupport);
         let in_other_files: Vec<_> = support.map(|(path, changed)| (path, &changed.change.after)).collect();
         let helpers = Digest::of(&(in_own_file, in_other_files));
-        // A failure that was seen before there was a build may have been of old output.
-        match &self.builds_digest {
-            Some(builds) => Some(Digest::of(&(helpers, builds))),
-            None => Some(helpers),
+        if self.builds_digest.is_none() && self.packages_digest.is_none() {
+            return Some(helpers);
         }
+        // A failure that was seen before a build or an install may have been of old output, or of old packages.
+        Some(Digest::of(&(helpers, &self.builds_digest, &self.packages_digest)))
     }
 }
 

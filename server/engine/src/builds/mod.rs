@@ -31,7 +31,8 @@ pub struct Builder<'a> {
     place: Place,
     records: PathBuf,
     progress: &'a dyn Fn(&str),
-    prepared: BTreeMap<Runner, Option<Rc<FailedStep>>>,
+    installed: BTreeMap<Runner, Option<Rc<FailedStep>>>,
+    built: BTreeMap<Runner, Option<Rc<FailedStep>>>,
     /// The records of the builds of the run that is under way.
     renewed: Vec<PathBuf>,
 }
@@ -61,7 +62,7 @@ impl Place {
 impl<'a> Builder<'a> {
     /// `records` is the folder that says what has been built in that place.
     pub fn new(place: Place, records: PathBuf, progress: &'a dyn Fn(&str)) -> Self {
-        Self { place, records, progress, prepared: BTreeMap::new(), renewed: vec![] }
+        Self { place, records, progress, installed: BTreeMap::new(), built: BTreeMap::new(), renewed: vec![] }
     }
 
     pub fn in_work_tree(repo: &Repo, progress: &'a dyn Fn(&str)) -> Self {
@@ -97,27 +98,41 @@ impl<'a> Builder<'a> {
 
     /// Runs the steps that a check needs and that are due. Returns the first that failed.
     pub fn prepare(&mut self, site: &Site, tree: &mut WorkTree, check: &Check) -> Result<Option<Rc<FailedStep>>> {
-        let runners = check.runners(site.config);
-        if !self.place.is_work_tree() {
-            let base = Base { config: site.config, survey: site.survey };
-            let reason = with_sources(site.root, tree, |sources| base.why_unknown(sources, check))?;
-            if let Some(reason) = reason {
-                return Ok(Some(Rc::new(FailedStep { failure: Failure::unknown(reason), ran: None })));
-            }
+        if let Some(failed) = self.install(site, tree, check)? {
+            return Ok(Some(failed));
         }
-        for runner in runners {
-            if !self.prepared.contains_key(runner) {
+        for runner in check.runners(site.config) {
+            if !self.built.contains_key(runner) {
                 let steps = Steps { site, runner, place: &self.place, records: &self.records, progress: self.progress };
-                let mut failed = steps.install()?;
-                if failed.is_none()
-                    && let Some(build) = steps.due_build(tree)?
-                {
+                let mut failed = None;
+                if let Some(build) = steps.due_build(tree)? {
                     self.renewed.push(build.record_file.clone());
                     failed = steps.build(tree, build)?;
                 }
-                self.prepared.insert(runner.clone(), failed.map(Rc::new));
+                self.built.insert(runner.clone(), failed.map(Rc::new));
             }
-            if let Some(failed) = &self.prepared[runner] {
+            if let Some(failed) = &self.built[runner] {
+                return Ok(Some(failed.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs just the installs of [`Self::prepare`]. The work tree's packages are the user's, so it gets none.
+    pub fn install(&mut self, site: &Site, tree: &mut WorkTree, check: &Check) -> Result<Option<Rc<FailedStep>>> {
+        if self.place.is_work_tree() {
+            return Ok(None);
+        }
+        let base = Base { config: site.config, survey: site.survey };
+        if let Some(reason) = with_sources(site.root, tree, |sources| base.why_unknown(sources, check))? {
+            return Ok(Some(Rc::new(FailedStep { failure: Failure::unknown(reason), ran: None })));
+        }
+        for runner in check.runners(site.config) {
+            if !self.installed.contains_key(runner) {
+                let steps = Steps { site, runner, place: &self.place, records: &self.records, progress: self.progress };
+                self.installed.insert(runner.clone(), steps.install(tree)?.map(Rc::new));
+            }
+            if let Some(failed) = &self.installed[runner] {
                 return Ok(Some(failed.clone()));
             }
         }
@@ -135,7 +150,7 @@ impl<'a> Builder<'a> {
         if edited.is_empty() {
             return Ok(());
         }
-        self.prepared.clear();
+        self.built.clear();
         for file in renewed {
             let mut record = Record::read(&file);
             record.unsure.extend(edited.iter().cloned());

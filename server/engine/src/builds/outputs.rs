@@ -72,6 +72,16 @@ pub fn is_installed(root: &Path, output: &RepoPath) -> bool {
     output.folders().any(|folder| !folder.is_root() && disk::holds_packages(&root.join(disk::os_path(&folder))))
 }
 
+/// The files of one output, which may be a single file itself.
+pub fn files_of(root: &Path, output: &RepoPath) -> Vec<RepoPath> {
+    let top = root.join(disk::os_path(output));
+    if top.is_file() {
+        return vec![output.clone()];
+    }
+    let files = files_in(&top, &|_, _| true);
+    files.iter().filter_map(|(file, _)| file.strip_prefix(root).ok()).map(disk::repo_path).collect()
+}
+
 /// For each path, a hash that changes when it is written to or, if it is a folder, when any code in it is.
 pub fn versions(root: &Path, paths: Vec<RepoPath>) -> BTreeMap<RepoPath, u64> {
     let version_of = |path: RepoPath| {

@@ -33,13 +33,15 @@ pub struct DueBuild<'a> {
 }
 
 impl<'a> Steps<'a> {
-    /// The work tree's packages are the user's, so this runs only in a copy.
-    pub fn install(&self) -> Result<Option<FailedStep>> {
+    /// This is only for a copy.
+    pub fn install(&self, tree: &mut WorkTree) -> Result<Option<FailedStep>> {
         let base = Base { config: self.site.config, survey: self.site.survey };
-        let Some(command) = base.install_of(self.runner) else { return Ok(None) };
-        if !matches!(self.place, Place::Stage(_)) {
-            return Ok(None);
+        let mut command =
+            with_sources(self.site.root, tree, |sources| base.install_for_any_copy(sources, self.runner))?;
+        if matches!(self.place, Place::Stage(_)) {
+            command = command.or(base.install_of(self.runner));
         }
+        let Some(command) = command else { return Ok(None) };
         (self.progress)(&format!("Installing in a scratch copy: {command}"));
         // Under `CI`, a package manager asks no question.
         let (ran, _) = self.run(command, vec![("CI", Some("true".into()))])?;
@@ -58,7 +60,7 @@ impl<'a> Steps<'a> {
         let source = Source::of(tree, site.survey, place)?;
         let mut since = record.since(&source, site.root, tree);
         if let Some(since) = &mut since {
-            since.keep_inputs(runner, site.survey.tests.keys().map(|test| &test.file));
+            since.keep_inputs();
             if since.is_empty() {
                 return Ok(None);
             }
@@ -73,8 +75,12 @@ impl<'a> Steps<'a> {
         let DueBuild { record_file, mut record, command, source, since, workspace, due } = build;
         record.outputs.extend(workspace.iter().flat_map(Workspace::entry_points).cloned());
         let exists = |path: &RepoPath| site.root.join(disk::os_path(path)).exists();
-        // The work tree's output is not Ambit's to remove.
-        if !place.is_work_tree() && since.as_ref().is_none_or(|since| since.may_have_left_output(exists)) {
+        if place.is_work_tree() {
+            record.outputs.extend(builds::usual_outputs(runner, tree.left_out()).cloned());
+            let changed = site.survey.changes.keys().chain(since.iter().flat_map(|since| &since.changed));
+            let gone: Vec<&RepoPath> = changed.filter(|path| !exists(path)).collect();
+            self.remove_leftovers(tree, workspace.as_ref(), &record, &gone)?;
+        } else if since.as_ref().is_none_or(|since| since.may_have_left_output(exists)) {
             let is_remade = |path: &&RepoPath| due.remakes(path) && !outputs::is_installed(site.root, path);
             self.remove_outputs(record.outputs.iter().filter(is_remade))?;
         }
@@ -92,9 +98,6 @@ impl<'a> Steps<'a> {
 
         let written = outputs::sort_out(&files, site.root, tree, place)?;
         record.outputs.extend(written.outputs().cloned());
-        if place.is_work_tree() {
-            record.outputs.extend(builds::usual_outputs(runner, tree.left_out()).cloned());
-        }
         if failure.is_none() {
             // The next update of a copy undoes what a build did to its source.
             record.source = if written.has_source && !place.is_work_tree() { None } else { Some(source) };
@@ -124,7 +127,30 @@ impl<'a> Steps<'a> {
         Ok((ran, files))
     }
 
-    /// Removes outputs from a copy. Caches stay, and so does all behind a link.
+    /// Of the work tree's output, only what was made of the files that are `gone` is removed.
+    fn remove_leftovers(
+        &self,
+        tree: &mut WorkTree,
+        workspace: Option<&Workspace>,
+        record: &Record,
+        gone: &[&RepoPath],
+    ) -> Result<()> {
+        if gone.is_empty() {
+            return Ok(());
+        }
+        let root = self.site.root;
+        let made = record.outputs.iter().filter(|path| !outputs::is_installed(root, path));
+        let mut files: Vec<RepoPath> = made.flat_map(|path| outputs::files_of(root, path)).collect();
+        with_sources(root, tree, |sources| {
+            files.retain(|file| {
+                let is_left = gone.iter().any(|source| builds::is_leftover(sources, workspace, file, source));
+                is_left && (sources.ignored_part)(file).is_some()
+            });
+        })?;
+        self.remove_outputs(files.iter())
+    }
+
+    /// Removes outputs. Caches stay, and so does all behind a link.
     fn remove_outputs<'p>(&self, outputs: impl Iterator<Item = &'p RepoPath>) -> Result<()> {
         for path in outputs.filter(|path| !output::is_in_cache(path)) {
             let file = self.site.root.join(disk::os_path(path));

@@ -16,6 +16,7 @@ mod kb;
 mod mend;
 mod merge_audit;
 mod outcome;
+mod packages;
 mod panel;
 mod pause;
 mod phase;

@@ -1,11 +1,11 @@
 //! Replays the reds that passing tests lack, in a scratch copy and never in the work tree.
 
-use super::trials::Trials;
+use super::trials::{Trials, survey_for_run};
 use crate::copy::{ScratchCopy, set_stage};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::runner::Shown;
-use crate::tree::{WorkTree, changes, survey};
+use crate::tree::{WorkTree, changes};
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
@@ -81,7 +81,7 @@ impl Replay {
 /// If the work tree is no longer as `trials` last saw it, this brings that up to date, and returns what differs.
 fn edited_meanwhile(trials: &mut Trials) -> Result<Option<Vec<RepoPath>>> {
     let mut after = WorkTree::scan(trials.session.repo(), &trials.project)?;
-    let survey = survey::take(&mut after, &trials.project)?;
+    let survey = survey_for_run(&mut after, &trials.project)?;
     if survey.fingerprint == trials.survey.fingerprint {
         return Ok(None);
     }

@@ -1,9 +1,10 @@
 //! Runs checks and records what they show. Only one run is under way at a time, and never under the stores' lock.
 
 use super::Session;
+use super::packages::check_on_locked_packages;
 use super::rerun::rerun_on_base;
 use super::session::append;
-use crate::builds::Builder;
+use crate::builds::{Builder, with_sources};
 use crate::disk::Stamp;
 use crate::error::{Doing, Result};
 use crate::process::{Cancelled, POLL};
@@ -13,6 +14,7 @@ use crate::tree::{RunningMark, WorkTree, changes, survey};
 use ambit_core::authored::config::Config;
 use ambit_core::basics::id::{Fingerprint, TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
+use ambit_core::builds::packages_digest;
 use ambit_core::decide::run_effects::{BeforeChecks, RunPurpose, deserves_another_try, rewrote, void_problem};
 use ambit_core::decide::{self, Batch};
 use ambit_core::problem::Problem;
@@ -76,7 +78,7 @@ impl<'a> Trials<'a> {
         let turn = turn_to_run(session)?;
         let project = session.store.load()?;
         let mut tree = WorkTree::scan(session.repo(), &project)?;
-        let survey = survey::take(&mut tree, &project)?;
+        let survey = survey_for_run(&mut tree, &project)?;
         let left_by_killed_run = changes::unrecorded_by_products(&mut tree, &project)?;
         let mut trials = Self { session, task, project, tree, survey, _turn: turn };
         if !left_by_killed_run.is_empty() {
@@ -134,7 +136,7 @@ impl<'a> Trials<'a> {
     pub fn look_again(&mut self) -> Result<()> {
         self.project = self.session.store.load()?;
         self.tree = WorkTree::scan(self.session.repo(), &self.project)?;
-        self.survey = survey::take(&mut self.tree, &self.project)?;
+        self.survey = survey_for_run(&mut self.tree, &self.project)?;
         Ok(())
     }
 
@@ -168,6 +170,13 @@ impl<'a> Trials<'a> {
             }
         }
 
+        if edited.is_empty() && run.ending.is_ok() {
+            run.ending = check_on_locked_packages(self, config, batch, &mut run.shown);
+        }
+        if run.ending.is_err() {
+            run.shown.clear();
+        }
+
         // Even a cancelled run is recorded, so that what it left behind is known for its by-products.
         let trials = self.trials_of(run.shown, run.millis, config, &fingerprint)?;
         let changes = listed_changes(&self.survey);
@@ -179,7 +188,7 @@ impl<'a> Trials<'a> {
             changes,
         })?;
         mark.clear();
-        self.survey = survey::take(&mut after, &self.project)?;
+        self.survey = survey_for_run(&mut after, &self.project)?;
         self.tree = after;
         run.ending?;
         Ok(edited)
@@ -254,6 +263,18 @@ impl<'a> Trials<'a> {
             Ok(on_base.remove(check).and_then(|result| result.findings))
         })
     }
+}
+
+/// A survey that also says which packages are installed, since a red holds only for those.
+pub fn survey_for_run(tree: &mut WorkTree, project: &Project) -> Result<Survey> {
+    let mut survey = survey::take(tree, project)?;
+    if let Some(config) = project.config()
+        && !survey.tests.is_empty()
+    {
+        let root = tree.repo().root().to_owned();
+        survey.packages_digest = with_sources(&root, tree, |sources| packages_digest(config, sources))?;
+    }
+    Ok(survey)
 }
 
 /// What each changed file held during a run, unless there are too many to list.

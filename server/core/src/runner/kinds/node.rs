@@ -30,7 +30,11 @@ impl TestRunner for Node {
         let mut detected = vec![];
         for package in npm::packages(project) {
             if package.test_script().contains("--test") {
-                let command = command_in_script(package.test_script());
+                let mut command = command_in_script(package.test_script());
+                // With Yarn's Plug'n'Play, only a node that Yarn starts can find a package.
+                if project.exists_in_or_above(&package.dir, ".pnp.cjs") {
+                    command = Some(format!("yarn {}", command.as_deref().unwrap_or("node --test")));
+                }
                 detected.push(Detected { command, ..Detected::new(package.dir, Clue::Chosen) });
             }
         }

@@ -45,7 +45,10 @@ pub fn likely_gates(project: &ProjectFiles) -> Vec<LikelyGate> {
             gates.iter().any(|gate| TYPE_CHECK_SCRIPTS.contains(&gate.name) && gate.dir == package.dir);
         if !has_type_check && package.depends_on("typescript") && project.has_any_file(&package.dir, &["tsconfig.json"])
         {
-            gates.push(gate("tsc", PackageManager::of(disk, &package.dir).exec("tsc --noEmit"), package));
+            // Settings that only refer to others have no files of their own to check.
+            let has_references = project.text(&package.dir.join("tsconfig.json")).contains("\"references\"");
+            let command = if has_references { "tsc --build" } else { "tsc --noEmit" };
+            gates.push(gate("tsc", PackageManager::of(disk, &package.dir).exec(command), package));
         }
     }
     gates
