@@ -60,8 +60,8 @@ fn a_pass_on_packages_that_the_lock_file_no_longer_lists_does_not_count() {
     repo.write("a.test.js", IS_FIRST);
     repo.sh("ambit new Upgrade --file package.json --file a.test.js --keeps a.test.js::one --start");
     repo.sh("npm add --package-lock-only ./archives/dep2.tgz");
-    repo.ambit("close").refused(&["proof-error"]).says("the lock file no longer lists, so run `npm install");
-    repo.sh("npm install");
+    repo.ambit("close").refused(&["proof-error"]).says("the lock file no longer lists");
+    repo.sh("npm ci");
     repo.ambit("close").refused(&["failed"]);
 }
 

@@ -19,11 +19,11 @@ pub fn packages_digest(config: &Config, sources: Sources) -> Option<Digest> {
 }
 
 /// Takes away a pass in the work tree if the test fails on the lock file's packages, which the work tree lacks.
-pub fn amend_by_locked_packages(result: &mut CheckResult, on_locked: &CheckResult, install: &str) {
+pub fn amend_by_locked_packages(result: &mut CheckResult, on_locked: &CheckResult) {
     let fails = matches!(on_locked.outcome, CheckOutcome::Failed | CheckOutcome::FailedToBuild);
     if result.outcome == CheckOutcome::Passed && fails {
         let message = format!(
-            "it passes only on packages that the lock file no longer lists, so run `{install}`. On the listed ones: {}",
+            "it passes only on packages that the lock file no longer lists, so install the listed ones. On those: {}",
             on_locked.message
         );
         *result = CheckResult { place: on_locked.place.clone(), ..CheckResult::error(message) };

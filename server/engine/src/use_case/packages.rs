@@ -24,9 +24,9 @@ pub fn check_on_locked_packages(
     let passed = results.find(|(check, result)| check.test().is_some() && result.outcome == CheckOutcome::Passed);
     let Some((check, _)) = passed else { return Ok(()) };
     let base = Base { config, survey };
-    let Some(install) = check.runners(config).into_iter().find_map(|runner| base.install_of(runner)) else {
+    if check.runners(config).into_iter().all(|runner| base.install_of(runner).is_none()) {
         return Ok(());
-    };
+    }
     let mut copy = ScratchCopy::for_commands(tree, config)?;
     let place = set_stage(&mut copy, tree, Stage::With, survey, &Contract::default(), &session.cancel)?;
     let site = copy.site(survey, &session.cancel);
@@ -38,7 +38,7 @@ pub fn check_on_locked_packages(
     }
     for (check, in_copy) in builder.run(&site, tree, batch)?.into_iter().flat_map(|shown| shown.results) {
         for (_, result) in shown.iter_mut().flat_map(|shown| &mut shown.results).filter(|(own, _)| *own == check) {
-            amend_by_locked_packages(result, &in_copy, install);
+            amend_by_locked_packages(result, &in_copy);
         }
     }
     Ok(())
