@@ -1,11 +1,11 @@
 //! Finds the `build` and the `install` that a project's runners need, for `ambit init` and `ambit doctor`.
 
 use super::generated;
-use super::workspace::{Loading, MOST_TESTS_SEARCHED, Sources, Workspace, ecosystem_of};
+use super::workspace::{Loading, MOST_TESTS_SEARCHED, Sources, Workspace, ecosystem_of, is_test_code};
 use crate::authored::config::{Config, Runner};
 use crate::authored::yaml::quote;
 use crate::basics::path::{CONFIG, RepoPath};
-use crate::lang::role::FileRole;
+
 use crate::runner::ProjectFiles;
 use std::collections::BTreeSet;
 
@@ -91,7 +91,7 @@ fn is_loaded_through_output(workspace: &Workspace, project: &ProjectFiles, sourc
             return true;
         }
     }
-    let is_test = |path: &&RepoPath| path.is_within(workspace.root.as_str()) && FileRole::of(path) != FileRole::Code;
+    let is_test = |path: &&RepoPath| path.is_within(workspace.root.as_str()) && is_test_code(path);
     project.files().filter(is_test).take(MOST_TESTS_SEARCHED).any(|file| {
         let text = sources.text(file);
         workspace.packages.iter().any(|package| workspace.way_to(sources, package, file, &text).is_some())

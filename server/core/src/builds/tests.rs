@@ -95,7 +95,7 @@ fn a_roots_script_is_kept_unless_it_only_runs_the_members() {
 #[test]
 fn a_lone_package_is_built_only_if_its_tests_load_what_that_makes() {
     let package =
-        ("package.json", r#"{"name": "a", "main": "dist/i.js", "scripts": {"build": "tsc", "test": "jest"}}"#);
+        ("package.json", r#"{"name": "a", "main": "./dist/i.js", "scripts": {"build": "tsc", "test": "jest"}}"#);
     for (import, build) in
         [("../src/i", ""), ("ab", ""), ("a", "npm run build"), ("../dist/x", "npm run build"), ("..", "npm run build")]
     {

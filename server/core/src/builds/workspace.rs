@@ -226,7 +226,7 @@ impl Sources<'_> {
                 return;
             }
             if self.disk.is_file(&self.disk.absolute(&child)) {
-                if FileRole::of(&child) != FileRole::Code && role::is_code(&child) {
+                if is_test_code(&child) {
                     files.push(child);
                 }
             } else if is_project_file(&child) && (self.ignored_part)(&child).is_none() {
@@ -255,6 +255,11 @@ impl Sources<'_> {
             }
         }
     }
+}
+
+/// Whether the file is a test, or code that helps tests.
+pub(super) fn is_test_code(path: &RepoPath) -> bool {
+    matches!(FileRole::of(path), FileRole::Tests | FileRole::TestSupport) && role::is_code(path)
 }
 
 pub(super) fn ecosystem_of(runner: &Runner) -> Option<&'static dyn Ecosystem> {
