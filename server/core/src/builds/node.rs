@@ -79,7 +79,7 @@ impl Ecosystem for Node {
         if has("turbo.json") || has("turbo.jsonc") {
             return Some(manager.exec(&format!("turbo run build {}", each_package("--filter"))));
         }
-        Some(build_listed(manager))
+        Some(run_in_members(manager, "build", each_package))
     }
 
     fn generating_command(&self, sources: Sources, workspace: &Workspace) -> Option<String> {
@@ -96,15 +96,26 @@ impl Ecosystem for Node {
                 return Some(steps.join(" && "));
             }
         }
-        let uses_prisma = manifests.iter().any(|manifest| manifest.depends_on("prisma"));
-        if !uses_prisma && !manifests.iter().any(|manifest| generated::is_ignored_in(sources, &manifest.dir)) {
-            return None;
-        }
+        let has_generated_code = |manifest: &PackageJson| {
+            manifest.depends_on("prisma")
+                || manifest.dir.and_folders().any(|dir| generated::is_ignored_in(sources, &dir))
+        };
+        // Examples and sites generate code too, which no test loads.
+        let is_loaded = |member: &PackageJson| {
+            workspace.packages.iter().any(|package| package.dir == member.dir && package.argument.is_some())
+        };
+        let members: Vec<&PackageJson> =
+            manifests.iter().filter(|member| is_loaded(member) && has_generated_code(member)).collect();
         for script in GENERATING_SCRIPTS {
-            if root.script(script).is_some() {
+            if root.script(script).is_some() && manifests.iter().any(has_generated_code) {
                 return Some(manager.run(root, script));
-            } else if manifests.iter().any(|member| member.script(script).is_some()) {
-                return Some(manager.run_in_all(script));
+            }
+            let generating = members.iter().filter(|member| member.script(script).is_some());
+            let names: Vec<&str> = generating.filter_map(|member| member.json["name"].as_str()).collect();
+            if !names.is_empty() {
+                let each_name =
+                    |option: &str| names.iter().map(|name| format!("{option}={name}")).collect::<Vec<_>>().join(" ");
+                return Some(run_in_members(manager, script, each_name));
             }
         }
         if root.depends_on("prisma") {
@@ -271,16 +282,17 @@ fn makes_something(script: &str) -> bool {
     contains_any(script, MAKING_WORDS) && !script.contains("--noEmit")
 }
 
-fn build_listed(manager: PackageManager) -> String {
+/// `select` gives the words that choose the members with the package manager's option for that.
+fn run_in_members(manager: PackageManager, script: &str, select: impl Fn(&str) -> String) -> String {
     match manager {
         // Yarn 1 can't be given several members.
         PackageManager::Npm | PackageManager::YarnClassic => {
-            format!("npm run build --if-present {}", each_package("--workspace"))
+            format!("npm run {script} --if-present {}", select("--workspace"))
         }
-        PackageManager::Pnpm => format!("pnpm {} run --if-present build", each_package("--filter")),
+        PackageManager::Pnpm => format!("pnpm {} run --if-present {script}", select("--filter")),
         PackageManager::Yarn => {
-            format!("yarn workspaces foreach --all --topological-dev {} run build", each_package("--include"))
+            format!("yarn workspaces foreach --all --topological-dev {} run {script}", select("--include"))
         }
-        PackageManager::Bun => format!("bun run --if-present {} build", each_package("--filter")),
+        PackageManager::Bun => format!("bun run --if-present {} {script}", select("--filter")),
     }
 }

@@ -63,7 +63,8 @@ impl Ecosystem for Python {
         let has_uv = sources.disk.has_program(Path::new("uv"));
         let Some(environment) = python_environment::nearest(sources.disk, root) else {
             if has_uv && sources.has(&root.join("uv.lock")) {
-                return Some(format!("uv pip install --no-deps --reinstall {packages}"));
+                // There is no environment yet, and `uv run` makes it.
+                return Some(format!("uv run uv pip install --no-deps --reinstall {packages}"));
             }
             if !has_copy && sources.has(&root.join("setup.py")) {
                 return Some(format!("{PYTHON} setup.py build_ext --inplace --force"));

@@ -126,6 +126,16 @@ fn generated_code_and_steps_before_the_tests_are_found() {
 }
 
 #[test]
+fn a_members_code_is_generated_only_if_the_member_is_loaded() {
+    let app = ("p/app/package.json", r#"{"name": "app", "dependencies": {"db": "1"}, "scripts": {"test": "jest"}}"#);
+    for (name, build) in [("db", "npm run generate --if-present --workspace=db"), ("example", "")] {
+        let member =
+            format!(r#"{{"name": "{name}", "dependencies": {{"prisma": "1"}}, "scripts": {{"generate": "x"}}}}"#);
+        assert_eq!(steps(&[ROOT, app, ("p/x/package.json", &member)])[0], build);
+    }
+}
+
+#[test]
 fn python_is_built_if_it_is_compiled_or_installed_as_a_copy() {
     let tests = ("tests/test_a.py", "");
     let plain = ("pyproject.toml", "[project]\nname = 'My_Lib'");
@@ -145,7 +155,7 @@ fn python_is_built_if_it_is_compiled_or_installed_as_a_copy() {
             &[tests, compiled, environment],
             ".venv/bin/python -m pip install --no-deps --force-reinstall --editable=EACH",
         ),
-        (&[tests, compiled, ("uv.lock", "")], "uv pip install --no-deps --reinstall --editable=EACH"),
+        (&[tests, compiled, ("uv.lock", "")], "uv run uv pip install --no-deps --reinstall --editable=EACH"),
         (&[tests, ("setup.py", "setup(ext_modules=[])")], "python3 setup.py build_ext --inplace --force"),
     ];
     for (files, build) in cases {
