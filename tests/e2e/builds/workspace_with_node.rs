@@ -181,4 +181,5 @@ fn what_was_built_of_a_deleted_file_is_not_loaded() {
     repo.sh("git mv packages/price/src/tax.js packages/price/src/levy.js");
     repo.ambit("close").refused(&["failed"]);
     assert_eq!(repo.sh("ls packages/price/lib"), "index.js\nlevy.js");
+    assert_eq!(repo.read(".git/ambit/builds/removed/packages/price/lib/tax.js"), "exports.tax = 2;\n");
 }

@@ -174,6 +174,8 @@ fn what_changed_and_all_that_depend_on_it_are_listed_in_order() {
     for path in ["p/app/page.ts", "README.md", "e2e/a.test.ts"] {
         assert_eq!(listed(path), None, "{path}");
     }
+    let nameless = [ROOT, ("p/n/package.json", r#"{"main": "dist/i.js"}"#)];
+    assert_eq!(due(&nameless, "vitest", LISTED, &["p/n/i.ts"]).unwrap(), "./p/n");
     // A command that takes no list may make something for the application too.
     assert!(due(&files, "vitest", "make", &["p/app/page.ts"]).is_some());
 }

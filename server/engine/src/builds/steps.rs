@@ -10,6 +10,7 @@ use crate::tree::WorkTree;
 use ambit_core::authored::config::Runner;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::builds::{self, Base, Due, Failure, PACKAGES_VARIABLE, Since, Workspace, output};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 pub struct Steps<'a> {
@@ -147,6 +148,12 @@ impl<'a> Steps<'a> {
                 is_left && (sources.ignored_part)(file).is_some()
             });
         })?;
+        // It is only their names that show them to be output, so they are kept.
+        for path in &files {
+            let kept = self.records.join("removed").join(disk::os_path(path));
+            fs::create_dir_all(kept.parent().unwrap_or(&kept)).doing("write", &kept)?;
+            fs::copy(root.join(disk::os_path(path)), &kept).doing("write", &kept)?;
+        }
         self.remove_outputs(files.iter())
     }
 
