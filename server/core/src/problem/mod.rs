@@ -57,8 +57,18 @@ codes! {
         "the code changed after the proof ran or was attested",
     NoRed "no-red" Warning "yes; the hint does not"
         "a `test:` passes, but was not seen to fail; as a hint, code was edited before any red",
+    Regression "regression" Error "yes"
+        "a test that passes without the task's change fails with it, or a new test fails",
+    ChangedExpectation "changed-expectation" Warning "until a person accepts it"
+        "the earlier form of a test that the task changed or deleted fails on the new code",
     WeakenedTests "weakened-tests" Warning "until a person accepts it"
-        "a test was deleted or skipped, lost assertions, or was marked `.only`",
+        "a test no longer runs, or no longer notices a fault that it did",
+    ShallowProof "shallow-proof" Warning "until a person accepts it"
+        "no `test:` proof runs the changed code",
+    GamedProof "gamed-proof" Warning "until a person accepts it"
+        "new code is fitted to a proof, or a proof reads the source as text",
+    UntestedChange "untested-change" Hint "no"
+        "`ambit probe` found changed code that no test holds",
     GateFailed "gate-failed" Error "yes"
         "a gate failed, or gave no result",
     Drift "drift" Error "yes, of every task"
