@@ -8,6 +8,7 @@ pub mod litter;
 pub mod manifest;
 pub mod release_notes;
 pub mod role;
+pub mod snapshots;
 pub mod syntax;
 pub(crate) mod unparsed;
 pub(crate) mod vocabulary;

@@ -42,3 +42,16 @@ fn a_workspaces_lock_file_goes_with_any_manifest_or_catalog_and_release_notes_ar
         repo.agent().close().ok();
     }
 }
+
+#[test]
+fn a_tests_snapshots_go_with_its_file_whether_new_changed_or_deleted() {
+    let old = ["tests/__snapshots__/test_a.ambr", "src/__snapshots__/a.test.ts.snap"];
+    let mut repo = Repo::with(&old.map(|path| (path, "1\n")));
+    repo.start_task("t", &["tests/test_a.py", "src/a.test.ts", "src/lib.rs#tests"], &["run: true"]);
+    repo.append(old[0], "2\n");
+    repo.remove(old[1]);
+    repo.write("src/snapshots/shop__tests__total.snap", "1\n");
+    repo.check().ok();
+    repo.write("tests/__snapshots__/test_b.ambr", "1\n");
+    repo.agent().close().refused(&["out-of-scope"]).says("test_b.ambr");
+}

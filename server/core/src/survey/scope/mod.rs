@@ -13,6 +13,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
 use crate::lang::release_notes::is_release_note;
 use crate::lang::role;
+use crate::lang::snapshots::owners_of_snapshot;
 use crate::lang::syntax::Source;
 use crate::runtime;
 use companions::Companions;
@@ -87,6 +88,9 @@ impl Scope {
     pub fn reach(&self, path: &RepoPath) -> Reach<'_> {
         let is_declared = |path: &RepoPath| self.whole_files.matches(path);
         if is_declared(path) || self.is_free(path) || self.companions.covers(path, is_declared) {
+            return Reach::Whole;
+        }
+        if owners_of_snapshot(path).iter().any(|owner| is_declared(owner) || self.symbols.contains_key(owner)) {
             return Reach::Whole;
         }
         self.symbols.get(path).map_or(Reach::Nothing, |symbols| Reach::Symbols(symbols))
