@@ -1,5 +1,7 @@
 //! Go.
 
+mod code;
+
 #[cfg(test)]
 use super::language::Sample;
 use super::language::{
@@ -34,7 +36,12 @@ pub(super) const GO: Language = Language {
         literal_endings: &["_literal", "literal_content"],
         argument_lists: &["argument"],
     },
-    test_files: TestFiles { has_tests: |path| path.stem().ends_with("_test"), support_stems: &[] },
+    code: code::CODE,
+    test_files: TestFiles {
+        has_tests: |path| path.stem().ends_with("_test"),
+        support_stems: &[],
+        in_source_guard: None,
+    },
     test_names: TestNames {
         joints: &["."],
         file_prefix: |_| None,

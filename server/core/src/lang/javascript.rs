@@ -1,5 +1,7 @@
 //! JavaScript, with `describe` blocks and tests among its symbols. TypeScript is read in the same way.
 
+mod code;
+
 #[cfg(test)]
 use super::language::Sample;
 use super::language::{
@@ -55,7 +57,8 @@ pub(super) const JAVASCRIPT: Language = Language {
         literal_endings: &["number", "string_fragment"],
         argument_lists: &["argument"],
     },
-    test_files: TestFiles { has_tests, support_stems: &[] },
+    code: code::CODE,
+    test_files: TestFiles { has_tests, support_stems: &[], in_source_guard: Some("if (import.meta.vitest)") },
     test_names: TestNames {
         joints: &[" › ", " "],
         file_prefix: |_| None,

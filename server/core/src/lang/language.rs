@@ -1,6 +1,7 @@
 //! What Ambit has to know of a language. No field has a default, so that each language decides everything.
 
 use super::LANGUAGES;
+use super::code::Code;
 use super::manifest::Manifest;
 use super::syntax::outline::Item;
 use super::syntax::{Source, Symbol};
@@ -43,6 +44,7 @@ pub(crate) struct Language {
     pub embedded_in: &'static [&'static str],
     pub manifests: &'static [Manifest],
     pub syntax: Syntax,
+    pub code: Code,
     pub test_files: TestFiles,
     pub test_names: TestNames,
     pub test_marks: TestMarks,
@@ -104,6 +106,8 @@ pub(crate) struct TestFiles {
     pub has_tests: fn(&RepoPath) -> bool,
     /// The stems of the files that support tests, in whichever folder they are.
     pub support_stems: &'static [&'static str],
+    /// How a statement starts that holds tests in a file of code, in a language that has no `inline_tests`.
+    pub in_source_guard: Option<&'static str>,
 }
 
 /// The ways in which a proof may name a test, besides its path joined by `::`.

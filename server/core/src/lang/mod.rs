@@ -13,6 +13,7 @@ pub mod syntax;
 pub(crate) mod unparsed;
 pub(crate) mod vocabulary;
 
+mod code;
 mod go;
 mod javascript;
 mod python;

@@ -1,5 +1,7 @@
 //! Python.
 
+mod code;
+
 #[cfg(test)]
 use super::language::Sample;
 use super::language::{CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames};
@@ -41,7 +43,8 @@ pub(super) const PYTHON: Language = Language {
         literal_endings: &["integer", "float", "string_content"],
         argument_lists: &["argument"],
     },
-    test_files: TestFiles { has_tests, support_stems: &["conftest"] },
+    code: code::CODE,
+    test_files: TestFiles { has_tests, support_stems: &["conftest"], in_source_guard: None },
     test_names: TestNames {
         joints: &["."],
         file_prefix: |_| None,

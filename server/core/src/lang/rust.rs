@@ -1,5 +1,7 @@
 //! Rust, in which a module's tests may sit in the same file as its code.
 
+mod code;
+
 #[cfg(test)]
 use super::language::Sample;
 use super::language::{
@@ -38,7 +40,8 @@ pub(super) const RUST: Language = Language {
         literal_endings: &["_literal", "string_content"],
         argument_lists: &["argument", "token_tree"],
     },
-    test_files: TestFiles { has_tests, support_stems: &[] },
+    code: code::CODE,
+    test_files: TestFiles { has_tests, support_stems: &[], in_source_guard: None },
     test_names: TestNames {
         joints: &["."],
         file_prefix: module_name,

@@ -1,10 +1,12 @@
 //! TypeScript and TSX. Their grammars extend JavaScript's, and their tests are written and run in the same way.
 
+use super::code::Code;
 use super::javascript::JAVASCRIPT;
 #[cfg(test)]
 use super::language::Sample;
 use super::language::{Dialect, Language, Syntax};
 use super::manifest::Manifest;
+use tree_sitter::Node;
 
 pub(super) const TYPESCRIPT: Language = Language {
     name: "typescript",
@@ -22,6 +24,7 @@ pub(super) const TYPESCRIPT: Language = Language {
     manifests: &[Manifest { name: "deno.json", lock_files: &["deno.lock"] }],
     // Stored digests treat a `module` block as they treat a file.
     syntax: Syntax { files: &["program", "module"], ..JAVASCRIPT.syntax },
+    code: Code { empty_value, ..JAVASCRIPT.code },
     test_files: JAVASCRIPT.test_files,
     test_names: JAVASCRIPT.test_names,
     test_marks: JAVASCRIPT.test_marks,
@@ -31,6 +34,12 @@ pub(super) const TYPESCRIPT: Language = Language {
     #[cfg(test)]
     sample: SAMPLE,
 };
+
+/// A `never` fits every type, but a setter may return no value at all.
+fn empty_value(function: Node, _text: &str) -> Option<String> {
+    let is_setter = function.children(&mut function.walk()).any(|word| word.kind() == "set");
+    Some(if is_setter { String::new() } else { "undefined as never".to_owned() })
+}
 
 #[cfg(test)]
 const SAMPLE: Sample = Sample {

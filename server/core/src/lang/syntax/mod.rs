@@ -3,14 +3,24 @@
 //! Nothing here knows any one language. What differs between them comes from the file's [`Language`].
 
 mod digest;
+#[cfg(test)]
+mod fault_tests;
+mod faults;
 pub mod find_test;
+pub(super) mod functions;
 mod grammar;
+mod noise;
 pub(super) mod outline;
 mod parse;
+#[cfg(test)]
+mod rewrite_tests;
 mod test_facts;
 mod test_side;
+mod values;
 
+pub use faults::{Fault, FaultKind, Statement};
 pub use find_test::{FoundTest, TestLookup, fills};
+pub use functions::Function;
 pub use grammar::Grammar;
 pub use test_facts::TestFacts;
 pub(super) use test_side::new_imports;

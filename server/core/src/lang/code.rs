@@ -1,0 +1,88 @@
+//! How a language's functions are read and rewritten.
+//!
+//! In a template, `$code` stands for the code that is replaced, and `$value` for what a function returns in its place.
+
+use super::syntax::Source;
+use tree_sitter::Node;
+
+pub(crate) struct Code {
+    /// The kinds that a `return` leaves, with or without a name. Each has its code in the field `body`.
+    pub functions: &'static [&'static str],
+    /// The name of such a node, or of what it is bound to.
+    pub function_name: for<'tree> fn(Node<'tree>) -> Option<Node<'tree>>,
+    /// The kinds whose children are statements.
+    pub blocks: &'static [&'static str],
+    /// Whether a statement has to stay at the top of its function, as a doc string does.
+    pub stays_first: fn(Node, &str) -> bool,
+    /// A statement that fails. Compilers must not see that the code after it is never reached.
+    pub trap: &'static str,
+    /// A template for a statement that returns, of which the same holds.
+    pub early_return: &'static str,
+    /// The emptiest value that a function may return, if its head shows one. It is blank where none is written.
+    pub empty_value: fn(Node, &str) -> Option<String>,
+    /// Whether an item outside functions gives a value or does something, unlike a type or an export.
+    pub is_value: fn(Node, &str) -> bool,
+    /// What has to stand where an item is taken out.
+    pub placeholder: &'static str,
+    /// The text of a file, mended so that it builds though nothing uses the given names any more.
+    pub allow_unused: fn(&Source, &[&str]) -> String,
+    pub faults: FaultSites,
+}
+
+/// Where small faults can be put, and how they are written so that every name stays in use.
+pub(crate) struct FaultSites {
+    /// The kinds that have an operator between two operands.
+    pub operations: &'static [&'static str],
+    /// The kinds that start with an operator such as `not`.
+    pub negations: &'static [&'static str],
+    /// The condition of an `if` or its like, unless it binds a name.
+    pub condition: for<'tree> fn(Node<'tree>) -> Option<Node<'tree>>,
+    pub always_false: &'static str,
+    pub always_true: &'static str,
+    /// Whether a statement only calls or assigns, so that the rest can do without it.
+    pub is_removable: fn(Node) -> bool,
+    pub left_out: &'static str,
+    /// Whether a node gives its function's result, and so fits `other_result`.
+    pub is_result: fn(Node) -> bool,
+    pub other_result: &'static str,
+    /// Whether a node is about errors, types or constants, in which a fault would only be noise.
+    pub is_noise: fn(Node, &str) -> bool,
+}
+
+pub(super) fn name_field(node: Node) -> Option<Node> {
+    node.child_by_field_name("name")
+}
+
+/// Whether `node` is the given field of its parent.
+pub(super) fn is_field(node: Node, field: &str) -> bool {
+    node.parent().and_then(|parent| parent.child_by_field_name(field)) == Some(node)
+}
+
+/// The named children of a node, without comments.
+pub(super) fn parts(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).filter(|part| !part.kind().ends_with("comment")).collect()
+}
+
+/// Visits a node and all that is in it, in the order of the text, and looks into those for which `visit` says so.
+pub(super) fn descend<'tree>(root: Node<'tree>, mut visit: impl FnMut(Node<'tree>) -> bool) {
+    let mut cursor = root.walk();
+    loop {
+        if visit(cursor.node()) && cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
+    }
+}
+
+/// The called name with its receivers, as `log` and `info` in `log.info(text)`. A chain is read up to its first call.
+pub(super) fn callee_words<'a>(call: Node, text: &'a str) -> Vec<&'a str> {
+    let Some(callee) = call.child_by_field_name("function").or_else(|| call.child_by_field_name("macro")) else {
+        return vec![];
+    };
+    let head = text[callee.byte_range()].split(['(', '[', '<']).next().unwrap_or_default();
+    head.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect()
+}
