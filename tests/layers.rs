@@ -16,6 +16,7 @@ const CORE: &[&str] = &[
     "builds",
     "project",
     "proof",
+    "suite",
     "status",
     "review",
     "pull_request",

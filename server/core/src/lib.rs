@@ -16,6 +16,7 @@ pub mod runner;
 pub mod runtime;
 pub mod status;
 pub mod stored;
+pub mod suite;
 pub mod survey;
 pub mod verdict;
 pub mod view;

@@ -105,6 +105,12 @@ impl TestRef {
         }
     }
 
+    /// The blocks round this test, and the test of which it is a case, outermost first.
+    pub fn holders(&self) -> impl Iterator<Item = Self> {
+        let ends = self.name.match_indices([':', '[', '/']).map(|(at, _)| &self.name[..at]);
+        ends.filter(|name| !name.ends_with(':')).map(|name| Self { file: self.file.clone(), name: name.to_owned() })
+    }
+
     /// Whether a proof with this name may run `test`. The name of `test` is whole, and this one may be only its last
     /// part, the block round it, or one of its cases.
     pub fn may_be(&self, test: &TestRef) -> bool {

@@ -38,7 +38,7 @@ impl Base<'_> {
         if is_bound { runner.install.as_ref() } else { None }
     }
 
-    /// Why a check can't be run in a copy as it would be on the base.
+    /// Why the steps that a check needs can't be run in a copy.
     pub fn why_unknown(&self, sources: Sources, check: &Check) -> Option<String> {
         let runners = check.runners(self.config);
         for runner in &runners {
@@ -55,8 +55,14 @@ impl Base<'_> {
                 }
             }
         }
+        None
+    }
+
+    /// Why a copy can't be given the base's packages for a check.
+    pub fn why_packages_differ(&self, sources: Sources, check: &Check) -> Option<String> {
+        let runners = check.runners(self.config);
         // Cargo and Go need no install, since they fetch what the lock file says as they build.
-        let runner = self.config.runner_for(&check.test()?.file)?;
+        let runner = check.own_runner(self.config)?;
         let ecosystem = ecosystem_of(runner)?;
         let root = ecosystem.root_of(sources, &runner.dir);
         let mut lock_files = self.changed_lock_files(runner);

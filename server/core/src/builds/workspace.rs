@@ -6,7 +6,7 @@ use crate::authored::config::Runner;
 use crate::basics::path::RepoPath;
 use crate::lang::litter;
 use crate::lang::role::{self, FileRole};
-use crate::runner::{Disk, is_project_file};
+use crate::runner::{Disk, Member, is_project_file};
 use globset::Glob;
 use std::collections::BTreeSet;
 
@@ -126,9 +126,24 @@ impl Workspace {
         Some(Self::read(sources, ecosystem_of(runner)?, runner.dir.clone()))
     }
 
+    /// The workspace that the runner's folder is in, which may be one of a single package.
+    pub fn around(sources: Sources, runner: &Runner) -> Option<Self> {
+        let ecosystem = ecosystem_of(runner)?;
+        Some(Self::read(sources, ecosystem, ecosystem.root_of(sources, &runner.dir)))
+    }
+
     /// The ignored folders and files that its packages are loaded through.
     pub fn entry_points(&self) -> impl Iterator<Item = &RepoPath> {
         self.packages.iter().flat_map(Package::entry_points)
+    }
+
+    pub fn members(&self) -> Vec<Member> {
+        let as_member = |package: &Package| Member {
+            dir: package.dir.clone(),
+            name: package.name.clone(),
+            dependencies: package.dependencies.clone(),
+        };
+        self.packages.iter().map(as_member).collect()
     }
 
     pub(super) fn has_members(&self) -> bool {

@@ -112,6 +112,7 @@ pub fn batches(config: &Config, checks: BTreeSet<Check>) -> Vec<Batch> {
             }
             Check::Test(test) => tests_by_runner.entry(config.runner_for(&test.file).cloned()).or_default().push(test),
             Check::Run(command) => runs.push(Batch::Run(command)),
+            Check::Suite(_) => {}
         }
     }
     let tests = tests_by_runner.into_iter().map(|(runner, tests)| Batch::Tests(runner, tests));

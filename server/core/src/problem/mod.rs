@@ -68,7 +68,7 @@ codes! {
     GamedProof "gamed-proof" Warning "until a person accepts it"
         "new code is fitted to a proof, or a proof reads the source as text",
     UntestedChange "untested-change" Hint "no"
-        "`ambit probe` found changed code that no test holds",
+        "a probe found changed code that no test holds",
     GateFailed "gate-failed" Error "yes"
         "a gate failed, or gave no result",
     Drift "drift" Error "yes, of every task"

@@ -43,6 +43,8 @@ pub struct Group<'a> {
     pub args: Vec<String>,
     /// The folders from which a path in the report may start, the likeliest first.
     pub printed_from: Vec<PathBuf>,
+    /// Options that keep other tests from running, once a run with them has crashed.
+    pub to_run_alone: Vec<String>,
 }
 
 /// Why a test can't be run.
@@ -98,6 +100,12 @@ impl<'a> Test<'a> {
 
 impl<'a> Plan<'a> {
     pub fn one_group(tests: Vec<Test<'a>>, printed_from: Vec<PathBuf>) -> Self {
-        Self { groups: vec![Group { tests, args: vec![], printed_from }], cannot_run: vec![] }
+        Self { groups: vec![Group::new(tests, vec![], printed_from)], cannot_run: vec![] }
+    }
+}
+
+impl<'a> Group<'a> {
+    pub fn new(tests: Vec<Test<'a>>, args: Vec<String>, printed_from: Vec<PathBuf>) -> Self {
+        Self { tests, args, printed_from, to_run_alone: vec![] }
     }
 }

@@ -96,6 +96,10 @@ pub enum Ending {
 pub struct Cancelled;
 
 impl Command {
+    /// A script that has this takes its `args` there, and any other at its end. It means the same as `"$@"`, which a
+    /// user's own command may have.
+    pub const ARGS: &str = r#"${1+"$@"}"#;
+
     pub fn new(script: &str) -> Self {
         Self { script: script.to_owned(), ..Self::default() }
     }
@@ -118,6 +122,11 @@ impl Command {
 }
 
 impl Execution {
+    /// Whether a fault of its own ended it, such as a segmentation fault or an abort. A shell adds 128 to the signal.
+    pub fn has_faulted(&self) -> bool {
+        matches!(self.ending, Ending::Exited(132..=136 | 139))
+    }
+
     /// The report of a command that writes just one. It is empty if the command wrote none.
     pub fn report(&self) -> &str {
         self.reports.first().map_or("", String::as_str)

@@ -14,6 +14,7 @@ mod package_manager;
 pub mod python_environment;
 mod report;
 mod shared;
+mod suite;
 
 pub use bench::{Bench, Group, Obstacle, Plan, Run, Setup, Test};
 pub use detect::{Clue, Detected, LikelyGate, ProjectFiles, is_project_file};
@@ -21,13 +22,15 @@ pub use host::{Cancelled, Command, Disk, Ending, Execution, Host, ReportFiles, S
 pub use kinds::RunnerKind;
 pub use package_manager::{PackageJson, PackageManager};
 pub use report::{BuildError, Case, CaseResult, PrintedPlace, Report};
+pub use suite::{Member, Origin, Selection, Suite};
 
 use crate::basics::path::RepoPath;
 use std::path::{Path, PathBuf};
 
 /// All that Ambit knows about one test runner. A simple runner needs only the methods that have no default.
 ///
-/// To run some tests, Ambit calls `plan`, and then for each group `command`, `read_report` and `cases_of`.
+/// To run some tests, Ambit calls `plan`, and then for each group `command`, `read_report` and `cases_of`. To run a
+/// suite, it calls `suite_command`, `read_report` and `origins`.
 pub trait TestRunner: Sync {
     /// The `kind` that selects it in the config. Records store this name, so it never changes.
     fn name(&self) -> &'static str;
@@ -47,6 +50,44 @@ pub trait TestRunner: Sync {
 
     /// The cases that are this very test or a part of it, and never those of a namesake.
     fn cases_of<'report>(&self, setup: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case>;
+
+    /// The command that runs the project's suite as its own test command would, to the end whatever fails. There is
+    /// none if this checkout has none of the selected tests.
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled>;
+
+    /// Which test each of the report's cases is, in the same order.
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled>;
+
+    /// Runs the command of a suite. A runner overrides this if it may need a second try, or reads a suite's report in
+    /// another way.
+    fn run_suite(&self, bench: &Bench, _suite: Suite, command: Command) -> Result<Run, Cancelled> {
+        bench.run(&command)
+    }
+
+    /// The files whose tests did not run because of this error. With none, it has stopped the whole suite.
+    fn files_stopped_by(&self, _setup: &Setup, _error: &BuildError) -> Vec<RepoPath> {
+        vec![]
+    }
+
+    /// Whether this change to a file may switch off tests in other files. Manifests and tests' helpers always may.
+    fn decides_what_runs(&self, _file: &RepoPath, _before: &str, _after: &str) -> bool {
+        false
+    }
+
+    /// The packages of its workspace, for a runner whose packages the `builds` layer does not read.
+    fn members(&self, _bench: &Bench) -> Result<Vec<Member>, Cancelled> {
+        Ok(vec![])
+    }
+
+    /// Those of a workspace's members whose suite the project runs from the member's own folder.
+    fn members_with_own_suites(&self, _setup: &Setup, _members: &[Member]) -> Vec<RepoPath> {
+        vec![]
+    }
+
+    /// A value for the config's `suite` that leaves out slow tests.
+    fn example_of_suite(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The config's `command`, or else the usual one, before any argument is added.
     fn base_command(&self, setup: &Setup) -> Command {
@@ -102,6 +143,11 @@ pub trait TestRunner: Sync {
     /// out gets a run of its own.
     fn stops_at_one_bad_test(&self) -> bool {
         false
+    }
+
+    /// The options that keep the other tests of its file from running, for a runner that usually runs whole files.
+    fn options_to_run_alone(&self, _test: &Test) -> Vec<String> {
+        vec![]
     }
 
     /// Adds what keeps its tools, in a scratch copy, from loading, building into or installing for the work tree.

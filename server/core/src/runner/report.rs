@@ -6,6 +6,8 @@ pub struct Report {
     pub build_errors: Vec<BuildError>,
     /// Whether the runner got to the end of its report.
     pub is_whole: bool,
+    /// Whether a process died while it ran tests, so that some have no case.
+    pub has_crashed: bool,
     /// Why a report that was written could not be read.
     pub fault: Option<String>,
     /// Why the run says nothing about any test, whatever its cases are.
@@ -39,6 +41,8 @@ pub enum CaseResult {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct BuildError {
+    /// What did not build or load, in the terms of a case's `suite`. It is empty if the runner does not say.
+    pub suite: String,
     pub message: String,
     pub places: Vec<PrintedPlace>,
 }

@@ -10,3 +10,4 @@ pub mod record;
 pub mod replay_miss;
 pub mod round;
 pub mod subject;
+pub mod suite;

@@ -1,6 +1,6 @@
 //! What the way in which a command ended says.
 
-use crate::basics::text::tail;
+use crate::basics::text::{excerpt, tail};
 use crate::runner::Ending;
 use crate::stored::journal::{CheckOutcome, CheckResult, ErrorCause};
 
@@ -29,5 +29,14 @@ pub(super) fn error_of_ending(ending: &Ending, output: &str) -> Option<CheckResu
             Some(CheckResult::error_of(ErrorCause::NoProgram, message))
         }
         Ending::Exited(_) => None,
+    }
+}
+
+/// The line in which a process that died says why, or else the end of what it printed.
+pub(super) fn cause_of_crash(output: &str) -> String {
+    const MARKS: &[&str] = &["Fatal Python error", "overflowed its stack", "fatal error:", "process.exit", "(signal: "];
+    match output.lines().find(|line| MARKS.iter().any(|mark| line.contains(mark))) {
+        Some(line) => excerpt(line),
+        None => tail(output),
     }
 }

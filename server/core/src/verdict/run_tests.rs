@@ -1,16 +1,23 @@
 //! Takes a runner through its steps for some tests.
 
-use super::command::command_result;
+use super::command::{cause_of_crash, command_result};
 use super::test::{RunReader, no_such_test};
 use crate::basics::contract::TestRef;
-use crate::runner::{Bench, Cancelled, Ending, Execution, Group, Obstacle, Run, Test};
-use crate::stored::journal::CheckResult;
+use crate::runner::{Bench, Cancelled, Case, CaseResult, Ending, Execution, Group, Obstacle, Run, Test};
+use crate::stored::journal::{CheckOutcome, CheckResult};
 
 /// One command, and what it showed about each test that it was for.
 pub struct TestRun {
     /// There is none if the answer was known without running anything.
     pub execution: Option<Execution>,
     pub results: Vec<(TestRef, CheckResult)>,
+}
+
+/// Whether other tests may run in the same process, and so be the ones that crash it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Company {
+    Together,
+    Alone,
 }
 
 /// Runs tests together where the runner can. Each test has its result in exactly one of the runs.
@@ -21,7 +28,7 @@ pub fn run_tests(bench: &Bench, tests: Vec<Test>) -> Result<Vec<TestRun>, Cancel
         runs.push(not_run(&test, obstacle));
     }
     for group in plan.groups {
-        runs.extend(run_group(bench, group)?);
+        runs.extend(run_group(bench, group, Company::Together)?);
     }
     Ok(runs)
 }
@@ -38,26 +45,50 @@ fn not_run(test: &Test, obstacle: Obstacle) -> TestRun {
     TestRun { execution, results: vec![(test.name.clone(), result)] }
 }
 
-fn run_group(bench: &Bench, group: Group) -> Result<Vec<TestRun>, Cancelled> {
+fn run_group(bench: &Bench, group: Group, company: Company) -> Result<Vec<TestRun>, Cancelled> {
     let runner = bench.setup.kind.runner();
     let run = runner.run(bench, &group)?;
-    let may_run_alone = runner.stops_at_one_bad_test() && group.tests.len() > 1 && has_finished(&run);
+    let is_stopped_by_one = runner.stops_at_one_bad_test() && group.tests.len() > 1 && has_finished(&run);
     let reader = RunReader { run: &run, printed_from: &group.printed_from, disk: bench.setup.disk };
     let mut results = vec![];
     let mut unreported = vec![];
     for test in &group.tests {
         let cases = runner.cases_of(&bench.setup, test, &run.report);
-        if cases.is_empty() && may_run_alone {
-            unreported.push(Test::new(test.name, test.found));
+        let has_failed = cases.iter().any(|case| case.result == CaseResult::Failed);
+        let is_lost_in_crash = has_crashed(&run) && !has_failed && (!run.report.is_whole || !has_any_pass(&cases));
+        let had_company =
+            company == Company::Together && (group.tests.len() > 1 || !runner.options_to_run_alone(test).is_empty());
+        if (is_lost_in_crash && had_company) || (cases.is_empty() && is_stopped_by_one) {
+            unreported.push(test.clone());
+        } else if is_lost_in_crash && test.found.symbol.is_some() {
+            let message = format!("it crashed: {}", cause_of_crash(&run.execution.output));
+            results.push((test.name.clone(), CheckResult::new(CheckOutcome::Failed, message)));
         } else {
             results.push((test.name.clone(), reader.result(test, &cases)));
         }
     }
     let mut runs = vec![TestRun { execution: Some(run.execution), results }];
     for test in unreported {
-        runs.extend(run_tests(bench, vec![test])?);
+        let to_run_alone = runner.options_to_run_alone(&test);
+        let alone = Group {
+            tests: vec![test],
+            args: group.args.clone(),
+            printed_from: group.printed_from.clone(),
+            to_run_alone,
+        };
+        runs.extend(run_group(bench, alone, Company::Alone)?);
     }
     Ok(runs)
+}
+
+/// A process that was killed, or that gave up and exited 0, has not crashed.
+fn has_crashed(run: &Run) -> bool {
+    let has_failed = matches!(run.execution.ending, Ending::Exited(1..=125));
+    run.execution.has_faulted() || (run.report.has_crashed && has_failed)
+}
+
+fn has_any_pass(cases: &[&Case]) -> bool {
+    cases.iter().any(|case| case.result == CaseResult::Passed)
 }
 
 fn has_finished(run: &Run) -> bool {

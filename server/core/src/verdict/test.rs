@@ -138,12 +138,12 @@ impl RunReader<'_> {
         in_test_file.or(errors.first())
     }
 
-    fn last_place_in(&self, printed: &[PrintedPlace], file: &RepoPath) -> Option<Place> {
+    pub fn last_place_in(&self, printed: &[PrintedPlace], file: &RepoPath) -> Option<Place> {
         self.places(printed).find(|(path, _)| path == file)
     }
 
     /// The places that are in the project's own files, with the innermost first.
-    fn places(&self, printed: &[PrintedPlace]) -> impl Iterator<Item = Place> {
+    pub fn places(&self, printed: &[PrintedPlace]) -> impl Iterator<Item = Place> {
         printed.iter().rev().filter_map(|place| self.locate(place))
     }
 

@@ -15,7 +15,7 @@ use crate::runner::{Shown, Site};
 use crate::tree::WorkTree;
 use ambit_core::authored::config::Runner;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::builds::{Base, Failure, Unbuilt};
+use ambit_core::builds::{Base, Failure, Sources, Unbuilt};
 use ambit_core::decide::Batch;
 use ambit_core::stored::base::Overlay;
 use ambit_core::stored::journal::Check;
@@ -44,13 +44,15 @@ pub enum Place {
     Copy,
     /// A copy that has this in place of the work tree's files. It is given the packages that its lock files list.
     Stage(Overlay),
+    /// A copy that has this in place of some of the work tree's files, and keeps the work tree's packages.
+    Variant(Overlay),
     /// A copy whose changed files hold garbage. Nothing can be built of that, so its output is taken away instead.
     Ruined,
 }
 
 pub struct FailedStep {
     pub failure: Failure,
-    ran: Option<Ran>,
+    pub ran: Option<Ran>,
 }
 
 impl Place {
@@ -124,7 +126,11 @@ impl<'a> Builder<'a> {
             return Ok(None);
         }
         let base = Base { config: site.config, survey: site.survey };
-        if let Some(reason) = with_sources(site.root, tree, |sources| base.why_unknown(sources, check))? {
+        let why_unknown = |sources: Sources| match self.place {
+            Place::Variant(_) => base.why_unknown(sources, check),
+            _ => base.why_unknown(sources, check).or_else(|| base.why_packages_differ(sources, check)),
+        };
+        if let Some(reason) = with_sources(site.root, tree, why_unknown)? {
             return Ok(Some(Rc::new(FailedStep { failure: Failure::unknown(reason), ran: None })));
         }
         for runner in check.runners(site.config) {

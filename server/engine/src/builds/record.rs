@@ -88,7 +88,7 @@ impl Source {
                 overlay.insert(path, entry);
             }
         }
-        if let Place::Stage(instead) = place {
+        if let Place::Stage(instead) | Place::Variant(instead) = place {
             overlay.extend(instead.clone());
         }
         Ok(Self { commit: tree.head.commit.clone(), overlay })

@@ -25,6 +25,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+const ARGS: &str = ambit_core::runner::Command::ARGS;
+
 pub const POLL: Duration = Duration::from_millis(10);
 /// A daemon that the command started may hold the pipe open for ever, so its end is awaited only this long.
 const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
@@ -154,7 +156,7 @@ impl Job {
     }
 
     fn command(&self) -> Command {
-        let script = if self.args.is_empty() { self.script.clone() } else { format!("{} \"$@\"", self.script) };
+        let script = self.script_with(ARGS);
         let mut command = Command::new(&*PROGRAM);
         command.args([SUPERVISE_COMMAND, "--"]);
         command.arg(platform::shell()).args(["-c", &script, "sh"]).args(&self.args);
@@ -173,16 +175,18 @@ impl Job {
 
     /// The command as a person would type it.
     fn command_line(&self) -> String {
-        let mut line = self.script.clone();
-        for arg in &self.args {
-            line.push(' ');
-            if arg.starts_with('-') {
-                line.push_str(arg);
-            } else {
-                line.push_str(&shell_word(arg));
-            }
+        let as_typed = |arg: &String| if arg.starts_with('-') { arg.clone() } else { shell_word(arg) };
+        self.script_with(&self.args.iter().map(as_typed).collect::<Vec<_>>().join(" "))
+    }
+
+    fn script_with(&self, args: &str) -> String {
+        if self.args.is_empty() {
+            return self.script.clone();
         }
-        line
+        match self.script.rsplit_once(ARGS) {
+            Some((before, after)) => format!("{before}{args}{after}"),
+            None => format!("{} {args}", self.script),
+        }
     }
 
     fn why_not_started(&self, error: &io::Error) -> String {

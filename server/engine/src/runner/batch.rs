@@ -11,8 +11,9 @@ use ambit_core::authored::config::{Config, Gate, Runner};
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::{self, Batch};
-use ambit_core::runner::{Bench, Setup, Test};
+use ambit_core::runner::{Bench, Cancelled, Selection, Setup, Suite, Test};
 use ambit_core::stored::journal::{Check, CheckOutcome, CheckResult};
+use ambit_core::stored::suite::SuiteResult;
 use ambit_core::survey::Survey;
 use ambit_core::verdict::{self, TestRun};
 use std::collections::BTreeMap;
@@ -102,13 +103,36 @@ impl Site<'_> {
         }
         let mut runs = vec![];
         for (dir, tests) in by_folder {
-            let scratch = Scratch::new()?;
-            let setup = Setup { dir: &dir, ..runner.setup(&checkout) };
-            let template = self.job("", setup.folder(), runner.timeout);
-            let host = RunnerHost { template, scratch: scratch.path(), cancel: self.cancel };
-            runs.extend(verdict::run_tests(&Bench { setup, host: &host }, tests)?);
+            runs.extend(self.with_bench(runner, &dir, |bench| verdict::run_tests(bench, tests))?);
         }
         Ok(runs)
+    }
+
+    /// Runs one of a runner's suites, from its folder. The caller has run the runner's steps.
+    pub fn run_suite(
+        &self,
+        runner: &Runner,
+        dir: &RepoPath,
+        selection: &Selection,
+    ) -> Result<(SuiteResult, Option<Ran>)> {
+        let suite = Suite { args: runner.suite_args(), selection };
+        let run = self.with_bench(runner, dir, |bench| verdict::run_suite(bench, suite))?;
+        Ok((run.result, run.execution.map(into_ran)))
+    }
+
+    /// Lends a runner the means to run commands from `dir`.
+    pub fn with_bench<T>(
+        &self,
+        runner: &Runner,
+        dir: &RepoPath,
+        work: impl FnOnce(&Bench) -> std::result::Result<T, Cancelled>,
+    ) -> Result<T> {
+        let checkout = Checkout { root: self.root };
+        let scratch = Scratch::new()?;
+        let setup = Setup { dir, ..runner.setup(&checkout) };
+        let template = self.job("", setup.folder(), runner.timeout);
+        let host = RunnerHost { template, scratch: scratch.path(), cancel: self.cancel };
+        Ok(work(&Bench { setup, host: &host })?)
     }
 
     pub fn job(&self, script: &str, folder: PathBuf, own_timeout: Option<u64>) -> Job {

@@ -21,6 +21,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub const VERSION: u32 = 1;
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+const WHOLE_SUITE: &str = "all";
+const SUITE_IN_CI: &str = "ci";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -81,6 +83,10 @@ pub struct Runner {
     /// A shell command that installs what the lock file lists, run in `dir`. It runs only in the scratch copy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub install: Option<String>,
+    /// How a close runs the whole suite: `all` of it, which is the default; with these arguments; or `ci`, for only
+    /// in `ambit check --base`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<String>,
     /// For `junit`, a glob from `dir` for the reports that the command writes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reports: Option<String>,
@@ -207,7 +213,16 @@ impl RedPolicy {
 
 impl Runner {
     pub fn new(kind: RunnerKind, dir: RepoPath) -> Self {
-        Self { kind, command: None, dir, build: None, install: None, reports: None, timeout: None }
+        Self { kind, command: None, dir, build: None, install: None, suite: None, reports: None, timeout: None }
+    }
+
+    /// The user's own arguments for the suite.
+    pub fn suite_args(&self) -> Option<&str> {
+        self.suite.as_deref().filter(|suite| ![WHOLE_SUITE, SUITE_IN_CI].contains(suite))
+    }
+
+    pub fn runs_suite_only_in_ci(&self) -> bool {
+        self.suite.as_deref() == Some(SUITE_IN_CI)
     }
 
     /// Whether this runner's `build` and `install` hold for the tests of `other` too.

@@ -13,7 +13,7 @@ use crate::runtime::preset::Preset;
 use std::collections::{BTreeMap, BTreeSet};
 
 const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
-const RUNNER_KEYS: &[&str] = &["kind", "command", "dir", "build", "install", "reports", "report", "timeout"];
+const RUNNER_KEYS: &[&str] = &["kind", "command", "dir", "build", "install", "suite", "reports", "report", "timeout"];
 const GATE_KEYS: &[&str] = &["run", "dir", "languages", "findings", "fix", "timeout"];
 const AGENT_KEYS: &[&str] = &["role", "preset", "args", "run", "timeout", "within", "most_files"];
 
@@ -123,6 +123,7 @@ fn read_runner(reader: &mut Reader, node: Node) -> Option<Runner> {
             "dir" => runner.dir = folder(reader, field),
             "build" => runner.build = reader.text(field),
             "install" => runner.install = reader.text(field),
+            "suite" => runner.suite = read_suite(reader, field),
             "reports" | "report" => runner.reports = pattern(reader, field),
             "timeout" => runner.timeout = seconds(reader, field),
             _ => {}
@@ -134,6 +135,17 @@ fn read_runner(reader: &mut Reader, node: Node) -> Option<Runner> {
         reader.invalid(line, format!("A {} runner needs a `command`.", kind.name()), hint);
     }
     Some(runner)
+}
+
+/// A word such as `off` would be given to the runner as the name of a test, so that none ran.
+fn read_suite(reader: &mut Reader, field: &Field) -> Option<String> {
+    let typed = reader.text(field)?;
+    let word = typed.to_lowercase();
+    if ["false", "true", "no", "yes", "off", "on", "none", "never", "skip", "check"].contains(&word.as_str()) {
+        let hint = "Write `all`, `ci` to run it only in `ambit check --base`, or the runner's own arguments.";
+        reader.invalid(field.line, format!("`{typed}` is not a value of `suite`."), hint);
+    }
+    Some(if matches!(word.as_str(), "all" | "ci") { word } else { typed })
 }
 
 fn read_kind(reader: &mut Reader, runner_line: u32, fields: &[Field]) -> Option<RunnerKind> {

@@ -5,10 +5,10 @@ use crate::lang::syntax::Source;
 use crate::runner::shared::is_name_or_part;
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, LikelyGate,
-    Obstacle, Plan, PrintedPlace, ProjectFiles, Report, Setup, Test, TestRunner,
+    Obstacle, Origin, Plan, PrintedPlace, ProjectFiles, Report, Selection, Setup, Suite, Test, TestRunner,
 };
 use serde::Deserialize;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 const LANGUAGES: &[&str] = &["go"];
 
@@ -55,7 +55,7 @@ impl TestRunner for Go {
         }
         for (package, tests) in packages {
             let printed_from = vec![setup.disk.absolute(&package), setup.folder()];
-            plan.groups.push(Group { tests, args: vec![setup.argument(&package)], printed_from });
+            plan.groups.push(Group::new(tests, vec![setup.argument(&package)], printed_from));
         }
         Ok(plan)
     }
@@ -79,6 +79,91 @@ impl TestRunner for Go {
     fn cases_of<'report>(&self, _: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
         report.cases_where(|case| is_case_of(case, &test.runner_name))
     }
+
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
+        let setup = &bench.setup;
+        let args = suite.args.unwrap_or_default();
+        let mut command = self.base_command(setup);
+        command.args(["-json", "-count=1"]);
+        let Selection::Only(tests) = suite.selection else {
+            command.end_with(args, if setup.names_paths(args) { None } else { Some("./...".to_owned()) });
+            return Ok(Some(command));
+        };
+        let mut functions = BTreeSet::new();
+        let mut packages = BTreeSet::new();
+        for file in setup.existing_files(tests) {
+            packages.insert(setup.argument(&file.parent().unwrap_or_default()));
+            let is_wanted = |function: &String| {
+                let is_it = |name: &str| name == "*" || is_name_or_part(name, function, &["/"]);
+                tests.iter().any(|test| test.file == *file && is_it(&test.name))
+            };
+            functions.extend(functions_in(setup, file).into_iter().filter(is_wanted));
+        }
+        if packages.is_empty() {
+            return Ok(None);
+        }
+        let pattern = format!("-run=^({})$", functions.into_iter().collect::<Vec<_>>().join("|"));
+        command.end_with(&setup.without_paths(args), [pattern].into_iter().chain(packages));
+        Ok(Some(command))
+    }
+
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+        let setup = &bench.setup;
+        let mut packages: HashMap<&str, HashMap<String, RepoPath>> = HashMap::new();
+        let mut origins = vec![];
+        for case in &report.cases {
+            let files = packages.entry(&case.suite).or_insert_with(|| files_by_function(setup, &case.suite));
+            origins.push(match files.get(case.name.split('/').next().unwrap_or_default()) {
+                Some(file) => Origin::of(file.clone(), &case.name),
+                None => Origin::unplaced(&case.suite, &case.name),
+            });
+        }
+        Ok(origins)
+    }
+
+    fn files_stopped_by(&self, setup: &Setup, error: &BuildError) -> Vec<RepoPath> {
+        test_files_of(setup, &error.suite)
+    }
+
+    /// One file's `TestMain` or `init` runs before all the tests of its package.
+    fn decides_what_runs(&self, file: &RepoPath, before: &str, after: &str) -> bool {
+        let hooks = |text: &str| -> Vec<String> {
+            let functions =
+                text.split("\nfunc ").filter(|code| code.starts_with("TestMain(") || code.starts_with("init("));
+            functions.map(|code| code.split("\n}").next().unwrap_or_default().to_owned()).collect()
+        };
+        file.as_str().ends_with("_test.go") && hooks(before) != hooks(after)
+    }
+
+    fn example_of_suite(&self) -> Option<&'static str> {
+        Some("-short")
+    }
+}
+
+/// The files of tests of the package with this import path.
+fn test_files_of(setup: &Setup, package: &str) -> Vec<RepoPath> {
+    for module_folder in setup.dir.and_folders() {
+        let Some(manifest) = setup.read_text(&module_folder.join("go.mod")) else { continue };
+        let module = manifest.lines().find_map(|line| line.strip_prefix("module")?.split_whitespace().next());
+        let package = RepoPath::known(package);
+        let Some(below) = package.below(module.unwrap_or_default().trim_matches('"')) else { break };
+        let folder = if below.is_empty() { module_folder } else { module_folder.join(below) };
+        return setup.disk.children(&folder).into_iter().filter(|file| file.as_str().ends_with("_test.go")).collect();
+    }
+    vec![]
+}
+
+fn files_by_function(setup: &Setup, package: &str) -> HashMap<String, RepoPath> {
+    let mut files = HashMap::new();
+    for file in test_files_of(setup, package) {
+        files.extend(functions_in(setup, &file).into_iter().map(|function| (function, file.clone())));
+    }
+    files
+}
+
+fn functions_in(setup: &Setup, file: &RepoPath) -> Vec<String> {
+    let source = Source::new(file, setup.read_text(file).unwrap_or_default());
+    source.symbols().iter().filter(|symbol| symbol.is_test).map(|symbol| symbol.name()).collect()
 }
 
 fn function_of(test: &Test) -> Option<String> {
@@ -138,28 +223,40 @@ impl Event {
 
 fn parse(output: &str) -> Report {
     let mut report = Report::default();
-    let mut printed_by_test: HashMap<String, Vec<String>> = HashMap::new();
+    // Each test that has begun and not ended, by its package and name, with what it has printed.
+    let mut running: BTreeMap<(String, String), Vec<String>> = BTreeMap::new();
+    let mut compiler_errors = vec![];
     let mut is_cached = false;
     for event in output.lines().map(Event::parse) {
         let text = event.output.trim().to_owned();
+        let result = event.result();
         if event.action == "build-output" {
-            if let Some(place) = PrintedPlace::parse(&text) {
-                report.build_errors.push(BuildError { message: text, places: vec![place] });
-            }
-        } else if event.action == "output" {
-            match event.test {
-                Some(_) if text.starts_with("=== ") || text.starts_with("--- ") => {}
-                Some(test) => printed_by_test.entry(test).or_default().push(text),
-                None => is_cached |= text.starts_with("ok") && text.contains("(cached)"),
-            }
-        } else if let Some(result) = event.result() {
-            let Some(test) = event.test else {
-                report.is_whole = true;
-                continue;
-            };
-            let printed = printed_by_test.remove(&test).unwrap_or_default();
-            report.cases.push(new_case(event.package, test, result, &printed));
+            compiler_errors.extend(PrintedPlace::parse(&text).map(|place| (text.clone(), place)));
         }
+        let Some(test) = event.test else {
+            is_cached |= text.starts_with("ok") && text.contains("(cached)");
+            if let Some(package) = unbuilt_package(&text) {
+                report.build_errors.extend(build_errors(package, &compiler_errors));
+            }
+            if result == Some(CaseResult::Failed) {
+                end_running_tests(&event.package, &mut running, &mut report);
+            }
+            report.is_whole |= result.is_some();
+            continue;
+        };
+        let key = (event.package, test);
+        if let Some(result) = result {
+            let printed = running.remove(&key).unwrap_or_default();
+            report.has_crashed |= printed.iter().any(|line| line.starts_with("panic: "));
+            report.cases.push(new_case(key.0, key.1, result, &printed));
+        } else if text.is_empty() || text.starts_with("=== ") || text.starts_with("--- ") {
+            running.entry(key).or_default();
+        } else {
+            running.entry(key).or_default().push(text);
+        }
+    }
+    if report.build_errors.is_empty() && !compiler_errors.is_empty() {
+        report.build_errors = build_errors("", &compiler_errors);
     }
     if is_cached {
         for case in &mut report.cases {
@@ -168,6 +265,35 @@ fn parse(output: &str) -> Report {
         }
     }
     report
+}
+
+/// Reads `FAIL example.com/shop [build failed]`.
+fn unbuilt_package(line: &str) -> Option<&str> {
+    let package = line.strip_suffix("[build failed]").or(line.strip_suffix("[setup failed]"))?;
+    Some(package.strip_prefix("FAIL")?.trim())
+}
+
+/// Go prints the compiler's errors before it says which packages they have stopped.
+fn build_errors(package: &str, compiler_errors: &[(String, PrintedPlace)]) -> Vec<BuildError> {
+    let error = |message: &str, places| BuildError { suite: package.to_owned(), message: message.to_owned(), places };
+    if compiler_errors.is_empty() {
+        return vec![error("its package does not build", vec![])];
+    }
+    compiler_errors.iter().map(|(message, place)| error(message, vec![place.clone()])).collect()
+}
+
+/// A test that is running when its package fails has ended the process, unless it only waited for its turn.
+fn end_running_tests(package: &str, running: &mut BTreeMap<(String, String), Vec<String>>, report: &mut Report) {
+    let unended: Vec<_> = running.extract_if(.., |(own, _), _| own == package).collect();
+    let outermost: BTreeSet<&str> = unended.iter().filter_map(|((_, name), _)| name.split('/').next()).collect();
+    report.has_crashed |= !unended.is_empty();
+    if outermost.len() != 1 {
+        return;
+    }
+    for ((package, name), mut printed) in unended.iter().cloned() {
+        printed.insert(0, "it ended the process".to_owned());
+        report.cases.push(new_case(package, name, CaseResult::Failed, &printed));
+    }
 }
 
 fn new_case(package: String, name: String, result: CaseResult, printed: &[String]) -> Case {

@@ -1,9 +1,10 @@
 //! Jest, through its JSON report.
 
 use crate::basics::path::RepoPath;
-use crate::runner::shared::{jest_json, npm, npm_suites};
+use crate::runner::shared::{as_pattern, jest_json, npm, npm_scripts, npm_suites};
 use crate::runner::{
-    Bench, Case, Command, Detected, Execution, Group, Languages, ProjectFiles, Report, Setup, Test, TestRunner,
+    Bench, BuildError, Cancelled, Case, Command, Detected, Execution, Group, Languages, Member, Origin, ProjectFiles,
+    Report, Setup, Suite, Test, TestRunner,
 };
 
 pub struct Jest;
@@ -34,19 +35,59 @@ impl TestRunner for Jest {
     }
 
     fn command(&self, bench: &Bench, group: &Group) -> Command {
-        let mut command = self.base_command(&bench.setup);
-        // A threshold of coverage is for the whole suite, and a part of it would fall short.
-        command.args(["--ci", "--coverage=false", "--json"]);
-        command.arg(format!("--outputFile={}", npm::report_file(bench).display()));
-        command.args(["--testLocationInResults", "--runTestsByPath"]);
+        let mut command = self.reporting_command(bench);
+        command.arg("--runTestsByPath");
         npm::run_files(command, bench, group)
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {
-        jest_json::parse(execution.report())
+        let mut report = jest_json::parse(execution.report());
+        report.has_crashed |= !report.is_whole && execution.output.contains("process.exit called with");
+        report
+    }
+
+    fn options_to_run_alone(&self, test: &Test) -> Vec<String> {
+        npm::name_pattern("--testNamePattern", &test.found.path)
+    }
+
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
+        let mut command = self.reporting_command(bench);
+        command.args(["--bail=0", "--passWithNoTests=true"]);
+        let as_target = |path: &RepoPath| vec![as_pattern(&bench.setup.disk.absolute(path).to_string_lossy())];
+        Ok(npm_scripts::suite_command(command, bench, suite, self.name(), as_target))
+    }
+
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+        Ok(npm_scripts::origins(&bench.setup, report))
+    }
+
+    fn files_stopped_by(&self, setup: &Setup, error: &BuildError) -> Vec<RepoPath> {
+        npm_scripts::files_stopped_by(setup, error)
+    }
+
+    fn decides_what_runs(&self, file: &RepoPath, _: &str, _: &str) -> bool {
+        npm_scripts::has_settings(file)
+    }
+
+    fn members_with_own_suites(&self, setup: &Setup, members: &[Member]) -> Vec<RepoPath> {
+        npm_suites::members_with_own_suites(setup, members, self.name(), self.name())
+    }
+
+    fn example_of_suite(&self) -> Option<&'static str> {
+        Some("tests/unit")
     }
 
     fn cases_of<'report>(&self, setup: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
         jest_json::cases_of(setup, test, report)
+    }
+}
+
+impl Jest {
+    fn reporting_command(&self, bench: &Bench) -> Command {
+        let mut command = self.base_command(&bench.setup);
+        // A threshold of coverage is for the whole suite, and a part of it would fall short.
+        command.args(["--ci", "--coverage=false", "--json", "--testLocationInResults"]);
+        command.arg(format!("--outputFile={}", npm::report_file(bench).display()));
+        command
     }
 }

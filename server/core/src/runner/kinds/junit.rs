@@ -1,13 +1,15 @@
 //! Any command that writes JUnit XML: to `$AMBIT_REPORT`, or to the files that `reports` matches.
 
 use crate::basics::path::RepoPath;
+use crate::lang::role::is_source;
 use crate::lang::syntax::Source;
 use crate::runner::shared::junit_xml::{self, FailureText};
 use crate::runner::shared::{ends_alike, is_name_or_part};
 use crate::runner::{
-    Bench, BuildError, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, PrintedPlace,
-    ProjectFiles, Report, ReportFiles, Setup, Test, TestRunner,
+    Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, Origin,
+    PrintedPlace, ProjectFiles, Report, ReportFiles, Selection, Setup, Suite, Test, TestRunner,
 };
+use std::collections::HashMap;
 
 const BUILD_TOOLS: &[BuildTool] = &[
     BuildTool {
@@ -70,16 +72,44 @@ impl TestRunner for Junit {
     }
 
     fn command(&self, bench: &Bench, group: &Group) -> Command {
-        let own_folder = bench.host.create_scratch_folder("reports");
         let listing: String = group.tests.iter().map(|test| format!("{}\n", test.name)).collect();
-        let mut command = self.base_command(&bench.setup);
-        command.set_env("AMBIT_REPORT", own_folder.join("report.xml"));
-        command.set_env("AMBIT_TESTS", bench.host.write_scratch_file("tests", &listing));
-        command.reports = match bench.setup.reports {
-            Some(glob) => ReportFiles::XmlMatching { folder: bench.setup.folder(), glob: glob.to_owned() },
-            None => ReportFiles::XmlMatching { folder: own_folder, glob: "**".to_owned() },
-        };
-        command
+        self.reporting_command(bench, &listing)
+    }
+
+    /// An empty list of tests stands for all of them.
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
+        let mut command = self.reporting_command(bench, "");
+        if let Some(args) = suite.args {
+            command.script += &format!(" {args}");
+        }
+        Ok(Some(command))
+    }
+
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+        let setup = &bench.setup;
+        let paths = setup.test_files(&Selection::All, usize::MAX);
+        let files: Vec<TestFile> = paths.iter().map(|path| TestFile::read(setup, path)).collect();
+        let mut by_suite: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut origins = vec![];
+        for case in &report.cases {
+            let suite = case.suite.trim();
+            let named = by_suite
+                .entry(suite)
+                .or_insert_with(|| (0..files.len()).filter(|&at| files[at].is_named_by(suite)).collect());
+            let name = case.name.trim().trim_end_matches("()").replace(" > ", "::");
+            let function = name.split(['[', '(', '/', ':']).next().unwrap_or_default();
+            let holder = named.iter().find(|&&at| files[at].source.text().contains(function)).or(named.first());
+            origins.push(match holder {
+                Some(&at) => Origin::of(paths[at].clone(), files[at].name_within(suite, &name)),
+                None => Origin::unplaced(suite, &name),
+            });
+        }
+        Ok(origins)
+    }
+
+    /// Nothing is known of which files the command reads.
+    fn decides_what_runs(&self, file: &RepoPath, _: &str, _: &str) -> bool {
+        !is_source(file) || file.name().contains("gradle")
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {
@@ -103,11 +133,22 @@ impl TestRunner for Junit {
     }
 
     fn cases_of<'report>(&self, setup: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
-        let file = TestFile {
-            path: RepoPath::known(test.name.file.below(setup.dir.as_str()).unwrap_or_default()),
-            source: Source::new(&test.name.file, setup.read_text(&test.name.file).unwrap_or_default()),
-        };
+        let file = TestFile::read(setup, &test.name.file);
         report.cases_where(|case| file.has_case_at(case, &test.found.path))
+    }
+}
+
+impl Junit {
+    fn reporting_command(&self, bench: &Bench, wanted_tests: &str) -> Command {
+        let own_folder = bench.host.create_scratch_folder("reports");
+        let mut command = self.base_command(&bench.setup);
+        command.set_env("AMBIT_REPORT", own_folder.join("report.xml"));
+        command.set_env("AMBIT_TESTS", bench.host.write_scratch_file("tests", wanted_tests));
+        command.reports = match bench.setup.reports {
+            Some(glob) => ReportFiles::XmlMatching { folder: bench.setup.folder(), glob: glob.to_owned() },
+            None => ReportFiles::XmlMatching { folder: own_folder, glob: "**".to_owned() },
+        };
+        command
     }
 }
 
@@ -119,7 +160,7 @@ fn compiler_error(line: &str) -> Option<BuildError> {
         None => return None,
     };
     let place = PrintedPlace::parse(&message.replacen(":[", ":", 1))?;
-    Some(BuildError { message: message.to_owned(), places: vec![place] })
+    Some(BuildError { suite: String::new(), message: message.to_owned(), places: vec![place] })
 }
 
 struct TestFile {
@@ -129,6 +170,22 @@ struct TestFile {
 }
 
 impl TestFile {
+    fn read(setup: &Setup, file: &RepoPath) -> Self {
+        Self {
+            path: RepoPath::known(file.below(setup.dir.as_str()).unwrap_or_default()),
+            source: Source::new(file, setup.read_text(file).unwrap_or_default()),
+        }
+    }
+
+    /// A case's name, after the classes of its `suite` that are inside this file's own.
+    fn name_within(&self, suite: &str, name: &str) -> String {
+        let class = dotted(suite);
+        match class.rsplit_once(&format!("{}.", self.path.stem())) {
+            Some((_, inner)) if Some(inner) != self.path.extension() => format!("{}::{name}", inner.replace('.', "::")),
+            _ => name.to_owned(),
+        }
+    }
+
     /// Whether `case` is the test at `test_path`, and not one of the same name in a deeper block.
     fn has_case_at(&self, case: &Case, test_path: &[String]) -> bool {
         if !self.fits(case, test_path) {

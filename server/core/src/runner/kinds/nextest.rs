@@ -1,13 +1,16 @@
 //! `cargo nextest`, through its JUnit XML.
 
+use crate::basics::path::RepoPath;
 use crate::runner::shared::cargo_targets::{self, MANIFEST, SEVERAL_BINARIES};
 use crate::runner::shared::junit_xml::{self, FailureText};
-use crate::runner::shared::libtest;
+use crate::runner::shared::{cargo_suites, libtest};
 use crate::runner::{
-    Bench, Cancelled, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, Plan, ProjectFiles,
-    Report, ReportFiles, Setup, Test, TestRunner,
+    Bench, Cancelled, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, Member, Origin, Plan,
+    ProjectFiles, Report, ReportFiles, Setup, Suite, Test, TestRunner,
 };
 use serde_json::Value;
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 pub struct Nextest;
 
@@ -38,21 +41,46 @@ impl TestRunner for Nextest {
         cargo_targets::plan(bench, tests)
     }
 
-    /// A profile of Ambit's own, which inherits the project's default one, says where the report goes.
     fn command(&self, bench: &Bench, group: &Group) -> Command {
-        let report_file = bench.host.scratch_path("nextest.xml");
-        // A string in JSON is also one in TOML.
-        let quoted_path = Value::from(report_file.to_string_lossy());
-        let profile = format!("[profile.ambit.junit]\npath = {quoted_path}\nreport-skipped = \"all\"\n");
-        let profile_file = bench.host.write_scratch_file("nextest.toml", &profile);
-
-        let mut command = self.base_command(&bench.setup);
+        let mut command = self.reporting_command(bench);
         command.args(&group.args);
-        command.arg(format!("--tool-config-file=ambit:{}", profile_file.display()));
-        command.args(["--profile=ambit", "--no-fail-fast", "--color=never", "--"]);
+        command.arg("--");
         command.args(cargo_targets::test_filters(group));
-        command.reports = ReportFiles::One(report_file);
         command
+    }
+
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
+        let mut command = self.reporting_command(bench);
+        command.set_env("NEXTEST_NO_TESTS", "pass");
+        cargo_suites::select(command, bench, suite)
+    }
+
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+        let mut roots: HashMap<String, PathBuf> = HashMap::new();
+        for package in cargo_suites::metadata(bench)?.into_iter().flat_map(|metadata| metadata.packages) {
+            for target in package.targets {
+                let binary_id = match target.kind.first().map(String::as_str) {
+                    Some("custom-build") => continue,
+                    Some("test") => format!("{}::{}", package.name, target.name),
+                    Some(kind @ ("bin" | "example" | "bench")) => format!("{}::{kind}/{}", package.name, target.name),
+                    _ => package.name.clone(),
+                };
+                roots.insert(binary_id, target.src_path);
+            }
+        }
+        Ok(cargo_suites::origins(bench, report, |binary_id| roots.get(binary_id).cloned().unwrap_or_default()))
+    }
+
+    fn decides_what_runs(&self, file: &RepoPath, before: &str, after: &str) -> bool {
+        cargo_suites::decides_what_runs(file, before, after)
+    }
+
+    fn members(&self, bench: &Bench) -> Result<Vec<Member>, Cancelled> {
+        cargo_suites::members(bench)
+    }
+
+    fn example_of_suite(&self) -> Option<&'static str> {
+        Some("-E \"not test(slow)\"")
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {
@@ -73,5 +101,21 @@ impl TestRunner for Nextest {
 
     fn cases_of<'report>(&self, _: &Setup, test: &Test, report: &'report Report) -> Vec<&'report Case> {
         cargo_targets::cases_of(test, report)
+    }
+}
+
+impl Nextest {
+    /// A profile of Ambit's own, which inherits the project's default one, says where the report goes.
+    fn reporting_command(&self, bench: &Bench) -> Command {
+        let report_file = bench.host.scratch_path("nextest.xml");
+        // A string in JSON is also one in TOML.
+        let quoted_path = Value::from(report_file.to_string_lossy());
+        let profile = format!("[profile.ambit.junit]\npath = {quoted_path}\nreport-skipped = \"all\"\n");
+        let profile_file = bench.host.write_scratch_file("nextest.toml", &profile);
+        let mut command = self.base_command(&bench.setup);
+        command.arg(format!("--tool-config-file=ambit:{}", profile_file.display()));
+        command.args(["--profile=ambit", "--no-fail-fast", "--color=never"]);
+        command.reports = ReportFiles::One(report_file);
+        command
     }
 }

@@ -3,10 +3,10 @@
 use crate::basics::path::RepoPath;
 use crate::lang::language;
 use crate::lang::role::FileRole;
-use crate::runner::shared::{jest_json, npm, npm_gates, npm_suites};
+use crate::runner::shared::{jest_json, npm, npm_gates, npm_scripts, npm_suites};
 use crate::runner::{
-    Bench, Cancelled, Case, Clue, Command, CopySettings, Detected, Execution, Group, Languages, LikelyGate,
-    ProjectFiles, Report, Run, Setup, Test, TestRunner,
+    Bench, BuildError, Cancelled, Case, Clue, Command, CopySettings, Detected, Execution, Group, Languages, LikelyGate,
+    Member, Origin, ProjectFiles, Report, Run, Selection, Setup, Suite, Test, TestRunner,
 };
 use std::path::Path;
 
@@ -14,6 +14,8 @@ const REPORTER: &str = include_str!("node_reporter.mjs");
 
 /// How many files of tests are searched for an import of `node:test`.
 const MOST_FILES_SEARCHED: usize = 20;
+
+const TEST_OPTION: &str = "--test";
 
 pub struct Node;
 
@@ -63,12 +65,49 @@ impl TestRunner for Node {
     }
 
     fn command(&self, bench: &Bench, group: &Group) -> Command {
-        let reporter = bench.host.write_scratch_file("reporter.mjs", REPORTER);
-        let mut command = self.base_command(&bench.setup);
-        command.args(["--test-reporter=spec", "--test-reporter-destination=stdout"]);
-        command.arg(format!("--test-reporter={}", reporter.display()));
-        command.arg(format!("--test-reporter-destination={}", npm::report_file(bench).display()));
-        npm::run_files(command, bench, group)
+        npm::run_files(self.reporting_command(bench), bench, group)
+    }
+
+    /// Node 20 matches a pattern against a test's own title alone.
+    fn options_to_run_alone(&self, test: &Test) -> Vec<String> {
+        npm::name_pattern("--test-name-pattern", &test.found.path[test.found.path.len().saturating_sub(1)..])
+    }
+
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
+        let setup = &bench.setup;
+        // Node takes a folder for a module, and a bracket in a path for a part of a glob.
+        let as_targets = |path: &RepoPath| {
+            let files = if setup.is_file(path) {
+                vec![path.clone()]
+            } else {
+                Setup { dir: path, ..*setup }.test_files(&Selection::All, usize::MAX)
+            };
+            let is_wanted = |file: &&RepoPath| {
+                matches!(suite.selection, Selection::Only(_)) || FileRole::of(file) == FileRole::Tests
+            };
+            files.iter().filter(is_wanted).map(|file| setup.argument(file).replace('[', "[[]")).collect()
+        };
+        Ok(npm_scripts::suite_command(self.reporting_command(bench), bench, suite, TEST_OPTION, as_targets))
+    }
+
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+        Ok(npm_scripts::origins(&bench.setup, report))
+    }
+
+    fn files_stopped_by(&self, setup: &Setup, error: &BuildError) -> Vec<RepoPath> {
+        npm_scripts::files_stopped_by(setup, error)
+    }
+
+    fn decides_what_runs(&self, file: &RepoPath, _: &str, _: &str) -> bool {
+        npm_scripts::has_settings(file)
+    }
+
+    fn members_with_own_suites(&self, setup: &Setup, members: &[Member]) -> Vec<RepoPath> {
+        npm_suites::members_with_own_suites(setup, members, self.name(), TEST_OPTION)
+    }
+
+    fn example_of_suite(&self) -> Option<&'static str> {
+        Some("test/unit/*.js")
     }
 
     /// From version 21 on, node reads each path as a glob, and so misses a file with a bracket in its name.
@@ -106,6 +145,17 @@ impl TestRunner for Node {
             ("TURBO_DAEMON", "false"),
         ];
         settings.env.extend(variables.map(|(name, value)| (name, Some(value.into()))));
+    }
+}
+
+impl Node {
+    fn reporting_command(&self, bench: &Bench) -> Command {
+        let reporter = bench.host.write_scratch_file("reporter.mjs", REPORTER);
+        let mut command = self.base_command(&bench.setup);
+        command.args(["--test-reporter=spec", "--test-reporter-destination=stdout"]);
+        command.arg(format!("--test-reporter={}", reporter.display()));
+        command.arg(format!("--test-reporter-destination={}", npm::report_file(bench).display()));
+        command
     }
 }
 

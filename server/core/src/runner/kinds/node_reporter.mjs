@@ -23,6 +23,8 @@ export default async function* report(events) {
       const status = statusOf(data, error);
       if (data.nesting === 0 && path.resolve(data.name) === name) {
         file.message = error ? file.printed || String(error.message) : "";
+        // A file that can't be loaded prints why. One whose test ends the process prints nothing, or dies of a signal.
+        file.crashed = Boolean(error && (error.signal || !file.printed));
       } else if (data.details?.type !== "suite" || !["passed", "failed"].includes(status)) {
         const failureMessages = error && error.failureType !== "subtestsFailed" ? [String(error.cause?.stack ?? error.message)] : [];
         const location = data.line ? { line: data.line } : null;

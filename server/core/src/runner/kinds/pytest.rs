@@ -5,11 +5,11 @@ use crate::lang::language;
 use crate::lang::role::FileRole;
 use crate::runner::python_environment::{PYTHON, VIRTUAL_PYTHON, interpreter};
 use crate::runner::shared::junit_xml::{self, FailureText};
-use crate::runner::shared::{ends_alike, is_name_or_part};
+use crate::runner::shared::{ends_alike, is_name_or_part, pytest_suites};
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, CopySettings, Detected, Ending, Execution, Group,
-    Languages, LikelyGate, Plan, ProjectFiles, Report, ReportFiles, Run, RunnerKind, SearchPath, Setup, Test,
-    TestRunner,
+    Languages, LikelyGate, Origin, Plan, ProjectFiles, Report, ReportFiles, Run, RunnerKind, SearchPath, Selection,
+    Setup, Suite, Test, TestRunner,
 };
 use std::collections::BTreeSet;
 use std::mem;
@@ -28,6 +28,9 @@ const LINTERS: &[Linter] = &[
     Linter { name: "pyright", arguments: ".", settings_files: &["pyrightconfig.json"] },
     Linter { name: "ty", arguments: "check", settings_files: &["ty.toml"] },
 ];
+
+const WRONG_USAGE: Ending = Ending::Exited(4);
+const NO_TESTS: Ending = Ending::Exited(5);
 
 pub struct Pytest;
 
@@ -121,25 +124,66 @@ impl TestRunner for Pytest {
     }
 
     fn command(&self, bench: &Bench, group: &Group) -> Command {
-        let setup = &bench.setup;
-        let report_file = bench.host.scratch_path("pytest.xml");
-        let cache_setting = format!("cache_dir={}", bench.host.scratch_path("cache").display());
-
-        let mut command = self.base_command(setup);
-        command.arg(format!("--junitxml={}", report_file.display()));
-        command.args(["--junitprefix=", "--color=no"]);
-        // What pytest captures goes to a file with no limit. Ambit's own capture has one.
-        command.arg("--capture=no");
-        command.args(["-o", &cache_setting, "-o", "xfail_strict=true"]);
-        command.args(node_ids(setup, group));
-        // Python takes a cached module for fresh if its source kept its size within the same second.
-        command.set_env("PYTHONDONTWRITEBYTECODE", "1");
-        if setup.command.is_none() {
-            // `python -m pytest` does this too, so both ways of running a project's tests work.
-            command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(setup.folder()) });
-        }
-        command.reports = ReportFiles::One(report_file);
+        let mut command = self.reporting_command(bench);
+        command.args(["-o", "xfail_strict=true"]);
+        command.args(node_ids(&bench.setup, group));
         command
+    }
+
+    fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
+        let setup = &bench.setup;
+        let args = suite.args.unwrap_or_default();
+        let mut command = self.reporting_command(bench);
+        command.args(["--continue-on-collection-errors", "--maxfail=0"]);
+        match suite.selection {
+            Selection::All => command.end_with(args, []),
+            Selection::Except(folders) => {
+                command.end_with(args, folders.iter().map(|folder| format!("--ignore={}", setup.argument(folder))))
+            }
+            Selection::Only(tests) => {
+                let ids = pytest_suites::node_ids(setup, tests);
+                if ids.is_empty() {
+                    return Ok(None);
+                }
+                command.end_with(&setup.without_paths(args), ids);
+            }
+        }
+        Ok(Some(command))
+    }
+
+    /// One test that pytest can't find keeps it from running any, so then their whole files are named.
+    fn run_suite(&self, bench: &Bench, suite: Suite, command: Command) -> Result<Run, Cancelled> {
+        let mut run = bench.run(&command)?;
+        if let Selection::Only(tests) = suite.selection
+            && run.execution.ending == WRONG_USAGE
+            && !tests.iter().all(|test| test.is_whole_file())
+            && let Some(command) = self.suite_command(
+                bench,
+                Suite { selection: &Selection::files(tests.iter().map(|test| &test.file)), ..suite },
+            )?
+        {
+            run = bench.run(&command)?;
+        }
+        if run.execution.ending == NO_TESTS {
+            run.execution.ending = Ending::Exited(0);
+        }
+        Ok(run)
+    }
+
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+        Ok(pytest_suites::origins(&bench.setup, report))
+    }
+
+    fn files_stopped_by(&self, setup: &Setup, error: &BuildError) -> Vec<RepoPath> {
+        pytest_suites::module_of(setup, &error.suite).into_iter().map(|(file, _)| file).collect()
+    }
+
+    fn decides_what_runs(&self, file: &RepoPath, _: &str, _: &str) -> bool {
+        ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "setup.cfg", "tox.ini"].contains(&file.name())
+    }
+
+    fn example_of_suite(&self) -> Option<&'static str> {
+        Some("-m \"not slow\"")
     }
 
     /// A threshold of coverage is for the whole suite. The option that lifts it can't be given from the start, because
@@ -164,6 +208,9 @@ impl TestRunner for Pytest {
             execution.ending = Ending::Exited(127);
         }
         let mut report = junit_xml::parse(execution.report(), FailureText::Summary);
+        let has_begun =
+            execution.output.contains("test session starts") || execution.output.contains("Fatal Python error");
+        report.has_crashed = !report.is_whole && has_begun;
         // A module that can't be imported is written as a broken case with no class.
         for module in report.cases.extract_if(.., |case| case.suite.is_empty() && case.result == CaseResult::Broken) {
             report.build_errors.push(import_error(module));
@@ -191,6 +238,25 @@ impl TestRunner for Pytest {
         settings.env.push(("UV_NO_SYNC", Some("1".into())));
         // A hard link into uv's cache may be the very file that the work tree has.
         settings.env.push(("UV_LINK_MODE", Some("copy".into())));
+    }
+}
+
+impl Pytest {
+    fn reporting_command(&self, bench: &Bench) -> Command {
+        let setup = &bench.setup;
+        let report_file = bench.host.scratch_path("pytest.xml");
+        let cache_setting = format!("cache_dir={}", bench.host.scratch_path("cache").display());
+        let mut command = self.base_command(setup);
+        command.arg(format!("--junitxml={}", report_file.display()));
+        command.args(["--junitprefix=", "--color=no", "-o", &cache_setting]);
+        // Python takes a cached module for fresh if its source kept its size within the same second.
+        command.set_env("PYTHONDONTWRITEBYTECODE", "1");
+        if setup.command.is_none() {
+            // `python -m pytest` does this too, so both ways of running a project's tests work.
+            command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(setup.folder()) });
+        }
+        command.reports = ReportFiles::One(report_file);
+        command
     }
 }
 
@@ -236,14 +302,14 @@ fn import_error(module: Case) -> BuildError {
     let error = raised.last().copied().unwrap_or(&module.message);
     let is_syntax_error = ["SyntaxError", "IndentationError", "TabError"].iter().any(|name| error.starts_with(name));
     if !is_syntax_error {
-        return BuildError { message: error.to_owned(), places: module.places };
+        return BuildError { suite: module.name, message: error.to_owned(), places: module.places };
     }
     let message = match raised.first() {
         Some(place) => format!("{error} ({place})"),
         None => error.to_owned(),
     };
     // A syntax error is a fault of the file that has it, whoever imports that file.
-    BuildError { message, places: vec![] }
+    BuildError { suite: module.name, message, places: vec![] }
 }
 
 /// Whether `case` is the test at `path` in `module`, one of its sets of parameters, or a test of that class.

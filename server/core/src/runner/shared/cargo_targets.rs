@@ -21,7 +21,7 @@ const MAX_MODULE_DEPTH: usize = 32;
 /// Makes a group of each binary's tests, and names them from the root of that binary.
 pub fn plan<'a>(bench: &Bench, tests: Vec<Test<'a>>) -> Result<Plan<'a>, Cancelled> {
     let mut plan = Plan::default();
-    let mut workspaces = Workspaces { bench, known: vec![] };
+    let mut workspaces = Workspaces::new(bench);
     let mut binaries: BTreeMap<Binary, Vec<Test>> = BTreeMap::new();
     for mut test in tests {
         match workspaces.locate(&test.name.file)? {
@@ -34,7 +34,7 @@ pub fn plan<'a>(bench: &Bench, tests: Vec<Test<'a>>) -> Result<Plan<'a>, Cancell
         }
     }
     for (binary, tests) in binaries {
-        plan.groups.push(Group { tests, args: binary.args, printed_from: vec![binary.workspace_root] });
+        plan.groups.push(Group::new(tests, binary.args, vec![binary.workspace_root]));
     }
     Ok(plan)
 }
@@ -55,68 +55,77 @@ pub fn cases_of<'report>(test: &Test, report: &'report Report) -> Vec<&'report C
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Binary {
+pub(super) struct Binary {
     /// The arguments that select it.
-    args: Vec<String>,
+    pub args: Vec<String>,
     /// The folder from which cargo prints paths.
     workspace_root: PathBuf,
 }
 
 /// Where a file is compiled in.
-struct Module {
-    binary: Binary,
-    path: Vec<String>,
+pub(super) struct Module {
+    pub binary: Binary,
+    pub path: Vec<String>,
 }
 
 /// Asks cargo about each workspace only once.
-struct Workspaces<'a> {
+pub(super) struct Workspaces<'a> {
     bench: &'a Bench<'a>,
     known: Vec<Metadata>,
 }
 
 #[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<Package>,
+pub struct Metadata {
+    pub packages: Vec<Package>,
     workspace_root: PathBuf,
 }
 
 #[derive(Deserialize)]
-struct Package {
+pub struct Package {
     id: String,
-    manifest_path: PathBuf,
-    targets: Vec<Target>,
+    pub name: String,
+    pub manifest_path: PathBuf,
+    pub targets: Vec<Target>,
+    pub dependencies: Vec<Dependency>,
 }
 
 #[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
+pub struct Dependency {
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    pub name: String,
+    pub kind: Vec<String>,
+    pub src_path: PathBuf,
     #[serde(default, rename = "required-features")]
     required_features: Vec<String>,
 }
 
 /// A file of source, with the folder in which the modules that it declares live.
-struct ModuleFile {
-    file: PathBuf,
+#[derive(Clone)]
+pub(super) struct ModuleFile {
+    pub file: PathBuf,
     folder: PathBuf,
 }
 
-impl Workspaces<'_> {
-    fn locate(&mut self, file: &RepoPath) -> Result<Result<Module, Obstacle>, Cancelled> {
+impl<'a> Workspaces<'a> {
+    pub fn new(bench: &'a Bench<'a>) -> Self {
+        Self { bench, known: vec![] }
+    }
+
+    pub fn locate(&mut self, file: &RepoPath) -> Result<Result<Module, Obstacle>, Cancelled> {
         let disk = self.bench.setup.disk;
         let mut manifests = file.folders().map(|folder| disk.absolute(&folder.join(MANIFEST)));
         let Some(manifest) = manifests.find(|manifest| disk.is_file(manifest)) else {
             return Ok(Err(Obstacle::Other(format!("there is no {MANIFEST} above {file}."))));
         };
         if !self.knows(&manifest) {
-            let mut command = Command::new("cargo metadata --no-deps --format-version 1 --manifest-path");
-            command.arg(manifest.display().to_string());
-            let execution = self.bench.host.execute(&command)?;
-            let Some(metadata) = execution.output.lines().find_map(|line| serde_json::from_str(line).ok()) else {
-                return Ok(Err(Obstacle::FailedCommand { message: "cargo could not read the project", execution }));
-            };
-            self.known.push(metadata);
+            match Metadata::read(self.bench, &manifest)? {
+                Ok(metadata) => self.known.push(metadata),
+                Err(obstacle) => return Ok(Err(obstacle)),
+            }
         }
         let wanted = disk.absolute(file);
         let Some(module) = self.known.iter().find_map(|metadata| metadata.locate(disk, &manifest, &wanted)) else {
@@ -133,6 +142,14 @@ impl Workspaces<'_> {
 }
 
 impl Metadata {
+    pub fn read(bench: &Bench, manifest: &Path) -> Result<Result<Self, Obstacle>, Cancelled> {
+        let mut command = Command::new("cargo metadata --no-deps --format-version 1 --manifest-path");
+        command.arg(manifest.display().to_string());
+        let execution = bench.host.execute(&command)?;
+        let metadata = execution.output.lines().find_map(|line| serde_json::from_str(line).ok());
+        Ok(metadata.ok_or(Obstacle::FailedCommand { message: "cargo could not read the project", execution }))
+    }
+
     /// Tries the package of the nearest manifest first. With `#[path]`, any other may include the file too.
     fn locate(&self, disk: &dyn Disk, manifest: &Path, wanted: &Path) -> Option<Module> {
         let mut packages: Vec<&Package> = self.packages.iter().collect();
@@ -167,7 +184,7 @@ impl Package {
 
 impl ModuleFile {
     /// The root of a crate and a file named by `#[path]` have their modules beside them.
-    fn at(file: PathBuf) -> Option<Self> {
+    pub fn at(file: PathBuf) -> Option<Self> {
         Some(Self { folder: file.parent()?.to_owned(), file })
     }
 
@@ -192,7 +209,7 @@ impl ModuleFile {
     }
 
     /// The files that this one declares, each with its module path from here.
-    fn children(&self, disk: &dyn Disk) -> Option<Vec<(Vec<String>, Self)>> {
+    pub fn children(&self, disk: &dyn Disk) -> Option<Vec<(Vec<String>, Self)>> {
         let source = Source::new(&RepoPath::known("lib.rs"), disk.read_text(&self.file)?);
         let mut children = vec![];
         for declaration in module_declarations(&source) {

@@ -14,7 +14,11 @@ pub fn parse(json: &str) -> Report {
     };
     let mut report = Report { is_whole: true, ..Report::default() };
     for file in run.test_results {
-        if file.assertion_results.is_empty() && !file.message.is_empty() {
+        report.has_crashed |= file.crashed
+            || file.message.contains("jest worker process")
+            || file.message.contains("Jest worker encountered");
+        let has_failed_test = file.assertion_results.iter().any(|assertion| assertion.result() >= CaseResult::Broken);
+        if !has_failed_test && !file.message.is_empty() {
             report.build_errors.push(load_error(&file.name, &file.message));
         }
         for assertion in file.assertion_results {
@@ -54,6 +58,9 @@ struct File {
     #[serde(default)]
     message: String,
     assertion_results: Vec<Assertion>,
+    /// Only Ambit's reporter for node writes this.
+    #[serde(default)]
+    crashed: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -135,7 +142,7 @@ fn load_error(file: &str, message: &str) -> BuildError {
     {
         places.push(PrintedPlace { path: file.to_owned(), line: IMPORTS });
     }
-    BuildError { message: cause.to_owned(), places }
+    BuildError { suite: file.to_owned(), message: cause.to_owned(), places }
 }
 
 /// The line that best says why a file did not load.

@@ -17,7 +17,8 @@ pub fn parse(output: &str) -> Report {
         }
     }
     let is_whole = failures.iter().any(|line| line.starts_with(SUMMARY));
-    Report { cases, build_errors: build_errors(output), is_whole, ..Report::default() }
+    let has_crashed = !is_whole && lines.iter().any(|line| line.contains("process didn't exit successfully"));
+    Report { cases, build_errors: build_errors(output), is_whole, has_crashed, ..Report::default() }
 }
 
 /// The compiler's errors that have a place. They come before the first test runs.
@@ -32,7 +33,7 @@ pub fn build_errors(output: &str) -> Vec<BuildError> {
         } else if let Some(place) = line.trim_start().strip_prefix("--> ").and_then(PrintedPlace::parse)
             && let Some(message) = error_without_place.take()
         {
-            errors.push(BuildError { message: message.to_owned(), places: vec![place] });
+            errors.push(BuildError { suite: String::new(), message: message.to_owned(), places: vec![place] });
         }
     }
     errors
@@ -67,7 +68,8 @@ fn read_case(line: &str) -> Option<Case> {
         "FAILED" => (CaseResult::Failed, "the test failed"),
         other => (CaseResult::Skipped, other.strip_prefix("ignored")?.trim_start_matches([',', ' '])),
     };
-    let name = name.strip_suffix(" - should panic").unwrap_or(name).to_owned();
+    let marks = [" - should panic", " - compile fail", " - compile"];
+    let name = marks.iter().find_map(|mark| name.strip_suffix(mark)).unwrap_or(name).to_owned();
     Some(Case { suite: String::new(), name, line: None, result, message: message.to_owned(), places: vec![] })
 }
 

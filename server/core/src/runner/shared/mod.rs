@@ -1,12 +1,15 @@
 //! Report formats and project layouts that several runners have in common.
 
+pub mod cargo_suites;
 pub mod cargo_targets;
 pub mod jest_json;
 pub mod junit_xml;
 pub mod libtest;
 pub mod npm;
 pub mod npm_gates;
+pub mod npm_scripts;
 pub mod npm_suites;
+pub mod pytest_suites;
 
 /// Whether two names are the same when one of them starts from further up, as `a.b.c` and `b.c` are.
 pub fn ends_alike(one: &str, other: &str, separator: char) -> bool {
@@ -23,4 +26,10 @@ pub fn ends_alike(one: &str, other: &str, separator: char) -> bool {
 pub fn is_name_or_part(reported: &str, name: &str, marks: &[&str]) -> bool {
     let Some(rest) = reported.strip_prefix(name) else { return false };
     rest.is_empty() || marks.iter().any(|mark| rest.starts_with(mark))
+}
+
+/// A regular expression that matches just this text.
+pub fn as_pattern(text: &str) -> String {
+    let escape = |c: char| if r"\^$.|?*+()[]{}".contains(c) { format!("\\{c}") } else { c.to_string() };
+    text.chars().map(escape).collect()
 }

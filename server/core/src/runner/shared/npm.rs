@@ -71,7 +71,22 @@ pub fn report_file(bench: &Bench) -> PathBuf {
 /// Ends a command that writes to `report_file` with the group's files. These runners take a test's name only as a
 /// pattern, so whole files run.
 pub fn run_files(mut command: Command, bench: &Bench, group: &Group) -> Command {
+    command.args(&group.to_run_alone);
     command.args(file_arguments(&bench.setup, group));
+    with_report(command, bench)
+}
+
+/// A pattern for the whole name of a test, and of all that it holds. There is none if its title is a template.
+pub fn name_pattern(option: &str, name_parts: &[String]) -> Vec<String> {
+    if name_parts.iter().any(|part| part.contains(['%', '$'])) {
+        return vec![];
+    }
+    let parts: Vec<String> = name_parts.iter().map(|part| super::as_pattern(part)).collect();
+    vec![format!("{option}=^ ?{}( |$)", parts.join("(?: | > )"))]
+}
+
+/// For a command that writes to `report_file`.
+pub fn with_report(mut command: Command, bench: &Bench) -> Command {
     // Under `CI`, a snapshot that is missing fails, and is not written.
     command.set_env("CI", "true");
     command.remove_env("NODE_TEST_CONTEXT");

@@ -4,8 +4,9 @@
 //! would. So a new member needs no change to the config.
 
 use super::npm::LANGUAGES;
+use super::npm_scripts;
 use crate::basics::path::RepoPath;
-use crate::runner::{Clue, Detected, Disk, PackageJson, ProjectFiles, RunnerKind, Setup};
+use crate::runner::{Clue, Detected, Disk, Member, PackageJson, ProjectFiles, RunnerKind, Setup};
 use std::collections::BTreeSet;
 
 /// The folder from which the project runs the tests of `file`.
@@ -23,6 +24,17 @@ pub fn folder_of_suite(setup: &Setup, file: &RepoPath, runner: &str) -> RepoPath
         }
     }
     setup.dir.clone()
+}
+
+/// `marker` is the word of a script that starts the runner.
+pub fn members_with_own_suites(setup: &Setup, members: &[Member], runner: &str, marker: &str) -> Vec<RepoPath> {
+    let Some(root) = PackageJson::read(setup.disk, setup.dir) else { return vec![] };
+    if setup.command.is_some() || npm_scripts::runs_all_by_itself(&root, marker) {
+        return vec![];
+    }
+    let packages = members.iter().filter_map(|member| PackageJson::read(setup.disk, &member.dir));
+    let own = packages.filter(|member| member.dir != root.dir && has_own_suite(setup.disk, &root, member, runner));
+    own.map(|member| member.dir).collect()
 }
 
 /// Puts one runner at each workspace's root, in place of those of its members that it can serve.

@@ -15,6 +15,8 @@ pub enum Check {
     Test(TestRef),
     Run(String),
     Gate(String),
+    /// The whole suite of this runner. Its results are kept apart from the trials.
+    Suite(Box<Runner>),
 }
 
 /// One run of one check.
@@ -45,6 +47,9 @@ pub struct CheckResult {
     /// Why there is no result, where a user's next step depends on that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<ErrorCause>,
+    /// The assertion that a test failed on, in words that may be shared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assertion: Option<String>,
     /// Where the failure was raised.
     pub place: Option<(RepoPath, u32)>,
     /// What a gate's report has, if it gave one.
@@ -78,6 +83,7 @@ impl std::fmt::Display for Check {
             Self::Test(test) => test.fmt(f),
             Self::Run(command) => write!(f, "`{command}`"),
             Self::Gate(name) => write!(f, "gate {name}"),
+            Self::Suite(runner) => write!(f, "the {} suite", runner.kind.name()),
         }
     }
 }
@@ -95,11 +101,22 @@ impl Check {
         if let Self::Test(test) = self { Some(test) } else { None }
     }
 
+    /// The runner that runs it, if it is a test or a suite.
+    pub fn own_runner<'a>(&self, config: &'a Config) -> Option<&'a Runner> {
+        match self {
+            Self::Test(test) => config.runner_for(&test.file),
+            Self::Suite(own) => config.runners.iter().find(|runner| *runner == own.as_ref()),
+            Self::Run(_) | Self::Gate(_) => None,
+        }
+    }
+
     /// The runners whose `install` and `build` come before this check, the outermost first. Nothing says what a
     /// `run:` command loads.
     pub fn runners<'a>(&self, config: &'a Config) -> Vec<&'a Runner> {
         let is_needed = |runner: &&Runner| match self {
-            Self::Test(test) => config.runner_for(&test.file).is_some_and(|own| own == *runner || runner.covers(own)),
+            Self::Test(_) | Self::Suite(_) => {
+                self.own_runner(config).is_some_and(|own| own == *runner || runner.covers(own))
+            }
             Self::Run(_) => true,
             Self::Gate(name) => config.gates.get(name).is_some_and(|gate| runner.prepares(gate)),
         };
@@ -123,6 +140,9 @@ impl Check {
                 Digest::of(&config.runner_for(&test.file).map(|r| (r.kind, &r.command, &r.dir, &r.reports)))
             }
             Self::Run(_) => Digest::default(),
+            Self::Suite(runner) => {
+                Digest::of(&(runner.kind, &runner.command, &runner.dir, &runner.reports, runner.suite_args()))
+            }
             Self::Gate(name) => Digest::of(&config.gates.get(name).map(|gate| (&gate.run, &gate.dir, gate.findings))),
         }
     }
@@ -130,7 +150,7 @@ impl Check {
 
 impl CheckResult {
     pub fn new(outcome: CheckOutcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), cause: None, place: None, findings: None }
+        Self { outcome, message: message.into(), cause: None, assertion: None, place: None, findings: None }
     }
 
     pub fn passed() -> Self {
