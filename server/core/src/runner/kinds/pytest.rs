@@ -18,6 +18,7 @@ use std::path::Path;
 const LANGUAGES: &[&str] = &["python"];
 
 const AS_MODULE: &str = " -m pytest";
+const CAPTURE_PLUGIN: &str = include_str!("ambit_capture.py");
 const START_UP_HOOK: &str = include_str!("sitecustomize.py");
 
 const PROJECT_MARKERS: &[&str] = &["pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.ini"];
@@ -255,7 +256,11 @@ impl Pytest {
             // `python -m pytest` does this too, so both ways of running a project's tests work.
             command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(setup.folder()) });
         }
-        command.reports = ReportFiles::One(report_file);
+        let plugins = bench.host.create_scratch_folder("plugins");
+bench.host.write_scratch_file("plugins/ambit_capture.py", CAPTURE_PLUGIN);
+command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(plugins) });
+command.args(["-p", "ambit_capture"]);
+command.reports = ReportFiles::One(report_file);
         command
     }
 }
