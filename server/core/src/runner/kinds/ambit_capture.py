@@ -4,7 +4,7 @@ import io
 
 from _pytest.capture import EncodedFile
 
-MOST_CHARACTERS = 4 << 20
+MOST_CHARACTERS = 512 << 10
 written = 0
 
 
