@@ -17,6 +17,7 @@ const CORE: &[&str] = &[
     "project",
     "proof",
     "suite",
+    "probe",
     "status",
     "review",
     "pull_request",
@@ -26,8 +27,8 @@ const CORE: &[&str] = &[
 ];
 
 const ENGINE: &[&str] = &[
-    "platform", "error", "disk", "scratch", "git", "process", "store", "runner", "tree", "builds", "copy", "shipping",
-    "watch", "use_case",
+    "platform", "error", "disk", "scratch", "git", "process", "store", "runner", "tree", "builds", "copy", "probe",
+    "shipping", "watch", "use_case",
 ];
 
 const BINARY: &[&str] = &["starters", "output", "html", "editor", "adapter", "request", "lsp", "agent", "demo", "cli"];

@@ -21,6 +21,7 @@
     ("verify")
     ("close")
     ("start" (:task . "The task to start"))
+    ("probe")
     ("log")
     ("pause")
     ("reopen" (:task . "The task to reopen"))

@@ -26,6 +26,7 @@ mod newcomers;
 mod ordinary_files;
 mod other_editors;
 mod panel;
+mod probes;
 mod pull_requests;
 mod replay;
 mod revert;

@@ -7,6 +7,7 @@ pub mod basics;
 pub mod builds;
 pub mod decide;
 pub mod lang;
+pub mod probe;
 pub mod problem;
 pub mod project;
 pub mod proof;

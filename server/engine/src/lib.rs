@@ -7,6 +7,7 @@ mod disk;
 mod error;
 mod git;
 mod platform;
+mod probe;
 mod process;
 mod runner;
 mod scratch;

@@ -25,6 +25,7 @@ mod log;
 mod new;
 mod next;
 mod pause;
+mod probe;
 mod prove;
 mod publish;
 mod reconcile;
@@ -66,6 +67,7 @@ pub const TOPICS: &[Topic] = &[
         heading: "More with tasks",
         entries: &[
             entry("start").cli::<start::Start>().editor::<start::Start>().mcp::<start::Start>(),
+            entry("probe").cli::<probe::Probe>().editor::<probe::Probe>().mcp::<probe::Probe>(),
             entry("next").cli::<next::Next>().mcp::<next::Next>(),
             entry("list").cli::<list::List>(),
             entry("log").cli::<log::Log>().editor::<log::Log>(),

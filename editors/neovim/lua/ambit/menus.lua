@@ -18,6 +18,8 @@ return {
   start = {
     { input = "open-task", name = "task", need = "required", question = "The task to start" },
   },
+  probe = {
+  },
   log = {
     { input = "task", name = "task", need = "optional" },
   },

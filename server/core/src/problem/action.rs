@@ -26,6 +26,7 @@ commands! {
     Approve "approve",
     Start "start",
     Verify "verify",
+    Probe "probe",
     Attest "attest",
     Allow "allow",
     Reject "reject",

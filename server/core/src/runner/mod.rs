@@ -11,6 +11,7 @@ mod host;
 pub(crate) mod in_memory;
 mod kinds;
 mod package_manager;
+pub mod probing;
 pub mod python_environment;
 mod report;
 mod shared;
@@ -148,6 +149,11 @@ pub trait TestRunner: Sync {
     /// The options that keep the other tests of its file from running, for a runner that usually runs whole files.
     fn options_to_run_alone(&self, _test: &Test) -> Vec<String> {
         vec![]
+    }
+
+    /// Its coverage, and its quick ways of trying a fault.
+    fn probing(&self) -> &'static probing::Probing {
+        &probing::PLAIN
     }
 
     /// Adds what keeps its tools, in a scratch copy, from loading, building into or installing for the work tree.

@@ -17,6 +17,7 @@ mod suspension;
 pub mod tasks;
 pub mod test_first;
 pub mod unmatched_globs;
+mod untested;
 mod weakened_tests;
 
 pub use commit::{commit_problems, staged_problems};
@@ -30,6 +31,7 @@ pub use misnamed::misnamed;
 pub use strays::scope_problems;
 pub use suspension::suspension_problem;
 pub use tasks::project_problems;
+pub use untested::{describe_probe, untested_changes, untested_hints};
 pub use weakened_tests::{UnsavedFile, weakening_problem, weakening_problems, weakenings};
 
 use crate::basics::path::RepoPath;
@@ -63,6 +65,7 @@ pub fn code_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
         problems.extend(weakening_problems(project, focus, survey, None));
         problems.extend(rule_problems(focus, survey));
         problems.extend(red_hints(focus, survey, saved_changes(survey)));
+        problems.extend(untested_changes(focus, survey).into_iter().flat_map(untested_hints));
     }
     let line_of = |finding: &Finding| survey.finding_lines.get(&finding.id).copied();
     problems.extend(finding_problems(project, &project.subjects_in_hand(), line_of));

@@ -6,6 +6,7 @@ pub mod feature_record;
 pub mod finding;
 pub mod journal;
 pub mod ledger;
+pub mod probes;
 pub mod record;
 pub mod replay_miss;
 pub mod round;

@@ -1,5 +1,6 @@
 //! Runs the runners' `install` and `build` before the checks that need them, in the work tree or in a scratch copy.
 
+mod edits;
 mod outputs;
 mod record;
 mod sources;

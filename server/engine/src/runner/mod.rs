@@ -10,7 +10,7 @@ mod reported_files;
 pub use batch::{Shown, Site};
 pub use detect::{grammars, installation_notice, probe, project_files};
 pub use gate::run_gate;
-pub use host::Checkout;
+pub use host::{Checkout, RunnerHost};
 
 pub fn is_on_path(program: &str) -> bool {
     which::which(program).is_ok()

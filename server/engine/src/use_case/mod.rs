@@ -20,6 +20,7 @@ mod packages;
 mod panel;
 mod pause;
 mod phase;
+mod probe;
 mod publish;
 mod pull_request;
 mod query;
@@ -54,6 +55,7 @@ pub use kb::{ProposalAnswer, add_starters, answer_proposal, rule_proposals, test
 pub use merge_audit::audit_merged;
 pub use outcome::Outcome;
 pub use pause::{drop_task, pause};
+pub use probe::probe;
 pub use publish::publish;
 pub use pull_request::check_pull_request;
 pub use query::{base_text, brief, history, list_tasks, status, trace_requirements};

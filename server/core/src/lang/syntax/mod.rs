@@ -16,6 +16,7 @@ mod parse;
 mod rewrite_tests;
 mod test_facts;
 mod test_side;
+mod traps;
 mod values;
 
 pub use faults::{Fault, FaultKind, Statement};
@@ -24,6 +25,7 @@ pub use functions::Function;
 pub use grammar::Grammar;
 pub use test_facts::TestFacts;
 pub(super) use test_side::new_imports;
+pub use traps::Trap;
 
 use super::language::Language;
 use crate::basics::path::RepoPath;

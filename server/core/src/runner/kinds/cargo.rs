@@ -1,6 +1,7 @@
 //! `cargo test`, through the text that it prints.
 
 use crate::basics::path::RepoPath;
+use crate::runner::probing::{self, Probing};
 use crate::runner::shared::cargo_targets::{self, MANIFEST, SEVERAL_BINARIES};
 use crate::runner::shared::{cargo_suites, libtest};
 use crate::runner::{
@@ -61,6 +62,10 @@ impl TestRunner for Cargo {
         command.args(cargo_targets::test_filters(group));
         command.remove_env("RUST_TEST_NOCAPTURE");
         command
+    }
+
+    fn probing(&self) -> &'static Probing {
+        &probing::CARGO
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {

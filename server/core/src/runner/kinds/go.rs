@@ -2,6 +2,7 @@
 
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
+use crate::runner::probing::{self, Probing};
 use crate::runner::shared::is_name_or_part;
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, CaseResult, Clue, Command, Detected, Execution, Group, Languages, LikelyGate,
@@ -68,6 +69,10 @@ impl TestRunner for Go {
         command.arg(format!("-run=^({})$", functions.join("|")));
         command.args(&group.args);
         command
+    }
+
+    fn probing(&self) -> &'static Probing {
+        &probing::GO
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {

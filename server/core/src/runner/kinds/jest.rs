@@ -1,6 +1,7 @@
 //! Jest, through its JSON report.
 
 use crate::basics::path::RepoPath;
+use crate::runner::probing::{self, Probing};
 use crate::runner::shared::{as_pattern, jest_json, npm, npm_scripts, npm_suites};
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, Command, Detected, Execution, Group, Languages, Member, Origin, ProjectFiles,
@@ -38,6 +39,10 @@ impl TestRunner for Jest {
         let mut command = self.reporting_command(bench);
         command.arg("--runTestsByPath");
         npm::run_files(command, bench, group)
+    }
+
+    fn probing(&self) -> &'static Probing {
+        &probing::JEST
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {

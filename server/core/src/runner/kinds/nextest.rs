@@ -1,6 +1,7 @@
 //! `cargo nextest`, through its JUnit XML.
 
 use crate::basics::path::RepoPath;
+use crate::runner::probing::{self, Probing};
 use crate::runner::shared::cargo_targets::{self, MANIFEST, SEVERAL_BINARIES};
 use crate::runner::shared::junit_xml::{self, FailureText};
 use crate::runner::shared::{cargo_suites, libtest};
@@ -81,6 +82,10 @@ impl TestRunner for Nextest {
 
     fn example_of_suite(&self) -> Option<&'static str> {
         Some("-E \"not test(slow)\"")
+    }
+
+    fn probing(&self) -> &'static Probing {
+        &probing::NEXTEST
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {

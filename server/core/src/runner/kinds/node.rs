@@ -3,6 +3,7 @@
 use crate::basics::path::RepoPath;
 use crate::lang::language;
 use crate::lang::role::FileRole;
+use crate::runner::probing::{self, Probing};
 use crate::runner::shared::{jest_json, npm, npm_gates, npm_scripts, npm_suites};
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, Clue, Command, CopySettings, Detected, Execution, Group, Languages, LikelyGate,
@@ -123,6 +124,10 @@ impl TestRunner for Node {
         command.args.retain(|arg| !files.contains(arg));
         command.args(files.iter().map(|file| file.replace('[', "[[]")));
         bench.run(&command)
+    }
+
+    fn probing(&self) -> &'static Probing {
+        &probing::NODE
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {

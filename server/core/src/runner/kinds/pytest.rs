@@ -3,6 +3,7 @@
 use crate::basics::path::RepoPath;
 use crate::lang::language;
 use crate::lang::role::FileRole;
+use crate::runner::probing::{self, Probing};
 use crate::runner::python_environment::{PYTHON, VIRTUAL_PYTHON, interpreter};
 use crate::runner::shared::junit_xml::{self, FailureText};
 use crate::runner::shared::{ends_alike, is_name_or_part, pytest_suites};
@@ -203,6 +204,10 @@ impl TestRunner for Pytest {
         true
     }
 
+    fn probing(&self) -> &'static Probing {
+        &probing::PYTEST
+    }
+
     fn read_report(&self, execution: &mut Execution) -> Report {
         if execution.report().is_empty() && execution.output.trim_end().ends_with("No module named pytest") {
             // This is how a shell says that a program is missing.
@@ -257,10 +262,10 @@ impl Pytest {
             command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(setup.folder()) });
         }
         let plugins = bench.host.create_scratch_folder("plugins");
-bench.host.write_scratch_file("plugins/ambit_capture.py", CAPTURE_PLUGIN);
-command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(plugins) });
-command.args(["-p", "ambit_capture"]);
-command.reports = ReportFiles::One(report_file);
+        bench.host.write_scratch_file("plugins/ambit_capture.py", CAPTURE_PLUGIN);
+        command.search_paths.push(SearchPath { variable: "PYTHONPATH", first: vec![], last: Some(plugins) });
+        command.args(["-p", "ambit_capture"]);
+        command.reports = ReportFiles::One(report_file);
         command
     }
 }

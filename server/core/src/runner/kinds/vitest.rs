@@ -1,6 +1,7 @@
 //! Vitest, through its JSON report.
 
 use crate::basics::path::RepoPath;
+use crate::runner::probing::{self, Probing};
 use crate::runner::shared::{jest_json, npm, npm_scripts, npm_suites};
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, Command, Detected, Execution, Group, Languages, Member, Origin, PrintedPlace,
@@ -43,6 +44,10 @@ impl TestRunner for Vitest {
 
     fn run(&self, bench: &Bench, group: &Group) -> Result<Run, Cancelled> {
         run_with_known_options(bench, self.command(bench, group))
+    }
+
+    fn probing(&self) -> &'static Probing {
+        &probing::VITEST
     }
 
     fn read_report(&self, execution: &mut Execution) -> Report {

@@ -10,6 +10,7 @@ pub use state::{Journal, Work};
 
 use super::actor::Actor;
 use super::base::{Baseline, Overlay};
+use super::probes::Probe;
 use super::record::{Red, Ruling, StoredRecord};
 use super::replay_miss::ReplayMiss;
 use crate::authored::config::Approvals;
@@ -57,6 +58,10 @@ pub enum Event {
         task: TaskId,
         reds: Vec<Red>,
         misses: Vec<ReplayMiss>,
+    },
+    Probed {
+        task: TaskId,
+        probe: Probe,
     },
     Requested(ScopeRequest),
     RequestRejected {

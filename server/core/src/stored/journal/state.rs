@@ -6,6 +6,7 @@ use crate::basics::contract::TestRef;
 use crate::basics::id::{Digest, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
 use crate::stored::base::{Baseline, Overlay};
+use crate::stored::probes::Probe;
 use crate::stored::record::{Body, Red, RedKind, Ruling, StoredRecord};
 use crate::stored::replay_miss::ReplayMiss;
 use crate::stored::subject::Subject;
@@ -50,6 +51,8 @@ pub struct Work {
     pub misses: Vec<ReplayMiss>,
     /// Each test that has passed, with its code at the time.
     pub greens: BTreeSet<(TestRef, Digest)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probe: Option<Probe>,
     pub attestations: Vec<Attestation>,
     pub requests: Vec<ScopeRequest>,
     pub rulings: Vec<Ruling>,
@@ -86,6 +89,11 @@ impl Journal {
             Event::Replayed { task, reds, misses } => {
                 if let Some(work) = self.work.get_mut(&task) {
                     work.add_replay(reds, misses);
+                }
+            }
+            Event::Probed { task, probe } => {
+                if let Some(work) = self.work.get_mut(&task) {
+                    work.probe = Some(probe);
                 }
             }
             Event::Reverted(mut files) => {

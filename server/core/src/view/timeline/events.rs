@@ -2,7 +2,7 @@
 
 use super::{Moment, noted, records};
 use crate::basics::id::{Digest, TaskId};
-use crate::basics::text::list;
+use crate::basics::text::{count, list};
 use crate::proof::evidence::Evidence;
 use crate::stored::journal::{Attestation, Event, ScopeRequest, Trial};
 use crate::stored::subject::Subject;
@@ -44,6 +44,10 @@ impl<'a> JournalReader<'a> {
                 for miss in misses {
                     self.moments.push(Moment { log: miss.log.clone(), ..replayed(format!("{}: no red", miss.test)) });
                 }
+            }
+            Event::Probed { task, probe } => {
+                let found = count(probe.untested.len(), "untested change", "untested changes");
+                self.moments.push(task_moment(at, Some(task), "probed", found));
             }
             Event::Requested(ScopeRequest { pattern, by, note, .. }) => {
                 self.add_for_focus(at, "requested", format!("{pattern} by {by}: {note}"));

@@ -1,0 +1,66 @@
+//! The runners of JavaScript: V8's coverage for each file of tests. Jest and vitest then stay warm for the faults.
+
+use super::{CoverageTool, PLAIN, Probing, exchange, replace_arg};
+use crate::basics::path::RepoPath;
+use crate::runner::{Bench, Cancelled, Command};
+use std::path::PathBuf;
+
+const SCRIPTS: &[(&str, &str)] = &[
+    ("exchange.mjs", include_str!("scripts/exchange.mjs")),
+    ("v8_lines.mjs", include_str!("scripts/v8_lines.mjs")),
+    ("jest_reporter.mjs", include_str!("scripts/jest_reporter.mjs")),
+    ("node_preload.mjs", include_str!("scripts/node_preload.mjs")),
+    ("vitest_reporter.mjs", include_str!("scripts/vitest_reporter.mjs")),
+    ("vitest_setup.mjs", include_str!("scripts/vitest_setup.mjs")),
+];
+
+/// Jest writes no report when it stops early.
+pub const JEST: Probing =
+    Probing { coverage: Some(CoverageTool { record: record_jest, read: exchange::read_coverage }), ..PLAIN };
+
+pub const VITEST: Probing = Probing {
+    coverage: Some(CoverageTool { record: record_vitest, read: exchange::read_coverage }),
+    stop_at_first_failure: |command| replace_arg(command, "--bail=0", "--bail=1"),
+    ..PLAIN
+};
+
+pub const NODE: Probing =
+    Probing { coverage: Some(CoverageTool { record: record_node, read: exchange::read_coverage }), ..PLAIN };
+
+fn record_jest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
+    let folder = write_scripts(bench, wanted);
+    replace_arg(command, "--coverage=false", "--coverage=true");
+    // Jest takes the words after an option that can have several values for more of them, so none of those is last.
+    let mut options: Vec<String> =
+        wanted.iter().map(|path| format!("--collectCoverageFrom=**/{}", as_glob(path.name()))).collect();
+    options.push(format!("--reporters={}", folder.join("jest_reporter.mjs").display()));
+    options.extend(["--coverageReporters=none", "--coverageThreshold={}", "--coverageProvider=v8"].map(str::to_owned));
+    command.args(options);
+    Ok(())
+}
+
+fn record_vitest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
+    let reporter = write_scripts(bench, wanted).join("vitest_reporter.mjs");
+    command.arg(format!("--reporter={}", reporter.display()));
+    Ok(())
+}
+
+/// The variable also reaches each node that a test starts.
+fn record_node(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
+    let preload = write_scripts(bench, wanted).join("node_preload.mjs");
+    let mut options = bench.setup.disk.variable("NODE_OPTIONS").unwrap_or_default();
+    options.push(format!(" --import=\"file://{}\"", preload.display().to_string().replace('\\', "/")));
+    command.set_env("NODE_OPTIONS", options);
+    Ok(())
+}
+
+fn write_scripts(bench: &Bench, wanted: &[RepoPath]) -> PathBuf {
+    for (name, text) in SCRIPTS {
+        bench.host.write_scratch_file(name, text);
+    }
+    exchange::open(bench, wanted)
+}
+
+fn as_glob(name: &str) -> String {
+    name.replace(['[', ']', '(', ')', '{', '}', '!', '+', '@'], "?")
+}

@@ -1,0 +1,64 @@
+//! Takes a prober through the candidates of a change, in the order that the core's inquiry asks for.
+
+use super::Prober;
+use crate::error::Result;
+use ambit_core::basics::text::count;
+use ambit_core::probe::{Aim, Edit, Inquiry, Trial};
+use ambit_core::runner::probing::Reach;
+use std::time::{Duration, Instant};
+
+/// A trial may take only milliseconds, and each word of progress is a line in a terminal.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+
+pub fn inquire(prober: &mut Prober, inquiry: &mut Inquiry, progress: &dyn Fn(&str)) -> Result<()> {
+    let edits: Vec<Edit> = inquiry.candidates().iter().map(|candidate| candidate.edit.clone()).collect();
+    let is_trap = |inquiry: &Inquiry, number: usize| inquiry.candidates()[number].aim != Aim::NoticesFault;
+    for number in inquiry.open() {
+        if is_trap(inquiry, number) && is_run(prober, &edits[number]) == Some(true) {
+            inquiry.record_as_reached(number);
+        }
+    }
+    let mut has_switches = false;
+    let mut last_said: Option<Instant> = None;
+    loop {
+        let survivors = inquiry.unconfirmed();
+        let next = if !survivors.is_empty() && prober.is_time_to_confirm() { None } else { inquiry.next() };
+        let Some(number) = next else {
+            if survivors.is_empty() {
+                return Ok(());
+            }
+            progress(&format!(
+                "Running all tests on {} that none has noticed",
+                count(survivors.len(), "fault", "faults")
+            ));
+            for (number, outcome) in prober.confirm(&edits, &survivors)? {
+                inquiry.record(number, Trial::Settled(outcome));
+            }
+            continue;
+        };
+        // The confirmation checks that no test gets there in a way that coverage can't see.
+        if is_trap(inquiry, number) && is_run(prober, &edits[number]) == Some(false) {
+            inquiry.record(number, Trial::Survived);
+            continue;
+        }
+        if last_said.is_none_or(|at| at.elapsed() > PROGRESS_INTERVAL) {
+            last_said = Some(Instant::now());
+            progress(&format!("Trying {}", count(inquiry.open().len(), "fault", "faults")));
+        }
+        if !has_switches {
+            has_switches = true;
+            prober.build_switches(&edits, inquiry.soonest())?;
+        }
+        inquiry.record(number, prober.try_edit(&edits, number)?);
+    }
+}
+
+/// What coverage says of an edit's lines, if it can say.
+fn is_run(prober: &Prober, edit: &Edit) -> Option<bool> {
+    let suites = prober.suites_for(&[edit]);
+    let reaches: Vec<Option<Reach>> = suites.into_iter().map(|at| prober.suites[at].reach(edit)).collect();
+    if reaches.iter().flatten().any(|reach| *reach != Reach::NotRun) {
+        return Some(true);
+    }
+    if reaches.contains(&None) || prober.obstacle(&edit.path).is_some() { None } else { Some(false) }
+}

@@ -1,0 +1,233 @@
+//! One suite under a probe: what it does without a fault, and the ways of trying one, from the quickest down.
+
+use super::edited_copy::EditedCopy;
+use super::runs::Runs;
+use super::switched::Switched;
+use super::warm::Warm;
+use crate::error::Result;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::probe::{Edit, FaultOutcome, Texts, Trial, judge, likeliest_first, texts_with};
+use ambit_core::runner::Selection;
+use ambit_core::runner::probing::{Coverage, Reach, Unit};
+use ambit_core::stored::suite::{Breakdown, SuiteResult, TestOutcome};
+use ambit_core::suite::affected::AffectedSuite;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+pub struct ProbedSuite {
+    pub runs: Runs,
+    pub files: Vec<RepoPath>,
+    /// What it shows with no fault.
+    pub baseline: SuiteResult,
+    coverage: Option<Coverage>,
+    /// How long the slowest run with no fault took, with its build.
+    pub duration: Duration,
+    warm: Option<Warm>,
+    switched: Option<Switched>,
+    /// Tests that failed under coverage, and may pass without it.
+    doubtful: Selection,
+    /// Runs of parts of the suite with no fault.
+    controls: Vec<(Selection, SuiteResult)>,
+    /// The units that have noticed faults, with the latest last.
+    sharp: Vec<String>,
+}
+
+impl ProbedSuite {
+    /// Runs the suite with no fault.
+    pub fn start(copy: &mut EditedCopy, suite: AffectedSuite, files: Vec<RepoPath>) -> Result<Self> {
+        let mut probed = Self {
+            runs: Runs::new(suite)?,
+            files,
+            baseline: SuiteResult::default(),
+            coverage: None,
+            duration: Duration::ZERO,
+            warm: None,
+            switched: None,
+            doubtful: Selection::Only(BTreeSet::new()),
+            controls: vec![],
+            sharp: vec![],
+        };
+        copy.put(&Texts::new())?;
+        let began = Instant::now();
+        if !probed.observe(copy)? {
+            probed.baseline = probed.runs.run(copy, &probed.runs.suite.selection, u64::MAX, |_, _, _| {})?;
+        }
+        probed.duration = began.elapsed();
+        Ok(probed)
+    }
+
+    pub fn has_baseline(&self) -> bool {
+        self.baseline.breakdown.is_none() && !self.baseline.with_outcome(TestOutcome::Passed).is_empty()
+    }
+
+    /// `None` if there is no coverage, or the tests may run what a build has made of the file.
+    pub fn coverage_of(&self, path: &RepoPath) -> Option<&Coverage> {
+        let coverage = self.coverage.as_ref()?;
+        if self.runs.suite.runner.build.is_some() && coverage.lines_run(path).is_empty() {
+            return None;
+        }
+        Some(coverage)
+    }
+
+    pub fn reach(&self, edit: &Edit) -> Option<Reach<'_>> {
+        Some(self.coverage_of(&edit.path)?.reach(&edit.path, edit.lines))
+    }
+
+    /// Builds the edits with these numbers all at once, where the runner can.
+    pub fn build_switches(
+        &mut self,
+        copy: &mut EditedCopy,
+        edits: &[Edit],
+        mut numbers: BTreeSet<usize>,
+    ) -> Result<()> {
+        let Some(switches) = &self.runs.probing().switches else { return Ok(()) };
+        let is_own = |path: &RepoPath| self.files.contains(path) && self.runs.suite.runner.kind.serves(path);
+        numbers.retain(|&number| is_own(&edits[number].path));
+        // One fault alone needs just one build anyway.
+        let Some(&first) = numbers.iter().nth(1) else { return Ok(()) };
+        let selection = self.stages(&edits[first], None).remove(0);
+        let began = Instant::now();
+        self.switched = Switched::build(copy, &self.runs, switches, edits, numbers, &selection, &self.baseline)?;
+        self.duration = self.duration.max(began.elapsed());
+        Ok(())
+    }
+
+    pub fn try_edit(&mut self, copy: &mut EditedCopy, edit: &Edit, number: usize) -> Result<Trial> {
+        let mut units: Vec<Unit> = vec![];
+        if let Some(Reach::By(mut reaching)) = self.reach(edit) {
+            likeliest_first(&mut reaching, &self.sharp, copy.survey);
+            units.extend(reaching.into_iter().cloned());
+        }
+        if !units.is_empty()
+            && let Some(trial) = self.try_warm(copy, edit, &units)?
+        {
+            return Ok(trial);
+        }
+        let stages = self.stages(edit, units.first().map(|_| units.as_slice()));
+        let seconds = self.limit().as_secs();
+        if let Some(switched) = &mut self.switched
+            && let Some(trial) = switched.try_edit(copy, &self.runs, number, &stages, seconds)?
+        {
+            return Ok(trial);
+        }
+        for selection in &stages {
+            let outcome = self.run_with(copy, &[edit], selection)?;
+            if let FaultOutcome::Noticed(test) = &outcome {
+                self.sharp.extend(units.iter().find(|unit| unit.file == test.file).map(|unit| unit.id.clone()));
+            }
+            if outcome != FaultOutcome::Missed || *selection == self.runs.suite.selection {
+                return Ok(Trial::Settled(outcome));
+            }
+        }
+        Ok(Trial::Survived)
+    }
+
+    /// Runs some of the tests afresh, with these edits in their files.
+    pub fn run_with(&mut self, copy: &mut EditedCopy, edits: &[&Edit], selection: &Selection) -> Result<FaultOutcome> {
+        self.clear_doubts(copy)?;
+        let is_green = self.baseline.with_outcome(TestOutcome::Failed).is_empty();
+        copy.put(&texts_with(&copy.originals, edits))?;
+        let run = self.runs.run(copy, selection, self.limit().as_secs(), |_, _, command| {
+            if is_green {
+                (self.runs.probing().stop_at_first_failure)(command);
+            }
+        })?;
+        if *selection == self.runs.suite.selection {
+            return Ok(judge(&self.baseline, &run));
+        }
+        if run.breakdown.is_none() && run.with_outcome(TestOutcome::Failed).is_empty() {
+            return Ok(FaultOutcome::Missed);
+        }
+        Ok(judge(self.control(copy, selection)?, &run))
+    }
+
+    /// Returns whether the run with coverage can serve as the baseline.
+    fn observe(&mut self, copy: &mut EditedCopy) -> Result<bool> {
+        let Some(tool) = &self.runs.probing().coverage else { return Ok(false) };
+        let observed = self.runs.observe(copy, tool, &self.files)?;
+        self.baseline = observed.result;
+        if !self.has_baseline() {
+            return Ok(matches!(self.baseline.breakdown, Some(Breakdown::Unknown(_))));
+        }
+        self.doubtful = Selection::Only(self.baseline.with_outcome(TestOutcome::Failed));
+        self.coverage = observed.coverage;
+        // A worker may have what a build made in its memory.
+        if self.runs.suite.runner.build.is_none() {
+            self.warm = observed.worker.map(Warm::new);
+        }
+        Ok(true)
+    }
+
+    fn clear_doubts(&mut self, copy: &mut EditedCopy) -> Result<()> {
+        let doubtful = std::mem::replace(&mut self.doubtful, Selection::Only(BTreeSet::new()));
+        if doubtful.is_empty() {
+            return Ok(());
+        }
+        for test in self.control(copy, &doubtful)?.with_outcome(TestOutcome::Passed) {
+            self.baseline.set_outcome(&test, TestOutcome::Passed);
+        }
+        Ok(())
+    }
+
+    fn try_warm(&mut self, copy: &mut EditedCopy, edit: &Edit, units: &[Unit]) -> Result<Option<Trial>> {
+        if self.warm.as_ref().is_some_and(|warm| !warm.is_alive())
+            && let Some(tool) = &self.runs.probing().coverage
+        {
+            copy.put(&Texts::new())?;
+            self.warm = self.runs.observe(copy, tool, &self.files)?.worker.map(Warm::new);
+        }
+        let limit = self.duration + Duration::from_secs(1);
+        let Some(warm) = &mut self.warm else { return Ok(None) };
+        let units: Vec<&Unit> = units.iter().collect();
+        let Some((trial, unit)) = warm.try_edit(copy, edit, &units, &self.runs.suite.selection, limit)? else {
+            if !warm.is_alive() {
+                self.warm = None;
+            }
+            return Ok(None);
+        };
+        self.sharp.extend(unit);
+        Ok(Some(trial))
+    }
+
+    /// The parts of the suite to run in turn. Together they have each test that is known to reach the edit.
+    fn stages(&self, edit: &Edit, units: Option<&[Unit]>) -> Vec<Selection> {
+        let whole = &self.runs.suite.selection;
+        if matches!(whole, Selection::Only(_)) {
+            return vec![whole.clone()];
+        }
+        let all_files: BTreeSet<RepoPath> = self.baseline.all().map(|(test, _)| test.file).collect();
+        if let Some([likeliest, others @ ..]) = units {
+            let rest: BTreeSet<&RepoPath> =
+                others.iter().map(|it| &it.file).filter(|it| **it != likeliest.file).collect();
+            if all_files.len() == 1 {
+                return vec![whole.clone()];
+            }
+            let stages = [Selection::files([&likeliest.file]), Selection::files(rest)];
+            return stages.into_iter().filter(|stage| !stage.is_empty()).collect();
+        }
+        let is_nearest = |file: &&RepoPath| (self.runs.probing().is_nearest_test)(&edit.path, file);
+        let nearest: Vec<&RepoPath> = all_files.iter().filter(is_nearest).collect();
+        match nearest.len() {
+            0 => vec![whole.clone()],
+            all if all == all_files.len() => vec![Selection::files(nearest)],
+            _ => vec![Selection::files(nearest), whole.clone()],
+        }
+    }
+
+    /// A part of a suite may fail where the whole does not, so each part has a run of its own with no fault.
+    fn control(&mut self, copy: &mut EditedCopy, selection: &Selection) -> Result<&SuiteResult> {
+        let mut at = self.controls.iter().position(|(known, _)| known == selection);
+        if at.is_none() {
+            copy.put(&Texts::new())?;
+            let result = self.runs.run(copy, selection, self.limit().as_secs(), |_, _, _| {})?;
+            at = Some(self.controls.len());
+            self.controls.push((selection.clone(), result));
+        }
+        Ok(&self.controls[at.unwrap_or_default()].1)
+    }
+
+    /// A run that takes longer than this is most likely in an endless loop.
+    fn limit(&self) -> Duration {
+        self.duration * 3 + Duration::from_secs(3)
+    }
+}
