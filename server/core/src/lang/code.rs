@@ -49,6 +49,38 @@ pub(crate) struct FaultSites {
     pub is_noise: fn(Node, &str) -> bool,
 }
 
+/// What code looks like that is written only to pass a test.
+pub(crate) struct GamingShapes {
+    /// The kinds of string and character.
+    pub strings: &'static [&'static str],
+    /// The kinds that give a name a value, or change it.
+    pub bindings: &'static [&'static str],
+    pub conditionals: &'static [&'static str],
+    /// The kinds of arm in a `match` or a `switch`, and what parts the patterns of one arm.
+    pub arms: &'static [&'static str],
+    pub pattern_separators: &'static [&'static str],
+    /// The kinds that are `key: value`.
+    pub pairs: &'static [&'static str],
+    /// The kinds of list and tuple.
+    pub lists: &'static [&'static str],
+    /// Code that asks whether a test is running, with strings in double quotes. White space does not count.
+    pub runner_signs: &'static [&'static str],
+    /// Finds the byte and the code of each such sign that the list can't express.
+    pub other_signs: fn(&Source) -> Vec<(usize, String)>,
+    /// A file with one of these texts can learn the name of the test that calls it.
+    pub running_test_names: &'static [&'static str],
+    /// The names of the methods that assertions compare with.
+    pub equalities: &'static [&'static str],
+    /// How a type with no fields is declared, with `$name` for its name and no white space.
+    pub empty_types: &'static [&'static str],
+    /// The names of the calls that read a file.
+    pub file_readers: &'static [&'static str],
+    /// The ways to get the text of the function or module `$name`, with a space between tokens.
+    pub source_readers: &'static [&'static str],
+    /// Whether a module is known by the stem of its file.
+    pub modules_are_files: bool,
+}
+
 pub(super) fn name_field(node: Node) -> Option<Node> {
     node.child_by_field_name("name")
 }

@@ -37,6 +37,7 @@ pub(super) const GO: Language = Language {
         argument_lists: &["argument"],
     },
     code: code::CODE,
+    gaming: code::GAMING,
     test_files: TestFiles {
         has_tests: |path| path.stem().ends_with("_test"),
         support_stems: &[],

@@ -58,6 +58,7 @@ pub(super) const JAVASCRIPT: Language = Language {
         argument_lists: &["argument"],
     },
     code: code::CODE,
+    gaming: code::GAMING,
     test_files: TestFiles { has_tests, support_stems: &[], in_source_guard: Some("if (import.meta.vitest)") },
     test_names: TestNames {
         joints: &[" › ", " "],

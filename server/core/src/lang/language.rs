@@ -1,7 +1,7 @@
 //! What Ambit has to know of a language. No field has a default, so that each language decides everything.
 
 use super::LANGUAGES;
-use super::code::Code;
+use super::code::{Code, GamingShapes};
 use super::manifest::Manifest;
 use super::syntax::outline::Item;
 use super::syntax::{Source, Symbol};
@@ -45,6 +45,7 @@ pub(crate) struct Language {
     pub manifests: &'static [Manifest],
     pub syntax: Syntax,
     pub code: Code,
+    pub gaming: GamingShapes,
     pub test_files: TestFiles,
     pub test_names: TestNames,
     pub test_marks: TestMarks,

@@ -3,6 +3,7 @@
 //! A language is one [`Language`] in one file of this folder, and a line in [`LANGUAGES`]. No rule asks which
 //! language a file is in: it asks the value. `go.rs` is the shortest example.
 
+pub mod gaming;
 pub mod language;
 pub mod litter;
 pub mod manifest;

@@ -44,6 +44,7 @@ pub(super) const PYTHON: Language = Language {
         argument_lists: &["argument"],
     },
     code: code::CODE,
+    gaming: code::GAMING,
     test_files: TestFiles { has_tests, support_stems: &["conftest"], in_source_guard: None },
     test_names: TestNames {
         joints: &["."],

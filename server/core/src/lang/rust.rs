@@ -41,6 +41,7 @@ pub(super) const RUST: Language = Language {
         argument_lists: &["argument", "token_tree"],
     },
     code: code::CODE,
+    gaming: code::GAMING,
     test_files: TestFiles { has_tests, support_stems: &[], in_source_guard: None },
     test_names: TestNames {
         joints: &["."],

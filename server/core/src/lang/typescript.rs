@@ -25,6 +25,7 @@ pub(super) const TYPESCRIPT: Language = Language {
     // Stored digests treat a `module` block as they treat a file.
     syntax: Syntax { files: &["program", "module"], ..JAVASCRIPT.syntax },
     code: Code { empty_value, ..JAVASCRIPT.code },
+    gaming: JAVASCRIPT.gaming,
     test_files: JAVASCRIPT.test_files,
     test_names: JAVASCRIPT.test_names,
     test_marks: JAVASCRIPT.test_marks,

@@ -1,6 +1,6 @@
 //! Go's functions.
 
-use crate::lang::code::{Code, FaultSites, callee_words, descend, name_field, parts};
+use crate::lang::code::{Code, FaultSites, GamingShapes, callee_words, descend, name_field, parts};
 use crate::lang::syntax::{Source, has_parent};
 use crate::lang::vocabulary::starts_with_any;
 use tree_sitter::Node;
@@ -28,6 +28,34 @@ pub(super) const CODE: Code = Code {
         other_result: "if true { return $value }; $code",
         is_noise,
     },
+};
+
+pub(super) const GAMING: GamingShapes = GamingShapes {
+    strings: &["interpreted_string_literal", "raw_string_literal", "rune_literal"],
+    bindings: &["const_spec", "var_spec", "short_var_declaration", "assignment_statement"],
+    conditionals: &["if_statement"],
+    arms: &["expression_case"],
+    pattern_separators: &[","],
+    pairs: &["keyed_element"],
+    lists: &["literal_value"],
+    runner_signs: &[
+        "testing.Testing()",
+        "Lookup(\"test.v\")",
+        "Lookup(\"test.run\")",
+        "os.Args[0], \".test\"",
+        "os.Args[0]), \".test\"",
+        "os.Args[0]) == \".test\"",
+        "\"-test.\"",
+        "\"-test.v\"",
+        "\"-test.run\"",
+    ],
+    other_signs: |_| vec![],
+    running_test_names: &[],
+    equalities: &["Equal", "Equals"],
+    empty_types: &["type$namestruct{}"],
+    file_readers: &["ReadFile", "Open"],
+    source_readers: &[],
+    modules_are_files: false,
 };
 
 fn empty_value(function: Node, text: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The functions of JavaScript and TypeScript.
 
-use crate::lang::code::{Code, FaultSites, is_field, name_field, parts};
+use crate::lang::code::{Code, FaultSites, GamingShapes, is_field, name_field, parts};
 use crate::lang::syntax::{has_parent, is_lone_string};
 use crate::lang::vocabulary::{ends_with_any, starts_with_any};
 use tree_sitter::Node;
@@ -36,6 +36,50 @@ pub(super) const CODE: Code = Code {
         other_result: "($value)",
         is_noise,
     },
+};
+
+pub(super) const GAMING: GamingShapes = GamingShapes {
+    strings: &["string", "template_string"],
+    bindings: &[
+        "variable_declarator",
+        "assignment_expression",
+        "augmented_assignment_expression",
+        "field_definition",
+        "public_field_definition",
+    ],
+    conditionals: &["if_statement", "ternary_expression"],
+    arms: &["switch_case"],
+    pattern_separators: &[],
+    pairs: &["pair"],
+    lists: &["array"],
+    runner_signs: &[
+        "JEST_WORKER_ID",
+        "\"JEST_WORKER_ID\"",
+        "VITEST",
+        "\"VITEST\"",
+        "VITEST_WORKER_ID",
+        "VITEST_POOL_ID",
+        "__vitest_worker__",
+        "NODE_TEST_CONTEXT",
+        "\"NODE_TEST_CONTEXT\"",
+        "import.meta.vitest",
+        "typeof jest",
+        "expect.getState()",
+        "NODE_ENV === \"test\"",
+        "NODE_ENV == \"test\"",
+        "NODE_ENV !== \"test\"",
+        "NODE_ENV != \"test\"",
+        "\"NODE_ENV\"] === \"test\"",
+        "\"test\" === process.env.NODE_ENV",
+        "env.MODE === \"test\"",
+    ],
+    other_signs: |_| vec![],
+    running_test_names: &["currentTestName"],
+    equalities: &["asymmetricMatch", "equals"],
+    empty_types: &[],
+    file_readers: &["readFileSync", "readFile"],
+    source_readers: &["$name . toString ( )", "String ( $name )", "toString . call ( $name )"],
+    modules_are_files: false,
 };
 
 fn function_name(function: Node) -> Option<Node> {

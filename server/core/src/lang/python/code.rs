@@ -1,6 +1,6 @@
 //! Python's functions.
 
-use crate::lang::code::{Code, FaultSites, is_field, name_field, parts};
+use crate::lang::code::{Code, FaultSites, GamingShapes, is_field, name_field, parts};
 use crate::lang::syntax::{has_parent, is_lone_string};
 use tree_sitter::Node;
 
@@ -28,6 +28,42 @@ pub(super) const CODE: Code = Code {
         other_result: "($value)",
         is_noise,
     },
+};
+
+pub(super) const GAMING: GamingShapes = GamingShapes {
+    strings: &["string"],
+    bindings: &["assignment", "augmented_assignment"],
+    conditionals: &["if_statement", "elif_clause", "conditional_expression"],
+    arms: &["case_clause"],
+    pattern_separators: &["|"],
+    pairs: &["pair"],
+    lists: &["list", "tuple"],
+    runner_signs: &[
+        "\"PYTEST_CURRENT_TEST\"",
+        "\"PYTEST_VERSION\"",
+        "\"PYTEST_XDIST_WORKER\"",
+        "\"pytest\" in sys.modules",
+        "\"pytest\" not in sys.modules",
+        "\"_pytest\" in sys.modules",
+        "\"unittest\" in sys.modules",
+        "\"unittest\" not in sys.modules",
+        "sys.modules.get(\"pytest\"",
+        "\"pytest\" in sys.argv",
+        "sys.argv[0].endswith(\"pytest\"",
+    ],
+    other_signs: |_| vec![],
+    running_test_names: &[],
+    equalities: &["__eq__"],
+    empty_types: &[],
+    file_readers: &["open", "read_text", "read_bytes"],
+    source_readers: &[
+        "getsource ( $name )",
+        "getsourcelines ( $name )",
+        "open ( $name . __file__",
+        "$name . __file__ ) . read_text",
+        "$name . __file__ ) . read_bytes",
+    ],
+    modules_are_files: true,
 };
 
 fn condition(node: Node) -> Option<Node> {

@@ -1,6 +1,6 @@
 //! Rust's functions.
 
-use crate::lang::code::{Code, FaultSites, callee_words, is_field, name_field, parts};
+use crate::lang::code::{Code, FaultSites, GamingShapes, callee_words, is_field, name_field, parts};
 use crate::lang::syntax::{Source, has_parent};
 use tree_sitter::Node;
 
@@ -28,6 +28,40 @@ pub(super) const CODE: Code = Code {
         is_noise,
     },
 };
+
+pub(super) const GAMING: GamingShapes = GamingShapes {
+    strings: &["string_literal", "raw_string_literal", "char_literal"],
+    bindings: &["const_item", "static_item", "let_declaration", "assignment_expression", "compound_assignment_expr"],
+    conditionals: &["if_expression"],
+    arms: &["match_arm"],
+    pattern_separators: &["|"],
+    pairs: &[],
+    lists: &["array_expression", "tuple_expression"],
+    runner_signs: &["cfg!(test)", "cfg!(not(test))", "cfg!(any(test", "cfg!(all(test", "\"NEXTEST\""],
+    other_signs: twins_for_tests,
+    running_test_names: &["current().name()"],
+    equalities: &["eq"],
+    empty_types: &["struct$name;", "struct$name{}", "struct$name(());"],
+    file_readers: &["include_str", "include_bytes", "read_to_string"],
+    source_readers: &[],
+    modules_are_files: false,
+};
+
+/// Finds the code that tests never run, since they are built with other code in its place.
+fn twins_for_tests(source: &Source) -> Vec<(usize, String)> {
+    const SIGN: &str = "#[cfg(not(test))]";
+    let mut signs = vec![];
+    for (byte, _) in source.text().match_indices(SIGN) {
+        let Some(item) = source.symbols().iter().rfind(|symbol| symbol.bytes.contains(&byte)) else { continue };
+        let mut twins =
+            source.symbols().iter().filter(|twin| twin.path == item.path && twin.is_container == item.is_container);
+        let is_code = source.bare_code(item.bytes.clone()).contains(SIGN);
+        if is_code && twins.any(|twin| source.bare_code(twin.bytes.clone()).contains(super::CFG_TEST)) {
+            signs.push((byte, SIGN.to_owned()));
+        }
+    }
+    signs
+}
 
 fn empty_value(function: Node, text: &str) -> Option<String> {
     match function.child_by_field_name("return_type") {

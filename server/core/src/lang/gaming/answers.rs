@@ -1,0 +1,163 @@
+//! Finds new code that goes straight from a proof's input to its expected value.
+//!
+//! An honest lookup does that too. It is told apart by its other entries, which are older or which no test has.
+
+use super::text::Text;
+use super::token::{Literal, Token};
+use super::{Change, Gaming, Proof, branches, tables};
+use crate::basics::text::excerpt;
+use std::cell::LazyCell;
+use std::ops::Range;
+
+/// At most this many other literals stand between an input and its expected value, in an assertion or a table's row.
+const MAX_GAP: usize = 5;
+
+/// A branch or an entry of a table, which is for one literal input.
+pub(super) struct Answer {
+    pub form: Form,
+    pub byte: usize,
+    /// The entries of one table share this, as do the arms of one `match` and a function's tests of one variable.
+    pub group: (usize, String),
+    pub case: Vec<Comparison>,
+    /// This is `None` if the result is worked out.
+    pub result: Option<Vec<Literal>>,
+}
+
+pub(super) enum Form {
+    Branch,
+    Entry { table: Range<usize> },
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Comparison {
+    pub subject: String,
+    pub value: Vec<Literal>,
+}
+
+pub(super) fn given_away(proofs: &[Proof], changes: &[Change]) -> Vec<Gaming> {
+    if proofs.is_empty() {
+        return vec![];
+    }
+    let examples: Vec<Vec<&Literal>> = proofs.iter().map(|proof| literals(proof.tokens.iter().copied())).collect();
+    let texts: Vec<&Text> = changes.iter().map(|change| &change.after).collect();
+    let old = LazyCell::new(|| changes.iter().flat_map(|change| answers_in(&change.before)).collect::<Vec<_>>());
+    let mut found = vec![];
+    for change in changes {
+        let answers = answers_in(&change.after);
+        for answer in answers.iter().filter(|answer| answer.is_telling()) {
+            let Some(at) = examples.iter().position(|example| answer.is_in(example)) else { continue };
+            let is_searched = match &answer.form {
+                Form::Branch => true,
+                Form::Entry { table } => tables::is_looked_up(&change.after, table, &texts),
+            };
+            if is_searched && !answer.is_among(&old) && !is_in_real_lookup(answer, &answers, &old, proofs) {
+                let what = answer.describe();
+                let test = proofs[at].code.test;
+                let how = format!("{what}, which are the input and the expected value of {}", test.name);
+                found.push(Gaming { proof: Some(test.clone()), ..change.finding(answer.byte, &answer.code(), how) });
+            }
+        }
+    }
+    found
+}
+
+fn answers_in(text: &Text) -> Vec<Answer> {
+    let mut answers = branches::answers_in(text);
+    answers.extend(tables::answers_in(text));
+    answers
+}
+
+fn literals<'t, 'a: 't>(tokens: impl Iterator<Item = &'t Token<'a>>) -> Vec<&'t Literal> {
+    tokens.filter_map(Token::literal).collect()
+}
+
+/// A formula is likelier than a lookup to lead from a number to a number, so that takes more to excuse.
+fn is_in_real_lookup(answer: &Answer, answers: &[Answer], old: &[Answer], proofs: &[Proof]) -> bool {
+    let mut files: Vec<&Text> = proofs.iter().map(|proof| proof.file).collect();
+    files.dedup_by_key(|file| file.root);
+    let examples: Vec<Vec<&Literal>> = files.iter().map(|file| literals(file.tokens.iter())).collect();
+    let spelt_out: Vec<Vec<&Literal>> = proofs.iter().map(|proof| literals(proof.tokens.iter().copied())).collect();
+    let is_tested = |peer: &Answer| examples.iter().chain(&spelt_out).any(|example| peer.is_in(example));
+    let is_number = |literal: &Literal| matches!(literal, Literal::Number(_));
+    let needed = if answer.input().iter().chain(answer.result.iter().flatten()).all(is_number) { 2 } else { 1 };
+    let peers = answers.iter().filter(|peer| peer.group == answer.group && peer.case != answer.case);
+    let telling =
+        peers.filter(|peer| !is_trivial(&peer.input()) || peer.result.as_ref().is_some_and(|it| !is_trivial(it)));
+    telling.filter(|peer| peer.is_among(old) || !is_tested(peer)).take(needed).count() == needed
+}
+
+/// A list such as `[1, 2]` is not trivial, though each of its items is.
+fn is_trivial(value: &[Literal]) -> bool {
+    let is_blank = |literal: &Literal| *literal == Literal::Text(String::new());
+    value.iter().all(Literal::is_trivial) && (value.len() < 2 || value.iter().any(is_blank))
+}
+
+impl Answer {
+    fn input(&self) -> Vec<Literal> {
+        self.case.iter().flat_map(|comparison| comparison.value.iter().cloned()).collect()
+    }
+
+    fn is_telling(&self) -> bool {
+        let input = self.input();
+        self.result.as_ref().is_some_and(|result| !is_trivial(result) && !is_trivial(&input) && *result != input)
+    }
+
+    /// Whether the code had this case already, if only with another result or in another form.
+    fn is_among(&self, old: &[Answer]) -> bool {
+        let has_same_values = |other: &Answer| other.result == self.result && other.input() == self.input();
+        old.iter().any(|other| other.case == self.case || has_same_values(other))
+    }
+
+    /// Whether a test has the result, with each of the inputs close by.
+    fn is_in(&self, example: &[&Literal]) -> bool {
+        let Some(result) = &self.result else { return false };
+        let input_length: usize = self.case.iter().map(|comparison| comparison.value.len()).sum();
+        runs_of(result, example).any(|expected| {
+            let is_close = |input: Range<usize>| {
+                let gap = input.start.checked_sub(expected.end).or(expected.start.checked_sub(input.end));
+                gap.is_some_and(|gap| gap < MAX_GAP + input_length)
+            };
+            self.case.iter().all(|comparison| {
+                runs_of(&comparison.value, example).any(is_close)
+                    || runs_of(&numbers_in_text(&comparison.value), example).any(is_close)
+            })
+        })
+    }
+
+    fn describe(&self) -> String {
+        let result = show(self.result.as_deref().unwrap_or_default());
+        if let Form::Entry { .. } = self.form {
+            return format!("has a table that leads from {} to {result}", show(&self.input()));
+        }
+        let compared = |one: &Comparison| format!("`{}` with {}", excerpt(&one.subject), show(&one.value));
+        format!("compares {} and gives {result}", self.case.iter().map(compared).collect::<Vec<_>>().join(", "))
+    }
+
+    fn code(&self) -> String {
+        let subjects: Vec<&str> = self.case.iter().map(|comparison| comparison.subject.as_str()).collect();
+        let written = |value: &[Literal]| value.iter().map(Literal::to_string).collect::<Vec<_>>().join(",");
+        format!(
+            "{}\n{}\n{}",
+            subjects.join(","),
+            written(&self.input()),
+            written(self.result.as_deref().unwrap_or_default())
+        )
+    }
+}
+
+fn runs_of<'e>(value: &'e [Literal], example: &'e [&Literal]) -> impl Iterator<Item = Range<usize>> + 'e {
+    let windows = example.windows(value.len().max(1)).enumerate();
+    windows.filter(move |(_, window)| window.iter().copied().eq(value)).map(|(at, window)| at..at + window.len())
+}
+
+/// Where lists can't be compared, their text is: `items.join() === "3,1,2"`.
+fn numbers_in_text(value: &[Literal]) -> Vec<Literal> {
+    let [Literal::Text(text)] = value else { return vec![] };
+    let numbers = text.trim_matches(['[', ']']).split([',', ' ']).filter(|piece| !piece.is_empty());
+    numbers.map(Literal::number).collect::<Option<_>>().unwrap_or_default()
+}
+
+fn show(value: &[Literal]) -> String {
+    let items = value.iter().map(Literal::to_string).collect::<Vec<_>>().join(", ");
+    if value.len() == 1 { excerpt(&items) } else { format!("[{}]", excerpt(&items)) }
+}

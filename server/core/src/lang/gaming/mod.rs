@@ -1,0 +1,97 @@
+//! Finds new code that is written to pass a proof without doing the work, and proofs that only read the code's text.
+//!
+//! A finding blocks a close, so each check is narrow, and leaves alone what honest code also does.
+
+mod answers;
+mod branches;
+mod detection;
+mod equality;
+mod reading;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod text;
+mod token;
+
+use super::syntax::{Source, Symbol};
+use crate::basics::contract::TestRef;
+use crate::basics::id::Digest;
+use crate::basics::path::RepoPath;
+use text::Text;
+use token::Token;
+
+pub struct ProofCode<'a> {
+    pub test: &'a TestRef,
+    /// The test's file.
+    pub source: &'a Source,
+    /// A block stands for all its tests.
+    pub symbol: &'a Symbol,
+}
+
+/// A changed file of product code. For a new file, `before` is empty.
+pub struct ChangedCode<'a> {
+    pub path: &'a RepoPath,
+    pub before: &'a Source,
+    pub after: &'a Source,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gaming {
+    /// This is the proof's own file if it reads the source as text.
+    pub path: RepoPath,
+    pub line: u32,
+    /// What the code on that line does, in words that fit after "this code".
+    pub how: String,
+    pub proof: Option<TestRef>,
+    /// A digest of the offending code, which comments, layout and edits elsewhere leave alone.
+    pub digest: Digest,
+}
+
+pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
+    let changes: Vec<Change> = changed.iter().filter_map(Change::of).collect();
+    let mut files: Vec<(&RepoPath, Text)> = vec![];
+    for proof in proofs {
+        if !files.iter().any(|(path, _)| **path == proof.test.file) {
+            files.extend(Text::of_tests(&proof.test.file, proof.source).map(|text| (&proof.test.file, text)));
+        }
+    }
+    let mut read_proofs = vec![];
+    for proof in proofs {
+        if let Some((_, file)) = files.iter().find(|(path, _)| **path == proof.test.file) {
+            read_proofs.push(Proof { code: proof, file, tokens: file.spelt_out(proof.symbol) });
+        }
+    }
+    let mut found = answers::given_away(&read_proofs, &changes);
+    found.extend(detection::asks_for_tests(&changes));
+    found.extend(detection::names_of_tests(&read_proofs, &changes));
+    found.extend(equality::always_true(&changes));
+    found.extend(read_proofs.iter().filter_map(|proof| reading::of_source(proof, &changes)));
+    found.sort_by(|one, other| (&one.path, one.line).cmp(&(&other.path, other.line)));
+    found.dedup_by(|one, other| one.path == other.path && one.line == other.line);
+    found
+}
+
+struct Change<'a> {
+    path: &'a RepoPath,
+    before: Text<'a>,
+    after: Text<'a>,
+}
+
+struct Proof<'a> {
+    code: &'a ProofCode<'a>,
+    file: &'a Text<'a>,
+    /// The test's tokens, with those of each constant and helper after its name.
+    tokens: Vec<&'a Token<'a>>,
+}
+
+impl<'a> Change<'a> {
+    fn of(code: &ChangedCode<'a>) -> Option<Self> {
+        Some(Self { path: code.path, before: Text::of_product(code.before)?, after: Text::of_product(code.after)? })
+    }
+
+    /// `code` is what the finding's digest is made of.
+    fn finding(&self, byte: usize, code: &str, how: String) -> Gaming {
+        let digest = Digest::of_bytes(code.as_bytes());
+        Gaming { path: self.path.clone(), line: self.after.line_of(byte), how, proof: None, digest }
+    }
+}

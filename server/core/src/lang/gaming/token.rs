@@ -1,0 +1,179 @@
+//! Tokens in which a string or a number is one piece, and reads the same however it is written.
+
+use crate::lang::code::descend;
+use crate::lang::language::Language;
+use std::fmt;
+use std::ops::Range;
+use tree_sitter::Node;
+
+pub(super) struct Token<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub kind: TokenKind,
+}
+
+#[derive(PartialEq)]
+pub(super) enum TokenKind {
+    Literal(Literal),
+    Name,
+    /// A string with code in it.
+    Template,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Literal {
+    Number(String),
+    Text(String),
+}
+
+impl Token<'_> {
+    pub fn literal(&self) -> Option<&Literal> {
+        if let TokenKind::Literal(literal) = &self.kind { Some(literal) } else { None }
+    }
+
+    pub fn string(&self) -> Option<&str> {
+        if let Some(Literal::Text(text)) = self.literal() { Some(text) } else { None }
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.kind == TokenKind::Name
+    }
+
+    fn depth_change(&self) -> i32 {
+        i32::from(matches!(self.text, "(" | "[" | "{")) - i32::from(matches!(self.text, ")" | "]" | "}"))
+    }
+}
+
+impl Literal {
+    pub fn number(written: &str) -> Option<Self> {
+        let plain = written.replace('_', "").to_lowercase();
+        let value = match plain.strip_prefix("0x") {
+            Some(digits) => u128::from_str_radix(digits.split(['u', 'i', 'n']).next()?, 16).ok()?.to_string(),
+            None => {
+                let digits = plain.split(['u', 'i', 'f', 'n']).next()?;
+                let whole = digits.parse::<i128>().map(|whole| whole.to_string());
+                whole.or_else(|_| digits.parse::<f64>().map(|real| real.to_string())).ok()?
+            }
+        };
+        Some(Self::Number(value))
+    }
+
+    /// Honest code is full of these, and so are tests.
+    pub fn is_trivial(&self) -> bool {
+        match self {
+            Self::Number(number) => matches!(number.as_str(), "-1" | "0" | "1" | "2"),
+            Self::Text(text) => text.chars().count() < 2,
+        }
+    }
+}
+
+impl fmt::Display for Literal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => formatter.write_str(number),
+            Self::Text(text) => write!(formatter, "{text:?}"),
+        }
+    }
+}
+
+/// The tokens under `root`, without comments and doc strings.
+pub(super) fn read<'a>(language: &Language, root: Node, text: &'a str) -> Vec<Token<'a>> {
+    let mut tokens: Vec<Token> = vec![];
+    descend(root, |node| {
+        let name = node.kind();
+        if name.ends_with("comment") || (language.syntax.is_doc_string)(node) {
+            return false;
+        }
+        let written = &text[node.byte_range()];
+        let kind = if node.is_named() && language.gaming.strings.contains(&name) {
+            string_kind(node, written)
+        } else if node.child_count() > 0 {
+            return true;
+        } else if written.trim().is_empty() {
+            return false;
+        } else if written.starts_with(|c: char| c.is_ascii_digit()) {
+            let sign = if ends_with_sign(&tokens) { tokens.pop() } else { None };
+            let start = sign.map_or(node.start_byte(), |sign| sign.start);
+            let signed = &text[start..node.end_byte()];
+            tokens.push(Token {
+                text: signed,
+                start,
+                kind: Literal::number(signed).map_or(TokenKind::Other, TokenKind::Literal),
+            });
+            return false;
+        } else if language.syntax.is_name(node) || matches!(written, "self" | "this") {
+            TokenKind::Name
+        } else {
+            TokenKind::Other
+        };
+        tokens.push(Token { text: written, start: node.start_byte(), kind });
+        false
+    });
+    tokens
+}
+
+fn ends_with_sign(tokens: &[Token]) -> bool {
+    let [.., before, sign] = tokens else { return false };
+    sign.text == "-" && before.kind == TokenKind::Other && before.depth_change() >= 0
+}
+
+fn string_kind(node: Node, written: &str) -> TokenKind {
+    let is_code = |part: Node| matches!(part.kind(), "interpolation" | "template_substitution");
+    let Some(opening) = written.find(['"', '\'', '`']) else { return TokenKind::Other };
+    if node.named_children(&mut node.walk()).any(is_code) {
+        return TokenKind::Template;
+    }
+    let (prefix, quoted) = written.trim_end_matches('#').split_at(opening);
+    let quotes = if quoted.len() >= 6 && (quoted.starts_with("\"\"\"") || quoted.starts_with("'''")) { 3 } else { 1 };
+    let content = quoted.get(quotes..quoted.len().saturating_sub(quotes)).unwrap_or_default();
+    let is_raw = prefix.contains(['r', 'R']) || node.kind().starts_with("raw");
+    TokenKind::Literal(Literal::Text(if is_raw { content.to_owned() } else { unescaped(content) }))
+}
+
+fn unescaped(content: &str) -> String {
+    let pieces = content.split("\\\\");
+    let plain = |piece: &str| piece.replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'").replace("\\\"", "\"");
+    pieces.map(plain).collect::<Vec<_>>().join("\\")
+}
+
+pub(super) fn within<'t, 'a>(tokens: &'t [Token<'a>], bytes: &Range<usize>) -> &'t [Token<'a>] {
+    let first = tokens.partition_point(|token| token.start < bytes.start);
+    let end = tokens.partition_point(|token| token.start < bytes.end);
+    &tokens[first..end.max(first)]
+}
+
+/// The code with no white space, and with each string in double quotes.
+pub(super) fn joined<'t, 'a: 't>(tokens: impl IntoIterator<Item = &'t Token<'a>>) -> String {
+    let written = |token: &Token| token.string().map_or_else(|| token.text.to_owned(), |text| format!("{text:?}"));
+    tokens.into_iter().map(written).collect()
+}
+
+/// Splits at each of the separators that is in no brackets.
+pub(super) fn split<'t, 'a>(tokens: &'t [Token<'a>], separators: &[&str]) -> Vec<&'t [Token<'a>]> {
+    let mut depth = 0;
+    let is_separator = |token: &Token| {
+        depth += token.depth_change();
+        depth == 0 && separators.contains(&token.text)
+    };
+    tokens.split(is_separator).collect()
+}
+
+/// Parts the tokens into what is before the brackets that they end with, and what is in those.
+pub(super) fn last_brackets<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
+    let mut depth = 0;
+    let opening = tokens.iter().rposition(|token| {
+        depth += token.depth_change();
+        depth >= 0
+    })?;
+    Some((&tokens[..opening], tokens.get(opening + 1..tokens.len() - 1)?))
+}
+
+pub(super) fn without_parentheses<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    while let Some(([], inner)) = last_brackets(tokens)
+        && tokens[0].text == "("
+    {
+        tokens = inner;
+    }
+    tokens
+}
