@@ -80,3 +80,19 @@ fn the_editor_accepts_just_the_breach_at_the_cursor() {
     assert_eq!(editor.run("ambit.accept", argument)["ok"], true);
     repo.ambit("status").says("[rule] b.py:2, 6\n");
 }
+
+#[test]
+fn a_breach_that_moves_to_another_file_is_not_new_but_its_copy_is() {
+    let repo = started();
+    repo.person("allow b.py").ok();
+    repo.write("b.py", &OLD.replace("old():", "renamed():"));
+    repo.ambit("close").refused(&["rule"]);
+    repo.write("a.py", "");
+    repo.write(
+        "b.py",
+        &format!("{}\n\ndef new(a):\n    raise NotImplementedError\n", OLD.replace("old():", "renamed():")),
+    );
+    repo.ambit("close").refused(&["rule"]).says("b.py:11");
+    repo.write("b.py", &OLD.replace("old():", "renamed():"));
+    repo.ambit("close").ok();
+}

@@ -8,6 +8,7 @@ use super::language::{
     Call, CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames,
 };
 use super::manifest::Manifest;
+use super::platforms::{is_about_platform, is_for_elsewhere};
 use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent, new_imports};
 use super::vocabulary::{COMMON_VOCABULARY, starts_with_any};
@@ -52,7 +53,7 @@ pub(super) const GO: Language = Language {
         is_reported_by_folder: true,
     },
     test_marks: TestMarks {
-        skips: &[".Skip(", ".Skipf(", ".SkipNow(", ".T){return"],
+        skips: &[".Skip(", ".Skipf(", ".SkipNow(", "iftrue{return"],
         expects_failure: &[],
         runs_alone: &[],
         tables: &[":=range"],
@@ -69,6 +70,7 @@ pub(super) const GO: Language = Language {
         scaffolding: new_imports,
         stub_of_new_file: Some(package_clause),
         unused_import_errors: &["and not used"],
+        idle_import: Some(idle_import),
     },
     #[cfg(test)]
     sample: SAMPLE,
@@ -116,15 +118,37 @@ fn is_test_name(name: &str) -> bool {
 
 /// A build constraint may leave out all the tests of its file.
 fn build_constraint(source: &Source, _test: &Symbol) -> OtherMarks {
-    let is_constrained = source.text().lines().any(|line| line.starts_with("//go:build"));
-    OtherMarks { skips: usize::from(is_constrained), ..OtherMarks::NONE }
+    let mut constraints = source.text().lines().filter_map(|line| line.strip_prefix("//go:build"));
+    // A tag that nobody sets is off, so a file that only asks for that is built.
+    let asks_for_no_tag = |constraint: &str| constraint.split("&&").all(|tag| tag.trim().starts_with('!'));
+    let leaves_out = |constraint: &str| {
+        let names_platform = constraint.split_whitespace().any(is_about_platform);
+        if names_platform { !is_for_elsewhere(&format!("not {constraint}")) } else { !asks_for_no_tag(constraint) }
+    };
+    OtherMarks { skips: usize::from(constraints.any(leaves_out)), ..OtherMarks::NONE }
 }
 
+/// The results of `err.Error()` and `fmt.Errorf(..)` are used, which tells them from the calls that fail a test.
 fn is_assertion(call: &Call) -> bool {
-    let is_member = call.before == ".";
-    call.name == "require"
-        || (is_member && call.name == "Error")
-        || (is_member && call.after == "(" && starts_with_any(call.name, &["Errorf", "Fatal", "Fail"]))
+    let whole_call = call.token.parent().and_then(|member| member.parent());
+    let is_statement = whole_call.is_some_and(|node| has_parent(node, "expression_statement"));
+    let fails = matches!(call.name, "Error" | "Errorf") || starts_with_any(call.name, &["Fatal", "Fail"]);
+    call.name == "require" || (call.before == "." && call.after == "(" && fails && is_statement)
+}
+
+/// Reads one line of an import. An import under the name `_` may stay unused.
+fn idle_import(line: &str) -> Option<(Vec<&str>, String)> {
+    let (head, rest) = line.split_once('"')?;
+    let (package, _) = rest.split_once('"')?;
+    let alias = head.trim().trim_start_matches("import").trim_start_matches([' ', '(']);
+    if alias.starts_with("//") {
+        return None;
+    }
+    // The name of a package is a word of its path, as in `gopkg.in/yaml.v3` and `go-chi/chi/v5`.
+    let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+    let last_part = package.rsplit('/').find(|part| !is_version(part))?;
+    let names = if alias.is_empty() { last_part.split(['.', '-']).collect() } else { vec![alias] };
+    Some((names, format!("{}_ \"{rest}", head.trim_end().strip_suffix(alias)?.to_owned() + " ")))
 }
 
 /// A package with no file at all is an error that has no line, so a new file keeps this much.

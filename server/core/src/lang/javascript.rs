@@ -69,10 +69,10 @@ pub(super) const JAVASCRIPT: Language = Language {
         is_reported_by_folder: false,
     },
     test_marks: TestMarks {
-        skips: &["(,{skip:", ".skip()", "t.skip(", "()=>{return;"],
+        skips: &["(,{skip:", ".skip()", "t.skip(", ".skipIf(", ".runIf(", "if(true)return", "if(true){return"],
         expects_failure: &["(,{todo:", "(,{fails:", "(,{expectFailure:", "t.todo("],
         runs_alone: &["(,{only:"],
-        tables: &[".each", ".for(", "of["],
+        tables: &[".each", ".for(", "of[", ".forEach("],
         lookalikes: &[],
         block_settings: &[],
         other_marks: marks_in_callees,
@@ -81,7 +81,13 @@ pub(super) const JAVASCRIPT: Language = Language {
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: None,
-    replay: Replay { is_compiled: false, scaffolding: new_imports, stub_of_new_file: None, unused_import_errors: &[] },
+    replay: Replay {
+        is_compiled: false,
+        scaffolding: new_imports,
+        stub_of_new_file: None,
+        unused_import_errors: &[],
+        idle_import: None,
+    },
     #[cfg(test)]
     sample: SAMPLE,
 };
@@ -199,7 +205,7 @@ fn marks_in_callees(source: &Source, test: &Symbol) -> OtherMarks {
     let mut marks = OtherMarks::NONE;
     for word in callee_words(source, test) {
         let expects_failure = matches!(word, "todo" | "fails" | "failing");
-        if expects_failure || word.starts_with('x') || matches!(word, "skip" | "skipIf" | "runIf") {
+        if expects_failure || word.starts_with('x') || word == "skip" {
             marks.skips += 1;
         }
         marks.expects_failure |= expects_failure;

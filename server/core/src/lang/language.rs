@@ -199,7 +199,12 @@ pub(crate) struct Replay {
     pub stub_of_new_file: Option<fn(&str) -> &str>,
     /// The words with which a build fails on an import that nothing uses.
     pub unused_import_errors: &'static [&'static str],
+    /// This is for a language in which an import that nothing uses is always an error.
+    pub idle_import: Option<IdleImport>,
 }
+
+/// Reads a line of an import. Gives the names that it may bring in, and the form in which it may stay unused.
+pub(crate) type IdleImport = fn(&str) -> Option<(Vec<&str>, String)>;
 
 /// A little code with its tests, on which each language is put through the same cases.
 #[cfg(test)]

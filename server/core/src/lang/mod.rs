@@ -7,6 +7,7 @@ pub mod gaming;
 pub mod language;
 pub mod litter;
 pub mod manifest;
+mod platforms;
 pub mod release_notes;
 pub mod role;
 pub mod snapshots;

@@ -64,7 +64,7 @@ pub(super) const PYTHON: Language = Language {
             "skipTest(",
             "SkipTest",
             "__test__=False",
-            "):return",
+            "ifTrue:return",
             "ifFalse:",
             "exceptAssertionError",
         ],
@@ -79,7 +79,13 @@ pub(super) const PYTHON: Language = Language {
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: None,
-    replay: Replay { is_compiled: false, scaffolding: new_imports, stub_of_new_file: None, unused_import_errors: &[] },
+    replay: Replay {
+        is_compiled: false,
+        scaffolding: new_imports,
+        stub_of_new_file: None,
+        unused_import_errors: &[],
+        idle_import: None,
+    },
     #[cfg(test)]
     sample: SAMPLE,
 };

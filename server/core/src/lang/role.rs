@@ -3,9 +3,10 @@
 use super::LANGUAGES;
 use super::language::{is_written_in, lowercase_extension};
 use super::manifest::is_manifest_or_lock_file;
-use super::syntax::Grammar;
+use super::snapshots::owners_of_snapshot;
+use super::syntax::{Grammar, Source};
 use super::unparsed::{TEST_FILE_ENDINGS, UNPARSED_LANGUAGES};
-use super::vocabulary::ends_with_any;
+use super::vocabulary::{contains_any, ends_with_any};
 use crate::basics::path::{GLOSSARY, RepoPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,19 +21,18 @@ pub enum FileRole {
     Code,
 }
 
-const TEST_FOLDERS: &[&str] = &[
-    "test",
-    "tests",
-    "__tests__",
-    "spec",
-    "specs",
-    "e2e",
-    "testdata",
-    "fixtures",
-    "__snapshots__",
-    "__mocks__",
-    "snapshots",
-];
+/// A folder with one of these names is the tests', wherever it is.
+const TEST_FOLDERS: &[&str] = &["tests", "__tests__", "testdata", "__fixtures__", "__snapshots__", "__mocks__"];
+/// These are the tests' at the top of a package. Further down, they may be modules of the product.
+const USUAL_TEST_FOLDERS: &[&str] = &["test", "e2e", "fixtures", "spec", "specs", "snapshots"];
+/// Even at the top of a package, these are as likely to hold the product.
+const LEAST_SURE_FOLDERS: &[&str] = &["spec", "specs", "snapshots"];
+const SOURCE_FOLDERS: &[&str] = &["src", "lib", "internal", "pkg", "cmd"];
+/// Each folder in one of these is a package.
+const WORKSPACE_FOLDERS: &[&str] = &["packages", "apps", "crates", "libs", "services", "examples"];
+/// In a folder that may be the tests', a name with one of these words settles that it is.
+const HELPER_WORDS: &[&str] =
+    &["helper", "support", "setup", "mock", "fake", "stub", "factor", "testutil", "test-util", "test_util"];
 
 impl FileRole {
     pub fn of(path: &RepoPath) -> Self {
@@ -45,6 +45,16 @@ impl FileRole {
         } else {
             Self::Code
         }
+    }
+
+    /// Where the path leaves the role in doubt, a file is the tests' if it has or had tests.
+    pub fn of_change(path: &RepoPath, before: &Source, after: &Source) -> Self {
+        let Some(language) = after.language() else { return Self::of(path) };
+        if !may_be_product_or_tests(path) {
+            return Self::of(path);
+        }
+        let is_collected = |source: &Source| language.test_names.title_token.is_some() && source.has_tests();
+        if is_collected(before) || is_collected(after) { Self::Tests } else { Self::Code }
     }
 }
 
@@ -94,8 +104,59 @@ pub fn is_shared_notes(path: &RepoPath) -> bool {
         || (is_prose(path) && path.parent().is_some_and(|folder| matches!(folder.name(), "adr" | "adrs")))
 }
 
+/// Whether only the name of a folder suggests that this source file is the tests', and that name may mislead.
+pub fn may_be_product_or_tests(path: &RepoPath) -> bool {
+    if !is_source(path) || !folders_of(path).any(|folder| USUAL_TEST_FOLDERS.contains(&folder)) {
+        return false;
+    }
+    if FileRole::of(path) == FileRole::Code {
+        return true;
+    }
+    let is_surer = |folder: &str| {
+        TEST_FOLDERS.contains(&folder)
+            || (USUAL_TEST_FOLDERS.contains(&folder) && !LEAST_SURE_FOLDERS.contains(&folder))
+    };
+    !folders_of(path).any(is_surer)
+        && !has_helper_name(path)
+        && FileRole::of(&RepoPath::known(path.name())) == FileRole::Code
+}
+
+/// Whether a runner that collects whole folders would take the file.
 pub(super) fn is_in_test_folder(path: &RepoPath) -> bool {
-    path.as_str().rsplit('/').skip(1).any(|folder| TEST_FOLDERS.contains(&folder))
+    let mut above_sources = folders_of(path).take_while(|folder| !SOURCE_FOLDERS.contains(folder));
+    is_in_folder_of_tests_alone(path)
+        || usual_folder_at_top(path).is_some()
+        || (above_sources.any(|folder| matches!(folder, "test" | "e2e")) && !is_in_package_named_like_tests(path))
+}
+
+fn is_in_folder_of_tests_alone(path: &RepoPath) -> bool {
+    // Maven and Gradle keep tests in `src/test/java` and the like.
+    const JVM_FOLDERS: &[&str] = &["src/test/java/", "src/test/kotlin/", "src/test/scala/", "src/test/resources/"];
+    folders_of(path).any(|folder| TEST_FOLDERS.contains(&folder)) || contains_any(path.as_str(), JVM_FOLDERS)
+}
+
+/// The folder at the top of the file's package, if it has a name that is usual for tests.
+fn usual_folder_at_top(path: &RepoPath) -> Option<&str> {
+    let folders: Vec<&str> = folders_of(path).collect();
+    let top = if WORKSPACE_FOLDERS.contains(folders.first()?) { folders.get(2)? } else { folders.first()? };
+    if USUAL_TEST_FOLDERS.contains(top) { Some(top) } else { None }
+}
+
+/// Recognises `packages/test/src/index.ts`.
+fn is_in_package_named_like_tests(path: &RepoPath) -> bool {
+    let folders: Vec<&str> = folders_of(path).collect();
+    matches!(folders[..], [outer, "test", ..] if WORKSPACE_FOLDERS.contains(&outer))
+}
+
+/// Whether the file, or a folder between it and one that may be the tests', is named like a helper.
+fn has_helper_name(path: &RepoPath) -> bool {
+    let below = path.as_str().split('/').skip_while(|part| !USUAL_TEST_FOLDERS.contains(part)).skip(1);
+    below.map(str::to_lowercase).any(|part| contains_any(&part, HELPER_WORDS))
+}
+
+/// The names of the folders that hold the file, outermost first.
+fn folders_of(path: &RepoPath) -> impl Iterator<Item = &str> {
+    path.as_str().rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'))
 }
 
 pub(super) fn has_usual_test_ending(path: &RepoPath) -> bool {
@@ -111,7 +172,56 @@ fn has_tests(path: &RepoPath) -> bool {
 
 fn supports_tests(path: &RepoPath) -> bool {
     let stem = path.stem();
-    is_in_test_folder(path)
+    if is_in_folder_of_tests_alone(path)
+        || has_helper_name(path)
         || path.extension() == Some("snap")
+        || !owners_of_snapshot(path).is_empty()
         || LANGUAGES.iter().any(|language| language.test_files.support_stems.contains(&stem))
+    {
+        return true;
+    }
+    if is_source(path) {
+        return usual_folder_at_top(path).is_some_and(|folder| !LEAST_SURE_FOLDERS.contains(&folder));
+    }
+    // Data is the tests' in any such folder, but a `spec` below the top is more often a schema or an API's.
+    usual_folder_at_top(path).is_some()
+        || folders_of(path).any(|folder| USUAL_TEST_FOLDERS.contains(&folder) && !folder.starts_with("spec"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn role(path: &str, text: &str) -> FileRole {
+        let path = RepoPath::known(path);
+        FileRole::of_change(&path, &Source::new(&path, ""), &Source::new(&path, text))
+    }
+
+    #[test]
+    fn product_code_may_be_in_a_folder_that_is_named_like_tests() {
+        let paths = "api/spec/loader.py api/spec/openapi.yaml spec/loader.py spec/index.ts src/spec/index.ts \
+            internal/spec/x.go internal/snapshots/x.go src/spec/mod.rs src/snapshots/store.rs django/test/client.py \
+            src/fixtures/index.ts src/e2e/keys.ts packages/test/src/index.ts packages/spec/index.js";
+        for path in paths.split_whitespace() {
+            assert_eq!(role(path, ""), FileRole::Code, "{path}");
+        }
+    }
+
+    #[test]
+    fn helpers_data_and_snapshots_are_the_tests() {
+        let paths = "tests/base.py test/base.py app/tests/spec/a.py backend/test/factories.py src/test/setup.ts \
+            spec/support/a.rb spec/helpers/a.js fixtures/a.json src/fixtures/users.json a/testdata/x.go \
+            src/snapshots/a__b.snap src/test/java/Base.java packages/a/test/a.js web/test/a.js a.test.js.snapshot";
+        for path in paths.split_whitespace() {
+            assert!(matches!(role(path, ""), FileRole::Tests | FileRole::TestSupport), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_file_in_doubt_is_the_tests_if_it_has_some() {
+        for path in ["spec/cart.js", "src/spec/cart.ts", "src/test/cart.js"] {
+            assert_eq!(role(path, "it('adds', () => {});"), FileRole::Tests, "{path}");
+        }
+        assert_eq!(role("django/test/client.py", "def test_client(): pass"), FileRole::Code);
+    }
 }

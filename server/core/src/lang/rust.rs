@@ -52,7 +52,7 @@ pub(super) const RUST: Language = Language {
         is_reported_by_folder: false,
     },
     test_marks: TestMarks {
-        skips: &["#[ignore", "#[cfg(", "#![cfg(", ",ignore", "#[should_panic", "(){return;"],
+        skips: &["#[ignore", "#[cfg(", "#![cfg(", ",ignore", "#[should_panic", "iftrue{return"],
         expects_failure: &[],
         runs_alone: &[],
         tables: &["#[case", "#[test_case", "#[values", "in["],
@@ -72,7 +72,13 @@ pub(super) const RUST: Language = Language {
         is_all_tests,
         wrap_in_block: |name, inner| format!("\nmod {name} {{{inner}}}\n"),
     }),
-    replay: Replay { is_compiled: true, scaffolding, stub_of_new_file: None, unused_import_errors: &["unused import"] },
+    replay: Replay {
+        is_compiled: true,
+        scaffolding,
+        stub_of_new_file: None,
+        unused_import_errors: &["unused import"],
+        idle_import: None,
+    },
     #[cfg(test)]
     sample: SAMPLE,
 };

@@ -5,8 +5,10 @@ pub struct Vocabulary {
     pub assertion_prefixes: &'static [&'static str],
     /// Whether a name in an assertion belongs to the framework, and so says nothing of the project.
     pub is_assertion_wording: fn(&str) -> bool,
-    /// Whether a name anywhere in a test belongs to the framework.
-    pub is_test_wording: fn(&str) -> bool,
+    /// Whether a name anywhere in a test belongs to the framework. The token before it comes first.
+    pub is_test_wording: fn(&str, &str) -> bool,
+    /// The calls whose first argument is the title of a subtest.
+    pub subtest_calls: &'static [&'static str],
     /// Whether the text of a test suggests that a runner reports several cases of it.
     pub mentions_cases: fn(&str) -> bool,
     /// These marks limit an expected failure to some cases or platforms.
@@ -22,6 +24,7 @@ pub(super) const COMMON_VOCABULARY: Vocabulary = Vocabulary {
     assertion_prefixes: &["assert", "debug_assert", "prop_assert", "_assert"],
     is_assertion_wording,
     is_test_wording,
+    subtest_calls: &["Run", "subTest", "test"],
     mentions_cases,
     failure_conditions: &["marks=", "xfail(sys."],
     skip_words: &["skip", "xfail", "#[ignore", ".only", "todo", "expectedfailure", "__test__"],
@@ -51,9 +54,34 @@ fn is_assertion_wording(name: &str) -> bool {
         && !name.starts_with("expected")
 }
 
-fn is_test_wording(name: &str) -> bool {
-    starts_with_any(name, &["assert", "toBe", "toEqual"])
-        || ["expect", "test", "it", "self", "ok", "equal", "t", "testing", "T"].contains(&name)
+/// A project may well have an `ok` or an `equal` of its own, so most of these words count only as members.
+fn is_test_wording(before: &str, name: &str) -> bool {
+    const MEMBERS: &[&str] = &["ok", "equal", "Equal", "strictEqual", "deepEqual", "deepStrictEqual", "T", "Run"];
+    const NAMES: &[&str] = &["assert", "assert_eq", "assert_ne", "expect", "test", "it", "self", "t", "testing"];
+    if before != "." {
+        return NAMES.contains(&name);
+    }
+    let is_unittest = name.strip_prefix("assert").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    is_unittest
+        || starts_with_any(name, &["toBe", "toEqual", "toStrictEqual", "Errorf", "Fatal"])
+        || MEMBERS.contains(&name)
+}
+
+/// How many arguments of an assertion come before its message. A call that only fails the test has none.
+pub(super) fn operands_of(verb: &str) -> usize {
+    const UNARY: &[&str] = &["", "expect", "ok", "true", "false", "nil", "notnil", "noerror", "isnone", "isnotnone"];
+    if ["Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow", "fail", "panic"].contains(&verb) {
+        return 0;
+    }
+    if UNARY.contains(&verb.trim_start_matches("assert").to_lowercase().as_str()) { 1 } else { 2 }
+}
+
+/// Whether a function's name says that it checks something.
+pub(super) fn is_name_of_a_check(name: &str) -> bool {
+    let name = name.trim_start_matches('_').to_lowercase();
+    starts_with_any(&name, &["assert", "check", "verify", "expect", "ensure"])
+        && !name.starts_with("checkout")
+        && !["assert", "expect", "assert_eq", "assert_ne", "assertequals"].contains(&name.as_str())
 }
 
 fn mentions_cases(test: &str) -> bool {

@@ -4,6 +4,7 @@ use super::evidence::{CheckEvidence, Evidence};
 use crate::authored::config::RedPolicy;
 use crate::basics::contract::{Proof, TestRef};
 use crate::basics::id::Digest;
+use crate::lang::syntax::TestLookup;
 use crate::project::Focus;
 use crate::stored::journal::Check;
 use crate::stored::record::{Red, RedKind, Waiver};
@@ -29,6 +30,10 @@ pub fn red_status<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> RedS
     }
     if let Some(red) = best_red(focus, test, survey) {
         return RedStatus::Seen(red);
+    }
+    // Where a replay could show nothing, a test that names nothing of the project is taken at its word.
+    if matches!(miss_reason, Some(NoRedReason::Unshown(_))) && seems_self_contained(test, survey) {
+        return RedStatus::Missing(NoRedReason::CannotFail);
     }
     if is_waived(focus, test, source) {
         return RedStatus::Accepted;
@@ -114,6 +119,10 @@ fn is_waived(focus: Focus, test: &TestRef, source: &Digest) -> bool {
         Waiver::Red { test: waived_test, source: waived_source } => waived_test == test && waived_source == source,
         _ => false,
     })
+}
+
+fn seems_self_contained(test: &TestRef, survey: &Survey) -> bool {
+    survey.tests.get(test).and_then(TestLookup::found).is_some_and(|found| found.is_self_contained)
 }
 
 fn passes(focus: Focus, test: &TestRef, survey: &Survey) -> bool {

@@ -6,7 +6,7 @@ use crate::basics::path::RepoPath;
 use crate::builds::Base;
 use crate::lang::LANGUAGES;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Grammar, Source, TestLookup};
+use crate::lang::syntax::{Grammar, Source};
 use crate::lang::vocabulary::contains_any;
 use crate::stored::journal::{CheckOutcome, CheckResult};
 use crate::stored::record::{Red, RedKind};
@@ -100,9 +100,7 @@ impl Stage<'_> {
 /// What is known of a passing test without running it again. `command` is its runner's, and `root` is
 /// the work tree's own path.
 pub fn without_replay(test: &TestRef, survey: &Survey, command: Option<&str>, root: &str) -> Option<NoRedReason> {
-    let is_self_contained =
-        survey.tests.get(test).and_then(TestLookup::found).is_some_and(|found| found.is_self_contained);
-    if is_self_contained || survey.helpers_digest_if_code_untouched(test).is_some() {
+    if survey.helpers_digest_if_code_untouched(test).is_some() {
         return Some(NoRedReason::CannotFail);
     }
     let command = command?;
@@ -154,7 +152,11 @@ impl<'a> ChangedFile<'a> {
 
     /// The file with the task's changes to tests, and without its changes to code.
     fn with_tests_only(&self, contract: &Contract) -> Part {
-        if FileRole::of(self.path) != FileRole::Code {
+        let role = match &self.versions {
+            Some(Versions { before, after }) => FileRole::of_change(self.path, before, after),
+            None => FileRole::of(self.path),
+        };
+        if role != FileRole::Code {
             return Part::After;
         }
         let has_named_test = contract.tests().iter().any(|test| test.file == *self.path);
@@ -198,13 +200,13 @@ impl<'a> ChangedFile<'a> {
 
 /// `ruined` is the result of the run with the changed files ruined.
 fn why_it_passes_without_the_change(ruined: &CheckResult, base: Base) -> NoRedReason {
-    let mut manifests = base.survey.changes.keys().filter(|path| FileRole::of(path) == FileRole::Manifest);
+    let mut manifests = base.survey.changes.iter().filter(|(_, changed)| changed.effect.changes_dependencies);
     if ruined.outcome == CheckOutcome::Passed {
         let reason = "it passes in a scratch copy even with the changed files filled with garbage there. \
             Either it does not use them, or it loads them from the work tree.";
         return NoRedReason::Unshown(reason.into());
     }
-    if manifests.any(|path| !base.takes_back(path)) {
+    if manifests.any(|(path, _)| !base.takes_back(path)) {
         return NoRedReason::Unshown("it passes in a scratch copy, which has the task's new dependencies.".into());
     }
     NoRedReason::CannotFail

@@ -6,11 +6,12 @@ use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::TestFacts;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::survey::weakening::{Acceptance, Weakening, weakening};
+use crate::survey::lost_assertions::{Elsewhere, weakening};
+use crate::survey::successors::{Fate, fates};
+use crate::survey::weakening::{Acceptance, Effect, Weakening};
 use crate::survey::{FILES_LISTED, JudgedChange, Survey};
 
 /// An editor's buffer, which stands in for whatever the survey has at its path.
@@ -45,19 +46,32 @@ pub fn weakening_problem(weakened: &Weakening) -> Problem {
 pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<UnsavedFile>) -> Vec<Weakening> {
     let saved = saved_changes(survey).filter(|(path, _)| unsaved.is_none_or(|unsaved| unsaved.path != *path));
     let files = saved.chain(unsaved.map(|unsaved| (unsaved.path, unsaved.changed)));
-    let mut new_tests: Vec<&TestFacts> = files.clone().flat_map(|(_, changed)| &changed.effect.new).collect();
+    let effects: Vec<&Effect> = files.clone().map(|(_, changed)| &changed.effect).collect();
+    let elsewhere = Elsewhere::of(&effects);
+    let mut fates = fates(&effects, &elsewhere).into_iter();
     let mut found = vec![];
     for (path, changed) in files.clone() {
         if !changed.effect.weakened.is_empty() && !is_moved_whole(changed, files.clone()) {
-            found.extend_from_slice(&changed.effect.weakened);
+            let stands = |weakened: &&Weakening| !is_made_up_for(weakened, &changed.effect, &elsewhere);
+            found.extend(changed.effect.weakened.iter().filter(stands).cloned());
         }
-        for old in &changed.effect.gone {
-            if let Some(how) = what_became_of(project, path, old, &mut new_tests) {
-                found.push(Weakening::of(path, old, how));
-            }
+        for (old, fate) in changed.effect.gone.iter().zip(&mut fates) {
+            let how = match fate {
+                Fate::Deleted => Some("was deleted".to_owned()),
+                Fate::Weakened(how) => Some(how),
+                Fate::LivesOn => done_task_proven_by(project, &TestRef { file: path.clone(), name: old.name.clone() })
+                    .map(|task| format!("was renamed or moved, and is a proof of task {task}")),
+            };
+            found.extend(how.map(|how| Weakening::of(path, old, how)));
         }
     }
     found
+}
+
+/// Whether what an edited test has lost is in another of the task's files.
+fn is_made_up_for(weakened: &Weakening, effect: &Effect, elsewhere: &Elsewhere) -> bool {
+    let edit = effect.edited.iter().find(|(_, new)| new.name == weakened.test.name && new.source == weakened.source);
+    edit.is_some_and(|(old, new)| weakening(old, new, elsewhere).is_none())
 }
 
 /// Whether a new file of tests has just the content that `changed` had before.
@@ -70,32 +84,6 @@ fn is_moved_whole<'a>(
             && other.change.after == changed.change.before
             && FileRole::of(path) == FileRole::Tests
     })
-}
-
-/// Says how a test that is gone from its file was weakened, or gives `None` if it only moved.
-/// A test that takes its place is removed from `new_tests`, so that it can't take another's too.
-fn what_became_of(
-    project: &Project,
-    path: &RepoPath,
-    old: &TestFacts,
-    new_tests: &mut Vec<&TestFacts>,
-) -> Option<String> {
-    let with_same_shape = new_tests.iter().position(|new| new.shape == old.shape);
-    let with_same_name = || new_tests.iter().position(|new| last_name(new) == last_name(old));
-    let Some(index) = with_same_shape.or_else(with_same_name) else {
-        return Some("was deleted".to_owned());
-    };
-    let successor = new_tests.remove(index);
-    if let Some(how) = weakening(old, successor, new_tests) {
-        return Some(how);
-    }
-    let task = done_task_proven_by(project, &TestRef { file: path.clone(), name: old.name.clone() })?;
-    Some(format!("was renamed or moved, and is a proof of task {task}"))
-}
-
-/// The test's name without the modules or classes around it.
-fn last_name(test: &TestFacts) -> Option<&str> {
-    test.name.rsplit("::").next()
 }
 
 /// The first done task whose receipt names the test.

@@ -1,6 +1,7 @@
 //! Where a change breaks a rule's pattern. What was there before the change is not its doing.
 
 use super::FILES_LISTED;
+use super::moved_breaches::Origin;
 use super::scope::Sides;
 use crate::authored::rule::Rule;
 use crate::authored::rule_pattern::{Hit, nodes_on, tree_of};
@@ -24,6 +25,7 @@ pub struct Breach {
     pub is_unsure: bool,
     /// This tells the breach from the file's other new ones that read the same.
     occurrence: Occurrence,
+    pub(super) origin: Origin,
 }
 
 impl PartialEq for Breach {
@@ -111,6 +113,17 @@ pub fn breaches(rules: &[Arc<Rule>], path: &RepoPath, sides: &Sides, hunks: &[Hu
     }
     breaches.sort_by_key(|breach| breach.hit.lines);
     breaches
+}
+
+/// Where the breaches were that a change took out of a file. They are those that undoing it would bring in.
+pub(super) fn removed_breaches(rules: &[Arc<Rule>], path: &RepoPath, sides: &Sides, hunks: &[Hunk]) -> Vec<Origin> {
+    if hunks.iter().all(|hunk| hunk.removed.is_empty()) {
+        return vec![];
+    }
+    let undone = Sides { before: sides.after, after: sides.before, is_being_typed: false };
+    let hunks: Vec<Hunk> =
+        hunks.iter().map(|hunk| Hunk { removed: hunk.added.clone(), added: hunk.removed.clone() }).collect();
+    breaches(rules, path, &undone, &hunks).into_iter().map(|breach| breach.origin).collect()
 }
 
 /// A source file that can't be read as text is in doubt, if a rule that blocks the close covers it.
@@ -238,7 +251,14 @@ fn told_apart(rule: &Arc<Rule>, hits: Vec<Hit>, source: &Source) -> Vec<Breach> 
     let alike: Vec<Surroundings> = hits.iter().map(|hit| Surroundings::of(&lines, line_index(hit))).collect();
     let mut breaches = vec![];
     for (at, hit) in hits.into_iter().enumerate() {
-        breaches.push(Breach { rule: rule.clone(), hit, is_unsure: false, occurrence: Occurrence::among(&alike, at) });
+        let origin = Origin::of(rule, &hit, source);
+        breaches.push(Breach {
+            rule: rule.clone(),
+            hit,
+            is_unsure: false,
+            origin,
+            occurrence: Occurrence::among(&alike, at),
+        });
     }
     breaches
 }

@@ -221,3 +221,14 @@ fn a_rule_pattern_matches_with_a_metavariable() {
         assert!(!pattern.matches(&Source::new(&code, sample.code.replace("2 * ", "2 + "))), "{code}");
     }
 }
+
+#[test]
+fn a_go_test_that_is_left_alone_leaves_no_import_unused() {
+    let path = RepoPath::known("a_test.go");
+    let text = "package a\nimport (\n\t\"os\"\n\tstr \"strings\"\n\t\"testing\"\n)\nimport \"gopkg.in/yaml.v3\"\n\
+        func TestA(t *testing.T) { os.Exit(1) }\nfunc TestB(t *testing.T) { str.Cut(yaml.A, os.Args) }\n";
+    let source = Source::new(&path, text);
+    let alone = source.with_only(&path, &TestRef { file: path.clone(), name: "TestA".into() }, &source);
+    let words = alone.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(words.contains(r#"import ( "os" _ "strings" "testing" ) import _ "gopkg.in/yaml.v3""#), "{alone}");
+}

@@ -8,10 +8,13 @@ pub mod judging;
 #[cfg(test)]
 mod language_tests;
 pub mod left_out;
+pub(crate) mod lost_assertions;
+pub mod moved_breaches;
 pub mod offer;
 #[cfg(test)]
 pub(crate) mod sample;
 pub mod scope;
+pub(crate) mod successors;
 pub mod unshippable;
 pub mod weakening;
 
@@ -24,7 +27,8 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
 use crate::lang::role::FileRole;
 use crate::lang::syntax::TestLookup;
-use breach::{Breach, breaches, unreadable};
+use breach::{Breach, breaches, removed_breaches, unreadable};
+use moved_breaches::Origin;
 use scope::{Scope, ScopeVerdict, Sides};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -64,6 +68,8 @@ pub struct JudgedChange {
     pub lines: Option<Vec<Lines>>,
     /// Rules are checked only inside the scope, since a stray has to go anyway.
     pub breaches: Vec<Breach>,
+    /// The breaches that the change took out of the file, which may have moved to another.
+    pub removed_breaches: Vec<Origin>,
     pub is_binary: bool,
     /// Whether an ignore rule that is newer than the task hides it from git.
     pub is_hidden: bool,
@@ -100,6 +106,7 @@ impl JudgedChange {
             change,
             lines: None,
             breaches: vec![],
+            removed_breaches: vec![],
             is_binary: false,
             is_hidden: false,
             drops_earlier_work: false,
@@ -113,6 +120,8 @@ impl JudgedChange {
             let written = hunks.iter().filter(|hunk| !hunk.added.is_empty());
             judged.lines = Some(written.map(|hunk| hunk.lines(after.len())).collect());
             judged.breaches = breaches(rules, path, sides, &hunks);
+            judged.removed_breaches = removed_breaches(rules, path, sides, &hunks);
+            moved_breaches::forget(&mut judged.breaches, &mut judged.removed_breaches);
         } else if has_new_content(&judged.change) {
             judged.breaches = unreadable(rules, path);
         }

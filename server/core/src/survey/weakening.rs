@@ -1,22 +1,23 @@
 //! Finds the tests that a task deleted, skipped, stripped of assertions or made to run alone.
 
+use super::lost_assertions::{Elsewhere, Gain, weakening};
 use super::scope::Sides;
 use crate::basics::change::Change;
 use crate::basics::contract::TestRef;
 use crate::basics::diff;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
-use crate::basics::text::count;
 use crate::lang::language::Language;
+use crate::lang::manifest::changes_dependencies;
 use crate::lang::release_notes::is_release_note;
-use crate::lang::role::FileRole;
+use crate::lang::role::{FileRole, may_be_product_or_tests};
 use crate::lang::syntax::{Grammar, TestFacts};
 use crate::lang::unparsed::{ASSERTION_MARKS, SKIP_MARKS, TEST_MARKS};
 use crate::lang::vocabulary::occurrences;
 use crate::stored::record::{Ruling, Waiver};
 
 const DELETED: &str = "were deleted";
-const RUNS_ALONE: &str = "is marked to run alone, which skips the other tests";
+pub(super) const RUNS_ALONE: &str = "is marked to run alone, which skips the other tests";
 const UNPARSED: &str = "may be weakened: Ambit can't parse the file, so it can't tell";
 const UNREADABLE: &str = "may be weakened: Ambit can't read the file as text";
 
@@ -28,7 +29,18 @@ pub struct Effect {
     /// The tests that the file has lost. One may have been renamed, or moved into another file.
     pub(crate) gone: Vec<TestFacts>,
     pub(crate) new: Vec<TestFacts>,
+    /// These go by this file alone. What an edited test has lost may be in another.
     pub(crate) weakened: Vec<Weakening>,
+    /// The old and the new form of each test that kept its name and changed.
+    pub(crate) edited: Vec<(TestFacts, TestFacts)>,
+    /// What the new and the edited tests have that they did not have before.
+    pub(crate) gains: Vec<Gain>,
+    /// The `body` of each test that the file now has, with its number of skips.
+    pub(crate) bodies: Vec<(Digest, usize)>,
+    /// The names of the file's test helpers that assert something.
+    pub(crate) asserting_helpers: Vec<String>,
+    /// Whether the file is a manifest or a lock file, and may now give other packages.
+    pub(crate) changes_dependencies: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,12 +66,20 @@ impl Effect {
     /// Whether a change to this file can have any effect that needs its text to be seen.
     pub fn needs_text(path: &RepoPath) -> bool {
         FileRole::of(path) == FileRole::Tests
+            || may_be_product_or_tests(path)
             || Grammar::of(path).is_some_and(|grammar| grammar.language().inline_tests.is_some())
     }
 
     pub fn of(path: &RepoPath, change: &Change, sides: Option<&Sides>) -> Self {
-        let role = FileRole::of(path);
+        let role = sides.map_or(FileRole::of(path), |sides| FileRole::of_change(path, sides.before, sides.after));
         let mut effect = Self::default();
+        if role == FileRole::Manifest {
+            effect.changes_dependencies =
+                sides.is_none_or(|sides| changes_dependencies(path, sides.before.text(), sides.after.text()));
+        }
+        if let (FileRole::Tests | FileRole::TestSupport, Some(sides)) = (role, sides) {
+            effect.asserting_helpers = sides.after.asserting_helpers();
+        }
         if matches!(role, FileRole::Code | FileRole::Manifest) && !is_release_note(path) {
             effect.code_line = first_line_of_changed_code(sides);
         }
@@ -122,12 +142,13 @@ impl Effect {
         let mut unmatched: Vec<&TestFacts> = after.iter().collect();
         for old in &before {
             if let Some(new) = take_successor(old, &mut unmatched) {
-                if let Some(how) = weakening(old, new, &unmatched) {
-                    self.note_weakened(path, sides, old, new, how);
+                if old.source != new.source || old.assertions != new.assertions || has_other_marks_or_cases(old, new) {
+                    self.gains.push(Gain::of_edit(old, new));
+                    self.edited.push((old.clone(), new.clone()));
                 }
-            } else if is_hidden_by_syntax_error(old, sides) {
+            } else if is_hidden_by_syntax_error(old, &after, sides) {
                 self.note_hidden(path, sides, old);
-            } else if !has_moved_into_a_table(old, &before, &after) {
+            } else {
                 self.gone.push(TestFacts { line: nearest_line_left(old, sides), ..old.clone() });
             }
         }
@@ -135,18 +156,27 @@ impl Effect {
             if new.is_only {
                 self.weakened.push(Weakening::of(path, new, RUNS_ALONE.into()));
             }
+            self.gains.push(Gain::of_new(new));
             self.new.push(new.clone());
         }
+        self.bodies = after.iter().map(|test| (test.body.clone(), test.skips)).collect();
+        if !self.gone.is_empty() {
+            self.note_generated_tests(sides);
+        }
+        let elsewhere = Elsewhere { gains: self.gains.iter().collect(), asserting_helpers: vec![] };
+        let mut found = vec![];
+        for (old, new) in &self.edited {
+            found.extend(weakening(old, new, &elsewhere).and_then(|how| as_read(path, sides, old, new, how)));
+        }
+        self.weakened.extend(found);
     }
 
-    /// If the grammar finds an error in the test, then `how` may come from a misreading.
-    fn note_weakened(&mut self, path: &RepoPath, sides: &Sides, old: &TestFacts, new: &TestFacts, how: String) {
-        let test_lines = sides.after.lines_of(&new.bytes);
-        let is_misread = sides.after.unparsed_lines().iter().any(|lines| lines.overlaps(test_lines));
-        if !is_misread {
-            self.weakened.push(Weakening::of(path, new, how));
-        } else if !has_same_text(old, sides) {
-            self.weakened.push(Weakening::of(path, new, UNPARSED.into()));
+    fn note_generated_tests(&mut self, sides: &Sides) {
+        let before = sides.before.generated_test_facts();
+        for new in sides.after.generated_test_facts() {
+            if before.iter().all(|old| old.terms != new.terms) {
+                self.gains.push(Gain::of_new(&new));
+            }
         }
     }
 
@@ -190,31 +220,18 @@ impl Weakening {
     }
 }
 
-/// Says how `new` proves less than `old`, if it does. `others` are tests that an assertion may have moved to.
-pub(crate) fn weakening(old: &TestFacts, new: &TestFacts, others: &[&TestFacts]) -> Option<String> {
-    if new.skips > old.skips {
-        return Some("is now skipped, or expected to fail".into());
+/// If the grammar finds an error in the test, then `how` may come from a misreading.
+fn as_read(path: &RepoPath, sides: &Sides, old: &TestFacts, new: &TestFacts, how: String) -> Option<Weakening> {
+    let test_lines = sides.after.lines_of(&new.bytes);
+    if !sides.after.unparsed_lines().iter().any(|lines| lines.overlaps(test_lines)) {
+        return Some(Weakening::of(path, new, how));
     }
-    if new.is_only && !old.is_only {
-        return Some(RUNS_ALONE.into());
-    }
-    let has_only_lost_literals =
-        new.names == old.names && new.literals.is_subset(&old.literals) && new.literals != old.literals;
-    if old.has_table && has_only_lost_literals {
-        return Some("has lost cases of its table".into());
-    }
-    let became_table = new.has_table && !old.has_table && !new.assertions.is_empty();
-    if became_table || new.helpers > old.helpers {
-        return None;
-    }
-    let has_moved = |assertion: &&Digest| {
-        !new.assertions.contains(assertion) && others.iter().any(|other| other.assertions.contains(assertion))
-    };
-    let kept = new.assertions.len() + old.assertions.iter().filter(has_moved).count();
-    if kept >= old.assertions.len() {
-        return None;
-    }
-    Some(format!("has lost {}", count(old.assertions.len() - kept, "assertion", "assertions")))
+    if has_same_text(old, sides) { None } else { Some(Weakening::of(path, new, UNPARSED.into())) }
+}
+
+/// These may change outside a test's own code.
+fn has_other_marks_or_cases(old: &TestFacts, new: &TestFacts) -> bool {
+    old.skips != new.skips || old.is_only != new.is_only || old.terms != new.terms
 }
 
 struct MarkCounts {
@@ -262,23 +279,15 @@ fn take_successor<'a>(old: &TestFacts, unmatched: &mut Vec<&'a TestFacts>) -> Op
     Some(unmatched.remove(at))
 }
 
-fn is_hidden_by_syntax_error(old: &TestFacts, sides: &Sides) -> bool {
+fn is_hidden_by_syntax_error(old: &TestFacts, after: &[TestFacts], sides: &Sides) -> bool {
     let own_name = old.name.rsplit("::").next().unwrap_or_default();
-    !sides.after.is_parsed_whole() && sides.after.text().contains(own_name)
+    !sides.after.is_parsed_whole()
+        && sides.after.text().contains(own_name)
+        && !after.iter().any(|new| new.body == old.body || new.source == old.source)
 }
 
 fn has_same_text(old: &TestFacts, sides: &Sides) -> bool {
     sides.after.text().contains(sides.before.slice(&old.bytes))
-}
-
-/// Whether a new or changed test runs over a table that has all the literals of `old`.
-fn has_moved_into_a_table(old: &TestFacts, before: &[TestFacts], after: &[TestFacts]) -> bool {
-    if old.literals.is_empty() {
-        return false;
-    }
-    let is_changed = |table: &TestFacts| before.iter().all(|earlier| earlier.source != table.source);
-    let mut tables = after.iter().filter(|test| test.has_table && !test.assertions.is_empty());
-    tables.any(|table| old.literals.is_subset(&table.literals) && is_changed(table))
 }
 
 /// The line that a test was on, or the file's last line if it is now shorter than that.

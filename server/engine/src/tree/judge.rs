@@ -8,6 +8,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::Source;
 use ambit_core::survey::JudgedChange;
 use ambit_core::survey::judging::{self, Tally};
+use ambit_core::survey::moved_breaches;
 use ambit_core::survey::scope::{Scope, Sides};
 use std::collections::BTreeMap;
 use std::mem;
@@ -36,6 +37,7 @@ pub fn each(
         tally.count(&judged.verdict);
         verdicts.insert(path, judged);
     }
+    moved_breaches::forget_among(&mut verdicts);
     Ok(verdicts)
 }
 

@@ -32,7 +32,7 @@ pub struct FoundTest {
     /// Whether its title is a template that each row of a table fills in.
     pub has_table: bool,
     pub is_expected_to_fail: bool,
-    /// Whether it plainly uses nothing of the project.
+    /// Whether it seems to use nothing of the project. This counts only where a replay shows nothing.
     pub is_self_contained: bool,
     /// Whether its file has no grammar, and has its name somewhere.
     pub is_known_only_by_name: bool,
@@ -231,8 +231,16 @@ impl Source {
     /// Whether a test names nothing but its own assertions, as in `assert 1 + 1 == 2`.
     fn is_self_contained(&self, symbol: &Symbol) -> bool {
         let Some(language) = self.language() else { return false };
-        let is_wording = |name: &str| (language.vocabulary.is_test_wording)(name) || name == symbol.own_name();
-        self.names(symbol.bytes.clone()).into_iter().all(is_wording)
+        let mut before = "";
+        for token in self.tokens(symbol.bytes.clone()) {
+            let name = self.text_of(token);
+            let is_wording = (language.vocabulary.is_test_wording)(before, name) || name == symbol.own_name();
+            if language.syntax.is_name(token) && !is_wording {
+                return false;
+            }
+            before = name;
+        }
+        true
     }
 
     fn nearest_tests(&self, typed: &str) -> Vec<String> {

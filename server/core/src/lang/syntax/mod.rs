@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows any one language. What differs between them comes from the file's [`Language`].
 
+mod assertions;
 mod digest;
 #[cfg(test)]
 mod fault_tests;
@@ -14,16 +15,20 @@ pub(super) mod outline;
 mod parse;
 #[cfg(test)]
 mod rewrite_tests;
+mod skips;
 mod test_facts;
+mod test_helpers;
 mod test_side;
 mod traps;
 mod values;
 
+pub use assertions::{Assertion, Terms};
 pub use faults::{Fault, FaultKind, Statement};
 pub use find_test::{FoundTest, TestLookup, fills};
 pub use functions::Function;
 pub use grammar::Grammar;
 pub use test_facts::TestFacts;
+pub use test_helpers::{HandOff, Trust};
 pub(super) use test_side::new_imports;
 pub use traps::Trap;
 

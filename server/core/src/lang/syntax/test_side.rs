@@ -5,7 +5,7 @@ use super::{Source, Symbol};
 use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
-use crate::lang::language::InlineTests;
+use crate::lang::language::{IdleImport, InlineTests};
 use crate::lang::role::FileRole;
 use std::collections::BTreeSet;
 use std::mem;
@@ -15,6 +15,10 @@ impl Source {
     /// Whether the file holds only tests and their helpers, though its path does not say so.
     pub fn is_all_tests(&self) -> bool {
         self.inline_tests().is_some_and(|inline| (inline.is_all_tests)(self))
+    }
+
+    pub fn has_tests(&self) -> bool {
+        self.tests().next().is_some()
     }
 
     /// A digest of all that is not a test.
@@ -48,14 +52,18 @@ impl Source {
                 text.replace_range(test.bytes.clone(), "");
             }
         }
-        Source::new(path, text).without_idle_imports(base)
+        let alone = Source::new(path, text);
+        match self.language().and_then(|language| language.replay.idle_import) {
+            Some(idle_import) => alone.with_imports_made_idle(self, idle_import),
+            None => alone.without_idle_imports(base),
+        }
     }
 
     /// A digest of what a test in this file may lean on, apart from the code under test: imports and helpers.
     pub(super) fn helpers_digest(&self, path: &RepoPath) -> Digest {
         let tests: Vec<Range<usize>> = self.tests().map(|test| test.bytes.clone()).collect();
         let whole_file = 0..self.text.len();
-        let is_test_file = FileRole::of(path) == FileRole::Tests || self.is_all_tests();
+        let is_test_file = FileRole::of_change(path, self, self) == FileRole::Tests || self.is_all_tests();
         let parts = if is_test_file { vec![whole_file] } else { self.test_parts() };
         let helpers = parts.into_iter().filter(|part| !tests.contains(part));
         let digests: Vec<Digest> = helpers.map(|part| self.digest_without(part, &tests, Names::Kept)).collect();
@@ -77,7 +85,7 @@ impl Source {
     }
 
     /// The outermost tests, blocks of tests, and other items that only tests use.
-    fn test_items(&self) -> Vec<&Symbol> {
+    pub(super) fn test_items(&self) -> Vec<&Symbol> {
         let mut items: Vec<&Symbol> = vec![];
         for symbol in self.symbols() {
             let is_nested = items.last().is_some_and(|outer| outer.holds(symbol));
@@ -128,6 +136,34 @@ impl Source {
             }
         }
         text
+    }
+
+    /// Lets each import stay unused that `whole` uses, and this part of it does not.
+    fn with_imports_made_idle(&self, whole: &Source, idle_import: IdleImport) -> String {
+        let used_before = whole.qualifiers();
+        let used_now = self.qualifiers();
+        let mut text = self.text.to_string();
+        for import in self.imports().iter().rev() {
+            let mut lines = vec![];
+            for line in self.slice(import).lines() {
+                let is_idle = |names: &[&str]| {
+                    names.iter().any(|name| used_before.contains(name))
+                        && !names.iter().any(|name| used_now.contains(name))
+                };
+                lines.push(match idle_import(line) {
+                    Some((names, idle_line)) if is_idle(&names) => idle_line,
+                    _ => line.to_owned(),
+                });
+            }
+            text.replace_range(import.clone(), &lines.join("\n"));
+        }
+        text
+    }
+
+    /// The names that start a qualified name, as `fmt` does in `fmt.Println`.
+    fn qualifiers(&self) -> BTreeSet<&str> {
+        let words: Vec<&str> = self.tokens(0..self.text.len()).into_iter().map(|token| self.text_of(token)).collect();
+        words.windows(3).filter(|three| three[0] != "." && three[2] == ".").map(|three| three[1]).collect()
     }
 
     fn names_outside_imports(&self) -> BTreeSet<&str> {

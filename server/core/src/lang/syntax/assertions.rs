@@ -1,0 +1,264 @@
+//! Finds the assertions in some code, and the names and values that each one is about.
+
+use super::{Source, Symbol};
+use crate::basics::id::Digest;
+use crate::lang::language::{Call, Language};
+use crate::lang::vocabulary::{operands_of, starts_with_any};
+use std::collections::BTreeSet;
+use std::ops::Range;
+use tree_sitter::Node;
+
+/// The names and the literals of some code, apart from the test framework's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Terms {
+    pub names: Vec<String>,
+    /// Messages and indexes are not among these, since they change when an assertion is written in another way.
+    pub literals: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assertion {
+    pub digest: Digest,
+    pub terms: Terms,
+}
+
+/// The assertions of one function, and the calls to which it may have handed others.
+#[derive(Default)]
+pub(super) struct Reading<'a> {
+    pub assertions: Vec<Assertion>,
+    pub calls: Vec<ReadCall<'a>>,
+    pub terms: Terms,
+}
+
+pub(super) struct ReadCall<'a> {
+    pub name: &'a str,
+    /// If the call is an assertion itself, this is its place among the function's.
+    pub assertion: Option<usize>,
+    /// If it is a statement whose result is not used, these are that statement's terms.
+    pub statement: Option<Terms>,
+    /// Whether its first argument is the framework's handle on the test, through which it can fail that.
+    pub takes_test: bool,
+}
+
+pub(super) struct AssertionReader<'a> {
+    source: &'a Source,
+    language: &'static Language,
+    tokens: Vec<Node<'a>>,
+    /// The bytes of titles, and of the messages that failures print.
+    messages: Vec<Range<usize>>,
+}
+
+impl Terms {
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().chain(&self.literals).map(String::as_str)
+    }
+
+    pub fn to_set(&self) -> BTreeSet<&str> {
+        self.all().collect()
+    }
+
+    pub(super) fn extend(&mut self, other: &Self) {
+        self.names.extend_from_slice(&other.names);
+        self.literals.extend_from_slice(&other.literals);
+    }
+}
+
+impl<'a> AssertionReader<'a> {
+    pub fn new(source: &'a Source, language: &'static Language, bytes: Range<usize>) -> Self {
+        Self { source, language, tokens: source.tokens(bytes), messages: vec![] }
+    }
+
+    pub fn read(mut self, function: &Symbol, title: Option<Range<usize>>) -> Reading<'a> {
+        self.messages.extend(title);
+        let mut reading = Reading::default();
+        let mut end_of_last = 0;
+        for at in 0..self.tokens.len() {
+            let Some(call) = self.call_at(at) else { continue };
+            let is_head = call.token.start_position().row as u32 + 1 == function.line;
+            if is_head && call.name == function.own_name() {
+                continue;
+            }
+            if call.after == "(" && self.language.vocabulary.subtest_calls.contains(&call.name) {
+                let title = self.arguments(at + 1).into_iter().take(1).find(|title| self.is_text(title));
+                self.messages.extend(title);
+            }
+            let mut assertion = None;
+            if call.token.start_byte() >= end_of_last && self.is_assertion(&call) {
+                let statement = self.statement_of(call.token);
+                end_of_last = statement.end_byte();
+                if !self.is_vacuous(statement) && !(self.language.test_marks.is_unfinished)(&call) {
+                    assertion = Some(reading.assertions.len());
+                    reading.assertions.push(self.read_assertion(at, statement));
+                }
+            }
+            if matches!(call.after, "(" | "!") {
+                reading.calls.push(self.read_call(at, &call, assertion));
+            }
+        }
+        reading.terms = self.terms(0..usize::MAX);
+        reading.terms.names.retain(|name| name != function.own_name());
+        reading
+    }
+
+    pub fn terms(&self, bytes: Range<usize>) -> Terms {
+        let syntax = &self.language.syntax;
+        let mut terms = Terms::default();
+        for at in self.places_of(&bytes) {
+            let token = self.tokens[at];
+            if self.messages.iter().any(|message| message.contains(&token.start_byte())) {
+                continue;
+            }
+            let text = self.text_at(at);
+            if syntax.is_literal(token) && !self.is_index(at) {
+                terms.literals.push(text.to_owned());
+            } else if syntax.is_name(token) && !self.is_wording(at) {
+                terms.names.push(text.to_owned());
+            }
+        }
+        terms
+    }
+
+    fn read_assertion(&mut self, at: usize, statement: Node) -> Assertion {
+        let mut verb = at;
+        while self.text_at(verb + 1) == "." {
+            verb += 2;
+        }
+        let opener = if self.text_at(verb + 1) == "!" { verb + 2 } else { verb + 1 };
+        let is_keyword = self.tokens[at].kind() == "assert";
+        let mut arguments = if is_keyword { self.split(at + 1, statement.end_byte()) } else { self.arguments(opener) };
+        let operands = operands_of(self.text_at(verb));
+        if self.takes_test(opener) && !arguments.is_empty() {
+            arguments.remove(0);
+        }
+        if let Some(message) = arguments.get(operands)
+            && (operands == 0 || self.is_text(message))
+        {
+            self.messages.push(message.start..arguments.last().map_or(message.end, |last| last.end));
+        }
+        // A call that only fails the test checks nothing, so the condition round it is what is asserted.
+        let condition = if operands == 0 { condition_round(statement) } else { None };
+        let Some(condition) = condition else {
+            let bytes = statement.byte_range();
+            return Assertion { digest: self.source.digest(bytes.clone()), terms: self.terms(bytes) };
+        };
+        Assertion { digest: self.source.digest(condition.clone()), terms: self.terms(condition) }
+    }
+
+    fn read_call(&self, at: usize, call: &Call<'a>, assertion: Option<usize>) -> ReadCall<'a> {
+        let mut read = ReadCall { name: call.name, assertion, statement: None, takes_test: self.takes_test(at + 1) };
+        let mut first = at;
+        while first >= 2 && matches!(self.text_at(first - 1), "." | "::") {
+            first -= 2;
+        }
+        if first >= 1 && self.text_at(first - 1) == "await" {
+            first -= 1;
+        }
+        let statement = self.statement_of(call.token);
+        if statement.start_byte() == self.tokens[first].start_byte() {
+            read.statement = Some(self.terms(statement.byte_range()));
+        }
+        read
+    }
+
+    /// Where `assert` is a keyword, it counts as a name.
+    fn call_at(&self, at: usize) -> Option<Call<'a>> {
+        let token = self.tokens[at];
+        if !self.language.syntax.is_name(token) && token.kind() != "assert" {
+            return None;
+        }
+        Some(Call { token, before: self.text_before(at), name: self.text_at(at), after: self.text_at(at + 1) })
+    }
+
+    fn is_assertion(&self, call: &Call) -> bool {
+        let is_used = matches!(call.after, "(" | "." | "!") || call.name == "assert";
+        is_used
+            && (starts_with_any(call.name, self.language.vocabulary.assertion_prefixes)
+                || (self.language.test_marks.is_assertion)(call))
+    }
+
+    /// Whether an assertion is about literals alone, as `assert True` is.
+    fn is_vacuous(&self, statement: Node) -> bool {
+        let is_wording = |at: usize| {
+            let starts_statement = self.tokens[at].start_byte() == statement.start_byte();
+            (starts_statement || matches!(self.text_before(at), "." | "await"))
+                && (self.language.vocabulary.is_assertion_wording)(self.text_at(at))
+        };
+        self.places_of(&statement.byte_range())
+            .all(|at| !self.language.syntax.is_name(self.tokens[at]) || is_wording(at))
+    }
+
+    fn is_wording(&self, at: usize) -> bool {
+        (self.language.vocabulary.is_test_wording)(self.text_before(at), self.text_at(at))
+    }
+
+    fn is_index(&self, at: usize) -> bool {
+        at >= 2
+            && self.text_at(at - 1) == "["
+            && self.text_at(at + 1) == "]"
+            && (self.language.syntax.is_name(self.tokens[at - 2]) || matches!(self.text_at(at - 2), ")" | "]"))
+    }
+
+    fn is_text(&self, argument: &Range<usize>) -> bool {
+        self.source.slice(argument).trim_start_matches("msg=").trim_start_matches('f').starts_with(['"', '\'', '`'])
+    }
+
+    fn takes_test(&self, opener: usize) -> bool {
+        self.text_at(opener) == "(" && self.text_at(opener + 1) == "t" && matches!(self.text_at(opener + 2), "," | ")")
+    }
+
+    fn arguments(&self, opener: usize) -> Vec<Range<usize>> {
+        if self.text_at(opener) == "(" { self.split(opener + 1, usize::MAX) } else { vec![] }
+    }
+
+    /// The bytes between commas, from a token up to a closing bracket or the byte `end`.
+    fn split(&self, first: usize, end: usize) -> Vec<Range<usize>> {
+        let mut parts = vec![];
+        let mut part: Option<Range<usize>> = None;
+        let mut depth = 0;
+        for token in self.tokens.iter().skip(first).take_while(|token| token.start_byte() < end) {
+            match token.kind() {
+                "," if depth == 0 => {
+                    parts.extend(part.take());
+                    continue;
+                }
+                ")" | "]" | "}" if depth == 0 => break,
+                ")" | "]" | "}" => depth -= 1,
+                "(" | "[" | "{" | "${" => depth += 1,
+                _ => {}
+            }
+            part.get_or_insert(token.byte_range()).end = token.end_byte();
+        }
+        parts.extend(part);
+        parts
+    }
+
+    fn statement_of<'tree>(&self, token: Node<'tree>) -> Node<'tree> {
+        let mut node = token;
+        while !(self.language.syntax.is_statement)(node)
+            && let Some(parent) = node.parent()
+        {
+            node = parent;
+        }
+        node
+    }
+
+    fn places_of(&self, bytes: &Range<usize>) -> Range<usize> {
+        let place = |byte: usize| self.tokens.partition_point(|token| token.start_byte() < byte);
+        place(bytes.start)..place(bytes.end)
+    }
+
+    fn text_at(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| self.source.text_of(*token))
+    }
+
+    fn text_before(&self, at: usize) -> &'a str {
+        at.checked_sub(1).map_or("", |before| self.text_at(before))
+    }
+}
+
+/// The head of the `if` whose block has this statement. Up to two nodes lie between the two.
+fn condition_round(statement: Node) -> Option<Range<usize>> {
+    let mut outer = std::iter::successors(statement.parent(), Node::parent).take(3);
+    let branch = outer.find(|node| node.kind().starts_with("if_"))?;
+    Some(branch.start_byte()..branch.child_by_field_name("consequence")?.start_byte())
+}

@@ -1,0 +1,101 @@
+//! Tells the ways in which a test is switched off here from those that hold only on another platform or version.
+
+use super::Source;
+use crate::lang::platforms::{is_about_platform, is_for_elsewhere};
+use crate::lang::vocabulary::contains_any;
+use std::iter;
+use std::ops::Range;
+use tree_sitter::Node;
+
+/// The kinds of node that put a condition on a test, besides branches and calls.
+const MARK_KINDS: &[&str] = &["decorator", "attribute_item", "inner_attribute_item", "pair"];
+/// A mark with one of these takes a condition, where any other takes only a reason.
+const CONDITIONAL_MARKS: &[&str] = &["skipif", "skip_", "skipon", "skip:", "xfail(", "cfg_attr("];
+/// A mark with one of these names where a test runs, and not where it is skipped.
+const RUNNING_MARKS: &[&str] = &["skipunless", "runif", "cfg("];
+
+impl Source {
+    /// The bare code within `bytes`, without imports and without what skips a test only elsewhere.
+    pub(super) fn code_that_skips_here(&self, bytes: Range<usize>) -> String {
+        let mut holes = self.imports().to_vec();
+        for token in self.tokens(bytes.clone()) {
+            if token.kind().ends_with("identifier") && is_about_platform(self.text_of(token)) {
+                holes.extend(self.guard_for_elsewhere(token));
+            }
+        }
+        holes.retain(|hole| bytes.contains(&hole.start));
+        holes.sort_by_key(|hole| hole.start);
+        let mut code = String::new();
+        let mut done = bytes.start;
+        for hole in holes {
+            if done < hole.start {
+                code += &self.bare_code(done..hole.start);
+            }
+            done = done.max(hole.end);
+        }
+        if done < bytes.end {
+            code += &self.bare_code(done..bytes.end);
+        }
+        code
+    }
+
+    /// How many `return`s within `bytes` leave code after them that can never run.
+    pub(super) fn early_returns(&self, bytes: Range<usize>) -> usize {
+        let Some(language) = self.language() else { return 0 };
+        let tokens = self.tokens(bytes);
+        let is_early = |token: &&Node| {
+            let Some(dead) = code_after_return(**token) else { return false };
+            tokens.iter().any(|later| dead.contains(&later.start_byte()) && language.syntax.is_name(*later))
+        };
+        tokens.iter().filter(|token| token.kind() == "return").filter(is_early).count()
+    }
+
+    /// The mark or the branch whose condition has this token, if that does not skip the test here.
+    fn guard_for_elsewhere(&self, token: Node) -> Option<Range<usize>> {
+        for node in iter::successors(token.parent(), Node::parent) {
+            if node.kind().contains("block") {
+                return None;
+            }
+            if let Some(consequence) = node.child_by_field_name("consequence")
+                && node.kind().starts_with("if_")
+            {
+                let condition = self.condition(node.start_byte()..consequence.start_byte());
+                let guard = node.start_byte()..consequence.end_byte();
+                return if is_for_elsewhere(&condition) { Some(guard) } else { None };
+            }
+            if !MARK_KINDS.contains(&node.kind()) && !node.kind().starts_with("call") {
+                continue;
+            }
+            let mut condition = self.condition(node.byte_range());
+            let bare = condition.replace(' ', "");
+            if contains_any(&bare, RUNNING_MARKS) {
+                condition.insert_str(0, "not ");
+            } else if !contains_any(&bare, CONDITIONAL_MARKS) {
+                continue;
+            }
+            return if is_for_elsewhere(&condition) { Some(node.byte_range()) } else { None };
+        }
+        None
+    }
+
+    /// The tokens in lower case with spaces between them, up to any reason that is given.
+    fn condition(&self, bytes: Range<usize>) -> String {
+        let words = self.tokens(bytes).into_iter().map(|token| self.text_of(token));
+        let words: Vec<&str> = words.take_while(|word| *word != "reason").filter(|word| !word.contains(' ')).collect();
+        words.join(" ").to_lowercase()
+    }
+}
+
+/// The rest of the block that a `return` is directly in.
+fn code_after_return(keyword: Node) -> Option<Range<usize>> {
+    let mut statement = keyword.parent()?;
+    let mut block = statement.parent()?;
+    if block.kind() == "expression_statement" {
+        statement = block;
+        block = statement.parent()?;
+    }
+    if !contains_any(block.kind(), &["block", "statement_list"]) {
+        return None;
+    }
+    Some(statement.end_byte()..block.end_byte())
+}
