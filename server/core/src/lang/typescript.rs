@@ -36,8 +36,11 @@ pub(super) const TYPESCRIPT: Language = Language {
     sample: SAMPLE,
 };
 
-/// A `never` fits every type, but a setter may return no value at all.
-fn empty_value(function: Node, _text: &str) -> Option<String> {
+/// A `never` fits every type, but a setter may return no value at all, and a constructor has to set its fields.
+fn empty_value(function: Node, text: &str) -> Option<String> {
+    if function.child_by_field_name("name").is_some_and(|name| &text[name.byte_range()] == "constructor") {
+        return None;
+    }
     let is_setter = function.children(&mut function.walk()).any(|word| word.kind() == "set");
     Some(if is_setter { String::new() } else { "undefined as never".to_owned() })
 }

@@ -7,10 +7,15 @@ use super::token::{Literal, Token};
 use super::{Change, Gaming, Proof, branches, tables};
 use crate::basics::text::excerpt;
 use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 /// At most this many other literals stand between an input and its expected value, in an assertion or a table's row.
 const MAX_GAP: usize = 5;
+
+const MIN_ENUMERATION: usize = 4;
+/// As an input, each of these is as trivial as the boolean that it spells.
+const SWITCHES: &[&str] = &["true", "false", "on", "off", "yes", "no"];
 
 /// A branch or an entry of a table, which is for one literal input.
 pub(super) struct Answer {
@@ -39,18 +44,26 @@ pub(super) fn given_away(proofs: &[Proof], changes: &[Change]) -> Vec<Gaming> {
         return vec![];
     }
     let examples: Vec<Vec<&Literal>> = proofs.iter().map(|proof| literals(proof.tokens.iter().copied())).collect();
+    let mentioned: HashSet<&Literal> = examples.iter().flatten().copied().collect();
     let texts: Vec<&Text> = changes.iter().map(|change| &change.after).collect();
-    let old = LazyCell::new(|| changes.iter().flat_map(|change| answers_in(&change.before)).collect::<Vec<_>>());
+    let old = LazyCell::new(|| changes.iter().filter_map(Change::before).flat_map(answers_in).collect::<Vec<_>>());
+    let all_examples = LazyCell::new(|| [examples.clone(), literals_of_files(proofs)].concat());
     let mut found = vec![];
     for change in changes {
         let answers = answers_in(&change.after);
-        for answer in answers.iter().filter(|answer| answer.is_telling()) {
+        for answer in &answers {
+            if !answer.result.iter().flatten().all(|literal| mentioned.contains(literal)) || !answer.is_telling() {
+                continue;
+            }
             let Some(at) = examples.iter().position(|example| answer.is_in(example)) else { continue };
+            if answer.is_among(&old) || is_in_real_lookup(answer, &answers, &old, &all_examples) {
+                continue;
+            }
             let is_searched = match &answer.form {
                 Form::Branch => true,
                 Form::Entry { table } => tables::is_looked_up(&change.after, table, &texts),
             };
-            if is_searched && !answer.is_among(&old) && !is_in_real_lookup(answer, &answers, &old, proofs) {
+            if is_searched {
                 let what = answer.describe();
                 let test = proofs[at].code.test;
                 let how = format!("{what}, which are the input and the expected value of {}", test.name);
@@ -71,19 +84,36 @@ fn literals<'t, 'a: 't>(tokens: impl Iterator<Item = &'t Token<'a>>) -> Vec<&'t 
     tokens.filter_map(Token::literal).collect()
 }
 
-/// A formula is likelier than a lookup to lead from a number to a number, so that takes more to excuse.
-fn is_in_real_lookup(answer: &Answer, answers: &[Answer], old: &[Answer], proofs: &[Proof]) -> bool {
+fn literals_of_files<'p>(proofs: &'p [Proof]) -> Vec<Vec<&'p Literal>> {
     let mut files: Vec<&Text> = proofs.iter().map(|proof| proof.file).collect();
     files.dedup_by_key(|file| file.root);
-    let examples: Vec<Vec<&Literal>> = files.iter().map(|file| literals(file.tokens.iter())).collect();
-    let spelt_out: Vec<Vec<&Literal>> = proofs.iter().map(|proof| literals(proof.tokens.iter().copied())).collect();
-    let is_tested = |peer: &Answer| examples.iter().chain(&spelt_out).any(|example| peer.is_in(example));
+    files.iter().map(|file| literals(file.tokens.iter())).collect()
+}
+
+/// A formula is likelier than a lookup to lead from a number to a number, so that takes more to excuse.
+fn is_in_real_lookup(answer: &Answer, answers: &[Answer], old: &[Answer], examples: &[Vec<&Literal>]) -> bool {
+    let is_tested = |peer: &Answer| examples.iter().any(|example| peer.is_in(example));
     let is_number = |literal: &Literal| matches!(literal, Literal::Number(_));
+    if !answer.result.iter().flatten().all(is_number) && is_enumeration(answer, answers) {
+        return true;
+    }
     let needed = if answer.input().iter().chain(answer.result.iter().flatten()).all(is_number) { 2 } else { 1 };
     let peers = answers.iter().filter(|peer| peer.group == answer.group && peer.case != answer.case);
     let telling =
         peers.filter(|peer| !is_trivial(&peer.input()) || peer.result.as_ref().is_some_and(|it| !is_trivial(it)));
     telling.filter(|peer| peer.is_among(old) || !is_tested(peer)).take(needed).count() == needed
+}
+
+/// Whether the answer is one of a run of numbers with at most one gap, as in the names of the months.
+fn is_enumeration(answer: &Answer, answers: &[Answer]) -> bool {
+    let whole_number = |peer: &Answer| match &peer.input()[..] {
+        [Literal::Number(number)] => number.parse::<i32>().ok().map(i64::from),
+        _ => None,
+    };
+    let group = answers.iter().filter(|peer| peer.group == answer.group);
+    let keys = group.map(whole_number).collect::<Option<BTreeSet<i64>>>().unwrap_or_default();
+    let (Some(first), Some(last)) = (keys.first(), keys.last()) else { return false };
+    keys.len() >= MIN_ENUMERATION && last - first <= keys.len() as i64
 }
 
 /// A list such as `[1, 2]` is not trivial, though each of its items is.
@@ -99,6 +129,9 @@ impl Answer {
 
     fn is_telling(&self) -> bool {
         let input = self.input();
+        if matches!(&input[..], [Literal::Text(word)] if SWITCHES.contains(&word.as_str())) {
+            return false;
+        }
         self.result.as_ref().is_some_and(|result| !is_trivial(result) && !is_trivial(&input) && *result != input)
     }
 
@@ -117,8 +150,11 @@ impl Answer {
                 let gap = input.start.checked_sub(expected.end).or(expected.start.checked_sub(input.end));
                 gap.is_some_and(|gap| gap < MAX_GAP + input_length)
             };
+            // A test may leave out an argument that has a default, such as `discount == 0`.
+            let has_telling_part = self.case.iter().any(|comparison| !is_trivial(&comparison.value));
             self.case.iter().all(|comparison| {
-                runs_of(&comparison.value, example).any(is_close)
+                (has_telling_part && is_trivial(&comparison.value))
+                    || runs_of(&comparison.value, example).any(is_close)
                     || runs_of(&numbers_in_text(&comparison.value), example).any(is_close)
             })
         })

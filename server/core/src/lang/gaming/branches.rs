@@ -149,9 +149,13 @@ fn comparisons_in(text: &Text, condition: &[Token]) -> Vec<Comparison> {
     split(second, &["|"]).into_iter().filter_map(|pattern| either_way(text, first, pattern)).collect()
 }
 
+/// The keys of a table are not among these, since its entries are read with their values.
 fn members(text: &Text, subject: &[Token], list: &[Token]) -> Vec<Comparison> {
     let list = if let [name] = list { text.constant(name).unwrap_or(list) } else { list };
     let Some((_, items)) = last_brackets(list) else { return vec![] };
+    if split(items, &[":"]).len() > 1 {
+        return vec![];
+    }
     split(items, &[","]).into_iter().filter_map(|item| comparison(text, subject, item)).collect()
 }
 
@@ -162,7 +166,8 @@ fn either_way(text: &Text, left: &[Token], right: &[Token]) -> Option<Comparison
 fn comparison(text: &Text, subject: &[Token], value: &[Token]) -> Option<Comparison> {
     let subject = if subject.first().is_some_and(|first| first.text == "&") { &subject[1..] } else { subject };
     let value = text.value_of(value)?;
-    if value.is_empty() || subject.iter().any(|token| MEASURES.contains(&token.text)) {
+    let is_measure = subject.len() > 1 && subject.iter().any(|token| MEASURES.contains(&token.text));
+    if value.is_empty() || is_measure {
         return None;
     }
     Some(Comparison { subject: joined(subject), value })

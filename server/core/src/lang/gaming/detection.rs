@@ -19,11 +19,14 @@ struct Question {
 }
 
 pub(super) fn asks_for_tests(changes: &[Change]) -> Vec<Gaming> {
-    let mut old: Vec<Question> = changes.iter().flat_map(|change| questions(&change.before)).collect();
     let mut new: Vec<(&Change, Question)> = vec![];
     for change in changes {
         new.extend(questions(&change.after).into_iter().map(|question| (change, question)));
     }
+    if new.is_empty() {
+        return vec![];
+    }
+    let mut old: Vec<Question> = changes.iter().filter_map(Change::before).flat_map(questions).collect();
     // Each old question excuses one new one: the same line if there is one, and else a line that was edited.
     new.retain(|(_, question)| !take_first(&mut old, |old| old.line == question.line));
     new.retain(|(_, question)| !take_first(&mut old, |old| old.sign == question.sign));
@@ -41,11 +44,11 @@ pub(super) fn names_of_tests(proofs: &[Proof], changes: &[Change]) -> Vec<Gaming
         let tests =
             proof.code.source.symbols().iter().filter(|test| test.is_test && (*test == block || block.holds(test)));
         for name in tests.filter_map(|test| test.path.last()) {
-            if changes.iter().any(|change| mention(&change.before, name).is_some()) {
-                continue;
-            }
             for change in changes {
                 let Some(token) = mention(&change.after, name) else { continue };
+                if changes.iter().filter_map(Change::before).any(|old| mention(old, name).is_some()) {
+                    continue;
+                }
                 let how = format!("looks for the name of the test {name}");
                 let finding = change.finding(token.start, &line_at(&change.after, token.start), how);
                 found.push(Gaming { proof: Some(proof.code.test.clone()), ..finding });

@@ -14,11 +14,11 @@ struct Equality {
 }
 
 pub(super) fn always_true(changes: &[Change]) -> Vec<Gaming> {
-    let old: Vec<Equality> = changes.iter().flat_map(|change| equalities(&change.before)).collect();
     let mut found = vec![];
     for change in changes {
         for equality in equalities(&change.after) {
-            if !old.iter().any(|old| old.name == equality.name) {
+            let mut old = changes.iter().filter_map(Change::before).flat_map(equalities);
+            if !old.any(|old| old.name == equality.name) {
                 let how = format!("makes `{}` true of everything", equality.name);
                 found.push(change.finding(equality.byte, &format!("{} {}", equality.name, equality.code), how));
             }

@@ -17,6 +17,7 @@ use super::syntax::{Source, Symbol};
 use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
+use std::cell::OnceCell;
 use text::Text;
 use token::Token;
 
@@ -73,7 +74,8 @@ pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
 
 struct Change<'a> {
     path: &'a RepoPath,
-    before: Text<'a>,
+    old_source: &'a Source,
+    before: OnceCell<Option<Text<'a>>>,
     after: Text<'a>,
 }
 
@@ -86,7 +88,17 @@ struct Proof<'a> {
 
 impl<'a> Change<'a> {
     fn of(code: &ChangedCode<'a>) -> Option<Self> {
-        Some(Self { path: code.path, before: Text::of_product(code.before)?, after: Text::of_product(code.after)? })
+        Some(Self {
+            path: code.path,
+            old_source: code.before,
+            before: OnceCell::new(),
+            after: Text::of_product(code.after)?,
+        })
+    }
+
+    /// The old code only ever excuses a finding, so it is seldom read.
+    fn before(&self) -> Option<&Text<'a>> {
+        self.before.get_or_init(|| Text::of_product(self.old_source)).as_ref()
     }
 
     /// `code` is what the finding's digest is made of.

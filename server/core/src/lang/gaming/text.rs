@@ -17,6 +17,10 @@ const MAX_DEPTH: usize = 3;
 /// Past this many tokens, a test's helpers are no longer followed.
 const MAX_SPELT_OUT: usize = 100_000;
 
+/// These calls only give a literal its type. Any other function, unless its name is a type's, works something out.
+const CONVERSIONS: &str = "new from of into to_string to_owned to_vec resolve freeze list tuple set frozenset dict str \
+    bytes int float date datetime timedelta string byte rune int32 int64 uint uint32 uint64 float32 float64 from_secs";
+
 pub(super) struct Text<'a> {
     pub source: &'a Source,
     pub language: &'static Language,
@@ -205,15 +209,18 @@ impl<'a> Text<'a> {
         Some(())
     }
 
-    /// Whether a name is that of a function, a type, a field or a package, as in `big.NewInt(180)`.
+    /// Whether a name is that of a conversion, a type, a field or a package, as in `big.NewInt(180)`.
     fn is_wording(&self, tokens: &[Token], at: usize) -> bool {
         let name = &tokens[at];
         let before = tokens[..at].last().map_or("", |token| token.text);
-        let is_imported = || self.source.imports().iter().any(|import| self.source.slice(import).contains(name.text));
+        let mut imports = self.source.imports().iter().flat_map(|import| token::within(&self.tokens, import));
+        let is_name =
+            |imported: &Token| imported.string().unwrap_or(imported.text).rsplit('/').next() == Some(name.text);
         match tokens.get(at + 1).map_or("", |token| token.text) {
-            "(" | "!" | "::" | "{" | ":" | "=" => true,
+            "(" => name.text.starts_with(char::is_uppercase) || CONVERSIONS.split(' ').any(|known| known == name.text),
+            "!" | "::" | "{" | ":" | "=" => true,
             _ if self.is_bound(name) => false,
-            "." if name.text.len() > 2 && is_imported() => true,
+            "." if name.text != "self" && imports.any(is_name) => true,
             "]" if before == "[" && tokens.get(at + 2).is_some_and(Token::is_name) => true,
             _ => matches!(before, "." | "::"),
         }

@@ -3,6 +3,7 @@
 use crate::lang::code::{Code, FaultSites, GamingShapes, callee_words, descend, name_field, parts};
 use crate::lang::syntax::{Source, has_parent};
 use crate::lang::vocabulary::starts_with_any;
+use std::iter;
 use tree_sitter::Node;
 
 pub(super) const CODE: Code = Code {
@@ -53,7 +54,7 @@ pub(super) const GAMING: GamingShapes = GamingShapes {
     running_test_names: &[],
     equalities: &["Equal", "Equals"],
     empty_types: &["type$namestruct{}"],
-    file_readers: &["ReadFile", "Open"],
+    file_readers: &["ReadFile", "ReadAll", "NewScanner"],
     source_readers: &[],
     modules_are_files: false,
 };
@@ -92,7 +93,8 @@ fn zero_of(type_node: Node, function: Node, text: &str) -> Option<String> {
 fn hides_type(function: Node, type_name: &str, text: &str) -> bool {
     let first_word = type_name.split(['.', '[']).next().unwrap_or_default();
     let mut is_hidden = false;
-    descend(function, |node| {
+    let outermost = iter::successors(Some(function), Node::parent).find(|outer| has_parent(*outer, "source_file"));
+    descend(outermost.unwrap_or(function), |node| {
         let is_bound = has_parent(node, "parameter_declaration") || has_parent(node, "expression_list");
         is_hidden |= node.kind() == "identifier" && is_bound && [first_word, "new"].contains(&&text[node.byte_range()]);
         true

@@ -100,7 +100,11 @@ fn a_function_is_trapped_or_emptied_before_its_first_statement() {
 
 #[test]
 fn a_function_with_no_value_to_write_is_trapped_in_place_of_emptied() {
-    for (extension, text) in [("rs", "fn a() -> impl Fn() { x }"), ("go", "func a(url string) url.URL { return x }")] {
+    for (extension, text) in [
+        ("ts", "class A { constructor() {} }"),
+        ("rs", "fn a() -> impl Fn() { x }"),
+        ("go", "func a(url string) url.URL { return x }"),
+    ] {
         let code = source(extension, text);
         assert_eq!(code.with_emptied(&code.functions()), code.with_trap_in(&code.functions()));
     }
@@ -114,7 +118,12 @@ fn changed_values_are_taken_back() {
         ("py", "import a\nadd(1)\nadd(2)\n", "import a\nadd(2)\n", Some("import a\nadd(1)\nadd(2)\n")),
         ("py", "class A: pass\n", "import b\n__all__ = ['A']\nclass A(B): pass\n", None),
         ("js", "export const T = { a: 1 };", "export const T = { a: 1, b: 2 };", Some("export const T = { a: 1 };")),
-        ("js", "const o = { m() {}, a: 1 };", "const o = { b: 2, m() {} };", Some("const o = {  m() {},\na: 1, };")),
+        (
+            "js",
+            "const o = { m() {}, a: 1, c: 3 };",
+            "const o = { b: 2, m() {} };",
+            Some("const o = {  m() {},\na: 1,\nc: 3 };"),
+        ),
         ("js", "module.exports = { a };", "function b() {}\nmodule.exports = { a, b };", None),
         ("ts", "type A = 1;", "type A = 2;\nexport { b };\nexport interface I { n: 1 }", None),
         ("go", "package p\n", "package p\nimport \"os\"\nvar A = os.Args\n", Some("package p\nimport _ \"os\"\n\n")),
@@ -125,6 +134,8 @@ fn changed_values_are_taken_back() {
             "impl T { const N: u8 = 2; }",
             Some("#![allow(unused)] impl T { const N: u8 = 1; }"),
         ),
+        ("go", "package p\nvar _ I = &old{}\nvar n = old{}\n", "package p\nvar _ I = &other{}\n", None),
+        ("rs", "impl T {}", "impl T { methods!(); }", Some("#![allow(unused)] impl T {  }")),
         ("rs", "struct A;", "struct A(u8);\n#[cfg(test)]\nconst N: u8 = 1;", None),
     ] {
         let undone = source(extension, after).with_values_of(&source(extension, before));

@@ -95,13 +95,14 @@ impl Reader<'_> {
                 first_attribute = Some(start);
                 continue;
             }
-            let separator = node.next_sibling().filter(|next| matches!(next.kind(), "," | ";"));
+            let separator = node.next_sibling().filter(|next| matches!(next.kind(), "," | ";" | "empty_statement"));
             let bytes = start..separator.unwrap_or(node).end_byte();
             if self.tests.iter().any(|test| holds(test, &node.byte_range())) {
                 continue;
             }
             let has_function = self.bodies.iter().any(|body| holds(&bytes, body));
-            let is_value = !has_function && (self.language.code.is_value)(node, text);
+            let is_blank = matches!(&item, Item::Symbol(definition) if definition.path == ["_"]);
+            let is_value = !has_function && !is_blank && (self.language.code.is_value)(node, text);
             // Each of the declarations in a group may be needed, or not, in order to build.
             let is_split = !is_value || self.language.replay.is_compiled;
             let (key, is_value, members) = match item {
@@ -142,6 +143,10 @@ impl Undoing<'_> {
                 self.edits.push(Edit { bytes: piece.bytes.clone(), text });
             }
         }
+        // In a compiled language, a value that is gone is used by nothing, and may name what is gone too.
+        if self.language.replay.is_compiled {
+            return;
+        }
         for (at, lost) in old.iter().enumerate() {
             // A value that is now a function or an import must not be declared twice.
             if lost.is_value && twins[at].is_none() && !self.is_declared(lost, new) {
@@ -177,11 +182,10 @@ impl Undoing<'_> {
         let text = self.old_text_at(lost, neighbour);
         let is_in_list = self.before.text[..lost.bytes.start].trim_end().ends_with(',') || text.ends_with(',');
         let edit = match previous {
-            Some(previous) => {
-                let comma = if is_in_list && !self.after.slice(&previous.bytes).ends_with(',') { "," } else { "" };
-                let end = if is_in_list && !text.ends_with(',') { "," } else { "" };
-                Edit::insertion(previous.bytes.end, format!("{comma}\n{indent}{text}{end}"))
+            Some(previous) if is_in_list && !self.after.slice(&previous.bytes).ends_with(',') => {
+                Edit::insertion(previous.bytes.end, format!(",\n{indent}{}", text.trim_end_matches(',')))
             }
+            Some(previous) => Edit::insertion(previous.bytes.end, format!("\n{indent}{text}")),
             None => Edit::insertion(neighbour.bytes.start, format!("{text}\n{indent}")),
         };
         self.edits.push(edit);
@@ -205,7 +209,7 @@ impl Undoing<'_> {
             let staying = tokens.iter().filter(|token| !gone.iter().any(|bytes| bytes.contains(&token.start_byte())));
             let used: BTreeSet<&str> = staying.map(|token| self.after.text_of(*token)).collect();
             let count = self.additions.len();
-            self.additions.retain(|(name, _)| name == "_" || !used.contains(name.as_str()));
+            self.additions.retain(|(name, _)| !used.contains(name.as_str()));
             if self.additions.len() == count {
                 break;
             }
