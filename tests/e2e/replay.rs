@@ -82,3 +82,26 @@ fn editing_the_code_before_any_red_gets_a_hint_with_pytest() {
     repo.ambit("verify AC1").refused(&["failed"]);
     editor.expect("src/limit.py", &[]);
 }
+
+#[test]
+fn a_new_version_excuses_no_test_that_cannot_fail_with_pytest() {
+    let repo = python_project(&format!("{PIP} -e ."));
+    repo.start(&["src", "pyproject.toml"], &[SIXTH, FIRST]);
+    repo.sh("sed -i 's/^version = .*/version = \"9.9\"/' pyproject.toml; grep -q 9.9 pyproject.toml");
+    only_the_first_can_fail(&repo);
+}
+
+#[test]
+fn product_code_in_a_folder_named_spec_is_taken_back_with_go() {
+    let repo = Sandbox::fixture("go-module");
+    repo.write("internal/spec/load.go", "package spec\n\nfunc Load() int { return 0 }\n");
+    repo.sh("git add -A; git commit -qm spec");
+    repo.start(&["internal"], &["test: internal/spec/load_test.go::TestLoad"]);
+    repo.write("internal/spec/load.go", "package spec\n\nconst Name = \"a\"\n\nfunc Load() int { return 1 }\n");
+    // Only the second test uses `strings`, and it does not build without the change.
+    let tests = "package spec\n\nimport (\n\t\"strings\"\n\t\"testing\"\n)\n\n\
+        func TestLoad(t *testing.T) {\n\tif Load() != 1 {\n\t\tt.Fatal(Load())\n\t}\n}\n\n\
+        func TestName(t *testing.T) { t.Log(strings.ToUpper(Name)) }\n";
+    repo.write("internal/spec/load_test.go", tests);
+    repo.ambit("verify").ok().says("AC1  passed, red replayed  ");
+}

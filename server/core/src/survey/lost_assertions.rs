@@ -101,15 +101,18 @@ impl Gain {
     }
 
     /// Whether an assertion that this very test had is now part of a larger one, or a row of its table.
-    fn has_folded(&self, claim: &Assertion) -> bool {
+    fn has_folded(&self, claim: &Assertion, old: &TestFacts) -> bool {
         let names = &claim.terms.names;
         if !self.asserts_more() || !self.has_values_of(claim) {
             return false;
         }
         if claim.terms.literals.is_empty() {
-            return names.iter().all(|name| self.terms.contains(name));
+            // With no value to go by, a name that no other assertion had shows where this one went.
+            let is_its_own = |name: &String| old.claims.iter().filter(|it| it.terms.names.contains(name)).count() == 1;
+            let is_gained = |name: &String| self.terms.contains(name);
+            return names.iter().all(is_gained) || names.iter().any(|name| is_its_own(name) && is_gained(name));
         }
-        self.has_table || names.iter().any(|name| self.terms.contains(name))
+        self.has_table || names.iter().any(|name| self.has_term(name))
     }
 
     /// A new row of a table asserts something as a new statement does.
@@ -146,7 +149,8 @@ pub fn weakening(old: &TestFacts, new: &TestFacts, elsewhere: &Elsewhere) -> Opt
     let mut lost = without(&old.claims, &new.claims);
     lost.retain(|claim| !is_handed_off(claim, old, new, elsewhere));
     lost.retain(|claim| !others.iter().any(|other| other.takes_over(claim, old)));
-    let (folded, mut lost): (Vec<&Assertion>, Vec<&Assertion>) = lost.iter().partition(|claim| gain.has_folded(claim));
+    let (folded, mut lost): (Vec<&Assertion>, Vec<&Assertion>) =
+        lost.iter().partition(|claim| gain.has_folded(claim, old));
     if !folded.is_empty() {
         lost.retain(|claim| !is_about_size_of(claim, &gain));
     }
@@ -160,7 +164,8 @@ pub fn weakening(old: &TestFacts, new: &TestFacts, elsewhere: &Elsewhere) -> Opt
 }
 
 fn has_lost_cases(old: &TestFacts, new: &TestFacts, others: &[&Gain]) -> bool {
-    if !old.has_table || new.names != old.names || !new.literals.is_subset(&old.literals) {
+    let has_fewer = new.terms.literals.len() < old.terms.literals.len();
+    if !old.has_table || !has_fewer || new.names != old.names || !new.literals.is_subset(&old.literals) {
         return false;
     }
     let kept = new.terms.to_set();

@@ -37,8 +37,7 @@ pub fn fates(effects: &[&Effect], elsewhere: &Elsewhere) -> Vec<Fate> {
     matching.pair(|old, new| own_name(old) == own_name(new));
     matching.pair(|old, new| old.shape == new.shape && is_more_than_a_shape(old, new));
     matching.find_duplicates(effects);
-    matching.find_absorbed();
-    matching.pair_by_likeness();
+    matching.find_absorbed_or_alike();
     matching.fates
 }
 
@@ -62,30 +61,29 @@ impl<'a> Matching<'a> {
         }
     }
 
-    /// A test that took in all of one test can't pass for another that it only resembles.
-    fn find_absorbed(&mut self) {
-        for at in self.open() {
-            let Some(holders) = holders_of(self.gone[at], &self.elsewhere.gains) else { continue };
-            self.fates[at] = Fate::LivesOn;
-            if let Some(first) = holders.first() {
-                self.free.retain(|new| new.source != first.source);
-            }
-        }
-    }
-
-    fn pair_by_likeness(&mut self) {
+    /// A test may live on inside others, or else as the new test that is most like it. A new test that took in one
+    /// test can't pass for another that it resembles less.
+    fn find_absorbed_or_alike(&mut self) {
         let new_tests = std::mem::take(&mut self.free);
         let new_profiles: Vec<Profile> = new_tests.iter().map(|new| Profile::of(new)).collect();
         let mut pairs = vec![];
         for at in self.open() {
+            if is_absorbed(self.gone[at], &self.elsewhere.gains) {
+                self.fates[at] = Fate::LivesOn;
+            }
             let old = Profile::of(self.gone[at]);
             let likenesses = new_profiles.iter().map(|new| old.likeness(new)).enumerate();
             pairs.extend(likenesses.filter(|(_, score)| *score >= LEAST_LIKENESS).map(|(new, score)| (score, at, new)));
         }
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut taken = BTreeSet::new();
+        let mut paired_old = BTreeSet::new();
+        let mut paired_new = BTreeSet::new();
         for (_, at, new) in pairs {
-            if self.fates[at] == Fate::Deleted && taken.insert(new) {
+            if paired_old.contains(&at) || !paired_new.insert(new) {
+                continue;
+            }
+            paired_old.insert(at);
+            if self.fates[at] == Fate::Deleted {
                 self.settle(at, new_tests[new]);
             }
         }
@@ -100,23 +98,24 @@ impl<'a> Matching<'a> {
     }
 }
 
-/// The tests that between them now have all the assertions and all the inputs of `old`.
-fn holders_of<'a>(old: &TestFacts, gains: &[&'a Gain]) -> Option<Vec<&'a Gain>> {
+/// Whether other tests between them now have all the assertions and all the inputs of `old`.
+fn is_absorbed(old: &TestFacts, gains: &[&Gain]) -> bool {
     // A test with no assertion shows that its code runs.
     let whole = [Assertion { digest: old.source.clone(), terms: old.terms.clone() }];
     let claims = if old.claims.is_empty() { &whole[..] } else { &old.claims };
     if old.terms.names.is_empty() {
-        return None;
+        return false;
     }
     let mut holders: Vec<&Gain> = vec![];
     for claim in claims {
         let shared = |gain: &&Gain| old.terms.all().filter(|term| gain.has_term(term)).count();
-        holders.push(gains.iter().copied().filter(|gain| gain.takes_over(claim, old)).max_by_key(shared)?);
+        let Some(holder) = gains.iter().copied().filter(|gain| gain.takes_over(claim, old)).max_by_key(shared) else {
+            return false;
+        };
+        holders.push(holder);
     }
     let is_held = |term: &String| holders.iter().any(|holder| holder.has_term(term));
-    let has_inputs =
-        if old.literals.is_empty() { old.terms.names.iter().all(is_held) } else { old.literals.iter().all(is_held) };
-    if has_inputs { Some(holders) } else { None }
+    if old.literals.is_empty() { old.terms.names.iter().all(is_held) } else { old.literals.iter().all(is_held) }
 }
 
 /// With their names blanked, all tests that have few literals look alike.

@@ -353,3 +353,35 @@ fn a_function_inside_a_test_is_no_test() {
     let nested = "def test_a():\n    def test_b():\n        pass\n    assert f(test_b)\n";
     rewritten(nested, "def test_a():\n    assert f(print)\n").check().ok();
 }
+
+#[test]
+fn a_script_may_make_its_tests_in_a_loop_or_through_an_alias() {
+    let script = &DIALECTS[1];
+    let in_loop =
+        "[[1, 10], [2, 20]].forEach(([n, cost]) => {\n  test(`${n}`, () => { expect(price(n)).toBe(cost); });\n});\n";
+    script.rewritten("one: 1=10; two: 2=20", in_loop).check().ok();
+    let through_alias = |condition: &str| {
+        let test = script.text("one: 1=10").replace("test(", "maybe(");
+        script.rewritten("one: 1=10", &format!("const maybe = {condition} ? test.skip : test;\n{test}"))
+    };
+    through_alias("process.platform === 'aix'").check().ok();
+    through_alias("process.platform !== 'aix'").check().reports(&["weakened-tests"]);
+}
+
+#[test]
+fn an_assertion_in_the_code_under_test_is_not_the_tests() {
+    let text = "pub fn f() -> u8 {\n    debug_assert!(g());\n    1\n}\n#[test]\nfn a() {\n    assert_eq!(f(), 1);\n}\n";
+    TestFile { path: "in/lib.rs", text }.is_tidied_by("debug_assert!(g());", "");
+}
+
+#[test]
+fn a_function_named_like_an_assertion_is_still_the_projects() {
+    rewritten("def test_a():\n    assert ok()\n", "def test_a():\n    pass\n").check().reports(&["weakened-tests"]);
+}
+
+#[test]
+fn a_check_of_an_errors_text_may_move_into_the_check_that_it_is_raised() {
+    let before = "def test_a():\n    with raises(E) as info:\n        f()\n    assert str(info.value) == TEXT\n";
+    rewritten(before, "def test_a():\n    with raises(E, match=TEXT):\n        f()\n").check().ok();
+    rewritten(before, "def test_a():\n    with raises(F):\n        f()\n").check().reports(&["weakened-tests"]);
+}

@@ -153,6 +153,11 @@ impl<'a> AssertionReader<'a> {
         if first >= 1 && self.text_at(first - 1) == "await" {
             first -= 1;
         }
+        // Finding a token's statement is slow, and most calls plainly start none.
+        let row = |at: usize| self.tokens[at].start_position().row;
+        if first > 0 && row(first - 1) == row(first) && !matches!(self.text_before(first), "{" | ";" | ":" | "=>") {
+            return read;
+        }
         let statement = self.statement_of(call.token);
         if statement.start_byte() == self.tokens[first].start_byte() {
             read.statement = Some(self.terms(statement.byte_range()));

@@ -62,6 +62,8 @@ pub struct Source {
     earlier_tree: Option<Tree>,
     tree: OnceLock<Option<Tree>>,
     outline: OnceLock<Outline>,
+    /// These are kept, since each keystroke in a file of tests is compared with the same base.
+    test_facts: OnceLock<Vec<TestFacts>>,
 }
 
 /// The parts of a name such as `Outer::Inner::name`.
@@ -157,7 +159,14 @@ impl Source {
     }
 
     pub(crate) fn with_grammar(grammar: Option<Grammar>, text: impl Into<Arc<str>>) -> Self {
-        Self { text: text.into(), grammar, earlier_tree: None, tree: OnceLock::new(), outline: OnceLock::new() }
+        Self {
+            text: text.into(),
+            grammar,
+            earlier_tree: None,
+            tree: OnceLock::new(),
+            outline: OnceLock::new(),
+            test_facts: OnceLock::new(),
+        }
     }
 
     pub(crate) fn tree(&self) -> Option<(Grammar, &Tree)> {

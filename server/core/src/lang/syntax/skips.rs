@@ -15,8 +15,13 @@ const CONDITIONAL_MARKS: &[&str] = &["skipif", "skip_", "skipon", "skip:", "xfai
 const RUNNING_MARKS: &[&str] = &["skipunless", "runif", "cfg("];
 
 impl Source {
-    /// The bare code within `bytes`, without imports and without what skips a test only elsewhere.
+    /// The bare code within `bytes`, without the marks that are only imported, or skip a test only elsewhere.
     pub(super) fn code_that_skips_here(&self, bytes: Range<usize>) -> String {
+        let whole = self.bare_code(bytes.clone());
+        let Some(marks) = self.language().map(|language| &language.test_marks) else { return whole };
+        if !contains_any(&whole, marks.skips) && !contains_any(&whole, marks.expects_failure) {
+            return whole;
+        }
         let mut holes = self.imports().to_vec();
         for token in self.tokens(bytes.clone()) {
             if token.kind().ends_with("identifier") && is_about_platform(self.text_of(token)) {
@@ -37,6 +42,22 @@ impl Source {
             code += &self.bare_code(done..bytes.end);
         }
         code
+    }
+
+    /// Whether the code has a choice such as `isWindows ? test.skip : test` that does not skip here.
+    pub(super) fn chooses_to_skip_elsewhere(&self, bytes: Range<usize>) -> bool {
+        let skips_elsewhere = |choice: Node| {
+            let condition = self.condition(choice.child_by_field_name("condition")?.byte_range());
+            let skips =
+                |branch| choice.child_by_field_name(branch).is_some_and(|it| self.text_of(it).ends_with(".skip"));
+            match (skips("consequence"), skips("alternative")) {
+                (true, false) => Some(is_for_elsewhere(&condition)),
+                (false, true) => Some(is_for_elsewhere(&format!("not {condition}"))),
+                _ => None,
+            }
+        };
+        let marks = self.tokens(bytes).into_iter().filter(|token| token.kind() == "?");
+        marks.filter_map(|mark| skips_elsewhere(mark.parent()?)).any(|is_elsewhere| is_elsewhere)
     }
 
     /// How many `return`s within `bytes` leave code after them that can never run.

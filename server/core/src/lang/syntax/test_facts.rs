@@ -43,25 +43,36 @@ pub struct TestFacts {
 
 impl Source {
     pub fn test_facts(&self) -> Vec<TestFacts> {
+        self.test_facts.get_or_init(|| self.read_test_facts()).clone()
+    }
+
+    fn read_test_facts(&self) -> Vec<TestFacts> {
         let Some(reader) = TestReader::of(self) else { return vec![] };
         let mut helpers = Helpers::of(self, reader.language);
         let tests = self.symbols().iter().filter(|symbol| symbol.is_test || reader.declares_test_file(symbol));
         tests.map(|test| reader.facts(test, &mut helpers)).collect()
     }
 
-    /// The facts of each stretch of code that makes tests from a table in a callback, where the outline lists none.
+    /// The facts of each stretch of code whose tests the outline does not list: it makes them from a table in a
+    /// callback, or through an alias that skips them on another platform.
     pub fn generated_test_facts(&self) -> Vec<TestFacts> {
         let Some(reader) = TestReader::of(self) else { return vec![] };
         let language = reader.language;
         let mut helpers = Helpers::of(self, language);
         let listed = self.symbols().iter().filter(|symbol| !symbol.is_container).map(|symbol| symbol.bytes.clone());
+        let mut aliases: Vec<&Symbol> =
+            self.symbols().iter().filter(|symbol| !symbol.is_test && !symbol.is_container).collect();
+        aliases.retain(|symbol| self.chooses_to_skip_elsewhere(symbol.bytes.clone()));
         let mut facts = vec![];
         let mut start = 0;
         for next in listed.chain(iter::once(self.text.len()..self.text.len())) {
             let bytes = start.min(next.start)..next.start;
             start = next.end;
             let text = self.slice(&bytes);
-            if contains_any(text, language.test_marks.tables) && contains_any(text, language.vocabulary.test_words) {
+            let has_table =
+                contains_any(text, language.test_marks.tables) && contains_any(text, language.vocabulary.test_words);
+            let has_alias = aliases.iter().any(|alias| text.contains(&format!("{}(", alias.own_name())));
+            if has_table || has_alias || self.chooses_to_skip_elsewhere(bytes.clone()) {
                 let lines = Lines::one(0);
                 let stretch = Symbol { path: vec![], bytes, lines, line: 0, is_container: false, is_test: true };
                 facts.push(reader.facts(&stretch, &mut helpers));
@@ -146,7 +157,10 @@ impl<'a> TestReader<'a> {
     /// The bytes of a test's title, if that is a string.
     fn title(&self, test: &Symbol, tokens: &[Node]) -> Option<Range<usize>> {
         let kind = self.language.test_names.title_token?;
-        let title = tokens.iter().find(|token| lines_of_node(**token).first == test.line && token.kind() == kind)?;
+        let mut texts = tokens.iter().filter(|token| token.kind() == kind && lines_of_node(**token).first == test.line);
+        // The strings of a table may come before the title.
+        let title =
+            texts.clone().find(|text| test.own_name().starts_with(self.source.text_of(**text))).or(texts.next())?;
         Some(title.byte_range())
     }
 

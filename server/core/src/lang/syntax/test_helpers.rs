@@ -59,7 +59,10 @@ impl<'a> Helpers<'a> {
             Self { source, language, by_name: BTreeMap::new(), imported: BTreeMap::new(), readings: BTreeMap::new() };
         // Where tests sit among the code, an assertion in that code is no part of them.
         let test_items = source.test_items();
-        let is_among_code = language.inline_tests.is_some() && test_items.iter().any(|item| item.is_container);
+        let is_top_test = |item: &&Symbol| item.is_test && item.path.len() == 1;
+        let has_test_block = test_items.iter().any(|item| item.is_container);
+        let is_among_code = language.inline_tests.is_some()
+            && (has_test_block || (test_items.iter().any(is_top_test) && !source.is_all_tests()));
         for symbol in source.symbols().iter().filter(|symbol| !symbol.is_test && !symbol.is_container) {
             if !is_among_code || test_items.iter().any(|item| *item == symbol || item.holds(symbol)) {
                 helpers.by_name.entry(symbol.own_name()).or_default().push(symbol);
