@@ -37,6 +37,7 @@ mod safety;
 mod server;
 mod shipping;
 mod story_with_pytest;
+mod suites;
 mod support;
 mod symbols;
 mod watching;

@@ -4,7 +4,8 @@ use super::render;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{count, markdown};
 use ambit_core::problem::{Code, Problem};
-use ambit_core::pull_request::{Rerun, Review, ReviewedTask};
+use ambit_core::pull_request::Review;
+use ambit_core::pull_request::summary::section;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -12,24 +13,7 @@ use std::collections::BTreeSet;
 const NOT_IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn text(review: &Review) -> String {
-    let mut lines = vec![];
-    for task in &review.tasks {
-        lines.push(format!("{} ({})", task.title, task.id));
-        for criterion in &task.criteria {
-            lines.push(format!("  {}: {}", criterion.id, criterion.text));
-            lines.extend(criterion.proofs.iter().map(|proof| format!("    {}", text_row(proof))));
-        }
-    }
-    if !review.gates.is_empty() {
-        lines.push("Gates".to_owned());
-        lines.extend(review.gates.iter().map(|gate| format!("  {}", text_row(gate))));
-    }
-    if !review.notices.is_empty() {
-        lines.push("For the reviewer".to_owned());
-        lines.extend(review.notices.iter().map(|notice| format!("  • {}", notice.message)));
-    }
-    lines.push(verdict(review));
-    render::lines(&lines.join("\n"))
+    render::lines(&(review.to_text() + &verdict(review)))
 }
 
 pub fn json(review: &Review) -> Value {
@@ -43,12 +27,7 @@ pub fn json(review: &Review) -> Value {
 pub fn summary(review: &Review) -> String {
     let mut text = format!("## Ambit\n\n{}\n", verdict(review));
     text += &section("Problems", review.problems.iter().map(problem_item).collect());
-    for task in &review.tasks {
-        text += &section(&markdown(&format!("{} ({})", task.title, task.id)), criteria_table(task));
-    }
-    text += &section("Gates", review.gates.iter().map(gate_item).collect());
-    let notices = review.notices.iter().map(|notice| format!("- {}\n", markdown(&notice.message)));
-    text + &section("For the reviewer", notices.collect())
+    text + &review.to_markdown()
 }
 
 /// GitHub's workflow commands. Users' text is only ever inside one, where it can't start another.
@@ -104,41 +83,9 @@ fn verdict(review: &Review) -> String {
     }
 }
 
-fn mark(rerun: &Rerun) -> &'static str {
-    if rerun.holds { "✓" } else { "✗" }
-}
-
-fn text_row(rerun: &Rerun) -> String {
-    format!("{} {}: {}", mark(rerun), rerun.name, rerun.evidence.lines().next().unwrap_or_default())
-}
-
-/// A section with no content is left out.
-fn section(heading: &str, content: String) -> String {
-    if content.is_empty() {
-        return content;
-    }
-    format!("\n### {heading}\n\n{content}")
-}
-
 fn problem_item(problem: &Problem) -> String {
     let place = markdown(&problem.place().unwrap_or_default());
     format!("- `{}` {place} {}\n", problem.code.name(), markdown(&problem.to_string()))
-}
-
-fn gate_item(gate: &Rerun) -> String {
-    format!("- {} {}: {}\n", mark(gate), markdown(&gate.name), markdown(&gate.evidence))
-}
-
-fn criteria_table(task: &ReviewedTask) -> String {
-    let mut table = "| | Criterion | Proof | Evidence |\n|---|---|---|---|\n".to_owned();
-    for criterion in &task.criteria {
-        let wording = markdown(&format!("{}: {}", criterion.id, criterion.text));
-        for proof in &criterion.proofs {
-            let name = markdown(&proof.name);
-            table += &format!("| {} | {wording} | {name} | {} |\n", mark(proof), markdown(&proof.evidence));
-        }
-    }
-    table
 }
 
 fn file_property(path: Option<&RepoPath>) -> String {

@@ -8,12 +8,12 @@ use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
 use serde::Deserialize;
 
-/// Accept a weakened test, a rule violation, or a red that can't be replayed (needs a person)
+/// Accept a changed or weakened test, a doubtful proof, a rule violation, or a missing red (needs a person)
 #[derive(Args, Default, Deserialize)]
 #[serde(default)]
 pub struct Accept {
-    /// A test, a test file, a criterion, a rule, or RULE@FILE:LINE for one violation; or `weakened-tests` or `no-red`
-    /// for all of that kind
+    /// A test, a file, a criterion, a rule, or RULE@FILE:LINE for one violation; or a problem's code, such as
+    /// `changed-expectation`, for all of that kind
     #[arg(required = true)]
     problem: Option<String>,
     /// Why, for the receipt

@@ -7,7 +7,7 @@ use crate::editor::Call;
 use crate::output::{Body, Printout, render};
 use ambit_core::status::FocusStatus;
 use ambit_engine::Result;
-use ambit_engine::use_case::{self, Outcome, Session};
+use ambit_engine::use_case::{self, Outcome, Reach, Session};
 use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,6 +20,10 @@ pub struct Verify {
     /// By default, all of them
     #[schemars(description = "Its id, such as AC2; by default all of them.")]
     criterion: Option<String>,
+    /// Also run the whole suites, and compare them with the base, as a close does
+    #[arg(long, conflicts_with = "criterion")]
+    #[schemars(description = "Also run the whole suites, to see what else the change breaks.")]
+    suite: bool,
     #[arg(skip)]
     #[schemars(skip)]
     task: Option<String>,
@@ -27,7 +31,12 @@ pub struct Verify {
 
 impl Verify {
     fn run(self, session: &Session) -> Result<(Outcome, FocusStatus)> {
-        use_case::verify(session, typed_name(self.task).as_ref(), self.criterion.as_deref())
+        let reach = match &self.criterion {
+            Some(id) => Reach::Criterion(id),
+            None if self.suite => Reach::ProofsAndSuites,
+            None => Reach::Proofs,
+        };
+        use_case::verify(session, typed_name(self.task).as_ref(), reach)
     }
 }
 

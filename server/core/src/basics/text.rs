@@ -117,13 +117,13 @@ pub fn markdown(text: &str) -> String {
     let escape = |c: char| match c {
         // A space of no width keeps GitHub from making a mention or a link of what follows.
         '@' => "@\u{200b}".to_owned(),
-        _ if "\\`*_[]<>|#~&$!+=".contains(c) => format!("\\{c}"),
+        _ if "\\`*_[]<>|#~&$!+".contains(c) => format!("\\{c}"),
         _ if c.is_control() => "\u{fffd}".to_owned(),
         _ => c.to_string(),
     };
     let escaped = squeeze(text).chars().map(escape).collect::<String>().replace("://", ":\u{200b}//");
-    let may_start_a_list = escaped.starts_with(|c: char| c == '-' || c.is_ascii_digit());
-    if may_start_a_list { format!("\u{200b}{escaped}") } else { escaped }
+    let may_start_a_block = escaped.starts_with(|c: char| matches!(c, '-' | '=') || c.is_ascii_digit());
+    if may_start_a_block { format!("\u{200b}{escaped}") } else { escaped }
 }
 
 /// Text for the middle of a line in a file that Ambit reads back: it stays on that line, and opens no comment or tag.

@@ -5,6 +5,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, tail};
 use crate::runner::Ending;
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
+use crate::stored::suite::{self, Breakdown};
 use crate::survey::Survey;
 use crate::verdict::command_result;
 
@@ -68,6 +69,15 @@ impl Failure {
     /// A step that was not run, for this reason.
     pub fn unknown(reason: String) -> Self {
         Self { result: CheckResult::error(reason), errors: vec![] }
+    }
+
+    /// What it says of a suite. Only a build that names an error is known to have failed because of the code.
+    pub fn breakdown(&self) -> Breakdown {
+        if self.errors.is_empty() {
+            return Breakdown::Unknown(self.result.message.clone());
+        }
+        let places = self.errors.iter().map(|error| (error.file.clone(), error.line)).collect();
+        Breakdown::Unbuilt(suite::Failure { places, ..suite::Failure::new(self.result.message.clone()) })
     }
 
     pub fn result_for(&self, check: &Check, survey: &Survey) -> CheckResult {

@@ -13,12 +13,16 @@ use crate::project::panel::Member;
 use crate::project::{Focus, Project};
 use crate::proof::evidence::criteria_status;
 use crate::proof::gates::{GateTarget, why_skipped};
+use crate::pull_request::Review;
 use crate::status::plan_edits::task_obstacles;
 use crate::status::{self, blocked_problems, criterion_problems, gate_obstacles, lost_problem, scope_problems};
+use crate::stored::comparison::{Account, Remark};
 use crate::stored::journal::Event;
 use crate::stored::ledger::{ids_of, sort_oldest_first};
-use crate::stored::record::{Amendment, Body, GateResult, Handoff, PassedProof, Receipt, StoredRecord};
+use crate::stored::probes::Untested;
+use crate::stored::record::{Amendment, Body, GateResult, Handoff, PassedProof, Receipt, Red, StoredRecord};
 use crate::stored::subject::Subject;
+use crate::suite::{self, fresh_comparison};
 use crate::survey::Survey;
 
 /// What keeps a task from starting or closing, in the documents that it builds on.
@@ -74,6 +78,7 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
     problems.extend(super::offer::shipping_problems(focus, survey));
     problems.extend(status::rule_problems(focus, survey).into_iter().filter(Problem::is_error));
     problems.extend(plan_problems(project, focus.id));
+    problems.extend(status::objection_problems(focus, survey));
     problems.extend(status::weakening_problems(project, focus, survey, None));
     problems.extend(blocked_problems(project, focus.id));
     problems.extend(
@@ -81,6 +86,15 @@ pub fn close_problems(project: &Project, focus: Focus, survey: &Survey) -> Vec<P
     );
     problems.extend(gate_obstacles(project, focus, survey));
     problems
+}
+
+/// Whether a close should now run the suites. They may take long, so they wait until the code is likely to stay.
+pub fn is_comparison_due(project: &Project, focus: Focus, survey: &Survey) -> bool {
+    let needs_an_edit = |problem: &Problem| {
+        matches!(problem.code, Code::Failed | Code::GateFailed | Code::ScopeSuspended)
+            || (problem.code == Code::ProofError && problem.criterion.is_some())
+    };
+    suite::is_due(focus, survey) && !close_problems(project, focus, survey).iter().any(needs_an_edit)
 }
 
 pub fn close(
@@ -92,6 +106,10 @@ pub fn close(
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
     Refusal::unless_empty(close_problems(project, focus, survey))?;
+    if fresh_comparison(focus, survey).is_none() {
+        let problem = Problem::new(Code::Unproven, "The project's other tests have not run on this code.");
+        return Err(problem.hint("Close again.").into());
+    }
     let is_final = super::is_final_close(project, context, focus, survey)?;
     let mut receipt = receipt_without_gates(project, context, focus, survey, changes, note);
     if !is_final {
@@ -129,7 +147,8 @@ pub(super) fn handoff(
         note: given(note),
         proven: proven.map(|criterion| criterion.id).collect(),
         changes,
-        reds: focus.work.reds.clone(),
+        // The test that a red is of may never be committed, so its words stay here.
+        reds: focus.work.reds.iter().map(|red| Red { failure: None, ..red.clone() }).collect(),
         rulings: focus.work.rulings.clone(),
     }
 }
@@ -168,16 +187,29 @@ fn receipt_without_gates(
         gates: vec![],
         amendments: amendments(project, focus),
         by_products: survey.by_products.clone(),
+        other_tests: account_of(focus, survey),
         is_from_ref: focus.work.baseline.is_from_ref,
     }
 }
 
+/// What the suites showed on this code, and the last probe if that was of this code too.
+fn account_of(focus: Focus, survey: &Survey) -> Account {
+    let mut account = fresh_comparison(focus, survey).map(|comparison| comparison.account.clone()).unwrap_or_default();
+    for Untested { path, line, words } in
+        status::untested_changes(focus, survey).iter().flat_map(|probe| &probe.untested)
+    {
+        account.untested.push(Remark { path: path.clone(), message: format!("{path}:{line}: {words}") });
+    }
+    account
+}
+
 fn hand_in_attempt(project: &Project, context: &RequestContext, focus: Focus, receipt: Receipt) -> Decision {
     let message = format!(
-        "Task {} is implemented (attempt {}): {}.\nIt keeps the focus. A person looks at the change, and runs `ambit close`, or `ambit reject --note \"WHY\"`.",
+        "Task {} is implemented (attempt {}): {}.\n{}It keeps the focus. A person looks at the change, and runs `ambit close`, or `ambit reject --note \"WHY\"`.",
         focus.id,
         project.attempts(focus.id) + 1,
-        summary(&receipt)
+        summary(&receipt),
+        Review::of_receipt(&receipt).to_text()
     );
     // The attempt answers the rounds of review so far, which takes the task out of the state `review`.
     let mut superseded = project.ledger.standing(focus.id);
@@ -191,6 +223,7 @@ fn finish(project: &Project, context: &RequestContext, focus: Focus, receipt: Re
     if project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint != receipt.fingerprint) {
         message += "\nThe code had changed since the last attempt, and was proven again as it now stands.";
     }
+    message += &format!("\n{}", Review::of_receipt(&receipt).to_text().trim_end());
     let record = context.seal(ids_of(project.ledger.standing(focus.id)), Body::Receipt(Box::new(receipt)));
     if !focus.ships {
         message += &format!("\nCommit the receipt with the change: {}", record.path());

@@ -41,7 +41,7 @@ mod verify;
 
 pub use approve::{allow, amend, approval_target, approve};
 pub use attempt::{Rejected, is_final_close, reject_attempt, what_to_reject};
-pub use close::{close, close_problems, plan_problems, review_problems};
+pub use close::{close, close_problems, is_comparison_due, plan_problems, review_problems};
 pub use findings::{NewRule, adopt, decline, find_proposal, record_round, rule_on};
 pub use judge::{apply_verdict, granted, requests_for_judge};
 pub use kept_texts::with_kept_texts;

@@ -10,13 +10,14 @@ use crate::basics::text::{list, shell_word};
 use crate::problem::{Code, Refusal};
 use crate::project::{Focus, Project};
 use crate::proof::evidence::{Evidence, ProofStatus, criteria_status};
-use crate::status::{criterion_problems, suspension_problem, weakenings};
+use crate::status::{criterion_problems, objection_problem, open_objections, open_weakenings, suspension_problem};
+use crate::stored::comparison::Objection;
 use crate::stored::journal::{Attestation, Event};
 use crate::stored::record::{Ruling, Waiver};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 use crate::survey::breach::unaccepted;
-use crate::survey::weakening::Acceptance;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -120,7 +121,7 @@ pub fn disown(
     Ok(Decision { events: vec![Event::Rebased(Arc::new(baseline)), Event::Ruled(ruling)], message })
 }
 
-/// `typed` is `weakened-tests` or `no-red` for all of a kind, a criterion, a test or a test file;
+/// `typed` is a problem's code for all of a kind, a criterion, a test or a test file;
 /// or a rule, which `@PATH` or `@PATH:LINE` may follow.
 pub fn accept(
     project: &Project,
@@ -132,6 +133,7 @@ pub fn accept(
 ) -> Result<Decision, Refusal> {
     let mut waivers = named_violations(focus, survey, typed);
     waivers.extend(named_weakenings(project, focus, survey, typed));
+    waivers.extend(named_objections(focus, survey, typed));
     // What is named and can't be accepted is shown with the refusal, since it says what is needed instead.
     let mut unacceptable = vec![];
     for criterion in criteria_status(focus, survey) {
@@ -149,10 +151,13 @@ pub fn accept(
     }
     if waivers.is_empty() {
         let message = format!(
-            "`{typed}` names no weakened test, no rule violation, and no red that can't be replayed. Nothing else can be accepted."
+            "`{typed}` names nothing that can be accepted. That is a changed expectation, a weakened test, a shallow or \
+             gamed proof, a rule violation, or a red that can't be replayed."
         );
         let Refusal(mut problems) = Refusal::request(message, "`ambit status` says what each problem needs.");
         problems.extend(unacceptable);
+        let named = open_objections(focus, survey).into_iter().filter(|objection| names_objection(typed, objection));
+        problems.extend(named.map(objection_problem));
         return Err(Refusal(problems));
     }
 
@@ -186,13 +191,27 @@ fn named_violations(focus: Focus, survey: &Survey, typed: &str) -> Vec<Waiver> {
 
 fn named_weakenings(project: &Project, focus: Focus, survey: &Survey, typed: &str) -> Vec<Waiver> {
     let mut waivers = vec![];
-    for weakening in weakenings(project, survey, None) {
-        let is_named = typed == Code::WeakenedTests.name() || names_test(typed, &weakening.test);
-        if is_named && weakening.acceptance(&focus.work.rulings) != Acceptance::AsItIs {
+    for weakening in open_weakenings(project, focus, survey, None) {
+        if typed == Code::WeakenedTests.name() || names_test(typed, &weakening.test) {
             waivers.push(Waiver::Weakened { test: weakening.test, how: weakening.how, source: weakening.source });
         }
     }
     waivers
+}
+
+fn named_objections(focus: Focus, survey: &Survey, typed: &str) -> Vec<Waiver> {
+    let mut waivers = vec![];
+    for objection in open_objections(focus, survey) {
+        if objection.kind.is_acceptable() && names_objection(typed, objection) {
+            let Objection { kind, subject, source, .. } = objection.clone();
+            waivers.push(Waiver::Objection { kind, subject, what: objection.describe(), source });
+        }
+    }
+    waivers
+}
+
+fn names_objection(typed: &str, objection: &Objection) -> bool {
+    typed == objection.kind.code().name() || names_test(typed, &objection.subject)
 }
 
 /// A test may do without a red only if it passes, and was not shown to pass without the change too.

@@ -162,6 +162,8 @@ pub struct Problem {
     pub message: String,
     /// Where in the message a run's output begins, if it quotes any.
     pub output_at: Option<usize>,
+    /// What may stand for that output where the output itself must not go.
+    pub shareable_output: Option<String>,
     /// It says what to do next.
     pub hint: Option<String>,
     pub related: Vec<Related>,
@@ -191,6 +193,7 @@ impl Problem {
             criterion: None,
             message,
             output_at: None,
+            shareable_output: None,
             hint: None,
             related: vec![],
             log: None,
@@ -207,7 +210,11 @@ impl Problem {
 
     /// Cuts a run's output, which may hold any secret of its environment, from what is stored or sent on unasked.
     pub fn without_output(&self) -> Self {
-        let message = self.output_at.map_or_else(|| self.message.clone(), |at| format!("{}.", &self.message[..at]));
+        let message = match (self.output_at, &self.shareable_output) {
+            (Some(at), Some(assertion)) => format!("{}: {assertion}", &self.message[..at]),
+            (Some(at), None) => format!("{}.", &self.message[..at]),
+            (None, _) => self.message.clone(),
+        };
         Self { message, output_at: None, ..self.clone() }
     }
 

@@ -15,7 +15,7 @@ use crate::survey::Survey;
 use jiff::Timestamp;
 
 /// No language can parse this.
-const RUIN: &str = ")]} ruined by Ambit, to see whether a test notices {[(\n";
+pub const RUIN: &str = ")]} ruined by Ambit, to see whether a test notices {[(\n";
 /// A runner's command that has one of these builds outside the folder in which it runs.
 const BUILD_FOLDER_SETTINGS: &[&str] = &["--target-dir", "CARGO_TARGET_DIR"];
 
@@ -118,6 +118,7 @@ pub fn replayed(test: &TestRef, without: &CheckResult, survey: &Survey, at: Time
         source: survey.tests.get(test)?.found()?.source.clone(),
         how: RedKind::Replayed,
         at_build: without.outcome == CheckOutcome::FailedToBuild,
+        failure: without.assertion.clone(),
         after_green: true,
         helpers_digest: survey.helpers_digest(test),
         fingerprint: survey.fingerprint.clone(),

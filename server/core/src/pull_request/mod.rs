@@ -3,6 +3,7 @@
 mod coverage;
 mod notices;
 mod proofs;
+pub mod summary;
 
 pub use notices::Notice;
 
@@ -19,12 +20,14 @@ use crate::project::{Project, State};
 use crate::proof::claim::Transplant;
 use crate::proof::gates::{GateTarget, gates_due};
 use crate::status::next_step::next_step;
-use crate::status::{weakening_problem, weakenings};
+use crate::status::{objection_problem, undecided_weakenings, weakening_problem};
+use crate::stored::comparison::{Account, Comparison, Objection, ObjectionKind};
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::stored::ledger::{Ledger, sort_oldest_first};
 use crate::stored::record::{Receipt, Ruling, StoredRecord};
+use crate::suite::TaskProofs;
 use crate::survey::breach::breach_problems;
-use crate::survey::weakening::Acceptance;
+
 use crate::survey::{FILES_LISTED, Survey};
 use coverage::coverage_problems;
 use notices::notices;
@@ -53,6 +56,8 @@ pub struct Review {
     pub gates: Vec<Rerun>,
     /// Decisions that a reviewer should know of.
     pub notices: Vec<Notice>,
+    pub files: Vec<RepoPath>,
+    pub other_tests: Account,
     pub problems: Vec<Problem>,
 }
 
@@ -76,6 +81,8 @@ pub struct Rerun {
     pub holds: bool,
     /// The result in a few words, which quote none of the run's output.
     pub evidence: String,
+    /// The assertion on which a test failed without the change.
+    pub failure: Option<String>,
 }
 
 /// Whether code that no task was closed for fails the check.
@@ -147,6 +154,20 @@ impl<'a> PullRequest<'a> {
         checks
     }
 
+    /// What the suites are to be compared for. There is nothing if no task was closed.
+    pub fn proofs(&self) -> Vec<TaskProofs<'a>> {
+        let proofs_of = |receipt: &'a Receipt| {
+            let mut tests = TaskProofs::tests_of(&receipt.contract);
+            tests.retain(|test| self.retired_by(&Proof::Test((*test).clone()), receipt).is_none());
+            TaskProofs {
+                tests,
+                reds: &receipt.work.reds,
+                files: receipt.work.changes.iter().map(|change| &change.path).collect(),
+            }
+        };
+        self.receipts().into_iter().map(proofs_of).collect()
+    }
+
     /// The later task in which a person accepted that this proof's test was weakened.
     fn retired_by(&self, proof: &Proof, own: &Receipt) -> Option<&'a TaskId> {
         let works = self.receipts().into_iter().map(|receipt| &receipt.work);
@@ -161,6 +182,7 @@ impl<'a> PullRequest<'a> {
         survey: &Survey,
         diff: &[RecordedChange],
         results: &BTreeMap<Check, CheckResult>,
+        comparison: &Comparison,
         task_policy: TaskPolicy,
     ) -> Review {
         let receipts = self.receipts();
@@ -194,7 +216,10 @@ impl<'a> PullRequest<'a> {
             }
         }
         review.problems.extend(uncovered.into_iter().take(FILES_LISTED));
-        review.problems.extend(self.unaccepted_problems(&receipts, survey));
+        review.problems.extend(self.unaccepted_problems(&receipts, survey, comparison, results));
+        review.notices.extend(notices::of_remarks("expectation", &comparison.account.expectations));
+        review.files = survey.changes.keys().filter(|path| !path.is_ambit_file()).cloned().collect();
+        review.other_tests = comparison.account.clone();
         review.problems.extend(self.project.kb.edit_problems());
         for receipt in receipts {
             review.tasks.push(review_task(self, receipt, results, &mut review.problems));
@@ -203,7 +228,7 @@ impl<'a> PullRequest<'a> {
             let Check::Gate(name) = check else { continue };
             let holds = result.outcome == CheckOutcome::Passed;
             let evidence = if holds { "passed" } else { "failed" };
-            review.gates.push(Rerun { name: name.clone(), holds, evidence: evidence.to_owned() });
+            review.gates.push(Rerun { name: name.clone(), holds, evidence: evidence.to_owned(), failure: None });
             if !holds {
                 review.problems.push(self.gate_problem(name, result));
             }
@@ -219,13 +244,38 @@ impl<'a> PullRequest<'a> {
         tasks
     }
 
-    /// The weakened tests and the violations of blocking rules that no person accepted.
-    fn unaccepted_problems(&self, receipts: &[&Receipt], survey: &Survey) -> Vec<Problem> {
+    /// What the suites showed, the weakened tests and the violations of blocking rules, less what a person accepted.
+    fn unaccepted_problems(
+        &self,
+        receipts: &[&Receipt],
+        survey: &Survey,
+        comparison: &Comparison,
+        results: &BTreeMap<Check, CheckResult>,
+    ) -> Vec<Problem> {
         let rulings: Vec<Ruling> = receipts.iter().flat_map(|receipt| &receipt.work.rulings).cloned().collect();
+        // The diff may span several tasks, so a test need not be just as it was when a person accepted that.
+        let is_accepted = |objection: &Objection| {
+            objection.kind.is_acceptable()
+                && rulings.iter().any(|ruling| ruling.waiver.is_about(objection.kind, &objection.subject))
+        };
+        let is_failed_proof = |objection: &Objection| {
+            let mut failed = results.iter().filter(|(_, result)| result.outcome == CheckOutcome::Failed);
+            failed.any(|(check, _)| check.test().is_some_and(|proof| proof.may_be(&objection.subject)))
+        };
         let mut problems = vec![];
-        for weakening in weakenings(self.project, survey, None) {
-            // The diff may span several tasks, so the test need not be just as it was when a person accepted that.
-            if weakening.acceptance(&rulings) == Acceptance::None {
+        for objection in
+            comparison.objections.iter().filter(|objection| !is_accepted(objection) && !is_failed_proof(objection))
+        {
+            let mut problem = objection_problem(objection);
+            if objection.kind.is_acceptable() {
+                problem = problem.hint(
+                    "Mend that. Or run `ambit reopen TASK` and `ambit verify --suite`, and have a person accept it.",
+                );
+            }
+            problems.push(problem);
+        }
+        for weakening in undecided_weakenings(self.project, survey, comparison) {
+            if !rulings.iter().any(|ruling| ruling.waiver.is_about(ObjectionKind::Weakened, &weakening.test)) {
                 problems.push(weakening_problem(&weakening));
             }
         }

@@ -6,7 +6,8 @@ use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
 use crate::problem::disposition::Disposition;
 use crate::pull_request::Config;
-use crate::stored::record::{Body, StoredRecord};
+use crate::stored::comparison::{ObjectionKind, Remark};
+use crate::stored::record::{Amendment, Body, Receipt, StoredRecord, Waiver};
 use crate::stored::subject::Subject;
 use serde::Serialize;
 
@@ -84,19 +85,48 @@ fn notices_of_record(stored: &StoredRecord) -> Vec<Notice> {
         Body::Drop(work) => {
             add("dropped", format!("{by} dropped {subject}: {}", work.note.as_deref().unwrap_or_default()));
         }
-        Body::Receipt(receipt) => {
-            for passed in &receipt.greens {
-                if let Some((by, note)) = &passed.attested {
-                    add("attestation", format!("{by} attested {} of {subject}: {note}", passed.criterion));
-                }
-            }
-            for ruling in &receipt.work.rulings {
-                let (verb, what) = ruling.waiver.describe();
-                let note = ruling.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
-                add("ruling", format!("In {subject}, {} {verb} {what}{note}", ruling.by));
-            }
-        }
+        Body::Receipt(receipt) => return of_decisions(receipt),
         _ => {}
+    }
+    notices
+}
+
+/// All that a receipt has for a reviewer, when it is read by itself.
+pub(super) fn of_own_receipt(receipt: &Receipt) -> Vec<Notice> {
+    let mut notices = of_remarks("expectation", &receipt.other_tests.expectations);
+    for Amendment { by, terms, .. } in &receipt.amendments {
+        let message = format!("{by} approved a change during the work: {}", terms.join("; "));
+        notices.push(Notice { kind: "amendment", path: Some(receipt.work.task.file()), message });
+    }
+    notices.extend(of_decisions(receipt));
+    notices
+}
+
+pub(super) fn of_remarks(kind: &'static str, remarks: &[Remark]) -> Vec<Notice> {
+    remarks
+        .iter()
+        .map(|remark| Notice { kind, path: Some(remark.path.clone()), message: remark.message.clone() })
+        .collect()
+}
+
+/// What a person attested or accepted in a task, and what its probes found.
+fn of_decisions(receipt: &Receipt) -> Vec<Notice> {
+    let task = &receipt.work.task;
+    let mut notices = of_remarks("untested", &receipt.other_tests.untested);
+    let mut add = |kind, message| notices.push(Notice { kind, path: Some(task.file()), message });
+    for passed in &receipt.greens {
+        if let Some((by, note)) = &passed.attested {
+            add("attestation", format!("{by} attested {} of task {task}: {note}", passed.criterion));
+        }
+    }
+    for ruling in &receipt.work.rulings {
+        let (verb, what) = ruling.waiver.describe();
+        let note = ruling.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let is_expectation = matches!(ruling.waiver, Waiver::Objection { kind: ObjectionKind::ChangedExpectation, .. });
+        add(
+            if is_expectation { "expectation" } else { "ruling" },
+            format!("In task {task}, {} {verb} {what}{note}", ruling.by),
+        );
     }
     notices
 }

@@ -11,6 +11,7 @@ use crate::stored::record::{Handoff, Receipt, Ruling, Waiver};
 /// What the check can say of one proof. The words quote none of a run's output.
 enum ProofVerdict {
     Holds(String),
+    Retired(String),
     Fails(Code, String),
 }
 
@@ -42,7 +43,8 @@ pub(super) fn review_task(
         for proof in &criterion.proofs {
             let result = Check::of(proof).and_then(|check| results.get(&check));
             match judge_proof(request, receipt, id, proof, result) {
-                ProofVerdict::Holds(evidence) => proofs.push(Rerun { name: proof.to_string(), holds: true, evidence }),
+                ProofVerdict::Holds(evidence) => proofs.push(holding(receipt, proof, evidence)),
+                ProofVerdict::Retired(evidence) => proofs.push(Rerun::holding(&proof.to_string(), evidence)),
                 ProofVerdict::Fails(code, evidence) => {
                     let cause = format!("{id} of task {task} does not hold ({proof}): {evidence}");
                     let problem = match result {
@@ -52,13 +54,33 @@ pub(super) fn review_task(
                         _ => Problem::new(code, cause),
                     };
                     problems.push(place(problem, Some(id)));
-                    proofs.push(Rerun { name: proof.to_string(), holds: false, evidence });
+                    proofs.push(Rerun { name: proof.to_string(), holds: false, evidence, failure: None });
                 }
             }
         }
         criteria.push(ReviewedCriterion { id: id.clone(), text: criterion.text.clone(), proofs });
     }
     ReviewedTask { id: task.clone(), title: receipt.work.title.clone(), criteria }
+}
+
+/// A task's criteria as its receipt has them.
+pub(super) fn recorded_task(receipt: &Receipt) -> ReviewedTask {
+    let mut criteria = vec![];
+    for criterion in &receipt.contract.criteria {
+        let row = |proof| holding(receipt, proof, receipt.evidence_for(&criterion.id, proof));
+        criteria.push(ReviewedCriterion {
+            id: criterion.id.clone(),
+            text: criterion.text.clone(),
+            proofs: criterion.proofs.iter().map(row).collect(),
+        });
+    }
+    ReviewedTask { id: receipt.work.task.clone(), title: receipt.work.title.clone(), criteria }
+}
+
+fn holding(receipt: &Receipt, proof: &Proof, evidence: String) -> Rerun {
+    let red = receipt.work.reds.iter().find(|red| matches!(proof, Proof::Test(test) if *test == red.test));
+    let failure = red.and_then(|red| red.failure.clone());
+    Rerun { failure, ..Rerun::holding(&proof.to_string(), evidence) }
 }
 
 fn judge_proof(
@@ -69,7 +91,7 @@ fn judge_proof(
     result: Option<&CheckResult>,
 ) -> ProofVerdict {
     if let Some(later) = request.retired_by(proof, receipt) {
-        return ProofVerdict::Holds(format!("retired by task {later}"));
+        return ProofVerdict::Retired(format!("retired by task {later}"));
     }
     let Some(result) = result else {
         let passed = receipt.greens.iter().find(|passed| passed.criterion == criterion && passed.proof == *proof);

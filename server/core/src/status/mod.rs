@@ -10,12 +10,14 @@ mod graph;
 mod lost_records;
 mod misnamed;
 pub mod next_step;
+mod objections;
 pub mod phase_conditions;
 pub mod plan_edits;
 mod strays;
 mod suspension;
 pub mod tasks;
 pub mod test_first;
+mod undecided;
 pub mod unmatched_globs;
 mod untested;
 mod weakened_tests;
@@ -28,11 +30,13 @@ pub use gates::{failed_gate_problems, gate_obstacles};
 pub use graph::{blocked_problems, graph_problems};
 pub use lost_records::lost_problem;
 pub use misnamed::misnamed;
+pub use objections::{objection_problem, objection_problems, open_objections};
 pub use strays::scope_problems;
 pub use suspension::suspension_problem;
 pub use tasks::project_problems;
+pub use undecided::{open_weakenings, undecided_weakenings, weakening_problems};
 pub use untested::{describe_probe, untested_changes, untested_hints};
-pub use weakened_tests::{UnsavedFile, weakening_problem, weakening_problems, weakenings};
+pub use weakened_tests::{UnsavedFile, weakening_problem, weakenings};
 
 use crate::basics::path::RepoPath;
 use crate::problem::Problem;
@@ -62,6 +66,7 @@ impl Status {
 pub fn code_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut problems = scope_problems(project, survey);
     if let Some(focus) = project.focus() {
+        problems.extend(objection_problems(focus, survey));
         problems.extend(weakening_problems(project, focus, survey, None));
         problems.extend(rule_problems(focus, survey));
         problems.extend(red_hints(focus, survey, saved_changes(survey)));
@@ -92,6 +97,11 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
     if let Some(focus) = focus {
         let weakened = weakening_problems(project, focus, survey, Some(UnsavedFile { path, changed }));
         problems.extend(weakened.into_iter().filter(|problem| problem.path.as_ref() == Some(path)));
+        if survey.changes.get(path).is_some_and(|saved| saved.change == changed.change) {
+            problems.extend(
+                objection_problems(focus, survey).into_iter().filter(|problem| problem.path.as_ref() == Some(path)),
+            );
+        }
         problems.extend(breach_problems(path, &changed.breaches, &focus.work.rulings));
         problems.extend(red_hints(focus, survey, iter::once((path, changed))));
     }

@@ -8,28 +8,17 @@ use crate::basics::text::shell_word;
 use crate::lang::role::FileRole;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
-use crate::project::{Focus, Project};
+use crate::project::Project;
 use crate::survey::lost_assertions::{Elsewhere, weakening};
 use crate::survey::successors::{Fate, fates};
-use crate::survey::weakening::{Acceptance, Effect, Weakening};
-use crate::survey::{FILES_LISTED, JudgedChange, Survey};
+use crate::survey::weakening::{Effect, Weakening};
+use crate::survey::{JudgedChange, Survey};
 
 /// An editor's buffer, which stands in for whatever the survey has at its path.
 #[derive(Clone, Copy)]
 pub struct UnsavedFile<'a> {
     pub path: &'a RepoPath,
     pub changed: &'a JudgedChange,
-}
-
-/// A problem for each weakening that a person has not accepted as it now is.
-pub fn weakening_problems(
-    project: &Project,
-    focus: Focus,
-    survey: &Survey,
-    unsaved: Option<UnsavedFile>,
-) -> Vec<Problem> {
-    let is_open = |weakened: &&Weakening| weakened.acceptance(&focus.work.rulings) != Acceptance::AsItIs;
-    weakenings(project, survey, unsaved).iter().filter(is_open).take(FILES_LISTED).map(weakening_problem).collect()
 }
 
 pub fn weakening_problem(weakened: &Weakening) -> Problem {
@@ -87,7 +76,7 @@ fn is_moved_whole<'a>(
 }
 
 /// The first done task whose receipt names the test.
-fn done_task_proven_by<'a>(project: &'a Project, test: &TestRef) -> Option<&'a TaskId> {
+pub(super) fn done_task_proven_by<'a>(project: &'a Project, test: &TestRef) -> Option<&'a TaskId> {
     let names_test = |task: &&TaskId| {
         project.receipt(task).is_some_and(|receipt| receipt.contract.tests().iter().any(|proof| proof.may_be(test)))
     };

@@ -2,6 +2,7 @@
 
 pub mod actor;
 pub mod base;
+pub mod comparison;
 pub mod feature_record;
 pub mod finding;
 pub mod journal;

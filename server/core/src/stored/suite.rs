@@ -82,6 +82,21 @@ impl SuiteResult {
         }
     }
 
+    /// Takes from a later run on the same code only the tests that this one did not reach.
+    pub fn fill_from(&mut self, later: Self) {
+        for (file, results) in later.tests {
+            let known = self.tests.entry(file).or_default();
+            for (name, result) in results.into_iter().filter(|(_, result)| result.outcome == TestOutcome::Passed) {
+                known.entry(name).or_insert(result);
+            }
+        }
+    }
+
+    /// After a run that broke down, a test with no result may be one that it did not reach.
+    pub fn forget_selections(&mut self) {
+        self.selections.clear();
+    }
+
     pub fn set_outcome(&mut self, test: &TestRef, outcome: TestOutcome) {
         if let Some(result) = self.tests.get_mut(&test.file).and_then(|results| results.get_mut(&test.name)) {
             result.outcome = outcome;
@@ -118,6 +133,23 @@ impl SuiteResult {
             results.values_mut().filter_map(move |result| Some((Some(file), result.failure.as_mut()?)))
         });
         of_whole.into_iter().chain(of_tests)
+    }
+
+    pub fn has_passed(&self, test: &TestRef) -> bool {
+        matches!(self.outcome(test), Some(TestOutcome::Passed | TestOutcome::Flaky))
+    }
+
+    pub fn has_run(&self, test: &TestRef) -> bool {
+        self.get(test).is_some_and(TestResult::has_run)
+    }
+
+    pub fn failure(&self, test: &TestRef) -> Option<&Failure> {
+        self.get(test)?.failure.as_ref()
+    }
+
+    /// Whether the file failed to build or to load.
+    pub fn has_stopped(&self, file: &RepoPath) -> bool {
+        self.outcome(&TestRef::all_in(file)) == Some(TestOutcome::Failed)
     }
 
     pub fn has_tests(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What a run shows: whether a test, a `run:` proof or a gate has passed, and what a linter has found.
 
+mod assertion;
 mod command;
 mod gate;
 mod linters;
@@ -10,6 +11,7 @@ mod sarif;
 mod test;
 mod tool_message;
 
+pub use assertion::shareable_assertion;
 pub use command::command_result;
 pub use gate::{read_findings, with_findings};
 pub use reported_files::{ReportedFiles, guess_changed_file};

@@ -14,7 +14,7 @@ mod stage;
 mod unchanged;
 mod walk;
 
-pub use stage::set_stage;
+pub use stage::{set_stage, set_variant};
 
 use crate::builds::{self, Builder, Place};
 use crate::disk::Stamp;

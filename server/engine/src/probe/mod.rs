@@ -72,7 +72,6 @@ impl<'a> Prober<'a> {
 
     /// The lines of a file that the tests run, if coverage can say. It may miss what a test runs in another process,
     /// and take in what the other tests of a selected test's file run.
-    #[allow(dead_code, reason = "it is for the comparison of a test's two forms")]
     pub fn lines_run(&self, path: &RepoPath) -> Option<BTreeSet<u32>> {
         let mut lines = BTreeSet::new();
         for suite in self.suites.iter().filter(|suite| suite.files.contains(path)) {
@@ -82,7 +81,6 @@ impl<'a> Prober<'a> {
     }
 
     /// What becomes of each fault, in their order. Each was found in its file's text as the copy has it.
-    #[allow(dead_code, reason = "it is for the comparison of a test's two forms")]
     pub fn try_faults(&mut self, faults: &[(RepoPath, Fault)]) -> Result<Vec<FaultOutcome>> {
         let mut outcomes = vec![FaultOutcome::Unknown(Doubt::NoBaseline); faults.len()];
         let mut places = vec![];

@@ -11,6 +11,7 @@ use ambit_core::authored::config::{Config, Gate, Runner};
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::{self, Batch};
+use ambit_core::lang::role::is_source;
 use ambit_core::runner::{Bench, Cancelled, Selection, Setup, Suite, Test};
 use ambit_core::stored::journal::{Check, CheckOutcome, CheckResult};
 use ambit_core::stored::suite::SuiteResult;
@@ -18,6 +19,8 @@ use ambit_core::survey::Survey;
 use ambit_core::verdict::{self, TestRun};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+const MOST_FILES_QUOTED: usize = 20;
 
 /// Where checks run, and under which config.
 pub struct Site<'a> {
@@ -87,8 +90,15 @@ impl Site<'_> {
             && !tests.is_empty()
         {
             for run in self.run_tests(runner, tests)? {
-                let results = run.results.into_iter().map(|(test, result)| (Check::Test(test), result));
-                shown.push(Shown { ran: run.execution.map(into_ran), results: results.collect() });
+                let mut results = vec![];
+                for (test, mut result) in run.results {
+                    if matches!(result.outcome, CheckOutcome::Failed | CheckOutcome::FailedToBuild) {
+                        result.assertion =
+                            verdict::shareable_assertion(&result.message, &self.code_around(Some(&test.file)));
+                    }
+                    results.push((Check::Test(test), result));
+                }
+                shown.push(Shown { ran: run.execution.map(into_ran), results });
             }
         }
         Ok(shown)
@@ -118,6 +128,13 @@ impl Site<'_> {
         let suite = Suite { args: runner.suite_args(), selection };
         let run = self.with_bench(runner, dir, |bench| verdict::run_suite(bench, suite))?;
         Ok((run.result, run.execution.map(into_ran)))
+    }
+
+    /// The texts that a failure may be told in the words of: the test's file, and the task's changed code.
+    pub fn code_around(&self, test_file: Option<&RepoPath>) -> Vec<String> {
+        let changed = self.survey.changes.keys().filter(|path| is_source(path)).take(MOST_FILES_QUOTED);
+        let files = test_file.into_iter().filter(|path| is_source(path)).chain(changed);
+        files.filter_map(|path| disk::read_text(&self.root.join(disk::os_path(path)))).collect()
     }
 
     /// Lends a runner the means to run commands from `dir`.

@@ -1,5 +1,6 @@
 //! Verifying a task's criteria, and closing it.
 
+use super::compare::compare;
 use super::mend::mend;
 use super::phase::close_feature;
 use super::publish::{publish, then_ship};
@@ -15,10 +16,12 @@ use ambit_core::decide::publish::closed_already;
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
 use ambit_core::project::findings::finding_problems;
-use ambit_core::status::FocusStatus;
+use ambit_core::pull_request::summary;
 use ambit_core::status::next_step::require_focus_on;
+use ambit_core::status::{FocusStatus, objection_problems, weakening_problems};
 use ambit_core::stored::journal::Check;
 use ambit_core::stored::subject::Subject;
+use ambit_core::suite::{Extent, fresh_comparison};
 
 /// A task that needs a person's sign-off takes two closes, and only the second is reviewed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,13 +30,33 @@ enum CloseKind {
     Final,
 }
 
-/// Runs the proofs of one criterion or of all, whatever their evidence is now.
-pub fn verify(session: &Session, task: Option<&TypedName>, criterion: Option<&str>) -> Result<(Outcome, FocusStatus)> {
+/// What `verify` runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach<'a> {
+    Criterion(&'a str),
+    Proofs,
+    ProofsAndSuites,
+}
+
+/// Runs proofs, whatever their evidence is now.
+pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Result<(Outcome, FocusStatus)> {
+    let criterion = if let Reach::Criterion(id) = reach { Some(id) } else { None };
     let mut trials = Trials::begin(session, task)?;
     let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
     let mut problems = trials.run(checks.clone())?;
     problems.extend(replay(&mut trials, |test| checks.contains(&Check::Test(test.clone())))?);
     problems.extend(decide::verify_problems(&trials.project, trials.focus()?, &trials.survey, criterion));
+    let mut other_tests = vec![];
+    if reach == Reach::ProofsAndSuites {
+        problems.extend(compare(&mut trials, Extent::Everything)?);
+        problems.extend(objection_problems(trials.focus()?, &trials.survey));
+        problems.extend(weakening_problems(&trials.project, trials.focus()?, &trials.survey, None));
+        other_tests.extend(
+            fresh_comparison(trials.focus()?, &trials.survey)
+                .iter()
+                .flat_map(|found| summary::other_tests(&found.account)),
+        );
+    }
     let status = FocusStatus::of(&trials.project, &trials.survey).expect("there is a focus");
     let mut message = format!("Task {}: {}.", status.id, status.progress());
     if let Some(id) = criterion
@@ -41,7 +64,7 @@ pub fn verify(session: &Session, task: Option<&TypedName>, criterion: Option<&st
     {
         message = format!("{}: {}. {message}", named.id, named.label());
     }
-    Ok((Outcome::said(message).with_problems(problems), status))
+    Ok((Outcome::said(message).then(Outcome::said(other_tests.join("\n"))).with_problems(problems), status))
 }
 
 /// Closes a task, or if `target` names a feature, its phase.
@@ -70,6 +93,9 @@ fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -
     let void_runs = trials.run_what_a_close_needs()?;
     let mut proven = Outcome::default().with_problems(void_runs).then(mend(&mut trials)?);
     proven.problems.extend(replay(&mut trials, |_| true)?);
+    if decide::is_comparison_due(&trials.project, trials.focus()?, &trials.survey) {
+        proven.problems.extend(compare(&mut trials, Extent::AsConfigured)?);
+    }
     match review_and_record(&mut trials, kind, note) {
         Ok(closed) => {
             if kind == CloseKind::Final {

@@ -1,5 +1,6 @@
 //! The check of a pull request, which trusts nothing that was run elsewhere.
 
+use super::lab::{Memory, Workshop, edited_files};
 use super::rerun::rerun;
 use super::{Session, typed};
 use crate::error::{Error, Result};
@@ -11,9 +12,12 @@ use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, LEDGER_DIR, RepoPath};
 use ambit_core::basics::text;
 use ambit_core::pull_request::{Notice, PullRequest, Review, TaskPolicy};
+use ambit_core::status::weakenings;
 use ambit_core::stored::base::{self, Blobs};
+use ambit_core::stored::comparison::Comparison;
 use ambit_core::stored::ledger::Ledger;
 use ambit_core::stored::record::{StoredRecord, Unreadable};
+use ambit_core::suite::{Extent, Subject};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -57,7 +61,16 @@ pub fn check_pull_request(session: &Session, base_name: &str, task_policy: TaskP
     let survey = survey::take_under(&mut tree, &project, Some(&request.contract()), Some(&config))?;
     let changes = record::all(&mut tree, &survey);
     let repeated = rerun(session, &project, &config, &survey, request.checks(&config, &survey))?;
-    let mut review = request.review(&survey, &changes, &repeated.results, task_policy);
+    let mut comparison = Comparison::default();
+    let tasks = request.proofs();
+    if !tasks.is_empty() {
+        let files = edited_files(&mut tree, &survey);
+        let hinted = weakenings(&project, &survey, None).into_iter().map(|weakening| weakening.test).collect();
+        let subject =
+            Subject { config: &config, survey: &survey, files: &files, tasks, hinted, extent: Extent::Everything };
+        comparison = Workshop::new(session, &mut tree, &subject, vec![], Memory::Ignored).compare(&subject)?.0;
+    }
+    let mut review = request.review(&survey, &changes, &repeated.results, &comparison, task_policy);
     review.notices.extend(Notice::of_uncommitted(&tree.uncommitted()));
     Ok(review)
 }

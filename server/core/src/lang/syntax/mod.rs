@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows any one language. What differs between them comes from the file's [`Language`].
 
+mod additions;
 mod assertions;
 mod digest;
 #[cfg(test)]

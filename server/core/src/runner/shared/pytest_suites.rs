@@ -2,6 +2,7 @@
 
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
+use crate::lang::role::FileRole;
 use crate::runner::{Case, Origin, Report, Setup};
 use std::collections::{BTreeSet, HashMap};
 
@@ -35,7 +36,9 @@ pub fn origins(setup: &Setup, report: &Report) -> Vec<Origin> {
         origins.push(match modules.entry(suite).or_insert_with(|| module_of(setup, suite)) {
             Some((file, classes)) => {
                 // A doctest is named by its module or its file, and no function's name has a dot.
-                let is_example = name.split('[').next().is_some_and(|name| name.contains('.') || name == file.stem());
+                let function = name.split('[').next().unwrap_or_default();
+                let is_example =
+                    function.contains('.') || (function == file.stem() && FileRole::of(file) == FileRole::Code);
                 let path: Vec<&str> = classes.iter().copied().chain([name.as_str()]).collect();
                 Origin { is_example, ..Origin::of(file.clone(), path.join("::")) }
             }

@@ -10,6 +10,7 @@ pub use state::{Journal, Work};
 
 use super::actor::Actor;
 use super::base::{Baseline, Overlay};
+use super::comparison::Comparison;
 use super::probes::Probe;
 use super::record::{Red, Ruling, StoredRecord};
 use super::replay_miss::ReplayMiss;
@@ -62,6 +63,10 @@ pub enum Event {
     Probed {
         task: TaskId,
         probe: Probe,
+    },
+    Compared {
+        task: TaskId,
+        comparison: Box<Comparison>,
     },
     Requested(ScopeRequest),
     RequestRejected {

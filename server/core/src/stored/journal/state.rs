@@ -6,6 +6,7 @@ use crate::basics::contract::TestRef;
 use crate::basics::id::{Digest, Fingerprint, TaskId};
 use crate::basics::path::RepoPath;
 use crate::stored::base::{Baseline, Overlay};
+use crate::stored::comparison::Comparison;
 use crate::stored::probes::Probe;
 use crate::stored::record::{Body, Red, RedKind, Ruling, StoredRecord};
 use crate::stored::replay_miss::ReplayMiss;
@@ -49,6 +50,9 @@ pub struct Work {
     pub trees: Vec<(Fingerprint, Overlay)>,
     pub reds: Vec<Red>,
     pub misses: Vec<ReplayMiss>,
+    /// The latest comparison of the suites with the base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
     /// Each test that has passed, with its code at the time.
     pub greens: BTreeSet<(TestRef, Digest)>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,6 +98,11 @@ impl Journal {
             Event::Probed { task, probe } => {
                 if let Some(work) = self.work.get_mut(&task) {
                     work.probe = Some(probe);
+                }
+            }
+            Event::Compared { task, comparison } => {
+                if let Some(work) = self.work.get_mut(&task) {
+                    work.comparison = Some(*comparison);
                 }
             }
             Event::Reverted(mut files) => {
@@ -202,6 +211,7 @@ impl Work {
             source: source.clone(),
             how: RedKind::Observed,
             at_build: trial.result.outcome == CheckOutcome::FailedToBuild,
+            failure: trial.result.assertion.clone(),
             after_green: self.greens.contains(&(test.clone(), source.clone())),
             helpers_digest: trial.helpers_digest.clone(),
             fingerprint: trial.fingerprint.clone(),

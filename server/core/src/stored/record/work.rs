@@ -7,6 +7,7 @@ use crate::basics::occurrence::Occurrence;
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::stored::actor::Actor;
+use crate::stored::comparison::{Account, ObjectionKind};
 use crate::stored::record::Wording;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,9 @@ pub struct Receipt {
     pub gates: Vec<GateResult>,
     pub amendments: Vec<Amendment>,
     pub by_products: Vec<RepoPath>,
+    /// What became of the project's other tests.
+    #[serde(default, skip_serializing_if = "Account::is_empty")]
+    pub other_tests: Account,
     /// Whether its base was taken from a ref, and so may take in the work of earlier receipts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_ref: bool,
@@ -60,6 +64,9 @@ pub struct Red {
     pub how: RedKind,
     /// Whether it failed to build or to import, and so never reached an assertion.
     pub at_build: bool,
+    /// The assertion that it failed on, in words that may be shared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
     /// Whether this same test had passed before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub after_green: bool,
@@ -112,6 +119,8 @@ pub enum Waiver {
     Disowned(Vec<RecordedChange>),
     /// This test may be weakened so. Earlier tasks' proofs that name it are retired.
     Weakened { test: TestRef, how: String, source: Digest },
+    /// What a comparison with the base found about this test or file may stand.
+    Objection { kind: ObjectionKind, subject: TestRef, what: String, source: Digest },
     /// This test may do without a red.
     Red { test: TestRef, source: Digest },
     /// This line may break this rule.
@@ -135,6 +144,21 @@ impl Handoff {
     }
 }
 
+impl Receipt {
+    /// How one proof of a criterion held, in a few words.
+    pub fn evidence_for(&self, criterion: &str, proof: &Proof) -> String {
+        let passed = self.greens.iter().find(|passed| passed.criterion == criterion && passed.proof == *proof);
+        if let Some((by, note)) = passed.and_then(|passed| passed.attested.as_ref()) {
+            return format!("attested by {by}: {note}");
+        }
+        let Proof::Test(test) = proof else { return "passed".to_owned() };
+        match self.work.reds.iter().find(|red| red.test == *test) {
+            Some(red) => format!("passed, {}", red.describe()),
+            None => "passed, red accepted".to_owned(),
+        }
+    }
+}
+
 impl Red {
     pub fn describe(&self) -> String {
         let how = if self.how == RedKind::Observed { "observed" } else { "replayed" };
@@ -145,7 +169,27 @@ impl Red {
 impl Waiver {
     /// Whether it lets an earlier task's proof go.
     pub fn retires(&self, proof: &Proof) -> bool {
-        matches!(self, Self::Weakened { test, .. } if proof.test().is_some_and(|named| named.may_be(test)))
+        let test = match self {
+            Self::Weakened { test, .. } => test,
+            Self::Objection { kind: ObjectionKind::Weakened | ObjectionKind::ChangedExpectation, subject, .. } => {
+                subject
+            }
+            _ => return false,
+        };
+        proof.test().is_some_and(|named| named.may_be(test))
+    }
+
+    /// Whether it lets this sort of thing stand for a test, whatever form the test had then. A test that may be
+    /// weakened may also be deleted, and the other way round.
+    pub fn is_about(&self, wanted: ObjectionKind, test: &TestRef) -> bool {
+        let (kind, own) = match self {
+            Self::Weakened { test, .. } => (ObjectionKind::Weakened, test),
+            Self::Objection { kind, subject, .. } => (*kind, subject),
+            _ => return false,
+        };
+        let is_of_tests = |kind| matches!(kind, ObjectionKind::Weakened | ObjectionKind::ChangedExpectation);
+        let is_same_kind = kind == wanted || (is_of_tests(kind) && is_of_tests(wanted));
+        is_same_kind && own.file == test.file && (own == test || own.is_whole_file() || test.is_whole_file())
     }
 
     /// A verb for what the person did, and the words that follow it.
@@ -153,6 +197,7 @@ impl Waiver {
         match self {
             Self::Disowned(changes) => ("disowned", list(changes.iter().map(|change| &change.path))),
             Self::Weakened { test, how, .. } => ("accepted", format!("that {test} {how}")),
+            Self::Objection { kind, what, .. } => ("accepted", format!("{} ({what})", kind.in_words())),
             Self::Breach { rule, path, .. } => ("accepted", format!("that {path} breaks {rule}")),
             Self::Red { test, .. } => ("accepted", format!("that {test} has no red")),
         }

@@ -7,6 +7,7 @@ use crate::basics::id::TaskId;
 use crate::basics::text::{excerpt, list};
 use crate::project::Project;
 use crate::proof::evidence::{Evidence, ProofStatus};
+use crate::pull_request::Review;
 use crate::status::FocusStatus;
 use crate::stored::journal::Attestation;
 use crate::stored::record::{Receipt, Red};
@@ -29,6 +30,9 @@ pub fn hover(
     zone: &TimeZone,
 ) -> Option<Vec<Paragraph>> {
     let task = TaskId::of_file(cursor.path)?;
+    if project.task_file(&task).is_some_and(|file| file.places.title == cursor.line) {
+        return summary_of(project, &task);
+    }
     let criterion = match mention_at(project, &task, cursor) {
         Some(Mention::Task(written)) => return Some(vec![about_dependency(project, &task, written)?]),
         Some(Mention::Requirement(written)) => return Some(vec![about_requirement(project, &task, written)?]),
@@ -49,6 +53,18 @@ pub fn hover(
         paragraphs.push(Paragraph { heading: proof.to_string(), lines });
     }
     Some(paragraphs)
+}
+
+/// The reviewer's summary of a task that is done, or whose attempt awaits a person.
+fn summary_of(project: &Project, task: &TaskId) -> Option<Vec<Paragraph>> {
+    let receipt = project.receipt(task).or_else(|| project.pending_attempt(task))?;
+    Some(
+        Review::of_receipt(receipt)
+            .sections()
+            .into_iter()
+            .map(|(heading, lines)| Paragraph { heading, lines })
+            .collect(),
+    )
 }
 
 fn about_dependency(project: &Project, task: &TaskId, written: &TaskId) -> Option<Paragraph> {

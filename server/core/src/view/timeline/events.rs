@@ -4,6 +4,7 @@ use super::{Moment, noted, records};
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::text::{count, list};
 use crate::proof::evidence::Evidence;
+use crate::pull_request::summary::other_tests;
 use crate::stored::journal::{Attestation, Event, ScopeRequest, Trial};
 use crate::stored::subject::Subject;
 use jiff::Timestamp;
@@ -48,6 +49,13 @@ impl<'a> JournalReader<'a> {
             Event::Probed { task, probe } => {
                 let found = count(probe.untested.len(), "untested change", "untested changes");
                 self.moments.push(task_moment(at, Some(task), "probed", found));
+            }
+            Event::Compared { task, comparison } => {
+                self.moments.extend(
+                    other_tests(&comparison.account)
+                        .into_iter()
+                        .map(|line| task_moment(at, Some(task), "compared", line)),
+                );
             }
             Event::Requested(ScopeRequest { pattern, by, note, .. }) => {
                 self.add_for_focus(at, "requested", format!("{pattern} by {by}: {note}"));

@@ -1,8 +1,9 @@
 //! Traces as text: an outline for a terminal, and Markdown for a pull request.
 
-use super::{Trace, TracedCriterion, TracedRequirement, TracedTask};
+use super::{Trace, TracedRequirement, TracedTask};
 use crate::basics::text::{list, markdown};
 use crate::project::Project;
+use crate::pull_request::Review;
 use crate::stored::record::Receipt;
 
 pub fn outline(traces: &[Trace]) -> String {
@@ -25,16 +26,14 @@ pub fn outline(traces: &[Trace]) -> String {
 /// A task's evidence, for the body of a pull request.
 pub fn task_markdown(project: &Project, receipt: &Receipt) -> String {
     let work = &receipt.work;
-    let heading = format!("{} ({}, {})", work.title, work.task, project.state(&work.task));
-    let mut text = format!("### {}\n\n", markdown(&heading));
+    let mut text = format!("## {}\n\n", markdown(&format!("Task {} is {}", work.task, project.state(&work.task))));
     for (id, requirement) in &receipt.wording {
         text += &format!("- **{}**: {}\n", markdown(id), markdown(&requirement.text));
     }
-    text += &format!("\n{}\n", evidence_table(receipt));
-    for remark in remarks(receipt) {
-        text += &format!("- {}\n", markdown(&remark));
+    if let Some(note) = &work.note {
+        text += &format!("- Note: {}\n", markdown(note));
     }
-    text
+    text + &Review::of_receipt(receipt).to_markdown()
 }
 
 fn requirement_outline(requirement: &TracedRequirement) -> String {
@@ -59,34 +58,4 @@ fn task_outline(task: &TracedTask, indent: &str) -> String {
         }
     }
     text + &format!("{indent}  files: {}\n", list(&task.files))
-}
-
-fn evidence_table(receipt: &Receipt) -> String {
-    let mut table = "| Criterion | Proof | Evidence |\n|---|---|---|\n".to_owned();
-    for criterion in &receipt.contract.criteria {
-        let name = markdown(&format!("{}: {}", criterion.id, criterion.text));
-        for traced in TracedCriterion::recorded(criterion, receipt).proofs {
-            table += &format!("| {name} | {} | {} |\n", markdown(&traced.proof), markdown(&traced.evidence));
-        }
-    }
-    table
-}
-
-/// A line for each gate, for each ruling and for the note of the close.
-fn remarks(receipt: &Receipt) -> Vec<String> {
-    let mut remarks = vec![];
-    for gate in &receipt.gates {
-        remarks.push(match &gate.skipped {
-            Some(why) => format!("Gate {}: skipped, as {why}", gate.name),
-            None => format!("Gate {}: passed", gate.name),
-        });
-    }
-    for ruling in &receipt.work.rulings {
-        let (verb, what) = ruling.waiver.describe();
-        remarks.push(format!("{} {verb} {what}", ruling.by));
-    }
-    if let Some(note) = &receipt.work.note {
-        remarks.push(format!("Note: {note}"));
-    }
-    remarks
 }

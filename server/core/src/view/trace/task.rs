@@ -60,8 +60,8 @@ impl TracedTask {
 }
 
 impl TracedCriterion {
-    pub(super) fn recorded(criterion: &Criterion, receipt: &Receipt) -> Self {
-        let proofs = traced_proofs(criterion, |proof| recorded_evidence(receipt, &criterion.id, proof));
+    fn recorded(criterion: &Criterion, receipt: &Receipt) -> Self {
+        let proofs = traced_proofs(criterion, |proof| receipt.evidence_for(&criterion.id, proof));
         Self { id: criterion.id.clone(), text: criterion.text.clone(), proven: true, proofs }
     }
 
@@ -81,18 +81,6 @@ fn traced_proofs(criterion: &Criterion, evidence_of: impl Fn(&Proof) -> String) 
         .iter()
         .map(|proof| TracedProof { proof: proof.to_string(), evidence: evidence_of(proof) })
         .collect()
-}
-
-fn recorded_evidence(receipt: &Receipt, criterion: &str, proof: &Proof) -> String {
-    let passed = receipt.greens.iter().find(|passed| passed.criterion == criterion && passed.proof == *proof);
-    if let Some((by, note)) = passed.and_then(|passed| passed.attested.as_ref()) {
-        return format!("attested by {by}: {note}");
-    }
-    let Proof::Test(test) = proof else { return "passed".to_owned() };
-    match receipt.work.reds.iter().find(|red| red.test == *test) {
-        Some(red) => format!("passed, {}", red.describe()),
-        None => "passed, red accepted".to_owned(),
-    }
 }
 
 fn live_evidence(status: &ProofStatus) -> String {

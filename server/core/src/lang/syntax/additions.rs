@@ -1,0 +1,81 @@
+//! Tells a change that only adds tests to a file from one that may alter what its older tests check.
+
+use super::digest::Names;
+use super::{Source, Symbol};
+use crate::basics::id::Digest;
+use crate::lang::vocabulary::contains_any;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// A helper with one of these in its head, in lower case, runs round tests that do not name it.
+const RUNS_UNASKED: &[&str] =
+    &["autouse", "setup", "teardown", "testmain", "init(", "pytestmark", "__test__", "pytest_"];
+/// These skip a test on every machine, whatever the code does.
+const ALWAYS_SKIPS: &[&str] = &[".skip(", ".skip.", ".todo(", "xit(", "xdescribe(", "#[ignore"];
+
+impl Source {
+    /// Whether the tests of `before` are all still here, with the same code, helpers and imported names.
+    pub fn only_adds_tests_to(&self, before: &Source) -> bool {
+        let old_imports: BTreeSet<&str> = before.imported_names();
+        let new_imports = self.imported_names();
+        let used: BTreeSet<&str> = before.tests().flat_map(|test| before.names(test.bytes.clone())).collect();
+        let keeps_imports = old_imports.is_subset(&new_imports)
+            && new_imports.difference(&old_imports).all(|name| !used.contains(name))
+            && before.imported_strings().is_subset(&self.imported_strings());
+        self.is_parsed_whole()
+            && before.is_parsed_whole()
+            && keeps_imports
+            && self.digest_apart_from(self.additions_to(before)) == before.digest_apart_from(vec![])
+    }
+
+    /// Whether the two differ in nothing but their tests, their imports and helpers that only new tests use.
+    pub fn has_helpers_of(&self, before: &Source) -> bool {
+        let tests = |source: &Source| source.tests().map(|test| test.bytes.clone()).collect::<Vec<_>>();
+        self.digest_apart_from([tests(self), self.additions_to(before)].concat())
+            == before.digest_apart_from(tests(before))
+    }
+
+    /// Whether a mark in its head, or in that of a block round it, skips the test with no condition.
+    pub fn is_always_skipped(&self, test: &Symbol) -> bool {
+        let mut own_and_outer = self.symbols().iter().filter(|symbol| *symbol == test || symbol.holds(test));
+        own_and_outer.any(|symbol| contains_any(&self.head_of(symbol), ALWAYS_SKIPS))
+    }
+
+    /// The new tests, and the new blocks and helpers that no older test can depend on.
+    fn additions_to(&self, before: &Source) -> Vec<Range<usize>> {
+        let old_paths: BTreeSet<&Vec<String>> = before.symbols().iter().map(|symbol| &symbol.path).collect();
+        let old_names: BTreeSet<&str> = before.names(0..before.text.len()).into_iter().collect();
+        let mut additions = vec![];
+        for symbol in self.symbols().iter().filter(|symbol| !old_paths.contains(&symbol.path)) {
+            let is_test = symbol.is_test || self.is_block_of_tests(symbol);
+            let is_idle = || {
+                !old_names.contains(symbol.own_name())
+                    && !contains_any(&self.head_of(symbol).to_lowercase(), RUNS_UNASKED)
+            };
+            if is_test || is_idle() {
+                additions.push(symbol.bytes.clone());
+            }
+        }
+        additions
+    }
+
+    /// The lines of a symbol as far as the one that has its name.
+    fn head_of(&self, symbol: &Symbol) -> String {
+        self.slice(&symbol.bytes).lines().take((symbol.line - symbol.lines.first) as usize + 1).collect()
+    }
+
+    fn imported_names(&self) -> BTreeSet<&str> {
+        self.imports().iter().flat_map(|import| self.names(import.clone())).collect()
+    }
+
+    /// Some languages name a module by a string.
+    fn imported_strings(&self) -> BTreeSet<&str> {
+        self.imports().iter().flat_map(|import| self.slice(import).split(['"', '\'']).skip(1).step_by(2)).collect()
+    }
+
+    fn digest_apart_from(&self, mut holes: Vec<Range<usize>>) -> Digest {
+        holes.extend_from_slice(self.imports());
+        holes.sort_by_key(|hole| hole.start);
+        self.digest_without(0..self.text.len(), &holes, Names::Kept)
+    }
+}

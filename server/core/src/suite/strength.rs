@@ -1,0 +1,227 @@
+//! Decides whether tests that were rewritten or taken out have left the suite weaker, by putting faults into the code
+//! that they ran.
+
+use super::Subject;
+use super::affected::AffectedSuite;
+use super::edits::{Edits, in_words, is_case_of, keeps_all_of};
+use super::lab::{FaultBench, Lab, Notice, Variant};
+use super::old_forms::OldForms;
+use super::runs::Runs;
+use crate::basics::contract::TestRef;
+use crate::basics::path::RepoPath;
+use crate::lang::role::FileRole;
+use crate::lang::syntax::{Fault, Source, TestFacts};
+use crate::runner::Selection;
+use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
+use crate::stored::suite::TestOutcome;
+use std::collections::{BTreeMap, BTreeSet};
+
+const MOST_FAULTS: usize = 24;
+/// Faults go into no more files than this. Those that define what the tests name come first.
+const MOST_FILES: usize = 60;
+const MOST_FILES_READ: usize = 3000;
+
+type Suspects<'a> = BTreeMap<TestRef, &'a TestFacts>;
+
+/// A file of code, as the copy with the earlier tests has it and as the work tree does. The two differ where it has
+/// tests too.
+struct CodeFile {
+    path: RepoPath,
+    among_old: Source,
+    among_new: Source,
+    /// The lines that the changed files' tests now run, if that is known.
+    new_lines: Option<BTreeSet<u32>>,
+}
+
+struct Trial {
+    path: RepoPath,
+    among_old: Fault,
+    among_new: Fault,
+}
+
+pub(super) fn examine<L: Lab>(
+    runs: &mut Runs<L>,
+    subject: &Subject,
+    edits: &Edits,
+    old_forms: &OldForms,
+    found: &mut Comparison,
+) -> Result<(), L::Error> {
+    let suspects = suspects(runs, subject, edits, old_forms, found);
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let names: BTreeSet<&str> = suspects.values().flat_map(|old| &old.names).map(String::as_str).collect();
+    let mut code = code_files(runs, edits, old_forms, &suspects, &names)?;
+    let paths: Vec<RepoPath> = code.iter().map(|file| file.path.clone()).collect();
+    let part = |selection: Selection| AffectedSuite { selection, ..runs.suite.clone() };
+    // What took a test's place is most likely in the changed files, which take less time than the whole suite.
+    let mut changed_files = edits.files_with_changed_tests(runs.suite);
+    changed_files.retain(|file| runs.now.in_file(file).next().is_some());
+    let new_tests = part(Selection::files(&changed_files));
+    let is_suspect =
+        |case: &TestRef| suspects.keys().any(|test| test.file == case.file && is_case_of(case, &test.name));
+    let old_tests = part(Selection::Only(
+        old_forms.result.with_outcome(TestOutcome::Passed).into_iter().filter(is_suspect).collect(),
+    ));
+
+    if !changed_files.is_empty()
+        && code.iter().map(|file| file.among_new.faults(&|_| true).len()).sum::<usize>() > MOST_FAULTS
+    {
+        runs.lab.probe(&new_tests, &Variant::new(), &paths, |bench| {
+            code.iter_mut().for_each(|file| file.new_lines = bench.lines_run(&file.path));
+            Ok(())
+        })?;
+    }
+    let mut open =
+        runs.lab.probe(&old_tests, &old_forms.variant, &paths, |bench| noticed_faults(bench, edits, &code, &names))?;
+    let noticing: BTreeSet<TestRef> = open.iter().map(|(_, test)| test.clone()).collect();
+    if !changed_files.is_empty() {
+        let notices = notices_now(runs, &new_tests, &open)?;
+        open = open
+            .into_iter()
+            .zip(notices)
+            .filter(|(_, notice)| !matches!(notice, Notice::By(_)))
+            .map(|(fault, _)| fault)
+            .collect();
+    }
+    let notices = notices_now(runs, runs.suite, &open)?;
+    if notices.iter().all(|notice| matches!(notice, Notice::By(_))) {
+        // Only the first test to fail is known for each fault. Another counts if it uses nothing that that one does not.
+        let is_tried =
+            |test: &&TestRef| noticing.iter().any(|other| other == *test || uses_no_more(&suspects, test, other));
+        found.decided.extend(suspects.keys().filter(is_tried).cloned());
+    }
+    for ((trial, test), notice) in open.iter().zip(notices) {
+        if notice == Notice::Missed && found.decided.insert(test.clone()) {
+            found.objections.push(objection(runs, edits, test, trial));
+        }
+    }
+    Ok(())
+}
+
+/// The earlier tests that pass on the new code, and of which something is missing from the tests that now run.
+fn suspects<'e, L: Lab>(
+    runs: &Runs<L>,
+    subject: &Subject,
+    edits: &'e Edits,
+    old_forms: &OldForms,
+    found: &Comparison,
+) -> Suspects<'e> {
+    let running = edits.running(runs);
+    let mut suspects = Suspects::new();
+    for (path, tests) in edits.tests.iter().filter(|(_, tests)| tests.is_altered) {
+        for old in &tests.old {
+            let test = TestRef { file: (*path).clone(), name: old.name.clone() };
+            let passes = old_forms
+                .result
+                .in_file(path)
+                .any(|(case, result)| result.outcome == TestOutcome::Passed && is_case_of(&case, &old.name));
+            let is_hinted = subject.hinted.contains(&test) || subject.hinted.contains(&TestRef::all_in(path));
+            let is_open = !found.decided.contains(&test) && !old_forms.unbuilt.contains_key(&test);
+            if passes && is_open && (is_hinted || !running.iter().any(|new| keeps_all_of(new, old))) {
+                suspects.insert(test, old);
+            }
+        }
+    }
+    suspects
+}
+
+fn code_files<L: Lab>(
+    runs: &mut Runs<L>,
+    edits: &Edits,
+    old_forms: &OldForms,
+    suspects: &Suspects,
+    names: &BTreeSet<&str>,
+) -> Result<Vec<CodeFile>, L::Error> {
+    let mut paths = runs.lab.all_files()?;
+    paths.retain(|path| FileRole::of(path) == FileRole::Code && runs.suite.runner.kind.serves(path));
+    let distance = |path: &RepoPath| {
+        let to = |test: &TestRef| test.file.and_folders().position(|folder| path.is_within(folder.as_str()));
+        suspects.keys().filter_map(to).min()
+    };
+    paths.sort_by_cached_key(distance);
+    let mut files = vec![];
+    for path in paths.into_iter().take(MOST_FILES_READ) {
+        let among_new = runs.source_now(&path);
+        let among_old =
+            Source::new(&path, old_forms.text_of(edits, &path).unwrap_or_else(|| among_new.text().to_owned()));
+        files.push(CodeFile { path, among_old, among_new, new_lines: None });
+    }
+    if files.len() > MOST_FILES {
+        let defines_a_name = |source: &Source| {
+            names.iter().any(|name| source.text().contains(name))
+                && source.symbols().iter().any(|symbol| symbol.path.iter().any(|part| names.contains(part.as_str())))
+        };
+        files.sort_by_cached_key(|file| !defines_a_name(&file.among_new));
+        files.truncate(MOST_FILES);
+    }
+    Ok(files)
+}
+
+/// The faults that the earlier tests notice, each with the first test that does.
+fn noticed_faults<E>(
+    bench: &mut dyn FaultBench<E>,
+    edits: &Edits,
+    code: &[CodeFile],
+    names: &BTreeSet<&str>,
+) -> Result<Vec<(Trial, TestRef)>, E> {
+    let mut ranked = vec![];
+    for file in code {
+        let old_lines = bench.lines_run(&file.path);
+        let mut per_function: BTreeMap<String, usize> = BTreeMap::new();
+        for (among_old, among_new) in file.among_old.faults(&|_| true).into_iter().zip(file.among_new.faults(&|_| true))
+        {
+            let is_named = among_old.function.rsplit("::").next().is_some_and(|name| names.contains(name));
+            let is_run = old_lines.as_ref().map_or(is_named, |lines| lines.contains(&among_old.line));
+            if !is_run || among_old.tried != among_new.tried {
+                continue;
+            }
+            // Where the tests no longer go comes first, and then what they name. Each function gets its turn.
+            let is_still_run = file.new_lines.as_ref().is_none_or(|lines| lines.contains(&among_new.line));
+            let turn = per_function.entry(among_old.function.clone()).or_default();
+            *turn += 1;
+            ranked.push(((is_still_run, !is_named, *turn), Trial { path: file.path.clone(), among_old, among_new }));
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.truncate(MOST_FAULTS);
+    let faults: Vec<_> = ranked.iter().map(|(_, trial)| (trial.path.clone(), trial.among_old.clone())).collect();
+    let mut noticed = vec![];
+    for ((_, trial), notice) in ranked.into_iter().zip(bench.try_faults(&faults)?) {
+        if let Notice::By(case) = notice {
+            noticed.push((trial, edits.old_test_of(&case)));
+        }
+    }
+    Ok(noticed)
+}
+
+fn notices_now<L: Lab>(
+    runs: &mut Runs<L>,
+    suite: &AffectedSuite,
+    open: &[(Trial, TestRef)],
+) -> Result<Vec<Notice>, L::Error> {
+    if open.is_empty() {
+        return Ok(vec![]);
+    }
+    let faults: Vec<_> = open.iter().map(|(trial, _)| (trial.path.clone(), trial.among_new.clone())).collect();
+    let paths: BTreeSet<RepoPath> = faults.iter().map(|(path, _)| path.clone()).collect();
+    runs.lab.probe(suite, &Variant::new(), &Vec::from_iter(paths), |bench| bench.try_faults(&faults))
+}
+
+fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {
+    let Some(other) = suspects.get(other) else { return false };
+    suspects[test].names.iter().all(|name| other.names.contains(name) || test.name.ends_with(name.as_str()))
+}
+
+fn objection<L: Lab>(runs: &Runs<L>, edits: &Edits, test: &TestRef, trial: &Trial) -> Objection {
+    let Fault { line, tried, .. } = &trial.among_new;
+    let has_successor = edits.tests.get(&test.file).is_some_and(|tests| tests.successor(&test.name).is_some());
+    let fate = if has_successor { "changed" } else { "deleted or renamed" };
+    let message = format!(
+        "{} was {fate}, and noticed a fault that no test now does: {tried}, at {}:{line}",
+        in_words(test),
+        trial.path
+    );
+    let objection = Objection::new(ObjectionKind::Weakened, test, edits.line_of(runs, test), message);
+    Objection { source: edits.digest_of(test), ..objection }
+}

@@ -1,0 +1,96 @@
+//! What is the same for every runner, and so is tried with one: flaky tests, kept results and the config's `suite`.
+
+use super::shop::{PYTEST, Scene};
+use super::with_discount;
+use crate::support::task;
+
+/// A test that adds a line to a file beside the repository each time it runs, and then has `n`, the number of lines.
+fn counting(scene: &Scene, name: &str, check: &str) -> String {
+    let file = scene.repo.outside(name).display().to_string();
+    scene.test(name, &format!("open('{file}', 'a').write('.')\n    n = len(open('{file}').read())\n    {check}"))
+}
+
+fn runs_of(scene: &Scene, name: &str) -> usize {
+    std::fs::read_to_string(scene.repo.outside(name)).unwrap_or_default().len()
+}
+
+fn configure(scene: &Scene, lines: &str) {
+    scene.repo.write(".ambit/config.yml", &format!("approvals: anyone\nrunners:\n  - kind: pytest\n{lines}"));
+}
+
+#[test]
+fn a_test_that_gives_both_results_is_named_and_does_not_block() {
+    let scene = Scene::new(&PYTEST);
+    scene.tests("luck", &[counting(&scene, "odd", "assert n % 2 == 0"), counting(&scene, "first", "assert n > 1")]);
+    scene.start(&["bulk"]);
+    with_discount(&scene, "n + 2");
+    scene.close().ok().says("2 are flaky (tests/test_luck.py::test_first, tests/test_luck.py::test_odd)");
+}
+
+#[test]
+fn a_test_that_only_a_new_one_breaks_is_no_flaky_one() {
+    let scene = Scene::new(&PYTEST);
+    scene.start(&[]);
+    scene.tests("a", &[scene.test("rude", "shop.fee = None\n    assert shop.price(1)")]);
+    scene.close().refused(&["regression"]).says("test_small` passes without the change");
+}
+
+#[test]
+fn the_base_is_asked_only_about_what_failed_and_one_close_is_the_next_ones_base() {
+    let scene = Scene::new(&PYTEST);
+    scene.tests("log", &[counting(&scene, "fine", "assert n"), counting(&scene, "broken", "assert False")]);
+    scene.start(&["bulk"]);
+    with_discount(&scene, "n + 2");
+    scene.repo.ambit("verify --suite").ok().says("1 failed before");
+    scene.close().ok();
+    assert_eq!([runs_of(&scene, "fine"), runs_of(&scene, "broken")], [1, 2]);
+
+    scene.repo.write(".ambit/tasks/next.md", &task(&["pytest.ini"], &["run: true"]));
+    scene.repo.sh("git add -A && git commit -qm work && ambit start next && echo 'xfail_strict = true' >> pytest.ini");
+    scene.close().ok();
+    assert_eq!([runs_of(&scene, "fine"), runs_of(&scene, "broken")], [2, 3]);
+}
+
+#[test]
+fn a_suite_that_gives_no_result_blocks_until_the_config_says_what_to_run() {
+    let scene = Scene::new(&PYTEST);
+    scene.tests("slow", &[scene.test("slow", "while True: pass")]);
+    configure(&scene, "    timeout: 8\n");
+    scene.start(&[]);
+    with_discount(&scene, "n + 2");
+    scene.close().refused(&["proof-error"]).says("timed out after 8 s").says("`suite: ci`");
+    configure(&scene, "    suite: -k \"not slow\"\n");
+    scene.repo.ambit("approve config").ok();
+    scene.close().ok().says("pytest, with only what `-k \"not slow\"` selects: 3 passed");
+}
+
+#[test]
+fn a_suite_that_is_left_for_ci_is_said_not_to_have_run_and_runs_there() {
+    let scene = Scene::new(&PYTEST);
+    configure(&scene, "    suite: ci\n");
+    scene.start(&["bulk"]);
+    with_discount(&scene, "n + 3");
+    scene.close().ok().says("Not run: pytest, which the config leaves for `ambit check --base`");
+    assert!(scene.repo.receipt("t")["other_tests"]["not_run"][0].is_string());
+    scene.repo.sh("git add -A && git commit -qm work");
+    scene.repo.fresh_clone().ambit("check --base HEAD~1").refused(&["regression"]);
+}
+
+#[test]
+fn a_secret_in_a_failure_reaches_neither_the_receipt_nor_the_summary() {
+    let scene = Scene::new(&PYTEST);
+    let scene = Scene { repo: scene.repo.with("TOKEN", "hunter2secret"), ..scene };
+    scene.repo.write(
+        "shop.py",
+        &(scene.repo.read("shop.py") + "\n\nimport os\n\n\ndef shown():\n    return os.environ['TOKEN']\n"),
+    );
+    scene.start(&["hidden"]);
+    scene.repo.replace("shop.py", "os.environ['TOKEN']", "len(os.environ['TOKEN']) * 'x'");
+    scene.tests(
+        "price",
+        &[scene.equals("one", "price(3)", 30), scene.test("hidden", "assert shop.shown()[:9] == 'x' * 9")],
+    );
+    scene.close().ok().says("failed without the change: assert '…' == ");
+    scene.repo.sh("git add -A && git commit -qm work && ambit check --base HEAD~1 --summary summary.md");
+    scene.repo.sh("! grep -r hunter2 .ambit summary.md");
+}
