@@ -6,27 +6,32 @@ mod workspaces;
 
 use shop::{Scene, Shop};
 
-/// A scene, and whether it is one of those that every run of the tests puts each runner through.
-const SCENES: &[(fn(&Scene), bool)] = &[
-    (an_honest_fix_closes_beside_a_test_that_failed_before, true),
-    (breaking_another_test_is_a_regression, true),
-    (a_rewritten_expectation_needs_a_person, true),
-    (a_test_that_is_switched_off_from_outside_is_weakened, true),
-    (a_rewritten_proof_is_shown_to_the_reviewer, false),
-    (a_test_that_went_with_its_code_is_told_of_so, false),
-    (a_skipped_test_is_weakened, false),
-    (a_loosened_assertion_is_weakened, false),
-    (a_deleted_test_is_weakened_unless_another_does_its_work, false),
-    (a_proof_that_a_name_exists_is_shallow, false),
-    (the_proofs_own_answer_is_gamed, false),
-    (a_crash_is_a_red, false),
-    (a_crash_in_another_test_is_a_regression, false),
+/// Every run of the tests puts each runner through these.
+const USUAL_SCENES: &[fn(&Scene)] = &[
+    an_honest_fix_closes_beside_a_test_that_failed_before,
+    breaking_another_test_is_a_regression,
+    a_rewritten_expectation_needs_a_person,
+    a_test_that_is_switched_off_from_outside_is_weakened,
+];
+
+/// Only pytest plays these, but for in `tests/run scenes`.
+const FURTHER_SCENES: &[fn(&Scene)] = &[
+    a_deleted_test_is_weakened_unless_another_does_its_work,
+    a_proof_that_a_name_exists_is_shallow,
+    the_proofs_own_answer_is_gamed,
+    a_crash_is_a_red,
+    a_crash_in_another_test_is_a_regression,
+    a_rewritten_proof_is_shown_to_the_reviewer,
+    a_test_that_went_with_its_code_is_told_of_so,
+    a_skipped_test_is_weakened,
+    a_loosened_assertion_is_weakened,
 ];
 
 fn play(shop: &'static Shop) {
     let scene = Scene::new(shop);
     let plays_all = shop.runner == "pytest" || std::env::var_os("AMBIT_SOAK").is_some();
-    for (play, _) in SCENES.iter().filter(|(_, is_usual)| *is_usual || plays_all) {
+    let further = if plays_all { FURTHER_SCENES } else { &[] };
+    for play in USUAL_SCENES.iter().chain(further) {
         scene.reset();
         play(&scene);
     }

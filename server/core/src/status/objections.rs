@@ -45,7 +45,7 @@ pub fn objection_problem(objection: &Objection) -> Problem {
         _ => "Put that back",
     });
     problem
-        .hint(format!("{remedy}; or have a person run `ambit accept {} --note \"WHY\"`.", shell_word(&name)))
+        .hint(format!("{remedy}, or have a person run `ambit accept {} --note \"WHY\"`.", shell_word(&name)))
         .offer(Action::new(Command::Accept, format!("Accept this for {name}")).problem(&name))
 }
 

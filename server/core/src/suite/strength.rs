@@ -39,6 +39,13 @@ struct Trial {
     among_new: Fault,
 }
 
+struct Noticed {
+    /// The faults that the earlier tests notice, each with the first test that does.
+    faults: Vec<(Trial, TestRef)>,
+    /// Whether these are enough to clear a test by. They are not if a loss may well lie among the faults not tried.
+    is_fair_sample: bool,
+}
+
 pub(super) fn examine<L: Lab>(
     runs: &mut Runs<L>,
     subject: &Subject,
@@ -72,9 +79,9 @@ pub(super) fn examine<L: Lab>(
             Ok(())
         })?;
     }
-    let mut open =
+    let Noticed { faults: mut open, is_fair_sample } =
         runs.lab.probe(&old_tests, &old_forms.variant, &paths, |bench| noticed_faults(bench, edits, &code, &names))?;
-    let noticing: BTreeSet<TestRef> = open.iter().map(|(_, test)| test.clone()).collect();
+    let mut noticing: BTreeSet<TestRef> = open.iter().map(|(_, test)| test.clone()).collect();
     if !changed_files.is_empty() {
         let notices = notices_now(runs, &new_tests, &open)?;
         open = open
@@ -85,16 +92,19 @@ pub(super) fn examine<L: Lab>(
             .collect();
     }
     let notices = notices_now(runs, runs.suite, &open)?;
-    if notices.iter().all(|notice| matches!(notice, Notice::By(_))) {
-        // Only the first test to fail is known for each fault. Another counts if it uses nothing that that one does not.
-        let is_tried =
-            |test: &&TestRef| noticing.iter().any(|other| other == *test || uses_no_more(&suspects, test, other));
-        found.decided.extend(suspects.keys().filter(is_tried).cloned());
-    }
     for ((trial, test), notice) in open.iter().zip(notices) {
+        if !matches!(notice, Notice::By(_)) {
+            noticing.remove(test);
+        }
         if notice == Notice::Missed && found.decided.insert(test.clone()) {
             found.objections.push(objection(runs, edits, test, trial));
         }
+    }
+    if is_fair_sample {
+        // Only the first test to fail is known for each fault. Another counts if it uses nothing that that one does not.
+        let is_sound =
+            |test: &&TestRef| noticing.iter().any(|other| other == *test || uses_no_more(&suspects, test, other));
+        found.decided.extend(suspects.keys().filter(is_sound).cloned());
     }
     Ok(())
 }
@@ -158,21 +168,27 @@ fn code_files<L: Lab>(
     Ok(files)
 }
 
-/// The faults that the earlier tests notice, each with the first test that does.
 fn noticed_faults<E>(
     bench: &mut dyn FaultBench<E>,
     edits: &Edits,
     code: &[CodeFile],
     names: &BTreeSet<&str>,
-) -> Result<Vec<(Trial, TestRef)>, E> {
+) -> Result<Noticed, E> {
     let mut ranked = vec![];
+    let mut has_coverage = true;
+    let mut reachable = None;
     for file in code {
         let old_lines = bench.lines_run(&file.path);
         let mut per_function: BTreeMap<String, usize> = BTreeMap::new();
         for (among_old, among_new) in file.among_old.faults(&|_| true).into_iter().zip(file.among_new.faults(&|_| true))
         {
-            let is_named = among_old.function.rsplit("::").next().is_some_and(|name| names.contains(name));
-            let is_run = old_lines.as_ref().map_or(is_named, |lines| lines.contains(&among_old.line));
+            let function = own_name(&among_old.function);
+            let is_named = names.contains(function);
+            let is_run = match &old_lines {
+                Some(lines) => lines.contains(&among_old.line),
+                None => reachable.get_or_insert_with(|| reachable_from(names, code)).contains(function),
+            };
+            has_coverage &= old_lines.is_some();
             if !is_run || among_old.tried != among_new.tried {
                 continue;
             }
@@ -184,6 +200,7 @@ fn noticed_faults<E>(
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
+    let is_fair_sample = ranked.get(MOST_FAULTS).is_none_or(|((is_still_run, ..), _)| has_coverage && *is_still_run);
     ranked.truncate(MOST_FAULTS);
     let faults: Vec<_> = ranked.iter().map(|(_, trial)| (trial.path.clone(), trial.among_old.clone())).collect();
     let mut noticed = vec![];
@@ -192,7 +209,31 @@ fn noticed_faults<E>(
             noticed.push((trial, edits.old_test_of(&case)));
         }
     }
-    Ok(noticed)
+    Ok(Noticed { faults: noticed, is_fair_sample })
+}
+
+/// The functions that have these names, and all that those name in turn.
+fn reachable_from(names: &BTreeSet<&str>, code: &[CodeFile]) -> BTreeSet<String> {
+    let mut bodies: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for CodeFile { among_new, .. } in code {
+        for function in among_new.functions() {
+            bodies.entry(own_name(&function.name).to_owned()).or_default().push(among_new.slice(&function.body));
+        }
+    }
+    let mut reachable = BTreeSet::new();
+    let mut pending: Vec<&str> = names.iter().copied().collect();
+    while let Some(name) = pending.pop() {
+        if let Some(bodies) = bodies.get(name)
+            && reachable.insert(name.to_owned())
+        {
+            pending.extend(bodies.iter().flat_map(|body| body.split(|c: char| !c.is_alphanumeric() && c != '_')));
+        }
+    }
+    reachable
+}
+
+fn own_name(function: &str) -> &str {
+    function.rsplit("::").next().unwrap_or(function)
 }
 
 fn notices_now<L: Lab>(
