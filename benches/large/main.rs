@@ -1,9 +1,10 @@
 //! Measures the release binary from outside, beside `git status` in the same run. `benches/run`
 //! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks. The argument `copy`
-//! measures the scratch copy, and `builds` a runner's build.
+//! measures the scratch copy, `builds` a runner's build, and `probes` a probe beside its peers.
 
 mod builds;
 mod copy;
+mod probes;
 mod repository;
 #[path = "../../tests/e2e/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -28,13 +29,18 @@ fn main() {
     let mut sizes: Vec<(usize, usize)> = std::env::args().filter_map(size).collect();
     let mut wants_copy = std::env::args().any(|arg| arg == "copy");
     let mut wants_builds = std::env::args().any(|arg| arg == "builds");
-    if sizes.is_empty() && !wants_copy && !wants_builds {
+    let mut wants_probes = std::env::args().any(|arg| arg == "probes");
+    if sizes.is_empty() && !wants_copy && !wants_builds && !wants_probes {
+        wants_probes = true;
         wants_builds = true;
         sizes = vec![(100_000, 1_000), (10_000, 1_000), (100_000, 10_000)];
         wants_copy = true;
     }
     if wants_builds {
         builds::measure();
+    }
+    if wants_probes {
+        probes::measure();
     }
     if wants_copy {
         copy::measure();
