@@ -13,8 +13,8 @@ use std::path::Path;
 use std::time::Instant;
 
 const USUAL_ROUNDS: usize = 3;
-/// teeth starts afresh for each fault, so a sample says as much as all of them.
-const TEETH_FAULTS: usize = 20;
+/// teeth and cargo-mutants start afresh for each fault, so a sample says as much as all of them.
+const SAMPLED_FAULTS: usize = 15;
 
 struct Tool {
     name: &'static str,
@@ -62,6 +62,9 @@ fn compare(repo: &Sandbox, rounds: usize) {
             costs.extend(cost_of(repo, tool));
         }
     }
+    if costs[0].is_empty() {
+        return;
+    }
     let ours = median(&costs[0]);
     for (tool, costs) in tools.iter().zip(&costs).filter(|(_, costs)| !costs.is_empty()) {
         let Cost { faults, seconds, cpu_seconds } = median(costs);
@@ -105,20 +108,25 @@ fn suite_command(runner: &str) -> &'static str {
 }
 
 fn peers(repo: &Sandbox, runner: &str, code: &[&str]) -> Vec<Tool> {
-    let teeth = format!("--base HEAD --json --timeout 30 --max-mutants {TEETH_FAULTS} '{}'", suite_command(runner));
+    let teeth = format!("--base HEAD --json --timeout 30 --max-mutants {SAMPLED_FAULTS} '{}'", suite_command(runner));
     let stryker = format!("run --testRunner {runner} --reporters json --mutate '{}'", changed_ranges(repo, code));
     let mut peers = vec![];
     let mut add = |name, variable, args: &str, faults| {
         if let Ok(program) = env::var(variable) {
-            peers.push(Tool { name, script: format!("'{program}' {args}"), faults });
+            peers.push(Tool { name, script: format!("{variable}='{program}'; '{program}' {args}"), faults });
         }
     };
     match runner {
         "pytest" => add("catchscore", "CATCHSCORE", "--json --pytest 'python -m pytest'", faults_of_catchscore),
         "cargo" | "nextest" => {
             repo.sh("git diff HEAD > ../change.diff");
-            let args = "mutants --in-place --in-diff ../change.diff --output .. >&2; cat ../mutants.out/outcomes.json";
-            add("cargo-mutants", "CARGO_MUTANTS", args, faults_of_cargo_mutants);
+            let select = "mutants --in-diff ../change.diff";
+            let shards = format!("$(($(\"$CARGO_MUTANTS\" {select} --list | wc -l) / {SAMPLED_FAULTS} + 1))");
+            let args = format!(
+                "{select} --shard 0/{shards} --sharding round-robin --in-place --baseline skip --timeout 30 \
+                --output .. >&2; cat ../mutants.out/outcomes.json"
+            );
+            add("cargo-mutants", "CARGO_MUTANTS", &args, faults_of_cargo_mutants);
         }
         _ => add("teeth", "TEETH", &teeth, |printed| Some(items(&json(printed)?["results"]).len())),
     }

@@ -109,6 +109,21 @@ fn neither_a_failing_test_nor_a_hang_notices_a_fault_with_pytest() {
 }
 
 #[test]
+fn the_rest_of_a_suite_runs_only_for_what_the_tasks_own_tests_miss_with_pytest() {
+    let older = "import os, shop\n\ndef test_older():\n    open(os.environ['MARK'], 'w')\n    assert shop.double(3) == 6\n";
+    let files = ["test_a.py", "test_b.py", "test_c.py"].map(|path| (path, older));
+    let repo = changed("kind: pytest", &files, ("shop.py", "def double(n):\n    return n * 2\n"));
+    let mark = repo.outside("mark");
+    let repo = repo.with("MARK", &mark.display().to_string());
+    for (check, runs_the_rest) in [("assert shop.double(4) == 8", false), ("shop.double(4)", true)] {
+        repo.write("test_own.py", &format!("import shop\n\ndef test_own():\n    {check}\n"));
+        let probed = probe(&repo);
+        assert_eq!([&probed["faults_tried"], &probed["faults_noticed"]], [2, 2], "{probed:#}");
+        assert_eq!(mark.exists(), runs_the_rest);
+    }
+}
+
+#[test]
 fn a_probe_says_what_its_time_did_not_allow_with_pytest() {
     let tests = "import time\n\ndef test_slow():\n    time.sleep(600)\n";
     let repo = changed("kind: pytest", &[("test_shop.py", tests)], ("shop.py", PYTHON));

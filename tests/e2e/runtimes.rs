@@ -256,6 +256,7 @@ fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
         ("start", "Started"),
         ("pause", "Paused"),
         ("start", "Resumed"),
+        ("probe", "no untested change"),
         ("verify", "1 of 1"),
         ("status", "Next: `ambit close`"),
     ];

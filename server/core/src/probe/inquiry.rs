@@ -2,6 +2,7 @@
 
 use super::{Aim, Candidate, Doubt, FaultOutcome, Trial};
 use crate::basics::id::Fingerprint;
+use crate::basics::path::RepoPath;
 use crate::basics::text::{count, list};
 use crate::stored::probes::{Probe, Untested};
 use std::collections::BTreeSet;
@@ -64,6 +65,10 @@ impl Inquiry {
                 && !unnoticed.iter().any(|other| other.edit.path == edit.path && other.explained.contains(*line))
         };
         (0..self.candidates.len()).filter(is_open).collect()
+    }
+
+    pub fn has_open_in(&self, file: &RepoPath) -> bool {
+        self.open().into_iter().any(|number| self.candidates[number].edit.path == *file)
     }
 
     /// Those of the open candidates that are worth building all at once.

@@ -2,9 +2,15 @@
 
 use crate::basics::path::RepoPath;
 use crate::basics::text::{count, list};
+use crate::lang::role::FileRole;
+use crate::runner::{Disk, Selection, Setup};
 use crate::stored::suite::{Breakdown, SuiteResult, TestOutcome};
 use crate::suite::affected::AffectedSuite;
+use crate::survey::Survey;
 use std::collections::BTreeSet;
+
+/// A part of a suite is small if the whole has this many times its files.
+const SMALL_PART: usize = 4;
 
 pub struct SuitePlan {
     /// Each suite has the files that it may run.
@@ -34,6 +40,28 @@ impl SuitePlan {
         }
         plan.suites.retain(|(_, its_files)| !its_files.is_empty());
         Ok(plan)
+    }
+
+    /// The task's own tests most often notice every fault, and then the rest of a suite need not run at all. This is
+    /// for where they are a small part of it, and no second build has to be paid for.
+    pub fn own_tests_first(&self, survey: &Survey, disk: &dyn Disk) -> Vec<(AffectedSuite, Vec<RepoPath>)> {
+        let mut parts = vec![];
+        for (suite, files) in &self.suites {
+            let AffectedSuite { runner, dir, selection } = suite;
+            let probing = runner.kind.runner().probing();
+            if probing.coverage.is_none() || probing.switches.is_some() || runner.suite_args().is_some() {
+                continue;
+            }
+            let setup = Setup { dir, ..runner.setup(disk) };
+            let is_own_test =
+                |path: &&RepoPath| suite.holds(path) && FileRole::of(path) == FileRole::Tests && setup.is_file(path);
+            let own: Vec<&RepoPath> = survey.changes.keys().filter(is_own_test).collect();
+            let enough = own.len() * SMALL_PART;
+            if !own.is_empty() && setup.test_files(selection, enough).len() >= enough {
+                parts.push((AffectedSuite { selection: Selection::files(own), ..suite.clone() }, files.clone()));
+            }
+        }
+        parts
     }
 
     pub fn has_suite_for(&self, file: &RepoPath) -> bool {

@@ -3,21 +3,37 @@
 use super::Prober;
 use crate::error::Result;
 use ambit_core::basics::text::count;
-use ambit_core::probe::{Aim, Edit, Inquiry, Trial};
+use ambit_core::probe::{Aim, Doubt, Edit, FaultOutcome, Inquiry, Trial};
 use ambit_core::runner::probing::Reach;
 use std::time::{Duration, Instant};
 
 /// A trial may take only milliseconds, and each word of progress is a line in a terminal.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
-pub fn inquire(prober: &mut Prober, inquiry: &mut Inquiry, progress: &dyn Fn(&str)) -> Result<()> {
-    let edits: Vec<Edit> = inquiry.candidates().iter().map(|candidate| candidate.edit.clone()).collect();
-    let is_trap = |inquiry: &Inquiry, number: usize| inquiry.candidates()[number].aim != Aim::NoticesFault;
-    for number in inquiry.open() {
-        if is_trap(inquiry, number) && is_run(prober, &edits[number]) == Some(true) {
-            inquiry.record_as_reached(number);
+/// For a prober that has only parts of suites. It stops at the first candidate of which only the whole can tell, and
+/// leaves the prober with no suites.
+pub fn inquire_while_noticed(prober: &mut Prober, inquiry: &mut Inquiry) -> Result<()> {
+    let edits = edits_of(inquiry);
+    record_reached_traps(prober, inquiry);
+    while let Some(number) = inquiry.next()
+        && !is_trap(inquiry, number)
+    {
+        let trial = prober.try_edit(&edits, number)?;
+        if !trial.is_noticed()
+            && !matches!(trial, Trial::Settled(FaultOutcome::Unknown(Doubt::Unbuilt | Doubt::TimedOut)))
+        {
+            break;
         }
+        inquiry.record(number, trial);
     }
+    prober.suites.clear();
+    prober.unfinished.clear();
+    Ok(())
+}
+
+pub fn inquire(prober: &mut Prober, inquiry: &mut Inquiry, progress: &dyn Fn(&str)) -> Result<()> {
+    let edits = edits_of(inquiry);
+    record_reached_traps(prober, inquiry);
     let mut has_switches = false;
     let mut last_said: Option<Instant> = None;
     loop {
@@ -41,7 +57,8 @@ pub fn inquire(prober: &mut Prober, inquiry: &mut Inquiry, progress: &dyn Fn(&st
             inquiry.record(number, Trial::Survived);
             continue;
         }
-        if last_said.is_none_or(|at| at.elapsed() > PROGRESS_INTERVAL) {
+        let can_be_tried = prober.obstacle(&edits[number].path).is_none();
+        if can_be_tried && last_said.is_none_or(|at| at.elapsed() > PROGRESS_INTERVAL) {
             last_said = Some(Instant::now());
             progress(&format!("Trying {}", count(inquiry.open().len(), "fault", "faults")));
         }
@@ -50,6 +67,22 @@ pub fn inquire(prober: &mut Prober, inquiry: &mut Inquiry, progress: &dyn Fn(&st
             prober.build_switches(&edits, inquiry.soonest())?;
         }
         inquiry.record(number, prober.try_edit(&edits, number)?);
+    }
+}
+
+fn edits_of(inquiry: &Inquiry) -> Vec<Edit> {
+    inquiry.candidates().iter().map(|candidate| candidate.edit.clone()).collect()
+}
+
+fn is_trap(inquiry: &Inquiry, number: usize) -> bool {
+    inquiry.candidates()[number].aim != Aim::NoticesFault
+}
+
+fn record_reached_traps(prober: &Prober, inquiry: &mut Inquiry) {
+    for number in inquiry.open() {
+        if is_trap(inquiry, number) && is_run(prober, &inquiry.candidates()[number].edit) == Some(true) {
+            inquiry.record_as_reached(number);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ mod warm;
 mod worker;
 
 pub use deadline::Deadline;
-pub use inquiry::inquire;
+pub use inquiry::{inquire, inquire_while_noticed};
 
 use crate::builds::Builder;
 use crate::copy::ScratchCopy;

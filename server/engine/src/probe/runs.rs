@@ -43,7 +43,7 @@ impl Runs {
         copy: &mut EditedCopy,
         selection: &Selection,
         seconds: u64,
-        adjust: impl FnOnce(&Bench, &Selection, &mut Command),
+        adjust: impl FnOnce(&Bench, &mut Command),
     ) -> Result<SuiteResult> {
         if let Some(breakdown) = copy.build(&self.suite.runner)? {
             return Ok(SuiteResult::broken(breakdown));
@@ -54,7 +54,7 @@ impl Runs {
             let Some(mut command) = self.command(&bench, &named)? else {
                 return Ok(SuiteResult::of(selection.clone()));
             };
-            adjust(&bench, &named, &mut command);
+            adjust(&bench, &mut command);
             self.execute(&bench, selection, command)
         })
     }

@@ -50,7 +50,7 @@ impl ProbedSuite {
         copy.put(&Texts::new())?;
         let began = Instant::now();
         if !probed.observe(copy)? {
-            probed.baseline = probed.runs.run(copy, &probed.runs.suite.selection, u64::MAX, |_, _, _| {})?;
+            probed.baseline = probed.runs.run(copy, &probed.runs.suite.selection, u64::MAX, |_, _| {})?;
         }
         probed.duration = began.elapsed();
         Ok(probed)
@@ -127,7 +127,7 @@ impl ProbedSuite {
         self.clear_doubts(copy)?;
         let is_green = self.baseline.with_outcome(TestOutcome::Failed).is_empty();
         copy.put(&texts_with(&copy.originals, edits))?;
-        let run = self.runs.run(copy, selection, self.limit().as_secs(), |_, _, command| {
+        let run = self.runs.run(copy, selection, self.limit().as_secs(), |_, command| {
             if is_green {
                 (self.runs.probing().stop_at_first_failure)(command);
             }
@@ -207,11 +207,10 @@ impl ProbedSuite {
         }
         let is_nearest = |file: &&RepoPath| (self.runs.probing().is_nearest_test)(&edit.path, file);
         let nearest: Vec<&RepoPath> = all_files.iter().filter(is_nearest).collect();
-        match nearest.len() {
-            0 => vec![whole.clone()],
-            all if all == all_files.len() => vec![Selection::files(nearest)],
-            _ => vec![Selection::files(nearest), whole.clone()],
+        if nearest.is_empty() || nearest.len() == all_files.len() {
+            return vec![whole.clone()];
         }
+        vec![Selection::files(nearest), whole.clone()]
     }
 
     /// A part of a suite may fail where the whole does not, so each part has a run of its own with no fault.
@@ -219,7 +218,7 @@ impl ProbedSuite {
         let mut at = self.controls.iter().position(|(known, _)| known == selection);
         if at.is_none() {
             copy.put(&Texts::new())?;
-            let result = self.runs.run(copy, selection, self.limit().as_secs(), |_, _, _| {})?;
+            let result = self.runs.run(copy, selection, self.limit().as_secs(), |_, _| {})?;
             at = Some(self.controls.len());
             self.controls.push((selection.clone(), result));
         }

@@ -16,9 +16,18 @@ const NO_FAULT: usize = 0;
 pub struct Switched {
     switches: &'static Switches,
     build: SwitchedBuild,
+    /// How many builds came before this one, which keeps its binaries apart from theirs.
+    attempt: usize,
     baseline: SuiteResult,
-    /// Runs with every switch off. There is none for a selection whose tests notice the switches themselves.
-    controls: Vec<(Selection, Option<SuiteResult>)>,
+    parts: Vec<Part>,
+}
+
+/// Some of the tests, with what they show when every switch is off.
+struct Part {
+    selection: Selection,
+    control: SuiteResult,
+    /// The name under which their binaries are kept, if they run alike from there.
+    kept: Option<String>,
 }
 
 impl Switched {
@@ -32,25 +41,27 @@ impl Switched {
         selection: &Selection,
         baseline: &SuiteResult,
     ) -> Result<Option<Self>> {
-        for _ in 0..MOST_BUILDS {
+        for attempt in 0..MOST_BUILDS {
             let build = SwitchedBuild::new(switches, &copy.originals, edits, &numbers);
             if build.texts.is_empty() {
                 break;
             }
-            let mut switched = Self { switches, build, baseline: baseline.clone(), controls: vec![] };
-            let run = switched.run(copy, runs, selection, NO_FAULT, u64::MAX)?;
-            let to_blame = switched.build.to_blame_for(&places_of_build_errors(&run));
-            if to_blame.is_empty() {
-                let Some(control) = switched.as_control(run) else { break };
-                switched.controls.push((selection.clone(), Some(control)));
+            let mut switched = Self { switches, build, attempt, baseline: baseline.clone(), parts: vec![] };
+            let part = switched.new_part(copy, runs, selection)?;
+            if switched.is_as_baseline(&part.control) {
+                switched.parts.push(part);
                 return Ok(Some(switched));
+            }
+            let to_blame = switched.build.to_blame_for(&places_of_build_errors(&part.control));
+            if to_blame.is_empty() {
+                break;
             }
             numbers.retain(|number| !to_blame.contains(number));
         }
         Ok(None)
     }
 
-    /// There is no trial for an edit that is not in the build.
+    /// There is no trial for an edit that is not in the build, or by tests that notice the switches themselves.
     pub fn try_edit(
         &mut self,
         copy: &mut EditedCopy,
@@ -61,14 +72,17 @@ impl Switched {
     ) -> Result<Option<Trial>> {
         let Some(switch) = self.build.switch_of(number) else { return Ok(None) };
         for selection in stages {
-            if !self.controls.iter().any(|(known, _)| known == selection) {
-                let run = self.run(copy, runs, selection, NO_FAULT, u64::MAX)?;
-                self.controls.push((selection.clone(), self.as_control(run)));
+            let known = self.parts.iter().position(|part| part.selection == *selection);
+            let at = known.unwrap_or(self.parts.len());
+            if known.is_none() {
+                let part = self.new_part(copy, runs, selection)?;
+                self.parts.push(part);
             }
-            let Some((_, Some(control))) = self.controls.iter().find(|(known, _)| known == selection) else {
+            let part = &self.parts[at];
+            if !self.is_as_baseline(&part.control) {
                 return Ok(None);
-            };
-            match judge(control, &self.run(copy, runs, selection, switch, seconds)?) {
+            }
+            match judge(&part.control, &self.run(copy, runs, part, switch, seconds)?) {
                 FaultOutcome::Missed => {}
                 outcome => return Ok(Some(Trial::Settled(outcome))),
             }
@@ -76,27 +90,48 @@ impl Switched {
         Ok(Some(Trial::Survived))
     }
 
-    fn as_control(&self, run: SuiteResult) -> Option<SuiteResult> {
-        let failed_before = self.baseline.with_outcome(TestOutcome::Failed);
-        let is_alike = run.breakdown.is_none() && run.with_outcome(TestOutcome::Failed).is_subset(&failed_before);
-        if is_alike { Some(run) } else { None }
-    }
-
-    fn run(
-        &self,
-        copy: &mut EditedCopy,
-        runs: &Runs,
-        selection: &Selection,
-        switch: usize,
-        seconds: u64,
-    ) -> Result<SuiteResult> {
+    fn new_part(&self, copy: &mut EditedCopy, runs: &Runs, selection: &Selection) -> Result<Part> {
+        let name = format!("kept-{}-{}", self.attempt, self.parts.len());
         copy.put(&self.build.texts)?;
-        runs.run(copy, selection, seconds, |bench, named, command| {
-            command.set_env(FAULT_VARIABLE, switch.to_string());
-            (self.switches.keep_build)(bench, named, command);
-            if switch != NO_FAULT && self.baseline.with_outcome(TestOutcome::Failed).is_empty() {
+        let control = runs.run(copy, selection, u64::MAX, |bench, command| {
+            command.set_env(FAULT_VARIABLE, NO_FAULT.to_string());
+            if self.is_green() {
                 (runs.probing().stop_at_first_failure)(command);
             }
+            if let Some(binaries) = &self.switches.kept_binaries {
+                (binaries.keep)(bench, &name, command);
+            }
+        })?;
+        let mut part = Part { selection: selection.clone(), control, kept: None };
+        if self.switches.kept_binaries.is_some() && self.is_as_baseline(&part.control) {
+            part.kept = Some(name);
+            // The project's own command may give its tests more than its arguments, such as variables.
+            if judge(&part.control, &self.run(copy, runs, &part, NO_FAULT, u64::MAX)?) != FaultOutcome::Missed {
+                part.kept = None;
+            }
+        }
+        Ok(part)
+    }
+
+    fn run(&self, copy: &mut EditedCopy, runs: &Runs, part: &Part, switch: usize, seconds: u64) -> Result<SuiteResult> {
+        copy.put(&self.build.texts)?;
+        runs.run(copy, &part.selection, seconds, |bench, command| {
+            if let (Some(binaries), Some(name)) = (&self.switches.kept_binaries, &part.kept) {
+                *command = (binaries.run)(bench, name);
+            } else if self.is_green() {
+                (runs.probing().stop_at_first_failure)(command);
+            }
+            command.set_env(FAULT_VARIABLE, switch.to_string());
         })
+    }
+
+    fn is_as_baseline(&self, run: &SuiteResult) -> bool {
+        let failed_before = self.baseline.with_outcome(TestOutcome::Failed);
+        run.breakdown.is_none() && run.with_outcome(TestOutcome::Failed).is_subset(&failed_before)
+    }
+
+    /// Otherwise the first failure may be one that is no news.
+    fn is_green(&self) -> bool {
+        self.baseline.with_outcome(TestOutcome::Failed).is_empty()
     }
 }

@@ -5,8 +5,8 @@ use super::trials::Trials;
 use crate::builds::{Place, with_sources};
 use crate::copy::ScratchCopy;
 use crate::error::{Error, Result};
-use crate::probe::{Deadline, Prober, inquire};
-use crate::runner::Site;
+use crate::probe::{Deadline, Prober, inquire, inquire_while_noticed};
+use crate::runner::{Checkout, Site};
 use crate::tree::{WorkTree, changes, survey};
 use ambit_core::authored::config::Runner;
 use ambit_core::basics::id::TypedName;
@@ -72,12 +72,23 @@ fn probe_in_copy(trials: &mut Trials, budget: Duration) -> Result<Probe> {
 
     let deadline = Deadline::start(Instant::now() + budget, cancel);
     let mut prober = Prober::new(&copy, tree, survey, copy.builder(Place::Copy, *progress), deadline);
+    let mut inquiry = Inquiry::new(candidates);
+    let parts = plan.own_tests_first(survey, &Checkout { root: copy.root() });
+    if !parts.is_empty() {
+        progress("Running the task's own tests in a scratch copy");
+        for (part, files) in parts {
+            prober.add_suite(part, files)?;
+        }
+        inquire_while_noticed(&mut prober, &mut inquiry)?;
+    }
     for (suite, files) in plan.suites {
+        if !files.iter().any(|file| inquiry.has_open_in(file)) {
+            continue;
+        }
         progress(&format!("Running the suite of {suite} in a scratch copy"));
         let name = suite.to_string();
         unreached.extend(probe::describe_baseline(&name, prober.add_suite(suite, files)?));
     }
-    let mut inquiry = Inquiry::new(candidates);
     inquire(&mut prober, &mut inquiry, *progress)?;
     Ok(inquiry.into_probe(survey.fingerprint.clone(), unreached))
 }

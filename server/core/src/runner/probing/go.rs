@@ -1,10 +1,9 @@
 //! `go test`: its own profile of coverage, and all faults in one build.
 
-use super::{Coverage, CoverageTool, Probing, Switches};
-use crate::basics::id::Digest;
+use super::{Coverage, CoverageTool, KeptBinaries, Probing, Switches};
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
-use crate::runner::{Bench, Cancelled, Command, Selection, Setup};
+use crate::runner::{Bench, Cancelled, Command, Setup};
 use std::collections::BTreeSet;
 
 const PROFILE: &str = "cover.out";
@@ -15,7 +14,12 @@ pub const GO: Probing = Probing {
     prepare_trial: |_, command| command.arg("-vet=off"),
     stop_at_first_failure: |command| command.arg("-failfast"),
     is_nearest_test: |code, tests| code.parent() == tests.parent(),
-    switches: Some(Switches { opening: "", condition: "ambitFault$file == \"$fault\"", declarations, keep_build }),
+    switches: Some(Switches {
+        opening: "",
+        condition: "ambitFault$file == \"$fault\"",
+        declarations,
+        kept_binaries: Some(KeptBinaries { keep: keep_binaries, run: run_kept_binaries }),
+    }),
 };
 
 fn record(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
@@ -67,14 +71,18 @@ fn declarations(source: &Source) -> Vec<(usize, &'static str)> {
     ]
 }
 
-/// Go links a test's binary afresh each time, unless it is asked to keep it. It can keep only one of each name.
-fn keep_build(bench: &Bench, selection: &Selection, command: &mut Command) {
-    let Selection::Only(tests) = selection else { return };
-    let packages: BTreeSet<Option<RepoPath>> = tests.iter().map(|test| test.file.parent()).collect();
-    if packages.len() == 1 {
-        let binary = bench.host.scratch_path(&format!("{}.test", Digest::of(&packages).short()));
-        command.arg(format!("-o={}", binary.display()));
-    }
+/// Go links each binary of tests afresh for every run, so a script keeps them.
+fn keep_binaries(bench: &Bench, name: &str, command: &mut Command) {
+    bench.host.create_scratch_folder(name);
+    let script = bench.host.write_scratch_file(&format!("{name}/keep.sh"), include_str!("scripts/go_keep.sh"));
+    command.arg(format!("-exec=sh '{}'", script.display()));
+}
+
+fn run_kept_binaries(bench: &Bench, name: &str) -> Command {
+    let mut command =
+        Command::new(r#"code=0; for kept in "$AMBIT_KEPT"/*.run; do sh "$kept" || code=1; done; exit $code"#);
+    command.set_env("AMBIT_KEPT", bench.host.scratch_path(name));
+    command
 }
 
 #[cfg(test)]

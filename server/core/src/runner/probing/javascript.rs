@@ -20,12 +20,18 @@ pub const JEST: Probing =
 
 pub const VITEST: Probing = Probing {
     coverage: Some(CoverageTool { record: record_vitest, read: exchange::read_coverage }),
+    prepare_trial: leave_out_type_checks,
     stop_at_first_failure: |command| replace_arg(command, "--bail=0", "--bail=1"),
     ..PLAIN
 };
 
 pub const NODE: Probing =
     Probing { coverage: Some(CoverageTool { record: record_node, read: exchange::read_coverage }), ..PLAIN };
+
+/// A type error would only make a fault unknown, and the compiler takes longer than most suites.
+fn leave_out_type_checks(_: &Bench, command: &mut Command) {
+    command.script = command.script.split(' ').filter(|word| *word != "--typecheck").collect::<Vec<_>>().join(" ");
+}
 
 fn record_jest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
     let folder = write_scripts(bench, wanted);

@@ -15,7 +15,7 @@ pub(super) use javascript::{JEST, NODE, VITEST};
 pub(super) use pytest::PYTEST;
 pub(super) use rust::{CARGO, NEXTEST};
 
-use super::{Bench, Cancelled, Command, Selection};
+use super::{Bench, Cancelled, Command};
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
 
@@ -57,8 +57,16 @@ pub struct Switches {
     pub condition: &'static str,
     /// Templates for what the file needs besides, each with the byte at which it goes. None before the end adds a line.
     pub declarations: fn(&Source) -> Vec<(usize, &'static str)>,
-    /// Makes a command use the last one's build as it is.
-    pub keep_build: fn(&Bench, &Selection, &mut Command),
+    /// This is for a runner that is slow to start even when it has nothing to compile.
+    pub kept_binaries: Option<KeptBinaries>,
+}
+
+/// Each function is given a name under which the binaries are kept in the scratch folder.
+pub struct KeptBinaries {
+    /// Makes a suite's command keep what it runs.
+    pub keep: fn(&Bench, &str, &mut Command),
+    /// The command that runs the same again, and reports in the same way.
+    pub run: fn(&Bench, &str) -> Command,
 }
 
 fn replace_arg(command: &mut Command, old: &str, new: &str) {

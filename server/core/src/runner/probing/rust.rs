@@ -10,12 +10,8 @@ const OPENING: &str = "#![allow(warnings, unused)] \
         *CHOSEN.get_or_init(|| ambit_std::env::var(\"AMBIT_FAULT\").map_or(0, |number| number.parse().unwrap_or(0))) \
     };";
 
-const SWITCHES: Switches = Switches {
-    opening: OPENING,
-    condition: "ambit_fault == $fault",
-    declarations: |_| vec![],
-    keep_build: |_, _, _| {},
-};
+const SWITCHES: Switches =
+    Switches { opening: OPENING, condition: "ambit_fault == $fault", declarations: |_| vec![], kept_binaries: None };
 
 pub const CARGO: Probing = Probing {
     stop_at_first_failure: |command| command.args.retain(|arg| arg != "--no-fail-fast"),

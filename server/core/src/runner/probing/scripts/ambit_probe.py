@@ -3,6 +3,7 @@
 The files through which it talks to Ambit are described in ../exchange.rs.
 """
 
+import ast
 import collections
 import gc
 import json
@@ -184,9 +185,7 @@ def answer_in_fork(question, items, places):
 def answer(question, items, places):
     """Any error on the way ends the fork with no answer, and Ambit then asks a fresh process."""
     if question["file"] in places:
-        code_at = compile_file(question["file"], places[question["file"]][0][0].__code__.co_filename)
-        for function, place in places[question["file"]]:
-            function.__code__ = code_at[place]
+        swap_code(question["file"], places[question["file"]])
     chosen = [items[unit] for unit in question["units"]]
     for item, following in zip(chosen, chosen[1:] + [None]):
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -199,15 +198,43 @@ def answer(question, items, places):
     return "passed"
 
 
+def swap_code(path, placed):
+    """Gives each function that has been made so far the code that its file has now."""
+    name = placed[0][0].__code__.co_filename
+    code_at = compiled(read(path), name)
+    if any(function.__code__.co_freevars != code_at[place].co_freevars for function, place in placed):
+        code_at = compiled(with_closures_kept(read(path), [function.__code__ for function, _ in placed]), name)
+    for function, place in placed:
+        if function.__code__.co_freevars != code_at[place].co_freevars:
+            raise ValueError("its closure does not fit")
+        function.__code__ = code_at[place]
+
+
+def with_closures_kept(source, old_codes):
+    """A fault may take away the last use of an outer variable, so each one gets a use that never runs."""
+    outer_names = {(code.co_name, code.co_firstlineno): code.co_freevars for code in old_codes}
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            first_line = min(part.lineno for part in [node, *node.decorator_list])
+            for name in outer_names.get((node.name, first_line), ()):
+                node.body.extend(ast.increment_lineno(ast.parse(f"if False: {name}"), node.lineno - 1).body)
+    return tree
+
+
 def places_of(functions, path):
     """Each function with its place in the file. One whose code a tool has rewritten has no place."""
-    place_of = {code: place for place, code in compile_file(path, path).items()}
+    place_of = {code: place for place, code in compiled(read(path), path).items()}
     return [(function, place_of.get(function.__code__)) for function in functions]
 
 
-def compile_file(path, name):
+def read(path):
     with open(path, "rb") as file:
-        return dict(nested_code(compile(file.read(), name, "exec", dont_inherit=True), ()))
+        return file.read()
+
+
+def compiled(source, name):
+    return dict(nested_code(compile(source, name, "exec", dont_inherit=True), ()))
 
 
 def nested_code(code, place):
