@@ -110,7 +110,8 @@ fn neither_a_failing_test_nor_a_hang_notices_a_fault_with_pytest() {
 
 #[test]
 fn the_rest_of_a_suite_runs_only_for_what_the_tasks_own_tests_miss_with_pytest() {
-    let older = "import os, shop\n\ndef test_older():\n    open(os.environ['MARK'], 'w')\n    assert shop.double(3) == 6\n";
+    let older =
+        "import os, shop\n\ndef test_older():\n    open(os.environ['MARK'], 'w')\n    assert shop.double(3) == 6\n";
     let files = ["test_a.py", "test_b.py", "test_c.py"].map(|path| (path, older));
     let repo = changed("kind: pytest", &files, ("shop.py", "def double(n):\n    return n * 2\n"));
     let mark = repo.outside("mark");

@@ -87,7 +87,12 @@ fn probe_in_copy(trials: &mut Trials, budget: Duration) -> Result<Probe> {
         }
         progress(&format!("Running the suite of {suite} in a scratch copy"));
         let name = suite.to_string();
-        unreached.extend(probe::describe_baseline(&name, prober.add_suite(suite, files)?));
+        let baseline = prober.add_suite(suite, files)?;
+        // A run's output may hold secrets, so it is shown now and not recorded.
+        if let Some(breakdown) = baseline.and_then(|baseline| baseline.breakdown.as_ref()) {
+            progress(&format!("The suite of {name} gave no result: {}", breakdown.failure().message));
+        }
+        unreached.extend(probe::describe_baseline(&name, baseline));
     }
     inquire(&mut prober, &mut inquiry, *progress)?;
     Ok(inquiry.into_probe(survey.fingerprint.clone(), unreached))

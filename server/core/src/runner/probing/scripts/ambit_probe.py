@@ -21,6 +21,8 @@ FOLDER = os.environ["AMBIT_PROBE"]
 POLL_SECONDS = 0.001
 # Python keeps the lower numbers for debuggers and their like.
 MONITOR = 4
+# Tracing makes a long test many times slower, so it ends there. Ambit checks by a run what it has not seen.
+MOST_STALE_EVENTS = 50_000
 
 with open(os.path.join(FOLDER, "wanted.json"), encoding="utf-8") as listing:
     WANTED = set(json.load(listing))
@@ -39,35 +41,72 @@ paths = WantedPaths()
 lines_run = set()
 records = []
 failures = []
+is_tracing = False
+has_silenced_lines = False
+stale_events = 0
+# What runs on import has to be known in full, since a fork does not run it again.
+most_stale_events = sys.maxsize
 
 
 def trace_call(frame, _event, _argument):
+    global stale_events
+    stale_events += 1
+    if stale_events > most_stale_events:
+        sys.settrace(None)
     return trace_line if paths[frame.f_code.co_filename] else None
 
 
 def trace_line(frame, _event, _argument):
-    lines_run.add((frame.f_code.co_filename, frame.f_lineno))
+    if is_stale(frame.f_code, frame.f_lineno):
+        sys.settrace(None)
     return trace_line
 
 
 def monitor_line(code, line):
+    global has_silenced_lines
     if not paths[code.co_filename]:
         return sys.monitoring.DISABLE
-    lines_run.add((code.co_filename, line))
+    if is_stale(code, line):
+        has_silenced_lines = True
+        return sys.monitoring.DISABLE
     return None
 
 
+def is_stale(code, line):
+    """Notes that a line has run, and says whether the test has gone on for long with no new one."""
+    global stale_events
+    place = (code.co_filename, line)
+    stale_events = stale_events + 1 if place in lines_run else 0
+    lines_run.add(place)
+    return stale_events > most_stale_events
+
+
 def start_tracing():
+    global is_tracing
     if hasattr(sys, "monitoring") and sys.monitoring.get_tool(MONITOR) is None:
         sys.monitoring.use_tool_id(MONITOR, "ambit")
         sys.monitoring.register_callback(MONITOR, sys.monitoring.events.LINE, monitor_line)
         sys.monitoring.set_events(MONITOR, sys.monitoring.events.LINE)
     else:
+        is_tracing = True
         threading.settrace(trace_call)
         sys.settrace(trace_call)
 
 
+def resume_tracing():
+    """Python also drops a tracer that meets an error, such as too deep a recursion."""
+    global has_silenced_lines, stale_events
+    stale_events = 0
+    if has_silenced_lines:
+        has_silenced_lines = False
+        sys.monitoring.restart_events()
+    if is_tracing and sys.gettrace() is None:
+        sys.settrace(trace_call)
+
+
 def stop_tracing():
+    global is_tracing
+    is_tracing = False
     if hasattr(sys, "monitoring") and sys.monitoring.get_tool(MONITOR) == "ambit":
         sys.monitoring.set_events(MONITOR, 0)
     elif sys.gettrace() is trace_call:
@@ -96,6 +135,8 @@ def file_of(item):
 
 
 def pytest_collection_finish():
+    global most_stale_events
+    most_stale_events = MOST_STALE_EVENTS
     record_lines()
 
 
@@ -103,6 +144,7 @@ def pytest_collection_finish():
 def pytest_runtest_protocol(item):
     began = time.monotonic()
     del failures[:]
+    resume_tracing()
     yield
     if failures:
         lines_run.clear()
