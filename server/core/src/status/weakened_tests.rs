@@ -27,7 +27,11 @@ pub fn weakening_problem(weakened: &Weakening) -> Problem {
         if test.is_whole_file() { format!("The tests in {}", test.file) } else { format!("The test `{}`", test.name) };
     Problem::new(Code::WeakenedTests, format!("{subject} {how}."))
         .at(&test.file, *line)
-        .hint(format!("Put that back, or have a person run `ambit accept {} --note \"WHY\"`.", shell_word(test)))
+        .hint(format!(
+            "Put that back. If other tests do its work, `ambit verify --suite` can show that. Or have a person run \
+             `ambit accept {} --note \"WHY\"`.",
+            shell_word(test)
+        ))
         .offer(Action::new(Command::Accept, format!("Accept that {} {how}", test.name)).problem(test))
 }
 

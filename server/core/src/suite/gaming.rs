@@ -21,9 +21,7 @@ pub(super) fn objections<L: Lab>(lab: &L, subject: &Subject, task: &TaskProofs) 
             proofs.push(ProofCode { test, source: &sources[&test.file], symbol });
         }
     }
-    if proofs.is_empty() {
-        return vec![];
-    }
+    
     let code = subject
         .files
         .iter()

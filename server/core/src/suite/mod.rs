@@ -15,6 +15,8 @@ mod regressions;
 mod runs;
 mod shallow;
 mod strength;
+#[cfg(test)]
+mod tests;
 
 pub use edits::EditedFile;
 pub use lab::{FaultBench, Lab, Notice, Side, Variant};

@@ -66,7 +66,7 @@ pub(super) fn examine<L: Lab>(
     let with_verdict = |runs: &Runs<L>, wanted: Before| -> BTreeSet<TestRef> {
         failing.iter().filter(|test| before(runs, test) == wanted).cloned().collect()
     };
-    let stopped = with_verdict(runs, Before::Stopped);
+    let mut stopped = with_verdict(runs, Before::Stopped);
     if !stopped.is_empty() && (matches!(breakdown, Some(Breakdown::Unknown(_))) || !copy_can_run(runs, &stopped)?) {
         let test = stopped.first().expect("there is one");
         let message = format!("{test} fails, and a scratch copy can't show whether it did without the change");
@@ -74,6 +74,8 @@ pub(super) fn examine<L: Lab>(
             .map(|breakdown| breakdown.failure())
             .or_else(|| runs.base.failure(&TestRef::all_in(&test.file)).cloned());
         found.objections.push(about_suite(runs, ObjectionKind::Unknown, message, cause.unwrap_or_default()));
+    } else {
+        stopped.clear();
     }
     let mut doubtful = with_verdict(runs, Before::FailedOtherwise);
     doubtful.retain(|test| !passed_earlier.contains(test));
@@ -84,7 +86,7 @@ pub(super) fn examine<L: Lab>(
     suspects.extend(with_verdict(runs, Before::FailedOtherwise).intersection(&passed_earlier).cloned());
     let newcomers = without_renamed(runs, edits, with_verdict(runs, Before::DidNotRun))?;
     suspects.extend(newcomers.iter().cloned());
-    failed_before.extend(failing.difference(&suspects).cloned());
+    failed_before.extend(failing.difference(&suspects).filter(|test| !stopped.contains(test)).cloned());
 
     for test in confirm(runs, suspects, &mut failed_before)?.iter().take(FILES_LISTED) {
         let is_new = newcomers.contains(test);

@@ -11,7 +11,9 @@ use super::{Outcome, Session};
 use crate::error::{Error, Result};
 use crate::tree::{WorkTree, record, survey};
 use ambit_core::basics::id::{TaskId, TypedName};
+use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
+use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_problem};
 use ambit_core::decide::publish::closed_already;
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
@@ -48,7 +50,10 @@ pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Resu
     problems.extend(decide::verify_problems(&trials.project, trials.focus()?, &trials.survey, criterion));
     let mut other_tests = vec![];
     if reach == Reach::ProofsAndSuites {
-        problems.extend(compare(&mut trials, Extent::Everything)?);
+        let edited = compare(&mut trials, Extent::Everything)?;
+if !edited.is_empty() {
+    problems.push(void_problem(&edited));
+}
         problems.extend(objection_problems(trials.focus()?, &trials.survey));
         problems.extend(weakening_problems(&trials.project, trials.focus()?, &trials.survey, None));
         other_tests.extend(
@@ -90,12 +95,15 @@ fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -
     let is_final = decide::is_final_close(&trials.project, &context, trials.focus()?, &trials.survey)?;
     let kind = if is_final { CloseKind::Final } else { CloseKind::Attempt };
 
-    let void_runs = trials.run_what_a_close_needs()?;
-    let mut proven = Outcome::default().with_problems(void_runs).then(mend(&mut trials)?);
-    proven.problems.extend(replay(&mut trials, |_| true)?);
-    if decide::is_comparison_due(&trials.project, trials.focus()?, &trials.survey) {
-        proven.problems.extend(compare(&mut trials, Extent::AsConfigured)?);
-    }
+    let mut proven = gather_evidence(&mut trials)?;
+let mut edited = compare_if_due(&mut trials)?;
+if deserves_another_try(&edited, BeforeChecks::Nothing, 1) {
+    proven = Outcome::said(proven.message).then(gather_evidence(&mut trials)?);
+    edited = compare_if_due(&mut trials)?;
+}
+if !edited.is_empty() {
+    proven.problems.push(void_problem(&edited));
+}
     match review_and_record(&mut trials, kind, note) {
         Ok(closed) => {
             if kind == CloseKind::Final {
@@ -111,6 +119,21 @@ fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -
         }
         Err(other) => Err(other),
     }
+}
+
+fn gather_evidence(trials: &mut Trials) -> Result<Outcome> {
+    let void_runs = trials.run_what_a_close_needs()?;
+    let mut proven = Outcome::default().with_problems(void_runs).then(mend(trials)?);
+    proven.problems.extend(replay(trials, |_| true)?);
+    Ok(proven)
+}
+
+/// Returns the files whose change voided the comparison.
+fn compare_if_due(trials: &mut Trials) -> Result<Vec<RepoPath>> {
+    if !decide::is_comparison_due(&trials.project, trials.focus()?, &trials.survey) {
+        return Ok(vec![]);
+    }
+    compare(trials, Extent::AsConfigured)
 }
 
 fn review_and_record(trials: &mut Trials, kind: CloseKind, note: Option<&str>) -> Result<Outcome> {

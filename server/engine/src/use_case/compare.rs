@@ -4,15 +4,15 @@ use super::lab::{Memory, Workshop, edited_files, keep_results};
 use super::trials::{Trials, survey_for_run};
 use crate::error::Result;
 use crate::tree::{RunningMark, WorkTree, changes};
-use ambit_core::decide::run_effects::{RunPurpose, void_problem};
-use ambit_core::problem::Problem;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::decide::run_effects::RunPurpose;
 use ambit_core::status::next_step::require_focus_on;
 use ambit_core::status::weakenings;
 use ambit_core::stored::journal::Event;
 use ambit_core::suite::{Extent, Subject};
 
-/// Returns the problem of a comparison that an edit voided.
-pub fn compare(trials: &mut Trials, extent: Extent) -> Result<Vec<Problem>> {
+/// Returns the files whose change voided it.
+pub fn compare(trials: &mut Trials, extent: Extent) -> Result<Vec<RepoPath>> {
     let Trials { session, task, project, tree, survey, .. } = trials;
     let repo = session.repo();
     let files = edited_files(tree, survey);
@@ -32,7 +32,7 @@ pub fn compare(trials: &mut Trials, extent: Extent) -> Result<Vec<Problem>> {
     trials.tree = after;
     let (comparison, results) = compared?;
     if !effects.edited.is_empty() {
-        return Ok(vec![void_problem(&effects.edited)]);
+        return Ok(effects.edited);
     }
     keep_results(trials.session, &results)?;
     trials.record(Event::Compared { task: trials.task.clone(), comparison: Box::new(comparison) })?;

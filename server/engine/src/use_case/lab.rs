@@ -32,7 +32,11 @@ use ambit_core::suite::{self, EditedFile, FaultBench, Lab, Notice, Side, Subject
 use ambit_core::survey::Survey;
 use ambit_core::verdict::shareable_assertion;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(15);
 
 /// How long one set of tests may be tried with faults. What is not tried by then is left to the syntax.
 const FAULTS_TIME: Duration = Duration::from_secs(120);
@@ -153,8 +157,8 @@ impl<'a> Workshop<'a> {
         let (mut result, ran) = match builder.prepare(site, self.tree, &check)? {
             Some(failed) => (SuiteResult::broken(failed.failure.breakdown()), failed.ran.clone()),
             None => {
-                (self.session.progress)(&describe(suite, side, selection));
-                site.run_suite(&suite.runner, &suite.dir, selection)?
+                let what = describe(suite, side, selection);
+with_progress(self.session.progress, &what, || site.run_suite(&suite.runner, &suite.dir, selection))?
             }
         };
         let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
@@ -310,6 +314,22 @@ impl FaultBench<Error> for Prober<'_> {
         };
         Ok(Prober::try_faults(self, faults)?.into_iter().map(as_notice).collect())
     }
+}
+
+/// Says what is being done, and again at intervals, with how long it has taken.
+fn with_progress<T: Send>(progress: &dyn Fn(&str), what: &str, work: impl FnOnce() -> T + Send) -> T {
+    progress(what);
+    let began = Instant::now();
+    let (sender, receiver) = mpsc::channel();
+    thread::scope(|scope| {
+        scope.spawn(move || sender.send(work()).is_ok());
+        loop {
+            match receiver.recv_timeout(PROGRESS_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) => progress(&format!("{what}: {} s so far", began.elapsed().as_secs())),
+                result => return result.expect("the work has not panicked"),
+            }
+        }
+    })
 }
 
 fn describe(suite: &AffectedSuite, side: Side, selection: &Selection) -> String {
