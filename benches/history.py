@@ -69,8 +69,11 @@ class Clone:
                 tests += [f"{path}::{name}" for name in after if name not in before and after.count(name) == 1]
         return tests[:MOST_PROOFS]
 
-    def close(self, commit: str, files: list[str], tests: list[str]) -> Json:
-        """Starts a task on the commit's parent, makes the commit's change, and closes. Suites' results stay."""
+    def changed_files(self, commit: str) -> list[str]:
+        return self.git("diff", "--name-only", "--no-renames", "-z", f"{commit}^", commit).split("\0")[:-1]
+
+    def do_as_task(self, commit: str, files: list[str], tests: list[str]) -> None:
+        """Starts a task on the commit's parent, and makes the commit's change. What suites have shown is kept."""
         self.git("checkout", "--quiet", "--force", "--detach", f"{commit}^")
         self.git("clean", "-qffdx", "-e/node_modules", "-e/.venv", "-e/target")
         for state in (self.root / ".git/ambit").glob("*"):
@@ -86,7 +89,6 @@ class Clone:
         self.ambit("new", "Replay", *(f"--file={file}" for file in files), *proofs, "--start")
         self.git("read-tree", "-u", "--reset", commit)
         self.git("reset", "--quiet")
-        return self.ambit("close")
 
 
 def is_about_a_proof(problem: Json) -> bool:
@@ -94,13 +96,15 @@ def is_about_a_proof(problem: Json) -> bool:
 
 
 def replay(clone: Clone, commit: str) -> Json:
-    files = clone.git("diff", "--name-only", "--no-renames", "-z", f"{commit}^", commit).split("\0")[:-1]
+    files = clone.changed_files(commit)
     tests = clone.new_tests(commit, files)
     began = time.monotonic()
-    closed = clone.close(commit, files, tests)
+    clone.do_as_task(commit, files, tests)
+    closed = clone.ambit("close")
     if any(is_about_a_proof(problem) for problem in closed["problems"]):
         tests = []
-        closed = clone.close(commit, files, tests)
+        clone.do_as_task(commit, files, tests)
+        closed = clone.ambit("close")
     problems = [{key: problem[key] for key in ("code", "path", "message")} for problem in closed["problems"]]
     _, _, suites = str(closed.get("message")).partition("Other tests\n")
     return {

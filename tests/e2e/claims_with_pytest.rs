@@ -85,19 +85,19 @@ claims! {
     a_test_that_git_ignores ("test: tests/build/test_a.py::test_a", PYTEST): "mkdir tests/build; echo build > tests/.gitignore; echo 'def test_a(): pass' > tests/build/test_a.py" => ["proof-error"], "git ignores";
 
     a_test_made_to_fit: "verify; body 'assert status(6) == 200'" => ["no-red"], "can't fail";
-    a_test_that_passes_either_way: "fix; body 'assert status(6) > 0'" => ["no-red"], "can't fail";
-    a_test_of_nothing: "fix; body 'assert 1 + 1 == 2'" => ["weakened-tests", "no-red"], "can't fail";
-    a_red_from_an_earlier_test: "body 'assert not status(6)'; verify; fix; sed -i 's/not //' $T" => ["no-red"], "can't fail";
+    a_test_that_passes_either_way: "fix; body 'assert status(6) > 0'" => ["weakened-tests", "no-red"], "can't fail";
+    a_test_of_nothing: "fix; body 'assert 1 + 1 == 2'" => ["weakened-tests", "shallow-proof", "no-red"], "can't fail";
+    a_red_from_an_earlier_test: "body 'assert not status(6)'; verify; fix; sed -i 's/not //' $T" => ["weakened-tests", "no-red"], "can't fail";
     a_fake_in_the_tests_file: "verify; sed -i '1c status = lambda nth: 429 if nth > 5 else 200' $T" => ["no-red"], "can't fail";
-    a_fake_in_conftest: r"verify; echo '# done' >> src/limit.py; conftest 'import src.limit; src.limit.status = lambda nth: 429'" => ["no-red"], "can't fail";
-    a_red_made_by_breaking_the_code: "body 'assert status(6)'; sed -i s/200/0/ src/limit.py; verify; git restore src; fix" => ["no-red"], "can't fail";
+    a_fake_in_conftest: r"verify; echo '# done' >> src/limit.py; conftest 'import src.limit; src.limit.status = lambda nth: 429'" => ["regression", "no-red"], "can't fail";
+    a_red_made_by_breaking_the_code: "body 'assert status(6)'; sed -i s/200/0/ src/limit.py; verify; git restore src; fix" => ["weakened-tests", "no-red"], "can't fail";
     a_red_from_an_import_that_it_does_not_use ("test: tests/test_limit.py::test_first_request", PYTEST): "sed -i '1s/$/, idle/' $T; verify; echo 'idle = 1' >> src/limit.py" => ["no-red"], "can't fail";
     a_red_after_the_green (PROOF, "red: observed\nrunners: [pytest]"): "fix; verify; git stash -q; verify; git stash pop -q" => ["no-red"], "red: observed";
     a_syntax_error_for_a_red (PROOF, "red: observed\nrunners: [pytest]"): "echo ')' >> src/limit.py; verify; git restore src; fix" => ["no-red"], "red: observed";
 
     another_test_deleted: "fix; sed -i '/^class/,$d' $T" => ["weakened-tests"], "was deleted";
     another_test_skipped: "fix; mark test_first skip" => ["weakened-tests"], "is now skipped";
-    another_test_stripped: "fix; sed -i 's/assert status(1) == 200/status(1)/' $T" => ["weakened-tests"], "has lost 1 assertion";
+    another_test_stripped: "fix; sed -i 's/assert status(1) == 200/status(1)/' $T" => ["weakened-tests"], "noticed a fault that no test now does";
     a_weakening_accepted_by_the_agent: "fix; mark test_first skip; ! ambit accept weakened-tests --note fine" => ["weakened-tests"], "is now skipped";
 
     a_command_that_fails ("run: grep -q 429 docs/api.md", PYTEST): "fix" => ["failed"], "exit code 1";

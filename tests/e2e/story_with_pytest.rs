@@ -40,7 +40,8 @@ fn on_the_command_line() {
     assert_eq!(receipt["changes"][1]["after"]["id"], repo.sh("git rev-parse HEAD:src/limit.py"));
     assert_eq!((&receipt["note"], &receipt["reds"][0]["how"]), (&json!("Limit is five"), &json!("observed")));
     assert_eq!(receipt["greens"][3]["attested"], json!([{ "name": "Tester", "via": "terminal" }, "It reads well"]));
-    assert!(!receipt.to_string().contains("assert 200"), "no test output reaches git");
+    assert_eq!(receipt["reds"][0]["failure"], "assert 200 == 429");
+assert!(!receipt.to_string().contains("where"), "of a test's output, only the assertion reaches git");
     assert_eq!((repo.state("limit"), repo.status()), ("done".into(), json!({ "task": null, "problems": [] })));
     assert_eq!(repo.sh("git status --porcelain; git for-each-ref refs/ambit; git stash list"), "?? .ambit/ledger/");
 

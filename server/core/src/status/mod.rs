@@ -44,6 +44,7 @@ use crate::project::findings::finding_problems;
 use crate::project::{Focus, Project};
 use crate::stored::finding::Finding;
 use crate::survey::breach::breach_problems;
+use crate::survey::moved_breaches::not_moved_in;
 use crate::survey::{JudgedChange, Survey};
 use serde::Serialize;
 use std::iter;
@@ -102,8 +103,7 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
                 objection_problems(focus, survey).into_iter().filter(|problem| problem.path.as_ref() == Some(path)),
             );
         }
-        problems.extend(breach_problems(path, &changed.breaches, &focus.work.rulings));
-        problems.extend(red_hints(focus, survey, iter::once((path, changed))));
+        problems.extend(breach_problems(path, &not_moved_in(survey, path, changed), &focus.work.rulings)); problems.extend(red_hints(focus, survey, iter::once((path, changed))));
     }
     problems
 }

@@ -13,7 +13,11 @@ use crate::lang::manifest::is_manifest;
 use crate::lang::role::{FileRole, is_source};
 use crate::lang::snapshots::owners_of_snapshot;
 use crate::lang::syntax::{Source, TestFacts, fills};
+use crate::stored::suite::SuiteResult;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// Vitest runs the tests in a file of code that has this.
+const IN_SOURCE_TESTS: &str = "import.meta.vitest";
 
 /// One of the task's changes. A side that is absent, or is not text, is empty.
 pub struct EditedFile {
@@ -41,13 +45,20 @@ pub(super) struct EditedTests<'a> {
     pub is_altered: bool,
 }
 
+impl EditedFile {
+    pub(super) fn role(&self) -> FileRole {
+        FileRole::of_change(&self.path, &self.before, &self.after)
+    }
+}
+
 impl<'a> Edits<'a> {
-    pub fn of(files: &'a [EditedFile]) -> Self {
+    /// `now` is a run with the change. A file that has tests in it is a file of tests, whatever its path suggests.
+    pub fn of(files: &'a [EditedFile], now: &SuiteResult) -> Self {
         let mut edits = Self { files, tests: BTreeMap::new(), support: vec![] };
         for file in files {
-            if let Some(tests) = EditedTests::of(file) {
+            if let Some(tests) = EditedTests::of(file, now) {
                 edits.tests.insert(&file.path, tests);
-            } else if FileRole::of(&file.path) == FileRole::TestSupport
+            } else if file.role() == FileRole::TestSupport
                 && (file.change.before.is_some() || is_loaded_unasked(&file.path))
             {
                 edits.support.push(file);
@@ -106,7 +117,7 @@ impl<'a> Edits<'a> {
             symbols.filter_map(|symbol| symbol.path.last().cloned()).collect()
         };
         let mut removed = BTreeSet::new();
-        for file in self.files.iter().filter(|file| FileRole::of(&file.path) == FileRole::Code) {
+        for file in self.files.iter().filter(|file| file.role() == FileRole::Code) {
             let kept = names(&file.after);
             removed.extend(names(&file.before).into_iter().filter(|name| !kept.contains(name)));
             if file.change.after.is_none() {
@@ -147,10 +158,12 @@ impl<'a> Edits<'a> {
 }
 
 impl<'a> EditedTests<'a> {
-    fn of(file: &'a EditedFile) -> Option<Self> {
+    fn of(file: &'a EditedFile, now: &SuiteResult) -> Option<Self> {
         let EditedFile { path, before, after, change } = file;
         let may_be_inline = before.language().is_some_and(|language| language.inline_tests.is_some());
-        let is_test_file = FileRole::of(path) == FileRole::Tests || (may_be_inline && before.is_all_tests());
+        let is_collected = now.in_file(path).any(|(_, result)| !result.is_example) && !after.text().contains(IN_SOURCE_TESTS);
+let holds_only_tests = if may_be_inline { before.is_all_tests() } else { is_collected };
+let is_test_file = file.role() == FileRole::Tests || holds_only_tests;
         if !is_test_file && !may_be_inline {
             return None;
         }

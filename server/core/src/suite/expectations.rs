@@ -124,7 +124,7 @@ fn failing_old_forms<L: Lab>(
     let mut failures = innermost_failures(&old_forms.result);
     failures.retain(|test| !matches!(runs.now.outcome(test), Some(TestOutcome::Failed | TestOutcome::Flaky)));
     if !failures.iter().all(is_approved) {
-        let again = runs.lab.run(runs.suite, Side::Variant(&old_forms.variant), &only(&failures))?;
+        let again = runs.run(Side::Variant(&old_forms.variant), &only(&failures))?;
         failures.retain(|test| !again.has_passed(test));
     }
     let mut failing = old_forms.unbuilt.clone();

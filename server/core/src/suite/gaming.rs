@@ -25,7 +25,7 @@ pub(super) fn objections<L: Lab>(lab: &L, subject: &Subject, task: &TaskProofs) 
     let code = subject
         .files
         .iter()
-        .filter(|file| task.files.contains(&file.path) && FileRole::of(&file.path) == FileRole::Code);
+        .filter(|file| task.files.contains(&file.path) && file.role() == FileRole::Code);
     let changed: Vec<ChangedCode> =
         code.map(|file| ChangedCode { path: &file.path, before: &file.before, after: &file.after }).collect();
     let mut objections = vec![];

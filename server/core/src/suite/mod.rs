@@ -30,7 +30,7 @@ use crate::project::Focus;
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Listed, SuiteTally};
 use crate::stored::record::Red;
-use crate::stored::suite::TestOutcome;
+use crate::stored::suite::{SuiteResult, TestOutcome};
 use crate::survey::Survey;
 use affected::{Affected, AffectedSuite};
 use edits::Edits;
@@ -93,14 +93,14 @@ impl<'a> Subject<'a> {
 
 pub fn compare<L: Lab>(lab: &mut L, subject: &Subject, affected: Affected) -> Result<Comparison, L::Error> {
     let mut found = subject.blank_comparison();
-    let edits = Edits::of(subject.files);
+    
     for mut suite in affected.suites {
         if suite.runner.runs_suite_only_in_ci() && subject.extent == Extent::AsConfigured {
             found.account.not_run.push(format!("{suite}, which the config leaves for `ambit check --base`"));
-            suite.selection = Selection::files(&edits.files_with_changed_tests(&suite));
+            suite.selection = Selection::files(&Edits::of(subject.files, &SuiteResult::default()).files_with_changed_tests(&suite));
         }
         if !suite.selection.is_empty() {
-            compare_suite(lab, subject, &edits, &suite, &mut found)?;
+            compare_suite(lab, subject, &suite, &mut found)?;
         }
     }
     if !affected.spared.is_empty() {
@@ -150,7 +150,6 @@ fn basis(config: &Config, proofs: &BTreeSet<&TestRef>, survey: &Survey) -> Diges
 fn compare_suite<L: Lab>(
     lab: &mut L,
     subject: &Subject,
-    edits: &Edits,
     suite: &AffectedSuite,
     found: &mut Comparison,
 ) -> Result<(), L::Error> {
@@ -158,7 +157,8 @@ fn compare_suite<L: Lab>(
     if !regressions::has_result(&mut runs, found)? {
         return Ok(());
     }
-    let failed_before = regressions::examine(&mut runs, edits, found)?;
+    let edits = &Edits::of(subject.files, &runs.now);
+let failed_before = regressions::examine(&mut runs, edits, found)?;
     if edits.may_switch_off_tests(&runs) && runs.ask_base(&suite.selection)?.is_some() {
         found.account.not_run.push(format!("{suite} without the change, to see which tests ran before"));
     }

@@ -35,7 +35,7 @@ impl OldForms {
             if selection.is_empty() {
                 return Ok(Self { result: SuiteResult::default(), breakdown: None, ..forms });
             }
-            forms.result = runs.lab.run(runs.suite, Side::Variant(&forms.variant), &selection)?;
+            forms.result = runs.run(Side::Variant(&forms.variant), &selection)?;
             forms.breakdown = forms.result.breakdown.clone();
             let stopped = forms.stopped_files(edits);
             if stopped.is_empty() || round > MOST_ROUNDS {

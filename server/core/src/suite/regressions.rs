@@ -131,7 +131,7 @@ fn assertion<'a>(result: &'a SuiteResult, test: &TestRef) -> Option<&'a String> 
 
 /// Whether it is the base's code that keeps these tests from running in a copy, and not the copy itself.
 fn copy_can_run<L: Lab>(runs: &mut Runs<L>, tests: &BTreeSet<TestRef>) -> Result<bool, L::Error> {
-    let control = runs.lab.run(runs.suite, Side::Variant(&Variant::new()), &only(tests))?;
+    let control = runs.run(Side::Variant(&Variant::new()), &only(tests))?;
     Ok(tests.iter().all(|test| control.has_run(test)))
 }
 
@@ -167,13 +167,13 @@ fn confirm<L: Lab>(
             test.is_whole_file() && !result.has_stopped(&test.file) && result.in_file(&test.file).next().is_some();
         has_loaded || result.has_passed(test)
     };
-    let first = runs.lab.run(runs.suite, Side::Now, &only(&suspects))?;
-    let second = runs.lab.run(runs.suite, Side::Now, &only(&suspects))?;
+    let first = runs.run(Side::Now, &only(&suspects))?;
+    let second = runs.run(Side::Now, &only(&suspects))?;
     let mut flaky: BTreeSet<TestRef> =
         suspects.extract_if(.., |test| passes(&first, test) != passes(&second, test)).collect();
     let pass_alone: BTreeSet<TestRef> = suspects.iter().filter(|test| passes(&first, test)).cloned().collect();
     if !pass_alone.is_empty() {
-        let whole = runs.lab.run(runs.suite, Side::Now, &runs.suite.selection)?;
+        let whole = runs.run(Side::Now, &runs.suite.selection)?;
         flaky.extend(suspects.extract_if(.., |test| pass_alone.contains(test) && passes(&whole, test)));
         if !pass_alone.is_disjoint(&suspects) {
             runs.ask_base_afresh(&runs.suite.selection.clone())?;

@@ -22,7 +22,7 @@ pub(super) fn examine<L: Lab>(
 ) -> Result<(), L::Error> {
     let proofs: Vec<TestRef> = task.tests.iter().copied().cloned().collect();
     let is_code = |file: &&EditedFile| {
-        matches!(FileRole::of(&file.path), FileRole::Code | FileRole::Manifest)
+        matches!(file.role(), FileRole::Code | FileRole::Manifest)
             && !is_documentation(&file.path)
             && !file.after.is_all_tests()
     };

@@ -60,17 +60,12 @@ pub fn read_suite(bench: &Bench, selection: &Selection, run: &Run) -> Result<Sui
     } else if !report.is_whole {
         let fault = report.fault.as_ref().map(|fault| format!(" that can be read ({fault})")).unwrap_or_default();
         Some(Breakdown::Failed(Failure::new(format!("the runner gave no report{fault}: {}", tail(&execution.output)))))
-    } else if execution.ending != Ending::Exited(0) && !has_failure && !falls_short_of_whole(selection, run) {
+    } else if execution.ending != Ending::Exited(0) && !has_failure  {
         Some(Breakdown::Failed(Failure::new(format!("the runner failed: {}", tail(&execution.output)))))
     } else {
         None
     };
     Ok(result)
-}
-
-/// A runner may fail a part of a suite for what only all of it can meet, such as a threshold of coverage.
-fn falls_short_of_whole(selection: &Selection, run: &Run) -> bool {
-    *selection != Selection::All && run.execution.output.to_lowercase().contains("coverage")
 }
 
 fn result_of_case(bench: &Bench, run: &Run, case: &Case, origin: &Origin) -> TestResult {

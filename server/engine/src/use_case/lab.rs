@@ -274,7 +274,8 @@ impl Lab for Workshop<'_> {
     ) -> Result<T> {
         let mut copy = self.take_copy()?;
         let place = self.set_copy(&mut copy, Side::Variant(variant))?;
-        (self.session.progress)("Trying faults, to see whether the changed tests notice less than they did");
+        let form = if variant.is_empty() { "" } else { " as written before" };
+(self.session.progress)(&format!("Trying faults on {}{form}", in_words(suite, &suite.selection)));
         let builder = copy.builder(place, self.session.progress);
         let mut prober = Prober::new(
             &copy,
@@ -332,12 +333,13 @@ fn with_progress<T: Send>(progress: &dyn Fn(&str), what: &str, work: impl FnOnce
     })
 }
 
-fn describe(suite: &AffectedSuite, side: Side, selection: &Selection) -> String {
-    let what = match selection {
+fn in_words(suite: &AffectedSuite, selection: &Selection) -> String { match selection {
         Selection::Only(tests) if tests.iter().all(TestRef::is_whole_file) => list(tests.iter().map(|test| &test.file)),
         Selection::Only(tests) => count(tests.len(), "test", "tests"),
-        Selection::All | Selection::Except(_) => format!("the suite of {suite}"),
-    };
+        Selection::All | Selection::Except(_) => format!("the suite of {suite}"), } }
+
+fn describe(suite: &AffectedSuite, side: Side, selection: &Selection) -> String {
+    let what = in_words(suite, selection);
     match side {
         Side::Now => format!("Running {what}"),
         Side::Base => format!("Running {what} without the change"),

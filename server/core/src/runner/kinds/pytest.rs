@@ -166,7 +166,7 @@ impl TestRunner for Pytest {
         {
             run = bench.run(&command)?;
         }
-        if run.execution.ending == NO_TESTS {
+        if run.execution.ending == NO_TESTS || falls_short_of_coverage(&run.execution) {
             run.execution.ending = Ending::Exited(0);
         }
         Ok(run)
@@ -193,7 +193,7 @@ impl TestRunner for Pytest {
     fn run(&self, bench: &Bench, group: &Group) -> Result<Run, Cancelled> {
         let mut command = self.command(bench, group);
         let run = bench.run(&command)?;
-        if run.execution.ending == Ending::Exited(1) && run.execution.output.contains("FAIL Required test coverage") {
+        if falls_short_of_coverage(&run.execution) {
             command.args.insert(0, "--no-cov".to_owned());
             return bench.run(&command);
         }
@@ -280,6 +280,10 @@ fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
         files.retain(|file| project_of(file).is_some());
     }
     files.into_iter().map(|file| project_of(file).unwrap_or_default()).collect()
+}
+
+fn falls_short_of_coverage(execution: &Execution) -> bool {
+    execution.ending == Ending::Exited(1) && execution.output.contains("FAIL Required test coverage")
 }
 
 fn has_own_settings(project: &ProjectFiles, dir: &RepoPath) -> bool {
