@@ -56,7 +56,7 @@ fn a_red_is_bound_to_the_tests_own_code() {
     repo.ambit("verify").ok();
     assert_eq!(repo.status()["task"]["criteria"][0]["red"], "observed");
     repo.replace(FILE, "add(1, 2),", "add(3, 0),");
-repo.ambit("close").refused(&["weakened-tests", "no-red"]).says("it can't fail");
+    repo.ambit("close").refused(&["weakened-tests", "no-red"]).says("it can't fail");
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn on_the_command_line() {
     assert_eq!((&receipt["note"], &receipt["reds"][0]["how"]), (&json!("Limit is five"), &json!("observed")));
     assert_eq!(receipt["greens"][3]["attested"], json!([{ "name": "Tester", "via": "terminal" }, "It reads well"]));
     assert_eq!(receipt["reds"][0]["failure"], "assert 200 == 429");
-assert!(!receipt.to_string().contains("where"), "of a test's output, only the assertion reaches git");
+    assert!(!receipt.to_string().contains("where"), "of a test's output, only the assertion reaches git");
     assert_eq!((repo.state("limit"), repo.status()), ("done".into(), json!({ "task": null, "problems": [] })));
     assert_eq!(repo.sh("git status --porcelain; git for-each-ref refs/ambit; git stash list"), "?? .ambit/ledger/");
 

@@ -103,7 +103,8 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
                 objection_problems(focus, survey).into_iter().filter(|problem| problem.path.as_ref() == Some(path)),
             );
         }
-        problems.extend(breach_problems(path, &not_moved_in(survey, path, changed), &focus.work.rulings)); problems.extend(red_hints(focus, survey, iter::once((path, changed))));
+        problems.extend(breach_problems(path, &not_moved_in(survey, path, changed), &focus.work.rulings));
+        problems.extend(red_hints(focus, survey, iter::once((path, changed))));
     }
     problems
 }

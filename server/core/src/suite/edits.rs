@@ -161,9 +161,10 @@ impl<'a> EditedTests<'a> {
     fn of(file: &'a EditedFile, now: &SuiteResult) -> Option<Self> {
         let EditedFile { path, before, after, change } = file;
         let may_be_inline = before.language().is_some_and(|language| language.inline_tests.is_some());
-        let is_collected = now.in_file(path).any(|(_, result)| !result.is_example) && !after.text().contains(IN_SOURCE_TESTS);
-let holds_only_tests = if may_be_inline { before.is_all_tests() } else { is_collected };
-let is_test_file = file.role() == FileRole::Tests || holds_only_tests;
+        let is_collected =
+            now.in_file(path).any(|(_, result)| !result.is_example) && !after.text().contains(IN_SOURCE_TESTS);
+        let holds_only_tests = if may_be_inline { before.is_all_tests() } else { is_collected };
+        let is_test_file = file.role() == FileRole::Tests || holds_only_tests;
         if !is_test_file && !may_be_inline {
             return None;
         }

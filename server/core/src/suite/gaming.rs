@@ -21,11 +21,8 @@ pub(super) fn objections<L: Lab>(lab: &L, subject: &Subject, task: &TaskProofs) 
             proofs.push(ProofCode { test, source: &sources[&test.file], symbol });
         }
     }
-    
-    let code = subject
-        .files
-        .iter()
-        .filter(|file| task.files.contains(&file.path) && file.role() == FileRole::Code);
+
+    let code = subject.files.iter().filter(|file| task.files.contains(&file.path) && file.role() == FileRole::Code);
     let changed: Vec<ChangedCode> =
         code.map(|file| ChangedCode { path: &file.path, before: &file.before, after: &file.after }).collect();
     let mut objections = vec![];

@@ -93,11 +93,12 @@ impl<'a> Subject<'a> {
 
 pub fn compare<L: Lab>(lab: &mut L, subject: &Subject, affected: Affected) -> Result<Comparison, L::Error> {
     let mut found = subject.blank_comparison();
-    
+
     for mut suite in affected.suites {
         if suite.runner.runs_suite_only_in_ci() && subject.extent == Extent::AsConfigured {
             found.account.not_run.push(format!("{suite}, which the config leaves for `ambit check --base`"));
-            suite.selection = Selection::files(&Edits::of(subject.files, &SuiteResult::default()).files_with_changed_tests(&suite));
+            suite.selection =
+                Selection::files(&Edits::of(subject.files, &SuiteResult::default()).files_with_changed_tests(&suite));
         }
         if !suite.selection.is_empty() {
             compare_suite(lab, subject, &suite, &mut found)?;
@@ -158,7 +159,7 @@ fn compare_suite<L: Lab>(
         return Ok(());
     }
     let edits = &Edits::of(subject.files, &runs.now);
-let failed_before = regressions::examine(&mut runs, edits, found)?;
+    let failed_before = regressions::examine(&mut runs, edits, found)?;
     if edits.may_switch_off_tests(&runs) && runs.ask_base(&suite.selection)?.is_some() {
         found.account.not_run.push(format!("{suite} without the change, to see which tests ran before"));
     }

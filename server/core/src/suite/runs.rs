@@ -40,15 +40,18 @@ impl<'a, L: Lab> Runs<'a, L> {
     }
 
     /// A test whose file is not known can't be named to its runner, so for that the whole suite runs.
-pub fn run(&mut self, side: Side, selection: &Selection) -> Result<SuiteResult, L::Error> {
-    let is_unplaced = |test: &TestRef| self.now.in_file(&test.file).next().is_some() && self.lab.text(&test.file).is_none();
-    match selection {
-        Selection::Only(tests) if tests.iter().any(is_unplaced) => self.lab.run(self.suite, side, &self.suite.selection),
-        _ => self.lab.run(self.suite, side, selection),
+    pub fn run(&mut self, side: Side, selection: &Selection) -> Result<SuiteResult, L::Error> {
+        let is_unplaced =
+            |test: &TestRef| self.now.in_file(&test.file).next().is_some() && self.lab.text(&test.file).is_none();
+        match selection {
+            Selection::Only(tests) if tests.iter().any(is_unplaced) => {
+                self.lab.run(self.suite, side, &self.suite.selection)
+            }
+            _ => self.lab.run(self.suite, side, selection),
+        }
     }
-}
 
-/// Runs on the base whatever of `wanted` is not known. Returns what kept that from giving a whole answer.
+    /// Runs on the base whatever of `wanted` is not known. Returns what kept that from giving a whole answer.
     pub fn ask_base(&mut self, wanted: &Selection) -> Result<Option<Breakdown>, L::Error> {
         self.run_on_base(&self.base.lacks(wanted))
     }

@@ -101,12 +101,23 @@ fn edited(path: &str, before: &str, after: &str) -> EditedFile {
 #[track_caller]
 fn compared(mut script: Script, files: &[EditedFile]) -> String {
     let config = ConfigFile::parse("runners: [pytest]").config.unwrap();
-    let suite = AffectedSuite { runner: config.runners[0].clone(), dir: RepoPath::default(), selection: Selection::All };
-    let subject = Subject { config: &config, survey: &Survey::default(), files, tasks: vec![], hinted: BTreeSet::new(), extent: Extent::AsConfigured };
+    let suite =
+        AffectedSuite { runner: config.runners[0].clone(), dir: RepoPath::default(), selection: Selection::All };
+    let subject = Subject {
+        config: &config,
+        survey: &Survey::default(),
+        files,
+        tasks: vec![],
+        hinted: BTreeSet::new(),
+        extent: Extent::AsConfigured,
+    };
     let Ok(found) = compare(&mut script, &subject, Affected { suites: vec![suite], spared: vec![] });
     assert_eq!(script.runs, [""; 0], "these runs were not asked for");
-    let mut words: Vec<String> = found.objections.iter().map(|it| format!("{} {}", it.kind.code().name(), it.subject.name)).collect();
-    words.extend(found.account.suites.iter().map(|tally| format!("{}/{}", tally.failed_before.count, tally.flaky.count)));
+    let mut words: Vec<String> =
+        found.objections.iter().map(|it| format!("{} {}", it.kind.code().name(), it.subject.name)).collect();
+    words.extend(
+        found.account.suites.iter().map(|tally| format!("{}/{}", tally.failed_before.count, tally.flaky.count)),
+    );
     words.join(", ")
 }
 
@@ -118,7 +129,11 @@ fn a_failure_is_sorted_by_what_the_base_and_further_runs_show() {
         ("", &["now-all a=x", "base a=ok", "now a=x", "now a=x"], "regression test_a, 0/0"),
         ("", &["now-all a=x", "base a=ok", "now a=x", "now a=ok"], "0/1"),
         ("", &["now-all a=x", "base a=ok", "now a=ok", "now a=ok", "now-all a=ok"], "0/1"),
-        ("", &["now-all a=x", "base a=ok", "now a=ok", "now a=ok", "now-all a=x", "base-all a=ok"], "regression test_a, 0/0"),
+        (
+            "",
+            &["now-all a=x", "base a=ok", "now a=ok", "now a=ok", "now-all a=x", "base-all a=ok"],
+            "regression test_a, 0/0",
+        ),
         // Alone on the base, it lacks what an earlier test sets up.
         ("", &["now-all a=x", "base a=y", "base-all a=ok", "now a=y", "now a=y"], "regression test_a, 0/0"),
         ("", &["now-all a=x", "base a=y", "base-all a=y"], "1/0"),
@@ -177,7 +192,12 @@ fn only_adding_tests_to_a_file_leaves_the_older_ones_as_they_were() {
         Source::new(&path, after).only_adds_tests_to(&Source::new(&path, before))
     };
     let cases = [
-        (format!("import os\n{head}{TWO_TESTS}\ndef sample():\n    return 1\n\n\ndef test_c():\n    assert sample()\n"), true),
+        (
+            format!(
+                "import os\n{head}{TWO_TESTS}\ndef sample():\n    return 1\n\n\ndef test_c():\n    assert sample()\n"
+            ),
+            true,
+        ),
         (format!("{head}# A comment.\n{TWO_TESTS}"), true),
         (format!("{head}{TWO_TESTS}\ndef test_a():\n    pass\n"), false),
         (format!("{head}{TWO_TESTS}\ndef f(n):\n    return 2 * n + 1\n"), false),
@@ -187,7 +207,8 @@ fn only_adding_tests_to_a_file_leaves_the_older_ones_as_they_were() {
     for (after, expected) in cases {
         assert_eq!(only_adds(FILE, &format!("{head}{TWO_TESTS}"), &after), expected, "{after}");
     }
-    let block = |more: &str| format!("describe('f', () => {{\n  it('a', () => {{ expect(f()).toBe(1); }});\n{more}}});\n");
+    let block =
+        |more: &str| format!("describe('f', () => {{\n  it('a', () => {{ expect(f()).toBe(1); }});\n{more}}});\n");
     assert!(only_adds("a.test.js", &block(""), &block("  it('b', () => { expect(f(2)).toBe(2); });\n")));
     assert!(!only_adds("a.test.js", &block(""), &block("  beforeEach(() => { f = () => 1; });\n")));
 }
@@ -199,10 +220,18 @@ fn a_change_affects_the_suites_that_can_load_it() {
     let sources = Sources { disk: &disk, work_tree: &disk, ignored_part: &|_| None };
     let config = "runners: [{kind: pytest, dir: api}, {kind: vitest, dir: web}, {kind: cargo, dir: core}, {kind: go, dir: none}]";
     let config = ConfigFile::parse(config).config.unwrap();
-    let member = |name: &str, dependency: &str| Member { dir: RepoPath::known(&format!("core/{name}")), name: name.into(), dependencies: [dependency.to_owned()].into() };
+    let member = |name: &str, dependency: &str| Member {
+        dir: RepoPath::known(&format!("core/{name}")),
+        name: name.into(),
+        dependencies: [dependency.to_owned()].into(),
+    };
     let suites_for = |changed: &str| {
         let members = |runner: &crate::authored::config::Runner| {
-            Ok::<_, Infallible>(if runner.dir.as_str() == "core" { vec![member("a", ""), member("b", "a"), member("c", "b"), member("d", "")] } else { vec![] })
+            Ok::<_, Infallible>(if runner.dir.as_str() == "core" {
+                vec![member("a", ""), member("b", "a"), member("c", "b"), member("d", "")]
+            } else {
+                vec![]
+            })
         };
         let Ok(found) = affected(&config, sources, &[&RepoPath::known(changed)], members);
         let describe = |suite: &AffectedSuite| match &suite.selection {

@@ -60,7 +60,7 @@ pub fn read_suite(bench: &Bench, selection: &Selection, run: &Run) -> Result<Sui
     } else if !report.is_whole {
         let fault = report.fault.as_ref().map(|fault| format!(" that can be read ({fault})")).unwrap_or_default();
         Some(Breakdown::Failed(Failure::new(format!("the runner gave no report{fault}: {}", tail(&execution.output)))))
-    } else if execution.ending != Ending::Exited(0) && !has_failure  {
+    } else if execution.ending != Ending::Exited(0) && !has_failure {
         Some(Breakdown::Failed(Failure::new(format!("the runner failed: {}", tail(&execution.output)))))
     } else {
         None

@@ -13,8 +13,8 @@ use crate::tree::{WorkTree, record, survey};
 use ambit_core::basics::id::{TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
-use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_problem};
 use ambit_core::decide::publish::closed_already;
+use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_problem};
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
 use ambit_core::project::findings::finding_problems;
@@ -51,9 +51,9 @@ pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Resu
     let mut other_tests = vec![];
     if reach == Reach::ProofsAndSuites {
         let edited = compare(&mut trials, Extent::Everything)?;
-if !edited.is_empty() {
-    problems.push(void_problem(&edited));
-}
+        if !edited.is_empty() {
+            problems.push(void_problem(&edited));
+        }
         problems.extend(objection_problems(trials.focus()?, &trials.survey));
         problems.extend(weakening_problems(&trials.project, trials.focus()?, &trials.survey, None));
         other_tests.extend(
@@ -96,14 +96,14 @@ fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -
     let kind = if is_final { CloseKind::Final } else { CloseKind::Attempt };
 
     let mut proven = gather_evidence(&mut trials)?;
-let mut edited = compare_if_due(&mut trials)?;
-if deserves_another_try(&edited, BeforeChecks::Nothing, 1) {
-    proven = Outcome::said(proven.message).then(gather_evidence(&mut trials)?);
-    edited = compare_if_due(&mut trials)?;
-}
-if !edited.is_empty() {
-    proven.problems.push(void_problem(&edited));
-}
+    let mut edited = compare_if_due(&mut trials)?;
+    if deserves_another_try(&edited, BeforeChecks::Nothing, 1) {
+        proven = Outcome::said(proven.message).then(gather_evidence(&mut trials)?);
+        edited = compare_if_due(&mut trials)?;
+    }
+    if !edited.is_empty() {
+        proven.problems.push(void_problem(&edited));
+    }
     match review_and_record(&mut trials, kind, note) {
         Ok(closed) => {
             if kind == CloseKind::Final {

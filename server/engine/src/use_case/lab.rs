@@ -158,7 +158,7 @@ impl<'a> Workshop<'a> {
             Some(failed) => (SuiteResult::broken(failed.failure.breakdown()), failed.ran.clone()),
             None => {
                 let what = describe(suite, side, selection);
-with_progress(self.session.progress, &what, || site.run_suite(&suite.runner, &suite.dir, selection))?
+                with_progress(self.session.progress, &what, || site.run_suite(&suite.runner, &suite.dir, selection))?
             }
         };
         let log = ran.map(|ran| self.session.keep_output(&ran)).transpose()?;
@@ -275,7 +275,7 @@ impl Lab for Workshop<'_> {
         let mut copy = self.take_copy()?;
         let place = self.set_copy(&mut copy, Side::Variant(variant))?;
         let form = if variant.is_empty() { "" } else { " as written before" };
-(self.session.progress)(&format!("Trying faults on {}{form}", in_words(suite, &suite.selection)));
+        (self.session.progress)(&format!("Trying faults on {}{form}", in_words(suite, &suite.selection)));
         let builder = copy.builder(place, self.session.progress);
         let mut prober = Prober::new(
             &copy,
@@ -333,10 +333,13 @@ fn with_progress<T: Send>(progress: &dyn Fn(&str), what: &str, work: impl FnOnce
     })
 }
 
-fn in_words(suite: &AffectedSuite, selection: &Selection) -> String { match selection {
+fn in_words(suite: &AffectedSuite, selection: &Selection) -> String {
+    match selection {
         Selection::Only(tests) if tests.iter().all(TestRef::is_whole_file) => list(tests.iter().map(|test| &test.file)),
         Selection::Only(tests) => count(tests.len(), "test", "tests"),
-        Selection::All | Selection::Except(_) => format!("the suite of {suite}"), } }
+        Selection::All | Selection::Except(_) => format!("the suite of {suite}"),
+    }
+}
 
 fn describe(suite: &AffectedSuite, side: Side, selection: &Selection) -> String {
     let what = in_words(suite, selection);

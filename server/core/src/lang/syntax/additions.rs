@@ -1,6 +1,5 @@
 //! Tells a change that only adds tests to a file from one that may alter what its older tests check.
 
-use super::digest::Names;
 use super::{Source, Symbol};
 use crate::basics::id::Digest;
 use crate::lang::vocabulary::contains_any;
@@ -25,14 +24,15 @@ impl Source {
         self.is_parsed_whole()
             && before.is_parsed_whole()
             && keeps_imports
-            && self.digest_apart_from(self.additions_to(before)) == before.digest_apart_from(vec![])
+            && before.digests_of_tests().is_subset(&self.digests_of_tests())
+            && self.tokens_apart_from(self.additions_to(before)) == before.tokens_apart_from(vec![])
     }
 
     /// Whether the two differ in nothing but their tests, their imports and helpers that only new tests use.
     pub fn has_helpers_of(&self, before: &Source) -> bool {
         let tests = |source: &Source| source.tests().map(|test| test.bytes.clone()).collect::<Vec<_>>();
-        self.digest_apart_from([tests(self), self.additions_to(before)].concat())
-            == before.digest_apart_from(tests(before))
+        self.tokens_apart_from([tests(self), self.additions_to(before)].concat())
+            == before.tokens_apart_from(tests(before))
     }
 
     /// Whether a mark in its head, or in that of a block round it, skips the test with no condition.
@@ -73,9 +73,15 @@ impl Source {
         self.imports().iter().flat_map(|import| self.slice(import).split(['"', '\'']).skip(1).step_by(2)).collect()
     }
 
-    fn digest_apart_from(&self, mut holes: Vec<Range<usize>>) -> Digest {
+    /// These are compared in place of the tree, in which a block changes its shape when it gains a second member.
+    fn tokens_apart_from(&self, mut holes: Vec<Range<usize>>) -> Vec<&str> {
         holes.extend_from_slice(self.imports());
-        holes.sort_by_key(|hole| hole.start);
-        self.digest_without(0..self.text.len(), &holes, Names::Kept)
+        let mut tokens = self.tokens(0..self.text.len());
+        tokens.retain(|token| !holes.iter().any(|hole| hole.contains(&token.start_byte())));
+        tokens.into_iter().map(|token| self.text_of(token)).collect()
+    }
+
+    fn digests_of_tests(&self) -> BTreeSet<Digest> {
+        self.tests().map(|test| self.digest(test.bytes.clone())).collect()
     }
 }
