@@ -123,7 +123,7 @@ fn peers(repo: &Sandbox, runner: &str, code: &[&str]) -> Vec<Tool> {
             let select = "mutants --in-diff ../change.diff";
             let shards = format!("$(($(\"$CARGO_MUTANTS\" {select} --list | wc -l) / {SAMPLED_FAULTS} + 1))");
             let args = format!(
-                "{select} --shard 0/{shards} --sharding round-robin --in-place --baseline skip --timeout 30 \
+                "{select} --shard 0/{shards} --sharding round-robin --in-place --timeout 30 \
                 --output .. >&2; cat ../mutants.out/outcomes.json"
             );
             add("cargo-mutants", "CARGO_MUTANTS", &args, faults_of_cargo_mutants);

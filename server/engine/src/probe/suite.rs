@@ -104,9 +104,8 @@ impl ProbedSuite {
             return Ok(trial);
         }
         let stages = self.stages(edit, units.first().map(|_| units.as_slice()));
-        let seconds = self.limit().as_secs();
         if let Some(switched) = &mut self.switched
-            && let Some(trial) = switched.try_edit(copy, &self.runs, number, &stages, seconds)?
+            && let Some(trial) = switched.try_edit(copy, &self.runs, number, &stages)?
         {
             return Ok(trial);
         }

@@ -8,6 +8,7 @@ use ambit_core::runner::Selection;
 use ambit_core::runner::probing::{FAULT_VARIABLE, Switches};
 use ambit_core::stored::suite::{SuiteResult, TestOutcome};
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 /// A compiler reports only some of its errors at a time.
 const MOST_BUILDS: usize = 4;
@@ -28,6 +29,8 @@ struct Part {
     control: SuiteResult,
     /// The name under which their binaries are kept, if they run alike from there.
     kept: Option<String>,
+    /// A run that takes more seconds than this is most likely in an endless loop.
+    limit: u64,
 }
 
 impl Switched {
@@ -68,7 +71,6 @@ impl Switched {
         runs: &Runs,
         number: usize,
         stages: &[Selection],
-        seconds: u64,
     ) -> Result<Option<Trial>> {
         let Some(switch) = self.build.switch_of(number) else { return Ok(None) };
         for selection in stages {
@@ -82,7 +84,7 @@ impl Switched {
             if !self.is_as_baseline(&part.control) {
                 return Ok(None);
             }
-            match judge(&part.control, &self.run(copy, runs, part, switch, seconds)?) {
+            match judge(&part.control, &self.run(copy, runs, part, switch)?) {
                 FaultOutcome::Missed => {}
                 outcome => return Ok(Some(Trial::Settled(outcome))),
             }
@@ -93,6 +95,7 @@ impl Switched {
     fn new_part(&self, copy: &mut EditedCopy, runs: &Runs, selection: &Selection) -> Result<Part> {
         let name = format!("kept-{}-{}", self.attempt, self.parts.len());
         copy.put(&self.build.texts)?;
+        let began = Instant::now();
         let control = runs.run(copy, selection, u64::MAX, |bench, command| {
             command.set_env(FAULT_VARIABLE, NO_FAULT.to_string());
             if self.is_green() {
@@ -102,20 +105,23 @@ impl Switched {
                 (binaries.keep)(bench, &name, command);
             }
         })?;
-        let mut part = Part { selection: selection.clone(), control, kept: None };
+        let mut part = Part { selection: selection.clone(), control, kept: None, limit: limit_after(began) };
         if self.switches.kept_binaries.is_some() && self.is_as_baseline(&part.control) {
             part.kept = Some(name);
+            let began = Instant::now();
             // The project's own command may give its tests more than its arguments, such as variables.
-            if judge(&part.control, &self.run(copy, runs, &part, NO_FAULT, u64::MAX)?) != FaultOutcome::Missed {
+            if judge(&part.control, &self.run(copy, runs, &part, NO_FAULT)?) == FaultOutcome::Missed {
+                part.limit = limit_after(began);
+            } else {
                 part.kept = None;
             }
         }
         Ok(part)
     }
 
-    fn run(&self, copy: &mut EditedCopy, runs: &Runs, part: &Part, switch: usize, seconds: u64) -> Result<SuiteResult> {
+    fn run(&self, copy: &mut EditedCopy, runs: &Runs, part: &Part, switch: usize) -> Result<SuiteResult> {
         copy.put(&self.build.texts)?;
-        runs.run(copy, &part.selection, seconds, |bench, command| {
+        runs.run(copy, &part.selection, part.limit, |bench, command| {
             if let (Some(binaries), Some(name)) = (&self.switches.kept_binaries, &part.kept) {
                 *command = (binaries.run)(bench, name);
             } else if self.is_green() {
@@ -134,4 +140,9 @@ impl Switched {
     fn is_green(&self) -> bool {
         self.baseline.with_outcome(TestOutcome::Failed).is_empty()
     }
+}
+
+/// The limit for a trial, going by a run with no fault that began then and has just ended.
+fn limit_after(began: Instant) -> u64 {
+    (began.elapsed() * 2).as_secs() + 3
 }
