@@ -3,6 +3,7 @@
 use super::edited_copy::EditedCopy;
 use super::runs::Runs;
 use crate::error::Result;
+use ambit_core::basics::contract::TestRef;
 use ambit_core::probe::{Edit, FaultOutcome, SwitchedBuild, Trial, judge, places_of_build_errors};
 use ambit_core::runner::Selection;
 use ambit_core::runner::probing::{FAULT_VARIABLE, Switches};
@@ -21,6 +22,8 @@ pub struct Switched {
     attempt: usize,
     baseline: SuiteResult,
     parts: Vec<Part>,
+    /// The tests that have noticed faults. They run first, since a binary of tests may not stop at a failure.
+    sharp: BTreeSet<TestRef>,
 }
 
 /// Some of the tests, with what they show when every switch is off.
@@ -49,7 +52,8 @@ impl Switched {
             if build.texts.is_empty() {
                 break;
             }
-            let mut switched = Self { switches, build, attempt, baseline: baseline.clone(), parts: vec![] };
+            let mut switched =
+                Self { switches, build, attempt, baseline: baseline.clone(), parts: vec![], sharp: BTreeSet::new() };
             let part = switched.new_part(copy, runs, selection)?;
             if switched.is_as_baseline(&part.control) {
                 switched.parts.push(part);
@@ -73,23 +77,49 @@ impl Switched {
         stages: &[Selection],
     ) -> Result<Option<Trial>> {
         let Some(switch) = self.build.switch_of(number) else { return Ok(None) };
+        let sharp = Selection::Only(self.sharp.clone());
+        if !sharp.is_empty()
+            && let Some(outcome) = self.try_on(copy, runs, switch, &sharp)?
+            && outcome != FaultOutcome::Missed
+        {
+            return Ok(Some(Trial::Settled(outcome)));
+        }
         for selection in stages {
-            let known = self.parts.iter().position(|part| part.selection == *selection);
-            let at = known.unwrap_or(self.parts.len());
-            if known.is_none() {
-                let part = self.new_part(copy, runs, selection)?;
-                self.parts.push(part);
+            let Some(outcome) = self.try_on(copy, runs, switch, selection)? else { return Ok(None) };
+            // Neither kept binaries nor the examples in documentation can be picked from by name.
+            if let FaultOutcome::Noticed(test) = &outcome
+                && self.switches.kept_binaries.is_none()
+                && self.baseline.get(test).is_some_and(|result| !result.is_example)
+            {
+                self.sharp.insert(test.clone());
             }
-            let part = &self.parts[at];
-            if !self.is_as_baseline(&part.control) {
-                return Ok(None);
-            }
-            match judge(&part.control, &self.run(copy, runs, part, switch)?) {
-                FaultOutcome::Missed => {}
-                outcome => return Ok(Some(Trial::Settled(outcome))),
+            if outcome != FaultOutcome::Missed {
+                return Ok(Some(Trial::Settled(outcome)));
             }
         }
         Ok(Some(Trial::Survived))
+    }
+
+    fn try_on(
+        &mut self,
+        copy: &mut EditedCopy,
+        runs: &Runs,
+        switch: usize,
+        selection: &Selection,
+    ) -> Result<Option<FaultOutcome>> {
+        let known = self.parts.iter().position(|part| part.selection == *selection);
+        let at = known.unwrap_or(self.parts.len());
+        if known.is_none() {
+            let mut part = self.new_part(copy, runs, selection)?;
+            // Any run may have to build again, as the first did, after a fault that was written to its file.
+            part.limit = part.limit.max(self.parts[0].limit);
+            self.parts.push(part);
+        }
+        let part = &self.parts[at];
+        if !self.is_as_baseline(&part.control) {
+            return Ok(None);
+        }
+        Ok(Some(judge(&part.control, &self.run(copy, runs, part, switch)?)))
     }
 
     fn new_part(&self, copy: &mut EditedCopy, runs: &Runs, selection: &Selection) -> Result<Part> {
