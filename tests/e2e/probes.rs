@@ -81,12 +81,14 @@ fn what_coverage_does_not_see_is_no_hint_with_pytest() {
     let code = "import functools\n\n@functools.cache\ndef limit():\n    return len('ab') + len('c')\n\n\
         def double(n):\n    return n * 2\n\n\
         def scaler(k):\n    def scale(n):\n        return n * k\n    return scale\n\ntriple = scaler(3)\n";
-    let tests = "import subprocess, sys, shop\n\ndef test_fills_the_cache():\n    shop.limit()\n\n\
+    let tests = "import subprocess, sys, shop\n\ndef test_untraced():\n    assert 'ambit_probe' not in sys.modules\n\n\
+        def test_fills_the_cache():\n    shop.limit()\n\n\
         def test_reads_the_cache():\n    assert shop.limit() == 3\n\n\
         def test_closure():\n    assert shop.triple(2) == 6\n\n\
         def test_elsewhere():\n    subprocess.run([sys.executable, '-c', 'import shop; assert shop.double(4) == 8'], check=True)\n";
     let probed = probe(&changed("kind: pytest", &[("test_shop.py", tests)], ("shop.py", code)));
     assert_eq!(hints(&probed), [""; 0], "{probed:#}");
+    assert_eq!(probed["unreached"], json!([]));
     assert_eq!(probed["faults_noticed"], probed["faults_tried"], "{probed:#}");
 }
 
@@ -175,6 +177,16 @@ fn jest_and_vitest_with_node() {
             finds_all_three(&repo, lines);
         }
     }
+}
+
+#[test]
+fn jest_with_no_compiler_runs_each_fault_in_one_process_with_node() {
+    let head = "const assert = require('assert');\nconst { fee } = require('./shop.js');";
+    let repo =
+        with_script("{kind: jest, command: 'echo >> \"$STARTS\"; jest --transform={}'}", head, ("shop.js", SCRIPT));
+    repo.sh(&format!("ln -s '{PROJECT}/tests/runners/node_modules' ."));
+    finds_all_three(&repo.with("STARTS", &repo.outside("starts").display().to_string()), [10, 3, 5]);
+    assert_eq!(repo.sh("wc -l < ../starts").trim(), "2", "one run with coverage, and one to confirm");
 }
 
 #[test]

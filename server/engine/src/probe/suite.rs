@@ -24,8 +24,6 @@ pub struct ProbedSuite {
     pub duration: Duration,
     warm: Option<Warm>,
     switched: Option<Switched>,
-    /// Tests that failed under coverage, and may pass without it.
-    doubtful: Selection,
     /// Runs of parts of the suite with no fault.
     controls: Vec<(Selection, SuiteResult)>,
     /// The units that have noticed faults, with the latest last.
@@ -43,7 +41,6 @@ impl ProbedSuite {
             duration: Duration::ZERO,
             warm: None,
             switched: None,
-            doubtful: Selection::Only(BTreeSet::new()),
             controls: vec![],
             sharp: vec![],
         };
@@ -123,7 +120,6 @@ impl ProbedSuite {
 
     /// Runs some of the tests afresh, with these edits in their files.
     pub fn run_with(&mut self, copy: &mut EditedCopy, edits: &[&Edit], selection: &Selection) -> Result<FaultOutcome> {
-        self.clear_doubts(copy)?;
         let is_green = self.baseline.with_outcome(TestOutcome::Failed).is_empty();
         copy.put(&texts_with(&copy.originals, edits))?;
         let run = self.runs.run(copy, selection, self.limit().as_secs(), |_, command| {
@@ -148,24 +144,18 @@ impl ProbedSuite {
         if !self.has_baseline() {
             return Ok(matches!(self.baseline.breakdown, Some(Breakdown::Unknown(_))));
         }
-        self.doubtful = Selection::Only(self.baseline.with_outcome(TestOutcome::Failed));
         self.coverage = observed.coverage;
         // A worker may have what a build made in its memory.
         if self.runs.suite.runner.build.is_none() {
             self.warm = observed.worker.map(Warm::new);
         }
-        Ok(true)
-    }
-
-    fn clear_doubts(&mut self, copy: &mut EditedCopy) -> Result<()> {
-        let doubtful = std::mem::replace(&mut self.doubtful, Selection::Only(BTreeSet::new()));
-        if doubtful.is_empty() {
-            return Ok(());
+        // A test may have failed only because of the coverage.
+        let failed = Selection::Only(self.baseline.with_outcome(TestOutcome::Failed));
+        if failed.is_empty() {
+            return Ok(true);
         }
-        for test in self.control(copy, &doubtful)?.with_outcome(TestOutcome::Passed) {
-            self.baseline.set_outcome(&test, TestOutcome::Passed);
-        }
-        Ok(())
+        let again = self.runs.run(copy, &failed, u64::MAX, |_, _| {})?;
+        Ok(again.with_outcome(TestOutcome::Passed).is_empty())
     }
 
     fn try_warm(&mut self, copy: &mut EditedCopy, edit: &Edit, units: &[Unit]) -> Result<Option<Trial>> {

@@ -45,7 +45,9 @@ export default class {
 function scriptOf({ codeTransformResult: compiled, result }) {
   const file = pathOf(result.url);
   const code = compiled?.code ?? fs.readFileSync(file, "utf8");
-  const map = compiled?.sourceMapPath ? fs.readFileSync(compiled.sourceMapPath, "utf8") : inlineMap(code);
+  // Jest names a map even for a file that no compiler has changed.
+  const hasMapFile = compiled?.sourceMapPath && fs.existsSync(compiled.sourceMapPath);
+  const map = hasMapFile ? fs.readFileSync(compiled.sourceMapPath, "utf8") : inlineMap(code);
   return { file, code, map, functions: result.functions, wrapperLength: compiled?.wrapperLength };
 }
 
