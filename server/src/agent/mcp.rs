@@ -73,7 +73,7 @@ fn run(job: McpJob, cancel: Cancel) -> CallToolResult {
     let logs = repo.as_ref().ok().map(Repo::state_dir);
     let result = repo.and_then(|repo| job(&Session { cancel, ..Session::quiet(Store::new(repo), Via::Mcp) }));
     let outcome = result.unwrap_or_else(failure);
-    let text = format!("{}\n{}", outcome.message, render::problems(&outcome.problems, logs.as_deref()));
+    let text = format!("{}\n{}", outcome.text(), render::problems(&outcome.problems, logs.as_deref()));
     if outcome.problems.is_empty() {
         CallToolResult::success(content(&text))
     } else {

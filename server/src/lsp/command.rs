@@ -71,6 +71,9 @@ impl Invocation {
         }
         let mut answer =
             json!({ "ok": outcome.problems.is_empty(), "message": outcome.message, "problems": outcome.problems });
+        if let Some(summary) = &outcome.summary {
+            answer["summary"] = summary.as_str().into();
+        }
         if let Some(number) = outcome.revert {
             answer["revert"] = number.into();
         }
@@ -155,7 +158,7 @@ fn own_token() -> ProgressToken {
 fn summary(outcome: &Outcome) -> String {
     let mut problems: Vec<&Problem> = outcome.problems.iter().collect();
     problems.dedup_by_key(|problem| &problem.message);
-    let mut lines: Vec<String> = outcome.message.lines().map(str::to_owned).collect();
+    let mut lines: Vec<String> = outcome.text().lines().map(str::to_owned).collect();
     if let [only] = problems[..] {
         lines.push(only.to_string());
     } else {

@@ -43,12 +43,19 @@ impl Printout {
 
     /// `logs` is the folder that the problems' logs are in.
     pub fn of_outcome(outcome: &Outcome, form: Form, logs: Option<&Path>) -> Self {
-        let Outcome { message, problems, file, .. } = outcome;
+        let Outcome { message, summary, problems, file, .. } = outcome;
         let body = match form {
             Form::Json => {
-                Body::Json(json!({ "ok": problems.is_empty(), "message": message, "problems": problems, "path": file }))
+                let mut value =
+                    json!({ "ok": problems.is_empty(), "message": message, "problems": problems, "path": file });
+                if let Some(summary) = summary {
+                    value["summary"] = summary.as_str().into();
+                }
+                Body::Json(value)
             }
-            Form::Text => Body::Text { stdout: render::lines(message), stderr: render::problems(problems, logs) },
+            Form::Text => {
+                Body::Text { stdout: render::lines(&outcome.text()), stderr: render::problems(problems, logs) }
+            }
         };
         Self { body, exit: Exit::after(problems) }
     }

@@ -2,7 +2,8 @@
 
 use super::shop::{PYTEST, Scene};
 use super::with_discount;
-use crate::support::task;
+use crate::support::{Editor, task, text};
+use serde_json::json;
 
 /// A test that adds a line to a file beside the repository each time it runs, and then has `n`, the number of lines.
 fn counting(scene: &Scene, name: &str, check: &str) -> String {
@@ -93,4 +94,34 @@ fn a_secret_in_a_failure_reaches_neither_the_receipt_nor_the_summary() {
     scene.close().ok().says("failed without the change: assert '…' == ");
     scene.repo.sh("git add -A && git commit -qm work && ambit check --base HEAD~1 --summary summary.md");
     scene.repo.sh("! grep -r hunter2 .ambit summary.md");
+}
+
+#[test]
+fn an_editor_shows_what_a_close_found_until_the_code_changes_and_then_the_summary() {
+    let scene = Scene::new(&PYTEST);
+    scene.start(&["bulk"]);
+    scene.code(&[("price", "n * 9"), ("fee", "n + 3")]);
+    scene.tests("price", &[scene.equals("one", "price(3)", 27), scene.equals("bulk", "price(20)", 180)]);
+    let mut editor = Editor::open(&scene.repo);
+    editor.open_file("tests/test_fee.py");
+    editor.open_file("tests/test_price.py");
+    assert_eq!(editor.run("ambit.close", json!({}))["ok"], false);
+    editor.expect("tests/test_fee.py", &["regression"]);
+    editor.expect("tests/test_price.py", &["changed-expectation"]);
+
+    scene.code(&[("price", "n * 9"), ("fee", "n + 2")]);
+    editor.expect("tests/test_fee.py", &[]);
+    editor.run("ambit.close", json!({}));
+    assert_eq!(
+        editor.run("ambit.accept", json!({ "problem": "tests/test_price.py::test_one", "note": "Cheaper" }))["ok"],
+        true
+    );
+    let closed = editor.run("ambit.close", json!({}));
+    assert!(text(&closed["summary"]).starts_with("For the reviewer\n"), "{closed}");
+
+    let path = ".ambit/tasks/t.md";
+    editor.open_file(path);
+    let on_title = json!({ "textDocument": { "uri": editor.uri(path) }, "position": { "line": 4, "character": 3 } });
+    let hover = editor.request("textDocument/hover", on_title);
+    assert!(text(&hover["contents"]["value"]).contains("assert 27 == 30"), "{hover}");
 }

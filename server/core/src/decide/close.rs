@@ -13,7 +13,7 @@ use crate::project::panel::Member;
 use crate::project::{Focus, Project};
 use crate::proof::evidence::criteria_status;
 use crate::proof::gates::{GateTarget, why_skipped};
-use crate::pull_request::Review;
+
 use crate::status::plan_edits::task_obstacles;
 use crate::status::{self, blocked_problems, criterion_problems, gate_obstacles, lost_problem, scope_problems};
 use crate::stored::comparison::{Account, Remark};
@@ -205,11 +205,10 @@ fn account_of(focus: Focus, survey: &Survey) -> Account {
 
 fn hand_in_attempt(project: &Project, context: &RequestContext, focus: Focus, receipt: Receipt) -> Decision {
     let message = format!(
-        "Task {} is implemented (attempt {}): {}.\n{}It keeps the focus. A person looks at the change, and runs `ambit close`, or `ambit reject --note \"WHY\"`.",
+        "Task {} is implemented (attempt {}): {}.\nIt keeps the focus. A person looks at the change, and runs `ambit close`, or `ambit reject --note \"WHY\"`.",
         focus.id,
         project.attempts(focus.id) + 1,
-        summary(&receipt),
-        Review::of_receipt(&receipt).to_text()
+        summary(&receipt)
     );
     // The attempt answers the rounds of review so far, which takes the task out of the state `review`.
     let mut superseded = project.ledger.standing(focus.id);
@@ -223,7 +222,7 @@ fn finish(project: &Project, context: &RequestContext, focus: Focus, receipt: Re
     if project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint != receipt.fingerprint) {
         message += "\nThe code had changed since the last attempt, and was proven again as it now stands.";
     }
-    message += &format!("\n{}", Review::of_receipt(&receipt).to_text().trim_end());
+
     let record = context.seal(ids_of(project.ledger.standing(focus.id)), Body::Receipt(Box::new(receipt)));
     if !focus.ships {
         message += &format!("\nCommit the receipt with the change: {}", record.path());

@@ -13,6 +13,10 @@ pub struct Vocabulary {
     pub mentions_cases: fn(&str) -> bool,
     /// These marks limit an expected failure to some cases or platforms.
     pub failure_conditions: &'static [&'static str],
+    /// In a test's head, these skip it on every machine, whatever the code does.
+    pub unconditional_skips: &'static [&'static str],
+    /// A helper with one of these in its head, in lower case, runs round tests that do not name it.
+    pub hooks: &'static [&'static str],
     /// These words, in lower case, are counted in a file that does not parse.
     pub skip_words: &'static [&'static str],
     pub assertion_words: &'static [&'static str],
@@ -27,6 +31,8 @@ pub(super) const COMMON_VOCABULARY: Vocabulary = Vocabulary {
     subtest_calls: &["Run", "subTest", "test"],
     mentions_cases,
     failure_conditions: &["marks=", "xfail(sys."],
+    unconditional_skips: &[".skip(", ".skip.", ".todo(", "xit(", "xdescribe(", "#[ignore"],
+    hooks: &["autouse", "setup", "teardown", "testmain", "init(", "pytestmark", "__test__", "pytest_"],
     skip_words: &["skip", "xfail", "#[ignore", ".only", "todo", "expectedfailure", "__test__"],
     assertion_words: &["assert", "expect(", "raises", "t.error", "t.fatal"],
     test_words: &["def test", "func test", "#[test", "test(", "it("],

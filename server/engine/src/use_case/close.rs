@@ -18,7 +18,7 @@ use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_p
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::State;
 use ambit_core::project::findings::finding_problems;
-use ambit_core::pull_request::summary;
+use ambit_core::pull_request::{Review, summary};
 use ambit_core::status::next_step::require_focus_on;
 use ambit_core::status::{FocusStatus, objection_problems, weakening_problems};
 use ambit_core::stored::journal::Check;
@@ -109,7 +109,10 @@ fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -
             if kind == CloseKind::Final {
                 session.repo().forget_start(&task);
             }
-            let outcome = Outcome::said(proven.message).then(closed);
+            let project = session.store.load()?;
+            let receipt = project.receipt(&task).or_else(|| project.pending_attempt(&task));
+            let summary = receipt.map(|receipt| Review::of_receipt(receipt).to_text());
+            let outcome = Outcome { summary, ..Outcome::said(proven.message).then(closed) };
             let Some(feature) = task.feature() else { return Ok(outcome) };
             then_ship(session, &feature, Some(&task), outcome)
         }

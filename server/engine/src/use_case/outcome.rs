@@ -8,6 +8,8 @@ use ambit_core::problem::Problem;
 pub struct Outcome {
     /// A sentence, then any detail on further lines.
     pub message: String,
+    /// What a reviewer reads of a task that it closed.
+    pub summary: Option<String>,
     pub problems: Vec<Problem>,
     /// A file that it made for the user to look at.
     pub file: Option<RepoPath>,
@@ -16,11 +18,25 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Joins the outcomes of two steps. Where both have a file or a revert, the first one's counts.
+    /// Joins the outcomes of two steps. Where both have a summary, a file or a revert, the first one's counts.
     pub fn then(mut self, next: Self) -> Self {
         let message = format!("{}\n{}", self.message.trim_end(), next.message).trim().to_owned();
         self.problems.extend(next.problems);
-        Self { message, problems: self.problems, file: self.file.or(next.file), revert: self.revert.or(next.revert) }
+        Self {
+            message,
+            summary: self.summary.or(next.summary),
+            problems: self.problems,
+            file: self.file.or(next.file),
+            revert: self.revert.or(next.revert),
+        }
+    }
+
+    /// The message, and then the summary if there is one.
+    pub fn text(&self) -> String {
+        match &self.summary {
+            Some(summary) => format!("{}\n\n{}", self.message, summary.trim_end()),
+            None => self.message.clone(),
+        }
     }
 
     pub fn said(message: impl Into<String>) -> Self {

@@ -6,12 +6,6 @@ use crate::lang::vocabulary::contains_any;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// A helper with one of these in its head, in lower case, runs round tests that do not name it.
-const RUNS_UNASKED: &[&str] =
-    &["autouse", "setup", "teardown", "testmain", "init(", "pytestmark", "__test__", "pytest_"];
-/// These skip a test on every machine, whatever the code does.
-const ALWAYS_SKIPS: &[&str] = &[".skip(", ".skip.", ".todo(", "xit(", "xdescribe(", "#[ignore"];
-
 impl Source {
     /// Whether the tests of `before` are all still here, with the same code, helpers and imported names.
     pub fn only_adds_tests_to(&self, before: &Source) -> bool {
@@ -37,21 +31,21 @@ impl Source {
 
     /// Whether a mark in its head, or in that of a block round it, skips the test with no condition.
     pub fn is_always_skipped(&self, test: &Symbol) -> bool {
+        let Some(language) = self.language() else { return false };
         let mut own_and_outer = self.symbols().iter().filter(|symbol| *symbol == test || symbol.holds(test));
-        own_and_outer.any(|symbol| contains_any(&self.head_of(symbol), ALWAYS_SKIPS))
+        own_and_outer.any(|symbol| contains_any(&self.head_of(symbol), language.vocabulary.unconditional_skips))
     }
 
     /// The new tests, and the new blocks and helpers that no older test can depend on.
     fn additions_to(&self, before: &Source) -> Vec<Range<usize>> {
         let old_paths: BTreeSet<&Vec<String>> = before.symbols().iter().map(|symbol| &symbol.path).collect();
         let old_names: BTreeSet<&str> = before.names(0..before.text.len()).into_iter().collect();
+        let hooks = self.language().map_or(&[][..], |language| language.vocabulary.hooks);
         let mut additions = vec![];
         for symbol in self.symbols().iter().filter(|symbol| !old_paths.contains(&symbol.path)) {
             let is_test = symbol.is_test || self.is_block_of_tests(symbol);
-            let is_idle = || {
-                !old_names.contains(symbol.own_name())
-                    && !contains_any(&self.head_of(symbol).to_lowercase(), RUNS_UNASKED)
-            };
+            let is_idle =
+                || !old_names.contains(symbol.own_name()) && !contains_any(&self.head_of(symbol).to_lowercase(), hooks);
             if is_test || is_idle() {
                 additions.push(symbol.bytes.clone());
             }

@@ -191,13 +191,13 @@ pub(in crate::lang) fn new_imports(source: &Source, base: &Source) -> Vec<String
 }
 
 /// The text that takes the place of some bytes.
-struct Edit {
-    bytes: Range<usize>,
-    text: String,
+pub(super) struct Edit {
+    pub bytes: Range<usize>,
+    pub text: String,
 }
 
 impl Edit {
-    fn insertion(at: usize, text: String) -> Self {
+    pub fn insertion(at: usize, text: String) -> Self {
         Self { bytes: at..at, text }
     }
 }

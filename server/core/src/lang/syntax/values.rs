@@ -3,6 +3,7 @@
 use super::Source;
 use super::functions::holds;
 use super::outline::Item;
+use super::test_side::Edit;
 use crate::basics::id::Digest;
 use crate::lang::language::Language;
 use std::collections::BTreeSet;
@@ -37,18 +38,6 @@ impl Source {
         let is_imported = |token: &Node| self.imports().iter().any(|import| import.contains(&token.start_byte()));
         let tokens = self.tokens(0..self.text.len()).into_iter();
         tokens.filter(|token| !is_imported(token)).map(|token| self.text_of(token)).collect()
-    }
-}
-
-/// No two of these overlap.
-struct Edit {
-    bytes: Range<usize>,
-    text: String,
-}
-
-impl Edit {
-    fn insertion(at: usize, text: String) -> Self {
-        Self { bytes: at..at, text }
     }
 }
 
