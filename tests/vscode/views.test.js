@@ -128,7 +128,8 @@ test("the walkthrough leads from nothing to a receipt", async (context) => {
   await page.keyboard.press("Control+s");
   await code.status("1 of 1 proven").waitFor();
   await code.command("Ambit: Close Task");
-  await code.toast("Closed task limit-requests").waitFor();
+  await code.toast("Closed task limit-requests").getByRole("button", { name: "Show Summary" }).click();
+  await page.locator(".monaco-dialog-box", { hasText: "failed without the change: assert 200 == 429" }).waitFor();
 });
 
 test("a missing program is explained", async (context) => {

@@ -29,7 +29,7 @@ export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.O
   const problems = outcome.problems.filter((problem, index, all) => problem.message !== all[index - 1]?.message);
   const [first] = problems;
   if (!first || first.code === "cancelled") {
-    return showCalmly(model, first?.message ?? outcome.message, outcome.revert);
+    return outcome.summary ? offerSummary(outcome.message, outcome.summary) : showCalmly(model, first?.message ?? outcome.message, outcome.revert);
   }
   const buttons = first.path ? ["Show Problems", "Show Output"] : [];
   const choice = await vscode.window.showWarningMessage(refusal(model, outcome.message, problems), ...buttons);
@@ -56,6 +56,13 @@ export async function announce(message: string, choices: Command[]): Promise<voi
   const chosen = await vscode.window.showWarningMessage(message, ...buttons);
   if (chosen) {
     await vscode.commands.executeCommand(chosen.command, chosen.arguments?.[0]);
+  }
+}
+
+/** A message would run the summary's lines together, and a dialog keeps them apart. */
+async function offerSummary(message: string, summary: string): Promise<void> {
+  if (await vscode.window.showInformationMessage(plain(message), "Show Summary")) {
+    await vscode.window.showInformationMessage(plain(message.split("\n")[0] ?? ""), { modal: true, detail: summary });
   }
 }
 

@@ -69,6 +69,7 @@ export interface Outcome {
   problems: Problem[];
   /** The number of the revert that the command made. */
   revert?: number;
+  summary?: string;
 }
 
 /** The one argument of every `ambit.*` command. Only the fields that the extension itself reads are named. */

@@ -63,6 +63,15 @@ fn scenes_of_jest_with_node() {
 }
 
 #[test]
+fn a_test_that_reads_its_processs_arguments_does_not_end_jests_suite_with_node() {
+    let scene = Scene::new(&shop::JEST);
+    scene.tests("arguments", &[scene.test("parses", "if (process.argv.length > 2) process.exit(1);")]);
+    scene.start(&[]);
+    with_discount(&scene, "n + 2");
+    scene.close().ok().says("jest: 4 passed");
+}
+
+#[test]
 fn scenes_with_go() {
     play(&shop::GO);
 }

@@ -1,6 +1,7 @@
 //! Makes the runs that the core asks for when it compares suites: in the work tree, and in a scratch copy.
 
 use super::Session;
+use super::suite_progress::{describe, in_words, with_progress};
 use crate::builds::{Builder, Place, with_sources};
 use crate::copy::{ScratchCopy, set_stage, set_variant};
 use crate::error::{Error, Result};
@@ -15,7 +16,7 @@ use ambit_core::basics::contract::{Contract, TestRef};
 use ambit_core::basics::files::Files;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::text::{count, list};
+use ambit_core::basics::text::list;
 use ambit_core::decide;
 use ambit_core::lang::syntax::Fault;
 use ambit_core::lang::syntax::Source;
@@ -32,11 +33,8 @@ use ambit_core::suite::{self, EditedFile, FaultBench, Lab, Notice, Side, Subject
 use ambit_core::survey::Survey;
 use ambit_core::verdict::shareable_assertion;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(15);
 
 /// How long one set of tests may be tried with faults. What is not tried by then is left to the syntax.
 const FAULTS_TIME: Duration = Duration::from_secs(120);
@@ -314,38 +312,5 @@ impl FaultBench<Error> for Prober<'_> {
             FaultOutcome::Unknown(_) => Notice::Unknown,
         };
         Ok(Prober::try_faults(self, faults)?.into_iter().map(as_notice).collect())
-    }
-}
-
-/// Says what is being done, and again at intervals, with how long it has taken.
-fn with_progress<T: Send>(progress: &dyn Fn(&str), what: &str, work: impl FnOnce() -> T + Send) -> T {
-    progress(what);
-    let began = Instant::now();
-    let (sender, receiver) = mpsc::channel();
-    thread::scope(|scope| {
-        scope.spawn(move || sender.send(work()).is_ok());
-        loop {
-            match receiver.recv_timeout(PROGRESS_INTERVAL) {
-                Err(RecvTimeoutError::Timeout) => progress(&format!("{what}: {} s so far", began.elapsed().as_secs())),
-                result => return result.expect("the work has not panicked"),
-            }
-        }
-    })
-}
-
-fn in_words(suite: &AffectedSuite, selection: &Selection) -> String {
-    match selection {
-        Selection::Only(tests) if tests.iter().all(TestRef::is_whole_file) => list(tests.iter().map(|test| &test.file)),
-        Selection::Only(tests) => count(tests.len(), "test", "tests"),
-        Selection::All | Selection::Except(_) => format!("the suite of {suite}"),
-    }
-}
-
-fn describe(suite: &AffectedSuite, side: Side, selection: &Selection) -> String {
-    let what = in_words(suite, selection);
-    match side {
-        Side::Now => format!("Running {what}"),
-        Side::Base => format!("Running {what} without the change"),
-        Side::Variant(_) => format!("Running {what} as written before, on the new code"),
     }
 }

@@ -39,6 +39,7 @@ mod run;
 mod session;
 mod setup;
 mod start;
+mod suite_progress;
 mod trials;
 mod typed;
 mod undo;

@@ -5,7 +5,7 @@ use crate::runner::probing::{self, Probing};
 use crate::runner::shared::{as_pattern, jest_json, npm, npm_scripts, npm_suites};
 use crate::runner::{
     Bench, BuildError, Cancelled, Case, Command, Detected, Execution, Group, Languages, Member, Origin, ProjectFiles,
-    Report, Setup, Suite, Test, TestRunner,
+    Report, Run, Setup, Suite, Test, TestRunner,
 };
 
 pub struct Jest;
@@ -62,7 +62,19 @@ impl TestRunner for Jest {
         Ok(npm_scripts::suite_command(command, bench, suite, self.name(), as_target))
     }
 
-    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+    /// On few cores, jest runs tests in its own process, where they see its arguments and one can end them all. A limit
+/// on its workers' memory makes it use workers.
+fn run_suite(&self, bench: &Bench, _: Suite, mut command: Command) -> Result<Run, Cancelled> {
+    let run = bench.run(&command)?;
+    if run.report.is_whole || !run.report.has_crashed {
+        return Ok(run);
+    }
+    command.arg("--workerIdleMemoryLimit=4GB");
+    let in_workers = bench.run(&command)?;
+    Ok(if in_workers.report.is_whole { in_workers } else { run })
+}
+
+fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
         Ok(npm_scripts::origins(&bench.setup, report))
     }
 
