@@ -71,7 +71,7 @@ fn a_suite_that_is_left_for_ci_is_said_not_to_have_run_and_runs_there() {
     configure(&scene, "    suite: ci\n");
     scene.start(&["bulk"]);
     with_discount(&scene, "n + 3");
-    scene.close().ok().says("Not run: pytest, which the config leaves for `ambit check --base`");
+    scene.close().ok().says("Not run: the whole suite of pytest, which the config leaves for `ambit check --base`");
     assert!(scene.repo.receipt("t")["other_tests"]["not_run"][0].is_string());
     scene.repo.sh("git add -A && git commit -qm work");
     scene.repo.fresh_clone().ambit("check --base HEAD~1").refused(&["regression"]);
@@ -124,4 +124,21 @@ fn an_editor_shows_what_a_close_found_until_the_code_changes_and_then_the_summar
     let on_title = json!({ "textDocument": { "uri": editor.uri(path) }, "position": { "line": 4, "character": 3 } });
     let hover = editor.request("textDocument/hover", on_title);
     assert!(text(&hover["contents"]["value"]).contains("assert 27 == 30"), "{hover}");
+}
+
+#[test]
+fn a_test_that_keeps_its_assertion_and_no_longer_checks_it_is_weakened() {
+    let scene = Scene::new(&PYTEST);
+    let helper = |body: &str| scene.repo.write("tests/helpers.py", &format!("def same(a, b):\n    {body}\n"));
+    helper("assert a == b");
+    scene.tests("fee", &["from helpers import same\n".to_owned(), scene.test("small", "same(shop.fee(5), 7)")]);
+    scene.start(&[]);
+    helper("a == b");
+    scene.close().refused(&["weakened-tests"]).says("`test_small` was changed, and noticed a fault");
+    helper("assert a == b");
+    scene.tests(
+        "price",
+        &[scene.test("one", "try:\n        assert shop.price(3) == 30\n    except Exception:\n        pass")],
+    );
+    scene.close().refused(&["weakened-tests"]).says("`test_one` was changed, and noticed a fault");
 }

@@ -32,6 +32,29 @@ fn cargo_runs_the_dependants_and_finds_a_module_that_was_taken_out() {
 }
 
 #[test]
+fn cargo_compares_the_tests_that_a_macro_makes() {
+    const CODE: &str = "pub fn double(n: u8) -> u8 {\n    n * 2\n}\n\n#[cfg(test)]\nmod tests {\n    macro_rules! case {\n        \
+        ($name:ident, $n:expr, $twice:expr) => {\n            #[test]\n            fn $name() {\n                \
+        assert_eq!(super::double($n), $twice);\n            }\n        };\n    }\n    case!(three, 3, 6);\n}\n";
+    let repo = Sandbox::bare();
+    repo.write(".gitignore", "target\nCargo.lock\n");
+    repo.write("Cargo.toml", "[package]\nname = \"a\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    repo.write("src/lib.rs", CODE);
+    repo.sh("git init -q && git add -A && git commit -qm first");
+    repo.start(&["src/"], &["run: true"]);
+
+    repo.write("src/lib.rs", &CODE.replace("n * 2", "n * 3").replace("3, 6", "3, 9"));
+    repo.ambit("close").refused(&["changed-expectation"]).says("src/lib.rs:15").says("left: 9");
+    repo.write(
+        "src/lib.rs",
+        &CODE.replace("assert_eq!(super::double($n), $twice)", "let _ = super::double($n) == $twice"),
+    );
+    repo.ambit("close").refused(&["weakened-tests"]).says("`tests::three` was changed, and noticed a fault");
+    repo.write("src/lib.rs", &CODE.replace("6);", "6);\n    case!(four, 4, 8);"));
+    assert!(!repo.ambit("close").ok().stderr.contains("faults"));
+}
+
+#[test]
 fn each_members_own_suite_runs_if_the_change_can_reach_it_with_node() {
     let repo = Sandbox::bare();
     repo.write("package.json", r#"{"workspaces": ["packages/*"], "scripts": {"test": "npm test --workspaces"}}"#);

@@ -274,7 +274,10 @@ impl Sources<'_> {
 
 /// Whether the file is a test, or code that helps tests.
 pub(super) fn is_test_code(path: &RepoPath) -> bool {
-    matches!(FileRole::of(path), FileRole::Tests | FileRole::TestSupport) && role::is_code(path)
+    // A benchmark often lies among the tests, and loads the built package though they do not.
+    let is_benchmark =
+        path.as_str().split(['/', '.', '-', '_']).any(|word| matches!(word, "bench" | "benchmark" | "benchmarks"));
+    matches!(FileRole::of(path), FileRole::Tests | FileRole::TestSupport) && role::is_code(path) && !is_benchmark
 }
 
 pub(super) fn ecosystem_of(runner: &Runner) -> Option<&'static dyn Ecosystem> {

@@ -131,7 +131,7 @@ impl<'a> Edits<'a> {
     pub fn digest_of(&self, test: &TestRef) -> Digest {
         let own = self.tests.get(&test.file).map(|tests| match tests.successor(&test.name) {
             Some(new) => Digest::of(&new.source),
-            None if test.is_whole_file() => Digest::of(&tests.file.change.after),
+            None if facts_of(&tests.old, test).is_none() => Digest::of(&tests.test_side(&tests.file.after).text()),
             None => Digest::default(),
         });
         let support: Vec<_> = self.support.iter().map(|file| (&file.path, &file.change.after)).collect();
@@ -144,7 +144,14 @@ impl<'a> Edits<'a> {
         if let Some(symbol) = source.find_test(test).found().and_then(|found| found.symbol.as_ref()) {
             return symbol.line;
         }
-        self.old_facts(test).map_or(1, |old| old.line).min(source.text().lines().count().max(1) as u32)
+        // A macro or a base class may make a test that the file only names.
+        let own_name = test.name.rsplit("::").next().unwrap_or_default();
+        let mention = source.text().lines().position(|line| words_in(line).any(|word| word == own_name));
+        self.old_facts(test)
+            .map(|old| old.line)
+            .or(mention.map(|at| at as u32 + 1))
+            .unwrap_or(1)
+            .min(source.text().lines().count().max(1) as u32)
     }
 
     /// The tests of the changed files that run with the change.
@@ -170,12 +177,14 @@ impl<'a> EditedTests<'a> {
         }
         let old = before.test_facts();
         let new = after.test_facts();
-        if !is_test_file && old.is_empty() && new.is_empty() {
+        let mut tests = Self { file, old, new, is_inline: !is_test_file, is_altered: false };
+        let old_side = tests.test_side(before);
+        let new_side = tests.test_side(after);
+        if tests.is_inline && old_side.text().is_empty() && new_side.text().is_empty() {
             return None;
         }
-        let mut tests = Self { file, old, new, is_inline: !is_test_file, is_altered: false };
-        let had_tests = change.before.is_some() && (is_test_file || !tests.old.is_empty());
-        tests.is_altered = had_tests && !tests.test_side(after).only_adds_tests_to(&tests.test_side(before));
+        let had_tests = change.before.is_some() && (is_test_file || !old_side.text().is_empty());
+        tests.is_altered = had_tests && !new_side.only_adds_tests_to(&old_side);
         Some(tests)
     }
 
@@ -187,13 +196,17 @@ impl<'a> EditedTests<'a> {
         self.test_side(&self.file.after).has_helpers_of(&self.test_side(&self.file.before))
     }
 
+    pub fn only_extends_helpers(&self) -> bool {
+        self.test_side(&self.file.after).only_extends_helpers_of(&self.test_side(&self.file.before))
+    }
+
     /// One side of the file, with none of its code.
-    fn test_side(&self, source: &Source) -> Source {
+    pub fn test_side(&self, source: &Source) -> Source {
         let path = &self.file.path;
         if !self.is_inline {
             return Source::new(path, source.text());
         }
-        Source::new(path, source.tests_on(&Source::new(path, "")))
+        Source::new(path, source.test_side())
     }
 }
 
@@ -214,6 +227,10 @@ pub(super) fn keeps_all_of(new: &TestFacts, old: &TestFacts) -> bool {
     let has_assertions =
         !old.assertions.is_empty() && old.assertions.iter().all(|assertion| new.assertions.contains(assertion));
     new.source == old.source || (has_assertions && old.literals.is_subset(&new.literals))
+}
+
+pub(super) fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// How a message names a test.

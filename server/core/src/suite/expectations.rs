@@ -1,7 +1,7 @@
 //! Finds the tests whose earlier form fails on the new code: the change has altered what they expected.
 
 use super::Subject;
-use super::edits::{Edits, in_words, is_case_of};
+use super::edits::{Edits, in_words, is_case_of, words_in};
 use super::lab::{Lab, Side};
 use super::old_forms::OldForms;
 use super::runs::{Runs, innermost_failures, only};
@@ -50,7 +50,7 @@ pub(super) fn examine<L: Lab>(
     for (test, cases) in by_test {
         let unapproved = cases.iter().find(|(case, _)| !is_approved(case));
         let (_, failure) = unapproved.unwrap_or(&cases[0]);
-        let fate = Fate::of(edits, &test, failure, &removed_names);
+        let fate = Fate::of(runs, edits, &test, failure, &removed_names);
         let message = format!("{} {}", in_words(&test), fate.describe(&test));
         let objection = Objection {
             failure: Some(Failure { places: vec![], ..failure.clone() }),
@@ -83,16 +83,23 @@ enum Fate {
 }
 
 impl Fate {
-    fn of(edits: &Edits, test: &TestRef, failure: &Failure, removed_names: &BTreeSet<String>) -> Self {
+    fn of<L: Lab>(
+        runs: &Runs<L>,
+        edits: &Edits,
+        test: &TestRef,
+        failure: &Failure,
+        removed_names: &BTreeSet<String>,
+    ) -> Self {
         let Some(tests) = edits.tests.get(&test.file) else { return Self::Unchanged };
         let old = edits.old_facts(test);
         match (old, tests.successor(&test.name)) {
             (Some(old), Some(new)) if old.source != new.source => return Self::Changed,
             (Some(_), Some(_)) => return Self::Unchanged,
-            (None, _) if tests.file.change.after.is_some() => return Self::Changed,
+            (None, _) if test.is_whole_file() && tests.file.change.after.is_some() => return Self::Changed,
+            (None, _) if runs.runs_now(&test.file, &test.name) => return Self::Changed,
             _ => {}
         }
-        let mut said = failure.message.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut said = words_in(&failure.message);
         let uses_removed = old.is_some_and(|old| !old.names.is_disjoint(removed_names));
         let went_with_file = tests.is_inline && tests.file.change.after.is_none();
         if uses_removed || went_with_file || said.any(|word| removed_names.contains(word)) {

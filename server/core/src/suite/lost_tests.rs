@@ -47,7 +47,7 @@ pub(super) fn examine<L: Lab>(
     let mut by_test: BTreeMap<TestRef, TestRef> = BTreeMap::new();
     for (case, test) in lost {
         found.decided.insert(test.clone());
-        let is_whole_file = !runs.now.in_file(&case.file).any(|(_, result)| result.has_run())
+        let is_whole_file = !runs.now.in_file(&case.file).any(|(_, result)| result.has_run() && !result.is_example)
             && runs.base.in_file(&case.file).count() > 1;
         by_test.entry(if is_whole_file { TestRef::all_in(&case.file) } else { test }).or_insert(case);
     }
@@ -104,7 +104,10 @@ fn lost_in_file<L: Lab>(
         edited.is_some_and(|tests| facts_of(&tests.new, case).is_some() && facts_of(&tests.old, case).is_none())
     };
     let running = |result: &SuiteResult| {
-        result.in_file(file).filter(|(case, result)| result.has_run() && !is_of_new_test(case)).count()
+        result
+            .in_file(file)
+            .filter(|(case, result)| result.has_run() && !result.is_example && !is_of_new_test(case))
+            .count()
     };
     // A case's name may have a date or an address in it, and a table may come from the code, so only a loss in number
     // counts, and only where something may have switched the cases off.

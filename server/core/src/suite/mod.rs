@@ -15,6 +15,7 @@ mod regressions;
 mod runs;
 mod shallow;
 mod strength;
+mod suspects;
 #[cfg(test)]
 mod tests;
 
@@ -96,7 +97,10 @@ pub fn compare<L: Lab>(lab: &mut L, subject: &Subject, affected: Affected) -> Re
 
     for mut suite in affected.suites {
         if suite.runner.runs_suite_only_in_ci() && subject.extent == Extent::AsConfigured {
-            found.account.not_run.push(format!("{suite}, which the config leaves for `ambit check --base`"));
+            found
+                .account
+                .not_run
+                .push(format!("the whole suite of {suite}, which the config leaves for `ambit check --base`"));
             suite.selection =
                 Selection::files(&Edits::of(subject.files, &SuiteResult::default()).files_with_changed_tests(&suite));
         }
@@ -179,7 +183,10 @@ fn tally<L: Lab>(runs: &Runs<L>, subject: &Subject, failed_before: &BTreeSet<Tes
     let proofs = Selection::Only(proofs);
     let others = |outcome| runs.now.with_outcome(outcome).iter().filter(|test| !proofs.covers(test)).count();
     SuiteTally {
-        name: runs.suite.to_string(),
+        name: match runs.suite.selection {
+            Selection::Only(_) => format!("{}, in the changed files", runs.suite),
+            Selection::All | Selection::Except(_) => runs.suite.to_string(),
+        },
         args: runs.suite.runner.suite_args().map(str::to_owned),
         passed: others(TestOutcome::Passed),
         skipped: others(TestOutcome::Skipped),

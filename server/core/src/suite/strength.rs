@@ -3,14 +3,15 @@
 
 use super::Subject;
 use super::affected::AffectedSuite;
-use super::edits::{Edits, in_words, is_case_of, keeps_all_of};
+use super::edits::{Edits, in_words, is_case_of, words_in};
 use super::lab::{FaultBench, Lab, Notice, Variant};
 use super::old_forms::OldForms;
 use super::runs::Runs;
+use super::suspects::{Suspects, own_name, suspects};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Fault, Source, TestFacts};
+use crate::lang::syntax::{Fault, Source};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
 use crate::stored::suite::TestOutcome;
@@ -20,8 +21,6 @@ const MOST_FAULTS: usize = 24;
 /// Faults go into no more files than this. Those that define what the tests name come first.
 const MOST_FILES: usize = 60;
 const MOST_FILES_READ: usize = 3000;
-
-type Suspects<'a> = BTreeMap<TestRef, &'a TestFacts>;
 
 /// A file of code, as the copy with the earlier tests has it and as the work tree does. The two differ where it has
 /// tests too.
@@ -57,7 +56,7 @@ pub(super) fn examine<L: Lab>(
     if suspects.is_empty() {
         return Ok(());
     }
-    let names: BTreeSet<&str> = suspects.values().flat_map(|old| &old.names).map(String::as_str).collect();
+    let names: BTreeSet<&str> = suspects.values().flatten().map(String::as_str).collect();
     let mut code = code_files(runs, edits, old_forms, &suspects, &names)?;
     let paths: Vec<RepoPath> = code.iter().map(|file| file.path.clone()).collect();
     let part = |selection: Selection| AffectedSuite { selection, ..runs.suite.clone() };
@@ -107,33 +106,6 @@ pub(super) fn examine<L: Lab>(
         found.decided.extend(suspects.keys().filter(is_sound).cloned());
     }
     Ok(())
-}
-
-/// The earlier tests that pass on the new code, and of which something is missing from the tests that now run.
-fn suspects<'e, L: Lab>(
-    runs: &Runs<L>,
-    subject: &Subject,
-    edits: &'e Edits,
-    old_forms: &OldForms,
-    found: &Comparison,
-) -> Suspects<'e> {
-    let running = edits.running(runs);
-    let mut suspects = Suspects::new();
-    for (path, tests) in edits.tests.iter().filter(|(_, tests)| tests.is_altered) {
-        for old in &tests.old {
-            let test = TestRef { file: (*path).clone(), name: old.name.clone() };
-            let passes = old_forms
-                .result
-                .in_file(path)
-                .any(|(case, result)| result.outcome == TestOutcome::Passed && is_case_of(&case, &old.name));
-            let is_hinted = subject.hinted.contains(&test) || subject.hinted.contains(&TestRef::all_in(path));
-            let is_open = !found.decided.contains(&test) && !old_forms.unbuilt.contains_key(&test);
-            if passes && is_open && (is_hinted || !running.iter().any(|new| keeps_all_of(new, old))) {
-                suspects.insert(test, old);
-            }
-        }
-    }
-    suspects
 }
 
 fn code_files<L: Lab>(
@@ -226,14 +198,10 @@ fn reachable_from(names: &BTreeSet<&str>, code: &[CodeFile]) -> BTreeSet<String>
         if let Some(bodies) = bodies.get(name)
             && reachable.insert(name.to_owned())
         {
-            pending.extend(bodies.iter().flat_map(|body| body.split(|c: char| !c.is_alphanumeric() && c != '_')));
+            pending.extend(bodies.iter().flat_map(|body| words_in(body)));
         }
     }
     reachable
-}
-
-fn own_name(function: &str) -> &str {
-    function.rsplit("::").next().unwrap_or(function)
 }
 
 fn notices_now<L: Lab>(
@@ -251,13 +219,12 @@ fn notices_now<L: Lab>(
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {
     let Some(other) = suspects.get(other) else { return false };
-    suspects[test].names.iter().all(|name| other.names.contains(name) || test.name.ends_with(name.as_str()))
+    suspects[test].iter().all(|name| other.contains(name) || test.name.ends_with(name.as_str()))
 }
 
 fn objection<L: Lab>(runs: &Runs<L>, edits: &Edits, test: &TestRef, trial: &Trial) -> Objection {
     let Fault { line, tried, .. } = &trial.among_new;
-    let has_successor = edits.tests.get(&test.file).is_some_and(|tests| tests.successor(&test.name).is_some());
-    let fate = if has_successor { "changed" } else { "deleted or renamed" };
+    let fate = if runs.runs_now(&test.file, &test.name) { "changed" } else { "deleted or renamed" };
     let message = format!(
         "{} was {fate}, and noticed a fault that no test now does: {tried}, at {}:{line}",
         in_words(test),

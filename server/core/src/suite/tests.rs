@@ -5,7 +5,7 @@ use super::*;
 use crate::authored::config::ConfigFile;
 use crate::basics::change::Change;
 use crate::builds::Sources;
-use crate::lang::syntax::Source;
+use crate::lang::syntax::{Source, only_extends_test};
 use crate::runner::Member;
 use crate::runner::in_memory::InMemory;
 use crate::stored::journal::CheckOutcome;
@@ -211,6 +211,21 @@ fn only_adding_tests_to_a_file_leaves_the_older_ones_as_they_were() {
         |more: &str| format!("describe('f', () => {{\n  it('a', () => {{ expect(f()).toBe(1); }});\n{more}}});\n");
     assert!(only_adds("a.test.js", &block(""), &block("  it('b', () => { expect(f(2)).toBe(2); });\n")));
     assert!(!only_adds("a.test.js", &block(""), &block("  beforeEach(() => { f = () => 1; });\n")));
+}
+
+#[test]
+fn a_test_is_only_extended_by_rows_and_by_what_comes_last() {
+    let before = "func TestF(t *testing.T) {\ncases := []int{\n1,\n}\nfor _, n := range cases {\ncheck(t, n)\n}\n}\n";
+    let cases = [
+        ("1,\n", "1,\n2,\n", true),
+        ("check(t, n)\n", "check(t, -n)\ncheck(t, n)\nif n > 1 {\nmore()\n}\n", true),
+        ("for _", "cases = nil\nfor _", false),
+        ("range cases", "range cases[:0]", false),
+        ("check(t, n)\n", "if false {\ncheck(t, n)\n}\n", false),
+    ];
+    for (old, new, expected) in cases {
+        assert_eq!(only_extends_test(before, &before.replace(old, new)), expected, "{new}");
+    }
 }
 
 #[test]

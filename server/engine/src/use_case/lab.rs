@@ -35,7 +35,6 @@ use ambit_core::verdict::shareable_assertion;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-
 /// How long one set of tests may be tried with faults. What is not tried by then is left to the syntax.
 const FAULTS_TIME: Duration = Duration::from_secs(120);
 

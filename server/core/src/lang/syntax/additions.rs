@@ -1,6 +1,7 @@
 //! Tells a change that only adds tests to a file from one that may alter what its older tests check.
 
 use super::{Source, Symbol};
+use crate::basics::diff;
 use crate::basics::id::Digest;
 use crate::lang::vocabulary::contains_any;
 use std::collections::BTreeSet;
@@ -27,6 +28,21 @@ impl Source {
         let tests = |source: &Source| source.tests().map(|test| test.bytes.clone()).collect::<Vec<_>>();
         self.tokens_apart_from([tests(self), self.additions_to(before)].concat())
             == before.tokens_apart_from(tests(before))
+    }
+
+    /// Whether all that differs outside the tests is more lines like those that were there, such as rows of a table.
+    pub fn only_extends_helpers_of(&self, before: &Source) -> bool {
+        self.has_helpers_of(before)
+            || adds_only_rows(
+                &before.text_apart_from_tests(vec![]),
+                &self.text_apart_from_tests(self.additions_to(before)),
+                usize::MAX,
+            )
+    }
+
+    /// The parts of a file of code that only its tests use.
+    pub fn test_side(&self) -> String {
+        self.test_parts().iter().flat_map(|part| [self.slice(part), "\n"]).collect()
     }
 
     /// Whether a mark in its head, or in that of a block round it, skips the test with no condition.
@@ -75,7 +91,49 @@ impl Source {
         tokens.into_iter().map(|token| self.text_of(token)).collect()
     }
 
+    fn text_apart_from_tests(&self, mut holes: Vec<Range<usize>>) -> String {
+        holes.extend(self.tests().map(|test| test.bytes.clone()));
+        holes.extend_from_slice(self.imports());
+        holes.sort_by_key(|hole| hole.start);
+        let mut text = String::new();
+        let mut done = 0;
+        for hole in holes {
+            text += &self.text[done..hole.start.max(done)];
+            done = done.max(hole.end);
+        }
+        text + &self.text[done..]
+    }
+
     fn digests_of_tests(&self) -> BTreeSet<Digest> {
         self.tests().map(|test| self.digest(test.bytes.clone())).collect()
     }
+}
+
+/// Whether a test has only gained lines that can't keep the older ones from checking what they did.
+pub fn only_extends_test(before: &str, after: &str) -> bool {
+    let last_statement = lines_of_code(before).iter().rposition(|line| line.contains(char::is_alphanumeric));
+    adds_only_rows(before, after, last_statement.unwrap_or(0))
+}
+
+/// Past the line `free_after` of `before`, anything may be added.
+fn adds_only_rows(before: &str, after: &str, free_after: usize) -> bool {
+    let before = lines_of_code(before);
+    let after = lines_of_code(after);
+    let opening = |line: &str| line.split(['(', ' ']).next().map(str::to_owned);
+    diff::hunks(&before, &after).into_iter().all(|hunk| {
+        let neighbours = &before[hunk.removed.start.saturating_sub(1)..before.len().min(hunk.removed.start + 1)];
+        let is_row = |line: &&str| {
+            let is_like_neighbour =
+                !line.ends_with([':', '{']) && neighbours.iter().any(|old| opening(old) == opening(line));
+            is_like_neighbour || line.ends_with(',') || !line.contains(char::is_alphanumeric)
+        };
+        hunk.removed.is_empty() && (hunk.removed.start > free_after || after[hunk.added].iter().all(is_row))
+    })
+}
+
+fn lines_of_code(text: &str) -> Vec<&str> {
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("# "))
+        .collect()
 }

@@ -23,6 +23,7 @@ mod test_side;
 mod traps;
 mod values;
 
+pub use additions::only_extends_test;
 pub use assertions::{Assertion, Terms};
 pub use faults::{Fault, FaultKind, Statement};
 pub use find_test::{FoundTest, TestLookup, fills};

@@ -75,7 +75,7 @@ impl Source {
     }
 
     /// The bytes of the items and imports that only tests use, in the order of the text.
-    fn test_parts(&self) -> Vec<Range<usize>> {
+    pub(super) fn test_parts(&self) -> Vec<Range<usize>> {
         let mut parts: Vec<Range<usize>> = self.test_items().iter().map(|item| item.bytes.clone()).collect();
         if let Some(inline) = self.inline_tests() {
             parts.extend(self.imports().iter().filter(|import| (inline.is_test_import)(self.slice(import))).cloned());

@@ -63,18 +63,18 @@ impl TestRunner for Jest {
     }
 
     /// On few cores, jest runs tests in its own process, where they see its arguments and one can end them all. A limit
-/// on its workers' memory makes it use workers.
-fn run_suite(&self, bench: &Bench, _: Suite, mut command: Command) -> Result<Run, Cancelled> {
-    let run = bench.run(&command)?;
-    if run.report.is_whole || !run.report.has_crashed {
-        return Ok(run);
+    /// on its workers' memory makes it use workers.
+    fn run_suite(&self, bench: &Bench, _: Suite, mut command: Command) -> Result<Run, Cancelled> {
+        let run = bench.run(&command)?;
+        if run.report.is_whole || !run.report.has_crashed {
+            return Ok(run);
+        }
+        command.arg("--workerIdleMemoryLimit=4GB");
+        let in_workers = bench.run(&command)?;
+        Ok(if in_workers.report.is_whole { in_workers } else { run })
     }
-    command.arg("--workerIdleMemoryLimit=4GB");
-    let in_workers = bench.run(&command)?;
-    Ok(if in_workers.report.is_whole { in_workers } else { run })
-}
 
-fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
+    fn origins(&self, bench: &Bench, report: &Report) -> Result<Vec<Origin>, Cancelled> {
         Ok(npm_scripts::origins(&bench.setup, report))
     }
 
