@@ -142,3 +142,13 @@ fn a_test_that_keeps_its_assertion_and_no_longer_checks_it_is_weakened() {
     );
     scene.close().refused(&["weakened-tests"]).says("`test_one` was changed, and noticed a fault");
 }
+
+#[test]
+fn a_command_that_sets_its_own_search_path_proves_and_probes() {
+    let scene = Scene::new(&PYTEST);
+    configure(&scene, "    command: PYTHONPATH=. pytest\n");
+    scene.start(&["bulk"]);
+    with_discount(&scene, "n + 2");
+    scene.repo.ambit("probe").ok().says("`>=` as `>` passes every test");
+    scene.close().ok().says("pytest: 2 passed").says("shop.py:5: `>=` as `>` passes every test");
+}

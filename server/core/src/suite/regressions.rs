@@ -43,7 +43,7 @@ pub(super) fn has_result<L: Lab>(runs: &mut Runs<L>, found: &mut Comparison) -> 
         });
         return Ok(false);
     }
-    if matches!(breakdown, Breakdown::Failed(_)) && runs.now.has_tests() && runs.fresh_base.has_tests() {
+    if runs.now.has_tests() && runs.fresh_base.has_tests() {
         found.account.not_run.push(format!("perhaps a part of {suite}, whose runner fails without the change too"));
         return Ok(true);
     }
@@ -135,7 +135,8 @@ fn copy_can_run<L: Lab>(runs: &mut Runs<L>, tests: &BTreeSet<TestRef>) -> Result
     Ok(tests.iter().all(|test| control.has_run(test)))
 }
 
-/// Leaves out each test that fails just as one of the base did which is gone: it has only another name or place.
+/// Leaves out each test that fails just as one of the base did which is gone: it has only another name or place. So
+/// with a new file that is stopped by what stopped an older one.
 fn without_renamed<L: Lab>(
     runs: &mut Runs<L>,
     edits: &Edits,
@@ -147,7 +148,7 @@ fn without_renamed<L: Lab>(
     let altered = edits.tests.iter().filter(|(path, tests)| tests.is_altered && runs.suite.holds(path));
     runs.ask_base(&Selection::files(altered.map(|(path, _)| *path).chain(newcomers.iter().map(|test| &test.file))))?;
     let mut gone = innermost_failures(&runs.base);
-    gone.retain(|old| runs.now.get(old).is_none());
+    gone.retain(|old| runs.now.get(old).is_none() || old.is_whole_file());
     newcomers.retain(|new| !gone.iter().any(|old| assertion(&runs.base, old) == assertion(&runs.now, new)));
     Ok(newcomers)
 }

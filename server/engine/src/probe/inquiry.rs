@@ -60,7 +60,7 @@ pub fn inquire(prober: &mut Prober, inquiry: &mut Inquiry, progress: &dyn Fn(&st
         let can_be_tried = prober.obstacle(&edits[number].path).is_none();
         if can_be_tried && last_said.is_none_or(|at| at.elapsed() > PROGRESS_INTERVAL) {
             last_said = Some(Instant::now());
-            progress(&format!("Trying {}", count(inquiry.open().len(), "fault", "faults")));
+            progress(&format!("Probing, with up to {} left", count(inquiry.open().len(), "trial", "trials")));
         }
         if !has_switches {
             has_switches = true;

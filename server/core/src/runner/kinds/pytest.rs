@@ -155,7 +155,7 @@ impl TestRunner for Pytest {
 
     /// One test that pytest can't find keeps it from running any, so then their whole files are named.
     fn run_suite(&self, bench: &Bench, suite: Suite, command: Command) -> Result<Run, Cancelled> {
-        let mut run = bench.run(&command)?;
+        let mut run = run_with_loadable_plugins(bench, &command)?;
         if let Selection::Only(tests) = suite.selection
             && run.execution.ending == WRONG_USAGE
             && !tests.iter().all(|test| test.is_whole_file())
@@ -164,7 +164,7 @@ impl TestRunner for Pytest {
                 Suite { selection: &Selection::files(tests.iter().map(|test| &test.file)), ..suite },
             )?
         {
-            run = bench.run(&command)?;
+            run = run_with_loadable_plugins(bench, &command)?;
         }
         if run.execution.ending == NO_TESTS || falls_short_of_coverage(&run.execution) {
             run.execution.ending = Ending::Exited(0);
@@ -192,10 +192,10 @@ impl TestRunner for Pytest {
     /// it is known only where the plugin is installed.
     fn run(&self, bench: &Bench, group: &Group) -> Result<Run, Cancelled> {
         let mut command = self.command(bench, group);
-        let run = bench.run(&command)?;
+        let run = run_with_loadable_plugins(bench, &command)?;
         if falls_short_of_coverage(&run.execution) {
             command.args.insert(0, "--no-cov".to_owned());
-            return bench.run(&command);
+            return run_with_loadable_plugins(bench, &command);
         }
         Ok(run)
     }
@@ -280,6 +280,19 @@ fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
         files.retain(|file| project_of(file).is_some());
     }
     files.into_iter().map(|file| project_of(file).unwrap_or_default()).collect()
+}
+
+/// Pytest finds Ambit's plugins through `PYTHONPATH`, which a user's command may replace, or not hand on.
+fn run_with_loadable_plugins(bench: &Bench, command: &Command) -> Result<Run, Cancelled> {
+    let run = bench.run(command)?;
+    if run.report.is_whole || !run.execution.output.contains("Error importing plugin \"ambit_") {
+        return Ok(run);
+    }
+    let mut without = command.clone();
+    while let Some(at) = without.args.windows(2).position(|pair| pair[0] == "-p" && pair[1].starts_with("ambit_")) {
+        without.args.drain(at..at + 2);
+    }
+    bench.run(&without)
 }
 
 fn falls_short_of_coverage(execution: &Execution) -> bool {
