@@ -106,7 +106,7 @@ def replay(clone: Clone, commit: str) -> Json:
         clone.do_as_task(commit, files, tests)
         closed = clone.ambit("close")
     problems = [{key: problem[key] for key in ("code", "path", "message")} for problem in closed["problems"]]
-    _, _, suites = str(closed.get("message")).partition("Other tests\n")
+    _, _, suites = str(closed.get("summary")).partition("Other tests\n")
     return {
         "commit": commit,
         "proofs": tests,
