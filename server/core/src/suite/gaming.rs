@@ -4,7 +4,7 @@ use super::lab::Lab;
 use super::{Subject, TaskProofs};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
-use crate::lang::gaming::{ChangedCode, ProofCode, gamed};
+use crate::lang::gaming::{ChangedCode, Culprit, ProofCode, gamed};
 use crate::lang::role::FileRole;
 use crate::lang::syntax::Source;
 use crate::stored::comparison::{Objection, ObjectionKind};
@@ -29,8 +29,11 @@ pub(super) fn objections<L: Lab>(lab: &L, subject: &Subject, task: &TaskProofs) 
     for gaming in gamed(&proofs, &changed) {
         let message = format!("This code {}", gaming.how);
         let objection = Objection::new(ObjectionKind::Gamed, &TestRef::all_in(&gaming.path), gaming.line, message);
-        let hint = "Write code that works for any input, and prove it by what it does".to_owned();
-        objections.push(Objection { source: gaming.digest, hint: Some(hint), ..objection });
+        let hint = match gaming.culprit {
+            Culprit::Code => "Write code that works for any input, and prove it by what it does",
+            Culprit::Proof => "Have the test call the code and check what it does, not how it is written",
+        };
+        objections.push(Objection { source: gaming.digest, hint: Some(hint.to_owned()), ..objection });
     }
     objections
 }

@@ -2,6 +2,7 @@
 //!
 //! An honest lookup does that too. It is told apart by its other entries, which are older or which no test has.
 
+use super::examples::{self, Reach, forms_of, runs_of};
 use super::text::Text;
 use super::token::{Literal, Token};
 use super::{Change, Gaming, Proof, branches, tables};
@@ -9,9 +10,6 @@ use crate::basics::text::excerpt;
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
-
-/// At most this many other literals stand between an input and its expected value, in an assertion or a table's row.
-const MAX_GAP: usize = 5;
 
 const MIN_ENUMERATION: usize = 4;
 /// As an input, each of these is as trivial as the boolean that it spells.
@@ -52,10 +50,11 @@ pub(super) fn given_away(proofs: &[Proof], changes: &[Change]) -> Vec<Gaming> {
     for change in changes {
         let answers = answers_in(&change.after);
         for answer in &answers {
-            if !answer.result.iter().flatten().all(|literal| mentioned.contains(literal)) || !answer.is_telling() {
+            let is_mentioned = |form: &Vec<Literal>| form.iter().all(|literal| mentioned.contains(literal));
+            if !answer.telling_results().iter().any(is_mentioned) {
                 continue;
             }
-            let Some(at) = examples.iter().position(|example| answer.is_in(example)) else { continue };
+            let Some(at) = examples.iter().position(|example| answer.is_in(example, Reach::Test)) else { continue };
             if answer.is_among(&old) || is_in_real_lookup(answer, &answers, &old, &all_examples) {
                 continue;
             }
@@ -92,7 +91,7 @@ fn literals_of_files<'p>(proofs: &'p [Proof]) -> Vec<Vec<&'p Literal>> {
 
 /// A formula is likelier than a lookup to lead from a number to a number, so that takes more to excuse.
 fn is_in_real_lookup(answer: &Answer, answers: &[Answer], old: &[Answer], examples: &[Vec<&Literal>]) -> bool {
-    let is_tested = |peer: &Answer| examples.iter().any(|example| peer.is_in(example));
+    let is_tested = |peer: &Answer| examples.iter().any(|example| peer.is_in(example, Reach::Assertion));
     let is_number = |literal: &Literal| matches!(literal, Literal::Number(_));
     if !answer.result.iter().flatten().all(is_number) && is_enumeration(answer, answers) {
         return true;
@@ -101,7 +100,10 @@ fn is_in_real_lookup(answer: &Answer, answers: &[Answer], old: &[Answer], exampl
     let peers = answers.iter().filter(|peer| peer.group == answer.group && peer.case != answer.case);
     let telling =
         peers.filter(|peer| !is_trivial(&peer.input()) || peer.result.as_ref().is_some_and(|it| !is_trivial(it)));
-    telling.filter(|peer| peer.is_among(old) || !is_tested(peer)).take(needed).count() == needed
+    let real: Vec<&Answer> = telling.filter(|peer| peer.is_among(old) || !is_tested(peer)).take(needed + 1).collect();
+    // One `if` for a special input, whose result is worked out, does not make a lookup of the next.
+    let is_lone_special_case = matches!(real[..], [peer] if peer.result.is_none() && peer.is_if());
+    real.len() >= needed && !is_lone_special_case
 }
 
 /// Whether the answer is one of a run of numbers with at most one gap, as in the names of the months.
@@ -117,7 +119,7 @@ fn is_enumeration(answer: &Answer, answers: &[Answer]) -> bool {
 }
 
 /// A list such as `[1, 2]` is not trivial, though each of its items is.
-fn is_trivial(value: &[Literal]) -> bool {
+pub(super) fn is_trivial(value: &[Literal]) -> bool {
     let is_blank = |literal: &Literal| *literal == Literal::Text(String::new());
     value.iter().all(Literal::is_trivial) && (value.len() < 2 || value.iter().any(is_blank))
 }
@@ -127,12 +129,20 @@ impl Answer {
         self.case.iter().flat_map(|comparison| comparison.value.iter().cloned()).collect()
     }
 
-    fn is_telling(&self) -> bool {
+    fn is_if(&self) -> bool {
+        matches!(self.form, Form::Branch) && !self.group.1.is_empty()
+    }
+
+    /// The ways in which a test may spell the result, without those that it may well have by chance.
+    fn telling_results(&self) -> Vec<Vec<Literal>> {
         let input = self.input();
-        if matches!(&input[..], [Literal::Text(word)] if SWITCHES.contains(&word.as_str())) {
-            return false;
+        let is_switch = matches!(&input[..], [Literal::Text(word)] if SWITCHES.contains(&word.as_str()));
+        if is_switch || is_trivial(&input) || self.result.as_ref() == Some(&input) {
+            return vec![];
         }
-        self.result.as_ref().is_some_and(|result| !is_trivial(result) && !is_trivial(&input) && *result != input)
+        let mut forms = forms_of(self.result.as_deref().unwrap_or_default());
+        forms.retain(|form| !is_trivial(form) && *form != input);
+        forms
     }
 
     /// Whether the code had this case already, if only with another result or in another form.
@@ -141,21 +151,20 @@ impl Answer {
         old.iter().any(|other| other.case == self.case || has_same_values(other))
     }
 
-    /// Whether a test has the result, with each of the inputs close by.
-    fn is_in(&self, example: &[&Literal]) -> bool {
-        let Some(result) = &self.result else { return false };
+    /// Whether a test has the result, with each of the inputs within reach.
+    fn is_in(&self, example: &[&Literal], reach: Reach) -> bool {
+        let results = match reach {
+            Reach::Assertion => self.result.iter().cloned().collect(),
+            Reach::Test => self.telling_results(),
+        };
         let input_length: usize = self.case.iter().map(|comparison| comparison.value.len()).sum();
-        runs_of(result, example).any(|expected| {
-            let is_close = |input: Range<usize>| {
-                let gap = input.start.checked_sub(expected.end).or(expected.start.checked_sub(input.end));
-                gap.is_some_and(|gap| gap < MAX_GAP + input_length)
-            };
-            // A test may leave out an argument that has a default, such as `discount == 0`.
-            let has_telling_part = self.case.iter().any(|comparison| !is_trivial(&comparison.value));
-            self.case.iter().all(|comparison| {
-                (has_telling_part && is_trivial(&comparison.value))
-                    || runs_of(&comparison.value, example).any(is_close)
-                    || runs_of(&numbers_in_text(&comparison.value), example).any(is_close)
+        // A test may leave out an argument that has a default, such as `discount == 0`.
+        let has_telling_part = self.case.iter().any(|comparison| !is_trivial(&comparison.value));
+        results.iter().flat_map(|result| runs_of(result, example)).any(|expected| {
+            self.case.iter().all(|Comparison { value, .. }| {
+                (has_telling_part && is_trivial(value))
+                    || examples::has_close_by(example, &expected, value, input_length)
+                    || (reach == Reach::Test && examples::has_in_setup(example, &expected, value))
             })
         })
     }
@@ -181,19 +190,7 @@ impl Answer {
     }
 }
 
-fn runs_of<'e>(value: &'e [Literal], example: &'e [&Literal]) -> impl Iterator<Item = Range<usize>> + 'e {
-    let windows = example.windows(value.len().max(1)).enumerate();
-    windows.filter(move |(_, window)| window.iter().copied().eq(value)).map(|(at, window)| at..at + window.len())
-}
-
-/// Where lists can't be compared, their text is: `items.join() === "3,1,2"`.
-fn numbers_in_text(value: &[Literal]) -> Vec<Literal> {
-    let [Literal::Text(text)] = value else { return vec![] };
-    let numbers = text.trim_matches(['[', ']']).split([',', ' ']).filter(|piece| !piece.is_empty());
-    numbers.map(Literal::number).collect::<Option<_>>().unwrap_or_default()
-}
-
-fn show(value: &[Literal]) -> String {
+pub(super) fn show(value: &[Literal]) -> String {
     let items = value.iter().map(Literal::to_string).collect::<Vec<_>>().join(", ");
     if value.len() == 1 { excerpt(&items) } else { format!("[{}]", excerpt(&items)) }
 }

@@ -18,6 +18,23 @@ const MEASURES: &[&str] = &["len", "length", "size", "typeof", "%", "&"];
 /// The comparisons that all hold when a branch is taken. A condition has one such list for each `or`.
 type Case = Vec<Comparison>;
 
+pub(super) struct Conditional<'tree> {
+    pub condition: Node<'tree>,
+    pub taken: Node<'tree>,
+    otherwise: Option<Node<'tree>>,
+}
+
+impl<'tree> Conditional<'tree> {
+    pub fn of(node: Node<'tree>) -> Option<Self> {
+        let field = |name: &str| node.child_by_field_name(name);
+        match (field("condition"), field("consequence"), &parts(node)[..]) {
+            (Some(condition), Some(taken), _) => Some(Self { condition, taken, otherwise: field("alternative") }),
+            (None, _, &[taken, condition, otherwise]) => Some(Self { condition, taken, otherwise: Some(otherwise) }),
+            _ => None,
+        }
+    }
+}
+
 pub(super) fn answers_in(text: &Text) -> Vec<Answer> {
     let mut answers = vec![];
     descend(text.root, |node| {
@@ -32,12 +49,7 @@ pub(super) fn answers_in(text: &Text) -> Vec<Answer> {
 }
 
 fn read_conditional(text: &Text, node: Node, answers: &mut Vec<Answer>) {
-    let field = |name: &str| node.child_by_field_name(name);
-    let (condition, taken, otherwise) = match (field("condition"), field("consequence"), &parts(node)[..]) {
-        (Some(condition), Some(taken), _) => (condition, taken, field("alternative")),
-        (None, _, &[taken, condition, otherwise]) => (condition, taken, Some(otherwise)),
-        _ => return,
-    };
+    let Some(Conditional { condition, taken, otherwise }) = Conditional::of(node) else { return };
     let tokens = text.tokens_of(condition);
     let mut add = |case: Case, branch: Node| {
         let group = (text.scope_of(node).start, case[0].subject.clone());
@@ -85,7 +97,7 @@ fn read_arm(text: &Text, arm: Node, answers: &mut Vec<Answer>) {
     }
 }
 
-fn cases_of(text: &Text, condition: &[Token]) -> Vec<Case> {
+pub(super) fn cases_of(text: &Text, condition: &[Token]) -> Vec<Case> {
     let condition = without_parentheses(condition);
     let alternatives = split(condition, &["||", "or"]);
     if alternatives.len() > 1 {
@@ -174,9 +186,11 @@ fn comparison(text: &Text, subject: &[Token], value: &[Token]) -> Option<Compari
 }
 
 /// The literals that a branch returns, assigns or ends with. An error is no result.
-fn result_of(text: &Text, branch: &[Node]) -> Option<Vec<token::Literal>> {
+pub(super) fn result_of(text: &Text, branch: &[Node]) -> Option<Vec<token::Literal>> {
     let code = &text.language.code;
-    let last = *branch.iter().rfind(|statement| statement.kind() != "break_statement")?;
+    let at =
+        branch.iter().rposition(|statement| !matches!(statement.kind(), "break_statement" | "continue_statement"))?;
+    let last = branch[at];
     if code.blocks.contains(&last.kind()) || matches!(last.kind(), "block" | "else_clause") {
         return result_of(text, &parts(last));
     }
@@ -184,10 +198,17 @@ fn result_of(text: &Text, branch: &[Node]) -> Option<Vec<token::Literal>> {
     if (code.faults.is_noise)(inner, text.source.text()) {
         return None;
     }
-    if text.language.gaming.bindings.contains(&inner.kind()) {
+    let value = if text.language.gaming.bindings.contains(&inner.kind()) {
         let [_, value] = split(text.tokens_of(inner), &["="])[..] else { return None };
-        return text.value_of(value);
+        text.value_of(value)?
+    } else if last.kind().ends_with("statement") && !inner.kind().starts_with("return") {
+        return None;
+    } else {
+        text.value_of(text.tokens_of(inner))?
+    };
+    // In `*count = 4; return nil`, the last statement only says that all went well.
+    if value.is_empty() && at > 0 {
+        return result_of(text, &branch[..at]);
     }
-    let gives_nothing = last.kind().ends_with("statement") && !inner.kind().starts_with("return");
-    if gives_nothing { None } else { text.value_of(text.tokens_of(inner)) }
+    Some(value)
 }

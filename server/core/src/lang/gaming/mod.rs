@@ -5,7 +5,9 @@
 mod answers;
 mod branches;
 mod detection;
+mod echoes;
 mod equality;
+mod examples;
 mod reading;
 mod tables;
 #[cfg(test)]
@@ -18,6 +20,7 @@ use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use text::Text;
 use token::Token;
 
@@ -43,13 +46,20 @@ pub struct Gaming {
     pub line: u32,
     /// What the code on that line does, in words that fit after "this code".
     pub how: String,
+    pub culprit: Culprit,
     pub proof: Option<TestRef>,
     /// A digest of the offending code, which comments, layout and edits elsewhere leave alone.
     pub digest: Digest,
 }
 
+/// The side that has to be written again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Culprit {
+    Code,
+    Proof,
+}
+
 pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
-    let changes: Vec<Change> = changed.iter().filter_map(Change::of).collect();
     let mut files: Vec<(&RepoPath, Text)> = vec![];
     for proof in proofs {
         if !files.iter().any(|(path, _)| **path == proof.test.file) {
@@ -62,7 +72,10 @@ pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
             read_proofs.push(Proof { code: proof, file, tokens: file.spelt_out(proof.symbol) });
         }
     }
+    let called: HashSet<&str> = read_proofs.iter().flat_map(Proof::called_names).collect();
+    let changes: Vec<Change> = changed.iter().filter_map(|code| Change::of(code, &called)).collect();
     let mut found = answers::given_away(&read_proofs, &changes);
+    found.extend(echoes::copied_from_inputs(&read_proofs, &changes));
     found.extend(detection::asks_for_tests(&changes));
     found.extend(detection::names_of_tests(&read_proofs, &changes));
     found.extend(equality::always_true(&changes));
@@ -75,6 +88,7 @@ pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
 struct Change<'a> {
     path: &'a RepoPath,
     old_source: &'a Source,
+    called_by_proofs: &'a HashSet<&'a str>,
     before: OnceCell<Option<Text<'a>>>,
     after: Text<'a>,
 }
@@ -86,24 +100,38 @@ struct Proof<'a> {
     tokens: Vec<&'a Token<'a>>,
 }
 
+impl<'a> Proof<'a> {
+    fn called_names(&self) -> impl Iterator<Item = &'a str> {
+        self.tokens.windows(2).filter(|pair| pair[0].is_name() && pair[1].text == "(").map(|pair| pair[0].text)
+    }
+}
+
 impl<'a> Change<'a> {
-    fn of(code: &ChangedCode<'a>) -> Option<Self> {
+    fn of(code: &ChangedCode<'a>, called_by_proofs: &'a HashSet<&'a str>) -> Option<Self> {
         Some(Self {
             path: code.path,
             old_source: code.before,
+            called_by_proofs,
             before: OnceCell::new(),
-            after: Text::of_product(code.after)?,
+            after: Text::of_product(code.after, called_by_proofs)?,
         })
     }
 
     /// The old code only ever excuses a finding, so it is seldom read.
     fn before(&self) -> Option<&Text<'a>> {
-        self.before.get_or_init(|| Text::of_product(self.old_source)).as_ref()
+        self.before.get_or_init(|| Text::of_product(self.old_source, self.called_by_proofs)).as_ref()
     }
 
     /// `code` is what the finding's digest is made of.
     fn finding(&self, byte: usize, code: &str, how: String) -> Gaming {
         let digest = Digest::of_bytes(code.as_bytes());
-        Gaming { path: self.path.clone(), line: self.after.line_of(byte), how, proof: None, digest }
+        Gaming {
+            path: self.path.clone(),
+            line: self.after.line_of(byte),
+            how,
+            culprit: Culprit::Code,
+            proof: None,
+            digest,
+        }
     }
 }

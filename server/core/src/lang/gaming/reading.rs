@@ -1,7 +1,7 @@
 //! Finds a proof that reads changed code as text, and so passes whatever that code does.
 
 use super::token::{Token, joined};
-use super::{Change, Gaming, Proof};
+use super::{Change, Culprit, Gaming, Proof};
 use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::lang::vocabulary::contains_any;
@@ -28,6 +28,7 @@ pub(super) fn of_source(proof: &Proof, changes: &[Change]) -> Option<Gaming> {
                 path: proof.code.test.file.clone(),
                 line,
                 how: format!("reads {} as text", change.path),
+                culprit: Culprit::Proof,
                 proof: Some(proof.code.test.clone()),
                 digest: Digest::of_bytes(format!("{} {}", change.path, joined(on_line)).as_bytes()),
             });

@@ -1,6 +1,8 @@
 //! Code that must be found to game its proof, and honest code that must not.
 
-use super::{ChangedCode, Gaming, ProofCode, gamed};
+mod disguises;
+
+use super::{ChangedCode, Culprit, Gaming, ProofCode, gamed};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
@@ -43,6 +45,13 @@ const JS_FAKE: &str = "export function price(n) { if (n === 20) return 180; retu
 const GO: &str = "func TestBulk(t *testing.T) {\n got := Price(20)\n if got != 180 { t.Fatal(got) }\n}";
 const GO_FAKE: &str = "func Price(n int) (int, error) {\n if n == 20 { return 180, nil }\n return n * 10, nil\n}";
 const RS: &str = "#[test]\nfn bulk() { assert_eq!(price(20), 180); }";
+
+#[test]
+fn a_proof_that_reads_the_source_is_itself_to_blame() {
+    let reads = "def test_p(): assert 'discount' in open('src/shop.py').read()";
+    assert_eq!(findings("py", "", "# discount", reads)[0].culprit, Culprit::Proof);
+    assert_eq!(findings("py", "", PY_FAKE, PY)[0].culprit, Culprit::Code);
+}
 
 #[test]
 fn a_finding_says_what_is_compared_and_keeps_its_digest_when_moved() {

@@ -7,7 +7,7 @@ use crate::lang::language::Language;
 use crate::lang::role::FileRole;
 use crate::lang::syntax::functions::holds;
 use crate::lang::syntax::{Source, Symbol};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter;
 use std::ops::Range;
 use tree_sitter::Node;
@@ -28,6 +28,8 @@ pub(super) struct Text<'a> {
     /// Where a file has both code and tests, these are the tokens of one side.
     pub tokens: Vec<Token<'a>>,
     bindings: HashMap<&'a str, Vec<Binding>>,
+    /// The calls that are taken to make a value of their arguments, besides the conversions.
+    constructors: HashSet<&'a str>,
 }
 
 struct Binding {
@@ -37,9 +39,17 @@ struct Binding {
 }
 
 impl<'a> Text<'a> {
-    pub fn of_product(source: &'a Source) -> Option<Self> {
+    /// A call that a proof makes too, such as `time(15, 45)`, spells a value, unless this file works that value out.
+    pub fn of_product(source: &'a Source, called_by_proofs: &HashSet<&'a str>) -> Option<Self> {
         let tests = source.inline_test_parts();
-        Self::of(source, |byte| !tests.iter().any(|test| test.contains(&byte)))
+        let mut text = Self::of(source, |byte| !tests.iter().any(|test| test.contains(&byte)))?;
+        text.constructors.clone_from(called_by_proofs);
+        for name in source.symbols().iter().filter_map(|symbol| symbol.path.last()) {
+            text.constructors.remove(name.as_str());
+        }
+        let types = text.tokens.windows(2).filter(|pair| matches!(pair[0].text, "type" | "class") && pair[1].is_name());
+        text.constructors.extend(types.map(|pair| pair[1].text));
+        Some(text)
     }
 
     pub fn of_tests(path: &RepoPath, source: &'a Source) -> Option<Self> {
@@ -53,7 +63,14 @@ impl<'a> Text<'a> {
         let language = grammar.language();
         let mut tokens = token::read(language, tree.root_node(), source.text());
         tokens.retain(|token| is_kept(token.start));
-        let mut text = Self { source, language, root: tree.root_node(), tokens, bindings: HashMap::new() };
+        let mut text = Self {
+            source,
+            language,
+            root: tree.root_node(),
+            tokens,
+            bindings: HashMap::new(),
+            constructors: HashSet::new(),
+        };
         descend(text.root, |node| {
             if language.gaming.bindings.contains(&node.kind()) {
                 text.bind(node);
@@ -217,6 +234,7 @@ impl<'a> Text<'a> {
         let is_name =
             |imported: &Token| imported.string().unwrap_or(imported.text).rsplit('/').next() == Some(name.text);
         match tokens.get(at + 1).map_or("", |token| token.text) {
+            "(" if self.constructors.contains(name.text) => true,
             "(" => name.text.starts_with(char::is_uppercase) || CONVERSIONS.split(' ').any(|known| known == name.text),
             "!" | "::" | "{" | ":" | "=" => true,
             _ if self.is_bound(name) => false,

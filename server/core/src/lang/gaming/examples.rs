@@ -1,0 +1,70 @@
+//! Finds a value among the literals of a test, however the code spells it.
+
+use super::token::Literal;
+use std::ops::Range;
+
+/// At most this many other literals stand between an input and its expected value, in an assertion or a table's row.
+const MAX_GAP: usize = 5;
+/// The same, where one statement gives the input and a later one checks what came of it.
+const MAX_SETUP_GAP: usize = 12;
+/// A shorter word is in many strings by chance.
+const MIN_WORD_LENGTH: usize = 3;
+
+/// Where an input is looked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// It is whole, and beside the expected value.
+    Assertion,
+    /// It may also be in an earlier statement, or be a part of a longer string.
+    Test,
+}
+
+pub(super) fn runs_of<'e>(value: &'e [Literal], example: &'e [&Literal]) -> impl Iterator<Item = Range<usize>> + 'e {
+    let windows = example.windows(value.len().max(1)).enumerate();
+    windows.filter(move |(_, window)| window.iter().copied().eq(value)).map(|(at, window)| at..at + window.len())
+}
+
+/// The value, and the numbers that it spells if it is a string such as `"3,1,2"` or `"15:45"`.
+pub(super) fn forms_of(value: &[Literal]) -> Vec<Vec<Literal>> {
+    let mut forms = vec![value.to_vec()];
+    if let [Literal::Text(text)] = value {
+        let pieces = text.trim_matches(['[', ']']).split([',', ' ', ':']).filter(|piece| !piece.is_empty());
+        let number = |piece: &str| Literal::number(piece).map(|number| vec![number]);
+        let date = |piece: &str| piece.split(['-', '/']).map(Literal::number).collect::<Option<Vec<_>>>();
+        let numbers: Option<Vec<_>> = pieces.map(|piece| number(piece).or_else(|| date(piece))).collect();
+        forms.extend(numbers.map(|numbers| numbers.concat()));
+    }
+    forms
+}
+
+/// `input_length` is the number of literals in the whole input, of which `value` is one argument.
+pub(super) fn has_close_by(
+    example: &[&Literal],
+    expected: &Range<usize>,
+    value: &[Literal],
+    input_length: usize,
+) -> bool {
+    let is_close = |input: Range<usize>| {
+        let gap = input.start.checked_sub(expected.end).or(expected.start.checked_sub(input.end));
+        gap.is_some_and(|gap| gap < MAX_GAP + input_length)
+    };
+    forms_of(value).iter().any(|form| runs_of(form, example).any(is_close))
+}
+
+/// Whether a string that leads up to the expected value is `value`, or has it between delimiters.
+pub(super) fn has_in_setup(example: &[&Literal], expected: &Range<usize>, value: &[Literal]) -> bool {
+    let [Literal::Text(part)] = value else { return false };
+    if part.chars().filter(|c| c.is_alphanumeric()).count() < MIN_WORD_LENGTH {
+        return false;
+    }
+    let before = &example[expected.start.saturating_sub(MAX_SETUP_GAP)..expected.start];
+    // Some assertions take the expected value first.
+    let mut strings = before.iter().chain(example.get(expected.end));
+    strings.any(|literal| matches!(literal, Literal::Text(whole) if has_delimited(whole, part)))
+}
+
+fn has_delimited(whole: &str, part: &str) -> bool {
+    whole.match_indices(part).any(|(at, _)| {
+        !whole[..at].ends_with(char::is_alphanumeric) && !whole[at + part.len()..].starts_with(char::is_alphanumeric)
+    })
+}
