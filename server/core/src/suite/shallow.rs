@@ -1,4 +1,7 @@
-//! Finds a task whose proofs fail without its change only because a name is missing, and never run the changed code.
+//! Finds a task whose proofs fail without its change only because a name is missing, and never use what the name stands for.
+
+#[cfg(test)]
+mod tests;
 
 use super::affected::is_documentation;
 use super::edits::EditedFile;
@@ -8,11 +11,14 @@ use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::text::list;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Function, Source};
+use crate::lang::syntax::{Function, NewValue, Source};
 use crate::proof::replay::{Part, RUIN};
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
 use crate::stored::journal::CheckOutcome;
 use crate::stored::record::RedKind;
+
+/// A proof that passes with both of these checks no value: one is false and a number, the other true and a string.
+const STAND_INS: [&str; 2] = ["0", "\"nothing\""];
 
 pub(super) fn examine<L: Lab>(
     lab: &mut L,
@@ -34,7 +40,9 @@ pub(super) fn examine<L: Lab>(
     let mut changed: Vec<(&EditedFile, Vec<Function>)> =
         code.iter().map(|file| (*file, file.after.changed_functions(&file.before))).collect();
     changed.retain(|(_, functions)| !functions.is_empty());
-    let Some((first_file, first_functions)) = changed.first() else { return Ok(()) };
+    let Some((first_file, first_functions)) = changed.first() else {
+        return examine_new_values(lab, subject, task, &proofs, found);
+    };
     let rewritten = |rewrite: fn(&Source, &[Function]) -> String| -> Variant {
         changed
             .iter()
@@ -42,25 +50,8 @@ pub(super) fn examine<L: Lab>(
             .collect()
     };
 
-    for variant in [rewritten(Source::with_trap_in), rewritten(Source::with_emptied), without_new_values(&code)] {
-        if variant.is_empty() {
-            continue;
-        }
-        let outcomes = lab.run_proofs(&variant, &proofs, "to see whether they run the changed code")?;
-        if outcomes.iter().any(|outcome| *outcome != CheckOutcome::Passed) {
-            return Ok(());
-        }
-    }
-    let ruined = rewritten(|_, _| RUIN.to_owned());
-    let loads_the_copy = lab
-        .run_proofs(&ruined, &proofs, "to see whether they load the copy")?
-        .iter()
-        .any(|outcome| *outcome != CheckOutcome::Passed);
-    let has_replayed_red = task.reds.iter().any(|red| red.how == RedKind::Replayed);
-    if !loads_the_copy && !has_replayed_red {
-        found.account.not_run.push(
-            "the check that the proofs run the changed code, since they do not load it from a scratch copy".into(),
-        );
+    let variants = [rewritten(Source::with_trap_in), rewritten(Source::with_emptied), without_new_values(&code)];
+    if !pass_on_all(lab, task, &proofs, &variants, found)? {
         return Ok(());
     }
     let names =
@@ -72,6 +63,73 @@ pub(super) fn examine<L: Lab>(
     let hint = "Have a `test:` call the new code and check what it does".to_owned();
     found.objections.push(Objection { source, hint: Some(hint), ..objection });
     Ok(())
+}
+
+/// Examines a task that only adds constants and empty classes.
+fn examine_new_values<L: Lab>(
+    lab: &mut L,
+    subject: &Subject,
+    task: &TaskProofs,
+    proofs: &[TestRef],
+    found: &mut Comparison,
+) -> Result<(), L::Error> {
+    let mut added: Vec<(&EditedFile, Vec<NewValue>)> = vec![];
+    for file in subject.files.iter().filter(|file| task.files.contains(&file.path)) {
+        if file.role() == FileRole::Tests || is_documentation(&file.path) {
+            continue;
+        }
+        let Some(values) = file.after.only_new_values(&file.before) else { return Ok(()) };
+        if !values.is_empty() {
+            added.push((file, values));
+        }
+    }
+    let Some((first_file, first_values)) = added.first() else { return Ok(()) };
+    let variants = STAND_INS.map(|stand_in| -> Variant {
+        added
+            .iter()
+            .map(|(file, values)| (file.path.clone(), Part::Text(file.after.with_stand_in(values, stand_in))))
+            .collect()
+    });
+    if !pass_on_all(lab, task, proofs, &variants, found)? {
+        return Ok(());
+    }
+    let names = list(added.iter().flat_map(|(_, values)| values).map(|value| format!("`{}`", value.name)));
+    let message = format!("The task only adds {names}, and each proof still passes with other values in that place");
+    let objection =
+        Objection::new(ObjectionKind::Shallow, &TestRef::all_in(&first_file.path), first_values[0].line, message);
+    let source = Digest::of(&added.iter().map(|(file, _)| &file.change.after).collect::<Vec<_>>());
+    let hint = "Have a `test:` check the value or what it is for, and not just that the name exists".to_owned();
+    found.objections.push(Objection { source, hint: Some(hint), ..objection });
+    Ok(())
+}
+
+/// Whether the proofs pass on each variant, and are known to load the files of the first one from the copy.
+fn pass_on_all<L: Lab>(
+    lab: &mut L,
+    task: &TaskProofs,
+    proofs: &[TestRef],
+    variants: &[Variant],
+    found: &mut Comparison,
+) -> Result<bool, L::Error> {
+    for variant in variants.iter().filter(|variant| !variant.is_empty()) {
+        let outcomes = lab.run_proofs(variant, proofs, "to see whether they run the changed code")?;
+        if outcomes.iter().any(|outcome| *outcome != CheckOutcome::Passed) {
+            return Ok(false);
+        }
+    }
+    let ruined: Variant = variants[0].keys().map(|path| (path.clone(), Part::Text(RUIN.to_owned()))).collect();
+    let loads_the_copy = lab
+        .run_proofs(&ruined, proofs, "to see whether they load the copy")?
+        .iter()
+        .any(|outcome| *outcome != CheckOutcome::Passed);
+    let has_replayed_red = task.reds.iter().any(|red| red.how == RedKind::Replayed);
+    if !loads_the_copy && !has_replayed_red {
+        found.account.not_run.push(
+            "the check that the proofs run the changed code, since they do not load it from a scratch copy".into(),
+        );
+        return Ok(false);
+    }
+    Ok(true)
 }
 
 /// If only the insides of functions have changed, a proof that failed without them must run one.
