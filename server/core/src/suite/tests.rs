@@ -141,7 +141,7 @@ fn a_failure_is_sorted_by_what_the_base_and_further_runs_show() {
         ("", &["now-all c=x", "base", "base a=ok", "now c=x", "now c=x"], "regression test_c, 0/0"),
         ("", &["now-all c=x", "base", "base old=x"], "1/0"),
         ("", &["now-all *=x", "base *=x"], "1/0"),
-("", &["now-all *=x", "base a=ok", "now *=x", "now *=x"], "regression *, 0/0"),
+        ("", &["now-all *=x", "base a=ok", "now *=x", "now *=x"], "regression *, 0/0"),
         ("", &["now-all a=x", "base unknown"], "proof-error *, 0/0"),
         ("", &["now-all a=x", "base unbuilt", "copy a=x"], "1/0"),
         ("", &["now-all a=x", "base *=y", "copy *=y"], "proof-error *, 0/0"),
