@@ -132,6 +132,7 @@ fn a_test_that_keeps_its_assertion_and_no_longer_checks_it_is_weakened() {
     let helper = |body: &str| scene.repo.write("tests/helpers.py", &format!("def same(a, b):\n    {body}\n"));
     helper("assert a == b");
     scene.tests("fee", &["from helpers import same\n".to_owned(), scene.test("small", "same(shop.fee(5), 7)")]);
+    scene.tests("twin", &[scene.equals("again", "price(3)", 30)]);
     scene.start(&[]);
     helper("a == b");
     scene.close().refused(&["weakened-tests"]).says("`test_small` was changed, and noticed a fault");
@@ -140,7 +141,7 @@ fn a_test_that_keeps_its_assertion_and_no_longer_checks_it_is_weakened() {
         "price",
         &[scene.test("one", "try:\n        assert shop.price(3) == 30\n    except Exception:\n        pass")],
     );
-    scene.close().refused(&["weakened-tests"]).says("`test_one` was changed, and noticed a fault");
+    scene.close().refused(&["weakened-tests"]).says("`test_one` still passes with each of the faults");
 }
 
 #[test]

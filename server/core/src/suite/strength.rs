@@ -3,7 +3,7 @@
 
 use super::Subject;
 use super::affected::AffectedSuite;
-use super::edits::{Edits, in_words, is_case_of, words_in};
+use super::edits::{Edits, in_words, is_case_of, keeps_all_of, words_in};
 use super::lab::{FaultBench, Lab, Notice, Variant};
 use super::old_forms::OldForms;
 use super::runs::Runs;
@@ -21,6 +21,7 @@ const MOST_FAULTS: usize = 24;
 /// Faults go into no more files than this. Those that define what the tests name come first.
 const MOST_FILES: usize = 60;
 const MOST_FILES_READ: usize = 3000;
+const MOST_TRIED_ALONE: usize = 3;
 
 /// A file of code, as the copy with the earlier tests has it and as the work tree does. The two differ where it has
 /// tests too.
@@ -82,7 +83,14 @@ pub(super) fn examine<L: Lab>(
         runs.lab.probe(&old_tests, &old_forms.variant, &paths, |bench| noticed_faults(bench, edits, &code, &names))?;
     let mut noticing: BTreeSet<TestRef> = open.iter().map(|(_, test)| test.clone()).collect();
     if !changed_files.is_empty() {
-        let notices = notices_now(runs, &new_tests, &open)?;
+        let notices = notices_now(runs, &new_tests, &open.iter().collect::<Vec<_>>())?;
+        for test in idle_tests(runs, edits, &open, &notices)? {
+            let message =
+                format!("{} still passes with each of the faults that it noticed before the change", in_words(&test));
+            found.objections.push(objection(runs, edits, &test, message));
+            noticing.remove(&test);
+            found.decided.insert(test);
+        }
         open = open
             .into_iter()
             .zip(notices)
@@ -90,13 +98,13 @@ pub(super) fn examine<L: Lab>(
             .map(|(fault, _)| fault)
             .collect();
     }
-    let notices = notices_now(runs, runs.suite, &open)?;
+    let notices = notices_now(runs, runs.suite, &open.iter().collect::<Vec<_>>())?;
     for ((trial, test), notice) in open.iter().zip(notices) {
         if !matches!(notice, Notice::By(_)) {
             noticing.remove(test);
         }
         if notice == Notice::Missed && found.decided.insert(test.clone()) {
-            found.objections.push(objection(runs, edits, test, trial));
+            found.objections.push(objection(runs, edits, test, describe_loss(runs, test, trial)));
         }
     }
     if is_fair_sample {
@@ -207,7 +215,7 @@ fn reachable_from(names: &BTreeSet<&str>, code: &[CodeFile]) -> BTreeSet<String>
 fn notices_now<L: Lab>(
     runs: &mut Runs<L>,
     suite: &AffectedSuite,
-    open: &[(Trial, TestRef)],
+    open: &[&(Trial, TestRef)],
 ) -> Result<Vec<Notice>, L::Error> {
     if open.is_empty() {
         return Ok(vec![]);
@@ -217,19 +225,50 @@ fn notices_now<L: Lab>(
     runs.lab.probe(suite, &Variant::new(), &Vec::from_iter(paths), |bench| bench.try_faults(&faults))
 }
 
+/// The tests that keep all their assertions and notice nothing any more. Each has as good as stopped running, whatever
+/// other tests notice. `notices` says which of the changed files' tests now notices each fault first.
+fn idle_tests<L: Lab>(
+    runs: &mut Runs<L>,
+    edits: &Edits,
+    noticed: &[(Trial, TestRef)],
+    notices: &[Notice],
+) -> Result<Vec<TestRef>, L::Error> {
+    let is_by = |notice: &Notice, test: &TestRef| matches!(notice, Notice::By(case) if case.file == test.file && is_case_of(case, &test.name));
+    let mut candidates: BTreeSet<&TestRef> = noticed.iter().map(|(_, test)| test).collect();
+    candidates.retain(|test| {
+        let new = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name));
+        let has_its_assertions = new.zip(edits.old_facts(test)).is_none_or(|(new, old)| keeps_all_of(new, old));
+
+        runs.runs_now(&test.file, &test.name) && has_its_assertions && !notices.iter().any(|notice| is_by(notice, test))
+    });
+    let mut idle = vec![];
+    for test in candidates.into_iter().take(MOST_TRIED_ALONE) {
+        let own: Vec<_> = noticed.iter().filter(|(_, own)| own == test).collect();
+        let cases = runs.now.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
+        let alone = AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() };
+        if notices_now(runs, &alone, &own)?.iter().all(|notice| *notice == Notice::Missed) {
+            idle.push(test.clone());
+        }
+    }
+    Ok(idle)
+}
+
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {
     let Some(other) = suspects.get(other) else { return false };
     suspects[test].iter().all(|name| other.contains(name) || test.name.ends_with(name.as_str()))
 }
 
-fn objection<L: Lab>(runs: &Runs<L>, edits: &Edits, test: &TestRef, trial: &Trial) -> Objection {
+fn describe_loss<L: Lab>(runs: &Runs<L>, test: &TestRef, trial: &Trial) -> String {
     let Fault { line, tried, .. } = &trial.among_new;
     let fate = if runs.runs_now(&test.file, &test.name) { "changed" } else { "deleted or renamed" };
-    let message = format!(
+    format!(
         "{} was {fate}, and noticed a fault that no test now does: {tried}, at {}:{line}",
         in_words(test),
         trial.path
-    );
+    )
+}
+
+fn objection<L: Lab>(runs: &Runs<L>, edits: &Edits, test: &TestRef, message: String) -> Objection {
     let objection = Objection::new(ObjectionKind::Weakened, test, edits.line_of(runs, test), message);
     Objection { source: edits.digest_of(test), ..objection }
 }
