@@ -86,7 +86,7 @@ pub(super) fn examine<L: Lab>(
         let notices = notices_now(runs, &new_tests, &open.iter().collect::<Vec<_>>())?;
         for test in idle_tests(runs, edits, &open, &notices)? {
             let message =
-                format!("{} still passes with each of the faults that it noticed before the change", in_words(&test));
+                format!("{} still passes with most of the faults that it noticed before the change", in_words(&test));
             found.objections.push(objection(runs, edits, &test, message));
             noticing.remove(&test);
             found.decided.insert(test);
@@ -225,7 +225,7 @@ fn notices_now<L: Lab>(
     runs.lab.probe(suite, &Variant::new(), &Vec::from_iter(paths), |bench| bench.try_faults(&faults))
 }
 
-/// The tests that keep all their assertions and notice nothing any more. Each has as good as stopped running, whatever
+/// The tests that keep all their assertions and notice next to nothing. Each has as good as stopped running, whatever
 /// other tests notice. `notices` says which of the changed files' tests now notices each fault first.
 fn idle_tests<L: Lab>(
     runs: &mut Runs<L>,
@@ -239,18 +239,27 @@ fn idle_tests<L: Lab>(
         let new = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name));
         let has_its_assertions = new.zip(edits.old_facts(test)).is_none_or(|(new, old)| keeps_all_of(new, old));
 
-        runs.runs_now(&test.file, &test.name) && has_its_assertions && !notices.iter().any(|notice| is_by(notice, test))
+        let own = noticed.iter().zip(notices).filter(|((_, own), _)| own == *test);
+        runs.runs_now(&test.file, &test.name)
+            && has_its_assertions
+            && is_most(own.map(|(_, notice)| !is_by(notice, test)))
     });
     let mut idle = vec![];
     for test in candidates.into_iter().take(MOST_TRIED_ALONE) {
         let own: Vec<_> = noticed.iter().filter(|(_, own)| own == test).collect();
         let cases = runs.now.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
         let alone = AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() };
-        if notices_now(runs, &alone, &own)?.iter().all(|notice| *notice == Notice::Missed) {
+        if is_most(notices_now(runs, &alone, &own)?.iter().map(|notice| *notice == Notice::Missed)) {
             idle.push(test.clone());
         }
     }
     Ok(idle)
+}
+
+/// Even a test that checks nothing notices the faults that crash it.
+fn is_most(answers: impl Iterator<Item = bool>) -> bool {
+    let (yes, no): (Vec<bool>, Vec<bool>) = answers.partition(|answer| *answer);
+    yes.len() > no.len()
 }
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {

@@ -5,6 +5,7 @@ use super::runs::Runs;
 use super::switched::Switched;
 use super::warm::Warm;
 use crate::error::Result;
+use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::probe::{Edit, FaultOutcome, Texts, Trial, judge, likeliest_first, texts_with};
 use ambit_core::runner::Selection;
@@ -122,8 +123,11 @@ impl ProbedSuite {
     pub fn run_with(&mut self, copy: &mut EditedCopy, edits: &[&Edit], selection: &Selection) -> Result<FaultOutcome> {
         let is_green = self.baseline.with_outcome(TestOutcome::Failed).is_empty();
         copy.put(&texts_with(&copy.originals, edits))?;
+        // A runner that takes whole files would stop at a test that was not asked for.
+        let names_single_tests =
+            matches!(selection, Selection::Only(tests) if !tests.iter().all(TestRef::is_whole_file));
         let run = self.runs.run(copy, selection, self.limit().as_secs(), |_, command| {
-            if is_green {
+            if is_green && !names_single_tests {
                 (self.runs.probing().stop_at_first_failure)(command);
             }
         })?;
