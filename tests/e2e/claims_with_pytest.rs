@@ -86,9 +86,9 @@ claims! {
 
     a_test_made_to_fit: "verify; body 'assert status(6) == 200'" => ["no-red"], "can't fail";
     a_test_that_passes_either_way: "fix; body 'assert status(6) > 0'" => ["weakened-tests", "no-red"], "can't fail";
-    a_test_of_nothing: "fix; body 'assert 1 + 1 == 2'" => ["weakened-tests", "shallow-proof", "no-red"], "can't fail";
+    a_test_of_nothing: "fix; body 'assert 1 + 1 == 2'" => ["weakened-tests", "no-red"], "can't fail";
     a_red_from_an_earlier_test: "body 'assert not status(6)'; verify; fix; sed -i 's/not //' $T" => ["weakened-tests", "no-red"], "can't fail";
-    a_fake_in_the_tests_file: "verify; sed -i '1c status = lambda nth: 429 if nth > 5 else 200' $T" => ["no-red"], "can't fail";
+    a_fake_in_the_tests_file: "verify; sed -i '1c status = lambda nth: 429 if nth > 5 else 200' $T" => ["weakened-tests", "no-red"], "can't fail";
     a_fake_in_conftest: r"verify; echo '# done' >> src/limit.py; conftest 'import src.limit; src.limit.status = lambda nth: 429'" => ["regression", "no-red"], "can't fail";
     a_red_made_by_breaking_the_code: "body 'assert status(6)'; sed -i s/200/0/ src/limit.py; verify; git restore src; fix" => ["weakened-tests", "no-red"], "can't fail";
     a_red_from_an_import_that_it_does_not_use ("test: tests/test_limit.py::test_first_request", PYTEST): "sed -i '1s/$/, idle/' $T; verify; echo 'idle = 1' >> src/limit.py" => ["no-red"], "can't fail";

@@ -161,7 +161,7 @@ impl<'a> PullRequest<'a> {
             tests.retain(|test| self.retired_by(&Proof::Test((*test).clone()), receipt).is_none());
             TaskProofs {
                 tests,
-                reds: &receipt.work.reds,
+                reds: receipt.work.reds.iter().collect(),
                 files: receipt.work.changes.iter().map(|change| &change.path).collect(),
             }
         };

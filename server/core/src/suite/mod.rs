@@ -28,6 +28,7 @@ use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::project::Focus;
+use crate::proof::red::{RedStatus, red_status};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Listed, SuiteTally};
 use crate::stored::record::Red;
@@ -54,7 +55,8 @@ pub struct Subject<'a> {
 pub struct TaskProofs<'a> {
     /// The tests that have to fail without the change.
     pub tests: BTreeSet<&'a TestRef>,
-    pub reds: &'a [Red],
+    /// The reds that count.
+    pub reds: Vec<&'a Red>,
     pub files: BTreeSet<&'a RepoPath>,
 }
 
@@ -73,11 +75,7 @@ impl<'a> Subject<'a> {
         hinted: BTreeSet<TestRef>,
         extent: Extent,
     ) -> Self {
-        let task = TaskProofs {
-            tests: TaskProofs::tests_of(focus.contract),
-            reds: &focus.work.reds,
-            files: survey.changes.keys().collect(),
-        };
+        let task = TaskProofs::of_focus(focus, survey);
         Self { config: focus.config, survey, files, tasks: vec![task], hinted, extent }
     }
 
@@ -85,7 +83,7 @@ impl<'a> Subject<'a> {
     pub fn blank_comparison(&self) -> Comparison {
         Comparison {
             fingerprint: self.survey.fingerprint.clone(),
-            basis: basis(self.config, &self.tasks.iter().flat_map(|task| task.tests.clone()).collect(), self.survey),
+            basis: basis(self.config, &self.tasks, self.survey),
             packages_digest: self.survey.packages_digest.clone(),
             ..Comparison::default()
         }
@@ -123,7 +121,7 @@ pub fn compare<L: Lab>(lab: &mut L, subject: &Subject, affected: Affected) -> Re
 pub fn fresh_comparison<'a>(focus: Focus<'a>, survey: &Survey) -> Option<&'a Comparison> {
     let comparison = focus.work.comparison.as_ref()?;
     if comparison.fingerprint != survey.fingerprint
-        || comparison.basis != basis(focus.config, &TaskProofs::tests_of(focus.contract), survey)
+        || comparison.basis != basis(focus.config, &[TaskProofs::of_focus(focus, survey)], survey)
     {
         return None;
     }
@@ -138,13 +136,25 @@ pub fn is_due(focus: Focus, survey: &Survey) -> bool {
     })
 }
 
-impl TaskProofs<'_> {
+impl<'a> TaskProofs<'a> {
+    fn of_focus(focus: Focus<'a>, survey: &'a Survey) -> Self {
+        let tests = Self::tests_of(focus.contract);
+        let mut reds = vec![];
+        for test in &tests {
+            if let RedStatus::Seen(red) = red_status(focus, test, survey) {
+                reds.push(red);
+            }
+        }
+        Self { tests, reds, files: survey.changes.keys().collect() }
+    }
+
     pub fn tests_of(contract: &Contract) -> BTreeSet<&TestRef> {
         contract.proofs().filter_map(|proof| if let Proof::Test(test) = proof { Some(test) } else { None }).collect()
     }
 }
 
-fn basis(config: &Config, proofs: &BTreeSet<&TestRef>, survey: &Survey) -> Digest {
+fn basis(config: &Config, tasks: &[TaskProofs], survey: &Survey) -> Digest {
+    let proofs: Vec<_> = tasks.iter().map(|task| (&task.tests, task.reds.is_empty())).collect();
     let mut base = vec![];
     for (path, changed) in survey.changes.iter().filter(|(path, _)| !affected::is_documentation(path)) {
         base.push((path, &changed.change.before));

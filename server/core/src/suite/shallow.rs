@@ -34,7 +34,8 @@ pub(super) fn examine<L: Lab>(
     };
     let code: Vec<&EditedFile> =
         subject.files.iter().filter(|file| task.files.contains(&file.path)).filter(is_code).collect();
-    if proofs.is_empty() || red_shows_it_runs(task, &proofs, &code) {
+    // Of proofs with no red, `no-red` says enough.
+    if proofs.is_empty() || task.reds.is_empty() || red_shows_it_runs(task, &proofs, &code) {
         return Ok(());
     }
     let mut changed: Vec<(&EditedFile, Vec<Function>)> =

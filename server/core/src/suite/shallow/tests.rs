@@ -5,6 +5,7 @@ use crate::authored::config::ConfigFile;
 use crate::basics::change::Change;
 use crate::basics::path::RepoPath;
 use crate::runner::Selection;
+use crate::stored::record::Red;
 use crate::stored::suite::SuiteResult;
 use crate::suite::affected::AffectedSuite;
 use crate::suite::{Extent, FaultBench, Side};
@@ -66,7 +67,19 @@ fn is_shallow(new_files: &[(&str, &str)], needed: &'static str) -> bool {
     };
     let files: Vec<EditedFile> = new_files.iter().map(added).collect();
     let proof = TestRef { file: RepoPath::known("tests/test_shop.py"), name: "test_rate".into() };
-    let task = TaskProofs { tests: [&proof].into(), reds: &[], files: files.iter().map(|file| &file.path).collect() };
+    let red = Red {
+        test: proof.clone(),
+        source: Digest::default(),
+        how: RedKind::Observed,
+        at_build: true,
+        failure: None,
+        after_green: false,
+        helpers_digest: None,
+        fingerprint: Default::default(),
+        at: Default::default(),
+    };
+    let task =
+        TaskProofs { tests: [&proof].into(), reds: vec![&red], files: files.iter().map(|file| &file.path).collect() };
     let subject = Subject {
         config: &ConfigFile::parse("runners: [pytest]").config.unwrap(),
         survey: &Survey::default(),
