@@ -48,7 +48,10 @@ fn on_the_command_line() {
     let log = repo.ambit("log limit --json").ok().json();
     let mut kinds = each(&log["events"], "kind");
     kinds.dedup();
-    assert_eq!(kinds, ["approved", "started", "passed", "failed", "passed", "replayed", "attested", "closed"]);
+    assert_eq!(
+        kinds,
+        ["approved", "started", "passed", "failed", "passed", "replayed", "attested", "compared", "closed"]
+    );
 }
 
 #[test]

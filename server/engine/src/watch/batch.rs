@@ -191,7 +191,8 @@ fn is_git_state(path: &RepoPath) -> bool {
         return false;
     }
     let top = path.as_str().split('/').next().unwrap_or_default();
-    GIT_STATE.contains(&top) || (top.ends_with("HEAD") && top != "FETCH_HEAD")
+    let is_submodules_head = top == "modules" && path.name() == "HEAD";
+    GIT_STATE.contains(&top) || is_submodules_head || (top.ends_with("HEAD") && top != "FETCH_HEAD")
 }
 
 /// An old lock was probably left by a git that was killed.

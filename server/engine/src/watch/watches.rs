@@ -14,7 +14,7 @@ use ambit_core::basics::path::{AMBIT_DIR, CONFIG, RepoPath};
 use ambit_core::problem::{Code, Problem};
 use notify::{Config, ErrorKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
 const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
@@ -144,6 +144,7 @@ impl Watches {
             self.repo.common_dir().join("refs/heads"),
             self.repo.state_dir(),
         ];
+        wanted.extend(git_dirs_of_submodules(&self.repo.git_dir().join("modules")));
         for folder in ambit_folders(&self.repo) {
             let dir = self.repo.file(&folder);
             // A folder that has just arrived is not the one that was watched under its name.
@@ -198,4 +199,13 @@ fn ambit_folders(repo: &Repo) -> Vec<RepoPath> {
         folders.push(folder);
     }
     folders
+}
+
+/// A submodule's HEAD moves after its files have, and may be all that changes. Its name may have several folders.
+fn git_dirs_of_submodules(folder: &Path) -> Vec<PathBuf> {
+    if folder.join("HEAD").is_file() {
+        return vec![folder.to_owned()];
+    }
+    let children = disk::children(folder).into_iter().filter(|(_, is_folder)| *is_folder);
+    children.flat_map(|(name, _)| git_dirs_of_submodules(&folder.join(name.as_str()))).collect()
 }
