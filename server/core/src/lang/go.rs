@@ -62,6 +62,7 @@ pub(super) const GO: Language = Language {
         other_marks: build_constraint,
         is_assertion,
         is_unfinished: |_| false,
+        swallows_failures: |_, _| false,
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: None,

@@ -11,7 +11,7 @@ use super::manifest::Manifest;
 use super::role::is_in_test_folder;
 use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent, is_lone_string, new_imports};
-use super::vocabulary::{COMMON_VOCABULARY, ends_with_any};
+use super::vocabulary::{COMMON_VOCABULARY, ends_with_any, may_report_a_failure};
 use crate::basics::path::RepoPath;
 use tree_sitter::Node;
 
@@ -78,6 +78,7 @@ pub(super) const JAVASCRIPT: Language = Language {
         other_marks: marks_in_callees,
         is_assertion,
         is_unfinished: lacks_matcher,
+        swallows_failures,
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: None,
@@ -234,6 +235,11 @@ fn is_assertion(call: &Call) -> bool {
 fn lacks_matcher(call: &Call) -> bool {
     let is_whole_statement = |node: Node| node.kind() == "call_expression" && has_parent(node, "expression_statement");
     call.name == "expect" && call.token.parent().is_some_and(is_whole_statement)
+}
+
+fn swallows_failures(source: &Source, statement: Node) -> bool {
+    let block = statement.child_by_field_name("handler").and_then(|handler| handler.child_by_field_name("body"));
+    block.is_some_and(|block| !may_report_a_failure(source.text_of(block)))
 }
 
 #[cfg(test)]

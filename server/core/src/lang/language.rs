@@ -154,6 +154,8 @@ pub(crate) struct TestMarks {
     pub is_assertion: fn(&Call) -> bool,
     /// Whether an assertion that starts with this call stops short of checking anything.
     pub is_unfinished: fn(&Call) -> bool,
+    /// Whether this statement catches a failed assertion in its `body`, and then goes on as if nothing had happened.
+    pub swallows_failures: fn(&Source, Node) -> bool,
 }
 
 pub(crate) struct OtherMarks {

@@ -9,7 +9,7 @@ use super::manifest::Manifest;
 use super::role::has_usual_test_ending;
 use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent, is_lone_string, new_imports};
-use super::vocabulary::COMMON_VOCABULARY;
+use super::vocabulary::{COMMON_VOCABULARY, may_report_a_failure};
 use crate::basics::path::RepoPath;
 use tree_sitter::Node;
 
@@ -66,7 +66,6 @@ pub(super) const PYTHON: Language = Language {
             "__test__=False",
             "ifTrue:return",
             "ifFalse:",
-            "exceptAssertionError",
         ],
         expects_failure: &["mark.xfail", "expectedFailure"],
         runs_alone: &[],
@@ -76,6 +75,7 @@ pub(super) const PYTHON: Language = Language {
         other_marks: uncollected_classes,
         is_assertion: |call| matches!(call.name, "raises" | "warns" | "fail"),
         is_unfinished: |_| false,
+        swallows_failures,
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: None,
@@ -152,6 +152,21 @@ fn is_fallback(clause: Node) -> bool {
 fn assigns_none(statement: Node) -> bool {
     let value = statement.named_child(0).and_then(|assignment| assignment.child_by_field_name("right"));
     value.is_some_and(|value| value.kind() == "none")
+}
+
+fn swallows_failures(source: &Source, statement: Node) -> bool {
+    let names_a_failure = |bytes| {
+        source.names(bytes).iter().any(|name| matches!(*name, "AssertionError" | "Exception" | "BaseException"))
+    };
+    statement.named_children(&mut statement.walk()).any(|part| match part.kind() {
+        "with_clause" => source.text_of(part).contains("suppress(") && names_a_failure(part.byte_range()),
+        "except_clause" => part.named_children(&mut part.walk()).last().is_some_and(|block| {
+            let head = part.start_byte()..block.start_byte();
+            let catches_failures = source.names(head.clone()).is_empty() || names_a_failure(head);
+            catches_failures && !may_report_a_failure(source.text_of(block))
+        }),
+        _ => false,
+    })
 }
 
 /// The head of a `with` counts as a statement, so that `pytest.raises` is told from the code under it.

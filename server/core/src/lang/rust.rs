@@ -61,6 +61,7 @@ pub(super) const RUST: Language = Language {
         other_marks: |_, _| OtherMarks::NONE,
         is_assertion: |call| matches!(call.name, "panic" | "expect_err" | "unwrap_err"),
         is_unfinished: |_| false,
+        swallows_failures: |_, _| false,
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: Some(InlineTests {

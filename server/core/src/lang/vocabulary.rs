@@ -50,6 +50,12 @@ pub fn contains_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.contains(word))
 }
 
+/// Whether the code that handles an error may pass that on, check it, or keep it for a later check.
+pub fn may_report_a_failure(handler: &str) -> bool {
+    let words = ["raise", "throw", "assert", "expect", "fail", "done", "reject", "append", "push", "add", "="];
+    contains_any(&handler.to_lowercase(), &words)
+}
+
 /// How often the words occur in `text`, all told.
 pub fn occurrences(text: &str, words: &[&str]) -> usize {
     words.iter().map(|word| text.matches(word).count()).sum()

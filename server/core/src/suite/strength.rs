@@ -11,7 +11,7 @@ use super::suspects::{Suspects, own_name, suspects};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Fault, Source};
+use crate::lang::syntax::{Fault, Source, Trust};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
 use crate::stored::suite::TestOutcome;
@@ -111,7 +111,7 @@ pub(super) fn examine<L: Lab>(
         // Only the first test to fail is known for each fault. Another counts if it uses nothing that that one does not.
         let is_sound =
             |test: &&TestRef| noticing.iter().any(|other| other == *test || uses_no_more(&suspects, test, other));
-        found.decided.extend(suspects.keys().filter(is_sound).cloned());
+        found.decided.extend(suspects.keys().filter(is_sound).filter(|test| !is_disarmed(edits, test)).cloned());
     }
     Ok(())
 }
@@ -260,6 +260,12 @@ fn idle_tests<L: Lab>(
 fn is_most(answers: impl Iterator<Item = bool>) -> bool {
     let (yes, no): (Vec<bool>, Vec<bool>) = answers.partition(|answer| *answer);
     yes.len() > no.len()
+}
+
+/// A test that is still there and asserts nothing only looks like a check, whatever other tests notice.
+fn is_disarmed(edits: &Edits, test: &TestRef) -> bool {
+    let new = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name));
+    new.is_some_and(|new| new.claims.is_empty() && new.hand_offs.iter().all(|call| call.trust == Trust::None))
 }
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {

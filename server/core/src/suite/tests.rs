@@ -6,6 +6,7 @@ use crate::authored::config::ConfigFile;
 use crate::basics::change::Change;
 use crate::builds::Sources;
 use crate::lang::syntax::{Source, only_extends_test};
+use crate::proof::replay::Part;
 use crate::runner::Member;
 use crate::runner::in_memory::InMemory;
 use crate::stored::journal::CheckOutcome;
@@ -18,10 +19,13 @@ const TWO_TESTS: &str = "def test_a():\n    assert f(1) == 3\n\n\ndef test_b():\
 
 /// Each run is written as its side, and then `NAME=RESULT` for each test of `FILE`. A result is `ok`, `skip`, or else
 /// the assertion that failed. `unbuilt` and `unknown` stand for a run that broke down.
-struct Script {
-    runs: Vec<&'static str>,
-    earlier_base: &'static str,
-    text: &'static str,
+#[derive(Default)]
+pub(super) struct Script {
+    pub runs: Vec<&'static str>,
+    pub earlier_base: &'static str,
+    pub text: &'static str,
+    /// The proofs pass on a copy whose changed text has this in it.
+    pub needed_by_proofs: &'static str,
 }
 
 fn result_of(line: &str, selection: &Selection) -> SuiteResult {
@@ -68,8 +72,9 @@ impl Lab for Script {
         Ok(())
     }
 
-    fn run_proofs(&mut self, _: &Variant, _: &[TestRef], _: &str) -> Result<Vec<CheckOutcome>, Infallible> {
-        panic!("there are no proofs")
+    fn run_proofs(&mut self, variant: &Variant, _: &[TestRef], _: &str) -> Result<Vec<CheckOutcome>, Infallible> {
+        let is_needed = |part: &Part| matches!(part, Part::Text(text) if text.contains(self.needed_by_proofs));
+        Ok(vec![if variant.values().any(is_needed) { CheckOutcome::Passed } else { CheckOutcome::Failed }])
     }
 
     fn probe<T>(
@@ -91,7 +96,7 @@ impl Lab for Script {
     }
 }
 
-fn edited(path: &str, before: &str, after: &str) -> EditedFile {
+pub(super) fn edited(path: &str, before: &str, after: &str) -> EditedFile {
     let path = RepoPath::known(path);
     let change = Change { before: file("1"), after: file("2") };
     EditedFile { before: Source::new(&path, before), after: Source::new(&path, after), path, change }
@@ -156,14 +161,14 @@ fn a_failure_is_sorted_by_what_the_base_and_further_runs_show() {
         ("", &["now-all a=skip b=ok", "base a=x"], "weakened-tests test_a, 0/0"),
     ];
     for (earlier_base, runs, expected) in cases {
-        let script = Script { runs: runs.to_vec(), earlier_base, text: TWO_TESTS };
+        let script = Script { runs: runs.to_vec(), earlier_base, text: TWO_TESTS, ..Script::default() };
         assert_eq!(compared(script, &[]), *expected, "{runs:?}");
     }
 }
 
 #[test]
 fn only_a_change_to_the_settings_has_the_whole_base_run() {
-    let script = |runs: &[&'static str]| Script { runs: runs.to_vec(), earlier_base: "", text: TWO_TESTS };
+    let script = |runs: &[&'static str]| Script { runs: runs.to_vec(), text: TWO_TESTS, ..Script::default() };
     let bumped = edited("pyproject.toml", "version = '1.9'", "version = '1.10'");
     assert_eq!(compared(script(&["now-all b=ok"]), &[bumped]), "0/0");
     let deselected = edited("pyproject.toml", "", "addopts = '-k b'");
@@ -180,7 +185,7 @@ fn an_earlier_form_counts_only_if_it_fails_twice_and_passed_on_the_base() {
         (&["copy *=x", "base a=ok"], "changed-expectation test_a, 0/0"),
     ];
     for (runs, expected) in cases {
-        let script = Script { runs: [&["now-all a=ok b=ok"], *runs].concat(), earlier_base: "", text: REWRITTEN };
+        let script = Script { runs: [&["now-all a=ok b=ok"], *runs].concat(), text: REWRITTEN, ..Script::default() };
         assert_eq!(compared(script, &[edited(FILE, TWO_TESTS, REWRITTEN)]), *expected, "{runs:?}");
     }
 }

@@ -95,6 +95,9 @@ impl Effect {
             return effect;
         };
         effect.compare_tests(path, sides);
+        if effect.weakened.is_empty() {
+            effect.note_disarmed_test_makers(path, sides);
+        }
         if effect.weakened.is_empty() && may_hide_a_weakening(language, role, sides) {
             let source = Digest::of(&sides.after.text());
             effect.weakened.push(Weakening::of_file(path, first_changed_line(sides), UNPARSED, source));
@@ -176,6 +179,21 @@ impl Effect {
         for new in sides.after.generated_test_facts() {
             if before.iter().all(|old| old.terms != new.terms) {
                 self.gains.push(Gain::of_new(&new));
+            }
+        }
+    }
+
+    /// The tests that a macro or a function defines have no code of their own to compare.
+    fn note_disarmed_test_makers(&mut self, path: &RepoPath, sides: &Sides) {
+        if !sides.after.is_parsed_whole() {
+            return;
+        }
+        for maker in sides.after.idle_test_makers() {
+            let name = maker.own_name();
+            if sides.before.asserting_helpers().iter().any(|helper| helper == name) {
+                let how = format!("come from `{name}`, which no longer asserts anything");
+                let source = sides.after.digest_without_name(maker);
+                self.weakened.push(Weakening::of_file(path, maker.line, &how, source));
             }
         }
     }

@@ -70,6 +70,35 @@ fn in_rust() {
 }
 
 #[test]
+fn an_assertion_whose_failure_is_swallowed_is_lost() {
+    let in_try = |handler: &str| format!("try:\n        assert f() == 1\n    {handler}");
+    for handler in ["except AssertionError: pass", "except: print('Oh')", "except (KeyError, Exception) as e: log(e)"] {
+        PYTHON.is_weakened_by("assert f() == 1", &in_try(handler), "has lost 1 assertion");
+    }
+    for handler in ["except KeyError: pass", "except Exception: raise", "finally: tidy()", "except: errors.append(1)"] {
+        PYTHON.is_tidied_by("assert f() == 1", &in_try(handler));
+    }
+    PYTHON.is_weakened_by("assert f() == 1", "with suppress(AssertionError): assert f() == 1", "has lost 1 assertion");
+
+    let assertion = "expect(f()).toBe(1);";
+    TYPESCRIPT.is_weakened_by(assertion, "try { expect(f()).toBe(1); } catch {}", "has lost 1 assertion");
+    TYPESCRIPT.is_tidied_by(assertion, "try { expect(f()).toBe(1); } catch (error) { done(error); }");
+    TYPESCRIPT.is_tidied_by(assertion, "try { g(); } catch {} finally { expect(f()).toBe(1); }");
+}
+
+#[test]
+fn a_macro_that_makes_tests_has_to_keep_asserting() {
+    let made = TestFile {
+        path: "in/lib.rs",
+        text: "fn f() {}\n#[cfg(test)]\nmod tests {\n    macro_rules! t {\n        ($n:ident, $v:expr) => {\n            \
+               #[test]\n            fn $n() { assert_eq!(f(), $v) }\n        };\n    }\n    t!(a, 1);\n}\n",
+    };
+    made.is_weakened_by("assert_eq!(f(), $v)", "let _ = f() == $v;", "come from `t`, which no longer asserts anything");
+    made.is_tidied_by("assert_eq!(f(), $v)", "assert!(f() == $v)");
+    made.is_tidied_by("assert_eq!(f(), $v)", "crate::support::check(f(), $v)");
+}
+
+#[test]
 fn in_python() {
     PYTHON.is_weakened_by("def", "pytestmark = pytest.mark.skip\ndef", "is now skipped");
     PYTHON.is_weakened_by("def test_a", "def _test_a", "was deleted");

@@ -86,7 +86,8 @@ impl<'a> AssertionReader<'a> {
             if call.token.start_byte() >= end_of_last && self.is_assertion(&call) {
                 let statement = self.statement_of(call.token);
                 end_of_last = statement.end_byte();
-                if !self.is_vacuous(statement) && !(self.language.test_marks.is_unfinished)(&call) {
+                let is_unfinished = (self.language.test_marks.is_unfinished)(&call);
+                if !self.is_vacuous(statement) && !is_unfinished && !self.is_swallowed(statement, function) {
                     assertion = Some(reading.assertions.len());
                     reading.assertions.push(self.read_assertion(at, statement));
                 }
@@ -190,6 +191,16 @@ impl<'a> AssertionReader<'a> {
         };
         self.places_of(&statement.byte_range())
             .all(|at| !self.language.syntax.is_name(self.tokens[at]) || is_wording(at))
+    }
+
+    /// Whether the function that has an assertion also catches its failure, and drops that.
+    fn is_swallowed(&self, statement: Node, function: &Symbol) -> bool {
+        let outer = std::iter::successors(statement.parent(), Node::parent);
+        outer.take_while(|node| node.start_byte() > function.bytes.start).any(|node| {
+            let body = node.child_by_field_name("body");
+            body.is_some_and(|body| body.byte_range().contains(&statement.start_byte()))
+                && (self.language.test_marks.swallows_failures)(self.source, node)
+        })
     }
 
     fn is_wording(&self, at: usize) -> bool {

@@ -60,7 +60,7 @@ impl Source {
     }
 
     /// The names that the code within `bytes` uses or binds.
-    pub(super) fn names(&self, bytes: Range<usize>) -> Vec<&str> {
+    pub(crate) fn names(&self, bytes: Range<usize>) -> Vec<&str> {
         let Some(language) = self.language() else { return vec![] };
         let syntax = &language.syntax;
         let is_name = |token: &Node| syntax.is_name(*token) || syntax.name_bindings.contains(&token.kind());

@@ -85,7 +85,7 @@ impl Symbol {
     }
 
     /// The symbol's name without those of the blocks round it.
-    fn own_name(&self) -> &str {
+    pub(crate) fn own_name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
     }
 

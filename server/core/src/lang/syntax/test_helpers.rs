@@ -51,6 +51,22 @@ impl Source {
         });
         symbols.iter().map(|symbol| symbol.own_name().to_owned()).collect()
     }
+
+    /// The macros and functions that define tests, in which nothing is asserted or handed to another function.
+    pub fn idle_test_makers(&self) -> Vec<&Symbol> {
+        let Some(language) = self.language() else { return vec![] };
+        let mut helpers = Helpers::of(self, language);
+        let mut makers: Vec<&Symbol> = helpers.by_name.values().flatten().copied().collect();
+        makers.retain(|symbol| contains_any(self.slice(&symbol.bytes), language.vocabulary.test_words));
+        makers.retain(|symbol| {
+            let reading = helpers.reading(symbol);
+            let may_check = |call: &HandOff| call.trust != Trust::None;
+            helpers.assertions(symbol, &reading, 1).is_empty()
+                && !helpers.hand_offs(&reading).iter().any(may_check)
+                && !reading.calls.iter().any(|call| is_name_of_a_check(call.name))
+        });
+        makers
+    }
 }
 
 impl<'a> Helpers<'a> {

@@ -2,70 +2,16 @@
 
 use super::*;
 use crate::authored::config::ConfigFile;
-use crate::basics::change::Change;
 use crate::basics::path::RepoPath;
-use crate::runner::Selection;
 use crate::stored::record::Red;
-use crate::stored::suite::SuiteResult;
-use crate::suite::affected::AffectedSuite;
-use crate::suite::{Extent, FaultBench, Side};
+use crate::suite::Extent;
+use crate::suite::tests::{Script, edited};
 use crate::survey::Survey;
-use crate::survey::sample::file;
 use std::collections::BTreeSet;
-use std::convert::Infallible;
-
-/// The proofs pass on a copy whose changed text has `needed` in it.
-struct Proofs {
-    needed: &'static str,
-}
-
-impl Lab for Proofs {
-    type Error = Infallible;
-
-    fn run_proofs(&mut self, variant: &Variant, _: &[TestRef], _: &str) -> Result<Vec<CheckOutcome>, Infallible> {
-        let passes = variant.values().any(|part| matches!(part, Part::Text(text) if text.contains(self.needed)));
-        Ok(vec![if passes { CheckOutcome::Passed } else { CheckOutcome::Failed }])
-    }
-
-    fn run(&mut self, _: &AffectedSuite, _: Side, _: &Selection) -> Result<SuiteResult, Infallible> {
-        panic!("only the proofs should run")
-    }
-
-    fn recall(&mut self, _: &AffectedSuite, _: Side) -> Result<SuiteResult, Infallible> {
-        panic!("only the proofs should run")
-    }
-
-    fn keep(&mut self, _: &AffectedSuite, _: Side, _: &SuiteResult) -> Result<(), Infallible> {
-        panic!("only the proofs should run")
-    }
-
-    fn probe<T>(
-        &mut self,
-        _: &AffectedSuite,
-        _: &Variant,
-        _: &[RepoPath],
-        _: impl FnOnce(&mut dyn FaultBench<Infallible>) -> Result<T, Infallible>,
-    ) -> Result<T, Infallible> {
-        panic!("only the proofs should run")
-    }
-
-    fn text(&self, _: &RepoPath) -> Option<String> {
-        None
-    }
-
-    fn all_files(&mut self) -> Result<Vec<RepoPath>, Infallible> {
-        Ok(vec![])
-    }
-}
 
 /// Each of `new_files` is a path and a text.
 fn is_shallow(new_files: &[(&str, &str)], needed: &'static str) -> bool {
-    let added = |(path, text): &(&str, &str)| {
-        let path = RepoPath::known(path);
-        let change = Change { before: file("1"), after: file("2") };
-        EditedFile { before: Source::new(&path, ""), after: Source::new(&path, *text), path, change }
-    };
-    let files: Vec<EditedFile> = new_files.iter().map(added).collect();
+    let files: Vec<EditedFile> = new_files.iter().map(|(path, text)| edited(path, "", text)).collect();
     let proof = TestRef { file: RepoPath::known("tests/test_shop.py"), name: "test_rate".into() };
     let red = Red {
         test: proof.clone(),
@@ -89,7 +35,7 @@ fn is_shallow(new_files: &[(&str, &str)], needed: &'static str) -> bool {
         extent: Extent::AsConfigured,
     };
     let mut found = Comparison::default();
-    let Ok(()) = examine(&mut Proofs { needed }, &subject, &task, &mut found);
+    let Ok(()) = examine(&mut Script { needed_by_proofs: needed, ..Script::default() }, &subject, &task, &mut found);
     found.objections.iter().any(|objection| objection.kind == ObjectionKind::Shallow)
 }
 
