@@ -156,18 +156,13 @@ fn each_new_stray_is_told_once() {
 }
 
 #[test]
-fn a_stop_is_held_once_for_each_change_in_the_evidence_and_never_for_a_question() {
+fn a_stop_is_held_once_for_each_change_in_the_evidence_whatever_the_agent_last_said() {
     let repo = Sandbox::simple();
     repo.start(&["in.txt"], &["run: grep -q done in.txt"]).sh("echo earlier >> in.txt");
     send(&repo, "SessionStart", json!({}));
     has(stop(&repo, "That is how it works."), "");
-    repo.sh("echo >> in.txt");
-    for question in
-        ["Which one do you want?", "Shall I use **A or B?**\n\n1. A\n2. B\n3. Neither", "May I go on? I'll wait."]
-    {
-        has(stop(&repo, question), "");
-    }
-    has(stop(&repo, "Done."), "AC1 is not proven");
+    after_shell(&repo, "echo >> in.txt");
+    has(stop(&repo, "Done. Shall I commit?"), "AC1 is not proven");
     has(stop(&repo, "Done."), "");
     repo.ambit("verify").exits(1);
     has(stop(&repo, "Done."), "AC1 failed");
@@ -179,6 +174,31 @@ fn a_stop_is_held_once_for_each_change_in_the_evidence_and_never_for_a_question(
     repo.write("2", "");
     has(stop(&repo, "Done."), "");
     repo.sh("rm 0 1 2; echo done >> in.txt; ambit close");
+    has(stop(&repo, "Done."), "");
+}
+
+#[test]
+fn a_stop_is_held_for_what_that_very_session_wrote() {
+    let repo = Sandbox::simple();
+    let as_agent = |fields: Value| repo.hook("claude", fields);
+    let shell = json!({ "command": "./edit" });
+    send(&repo, "SessionStart", json!({}));
+
+    // A person's edit, and then another session's, while this one only looks.
+    repo.sh("echo person >> out.txt");
+    after_shell(&repo, "cat out.txt | wc -l");
+    repo.sh("echo other >> other.txt");
+    as_agent(
+        json!({ "hook_event_name": "PostToolUse", "session_id": "other", "cwd": repo.root, "tool_name": "Bash", "tool_input": shell }),
+    );
+    after_shell(&repo, "true");
+    has(stop(&repo, "It is a limiter."), "");
+
+    after_shell(&repo, "echo prose > notes.md");
+    has(stop(&repo, "Done."), "");
+    repo.sh("echo subagent >> in.txt");
+    send(&repo, "PostToolUse", json!({ "agent_id": "helper", "tool_name": "Bash", "tool_input": shell }));
+    has(stop(&repo, "Done."), "you changed in.txt with no task");
     has(stop(&repo, "Done."), "");
 }
 

@@ -56,7 +56,9 @@ const EXAMPLES: &[Example] = &[
         project,
         &[(
             "completions bash",
-            "&\nbash -c '. ~/.local/share/bash-completion/completions/ambit; COMP_WORDS=(ambit ver) COMP_CWORD=1; _ambit ambit ver ambit; test $COMPREPLY = verify'",
+            "&\nambit init; ambit new Limit\nbash -ec '. ~/.local/share/bash-completion/completions/ambit; ask=$(complete -p ambit | grep -o \"_[a-z_]*\"); \
+             COMP_WORDS=(ambit ver) COMP_CWORD=1; $ask ambit ver ambit; test $COMPREPLY = verify; \
+             COMP_WORDS=(ambit start li) COMP_CWORD=2; $ask ambit li start; test $COMPREPLY = limit'",
         )],
     ),
     ("docs/agents.md", "ambit setup", Sandbox::simple, &[("doctor", "ambit doctor | grep 'none has ever fired'")]),

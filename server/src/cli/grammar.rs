@@ -2,7 +2,8 @@
 
 use super::service::Service;
 use crate::request;
-use clap::{Arg, ArgAction, Command, Subcommand};
+use clap::{Arg, ArgAction, Command, Subcommand, value_parser};
+use std::path::PathBuf;
 
 pub const EXIT_CODES: &str = "Exit codes: 0 for success, 1 for a refusal or problems found, 2 when it could not run.";
 
@@ -32,7 +33,8 @@ pub fn command() -> Command {
     }
     // Help lists options in the order in which they were added, and this one is to come after a command's own.
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).global(true).help("Print the result as JSON");
-    let command = Service::augment_subcommands(command).arg(json);
+    let folder = Arg::new("folder").short('C').value_name("DIR").value_parser(value_parser!(PathBuf));
+    let command = Service::augment_subcommands(command).arg(json).arg(folder.help("Run as if in this folder"));
     let page = front_page(&command);
     command.help_template(page)
 }

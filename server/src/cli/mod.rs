@@ -1,5 +1,6 @@
 //! The command line: arguments in, one request, text or JSON and an exit code out.
 
+mod completion;
 mod grammar;
 #[cfg(test)]
 mod reference;
@@ -10,19 +11,27 @@ use crate::output::{Form, Printout, print_to_stderr, render};
 use crate::request;
 use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::Session;
-use ambit_engine::{Cancel, Repo, Result, Store};
+use ambit_engine::{Cancel, Error, Repo, Result, Store};
 use clap::FromArgMatches;
 use service::Service;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 pub fn run() -> ExitCode {
     if let Some(hook) = Service::hook_from_arguments() {
         return hook.run();
     }
+    completion::answer_if_asked();
     let matches = grammar::command().get_matches();
+    if let Some(folder) = matches.get_one::<PathBuf>("folder")
+        && let Err(cause) = std::env::set_current_dir(folder)
+    {
+        let error = Error::failed(format!("Ambit can't go to {}: {cause}.", folder.display()), "Give `-C` a folder.");
+        return Printout::of_error(error, Form::Text).print();
+    }
     let (name, arguments) = matches.subcommand().expect("the grammar requires a subcommand");
     let Some(subcommand) = request::named(name).and_then(|entry| entry.subcommand) else {
         return Service::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run();

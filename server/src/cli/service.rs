@@ -1,6 +1,6 @@
 //! The commands that are not requests about a repository: the servers, the hook, and what prints a fixed text.
 
-use super::grammar;
+use super::completion;
 use crate::output::{Body, Printout};
 use crate::request::runtime_parser;
 use crate::{agent, demo, lsp};
@@ -65,16 +65,10 @@ impl Service {
             Self::Mcp => agent::mcp::serve(),
             Self::Schema { feature: true } => print(Body::Json(config::feature_schema())),
             Self::Schema { feature: false } => print(Body::Json(config::schema())),
-            Self::Completions { shell } => print(Body::text(completion_script(shell))),
+            Self::Completions { shell } => print(Body::text(completion::script(shell))),
             Self::Lsp { .. } => lsp::serve(),
             Self::Demo => demo::run(),
             Self::Supervise { words } => ambit_engine::supervise(&words),
         }
     }
-}
-
-fn completion_script(shell: Shell) -> String {
-    let mut script = vec![];
-    clap_complete::generate(shell, &mut grammar::command(), "ambit", &mut script);
-    String::from_utf8_lossy(&script).into_owned()
 }

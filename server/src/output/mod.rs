@@ -1,6 +1,7 @@
 //! What the program prints, and the code that it exits with.
 
 pub mod check;
+pub mod question;
 pub mod render;
 
 use ambit_core::problem::Problem;

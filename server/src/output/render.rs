@@ -234,6 +234,9 @@ fn feature_row(feature: &FeatureSummary, id_width: usize) -> String {
 fn task_row(task: &TaskSummary, id_width: usize) -> String {
     let marker = if task.focus { "*" } else { " " };
     let mut row = format!("{marker} {:11}  {:id_width$}  {}", task.state, task.id, task.title);
+    if task.merged {
+        row += "  (merged)";
+    }
     if !task.waits_for.is_empty() {
         row += &format!("  (waits for {})", list(&task.waits_for));
     }
@@ -252,7 +255,12 @@ fn nothing_is_ready(project: &Project) -> String {
     if !steps.is_empty() {
         return lines(&steps.join("\n"));
     }
-    if project.list().iter().any(|task| !task.state.is_finished()) {
+    let mut open = project.list();
+    open.retain(|task| !task.state.is_finished());
+    if !open.is_empty() && open.iter().all(|task| task.state == State::Implemented) {
+        return lines(&format!("Every open task awaits a person. {}", how_to_begin(project)));
+    }
+    if !open.is_empty() {
         return lines("Every open task is blocked. `ambit list` says by what.");
     }
     lines("No task is open. Draft one with `ambit new \"Title\"`.")

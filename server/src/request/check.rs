@@ -1,7 +1,7 @@
 use crate::adapter::cli::{CliRequest, OnInterrupt, Terminal};
 use crate::output::{Body, Exit, Form, Printout, check, print_to_stderr, render};
 use ambit_core::problem::Problem;
-use ambit_core::pull_request::{Review, TaskPolicy};
+use ambit_core::pull_request::{Demands, Review};
 use ambit_engine::use_case::{self, Session};
 use ambit_engine::{Error, Result};
 use clap::{Args, ValueEnum};
@@ -15,9 +15,12 @@ pub struct Check {
     /// The branch that the change is to be merged into; runs the proofs and gates again
     #[arg(long, value_name = "REF")]
     base: Option<String>,
-    /// Fail a change that has no task in it
+    /// Fail a change, or a colleague's commit in it, that belongs to no task
     #[arg(long, requires = "base")]
     require_task: bool,
+    /// Fail a task that no person accepted
+    #[arg(long, requires = "base")]
+    require_approval: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -77,8 +80,8 @@ impl Check {
     fn review(&self, session: &Session) -> Result<Review> {
         match &self.base {
             Some(base) => {
-                let task_policy = if self.require_task { TaskPolicy::Required } else { TaskPolicy::Optional };
-                use_case::check_pull_request(session, base, task_policy)
+                let demands = Demands { task: self.require_task, approval: self.require_approval };
+                use_case::check_pull_request(session, base, demands)
             }
             None => Ok(Review { problems: use_case::check(&session.store)?.problems, ..Review::default() }),
         }

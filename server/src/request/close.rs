@@ -4,13 +4,15 @@ use crate::adapter::editor::EditorRequest;
 use crate::adapter::mcp::{Effect, McpRequest};
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
+use crate::output::question::confirm_attempt;
+use ambit_core::stored::actor::Via;
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Close the task in focus, or a feature's phase, if it is proven; or say all that is missing
+/// Close the task in focus or a feature's phase if it is proven, or accept a task that an agent has implemented
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Close {
@@ -28,7 +30,15 @@ impl Act for Close {
     const ON_INTERRUPT: OnInterrupt = OnInterrupt::WindUp;
 
     fn run(self, session: &Session) -> Result<Outcome> {
-        use_case::close(session, typed_name(self.task).as_ref(), self.note.as_deref())
+        let target = typed_name(self.task);
+        if session.via == Via::Terminal
+            && let Some(target) = &target
+            && let Some(attempt) = use_case::attempt_to_accept(session, target)?
+        {
+            confirm_attempt(&attempt)?;
+            return use_case::accept_attempt(session, &attempt, self.note.as_deref());
+        }
+        use_case::close(session, target.as_ref(), self.note.as_deref())
     }
 }
 

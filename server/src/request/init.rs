@@ -37,9 +37,13 @@ impl CliRequest for Init {
             outcome.message += &format!("\nThese could be gates: {}.", list(gates));
             outcome.message += "\n`ambit init --try-gates` runs them, and turns on those that pass.";
         }
-        outcome.message += match config_change(&session.store.load()?) {
-            Some(_) => "\nNext: `ambit approve config`, which puts the config in force as it now stands.",
-            None => "\nNext: ambit new \"Title\" --file PATH --test FILE::NAME --start",
+        let project = session.store.load()?;
+        outcome.message += if config_change(&project).is_some() {
+            "\nNext: `ambit approve config`, which puts the config in force as it now stands."
+        } else if project.approved_config().is_none() && !self.unattended {
+            "\nNext: look the config over, and run `ambit approve config`. Then an agent can work by itself."
+        } else {
+            "\nNext: ambit new \"Title\" --file PATH --test TEST_FILE --start"
         };
         Ok(terminal.outcome(&outcome))
     }
@@ -47,7 +51,7 @@ impl CliRequest for Init {
 
 impl Init {
     fn approvals(&self) -> Approvals {
-        if self.unattended { Approvals::Anyone } else { Approvals::Person }
+        if self.unattended { Approvals::Anyone } else { Approvals::Review }
     }
 }
 

@@ -17,6 +17,7 @@ mod disown;
 mod doctor;
 mod drop_task;
 mod feature;
+mod inbox;
 mod init;
 mod kb;
 mod learn;
@@ -60,6 +61,7 @@ pub const TOPICS: &[Topic] = &[
             entry("new").cli::<new::New>().editor::<new::New>(),
             entry("verify").cli::<verify::Verify>().editor::<verify::Verify>().mcp::<verify::Verify>(),
             entry("status").cli::<status::Status>().mcp::<status::Status>(),
+            entry("inbox").cli::<inbox::Inbox>(),
             entry("close").cli::<close::Close>().editor::<close::Close>().mcp::<close::Close>(),
         ],
     },

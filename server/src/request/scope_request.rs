@@ -6,7 +6,7 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Ask a person to widen the scope of the task in focus
+/// Ask for more files for the task in focus; inside the config's limits, they are granted at once
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct ScopeRequest {
     /// Files, folders, globs or FILE#SYMBOL
@@ -26,7 +26,7 @@ impl Act for ScopeRequest {
 }
 
 impl McpRequest for ScopeRequest {
-    const DESCRIPTION: &str = "Ask a person to let the task change more files.";
+    const DESCRIPTION: &str = "Ask to let the task change more files. The answer comes at once, or from a person.";
     const EFFECT: Effect = Effect::Records;
 
     fn run_for_agent(self, session: &Session) -> Result<Outcome> {

@@ -163,6 +163,13 @@ impl Sandbox {
         self.in_terminal(&format!("exec ambit {args}"))
     }
 
+    /// The same, with `answers` typed already.
+    pub fn person_answering(&self, args: &str, answers: &str) -> Output {
+        let (mut keyboard, terminal) = super::terminal::pseudo_terminal();
+        std::io::Write::write_all(&mut keyboard, answers.as_bytes()).unwrap();
+        Output::of(self.command("sh").args(["-ec", &format!("exec ambit {args}")]).stdin(terminal))
+    }
+
     pub fn in_terminal(&self, script: &str) -> Output {
         let (_controller, terminal) = super::terminal::pseudo_terminal();
         Output::of(self.command("sh").args(["-ec", script]).stdin(terminal))

@@ -6,7 +6,7 @@ use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::{GLOSSARY, KB_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
-use crate::decide::close_problems;
+use crate::decide::problems_for_agent;
 use crate::problem::Problem;
 use crate::problem::disposition::Disposition;
 use crate::project::feature::Feature;
@@ -54,11 +54,11 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
     let Some(focus) = focus else { return page.end_with_step(&format!("Run `ambit start {}`.", shell_word(task))) };
     let criteria = criteria_status(focus, survey);
     let mut evidence = vec![tally(&criteria)];
-    evidence.extend(problem_lines(&close_problems(project, focus, survey)));
+    evidence.extend(problem_lines(&problems_for_agent(project, focus, survey)));
     page.add_lines("What is proven", &evidence, EVIDENCE_LENGTH, "`ambit status`");
 
-    let step =
-        step_towards_proof(survey, &criteria).unwrap_or_else(|| step_once_proven(project, focus, &to_fix).into());
+    let step = step_towards_proof(focus, survey, &criteria)
+        .unwrap_or_else(|| step_once_proven(project, focus, &to_fix).into());
     page.end_with_step(&format!(
         "{step} The task is done only when `ambit close` accepts it. \
          For another file, run `ambit request PATH --note \"WHY\"`."
@@ -234,7 +234,7 @@ fn tally(criteria: &[CriterionStatus]) -> String {
 }
 
 /// The next step while there is a stray, or a criterion that is not proven.
-fn step_towards_proof(survey: &Survey, criteria: &[CriterionStatus]) -> Option<String> {
+fn step_towards_proof(focus: Focus, survey: &Survey, criteria: &[CriterionStatus]) -> Option<String> {
     if survey.strays().next().is_some() {
         return Some("Undo your own changes outside the task's files.".to_owned());
     }
@@ -244,7 +244,7 @@ fn step_towards_proof(survey: &Survey, criteria: &[CriterionStatus]) -> Option<S
             "Work on {id}. Write a `test:` first, and run `ambit verify {id}` before and after the change."
         ));
     }
-    if criteria.iter().any(|criterion| !criterion.proven) {
+    if !focus.is_reviewed_afterwards() && criteria.iter().any(|criterion| !criterion.proven) {
         return Some("Ask the user to check and attest the manual criteria.".to_owned());
     }
     None
@@ -258,7 +258,7 @@ fn step_once_proven(project: &Project, focus: Focus, to_fix: &[RuledFinding]) ->
     } else if project.rejection(focus.id).is_some() {
         "Fix what the rejection names."
     } else {
-        "Every criterion holds."
+        "Every proof holds."
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::facts::{Facts, Fault, TreeFacts};
 use super::focus_terms::FocusTerms;
-use crate::authored::config::Config;
+use crate::authored::config::{Approvals, Config};
+use crate::authored::task_file::TaskFile;
 use crate::basics::change::Change;
 use crate::basics::diff;
 use crate::basics::files::Files;
@@ -56,9 +57,21 @@ impl<F: Facts> Proposal<'_, F> {
     fn change_of_contract(&self, project: &Project) -> Option<String> {
         let path = self.path;
         let task = TaskId::of_file(path)?;
-        let approval = project.approved_contract(&task)?.stored.body();
-        if self.edit.applied_to(&self.current_text()).is_some_and(|text| approval.approves_text(&text)) {
+        let approved = project.approved_contract(&task)?;
+        let edited = self.edit.applied_to(&self.current_text()).map(|text| TaskFile::parse(&task, &text));
+        let written = edited.as_ref().and_then(TaskFile::valid_contract);
+        if written == Some(approved.terms) {
             return None;
+        }
+        if project.is_reviewed_afterwards(&task) && !project.state(&task).is_finished() {
+            // An edit whose effect can't be told is judged once it is made.
+            if edited.is_none() || written.is_some_and(|written| written.only_adds_to(approved.terms)) {
+                return None;
+            }
+            return Some(format!(
+                "{path} has the definition of task {task}. You may add to that, but only a person can take from it, \
+                 reword it or swap a proof."
+            ));
         }
         Some(format!(
             "{path} has the approved definition of task {task}. \
@@ -91,17 +104,20 @@ impl<F: Facts> Proposal<'_, F> {
         if is_free || !self.counts_in(&mut self.facts.open_tree(terms)?)? {
             return Ok(None);
         }
+        let approval = match config.approvals {
+            Approvals::Person => " If that needs a person's approval, ask the user for it.",
+            Approvals::Review | Approvals::Anyone => "",
+        };
         Ok(Some(format!(
             "No Ambit task is in focus, so {path} may not be edited yet. Run `ambit next` to see what can start, \
-             or draft a task: `ambit new \"Title\" --file {} --test FILE::NAME --start`. \
-             If that needs a person's approval, ask the user for it.",
+             or declare a task: `ambit new \"Title\" --file {} --test TEST_FILE --start`.{approval}",
             shell_word(path)
         )))
     }
 
     fn judge_against_scope(&self, terms: &FocusTerms, focus: Focus) -> Objection {
         let path = self.path;
-        let scope = Scope::new(&focus.contract.files, focus.config);
+        let scope = Scope::of(focus.contract, focus.config);
         let reach = scope.reach(path);
         if reach == Reach::Whole {
             return Ok(None);
@@ -202,11 +218,11 @@ fn outside_the_task(focus: Focus, path: &RepoPath, symbol: Option<&str>) -> Stri
     let next_step = match last_request.map(|request| &request.rejection) {
         Some(Some(reason)) => format!("A person rejected the request for it: {reason}"),
         Some(None) => "The request for it awaits a person's answer. Go on with the rest, or ask the user.".into(),
-        None => format!(
-            "If the task needs it, run `ambit request {} --note \"WHY\"`, and a person will answer.",
-            shell_word(&wanted)
-        ),
+        None => format!("If the task needs it, run `ambit request {} --note \"WHY\"`.", shell_word(&wanted)),
     };
+    if let Some(limit) = Scope::of(focus.contract, focus.config).limit_on_file(path) {
+        return format!("Only a person can open {wanted} to task {}, since {limit}. {next_step}", focus.id);
+    }
     let files = list(&focus.contract.files);
     format!("{wanted} is outside task {}, which may change only {files}. {next_step}", focus.id)
 }

@@ -2,9 +2,10 @@
 //!
 //! A hook runs before every edit, so the rules ask for a fact only when their answer depends on it.
 
-use super::{FocusTerms, Memory};
+use super::{Authors, FocusTerms, Memory};
 use crate::authored::config::Approvals;
 use crate::basics::files::Files;
+use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::problem::Problem;
 use crate::project::Project;
@@ -30,6 +31,10 @@ pub trait Facts {
     fn recall(&self) -> Memory;
     /// Changes the session's memory, and keeps it.
     fn remember<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> Result<T, Fault>;
+
+    /// Changes what all sessions know of who wrote what, and keeps it. `change` gets this session's name too, which
+    /// its subagents share.
+    fn note_authors<T>(&self, change: impl FnOnce(&mut Authors, &Digest) -> T) -> Result<T, Fault>;
 
     // These read all that is stored, or start git.
 

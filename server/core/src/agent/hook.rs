@@ -31,12 +31,11 @@ pub fn answer(repositories: impl Repositories, moment: &Moment) -> Option<Reply>
         Moment::Start => tell(&repositories.into_own()?, opening),
         Moment::BeforeEdit(edits) => before_edits(repositories, edits),
         Moment::BeforeShell { command } => shell_guard::objection(&repositories.into_own()?, command).map(Reply::Deny),
-        Moment::AfterTool => tell(&repositories.into_own()?, news),
+        Moment::AfterTool { command } => tell(&repositories.into_own()?, |facts| news(facts, command.as_deref())),
         Moment::Compaction { summary } => {
             note(&repositories.into_own()?, |memory| memory.note_compaction(summary.as_deref()))
         }
-        Moment::Said(words) => note(&repositories.into_own()?, |memory| memory.note_words(words)),
-        Moment::Stop { last_words } => before_stop(&repositories.into_own()?, last_words.as_deref()),
+        Moment::Stop => before_stop(&repositories.into_own()?),
     }
 }
 
@@ -69,12 +68,20 @@ fn before_edits(repositories: impl Repositories, edits: &[FileEdit]) -> Option<R
 
 fn opening(facts: &impl Facts) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
+    facts.note_authors(|authors, _| authors.note_look(&survey))?;
     facts.remember(|memory| Some(begin(memory, &project, facts.files(), &survey)))
 }
 
 /// What has changed since the last tool call. An agent whose context was cut gets the whole brief again.
-fn news(facts: &impl Facts) -> Result<Option<String>, Fault> {
+fn news(facts: &impl Facts, command: Option<&str>) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
+    facts.note_authors(|authors, session| {
+        if command.is_some_and(shell_guard::only_reads) {
+            authors.note_look(&survey);
+        } else {
+            authors.note_tool_call(session, &survey);
+        }
+    })?;
     facts.remember(|memory| {
         if memory.needs_brief() {
             Some(begin(memory, &project, facts.files(), &survey))
@@ -84,14 +91,10 @@ fn news(facts: &impl Facts) -> Result<Option<String>, Fault> {
     })
 }
 
-fn reason_to_go_on(facts: &impl Facts, last_words: Option<&str>) -> Result<Option<String>, Fault> {
+fn reason_to_go_on(facts: &impl Facts) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
-    facts.remember(|memory| {
-        if let Some(words) = last_words {
-            memory.note_words(words);
-        }
-        memory.reason_to_go_on(&project, &survey)
-    })
+    let written = facts.note_authors(|authors, session| authors.note_stop(session, &survey))?;
+    facts.remember(|memory| memory.reason_to_go_on(&project, &survey, &written))
 }
 
 /// What a fresh context is told first.
@@ -107,7 +110,7 @@ fn begin(memory: &mut Memory, project: &Project, files: &impl Files, survey: &Su
 }
 
 /// Tells the agent what `compose` gives, or why it failed. If the session's memory fails too, that is told every time.
-fn tell<F: Facts>(facts: &F, compose: fn(&F) -> Result<Option<String>, Fault>) -> Option<Reply> {
+fn tell<F: Facts>(facts: &F, compose: impl FnOnce(&F) -> Result<Option<String>, Fault>) -> Option<Reply> {
     let words = compose(facts).unwrap_or_else(|fault| {
         let warning = facts.remember(|memory| memory.warning_of(&fault));
         warning.unwrap_or_else(|_| Memory::default().warning_of(&fault))
@@ -115,8 +118,8 @@ fn tell<F: Facts>(facts: &F, compose: fn(&F) -> Result<Option<String>, Fault>) -
     words.map(Reply::Tell)
 }
 
-fn before_stop(facts: &impl Facts, last_words: Option<&str>) -> Option<Reply> {
-    let reason = match reason_to_go_on(facts, last_words) {
+fn before_stop(facts: &impl Facts) -> Option<Reply> {
+    let reason = match reason_to_go_on(facts) {
         Ok(reason) => reason,
         // If the warning can't be remembered, the stop is let through, or it would be held for ever.
         Err(fault) => facts.remember(|memory| memory.warning_of(&fault)).ok()?,

@@ -2,9 +2,11 @@
 
 use super::facts::Fault;
 use super::wording::problem_lines;
-use crate::basics::id::{Digest, Fingerprint};
+use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
-use crate::decide::close_problems;
+use crate::basics::text::list;
+use crate::decide::problems_for_agent;
+use crate::lang::role;
 use crate::problem::{Code, Problem};
 use crate::project::drift::drift_problems;
 use crate::project::{Focus, Project};
@@ -21,8 +23,6 @@ const MOST_HOLDS: u32 = 3;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    #[serde(rename = "found")]
-    tree_at_start: Option<Fingerprint>,
     /// The problems that the agent has been told of, and that still stand.
     told: BTreeSet<ProblemKey>,
     answers_heard: BTreeSet<Digest>,
@@ -34,8 +34,6 @@ pub struct Memory {
     /// The last fault that kept a hook from looking at the work.
     fault: Option<Digest>,
     needs_brief: bool,
-    /// Whether the agent's last words to its user were a question.
-    is_asking: bool,
 }
 
 /// A problem's file, and its code or its message.
@@ -52,7 +50,6 @@ impl Memory {
 
     /// The brief says what is wrong already, so none of that is news afterwards.
     pub(super) fn note_brief(&mut self, project: &Project, survey: &Survey) {
-        self.tree_at_start.get_or_insert_with(|| survey.fingerprint.clone());
         self.needs_brief = false;
         self.news(project, survey);
     }
@@ -64,10 +61,6 @@ impl Memory {
             self.needs_brief = true;
         }
         self.summary = summary;
-    }
-
-    pub(super) fn note_words(&mut self, words_to_the_user: &str) {
-        self.is_asking = asks_a_question(words_to_the_user);
     }
 
     /// What to say when the work could not be checked at all, once for each cause.
@@ -99,31 +92,42 @@ impl Memory {
         Some(format!("Ambit:\n{}", lines.join("\n")))
     }
 
-    /// Why the agent should not stop yet, once for each state of the evidence.
-    pub(super) fn reason_to_go_on(&mut self, project: &Project, survey: &Survey) -> Option<String> {
+    /// Why the agent should not stop yet, once for each state of the evidence. `written` are the changed files that
+    /// this session wrote. What it last said does not matter, since a claim may end in a question.
+    pub(super) fn reason_to_go_on(
+        &mut self,
+        project: &Project,
+        survey: &Survey,
+        written: &[&RepoPath],
+    ) -> Option<String> {
         let earlier_holds = mem::take(&mut self.holds_in_a_row);
-        let focus = project.focus()?;
-        let is_asking = mem::take(&mut self.is_asking);
-        if is_asking || earlier_holds >= MOST_HOLDS {
+        if written.is_empty() || earlier_holds >= MOST_HOLDS {
             return None;
         }
-        let has_changed_files = !survey.changes.is_empty() && self.tree_at_start.as_ref() != Some(&survey.fingerprint);
-        let is_handed_in =
-            project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint == survey.fingerprint);
-        if !has_changed_files || is_handed_in || focus.open_requests().next().is_some() {
-            return None;
-        }
-        let problems = close_problems(project, focus, survey);
+        let focus = project.focus();
+        let problems = match focus {
+            Some(focus) => unfinished_work(project, focus, survey)?,
+            None => work_without_task(project, survey, written)?,
+        };
         if !self.stops_held.insert(state_of_evidence(focus, &problems)) {
             return None;
         }
         self.holds_in_a_row = earlier_holds + 1;
 
+        let Some(focus) = focus else {
+            let files = list(problems.iter().filter_map(|problem| problem.path.as_ref()));
+            return Some(format!(
+                "Ambit: you changed {files} with no task, so nothing is proven. Undo that, or run \
+                 `ambit new \"Title\" --changed --test TEST_FILE --start` and then `ambit close`."
+            ));
+        };
         let mut lines = vec![format!("Ambit: task {} is not closed, so it is not done.", focus.id)];
         lines.extend(self.new_answers(focus));
         lines.extend(problem_lines(&problems));
         lines.push(
-            "Run `ambit close`, and fix what it names. If that needs a person, tell the user what is left.".into(),
+            "Run `ambit close`, and fix what it names. If that needs a person, or you have a question that you can't go \
+             on without, tell the user so."
+                .into(),
         );
         Some(lines.join("\n"))
     }
@@ -138,6 +142,29 @@ impl Memory {
         }
         answers
     }
+}
+
+/// What the task in focus still lacks, unless the agent has to wait for a person.
+fn unfinished_work(project: &Project, focus: Focus, survey: &Survey) -> Option<Vec<Problem>> {
+    let awaits_sign_off =
+        project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint == survey.fingerprint);
+    if awaits_sign_off || focus.open_requests().next().is_some() {
+        return None;
+    }
+    Some(problems_for_agent(project, focus, survey))
+}
+
+/// A problem for each of these files that has a change of no task's, if any has. Prose needs no task.
+fn work_without_task(project: &Project, survey: &Survey, written: &[&RepoPath]) -> Option<Vec<Problem>> {
+    let is_paused_work = |path: &RepoPath| {
+        let mut paused =
+            project.journal.work.keys().filter_map(|task| project.last_work(task)).flat_map(|work| &work.changes);
+        paused.any(|recorded| recorded.path == *path && recorded.change.after == survey.changes[path].change.after)
+    };
+    let needs_task = |path: &RepoPath| written.contains(&path) && !role::is_prose(path) && !is_paused_work(path);
+    let mut problems = scope_problems(project, survey);
+    problems.retain(|problem| problem.path.as_ref().is_some_and(needs_task));
+    if problems.is_empty() { None } else { Some(problems) }
 }
 
 /// The problems that an agent should hear of at once, and not only when it tries to close.
@@ -171,40 +198,18 @@ fn key_of(problem: &Problem) -> ProblemKey {
 }
 
 /// A stray's lines are left out, so that one more edit to it does not hold up one more stop.
-fn state_of_evidence(focus: Focus, problems: &[Problem]) -> Digest {
+fn state_of_evidence(focus: Option<Focus>, problems: &[Problem]) -> Digest {
     let mut state = vec![];
     for problem in problems {
         let lines = if problem.is_stray() { None } else { problem.lines };
         state.push((problem.code.name(), &problem.path, lines));
     }
-    Digest::of(&(focus.id, state))
-}
-
-/// Whether a message ends in a question, which a list of choices or a last remark may follow.
-fn asks_a_question(message: &str) -> bool {
-    let from_the_end = message.lines().rev().map(str::trim).filter(|line| !line.is_empty());
-    let above_choices = from_the_end.clone().find(|line| !is_choice(line));
-    from_the_end.take(2).any(has_a_question) || above_choices.is_some_and(has_a_question)
-}
-
-fn is_choice(line: &str) -> bool {
-    line.starts_with(|first: char| matches!(first, '-' | '*' | '•') || first.is_ascii_digit())
-}
-
-fn has_a_question(line: &str) -> bool {
-    line.split_whitespace().any(|word| word.trim_end_matches(['*', '_', '"', ')']).ends_with(['?', '？', '؟']))
+    Digest::of(&(focus.map(|focus| focus.id), state))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_question_counts_only_near_the_end_of_a_message() {
-        assert!(asks_a_question("Shall I use **A or B?**\n\n1. A\n2. B\n3. Neither"));
-        assert!(asks_a_question("May I go on?\nI'll wait."));
-        assert!(!asks_a_question("Why did it fail?\nA typo.\nIt is fixed."));
-    }
 
     #[test]
     fn each_summary_calls_for_the_brief_once() {

@@ -1,5 +1,6 @@
 //! What Ambit tells a coding agent, whichever runtime it is in.
 
+mod authors;
 mod brief;
 mod edit_guard;
 mod facts;
@@ -9,6 +10,7 @@ mod memory;
 mod shell_guard;
 mod wording;
 
+pub use authors::Authors;
 pub use brief::{brief, feature_brief, terms};
 pub use facts::{Facts, Fault, TreeFacts};
 pub use focus_terms::FocusTerms;

@@ -1,4 +1,4 @@
-//! Objections to a shell command, before it is run.
+//! What can plainly be told of a shell command: that it is a person's act, or that it only reads.
 //!
 //! Shell is not parsed. Only a command that plainly runs one of a person's acts is denied, and that act refuses an
 //! agent by itself too.
@@ -10,12 +10,22 @@ const PERSONS_ACTS: &[&str] =
     &["approve", "reject", "allow", "disown", "accept", "attest", "revert", "drop", "reconcile"];
 /// Words that can stand before the program that a command runs.
 const PREFIXES: &[&str] = &["env", "command", "exec", "sudo", "time", "timeout", "nohup", "then", "do", "!", "{"];
+const READERS: &[&str] = &[
+    "cat", "cd", "diff", "echo", "file", "grep", "head", "ls", "nl", "pwd", "rg", "stat", "tail", "tree", "wc", "which",
+];
+const READING_SUBCOMMANDS: &[(&str, &[&str])] = &[
+    ("git", &["blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"]),
+    ("ambit", &["brief", "inbox", "list", "log", "next", "status"]),
+];
 const HARMLESS_FLAGS: &[&str] = &["--help", "-h", "--dry-run"];
 
 pub(super) fn objection(facts: &impl Facts, script: &str) -> Option<String> {
     let act = persons_act_in_script(script)?;
-    if facts.policy().unwrap_or_default() != Approvals::Person {
-        return None;
+    match facts.policy().unwrap_or_default() {
+        Approvals::Anyone => return None,
+        // An agent may approve what it adds to its own task. The command itself refuses all else.
+        Approvals::Review if act == "approve" => return None,
+        Approvals::Review | Approvals::Person => {}
     }
     Some(format!(
         "`ambit {act}` needs a person, so an agent can't run it. \
@@ -23,10 +33,33 @@ pub(super) fn objection(facts: &impl Facts, script: &str) -> Option<String> {
     ))
 }
 
+/// Whether a script plainly changes no file.
+pub(super) fn only_reads(script: &str) -> bool {
+    let script = script.replace("2>&1", "").replace("2>/dev/null", "");
+    let is_reader = |command: &Vec<String>| match &command[..] {
+        [] => true,
+        [program, ..] if READERS.contains(&program.as_str()) => true,
+        [program, rest @ ..] if program == "find" => {
+            !rest.iter().any(|word| word == "-delete" || word.starts_with("-exec"))
+        }
+        [program, flag, ..] if program == "sed" => flag == "-n" && !command.iter().any(|word| word.starts_with("-i")),
+        [program, word, ..] => {
+            READING_SUBCOMMANDS.iter().any(|(name, words)| name == program && words.contains(&word.as_str()))
+        }
+        [_] => false,
+    };
+    !script.contains(['>', '`']) && commands_in(&script).is_some_and(|commands| commands.iter().all(is_reader))
+}
+
 fn persons_act_in_script(script: &str) -> Option<&'static str> {
     let before_here_document = script.split("<<").next().unwrap_or_default();
-    let words = shlex::split(&before_here_document.replace(['\n', ';', '|', '&', '(', ')'], " ; "))?;
-    words.split(|word| word == ";").find_map(persons_act_in_command)
+    commands_in(before_here_document)?.iter().find_map(|words| persons_act_in_command(words))
+}
+
+/// The words of each command in a script.
+fn commands_in(script: &str) -> Option<Vec<Vec<String>>> {
+    let words = shlex::split(&script.replace(['\n', ';', '|', '&', '(', ')'], " ; "))?;
+    Some(words.split(|word| word == ";").map(<[String]>::to_vec).collect())
 }
 
 fn persons_act_in_command(words: &[String]) -> Option<&'static str> {
@@ -50,6 +83,19 @@ fn is_prefix(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_script_of_known_readers_changes_nothing() {
+        for script in ["ls -la", "cd src && cat a.py | head -5", "git log 2>&1", "sed -n 1,9p a", "find . -name '*.rs'"]
+        {
+            assert!(only_reads(script), "{script}");
+        }
+        for script in
+            ["./edit", "cat a > b", "ls; rm a", "git checkout .", "sed -i s/a/b/ c", "echo $(make)", "find -delete"]
+        {
+            assert!(!only_reads(script), "{script}");
+        }
+    }
 
     #[test]
     fn only_a_command_that_plainly_runs_a_persons_act_is_found() {

@@ -166,7 +166,7 @@ fn symbol_fault(pattern: &str) -> Option<String> {
 }
 
 /// The file or folder that a pattern names, unless it is a glob.
-fn plain_path(pattern: &str) -> Option<RepoPath> {
+pub fn plain_path(pattern: &str) -> Option<RepoPath> {
     if !globs(pattern).ok()?.is_empty() {
         return None;
     }

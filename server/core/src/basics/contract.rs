@@ -14,6 +14,17 @@ pub struct Contract {
     pub blocked_by: BTreeSet<TaskId>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub requirements: BTreeSet<String>,
+    /// Only an approval has this. A task's file does not say who chose what.
+    #[serde(default, skip_serializing_if = "AgentsOwn::is_empty")]
+    pub agents_own: AgentsOwn,
+}
+
+/// The terms of a contract that an agent chose for itself, and that no person has approved.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentsOwn {
+    pub files: BTreeSet<String>,
+    pub proofs: BTreeSet<Proof>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +64,46 @@ impl Contract {
         self.proofs().filter_map(Proof::test).collect()
     }
 
+    /// Whether it promises all that `earlier` does, in the same words and with the same proofs.
+    pub fn only_adds_to(&self, earlier: &Self) -> bool {
+        let is_kept = |old: &Criterion| {
+            self.criterion(&old.id).is_some_and(|new| new.text == old.text && new.proofs.is_superset(&old.proofs))
+        };
+        self.files.is_superset(&earlier.files)
+            && self.blocked_by.is_superset(&earlier.blocked_by)
+            && self.requirements.is_superset(&earlier.requirements)
+            && earlier.criteria.iter().all(is_kept)
+    }
+
+    /// What an agent chose for `earlier` stays its own, for as long as it is in the contract.
+    pub fn inherit_choices(&mut self, earlier: &Self) {
+        let AgentsOwn { files, proofs } = &earlier.agents_own;
+        self.agents_own = AgentsOwn {
+            files: self.files.intersection(files).cloned().collect(),
+            proofs: self.proofs().filter(|proof| proofs.contains(proof)).cloned().collect(),
+        };
+    }
+
+    /// Marks all that `earlier` lacks as an agent's own.
+    pub fn credit_to_agent(&mut self, earlier: &Self) {
+        let is_new = |proof: &&Proof| earlier.proofs().all(|old| old != *proof);
+        let new_proofs: Vec<Proof> = self.proofs().filter(is_new).cloned().collect();
+        self.agents_own.proofs.extend(new_proofs);
+        self.agents_own.files.extend(self.files.difference(&earlier.files).cloned());
+    }
+
+    /// The contract less what an agent chose for itself.
+    pub fn approved_part(&self) -> Self {
+        let mut part = self.clone();
+        let own = std::mem::take(&mut part.agents_own);
+        part.files.retain(|pattern| !own.files.contains(pattern));
+        for criterion in &mut part.criteria {
+            criterion.proofs.retain(|proof| !own.proofs.contains(proof));
+        }
+        part.criteria.retain(|criterion| !criterion.proofs.is_empty());
+        part
+    }
+
     /// Each promise as one line that a person can approve.
     pub fn terms(&self) -> Vec<String> {
         let mut terms: Vec<String> = self.files.iter().map(|file| format!("files: {file}")).collect();
@@ -66,7 +117,13 @@ impl Contract {
     }
 }
 
-/// The order of the criteria is only layout, and does not count.
+impl AgentsOwn {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.proofs.is_empty()
+    }
+}
+
+/// The order of the criteria is only layout, and does not count. Nor does who chose a term.
 impl PartialEq for Contract {
     fn eq(&self, other: &Self) -> bool {
         self.files == other.files
@@ -87,7 +144,7 @@ impl Proof {
 }
 
 impl TestRef {
-    /// Every test in a file. It is written and stored as `FILE::*`.
+    /// Every test in a file. It is written as the file's path, and stored with the name `*`.
     pub fn all_in(file: &RepoPath) -> Self {
         Self { file: file.clone(), name: "*".into() }
     }
@@ -95,13 +152,20 @@ impl TestRef {
     pub fn is_whole_file(&self) -> bool {
         self.name == "*"
     }
+    /// Reads `FILE::NAME`, or a file alone, which stands for all its tests.
     pub fn parse(typed: &str) -> Result<Self, String> {
+        if !typed.contains(':')
+            && let Ok(file) = RepoPath::parse(typed.trim())
+            && file.extension().is_some_and(|extension| extension.chars().all(char::is_alphanumeric))
+        {
+            return Ok(Self::all_in(&file));
+        }
         let parts = typed.split_once("::").map(|(file, name)| (file.trim(), name.trim()));
         match parts {
             Some((file, name)) if !file.is_empty() && !name.is_empty() => {
                 Ok(Self { file: RepoPath::parse(file)?, name: name.to_owned() })
             }
-            _ => Err(format!("`{typed}` does not name a file and a test in it")),
+            _ => Err(format!("`{typed}` does not name a file of tests, or a file and a test in it")),
         }
     }
 
@@ -131,6 +195,9 @@ impl TestRef {
 
 impl fmt::Display for TestRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_whole_file() {
+            return self.file.fmt(f);
+        }
         write!(f, "{}::{}", self.file, self.name)
     }
 }

@@ -3,8 +3,11 @@
 use super::findings::{first_kb_approval, kb_approval};
 use super::offer::offer_by_name;
 use super::plan::approve_feature;
-use super::seal::{awaits_approval, config_approval, describe_approval, reseal, task_approval};
+use super::seal::{
+    awaits_approval, config_approval, describe_approval, may_approve_task, reseal, task_approval, with_choosers,
+};
 use super::{Decision, RequestContext, unknown_keys};
+use crate::authored::config::Approvals;
 use crate::authored::feature_config::Phase;
 use crate::basics::contract::Contract;
 use crate::basics::id::{TaskId, TypedName};
@@ -19,6 +22,7 @@ use crate::status::config_change;
 use crate::status::next_step::require_focus;
 use crate::status::plan_edits::plan_edit_problems;
 use crate::stored::journal::Event;
+use crate::stored::record::StoredRecord;
 
 pub fn approval_target(typed: &str) -> ApprovalTarget {
     match typed.trim().trim_start_matches("./") {
@@ -42,7 +46,7 @@ pub fn approve(
         Some(ApprovalTarget::Kb) => kb_approval(project, context)?,
         // A faulty rule must not keep a person from approving the rest.
         None => kb_approval(project, context).unwrap_or(None),
-        Some(ApprovalTarget::Config | ApprovalTarget::Task(_)) => first_kb_approval(project, context),
+        Some(ApprovalTarget::Config | ApprovalTarget::Task(_)) => first_kb_approval_by_person(project, context),
     };
     let Selection { takes_config, task } = select(project, target)?;
 
@@ -67,10 +71,31 @@ pub fn approve(
         None if takes_config => ApprovalTarget::Config.to_string(),
         None => ApprovalTarget::Kb.to_string(),
     };
-    context.needs_person("approve", &format!("approve {word}"))?;
+    match (&task, &approvals[..]) {
+        (Some(task), [only]) if only.body().task().is_some() => may_approve_task(project, context, task, "approve")?,
+        _ => context.needs_person("approve", &format!("approve {word}"))?,
+    }
     let described: Vec<String> = approvals.iter().map(describe_approval).collect();
     let message = described.join("\n") + &unknown_keys(project, task.as_ref());
     Ok(Decision { events: approvals.into_iter().map(Event::Recorded).collect(), message })
+}
+
+/// Puts in force what an agent has added to the file of the task in focus, if that needs no person.
+pub fn take_additions(project: &Project, context: &RequestContext) -> Decision {
+    let Some(focus) = project.focus() else { return Decision::default() };
+    if context.by.is_person() || !awaits_approval(project, focus.id) || !project.agent_may_approve(focus.id) {
+        return Decision::default();
+    }
+    let Ok(approval) = task_approval(project, context, focus.id) else { return Decision::default() };
+    Decision { message: describe_approval(&approval), events: vec![Event::Recorded(approval)] }
+}
+
+/// The first rules are approved along with whatever a person approves first. They hold up no agent's own task.
+pub(super) fn first_kb_approval_by_person(project: &Project, context: &RequestContext) -> Option<StoredRecord> {
+    if context.policy == Approvals::Review && !context.by.is_person() {
+        return None;
+    }
+    first_kb_approval(project, context)
 }
 
 /// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
@@ -85,7 +110,8 @@ pub fn allow(project: &Project, context: &RequestContext, patterns: &[String]) -
     }
     let mut contract = focus.contract.clone();
     contract.files.extend(patterns.iter().cloned());
-    if contract == *focus.contract {
+    contract.agents_own.files.retain(|pattern| !patterns.contains(pattern));
+    if contract == *focus.contract && contract.agents_own == focus.contract.agents_own {
         return Ok(Decision { events, message: format!("Task {} may already change {}.", focus.id, list(patterns)) });
     }
     events.push(Event::Recorded(reseal(project, context, focus.id, contract)));
@@ -106,7 +132,7 @@ pub fn amend(
         return Ok(Decision { events: vec![], message: format!("Updated {}.", task.file()) });
     }
     context.needs_person("change a task's proofs", &format!("approve {}", shell_word(task)))?;
-    let approval = reseal(project, context, task, contract);
+    let approval = reseal(project, context, task, with_choosers(project, context, task, contract));
     Ok(Decision { message: describe_approval(&approval), events: vec![Event::Recorded(approval)] })
 }
 

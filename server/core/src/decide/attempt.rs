@@ -79,7 +79,7 @@ pub fn reject_attempt(
     Ok(Decision {
         events: vec![Event::Recorded(context.seal(ids_of(attempts), Body::Rejection(rejection)))],
         message: format!(
-            "Rejected attempt {number} at task {task}. Its changes stay, and the next attempt gets your reason."
+            "Rejected attempt {number} at task {task}. Its changes stay, and whoever works on it next gets your reason."
         ),
     })
 }

@@ -11,7 +11,7 @@ use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
 use crate::project::panel::Member;
 use crate::project::{Focus, Project};
-use crate::proof::evidence::criteria_status;
+use crate::proof::evidence::{ProofStatus, criteria_status};
 use crate::proof::gates::{GateTarget, why_skipped};
 
 use crate::status::plan_edits::task_obstacles;
@@ -105,7 +105,7 @@ pub fn close(
     changes: Vec<RecordedChange>,
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
-    Refusal::unless_empty(close_problems(project, focus, survey))?;
+    Refusal::unless_empty(super::problems_for_closer(project, context, focus, survey))?;
     if fresh_comparison(focus, survey).is_none() {
         let problem = Problem::new(Code::Unproven, "The project's other tests have not run on this code.");
         return Err(problem.hint("Close again.").into());
@@ -113,7 +113,7 @@ pub fn close(
     let is_final = super::is_final_close(project, context, focus, survey)?;
     let mut receipt = receipt_without_gates(project, context, focus, survey, changes, note);
     if !is_final {
-        return Ok(hand_in_attempt(project, context, focus, receipt));
+        return Ok(await_sign_off(project, context, focus, receipt));
     }
     let feature = project.feature_of(focus.id);
     let subject = Subject::from(focus.id);
@@ -121,6 +121,9 @@ pub fn close(
     for (name, gate) in &focus.config.gates {
         let skipped = why_skipped(name, gate, GateTarget::Task(focus.feature_config), survey);
         receipt.gates.push(GateResult { name: name.clone(), run: gate.run.clone(), skipped });
+    }
+    if focus.is_reviewed_afterwards() && !context.by.is_person() {
+        return super::hand_in::hand_in(project, context, focus, survey, receipt);
     }
     Ok(finish(project, context, focus, receipt))
 }
@@ -164,8 +167,10 @@ fn receipt_without_gates(
 ) -> Receipt {
     let mut passed_proofs = vec![];
     let mut reds = vec![];
-    for criterion in criteria_status(focus, survey) {
-        for status in criterion.proofs {
+    let mut contract = focus.contract.clone();
+    for (criterion, proven) in criteria_status(focus, survey).into_iter().zip(&mut contract.criteria) {
+        proven.proofs = criterion.proofs.iter().map(|status| status.proof.clone()).collect();
+        for status in criterion.proofs.into_iter().filter(ProofStatus::holds) {
             let at = match (&status.trial, &status.attestation) {
                 (Some(trial), _) => trial.at,
                 (None, Some(attestation)) => attestation.at,
@@ -180,7 +185,8 @@ fn receipt_without_gates(
     }
     Receipt {
         work: Handoff { reds, ..handoff(project, focus, survey, changes, note) },
-        contract: focus.contract.clone(),
+        as_approved: if contract == *focus.contract { None } else { Some(focus.contract.clone()) },
+        contract,
         wording: project.wording(focus.id, focus.contract),
         fingerprint: survey.fingerprint.clone(),
         greens: passed_proofs,
@@ -189,6 +195,7 @@ fn receipt_without_gates(
         by_products: survey.by_products.clone(),
         other_tests: account_of(focus, survey),
         is_from_ref: focus.work.baseline.is_from_ref,
+        to_judge: None,
     }
 }
 
@@ -203,12 +210,12 @@ fn account_of(focus: Focus, survey: &Survey) -> Account {
     account
 }
 
-fn hand_in_attempt(project: &Project, context: &RequestContext, focus: Focus, receipt: Receipt) -> Decision {
+fn await_sign_off(project: &Project, context: &RequestContext, focus: Focus, receipt: Receipt) -> Decision {
     let message = format!(
         "Task {} is implemented (attempt {}): {}.\nIt keeps the focus. A person looks at the change, and runs `ambit close`, or `ambit reject --note \"WHY\"`.",
         focus.id,
         project.attempts(focus.id) + 1,
-        summary(&receipt)
+        describe_proof(&receipt)
     );
     // The attempt answers the rounds of review so far, which takes the task out of the state `review`.
     let mut superseded = project.ledger.standing(focus.id);
@@ -218,7 +225,7 @@ fn hand_in_attempt(project: &Project, context: &RequestContext, focus: Focus, re
 }
 
 fn finish(project: &Project, context: &RequestContext, focus: Focus, receipt: Receipt) -> Decision {
-    let mut message = format!("Closed task {}: {}.", focus.id, summary(&receipt));
+    let mut message = format!("Closed task {}: {}.", focus.id, describe_proof(&receipt));
     if project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint != receipt.fingerprint) {
         message += "\nThe code had changed since the last attempt, and was proven again as it now stands.";
     }
@@ -236,8 +243,8 @@ fn finish(project: &Project, context: &RequestContext, focus: Focus, receipt: Re
     Decision { events: with_missing_approvals(project, focus, record), message }
 }
 
-fn summary(receipt: &Receipt) -> String {
-    let criteria = count(receipt.contract.criteria.len(), "criterion", "criteria");
+pub(super) fn describe_proof(receipt: &Receipt) -> String {
+    let criteria = count(receipt.contract.criteria.len() - receipt.unattested().count(), "criterion", "criteria");
     let files = count(receipt.work.changes.len(), "file", "files");
     format!("{criteria} proven, {files} changed")
 }

@@ -7,7 +7,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
 use crate::problem::Refusal;
 use crate::project::Project;
-use crate::survey::scope::{Reach, Scope};
+use crate::survey::scope::{Reach, Scope, entries_for_proofs};
 
 /// `ambit approve` gives these words a meaning of their own.
 pub(super) const RESERVED_IDS: [&str; 2] = ["config", "kb"];
@@ -66,14 +66,14 @@ pub fn dependency(project: &Project, task: &TaskId, typed: &str) -> Result<TaskI
 
 /// The test that `typed` names, given that its part before `::` means `path`.
 pub fn test_named(typed: &str, path: &RepoPath, is_file: impl Fn(&RepoPath) -> bool) -> Result<TestRef, Refusal> {
-    let name = typed.split_once("::").map_or("", |(_, name)| name);
+    let name = typed.split_once("::").map_or("*", |(_, name)| name);
     // In `tests::sum`, the first word is a module, though a folder may have that name too.
-    let may_be_file = path.extension().is_some() || is_file(path);
+    let may_be_file = (path.extension().is_some() && !path.as_str().contains(':')) || is_file(path);
     if may_be_file && let Ok(test) = TestRef::parse(&format!("{path}::{}", squeeze(name))) {
         return Ok(test);
     }
-    let hint = "Write it as FILE::NAME, such as tests/test_a.py::TestA::test_b, src/lib.rs::tests::b or \"a.test.ts::does b\".";
-    Err(Refusal::request(format!("`{typed}` does not name a file and a test in it."), hint))
+    let hint = "Write FILE, or FILE::NAME as in tests/test_a.py::TestA::test_b, src/lib.rs::tests::b or \"a.test.ts::does b\".";
+    Err(Refusal::request(format!("`{typed}` does not name a file of tests, or a file and a test in it."), hint))
 }
 
 /// The command of a `run:` proof.
@@ -88,7 +88,12 @@ pub fn run_command(typed: &str) -> Result<String, Refusal> {
 pub fn criteria(title: &str, given: GivenProofs) -> Vec<Criterion> {
     let mut criteria = vec![];
     for test in given.tests {
-        add_criterion(&mut criteria, format!("{} passes", test.name), Proof::Test(test));
+        let text = if test.is_whole_file() {
+            format!("The new tests in {test} pass")
+        } else {
+            format!("{} passes", test.name)
+        };
+        add_criterion(&mut criteria, text, Proof::Test(test));
     }
     for command in given.runs {
         add_criterion(&mut criteria, format!("`{}` succeeds", squeeze(&command)), Proof::Run(command));
@@ -97,7 +102,12 @@ pub fn criteria(title: &str, given: GivenProofs) -> Vec<Criterion> {
         only.text = title.to_owned();
     }
     for test in given.keeps {
-        add_criterion(&mut criteria, format!("{} still passes", test.name), Proof::Keeps(test));
+        let text = if test.is_whole_file() {
+            format!("The tests in {test} still pass")
+        } else {
+            format!("{} still passes", test.name)
+        };
+        add_criterion(&mut criteria, text, Proof::Keeps(test));
     }
     for text in given.manual {
         add_criterion(&mut criteria, text, Proof::Manual);
@@ -109,18 +119,7 @@ pub fn criteria(title: &str, given: GivenProofs) -> Vec<Criterion> {
 /// that have `changed` already.
 pub fn widen_scope(project: &Project, contract: &mut Contract, changed: Option<Vec<RepoPath>>) -> Result<(), Refusal> {
     let declared = Scope::new(&contract.files, &project.config_file.config.clone().unwrap_or_default());
-    let mut patterns = vec![];
-    for proof in contract.proofs() {
-        let Proof::Test(test) = proof else { continue };
-        match declared.reach(&test.file) {
-            Reach::Nothing => patterns.push(literal_pattern(&test.file)),
-            Reach::Symbols(_) => {
-                let without_parameters = test.name.split('[').next().unwrap_or_default();
-                patterns.push(format!("{}#{without_parameters}", test.file));
-            }
-            Reach::Whole => {}
-        }
-    }
+    let mut patterns = entries_for_proofs(contract, contract.proofs().filter(|proof| matches!(proof, Proof::Test(_))));
     if let Some(changed) = changed {
         let has_new_test = contract.proofs().any(|proof| matches!(proof, Proof::Test(_)));
         if changed.is_empty() && !has_new_test && contract.files.is_empty() {

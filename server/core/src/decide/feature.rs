@@ -4,7 +4,6 @@ use super::Inquiry;
 use crate::authored::agent::AgentRole;
 use crate::authored::config::Config;
 use crate::authored::feature_config::Phase;
-use crate::basics::contract::Contract;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::problem::Refusal;
@@ -56,16 +55,6 @@ pub fn trunk_of(feature: Feature, checked_out: Option<String>) -> Option<String>
 /// The done tasks whose proofs an inquiry runs again.
 pub fn receipts_to_prove(feature: Feature<'_>, inquiry: Inquiry) -> Vec<&Receipt> {
     if inquiry == Inquiry::Gates { vec![] } else { feature.receipts() }
-}
-
-/// One contract with the files and the criteria of all these tasks.
-pub fn joint_contract(receipts: &[&Receipt]) -> Contract {
-    let mut contract = Contract::default();
-    for receipt in receipts {
-        contract.files.extend(receipt.contract.files.iter().cloned());
-        contract.criteria.extend(receipt.contract.criteria.iter().cloned());
-    }
-    contract
 }
 
 /// The proofs of done tasks that still stand, and if a `whole` feature is to be proven, its gates.

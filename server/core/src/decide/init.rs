@@ -8,7 +8,7 @@ use crate::stored::journal::Event;
 
 /// A second `init` changes nothing, so it is no way round approvals by a person.
 pub fn may_repeat(context: &RequestContext, wanted: Approvals) -> Result<(), Refusal> {
-    if wanted == Approvals::Anyone && context.policy == Approvals::Person {
+    if wanted == Approvals::Anyone && context.policy != Approvals::Anyone {
         let hint = format!("Write `approvals: anyone` in {CONFIG}, and have a person run `ambit approve config`.");
         return Err(Refusal::request("Ambit is set up already, with approvals by a person.", hint));
     }

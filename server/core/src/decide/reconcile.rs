@@ -60,7 +60,7 @@ pub fn reopen_drifted(project: &Project, context: &RequestContext, receipts: &[&
     let mut events = vec![];
     for receipt in receipts {
         let task = &receipt.work.task;
-        let contract = project.approved_contract(task).map_or(&receipt.contract, |approved| approved.terms);
+        let contract = project.approved_contract(task).map_or(receipt.approved(), |approved| approved.terms);
         let wording = project.wording(task, contract);
         let approval = seal_contract(project, context, task, contract.clone(), wording);
         let reopening = context.seal(ids_of(project.ledger.standing(task)), Body::Reopening { task: task.clone() });
@@ -87,8 +87,7 @@ pub fn keep_drifted(
         problems
             .extend(proof_failures(project, receipt, results).into_iter().map(|failure| failure.problem.hint(&hint)));
 
-        let standing = project.ledger.standing(task);
-        let closing = standing.iter().find(|stored| stored.receipt().is_some()).expect("a drifted task is done");
+        let closing = project.closing_record(task).expect("a drifted task is done");
         let checks = project.standing_proofs(receipt).into_iter().filter_map(|(_, proof)| Check::of(proof));
         let reconciliation = Reconciliation {
             task: task.clone(),

@@ -1,6 +1,9 @@
-//! An agent's request for more files, and a person's rejection of it. A person grants one with `allow`.
+//! An agent's request for more files, and a person's rejection of it. One inside the config's limits is granted at
+//! once, and a person grants any other with `allow`.
 
+use super::seal::grant;
 use super::{Decision, RequestContext, given, reason_to_reject};
+use crate::basics::contract::Contract;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
@@ -9,13 +12,17 @@ use crate::project::{Focus, Project};
 use crate::runtime::Runtime;
 use crate::status::next_step::require_focus;
 use crate::stored::journal::{Event, ScopeRequest};
+use crate::survey::scope::Scope;
 
+/// `changed` are the files that the task has changed so far. Returns the patterns that are granted at once too, which
+/// the task's file has to gain.
 pub fn request(
     project: &Project,
     context: &RequestContext,
     patterns: &[String],
     note: &str,
-) -> Result<Decision, Refusal> {
+    changed: &[&RepoPath],
+) -> Result<(Decision, Vec<String>), Refusal> {
     let focus = require_focus(project, None)?;
     let Some(note) = given(Some(note)) else {
         return Err(Refusal::request("A request needs a reason.", "Say with `--note` why the task needs these files."));
@@ -27,12 +34,31 @@ pub fn request(
             "Tell the user what it needs.",
         ));
     }
-    let wanted: Vec<&String> = patterns.iter().filter(|pattern| !focus.may_change(pattern)).collect();
+    let mut wanted: Vec<&String> = patterns.iter().filter(|pattern| !focus.may_change(pattern)).collect();
     if wanted.is_empty() {
-        let message = format!("Task {} may already change {}.", focus.id, list(patterns));
-        return Ok(Decision { events: vec![], message });
+        return Ok((Decision::said(format!("Task {} may already change {}.", focus.id, list(patterns))), vec![]));
     }
     let mut events = vec![];
+    let mut lines = vec![];
+    let mut granted = vec![];
+    if focus.is_reviewed_afterwards() {
+        let mut contract = focus.contract.clone();
+        for &pattern in &wanted {
+            contract.files.insert(pattern.clone());
+            match why_request_waits(project, focus, &contract, pattern, changed) {
+                None => granted.push(pattern.clone()),
+                Some(why) => {
+                    contract.files.remove(pattern);
+                    lines.push(why);
+                }
+            }
+        }
+        if !granted.is_empty() {
+            events.push(Event::Recorded(grant(project, context, focus.id, contract, &note)));
+            lines.insert(0, format!("Task {} may now change {}.", focus.id, list(&granted)));
+        }
+        wanted.retain(|pattern| !granted.contains(pattern));
+    }
     for &pattern in &wanted {
         events.push(Event::Requested(ScopeRequest {
             pattern: pattern.clone(),
@@ -42,7 +68,27 @@ pub fn request(
             rejection: None,
         }));
     }
-    Ok(Decision { events, message: how_to_get_an_answer(&wanted) })
+    if !wanted.is_empty() {
+        lines.push(how_to_get_an_answer(&wanted));
+    }
+    Ok((Decision { events, message: lines.join("\n") }, granted))
+}
+
+/// `widened` is the contract with `pattern` in it.
+fn why_request_waits(
+    project: &Project,
+    focus: Focus,
+    widened: &Contract,
+    pattern: &str,
+    changed: &[&RepoPath],
+) -> Option<String> {
+    let mut earlier = focus.work.requests.iter().filter(|request| request.pattern == pattern);
+    if let Some(reason) = earlier.find_map(|request| request.rejection.as_ref()) {
+        return Some(format!("The request for {pattern} was rejected before: {reason}"));
+    }
+    let mut scope = Scope::of(&project.as_chosen_by_agent(focus.id, widened.clone()), focus.config);
+    scope.note_changed(changed.iter().copied());
+    Some(format!("Only a person can open {pattern}, since {}.", scope.limit_on_entry(pattern)?))
 }
 
 /// Says which requests await an answer. The text is empty when none does.

@@ -17,6 +17,7 @@ use crate::stored::record::{Ruling, Waiver};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::Survey;
 use crate::survey::breach::unaccepted;
+use crate::survey::weakening::Weakening;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -193,7 +194,7 @@ fn named_weakenings(project: &Project, focus: Focus, survey: &Survey, typed: &st
     let mut waivers = vec![];
     for weakening in open_weakenings(project, focus, survey, None) {
         if typed == Code::WeakenedTests.name() || names_test(typed, &weakening.test) {
-            waivers.push(Waiver::Weakened { test: weakening.test, how: weakening.how, source: weakening.source });
+            waivers.push(waiver_of_weakening(weakening));
         }
     }
     waivers
@@ -203,11 +204,19 @@ fn named_objections(focus: Focus, survey: &Survey, typed: &str) -> Vec<Waiver> {
     let mut waivers = vec![];
     for objection in open_objections(focus, survey) {
         if objection.kind.is_acceptable() && names_objection(typed, objection) {
-            let Objection { kind, subject, source, .. } = objection.clone();
-            waivers.push(Waiver::Objection { kind, subject, what: objection.describe(), source });
+            waivers.push(waiver_of_objection(objection));
         }
     }
     waivers
+}
+
+pub(super) fn waiver_of_weakening(weakening: Weakening) -> Waiver {
+    Waiver::Weakened { test: weakening.test, how: weakening.how, source: weakening.source }
+}
+
+pub(super) fn waiver_of_objection(objection: &Objection) -> Waiver {
+    let Objection { kind, subject, source, .. } = objection.clone();
+    Waiver::Objection { kind, subject, what: objection.describe(), source }
 }
 
 fn names_objection(typed: &str, objection: &Objection) -> bool {

@@ -3,8 +3,8 @@
 use super::RequestContext;
 use crate::basics::contract::{Contract, amendments};
 use crate::basics::id::TaskId;
-use crate::basics::text::count;
-use crate::problem::Refusal;
+use crate::basics::text::{count, excerpt, shell_word, squeeze};
+use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::project::requirement::unknown_requirements;
 use crate::status::graph_problems;
@@ -40,7 +40,51 @@ pub fn task_approval(project: &Project, context: &RequestContext, task: &TaskId)
     }
     Refusal::unless_empty(problems)?;
     let wording = project.wording(task, &file.contract);
-    Ok(seal_contract(project, context, task, file.contract.clone(), wording))
+    let contract = with_choosers(project, context, task, file.contract.clone());
+    Ok(seal_contract(project, context, task, contract, wording))
+}
+
+/// Refuses the approval of a task as its file has it, unless a person asks or an agent keeps inside the limits.
+pub fn may_approve_task(project: &Project, context: &RequestContext, task: &TaskId, act: &str) -> Result<(), Refusal> {
+    let command = format!("approve {}", shell_word(task));
+    let Err(refusal) = context.needs_person(act, &command) else { return Ok(()) };
+    let Some(file) = project.task_file(task) else { return Err(refusal) };
+    if !project.takes_agents_terms(task) {
+        return Err(refusal);
+    }
+    match project.why_terms_need_person(task, &file.contract, &[]) {
+        None => Ok(()),
+        Some(why) => {
+            let hint = format!("Edit {} so that it needs none, or ask a person to run `ambit {command}`.", task.file());
+            Err(Problem::new(Code::NeedsPerson, why).hint(hint).into())
+        }
+    }
+}
+
+/// A contract that was read from a task's file, with the terms marked that no person has approved.
+pub fn with_choosers(project: &Project, context: &RequestContext, task: &TaskId, mut contract: Contract) -> Contract {
+    if project.is_reviewed_afterwards(task) && !context.by.is_person() {
+        return project.as_chosen_by_agent(task, contract);
+    }
+    if let Some(earlier) = project.approved_contract(task) {
+        contract.inherit_choices(earlier.terms);
+    }
+    contract
+}
+
+/// Approves the files that an agent asked for, with its reason beside each.
+pub fn grant(
+    project: &Project,
+    context: &RequestContext,
+    task: &TaskId,
+    contract: Contract,
+    reason: &str,
+) -> StoredRecord {
+    let mut record = (*reseal(project, context, task, project.as_chosen_by_agent(task, contract)).record).clone();
+    if let Body::Approval { amendments, .. } = &mut record.body {
+        amendments.iter_mut().for_each(|term| *term += &format!(" ({})", squeeze(&excerpt(reason))));
+    }
+    StoredRecord::new(record)
 }
 
 /// Approves a changed contract, and leaves the approved wording of its requirements as it was.

@@ -1,12 +1,13 @@
 //! Taking the focus: starting, resuming and reopening.
 
 use super::{Decision, RequestContext, unknown_keys};
+use crate::authored::config::Approvals;
 use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::{TaskId, TypedName};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
-use crate::decide::findings::first_kb_approval;
-use crate::decide::seal::{config_approval, task_approval};
+use crate::decide::approve::first_kb_approval_by_person;
+use crate::decide::seal::{config_approval, may_approve_task, task_approval};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::drift_problems;
 use crate::project::{Project, State};
@@ -54,12 +55,15 @@ pub fn start<'a>(
     let state = project.state(&task);
     if state.is_finished() {
         let hint = format!("To work on it again, run `ambit reopen {}`.", shell_word(&task));
-        return Err(Refusal::request(format!("Task {task} is {state}."), hint));
+        return Err(Refusal::request(project.describe_state(&task), hint));
     }
     let has_focus_already = project.focus().is_some_and(|focus| *focus.id == task);
     let mut problems = vec![];
     if !has_focus_already {
         problems = [contract_change(project, &task), config_change(project)].into_iter().flatten().collect();
+    }
+    if project.handed_in(&task).is_some() {
+        return begin_again(project, context, task, problems);
     }
     let origin = origin_of(project, &task);
     begin(project, context, task, origin, problems)
@@ -69,15 +73,26 @@ pub fn reopen<'a>(project: &'a Project, context: &RequestContext, task: &TypedNa
     let task = project.resolve(task)?;
     match project.state(&task) {
         State::Done => {}
+        State::Implemented if project.handed_in(&task).is_some() => {}
         State::Dropped => context.needs_person("reopen a dropped task", &format!("reopen {}", shell_word(&task)))?,
         state => {
             let hint = format!("Run `ambit start {}`.", shell_word(&task));
             return Err(Refusal::request(format!("Task {task} is {state}, not done."), hint));
         }
     }
+    begin_again(project, context, task, vec![])
+}
+
+/// Takes back a close, a drop, or an attempt that was handed in.
+fn begin_again<'a>(
+    project: &'a Project,
+    context: &RequestContext,
+    task: TaskId,
+    problems: Vec<Problem>,
+) -> Result<Beginning<'a>, Refusal> {
     let reopening = context.seal(ids_of(project.ledger.standing(&task)), Body::Reopening { task: task.clone() });
     let origin = project.last_work(&task).map_or(Origin::New, Origin::Ledger);
-    let mut beginning = begin(project, context, task, origin, vec![])?;
+    let mut beginning = begin(project, context, task, origin, problems)?;
     beginning.records.push(reopening);
     Ok(beginning)
 }
@@ -155,11 +170,15 @@ fn begin<'a>(
     approvals.extend(records.iter().cloned());
     // The config's approval comes first, then the task's.
     approvals.sort_by_key(|approval| approval.body().task().is_some());
-    if let Some(kb) = first_kb_approval(project, context) {
-        records.push(kb);
-    }
-    if !records.is_empty() {
-        context.needs_person("start a task that is not approved yet", &format!("approve {}", shell_word(&task)))?;
+    records.extend(first_kb_approval_by_person(project, context));
+    let act = "start a task that is not approved yet";
+    match &records[..] {
+        [] => {}
+        [only] if only.body().task().is_some() => may_approve_task(project, context, &task, act)?,
+        _ if context.policy == Approvals::Review && project.approved_config().is_none() => {
+            context.needs_person("approve the config, which no one has yet", "approve config")?
+        }
+        _ => context.needs_person(act, &format!("approve {}", shell_word(&task)))?,
     }
 
     let (Body::ConfigApproval { config, .. }, Body::Approval { contract, .. }) =
@@ -167,7 +186,7 @@ fn begin<'a>(
     else {
         unreachable!("a start that is not refused has both approvals")
     };
-    let scope = Scope::new(&contract.files, config);
+    let scope = Scope::of(contract, config);
     let offer = Offer { contract: contract.clone(), ships: project.ships(&task), is_by_person: context.by.is_person() };
     let mut warnings = unknown_keys(project, Some(&task));
     if let Some(rejection) = rejection_problem(project, &task) {
@@ -228,7 +247,8 @@ pub fn others_changes<'a>(
     mut counts: impl FnMut(&StoredRecord, &RecordedChange) -> bool,
 ) -> BTreeMap<&'a RepoPath, Vec<&'a Change>> {
     let others = project.ledger.tasks().filter(|other| *other != task);
-    let mut records: Vec<&StoredRecord> = others.flat_map(|other| project.ledger.standing(other)).collect();
+    let standing = others.flat_map(|other| project.ledger.standing(other));
+    let mut records: Vec<&StoredRecord> = standing.map(|stored| project.ledger.record_of_work(stored)).collect();
     sort_oldest_first(&mut records);
     let mut changes: BTreeMap<&RepoPath, Vec<&Change>> = BTreeMap::new();
     for stored in records {

@@ -63,7 +63,7 @@ pub fn checks_to_verify(
         Some(id) => slice::from_ref(find_criterion(focus, id)?),
         None => focus.contract.criteria.as_slice(),
     };
-    Ok(criteria.iter().flat_map(|criterion| &criterion.proofs).filter_map(Check::of).collect())
+    Ok(criteria.iter().flat_map(|criterion| &criterion.proofs).flat_map(|proof| survey.checks_of(proof)).collect())
 }
 
 /// Each proof and gate that has no fresh pass.

@@ -64,10 +64,15 @@ impl Project {
         if let Some(approved) = self.approved_config() {
             return approved.terms.approvals;
         }
-        if self.journal.policy == Some(Approvals::Person) || committed == Some(Approvals::Person) {
-            return Approvals::Person;
-        }
-        self.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default()
+        let written = self.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default();
+        [self.journal.policy, committed].into_iter().flatten().fold(written, Approvals::min)
+    }
+
+    /// Whether an agent chooses this task's terms by itself, and a person judges the result. A task of a feature goes
+    /// by that feature's plan and sign-off instead.
+    pub fn is_reviewed_afterwards(&self, task: &TaskId) -> bool {
+        self.approved_config().is_some_and(|approved| approved.terms.approvals == Approvals::Review)
+            && self.feature_of(task).is_none()
     }
 
     /// Forgets the journal's approval of the config if it was made on another branch.

@@ -1,16 +1,35 @@
 //! The attempts at a task that wait for a person, or that a person has rejected.
 
-use super::Project;
+use super::{Project, State};
 use crate::basics::id::TaskId;
-use crate::stored::record::{Body, Receipt, Rejection};
+use crate::stored::record::{Body, Receipt, Rejection, StoredRecord};
 
 impl Project {
     /// The attempt that waits for a person to accept or reject it.
     pub fn pending_attempt(&self, task: &TaskId) -> Option<&Receipt> {
         self.ledger.standing(task).into_iter().find_map(|stored| match stored.body() {
-            Body::Attempt(attempt) => Some(attempt.as_ref()),
+            Body::Attempt(attempt) if !self.ledger.merged.contains(&stored.id) => Some(attempt.as_ref()),
             _ => None,
         })
+    }
+
+    /// The attempt that has passed every check and left the focus, so that a person only has to judge it.
+    pub fn handed_in(&self, task: &TaskId) -> Option<&Receipt> {
+        self.handed_in_record(task)?.handed_in()
+    }
+
+    pub fn handed_in_record(&self, task: &TaskId) -> Option<&StoredRecord> {
+        if self.recorded_state(task) != Some(State::Implemented) {
+            return None;
+        }
+        self.ledger.standing(task).into_iter().rfind(|stored| stored.handed_in().is_some())
+    }
+
+    /// Whether the task is done because it was merged, with no acceptance of its own.
+    pub fn is_merged(&self, task: &TaskId) -> bool {
+        let standing = self.ledger.standing(task);
+        standing.iter().all(|stored| stored.receipt().is_none())
+            && standing.iter().any(|stored| self.ledger.merged.contains(&stored.id))
     }
 
     /// How many attempts were ever handed in for the task.

@@ -1,7 +1,7 @@
 //! The one task that is being worked on in a work tree.
 
 use super::{Project, State};
-use crate::authored::config::Config;
+use crate::authored::config::{Approvals, Config};
 use crate::authored::feature_config::{FeatureConfig, Tier};
 use crate::basics::contract::Contract;
 use crate::basics::id::TaskId;
@@ -25,6 +25,11 @@ pub struct Focus<'a> {
 }
 
 impl Focus<'_> {
+    /// Whether an agent's close hands the task in, for a person to judge.
+    pub fn is_reviewed_afterwards(&self) -> bool {
+        self.config.approvals == Approvals::Review && self.feature_config.is_none()
+    }
+
     /// Whether the task takes two closes: one to `implemented`, and a person's to `done`.
     pub fn needs_sign_off(&self) -> bool {
         self.feature_config.is_some_and(|feature_config| feature_config.tier != Tier::Small)
@@ -55,7 +60,7 @@ impl Project {
         let task = self.journal.focus.as_ref()?;
         let work = self.journal.work.get(task)?;
         // A pull that brings the task's receipt ends the focus, though the journal does not know of it.
-        if self.recorded_state(task).is_some_and(State::is_finished) {
+        if self.recorded_state(task).is_some_and(State::is_finished) || self.handed_in(task).is_some() {
             return None;
         }
         Some((task, work))

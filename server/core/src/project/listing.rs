@@ -17,6 +17,8 @@ pub struct TaskSummary {
     pub title: String,
     pub state: State,
     pub focus: bool,
+    /// Whether it is done because it was merged, with no acceptance of its own.
+    pub merged: bool,
     /// The dependencies that are not done.
     pub waits_for: Vec<TaskId>,
 }
@@ -37,7 +39,7 @@ impl Project {
     /// Tasks whose files are not complete come last.
     pub fn ready(&self) -> Vec<TaskSummary> {
         let mut tasks = self.list();
-        tasks.retain(|task| task.focus || task.can_start());
+        tasks.retain(|task| task.focus || (task.can_start() && self.handed_in(&task.id).is_none()));
         tasks.sort_by_cached_key(|task| !task.focus && !self.has_complete_file(&task.id));
         tasks
     }
@@ -49,6 +51,7 @@ impl Project {
             title: self.title(task),
             state,
             focus: !state.is_finished() && self.journal.focus.as_ref() == Some(task),
+            merged: !self.ledger.merged.is_empty() && self.is_merged(task),
             waits_for: if state.is_finished() { vec![] } else { self.open_dependencies(task) },
         }
     }

@@ -12,6 +12,7 @@ pub mod findings;
 mod focus;
 pub mod kb;
 mod listing;
+mod own_terms;
 pub mod panel;
 pub(crate) mod plan;
 mod prompt;

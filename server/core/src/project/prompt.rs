@@ -82,7 +82,7 @@ fn is_work_of_attempt(attempt: &Receipt, path: &RepoPath) -> bool {
     if !attempt.work.changes.iter().any(|recorded| recorded.path == *path) {
         return false;
     }
-    let offer = Offer { contract: attempt.contract.clone(), ships: false, is_by_person: false };
+    let offer = Offer { contract: attempt.approved().clone(), ships: false, is_by_person: false };
     offer.covers(path, Tracking::Untracked)
 }
 

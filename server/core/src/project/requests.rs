@@ -7,7 +7,7 @@ use crate::stored::journal::ScopeRequest;
 use crate::survey::scope::{Reach, Scope};
 
 impl<'a> Focus<'a> {
-    /// Whether the task's `files` have this pattern, or open all of the file that it names.
+    /// Whether the task's `files` have this pattern, or a person has opened all of the file that it names.
     pub fn may_change(&self, pattern: &str) -> bool {
         if self.contract.files.contains(pattern) {
             return true;
@@ -16,7 +16,7 @@ impl<'a> Focus<'a> {
             Some((file, _symbol)) => file,
             None => RepoPath::known(pattern),
         };
-        Scope::new(&self.contract.files, self.config).reach(&file) == Reach::Whole
+        Scope::of(&self.contract.approved_part(), self.config).reach(&file) == Reach::Whole
     }
 
     /// The line that tells an agent how its request was answered, once it has been.

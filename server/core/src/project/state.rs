@@ -56,14 +56,33 @@ impl Project {
         if self.is_blocked(task) { State::Blocked } else { State::Todo }
     }
 
+    /// The task's state, as a sentence.
+    pub fn describe_state(&self, task: &TaskId) -> String {
+        if self.is_merged(task) {
+            return format!("Task {task} is done: it was merged.");
+        }
+        format!("Task {task} is {}.", self.state(task))
+    }
+
     pub fn receipt(&self, task: &TaskId) -> Option<&Receipt> {
-        self.ledger.standing(task).into_iter().find_map(StoredRecord::receipt)
+        self.closing_record(task)?.body().attempt()
+    }
+
+    /// The record by which a task is done: its receipt, or else an attempt that was handed in and then merged.
+    pub fn closing_record(&self, task: &TaskId) -> Option<&StoredRecord> {
+        let standing = self.ledger.standing(task);
+        let receipt = standing.iter().find(|stored| stored.receipt().is_some());
+        receipt.or_else(|| standing.iter().find(|stored| self.ledger.merged.contains(&stored.id))).copied()
     }
 
     /// Where work on a task was last left: in its receipt, a handoff or an attempt.
     pub fn last_work(&self, task: &TaskId) -> Option<&Handoff> {
-        if let Some(receipt) = self.receipt(task) {
-            return Some(&receipt.work);
+        self.last_record_of_work(task)?.body().work()
+    }
+
+    pub fn last_record_of_work(&self, task: &TaskId) -> Option<&StoredRecord> {
+        if let Some(closing) = self.closing_record(task) {
+            return Some(closing);
         }
         let standing = self.ledger.standing(task);
         // A pause leaves an attempt standing, and is the later of the two.
@@ -72,7 +91,7 @@ impl Project {
         let is_just_superseded =
             |earlier: &&StoredRecord| standing.iter().any(|later| later.record.supersedes.contains(&earlier.id));
         let superseded = self.ledger.about_task(task).iter().filter(is_just_superseded);
-        pauses.chain(standing.iter().copied()).chain(superseded).find_map(|stored| stored.body().work())
+        pauses.chain(standing.iter().copied()).chain(superseded).find(|stored| stored.body().work().is_some())
     }
 
     /// A done task's proofs, less those whose tests a person let a later task weaken.
@@ -95,7 +114,7 @@ impl Project {
         let has = |is_kind: fn(&Body) -> bool| standing.iter().any(|stored| is_kind(stored.body()));
         if standing.is_empty() {
             None
-        } else if has(|body| matches!(body, Body::Receipt(_))) {
+        } else if standing.iter().any(|stored| stored.receipt().is_some() || self.ledger.merged.contains(&stored.id)) {
             Some(State::Done)
         } else if has(|body| matches!(body, Body::Drop(_))) {
             Some(State::Dropped)
@@ -128,9 +147,11 @@ impl Project {
 
     /// The waivers in the receipts of the tasks that were closed after `task`.
     fn waivers_since_close(&self, task: &TaskId) -> Vec<&Waiver> {
-        let closed_at = self.ledger.standing(task).iter().map(|stored| stored.record.at).max();
-        let later_records = self.ledger.all().filter(|stored| Some(stored.record.at) > closed_at);
-        let later_receipts = later_records.filter_map(StoredRecord::receipt);
-        later_receipts.flat_map(|receipt| &receipt.work.rulings).map(|ruling| &ruling.waiver).collect()
+        let time_of_work = |stored: &StoredRecord| self.ledger.record_of_work(stored).record.at;
+        let closed_at = self.ledger.standing(task).into_iter().map(time_of_work).max();
+        let closings =
+            self.ledger.all().filter(|stored| stored.receipt().is_some() || self.ledger.merged.contains(&stored.id));
+        let later = closings.filter(|stored| Some(time_of_work(stored)) > closed_at);
+        later.filter_map(|stored| stored.body().attempt()).flat_map(Receipt::waivers).collect()
     }
 }

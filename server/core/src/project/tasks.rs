@@ -82,11 +82,13 @@ impl Project {
         written.clone()
     }
 
-    /// The tasks that `task` is blocked by, and that are not done.
+    /// The tasks that `task` is blocked by, and that are neither done nor handed in.
     pub fn open_dependencies(&self, task: &TaskId) -> Vec<TaskId> {
         let Some(contract) = self.contract(task) else { return vec![] };
         let dependencies = contract.blocked_by.iter().map(|written| self.dependency(task, written));
-        dependencies.filter(|dependency| self.recorded_state(dependency) != Some(State::Done)).collect()
+        let is_open =
+            |other: &TaskId| self.recorded_state(other) != Some(State::Done) && self.handed_in(other).is_none();
+        dependencies.filter(is_open).collect()
     }
 
     /// The line of a criterion in the task's file. The title's line stands in for one that the file does not have.

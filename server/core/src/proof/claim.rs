@@ -11,7 +11,7 @@ use crate::stored::record::Receipt;
 pub type Transplant<'a> = &'a dyn Fn(&RepoPath, &Change, &Option<Entry>) -> Result<Option<Entry>, Conflict>;
 
 /// What the receipts say happened to one file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Claim<'a> {
     /// The changes, oldest first. One that the base has already, and that a later receipt repeats, is undone first.
     pub steps: Vec<Change>,

@@ -1,7 +1,7 @@
 //! What the journal's trials and attestations say about each criterion, for the tree as it is now.
 
 use super::red::{RedStatus, red_status};
-use crate::basics::contract::{Criterion, Proof};
+use crate::basics::contract::{Criterion, Proof, TestRef};
 use crate::basics::path::RepoPath;
 use crate::project::Focus;
 use crate::stored::journal::{Attestation, Check, CheckOutcome, Trial};
@@ -107,8 +107,14 @@ impl fmt::Display for Evidence {
 }
 
 impl CriterionStatus {
+    /// For a proof that means several tests, this is the one that does worst.
     pub fn proof(&self, proof: &Proof) -> Option<&ProofStatus> {
-        self.proofs.iter().find(|status| status.proof == *proof)
+        if let Some(own) = self.proofs.iter().find(|status| status.proof == *proof) {
+            return Some(own);
+        }
+        let file = &proof.test()?.file;
+        let meant = self.proofs.iter().filter(|status| status.proof.test().is_some_and(|test| test.file == *file));
+        meant.max_by_key(|status| (status.evidence, status.lacks_red(), status.red.is_some()))
     }
 
     /// Whether an attestation is all that the criterion needs.
@@ -157,10 +163,11 @@ impl ProofStatus {
 fn criterion_status(focus: Focus, criterion: &Criterion, survey: &Survey) -> CriterionStatus {
     let mut proofs = vec![];
     for proof in &criterion.proofs {
-        proofs.push(match Check::of(proof) {
-            Some(check) => checked_proof_status(focus, proof, &check, survey),
-            None => manual_proof_status(focus, criterion, survey),
-        });
+        match (proof, Check::of(proof)) {
+            (Proof::Test(named), _) if named.is_whole_file() => proofs.extend(file_proof_status(focus, named, survey)),
+            (_, Some(check)) => proofs.push(checked_proof_status(focus, proof, &check, survey)),
+            (_, None) => proofs.push(manual_proof_status(focus, criterion, survey)),
+        }
     }
     CriterionStatus {
         id: criterion.id.clone(),
@@ -177,6 +184,34 @@ fn weakest_red(proofs: &[ProofStatus]) -> Option<RedKind> {
         return None;
     }
     proofs.iter().filter_map(|status| status.red.as_ref()).map(|red| red.how).max()
+}
+
+/// A status for each test that `test: FILE` means. One red is enough, so a test that has none is only to be kept,
+/// unless it is the likeliest to get the first.
+fn file_proof_status(focus: Focus, named: &TestRef, survey: &Survey) -> Vec<ProofStatus> {
+    let status_of =
+        |test: &TestRef| checked_proof_status(focus, &Proof::Test(test.clone()), &Check::Test(test.clone()), survey);
+    let meant = survey.tests_meant_by(named);
+    let mut statuses: Vec<ProofStatus> = meant.iter().map(status_of).collect();
+    let distance_from_red = |at: &usize| match statuses[*at].no_red_reason {
+        None => 0,
+        Some(NoRedReason::CannotFail) => 2,
+        Some(_) => 1,
+    };
+    let Some(likeliest) = (0..statuses.len()).min_by_key(distance_from_red) else {
+        let status = ProofStatus::new(&Proof::Test(named.clone()), Evidence::None);
+        return vec![ProofStatus { no_red_reason: Some(NoRedReason::NotReplayed), ..status }];
+    };
+    if statuses.iter().all(|status| matches!(status.evidence, Evidence::None | Evidence::Stale)) {
+        return vec![ProofStatus { proof: Proof::Test(named.clone()), ..statuses.swap_remove(likeliest) }];
+    }
+    for (at, (status, test)) in statuses.iter_mut().zip(meant).enumerate() {
+        if at != likeliest && status.lacks_red() {
+            status.proof = Proof::Keeps(test.clone());
+            status.no_red_reason = None;
+        }
+    }
+    statuses
 }
 
 fn checked_proof_status(focus: Focus, proof: &Proof, check: &Check, survey: &Survey) -> ProofStatus {

@@ -10,6 +10,7 @@ use crate::stored::journal::Check;
 use crate::stored::record::{Red, RedKind, Waiver};
 use crate::stored::replay_miss::{NoRedReason, ReplayMiss};
 use crate::survey::Survey;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum RedStatus<'a> {
@@ -46,14 +47,20 @@ pub fn red_status<'a>(focus: Focus<'a>, test: &TestRef, survey: &Survey) -> RedS
 
 /// The passing `test:` proofs that a replay has to look at, out of those that `among` selects.
 pub fn tests_to_replay(focus: Focus, survey: &Survey, among: impl Fn(&TestRef) -> bool) -> Vec<TestRef> {
-    let mut tests = vec![];
-    for test in focus.contract.tests() {
-        if among(test) && needs_red(focus, test) && is_red_in_doubt(focus, test, survey) && passes(focus, test, survey)
-        {
-            tests.push(test.clone());
+    let is_settled = |test: &TestRef| {
+        !matches!(red_status(focus, test, survey), RedStatus::Missing(_)) && !is_red_in_doubt(focus, test, survey)
+    };
+    let is_due = |test: &&TestRef| among(test) && is_red_in_doubt(focus, test, survey) && passes(focus, test, survey);
+    let mut tests = BTreeSet::new();
+    for proof in focus.contract.proofs() {
+        let Proof::Test(named) = proof else { continue };
+        // Of the tests that one proof means, one red is enough.
+        let meant = survey.tests_meant_by(named);
+        if !meant.iter().any(is_settled) {
+            tests.extend(meant.iter().filter(is_due).cloned());
         }
     }
-    tests
+    Vec::from_iter(tests)
 }
 
 /// The latest replay of the test on this very tree that showed no red.
@@ -107,11 +114,6 @@ fn is_conclusive(red: &Red, survey: &Survey) -> bool {
         return false;
     }
     red.helpers_digest.is_some() && red.helpers_digest == survey.helpers_digest(&red.test)
-}
-
-/// Whether the contract names the test under `test:`. One that is only under `keeps:` needs no red.
-fn needs_red(focus: Focus, test: &TestRef) -> bool {
-    focus.contract.proofs().any(|proof| matches!(proof, Proof::Test(named) if named == test))
 }
 
 fn is_waived(focus: Focus, test: &TestRef, source: &Digest) -> bool {

@@ -5,8 +5,9 @@
 
 use super::{Notice, PullRequest};
 use crate::basics::change::RecordedChange;
+use crate::basics::id::ObjectId;
 use crate::basics::path::RepoPath;
-use crate::basics::text::shell_word;
+use crate::basics::text::{list, shell_word};
 use crate::lang::manifest::is_lock_file;
 use crate::lang::{litter, role};
 use crate::problem::{Code, Problem};
@@ -16,6 +17,13 @@ use crate::survey::Survey;
 use crate::survey::scope::ScopeVerdict;
 use std::collections::BTreeMap;
 
+/// A commit of a pull request that was made without Ambit, by someone other than those who did its tasks.
+pub struct OthersCommit {
+    pub id: ObjectId,
+    pub author: String,
+    pub changes: Vec<RecordedChange>,
+}
+
 /// A change in the diff that the receipts do not account for.
 struct Unexplained<'a> {
     actual: &'a RecordedChange,
@@ -24,13 +32,14 @@ struct Unexplained<'a> {
     is_in_scope: bool,
 }
 
-/// Files that a tool wrote are no problem, and are added to `notices`.
+/// Files that a tool wrote are no problem, and are added to `notices`. What others committed is added to `of_no_task`.
 pub(super) fn coverage_problems<'a>(
     request: &PullRequest,
     receipts: &[&'a Receipt],
     survey: &Survey,
     diff: &'a [RecordedChange],
     notices: &mut Vec<Notice>,
+    of_no_task: &mut Vec<Problem>,
 ) -> Vec<Problem> {
     // A spec is held by approvals and by the check for drift, and needs no receipt.
     let is_free = |path: &RepoPath| survey.scope.is_free(path) || request.project.is_part_of_a_plan(path);
@@ -51,6 +60,8 @@ pub(super) fn coverage_problems<'a>(
         if (claim.is_none() && is_output_of_a_run(actual, receipts)) || (is_in_scope && is_lock_file(path)) {
             let message = format!("{path} was written by a tool, and no receipt covers its content.");
             notices.push(Notice { kind: "generated", path: Some(path.clone()), message });
+        } else if let Some(problem) = explained_by_others(request, actual, claim.clone().unwrap_or_default()) {
+            of_no_task.push(problem);
         } else {
             unexplained.push(Unexplained { actual, claim, is_in_scope });
         }
@@ -79,6 +90,23 @@ pub(super) fn coverage_problems<'a>(
         problems.push(Problem::new(Code::UnprovenClaim, message).at(&path, 1).hint(hint));
     }
     problems
+}
+
+/// Says who else changed a file, if their commits and the receipts' `claim` together account for it.
+fn explained_by_others(request: &PullRequest, actual: &RecordedChange, mut claim: Claim) -> Option<Problem> {
+    let path = &actual.path;
+    let mut commits = vec![];
+    for commit in request.others_commits {
+        if let Some(recorded) = commit.changes.iter().find(|recorded| recorded.path == *path) {
+            claim.apply(recorded);
+            commits.push(format!("{} by {}", &commit.id.as_str()[..7], commit.author));
+        }
+    }
+    if commits.is_empty() || !claim.explains(actual, request.transplant) {
+        return None;
+    }
+    let message = format!("{path} has a change that belongs to no task, from {}.", list(commits));
+    Some(Problem::new(Code::NoActiveTask, message).at(path, 1).hint(how_to_cover(request, None)))
 }
 
 fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<RepoPath, Claim<'a>> {

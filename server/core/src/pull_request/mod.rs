@@ -5,9 +5,10 @@ mod notices;
 mod proofs;
 pub mod summary;
 
+pub use coverage::OthersCommit;
 pub use notices::Notice;
 
-use crate::authored::config::{Config, Runner};
+use crate::authored::config::{Approvals, Config, Runner};
 use crate::authored::feature_config::BranchStrategy;
 use crate::basics::change::{Entry, RecordedChange};
 use crate::basics::contract::{Contract, Proof, TestRef};
@@ -21,10 +22,11 @@ use crate::proof::claim::Transplant;
 use crate::proof::gates::{GateTarget, gates_due};
 use crate::status::next_step::next_step;
 use crate::status::{objection_problem, undecided_weakenings, weakening_problem};
+use crate::stored::actor::AgentMark;
 use crate::stored::comparison::{Account, Comparison, Objection, ObjectionKind};
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::stored::ledger::{Ledger, sort_oldest_first};
-use crate::stored::record::{Receipt, Ruling, StoredRecord};
+use crate::stored::record::{Receipt, Ruling, StoredRecord, Waiver, joint_contract};
 use crate::suite::TaskProofs;
 use crate::survey::breach::breach_problems;
 
@@ -48,6 +50,8 @@ pub struct PullRequest<'a> {
     /// Whether that commit has just this at a path.
     pub is_as_in_base: &'a dyn Fn(&RepoPath, &Option<Entry>) -> bool,
     pub transplant: Transplant<'a>,
+    /// Its commits by people who use no Ambit on this branch, oldest first.
+    pub others_commits: &'a [OthersCommit],
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -79,17 +83,21 @@ pub struct ReviewedCriterion {
 pub struct Rerun {
     pub name: String,
     pub holds: bool,
+    /// Whether it is a manual proof that a person has yet to check.
+    pub awaits_person: bool,
     /// The result in a few words, which quote none of the run's output.
     pub evidence: String,
     /// The assertion on which a test failed without the change.
     pub failure: Option<String>,
 }
 
-/// Whether code that no task was closed for fails the check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TaskPolicy {
-    Optional,
-    Required,
+/// What the check demands beyond proof.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Demands {
+    /// Code that belongs to no task fails the check.
+    pub task: bool,
+    /// A task that no person accepted fails the check.
+    pub approval: bool,
 }
 
 impl<'a> PullRequest<'a> {
@@ -100,23 +108,39 @@ impl<'a> PullRequest<'a> {
         records
     }
 
-    /// The receipts of the tasks that were closed since the base, one a task and oldest first.
+    /// The proof of each task that was closed or handed in since the base, in the order in which the work was done.
     pub fn receipts(&self) -> Vec<&'a Receipt> {
+        let ledger = &self.project.ledger;
+        let mut records = self.new_records();
+        records.sort_by_key(|stored| ledger.record_of_work(stored).record.at);
         let mut seen = HashSet::new();
         let mut receipts = vec![];
-        for stored in self.new_records() {
-            let Some(receipt) = stored.receipt() else { continue };
+        for stored in records {
+            let Some(receipt) = stored.proven_work() else { continue };
             let task = &receipt.work.task;
-            if self.project.ledger.standing(task).contains(&stored) && seen.insert(task) {
+            let counts = self.project.closing_record(task).or_else(|| self.project.handed_in_record(task));
+            if counts.is_some_and(|counts| counts.id == stored.id) && seen.insert(task) {
                 receipts.push(receipt);
             }
         }
         receipts
     }
 
+    /// Whether Ambit has recorded anything in this change for the person whom git knows by this name.
+    pub fn has_records_by(&self, name: &str) -> bool {
+        self.new_records().iter().any(|stored| stored.record.by.name == name)
+    }
+
     /// The check runs under the base's config, so that a change can't choose its own judge. A change may add a runner,
     /// or give a `build` to tests that have none.
     pub fn config(&self) -> Config {
+        let mut config = self.config_of_base();
+        // That limit is on one task, and the change may have several.
+        config.limits.most_files = None;
+        config
+    }
+
+    fn config_of_base(&self) -> Config {
         let own = self.project.config_file.config.clone().unwrap_or_default();
         let Some(mut config) = self.base_config.cloned() else { return own };
         let contract = self.contract();
@@ -132,12 +156,7 @@ impl<'a> PullRequest<'a> {
 
     /// All that the closed tasks promise, together.
     pub fn contract(&self) -> Contract {
-        let mut whole = Contract::default();
-        for receipt in self.receipts() {
-            whole.files.extend(receipt.contract.files.iter().cloned());
-            whole.criteria.extend(receipt.contract.criteria.iter().cloned());
-        }
-        whole
+        joint_contract(&self.receipts())
     }
 
     /// The proofs and gates to run again.
@@ -157,23 +176,19 @@ impl<'a> PullRequest<'a> {
     /// What the suites are to be compared for. There is nothing if no task was closed.
     pub fn proofs(&self) -> Vec<TaskProofs<'a>> {
         let proofs_of = |receipt: &'a Receipt| {
-            let mut tests = TaskProofs::tests_of(&receipt.contract);
-            tests.retain(|test| self.retired_by(&Proof::Test((*test).clone()), receipt).is_none());
-            TaskProofs {
-                tests,
-                reds: receipt.work.reds.iter().collect(),
-                files: receipt.work.changes.iter().map(|change| &change.path).collect(),
-            }
+            let mut task = TaskProofs::of_receipt(receipt);
+            task.tests.retain(|test| self.retired_by(&Proof::Test((*test).clone()), receipt).is_none());
+
+            task
         };
         self.receipts().into_iter().map(proofs_of).collect()
     }
 
-    /// The later task in which a person accepted that this proof's test was weakened.
+    /// The later task that weakened or changed this proof's test, as a person accepted or is about to judge.
     fn retired_by(&self, proof: &Proof, own: &Receipt) -> Option<&'a TaskId> {
-        let works = self.receipts().into_iter().map(|receipt| &receipt.work);
-        let mut later = works.skip_while(|work| work.task != own.work.task).skip(1);
-        let retiring = later.find(|work| work.rulings.iter().any(|ruling| ruling.waiver.retires(proof)))?;
-        Some(&retiring.task)
+        let mut later = self.receipts().into_iter().skip_while(|receipt| receipt.work.task != own.work.task).skip(1);
+        let retiring = later.find(|receipt| receipt.waivers().any(|waiver| waiver.retires(proof)))?;
+        Some(&retiring.work.task)
     }
 
     /// `diff` is the whole change since the base, and `results` are what the checks showed.
@@ -183,7 +198,7 @@ impl<'a> PullRequest<'a> {
         diff: &[RecordedChange],
         results: &BTreeMap<Check, CheckResult>,
         comparison: &Comparison,
-        task_policy: TaskPolicy,
+        demands: Demands,
     ) -> Review {
         let receipts = self.receipts();
         let mut review = Review { problems: self.ledger_problems(), notices: notices(self), ..Review::default() };
@@ -194,7 +209,7 @@ impl<'a> PullRequest<'a> {
         let has_code = survey.changes.keys().any(|path| !survey.scope.is_free(path));
         if receipts.is_empty() && (open_tasks.is_empty() || !has_code) {
             let message = format!("No task was closed since {}, so nothing here is proven by Ambit.", self.base_name);
-            if task_policy == TaskPolicy::Required && has_code {
+            if demands.task && has_code {
                 let hint = "Do the work in a task, close it, and commit its receipt.";
                 review.problems.push(Problem::new(Code::NoActiveTask, message).hint(hint));
             } else {
@@ -203,7 +218,9 @@ impl<'a> PullRequest<'a> {
             return review;
         }
 
-        let uncovered = coverage_problems(self, &receipts, survey, diff, &mut review.notices);
+        review.problems.extend(receipts.iter().filter_map(|receipt| self.lack_of_approval(receipt, demands)));
+        let mut of_no_task = vec![];
+        let uncovered = coverage_problems(self, &receipts, survey, diff, &mut review.notices, &mut of_no_task);
         for task in &open_tasks {
             // A task that is only drafted may be in a change, unless some code there may be its work.
             let is_begun = self.project.state(task) <= State::InProgress;
@@ -216,7 +233,18 @@ impl<'a> PullRequest<'a> {
             }
         }
         review.problems.extend(uncovered.into_iter().take(FILES_LISTED));
-        review.problems.extend(self.unaccepted_problems(&receipts, survey, comparison, results));
+        for problem in self.unaccepted_problems(&receipts, survey, comparison, results) {
+            if self.is_about_others_test(&receipts, &problem) {
+                of_no_task.push(problem);
+            } else {
+                review.problems.push(problem);
+            }
+        }
+        if demands.task {
+            review.problems.extend(of_no_task.into_iter().take(FILES_LISTED));
+        } else {
+            review.notices.extend(of_no_task.iter().map(Notice::of_no_task));
+        }
         review.notices.extend(notices::of_remarks("expectation", &comparison.account.expectations));
         review.files = survey.changes.keys().filter(|path| !path.is_ambit_file()).cloned().collect();
         review.other_tests = comparison.account.clone();
@@ -228,7 +256,7 @@ impl<'a> PullRequest<'a> {
             let Check::Gate(name) = check else { continue };
             let holds = result.outcome == CheckOutcome::Passed;
             let evidence = if holds { "passed" } else { "failed" };
-            review.gates.push(Rerun { name: name.clone(), holds, evidence: evidence.to_owned(), failure: None });
+            review.gates.push(Rerun { holds, ..Rerun::holding(name, evidence.to_owned()) });
             if !holds {
                 review.problems.push(self.gate_problem(name, result));
             }
@@ -241,7 +269,43 @@ impl<'a> PullRequest<'a> {
         let mut tasks: BTreeSet<TaskId> = self.changed_files.iter().filter_map(TaskId::of_file).collect();
         tasks.extend(self.new_records().iter().filter_map(|stored| stored.body().task().cloned()));
         tasks.retain(|task| self.project.exists(task) && !self.project.state(task).is_finished());
+        tasks.retain(|task| self.project.handed_in(task).is_none());
         tasks
+    }
+
+    /// The review of the pull request may stand for a person's acceptance, unless the base's config wants that first.
+    fn lack_of_approval(&self, receipt: &Receipt, demands: Demands) -> Option<Problem> {
+        let task = &receipt.work.task;
+        let is_handed_in = receipt.to_judge.is_some();
+        let is_wanted_first =
+            is_handed_in && self.base_config.is_some_and(|config| config.approvals == Approvals::Person);
+        let is_closed_by_person = self.project.closing_record(task).is_some_and(|stored| stored.record.by.is_person());
+        let is_approved_by_person = self.project.approved_contract(task).is_some_and(|approved| {
+            let by = &approved.stored.record.by;
+            by.is_person() || matches!(by.agent, Some(AgentMark::Judge(_)))
+        });
+        let is_accepted = !is_handed_in && (is_closed_by_person || is_approved_by_person);
+        if is_accepted || !(demands.approval || is_wanted_first) {
+            return None;
+        }
+        let word = shell_word(task);
+        let command = if is_handed_in {
+            format!("`ambit close {word}`")
+        } else {
+            format!("`ambit reopen {word}` and `ambit close`")
+        };
+        let problem = Problem::new(Code::NeedsPerson, format!("No person has accepted task {task}."));
+        let hint = format!("Have a person run {command}, and commit the receipt.");
+        Some(problem.at(&task.file(), self.project.line_of(task, None)).hint(hint))
+    }
+
+    /// Whether it objects to an edit of a test, in a file that others changed and no task did.
+    fn is_about_others_test(&self, receipts: &[&Receipt], problem: &Problem) -> bool {
+        let has_file =
+            |changes: &[RecordedChange]| changes.iter().any(|change| Some(&change.path) == problem.path.as_ref());
+        matches!(problem.code, Code::WeakenedTests | Code::ChangedExpectation)
+            && self.others_commits.iter().any(|commit| has_file(&commit.changes))
+            && !receipts.iter().any(|receipt| has_file(&receipt.work.changes))
     }
 
     /// What the suites showed, the weakened tests and the violations of blocking rules, less what a person accepted.
@@ -253,10 +317,11 @@ impl<'a> PullRequest<'a> {
         results: &BTreeMap<Check, CheckResult>,
     ) -> Vec<Problem> {
         let rulings: Vec<Ruling> = receipts.iter().flat_map(|receipt| &receipt.work.rulings).cloned().collect();
+        let waivers: Vec<&Waiver> = receipts.iter().flat_map(|receipt| receipt.waivers()).collect();
         // The diff may span several tasks, so a test need not be just as it was when a person accepted that.
         let is_accepted = |objection: &Objection| {
             objection.kind.is_acceptable()
-                && rulings.iter().any(|ruling| ruling.waiver.is_about(objection.kind, &objection.subject))
+                && waivers.iter().any(|waiver| waiver.is_about(objection.kind, &objection.subject))
         };
         let is_failed_proof = |objection: &Objection| {
             let mut failed = results.iter().filter(|(_, result)| result.outcome == CheckOutcome::Failed);
@@ -275,7 +340,7 @@ impl<'a> PullRequest<'a> {
             problems.push(problem);
         }
         for weakening in undecided_weakenings(self.project, survey, comparison) {
-            if !rulings.iter().any(|ruling| ruling.waiver.is_about(ObjectionKind::Weakened, &weakening.test)) {
+            if !waivers.iter().any(|waiver| waiver.is_about(ObjectionKind::Weakened, &weakening.test)) {
                 problems.push(weakening_problem(&weakening));
             }
         }

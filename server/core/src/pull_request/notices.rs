@@ -4,6 +4,7 @@ use super::PullRequest;
 use crate::basics::contract::amendments;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
+use crate::problem::Problem;
 use crate::problem::disposition::Disposition;
 use crate::pull_request::Config;
 use crate::stored::comparison::{ObjectionKind, Remark};
@@ -26,6 +27,10 @@ impl Notice {
         let message = format!("This was checked as it is on disk, and is not committed: {}.", list(paths));
         Some(Self { kind: "uncommitted", path: None, message })
     }
+
+    pub(super) fn of_no_task(problem: &Problem) -> Self {
+        Self { kind: "no-task", path: problem.path.clone(), message: problem.without_output().message }
+    }
 }
 
 pub(super) fn notices(request: &PullRequest) -> Vec<Notice> {
@@ -44,7 +49,7 @@ pub(super) fn notices(request: &PullRequest) -> Vec<Notice> {
     // One command writes its records at one instant, and their ids are in no useful order.
     records.sort_by_cached_key(|stored| (stored.record.at, stored.path()));
     for stored in records {
-        let is_superseded_receipt = stored.receipt().is_some_and(|receipt| !receipts.contains(&receipt));
+        let is_superseded_receipt = stored.proven_work().is_some_and(|receipt| !receipts.contains(&receipt));
         if !is_superseded_receipt {
             notices.extend(notices_of_record(stored));
         }
@@ -65,11 +70,14 @@ fn notices_of_record(stored: &StoredRecord) -> Vec<Notice> {
     let mut add = |kind, message| notices.push(Notice { kind, path: Some(path.clone()), message });
     match stored.body() {
         Body::Approval { amendments, .. } | Body::ConfigApproval { amendments, .. } => {
-            if !by.is_person() {
+            let is_agents_own =
+                !by.is_person() && stored.body().contract().is_some_and(|terms| !terms.agents_own.is_empty());
+            if !by.is_person() && !is_agents_own {
                 add("unattended", format!("{by} approved {subject}, with no person present."));
             }
             if !amendments.is_empty() {
-                add("amendment", format!("{by} approved a change to {subject}: {}", amendments.join("; ")));
+                let verb = if is_agents_own { "added" } else { "approved a change" };
+                add("amendment", format!("{by} {verb} to {subject}: {}", amendments.join("; ")));
             }
         }
         Body::Reconciliation(reconciliation) => {
@@ -86,6 +94,12 @@ fn notices_of_record(stored: &StoredRecord) -> Vec<Notice> {
             add("dropped", format!("{by} dropped {subject}: {}", work.note.as_deref().unwrap_or_default()));
         }
         Body::Receipt(receipt) => return of_decisions(receipt),
+        Body::Attempt(attempt) if attempt.to_judge.is_some() => {
+            let mut notices = of_decisions(attempt);
+            let message = format!("{by} implemented {subject}, and no person has accepted it yet. Merging it does.");
+            notices.insert(0, Notice { kind: "to-judge", path: Some(path), message });
+            return notices;
+        }
         _ => {}
     }
     notices
@@ -95,7 +109,12 @@ fn notices_of_record(stored: &StoredRecord) -> Vec<Notice> {
 pub(super) fn of_own_receipt(receipt: &Receipt) -> Vec<Notice> {
     let mut notices = of_remarks("expectation", &receipt.other_tests.expectations);
     for Amendment { by, terms, .. } in &receipt.amendments {
-        let message = format!("{by} approved a change during the work: {}", terms.join("; "));
+        let verb = if by.is_person() || receipt.contract.agents_own.is_empty() {
+            "approved a change"
+        } else {
+            "added to the task"
+        };
+        let message = format!("{by} {verb} during the work: {}", terms.join("; "));
         notices.push(Notice { kind: "amendment", path: Some(receipt.work.task.file()), message });
     }
     notices.extend(of_decisions(receipt));
@@ -109,11 +128,17 @@ pub(super) fn of_remarks(kind: &'static str, remarks: &[Remark]) -> Vec<Notice> 
         .collect()
 }
 
-/// What a person attested or accepted in a task, and what its probes found.
+/// What is left for a person to judge in a task, what one attested or accepted, and what its probes found.
 fn of_decisions(receipt: &Receipt) -> Vec<Notice> {
     let task = &receipt.work.task;
     let mut notices = of_remarks("untested", &receipt.other_tests.untested);
     let mut add = |kind, message| notices.push(Notice { kind, path: Some(task.file()), message });
+    for waiver in receipt.to_judge.iter().flatten() {
+        add("to-judge", format!("To judge in task {task}: {}", waiver.describe().1));
+    }
+    for criterion in receipt.unattested() {
+        add("to-judge", format!("To check by hand in task {task}: {}, {}", criterion.id, criterion.text));
+    }
     for passed in &receipt.greens {
         if let Some((by, note)) = &passed.attested {
             add("attestation", format!("{by} attested {} of task {task}: {note}", passed.criterion));

@@ -27,7 +27,7 @@ pub(super) fn review_task(
     let hint = format!("Run `ambit reopen {}`, fix it, and close it again.", shell_word(task));
     let place = |problem: Problem, criterion| problem.at(&task.file(), project.line_of(task, criterion)).hint(&hint);
 
-    if project.approved_contract(task).is_none_or(|approved| *approved.terms != receipt.contract) {
+    if project.approved_contract(task).is_none_or(|approved| approved.terms != receipt.approved()) {
         let message = format!("The receipt of task {task} is not for its approved definition.");
         problems.push(place(Problem::new(Code::ContractChanged, message), None));
     } else if project.task_file(task).is_some()
@@ -43,7 +43,7 @@ pub(super) fn review_task(
         for proof in &criterion.proofs {
             let result = Check::of(proof).and_then(|check| results.get(&check));
             match judge_proof(request, receipt, id, proof, result) {
-                ProofVerdict::Holds(evidence) => proofs.push(holding(receipt, proof, evidence)),
+                ProofVerdict::Holds(evidence) => proofs.push(holding(receipt, id, proof, evidence)),
                 ProofVerdict::Retired(evidence) => proofs.push(Rerun::holding(&proof.to_string(), evidence)),
                 ProofVerdict::Fails(code, evidence) => {
                     let cause = format!("{id} of task {task} does not hold ({proof}): {evidence}");
@@ -54,7 +54,7 @@ pub(super) fn review_task(
                         _ => Problem::new(code, cause),
                     };
                     problems.push(place(problem, Some(id)));
-                    proofs.push(Rerun { name: proof.to_string(), holds: false, evidence, failure: None });
+                    proofs.push(Rerun { holds: false, ..Rerun::holding(&proof.to_string(), evidence) });
                 }
             }
         }
@@ -67,7 +67,7 @@ pub(super) fn review_task(
 pub(super) fn recorded_task(receipt: &Receipt) -> ReviewedTask {
     let mut criteria = vec![];
     for criterion in &receipt.contract.criteria {
-        let row = |proof| holding(receipt, proof, receipt.evidence_for(&criterion.id, proof));
+        let row = |proof| holding(receipt, &criterion.id, proof, receipt.evidence_for(&criterion.id, proof));
         criteria.push(ReviewedCriterion {
             id: criterion.id.clone(),
             text: criterion.text.clone(),
@@ -77,10 +77,11 @@ pub(super) fn recorded_task(receipt: &Receipt) -> ReviewedTask {
     ReviewedTask { id: receipt.work.task.clone(), title: receipt.work.title.clone(), criteria }
 }
 
-fn holding(receipt: &Receipt, proof: &Proof, evidence: String) -> Rerun {
+fn holding(receipt: &Receipt, criterion: &str, proof: &Proof, evidence: String) -> Rerun {
     let red = receipt.work.reds.iter().find(|red| matches!(proof, Proof::Test(test) if *test == red.test));
     let failure = red.and_then(|red| red.failure.clone());
-    Rerun { failure, ..Rerun::holding(&proof.to_string(), evidence) }
+    let awaits_person = *proof == Proof::Manual && receipt.unattested().any(|open| open.id == criterion);
+    Rerun { failure, awaits_person, ..Rerun::holding(&proof.to_string(), evidence) }
 }
 
 fn judge_proof(
@@ -97,6 +98,7 @@ fn judge_proof(
         let passed = receipt.greens.iter().find(|passed| passed.criterion == criterion && passed.proof == *proof);
         return match passed.and_then(|passed| passed.attested.as_ref()) {
             Some((by, note)) => ProofVerdict::Holds(format!("attested by {by}: {note}")),
+            None if receipt.to_judge.is_some() => ProofVerdict::Holds(receipt.evidence_for(criterion, proof)),
             None => ProofVerdict::Fails(Code::Unproven, "not attested".into()),
         };
     };

@@ -9,7 +9,8 @@ use crate::stored::comparison::{Account, Listed, SuiteTally};
 use crate::stored::record::Receipt;
 
 /// The kinds of notice that come first, in this order.
-const FIRST_KINDS: &[&str] = &["expectation", "amendment", "config", "rules", "ruling", "attestation", "untested"];
+const FIRST_KINDS: &[&str] =
+    &["to-judge", "expectation", "amendment", "config", "rules", "ruling", "attestation", "untested"];
 /// So that the summary fits a screen, a terminal shows this many notices of each kind, and a page folds the rest.
 const MOST_OF_A_KIND: usize = 7;
 
@@ -87,6 +88,11 @@ impl Review {
         text + &section("Other tests", items(other_tests(&self.other_tests)))
     }
 
+    /// What needs a person's eye, a line for each thing.
+    pub fn leading_notices(&self) -> Vec<&str> {
+        self.sorted_notices().0.iter().map(|notice| notice.message.as_str()).collect()
+    }
+
     /// The notices that are shown, and those that are folded away.
     fn sorted_notices(&self) -> (Vec<&Notice>, Vec<&Notice>) {
         let mut notices: Vec<&Notice> = self.notices.iter().collect();
@@ -96,7 +102,9 @@ impl Review {
         let mut shown: Vec<&Notice> = vec![];
         let mut folded = vec![];
         for notice in notices {
-            if shown.iter().filter(|earlier| earlier.kind == notice.kind).count() < MOST_OF_A_KIND {
+            // A person accepts no more than they were shown.
+            let is_to_judge = notice.kind == "to-judge";
+            if is_to_judge || shown.iter().filter(|earlier| earlier.kind == notice.kind).count() < MOST_OF_A_KIND {
                 shown.push(notice);
             } else {
                 folded.push(notice);
@@ -112,10 +120,13 @@ impl Review {
 
 impl Rerun {
     pub(super) fn holding(name: &str, evidence: String) -> Self {
-        Self { name: name.to_owned(), holds: true, evidence, failure: None }
+        Self { name: name.to_owned(), holds: true, awaits_person: false, evidence, failure: None }
     }
 
     fn mark(&self) -> &'static str {
+        if self.awaits_person {
+            return "○";
+        }
         if self.holds { "✓" } else { "✗" }
     }
 

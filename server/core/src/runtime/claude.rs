@@ -39,7 +39,7 @@ pub(super) const DEFINITION: Definition = Definition {
         folder: &["cwd"],
         tool: &["tool_name"],
         tool_input: &["tool_input"],
-        last_words: &["last_assistant_message"],
+
         command: &["command"],
         file: &["file_path", "notebook_path"],
         content: &["content"],

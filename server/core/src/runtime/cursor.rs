@@ -1,7 +1,7 @@
 //! Cursor. It also runs the hooks in Claude Code's settings, and sends them its own payloads.
 
 use super::Definition;
-use super::hook::{Dialect, Event, Moment, Payload, Recognition, Reply, Response, Sign, Vocabulary};
+use super::hook::{Dialect, Payload, Recognition, Reply, Response, Sign, Vocabulary};
 use super::settings::{HookEntries, Part};
 use serde_json::{Value, json};
 
@@ -16,7 +16,6 @@ pub(super) const DEFINITION: Definition = Definition {
     switches: &[],
     trust_step: "Open the folder in Cursor, and trust it.",
     vocabulary: Vocabulary {
-        events: &[("afterAgentResponse", Event::Other(words_to_the_user))],
         edit_tools: &["Delete"],
         shell_tools: &["Shell"],
         session: &["conversation_id"],
@@ -31,12 +30,8 @@ pub(super) const DEFINITION: Definition = Definition {
 };
 
 fn hooks(command: &str) -> Part {
-    let events = ["sessionStart", "preToolUse", "postToolUse", "preCompact", "afterAgentResponse", "stop"];
+    let events = ["sessionStart", "preToolUse", "postToolUse", "preCompact", "stop"];
     Part::Hooks(HookEntries::flat(&events, &json!({ "command": command })).with_version())
-}
-
-fn words_to_the_user(payload: &Value) -> Option<Moment> {
-    Some(Moment::Said(payload["text"].as_str()?.to_owned()))
 }
 
 fn was_interrupted(payload: &Value) -> bool {

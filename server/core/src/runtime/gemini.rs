@@ -27,7 +27,7 @@ pub(super) const DEFINITION: Definition = Definition {
         ],
         edit_tools: &["write_file", "replace"],
         shell_tools: &["run_shell_command"],
-        last_words: &["prompt_response"],
+
         replaces_all: &["allow_multiple"],
         ..Vocabulary::EMPTY
     },

@@ -32,7 +32,22 @@ const RUNTIMES: &[Runtime] = &[
 ];
 
 /// The markers that several agents share, and those of agents that Ambit can't be set up in.
-const OTHER_MARKERS: &[&str] = &["AI_AGENT", "OPENCODE"];
+/// One with `=` counts only when it has that value.
+const OTHER_MARKERS: &[&str] = &[
+    "AI_AGENT",
+    "AMP_CURRENT_THREAD_ID",
+    "ANTIGRAVITY_AGENT",
+    "AUGMENT_AGENT",
+    "CLINE_ACTIVE",
+    "COPILOT_AGENT",
+    "GOOSE_TERMINAL",
+    "JUNIE_SHIM_PATH",
+    "OPENCODE",
+    "OR_APP_NAME=Aider",
+    "QWEN_CODE",
+    "ROO_ACTIVE",
+    "WINDSURF_CASCADE_TERMINAL",
+];
 
 /// One of the runtimes that Ambit knows.
 #[derive(Clone, Copy)]
@@ -151,6 +166,14 @@ pub fn markers() -> Vec<&'static str> {
     markers
 }
 
+/// The variable that shows that an agent started a process. `value_of` reads that process's environment.
+pub fn marker_among(value_of: impl Fn(&str) -> Option<String>) -> Option<&'static str> {
+    markers().into_iter().find(|marker| match marker.split_once('=') {
+        Some((name, value)) => value_of(name).as_deref() == Some(value),
+        None => value_of(marker).is_some_and(|value| !value.is_empty()),
+    })
+}
+
 /// Whether some runtime writes this file for itself.
 pub fn is_own_file_of_a_runtime(path: &RepoPath) -> bool {
     RUNTIMES.iter().any(|runtime| runtime.0.own_files.contains(&path.as_str()))
@@ -189,6 +212,16 @@ mod tests {
         let mut tried = markers();
         tried.retain(|marker| expected.contains(marker));
         assert_eq!(tried, expected);
+    }
+
+    #[test]
+    fn a_marker_that_other_programs_share_counts_only_with_its_value() {
+        let marker =
+            |name: &str, value: &str| marker_among(|asked| if asked == name { Some(value.into()) } else { None });
+        assert_eq!(marker("CLINE_ACTIVE", "true"), Some("CLINE_ACTIVE"));
+        assert_eq!(marker("CLINE_ACTIVE", ""), None);
+        assert_eq!(marker("OR_APP_NAME", "Aider"), Some("OR_APP_NAME=Aider"));
+        assert_eq!(marker("OR_APP_NAME", "My chat"), None);
     }
 
     #[test]

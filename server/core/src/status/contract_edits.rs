@@ -24,7 +24,13 @@ pub fn contract_change(project: &Project, task: &TaskId) -> Option<Problem> {
         Some("files") => project.files_line(task),
         criterion => project.line_of(task, criterion),
     };
-    Some(difference.problem(ApprovalTarget::Task(task.into()), &task.file(), line))
+    let problem = difference.problem(ApprovalTarget::Task(task.into()), &task.file(), line);
+    if project.agent_may_approve(task) {
+        return Some(
+            problem.hint(format!("It only adds to that, so anyone can run `ambit approve {}`.", shell_word(task))),
+        );
+    }
+    Some(problem)
 }
 
 /// How the config file differs from the approved config, if it does.

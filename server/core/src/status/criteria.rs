@@ -60,6 +60,14 @@ impl UnprovenCheck<'_> {
 
     fn not_run(&self) -> Problem {
         let Self { criterion, check, .. } = self;
+        if let Proof::Test(test) = &self.status.proof
+            && test.is_whole_file()
+        {
+            let message =
+                format!("{criterion} is not proven: no test that the task adds or changes in {test} has run.");
+            let hint = format!("Write one there, run `ambit verify {criterion}` to see it fail, then make it pass.");
+            return Problem::new(Code::Unproven, message).hint(hint);
+        }
         let hint = match self.status.proof {
             Proof::Test(_) => format!("Run `ambit verify {criterion}` to see it fail, then make it pass."),
             _ => format!("Run `ambit verify {criterion}`."),

@@ -1,6 +1,7 @@
 //! What to do next: in a feature, or when no task is in focus.
 
 use super::phase_conditions::{phase_obstacles, plan_obstacles};
+use crate::authored::config::Approvals;
 use crate::authored::feature_config::Phase;
 use crate::basics::id::{TaskId, TypedName};
 use crate::basics::text::{list, shell_word};
@@ -34,6 +35,9 @@ pub fn how_to_begin(project: &Project) -> String {
     }
     match project.unshipped_features().first() {
         Some(feature) => phase_and_next_step(*feature),
+        None if project.config().is_some_and(|config| config.approvals == Approvals::Review) => {
+            "Declare one: `ambit new \"Title\" --file PATH --test TEST_FILE --start`.".into()
+        }
         None => "Draft one with `ambit new \"Title\"`.".into(),
     }
 }
@@ -65,10 +69,9 @@ pub fn next_step(feature: Feature) -> String {
 }
 
 fn not_in_focus(project: &Project, task: &TaskId) -> Problem {
-    let state = project.state(task);
     let word = shell_word(task);
-    if state.is_finished() {
-        return Problem::new(Code::NoActiveTask, format!("Task {task} is {state}."))
+    if project.state(task).is_finished() || project.handed_in(task).is_some() {
+        return Problem::new(Code::NoActiveTask, project.describe_state(task))
             .hint(format!("To work on it again, run `ambit reopen {word}`."));
     }
     Problem::new(Code::NoActiveTask, format!("Task {task} is not in focus."))

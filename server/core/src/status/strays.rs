@@ -62,7 +62,13 @@ impl Stray<'_> {
         if let Some(focus) = focus {
             let reach = survey.scope.reach(self.path);
             let marked = self.marked_spots(spots);
-            return marked.iter().map(|spot| self.out_of_scope(project, focus, &reach, spot)).collect();
+            let problems = marked.iter().map(|spot| self.out_of_scope(project, focus, &reach, spot));
+            let Some(limit) = survey.scope.limit_on_file(self.path) else { return problems.collect() };
+            let message = format!(
+                "{} {}. Only a person can open it to task {}, since {limit}.",
+                self.path, self.what_happened, focus.id
+            );
+            return problems.map(|problem| Problem { message: message.clone(), ..problem }).collect();
         }
         if project.is_part_of_a_plan(self.path) {
             return vec![];
@@ -217,10 +223,10 @@ fn renames(survey: &Survey) -> HashMap<&RepoPath, &RepoPath> {
     renames
 }
 
-/// For the files that are changed now, each content that a closed task left in them or disowned.
+/// For the files that are changed now, each content that a closed or implemented task left in them or disowned.
 fn contents_in_receipts<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
     let mut contents = HashSet::new();
-    for receipt in project.ledger.all().filter_map(StoredRecord::receipt) {
+    for receipt in project.ledger.all().filter_map(StoredRecord::proven_work) {
         for recorded in receipt.work.changes.iter().chain(receipt.work.disowned_changes()) {
             if survey.changes.contains_key(&recorded.path) {
                 contents.insert((&recorded.path, &recorded.change.after));

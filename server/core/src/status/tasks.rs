@@ -55,7 +55,11 @@ pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
 pub fn rejection_problem(project: &Project, task: &TaskId) -> Option<Problem> {
     let Rejection { attempt, note, .. } = project.rejection(task)?;
     let problem = Problem::new(Code::Rejected, format!("A person rejected attempt {attempt} at task {task}: {note}"));
-    Some(problem.at(&task.file(), project.line_of(task, None)).hint("Fix that, then run `ambit close`."))
+    let hint = match project.focus() {
+        Some(focus) if focus.id == task => "Fix that, then run `ambit close`.".to_owned(),
+        _ => format!("Run `ambit start {}`, fix that, and close it again.", shell_word(task)),
+    };
+    Some(problem.at(&task.file(), project.line_of(task, None)).hint(hint))
 }
 
 /// Asks a person to answer a request for another file. The caller gives the problem its place.
@@ -113,7 +117,7 @@ fn task_file_problems(
         }
         problems.extend(pattern_warnings(survey, task, file));
     }
-    if state != State::Done {
+    if state != State::Done && project.handed_in(task).is_none() {
         problems.extend(unproven_claims(task, file, state, criteria));
     }
     problems

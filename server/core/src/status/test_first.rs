@@ -38,10 +38,15 @@ pub(super) fn red_hints<'a>(
 fn awaits_first_red(focus: Focus, survey: &Survey) -> bool {
     let mut has_test = false;
     for proof in focus.contract.proofs() {
-        let Proof::Test(test) = proof else { continue };
-        match red_status(focus, test, survey) {
-            RedStatus::Missing(NoRedReason::NotReplayed | NoRedReason::NotSeenFirst) => has_test = true,
-            _ => return false,
+        let Proof::Test(named) = proof else { continue };
+        has_test = true;
+        for test in survey.tests_meant_by(named) {
+            if !matches!(
+                red_status(focus, test, survey),
+                RedStatus::Missing(NoRedReason::NotReplayed | NoRedReason::NotSeenFirst)
+            ) {
+                return false;
+            }
         }
     }
     has_test

@@ -1,12 +1,12 @@
 //! The records in `.ambit/ledger/`, by what they are about.
 
-use super::record::{FORMAT, Novelty, StoredRecord, Unreadable};
+use super::record::{Body, FORMAT, Novelty, StoredRecord, Unreadable};
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
 use crate::stored::subject::Subject;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
@@ -18,6 +18,8 @@ pub struct Ledger {
     other_reviews: HashMap<Subject, Vec<StoredRecord>>,
     /// For a task whose latest record is not in this work tree, the branch that has it.
     branches: HashMap<TaskId, String>,
+    /// The attempts that were handed in, and that the remote's default branch has. Their tasks are done.
+    pub merged: HashSet<Digest>,
     /// The records made in this work tree that are gone from it, and were never committed.
     pub lost: Vec<RepoPath>,
     pub is_lost_to_stash: bool,
@@ -136,6 +138,23 @@ impl Ledger {
             .chain(self.tasks.values().flatten())
             .chain(self.features.values().flatten())
             .chain(self.other_reviews.values().flatten())
+    }
+
+    /// The record that was made with the work. That is `stored` itself, unless it only accepts or rejects an attempt.
+    pub fn record_of_work<'a>(&'a self, stored: &'a StoredRecord) -> &'a StoredRecord {
+        let (Body::Receipt(_) | Body::Rejection(_), Some(task)) = (stored.body(), stored.body().task()) else {
+            return stored;
+        };
+        let is_answered =
+            |earlier: &&StoredRecord| earlier.handed_in().is_some() && stored.record.supersedes.contains(&earlier.id);
+        self.about_task(task).iter().find(is_answered).unwrap_or(stored)
+    }
+
+    /// The attempts that were handed in, and that no record answers.
+    pub fn unanswered(&self) -> Vec<&StoredRecord> {
+        let has_attempt = |task: &&TaskId| self.about_task(task).iter().any(|stored| stored.handed_in().is_some());
+        let standing = self.tasks().filter(has_attempt).flat_map(|task| self.standing(task));
+        standing.filter(|stored| stored.handed_in().is_some()).collect()
     }
 
     /// The records that say where a task stands: more than one only after a merge.

@@ -186,10 +186,10 @@ fn passed_on_base<L: Lab>(runs: &Runs<L>, test: &TestRef) -> bool {
     cases.any(|(_, result)| result.outcome == TestOutcome::Passed)
 }
 
-/// Whether a `test:` proof is this very test, or the very case of it that fails. A block round it is not.
+/// Whether a `test:` proof that a person approved is this very test, or the very case of it that fails. A block round it is not.
 fn is_named_as_proof(subject: &Subject, test: &TestRef, case: &TestRef) -> bool {
     let mut proofs =
-        subject.tasks.iter().flat_map(|task| task.tests.iter().copied()).filter(|proof| proof.file == test.file);
+        subject.tasks.iter().flat_map(|task| task.approved.iter().copied()).filter(|proof| proof.file == test.file);
     proofs.any(|proof| {
         let Some(found) = subject.survey.tests.get(proof).and_then(|lookup| lookup.found()) else { return false };
         let name = found.path.join("::");

@@ -31,7 +31,7 @@ use crate::project::Focus;
 use crate::proof::red::{RedStatus, red_status};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Listed, SuiteTally};
-use crate::stored::record::Red;
+use crate::stored::record::{Receipt, Red};
 use crate::stored::suite::{SuiteResult, TestOutcome};
 use crate::survey::Survey;
 use affected::{Affected, AffectedSuite};
@@ -52,9 +52,12 @@ pub struct Subject<'a> {
     pub extent: Extent,
 }
 
+#[derive(Default)]
 pub struct TaskProofs<'a> {
     /// The tests that have to fail without the change.
     pub tests: BTreeSet<&'a TestRef>,
+    /// Those of them that a person approved by name, and that may therefore change what a test expects.
+    pub approved: BTreeSet<&'a TestRef>,
     /// The reds that count.
     pub reds: Vec<&'a Red>,
     pub files: BTreeSet<&'a RepoPath>,
@@ -138,19 +141,33 @@ pub fn is_due(focus: Focus, survey: &Survey) -> bool {
 
 impl<'a> TaskProofs<'a> {
     fn of_focus(focus: Focus<'a>, survey: &'a Survey) -> Self {
-        let tests = Self::tests_of(focus.contract);
-        let mut reds = vec![];
-        for test in &tests {
+        let meant = new_tests_in(focus.contract).flat_map(|named| survey.tests_meant_by(named));
+        let mut task = Self { tests: meant.collect(), approved: approved_tests_in(focus.contract), ..Self::default() };
+        for test in &task.tests {
             if let RedStatus::Seen(red) = red_status(focus, test, survey) {
-                reds.push(red);
+                task.reds.push(red);
             }
         }
-        Self { tests, reds, files: survey.changes.keys().collect() }
+        Self { files: survey.changes.keys().collect(), ..task }
     }
 
-    pub fn tests_of(contract: &Contract) -> BTreeSet<&TestRef> {
-        contract.proofs().filter_map(|proof| if let Proof::Test(test) = proof { Some(test) } else { None }).collect()
+    pub fn of_receipt(receipt: &'a Receipt) -> Self {
+        Self {
+            tests: new_tests_in(&receipt.contract).collect(),
+            approved: approved_tests_in(receipt.approved()),
+            reds: receipt.work.reds.iter().collect(),
+            files: receipt.work.changes.iter().map(|change| &change.path).collect(),
+        }
     }
+}
+
+fn new_tests_in(contract: &Contract) -> impl Iterator<Item = &TestRef> {
+    contract.proofs().filter_map(|proof| if let Proof::Test(test) = proof { Some(test) } else { None })
+}
+
+fn approved_tests_in(contract: &Contract) -> BTreeSet<&TestRef> {
+    let is_agents_own = |test: &TestRef| contract.agents_own.proofs.contains(&Proof::Test(test.clone()));
+    new_tests_in(contract).filter(|test| !test.is_whole_file() && !is_agents_own(test)).collect()
 }
 
 fn basis(config: &Config, tasks: &[TaskProofs], survey: &Survey) -> Digest {
@@ -187,7 +204,7 @@ fn compare_suite<L: Lab>(
 
 fn tally<L: Lab>(runs: &Runs<L>, subject: &Subject, failed_before: &BTreeSet<TestRef>) -> SuiteTally {
     let mut proofs = BTreeSet::new();
-    for (test, lookup) in &subject.survey.tests {
+    for (test, lookup) in subject.survey.tests.iter().filter(|(test, _)| !test.is_whole_file()) {
         proofs.extend(lookup.found().map(|found| TestRef { file: test.file.clone(), name: found.path.join("::") }));
     }
     let proofs = Selection::Only(proofs);

@@ -136,7 +136,8 @@ impl DiskSide {
     }
 }
 
-fn as_text(bytes: &[u8]) -> Option<String> {
+/// The text in some bytes, unless they are binary.
+pub fn as_text(bytes: &[u8]) -> Option<String> {
     let text = text::decode(bytes);
     if text.contains('\0') { None } else { Some(text) }
 }

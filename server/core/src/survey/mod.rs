@@ -10,6 +10,7 @@ mod language_tests;
 pub mod left_out;
 pub(crate) mod lost_assertions;
 pub mod moved_breaches;
+mod new_tests;
 pub mod offer;
 #[cfg(test)]
 pub(crate) mod sample;
@@ -51,6 +52,8 @@ pub struct Survey {
     /// A digest of the installed packages. It is taken only for a run.
     pub packages_digest: Option<Digest>,
     pub tests: BTreeMap<TestRef, TestLookup>,
+    /// For each changed file that a `test:` proof names as a whole, the tests that this means.
+    pub new_tests: BTreeMap<RepoPath, Vec<TestRef>>,
     /// The globs of unfinished tasks that no file matches.
     pub unmatched_globs: BTreeSet<String>,
     /// The line that each open finding is on now, by the finding's id.

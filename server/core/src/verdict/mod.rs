@@ -10,6 +10,7 @@ mod run_tests;
 mod sarif;
 mod test;
 mod tool_message;
+mod whole_file;
 
 pub use assertion::shareable_assertion;
 pub use command::command_result;

@@ -2,6 +2,7 @@
 
 use super::command::{cause_of_crash, command_result};
 use super::test::{RunReader, no_such_test};
+use super::whole_file::run_whole_file;
 use crate::basics::contract::TestRef;
 use crate::runner::{Bench, Cancelled, Case, CaseResult, Ending, Execution, Group, Obstacle, Run, Test};
 use crate::stored::journal::{CheckOutcome, CheckResult};
@@ -22,8 +23,15 @@ enum Company {
 
 /// Runs tests together where the runner can. Each test has its result in exactly one of the runs.
 pub fn run_tests(bench: &Bench, tests: Vec<Test>) -> Result<Vec<TestRun>, Cancelled> {
-    let plan = bench.setup.kind.runner().plan(bench, tests)?;
+    let (files, tests): (Vec<Test>, Vec<Test>) = tests.into_iter().partition(|test| test.name.is_whole_file());
     let mut runs = vec![];
+    for whole in files {
+        runs.push(run_whole_file(bench, &whole.name.file)?);
+    }
+    if tests.is_empty() {
+        return Ok(runs);
+    }
+    let plan = bench.setup.kind.runner().plan(bench, tests)?;
     for (test, obstacle) in plan.cannot_run {
         runs.push(not_run(&test, obstacle));
     }

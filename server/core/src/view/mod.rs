@@ -3,6 +3,7 @@
 pub mod assist;
 pub mod buffer;
 pub mod feature_lens;
+pub mod inbox;
 pub mod lens;
 pub mod timeline;
 pub mod trace;

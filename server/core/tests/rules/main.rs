@@ -14,6 +14,7 @@ mod fixture;
 mod lifecycle;
 mod project_rules;
 mod pull_requests;
+mod review_policy;
 mod reviewers;
 mod sarif;
 mod scope;

@@ -13,6 +13,7 @@ mod settings;
 mod sparse;
 mod starts;
 mod status;
+mod team;
 mod tree_object;
 mod trees;
 

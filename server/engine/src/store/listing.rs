@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::git::Repo;
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
 use ambit_core::project::{Listing, Project};
+use ambit_core::stored::record::is_name_of_an_attempt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::{fs, io};
@@ -50,6 +51,7 @@ fn key(repo: &Repo) -> Option<u64> {
     repo.has_ambit_dir().hash(&mut hasher);
     // The journal only grows, so its size tells.
     journal::files(repo).ok()?.last().map(|file| Stamp::at(file)).hash(&mut hasher);
+    let mut has_attempt = false;
     for folder in task_folders(repo).chain(feature_folders(repo)).chain([RepoPath::known(LEDGER_DIR)]) {
         let Ok(entries) = fs::read_dir(repo.file(&folder)) else { continue };
         for entry in entries.flatten() {
@@ -58,8 +60,12 @@ fn key(repo: &Repo) -> Option<u64> {
             if meta.is_symlink() || !stamp.is_settled() {
                 return None;
             }
+            has_attempt |= is_name_of_an_attempt(&entry.file_name().to_string_lossy());
             (&folder, entry.file_name(), stamp).hash(&mut hasher);
         }
+    }
+    if has_attempt {
+        repo.remote_default_tips().ok()?.hash(&mut hasher);
     }
     Some(hasher.finish())
 }

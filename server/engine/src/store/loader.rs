@@ -2,6 +2,7 @@
 
 use super::branches::BranchRecords;
 use super::folders::{self, paths_in};
+use super::merged::MergedRecords;
 use super::parsed::Parsed;
 use super::{journal, words};
 use crate::disk;
@@ -34,6 +35,7 @@ pub struct Loader {
     tasks: Parsed<Arc<TaskFile>>,
     documents: Parsed<Arc<Document>>,
     branches: BranchRecords,
+    merged: MergedRecords,
     kb: Arc<Kb>,
     records: Parsed<ReadRecord>,
 }
@@ -92,6 +94,7 @@ impl Loader {
         for (path, record) in self.records.iter() {
             ledger.add_file(path, record);
         }
+        self.merged.mark(repo, &mut ledger)?;
         ledger.lost = in_no_commit(repo, journal.uncommitted.keys().filter(|path| !self.records.contains(path)))?;
         ledger.is_lost_to_stash = !repo.committed(ledger.lost.iter(), &[Place::LatestStash])?.is_empty();
         ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));

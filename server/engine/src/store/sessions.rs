@@ -1,10 +1,12 @@
 //! What each agent's session was told, and which hooks and editors have ever really called.
-//! If any of it is lost, the worst that happens is that something is said twice.
+//! If any of it is lost, the worst that happens is that something is said twice, or that one stop is not held.
 
 use crate::error::{Doing, Result};
 use crate::git::Repo;
-use ambit_core::agent::Memory;
+use ambit_core::agent::{Authors, Memory};
 use ambit_core::basics::id::Digest;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -20,6 +22,11 @@ pub fn recall(repo: &Repo, session: &str) -> Memory {
 /// Changes a session's memory under a lock, since a runtime may run two copies of a hook at once.
 pub fn remember<T>(repo: &Repo, session: &str, change: impl FnOnce(&mut Memory) -> T) -> Result<T> {
     let path = memory_file(repo, session);
+    change_memory_file(&path, change).doing("write", &path)
+}
+
+pub fn note_authors<T>(repo: &Repo, change: impl FnOnce(&mut Authors) -> T) -> Result<T> {
+    let path = repo.state_dir().join("sessions/authors");
     change_memory_file(&path, change).doing("write", &path)
 }
 
@@ -46,7 +53,10 @@ fn memory_file(repo: &Repo, session: &str) -> PathBuf {
     repo.state_dir().join("sessions").join(Digest::of_bytes(session.as_bytes()).short())
 }
 
-fn change_memory_file<T>(path: &Path, change: impl FnOnce(&mut Memory) -> T) -> io::Result<T> {
+fn change_memory_file<M, T>(path: &Path, change: impl FnOnce(&mut M) -> T) -> io::Result<T>
+where
+    M: Default + Serialize + DeserializeOwned,
+{
     if !path.exists()
         && let Some(folder) = path.parent()
     {

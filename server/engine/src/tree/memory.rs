@@ -2,14 +2,14 @@
 
 use ambit_core::authored::config::Config;
 use ambit_core::basics::change::{Change, ChangedLines, Entry};
-use ambit_core::basics::contract::{Contract, TestRef};
+use ambit_core::basics::contract::{AgentsOwn, Contract, TestRef};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::TestLookup;
 use ambit_core::project::kb::Kb;
 use ambit_core::status::unmatched_globs::MatchedGlobs;
 use ambit_core::survey::JudgedChange;
 use ambit_core::survey::scope::Scope;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Each answer is kept with the change or the entry that it was worked out for, and holds while that is the same.
@@ -27,19 +27,22 @@ pub struct Memory {
 /// What a scope is made from.
 #[derive(PartialEq)]
 struct ScopeTerms {
-    files: BTreeSet<String>,
+    contract: Contract,
+    agents_own: AgentsOwn,
     config: Config,
 }
 
 impl Memory {
     /// Forgets the verdicts if they were reached under another scope or other rules.
     pub fn go_by(&mut self, contract: Option<&Contract>, config: Option<&Config>, kb: &Arc<Kb>) {
+        let contract = contract.cloned().unwrap_or_default();
         let terms = ScopeTerms {
-            files: contract.map(|contract| contract.files.clone()).unwrap_or_default(),
+            agents_own: contract.agents_own.clone(),
+            contract,
             config: config.cloned().unwrap_or_default(),
         };
         if self.terms.as_ref() != Some(&terms) {
-            self.scope = Arc::new(Scope::new(&terms.files, &terms.config));
+            self.scope = Arc::new(Scope::of(&terms.contract, &terms.config));
             self.terms = Some(terms);
             self.verdicts = HashMap::new();
         }

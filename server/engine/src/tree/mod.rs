@@ -11,6 +11,7 @@ pub mod open_file;
 pub mod overwrite;
 pub mod record;
 pub mod resume;
+pub mod stored_texts;
 pub mod survey;
 
 mod facts;

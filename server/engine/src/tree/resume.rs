@@ -2,13 +2,14 @@
 
 use super::{WorkTree, changes, facts, record, scan};
 use crate::error::Result;
-use crate::git::Repo;
+use crate::git::{Head, Objects, Repo, Settings};
 use ambit_core::basics::change::RecordedChange;
-use ambit_core::basics::id::TaskId;
+use ambit_core::basics::id::{ObjectId, TaskId};
 use ambit_core::decide::attribution::{Position, resume};
 use ambit_core::project::Project;
 use ambit_core::stored::base::Baseline;
 use ambit_core::survey::Suspension;
+use ambit_core::survey::facts::Commits;
 use std::sync::Arc;
 
 /// The baseline, with what only this moment can tell about whose commits are whose.
@@ -22,6 +23,25 @@ pub fn committed_at_home(tree: &mut WorkTree, project: &Project, baseline: &Base
     let Some(tip) = tree.repo.resolve_commit(&format!("refs/heads/{branch}"))? else { return Ok(vec![]) };
     let home = Position { commit: Some(&tip), branch: Some(branch), operation: None };
     resume::committed_changes(&facts::journey(&tree.repo, &tree.settings, baseline, home), &mut tree.objects, project)
+}
+
+/// The commit that a task's committed work now sits on, if a rebase or a merge had to resolve a conflict with that.
+/// The recorded base no longer says what the files would be without the task.
+pub fn base_after_conflict(repo: &Repo, project: &Project, task: &TaskId) -> Result<Option<ObjectId>> {
+    let Some(stored) = project.last_record_of_work(task) else { return Ok(None) };
+    let stored = project.ledger.record_of_work(stored);
+    let Head { commit: Some(head), branch: Some(branch), .. } = repo.head()? else { return Ok(None) };
+    let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
+    if !objects.has_record(Some(&head), stored)? {
+        return Ok(None);
+    }
+    let mut without_work = repo.tips_other_than(&branch)?;
+    without_work.retain(|tip| matches!(objects.has_record(Some(tip), stored), Ok(false)));
+    if without_work.is_empty() {
+        return Ok(None);
+    }
+    let Some(fork) = repo.merge_bases(&head, &without_work)?.into_iter().next() else { return Ok(None) };
+    Ok(if resume::conflicts_with(&mut objects, stored, &fork)? { Some(fork) } else { None })
 }
 
 /// Whether git no longer has the commit that the task started from.

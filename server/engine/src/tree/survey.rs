@@ -58,9 +58,7 @@ pub fn take_under(
     survey.changes = judge::each(tree, &survey.scope, changes)?;
     survey.finding_lines = finding_lines(&tree.repo, project);
     if let Some(contract) = contract {
-        for test in contract.tests() {
-            survey.tests.insert(test.clone(), find_test(tree, test)?);
-        }
+        survey.look_up_tests(contract, |test| find_test(tree, test))?;
     }
     Ok(survey)
 }

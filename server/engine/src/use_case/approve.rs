@@ -1,5 +1,6 @@
 //! Approving and rejecting, and the amendments that Ambit writes itself.
 
+use super::inbox::session_where_awaited;
 use super::phase::reject_feature;
 use super::{Outcome, Session, typed};
 use crate::error::Result;
@@ -13,12 +14,14 @@ use ambit_core::problem::Refusal;
 use ambit_core::status::next_step::require_focus;
 
 pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
+    let session = &session_where_awaited(session, target.unwrap_or_default())?;
     session.transact(|project, context| Ok(decide::approve(project, context, target.map(decide::approval_target))?))
 }
 
 /// `words` name a feature that awaits sign-off, a task with an attempt, or the paths of scope requests. With
 /// nothing named, it is whichever of those awaits an answer.
 pub fn reject(session: &Session, words: &[String], note: Option<&str>) -> Result<Outcome> {
+    let session = &session_where_awaited(session, &words.join(" "))?;
     let project = session.store.load()?;
     match decide::what_to_reject(&project, words) {
         Rejected::Feature(feature) => reject_feature(session, feature, note),
@@ -53,6 +56,9 @@ pub fn prove(session: &Session, task: Option<&TypedName>, criterion: &str, test:
 
 /// Adds to the approved scope, and writes the same into the task's file.
 pub fn allow(session: &Session, paths: &[String]) -> Result<Outcome> {
+    // With a task in focus here, a path is meant for that task, whoever else has asked for it.
+    let word = if session.store.load()?.focus().is_some() { String::new() } else { paths.join(" ") };
+    let session = &session_where_awaited(session, &word)?;
     let patterns = typed::patterns(session, paths)?;
     session.transact_writing(|project, context, writes| {
         let decision = decide::allow(project, context, &patterns)?;

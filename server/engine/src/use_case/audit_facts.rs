@@ -9,13 +9,14 @@ use crate::tree::{WorkTree, record, survey};
 use ambit_core::authored::feature_config::BranchStrategy;
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
-use ambit_core::decide::feature::{checks_to_repeat, foreign_files, joint_contract, receipts_to_prove};
+use ambit_core::decide::feature::{checks_to_repeat, foreign_files, receipts_to_prove};
 use ambit_core::decide::{self, Inquiry};
 use ambit_core::project::Project;
 use ambit_core::project::feature::Feature;
 use ambit_core::status::feature_audit::AuditFacts;
 use ambit_core::stored::journal::Event;
 use ambit_core::stored::record::Receipt;
+use ambit_core::stored::record::joint_contract;
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
@@ -80,10 +81,12 @@ fn prove_again(
     whole: Option<Feature>,
 ) -> Result<AuditFacts> {
     let config = project.approved_config().map(|approved| approved.terms.clone()).unwrap_or_default();
-    let contract = match whole {
+    let mut contract = match whole {
         Some(feature) => joint_contract(&feature.receipts()),
         None => joint_contract(receipts),
     };
+    // The limits were held to when each task closed.
+    contract.agents_own = Default::default();
     let survey = survey::take_under(tree, project, Some(&contract), Some(&config))?;
     decide::require_no_operation(tree.head.operation, "Finish or abort it first.")?;
     let checks = checks_to_repeat(project, receipts, whole, &config, &survey);

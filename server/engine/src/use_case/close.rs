@@ -1,6 +1,7 @@
 //! Verifying a task's criteria, and closing it.
 
 use super::compare::compare;
+use super::hand_in::{accept_attempt, attempt_to_accept};
 use super::mend::mend;
 use super::phase::close_feature;
 use super::publish::{publish, then_ship};
@@ -16,11 +17,11 @@ use ambit_core::decide;
 use ambit_core::decide::publish::closed_already;
 use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_problem};
 use ambit_core::problem::{Code, Refusal};
-use ambit_core::project::State;
 use ambit_core::project::findings::finding_problems;
+use ambit_core::project::{Focus, State};
 use ambit_core::pull_request::{Review, summary};
 use ambit_core::status::next_step::require_focus_on;
-use ambit_core::status::{FocusStatus, objection_problems, weakening_problems};
+use ambit_core::status::{FocusStatus, contract_change, objection_problems, weakening_problems};
 use ambit_core::stored::journal::Check;
 use ambit_core::stored::subject::Subject;
 use ambit_core::suite::{Extent, fresh_comparison};
@@ -43,6 +44,7 @@ pub enum Reach<'a> {
 /// Runs proofs, whatever their evidence is now.
 pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Result<(Outcome, FocusStatus)> {
     let criterion = if let Reach::Criterion(id) = reach { Some(id) } else { None };
+    let added = take_additions(session)?;
     let mut trials = Trials::begin(session, task)?;
     let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
     let mut problems = trials.run(checks.clone())?;
@@ -69,11 +71,18 @@ pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Resu
     {
         message = format!("{}: {}. {message}", named.id, named.label());
     }
-    Ok((Outcome::said(message).then(Outcome::said(other_tests.join("\n"))).with_problems(problems), status))
+    let outcome = Outcome::said(message).then(added).then(Outcome::said(other_tests.join("\n")));
+    Ok((outcome.with_problems(problems), status))
 }
 
 /// Closes a task, or if `target` names a feature, its phase.
 pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
+    if let Some(target) = target
+        && let Some(attempt) = attempt_to_accept(session, target)?
+    {
+        return accept_attempt(session, &attempt, note)
+            .map(|closed| Outcome { summary: Some(attempt.summary), ..closed });
+    }
     let project = session.store.load()?;
     if let Some(target) = target
         && project.named_feature(target).is_some()
@@ -84,7 +93,20 @@ pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) 
         let published = publish(session, Some(&TypedName::from(&done)), None)?;
         return Ok(Outcome::said(format!("Task {done} is done.")).then(published));
     }
-    close_task(session, target, note)
+    let added = take_additions(session)?;
+    let mut outcome = close_task(session, target, note)?;
+    outcome.message = Outcome::said(outcome.message).then(added).message;
+    Ok(outcome)
+}
+
+/// What an agent has added to the file of its own task holds for the run that follows.
+fn take_additions(session: &Session) -> Result<Outcome> {
+    let project = session.store.load()?;
+    let is_edited = |focus: Focus| focus.is_reviewed_afterwards() && contract_change(&project, focus.id).is_some();
+    if !project.focus().is_some_and(is_edited) {
+        return Ok(Outcome::default());
+    }
+    session.transact(|project, context| Ok(decide::take_additions(project, context)))
 }
 
 /// Runs what has no fresh pass, outside the lock; then judges the tree again under it.
@@ -148,7 +170,7 @@ fn review_and_record(trials: &mut Trials, kind: CloseKind, note: Option<&str>) -
         let focus = require_focus_on(project, &trials.task)?;
         let mut tree = WorkTree::scan(session.repo(), project)?;
         let survey = survey::take(&mut tree, project)?;
-        let mut problems = decide::close_problems(project, focus, &survey);
+        let mut problems = decide::problems_for_closer(project, context, focus, &survey);
         if kind == CloseKind::Final {
             problems.extend(finding_problems(project, &[Subject::from(&trials.task)], |finding| Some(finding.line)));
         }

@@ -7,9 +7,10 @@ use crate::error::Error;
 use crate::git::Repo;
 use crate::store::{self, Store};
 use crate::tree::{WorkTree, may_be_left_out, survey};
-use ambit_core::agent::{self, Facts, Fault, FocusTerms, Memory, Repositories, TreeFacts};
+use ambit_core::agent::{self, Authors, Facts, Fault, FocusTerms, Memory, Repositories, TreeFacts};
 use ambit_core::authored::config::Approvals;
 use ambit_core::basics::files::Files;
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::runtime::Runtime;
@@ -23,6 +24,8 @@ pub struct Call {
     pub runtime: Runtime,
     /// The key under which the agent's session is remembered.
     pub session: String,
+    /// The session, or the one of its subagents that is to hear the reply.
+    pub listener: String,
     /// The agent's working folder.
     pub folder: PathBuf,
     pub moment: Moment,
@@ -102,11 +105,15 @@ impl Facts for RepoFacts<'_> {
     }
 
     fn recall(&self) -> Memory {
-        store::recall(self.repo(), &self.call.session)
+        store::recall(self.repo(), &self.call.listener)
     }
 
     fn remember<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> Result<T, Fault> {
-        Ok(store::remember(self.repo(), &self.call.session, change)?)
+        Ok(store::remember(self.repo(), &self.call.listener, change)?)
+    }
+
+    fn note_authors<T>(&self, change: impl FnOnce(&mut Authors, &Digest) -> T) -> Result<T, Fault> {
+        Ok(store::note_authors(self.repo(), |authors| change(authors, &Digest::of(&self.call.session)))?)
     }
 
     fn project(&self) -> Result<Project, Fault> {

@@ -9,7 +9,7 @@ use crate::runner;
 use crate::store::{self, Store, Transaction, Writes};
 use crate::tree::WorkTree;
 use ambit_core::authored::config::{
-    Approvals, Config, Gate, Runner, Suggestion, detected_runners, suggested_gates, template,
+    Approvals, Config, Gate, Limits, Runner, Suggestion, detected_runners, suggested_gates, template,
 };
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, KB_DIR, RepoPath};
 use ambit_core::basics::text::list;
@@ -24,12 +24,19 @@ use ambit_core::survey::Survey;
 use std::collections::BTreeSet;
 use std::fs;
 
+/// What the project's files suggest for its config.
+struct Detected {
+    limits: Limits,
+    runners: Vec<Runner>,
+    gates: Vec<Suggestion>,
+}
+
 /// Writes the config, with the gates that it finds commented out. Also returns their commands.
 pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Result<(Outcome, Vec<String>)> {
     let repo = session.repo();
     let config = RepoPath::known(CONFIG);
     store::require_in_checkout(repo)?;
-    let (runners, gates) = detect(repo)?;
+    let Detected { limits, runners, gates } = detect(repo)?;
     let folder = repo.root().join(AMBIT_DIR);
     fs::create_dir_all(&folder).doing("create", &folder)?;
     let transaction = Transaction::begin(&session.store)?;
@@ -40,7 +47,7 @@ pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Resu
     }
     let rules = kb::starters(starters, &runner::grammars(repo)?);
     let mut writes = Writes::default();
-    writes.new_text(repo, &config, &template(approvals, &runners, &gates));
+    writes.new_text(repo, &config, &template(approvals, &limits, &runners, &gates));
     let mut new_rules = 0;
     for (path, text) in rules {
         if writes.new_text(repo, &path, text) {
@@ -54,18 +61,21 @@ pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Resu
         message += &format!(", and {new_rules} starter rules in {KB_DIR}");
     }
     message += &format!(". {}", describe_runners(repo, &runners));
+    if approvals == Approvals::Review && !limits.never.is_empty() {
+        message += &format!("\nOnly a person can open these to a task: {}.", list(&limits.never));
+    }
     let commands = gates.iter().map(|suggestion| format!("`{}`", suggestion.gate.run)).collect();
     Ok((Outcome::said(message).with_file(config), commands))
 }
 
 /// Runs the gates that `init` finds, and turns on those that pass.
 pub fn try_gates(session: &Session) -> Result<Outcome> {
-    let (runners, untried) = detect(session.repo())?;
-    let mut tried = untried.clone();
+    let detected = detect(session.repo())?;
+    let mut tried = detected.gates.clone();
     let mut lines = vec![];
     for Suggestion { name, gate, trial } in &mut tried {
         (session.progress)(&format!("Trying gate {name}: {}", gate.run));
-        let result = try_gate(session, &runners, name, gate)?;
+        let result = try_gate(session, &detected.runners, name, gate)?;
         if result.outcome == CheckOutcome::Passed {
             lines.push(format!("The gate {name} (`{}`) passes.", gate.run));
             *trial = Some(Ok(()));
@@ -75,7 +85,7 @@ pub fn try_gates(session: &Session) -> Result<Outcome> {
             *trial = Some(Err(result.message.lines().next().unwrap_or_default().to_owned()));
         }
     }
-    lines.push(write_trials(&session.store, &runners, &untried, &tried)?);
+    lines.push(write_trials(&session.store, &detected, &tried)?);
     Ok(Outcome::said(lines.join("\n")).with_file(RepoPath::known(CONFIG)))
 }
 
@@ -86,11 +96,11 @@ pub(super) fn examine<T>(repo: &Repo, read: impl FnOnce(&ProjectFiles, Sources) 
     with_sources(repo.root(), &mut tree, |sources| read(&ProjectFiles::examine(sources.disk, files), sources))
 }
 
-fn detect(repo: &Repo) -> Result<(Vec<Runner>, Vec<Suggestion>)> {
+fn detect(repo: &Repo) -> Result<Detected> {
     examine(repo, |project, sources| {
         let mut runners = detected_runners(project);
         add_steps(&mut runners, project, sources);
-        (runners, suggested_gates(project))
+        Detected { limits: Limits::proposed_for(project.files()), runners, gates: suggested_gates(project) }
     })
 }
 
@@ -138,7 +148,7 @@ fn try_gate(session: &Session, runners: &[Runner], name: &str, gate: &Gate) -> R
 }
 
 /// Writes how the gates did into the config, if that is still as `init` wrote it. Says what it did.
-fn write_trials(store: &Store, runners: &[Runner], untried: &[Suggestion], tried: &[Suggestion]) -> Result<String> {
+fn write_trials(store: &Store, detected: &Detected, tried: &[Suggestion]) -> Result<String> {
     let transaction = Transaction::begin(store)?;
     if tried.is_empty() {
         return Ok("Ambit found no gate to try.".to_owned());
@@ -146,8 +156,8 @@ fn write_trials(store: &Store, runners: &[Runner], untried: &[Suggestion], tried
     let approvals = transaction.project.config_file.config.as_ref().map(|config| config.approvals).unwrap_or_default();
     let mut writes = Writes::default();
     let edited = writes.edit(store.repo(), &RepoPath::known(CONFIG), |saved| {
-        let is_untouched = saved == template(approvals, runners, untried);
-        Ok(if is_untouched { template(approvals, runners, tried) } else { saved.to_owned() })
+        let with_gates = |gates| template(approvals, &detected.limits, &detected.runners, gates);
+        Ok(if saved == with_gates(&detected.gates) { with_gates(tried) } else { saved.to_owned() })
     })?;
     if edited.is_none() {
         return Ok(format!(

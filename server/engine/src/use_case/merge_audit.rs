@@ -45,7 +45,7 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     }
     let records =
         merged::new_receipts(&project, |path| tree.objects.entry(Some(&base), path).is_ok_and(|old| old.is_none()));
-    let receipts: Vec<&Receipt> = records.iter().filter_map(|stored| stored.receipt()).collect();
+    let receipts: Vec<&Receipt> = records.iter().filter_map(|stored| stored.proven_work()).collect();
     let closed: Vec<TaskId> = receipts.iter().map(|receipt| receipt.work.task.clone()).collect();
     let subject =
         merge_audit::subject_of(&project, &base, &closed, |finding| survey.changes.contains_key(&finding.path));

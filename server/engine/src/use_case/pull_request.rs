@@ -6,12 +6,14 @@ use super::{Session, typed};
 use crate::error::{Error, Result};
 use crate::git::{Objects, Repo, Settings, records};
 use crate::store;
+use crate::tree::stored_texts::stored_texts;
 use crate::tree::{WorkTree, record, survey};
 use ambit_core::authored::config::{Config, ConfigFile};
+use ambit_core::basics::change::{ChangedLines, RecordedChange};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, LEDGER_DIR, RepoPath};
 use ambit_core::basics::text;
-use ambit_core::pull_request::{Notice, PullRequest, Review, TaskPolicy};
+use ambit_core::pull_request::{Demands, Notice, OthersCommit, PullRequest, Review};
 use ambit_core::status::weakenings;
 use ambit_core::stored::base::{self, Blobs};
 use ambit_core::stored::comparison::Comparison;
@@ -30,7 +32,7 @@ struct BaseBranch<'a> {
 }
 
 /// Judges all that has changed since `base_name`. It neither reads nor writes the journal.
-pub fn check_pull_request(session: &Session, base_name: &str, task_policy: TaskPolicy) -> Result<Review> {
+pub fn check_pull_request(session: &Session, base_name: &str, demands: Demands) -> Result<Review> {
     let repo = session.repo();
     let branch = BaseBranch::find(repo, base_name)?;
     let fork = Some(&branch.fork);
@@ -51,7 +53,10 @@ pub fn check_pull_request(session: &Session, base_name: &str, task_policy: TaskP
         changed_files: &changed_files,
         is_as_in_base: &|path, entry| objects.borrow_mut().entry(fork, path).is_ok_and(|old| old == *entry),
         transplant: &|path, change, onto| base::apply(change, onto, &mut objects.borrow_mut().of_file(path)),
+        others_commits: &[],
     };
+    let others_commits = others_commits(repo, &mut tree.objects, &request, &branch.fork)?;
+    let request = PullRequest { others_commits: &others_commits, ..request };
 
     let claimed: BTreeSet<&RepoPath> =
         request.receipts().iter().flat_map(|receipt| &receipt.work.changes).map(|recorded| &recorded.path).collect();
@@ -70,7 +75,7 @@ pub fn check_pull_request(session: &Session, base_name: &str, task_policy: TaskP
             Subject { config: &config, survey: &survey, files: &files, tasks, hinted, extent: Extent::Everything };
         comparison = Workshop::new(session, &mut tree, &subject, vec![], Memory::Ignored).compare(&subject)?.0;
     }
-    let mut review = request.review(&survey, &changes, &repeated.results, &comparison, task_policy);
+    let mut review = request.review(&survey, &changes, &repeated.results, &comparison, demands);
     review.notices.extend(Notice::of_uncommitted(&tree.uncommitted()));
     Ok(review)
 }
@@ -163,6 +168,32 @@ impl<'a> BaseBranch<'a> {
             "Run the check where git can fetch from the remote, or in a clone that was made with no `--filter`.",
         )
     }
+}
+
+/// The commits since `fork` whose authors have neither made nor committed a record there.
+fn others_commits(
+    repo: &Repo,
+    objects: &mut Objects,
+    request: &PullRequest,
+    fork: &ObjectId,
+) -> Result<Vec<OthersCommit>> {
+    let mut commits = repo.authored_since(fork)?;
+    commits.retain(|commit| !request.has_records_by(&commit.name));
+    if commits.is_empty() || request.receipts().is_empty() {
+        return Ok(vec![]);
+    }
+    let users = repo.ledger_authors_since(fork)?;
+    let mut others = vec![];
+    for commit in commits.into_iter().filter(|commit| !users.contains(&commit.email)) {
+        let mut changes = vec![];
+        for (path, change) in objects.diff(commit.parent.as_ref(), Some(&commit.id))? {
+            let lines =
+                stored_texts(objects, &path, &change).map(|(before, after)| ChangedLines::between(&before, &after));
+            changes.push(RecordedChange { path, change, lines });
+        }
+        others.push(OthersCommit { id: commit.id, author: commit.name, changes });
+    }
+    Ok(others)
 }
 
 fn ambit_files_changed_since(repo: &Repo, commit: &ObjectId) -> Result<BTreeSet<RepoPath>> {

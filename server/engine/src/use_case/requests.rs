@@ -5,12 +5,14 @@ use super::panel::consult_one;
 use super::{Outcome, Session, typed};
 use crate::error::{Error, Result};
 use crate::git::Repo;
+use crate::tree::{WorkTree, survey};
 use ambit_core::authored::agent::AgentRole;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::project::panel::Member;
 use ambit_core::project::{Focus, Project};
 use ambit_core::review::answer::{self, JudgeVerdict};
 use ambit_core::status::next_step::{require_focus, require_focus_on};
+use ambit_core::survey::Survey;
 use ambit_core::{agent, decide};
 
 /// What the judge said to the patterns that it was `asked` about.
@@ -22,7 +24,19 @@ struct Grant {
 
 pub fn request(session: &Session, paths: &[String], note: &str) -> Result<Outcome> {
     let patterns = typed::patterns(session, paths)?;
-    let asked = session.transact(|project, context| Ok(decide::request(project, context, &patterns, note)?))?;
+    let asked = session.transact_writing(|project, context, writes| {
+        let focus = require_focus(project, None)?;
+        let mut survey = Survey::default();
+        if focus.is_reviewed_afterwards() {
+            survey = survey::take(&mut WorkTree::scan(session.repo(), project)?, project)?;
+        }
+        let (decision, granted) =
+            decide::request(project, context, &patterns, note, &Vec::from_iter(survey.changes.keys()))?;
+        if !granted.is_empty() {
+            add_to_task_file(session.repo(), focus.id, &granted, writes)?;
+        }
+        Ok(decision)
+    })?;
     let judged = judge_requests(session)?;
     let project = session.store.load()?;
     let waiting = decide::describe_requests(require_focus(&project, None)?);

@@ -37,7 +37,7 @@ pub fn review_task(trials: &mut Trials, reviewers: Reviewers) -> Result<()> {
     let observed = gate_observations(focus, survey);
     let members = match reviewers {
         Reviewers::All => project.agents(feature, &AgentRole::REVIEWERS),
-        Reviewers::Due if !decide::close_problems(project, focus, survey).is_empty() => vec![],
+        Reviewers::Due if !decide::problems_for_agent(project, focus, survey).is_empty() => vec![],
         Reviewers::Due => project.reviewers_due(feature, &AgentRole::REVIEWERS, &subject, &observed.seen),
     };
     let mut prompt_context = String::new();

@@ -113,8 +113,7 @@ pub(super) fn write_new(
 
 /// The variable by which this process can tell that an agent started it.
 fn agent_mark() -> Option<AgentMark> {
-    let marker =
-        runtime::markers().into_iter().find(|marker| env::var_os(marker).is_some_and(|value| !value.is_empty()))?;
+    let marker = runtime::marker_among(|name| Some(env::var_os(name)?.to_string_lossy().into_owned()))?;
     Some(AgentMark::Variable(marker.to_owned()))
 }
 

@@ -65,6 +65,10 @@ fn begin(
         |earlier| baseline::take(repo, project, &beginning, typed::from_flag(repo, from)?.as_ref(), earlier);
     let NewBaseline { baseline, adopted } = match beginning.origin {
         Origin::New => take_baseline(None)?,
+        Origin::Ledger(handoff) if from.is_none() => {
+            let from = resume::base_after_conflict(repo, project, task)?;
+            baseline::take(repo, project, &beginning, from.as_ref(), Some(handoff))?
+        }
         Origin::Ledger(handoff) => take_baseline(Some(handoff))?,
         Origin::Here(work) => match resumed_baseline(repo, project, context, &beginning, work, from)? {
             Some(resumed) => resumed,

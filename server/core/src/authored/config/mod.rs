@@ -1,10 +1,12 @@
 //! What `.ambit/config.yml` means. The comments on its types are the descriptions in its schema.
 
+mod limits;
 mod read;
 mod schema;
 mod template;
 mod values;
 
+pub use limits::Limits;
 pub use read::ConfigFile;
 pub use schema::{feature_schema, schema};
 pub use template::{Suggestion, detected_runners, suggested_gates, template};
@@ -27,8 +29,12 @@ const SUITE_IN_CI: &str = "ci";
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
-    /// Who may approve tasks, widen their scope and attest.
+    /// Who approves. Under `review`, an agent works by itself inside the `limits`, and a person accepts each result.
+    /// Under `person`, a person approves each task first. `anyone` checks nothing.
     pub approvals: Approvals,
+    /// What an agent may open for itself, under `approvals: review`.
+    #[serde(skip_serializing_if = "Limits::is_empty")]
+    pub limits: Limits,
     /// Which reds count: `any`, or only those `observed` before the test first passed. By default, the
     /// latter in a medium or large feature.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,11 +56,13 @@ pub struct Config {
     pub timeout: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+// The variants go from the strictest to the loosest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Approvals {
     #[default]
     Person,
+    Review,
     Anyone,
 }
 
@@ -166,6 +174,7 @@ impl Config {
     /// Each setting as one line that a person can approve.
     pub fn terms(&self) -> Vec<String> {
         let mut terms = vec![format!("approvals: {}", self.approvals.name())];
+        terms.extend(self.limits.terms());
         if let Some(red) = self.red {
             terms.push(format!("red: {}", red.name()));
         }
@@ -197,6 +206,7 @@ impl Approvals {
     fn name(self) -> &'static str {
         match self {
             Self::Person => "person",
+            Self::Review => "review",
             Self::Anyone => "anyone",
         }
     }

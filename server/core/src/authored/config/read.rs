@@ -1,7 +1,7 @@
 //! Reads the config file.
 
 use super::values::{folder, pattern, patterns, seconds};
-use super::{Approvals, Config, Format, Gate, RedPolicy, Runner, VERSION};
+use super::{Approvals, Config, Format, Gate, Limits, RedPolicy, Runner, VERSION};
 use crate::authored::agent::{Agent, AgentRole};
 use crate::authored::scope_pattern::read_pattern;
 use crate::authored::yaml::{Field, Node, Reader, Value, choice, number, one_of};
@@ -12,12 +12,15 @@ use crate::runner::RunnerKind;
 use crate::runtime::preset::Preset;
 use std::collections::{BTreeMap, BTreeSet};
 
-const KEYS: &[&str] = &["version", "approvals", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
+const KEYS: &[&str] =
+    &["version", "approvals", "limits", "red", "free", "companions", "runners", "gates", "agents", "timeout"];
+const LIMIT_KEYS: &[&str] = &["never", "most_files"];
 const RUNNER_KEYS: &[&str] = &["kind", "command", "dir", "build", "install", "suite", "reports", "report", "timeout"];
 const GATE_KEYS: &[&str] = &["run", "dir", "languages", "findings", "fix", "timeout"];
 const AGENT_KEYS: &[&str] = &["role", "preset", "args", "run", "timeout", "within", "most_files"];
 
-const APPROVALS: &[(&str, Approvals)] = &[("person", Approvals::Person), ("anyone", Approvals::Anyone)];
+const APPROVALS: &[(&str, Approvals)] =
+    &[("review", Approvals::Review), ("person", Approvals::Person), ("anyone", Approvals::Anyone)];
 const RED_POLICIES: &[(&str, RedPolicy)] =
     &[("any", RedPolicy::Any), ("replayed", RedPolicy::Any), ("observed", RedPolicy::Observed)];
 
@@ -64,6 +67,7 @@ fn read_config(reader: &mut Reader, root: Node, gate_lines: &mut BTreeMap<String
         match field.key.as_str() {
             "version" => check_version(reader, &field),
             "approvals" => config.approvals = choice(reader, &field, APPROVALS).unwrap_or_default(),
+            "limits" => config.limits = read_limits(reader, field.node),
             "red" => config.red = choice(reader, &field, RED_POLICIES),
             "free" => config.free = patterns(reader, &field),
             "companions" => config.companions = read_companions(reader, field.node),
@@ -87,6 +91,18 @@ fn check_version(reader: &mut Reader, field: &Field) {
         }
         _ => reader.invalid(field.line, format!("`{typed}` is not a version."), format!("Write `version: {VERSION}`.")),
     }
+}
+
+fn read_limits(reader: &mut Reader, node: Node) -> Limits {
+    let mut limits = Limits::default();
+    for field in reader.fields(node, "`limits`", LIMIT_KEYS) {
+        match field.key.as_str() {
+            "never" => limits.never = patterns(reader, &field),
+            "most_files" => limits.most_files = number(reader, &field),
+            _ => {}
+        }
+    }
+    limits
 }
 
 fn read_companions(reader: &mut Reader, node: Node) -> BTreeMap<String, BTreeSet<String>> {

@@ -1,6 +1,6 @@
 //! The config that `ambit init` writes.
 
-use super::{Approvals, Gate, Runner, VERSION};
+use super::{Approvals, Gate, Limits, Runner, VERSION};
 use crate::authored::yaml::quote;
 use crate::basics::text::squeeze;
 use crate::runner::{LikelyGate, ProjectFiles, RunnerKind};
@@ -34,7 +34,8 @@ pub fn suggested_gates(project: &ProjectFiles) -> Vec<Suggestion> {
     project.gates.iter().cloned().map(suggest).collect()
 }
 
-pub fn template(approvals: Approvals, runners: &[Runner], gates: &[Suggestion]) -> String {
+pub fn template(approvals: Approvals, limits: &Limits, runners: &[Runner], gates: &[Suggestion]) -> String {
+    let limits = if approvals == Approvals::Review { limits_text(limits) } else { String::new() };
     let approvals = approvals.name();
     let kinds = RunnerKind::all().map(RunnerKind::name).collect::<Vec<_>>().join(", ");
     let has_untried_gate = gates.iter().any(|suggestion| suggestion.trial.is_none());
@@ -46,8 +47,10 @@ pub fn template(approvals: Approvals, runners: &[Runner], gates: &[Suggestion]) 
         "\
 version: {VERSION}
 
-# Who may approve tasks and widen their scope: person, or anyone (for unattended runs).
+# review: an agent works by itself inside the limits, and a person accepts each result.
+# person: a person approves each task first. anyone: nobody has to, as for unattended runs.
 approvals: {approvals}
+{limits}
 
 # Paths that need no task and are never flagged.
 # free: [CHANGELOG.md]
@@ -59,6 +62,18 @@ runners:
 gates:
 {gates}"
     )
+}
+
+fn limits_text(limits: &Limits) -> String {
+    let mut text = "limits:\n  # Only a person opens these to a task.\n".to_owned();
+    if limits.never.is_empty() {
+        text += "  # never: [migrations/**]\n";
+    } else {
+        text += "  never:\n";
+        text.extend(limits.never.iter().map(|pattern| format!("    - {}\n", quote(pattern))));
+    }
+    text.extend(limits.most_files.map(|most| format!("  most_files: {most}\n")));
+    text
 }
 
 fn suggest(likely: LikelyGate) -> Suggestion {

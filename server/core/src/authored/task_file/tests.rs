@@ -114,7 +114,9 @@ fn slips_name_their_line_and_cause() {
         ("AC2", "AC1", 15, "are both AC1"),
         ("- test:", "- tests:", 14, "`tests` does not start a proof"),
         ("- test: ", "- ", 14, "does not start a proof"),
-        ("::test_sixth", "", 14, "does not name a file and a test"),
+        ("::test_sixth", "::", 14, "does not name a file of tests"),
+        ("::test_sixth", ":test_sixth", 14, "does not name a file of tests"),
+        ("::test_sixth", " test_sixth", 14, "does not name a file of tests"),
         ("429 docs", "429\n    docs", 17, "rest of the proof"),
         ("- AC3:", "## Later\n- AC3:", 18, "outside the acceptance criteria"),
         ("- AC2:", "## Edge cases\n-", 17, "outside the acceptance criteria"),
@@ -158,6 +160,7 @@ fn a_new_file_reads_back_as_it_was_meant() {
         proofs: [Proof::Run(command.to_string())].into(),
     };
     let contract = Contract {
+        agents_own: Default::default(),
         files: ["app/[id].ts".into(), "*.md".into(), "a b: c".into()].into(),
         criteria: commands.iter().zip(1..).map(criterion).collect(),
         blocked_by: [TaskId::new("other")].into(),

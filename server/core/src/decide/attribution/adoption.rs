@@ -45,9 +45,10 @@ impl Adopter<'_> {
     ) -> Result<NewBaseline, C::Error> {
         let mut overlay = disk_without_by_products(tree, project)?;
         let unoffered = self.adopt_unowned_changes(tree, project, &mut overlay)?;
-        self.adopt_earlier_work(&mut tree.base_side, project, &mut overlay)?;
+        let entangled = self.adopt_earlier_work(&mut tree.base_side, project, &mut overlay)?;
 
-        let mut baseline = Baseline { is_from_ref: self.from.is_some(), unoffered, ..Baseline::default() };
+        let is_from_ref = self.from.is_some() || !entangled.is_empty();
+        let mut baseline = Baseline { is_from_ref, unoffered, ..Baseline::default() };
         let mut adopted = vec![];
         for (path, entry) in overlay {
             if self.earlier.is_none() && entry != tree.on_disk(&path)? {
@@ -92,19 +93,21 @@ impl Adopter<'_> {
         Ok(unoffered)
     }
 
-    /// Takes the task's earlier changes back out of `overlay`.
+    /// Takes the task's earlier changes back out of `overlay`. Returns the files in which later work has changed the
+    /// same lines, and so had to be taken out along with them.
     fn adopt_earlier_work<C: Commits>(
         &self,
         base_side: &mut BaseSide<C>,
         project: &Project,
         overlay: &mut Overlay,
-    ) -> Result<(), C::Error> {
-        let Some(work) = self.earlier else { return Ok(()) };
+    ) -> Result<Vec<RepoPath>, C::Error> {
+        let mut entangled = vec![];
+        let Some(work) = self.earlier else { return Ok(entangled) };
         // All that differs from a ref is adopted already, so only work that the ref has is still to be undone.
         if let Some(from) = self.from
             && !self.has_work_in(base_side.commits, project, from)?
         {
-            return Ok(());
+            return Ok(entangled);
         }
         for recorded in &work.changes {
             let path = &recorded.path;
@@ -116,11 +119,14 @@ impl Adopter<'_> {
             let undone = match base::apply(&recorded.change.reversed(), &so_far, &mut base_side.commits.of_file(path)) {
                 Ok(undone) => undone,
                 Err(_) if self.from.is_some() => so_far,
-                Err(_) => recorded.change.before.clone(),
+                Err(_) => {
+                    entangled.push(path.clone());
+                    recorded.change.before.clone()
+                }
             };
             overlay.insert(path.clone(), undone);
         }
-        Ok(())
+        Ok(entangled)
     }
 
     /// Whether `commit` has a record of this task's work.
@@ -170,7 +176,7 @@ pub fn unowned_changes<C: Commits>(
         match stored.body() {
             // The file has changed again since that task closed. Its part is still to be taken out, unless the
             // starting commit has its receipt, and so its work too.
-            Body::Receipt(_) if recorded.change.after != change.after => {
+            _ if stored.proven_work().is_some() && recorded.change.after != change.after => {
                 matches!(commits.has_record(from, stored), Ok(false))
             }
             Body::Drop(_) => false,

@@ -7,6 +7,7 @@ use crate::basics::path::RepoPath;
 use crate::decide::others_changes;
 use crate::project::Project;
 use crate::stored::base::{self, Baseline};
+use crate::stored::record::StoredRecord;
 use crate::survey::comparison::Base;
 use crate::survey::facts::{Commits, History};
 use crate::survey::history;
@@ -93,6 +94,17 @@ pub fn moves_by_other_tasks(
         }
     }
     moves
+}
+
+/// Whether a record's changes can't be made on this commit's files.
+pub fn conflicts_with<C: Commits>(commits: &mut C, stored: &StoredRecord, commit: &ObjectId) -> Result<bool, C::Error> {
+    for RecordedChange { path, change, .. } in stored.body().work().iter().flat_map(|work| &work.changes) {
+        let theirs = commits.entry(Some(commit), path)?;
+        if base::apply(change, &theirs, &mut commits.of_file(path)).is_err() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn note_later_branch(baseline: &mut Baseline, branch: Option<&str>) {

@@ -24,17 +24,16 @@ pub enum Moment {
     BeforeShell {
         command: String,
     },
-    AfterTool,
+    AfterTool {
+        /// There is none after an edit.
+        command: Option<String>,
+    },
     /// The agent's context is being cut short, and the runtime takes no text at this moment. A runtime that does not
     /// announce the cut gives the summary of what is gone instead, at every turn.
     Compaction {
         summary: Option<String>,
     },
-    /// The agent has written this to its user, in a runtime that does not repeat it at the stop.
-    Said(String),
-    Stop {
-        last_words: Option<String>,
-    },
+    Stop,
 }
 
 /// What a hook says, when it says anything. There is no "allow", because that would skip the user's own prompts.
@@ -55,9 +54,9 @@ impl Moment {
         match self {
             Self::Start => Some(start),
             Self::BeforeEdit(_) | Self::BeforeShell { .. } => Some(before_tool),
-            Self::AfterTool => Some(after_tool),
-            Self::Stop { .. } => Some(stop),
-            Self::Compaction { .. } | Self::Said(_) => None,
+            Self::AfterTool { .. } => Some(after_tool),
+            Self::Stop => Some(stop),
+            Self::Compaction { .. } => None,
         }
     }
 }

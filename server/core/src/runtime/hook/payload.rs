@@ -27,12 +27,15 @@ impl Payload {
     }
 
     /// A key for what one agent has been told. A subagent has its own, since its parent has not heard what it hears.
-    pub fn session(&self) -> String {
+    pub fn listener(&self) -> String {
+        [self.session(), self.text(|names| names.subagent).unwrap_or_default()].concat()
+    }
+
+    /// The name of the session, which its subagents share.
+    pub fn session(&self) -> &str {
         let own_names = self.speaker().0.vocabulary.session;
         let own = own_names.iter().find_map(|name| vocabulary::field(&self.json, name).as_str());
-        let session = own.or_else(|| self.text(|names| names.session));
-        let subagent = self.text(|names| names.subagent);
-        [session.unwrap_or_default(), subagent.unwrap_or_default()].concat()
+        own.or_else(|| self.text(|names| names.session)).unwrap_or_default()
     }
 
     /// The agent's working folder, if the payload names one.
@@ -50,7 +53,7 @@ impl Payload {
         match event {
             Event::Start => Some(Moment::Start),
             Event::BeforeTool => self.before_tool(expand),
-            Event::AfterTool => self.tool(&self.tool_input()).map(|_| Moment::AfterTool),
+            Event::AfterTool => self.after_tool(),
             Event::Compaction => Some(Moment::Compaction { summary: None }),
             Event::Stop => self.stop(),
             Event::Other(read) => read(&self.json),
@@ -111,11 +114,20 @@ impl Payload {
         }
     }
 
+    fn after_tool(&self) -> Option<Moment> {
+        let input = self.tool_input();
+        let command = match self.tool(&input)? {
+            Tool::Edit => None,
+            Tool::Shell => vocabulary::text(&input, |names| names.command),
+        };
+        Some(Moment::AfterTool { command: command.map(str::to_owned) })
+    }
+
     fn stop(&self) -> Option<Moment> {
         if vocabulary::all().any(|names| (names.was_interrupted)(&self.json)) {
             return None;
         }
-        Some(Moment::Stop { last_words: self.text(|names| names.last_words).map(str::to_owned) })
+        Some(Moment::Stop)
     }
 
     /// The kind of the tool that is called, if the call can change a file.

@@ -45,7 +45,7 @@ fn the_reply_is_in_the_dialect_of_the_payload() {
 #[test]
 fn a_session_is_known_by_its_runtimes_own_field_and_by_the_subagent() {
     assert_eq!(stop(json!({ "session_id": "s", "conversation_id": "c" })).session(), "c");
-    assert_eq!(stop(json!({ "session_id": "s", "agent_id": "a" })).session(), "sa");
+    assert_eq!(stop(json!({ "session_id": "s", "agent_id": "a" })).listener(), "sa");
     assert_eq!(stop(json!({ "cwd": "", "workspace_roots": ["/w"] })).folder(), Some("/w"));
 }
 
@@ -77,8 +77,9 @@ fn reading_a_file_and_an_interrupted_stop_are_of_no_interest() {
 
 #[test]
 fn a_damaged_payload_is_read_as_far_as_it_can_be() {
-    let lone_surrogate = r#"{"hook_event_name": "Stop", "last_assistant_message": "\\ud83d \ud83d"}"#;
-    assert_eq!(moment(lone_surrogate), Some(Moment::Stop { last_words: Some("\\ud83d \u{fffd}".into()) }));
+    let lone_surrogate =
+        r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "\\ud83d \ud83d"}}"#;
+    assert_eq!(moment(lone_surrogate), Some(Moment::BeforeShell { command: "\\ud83d \u{fffd}".into() }));
     let cut_off = r#"{"hook_event_name": "PreToolUse", "tool_input": {"file_path": "f"#;
     assert_eq!(moment(cut_off), Some(Moment::BeforeEdit(vec![])));
 }

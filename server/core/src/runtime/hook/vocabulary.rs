@@ -22,7 +22,7 @@ pub struct Vocabulary {
     pub folder: Names,
     pub tool: Names,
     pub tool_input: Names,
-    pub last_words: Names,
+
     /// Other fields that tell the event or the dialect, and so are worth saving from a payload that can't be parsed.
     pub telling_fields: Names,
     /// Whether a stop was not the agent's own choice.
@@ -70,7 +70,7 @@ impl Vocabulary {
         folder: &[],
         tool: &[],
         tool_input: &[],
-        last_words: &[],
+
         telling_fields: &[],
         was_interrupted: |_| false,
         command: &[],

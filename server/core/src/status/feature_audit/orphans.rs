@@ -107,7 +107,7 @@ fn relevant_receipts<'a>(feature: Feature<'a>, facts: &AuditFacts) -> Vec<&'a Re
     sort_oldest_first(&mut records);
     let mut receipts = vec![];
     for stored in records {
-        let Some(receipt) = stored.receipt() else { continue };
+        let Some(receipt) = stored.proven_work() else { continue };
         if feature.has_task(&receipt.work.task) || !facts.old_records.contains(&stored.path()) {
             receipts.push(receipt);
         }

@@ -172,17 +172,18 @@ impl Journal {
     }
 
     fn record_of_task(&mut self, task: &TaskId, stored: &StoredRecord) {
+        let ends_work = stored.proven_work().is_some() || matches!(stored.body(), Body::Drop(_));
+        if ends_work {
+            self.work.remove(task);
+            self.locked_texts.retain(|path, _| TaskId::of_file(path).as_ref() != Some(task));
+        }
         match (stored.body(), self.work.get_mut(task)) {
             (Body::Approval { .. }, Some(work)) => work.approvals.push(stored.clone()),
             (Body::Attempt(_), Some(work)) => work.draft = Some(stored.id.clone()),
             (Body::Handoff(_), Some(work)) => work.handoff = Some(stored.id.clone()),
-            (Body::Receipt(_) | Body::Drop(_), _) => {
-                self.work.remove(task);
-                self.locked_texts.retain(|path, _| TaskId::of_file(path).as_ref() != Some(task));
-            }
             _ => {}
         }
-        let ends_focus = matches!(stored.body(), Body::Handoff(_) | Body::Receipt(_) | Body::Drop(_));
+        let ends_focus = ends_work || matches!(stored.body(), Body::Handoff(_));
         if ends_focus && self.focus.as_ref() == Some(task) {
             self.focus = None;
         }

@@ -40,6 +40,11 @@ pub fn is_record_of_a_task_in(feature: &FeatureId, path: &RepoPath) -> bool {
     path.is_record() && path.name().strip_prefix(feature.as_str()).is_some_and(|rest| rest.starts_with(SLASH_IN_NAME))
 }
 
+/// Whether a ledger file's name says that it may hold an attempt.
+pub fn is_name_of_an_attempt(name: &str) -> bool {
+    name.contains(".draft.")
+}
+
 impl Unreadable {
     /// Why JSON in this release's format is not a record that it can read.
     fn of(json: &Value, error: &serde_json::Error) -> Self {
@@ -90,6 +95,19 @@ impl StoredRecord {
 
     pub fn receipt(&self) -> Option<&Receipt> {
         if let Body::Receipt(receipt) = self.body() { Some(receipt) } else { None }
+    }
+
+    /// The attempt in this record, if it passed every check and left only a person's judgement to come.
+    pub fn handed_in(&self) -> Option<&Receipt> {
+        match self.body() {
+            Body::Attempt(attempt) if attempt.to_judge.is_some() => Some(attempt),
+            _ => None,
+        }
+    }
+
+    /// The proof in a receipt, or in an attempt that was handed in.
+    pub fn proven_work(&self) -> Option<&Receipt> {
+        self.receipt().or_else(|| self.handed_in())
     }
 
     pub fn feature(&self) -> Option<&FeatureRecord> {

@@ -3,8 +3,8 @@
 mod file;
 mod work;
 
-pub use file::{Novelty, StoredRecord, Unreadable, is_record_of_a_task_in};
-pub use work::{Amendment, GateResult, Handoff, PassedProof, Receipt, Red, RedKind, Ruling, Waiver};
+pub use file::{Novelty, StoredRecord, Unreadable, is_name_of_an_attempt, is_record_of_a_task_in};
+pub use work::{Amendment, GateResult, Handoff, PassedProof, Receipt, Red, RedKind, Ruling, Waiver, joint_contract};
 
 use super::actor::Actor;
 use super::feature_record::FeatureRecord;
@@ -157,11 +157,7 @@ impl Body {
     }
 
     pub fn contract(&self) -> Option<&Contract> {
-        if let Self::Approval { contract, .. } = self {
-            Some(contract)
-        } else {
-            self.attempt().map(|receipt| &receipt.contract)
-        }
+        if let Self::Approval { contract, .. } = self { Some(contract) } else { self.attempt().map(Receipt::approved) }
     }
 
     /// Whether it says where work on a task stands.

@@ -1,7 +1,7 @@
 //! What the ledger keeps of the work on a task: where it was left, and the proof on which it closed.
 
 use crate::basics::change::RecordedChange;
-use crate::basics::contract::{Contract, Proof, TestRef};
+use crate::basics::contract::{Contract, Criterion, Proof, TestRef};
 use crate::basics::id::{Digest, Fingerprint, TaskId};
 use crate::basics::occurrence::Occurrence;
 use crate::basics::path::RepoPath;
@@ -29,7 +29,11 @@ pub struct Handoff {
 pub struct Receipt {
     #[serde(flatten)]
     pub work: Handoff,
+    /// What was proven. In place of a `test:` proof that names a whole file, it has the tests that this meant.
     pub contract: Contract,
+    /// The contract as it was approved, if that has such a proof.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub as_approved: Option<Contract>,
     #[serde(default, skip_serializing_if = "Wording::is_empty")]
     pub wording: Wording,
     pub fingerprint: Fingerprint,
@@ -43,6 +47,9 @@ pub struct Receipt {
     /// Whether its base was taken from a ref, and so may take in the work of earlier receipts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_ref: bool,
+    /// Only an attempt that passed every check has this: the changes to tests that are left for a person to judge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to_judge: Option<Vec<Waiver>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,11 +152,30 @@ impl Handoff {
 }
 
 impl Receipt {
+    pub fn approved(&self) -> &Contract {
+        self.as_approved.as_ref().unwrap_or(&self.contract)
+    }
+
+    /// What a person accepted, and what is left for one to.
+    pub fn waivers(&self) -> impl Iterator<Item = &Waiver> {
+        self.work.rulings.iter().map(|ruling| &ruling.waiver).chain(self.to_judge.iter().flatten())
+    }
+
+    /// The manual criteria that no person has attested.
+    pub fn unattested(&self) -> impl Iterator<Item = &Criterion> {
+        let is_attested =
+            |id: &str| self.greens.iter().any(|passed| passed.criterion == id && passed.attested.is_some());
+        let manual = self.contract.criteria.iter().filter(|criterion| criterion.proofs.contains(&Proof::Manual));
+        manual.filter(move |criterion| !is_attested(&criterion.id))
+    }
     /// How one proof of a criterion held, in a few words.
     pub fn evidence_for(&self, criterion: &str, proof: &Proof) -> String {
         let passed = self.greens.iter().find(|passed| passed.criterion == criterion && passed.proof == *proof);
         if let Some((by, note)) = passed.and_then(|passed| passed.attested.as_ref()) {
             return format!("attested by {by}: {note}");
+        }
+        if *proof == Proof::Manual {
+            return "for a person to check".to_owned();
         }
         let Proof::Test(test) = proof else { return "passed".to_owned() };
         match self.work.reds.iter().find(|red| red.test == *test) {
@@ -157,6 +183,23 @@ impl Receipt {
             None => "passed, red accepted".to_owned(),
         }
     }
+}
+
+/// One contract with the files and the criteria of all these tasks. A term is an agent's own only if no person approved
+/// it for any of them.
+pub fn joint_contract(receipts: &[&Receipt]) -> Contract {
+    let mut whole = Contract::default();
+    let mut approved = Contract::default();
+    for receipt in receipts {
+        whole.files.extend(receipt.contract.files.iter().cloned());
+        whole.criteria.extend(receipt.contract.criteria.iter().cloned());
+        whole.criteria.extend(receipt.as_approved.iter().flat_map(|approved| approved.criteria.clone()));
+        let part = receipt.approved().approved_part();
+        approved.files.extend(part.files);
+        approved.criteria.extend(part.criteria);
+    }
+    whole.credit_to_agent(&approved);
+    whole
 }
 
 impl Red {

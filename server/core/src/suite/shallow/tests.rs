@@ -24,8 +24,12 @@ fn is_shallow(new_files: &[(&str, &str)], needed: &'static str) -> bool {
         fingerprint: Default::default(),
         at: Default::default(),
     };
-    let task =
-        TaskProofs { tests: [&proof].into(), reds: vec![&red], files: files.iter().map(|file| &file.path).collect() };
+    let task = TaskProofs {
+        tests: [&proof].into(),
+        approved: [].into(),
+        reds: vec![&red],
+        files: files.iter().map(|file| &file.path).collect(),
+    };
     let subject = Subject {
         config: &ConfigFile::parse("runners: [pytest]").config.unwrap(),
         survey: &Survey::default(),

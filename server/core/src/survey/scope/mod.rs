@@ -1,13 +1,19 @@
 //! Which changes a task may make.
 
 mod companions;
+mod limits;
+mod proof_files;
 mod symbols;
 #[cfg(test)]
 mod tests;
 
+pub use limits::Limit;
+pub use proof_files::entries_for_proofs;
+
 use crate::authored::config::Config;
 use crate::authored::scope_pattern::{Patterns, split_symbol};
 use crate::basics::change::Change;
+use crate::basics::contract::{Contract, Proof};
 use crate::basics::diff;
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
@@ -17,6 +23,7 @@ use crate::lang::snapshots::owners_of_snapshot;
 use crate::lang::syntax::Source;
 use crate::runtime;
 use companions::Companions;
+use limits::Limited;
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
@@ -26,6 +33,8 @@ pub struct Scope {
     symbols: BTreeMap<RepoPath, Vec<String>>,
     free: Patterns,
     companions: Companions,
+    /// There is none unless an agent chose some of the scope for itself.
+    limited: Option<Box<Limited>>,
 }
 
 /// How much of a file is open to the task.
@@ -59,6 +68,20 @@ pub struct Sides<'a> {
 }
 
 impl Scope {
+    /// The contract's files and those of its proofs, within the limits on what an agent opened for itself.
+    pub fn of(contract: &Contract, config: &Config) -> Self {
+        let mut scope = Self::new(&(&contract.files | &entries_for_proofs(contract, contract.proofs())), config);
+        if !contract.agents_own.is_empty() {
+            // A test that is only to be kept counts as a file of the task's once it changes.
+            let new_tests = contract.proofs().filter(|proof| matches!(proof, Proof::Test(_)));
+            let named = &contract.files | &entries_for_proofs(contract, new_tests);
+            let approved = Self::of(&contract.approved_part(), config);
+            scope.limited = Some(Box::new(Limited::new(approved, &named, &config.limits)));
+            scope.note_changed(iter::empty());
+        }
+        scope
+    }
+
     pub fn new(files: &BTreeSet<String>, config: &Config) -> Self {
         let mut symbols: BTreeMap<RepoPath, Vec<String>> = BTreeMap::new();
         let mut whole = vec![];
@@ -73,19 +96,51 @@ impl Scope {
             symbols,
             free: Patterns::new(&config.free),
             companions: Companions::new(files, config),
+            limited: None,
         };
         scope.note_changed(iter::empty());
         scope
     }
 
     /// Tells the scope which files have changed, since a glob that covers a manifest opens that
-    /// manifest's lock file.
+    /// manifest's lock file, and a glob counts against the limits by the files that change.
     pub fn note_changed<'a>(&mut self, changed: impl Iterator<Item = &'a RepoPath>) {
+        let mut declared: Vec<&RepoPath> = changed.filter(|path| self.is_declared(path)).collect();
         let is_declared = |path: &RepoPath| self.whole_files.matches(path) || self.symbols.contains_key(path);
-        self.companions.note_changed(changed, is_declared);
+        self.companions.note_changed(declared.iter().copied(), is_declared);
+        if let Some(mut limited) = self.limited.take() {
+            limited.approved.note_changed(declared.iter().copied());
+            declared.retain(|path| !self.is_free(path));
+            limited.count_files(&declared);
+            self.limited = Some(limited);
+        }
     }
 
     pub fn reach(&self, path: &RepoPath) -> Reach<'_> {
+        match &self.limited {
+            Some(limited) if limited.limit_on_file(path).is_some() => limited.approved.reach(path),
+            _ => self.reach_without_limits(path),
+        }
+    }
+
+    /// The limit that closes a file which an agent's own entries would open.
+    pub fn limit_on_file(&self, path: &RepoPath) -> Option<Limit> {
+        if self.reach(path) == self.reach_without_limits(path) {
+            return None;
+        }
+        self.limited.as_ref()?.limit_on_file(path)
+    }
+
+    /// The limit that keeps an agent from choosing this one of the scope's entries.
+    pub fn limit_on_entry(&self, pattern: &str) -> Option<Limit> {
+        self.limited.as_ref()?.limit_on_entry(pattern)
+    }
+
+    fn is_declared(&self, path: &RepoPath) -> bool {
+        self.whole_files.matches(path) || self.symbols.contains_key(path)
+    }
+
+    fn reach_without_limits(&self, path: &RepoPath) -> Reach<'_> {
         let is_declared = |path: &RepoPath| self.whole_files.matches(path);
         if is_declared(path) || self.is_free(path) || self.companions.covers(path, is_declared) {
             return Reach::Whole;

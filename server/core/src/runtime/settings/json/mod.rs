@@ -79,7 +79,7 @@ impl HookEntries {
         let mut text = saved.to_owned();
         loop {
             let document = Document::parse(&text)?;
-            let Some(own) = self.first_own_hook(&document) else { break };
+            let Some(own) = Self::first_own_hook(&document) else { break };
             let Some(rest) = document.remove(own) else { return Ok(None) };
             text = rest;
         }
@@ -93,8 +93,8 @@ impl HookEntries {
     }
 
     /// The first hook whose command is as Ambit wrote it, or that hook's whole entry if it has no others.
-    fn first_own_hook<'a>(&self, document: &'a Document) -> Option<&'a Node> {
-        let lists = self.entries.iter().filter_map(|(event, _)| document.get(&[HOOKS, event]));
+    fn first_own_hook<'a>(document: &'a Document) -> Option<&'a Node> {
+        let lists = document.get(&[HOOKS]).into_iter().flat_map(|events| &events.members);
         for entry in lists.flat_map(|list| &list.members) {
             let hooks = entry.get(HOOKS).map_or(std::slice::from_ref(entry), |list| &list.members);
             let Some(own) = hooks.iter().find(|hook| has_own_command(hook)) else { continue };

@@ -1,0 +1,64 @@
+//! All that awaits a person, in this work tree and in those linked to it.
+
+use super::Session;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::store::{self, Store};
+use ambit_core::basics::id::TypedName;
+use ambit_core::basics::path::RepoPath;
+use ambit_core::view::inbox::{self, InboxItem, TreeState};
+use jiff::Timestamp;
+
+pub fn inbox(session: &Session) -> Result<Vec<InboxItem>> {
+    let mut trees = vec![state_of(session)?];
+    let mut unreadable = vec![];
+    for repo in session.repo().linked_work_trees()?.into_iter().filter(store::is_set_up) {
+        let root = repo.root().to_owned();
+        match state_of(&session_in(session, Store::new(repo))) {
+            Ok(state) => trees.push(state),
+            Err(error) => unreadable.push(InboxItem::of_unreadable(root, &error.problems(), Timestamp::now())),
+        }
+    }
+    let mut items = inbox::items(&trees);
+    items.extend(unreadable);
+    Ok(items)
+}
+
+/// The session for an answer that names `word`. It is in a linked work tree if only that has something of this name
+/// that awaits a person.
+pub(super) fn session_where_awaited<'a>(session: &Session<'a>, word: &str) -> Result<Session<'a>> {
+    let here = Session { folder: session.folder.clone(), ..session_in(session, session.store.clone()) };
+    if word.is_empty() || session.repo().linked_work_trees()?.is_empty() {
+        return Ok(here);
+    }
+    let project = session.store.load()?;
+    let focus = project.focus().map(|focus| focus.id.clone());
+    if focus.is_some() && project.resolve(&TypedName::new(word)).ok() == focus {
+        return Ok(here);
+    }
+    let mut items = inbox(session)?;
+    items.retain(|item| item.target.as_deref() == Some(word));
+    match &items[..] {
+        [first, rest @ ..]
+            if first.work_tree != session.repo().root()
+                && rest.iter().all(|item| item.work_tree == first.work_tree) =>
+        {
+            Ok(session_in(session, Store::new(Repo::discover(&first.work_tree)?)))
+        }
+        _ => Ok(here),
+    }
+}
+
+/// The same request, at the root of another work tree.
+pub fn session_in<'a>(session: &Session<'a>, store: Store) -> Session<'a> {
+    Session { store, folder: RepoPath::default(), cancel: session.cancel.clone(), ..*session }
+}
+
+fn state_of(session: &Session) -> Result<TreeState> {
+    let repo = session.repo().clone();
+    let project = session.store.load()?;
+    let policy = session.context(&project)?.policy;
+    let root = repo.root().to_owned();
+    let written_at = move |path: &RepoPath| Timestamp::try_from(repo.file(path).metadata().ok()?.modified().ok()?).ok();
+    Ok(TreeState { root, project, policy, written_at: Box::new(written_at) })
+}

@@ -1,0 +1,88 @@
+//! An agent works alone under `approvals: review`, with real git and tests, and a person spends one act on each change.
+
+use crate::support::{Sandbox, each};
+
+const TESTS: &str = "tests/test_limit.py";
+const OLD_TESTS: &str = "import pytest\nfrom limit import status\n\n\ndef test_first():\n    assert status(1) == 200\n\n\n\
+                         def test_tenth():\n    assert status(10) == 200\n\n\n@pytest.mark.skip\ndef test_later():\n    assert False\n";
+
+/// The person's sandbox, and the agent's view of it.
+fn set_up() -> (Sandbox, Sandbox) {
+    let repo = Sandbox::bare();
+    repo.write("limit.py", "def status(nth):\n    return 200\n");
+    repo.write(TESTS, OLD_TESTS);
+    repo.write("pytest.ini", "[pytest]\npythonpath = .\n");
+    repo.write("migrations/1.sql", "");
+    repo.sh("git init -q; git add -A; git commit -qm first");
+    repo.person("init").ok().says("Only a person can open these to a task: migrations/**").says("ambit approve config");
+    repo.person("approve config").ok();
+    repo.sh("git add -A; git commit -qm ambit; git switch -qc work");
+    let agent = repo.with("AI_AGENT", "1");
+    (repo, agent)
+}
+
+fn add_test(repo: &Sandbox, name: &str, assertion: &str) {
+    repo.write(TESTS, &format!("{}\n\ndef {name}():\n    assert {assertion}\n", repo.read(TESTS)));
+}
+
+#[test]
+fn two_changes_to_the_same_lines_are_judged_one_by_one() {
+    let (repo, agent) = set_up();
+    agent.ambit(&format!("new Limit --file limit.py --test {TESTS} --test {TESTS}::test_tenth --start")).ok();
+    agent.ambit("close").exits(1).says("no test that the task adds or changes");
+    repo.replace(TESTS, "status(10) == 200", "status(10) == 429");
+    add_test(&repo, "test_fifth", "status(5) == 200");
+    repo.replace("limit.py", "return 200", "return 429 if nth > 5 else 200");
+    // The agent named that very test, but no person did.
+    agent
+        .ambit("close")
+        .ok()
+        .says("is implemented")
+        .says("To judge in task limit: a changed expectation")
+        .says("assert 429 == 200");
+
+    agent.ambit(&format!("new Ban --file limit.py --test {TESTS} --blocked-by limit --start")).ok();
+    add_test(&repo, "test_ban", "status(100) == 403");
+    repo.replace("limit.py", "return 429 if", "return 403 if nth > 99 else 429 if");
+    agent.ambit("close").ok();
+    assert_eq!(
+        each(&repo.ambit("inbox --json").ok().json()["items"], "command"),
+        ["ambit close limit", "ambit close ban"]
+    );
+    repo.sh("git add -A; git commit -qm both");
+    repo.fresh_clone().ambit("check --base origin/main").ok().says("no person has accepted it yet");
+
+    repo.person_answering("close limit", "d\nn\n").exits(1).says("+    return 429 if nth > 5 else 200");
+    repo.person("reject limit --note 'Make it six'").ok();
+    repo.person_answering("close ban", "y\n").refused(&["blocked"]);
+    agent.ambit("start limit").ok().says("Make it six");
+    repo.replace("limit.py", "nth > 5", "nth > 6");
+    agent.ambit("close").ok();
+    repo.person_answering("close ban", "y\n").ok();
+    repo.person_answering("close limit", "y\n").ok().says("a changed expectation");
+    repo.sh("git add -A; git commit -qm accepted");
+    repo.fresh_clone().ambit("check --base origin/main --require-approval").ok();
+}
+
+#[test]
+fn a_file_proves_a_task_only_by_a_new_test_that_fails_without_it() {
+    let (repo, agent) = set_up();
+    repo.write(
+        ".ambit/tasks/t.md",
+        &crate::support::task(&["limit.py"], &[&format!("test: {TESTS}"), &format!("keeps: {TESTS}")]),
+    );
+    agent.ambit("start t").ok();
+    add_test(&repo, "test_second", "status(2) == 200");
+    repo.replace("limit.py", "return 200", "return 429 if nth > 50 else 200");
+    agent.ambit("verify").refused(&["no-red"]);
+    add_test(&repo, "test_many", "status(60) == 429");
+    add_test(&repo, "test_wrong", "status(3) == 429");
+    agent.ambit("verify").refused(&["failed", "failed"]).says("test_wrong");
+    repo.replace(TESTS, "status(3) == 429", "status(3) == 200");
+    agent.ambit("verify").ok();
+    repo.person("close")
+        .ok()
+        .says("test: tests/test_limit.py::test_many: passed, and failed without")
+        .says("keeps: tests/test_limit.py: passed");
+    repo.ambit("check --base main").ok();
+}
