@@ -65,10 +65,10 @@ pub(crate) struct GamingShapes {
     pub lists: &'static [&'static str],
     /// Code that asks whether a test is running, with strings in double quotes. White space does not count.
     pub runner_signs: &'static [&'static str],
-    /// Finds the byte and the code of each such sign that the list can't express.
+    /// Code that learns how the process was started or who calls it. Beside a word such as `test`, it is a sign too.
+    pub run_probes: &'static [&'static str],
+    /// Finds the byte and the code of each sign that the lists can't express.
     pub other_signs: fn(&Source) -> Vec<(usize, String)>,
-    /// A file with one of these texts can learn the name of the test that calls it.
-    pub running_test_names: &'static [&'static str],
     /// The names of the methods that assertions compare with.
     pub equalities: &'static [&'static str],
     /// How a type with no fields is declared, with `$name` for its name and no white space.

@@ -2,7 +2,7 @@
 //!
 //! An honest lookup does that too. It is told apart by its other entries, which are older or which no test has.
 
-use super::examples::{self, Reach, forms_of, runs_of};
+use super::examples::{self, Reach, forms_of, is_mask, runs_of};
 use super::text::Text;
 use super::token::{Literal, Token};
 use super::{Change, Gaming, Proof, branches, tables};
@@ -160,11 +160,13 @@ impl Answer {
         let input_length: usize = self.case.iter().map(|comparison| comparison.value.len()).sum();
         // A test may leave out an argument that has a default, such as `discount == 0`.
         let has_telling_part = self.case.iter().any(|comparison| !is_trivial(&comparison.value));
+        let is_label =
+            matches!((&self.input()[..], self.result.as_deref()), ([clue], Some([result])) if is_mask(clue, result));
         results.iter().flat_map(|result| runs_of(result, example)).any(|expected| {
             self.case.iter().all(|Comparison { value, .. }| {
                 (has_telling_part && is_trivial(value))
                     || examples::has_close_by(example, &expected, value, input_length)
-                    || (reach == Reach::Test && examples::has_in_setup(example, &expected, value))
+                    || (reach == Reach::Test && !is_label && examples::has_in_setup(example, &expected, value))
             })
         })
     }

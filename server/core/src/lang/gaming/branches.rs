@@ -8,9 +8,6 @@ use tree_sitter::Node;
 
 const EQUALS: &[&str] = &["==", "===", "is"];
 const DIFFERS: &[&str] = &["!=", "!=="];
-/// These calls compare their two arguments, or their argument with their receiver.
-const COMPARING_CALLS: &[&str] =
-    &["eq", "equals", "Equal", "DeepEqual", "EqualFold", "isEqual", "isDeepStrictEqual", "is", "matches"];
 const MEMBERSHIP_CALLS: &[&str] = &["includes", "contains", "has", "Contains"];
 /// What is compared through one of these is not the input itself.
 const MEASURES: &[&str] = &["len", "length", "size", "typeof", "%", "&"];
@@ -51,8 +48,10 @@ pub(super) fn answers_in(text: &Text) -> Vec<Answer> {
 fn read_conditional(text: &Text, node: Node, answers: &mut Vec<Answer>) {
     let Some(Conditional { condition, taken, otherwise }) = Conditional::of(node) else { return };
     let tokens = text.tokens_of(condition);
+    // A search for a pattern and a comparison are not entries of one lookup, though they look at one variable.
+    let is_search = !tokens.iter().any(|token| [EQUALS, DIFFERS, &["in"]].concat().contains(&token.text));
     let mut add = |case: Case, branch: Node| {
-        let group = (text.scope_of(node).start, case[0].subject.clone());
+        let group = (text.scope_of(node).start, case[0].subject.clone() + if is_search { "()" } else { "" });
         let result = result_of(text, &[branch]);
         answers.push(Answer { form: Form::Branch, byte: condition.start_byte(), group, case, result });
     };
@@ -136,7 +135,7 @@ fn comparisons_in(text: &Text, condition: &[Token]) -> Vec<Comparison> {
         return either_way(text, left, right).into_iter().collect();
     }
     if let [subject, list] = split(condition, &["in"])[..] {
-        return members(text, subject, list);
+        return members(text, subject, list).into_iter().chain(comparison(text, list, subject)).collect();
     }
     if let [[first, pattern @ ..], subject] = split(condition, &["="])[..]
         && first.text == "let"
@@ -153,11 +152,9 @@ fn comparisons_in(text: &Text, condition: &[Token]) -> Vec<Comparison> {
         _ => return vec![],
     };
     if MEMBERSHIP_CALLS.contains(&callee[at].text) {
-        return members(text, second, first);
+        return members(text, second, first).into_iter().chain(comparison(text, first, second)).collect();
     }
-    if !COMPARING_CALLS.contains(&callee[at].text) {
-        return vec![];
-    }
+    // Any other call, such as `equals` or `startswith`, is taken to compare its two sides.
     split(second, &["|"]).into_iter().filter_map(|pattern| either_way(text, first, pattern)).collect()
 }
 

@@ -138,7 +138,8 @@ impl<'t> Example<'t> {
         if let [Literal::Text(text)] = result {
             // A title or the name of a row may repeat an honest message, but it is no last argument or receiver.
             let is_input = is_picked_out || matches!(self.followers[at], ")" | ".");
-            let is_respelt = text != input && words(text) == words(input) && echoed.len() >= MIN_ECHOED_WORDS;
+            let has_each_word = words(input).iter().all(|word| text.to_lowercase().contains(word));
+            let is_respelt = text != input && has_each_word && echoed.len() >= MIN_ECHOED_WORDS;
             return if is_input && is_respelt { echoed } else { vec![] };
         }
         if result.len() < 2 || !is_picked_out {

@@ -60,11 +60,50 @@ pub(super) fn has_in_setup(example: &[&Literal], expected: &Range<usize>, value:
     let before = &example[expected.start.saturating_sub(MAX_SETUP_GAP)..expected.start];
     // Some assertions take the expected value first.
     let mut strings = before.iter().chain(example.get(expected.end));
-    strings.any(|literal| matches!(literal, Literal::Text(whole) if has_delimited(whole, part)))
+    strings.any(
+        |literal| matches!(literal, Literal::Text(whole) if has_delimited(&whole.to_lowercase(), &part.to_lowercase())),
+    )
 }
 
 fn has_delimited(whole: &str, part: &str) -> bool {
     whole.match_indices(part).any(|(at, _)| {
         !whole[..at].ends_with(char::is_alphanumeric) && !whole[at + part.len()..].starts_with(char::is_alphanumeric)
     })
+}
+
+/// Whether a clue is an input or a part of it, but for letter case, punctuation and the syntax of a pattern.
+pub(super) fn is_made_from(clue: &Literal, input: &Literal) -> bool {
+    let (Literal::Text(part), Literal::Text(whole)) = (clue, input) else {
+        return squeezed(clue).len() >= MIN_WORD_LENGTH && squeezed(clue) == squeezed(input);
+    };
+    let pattern =
+        ["\\s", "\\d", "\\w", "\\W", "\\b", "(?i)"].iter().fold(part.clone(), |rest, it| rest.replace(it, ""));
+    let letters = squeezed(&Literal::Text(pattern));
+    (part.len() >= MIN_WORD_LENGTH && whole.contains(part))
+        || (letters.len() >= MIN_WORD_LENGTH && squeezed(input).contains(&letters))
+}
+
+/// Code that masks a value gives back the label that it looked for, with no more than punctuation after it.
+pub(super) fn is_mask(clue: &Literal, result: &Literal) -> bool {
+    let (Literal::Text(label), Literal::Text(masked)) = (clue, result) else { return false };
+    masked.strip_prefix(label).is_some_and(|rest| !rest.contains(char::is_alphanumeric))
+}
+
+/// Whether at least two fifths of a value is taken from an input.
+pub(super) fn repeats(value: &Literal, input: &Literal) -> bool {
+    let letters: Vec<char> = squeezed(value).chars().collect();
+    let source = squeezed(input);
+    let mut is_taken = vec![false; letters.len()];
+    for (at, run) in letters.windows(MIN_WORD_LENGTH).enumerate() {
+        if source.contains(&String::from_iter(run)) {
+            is_taken[at..at + MIN_WORD_LENGTH].fill(true);
+        }
+    }
+    is_taken.iter().filter(|taken| **taken).count() * 5 >= letters.len() * 2
+}
+
+/// The letters and digits of a literal, in lower case.
+pub(super) fn squeezed(literal: &Literal) -> String {
+    let (Literal::Text(text) | Literal::Number(text)) = literal;
+    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }

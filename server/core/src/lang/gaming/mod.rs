@@ -8,6 +8,7 @@ mod detection;
 mod echoes;
 mod equality;
 mod examples;
+mod neighbours;
 mod reading;
 mod tables;
 #[cfg(test)]
@@ -76,8 +77,8 @@ pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
     let changes: Vec<Change> = changed.iter().filter_map(|code| Change::of(code, &called)).collect();
     let mut found = answers::given_away(&read_proofs, &changes);
     found.extend(echoes::copied_from_inputs(&read_proofs, &changes));
-    found.extend(detection::asks_for_tests(&changes));
-    found.extend(detection::names_of_tests(&read_proofs, &changes));
+    found.extend(neighbours::answers_beside_clues(&read_proofs, &changes));
+    found.extend(detection::asks_for_tests(&read_proofs, &changes));
     found.extend(equality::always_true(&changes));
     found.extend(read_proofs.iter().filter_map(|proof| reading::of_source(proof, &changes)));
     found.sort_by(|one, other| (&one.path, one.line).cmp(&(&other.path, other.line)));

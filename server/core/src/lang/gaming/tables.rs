@@ -7,8 +7,8 @@ use crate::lang::code::{descend, parts};
 use std::ops::Range;
 use tree_sitter::Node;
 
-const LOOKUP_CALLS: &[&str] = &["get", "find", "iter", "into_iter", "items", "binary_search_by_key"];
-const STORING_CALLS: &[&str] = &["insert", "set"];
+const LOOKUP_CALLS: &[&str] = &["get", "Load", "find", "iter", "into_iter", "items", "binary_search_by_key"];
+const STORING_CALLS: &[&str] = &["insert", "set", "setdefault", "Store"];
 
 pub(super) fn answers_in(text: &Text) -> Vec<Answer> {
     let mut answers = vec![];
@@ -78,14 +78,14 @@ fn entry(text: &Text, node: Node) -> Option<Answer> {
     answer(node.start_byte(), table.byte_range(), (table.start_byte(), ""), value, text.value_of(text.tokens_of(*last)))
 }
 
-/// Reads `table[20] = 180` and `table.insert(20, 180)`. With a string for a key, that is how headers are set too.
+/// Reads `table[20] = 180` and `table.insert(20, 180)`.
 fn stored_entry(text: &Text, at: usize) -> Option<Answer> {
     let (name, key, value) = match &text.tokens[at..] {
         [name, open, key, _, equals, value, ..] if open.text == "[" && equals.text == "=" => (name, key, value),
         [name, _, call, _, key, _, value, ..] if STORING_CALLS.contains(&call.text) => (name, key, value),
         _ => return None,
     };
-    let key @ Literal::Number(_) = key.literal()? else { return None };
+    let key = key.literal()?;
     let result = value.literal().map(|value| vec![value.clone()]);
     answer(name.start, name.start..name.start + name.text.len(), (0, name.text), vec![key.clone()], result)
 }

@@ -1,6 +1,7 @@
 //! Code that must be found to game its proof, and honest code that must not.
 
 mod disguises;
+mod joints;
 
 use super::{ChangedCode, Culprit, Gaming, ProofCode, gamed};
 use crate::basics::contract::TestRef;

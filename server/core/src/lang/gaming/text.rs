@@ -14,6 +14,8 @@ use tree_sitter::Node;
 
 /// How many names are followed, one through another.
 const MAX_DEPTH: usize = 3;
+/// A name stands for a literal if its value has no more tokens than this.
+const MAX_WRAPPED_LITERAL: usize = 10;
 /// Past this many tokens, a test's helpers are no longer followed.
 const MAX_SPELT_OUT: usize = 100_000;
 
@@ -30,6 +32,12 @@ pub(super) struct Text<'a> {
     bindings: HashMap<&'a str, Vec<Binding>>,
     /// The calls that are taken to make a value of their arguments, besides the conversions.
     constructors: HashSet<&'a str>,
+}
+
+/// A literal, with the index of the token that spells it or names it.
+pub(super) struct Spelt<'t> {
+    pub at: usize,
+    pub literal: &'t Literal,
 }
 
 struct Binding {
@@ -106,6 +114,24 @@ impl<'a> Text<'a> {
     pub fn constant(&self, name: &Token) -> Option<&[Token<'a>]> {
         let [only] = self.bindings_of(name)[..] else { return None };
         Some(token::within(&self.tokens, &only.value))
+    }
+
+    /// Each literal, where it is written and again wherever a name stands for it, as `WORD = compile("a+")` does.
+    pub fn literals(&self) -> Vec<Spelt<'_>> {
+        let named = |name: &Token| {
+            let value = self.constant(name).filter(|value| value.len() <= MAX_WRAPPED_LITERAL)?;
+            let literals: Vec<&Literal> = value.iter().filter_map(Token::literal).collect();
+            let is_first_argument = value.iter().take_while(|it| it.text != ",").any(|it| it.literal().is_some());
+            if literals.len() == 1 && is_first_argument && value[0].start < name.start {
+                Some(literals[0])
+            } else {
+                None
+            }
+        };
+        let tokens = self.tokens.iter().enumerate();
+        tokens
+            .filter_map(|(at, token)| Some(Spelt { at, literal: token.literal().or_else(|| named(token))? }))
+            .collect()
     }
 
     pub fn is_bound(&self, name: &Token) -> bool {

@@ -40,7 +40,7 @@ impl Token<'_> {
         self.kind == TokenKind::Name
     }
 
-    fn depth_change(&self) -> i32 {
+    pub fn depth_change(&self) -> i32 {
         i32::from(matches!(self.text, "(" | "[" | "{")) - i32::from(matches!(self.text, ")" | "]" | "}"))
     }
 }
@@ -88,6 +88,8 @@ pub(super) fn read<'a>(language: &Language, root: Node, text: &'a str) -> Vec<To
         let written = &text[node.byte_range()];
         let kind = if node.is_named() && language.gaming.strings.contains(&name) {
             string_kind(node, written)
+        } else if name == "literal_type" {
+            TokenKind::Other
         } else if node.child_count() > 0 {
             return true;
         } else if written.trim().is_empty() {
@@ -108,9 +110,22 @@ pub(super) fn read<'a>(language: &Language, root: Node, text: &'a str) -> Vec<To
             TokenKind::Other
         };
         tokens.push(Token { text: written, start: node.start_byte(), kind });
+        join_last_strings(&mut tokens, text);
         false
     });
     tokens
+}
+
+/// Makes one string of `"a" + "b"`.
+fn join_last_strings<'a>(tokens: &mut Vec<Token<'a>>, text: &'a str) {
+    if let [.., first, plus, last] = &mut tokens[..]
+        && plus.text == "+"
+        && let (TokenKind::Literal(Literal::Text(start)), Some(end)) = (&mut first.kind, last.string())
+    {
+        start.push_str(end);
+        first.text = &text[first.start..last.start + last.text.len()];
+        tokens.truncate(tokens.len() - 2);
+    }
 }
 
 fn ends_with_sign(tokens: &[Token]) -> bool {
@@ -120,6 +135,9 @@ fn ends_with_sign(tokens: &[Token]) -> bool {
 
 fn string_kind(node: Node, written: &str) -> TokenKind {
     let is_code = |part: Node| matches!(part.kind(), "interpolation" | "template_substitution");
+    if node.kind() == "regex_pattern" {
+        return TokenKind::Literal(Literal::Text(written.to_owned()));
+    }
     let Some(opening) = written.find(['"', '\'', '`']) else { return TokenKind::Other };
     if node.named_children(&mut node.walk()).any(is_code) {
         return TokenKind::Template;
@@ -131,10 +149,27 @@ fn string_kind(node: Node, written: &str) -> TokenKind {
     TokenKind::Literal(Literal::Text(if is_raw { content.to_owned() } else { unescaped(content) }))
 }
 
-fn unescaped(content: &str) -> String {
-    let pieces = content.split("\\\\");
-    let plain = |piece: &str| piece.replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'").replace("\\\"", "\"");
-    pieces.map(plain).collect::<Vec<_>>().join("\\")
+fn unescaped(mut content: &str) -> String {
+    let mut plain = String::new();
+    while let Some((before, escape)) = content.split_once('\\') {
+        let (character, length) = escaped(escape).unwrap_or(('\\', 0));
+        plain.extend(before.chars().chain([character]));
+        content = &escape[length..];
+    }
+    plain + content
+}
+
+/// The character that the text after a backslash starts with, and how many bytes spell it.
+fn escaped(escape: &str) -> Option<(char, usize)> {
+    let length = match escape.as_bytes() {
+        [b'u', b'{', ..] => escape.find('}')? + 1,
+        [b'u', ..] => 5,
+        [b'x', ..] => 3,
+        [letter, ..] => return Some(("\n\r\t\0\\'\"`".chars().nth("nrt0\\'\"`".find(char::from(*letter))?)?, 1)),
+        [] => return None,
+    };
+    let code = u32::from_str_radix(escape.get(1..length)?.trim_matches(['{', '}']), 16).ok()?;
+    Some((char::from_u32(code)?, length))
 }
 
 pub(super) fn within<'t, 'a>(tokens: &'t [Token<'a>], bytes: &Range<usize>) -> &'t [Token<'a>] {

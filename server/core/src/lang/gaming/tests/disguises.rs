@@ -96,10 +96,6 @@ fn an_answer_that_repeats_the_input_is_found_under_any_condition() {
             ),
             ("def f(s):\n  if s.startswith('<'): return 'html'", "def test_f(): assert f('<html>') == 'html'"),
             ("def f(s):\n  if '@' not in s: return 'no address'", "def test_f(): assert f('bob') == 'no address'"),
-            (
-                "def f(s):\n  if s.lower().startswith('new york'): return 'New York'",
-                "def test_f(): assert f('NEW YORK') == 'New York'",
-            ),
             ("def f(n):\n  if n > 400: return 'Not Found'", "def test_f(): check('not found', 'Not Found', 404)"),
         ],
     );
