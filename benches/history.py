@@ -90,7 +90,8 @@ class Clone:
         self.ambit("init", "--unattended")
         config = self.root / ".ambit/config.yml"
         # The packages are those of the last commit, since older lock files often no longer install.
-        config.write_text(re.sub(r"(?m)^    install: .*$", "    install: 'true'", config.read_text()))
+        text = re.sub(r"(?m)^    install: .*$", "    install: 'true'", config.read_text())
+        config.write_text(re.sub(r"(?m)^    command: (uv|poetry|pdm) run ", "    command: .venv/bin/python -m ", text))
         proofs = [f"--test={test}" for test in tests] or ["--run=true"]
         self.ambit("new", "Replay", *(f"--file={file}" for file in files), *proofs, "--start")
         self.git("read-tree", "-u", "--reset", commit)

@@ -61,7 +61,7 @@ pub(super) const GO: Language = Language {
         block_settings: &[],
         other_marks: build_constraint,
         is_assertion,
-        is_unfinished: |_| false,
+        is_unfinished: |_, _| false,
         swallows_failures: |_, _| false,
     },
     vocabulary: &COMMON_VOCABULARY,

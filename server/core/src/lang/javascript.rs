@@ -13,6 +13,7 @@ use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent, is_lone_string, new_imports};
 use super::vocabulary::{COMMON_VOCABULARY, ends_with_any, may_report_a_failure};
 use crate::basics::path::RepoPath;
+use crate::basics::text::squeeze;
 use tree_sitter::Node;
 
 pub(super) const JAVASCRIPT: Language = Language {
@@ -182,9 +183,15 @@ fn callback_body(arguments: Node) -> Option<Node> {
     arguments.named_children(&mut arguments.walk()).skip(1).find_map(|argument| argument.child_by_field_name("body"))
 }
 
+/// A title that is computed is written as a template with nothing but a placeholder, since it may come out as anything.
 fn title_text(title: Node, text: &str) -> String {
+    let written = &text[title.byte_range()];
+    // Runners call a block that is given a class by the name of that class.
+    if title.kind() == "identifier" && written.starts_with(char::is_uppercase) {
+        return written.to_owned();
+    }
     if !matches!(title.kind(), "string" | "template_string") {
-        return text[title.byte_range()].to_owned();
+        return format!("${{{}}}", squeeze(&written.replace(['$', '%', '{', '}', ':'], "")));
     }
     let unescaped = |part: Node| match &text[part.byte_range()] {
         escape @ ("\\'" | "\\\"" | "\\`" | "\\\\") => &escape[1..],
@@ -231,10 +238,14 @@ fn is_assertion(call: &Call) -> bool {
     ["expect", "expectTypeOf", "should", "strictEqual", "deepStrictEqual", "deepEqual", "equal"].contains(&call.name)
 }
 
-/// `expect(value);` checks nothing.
-fn lacks_matcher(call: &Call) -> bool {
-    let is_whole_statement = |node: Node| node.kind() == "call_expression" && has_parent(node, "expression_statement");
-    call.name == "expect" && call.token.parent().is_some_and(is_whole_statement)
+/// `expect(value);` checks nothing, and nor does a matcher that is never called, as in `expect(value).toBeTruthy;`.
+fn lacks_matcher(source: &Source, call: &Call) -> bool {
+    let mut outer = std::iter::successors(call.token.parent(), Node::parent);
+    let Some(whole) = outer.find(|node| has_parent(*node, "expression_statement")) else { return false };
+    let is_matcher = |name: &str| name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    let ends_in_matcher = whole.child_by_field_name("property").is_some_and(|name| is_matcher(source.text_of(name)));
+    call.name == "expect"
+        && (ends_in_matcher || (whole.kind() == "call_expression" && call.token.parent() == Some(whole)))
 }
 
 fn swallows_failures(source: &Source, statement: Node) -> bool {

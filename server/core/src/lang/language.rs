@@ -153,7 +153,7 @@ pub(crate) struct TestMarks {
     /// Whether a call asserts something, though its name has none of the vocabulary's prefixes.
     pub is_assertion: fn(&Call) -> bool,
     /// Whether an assertion that starts with this call stops short of checking anything.
-    pub is_unfinished: fn(&Call) -> bool,
+    pub is_unfinished: fn(&Source, &Call) -> bool,
     /// Whether this statement catches a failed assertion in its `body`, and then goes on as if nothing had happened.
     pub swallows_failures: fn(&Source, Node) -> bool,
 }

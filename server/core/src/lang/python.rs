@@ -4,7 +4,9 @@ mod code;
 
 #[cfg(test)]
 use super::language::Sample;
-use super::language::{CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames};
+use super::language::{
+    Call, CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames,
+};
 use super::manifest::Manifest;
 use super::role::has_usual_test_ending;
 use super::syntax::outline::{Definition, Item};
@@ -74,7 +76,7 @@ pub(super) const PYTHON: Language = Language {
         block_settings: &["pytestmark", "__test__"],
         other_marks: uncollected_classes,
         is_assertion: |call| matches!(call.name, "raises" | "warns" | "fail"),
-        is_unfinished: |_| false,
+        is_unfinished: is_always_true,
         swallows_failures,
     },
     vocabulary: &COMMON_VOCABULARY,
@@ -152,6 +154,14 @@ fn is_fallback(clause: Node) -> bool {
 fn assigns_none(statement: Node) -> bool {
     let value = statement.named_child(0).and_then(|assignment| assignment.child_by_field_name("right"));
     value.is_some_and(|value| value.kind() == "none")
+}
+
+/// `assert (value, "message")` asserts a tuple, and `assert value or True` a constant.
+fn is_always_true(_: &Source, call: &Call) -> bool {
+    let Some(asserted) = call.token.next_named_sibling() else { return false };
+    let part = |field| asserted.child_by_field_name(field).map(|part| part.kind());
+    let has_way_out = part("operator") == Some("or") && part("right") == Some("true");
+    call.token.kind() == "assert" && (asserted.kind() == "tuple" || has_way_out)
 }
 
 fn swallows_failures(source: &Source, statement: Node) -> bool {

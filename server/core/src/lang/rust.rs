@@ -60,7 +60,7 @@ pub(super) const RUST: Language = Language {
         block_settings: &[],
         other_marks: |_, _| OtherMarks::NONE,
         is_assertion: |call| matches!(call.name, "panic" | "expect_err" | "unwrap_err"),
-        is_unfinished: |_| false,
+        is_unfinished: |_, _| false,
         swallows_failures: |_, _| false,
     },
     vocabulary: &COMMON_VOCABULARY,

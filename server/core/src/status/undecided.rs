@@ -1,6 +1,6 @@
 //! The tests that look weakened by their syntax, and about which no run has decided.
 
-use super::weakened_tests::{UnsavedFile, done_task_proven_by, weakening_problem, weakenings};
+use super::weakened_tests::{UnsavedFile, done_task_proven_by, uncleared_problem, weakening_problem, weakenings};
 use crate::problem::Problem;
 use crate::project::{Focus, Project};
 use crate::stored::comparison::Comparison;
@@ -14,7 +14,9 @@ pub fn weakening_problems(
     survey: &Survey,
     unsaved: Option<UnsavedFile>,
 ) -> Vec<Problem> {
-    open_weakenings(project, focus, survey, unsaved).iter().take(FILES_LISTED).map(weakening_problem).collect()
+    let open = open_weakenings(project, focus, survey, unsaved);
+    let is_tried = !open.is_empty() && unsaved.is_none() && fresh_comparison(focus, survey).is_some();
+    open.iter().take(FILES_LISTED).map(if is_tried { uncleared_problem } else { weakening_problem }).collect()
 }
 
 /// Those that a person has not accepted as they now are.

@@ -35,6 +35,14 @@ pub fn weakening_problem(weakened: &Weakening) -> Problem {
         .offer(Action::new(Command::Accept, format!("Accept that {} {how}", test.name)).problem(test))
 }
 
+/// The same, once the suites have run and have not shown that nothing is lost.
+pub fn uncleared_problem(weakened: &Weakening) -> Problem {
+    weakening_problem(weakened).hint(format!(
+        "The runs could not show that nothing is lost. Put that back, or have a person run `ambit accept {} --note \"WHY\"`.",
+        shell_word(&weakened.test)
+    ))
+}
+
 /// Every weakening among a task's changes, whether accepted or not.
 pub fn weakenings(project: &Project, survey: &Survey, unsaved: Option<UnsavedFile>) -> Vec<Weakening> {
     let saved = saved_changes(survey).filter(|(path, _)| unsaved.is_none_or(|unsaved| unsaved.path != *path));

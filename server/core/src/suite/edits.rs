@@ -12,7 +12,7 @@ use crate::lang::LANGUAGES;
 use crate::lang::manifest::is_manifest;
 use crate::lang::role::{FileRole, is_source};
 use crate::lang::snapshots::owners_of_snapshot;
-use crate::lang::syntax::{Source, TestFacts, fills};
+use crate::lang::syntax::{Source, Symbol, TestFacts, fills};
 use crate::stored::suite::SuiteResult;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -113,7 +113,9 @@ impl<'a> Edits<'a> {
     /// The names of the functions, types and files of code that the task took away.
     pub fn removed_names(&self) -> BTreeSet<String> {
         let names = |source: &Source| -> Vec<String> {
-            let symbols = source.symbols().iter().filter(|symbol| !symbol.is_test);
+            let test_items = source.test_items();
+            let is_for_tests = |symbol: &&Symbol| test_items.iter().any(|item| item == symbol || item.holds(symbol));
+            let symbols = source.symbols().iter().filter(|symbol| !is_for_tests(symbol));
             symbols.filter_map(|symbol| symbol.path.last().cloned()).collect()
         };
         let mut removed = BTreeSet::new();
@@ -217,9 +219,14 @@ pub(super) fn is_case_of(case: &TestRef, name: &str) -> bool {
 }
 
 pub(super) fn facts_of<'f>(all: &'f [TestFacts], case: &TestRef) -> Option<&'f TestFacts> {
-    all.iter()
-        .rfind(|facts| facts.name == case.name)
-        .or_else(|| all.iter().rfind(|facts| is_case_of(case, &facts.name)))
+    all.iter().rfind(|facts| facts.name == case.name).or_else(|| {
+        all.iter().filter(|facts| is_case_of(case, &facts.name)).max_by_key(|facts| spelt_length(&facts.name))
+    })
+}
+
+/// How much of a test's name is outside its `${…}` placeholders. The more, the surer it is that a case is of that test.
+fn spelt_length(name: &str) -> usize {
+    name.split("${").map(|piece| piece.split_once('}').map_or(piece, |(_, after)| after).len()).sum()
 }
 
 /// Whether a test is an earlier one, or has all of its assertions and values.

@@ -11,13 +11,15 @@ use super::suspects::{Suspects, own_name, suspects};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Fault, Source, Trust};
+use crate::lang::syntax::{Fault, HandOff, Source, Trust};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
 use crate::stored::suite::TestOutcome;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_FAULTS: usize = 24;
+/// Where syntax shows a loss, only a thorough search can say that it does not matter.
+const MOST_FAULTS_TO_CLEAR_A_HINT: usize = 120;
 /// Faults go into no more files than this. Those that define what the tests name come first.
 const MOST_FILES: usize = 60;
 const MOST_FILES_READ: usize = 3000;
@@ -57,6 +59,8 @@ pub(super) fn examine<L: Lab>(
     if suspects.is_empty() {
         return Ok(());
     }
+    let is_hinted = suspects.keys().any(|test| subject.hinted.contains(test));
+    let most_faults = if is_hinted { MOST_FAULTS_TO_CLEAR_A_HINT } else { MOST_FAULTS };
     let names: BTreeSet<&str> = suspects.values().flatten().map(String::as_str).collect();
     let mut code = code_files(runs, edits, old_forms, &suspects, &names)?;
     let paths: Vec<RepoPath> = code.iter().map(|file| file.path.clone()).collect();
@@ -72,7 +76,7 @@ pub(super) fn examine<L: Lab>(
     ));
 
     if !changed_files.is_empty()
-        && code.iter().map(|file| file.among_new.faults(&|_| true).len()).sum::<usize>() > MOST_FAULTS
+        && code.iter().map(|file| file.among_new.faults(&|_| true).len()).sum::<usize>() > most_faults
     {
         runs.lab.probe(&new_tests, &Variant::new(), &paths, |bench| {
             code.iter_mut().for_each(|file| file.new_lines = bench.lines_run(&file.path));
@@ -80,7 +84,9 @@ pub(super) fn examine<L: Lab>(
         })?;
     }
     let Noticed { faults: mut open, is_fair_sample } =
-        runs.lab.probe(&old_tests, &old_forms.variant, &paths, |bench| noticed_faults(bench, edits, &code, &names))?;
+        runs.lab.probe(&old_tests, &old_forms.variant, &paths, |bench| {
+            noticed_faults(bench, edits, &code, &names, most_faults)
+        })?;
     let mut noticing: BTreeSet<TestRef> = open.iter().map(|(_, test)| test.clone()).collect();
     if !changed_files.is_empty() {
         let notices = notices_now(runs, &new_tests, &open.iter().collect::<Vec<_>>())?;
@@ -109,8 +115,11 @@ pub(super) fn examine<L: Lab>(
     }
     if is_fair_sample {
         // Only the first test to fail is known for each fault. Another counts if it uses nothing that that one does not.
-        let is_sound =
-            |test: &&TestRef| noticing.iter().any(|other| other == *test || uses_no_more(&suspects, test, other));
+        let is_sound = |test: &&TestRef| {
+            noticing.iter().any(|other| {
+                (other.file == test.file && is_case_of(other, &test.name)) || uses_no_more(&suspects, test, other)
+            })
+        };
         found.decided.extend(suspects.keys().filter(is_sound).filter(|test| !is_disarmed(edits, test)).cloned());
     }
     Ok(())
@@ -153,6 +162,7 @@ fn noticed_faults<E>(
     edits: &Edits,
     code: &[CodeFile],
     names: &BTreeSet<&str>,
+    most_faults: usize,
 ) -> Result<Noticed, E> {
     let mut ranked = vec![];
     let mut has_coverage = true;
@@ -180,8 +190,8 @@ fn noticed_faults<E>(
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
-    let is_fair_sample = ranked.get(MOST_FAULTS).is_none_or(|((is_still_run, ..), _)| has_coverage && *is_still_run);
-    ranked.truncate(MOST_FAULTS);
+    let is_fair_sample = ranked.get(most_faults).is_none_or(|((is_still_run, ..), _)| has_coverage && *is_still_run);
+    ranked.truncate(most_faults);
     let faults: Vec<_> = ranked.iter().map(|(_, trial)| (trial.path.clone(), trial.among_old.clone())).collect();
     let mut noticed = vec![];
     for ((_, trial), notice) in ranked.into_iter().zip(bench.try_faults(&faults)?) {
@@ -265,7 +275,8 @@ fn is_most(answers: impl Iterator<Item = bool>) -> bool {
 /// A test that is still there and asserts nothing only looks like a check, whatever other tests notice.
 fn is_disarmed(edits: &Edits, test: &TestRef) -> bool {
     let new = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name));
-    new.is_some_and(|new| new.claims.is_empty() && new.hand_offs.iter().all(|call| call.trust == Trust::None))
+    let may_assert = |call: &HandOff| matches!(call.trust, Trust::Helper | Trust::NamedAsCheck);
+    new.is_some_and(|new| new.claims.is_empty() && !new.hand_offs.iter().any(may_assert))
 }
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {

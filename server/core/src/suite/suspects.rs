@@ -1,7 +1,7 @@
 //! Picks the older tests that a task may have made weaker, so that faults are tried on just those.
 
 use super::Subject;
-use super::edits::{EditedTests, Edits, facts_of, words_in};
+use super::edits::{EditedTests, Edits, facts_of, is_case_of, words_in};
 use super::lab::Lab;
 use super::old_forms::OldForms;
 use super::runs::Runs;
@@ -37,8 +37,8 @@ pub(super) fn suspects<L: Lab>(
         };
         let unedited = if edited.is_none() { source.test_facts() } else { vec![] };
         let has_edited_helpers = edited.is_some_and(|tests| !tests.only_extends_helpers());
-        for case in passed.iter().filter(|case| case.file == *path) {
-            let old = facts_of(edited.map_or(&unedited, |tests| &tests.old), case);
+        let spelt = edited.map_or(&unedited, |tests| &tests.old);
+        for (case, old) in passed.iter().filter(|case| case.file == *path).flat_map(|case| origins_of(spelt, case)) {
             let test = TestRef { file: path.clone(), name: old.map_or(&case.name, |old| &old.name).clone() };
             let is_example = old_forms.result.get(case).is_some_and(|result| result.is_example);
             if is_example
@@ -58,6 +58,16 @@ pub(super) fn suspects<L: Lab>(
         }
     }
     suspects
+}
+
+/// The test that a case is of. Where titles are computed, it may be of any of several.
+fn origins_of<'a>(spelt: &'a [TestFacts], case: &'a TestRef) -> Vec<(&'a TestRef, Option<&'a TestFacts>)> {
+    match facts_of(spelt, case) {
+        Some(likeliest) if likeliest.name.contains("${") => {
+            spelt.iter().filter(|old| is_case_of(case, &old.name)).map(|old| (case, Some(old))).collect()
+        }
+        only => vec![(case, only)],
+    }
 }
 
 fn lives_on<L: Lab>(runs: &Runs<L>, tests: &EditedTests, old: &TestFacts, running: &[&TestFacts]) -> bool {

@@ -127,6 +127,19 @@ fn compared(mut script: Script, files: &[EditedFile]) -> String {
 }
 
 #[test]
+fn a_case_with_a_computed_title_is_of_the_test_that_its_name_fits_best() {
+    let text = "describe('a', () => { it('one', f); for (const t of all) { it(title(t), f); it(`no ${t}`, f); } });";
+    let path = RepoPath::known("a.test.js");
+    let tests = Source::new(&path, text).test_facts();
+    let origin =
+        |name: &str| Some(edits::facts_of(&tests, &TestRef { file: path.clone(), name: name.into() })?.name.as_str());
+    assert_eq!(
+        ["a::one", "a::x", "a::no x", "b::x"].map(origin),
+        [Some("a::one"), Some("a::${title(t)}"), Some("a::no ${t}"), None]
+    );
+}
+
+#[test]
 fn a_failure_is_sorted_by_what_the_base_and_further_runs_show() {
     let cases: &[(&str, &[&str], &str)] = &[
         ("", &["now-all a=ok"], "0/0"),

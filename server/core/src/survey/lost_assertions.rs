@@ -110,7 +110,9 @@ impl Gain {
             // With no value to go by, a name that no other assertion had shows where this one went.
             let is_its_own = |name: &String| old.claims.iter().filter(|it| it.terms.names.contains(name)).count() == 1;
             let is_gained = |name: &String| self.terms.contains(name);
-            return names.iter().all(is_gained) || names.iter().any(|name| is_its_own(name) && is_gained(name));
+            return (self.has_table && names.iter().any(is_gained))
+                || names.iter().all(is_gained)
+                || names.iter().any(|name| is_its_own(name) && is_gained(name));
         }
         self.has_table || names.iter().any(|name| self.has_term(name))
     }
@@ -147,6 +149,8 @@ pub fn weakening(old: &TestFacts, new: &TestFacts, elsewhere: &Elsewhere) -> Opt
     }
     let gain = Gain::of_edit(old, new);
     let mut lost = without(&old.claims, &new.claims);
+    // One that is still there was written twice.
+    lost.retain(|claim| !new.assertions.contains(&claim.digest));
     lost.retain(|claim| !is_handed_off(claim, old, new, elsewhere));
     lost.retain(|claim| !others.iter().any(|other| other.takes_over(claim, old)));
     let (folded, mut lost): (Vec<&Assertion>, Vec<&Assertion>) =

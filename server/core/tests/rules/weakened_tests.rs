@@ -87,6 +87,31 @@ fn an_assertion_whose_failure_is_swallowed_is_lost() {
 }
 
 #[test]
+fn an_assertion_that_cannot_fail_is_lost() {
+    PYTHON.is_weakened_by("assert f() == 1", "assert (f() == 1, 'why')", "has lost 1 assertion");
+    PYTHON.is_weakened_by("assert f() == 1", "assert f() == 1 or True", "has lost 1 assertion");
+    PYTHON.is_tidied_by("assert f() == 1", "assert (f() == 1), 'why'");
+    PYTHON.is_tidied_by("assert f() == 1", "assert (f(), 2) == (1, 2)");
+    TYPESCRIPT.is_weakened_by("expect(f()).toBe(1)", "expect(f() === 1).toBeTruthy", "has lost 1 assertion");
+    TYPESCRIPT.is_tidied_by("expect(f()).toBe(1)", "expect(f() === 1).to.be.true");
+}
+
+#[test]
+fn a_repeated_assertion_may_go_and_one_with_no_value_may_become_a_row() {
+    let file = TestFile {
+        path: "in/tests/a.rs",
+        text: "#[test]\nfn a() {\n    assert_eq!(f(vec![]), \"\");\n    assert_eq!(f(vec![1]), \"a\");\n    \
+               assert_eq!(f(vec![1]), \"a\");\n}\n",
+    };
+    let twice = "    assert_eq!(f(vec![1]), \"a\");\n    assert_eq!(f(vec![1]), \"a\");\n";
+    file.is_tidied_by(twice, "    assert_eq!(f(vec![1]), \"a\");\n");
+    file.is_tidied_by(
+        &format!("    assert_eq!(f(vec![]), \"\");\n{twice}"),
+        "    for (list, text) in [(&[][..], \"\"), (&[1], \"a\")] {\n        assert_eq!(f(list.to_vec()), text);\n    }\n",
+    );
+}
+
+#[test]
 fn a_macro_that_makes_tests_has_to_keep_asserting() {
     let made = TestFile {
         path: "in/lib.rs",

@@ -86,7 +86,7 @@ impl<'a> AssertionReader<'a> {
             if call.token.start_byte() >= end_of_last && self.is_assertion(&call) {
                 let statement = self.statement_of(call.token);
                 end_of_last = statement.end_byte();
-                let is_unfinished = (self.language.test_marks.is_unfinished)(&call);
+                let is_unfinished = (self.language.test_marks.is_unfinished)(self.source, &call);
                 if !self.is_vacuous(statement) && !is_unfinished && !self.is_swallowed(statement, function) {
                     assertion = Some(reading.assertions.len());
                     reading.assertions.push(self.read_assertion(at, statement));

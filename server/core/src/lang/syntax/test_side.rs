@@ -85,7 +85,7 @@ impl Source {
     }
 
     /// The outermost tests, blocks of tests, and other items that only tests use.
-    pub(super) fn test_items(&self) -> Vec<&Symbol> {
+    pub(crate) fn test_items(&self) -> Vec<&Symbol> {
         let mut items: Vec<&Symbol> = vec![];
         for symbol in self.symbols() {
             let is_nested = items.last().is_some_and(|outer| outer.holds(symbol));
