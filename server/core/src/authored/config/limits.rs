@@ -58,8 +58,7 @@ pub struct Limits {
     /// Paths that only a person opens to a task.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub never: BTreeSet<String>,
-    /// How many files a task may have before a person has to allow more. A folder or a glob counts by the files that
-    /// change in it.
+    /// How many files an agent may open for one task. A folder or a glob counts by the files that change in it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub most_files: Option<usize>,
 }

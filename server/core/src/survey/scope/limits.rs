@@ -15,7 +15,7 @@ pub(super) struct Limited {
     most_files: Option<usize>,
     /// The paths that the scope spells out. Each is a file, or a folder.
     named: BTreeSet<RepoPath>,
-    /// How many files count against `most_files`.
+    /// How many files count against `most_files`. Those that a person opened do not.
     count: usize,
     /// The changed files that only a folder or a glob of the agent's takes in, and for which there is no room.
     excess: BTreeSet<RepoPath>,
@@ -43,15 +43,10 @@ impl Limited {
     /// `changed` are the changed files that the scope's own entries take in.
     pub fn count_files(&mut self, changed: &[&RepoPath]) {
         let is_folder = |named: &RepoPath| changed.iter().any(|path| *path != named && path.is_within(named.as_str()));
-        let mut count = self.named.iter().filter(|named| !is_folder(named)).count();
-        let mut under_agents_globs = BTreeSet::new();
-        for &path in changed.iter().filter(|path| !self.named.contains(**path)) {
-            if self.approved.reach(path) != Reach::Nothing {
-                count += 1;
-            } else if !self.never.matches(path) {
-                under_agents_globs.insert(path);
-            }
-        }
+        let is_agents = |path: &RepoPath| self.approved.reach(path) == Reach::Nothing;
+        let count = self.named.iter().filter(|named| is_agents(named) && !is_folder(named)).count();
+        let mut under_agents_globs: BTreeSet<&RepoPath> = changed.iter().copied().collect();
+        under_agents_globs.retain(|path| is_agents(path) && !self.named.contains(*path) && !self.never.matches(path));
         let room = self.most_files.map_or(usize::MAX, |most| most.saturating_sub(count));
         self.count = count + under_agents_globs.len();
         self.excess = under_agents_globs.into_iter().skip(room).cloned().collect();
