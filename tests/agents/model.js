@@ -14,8 +14,8 @@ export async function serve(script) {
       return { ...script[model.steps - 1](news), step: model.steps };
     } catch (fault) {
       model.faults.push(`step ${model.steps}: ${fault.message}\n${news.slice(-1500)}`);
-      // No hook holds up a stop that ends in a question, so the agent exits.
-      return { text: "Shall I stop?", step: model.steps };
+      // A hook holds up the same stop only once, so the agent soon exits.
+      return { text: "The script is broken.", step: model.steps };
     }
   }
 

@@ -24,8 +24,8 @@ const FIRST_TASK: &str = "docs/first-task.md";
 const LIMIT: &str =
     "mkdir -p src tests; echo 'def status(nth): return 200' > src/limit.py; echo 'RATE = 2' > src/billing.py";
 const COMMIT: &str = "git init -q; git add -A; git commit -qm first";
-const TEST: &str =
-    "printf 'from src.limit import status\\ndef test_sixth(): assert status(6) == 429\\n' > tests/test_limit.py";
+const TEST_AND_FIX: &str = "printf 'from src.limit import status\\ndef test_sixth(): assert status(6) == 429\\n' \
+                            > tests/test_limit.py; sed -i 's/200/429 if nth > 5 else 200/' src/limit.py";
 
 fn project() -> Sandbox {
     let repo = Sandbox::bare();
@@ -43,11 +43,18 @@ fn after(repo: Sandbox, script: &str) -> Sandbox {
 type Example = (&'static str, &'static str, fn() -> Sandbox, &'static [(&'static str, &'static str)]);
 
 const EXAMPLES: &[Example] = &[
+    ("README.md", "ambit init", project, &[]),
     (
         "README.md",
-        "ambit init",
-        project,
-        &[("write the test", TEST), ("it fails", "! &"), ("make the fix", "sed -i s/200/429/ src/limit.py")],
+        "ambit new",
+        || after(project(), "ambit init; ambit approve config").with("AI_AGENT", "1"),
+        &[("makes the fix", TEST_AND_FIX)],
+    ),
+    (
+        "README.md",
+        "ambit inbox",
+        || after(project(), "ambit init; ambit approve config; export AI_AGENT=1; ambit new 'Limit requests' --file a --run true --start; ambit close"),
+        &[("ambit close", "echo y | script -qec '&' /dev/null")],
     ),
     ("docs/tasks.md", "ambit new", || after(project(), "ambit init; echo the > README.md"), &[]),
     (

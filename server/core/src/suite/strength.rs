@@ -274,9 +274,11 @@ fn is_most(answers: impl Iterator<Item = bool>) -> bool {
 
 /// A test that is still there and asserts nothing only looks like a check, whatever other tests notice.
 fn is_disarmed(edits: &Edits, test: &TestRef) -> bool {
-    let new = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name));
-    let may_assert = |call: &HandOff| matches!(call.trust, Trust::Helper | Trust::NamedAsCheck);
-    new.is_some_and(|new| new.claims.is_empty() && !new.hand_offs.iter().any(may_assert))
+    let Some(old) = edits.old_facts(test) else { return false };
+    let Some(new) = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name)) else { return false };
+    let may_take_over =
+        |call: &HandOff| matches!(call.trust, Trust::Helper | Trust::NamedAsCheck) && !old.hand_offs.contains(call);
+    new.claims.is_empty() && !new.hand_offs.iter().any(may_take_over)
 }
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {
