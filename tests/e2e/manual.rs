@@ -53,7 +53,12 @@ const EXAMPLES: &[Example] = &[
     (
         "README.md",
         "ambit inbox",
-        || after(project(), "ambit init; ambit approve config; export AI_AGENT=1; ambit new 'Limit requests' --file a --run true --start; ambit close"),
+        || {
+            after(
+                project(),
+                "ambit init; ambit approve config; export AI_AGENT=1; ambit new 'Limit requests' --file a --run true --start; ambit close",
+            )
+        },
         &[("ambit close", "echo y | script -qec '&' /dev/null")],
     ),
     ("docs/tasks.md", "ambit new", || after(project(), "ambit init; echo the > README.md"), &[]),

@@ -5,7 +5,7 @@ use ambit_core::problem::{Problem, Severity};
 use ambit_core::project::feature::FeatureSummary;
 use ambit_core::project::{Listing, Project, State, TaskSummary};
 use ambit_core::proof::evidence::CriterionStatus;
-use ambit_core::status::next_step::{feature_steps, how_to_begin};
+use ambit_core::status::next_step::{describe_no_focus, feature_steps, how_to_begin};
 use ambit_core::status::{FocusStatus, Status};
 use ambit_core::view::lens::{Mark, mark};
 use ambit_core::view::timeline::Moment;
@@ -52,7 +52,7 @@ pub fn problems(problems: &[Problem], logs: Option<&Path>) -> String {
 pub fn status(project: &Project, status: &Status, logs: Option<&Path>) -> String {
     let mut text = match &status.task {
         Some(task) => focus(task),
-        None => lines(&format!("No task is in focus. {}", how_to_begin(project))),
+        None => lines(&format!("{} {}", describe_no_focus(project), how_to_begin(project))),
     };
     if !status.problems.is_empty() {
         text += &format!("\n{}", problems(&status.problems, logs));

@@ -2,7 +2,7 @@
 
 use super::facts::Fault;
 use super::wording::problem_lines;
-use crate::basics::id::Digest;
+use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::decide::problems_for_agent;
@@ -178,12 +178,11 @@ fn urgent_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     }
     problems.extend(project.kb.edit_problems());
     let task = project.focus().map(|focus| focus.id);
-    let changes_of_terms = [
-        task.and_then(|task| contract_change(project, task)),
-        config_change(project),
-        task.and_then(|task| rejection_problem(project, task)),
-    ];
-    problems.extend(changes_of_terms.into_iter().flatten());
+    problems.extend(task.and_then(|task| contract_change(project, task)));
+    problems.extend(config_change(project));
+    // A task that was handed in may be rejected while the agent is on another.
+    let may_be_own = |other: &&TaskId| task == Some(*other) || other.feature().is_none();
+    problems.extend(project.ledger.tasks().filter(may_be_own).filter_map(|other| rejection_problem(project, other)));
     problems.extend(drift_problems(project));
     problems
 }

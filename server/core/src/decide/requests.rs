@@ -109,7 +109,7 @@ pub fn reject_requests(
     let Some(first) = chosen.first() else {
         return Err(Refusal::request(
             "No such request, attempt or plan awaits an answer.",
-            "`ambit status` lists those that do.",
+            "`ambit inbox` lists those that do.",
         ));
     };
     let note = reason_to_reject(context, &shell_word(first), note)?;

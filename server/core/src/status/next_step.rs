@@ -9,11 +9,12 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::feature::Feature;
 use crate::project::panel::Member;
 use crate::project::{Focus, Project};
+use crate::stored::ledger::sort_oldest_first;
 
 /// The focus, for a command that needs one. If the request names a task, that has to be the one in focus.
 pub fn require_focus<'a>(project: &'a Project, named: Option<&TypedName>) -> Result<Focus<'a>, Refusal> {
     let Some(named) = named else {
-        let no_focus = || Problem::new(Code::NoActiveTask, "No task is in focus.").hint(how_to_begin(project));
+        let no_focus = || Problem::new(Code::NoActiveTask, describe_no_focus(project)).hint(how_to_begin(project));
         return project.focus().ok_or_else(|| no_focus().into());
     };
     let task = project.resolve(named)?;
@@ -26,6 +27,18 @@ pub fn require_focus<'a>(project: &'a Project, named: Option<&TypedName>) -> Res
 /// The focus, unless it has moved on from `task` since a command began.
 pub fn require_focus_on<'a>(project: &'a Project, task: &TaskId) -> Result<Focus<'a>, Refusal> {
     require_focus(project, Some(&task.into()))
+}
+
+/// Says that no task is in focus, and which tasks an agent has left for a person.
+pub fn describe_no_focus(project: &Project) -> String {
+    let mut attempts = project.ledger.unanswered();
+    sort_oldest_first(&mut attempts);
+    let tasks = attempts.iter().filter_map(|stored| stored.body().task());
+    let awaiting = list(tasks.filter(|task| project.handed_in(task).is_some()));
+    if awaiting.is_empty() {
+        return "No task is in focus.".to_owned();
+    }
+    format!("No task is in focus. Implemented, and in `ambit inbox` for a person: {awaiting}.")
 }
 
 /// The advice for someone who has no task in focus.

@@ -2,6 +2,7 @@
 
 use super::compare::compare;
 use super::hand_in::{accept_attempt, attempt_to_accept};
+use super::inbox::session_where_awaited;
 use super::mend::mend;
 use super::phase::close_feature;
 use super::publish::{publish, then_ship};
@@ -77,6 +78,7 @@ pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Resu
 
 /// Closes a task, or if `target` names a feature, its phase.
 pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
+    let session = &session_where_awaited(session, target.map_or("", TypedName::as_str))?;
     if let Some(target) = target
         && let Some(attempt) = attempt_to_accept(session, target)?
     {
