@@ -3,7 +3,7 @@
 use super::weakening::{Effect, RUNS_ALONE};
 use crate::basics::id::Digest;
 use crate::basics::text::count;
-use crate::lang::syntax::{Assertion, HandOff, TestFacts, Trust};
+use crate::lang::syntax::{Assertion, HandOff, Terms, TestFacts, Trust};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An assertion with one of these names says no more than a comparison of the whole value does.
@@ -149,8 +149,7 @@ pub fn weakening(old: &TestFacts, new: &TestFacts, elsewhere: &Elsewhere) -> Opt
     }
     let gain = Gain::of_edit(old, new);
     let mut lost = without(&old.claims, &new.claims);
-    // One that is still there was written twice.
-    lost.retain(|claim| !new.assertions.contains(&claim.digest));
+    lost.retain(|claim| !is_mere_repetition(claim, new));
     lost.retain(|claim| !is_handed_off(claim, old, new, elsewhere));
     lost.retain(|claim| !others.iter().any(|other| other.takes_over(claim, old)));
     let (folded, mut lost): (Vec<&Assertion>, Vec<&Assertion>) =
@@ -175,6 +174,16 @@ fn has_lost_cases(old: &TestFacts, new: &TestFacts, others: &[&Gain]) -> bool {
     let kept = new.terms.to_set();
     let has_moved = |literal: &String| others.iter().any(|other| other.terms.contains(literal));
     !old.literals.iter().all(|literal| kept.contains(literal.as_str()) || has_moved(literal))
+}
+
+/// Whether the test still has the same assertion, and does nothing else with the names in it. Otherwise the two may
+/// have been about different states.
+fn is_mere_repetition(claim: &Assertion, new: &TestFacts) -> bool {
+    let times_in = |terms: &Terms, name: &String| terms.names.iter().filter(|other| *other == name).count();
+    let is_only_asserted = |name: &String| {
+        new.claims.iter().map(|other| times_in(&other.terms, name)).sum::<usize>() >= times_in(&new.terms, name)
+    };
+    new.assertions.contains(&claim.digest) && claim.terms.names.iter().all(is_only_asserted)
 }
 
 fn is_about_size_of(claim: &Assertion, gain: &Gain) -> bool {

@@ -103,6 +103,11 @@ fn a_repeated_assertion_may_go_and_one_with_no_value_may_become_a_row() {
         text: "#[test]\nfn a() {\n    assert_eq!(f(vec![]), \"\");\n    assert_eq!(f(vec![1]), \"a\");\n    \
                assert_eq!(f(vec![1]), \"a\");\n}\n",
     };
+    let stateful = TestFile {
+        path: "in/test_a.py",
+        text: "def test_a():\n    x = f()\n    assert x\n    x = g()\n    assert x\n",
+    };
+    stateful.is_weakened_by("g()\n    assert x", "g()", "has lost 1 assertion");
     let twice = "    assert_eq!(f(vec![1]), \"a\");\n    assert_eq!(f(vec![1]), \"a\");\n";
     file.is_tidied_by(twice, "    assert_eq!(f(vec![1]), \"a\");\n");
     file.is_tidied_by(
