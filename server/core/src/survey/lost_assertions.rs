@@ -16,6 +16,7 @@ pub struct Gain {
     pub source: Digest,
     pub skips: usize,
     has_table: bool,
+    has_loop: bool,
     assertions: Vec<Digest>,
     /// The terms that it has more often than the code that it kept has them.
     terms: BTreeSet<String>,
@@ -44,6 +45,7 @@ impl Gain {
             source: new.source.clone(),
             skips: new.skips,
             has_table: new.has_table,
+            has_loop: new.has_loop,
             assertions: new.assertions.clone(),
             all_terms: terms.clone(),
             terms,
@@ -110,7 +112,8 @@ impl Gain {
             // With no value to go by, a name that no other assertion had shows where this one went.
             let is_its_own = |name: &String| old.claims.iter().filter(|it| it.terms.names.contains(name)).count() == 1;
             let is_gained = |name: &String| self.terms.contains(name);
-            return (self.has_table && names.iter().any(is_gained))
+            let may_be_a_row = (self.has_table || self.has_loop) && names.iter().any(is_gained);
+            return may_be_a_row
                 || names.iter().all(is_gained)
                 || names.iter().any(|name| is_its_own(name) && is_gained(name));
         }

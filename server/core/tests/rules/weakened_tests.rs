@@ -112,7 +112,7 @@ fn a_repeated_assertion_may_go_and_one_with_no_value_may_become_a_row() {
     file.is_tidied_by(twice, "    assert_eq!(f(vec![1]), \"a\");\n");
     file.is_tidied_by(
         &format!("    assert_eq!(f(vec![]), \"\");\n{twice}"),
-        "    for (list, text) in [(&[][..], \"\"), (&[1], \"a\")] {\n        assert_eq!(f(list.to_vec()), text);\n    }\n",
+        "    let rows = [(&[][..], \"\"), (&[1], \"a\")];\n    for (list, text) in rows {\n        assert_eq!(f(list.to_vec()), text);\n    }\n",
     );
 }
 

@@ -33,6 +33,8 @@ pub struct TestFacts {
     pub is_only: bool,
     /// Whether it runs over a table of cases, so that one assertion stands for many.
     pub has_table: bool,
+    /// Whether its own code has a loop, which may be over a table that has a name.
+    pub has_loop: bool,
     pub names: BTreeSet<String>,
     /// Its numbers and strings, apart from titles, messages and indexes.
     pub literals: BTreeSet<String>,
@@ -139,7 +141,8 @@ impl<'a> TestReader<'a> {
             skips: marked_skips + other_marks.skips + source.early_returns(test.bytes.clone()),
             is_only: contains_any(&code, marks.runs_alone) || other_marks.runs_alone,
             has_table: contains_any(&code, marks.tables) || !loop_heads.is_empty(),
-            names: source.names(test.bytes.clone()).into_iter().map(str::to_owned).collect(),
+            has_loop: tokens.iter().any(|token| token.kind() == "for"),
+names: source.names(test.bytes.clone()).into_iter().map(str::to_owned).collect(),
             literals,
             terms,
             hand_offs,
