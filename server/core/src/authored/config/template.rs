@@ -51,7 +51,6 @@ version: {VERSION}
 # person: a person approves each task first. anyone: nobody has to, as for unattended runs.
 approvals: {approvals}
 {limits}
-
 # Paths that need no task and are never flagged.
 # free: [CHANGELOG.md]
 
