@@ -47,7 +47,8 @@ A field is its key, with the question to ask or `current-file'.")
 
 (defun ambit-eglot--argument (name)
   "Ask for the fields of the command NAME.  An empty answer leaves one out."
-  (let (argument)
+  ;; With `:choose', the server asks which target is meant, where there are several.
+  (let ((argument (list :choose t)))
     (pcase-dolist (`(,key . ,source) (cdr (assoc name ambit-eglot--commands)))
       (let ((value (if (eq source 'current-file)
                        (buffer-file-name)
@@ -61,7 +62,7 @@ A field is its key, with the question to ask or `current-file'.")
   (interactive (list (completing-read "Ambit: " ambit-eglot--commands nil t)))
   (let ((argument (ambit-eglot--argument name)))
     (jsonrpc-async-request (eglot-current-server) :workspace/executeCommand
-                           (list :command (concat "ambit." name) :arguments (if argument (vector argument) []))
+                           (list :command (concat "ambit." name) :arguments (vector argument))
                            :timeout nil)))
 
 ;; Some of Ambit's commands write files.

@@ -66,6 +66,7 @@ fn a_medium_feature_goes_from_explore_to_ship_in_the_editor_with_pytest() {
     repo.ambit("brief quotas").ok().says("Say whose month");
     repo.replace(&spec, "each month", "each month, in UTC");
     repo.ambit("close quotas").refused(&["needs-person"]);
+    editor.settle();
     ok(editor.click(&spec, "Close propose"));
 
     let implement = |editor: &mut Editor, name: &str, extra: &str| {

@@ -35,7 +35,7 @@ fn a_finding_holds_the_task_until_it_is_ruled_on_or_fixed_with_pytest() {
     editor.open_file("a.py");
     editor.edit("a.py", (0, 0), (0, 0), "# one\n# two\n");
     editor.until(|it| it.all().ends_with(&["a.py:5 finding".into(), "a.py:7 finding".into()]));
-    assert_eq!(editor.fix("a.py", 5, "Accept finding")["ok"], true);
+    assert_eq!(editor.fix("a.py", 5, "Require a fix for finding “`print` found”")["ok"], true);
 
     repo.ambit(&format!("review note {}", ids[1])).refused(&["needs-person"]);
     repo.person(&format!("review reject {}", ids[1])).refused(&["invalid-request"]);

@@ -7,6 +7,7 @@ mod approvals;
 mod assistance;
 mod attribution;
 mod bad_input;
+mod bound_acts;
 mod builds;
 mod cargo_runner;
 mod claims_with_pytest;

@@ -246,7 +246,7 @@ fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
     let mut client = McpClient::connect(&repo);
     assert_eq!(
         each(&client.ask("tools/list", json!({}))["tools"], "name"),
-        ["brief", "close", "next", "pause", "probe", "request", "start", "status", "verify"]
+        ["brief", "close", "new", "next", "pause", "probe", "request", "start", "status", "verify"]
     );
     client.call("start", json!({}), "Only a person can start").unwrap_err();
     repo.person("approve t").ok();

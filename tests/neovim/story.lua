@@ -141,7 +141,8 @@ local function story()
   -- A linter's finding follows its line, and its rejection becomes a rule.
   local gate = "  lint: {run: ruff check --no-cache -e --select T20 --output-format json, findings: ruff}"
   vim.fn.writefile({ "approvals: anyone", "gates:", gate }, ".ambit/config.yml")
-  assert(ambit("approve config").ok)
+  wanted = "Approve"
+  assert(ambit("approve config").ok and asked[#asked]:find("+ approvals: anyone", 1, true))
   assert(vim.system({ "ambit", "new", "Say", "--file", "say.py", "--run", "true", "--start" }):wait().code == 0)
   vim.fn.writefile({ "print(1)" }, "say.py")
   local say = edit("say.py")

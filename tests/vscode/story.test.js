@@ -77,7 +77,7 @@ test("a task goes from start to receipt", async (context) => {
   await code.status("2 of 4 proven").waitFor();
   await code.open(".ambit/tasks/limit.md");
   await code.lens("AC4: none").click();
-  await code.answer("What did you see?", "It reads well");
+  await code.answer("What did you see of AC4?", "It reads well");
   await code.lens("AC4: passed").waitFor();
   await code.lens("Close").click();
   await code.lens("Done: 4 of 4 proven").waitFor();

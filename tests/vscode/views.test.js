@@ -79,7 +79,7 @@ test("a task is run from the views", async (context) => {
   await code.status("out of scope").waitFor({ state: "detached" });
   code.sh(`'${PROJECT}/editors/vscode/bin/ambit' request src/billing.py --note 'It has the price'`);
   await code.toast("src/billing.py: It has the price").getByRole("button", { name: "Reject" }).click();
-  await code.answer("Why is it rejected?", "Not now");
+  await code.answer("Why is the request of task limit for src/billing.py rejected?", "Not now");
   await code.toast("Rejected the request for src/billing.py").waitFor();
   await code.command("Ambit: Pause Task");
   await code.answer("Where does the work stand?", "Half way");
@@ -104,13 +104,17 @@ test("the walkthrough leads from nothing to a receipt", async (context) => {
   await code.photograph("walkthrough");
   await page.locator(".getting-started-step .monaco-button", { hasText: "Set Up This Repository" }).click();
   await code.line("kind: pytest").waitFor();
+  const isTicked = async (step) => (await page.locator(`.getting-started-step[data-step-id$="#${step}"] .complete`).count()) > 0;
+  await page.locator('.getting-started-step[data-step-id$="#setUp"] .complete').waitFor();
 
   await code.command("Ambit: New Task");
   await code.answer("What does the task achieve?", "Limit requests");
   await page.getByPlaceholder("The files that the task may change").waitFor();
   await code.pick("src/limit", "src/limit.py");
   await code.photograph("picker");
+  await page.locator(".quick-input-box input").fill("src/not_yet.py");
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await code.line("src/not_yet.py").waitFor();
   await code.line("Acceptance criteria").click();
   await page.keyboard.press("End");
   await page.keyboard.insertText("\n- AC1: It is limited\n  - test: tests/test_limit.py::test_si");
@@ -118,8 +122,12 @@ test("the walkthrough leads from nothing to a receipt", async (context) => {
   await page.locator(".suggest-widget .monaco-list-row", { hasText: "test_sixth_request" }).click();
   await page.keyboard.press("Control+s");
   await page.locator(".tab.dirty").waitFor({ state: "detached" });
+  await code.lens("AC1: none").waitFor();
   await code.lens("Start").click();
   await code.status("0 of 1 proven").waitFor();
+  await code.command("Ambit: Close Task");
+  await code.toast("is not closed").waitFor();
+  assert.deepEqual([await isTicked("draft"), await isTicked("close")], [true, false]);
 
   await code.open("src/limit.py");
   await code.line("return 200").click();
@@ -128,14 +136,17 @@ test("the walkthrough leads from nothing to a receipt", async (context) => {
   await page.keyboard.press("Control+s");
   await code.status("1 of 1 proven").waitFor();
   await code.command("Ambit: Close Task");
+  await page.locator('.getting-started-step[data-step-id$="#close"] .complete').waitFor();
   await code.toast("Closed task limit-requests").getByRole("button", { name: "Show Summary" }).click();
   await page.locator(".monaco-dialog-box", { hasText: "failed without the change: assert 200 == 429" }).waitFor();
 });
 
-test("a missing program is explained", async (context) => {
+test("the bundled program is offered for a missing one", async (context) => {
   const code = await Workbench.for(context, { settings: { "ambit.path": "/nowhere/ambit" } });
-  await code.toast("cargo install").waitFor();
+  await code.toast("could not be run").waitFor();
   assert.deepEqual(code.servers(), []);
+  await code.toast("could not be run").getByRole("button", { name: "Use the Bundled Program" }).click();
+  await code.status("No task").waitFor();
 });
 
 test("nothing runs until the workspace is trusted", async (context) => {
@@ -154,7 +165,6 @@ test("nothing runs until the workspace is trusted", async (context) => {
 
 test("a feature goes through its first gate", async (context) => {
   const code = await Workbench.for(context, {});
-  const { page } = code;
   await code.status("No task").waitFor();
   await code.command("Ambit: New Feature");
   await code.answer("What does the feature achieve?", "Quotas");
@@ -170,12 +180,11 @@ test("a feature goes through its first gate", async (context) => {
   await code.lens("Feature quotas: implement, 0 of 2 done").waitFor();
   await code.command("Notifications: Clear All Notifications");
   await code.command("Ambit: Show Board");
-  const view = () => page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
-  await view().locator("nav .now", { hasText: "implement" }).waitFor();
+  await code.webview().locator("nav .now", { hasText: "implement" }).waitFor();
   await code.photograph("feature-board");
   await code.command("View: Close All Editors");
   await code.command("Ambit: Show the Report");
-  await view().locator("p", { hasText: "No one starves." }).waitFor();
+  await code.webview().locator("p", { hasText: "No one starves." }).waitFor();
   await code.photograph("feature-report");
 });
 
@@ -189,6 +198,7 @@ test("findings are ruled on where they are, and a rule is learnt", async (contex
   await page.locator('[id="status.problems"]').click();
   await code.command("Ambit: Close Task");
   await code.toast("is in review").waitFor();
+  await code.status("1 of 1 proven · 2 findings block the close").waitFor();
   await code.command("Notifications: Clear All Notifications");
   await code.open("a.py");
   await code.line("second").click();
@@ -202,10 +212,10 @@ test("findings are ruled on where they are, and a rule is learnt", async (contex
   for (const [line, words] of ["first", "second"].entries()) {
     await code.line(words).click();
     await page.keyboard.press("Control+.");
-    await page.locator(".action-widget .monaco-list-row", { hasText: "Reject finding" }).first().waitFor();
+    await page.locator(".action-widget .monaco-list-row", { hasText: "Reject finding “`print` found”" }).first().waitFor();
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("Enter");
-    await code.answer("Why is the finding rejected?", "It is a script");
+    await code.answer("Why is finding “`print` found”", "It is a script");
     await code.problem(`Ln ${line + 1}, Col 1`).waitFor({ state: "detached" });
   }
   await code.command("Ambit: Learn Rules from Findings");

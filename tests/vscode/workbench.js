@@ -53,7 +53,7 @@ export class Workbench {
     return code;
   }
 
-  async start({ prepare, settings, isTrusted = true }) {
+  async start({ prepare, settings, workspace, isTrusted = true }) {
     fs.cpSync(path.join(PROJECT, "fixtures/pytest-limit"), this.root, { recursive: true });
     prepare?.(this);
     this.sh("git config --global user.name Tester && git config --global user.email tester@example.com");
@@ -89,7 +89,8 @@ export class Workbench {
     });
     this.page = await this.browser.newPage({ colorScheme: "dark", viewport: { width: 1400, height: 850 } });
     this.page.setDefaultTimeout(PATIENCE_MS);
-    await this.page.goto(`${address}?folder=${encodeURIComponent(this.root)}`);
+    const opened = workspace ? `workspace=${encodeURIComponent(path.join(this.root, workspace))}` : `folder=${encodeURIComponent(this.root)}`;
+    await this.page.goto(`${address}?${opened}`);
   }
 
   async stop() {
@@ -134,6 +135,28 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
+  dialog(text) {
+    return this.page.locator(".monaco-dialog-box", { hasText: text });
+  }
+
+  /** A row of the open quick pick. */
+  choice(text) {
+    return this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+  }
+
+  tabs(text) {
+    return this.page.locator(".tab", { hasText: text });
+  }
+
+  /** Runs a script that has the program on its PATH, as an agent would. */
+  agent(script) {
+    return this.sh(`PATH="${PROJECT}/target/debug:$PATH"; ${script}`);
+  }
+
+  async clearNotifications() {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
   lens(text) {
     return this.page.locator(".codelens-decoration a:visible", { hasText: text }).first();
   }
@@ -175,7 +198,7 @@ export class Workbench {
   }
 
   webview() {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
   }
 
   /** The process ids of the servers that this editor started. */

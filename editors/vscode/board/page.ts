@@ -3,7 +3,7 @@
 import { type Feature, PHASES, STATE_NAMES, type State, type Task, isFinished, progress } from "../src/task";
 import { CARD, type Drawing, type Point, layOut } from "./layout";
 
-declare function acquireVsCodeApi(): { postMessage(message: { open?: string }): void };
+declare function acquireVsCodeApi(): { postMessage(message: { open?: string; showsFinished?: boolean }): void };
 
 const DIRECTIONS: Record<string, Point> = {
   ArrowLeft: { x: -1, y: 0 },
@@ -28,7 +28,7 @@ function stateName(task: Task): string {
   if (task.state === "in-progress") {
     return task.focus ? "In focus" : "Paused";
   }
-  return STATE_NAMES[task.state];
+  return task.has_drifted ? "Drifted" : STATE_NAMES[task.state];
 }
 
 function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
@@ -37,7 +37,7 @@ function card({ task, x, y }: Drawing["cards"][number]): HTMLElement {
     const count = task.evidence.filter((evidence) => evidence === kind).length;
     return count > 0 ? `${count} ${kind}` : [];
   });
-  const evidence = [progress(task), ...counts].join(", ");
+  const evidence = task.has_drifted ? progress(task) : [progress(task), ...counts].join(", ");
   const made = element(
     "button",
     `card ${task.state}${task.focus ? " focus" : ""}`,
@@ -101,7 +101,7 @@ function draw(): void {
   const shownFeatures = features.filter((feature) => showsFinished.checked || feature.phase !== "shipped");
   document.querySelector("nav")?.replaceChildren(...shownFeatures.map(featureRow));
 
-  const needed = new Set(tasks.filter((task) => !isFinished(task)).flatMap((task) => [task.id, ...task.dependencies]));
+  const needed = new Set(tasks.filter((task) => !isFinished(task) || task.has_drifted).flatMap((task) => [task.id, ...task.dependencies]));
   const groups = layOut(tasks.filter((task) => showsFinished.checked || needed.has(task.id))).map((drawing) => {
     const group = element("section", "", arrows(drawing), ...drawing.cards.map(card));
     Object.assign(group.style, { width: `${drawing.width}px`, height: `${drawing.height}px` });
@@ -139,12 +139,19 @@ function distanceAhead(from: Point, to: Point, direction: Point): number {
   return ahead > 1 ? ahead + 3 * aside : Infinity;
 }
 
-window.addEventListener("message", ({ data }: MessageEvent<{ tasks: Task[]; features: Feature[] }>) => {
-  if (JSON.stringify(data) !== JSON.stringify({ tasks, features }) || !main.hasChildNodes()) {
+window.addEventListener("message", ({ data }: MessageEvent<{ tasks: Task[]; features: Feature[]; showsFinished: boolean }>) => {
+  const isFirst = !main.hasChildNodes();
+  if (isFirst) {
+    showsFinished.checked = data.showsFinished;
+  }
+  if (isFirst || JSON.stringify([data.tasks, data.features]) !== JSON.stringify([tasks, features])) {
     ({ tasks, features } = data);
     draw();
   }
 });
 window.addEventListener("keydown", move);
-showsFinished.addEventListener("change", draw);
+showsFinished.addEventListener("change", () => {
+  host.postMessage({ showsFinished: showsFinished.checked });
+  draw();
+});
 host.postMessage({});

@@ -1,29 +1,28 @@
-/** Hosts the board. Its page gets tasks as data, and can ask only for one of them to be opened. */
+/** Hosts the board. Its page gets tasks as data, and can ask only for one to be opened, or for its filter to be kept. */
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Model } from "./model";
+import { Tab } from "./tab";
 
-export function offerBoard(model: Model, extension: vscode.Uri): vscode.Disposable {
-  const media = vscode.Uri.joinPath(extension, "dist/board");
-  let panel: vscode.WebviewPanel | undefined;
-  const draw = (): void => void panel?.webview.postMessage({ tasks: model.overview?.tasks ?? [], features: model.overview?.features ?? [] });
-  const show = (): void => {
-    if (panel) {
-      return panel.reveal();
-    }
-    panel = vscode.window.createWebviewPanel("ambit.board", "Ambit Board", vscode.ViewColumn.Active, {
-      enableScripts: true,
-      localResourceRoots: [media],
-    });
-    panel.onDidDispose(() => (panel = undefined));
-    panel.webview.onDidReceiveMessage(({ open }: { open?: string }) => {
+export function offerBoard(model: Model, { extensionUri, workspaceState }: vscode.ExtensionContext): vscode.Disposable {
+  const media = vscode.Uri.joinPath(extensionUri, "dist/board");
+  const draw = (): void => {
+    const { tasks = [], features = [] } = model.overview ?? {};
+    void tab.panel?.webview.postMessage({ tasks, features, showsFinished: workspaceState.get("showsFinished", false) });
+  };
+  const tab: Tab = new Tab("ambit.board", "Ambit Board", (webview) => {
+    webview.options = { enableScripts: true, localResourceRoots: [media] };
+    webview.onDidReceiveMessage(({ open, showsFinished }: { open?: string; showsFinished?: boolean }) => {
+      if (showsFinished !== undefined) {
+        return workspaceState.update("showsFinished", showsFinished);
+      }
       const task = [...(model.overview?.tasks ?? []), ...(model.overview?.features ?? [])].find(({ id }) => id === open);
       return task ? vscode.window.showTextDocument(model.uri(task.path), { viewColumn: vscode.ViewColumn.Beside }) : draw();
     });
-    panel.webview.html = page(panel.webview, media);
-  };
-  return vscode.Disposable.from(vscode.commands.registerCommand("ambit.board", show), model.onDidChange(draw));
+    webview.html = page(webview, media);
+  });
+  return vscode.Disposable.from(tab, vscode.commands.registerCommand("ambit.board", () => tab.show()), model.onDidChange(draw));
 }
 
 function page(webview: vscode.Webview, media: vscode.Uri): string {

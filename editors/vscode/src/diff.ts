@@ -24,8 +24,10 @@ export function provideBases(model: Model): vscode.Disposable {
   return vscode.Disposable.from(changed, vscode.workspace.registerTextDocumentContentProvider(BASE_SCHEME, provider), model.onDidChange(reload));
 }
 
-export async function showDiff(model: Model, { path: given = "" }: Argument): Promise<void> {
-  const file = path.isAbsolute(given) ? vscode.Uri.file(given) : model.uri(given);
+export async function showDiff(model: Model, { root, path: given = "" }: Argument): Promise<void> {
+  // The server gives a root as a path, and a view gives it as a URI.
+  const inRoot = (file: string): vscode.Uri => (root && path.isAbsolute(root) ? vscode.Uri.file(path.join(root, file)) : model.uri(file));
+  const file = path.isAbsolute(given) ? vscode.Uri.file(given) : inRoot(given);
   const base = file.with({ scheme: BASE_SCHEME });
   const now = await vscode.workspace.fs.stat(file).then(
     () => file,

@@ -27,13 +27,13 @@ export const FIELDS: Record<string, Field[]> = {
   ],
   "ambit.drop": [
     { input: "open-task", name: "task", need: "required", question: "The task to drop" },
-    { input: "text", name: "note", need: "required", question: "Why is it dropped?" },
+    { input: "text", name: "note", need: "deferred", question: "Why is it dropped?" },
   ],
   "ambit.approve": [
     { input: "open-task", name: "task", need: "optional" },
   ],
   "ambit.reject": [
-    { advice: "The agent hears this word for word.", input: "text", name: "note", need: "required", question: "Why is it rejected?" },
+    { input: "text", name: "note", need: "deferred", question: "Why is it rejected?" },
   ],
   "ambit.allow": [
     { input: "file", name: "path", need: "required" },
@@ -46,11 +46,11 @@ export const FIELDS: Record<string, Field[]> = {
   ],
   "ambit.attest": [
     { input: "manual-criterion", name: "criterion", need: "required", question: "The criterion that you checked" },
-    { input: "text", name: "note", need: "required", question: "What did you see?" },
+    { input: "text", name: "note", need: "deferred", question: "What did you see?" },
   ],
   "ambit.accept": [
-    { input: "text", name: "problem", need: "required", question: "Which test or criterion?" },
-    { input: "text", name: "note", need: "required", question: "Why is that acceptable?" },
+    { input: "text", name: "problem", need: "deferred", question: "Which test or criterion?" },
+    { input: "text", name: "note", need: "deferred", question: "Why is that acceptable?" },
   ],
   "ambit.diff": [
     { input: "file", name: "path", need: "required" },
@@ -60,7 +60,7 @@ export const FIELDS: Record<string, Field[]> = {
     { choices: [{ id: "medium", text: "Medium: a threat model, a spec and an audit" }, { id: "small", text: "Small: tasks only" }, { id: "large", text: "Large: a design and a test strategy too" }], input: "choice", name: "tier", need: "required", question: "Its tier" },
   ],
   "ambit.reconcile": [
-    { advice: "To build it again, use the quick fix on the requirement.", input: "text", name: "note", need: "required", question: "Why do the proofs still suffice?", unless: "reopen" },
+    { input: "text", name: "note", need: "deferred", question: "Why do the proofs still suffice?" },
   ],
   "ambit.trace": [
     { input: "task", name: "task", need: "optional" },
@@ -70,8 +70,5 @@ export const FIELDS: Record<string, Field[]> = {
   ],
   "ambit.publish": [
     { input: "task", name: "task", need: "optional" },
-  ],
-  "ambit.review": [
-    { input: "text", name: "note", need: "required", question: "Why is the finding rejected?", when: { equals: "rejected", field: "ruling" } },
   ],
 };

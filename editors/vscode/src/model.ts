@@ -67,8 +67,17 @@ export class Model implements vscode.Disposable {
     // A request is lost if the server stops, and the next one sends a status of its own.
     const overview = root ? await this.client.sendRequest(getOverview, { root }).catch(() => null) : null;
     this.overview = overview ?? undefined;
-    void vscode.commands.executeCommand("setContext", "ambit.isSetUp", root !== undefined);
-    void vscode.commands.executeCommand("setContext", "ambit.hasFocus", Boolean(this.status?.task));
+    const tasks = overview?.tasks ?? [];
+    const facts = {
+      isSetUp: root !== undefined,
+      hasFocus: Boolean(this.status?.task),
+      hasTask: tasks.length > 0,
+      hasEvidence: tasks.some((task) => task.evidence.some((evidence) => evidence !== "none")),
+      hasDoneTask: tasks.some((task) => task.state === "done"),
+    };
+    for (const [name, holds] of Object.entries(facts)) {
+      void vscode.commands.executeCommand("setContext", `ambit.${name}`, holds);
+    }
     this.changed.fire();
   }
 }

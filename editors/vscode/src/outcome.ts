@@ -2,12 +2,17 @@
 
 import * as vscode from "vscode";
 import type { Command } from "vscode-languageclient/node";
-import type { Model } from "./model";
 import type { Outcome, Problem } from "./protocol";
 
 /** A notification is cut off at 1,000 characters, links included. */
 const MESSAGE_LENGTH = 900;
 const REASON_LENGTH = 64;
+/** A notification with no button shows only about this much. */
+const LINE_LENGTH = 50;
+
+interface Button extends vscode.MessageItem {
+  press(): unknown;
+}
 
 /** The places of the links shown so far. A link holds only its number. */
 const places: { uri: vscode.Uri; line: number }[] = [];
@@ -25,19 +30,22 @@ export function at(line: number): vscode.TextDocumentShowOptions {
   return { selection: new vscode.Range(line - 1, 0, line - 1, 0) };
 }
 
-export async function showOutcome(model: Model, outcome: Outcome, runs: vscode.OutputChannel): Promise<void> {
+export async function showOutcome(outcome: Outcome, runs: vscode.OutputChannel): Promise<void> {
   const problems = outcome.problems.filter((problem, index, all) => problem.message !== all[index - 1]?.message);
   const [first] = problems;
+  const buttons = (outcome.buttons ?? []).map(buttonFor);
   if (!first || first.code === "cancelled") {
-    return outcome.summary ? offerSummary(outcome.message, outcome.summary) : showCalmly(model, first?.message ?? outcome.message, outcome.revert);
+    return showCalmly(outcome, first?.message ?? outcome.message, buttons);
   }
-  const buttons = first.path ? ["Show Problems", "Show Output"] : [];
-  const choice = await vscode.window.showWarningMessage(refusal(model, outcome.message, problems), ...buttons);
-  if (choice === "Show Output") {
-    runs.show(true);
-  } else if (choice) {
-    await vscode.commands.executeCommand("workbench.actions.view.problems");
+  if (first.path && buttons.length < 2) {
+    buttons.push({ title: "Show Problems", press: () => vscode.commands.executeCommand("workbench.actions.view.problems") });
+    buttons.push({ title: "Show Output", press: () => runs.show(true) });
   }
+  const message = refusal(outcome, problems);
+  if (buttons.length === 0 && message.length > LINE_LENGTH) {
+    buttons.push(showAll("Show All", first.message, [...problems.slice(1).map((problem) => problem.message), first.hint].join("\n")));
+  }
+  await (await vscode.window.showWarningMessage(message, ...buttons))?.press();
 }
 
 /** A dialog keeps the lines of a diff apart, and stays until it is answered. */
@@ -46,42 +54,46 @@ export async function confirm(question: string, choices: vscode.MessageItem[]): 
   return (await vscode.window.showWarningMessage(message, { modal: true, detail: detail.join("\n") }, ...choices)) ?? null;
 }
 
-export function showReport(html: string): void {
-  vscode.window.createWebviewPanel("ambit.report", "Ambit Report", vscode.ViewColumn.Active, { localResourceRoots: [] }).webview.html = html;
-}
-
-/** Each choice is a button with its title's first word. */
 export async function announce(message: string, choices: Command[]): Promise<void> {
-  const buttons = choices.map((choice) => ({ ...choice, title: choice.title.split(" ")[0] ?? "" }));
-  const chosen = await vscode.window.showWarningMessage(message, ...buttons);
-  if (chosen) {
-    await vscode.commands.executeCommand(chosen.command, chosen.arguments?.[0]);
-  }
+  await (await vscode.window.showWarningMessage(message, ...choices.map(buttonFor)))?.press();
 }
 
-/** A message would run the summary's lines together, and a dialog keeps them apart. */
-async function offerSummary(message: string, summary: string): Promise<void> {
-  if (await vscode.window.showInformationMessage(plain(message), "Show Summary")) {
-    await vscode.window.showInformationMessage(plain(message.split("\n")[0] ?? ""), { modal: true, detail: summary });
-  }
+export async function run(command: Command | undefined): Promise<unknown> {
+  return command && vscode.commands.executeCommand(command.command, command.arguments?.[0]);
 }
 
-/** `revert` is the number of a revert that the command made, which the message then offers to undo. */
-async function showCalmly(model: Model, message: string, revert: number | undefined): Promise<void> {
-  const root = model.status?.root;
-  const buttons = revert === undefined ? [] : ["Undo"];
-  if (await vscode.window.showInformationMessage(plain(message), ...buttons)) {
-    await vscode.commands.executeCommand("ambit.revert", { root, undo: true, revert, path: "" });
+function buttonFor(command: Command): Button {
+  return { title: command.title, press: () => run(command) };
+}
+
+/** A message would run the lines together, and a dialog keeps them apart. */
+function showAll(title: string, heading: string, detail: string): Button {
+  return { title, press: () => vscode.window.showInformationMessage(plain(heading), { modal: true, detail }) };
+}
+
+async function showCalmly({ root, summary, revert }: Outcome, message: string, buttons: Button[]): Promise<void> {
+  const [heading = "", ...detail] = message.split("\n");
+  if (summary) {
+    buttons.unshift(showAll("Show Summary", heading, summary));
+  }
+  if (revert !== undefined) {
+    buttons.push(buttonFor({ title: "Undo", command: "ambit.revert", arguments: [{ root, undo: true, revert, path: "" }] }));
+  }
+  if (buttons.length === 0 && message.length > LINE_LENGTH) {
+    buttons.push(showAll("Show All", heading, detail.join("\n")));
+  }
+  if (message) {
+    await (await vscode.window.showInformationMessage(plain(message), ...buttons))?.press();
   }
 }
 
 /** One problem is told with its hint. Of several, as many are listed as there is room for. */
-function refusal(model: Model, opening: string, problems: Problem[]): string {
+function refusal({ root, message: opening }: Outcome, problems: Problem[]): string {
   let message = plain(opening);
   for (const [index, problem] of problems.entries()) {
     const [cause = ""] = problem.message.split("\n");
     const reason =
-      problems.length > 1 ? ` • ${link(model, problem, shortened(cause))}` : ` ${link(model, problem, cause)} ${plain(problem.hint ?? "")}`;
+      problems.length > 1 ? ` • ${link(root, problem, shortened(cause))}` : ` ${link(root, problem, cause)} ${plain(problem.hint ?? "")}`;
     if (index > 0 && message.length + reason.length > MESSAGE_LENGTH) {
       message += ` • and ${problems.length - index} more`;
       break;
@@ -96,11 +108,11 @@ function shortened(cause: string): string {
 }
 
 /** A problem that has no place to link to is told in full. */
-function link(model: Model, problem: Problem, text: string): string {
-  if (!problem.path) {
+function link(root: string | undefined, problem: Problem, text: string): string {
+  if (!root || !problem.path) {
     return plain(problem.message);
   }
-  const index = places.push({ uri: model.uri(problem.path), line: problem.line ?? 1 }) - 1;
+  const index = places.push({ uri: vscode.Uri.joinPath(vscode.Uri.parse(root), problem.path), line: problem.line ?? 1 }) - 1;
   return `[${text.replaceAll("[", "⟦").replaceAll("]", "⟧")}](command:ambit.reveal?${index})`;
 }
 

@@ -6,38 +6,61 @@ import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 
-/** The one in the settings, or the one that comes with the extension, or the one on PATH. */
-export async function findProgram(context: vscode.ExtensionContext): Promise<string | undefined> {
+const ANSWER_MS = 10_000;
+
+type Start = (program: string) => Promise<void>;
+
+/** Starts with the program in the settings, or the one that comes with the extension, or the one on PATH. */
+export async function withProgram(context: vscode.ExtensionContext, start: Start): Promise<void> {
   const bundled = context.asAbsolutePath(process.platform === "win32" ? "bin/ambit.exe" : "bin/ambit");
-  const program = vscode.workspace.getConfiguration("ambit").get("path", "") || (existsSync(bundled) ? bundled : "ambit");
-  try {
-    await promisify(execFile)(program, ["--version"]);
-  } catch {
-    await explainMissing(context, program);
-    return undefined;
+  const configured = vscode.workspace.getConfiguration("ambit").get("path", "");
+  const program = configured || (existsSync(bundled) ? bundled : "ambit");
+  const fault = await faultOf(program);
+  if (fault) {
+    const canFallBack = configured !== "" && !(await faultOf(bundled));
+    return explainMissing(context, `“${program}” ${fault}.`, canFallBack ? () => withProgram(context, start) : undefined);
   }
   // So that the commands that Ambit's hints suggest work in the editor's terminals.
   context.environmentVariableCollection.clear();
   if (path.isAbsolute(program)) {
     context.environmentVariableCollection.append("PATH", path.delimiter + path.dirname(program));
   }
-  return program;
+  await start(program);
 }
 
-/** Says so now in a repository that uses Ambit, and otherwise only when a command is tried. */
-async function explainMissing(context: vscode.ExtensionContext, program: string): Promise<void> {
+async function faultOf(program: string): Promise<string | undefined> {
+  try {
+    const { stdout } = await promisify(execFile)(program, ["--version"], { timeout: ANSWER_MS });
+    return stdout.startsWith("ambit ") ? undefined : "is not Ambit";
+  } catch {
+    return "could not be run";
+  }
+}
+
+/**
+ * Says so now in a repository that uses Ambit, and otherwise only when a command is tried.
+ * `tryAgain` is given if the extension's own program would do.
+ */
+async function explainMissing(context: vscode.ExtensionContext, fault: string, tryAgain?: () => Promise<void>): Promise<void> {
+  const advice = tryAgain
+    ? "The setting ambit.path names it, in place of the one that comes with the extension."
+    : "Install Ambit, or give its path in the setting ambit.path. Then reload the window.";
+  const buttons = tryAgain ? ["Use the Bundled Program", "Open Setting"] : ["Open Setting"];
   const explain = async (): Promise<void> => {
-    const message =
-      `Ambit's program “${program}” could not be run. Install it with “cargo install --locked --path .” in Ambit's ` +
-      "source folder, or give its path in the setting ambit.path. Then reload the window.";
-    if (await vscode.window.showErrorMessage(message, "Open Setting")) {
-      await vscode.commands.executeCommand("workbench.action.openSettings", "ambit.path");
+    const choice = await vscode.window.showErrorMessage(`The program ${fault} ${advice}`, ...buttons);
+    if (choice === "Open Setting") {
+      // In a remote window, a machine's setting is on a page of its own.
+      const page = vscode.env.remoteName ? "openRemoteSettings" : "openSettings";
+      await vscode.commands.executeCommand(`workbench.action.${page}`, { query: "ambit.path" });
+    } else if (choice && standIns.length > 0) {
+      vscode.Disposable.from(...standIns.splice(0)).dispose();
+      await vscode.workspace.getConfiguration("ambit").update("path", undefined, vscode.ConfigurationTarget.Global);
+      await tryAgain?.();
     }
   };
   const manifest = context.extension.packageJSON as { contributes: { commands: { command: string }[] } };
-  for (const { command } of manifest.contributes.commands) {
-    context.subscriptions.push(vscode.commands.registerCommand(command, explain));
-  }
+  const standIns = manifest.contributes.commands.map(({ command }) => vscode.commands.registerCommand(command, explain));
+  context.subscriptions.push(...standIns);
   if ((await vscode.workspace.findFiles(".ambit/config.yml", null, 1)).length > 0) {
     void explain();
   }

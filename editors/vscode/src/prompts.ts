@@ -1,24 +1,17 @@
 /** Asks the user for whatever a command's argument still lacks. The server decides all the rest. */
 
-import * as path from "node:path";
 import * as vscode from "vscode";
 import { BASE_SCHEME } from "./diff";
+import { pickFiles } from "./filePicker";
 import { FIELDS } from "./menus";
 import type { Model } from "./model";
-import { type Argument, type Field, getOverview } from "./protocol";
+import { type Argument, type Field, type Offers, type Question, getOverview } from "./protocol";
 import { withoutIcons } from "./statusBar";
-import { type Task, isFinished } from "./task";
-
-const FILES_OFFERED = 20_000;
-const FOLDERS_NOT_OFFERED = "**/{.git,.ambit,node_modules,target,.venv,__pycache__,.pytest_cache}/**";
-
-/** The fields of the commands that the extension carries out itself. Those of the server's are generated. */
-const OWN_FIELDS: Record<string, Field[]> = {
-  "ambit.closePhase": [{ name: "feature", input: "feature", need: "required", question: "The feature whose phase to close" }],
-};
+import { type Feature, type Task, isFinished } from "./task";
 
 /** The commands that would otherwise ask several questions, only to be refused in a repository that is not set up. */
 const NEED_SET_UP = ["ambit.new", "ambit.feature"];
+const ON_THE_FOCUS = ["ambit.pause", "ambit.attest"];
 
 interface Choice {
   id: string;
@@ -33,21 +26,26 @@ interface Scene {
   file: string | undefined;
 }
 
-/** Returns the whole argument, or `undefined` when the user backs out. `source` is an argument, a row of a view, or a file. */
-export async function complete(model: Model, command: string, source: unknown): Promise<Argument | undefined> {
-  const given = argumentOf(source);
+/** Returns the whole argument, or `undefined` when the user backs out. */
+export async function complete(model: Model, command: string, given: Argument): Promise<Argument | undefined> {
   const file = activeFile();
-  const shownRoot = command === "ambit.init" ? undefined : model.status?.root;
-  const root = given.root ?? shownRoot ?? file;
+  const isForOwnRepository = command === "ambit.init" || (NEED_SET_UP.includes(command) && isInWorkspace(file));
+  const root = given.root ?? (isForOwnRepository ? file : (model.status?.root ?? file));
   const argument: Argument = { ...given, root };
-  if (!model.status && NEED_SET_UP.includes(command)) {
-    return given.title === undefined ? tell("Run “Ambit: Set Up This Repository” first.") : argument;
+  if (NEED_SET_UP.includes(command) && given.title === undefined && !(await requireSetUp(model, root))) {
+    return undefined;
   }
-  for (const field of FIELDS[command] ?? OWN_FIELDS[command] ?? []) {
-    if (!isAsked(field, given)) {
+  const fields = (FIELDS[command] ?? []).filter(({ name, need }) => given[name] === undefined && ["required", "invited"].includes(need));
+  // The focus may move while a question is open, so the command names the one that was shown as it began.
+  if (given.choose && ON_THE_FOCUS.includes(command)) {
+    argument.task = model.status?.task?.id;
+  }
+  for (const field of fields) {
+    // A task's own diff, or that of a row, is never the open file's.
+    if (field.input === "file" && given.task !== undefined) {
       continue;
     }
-    const answer = given[field.name] ?? (await ask(field, { model, root, file }));
+    const answer = await ask(field, { model, root, file });
     if (answer === undefined) {
       return undefined;
     }
@@ -56,14 +54,18 @@ export async function complete(model: Model, command: string, source: unknown): 
   return argument;
 }
 
-function argumentOf(source: unknown): Argument {
-  if (source instanceof vscode.Uri) {
-    return { path: source.fsPath };
+/** Offers to set the repository up if it is not, and returns whether it then is. */
+async function requireSetUp(model: Model, root: string | undefined): Promise<boolean> {
+  const isSetUp = async (): Promise<boolean> => Boolean(await model.client.sendRequest(getOverview, { root }));
+  if (await isSetUp()) {
+    return true;
   }
-  if (source instanceof vscode.TreeItem) {
-    return (source as { argument?: Argument }).argument ?? {};
+  const name = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(root ?? "/"))?.name ?? "this repository";
+  if (!(await vscode.window.showInformationMessage(`Ambit is not set up in ${name}.`, { modal: true }, "Set It Up"))) {
+    return false;
   }
-  return (source as Argument | undefined) ?? {};
+  await vscode.commands.executeCommand("ambit.init", { root });
+  return isSetUp();
 }
 
 function activeFile(): string | undefined {
@@ -71,14 +73,8 @@ function activeFile(): string | undefined {
   return uri && ["file", BASE_SCHEME].includes(uri.scheme) ? uri.fsPath : undefined;
 }
 
-function isAsked(field: Field, given: Argument): boolean {
-  if (field.unless && given[field.unless]) {
-    return false;
-  }
-  if (field.when && given[field.when.field] !== field.when.equals) {
-    return false;
-  }
-  return field.need !== "optional";
+function isInWorkspace(file: string | undefined): boolean {
+  return file !== undefined && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file)) !== undefined;
 }
 
 async function ask(field: Field, scene: Scene): Promise<string | string[] | undefined> {
@@ -91,7 +87,7 @@ async function ask(field: Field, scene: Scene): Promise<string | string[] | unde
     case "file":
       return scene.file ?? tell("Open the file first.");
     case "files":
-      return pickFiles(question, model);
+      return pickFiles(question, await model.client.sendRequest(getOverview, { root: scene.root }));
     case "choice":
       return pick(question, field.choices ?? [], "");
     case "task":
@@ -105,11 +101,11 @@ async function ask(field: Field, scene: Scene): Promise<string | string[] | unde
     case "manual-criterion":
       return pick(question, criteria.filter((criterion) => criterion.manual), "No task in focus has a manual criterion.");
     case "feature":
-      return pickFeature(question, model);
+      return (await pickFeature(question, model))?.id;
   }
 }
 
-async function askForWords(prompt: string): Promise<string | undefined> {
+export async function askForWords(prompt: string): Promise<string | undefined> {
   const validateInput = (text: string): string | undefined => (text.trim() ? undefined : "Write a few words.");
   return vscode.window.showInputBox({ prompt, validateInput, ignoreFocusOut: true });
 }
@@ -121,24 +117,17 @@ async function pickTask(question: string, { model, root }: Scene, fits: (task: T
   return pick(question, choices, "There is no such task. Draft one with “Ambit: New Task”.");
 }
 
-async function pickFeature(question: string, model: Model): Promise<string | undefined> {
+export async function pickFeature(question: string, model: Model): Promise<(Feature & Offers) | undefined> {
   const features = model.overview?.features.filter((feature) => feature.phase !== "shipped") ?? [];
   const choices = features.map((feature) => ({ id: feature.id, text: feature.title, state: feature.phase }));
-  return pick(question, choices, "No feature is open.");
+  const id = await pick(question, choices, "No feature is open.");
+  return features.find((feature) => feature.id === id);
 }
 
-/** The changed files come first, and are ticked. */
-async function pickFiles(placeHolder: string, model: Model): Promise<string[] | undefined> {
-  const root = model.uri("");
-  const changed = model.overview?.uncommitted ?? [];
-  const found = await vscode.workspace.findFiles(new vscode.RelativePattern(root, "**"), FOLDERS_NOT_OFFERED, FILES_OFFERED);
-  const others = found.map((uri) => path.relative(root.fsPath, uri.fsPath)).filter((file) => !changed.includes(file));
-  const items = [...changed, ...others.sort()].map((file, index) => {
-    const picked = index < changed.length;
-    return { file, picked, label: withoutIcons(file), description: picked ? "changed" : undefined };
-  });
-  const picked = await vscode.window.showQuickPick(items, { placeHolder, canPickMany: true, ignoreFocusOut: true });
-  return picked?.map((item) => item.file);
+export async function pickIndex({ question, rows = [] }: Question): Promise<number | null> {
+  const items = rows.map(({ label, detail }, index) => ({ index, label: withoutIcons(label), description: withoutIcons(detail) }));
+  const picked = await vscode.window.showQuickPick(items, { placeHolder: question, matchOnDescription: true });
+  return picked?.index ?? null;
 }
 
 async function pick(placeHolder: string, choices: Choice[], whenEmpty: string): Promise<string | undefined> {
@@ -155,7 +144,7 @@ async function pick(placeHolder: string, choices: Choice[], whenEmpty: string): 
 }
 
 /** Says why there is nothing to ask, which ends the command. */
-function tell(message: string): undefined {
+export function tell(message: string): undefined {
   void vscode.window.showInformationMessage(message);
   return undefined;
 }

@@ -1,13 +1,11 @@
-/** The side bar's four views: the focus's criteria, its changes, all tasks, and the timeline. */
+/** The side bar's other views: the focus's criteria, its changes, all tasks, and the timeline. */
 
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Model } from "./model";
-import { at } from "./outcome";
-import { type Argument, type Change, type Moment, getTimeline } from "./protocol";
-import { type Evidence, type Feature, STATE_NAMES, type State, type Task, isFinished, progress } from "./task";
-
-type Row = vscode.TreeItem & { children?: Row[]; argument?: Argument };
+import { type Change, type Moment, type Offers, getTimeline } from "./protocol";
+import { type Evidence, STATE_NAMES, type State, type Task, isFinished, progress } from "./task";
+import { type Row, group, icon, open, row, shortTime, view } from "./tree";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -43,8 +41,6 @@ export function showSideBar(model: Model): vscode.Disposable {
     view(model, "ambit.tasks", () => taskRows(model)),
     view(model, "ambit.timeline", () => momentRows(model)),
     model.onDidChange(() => labelViews(model, criteria, changes)),
-    // A button in a view's title is handed the selected row, which this must not act on.
-    vscode.commands.registerCommand("ambit.verifyAll", () => vscode.commands.executeCommand("ambit.verify")),
   );
 }
 
@@ -54,7 +50,6 @@ function labelViews(model: Model, criteria: vscode.TreeView<Row>, changes: vscod
   const changed = model.overview?.changed ?? 0;
   criteria.description = focus ? `${focus.proven} of ${focus.criteria.length} proven` : undefined;
   criteria.message = focus?.title;
-  changes.badge = focus?.strays ? { value: focus.strays, tooltip: `${focus.strays} out of scope` } : undefined;
   changes.description = focus && changed > listed ? `${listed} of ${changed}` : undefined;
 }
 
@@ -63,16 +58,15 @@ function criterionRows(model: Model): Row[] {
   if (!focus) {
     return [];
   }
-  return focus.criteria.map((criterion, index) => {
+  return (model.overview?.criteria ?? []).map((criterion, index) => {
     const provesNothing = criterion.evidence === "passed" && !criterion.proven;
     return row(`${criterion.id} ${criterion.label}`, {
       id: criterion.id,
       description: criterion.text,
       tooltip: `${criterion.id}: ${criterion.text}\n${criterion.label}`,
       iconPath: EVIDENCE_ICONS[provesNothing ? "error" : criterion.evidence],
-      contextValue: criterion.manual ? "manual" : "runnable",
       command: open(vscode.Uri.parse(focus.uri), model.overview?.criterion_lines[index]),
-      argument: { criterion: criterion.id },
+      commands: criterion.commands,
     });
   });
 }
@@ -84,15 +78,14 @@ function changeRows(model: Model): Row[] {
   return [...group("/out", "Out of scope", strays, Expanded), ...group("/in", "In scope", inScope, Expanded)];
 }
 
-function changeRow(model: Model, change: Change): Row {
+function changeRow(model: Model, change: Change & Offers): Row {
   const folder = path.posix.dirname(change.path);
   return row(path.posix.basename(change.path), {
     id: change.path,
     resourceUri: model.uri(change.path),
     description: `${folder === "." ? "" : folder} ${change.is_deleted ? "(deleted)" : ""}`.trim(),
-    contextValue: change.in_scope ? "change" : "stray",
-    command: { title: "Compare with the base", command: "ambit.diff", arguments: [{ path: change.path }] },
-    argument: { path: change.path },
+    command: { title: "Compare with the base", command: "ambit.diff", arguments: [{ path: model.uri(change.path).fsPath }] },
+    commands: change.commands,
   });
 }
 
@@ -103,15 +96,16 @@ function taskRows(model: Model): Row[] {
   return [...stateGroups(model, null), ...[...featureIds].sort().map((id) => featureRow(model, id))];
 }
 
-function tasksOf(model: Model, feature: string | null): Task[] {
+function tasksOf(model: Model, feature: string | null): (Task & Offers)[] {
   return model.overview?.tasks.filter((task) => task.feature === feature) ?? [];
 }
 
 function stateGroups(model: Model, feature: string | null): Row[] {
   const tasks = tasksOf(model, feature);
   return (Object.keys(STATE_NAMES) as State[]).flatMap((state) => {
-    const rows = tasks.filter((task) => task.state === state).map((task) => taskRow(model, task));
-    return group(`${state} ${feature ?? ""}`, STATE_NAMES[state], rows, isFinished({ state }) ? Collapsed : Expanded);
+    const inState = tasks.filter((task) => task.state === state);
+    const rows = inState.map((task) => taskRow(model, task));
+    return group(`${state} ${feature ?? ""}`, STATE_NAMES[state], rows, isFinished({ state }) && !inState.some((task) => task.has_drifted) ? Collapsed : Expanded);
   });
 }
 
@@ -119,57 +113,45 @@ function featureRow(model: Model, id: string): Row {
   const tasks = tasksOf(model, id);
   // A folder of tasks may have no feature's config beside it.
   const feature = model.overview?.features.find((feature) => feature.id === id);
-  const done = `${tasks.filter((task) => task.state === "done").length} of ${tasks.length} done`;
-  const made = row(feature?.title ?? id, { id: `feature ${id}`, description: done, iconPath: icon("milestone") });
+  const count = (state: State): number => tasks.filter((task) => task.state === state).length;
+  const done = `${feature?.done ?? count("done")} of ${feature?.tasks ?? tasks.length - count("dropped")} done`;
+  const fields = { id: `feature ${id}`, description: done, iconPath: icon("milestone"), contextValue: "feature", commands: feature?.commands };
+  const made = row(feature?.title ?? id, fields);
   if (tasks.length > 0) {
     made.children = stateGroups(model, id);
-    made.collapsibleState = tasks.every(isFinished) ? Collapsed : Expanded;
+    made.collapsibleState = tasks.every((task) => isFinished(task) && !task.has_drifted) ? Collapsed : Expanded;
   }
   if (feature) {
     made.description = tasks.length > 0 ? `${feature.phase} · ${done}` : feature.phase;
-    made.contextValue = featureKind(feature);
     made.command = open(model.uri(feature.path));
-    made.argument = { feature: id };
   }
   return made;
 }
 
-/** The word by which the menus in package.json choose a feature's buttons. */
-function featureKind(feature: Feature): string {
-  if (feature.is_at_gate) {
-    return "gate";
-  }
-  return feature.phase === "shipped" ? "shipped" : "phase";
-}
-
-function taskRow(model: Model, task: Task): Row {
+function taskRow(model: Model, task: Task & Offers): Row {
   return row(task.title, {
     id: `task ${task.id}`,
     description: taskDescription(task),
     tooltip: `${task.title}\n${task.id}: ${progress(task)}`,
-    iconPath: task.focus ? icon("target", "textLink.foreground") : STATE_ICONS[task.state],
-    contextValue: taskKind(task),
+    iconPath: taskIcon(task),
+    contextValue: "task",
     command: open(model.uri(task.path)),
-    argument: { task: task.id },
+    commands: task.commands,
   });
+}
+
+function taskIcon(task: Task): vscode.ThemeIcon {
+  if (task.has_drifted) {
+    return EVIDENCE_ICONS.error;
+  }
+  return task.focus ? icon("target", "textLink.foreground") : STATE_ICONS[task.state];
 }
 
 function taskDescription(task: Task): string {
   if (task.waits_for.length > 0) {
     return `waits for ${task.waits_for.join(", ")}`;
   }
-  return isFinished(task) ? "" : progress(task);
-}
-
-/** The word by which the menus in package.json choose a task's buttons. */
-function taskKind(task: Task): string {
-  if (task.focus) {
-    return task.state === "implemented" ? "draft" : "focus";
-  }
-  if (isFinished(task)) {
-    return "finished";
-  }
-  return task.state === "blocked" ? "blocked" : "ready";
+  return isFinished(task) && !task.has_drifted ? "" : progress(task);
 }
 
 async function momentRows(model: Model): Promise<Row[]> {
@@ -183,42 +165,11 @@ async function momentRows(model: Model): Promise<Row[]> {
 
 function momentRow(moment: Moment, logs: string): Row {
   const when = new Date(moment.at);
-  const isToday = when.toDateString() === new Date().toDateString();
-  const time = when.toLocaleString(undefined, isToday ? { timeStyle: "short", hour12: false } : { month: "short", day: "numeric" });
-  return row(`${time} ${moment.kind}`, {
+  return row(`${shortTime(moment.at)} ${moment.kind}`, {
     // The row is narrow, so a test is named without its file.
     description: moment.message.replace(/^\S+?::/, ""),
     tooltip: `${when.toLocaleString()}\n${moment.task ?? moment.feature ?? "config"}: ${moment.kind} ${moment.message}`,
     iconPath: MOMENT_ICONS[moment.kind] ?? icon("circle-small-filled"),
     command: moment.log ? open(vscode.Uri.file(path.join(logs, moment.log))) : undefined,
   });
-}
-
-function view(model: Model, id: string, rows: () => Row[] | Promise<Row[]>): vscode.TreeView<Row> {
-  const treeDataProvider: vscode.TreeDataProvider<Row> = {
-    onDidChangeTreeData: model.onDidChange,
-    getTreeItem: (item) => item,
-    getChildren: (parent) => (parent ? parent.children : rows()),
-  };
-  return vscode.window.createTreeView(id, { treeDataProvider });
-}
-
-function row(label: string, fields: Partial<Row>): Row {
-  return Object.assign(new vscode.TreeItem(label), fields);
-}
-
-/** A group with no children is left out. */
-function group(id: string, label: string, children: Row[], collapsibleState: vscode.TreeItemCollapsibleState): Row[] {
-  if (children.length === 0) {
-    return [];
-  }
-  return [row(label, { id, children, collapsibleState, description: String(children.length) })];
-}
-
-function open(uri: vscode.Uri, line?: number): vscode.Command {
-  return { title: "Open", command: "vscode.open", arguments: line ? [uri, at(line)] : [uri] };
-}
-
-function icon(name: string, color?: string): vscode.ThemeIcon {
-  return new vscode.ThemeIcon(name, color ? new vscode.ThemeColor(color) : undefined);
 }

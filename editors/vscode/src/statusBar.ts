@@ -11,12 +11,14 @@ export function showStatusBar(model: Model): vscode.Disposable {
   const listener = model.onDidChange(() => {
     const status = model.status;
     const task = status?.task;
-    item.backgroundColor = task?.strays ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    const isHeldUp = Boolean(task?.strays) || Boolean(task?.obstacles);
+    item.backgroundColor = isHeldUp ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     if (task) {
       const title = task.title.length > TITLE_LENGTH ? `${task.title.slice(0, TITLE_LENGTH - 1)}…` : task.title;
       const strays = task.strays ? ` · ${task.strays} out of scope` : "";
-      const progress = task.suspended ? "not being checked" : `${task.proven} of ${task.criteria.length} proven${strays}`;
-      item.text = `$(${task.strays ? "warning" : "target"}) ${withoutIcons(title)}: ${progress}`;
+      const obstacles = task.obstacles ? ` · ${task.obstacles}` : "";
+      const progress = task.suspended ? "not being checked" : `${task.proven} of ${task.criteria.length} proven${strays}${obstacles}`;
+      item.text = `$(${isHeldUp ? "warning" : "target"}) ${withoutIcons(title)}: ${progress}`;
       item.tooltip = `Open task ${task.id}`;
       item.command = { title: "Open the task", command: "vscode.open", arguments: [vscode.Uri.parse(task.uri)] };
     } else {

@@ -13,6 +13,8 @@ export interface Task {
   dependencies: string[];
   waits_for: string[];
   evidence: Evidence[];
+  progress: string;
+  has_drifted: boolean;
 }
 
 export const PHASES = ["explore", "propose", "implement", "audit", "ship", "shipped"] as const;
@@ -43,6 +45,5 @@ export function isFinished(task: Pick<Task, "state">): boolean {
 }
 
 export function progress(task: Task): string {
-  const proven = task.evidence.filter((evidence) => evidence === "passed").length;
-  return task.evidence.length === 0 ? "No criteria yet" : `${proven} of ${task.evidence.length} proven`;
+  return task.evidence.length === 0 ? "No criteria yet" : task.progress;
 }

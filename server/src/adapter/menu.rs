@@ -28,10 +28,6 @@ pub struct Field {
     /// What there is to pick from, for [`Input::Choice`].
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     choices: &'static [Choice],
-    /// Another field that, when it is turned on, makes this one needless.
-    unless: Option<&'static str>,
-    /// The field is needed only if another has a certain value.
-    when: Option<Condition>,
 }
 
 /// Where a field's value comes from.
@@ -83,12 +79,17 @@ impl Field {
 
     /// A field that may be typed after the command, and is never asked for.
     pub const fn optional(name: &'static str, input: Input) -> Self {
-        Self { name, input, need: Need::Optional, question: None, advice: None, choices: &[], unless: None, when: None }
+        Self { name, input, need: Need::Optional, question: None, advice: None, choices: &[] }
     }
 
     /// A field that is asked for when it is missing.
     pub const fn required(name: &'static str, input: Input, question: &'static str) -> Self {
         Self { need: Need::Required, question: Some(question), ..Self::optional(name, input) }
+    }
+
+    /// Text that may be typed after the command. `question` is only for an editor that the server can't ask.
+    pub const fn deferred(name: &'static str, question: &'static str) -> Self {
+        Self { need: Need::Deferred, ..Self::required(name, Input::Text, question) }
     }
 
     /// Text that may be left empty. It is asked for only where it can't be typed after the command.
@@ -103,14 +104,6 @@ impl Field {
     pub const fn advice(self, advice: &'static str) -> Self {
         Self { advice: Some(advice), ..self }
     }
-
-    pub const fn unless(self, flag: &'static str) -> Self {
-        Self { unless: Some(flag), ..self }
-    }
-
-    pub const fn when(self, field: &'static str, equals: &'static str) -> Self {
-        Self { when: Some(Condition { field, equals }), ..self }
-    }
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -118,11 +111,7 @@ impl Field {
 enum Need {
     Optional,
     Invited,
+    /// The server asks for it, once it knows the target and can name that.
+    Deferred,
     Required,
-}
-
-#[derive(Clone, Copy, Serialize)]
-struct Condition {
-    field: &'static str,
-    equals: &'static str,
 }

@@ -55,6 +55,7 @@ fn run_in_repository(job: CliJob) -> Result<Printout> {
             Form::Json => &|_| {},
         },
         output: &|_| {},
+        shown: Default::default(),
     };
     if job.on_interrupt == OnInterrupt::WindUp {
         cancel_on_signal(&session.cancel);

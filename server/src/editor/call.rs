@@ -1,18 +1,22 @@
 //! An editor command while it runs: how it asks the user something, or shows something, on the way.
 
 use super::document::{Document, Encoding};
-use super::{Editor, Response, note};
-use ambit_core::basics::id::Digest;
+use super::protocol::Row;
+use super::{Editor, Memory, Response, note};
+use ambit_core::basics::id::{Digest, TypedName};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
 use ambit_core::decide::unsaved::MustBeSaved;
 use ambit_core::decide::unsaved_problem;
+use ambit_core::problem::action::Action;
 use ambit_core::problem::{Code, Problem, Refusal};
-use ambit_engine::Result;
+use ambit_core::project::Project;
+use ambit_core::view::shown::BoundAction;
+use ambit_core::view::targets::Targets;
 use ambit_engine::use_case::{Outcome, Session};
+use ambit_engine::{Error, Result};
 use jiff::Timestamp;
-use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::cell::RefCell;
 use tower_lsp_server::gen_lsp_types::{Range, Uri};
 
 pub struct Call<'a> {
@@ -23,13 +27,12 @@ pub struct Call<'a> {
     pub note: Option<&'a str>,
     /// A run on save asks nothing.
     pub is_quiet: bool,
+    /// Whether it was run by name, and so is to ask for a target that it lacks.
+    pub chooses: bool,
+    pub buttons: RefCell<Vec<BoundAction>>,
     /// Waits until the diagnostics match the disk, and returns what is open.
     pub sync: &'a dyn Fn() -> Vec<OpenFile>,
 }
-
-/// What commands remember from one to the next.
-#[derive(Clone, Default)]
-pub struct Memory(Arc<Mutex<Remembered>>);
 
 /// A document that is open in the editor, and whose changes count.
 #[derive(PartialEq)]
@@ -46,26 +49,72 @@ pub struct OpenFile {
 impl Call<'_> {
     /// The command's note, or else the user's answer to `question`.
     pub fn ask(&self, question: &str) -> Result<String> {
-        match self.note {
-            Some(note) => Ok(note.to_owned()),
-            None => note::ask(self.editor, self.session.repo(), question),
+        if let Some(note) = self.note {
+            return Ok(note.to_owned());
+        }
+        self.session.require_as_shown()?;
+        match self.editor.ask_for_text(question) {
+            Response::Pressed(answer) => Ok(answer),
+            Response::Dismissed => Err(nothing_changed()),
+            Response::NotAsked => note::ask(self.editor, self.session.repo(), question),
         }
     }
 
     /// Ends the command unless the user presses `button`. `subject` is a digest of all that the answer is for.
     pub fn confirm(&self, question: &str, button: &str, subject: Digest) -> Result<()> {
-        let unanswered = self.memory.lock().unanswered.take();
-        if unanswered.as_ref() == Some(&subject) {
+        self.session.require_as_shown()?;
+        if self.memory.take_unanswered().as_ref() == Some(&subject) {
             return Ok(());
         }
         match self.editor.choose(question, &[(button, ())]) {
             Response::Pressed(()) => Ok(()),
-            Response::Dismissed => Err(Problem::new(Code::Cancelled, "Nothing was changed.").into()),
+            Response::Dismissed => Err(nothing_changed()),
             Response::NotAsked => {
-                self.memory.lock().unanswered = Some(subject);
+                self.memory.remember_unanswered(subject);
                 Err(Problem::new(Code::Cancelled, format!("Run the command again to confirm. {question}")).into())
             }
         }
+    }
+
+    /// Whether the editor has said that a question of the server's will reach a person.
+    pub fn can_ask(&self) -> bool {
+        self.chooses || self.editor.abilities.prompts
+    }
+
+    /// The target that the user means, which the command is then held to. One alone is not asked about.
+    pub fn choose_target(&self, project: &Project, targets: Targets) -> Result<BoundAction> {
+        let Targets { question, mut actions, when_none } = targets;
+        let index = match actions.len() {
+            0 => return Err(Problem::new(Code::Cancelled, when_none).into()),
+            1 => 0,
+            _ => self.pick(question, actions.iter().map(|action| action.title.clone()).collect())?,
+        };
+        Ok(self.hold_to(project, actions.swap_remove(index)))
+    }
+
+    /// Returns the index of the label that the user picks.
+    pub fn pick(&self, question: &str, labels: Vec<String>) -> Result<usize> {
+        let rows = labels.iter().map(|label| Row { label: label.clone(), detail: String::new() }).collect();
+        match self.editor.pick(question, rows) {
+            Response::Pressed(index) => Ok(index),
+            Response::Dismissed => Err(nothing_changed()),
+            Response::NotAsked => {
+                let message = format!("This may mean any of these:\n{}", labels.join("\n"));
+                Err(Refusal::request(message, "Use the code action of the one that you mean.").into())
+            }
+        }
+    }
+
+    /// From here on, the command is refused if what `action` is about is no longer as it is in `project`.
+    pub fn hold_to(&self, project: &Project, action: Action) -> BoundAction {
+        let bound = BoundAction::of(project, action);
+        self.session.shown.replace(bound.shown.clone());
+        bound
+    }
+
+    /// Puts a button under the command's outcome, in place of the usual next step.
+    pub fn offer(&self, project: &Project, action: Action) {
+        self.buttons.borrow_mut().push(BoundAction::of(project, action));
     }
 
     /// Opens `text` in a file whose name ends in `name`. `what` says what the text is, as the subject of a sentence.
@@ -93,7 +142,9 @@ impl Call<'_> {
         if !files.is_empty() && self.offer_to_save(&files) {
             files = self.unsaved_files(&matters);
         }
-        Ok(Refusal::unless_empty(files.iter().map(|file| unsaved_problem(&file.path)).collect())?)
+        Refusal::unless_empty(files.iter().map(|file| unsaved_problem(&file.path)).collect())?;
+        // What was shown may have been unsaved, so it can be compared with the disk only now.
+        self.session.require_as_shown()
     }
 
     pub fn require_work_saved(&self, target: Option<&str>) -> Result<()> {
@@ -102,6 +153,14 @@ impl Call<'_> {
 
     pub fn require_definitions_saved(&self) -> Result<()> {
         self.require_saved(|path| self.is_among(MustBeSaved::Definitions, path))
+    }
+
+    /// With no task named, it is that of the task in focus.
+    pub fn require_task_file_saved(&self, task: Option<&str>) -> Result<()> {
+        self.require_saved(|path| match task {
+            Some(task) => TypedName::new(task).as_task_id().file() == *path,
+            None => self.is_focus_file(path),
+        })
     }
 
     pub fn require_code_saved(&self) -> Result<()> {
@@ -133,21 +192,6 @@ impl Call<'_> {
     }
 }
 
-impl Memory {
-    pub fn remember_replaced(&self, uri: &Uri) {
-        self.lock().replaced.insert(uri.clone());
-    }
-
-    /// Whether a revert has replaced this document's text since this was last asked.
-    pub fn take_replaced(&self, uri: &Uri) -> bool {
-        self.lock().replaced.remove(uri)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Remembered> {
-        self.0.lock().expect("nothing panics under this lock")
-    }
-}
-
 impl OpenFile {
     /// Returns `None` for a document whose changes do not count, such as one that git ignores.
     pub fn of(path: &RepoPath, document: &Document, encoding: Encoding) -> Option<Self> {
@@ -168,10 +212,7 @@ impl OpenFile {
     }
 }
 
-#[derive(Default)]
-struct Remembered {
-    /// The subject of the last question that the editor could not ask. The same command again answers it.
-    unanswered: Option<Digest>,
-    /// The documents whose text a revert replaced.
-    replaced: HashSet<Uri>,
+/// How a command ends when the user backs out of a question.
+pub fn nothing_changed() -> Error {
+    Problem::new(Code::Cancelled, "Nothing was changed.").into()
 }

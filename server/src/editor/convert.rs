@@ -2,8 +2,8 @@
 
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::squeeze;
-use ambit_core::problem::action::Action;
 use ambit_core::problem::{Problem, Severity};
+use ambit_core::view::shown::BoundAction;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use tower_lsp_server::gen_lsp_types::*;
@@ -49,24 +49,25 @@ pub fn diagnostic(problem: &Problem, range: Range, logs: &Path, uri_of: impl Fn(
     }
 }
 
-pub fn command(action: &Action, root: &Path) -> Command {
+pub fn command(bound: &BoundAction, root: &Path) -> Command {
+    let action = &bound.action;
     // VS Code draws `$(name)` in a title as an icon.
     let title = action.title.replace("$(", "$\u{200b}(");
     Command {
         title,
         tooltip: None,
         command: action.command.name().into(),
-        arguments: Some(vec![argument(action, root)]),
+        arguments: Some(vec![argument(bound, root)]),
     }
 }
 
 /// `fixes` is the diagnostic that the action is a quick fix for, if there is one.
-pub fn code_action(action: &Action, root: &Path, fixes: Option<Diagnostic>) -> CodeActionResponse {
+pub fn code_action(bound: &BoundAction, root: &Path, fixes: Option<Diagnostic>) -> CodeActionResponse {
     CodeActionResponse::CodeAction(CodeAction {
-        title: format!("Ambit: {}", action.title),
+        title: format!("Ambit: {}", bound.action.title),
         kind: Some(CodeActionKind::QuickFix),
         diagnostics: fixes.map(|diagnostic| vec![diagnostic]),
-        command: Some(command(action, root)),
+        command: Some(command(bound, root)),
         ..Default::default()
     })
 }
@@ -81,7 +82,8 @@ pub fn edit_action(uri: Uri, edit: TextEdit, fixes: Diagnostic) -> CodeActionRes
     })
 }
 
-fn argument(action: &Action, root: &Path) -> Value {
+pub fn argument(bound: &BoundAction, root: &Path) -> Value {
+    let action = &bound.action;
     let task = match &action.approves {
         Some(target) => Some(target.to_string()),
         None => action.task.as_ref().map(ToString::to_string),
@@ -95,6 +97,8 @@ fn argument(action: &Action, root: &Path) -> Value {
         "problem": action.problem,
         "test": action.test.as_ref().map(ToString::to_string),
         "ruling": action.ruling,
+        "requirements": action.requirement.as_ref().map(|id| [id]),
+        "shown": bound.shown,
     });
     if action.makes_rule {
         // With an empty name, Ambit names the rule itself.
@@ -102,6 +106,9 @@ fn argument(action: &Action, root: &Path) -> Value {
     }
     if action.reopen {
         argument["reopen"] = true.into();
+    }
+    if action.is_reviewed {
+        argument["reviewed"] = true.into();
     }
     if let Some(fields) = argument.as_object_mut() {
         fields.retain(|_, value| !value.is_null());

@@ -4,13 +4,18 @@
 mod call;
 pub mod convert;
 pub mod document;
+mod memory;
 mod note;
 pub mod protocol;
 
-pub use call::{Call, Memory, OpenFile};
+pub use call::{Call, OpenFile, nothing_changed};
+pub use memory::Memory;
 
 use ambit_engine::read_text;
-use protocol::{Abilities, Announcement, Changed, Documents, Page, RunOutput, SaveDocuments, StatusChanged};
+use protocol::{
+    Abilities, Announcement, AskForText, Changed, Documents, Page, PickRow, Question, Row, RunOutput, SaveDocuments,
+    StatusChanged,
+};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::path::Path;
@@ -145,6 +150,33 @@ impl Editor {
         match answer.and_then(|pressed| buttons.iter().find(|(title, _)| *title == pressed.title)) {
             Some((_, value)) => Response::Pressed(*value),
             None => Response::Dismissed,
+        }
+    }
+
+    /// Returns the index of the row. An editor with no list of its own shows the rows as buttons.
+    pub fn pick(&self, question: &str, rows: Vec<Row>) -> Response<usize> {
+        if !self.abilities.prompts {
+            let buttons: Vec<(&str, usize)> = rows.iter().map(|row| row.label.as_str()).zip(0..).collect();
+            return self.choose(question, &buttons);
+        }
+        let count = rows.len();
+        let asking = self.client.send_request::<PickRow>(Question { question: question.to_owned(), rows });
+        match self.runtime.block_on(asking) {
+            Ok(Some(index)) if index < count => Response::Pressed(index),
+            Ok(_) => Response::Dismissed,
+            Err(_) => Response::NotAsked,
+        }
+    }
+
+    pub fn ask_for_text(&self, question: &str) -> Response<String> {
+        if !self.abilities.prompts {
+            return Response::NotAsked;
+        }
+        let question = Question { question: without_links(question), rows: vec![] };
+        match self.runtime.block_on(self.client.send_request::<AskForText>(question)) {
+            Ok(Some(text)) if !text.trim().is_empty() => Response::Pressed(text),
+            Ok(_) => Response::Dismissed,
+            Err(_) => Response::NotAsked,
         }
     }
 

@@ -54,6 +54,40 @@ impl Request for SaveDocuments {
     const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
 }
 
+/// Asks an editor that offers it for a line of text. The answer is null if the user backs out.
+pub enum AskForText {}
+
+#[derive(Deserialize, Serialize)]
+pub struct Question {
+    pub question: String,
+    /// What there is to pick from. A question that is answered in words has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<Row>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Row {
+    pub label: String,
+    pub detail: String,
+}
+
+impl Request for AskForText {
+    type Params = Question;
+    type Result = Option<String>;
+    const METHOD: LspRequestMethod<'static> = LspRequestMethod::Custom("ambit/ask");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+}
+
+/// Asks an editor that offers it to show a list. The answer is the index of the row that was picked, or null.
+pub enum PickRow {}
+
+impl Request for PickRow {
+    type Params = Question;
+    type Result = Option<usize>;
+    const METHOD: LspRequestMethod<'static> = LspRequestMethod::Custom("ambit/pick");
+    const MESSAGE_DIRECTION: MessageDirection = MessageDirection::ServerToClient;
+}
+
 /// What the editor can do.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
@@ -62,6 +96,8 @@ pub struct Abilities {
     pub shows_progress: bool,
     pub wants_status: bool,
     pub saves: bool,
+    /// Whether it has a box for a line of text, and a list to pick from.
+    pub prompts: bool,
     /// Whether it draws views, and so shows the outcome of commands and the output of runs itself.
     pub has_views: bool,
     pub renders_markdown: bool,
@@ -80,6 +116,7 @@ impl Abilities {
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
             wants_status: opts_in("status"),
             saves: opts_in("save"),
+            prompts: opts_in("prompts"),
             has_views: opts_in("views"),
             renders_markdown: hover_formats.is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
         }

@@ -1,7 +1,6 @@
 //! The tasks as a picture: each in the column after the last of those that it waits for.
 
 use ambit_core::basics::id::TaskId;
-use ambit_core::proof::evidence::Evidence;
 use ambit_core::view::assist::TaskOverview;
 use maud::{Markup, html};
 use std::collections::BTreeMap;
@@ -78,13 +77,14 @@ fn arrow(from: Point, to: Point) -> String {
 
 fn card(task: &TaskOverview, Point { x, y }: Point) -> Markup {
     let summary = &task.summary;
-    let proven = task.evidence.iter().filter(|evidence| **evidence == Evidence::Passed).count();
+    let standing =
+        if task.has_drifted { "done, but drifted".to_owned() } else { format!("{}, {}", summary.state, task.progress) };
     html! {
-        g class=(summary.state) {
+        g class=(if task.has_drifted { "drifted".to_owned() } else { summary.state.to_string() }) {
             title { (summary.title) " (" (summary.id) ")" }
             rect x=(x) y=(y) width=(CARD_WIDTH) height=(CARD_HEIGHT) rx="6" {}
             text x=(x + 10) y=(y + 21) { (shortened(&summary.title)) }
-            text x=(x + 10) y=(y + 40) { (summary.state) ", " (proven) " of " (task.evidence.len()) " proven" }
+            text x=(x + 10) y=(y + 40) { (standing) }
         }
     }
 }

@@ -8,30 +8,35 @@ use ambit_core::basics::text::Lines;
 use ambit_core::problem::Problem;
 use ambit_core::problem::action::Action;
 use ambit_core::view::feature_lens::document_lenses;
-use ambit_core::view::lens::{Lens, proof_offers, task_lenses, test_lenses};
+use ambit_core::view::lens::{Lens, finding_lenses, other_rulings, proof_offers, task_lenses, test_lenses};
+use ambit_core::view::shown::BoundAction;
 use tower_lsp_server::gen_lsp_types::{CodeActionResponse, CodeLens, Diagnostic, Range, TextEdit};
 
 impl Workspace {
-    pub fn lenses(&self, path: &RepoPath) -> Vec<Lens> {
+    fn lenses(&self, path: &RepoPath) -> Vec<Lens> {
         let Some(project) = self.project() else { return vec![] };
         if let Some(task) = TaskId::of_file(path) {
             return task_lenses(project, self.focus(), &task);
         }
+        let mut lenses = vec![];
         if project.reads(path) {
-            return document_lenses(project, self.focus(), path);
+            lenses = document_lenses(project, self.focus(), path);
         }
-        match self.documents.get(path) {
-            Some(document) => test_lenses(project, self.focus(), path, document.buffer.source()),
-            None => vec![],
+        let Some(document) = self.documents.get(path) else { return lenses };
+        if !project.reads(path) {
+            lenses = test_lenses(project, self.focus(), path, document.buffer.source());
         }
+        lenses.extend(finding_lenses(project, path, document.buffer.source().text()));
+        lenses
     }
 
     pub fn code_lenses(&self, editor: &Editor, path: &RepoPath) -> Vec<CodeLens> {
+        let Some(project) = self.project() else { return vec![] };
         let rope = self.documents.get(path).map(|document| document.rope.clone()).unwrap_or_default();
         let mut code_lenses = vec![];
         for lens in self.lenses(path) {
             let range = editor.abilities.encoding.range(&rope, Lines::one(lens.line));
-            let command = convert::command(&lens.action, self.store.repo().root());
+            let command = convert::command(&BoundAction::of(project, lens.action), self.store.repo().root());
             code_lenses.push(CodeLens { range, command: Some(command), data: None });
         }
         code_lenses
@@ -39,6 +44,7 @@ impl Workspace {
 
     /// The quick fixes of the problems in `range`, then its lenses, for editors that have none.
     pub fn code_actions(&self, editor: &Editor, path: &RepoPath, range: Range) -> Vec<CodeActionResponse> {
+        let Some(project) = self.project() else { return vec![] };
         let lines = Lines { first: range.start.line.saturating_add(1), last: range.end.line.saturating_add(1) };
         let mut problems = self.problems_of(path);
         problems.retain(|problem| shown_lines(problem).overlaps(lines));
@@ -50,14 +56,17 @@ impl Workspace {
                 code_actions.push(edit);
             }
             for action in &problem.actions {
-                offers.add(action.clone(), Some(&diagnostic));
+                let fix = BoundAction::fixing(project, &|path| self.text_once_saved(path), problem, action.clone());
+                offers.add(fix, Some(&diagnostic));
             }
         }
-        for action in self.lens_actions(path, lines).chain(self.proof_offers(path, lines.first)) {
-            offers.add(action, None);
+        let text = self.documents.get(path).map_or("", |document| document.buffer.source().text());
+        let others = self.proof_offers(path, lines.first).into_iter().chain(other_rulings(project, path, text, lines));
+        for action in self.lens_actions(path, lines).chain(others) {
+            offers.add(BoundAction::of(project, action), None);
         }
-        for Offer { action, fixes } in offers.0 {
-            code_actions.push(convert::code_action(&action, self.store.repo().root(), fixes));
+        for Offer { bound, fixes } in offers.0 {
+            code_actions.push(convert::code_action(&bound, self.store.repo().root(), fixes));
         }
         code_actions
     }
@@ -101,14 +110,14 @@ impl Workspace {
 struct Offers(Vec<Offer>);
 
 struct Offer {
-    action: Action,
+    bound: BoundAction,
     fixes: Option<Diagnostic>,
 }
 
 impl Offers {
-    fn add(&mut self, action: Action, fixes: Option<&Diagnostic>) {
-        if !self.0.iter().any(|offer| offer.action.does_the_same_as(&action)) {
-            self.0.push(Offer { action, fixes: fixes.cloned() });
+    fn add(&mut self, bound: BoundAction, fixes: Option<&Diagnostic>) {
+        if !self.0.iter().any(|offer| offer.bound.action.does_the_same_as(&bound.action)) {
+            self.0.push(Offer { bound, fixes: fixes.cloned() });
         }
     }
 }

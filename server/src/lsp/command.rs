@@ -1,28 +1,33 @@
 //! Runs editor commands. Each runs on a thread of its own, and answers once the diagnostics show what it did.
 
+use super::answer::Answer;
 use crate::adapter::editor::EditorJob;
 use crate::editor::{Call, Editor, Memory, OpenFile, Progress};
 use crate::output::failure;
 use crate::request::{self, Verify};
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::list;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::{Outcome, Session};
 use ambit_engine::{Cancel, Result, Store};
-use serde_json::{Value, json};
-use std::cell::Cell;
+use serde_json::Value;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, MessageType, ProgressToken};
 use tower_lsp_server::jsonrpc;
-
-const PROBLEMS_SHOWN: usize = 8;
 
 /// A command that is about to run.
 pub struct Invocation {
     pub job: EditorJob,
     pub token: ProgressToken,
     pub cancel: Cancel,
+    command: String,
+    /// A digest of the command and its argument, if that is bound to what was shown.
+    click: Option<Digest>,
     /// Whether the editor gave the token, and so need not be asked to create it.
     is_editors_token: bool,
     /// A run on save shows only in the diagnostics, and asks nothing.
@@ -42,11 +47,15 @@ impl Invocation {
         let Some(command) = request::editor_command(&params.command) else {
             return Err(jsonrpc::Error::invalid_params(format!("There is no command {}", params.command)));
         };
+        let argument = params.arguments.into_iter().flatten().next();
+        let click = Digest::of(&(&params.command, &argument));
         let job = command
-            .parse(params.arguments.into_iter().flatten().next())
+            .parse(argument)
             .map_err(|error| jsonrpc::Error::invalid_params(format!("The argument is not valid: {error}")))?;
         let token = params.work_done_progress_params.work_done_token;
         Ok(Self {
+            click: if job.common.shown.is_some() { Some(click) } else { None },
+            command: params.command,
             job,
             is_editors_token: token.is_some(),
             token: token.unwrap_or_else(own_token),
@@ -57,31 +66,49 @@ impl Invocation {
 
     pub fn verify_on_save() -> Self {
         let job = EditorJob::of(Verify::default());
-        Self { job, token: own_token(), cancel: Cancel::default(), is_editors_token: false, is_quiet: true }
+        Self {
+            job,
+            command: String::new(),
+            click: None,
+            token: own_token(),
+            cancel: Cancel::default(),
+            is_editors_token: false,
+            is_quiet: true,
+        }
     }
 
     /// Runs the command, shows how it ended, and returns the answer for the editor.
     pub fn execute(self, store: Result<Store>, host: &Host) -> Value {
-        // An editor with views shows the outcome itself.
-        let shows_outcome = !self.is_quiet && !host.editor.abilities.has_views;
-        let outcome = store.and_then(|store| self.run(store, host)).unwrap_or_else(failure);
-        if shows_outcome {
-            let is_calm = outcome.problems.iter().all(|problem| problem.code == Code::Cancelled);
-            host.editor.show(if is_calm { MessageType::Info } else { MessageType::Warning }, &summary(&outcome));
+        let editor = host.editor;
+        let is_quiet = self.is_quiet;
+        let answer = match store {
+            Ok(store) => self.run_once(store, host),
+            Err(error) => Answer { outcome: failure(error), ..Answer::default() },
+        };
+        if is_quiet {
+            explain_skipped_run(editor, &answer.outcome);
+        } else if !editor.abilities.has_views && !answer.to_message().is_empty() {
+            // An editor with views shows the outcome itself.
+            editor.show(if answer.is_calm() { MessageType::Info } else { MessageType::Warning }, &answer.to_message());
         }
-        let mut answer =
-            json!({ "ok": outcome.problems.is_empty(), "message": outcome.message, "problems": outcome.problems });
-        if let Some(summary) = &outcome.summary {
-            answer["summary"] = summary.as_str().into();
-        }
-        if let Some(number) = outcome.revert {
-            answer["revert"] = number.into();
-        }
-        answer
+        answer.to_json()
     }
 
-    fn run(self, store: Store, host: &Host) -> Result<Outcome> {
+    /// A second click on what is still under way would only repeat its questions and its runs, to be refused then.
+    fn run_once(self, store: Store, host: &Host) -> Answer {
+        let Some(click) = self.click.clone() else { return self.run(store, host) };
+        match host.memory.begin(click) {
+            Some(_under_way) => self.run(store, host),
+            None => {
+                let problem = Problem::new(Code::Cancelled, "That is under way already.");
+                Answer { outcome: failure(problem.into()), ..Answer::default() }
+            }
+        }
+    }
+
+    fn run(self, store: Store, host: &Host) -> Answer {
         let Host { editor, memory, sync } = *host;
+        let EditorJob { common, run } = self.job;
         let bar = ProgressBar {
             editor,
             token: self.token,
@@ -95,17 +122,40 @@ impl Invocation {
             cancel: self.cancel,
             progress: &|what| bar.report(what),
             output: &|file| editor.output(file),
+            shown: Rc::new(RefCell::new(common.shown)),
         };
-        let sync = || sync(session.repo().root());
-        let note = self.job.note.as_deref();
-        let call = Call { session: &session, editor, memory, note, is_quiet: self.is_quiet, sync: &sync };
-        let result = (self.job.run)(&call);
+        let root = session.repo().root();
+        let sync = || sync(root);
+        let call = Call {
+            session: &session,
+            editor,
+            memory,
+            note: common.note.as_deref(),
+            is_quiet: self.is_quiet,
+            chooses: common.choose,
+            buttons: RefCell::default(),
+            sync: &sync,
+        };
+        let outcome = run(&call).unwrap_or_else(failure);
         sync();
-        if let Ok(Outcome { file: Some(file), .. }) = &result {
+        if let Some(file) = &outcome.file {
             editor.open(&session.repo().file(file));
         }
         bar.end();
-        result
+        let mut answer = Answer { outcome, root: Some(root.to_owned()), buttons: call.buttons.take() };
+        if editor.abilities.has_views && !self.is_quiet {
+            answer.add_buttons(&session.store, &self.command, common.task.as_deref());
+        }
+        answer
+    }
+}
+
+/// A run on save shows in the diagnostics, so one that did not begin would leave no sign.
+fn explain_skipped_run(editor: &Editor, outcome: &Outcome) {
+    let unsaved = outcome.problems.iter().filter(|problem| problem.code == Code::UnsavedEdits);
+    let paths = list(unsaved.filter_map(|problem| problem.path.as_ref()));
+    if !paths.is_empty() {
+        editor.show(MessageType::Info, &format!("Verify on save waits for the unsaved edits in {paths}."));
     }
 }
 
@@ -153,21 +203,4 @@ impl ProgressBar<'_> {
 fn own_token() -> ProgressToken {
     static RUNS: AtomicU32 = AtomicU32::new(0);
     ProgressToken::String(format!("ambit/{}", RUNS.fetch_add(1, Ordering::Relaxed)))
-}
-
-fn summary(outcome: &Outcome) -> String {
-    let mut problems: Vec<&Problem> = outcome.problems.iter().collect();
-    problems.dedup_by_key(|problem| &problem.message);
-    let mut lines: Vec<String> = outcome.text().lines().map(str::to_owned).collect();
-    if let [only] = problems[..] {
-        lines.push(only.to_string());
-    } else {
-        for problem in problems.iter().take(PROBLEMS_SHOWN) {
-            lines.push(format!("• {}", problem.message.lines().next().unwrap_or_default()));
-        }
-    }
-    if problems.len() > PROBLEMS_SHOWN {
-        lines.push(format!("• and {} more", problems.len() - PROBLEMS_SHOWN));
-    }
-    lines.join("\n")
 }

@@ -4,13 +4,16 @@
 use super::assist::Question;
 use super::capabilities::initialize_result;
 use super::command::{Host, Invocation};
-use super::views::{View, ViewAnswer};
+use super::inbox;
+use super::views::{Reading, View};
 use super::workspace::{Spelling, Workspace};
 use crate::editor::convert::{file_path, path_argument};
 use crate::editor::document::Document;
 use crate::editor::protocol::{Abilities, Where};
 use crate::editor::{Editor, Memory, OpenFile};
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
+use ambit_core::stored::actor::Via;
+use ambit_engine::use_case::Session;
 use ambit_engine::watch::{Monitor, Update};
 use ambit_engine::{Cancel, Error, Repo, Result, Store};
 use serde_json::Value;
@@ -36,6 +39,7 @@ pub enum Event {
     Closed(Uri),
     FoldersChanged(WorkspaceFoldersChangeEvent),
     Query(Query),
+    Read(Reading, Where, Reply<Value>),
     Execute(Box<Invocation>, Reply<Value>),
     CancelProgress(ProgressToken),
     /// The monitor of the repository with this root has looked at the disk.
@@ -119,8 +123,9 @@ impl State {
             Event::Closed(uri) => self.closed(&uri),
             Event::FoldersChanged(change) => self.change_folders(change),
             Event::Query(query) => self.answer(query),
+            Event::Read(reading, at, reply) => self.read(reading, &at, reply),
             Event::Execute(invocation, reply) => {
-                let store = self.store_for(invocation.job.place.as_deref());
+                let store = self.store_for(invocation.job.place());
                 self.execute(*invocation, store, Some(reply));
             }
             Event::CancelProgress(token) => self.cancel_commands(|command| command.token == token),
@@ -265,6 +270,13 @@ impl State {
         }
     }
 
+    /// It needs no snapshot, so it also serves a linked work tree that the editor does not have open.
+    fn read(&self, reading: Reading, at: &Where, reply: Reply<Value>) {
+        let store = self.store_for(at.root.as_deref());
+        let file = at.root.as_deref().map(path_argument).unwrap_or_default();
+        thread::spawn(move || respond(reply, store.ok().and_then(|store| reading.answer(store, &file)).unwrap_or_default()));
+    }
+
     fn answer_waiting_queries(&mut self) {
         for query in mem::take(&mut self.waiting) {
             self.answer(query);
@@ -291,17 +303,21 @@ impl Query {
     fn answer(self, editor: &Editor, workspace: &Workspace, path: RepoPath) {
         match self {
             Self::Lenses(_, reply) => respond(reply, workspace.code_lenses(editor, &path)),
-            Self::Actions(params, reply) => respond(reply, workspace.code_actions(editor, &path, params.range)),
+            Self::Actions(params, reply) => {
+                let mut actions = workspace.code_actions(editor, &path, params.range);
+                if editor.abilities.has_views || workspace.project().is_none() || !inbox::is_offered_at(&path, params.range) {
+                    return respond(reply, actions);
+                }
+                let store = workspace.store.clone();
+                thread::spawn(move || {
+                    inbox::add_answers(&Session::quiet(store, Via::Editor), &mut actions);
+                    respond(reply, actions);
+                });
+            }
             Self::Assist(at, question, reply) => {
                 respond(reply, workspace.assist(editor.abilities, &path, at.position, question).unwrap_or_default());
             }
-            Self::View(view, _, reply) => match workspace.view(view, path) {
-                Some(ViewAnswer::Now(answer)) => respond(reply, answer),
-                Some(ViewAnswer::Later(work_out)) => {
-                    thread::spawn(move || respond(reply, work_out()));
-                }
-                None => respond(reply, Value::Null),
-            },
+            Self::View(view, _, reply) => respond(reply, workspace.view(view, &path).unwrap_or_default()),
         }
     }
 

@@ -2,9 +2,12 @@
 //! the main loop, which owns all state.
 
 mod actions;
+mod announce;
+mod answer;
 mod assist;
 mod capabilities;
 mod command;
+mod inbox;
 mod main_loop;
 mod views;
 mod workspace;
@@ -30,7 +33,7 @@ use tokio::runtime;
 use tokio::sync::oneshot;
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::{LanguageServer, LspService, Server, jsonrpc};
-use views::View;
+use views::{Reading, View};
 
 /// A run holds one place for as long as it lasts, and must never leave a keystroke without one.
 const REQUESTS_AT_ONCE: usize = 4096;
@@ -52,6 +55,7 @@ pub fn serve() -> ! {
     .custom_method("ambit/tasks", Transport::tasks)
     .custom_method("ambit/standing", Transport::standing)
     .custom_method("ambit/timeline", Transport::timeline)
+    .custom_method("ambit/inbox", Transport::inbox)
     .custom_method("ambit/base", Transport::base);
     #[cfg(debug_assertions)]
     let service = service.custom_method("ambit/panic", Transport::panic);
@@ -104,11 +108,15 @@ impl Transport {
     }
 
     async fn timeline(&self, params: Where) -> jsonrpc::Result<Value> {
-        self.ask(|reply| Event::Query(Query::View(View::Timeline, params, reply))).await
+        self.ask(|reply| Event::Read(Reading::Timeline, params, reply)).await
+    }
+
+    async fn inbox(&self, params: Where) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Read(Reading::Inbox, params, reply)).await
     }
 
     async fn base(&self, params: Where) -> jsonrpc::Result<Value> {
-        self.ask(|reply| Event::Query(Query::View(View::Base, params, reply))).await
+        self.ask(|reply| Event::Read(Reading::Base, params, reply)).await
     }
 
     async fn assist<T: DeserializeOwned>(

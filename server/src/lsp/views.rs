@@ -1,65 +1,99 @@
 //! The answers to Ambit's own requests, from which an editor draws its views.
 
-use super::workspace::Workspace;
+use super::inbox;
+use super::workspace::{Workspace, criterion_status};
+use crate::editor::convert;
 use ambit_core::basics::path::RepoPath;
+use ambit_core::problem::action::Action;
 use ambit_core::project::Project;
 use ambit_core::stored::actor::Via;
-use ambit_core::survey::{FILES_LISTED, Survey};
-use ambit_core::view::assist;
+use ambit_core::survey::Survey;
+use ambit_core::view::shown::BoundAction;
+use ambit_core::view::{assist, rows};
 use ambit_engine::use_case::{self, Session};
+use ambit_engine::Store;
 use serde_json::{Value, json};
+use std::path::Path;
 
 const MOMENTS_SHOWN: usize = 200;
 
+/// What the latest snapshot answers at once.
 #[derive(Clone, Copy, Debug)]
 pub enum View {
     Tasks,
     Standing,
-    Timeline,
-    Base,
 }
 
-/// Some answers have to wait for git or the journal, and so are worked out away from the main loop.
-pub enum ViewAnswer {
-    Now(Value),
-    Later(Box<dyn FnOnce() -> Value + Send>),
+/// What has to wait for git or the stores, and so is worked out away from the main loop.
+#[derive(Clone, Copy, Debug)]
+pub enum Reading {
+    Timeline,
+    Base,
+    Inbox,
+}
+
+impl Reading {
+    pub fn answer(self, store: Store, file: &Path) -> Option<Value> {
+        let session = Session::quiet(store, Via::Editor);
+        match self {
+            Self::Timeline => timeline(&session),
+            Self::Base => base_text(&session, &session.repo().relative(file)?),
+            Self::Inbox => inbox::rows(&session),
+        }
+    }
 }
 
 impl Workspace {
-    pub fn view(&self, view: View, path: RepoPath) -> Option<ViewAnswer> {
+    pub fn view(&self, view: View, path: &RepoPath) -> Option<Value> {
         let project = self.project()?;
         let survey = self.survey()?;
         Some(match view {
-            View::Tasks => ViewAnswer::Now(self.overview(project, survey)),
-            View::Standing => ViewAnswer::Now(json!(assist::standing(project, survey, &path))),
-            View::Timeline => self.later(timeline),
-            View::Base => self.later(move |session| base_text(session, &path)),
+            View::Tasks => self.overview(project, survey),
+            View::Standing => json!(assist::standing(project, survey, path)),
         })
     }
 
     fn overview(&self, project: &Project, survey: &Survey) -> Value {
+        let root = self.store.repo().root();
+        let command = |action| convert::command(&BoundAction::of(project, action), root);
+        let row = |mut fields: Value, actions: Vec<Action>| {
+            fields["commands"] = json!(actions.into_iter().map(command).collect::<Vec<_>>());
+            fields
+        };
+        let mut tasks = vec![];
+        for task in assist::overview(project, self.focus()) {
+            tasks.push(row(json!(task), rows::on_task(project, self.focus(), &task.summary.id)));
+        }
+        let mut features = vec![];
+        for feature in project.features() {
+            features.push(row(json!(feature.summary()), rows::on_feature(feature)));
+        }
         let mut criterion_lines = vec![];
-        let mut uncommitted = vec![];
+        let mut criteria = vec![];
+        let mut changes = vec![];
+        let mut commands = vec![];
         if let Some(focus) = self.focus() {
+            commands.extend(rows::on_focus(&focus.id).into_iter().map(command));
             for criterion in &focus.criteria {
                 criterion_lines.push(project.line_of(&focus.id, Some(&criterion.id)));
+                criteria.push(row(criterion_status(criterion), rows::on_criterion(&focus.id, criterion)));
             }
-        } else {
-            uncommitted.extend(survey.changes.keys().take(FILES_LISTED));
+            for change in self.changes() {
+                changes.push(row(json!(change), rows::on_change(&focus.id, &change)));
+            }
         }
         json!({
-            "tasks": assist::overview(project, self.focus()),
+            "root": self.uri(&RepoPath::default()),
+            "revision": self.revision(),
+            "tasks": tasks,
+            "features": features,
+            "commands": commands,
+            "criteria": criteria,
             "criterion_lines": criterion_lines,
-            "features": project.features().iter().map(|feature| feature.summary()).collect::<Vec<_>>(),
-            "changes": self.changes(),
+            "changes": changes,
             "changed": survey.changes.len(),
-            "uncommitted": uncommitted,
+            "uncommitted": self.unowned_changes(),
         })
-    }
-
-    fn later(&self, answer: impl FnOnce(&Session) -> Option<Value> + Send + 'static) -> ViewAnswer {
-        let store = self.store.clone();
-        ViewAnswer::Later(Box::new(|| answer(&Session::quiet(store, Via::Editor)).unwrap_or_default()))
     }
 }
 

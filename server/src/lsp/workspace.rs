@@ -1,7 +1,9 @@
 //! One repository as the editor sees it: the latest snapshot of the disk, with open documents on top.
 
+use super::announce::Announced;
 use crate::editor::document::Document;
 use crate::editor::{Editor, convert};
+use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::Lines;
 use ambit_core::problem::{Code, Problem};
@@ -9,7 +11,6 @@ use ambit_core::project::Project;
 use ambit_core::proof::evidence::CriterionStatus;
 use ambit_core::status::{ChangedFile, FocusStatus, project_problems};
 use ambit_core::survey::Survey;
-use ambit_core::view::lens::Lens;
 use ambit_engine::watch::{Monitor, Snapshot, Update};
 use ambit_engine::{Store, read_text};
 use ropey::Rope;
@@ -17,7 +18,7 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use tower_lsp_server::gen_lsp_types::{Diagnostic, MessageType, Uri};
+use tower_lsp_server::gen_lsp_types::{CodeLens, Diagnostic, MessageType, Uri};
 
 pub struct Workspace {
     pub store: Store,
@@ -46,9 +47,9 @@ pub struct Spelling {
 struct Told {
     diagnostics: BTreeMap<RepoPath, Published>,
     status: Value,
-    lenses: Vec<Lens>,
+    lenses: Vec<CodeLens>,
     failure: Vec<Problem>,
-    scope_requests: Vec<String>,
+    announced: Announced,
 }
 
 struct Published {
@@ -91,6 +92,10 @@ impl Workspace {
         Some(&self.snapshot.as_ref()?.survey)
     }
 
+    pub fn revision(&self) -> Option<u64> {
+        Some(self.snapshot.as_ref()?.revision)
+    }
+
     pub fn focus(&self) -> Option<&FocusStatus> {
         self.snapshot.as_ref()?.focus.as_ref()
     }
@@ -115,6 +120,21 @@ impl Workspace {
             }
         }
         changes
+    }
+
+    /// The changed files that no task owns, while none is in focus.
+    pub fn unowned_changes(&self) -> Vec<&RepoPath> {
+        let problems = self.snapshot.iter().flat_map(|snapshot| &snapshot.code_problems);
+        let paths = problems.filter(|problem| problem.code == Code::NoActiveTask).flat_map(|problem| &problem.path);
+        paths.filter(|path| !path.is_ambit_file()).collect()
+    }
+
+    /// The text that a file will have on disk once the editor has saved it.
+    pub fn text_once_saved(&self, path: &RepoPath) -> Option<String> {
+        match self.documents.get(path) {
+            Some(document) if document.buffer.is_unsaved() => Some(document.buffer.source().text().to_owned()),
+            _ => self.store.repo().text(path),
+        }
     }
 
     /// The problems of a file, with its unsaved edits.
@@ -162,7 +182,7 @@ impl Workspace {
             }
         }
         self.refresh(editor);
-        self.announce_scope_requests(editor);
+        self.announce(editor);
     }
 
     /// Call this after a document was opened, edited or closed.
@@ -192,7 +212,7 @@ impl Workspace {
         if !self.told.status.is_null() {
             editor.changed(self.uri(&RepoPath::default()));
         }
-        let lenses: Vec<Lens> = self.documents.keys().flat_map(|path| self.lenses(path)).collect();
+        let lenses: Vec<CodeLens> = self.documents.keys().flat_map(|path| self.code_lenses(editor, path)).collect();
         if lenses != self.told.lenses {
             self.told.lenses = lenses;
             editor.refresh_lenses();
@@ -253,16 +273,13 @@ impl Workspace {
         self.told.failure = failure;
     }
 
-    fn announce_scope_requests(&mut self, editor: &Editor) {
-        let announced = std::mem::take(&mut self.told.scope_requests);
-        let root = self.store.repo().root();
-        for request in self.problems.values().flatten().filter(|problem| problem.code == Code::ScopeRequest) {
-            self.told.scope_requests.push(request.message.clone());
-            if !announced.contains(&request.message) {
-                let choices = request.actions.iter().map(|action| convert::command(action, root));
-                editor.announce(&request.message, choices.collect());
-            }
-        }
+    fn announce(&mut self, editor: &Editor) {
+        let Some(snapshot) = &self.snapshot else { return };
+        let is_in_view = |problem: &Problem| {
+            let document = problem.path.as_ref().and_then(|path| self.documents.get(path));
+            document.is_some_and(|document| !document.buffer.is_behind_disk())
+        };
+        self.told.announced.update(editor, self.store.repo().root(), snapshot, is_in_view);
     }
 
     fn tell_status(&mut self, editor: &Editor) {
@@ -288,6 +305,7 @@ impl Workspace {
             "proven": focus.proven,
             "criteria": focus.criteria.iter().map(criterion_status).collect::<Vec<_>>(),
             "strays": self.count_strays(survey),
+            "obstacles": self.snapshot.as_ref()?.obstacles,
             "suspended": survey.suspension.is_some(),
         }))
     }
@@ -333,7 +351,7 @@ pub fn shown_lines(problem: &Problem) -> Lines {
     problem.lines.unwrap_or(Lines::one(1))
 }
 
-fn criterion_status(criterion: &CriterionStatus) -> Value {
+pub fn criterion_status(criterion: &CriterionStatus) -> Value {
     json!({
         "id": criterion.id,
         "text": criterion.text,

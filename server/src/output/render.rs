@@ -237,6 +237,9 @@ fn task_row(task: &TaskSummary, id_width: usize) -> String {
     if task.merged {
         row += "  (merged)";
     }
+    if task.paused {
+        row += "  (paused)";
+    }
     if !task.waits_for.is_empty() {
         row += &format!("  (waits for {})", list(&task.waits_for));
     }

@@ -1,8 +1,10 @@
 use super::typed_name;
 use crate::adapter::cli::Act;
 use crate::adapter::editor::{EditorRequest, required};
-use crate::adapter::menu::{Field, Input, Menu};
+use crate::adapter::menu::{Field, Menu};
 use crate::editor::Call;
+use ambit_core::project::Project;
+use ambit_core::view::targets::{self, Targets};
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -32,9 +34,18 @@ impl Act for Accept {
 
 impl EditorRequest for Accept {
     const MENU: Option<Menu> = Some(Menu::titled("Accept a Weakened Test or a Missing Red").fields(&[
-        Field::required("problem", Input::Text, "Which test or criterion?"),
-        Field::required("note", Input::Text, "Why is that acceptable?"),
+        Field::deferred("problem", "Which test or criterion?"),
+        Field::deferred("note", "Why is that acceptable?"),
     ]));
+
+    fn targets(&self, call: &Call, _: &Project) -> Result<Option<Targets>> {
+        if self.problem.is_some() {
+            return Ok(None);
+        }
+        call.require_work_saved(None)?;
+        let (_, status) = use_case::status(&call.session.store)?;
+        Ok(Some(targets::to_accept(&status.problems)))
+    }
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
         call.require_work_saved(self.task.as_deref())?;

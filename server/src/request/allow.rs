@@ -1,3 +1,4 @@
+use super::typed_name;
 use crate::adapter::cli::Act;
 use crate::adapter::editor::{EditorRequest, at_most_one, required_path};
 use crate::adapter::menu::{Field, Menu};
@@ -15,11 +16,14 @@ pub struct Allow {
     #[arg(required = true)]
     #[serde(rename = "path", deserialize_with = "at_most_one")]
     paths: Vec<String>,
+    /// The task that they are for, which may be paused; by default, the task in focus
+    #[arg(long)]
+    task: Option<String>,
 }
 
 impl Act for Allow {
     fn run(self, session: &Session) -> Result<Outcome> {
-        use_case::allow(session, &self.paths)
+        use_case::allow(session, typed_name(self.task).as_ref(), &self.paths)
     }
 }
 
@@ -28,7 +32,7 @@ impl EditorRequest for Allow {
         Some(Menu::titled("Allow This File in the Task").icon("add").fields(&[Field::CURRENT_FILE]));
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
-        call.require_saved(|path| call.is_focus_file(path))?;
+        call.require_task_file_saved(self.task.as_deref())?;
         self.paths = vec![required_path(&self.paths)?];
         self.run(call.session)
     }

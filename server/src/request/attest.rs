@@ -32,7 +32,7 @@ impl Act for Attest {
 impl EditorRequest for Attest {
     const MENU: Option<Menu> = Some(Menu::titled("Attest a Manual Criterion").icon("eye").fields(&[
         Field::required("criterion", Input::ManualCriterion, "The criterion that you checked"),
-        Field::required("note", Input::Text, "What did you see?"),
+        Field::deferred("note", "What did you see?"),
     ]));
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {

@@ -29,7 +29,7 @@ impl Act for DropTask {
 impl EditorRequest for DropTask {
     const MENU: Option<Menu> = Some(Menu::titled("Drop Task").fields(&[
         Field::required("task", Input::OpenTask, "The task to drop"),
-        Field::required("note", Input::Text, "Why is it dropped?"),
+        Field::deferred("note", "Why is it dropped?"),
     ]));
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
@@ -40,7 +40,8 @@ impl EditorRequest for DropTask {
         if drops_the_focus {
             call.require_code_saved()?;
         }
-        self.note = Some(call.ask("Why is the task dropped?")?);
+        let task = self.task.as_deref().unwrap_or("in focus");
+        self.note = Some(call.ask(&format!("Why is the task {task} dropped?"))?);
         self.run(call.session)
     }
 }

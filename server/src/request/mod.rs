@@ -58,7 +58,7 @@ pub const TOPICS: &[Topic] = &[
         heading: "A first task",
         entries: &[
             entry("init").cli::<init::Init>().editor::<init::Init>(),
-            entry("new").cli::<new::New>().editor::<new::New>(),
+            entry("new").cli::<new::New>().editor::<new::New>().mcp::<new::New>(),
             entry("verify").cli::<verify::Verify>().editor::<verify::Verify>().mcp::<verify::Verify>(),
             entry("status").cli::<status::Status>().mcp::<status::Status>(),
             entry("inbox").cli::<inbox::Inbox>(),

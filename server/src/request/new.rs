@@ -1,14 +1,16 @@
 use crate::adapter::cli::{Act, OnInterrupt};
 use crate::adapter::editor::EditorRequest;
+use crate::adapter::mcp::{Effect, McpRequest};
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, NewTask, Outcome, Session};
 use clap::Args;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Draft a task, and with --start begin it
-#[derive(Args, Default, Deserialize)]
+#[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct New {
     /// What the task achieves
@@ -18,6 +20,7 @@ pub struct New {
     files: Vec<String>,
     /// Add the files that have changed already to its files
     #[arg(long)]
+    #[schemars(skip)]
     changed: bool,
     /// A criterion: this test fails without the change and passes with it
     #[arg(long = "test", value_name = "FILE::NAME")]
@@ -42,12 +45,14 @@ pub struct New {
     requirements: Vec<String>,
     /// By default, made from the title
     #[arg(long)]
+    #[schemars(skip)]
     id: Option<String>,
     /// Start it at once
     #[arg(long)]
     start: bool,
     /// With --changed and --start, also take over what was committed since REF
     #[arg(long, value_name = "REF")]
+    #[schemars(skip)]
     from: Option<String>,
 }
 
@@ -89,6 +94,31 @@ impl EditorRequest for New {
         if self.title.is_empty() {
             self.title = call.ask(TITLE_QUESTION)?;
         }
+        if call.chooses && self.feature.is_none() {
+            self.feature = choose_feature(call)?;
+        }
         self.run(call.session)
+    }
+}
+
+fn choose_feature(call: &Call) -> Result<Option<String>> {
+    let project = call.session.store.load()?;
+    let features = project.unshipped_features();
+    if features.is_empty() {
+        return Ok(None);
+    }
+    let mut labels = vec!["No feature".to_owned()];
+    labels.extend(features.iter().map(|feature| format!("{} ({}, {})", feature.title(), feature.id, feature.phase())));
+    let index = call.pick("The feature that the task is part of", labels)?;
+    Ok(index.checked_sub(1).map(|index| features[index].id.to_string()))
+}
+
+impl McpRequest for New {
+    const DESCRIPTION: &str = "Declare a task before you change any file: what it achieves, the files that it may \
+        change, and what proves it. With `start` it takes the focus, unless a person has to approve it first.";
+    const EFFECT: Effect = Effect::Records;
+
+    fn run_for_agent(self, session: &Session) -> Result<Outcome> {
+        self.run(session)
     }
 }

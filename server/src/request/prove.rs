@@ -18,13 +18,9 @@ impl EditorRequest for Prove {
     const MENU: Option<Menu> = None;
 
     fn run_in_editor(self, call: &Call) -> Result<Outcome> {
-        let task = typed_name(self.task);
-        call.require_saved(|path| match &task {
-            Some(task) => task.as_task_id().file() == *path,
-            None => call.is_focus_file(path),
-        })?;
+        call.require_task_file_saved(self.task.as_deref())?;
         let criterion = required(self.criterion, "criterion")?;
         let test = required(self.test, "test")?;
-        use_case::prove(call.session, task.as_ref(), &criterion, &test)
+        use_case::prove(call.session, typed_name(self.task).as_ref(), &criterion, &test)
     }
 }

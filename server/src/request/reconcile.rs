@@ -1,8 +1,11 @@
 use crate::adapter::cli::{Act, OnInterrupt};
 use crate::adapter::editor::EditorRequest;
-use crate::adapter::menu::{Field, Input, Menu};
+use crate::adapter::menu::{Field, Menu};
 use crate::editor::Call;
-use ambit_core::decide::DriftAnswer;
+use ambit_core::basics::text::list;
+use ambit_core::decide::{DriftAnswer, drifted};
+use ambit_core::project::Project;
+use ambit_core::view::targets::{self, Targets};
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -34,17 +37,31 @@ impl Act for Reconcile {
     }
 }
 
-const REASON: Field = Field::required("note", Input::Text, "Why do the proofs still suffice?")
-    .advice("To build it again, use the quick fix on the requirement.")
-    .unless("reopen");
-
 impl EditorRequest for Reconcile {
-    const MENU: Option<Menu> = Some(Menu::titled("Reconcile Drift").fields(&[REASON]).flag("reopen"));
+    const MENU: Option<Menu> = Some(
+        Menu::titled("Reconcile Drift")
+            .fields(&[Field::deferred("note", "Why do the proofs still suffice?")])
+            .flag("reopen"),
+    );
+
+    fn targets(&self, call: &Call, project: &Project) -> Result<Option<Targets>> {
+        if self.target.is_some() {
+            return Ok(None);
+        }
+        let mut targets = targets::to_reconcile(project);
+        if self.reopen || call.note.is_some() {
+            targets.actions.retain(|action| action.reopen == self.reopen);
+        }
+        Ok(Some(targets))
+    }
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
         call.require_work_saved(self.target.as_deref())?;
-        if !self.reopen && !call.session.store.load()?.drift().is_empty() {
-            self.note = Some(call.ask("Why do the proofs still suffice for the new wording?")?);
+        let project = call.session.store.load()?;
+        let receipts = drifted(&project, self.target.as_deref())?;
+        if !self.reopen && !receipts.is_empty() {
+            let tasks = list(receipts.iter().map(|receipt| &receipt.work.task));
+            self.note = Some(call.ask(&format!("Why do the proofs of {tasks} still suffice for the new wording?"))?);
         }
         self.run(call.session)
     }

@@ -92,6 +92,7 @@ fn confirmed_loss(call: &Call, typed: &[String], path: &RepoPath) -> Result<Loss
     let mut shown = Loss::find(call, typed, path)?;
     loop {
         call.confirm(&shown.question(path), "Revert", shown.digest(path))?;
+        call.session.require_as_shown()?;
         let now = Loss::find(call, typed, path)?;
         if now == shown {
             return Ok(now);

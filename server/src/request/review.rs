@@ -1,9 +1,12 @@
 use crate::adapter::cli::{CliRequest, Terminal, one_of};
-use crate::adapter::editor::{EditorRequest, at_most_one};
-use crate::adapter::menu::{Field, Input, Menu};
+use crate::adapter::editor::{EditorRequest, at_most_one, run_on_chosen};
+use crate::adapter::menu::Menu;
 use crate::editor::Call;
 use crate::output::{Printout, render};
+use ambit_core::problem::action::{Action, Command};
 use ambit_core::problem::disposition::Disposition;
+use ambit_core::project::findings::RuledFinding;
+use ambit_core::view::targets;
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -47,19 +50,36 @@ impl CliRequest for Review {
 }
 
 impl EditorRequest for Review {
-    const MENU: Option<Menu> =
-        Some(Menu::titled("List Findings").fields(&[
-            Field::required("note", Input::Text, "Why is the finding rejected?").when("ruling", "rejected"),
-        ]));
+    const MENU: Option<Menu> = Some(Menu::titled("List Findings"));
 
     fn run_in_editor(mut self, call: &Call) -> Result<Outcome> {
-        let (Some(ruling), Some(finding)) = (self.ruling, self.findings.first()) else {
-            let (_, text) = use_case::list_findings(&call.session.store)?;
-            return call.show("findings.txt", "The list of findings", &text);
+        let Some(finding) = self.findings.first().cloned() else { return show_list(call) };
+        let project = call.session.store.load()?;
+        let Some(ruling) = self.ruling else {
+            if call.session.shown.borrow().is_none() {
+                return show_list(call);
+            }
+            call.session.require_as_shown()?;
+            return run_on_chosen::<Self>(
+                call,
+                &project,
+                targets::to_decide_on(&project, &finding),
+                Default::default(),
+            );
         };
         if ruling == Disposition::Rejected {
-            self.note = Some(call.ask(&format!("Why is finding {finding} rejected?"))?);
+            let all = project.all_findings();
+            let named = all.iter().find(|ruled| ruled.finding.id == finding);
+            let name = named.map_or(format!("finding {finding}"), |ruled| RuledFinding::name_of(ruled.finding));
+            self.note = Some(call.ask(&format!("Why is {name} rejected?"))?);
         }
-        self.rule_on_findings(call.session, ruling)
+        let outcome = self.rule_on_findings(call.session, ruling)?;
+        call.offer(&call.session.store.load()?, Action::new(Command::Review, "Decide Again").problem(finding));
+        Ok(outcome)
     }
+}
+
+fn show_list(call: &Call) -> Result<Outcome> {
+    let (_, text) = use_case::list_findings(&call.session.store)?;
+    call.show("findings.txt", "The list of findings", &text)
 }

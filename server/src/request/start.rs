@@ -4,6 +4,8 @@ use crate::adapter::editor::EditorRequest;
 use crate::adapter::mcp::{Effect, McpRequest};
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
+use ambit_core::basics::id::TaskId;
+use ambit_core::problem::Refusal;
 use ambit_engine::Result;
 use ambit_engine::use_case::{self, Outcome, Session};
 use clap::Args;
@@ -40,8 +42,24 @@ impl EditorRequest for Start {
 
     fn run_in_editor(self, call: &Call) -> Result<Outcome> {
         call.require_definitions_saved()?;
+        if call.session.shown.borrow().is_some()
+            && let Some(task) = &self.task
+        {
+            require_seen(call, &TaskId::new(task))?;
+        }
         self.run(call.session)
     }
+}
+
+/// A person's start approves the task's file as it is on disk, so the editor must not be showing an older one.
+fn require_seen(call: &Call, task: &TaskId) -> Result<()> {
+    let path = task.file();
+    let is_approved = call.session.store.load()?.approved_contract(task).is_some_and(|approved| approved.matches_file);
+    if is_approved || !call.open_files().iter().any(|file| file.path == path && file.is_behind_disk) {
+        return Ok(());
+    }
+    let message = format!("{path} has changed on disk since the editor read it, so nothing was done.");
+    Err(Refusal::request(message, "Have the editor read it again, and look it over.").into())
 }
 
 impl McpRequest for Start {

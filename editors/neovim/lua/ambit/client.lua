@@ -8,6 +8,7 @@ local M = {}
 ---@field proven integer
 ---@field criteria { id: string, text: string, manual: boolean }[]
 ---@field strays integer
+---@field obstacles string|userdata What else keeps it from closing, or `vim.NIL`.
 ---@field suspended boolean
 
 --- The task in focus in each repository, by its root.
@@ -52,6 +53,8 @@ local handlers = {
     end
     return vim.NIL
   end,
+  ["ambit/ask"] = require("ambit.prompts").ask_for_text,
+  ["ambit/pick"] = require("ambit.prompts").pick_row,
   ["ambit/save"] = function(_, documents)
     for _, uri in ipairs(documents.uris) do
       if not pcall(vim.api.nvim_buf_call, vim.uri_to_bufnr(uri), vim.cmd.update) then
@@ -71,7 +74,7 @@ local function config(root)
     cmd = { options.path, "lsp" },
     root_dir = root,
     init_options = { verifyOnSave = options.verify_on_save },
-    capabilities = { experimental = { ambit = { status = true, save = true } } },
+    capabilities = { experimental = { ambit = { status = true, save = true, prompts = true } } },
     -- The server answers a keystroke sooner than any delay would save.
     flags = { debounce_text_changes = 0 },
     handlers = handlers,

@@ -28,19 +28,6 @@ local function typed_fields(menu)
   return fields
 end
 
----@param field ambit.Field
----@param argument table<string, any>
----@return boolean
-local function is_needed(field, argument)
-  if field.unless and argument[field.unless] then
-    return false
-  end
-  if field.when and argument[field.when.field] ~= field.when.equals then
-    return false
-  end
-  return field.need == "required"
-end
-
 ---@param menu ambit.Menu
 ---@param argument table<string, any>
 ---@return ambit.Field?
@@ -49,7 +36,9 @@ local function first_missing_field(menu, argument)
     return nil
   end
   for _, field in ipairs(typed_fields(menu)) do
-    if argument[field.name] == nil and is_needed(field, argument) then
+    -- What names its task, such as the diff of an attempt, is never about the file that is being edited.
+    local is_answered = argument[field.name] ~= nil or field.input == "file" and argument.task ~= nil
+    if not is_answered and field.need == "required" then
       return field
     end
   end
@@ -146,6 +135,8 @@ function M.run(words)
     return M.cancel()
   elseif name == "tasks" then
     return M.open_task()
+  elseif name == "inbox" then
+    return M.open_inbox()
   elseif not MENUS[name] then
     return vim.notify(("Ambit has no command `%s`. Press Tab to see them."):format(name), vim.log.levels.ERROR)
   end
@@ -155,6 +146,7 @@ function M.run(words)
   end
   local argument = argument_of(MENUS[name], words)
   argument.root = client.root_dir
+  argument.choose = true
   execute(client, name, argument)
 end
 
@@ -166,6 +158,17 @@ function M.open_task()
   end
   prompts.pick(client, "open", { name = "task", input = "task", need = "required" }, function(task)
     vim.cmd.edit(vim.fn.fnameescape(vim.fs.joinpath(client.root_dir, task.path)))
+  end)
+end
+
+--- Lists all that awaits a person, and then the answers to the one that is picked.
+function M.open_inbox()
+  local client = ready_client()
+  if not client then
+    return
+  end
+  require("ambit.inbox").pick_answer(client, function(command)
+    execute(client, (command.command:gsub("^ambit%.", "")), command.arguments[1])
   end)
 end
 
@@ -186,7 +189,7 @@ function M.complete(lead, line)
   local field = typed_fields(MENUS[words[1]] or {})[#words - 1]
   local candidates = {}
   if #words == 1 then
-    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(MENUS), { "cancel", "tasks" }))
+    candidates = vim.fn.sort(vim.list_extend(vim.tbl_keys(MENUS), { "cancel", "inbox", "tasks" }))
   elseif field and field.input == "file" then
     return vim.fn.getcompletion(lead, "file")
   elseif field then

@@ -27,7 +27,8 @@ function M.status()
     return task.title .. ": not being checked"
   end
   local strays = task.strays > 0 and (" · %d out of scope"):format(task.strays) or ""
-  return ("%s: %d of %d proven%s"):format(task.title, task.proven, #task.criteria, strays)
+  local obstacles = type(task.obstacles) == "string" and " · " .. task.obstacles or ""
+  return ("%s: %d of %d proven%s%s"):format(task.title, task.proven, #task.criteria, strays, obstacles)
 end
 
 return M

@@ -31,7 +31,7 @@ return {
   },
   drop = {
     { input = "open-task", name = "task", need = "required", question = "The task to drop" },
-    { input = "text", name = "note", need = "required", question = "Why is it dropped?" },
+    { input = "text", name = "note", need = "deferred", question = "Why is it dropped?" },
   },
   restore = {
   },
@@ -39,7 +39,7 @@ return {
     { input = "open-task", name = "task", need = "optional" },
   },
   reject = {
-    { advice = "The agent hears this word for word.", input = "text", name = "note", need = "required", question = "Why is it rejected?" },
+    { input = "text", name = "note", need = "deferred", question = "Why is it rejected?" },
   },
   allow = {
     { input = "file", name = "path", need = "required" },
@@ -53,11 +53,11 @@ return {
   },
   attest = {
     { input = "manual-criterion", name = "criterion", need = "required", question = "The criterion that you checked" },
-    { input = "text", name = "note", need = "required", question = "What did you see?" },
+    { input = "text", name = "note", need = "deferred", question = "What did you see?" },
   },
   accept = {
-    { input = "text", name = "problem", need = "required", question = "Which test or criterion?" },
-    { input = "text", name = "note", need = "required", question = "Why is that acceptable?" },
+    { input = "text", name = "problem", need = "deferred", question = "Which test or criterion?" },
+    { input = "text", name = "note", need = "deferred", question = "Why is that acceptable?" },
   },
   diff = {
     { input = "file", name = "path", need = "required" },
@@ -67,7 +67,7 @@ return {
     { choices = { { id = "medium", text = "Medium: a threat model, a spec and an audit" }, { id = "small", text = "Small: tasks only" }, { id = "large", text = "Large: a design and a test strategy too" } }, input = "choice", name = "tier", need = "required", question = "Its tier" },
   },
   reconcile = {
-    { advice = "To build it again, use the quick fix on the requirement.", input = "text", name = "note", need = "required", question = "Why do the proofs still suffice?", unless = "reopen" },
+    { input = "text", name = "note", need = "deferred", question = "Why do the proofs still suffice?" },
     flag = "reopen",
   },
   trace = {
@@ -80,7 +80,6 @@ return {
     { input = "task", name = "task", need = "optional" },
   },
   review = {
-    { input = "text", name = "note", need = "required", question = "Why is the finding rejected?", when = { equals = "rejected", field = "ruling" } },
   },
   learn = {
   },

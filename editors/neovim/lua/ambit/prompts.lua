@@ -4,10 +4,8 @@ local M = {}
 ---@class ambit.Field
 ---@field name string
 ---@field input string Where its value comes from, such as "text", "file" or "open-task".
----@field need "optional"|"invited"|"required"
+---@field need "optional"|"invited"|"deferred"|"required"
 ---@field question? string
----@field unless? string Another field that, when it is turned on, makes this one needless.
----@field when? { field: string, equals: string }
 
 ---@class ambit.Choice
 ---@field id string
@@ -118,6 +116,46 @@ function M.ask(client, verb, field, on_answer)
       on_answer(choice.id)
     end)
   end
+end
+
+--- Answers a request of the server's with what a prompt gives, whether that calls back at once or later.
+---@param prompt fun(on_answer: fun(answer: any))
+---@return any
+local function answer_of(prompt)
+  local request = coroutine.running()
+  local is_answered, answer = false, nil
+  prompt(function(given)
+    is_answered, answer = true, given
+    if coroutine.status(request) == "suspended" then
+      coroutine.resume(request)
+    end
+  end)
+  if not is_answered then
+    coroutine.yield()
+  end
+  return answer == nil and vim.NIL or answer
+end
+
+---@type lsp.Handler
+function M.ask_for_text(_, asked)
+  return answer_of(function(on_answer)
+    vim.ui.input({ prompt = asked.question .. " " }, on_answer)
+  end)
+end
+
+---@type lsp.Handler
+function M.pick_row(_, asked)
+  local options = {
+    prompt = asked.question,
+    format_item = function(row)
+      return vim.trim(row.label .. "  " .. row.detail)
+    end,
+  }
+  return answer_of(function(on_answer)
+    vim.ui.select(asked.rows, options, function(_, index)
+      on_answer(index and index - 1)
+    end)
+  end)
 end
 
 return M

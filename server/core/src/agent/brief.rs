@@ -14,7 +14,7 @@ use crate::project::findings::{RuledFinding, finding_problems};
 use crate::project::{Focus, Project, State};
 use crate::proof::evidence::{CriterionStatus, criteria_status};
 use crate::status::next_step::next_step;
-use crate::status::phase_conditions::{phase_obstacles, plan_rejection};
+use crate::status::phase_conditions::{phase_obstacles, plan_rejections};
 use crate::status::tasks::rejection_problem;
 use crate::stored::finding::FindingSource;
 use crate::survey::Survey;
@@ -264,10 +264,7 @@ fn step_once_proven(project: &Project, focus: Focus, to_fix: &[RuledFinding]) ->
 
 /// All that keeps a feature's phase from closing.
 fn phase_problems(feature: Feature) -> Vec<Problem> {
-    let mut problems = vec![];
-    if let Some(rejection) = plan_rejection(feature) {
-        problems.push(rejection);
-    }
+    let mut problems = plan_rejections(feature);
     problems.extend(phase_obstacles(feature));
     let mut subjects = feature.project.subjects_in_hand();
     subjects.retain(|subject| subject.feature().as_ref() == Some(feature.id));

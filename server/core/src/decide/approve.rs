@@ -15,11 +15,10 @@ use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::problem::action::ApprovalTarget;
-use crate::project::Project;
+use crate::project::{Focus, Project};
 use crate::project::feature::Feature;
 use crate::project::kb::is_guidance;
 use crate::status::config_change;
-use crate::status::next_step::require_focus;
 use crate::status::plan_edits::plan_edit_problems;
 use crate::stored::journal::Event;
 use crate::stored::record::StoredRecord;
@@ -99,13 +98,17 @@ pub(super) fn first_kb_approval_by_person(project: &Project, context: &RequestCo
 }
 
 /// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
-pub fn allow(project: &Project, context: &RequestContext, patterns: &[String]) -> Result<Decision, Refusal> {
-    let focus = require_focus(project, None)?;
-    let words: Vec<String> = patterns.iter().map(shell_word).collect();
+pub fn allow(project: &Project, context: &RequestContext, focus: Focus, patterns: &[String]) -> Result<Decision, Refusal> {
+    let is_paused = project.journal.focus.as_ref() != Some(focus.id);
+    let mut words: Vec<String> = patterns.iter().map(shell_word).collect();
+    if is_paused {
+        words.push(format!("--task {}", shell_word(focus.id)));
+    }
     context.needs_person("widen a task's scope", &format!("allow {}", words.join(" ")))?;
 
     let mut events = vec![];
-    if let Some(offered) = offer_by_name(focus, patterns) {
+    // A base moves only while its task has the focus.
+    if !is_paused && let Some(offered) = offer_by_name(focus, patterns) {
         events.push(offered);
     }
     let mut contract = focus.contract.clone();

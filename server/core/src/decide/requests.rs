@@ -99,12 +99,12 @@ pub fn describe_requests(focus: Focus) -> String {
 
 /// Rejects the open requests for these patterns, or all of them if no pattern is given.
 pub fn reject_requests(
-    project: &Project,
     context: &RequestContext,
+    focus: Focus,
     patterns: &[String],
     note: Option<&str>,
 ) -> Result<Decision, Refusal> {
-    let open = require_focus(project, None)?.open_requests().map(|request| &request.pattern);
+    let open = focus.open_requests().map(|request| &request.pattern);
     let chosen: Vec<&String> = open.filter(|pattern| patterns.is_empty() || patterns.contains(pattern)).collect();
     let Some(first) = chosen.first() else {
         return Err(Refusal::request(
@@ -115,7 +115,7 @@ pub fn reject_requests(
     let note = reason_to_reject(context, &shell_word(first), note)?;
     let mut events = vec![];
     for &pattern in &chosen {
-        events.push(Event::RequestRejected { pattern: pattern.clone(), note: note.clone(), by: context.by.clone() });
+        events.push(Event::RequestRejected { task: Some(focus.id.clone()), pattern: pattern.clone(), note: note.clone(), by: context.by.clone() });
     }
     Ok(Decision { events, message: format!("Rejected the request for {}.", list(&chosen)) })
 }

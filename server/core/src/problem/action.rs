@@ -23,6 +23,7 @@ macro_rules! commands {
 }
 
 commands! {
+    New "new",
     Approve "approve",
     Start "start",
     Verify "verify",
@@ -36,6 +37,7 @@ commands! {
     Pause "pause",
     Close "close",
     Reopen "reopen",
+    Drop "drop",
     Log "log",
     Diff "diff",
     Prove "prove",
@@ -64,6 +66,10 @@ pub struct Action {
     pub ruling: Option<Disposition>,
     /// Whether the rejection of a finding also makes a rule that suppresses findings like it.
     pub makes_rule: bool,
+    /// The requirement that `new` drafts a task for.
+    pub requirement: Option<String>,
+    /// Whether the person has just been shown the attempt that `close` accepts.
+    pub is_reviewed: bool,
 }
 
 impl Action {
@@ -81,11 +87,55 @@ impl Action {
             reopen: false,
             ruling: None,
             makes_rule: false,
+            requirement: None,
+            is_reviewed: false,
         }
+    }
+
+    pub fn drafting_for(requirement: &str, title: String) -> Self {
+        Self { requirement: Some(requirement.to_owned()), ..Self::new(Command::New, title) }
     }
 
     pub fn does_the_same_as(&self, other: &Self) -> bool {
         *self == Self { title: self.title.clone(), ..other.clone() }
+    }
+
+    pub fn titled(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// The same action with a title that fits on a button, beside a message that says what it is for.
+    pub fn into_button(self) -> Self {
+        let title = match (self.command, self.ruling) {
+            (Command::Review, Some(Disposition::Accepted)) => "Require a Fix",
+            (Command::Review, Some(Disposition::Noted)) => "Note",
+            (Command::Review, Some(Disposition::Rejected)) if self.makes_rule => "Reject as a Rule",
+            (Command::Review, Some(Disposition::Rejected)) | (Command::Reject, _) => "Reject",
+            (Command::Review, _) => "Decide",
+            (Command::Reconcile, _) if self.reopen => "Reopen",
+            (Command::Reconcile, _) => "Keep It Done",
+            (Command::Accept, _) => "Let It Stay",
+            (Command::New, _) => "New Task",
+            (Command::Approve, _) => "Approve",
+            (Command::Start, _) => "Start",
+            (Command::Verify, _) => "Verify",
+            (Command::Probe, _) => "Probe",
+            (Command::Attest, _) => "Attest",
+            (Command::Allow, _) => "Allow",
+            (Command::Revert, _) => "Revert",
+            (Command::Disown, _) => "Disown",
+            (Command::Pause, _) => "Pause",
+            (Command::Close, _) => "Close",
+            (Command::Reopen, _) => "Reopen",
+            (Command::Drop, _) => "Drop",
+            (Command::Log, _) => "Show Log",
+            (Command::Diff, _) => "Show Diff",
+            (Command::Prove, _) => "Use as Proof",
+            (Command::Trace, _) => "Trace",
+            (Command::Report, _) => "Report",
+            (Command::Restore, _) => "Restore",
+        };
+        self.titled(title)
     }
 
     pub fn task(self, task: &TaskId) -> Self {

@@ -39,6 +39,17 @@ impl Focus<'_> {
 impl Project {
     pub fn focus(&self) -> Option<Focus<'_>> {
         let (id, work) = self.focus_work()?;
+        self.with_terms(id, work)
+    }
+
+    /// The task in focus and those that were paused here, each as it is when it has the focus.
+    pub fn tasks_in_hand(&self) -> impl Iterator<Item = Focus<'_>> {
+        let is_in_hand = |task| !self.state(task).is_finished() && self.handed_in(task).is_none();
+        let in_hand = self.journal.work.iter().filter(move |(task, _)| is_in_hand(task));
+        in_hand.filter_map(|(task, work)| self.with_terms(task, work))
+    }
+
+    fn with_terms<'a>(&'a self, id: &'a TaskId, work: &'a Work) -> Option<Focus<'a>> {
         Some(Focus {
             id,
             work,

@@ -19,6 +19,8 @@ pub struct TaskSummary {
     pub focus: bool,
     /// Whether it is done because it was merged, with no acceptance of its own.
     pub merged: bool,
+    /// Whether it is in progress, and does not have the focus.
+    pub paused: bool,
     /// The dependencies that are not done.
     pub waits_for: Vec<TaskId>,
 }
@@ -46,12 +48,14 @@ impl Project {
 
     pub fn summary(&self, task: &TaskId) -> TaskSummary {
         let state = self.state(task);
+        let focus = !state.is_finished() && self.journal.focus.as_ref() == Some(task);
         TaskSummary {
             id: task.clone(),
             title: self.title(task),
             state,
-            focus: !state.is_finished() && self.journal.focus.as_ref() == Some(task),
+            focus,
             merged: !self.ledger.merged.is_empty() && self.is_merged(task),
+            paused: state == State::InProgress && !focus,
             waits_for: if state.is_finished() { vec![] } else { self.open_dependencies(task) },
         }
     }

@@ -24,6 +24,15 @@ pub fn require_focus<'a>(project: &'a Project, named: Option<&TypedName>) -> Res
     }
 }
 
+/// The task that is named, whether it is in focus or paused. With none named, it is the focus.
+pub fn require_in_hand<'a>(project: &'a Project, named: Option<&TypedName>) -> Result<Focus<'a>, Refusal> {
+    let task = named.map(|named| project.resolve(named)).transpose()?;
+    match project.tasks_in_hand().find(|in_hand| Some(in_hand.id) == task.as_ref()) {
+        Some(in_hand) => Ok(in_hand),
+        None => require_focus(project, named),
+    }
+}
+
 /// The focus, unless it has moved on from `task` since a command began.
 pub fn require_focus_on<'a>(project: &'a Project, task: &TaskId) -> Result<Focus<'a>, Refusal> {
     require_focus(project, Some(&task.into()))

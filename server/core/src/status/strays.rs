@@ -29,9 +29,9 @@ pub fn scope_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
         return vec![];
     }
     if focus.is_none() {
-        let proven = contents_in_receipts(project, survey);
+        let owned = contents_of_tasks(project, survey);
         strays.retain(|(path, changed)| {
-            !project.is_part_of_a_plan(path) && !proven.contains(&(*path, &changed.change.after))
+            !project.is_part_of_a_plan(path) && !owned.contains(&(*path, &changed.change.after))
         });
     }
     let renames = renames(survey);
@@ -223,11 +223,14 @@ fn renames(survey: &Survey) -> HashMap<&RepoPath, &RepoPath> {
     renames
 }
 
-/// For the files that are changed now, each content that a closed or implemented task left in them or disowned.
-fn contents_in_receipts<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
+/// For the files that are changed now, each content that a closed, implemented or paused task left in them or
+/// disowned.
+fn contents_of_tasks<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
     let mut contents = HashSet::new();
-    for receipt in project.ledger.all().filter_map(StoredRecord::proven_work) {
-        for recorded in receipt.work.changes.iter().chain(receipt.work.disowned_changes()) {
+    let proven = project.ledger.all().filter_map(StoredRecord::proven_work).map(|receipt| &receipt.work);
+    let paused = project.tasks_in_hand().filter_map(|paused| project.last_work(paused.id));
+    for work in proven.chain(paused) {
+        for recorded in work.changes.iter().chain(work.disowned_changes()) {
             if survey.changes.contains_key(&recorded.path) {
                 contents.insert((&recorded.path, &recorded.change.after));
             }

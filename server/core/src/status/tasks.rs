@@ -69,8 +69,8 @@ pub fn request_problem(focus: Focus, request: &ScopeRequest) -> Problem {
     let word = shell_word(&request.pattern);
     Problem::new(Code::ScopeRequest, format!("Task {task} asks to change {pattern}: {}", squeeze(&request.note)))
         .hint(format!("A person answers with `ambit allow {word}`, or `ambit reject {word} --note \"WHY\"`."))
-        .offer(Action::new(Command::Allow, format!("Allow {pattern} in task {task}")).path(&pattern))
-        .offer(Action::new(Command::Reject, format!("Reject the request for {pattern}")).path(&pattern))
+        .offer(Action::new(Command::Allow, format!("Allow {pattern} in task {task}")).task(task).path(&pattern))
+        .offer(Action::new(Command::Reject, format!("Reject the request for {pattern}")).task(task).path(&pattern))
 }
 
 fn focus_problems(project: &Project, focus: Focus, survey: &Survey, criteria: &[CriterionStatus]) -> Vec<Problem> {

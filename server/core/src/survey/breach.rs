@@ -60,7 +60,7 @@ impl Breach {
 
     fn problem(&self, path: &RepoPath) -> Problem {
         let rule = &self.rule;
-        let accept = Action::new(Command::Accept, format!("Accept this violation of {}", rule.id));
+        let accept = Action::new(Command::Accept, format!("Accept this violation of {}: let it stay", rule.id));
         let problem = Problem::new(Code::Rule, self.message())
             .at(path, self.hit.lines.first)
             .see(&rule.path, 1, "The rule")

@@ -22,7 +22,7 @@ pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &Re
     let mut lenses = vec![];
     for feature in &owners {
         for action in feature_actions(*feature) {
-            lenses.push(Lens::for_whole_file(document.title_line(), action.feature(feature.id)));
+            lenses.push(Lens::for_whole_file(document.title_line(), action));
         }
     }
     if document.requirements.is_empty() {
@@ -35,7 +35,11 @@ pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &Re
         let title = if let Some(tasks) = tasks_by_requirement.get(&id.to_uppercase()) {
             list(tasks.iter().map(|task| progress_on(project, focus, task, requirement)))
         } else if is_spec && document.listed_requirements().any(|listed| listed.id == *id) {
-            "○ No task covers this".to_owned()
+            for feature in owners.iter().filter(|feature| feature.phase() != Phase::Shipped) {
+                let action = Action::drafting_for(id, format!("○ No task covers {id}: draft one")).feature(feature.id);
+                lenses.push(Lens { line: requirement.lines.first, span: requirement.lines, action });
+            }
+            continue;
         } else {
             continue;
         };
@@ -45,7 +49,7 @@ pub fn document_lenses(project: &Project, focus: Option<&FocusStatus>, path: &Re
     lenses
 }
 
-fn feature_actions(feature: Feature) -> Vec<Action> {
+pub(super) fn feature_actions(feature: Feature) -> Vec<Action> {
     let summary = feature.summary();
     let phase = summary.phase;
     let mut heading = format!("Feature {}: {phase}", feature.id);
@@ -68,7 +72,7 @@ fn feature_actions(feature: Feature) -> Vec<Action> {
     if summary.tasks > 0 {
         actions.push(Action::new(Command::Report, "Report"));
     }
-    actions
+    actions.into_iter().map(|action| action.feature(feature.id)).collect()
 }
 
 /// Says in a few words how far a task has come with a requirement that it names.

@@ -10,7 +10,7 @@ use crate::problem::disposition::Disposition;
 use crate::problem::{Code, Problem};
 use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
-use crate::project::{Project, State};
+use crate::project::{Focus, Project, State};
 use crate::pull_request::Review;
 use crate::status::phase_conditions::plan_obstacles;
 use crate::status::plan_edits::plan_edit_problems;
@@ -211,7 +211,10 @@ impl Gatherer<'_> {
     }
 
     fn requests(&self) -> Vec<InboxItem> {
-        let Some(focus) = self.project.focus() else { return vec![] };
+        self.project.tasks_in_hand().flat_map(|in_hand| self.requests_of(in_hand)).collect()
+    }
+
+    fn requests_of(&self, focus: Focus) -> Vec<InboxItem> {
         let task = focus.id;
         let mut items = vec![];
         for request in focus.open_requests() {
@@ -222,6 +225,7 @@ impl Gatherer<'_> {
                 task: Some(task.clone()),
                 feature: task.feature(),
                 since: request.at,
+                command: format!("{} --task {}", item.command, shell_word(task)),
                 digest,
                 ..item
             });

@@ -2,9 +2,14 @@
 
 pub mod assist;
 pub mod buffer;
+pub mod buttons;
 pub mod feature_lens;
 pub mod inbox;
 pub mod lens;
+pub mod progress;
+pub mod rows;
+pub mod shown;
+pub mod targets;
 pub mod timeline;
 pub mod trace;
 

@@ -18,5 +18,6 @@ mod review_policy;
 mod reviewers;
 mod sarif;
 mod scope;
+mod shown;
 mod unsaved;
 mod weakened_tests;

@@ -11,7 +11,7 @@ use ambit_core::basics::id::{TaskId, TypedName};
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::{self, Decision, Rejected};
 use ambit_core::problem::Refusal;
-use ambit_core::status::next_step::require_focus;
+use ambit_core::status::next_step::require_in_hand;
 
 pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
     let session = &session_where_awaited(session, target.unwrap_or_default())?;
@@ -28,11 +28,15 @@ pub fn reject(session: &Session, words: &[String], note: Option<&str>) -> Result
         Rejected::Attempt(task) => {
             session.transact(|project, context| Ok(decide::reject_attempt(project, context, &task, note)?))
         }
-        Rejected::Requests => {
-            let patterns = typed::patterns(session, words)?;
-            session.transact(|project, context| Ok(decide::reject_requests(project, context, &patterns, note)?))
-        }
+        Rejected::Requests => reject_requests(session, None, words, note),
     }
+}
+
+/// Rejects the requests of `task` for `paths`, or with none, all of them. The task may be paused.
+pub fn reject_requests(session: &Session, task: Option<&TypedName>, paths: &[String], note: Option<&str>) -> Result<Outcome> {
+    let session = &session_of_task(session, task, paths)?;
+    let patterns = typed::patterns(session, paths)?;
+    session.transact(|project, context| Ok(decide::reject_requests(context, require_in_hand(project, task)?, &patterns, note)?))
 }
 
 /// Writes a test into a task's file as the proof of a criterion.
@@ -54,19 +58,24 @@ pub fn prove(session: &Session, task: Option<&TypedName>, criterion: &str, test:
     })
 }
 
-/// Adds to the approved scope, and writes the same into the task's file.
-pub fn allow(session: &Session, paths: &[String]) -> Result<Outcome> {
-    // With a task in focus here, a path is meant for that task, whoever else has asked for it.
-    let word = if session.store.load()?.focus().is_some() { String::new() } else { paths.join(" ") };
-    let session = &session_where_awaited(session, &word)?;
+/// Adds to the approved scope, and writes the same into the task's file. A `task` that is named may be paused.
+pub fn allow(session: &Session, task: Option<&TypedName>, paths: &[String]) -> Result<Outcome> {
+    let session = &session_of_task(session, task, paths)?;
     let patterns = typed::patterns(session, paths)?;
     session.transact_writing(|project, context, writes| {
-        let decision = decide::allow(project, context, &patterns)?;
+        let in_hand = require_in_hand(project, task)?;
+        let decision = decide::allow(project, context, in_hand, &patterns)?;
         if !decision.events.is_empty() {
-            add_to_task_file(session.repo(), require_focus(project, None)?.id, &patterns, writes)?;
+            add_to_task_file(session.repo(), in_hand.id, &patterns, writes)?;
         }
         Ok(decision)
     })
+}
+
+/// Where the task is in hand here, the paths are meant for it, whoever else has asked for them.
+fn session_of_task<'a>(session: &Session<'a>, task: Option<&TypedName>, paths: &[String]) -> Result<Session<'a>> {
+    let is_here = require_in_hand(&session.store.load()?, task).is_ok();
+    session_where_awaited(session, &if is_here { String::new() } else { paths.join(" ") })
 }
 
 pub(super) fn add_to_task_file(repo: &Repo, task: &TaskId, patterns: &[String], writes: &mut Writes) -> Result<()> {

@@ -40,6 +40,23 @@ pub fn attempt_to_accept(session: &Session, target: &TypedName) -> Result<Option
     Ok(Some(ShownAttempt { task, id, summary, store: session.store.clone(), changes }))
 }
 
+/// The attempt at `target` that awaits a person in this work tree, whether or not it could be accepted now.
+pub fn show_attempt(session: &Session, target: &TypedName) -> Result<Option<ShownAttempt>> {
+    let project = session.store.load()?;
+    let Ok(task) = project.resolve(target) else { return Ok(None) };
+    let Some(attempt) = project.pending_attempt(&task) else { return Ok(None) };
+    let standing = project.ledger.standing(&task);
+    let Some(stored) = standing.iter().find(|stored| stored.body().attempt() == Some(attempt)) else { return Ok(None) };
+    let mut summary = Review::of_receipt(attempt).to_text();
+    if project.focus().is_some_and(|focus| *focus.id == task)
+        && survey::take(&mut WorkTree::scan(session.repo(), &project)?, &project)?.fingerprint != attempt.fingerprint
+    {
+        summary += "\nThe code has changed since this attempt. A close proves it again, and accepts it as it now stands.";
+    }
+    let changes = attempt.work.changes.clone();
+    Ok(Some(ShownAttempt { id: stored.id.clone(), task, summary, store: session.store.clone(), changes }))
+}
+
 /// It is refused if the task has another attempt by now.
 pub fn accept_attempt(session: &Session, shown: &ShownAttempt, note: Option<&str>) -> Result<Outcome> {
     let session = super::inbox::session_in(session, shown.store.clone());

@@ -7,9 +7,26 @@ use crate::store::{self, Store};
 use ambit_core::basics::id::TypedName;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::view::inbox::{self, InboxItem, TreeState};
+use ambit_core::view::rows;
+use ambit_core::view::shown::BoundAction;
 use jiff::Timestamp;
 
 pub fn inbox(session: &Session) -> Result<Vec<InboxItem>> {
+    Ok(gather(session)?.1)
+}
+
+/// Each item with its answers, which are bound to the state that the item was read from.
+pub fn inbox_to_answer(session: &Session) -> Result<Vec<(InboxItem, Vec<BoundAction>)>> {
+    let (trees, items) = gather(session)?;
+    let with_answers = |item: InboxItem| {
+        let tree = trees.iter().find(|tree| tree.root == item.work_tree);
+        let answers = tree.map(|tree| rows::on_inbox_item(&tree.project, &item)).unwrap_or_default();
+        (item, answers)
+    };
+    Ok(items.into_iter().map(with_answers).collect())
+}
+
+fn gather(session: &Session) -> Result<(Vec<TreeState>, Vec<InboxItem>)> {
     let mut trees = vec![state_of(session)?];
     let mut unreadable = vec![];
     for repo in session.repo().linked_work_trees()?.into_iter().filter(store::is_set_up) {
@@ -21,14 +38,15 @@ pub fn inbox(session: &Session) -> Result<Vec<InboxItem>> {
     }
     let mut items = inbox::items(&trees);
     items.extend(unreadable);
-    Ok(items)
+    Ok((trees, items))
 }
 
 /// The session for an answer that names `word`. It is in a linked work tree if only that has something of this name
 /// that awaits a person.
 pub(super) fn session_where_awaited<'a>(session: &Session<'a>, word: &str) -> Result<Session<'a>> {
     let here = Session { folder: session.folder.clone(), ..session_in(session, session.store.clone()) };
-    if word.is_empty() || session.repo().linked_work_trees()?.is_empty() {
+    // What was shown names its work tree already.
+    if word.is_empty() || session.shown.borrow().is_some() || session.repo().linked_work_trees()?.is_empty() {
         return Ok(here);
     }
     let project = session.store.load()?;
@@ -51,7 +69,7 @@ pub(super) fn session_where_awaited<'a>(session: &Session<'a>, word: &str) -> Re
 
 /// The same request, at the root of another work tree.
 pub fn session_in<'a>(session: &Session<'a>, store: Store) -> Session<'a> {
-    Session { store, folder: RepoPath::default(), cancel: session.cancel.clone(), ..*session }
+    Session { store, folder: RepoPath::default(), cancel: session.cancel.clone(), shown: session.shown.clone(), ..*session }
 }
 
 fn state_of(session: &Session) -> Result<TreeState> {

@@ -6,15 +6,20 @@ use crate::git::{Repo, Settings};
 use crate::process::{Cancel, Ran};
 use crate::store::{Store, Transaction, Writes, save_output};
 use ambit_core::authored::config::{Approvals, ConfigFile};
+use ambit_core::basics::files::Files;
 use ambit_core::basics::path::{CONFIG, RepoPath};
 use ambit_core::decide::{Decision, RequestContext};
 use ambit_core::project::Project;
 use ambit_core::runtime;
 use ambit_core::stored::actor::{Actor, AgentMark, Via};
 use ambit_core::stored::journal::Event;
+use ambit_core::stored::record::Body;
+use ambit_core::view::shown::Shown;
 use jiff::Timestamp;
+use std::cell::RefCell;
 use std::env;
 use std::path::Path;
+use std::rc::Rc;
 
 /// One request's circumstances.
 pub struct Session<'a> {
@@ -27,6 +32,8 @@ pub struct Session<'a> {
     pub progress: &'a dyn Fn(&str),
     /// This is told which file has the output of each command that has ended.
     pub output: &'a dyn Fn(&Path),
+    /// What the person was shown when they asked, until the request has recorded its decision.
+    pub shown: Rc<RefCell<Option<Shown>>>,
 }
 
 impl Session<'_> {
@@ -39,6 +46,7 @@ impl Session<'_> {
             cancel: Cancel::default(),
             progress: &|_| {},
             output: &|_| {},
+            shown: Rc::default(),
         }
     }
 
@@ -50,6 +58,22 @@ impl Session<'_> {
         let by = Actor { name: Settings::read(self.repo())?.user_name, via: self.via, agent: agent_mark() };
         let committed = if project.approved_config().is_some() { None } else { committed_approvals(self.repo())? };
         Ok(RequestContext { by, at: Timestamp::now(), policy: project.policy(committed) })
+    }
+
+    /// Refuses if what the person was shown is out of date. Each transaction does that too, so this is only to spare
+    /// them a question or a run.
+    pub fn require_as_shown(&self) -> Result<()> {
+        if self.shown.borrow().is_none() {
+            return Ok(());
+        }
+        self.require_as_shown_in(&self.store.load()?)
+    }
+
+    pub(super) fn require_as_shown_in(&self, project: &Project) -> Result<()> {
+        match &*self.shown.borrow() {
+            Some(shown) => Ok(shown.require_current(project, &|path| self.repo().text(path))?),
+            None => Ok(()),
+        }
     }
 
     /// Takes the lock, reads, lets the core decide, appends and releases.
@@ -66,9 +90,14 @@ impl Session<'_> {
         decide: impl FnOnce(&Project, &RequestContext, &mut Writes) -> Result<Decision>,
     ) -> Result<Outcome> {
         let transaction = Transaction::begin(&self.store)?;
+        self.require_as_shown_in(&transaction.project)?;
         let context = self.context(&transaction.project)?;
         let mut writes = Writes::default();
         let decision = decide(&transaction.project, &context, &mut writes)?;
+        // What follows a request's own decision, such as a start after a reopening, is not out of date for that.
+        if decision.events.iter().any(is_more_than_a_review) {
+            self.shown.take();
+        }
         transaction.commit_with(decision.events, writes)?;
         Ok(Outcome::said(decision.message))
     }
@@ -109,6 +138,10 @@ pub(super) fn write_new(
     }
     transaction.commit_with(vec![], writes)?;
     Ok(written)
+}
+
+fn is_more_than_a_review(event: &Event) -> bool {
+    !matches!(event, Event::Recorded(stored) if matches!(stored.body(), Body::Review(_)))
 }
 
 /// The variable by which this process can tell that an agent started it.

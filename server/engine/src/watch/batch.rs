@@ -2,7 +2,7 @@
 
 use crate::disk::{self, Stamp};
 use crate::git::Repo;
-use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use notify::event::{EventKind, ModifyKind};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -152,6 +152,10 @@ impl Batch {
             self.add_event_in_git_dir(&in_git_dir);
             return;
         }
+        // The folder may be that of a linked work tree.
+        if path.iter().any(|name| name == AMBIT_DIR) && !repo.root().iter().any(|name| name == AMBIT_DIR) {
+            self.reloads = true;
+        }
         let Some(relative) = within(repo.root()) else { return };
         let is_folder = path.symlink_metadata().is_ok_and(|meta| meta.is_dir());
         if !is_folder {
@@ -163,7 +167,7 @@ impl Batch {
     }
 
     fn add_event_in_git_dir(&mut self, path: &RepoPath) {
-        if is_ambit_state(path) {
+        if is_ambit_state(path) || is_state_of_linked_work_tree(path) {
             self.reloads = true;
         }
         if is_git_state(path) {
@@ -183,6 +187,15 @@ impl Batch {
 /// `path` is from the git directory.
 fn is_ambit_state(path: &RepoPath) -> bool {
     matches!(path.as_str(), "ambit" | "ambit/running") || path.as_str().starts_with("ambit/journal")
+}
+
+/// `path` is from the common git directory. Git keeps a work tree `locked` until it has checked it out.
+fn is_state_of_linked_work_tree(path: &RepoPath) -> bool {
+    match path.as_str().splitn(3, '/').collect::<Vec<_>>()[..] {
+        ["worktrees"] | ["worktrees", _] | ["worktrees", _, "locked" | "gitdir"] => true,
+        ["worktrees", _, rest] => is_ambit_state(&RepoPath::known(rest)),
+        _ => false,
+    }
 }
 
 /// `path` is from the git directory.

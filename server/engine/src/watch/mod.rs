@@ -25,8 +25,12 @@ use worker::Worker;
 #[derive(Debug, Default)]
 pub struct Snapshot {
     pub project: Project,
+    /// It goes up whenever the stores may have changed, here or in a linked work tree.
+    pub revision: u64,
     pub survey: Survey,
     pub focus: Option<FocusStatus>,
+    /// What keeps that task from closing, besides its criteria and its strays.
+    pub obstacles: Option<String>,
     /// These are kept apart from `project_problems`, since an unsaved task file changes only those.
     pub code_problems: Vec<Problem>,
     pub project_problems: Vec<Problem>,

@@ -89,7 +89,7 @@ impl Watches {
         }
     }
 
-    /// Watches `.ambit/`, the journal and the files in which git keeps HEAD.
+    /// Watches `.ambit/`, the journal and the files in which git keeps HEAD, and the stores of the linked work trees.
     pub fn watch_stores(&mut self, arrived: &BTreeSet<RepoPath>) {
         let mut has_added = self.add_stores(arrived);
         while has_added {
@@ -145,6 +145,7 @@ impl Watches {
             self.repo.state_dir(),
         ];
         wanted.extend(git_dirs_of_submodules(&self.repo.git_dir().join("modules")));
+        wanted.extend(stores_of_linked_work_trees(&self.repo));
         for folder in ambit_folders(&self.repo) {
             let dir = self.repo.file(&folder);
             // A folder that has just arrived is not the one that was watched under its name.
@@ -184,6 +185,19 @@ impl Watches {
             operations = error.remaining;
         }
     }
+}
+
+/// Git's own folders are among them, so that a work tree is noticed when it is added.
+fn stores_of_linked_work_trees(repo: &Repo) -> Vec<PathBuf> {
+    let listed = repo.common_dir().join("worktrees");
+    let mut folders: Vec<PathBuf> = disk::children(&listed).iter().map(|(name, _)| listed.join(name.as_str())).collect();
+    folders.push(listed);
+    // The inbox says so if they can't be listed.
+    for linked in repo.linked_work_trees().unwrap_or_default() {
+        folders.extend([linked.git_dir().to_owned(), linked.state_dir()]);
+        folders.extend(ambit_folders(&linked).iter().map(|folder| linked.file(folder)));
+    }
+    folders
 }
 
 /// Returns `.ambit/` and every folder under it.

@@ -7,10 +7,13 @@ use crate::error::Result;
 use crate::store::{self, Store};
 use crate::tree::{WorkTree, open_file, survey};
 use ambit_core::basics::path::RepoPath;
+use ambit_core::decide::close_problems;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
 use ambit_core::status::{self, FocusStatus};
+use ambit_core::survey::Survey;
 use ambit_core::view::buffer::OnDisk;
+use ambit_core::view::progress;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -22,6 +25,7 @@ pub struct Worker {
     report: Box<dyn Fn(Update) + Send>,
     /// This is `None` if the next update has to start afresh.
     seen: Option<Seen>,
+    revision: u64,
     /// Each file that the editor has open, with what the disk says about it once that has been read.
     open_files: BTreeMap<RepoPath, Option<Arc<OnDisk>>>,
 }
@@ -40,7 +44,7 @@ enum Changed<'a> {
 
 impl Worker {
     pub fn new(store: Store, watches: Watches, report: Box<dyn Fn(Update) + Send>) -> Self {
-        Self { store, watches, report, seen: None, open_files: BTreeMap::new() }
+        Self { store, watches, report, seen: None, revision: 0, open_files: BTreeMap::new() }
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) {
@@ -81,6 +85,7 @@ impl Worker {
             batch.reloads = true;
         }
         if batch.reloads {
+            self.revision += 1;
             self.watches.watch_root();
             if !store::is_set_up(self.store.repo()) {
                 self.seen = None;
@@ -155,10 +160,13 @@ impl Worker {
         if let Some(problem) = self.watches.problem() {
             code_problems.push(problem);
         }
+        let focus = FocusStatus::of(project, &survey);
         let snapshot = Snapshot {
-            focus: FocusStatus::of(project, &survey),
+            obstacles: focus.as_ref().and_then(|status| obstacles(project, status, &survey)),
+            focus,
             project_problems: status::project_problems(project, &survey),
             project: project.clone(),
+            revision: self.revision,
             survey,
             code_problems,
             open_files,
@@ -188,6 +196,19 @@ impl Changed<'_> {
             Self::Anything => true,
         }
     }
+}
+
+/// Until every criterion is proven, the count of those says enough, and the dearer look is spared.
+fn obstacles(project: &Project, status: &FocusStatus, survey: &Survey) -> Option<String> {
+    let focus = project.focus()?;
+    let mut problems = vec![];
+    if status.proven == status.criteria.len() {
+        problems = close_problems(project, focus, survey);
+        // A gate that has yet to run is no obstacle, since the close runs it.
+        problems.retain(|problem| problem.code != Code::GateFailed);
+        problems.extend(status::failed_gate_problems(project, focus, survey));
+    }
+    progress::obstacles(project, &status.id, &problems)
 }
 
 /// A project's documents, such as a spec, may be anywhere in the work tree.

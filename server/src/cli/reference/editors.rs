@@ -12,6 +12,11 @@ const VSCODE_COMMANDS: &[(&str, Menu)] = &[
     ("ambit.board", Menu::titled("Show Board").icon("type-hierarchy")),
     ("ambit.output", Menu::titled("Show Output of Runs")),
     ("ambit.verifyAll", Menu::titled("Verify All Criteria").icon("run-all")),
+    ("ambit.pauseShown", Menu::titled("Pause Task").icon("debug-pause")),
+    ("ambit.closeShown", Menu::titled("Close Task").icon("verified")),
+    ("ambit.decide", Menu::titled("Decide").icon("law")),
+    ("ambit.showDiff", Menu::titled("Show Diff").icon("diff")),
+    ("ambit.newShown", Menu::titled("New Task").icon("add")),
 ];
 
 pub fn neovim_menus() -> String {
@@ -73,13 +78,14 @@ fn contribution(id: &str, menu: &Menu) -> String {
     format!(r#"      {{ "command": "{id}", "category": "Ambit", "title": {}{icon} }}"#, json!(menu.title))
 }
 
-/// Emacs has no pickers, so it gets only the fields that are always required and that can be typed.
+/// Emacs has no pickers, so it gets only the fields that are needed and that can be typed.
 fn emacs_row(name: &str, menu: &Menu) -> String {
     let mut row = format!("(\"{name}\"");
     for field in menu.fields {
         let field = json!(field);
         let needs_picker = field["input"] == "files" || field["input"] == "choice";
-        if field["need"] != "required" || !field["when"].is_null() || needs_picker {
+        let is_needed = field["need"] == "required" || field["need"] == "deferred";
+        if !is_needed || needs_picker {
             continue;
         }
         let source = if field["input"] == "file" { "current-file".to_owned() } else { field["question"].to_string() };

@@ -1,6 +1,7 @@
 //! Shows a finding as a problem, with the rulings that a person can make on it.
 
 use super::RuledFinding;
+use crate::basics::text::squeeze;
 use crate::problem::action::{Action, Command};
 use crate::problem::disposition::Disposition;
 use crate::problem::{Code, Problem, Severity};
@@ -29,24 +30,39 @@ pub fn finding_problems(
 impl RuledFinding<'_> {
     pub fn problem(&self, line: u32) -> Problem {
         let finding = self.finding;
-        let id = &finding.id;
-        let ruling = |disposition, title: String| Action {
-            ruling: Some(disposition),
-            ..Action::new(Command::Review, title).problem(id)
-        };
         let mut problem = Problem::new(Code::Finding, self.message()).at(&finding.path, line).hint(self.hint());
         problem.severity = if finding.source == FindingSource::Model { Severity::Warning } else { finding.severity };
-        if self.status == Disposition::Pending {
-            problem = problem.offer(ruling(Disposition::Accepted, format!("Accept finding {id}")));
+        Problem { actions: self.rulings(), ..problem }
+    }
+
+    /// The rulings that would change where the finding stands. Each says which finding it is for, and what follows.
+    pub fn rulings(&self) -> Vec<Action> {
+        let name = Self::name_of(self.finding);
+        let ruling = |disposition, title: String| Action {
+            ruling: Some(disposition),
+            ..Action::new(Command::Review, title).problem(&self.finding.id)
+        };
+        let mut rulings = vec![
+            ruling(Disposition::Accepted, format!("Require a fix for {name}: it blocks until then")),
+            ruling(Disposition::Rejected, format!("Reject {name}: it is mistaken, and no longer blocks")),
+            ruling(Disposition::Noted, format!("Note {name}: it stays on record, and no longer blocks")),
+        ];
+        rulings.retain(|action| action.ruling != Some(self.status));
+        if !self.finding.is_security && self.status != Disposition::Rejected {
+            let rejection =
+                ruling(Disposition::Rejected, format!("Reject {name}, and make that a rule for all like it"));
+            rulings.push(Action { makes_rule: true, ..rejection });
         }
-        problem = problem
-            .offer(ruling(Disposition::Rejected, format!("Reject finding {id}")))
-            .offer(ruling(Disposition::Noted, format!("Note finding {id}")));
-        if !finding.is_security {
-            let rejection = ruling(Disposition::Rejected, format!("Reject finding {id}, and make that a rule"));
-            problem = problem.offer(Action { makes_rule: true, ..rejection });
-        }
-        problem
+        rulings
+    }
+
+    /// The start of what a finding says, which a person knows it by, and its id, since two may say the same.
+    pub fn name_of(finding: &Finding) -> String {
+        const LENGTH: usize = 48;
+        let message = squeeze(&finding.message);
+        let start: String = message.chars().take(LENGTH).collect();
+        let ellipsis = if start.len() < message.len() { "…" } else { "" };
+        format!("finding “{start}{ellipsis}” ({})", finding.id)
     }
 
     fn message(&self) -> String {

@@ -11,14 +11,14 @@ use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
 use crate::project::feature::Feature;
 use crate::project::requirement::unknown_requirements;
+use crate::stored::ledger::sort_oldest_first;
+use crate::stored::record::StoredRecord;
 use crate::stored::feature_record::Step;
 
 /// The feature's problems that are reported all the time. A task's own faults are reported with the task.
 pub fn feature_problems(feature: Feature) -> Vec<Problem> {
     let mut problems = settings_problems(feature).to_vec();
-    if let Some(rejection) = plan_rejection(feature) {
-        problems.push(rejection);
-    }
+    problems.extend(plan_rejections(feature));
     match feature.phase() {
         Phase::Explore => problems.extend(explore::gaps(feature)),
         Phase::Propose => problems.extend(propose::gaps(feature)),
@@ -57,15 +57,21 @@ pub fn plan_obstacles(feature: Feature) -> Vec<Problem> {
     problems
 }
 
-/// Says why a person rejected the plan, if that is the last thing that happened to the feature.
-pub fn plan_rejection(feature: Feature) -> Option<Problem> {
-    let record = feature.record?;
-    if record.step != Step::Rejected(Phase::Propose) {
-        return None;
+/// Says why a person rejected the plan, each time that they did, until a plan is approved.
+pub fn plan_rejections(feature: Feature) -> Vec<Problem> {
+    if feature.record.is_none_or(|record| record.step != Step::Rejected(Phase::Propose)) {
+        return vec![];
     }
-    let message = format!("A person rejected the plan of feature {}: {}", feature.id, record.note.as_deref()?);
+    let mut stored: Vec<&StoredRecord> = feature.project.ledger.about_feature(feature.id).iter().collect();
+    sort_oldest_first(&mut stored);
+    let records = stored.into_iter().filter_map(StoredRecord::feature);
+    let notes = records.filter(|record| record.step == Step::Rejected(Phase::Propose)).flat_map(|record| &record.note);
     let (path, line) = feature.home();
-    Some(Problem::new(Code::Rejected, message).at(&path, line).hint("Fix that, and ask for another look."))
+    let problem = |note| {
+        let message = format!("A person rejected the plan of feature {}: {note}", feature.id);
+        Problem::new(Code::Rejected, message).at(&path, line).hint("Fix that, and ask for another look.")
+    };
+    notes.map(problem).collect()
 }
 
 fn unfinished_tasks(feature: Feature) -> Vec<Problem> {

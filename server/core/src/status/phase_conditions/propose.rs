@@ -9,6 +9,7 @@ use crate::authored::scope_pattern::split_symbol;
 use crate::authored::task_file::{Mention, TaskFile};
 use crate::basics::id::TaskId;
 use crate::basics::text::{count, shell_word};
+use crate::problem::action::Action;
 use crate::problem::{Code, Problem};
 use crate::project::Project;
 use crate::project::feature::Feature;
@@ -124,7 +125,8 @@ fn uncovered_requirements(feature: Feature) -> Vec<Problem> {
         let id = &requirement.id;
         let problem = incomplete(format!("No task covers {id}."))
             .at(&feature.path_of(Artefact::Spec), requirement.lines.first)
-            .hint(format!("Add it to a task's `requirements`, or run `{new_task} --requirement {id}`."));
+            .hint(format!("Add it to a task's `requirements`, or run `{new_task} --requirement {id}`."))
+            .offer(Action::drafting_for(id, format!("Draft a task for {id}")).feature(feature.id));
         problems.push(problem);
     }
     problems

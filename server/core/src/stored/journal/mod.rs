@@ -70,6 +70,9 @@ pub enum Event {
     },
     Requested(ScopeRequest),
     RequestRejected {
+        /// With none, it is the task in focus.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        task: Option<TaskId>,
         pattern: String,
         note: String,
         by: Actor,

@@ -125,8 +125,10 @@ impl Journal {
             Event::Attested(attestation) => self.change_focus(|work| work.attestations.push(attestation)),
             Event::Ruled(ruling) => self.change_focus(|work| work.rulings.push(ruling)),
             Event::Requested(request) => self.change_focus(|work| work.add_request(request)),
-            Event::RequestRejected { pattern, note, .. } => {
-                self.change_focus(|work| work.reject_requests(&pattern, &note))
+            Event::RequestRejected { task, pattern, note, .. } => {
+                if let Some(work) = task.as_ref().or(self.focus.as_ref()).and_then(|task| self.work.get_mut(task)) {
+                    work.reject_requests(&pattern, &note);
+                }
             }
             // These are only for `ambit log` and `ambit restore`, which read the lines themselves.
             Event::Kept { .. } | Event::Published { .. } | Event::Worked { .. } => {}

@@ -2,12 +2,12 @@
 
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
-use crate::project::{Project, State, TaskSummary};
+use crate::project::{Project, TaskSummary};
 use crate::proof::evidence::Evidence;
 use crate::status::FocusStatus;
 use crate::survey::Survey;
 use crate::survey::scope::{Reach, ScopeVerdict};
-use crate::view::criterion_status;
+use crate::view::progress::{evidence, progress};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,6 +19,8 @@ pub struct TaskOverview {
     pub dependencies: Vec<TaskId>,
     /// The evidence of each criterion. Only one that is proven shows as `passed`.
     pub evidence: Vec<Evidence>,
+    pub progress: String,
+    pub has_drifted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,23 +52,13 @@ fn task_overview(project: &Project, focus: Option<&FocusStatus>, summary: TaskSu
     let task = &summary.id;
     let contract = project.contract(task);
     let blocked_by = contract.into_iter().flat_map(|contract| &contract.blocked_by);
-    let criteria = contract.into_iter().flat_map(|contract| &contract.criteria);
     TaskOverview {
         path: task.file(),
         feature: task.feature(),
         dependencies: blocked_by.map(|written| project.dependency(task, written)).collect(),
-        evidence: criteria.map(|criterion| evidence_to_show(project, focus, &summary, &criterion.id)).collect(),
+        evidence: evidence(project, focus, task),
+        progress: progress(project, focus, task),
+        has_drifted: !project.drift_of(task).is_empty(),
         summary,
     }
-}
-
-fn evidence_to_show(project: &Project, focus: Option<&FocusStatus>, task: &TaskSummary, criterion: &str) -> Evidence {
-    if let Some(status) = criterion_status(focus, &task.id, criterion) {
-        return if status.lacks_only_red() { Evidence::Error } else { status.evidence };
-    }
-    if matches!(task.state, State::Done | State::Implemented | State::Review) {
-        return Evidence::Passed;
-    }
-    let was_proven = project.last_work(&task.id).is_some_and(|work| work.proven.iter().any(|id| id == criterion));
-    if was_proven { Evidence::Stale } else { Evidence::None }
 }

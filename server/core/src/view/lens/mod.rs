@@ -1,9 +1,11 @@
 //! The lenses of task files and of the tests that they name. A lens is an action shown above a line.
 
+mod finding;
 mod task;
 mod test;
 
-pub use task::task_lenses;
+pub use finding::{finding_lenses, other_rulings};
+pub use task::{task_actions, task_lenses};
 pub use test::{proof_offers, test_lenses};
 
 use crate::basics::text::Lines;

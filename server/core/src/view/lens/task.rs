@@ -8,6 +8,8 @@ use crate::problem::action::{Action, Command};
 use crate::project::{Project, State};
 use crate::proof::evidence::{CriterionStatus, Evidence};
 use crate::status::FocusStatus;
+use crate::stored::record::Receipt;
+use crate::view::progress::progress;
 use crate::view::{criterion_status, task_status};
 
 /// `focus` is the status of the task in focus, whichever task that is.
@@ -15,24 +17,8 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
     let Some(file) = project.task_file(task) else { return vec![] };
     let Some(contract) = project.contract(task) else { return vec![] };
     let state = project.state(task);
-    let status = task_status(focus, task);
-    let total = contract.criteria.len();
-    let proven = match status {
-        Some(status) => status.proven,
-        None if state == State::Done => total,
-        None => 0,
-    };
-    let progress = format!("{proven} of {total} proven");
-    let mut on_title = match status {
-        Some(_) => actions_in_focus(project, task, state, progress),
-        None => actions_out_of_focus(project, task, state, progress),
-    };
-    if file.valid_contract().is_some() && project.approved_contract(task).is_some_and(|approved| !approved.matches_file)
-    {
-        on_title.push(Action::new(Command::Approve, "Approve changes"));
-    }
-    let mut lenses: Vec<Lens> =
-        on_title.into_iter().map(|action| Lens::for_whole_file(file.places.title, action.task(task))).collect();
+    let on_title = task_actions(project, focus, task).into_iter();
+    let mut lenses: Vec<Lens> = on_title.map(|action| Lens::for_whole_file(file.places.title, action)).collect();
     if state == State::Dropped {
         return lenses;
     }
@@ -41,13 +27,31 @@ pub fn task_lenses(project: &Project, focus: Option<&FocusStatus>, task: &TaskId
         let Some(span) = span_of_criterion(file, id) else { continue };
         let actions = match criterion_status(focus, task, id) {
             Some(status) => actions_with_evidence(status),
-            None => vec![action_without_evidence(id, state)],
+            None => match project.handed_in(task) {
+                Some(attempt) => vec![action_as_handed_in(id, attempt)],
+                None => vec![action_without_evidence(id, state)],
+            },
         };
         for action in actions {
             lenses.push(Lens { line: span.first, span, action: action.task(task).criterion(id) });
         }
     }
     lenses
+}
+
+/// What can be done with a task as a whole. The first action's title says where the task stands.
+pub fn task_actions(project: &Project, focus: Option<&FocusStatus>, task: &TaskId) -> Vec<Action> {
+    let state = project.state(task);
+    let progress = progress(project, focus, task);
+    let mut actions = match task_status(focus, task) {
+        Some(_) => actions_in_focus(project, task, state, progress),
+        None => actions_out_of_focus(project, task, state, progress),
+    };
+    let is_readable = project.task_file(task).is_some_and(|file| file.valid_contract().is_some());
+    if is_readable && project.approved_contract(task).is_some_and(|approved| !approved.matches_file) {
+        actions.push(Action::new(Command::Approve, "Approve changes"));
+    }
+    actions.into_iter().map(|action| action.task(task)).collect()
 }
 
 fn actions_in_focus(project: &Project, task: &TaskId, state: State, progress: String) -> Vec<Action> {
@@ -62,6 +66,7 @@ fn actions_in_focus(project: &Project, task: &TaskId, state: State, progress: St
             Action::new(Command::Verify, format!("Implemented: {progress}")),
             Action::new(Command::Close, "Close: accept the change"),
             Action::new(Command::Reject, "Reject"),
+            Action::new(Command::Diff, "Show diff"),
             pause,
         ],
         State::Blocked if project.open_dependencies(task).is_empty() => vec![waiting_for_plan(&progress)],
@@ -75,8 +80,14 @@ fn actions_out_of_focus(project: &Project, task: &TaskId, state: State, progress
     let reopen = Action::new(Command::Reopen, "Reopen");
     match state {
         State::Review => vec![Action::new(Command::Review, "In review"), start],
-        State::Implemented => vec![log("Implemented"), start, Action::new(Command::Reject, "Reject")],
-        State::InProgress => vec![log("Paused"), start],
+        State::Implemented => vec![
+            log(&format!("Implemented: {progress}")),
+            // A feature's task is accepted while it has the focus.
+            if project.handed_in(task).is_some() { Action::new(Command::Close, "Close") } else { start },
+            Action::new(Command::Reject, "Reject"),
+            Action::new(Command::Diff, "Show diff"),
+        ],
+        State::InProgress => vec![log(&format!("Paused: {progress}")), start],
         State::Todo => vec![log(&progress), start],
         State::Blocked => {
             let waits_for = project.open_dependencies(task);
@@ -111,6 +122,13 @@ fn actions_with_evidence(status: &CriterionStatus) -> Vec<Action> {
         actions.push(Action::new(Command::Attest, format!("Attest {}", status.id)));
     }
     actions
+}
+
+fn action_as_handed_in(criterion: &String, attempt: &Receipt) -> Action {
+    if attempt.work.proven.contains(criterion) {
+        return Action::new(Command::Log, format!("✓ {criterion}: {}", Evidence::Passed));
+    }
+    Action::new(Command::Log, format!("○ {criterion}: for you to judge"))
 }
 
 fn action_without_evidence(criterion: &str, state: State) -> Action {

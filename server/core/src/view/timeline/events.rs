@@ -60,8 +60,9 @@ impl<'a> JournalReader<'a> {
             Event::Requested(ScopeRequest { pattern, by, note, .. }) => {
                 self.add_for_focus(at, "requested", format!("{pattern} by {by}: {note}"));
             }
-            Event::RequestRejected { pattern, note, by } => {
-                self.add_for_focus(at, "rejected", format!("{pattern} by {by}: {note}"));
+            Event::RequestRejected { task, pattern, note, by } => {
+                let message = format!("{pattern} by {by}: {note}");
+                self.moments.push(task_moment(at, task.as_ref().or(self.focus), "rejected", message));
             }
             Event::Attested(Attestation { criterion, by, note, .. }) => {
                 self.add_for_focus(at, "attested", format!("{criterion} by {by}: {note}"));
