@@ -4,6 +4,7 @@ use crate::support::{Editor, FEATURE, Sandbox, each, items, text};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::rc::Rc;
+use tower_lsp_server::gen_lsp_types::Uri;
 
 const TASK: &str = ".ambit/tasks/t.md";
 
@@ -152,4 +153,112 @@ fn a_run_on_save_says_what_it_waits_for() {
     editor.retype("out.txt", "unsaved\n");
     editor.tell("didSave", "in.txt");
     editor.hear(|message| message["params"]["message"] == "Verify on save waits for the unsaved edits in out.txt.");
+}
+
+#[test]
+fn an_old_answer_is_for_the_task_that_asked_though_it_is_paused() {
+    let repo = Sandbox::started();
+    let mut editor = with_views(&repo);
+    repo.ambit("request a.txt b.txt c.txt d.txt --note Needed").ok();
+    let [to_a, to_b] = ["a.txt", "b.txt"].map(|file| announcement(&mut editor, file));
+    repo.sh("ambit pause; ambit new Next --file other.txt --run true --start");
+    agree(&mut editor, 0);
+    assert_eq!(press(&mut editor, &to_a, "Allow")["message"], "Task t may now change a.txt.");
+    assert_eq!(press(&mut editor, &to_b, "Reject")["ok"], true);
+    assert_eq!(press(&mut editor, &to_b, "Allow")["ok"], false, "it has its answer");
+
+    repo.ambit("inbox").ok().says("ambit allow c.txt --task t");
+    repo.ambit("allow c.txt --task t").ok();
+    repo.ambit("reject --task t --note No").ok().says("request for d.txt");
+    assert!(!repo.read(".ambit/tasks/next.md").contains("a.txt"));
+    repo.sh("ambit pause; ambit start t");
+    repo.ambit("brief")
+        .says("a.txt was allowed")
+        .says("b.txt was rejected")
+        .says("c.txt was allowed")
+        .says("d.txt was rejected");
+}
+
+#[test]
+fn a_start_approves_no_file_that_the_editor_has_yet_to_show() {
+    let repo = Sandbox::simple();
+    let mut editor = Editor::like(&repo, "helix", |_| {});
+    editor.open_file(TASK);
+    editor.settle();
+    repo.replace(TASK, "in.txt", "**");
+    assert_eq!(each(&editor.fix(TASK, 1, "Start")["problems"], "code"), ["invalid-request"]);
+    editor.retype(TASK, &repo.read(TASK));
+    assert_eq!(editor.fix(TASK, 1, "Start")["ok"], true);
+}
+
+/// A repository under `approvals: review`, and a work tree that is linked to it.
+fn with_linked_work_tree(open: impl FnOnce(&Sandbox) -> Editor) -> (Sandbox, Sandbox, Editor) {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/config.yml", "approvals: review\n");
+    repo.person("approve config").ok();
+    repo.sh("git add -A; git commit -qm review");
+    let mut editor = open(&repo);
+    editor.settle();
+    repo.sh("git worktree add -q ../linked");
+    (repo.at("../linked"), repo, editor)
+}
+
+fn hand_in(tree: &Sandbox, text: &str) {
+    tree.ambit("start t").ok();
+    tree.write("in.txt", text);
+    tree.ambit("close").ok();
+}
+
+/// Asks for the inbox only when the server says that something has changed, as an editor does.
+#[track_caller]
+fn inbox_with(editor: &mut Editor, kinds: &[&str]) -> Value {
+    loop {
+        editor.heard.clear();
+        let inbox = editor.request("ambit/inbox", json!({}));
+        if each(&inbox["items"], "kind") == kinds {
+            return inbox["items"].clone();
+        }
+        editor.hear(|message| message["method"] == "ambit/changed");
+    }
+}
+
+#[test]
+fn a_click_in_the_inbox_accepts_just_the_attempt_that_it_showed_in_another_work_tree() {
+    let (linked, repo, mut editor) = with_linked_work_tree(with_views);
+    editor.heard.clear();
+    hand_in(&linked, "first\n");
+    editor.hear(|message| message["method"] == "ambit/changed");
+    let first = inbox_with(&mut editor, &["implemented"])[0]["commands"].clone();
+    let diff = press(&mut editor, &first, "Show the diff");
+    let opened = editor.hear(|message| message["method"] == "window/showDocument");
+    let file = Uri::parse(text(&opened["params"]["uri"])).unwrap().to_file_path().unwrap();
+    assert!(std::fs::read_to_string(file).unwrap().contains("+first"));
+
+    let questions = agree(&mut editor, 0);
+    assert_eq!(press(&mut editor, &first, "Reject")["ok"], true);
+    hand_in(&linked, "second\n");
+    assert_eq!(press(&mut editor, &first, "Close")["ok"], false);
+    assert_eq!(press(&mut editor, &diff["buttons"], "Accept")["ok"], false);
+
+    let second = inbox_with(&mut editor, &["implemented"])[0]["commands"].clone();
+    assert_eq!(press(&mut editor, &second, "Close")["ok"], true);
+    assert!(questions.borrow().last().unwrap().starts_with("Accept task t?") && questions.borrow().len() == 2);
+    assert_eq!([linked.state("t"), repo.state("t")], ["done", "todo"]);
+    inbox_with(&mut editor, &[]);
+}
+
+#[test]
+fn an_editor_with_no_views_gets_the_answers_as_code_actions() {
+    let (linked, repo, mut editor) = with_linked_work_tree(|repo| Editor::like(repo, "helix", |_| {}));
+    editor.answer = Box::new(|_| Err(()));
+    hand_in(&linked, "there\n");
+    let close = "Inbox, in linked: Close task t";
+    assert!(editor.fix("out.txt", 1, close).to_string().contains("Run the command again to accept"));
+    assert_eq!(linked.state("t"), "implemented");
+    assert_eq!(editor.fix("out.txt", 1, close)["ok"], true);
+    assert_eq!(linked.state("t"), "done");
+
+    hand_in(&repo, "here\n");
+    editor.settle();
+    assert_eq!(editor.lens_titles(TASK)[..4], ["6 Implemented: 1 of 1 proven", "6 Close", "6 Reject", "6 Show diff"]);
 }

@@ -159,6 +159,11 @@ local function story()
   expect(say, {})
   vim.cmd.write()
 
+  -- A request is answered from the inbox.
+  assert(vim.system({ "ambit", "request", "more.py", "--note", "Allow it" }):wait().code == 0)
+  wanted = "Allow"
+  assert(ambit("inbox").message == "Task say may now change more.py.")
+
   vim.cmd.checkhealth("ambit")
   wait("the health report", function()
     return vim.fn.search("The server is running") > 0 and vim.fn.search("ERROR") == 0

@@ -138,7 +138,18 @@ test("the walkthrough leads from nothing to a receipt", async (context) => {
   await code.command("Ambit: Close Task");
   await page.locator('.getting-started-step[data-step-id$="#close"] .complete').waitFor();
   await code.toast("Closed task limit-requests").getByRole("button", { name: "Show Summary" }).click();
-  await page.locator(".monaco-dialog-box", { hasText: "failed without the change: assert 200 == 429" }).waitFor();
+  await page.locator(".monaco-dialog-box", { hasText: "failed without the change: assert 200 == 429" }).getByRole("button", { name: "OK" }).click();
+
+  // An agent hands a task in, in another work tree, and one click in the inbox shows it and accepts it.
+  code.sh("git add -A; git commit -qm limit; git worktree add -q ../linked");
+  code.agent("cd ../linked; ambit new Document --file docs --run true --start; echo 429 > docs/api.md; ambit close");
+  await page.locator(".activitybar .action-item", { has: page.locator("[aria-label^='Ambit']") }).locator(".badge-content", { hasText: "1" }).waitFor();
+  await code.command("View: Show Ambit");
+  await code.photograph("inbox");
+  await code.press("Task document is implemented", "Close Task");
+  await code.dialog("docs/api.md").getByRole("button", { name: "Accept" }).click();
+  await page.getByText("Nothing awaits you.").waitFor();
+  assert.match(code.agent("cd ../linked; ambit list"), /done +document/);
 });
 
 test("the bundled program is offered for a missing one", async (context) => {

@@ -2,9 +2,9 @@
 
 use crate::editor::{Editor, convert};
 use ambit_core::basics::id::TaskId;
-use ambit_core::project::Project;
 use ambit_core::problem::action::Command;
 use ambit_core::problem::{Code, Problem};
+use ambit_core::project::Project;
 use ambit_core::view::shown::BoundAction;
 use ambit_engine::watch::Snapshot;
 use std::path::Path;

@@ -28,7 +28,8 @@ pub fn add_answers(session: &Session, actions: &mut Vec<CodeActionResponse>) {
     for (item, answers) in use_case::inbox_to_answer(session).unwrap_or_default() {
         for mut answer in answers {
             let folder = item.work_tree.file_name().unwrap_or_default().to_string_lossy();
-            let place = if item.work_tree == session.repo().root() { "Inbox".into() } else { format!("Inbox, in {folder}") };
+            let place =
+                if item.work_tree == session.repo().root() { "Inbox".into() } else { format!("Inbox, in {folder}") };
             answer.action.title = format!("{place}: {}", answer.action.title);
             let action = convert::code_action(&answer, &item.work_tree, None);
             if !actions.iter().any(|known| effect_of(known) == effect_of(&action)) {

@@ -274,7 +274,9 @@ impl State {
     fn read(&self, reading: Reading, at: &Where, reply: Reply<Value>) {
         let store = self.store_for(at.root.as_deref());
         let file = at.root.as_deref().map(path_argument).unwrap_or_default();
-        thread::spawn(move || respond(reply, store.ok().and_then(|store| reading.answer(store, &file)).unwrap_or_default()));
+        thread::spawn(move || {
+            respond(reply, store.ok().and_then(|store| reading.answer(store, &file)).unwrap_or_default())
+        });
     }
 
     fn answer_waiting_queries(&mut self) {
@@ -305,7 +307,10 @@ impl Query {
             Self::Lenses(_, reply) => respond(reply, workspace.code_lenses(editor, &path)),
             Self::Actions(params, reply) => {
                 let mut actions = workspace.code_actions(editor, &path, params.range);
-                if editor.abilities.has_views || workspace.project().is_none() || !inbox::is_offered_at(&path, params.range) {
+                if editor.abilities.has_views
+                    || workspace.project().is_none()
+                    || !inbox::is_offered_at(&path, params.range)
+                {
                     return respond(reply, actions);
                 }
                 let store = workspace.store.clone();

@@ -10,8 +10,8 @@ use ambit_core::stored::actor::Via;
 use ambit_core::survey::Survey;
 use ambit_core::view::shown::BoundAction;
 use ambit_core::view::{assist, rows};
-use ambit_engine::use_case::{self, Session};
 use ambit_engine::Store;
+use ambit_engine::use_case::{self, Session};
 use serde_json::{Value, json};
 use std::path::Path;
 

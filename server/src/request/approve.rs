@@ -29,8 +29,11 @@ impl Act for Approve {
 }
 
 impl EditorRequest for Approve {
-    const MENU: Option<Menu> =
-        Some(Menu::titled("Approve Changes to the Task or Config").icon("check").fields(&[Field::optional("task", Input::OpenTask)]));
+    const MENU: Option<Menu> = Some(
+        Menu::titled("Approve Changes to the Task or Config")
+            .icon("check")
+            .fields(&[Field::optional("task", Input::OpenTask)]),
+    );
 
     fn targets(&self, call: &Call, _: &Project) -> Result<Option<Targets>> {
         if self.target.is_some() {

@@ -23,7 +23,8 @@ impl EditorRequest for Diff {
         if self.path.is_none()
             && let Some(task) = &self.task
         {
-            let no_attempt = || Refusal::request(format!("Task {task} is not implemented."), "Show the change to one file.");
+            let no_attempt =
+                || Refusal::request(format!("Task {task} is not implemented."), "Show the change to one file.");
             let attempt = use_case::show_attempt(call.session, &TypedName::new(task))?.ok_or_else(no_attempt)?;
             return show_with_answers(call, &attempt);
         }

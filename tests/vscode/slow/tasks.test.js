@@ -113,6 +113,22 @@ test("acts on tasks", async (context) => {
     await page.locator(".notifications-center, .notification-toast").getByText("Task first may now change late.txt").first().waitFor();
     assert.deepEqual([/late/.test(fileOf("first")), /late/.test(fileOf("second"))], [true, false]);
   });
+
+  await step("an implemented task's lens shows its diff, which is then accepted", async () => {
+    code.write(".ambit/config.yml", "approvals: review\n");
+    await code.press("config.yml: ", "Approve");
+    await click(code.dialog("+ approvals: review"), "Approve");
+    await code.toast("Approved the config").waitFor();
+    code.agent("echo 'LIMIT = 5' >> src/limit.py; ambit close");
+    await code.open(".ambit/tasks/second.md");
+    await code.lens("Reject").waitFor();
+    await code.lens("Close").click();
+    await click(code.dialog("Accept task second?"), "Show Diff");
+    await code.line("+LIMIT = 5").waitFor();
+    await click(code.toast("Task second awaits your answer"), "Accept");
+    await code.toast("Closed task second").waitFor();
+    assert.match(code.agent("ambit list"), /done +second/);
+  });
 });
 
 test("a window with several repositories, and another program in ambit.path", async (context) => {

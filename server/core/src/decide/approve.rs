@@ -15,9 +15,9 @@ use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::problem::Refusal;
 use crate::problem::action::ApprovalTarget;
-use crate::project::{Focus, Project};
 use crate::project::feature::Feature;
 use crate::project::kb::is_guidance;
+use crate::project::{Focus, Project};
 use crate::status::config_change;
 use crate::status::plan_edits::plan_edit_problems;
 use crate::stored::journal::Event;
@@ -98,7 +98,12 @@ pub(super) fn first_kb_approval_by_person(project: &Project, context: &RequestCo
 }
 
 /// Adds `patterns` to the approved contract, and nothing else that the file may have gained.
-pub fn allow(project: &Project, context: &RequestContext, focus: Focus, patterns: &[String]) -> Result<Decision, Refusal> {
+pub fn allow(
+    project: &Project,
+    context: &RequestContext,
+    focus: Focus,
+    patterns: &[String],
+) -> Result<Decision, Refusal> {
     let is_paused = project.journal.focus.as_ref() != Some(focus.id);
     let mut words: Vec<String> = patterns.iter().map(shell_word).collect();
     if is_paused {

@@ -72,7 +72,12 @@ pub fn apply_verdict(
         answers.push(format!("rejected {}", list(&rejected)));
     }
     for pattern in rejected {
-        events.push(Event::RequestRejected { pattern: pattern.clone(), note: note.clone(), by: judge.clone() });
+        events.push(Event::RequestRejected {
+            task: Some(focus.id.clone()),
+            pattern: pattern.clone(),
+            note: note.clone(),
+            by: judge.clone(),
+        });
     }
     Decision { events, message: format!("The judge {}: {note}", answers.join(", and ")) }
 }

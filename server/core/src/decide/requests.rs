@@ -115,7 +115,12 @@ pub fn reject_requests(
     let note = reason_to_reject(context, &shell_word(first), note)?;
     let mut events = vec![];
     for &pattern in &chosen {
-        events.push(Event::RequestRejected { task: Some(focus.id.clone()), pattern: pattern.clone(), note: note.clone(), by: context.by.clone() });
+        events.push(Event::RequestRejected {
+            task: Some(focus.id.clone()),
+            pattern: pattern.clone(),
+            note: note.clone(),
+            by: context.by.clone(),
+        });
     }
     Ok(Decision { events, message: format!("Rejected the request for {}.", list(&chosen)) })
 }

@@ -8,10 +8,12 @@ fn add_task_blocked_by(repo: &mut Repo, name: &str, dependencies: &str) {
 }
 
 #[test]
-fn a_paused_tasks_change_says_how_to_resume_it() {
+fn a_paused_task_keeps_its_change_and_a_further_edit_says_how_to_resume_it() {
     let mut repo = Repo::started();
     repo.write("in.txt", "half way\n");
     repo.agent().pause("").ok();
+    repo.status().ok();
+    repo.append("in.txt", "and on\n");
     repo.status().reports(&["no-active-task"]).says("`ambit start t` resumes").omits("--changed");
     repo.write("out.txt", "something else\n");
     repo.status().reports(&["no-active-task", "no-active-task"]).says("--changed");

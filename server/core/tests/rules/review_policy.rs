@@ -68,7 +68,7 @@ fn a_request_inside_the_limits_is_granted_at_once_with_its_reason() {
     repo.agent().request("db/a.sql", "Why not").ok().says("under `never`");
     repo.agent().request("b.txt", "One more").ok().says("may now change b.txt");
     repo.agent().request("c.txt", "And another").ok().says("most_files: 3");
-    assert_eq!(repo.inbox(), ["ambit allow db/a.sql", "ambit allow c.txt"]);
+    assert_eq!(repo.inbox(), ["ambit allow db/a.sql --task t", "ambit allow c.txt --task t"]);
     repo.log("t").ok().says("+ files: a.txt (It has the value)");
 
     for path in ["a.txt", "c.txt", "db/a.sql"] {

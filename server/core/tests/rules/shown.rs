@@ -116,6 +116,14 @@ fn a_paused_task_keeps_its_count() {
 }
 
 #[test]
+fn each_rejection_of_a_plan_stays_in_view() {
+    let mut repo = Repo::proposed("tier: medium\n");
+    repo.person().reject_feature("f", "Too vague").ok();
+    repo.person().reject_feature("f", "Still vague").ok();
+    repo.status().reports(&["rejected", "rejected"]).says("Too vague").says("Still vague");
+}
+
+#[test]
 fn a_done_task_under_drift_shows_no_pass() {
     let mut repo = Repo::planned("tier: medium\n");
     repo.build(&["a"]);

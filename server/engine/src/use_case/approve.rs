@@ -33,10 +33,17 @@ pub fn reject(session: &Session, words: &[String], note: Option<&str>) -> Result
 }
 
 /// Rejects the requests of `task` for `paths`, or with none, all of them. The task may be paused.
-pub fn reject_requests(session: &Session, task: Option<&TypedName>, paths: &[String], note: Option<&str>) -> Result<Outcome> {
+pub fn reject_requests(
+    session: &Session,
+    task: Option<&TypedName>,
+    paths: &[String],
+    note: Option<&str>,
+) -> Result<Outcome> {
     let session = &session_of_task(session, task, paths)?;
     let patterns = typed::patterns(session, paths)?;
-    session.transact(|project, context| Ok(decide::reject_requests(context, require_in_hand(project, task)?, &patterns, note)?))
+    session.transact(|project, context| {
+        Ok(decide::reject_requests(context, require_in_hand(project, task)?, &patterns, note)?)
+    })
 }
 
 /// Writes a test into a task's file as the proof of a criterion.

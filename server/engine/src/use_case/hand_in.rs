@@ -51,7 +51,8 @@ pub fn show_attempt(session: &Session, target: &TypedName) -> Result<Option<Show
     if project.focus().is_some_and(|focus| *focus.id == task)
         && survey::take(&mut WorkTree::scan(session.repo(), &project)?, &project)?.fingerprint != attempt.fingerprint
     {
-        summary += "\nThe code has changed since this attempt. A close proves it again, and accepts it as it now stands.";
+        summary +=
+            "\nThe code has changed since this attempt. A close proves it again, and accepts it as it now stands.";
     }
     let changes = attempt.work.changes.clone();
     Ok(Some(ShownAttempt { id: stored.id.clone(), task, summary, store: session.store.clone(), changes }))

@@ -69,7 +69,13 @@ pub(super) fn session_where_awaited<'a>(session: &Session<'a>, word: &str) -> Re
 
 /// The same request, at the root of another work tree.
 pub fn session_in<'a>(session: &Session<'a>, store: Store) -> Session<'a> {
-    Session { store, folder: RepoPath::default(), cancel: session.cancel.clone(), shown: session.shown.clone(), ..*session }
+    Session {
+        store,
+        folder: RepoPath::default(),
+        cancel: session.cancel.clone(),
+        shown: session.shown.clone(),
+        ..*session
+    }
 }
 
 fn state_of(session: &Session) -> Result<TreeState> {

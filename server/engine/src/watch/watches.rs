@@ -190,7 +190,8 @@ impl Watches {
 /// Git's own folders are among them, so that a work tree is noticed when it is added.
 fn stores_of_linked_work_trees(repo: &Repo) -> Vec<PathBuf> {
     let listed = repo.common_dir().join("worktrees");
-    let mut folders: Vec<PathBuf> = disk::children(&listed).iter().map(|(name, _)| listed.join(name.as_str())).collect();
+    let mut folders: Vec<PathBuf> =
+        disk::children(&listed).iter().map(|(name, _)| listed.join(name.as_str())).collect();
     folders.push(listed);
     // The inbox says so if they can't be listed.
     for linked in repo.linked_work_trees().unwrap_or_default() {

@@ -11,9 +11,9 @@ use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
 use crate::project::feature::Feature;
 use crate::project::requirement::unknown_requirements;
+use crate::stored::feature_record::Step;
 use crate::stored::ledger::sort_oldest_first;
 use crate::stored::record::StoredRecord;
-use crate::stored::feature_record::Step;
 
 /// The feature's problems that are reported all the time. A task's own faults are reported with the task.
 pub fn feature_problems(feature: Feature) -> Vec<Problem> {
