@@ -22,6 +22,7 @@ test("acts on tasks", async (context) => {
   const fileOf = (id) => code.sh(`cat .ambit/tasks/${id}.md`);
   const type = async (file, text) => {
     await code.open(file);
+    await code.line("").click();
     await page.keyboard.press("Control+End");
     await page.keyboard.insertText(text);
     await page.locator(".tab.active.dirty").waitFor();
