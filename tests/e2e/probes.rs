@@ -111,6 +111,16 @@ fn neither_a_failing_test_nor_a_hang_notices_a_fault_with_pytest() {
 }
 
 #[test]
+fn a_test_that_fails_once_by_chance_notices_nothing_with_pytest() {
+    let tests = "import os, shop\n\ndef test_flaky():\n    shop.double(2)\n    with open(os.environ['RUNS'], 'a') as runs:\n        \
+        runs.write('.')\n        assert runs.tell() != 2\n";
+    let repo = changed("kind: pytest", &[("test_shop.py", tests)], ("shop.py", "def double(n):\n    return n * 2\n"));
+    let probed = probe(&repo.with("RUNS", &repo.outside("runs").display().to_string()));
+    assert_eq!(probed["faults_noticed"], 0, "{probed:#}");
+    assert_eq!(hints(&probed).len(), 1, "{probed:#}");
+}
+
+#[test]
 fn the_rest_of_a_suite_runs_only_for_what_the_tasks_own_tests_miss_with_pytest() {
     let older =
         "import os, shop\n\ndef test_older():\n    open(os.environ['MARK'], 'w')\n    assert shop.double(3) == 6\n";
@@ -172,10 +182,14 @@ fn jest_and_vitest_with_node() {
         let jest = with_script("kind: jest", head, ("shop.js", SCRIPT));
         let head = "import assert from 'assert';\nimport { test } from 'vitest';\nimport { fee } from './shop';";
         let vitest = with_script("kind: vitest", head, ("shop.ts", &typed));
-        for (repo, lines) in [(jest, [10, 3, 5]), (vitest, [12, 5, 7])] {
+        for repo in [&jest, &vitest] {
             repo.sh(&format!("ln -s '{PROJECT}/{versions}/node_modules' ."));
-            finds_all_three(&repo, lines);
         }
+        finds_all_three(&jest, [10, 3, 5]);
+        let notes_its_start = "import fs from 'fs';\nfs.appendFileSync(process.env.STARTS, `${process.pid}\\n`);\n";
+        vitest.write("vitest.config.mjs", &format!("{notes_its_start}export default {{}};\n"));
+        finds_all_three(&vitest.with("STARTS", &vitest.outside("starts").display().to_string()), [12, 5, 7]);
+        assert_eq!(vitest.sh("sort -u ../starts | wc -l").trim(), "1", "its held worker has to see each fault");
     }
 }
 
@@ -238,8 +252,13 @@ fn with_crate(runner: &str) -> Sandbox {
 
 /// A `const fn` can have no switch, so its faults are built one by one.
 #[test]
-fn a_crate_is_probed_by_traps() {
-    finds_all_three(&with_crate("kind: cargo"), [12, 5, 7]);
+fn a_crate_is_probed_by_traps_and_its_examples_count() {
+    let repo = with_crate("kind: cargo");
+    let example = "/// ```\n/// assert_eq!(shop::double(3), 6);\n/// ```\n";
+    let only_in_example =
+        "pub fn double(n: u8) -> u8 {\n    twice(n)\n}\nconst fn twice(n: u8) -> u8 {\n    n << 1\n}\n";
+    repo.write("src/lib.rs", &format!("{RUST}{example}{only_in_example}"));
+    finds_all_three(&repo, [12, 5, 7]);
 }
 
 #[test]

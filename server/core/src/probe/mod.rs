@@ -13,10 +13,10 @@ mod units;
 pub use candidates::{Aim, Candidate, Standing, candidates, standing_of};
 pub use edit::{Edit, apart, texts_with};
 pub use inquiry::Inquiry;
-pub use outcome::{Doubt, FaultOutcome, Trial, has_timed_out, judge, places_of_build_errors};
+pub use outcome::{Doubt, FaultOutcome, Trial, has_several_failures, has_timed_out, judge, places_of_build_errors};
 pub use suites::{SuitePlan, describe_baseline, describe_unread};
 pub use switches::SwitchedBuild;
-pub use units::likeliest_first;
+pub use units::{likeliest_first, written_tests};
 
 use crate::basics::path::RepoPath;
 use std::collections::BTreeMap;

@@ -79,6 +79,11 @@ pub fn judge(control: &SuiteResult, run: &SuiteResult) -> FaultOutcome {
     doubts.into_iter().min().map_or(FaultOutcome::Missed, FaultOutcome::Unknown)
 }
 
+/// Whether more than one test that passes in `control` fails in `run`. One alone may have failed by chance.
+pub fn has_several_failures(control: &SuiteResult, run: &SuiteResult) -> bool {
+    run.with_outcome(TestOutcome::Failed).intersection(&control.with_outcome(TestOutcome::Passed)).count() > 1
+}
+
 /// Whether a failure with this message is the runner giving up on a test.
 pub fn has_timed_out(message: &str) -> bool {
     let message = message.to_owned();

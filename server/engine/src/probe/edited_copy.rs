@@ -29,6 +29,8 @@ pub struct EditedCopy<'a> {
     original_bytes: BTreeMap<RepoPath, Vec<u8>>,
     /// The files that differ from the originals now.
     edited: Texts,
+    /// How often they have changed.
+    pub version: usize,
     tree: &'a mut WorkTree,
     builder: Builder<'a>,
 }
@@ -42,7 +44,17 @@ impl<'a> EditedCopy<'a> {
         deadline: Deadline,
     ) -> Self {
         let original_bytes = BTreeMap::new();
-        Self { copy, survey, deadline, originals: Texts::new(), original_bytes, edited: Texts::new(), tree, builder }
+        Self {
+            copy,
+            survey,
+            deadline,
+            originals: Texts::new(),
+            original_bytes,
+            edited: Texts::new(),
+            version: 0,
+            tree,
+            builder,
+        }
     }
 
     /// Notes what a file holds. Returns whether it is plain text that can be edited.
@@ -78,6 +90,7 @@ impl<'a> EditedCopy<'a> {
             };
         }
         if !entries.is_empty() {
+            self.version += 1;
             self.builder.take_in_edits(entries);
         }
         Ok(())

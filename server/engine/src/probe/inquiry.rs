@@ -2,13 +2,20 @@
 
 use super::Prober;
 use crate::error::Result;
+use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::count;
 use ambit_core::probe::{Aim, Doubt, Edit, FaultOutcome, Inquiry, Trial};
 use ambit_core::runner::probing::Reach;
+use ambit_core::suite::affected::AffectedSuite;
 use std::time::{Duration, Instant};
 
 /// A trial may take only milliseconds, and each word of progress is a line in a terminal.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Does as [`Prober::add_suite`], for a suite on which only this inquiry's candidates are to be tried.
+pub fn add_suite_for(prober: &mut Prober, inquiry: &Inquiry, suite: AffectedSuite, files: Vec<RepoPath>) -> Result<()> {
+    prober.add_started(suite, files, |probed, copy| probed.start_for(copy, &edits_of(inquiry), inquiry.soonest()))
+}
 
 /// For a prober that has only parts of suites. It stops at the first candidate of which only the whole can tell, and
 /// leaves the prober with no suites.

@@ -1,11 +1,12 @@
 //! Puts faults into a scratch copy, at whatever stage that is, and sees which of them the tests notice.
 //!
 //! A fault is first tried in the quickest way that its runner has. That is enough to show that a test notices it. That
-//! none does is said only after a fresh run of all the selected tests, with the fault written to its file.
+//! none does is said only after a run of all the selected tests that is as good as fresh, with the fault in its file.
 
 mod deadline;
 mod edited_copy;
 mod inquiry;
+mod part;
 mod runs;
 mod suite;
 mod switched;
@@ -13,7 +14,7 @@ mod warm;
 mod worker;
 
 pub use deadline::Deadline;
-pub use inquiry::{inquire, inquire_while_noticed};
+pub use inquiry::{add_suite_for, inquire, inquire_while_noticed};
 
 use crate::builds::Builder;
 use crate::copy::ScratchCopy;
@@ -57,17 +58,14 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// Runs the suite's selection with no fault, and makes it one of those that faults in `files` are tried on. Returns
-    /// what it showed, unless the deadline came first.
-    pub fn add_suite(&mut self, suite: AffectedSuite, mut files: Vec<RepoPath>) -> Result<Option<&SuiteResult>> {
-        files.retain(|path| self.copy.take_in(path));
-        let started = ProbedSuite::start(&mut self.copy, suite, files.clone());
-        let Some(probed) = self.in_time(started)? else {
-            self.unfinished.extend(files);
-            return Ok(None);
-        };
-        self.suites.push(probed);
-        Ok(self.suites.last().map(|probed| &probed.baseline))
+    /// Runs the suite's selection with no fault, and makes it one of those that faults in `files` are tried on.
+    pub fn add_suite(&mut self, suite: AffectedSuite, files: Vec<RepoPath>) -> Result<()> {
+        self.add_started(suite, files, ProbedSuite::start)
+    }
+
+    /// What a suite shows with no fault, unless the deadline came first.
+    pub fn baseline_of(&self, suite: &AffectedSuite) -> Option<&SuiteResult> {
+        self.suites.iter().find(|probed| probed.runs.suite == *suite).map(|probed| &probed.baseline)
     }
 
     /// The lines of a file that the tests run, if coverage can say. It may miss what a test runs in another process,
@@ -80,7 +78,8 @@ impl<'a> Prober<'a> {
         if self.obstacle(path).is_some() { None } else { Some(lines) }
     }
 
-    /// What becomes of each fault, in their order. Each was found in its file's text as the copy has it.
+    /// What becomes of each fault, in their order. Each was found in its file's text as the copy has it. A prober
+    /// serves for only one such list.
     pub fn try_faults(&mut self, faults: &[(RepoPath, Fault)]) -> Result<Vec<FaultOutcome>> {
         let mut outcomes = vec![FaultOutcome::Unknown(Doubt::NoBaseline); faults.len()];
         let mut places = vec![];
@@ -109,8 +108,24 @@ impl<'a> Prober<'a> {
         Ok(outcomes)
     }
 
+    fn add_started(
+        &mut self,
+        suite: AffectedSuite,
+        mut files: Vec<RepoPath>,
+        start: impl FnOnce(&mut ProbedSuite, &mut EditedCopy<'a>) -> Result<()>,
+    ) -> Result<()> {
+        files.retain(|path| self.copy.take_in(path));
+        let mut probed = ProbedSuite::new(suite, files)?;
+        let started = start(&mut probed, &mut self.copy);
+        match self.in_time(started)? {
+            Some(()) => self.suites.push(probed),
+            None => self.unfinished.extend(probed.files),
+        }
+        Ok(())
+    }
+
     fn build_switches(&mut self, edits: &[Edit], numbers: BTreeSet<usize>) -> Result<()> {
-        let mut usable = self.suites.iter_mut().filter(|suite| suite.has_baseline());
+        let mut usable = self.suites.iter_mut().filter(|suite| suite.has_baseline() && !suite.has_switches());
         let built = usable.try_for_each(|suite| suite.build_switches(&mut self.copy, edits, numbers.clone()));
         self.in_time(built).map(|_| ())
     }
@@ -149,8 +164,7 @@ impl<'a> Prober<'a> {
 
     fn run_all_with(&mut self, edits: &[&Edit]) -> Result<FaultOutcome> {
         for at in self.suites_for(edits) {
-            let selection = self.suites[at].runs.suite.selection.clone();
-            let run = self.suites[at].run_with(&mut self.copy, edits, &selection);
+            let run = self.suites[at].confirm(&mut self.copy, edits);
             match self.in_time(run)?.unwrap_or(OUT_OF_TIME) {
                 FaultOutcome::Missed => {}
                 outcome => return Ok(outcome),

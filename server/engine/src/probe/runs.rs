@@ -18,6 +18,10 @@ pub struct Runs {
     pub suite: AffectedSuite,
     /// A build may be kept here from one run to the next.
     scratch: Scratch,
+    /// To make a selection's command may take a run of its own, so each is made only once.
+    commands: RefCell<Vec<(Selection, Option<Command>)>>,
+    /// Whether the runner's shortcut is known to fail no test.
+    pub takes_shortcut: bool,
 }
 
 /// A run with coverage.
@@ -30,7 +34,7 @@ pub struct Observed {
 
 impl Runs {
     pub fn new(suite: AffectedSuite) -> Result<Self> {
-        Ok(Self { suite, scratch: Scratch::new()? })
+        Ok(Self { suite, scratch: Scratch::new()?, commands: RefCell::default(), takes_shortcut: false })
     }
 
     pub fn probing(&self) -> &'static Probing {
@@ -50,16 +54,18 @@ impl Runs {
         }
         self.with_host(copy, self.scratch.path(), seconds, |setup, host| {
             let bench = Bench { setup, host };
-            let named = selection.nameable();
-            let Some(mut command) = self.command(&bench, &named)? else {
+            let Some(mut command) = self.kept_command(&bench, selection)? else {
                 return Ok(SuiteResult::of(selection.clone()));
             };
+            if self.takes_shortcut {
+                (self.probing().shortcut)(&mut command);
+            }
             adjust(&bench, &mut command);
             self.execute(&bench, selection, command)
         })
     }
 
-    /// Runs all the selected tests, and records which lines of `files` they run.
+    /// Runs all the selected tests by the shortcut, and records which lines of `files` they run.
     pub fn observe(&self, copy: &mut EditedCopy, tool: &CoverageTool, files: &[RepoPath]) -> Result<Observed> {
         let without_coverage = |result| Observed { result, coverage: None, worker: None };
         if let Some(breakdown) = copy.build(&self.suite.runner)? {
@@ -70,9 +76,10 @@ impl Runs {
         let folder = scratch.path().to_owned();
         self.with_host(copy, &folder, u64::MAX, |setup, host| {
             let bench = Bench { setup, host };
-            let Some(mut command) = self.command(&bench, &selection.nameable())? else {
+            let Some(mut command) = self.command(&bench, selection)? else {
                 return Ok(without_coverage(SuiteResult::of(selection.clone())));
             };
+            (self.probing().shortcut)(&mut command);
             (tool.record)(&bench, files, &mut command)?;
             let keeping = KeepingHost { host, worker: RefCell::default() };
             let result = self.execute(&Bench { setup, host: &keeping as &dyn Host }, selection, command)?;
@@ -81,8 +88,18 @@ impl Runs {
         })
     }
 
-    fn command(&self, bench: &Bench, named: &Selection) -> std::result::Result<Option<Command>, Cancelled> {
-        let suite = Suite { args: self.suite.runner.suite_args(), selection: named };
+    fn kept_command(&self, bench: &Bench, selection: &Selection) -> std::result::Result<Option<Command>, Cancelled> {
+        let mut commands = self.commands.borrow_mut();
+        if let Some((_, command)) = commands.iter().find(|(known, _)| known == selection) {
+            return Ok(command.clone());
+        }
+        let command = self.command(bench, selection)?;
+        commands.push((selection.clone(), command.clone()));
+        Ok(command)
+    }
+
+    fn command(&self, bench: &Bench, selection: &Selection) -> std::result::Result<Option<Command>, Cancelled> {
+        let suite = Suite { args: self.suite.runner.suite_args(), selection: &selection.nameable() };
         let Some(mut command) = bench.setup.kind.runner().suite_command(bench, suite)? else { return Ok(None) };
         (self.probing().prepare_trial)(bench, &mut command);
         Ok(Some(command))

@@ -7,7 +7,8 @@ use super::warm::Warm;
 use crate::error::Result;
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::probe::{Edit, FaultOutcome, Texts, Trial, judge, likeliest_first, texts_with};
+use ambit_core::basics::text::decode;
+use ambit_core::probe::{Doubt, Edit, FaultOutcome, Texts, Trial, judge, likeliest_first, texts_with, written_tests};
 use ambit_core::runner::Selection;
 use ambit_core::runner::probing::{Coverage, Reach, Unit};
 use ambit_core::stored::suite::{Breakdown, SuiteResult, TestOutcome};
@@ -20,6 +21,8 @@ pub struct ProbedSuite {
     pub files: Vec<RepoPath>,
     /// What it shows with no fault.
     pub baseline: SuiteResult,
+    /// Whether the baseline is from the build with switches, which leaves examples out.
+    may_lack_examples: bool,
     coverage: Option<Coverage>,
     /// How long the slowest run with no fault took, with its build.
     pub duration: Duration,
@@ -32,26 +35,51 @@ pub struct ProbedSuite {
 }
 
 impl ProbedSuite {
-    /// Runs the suite with no fault.
-    pub fn start(copy: &mut EditedCopy, suite: AffectedSuite, files: Vec<RepoPath>) -> Result<Self> {
-        let mut probed = Self {
+    pub fn new(suite: AffectedSuite, files: Vec<RepoPath>) -> Result<Self> {
+        Ok(Self {
             runs: Runs::new(suite)?,
             files,
             baseline: SuiteResult::default(),
+            may_lack_examples: false,
             coverage: None,
             duration: Duration::ZERO,
             warm: None,
             switched: None,
             controls: vec![],
             sharp: vec![],
-        };
+        })
+    }
+
+    /// Runs the suite with no fault, and with coverage if it can.
+    pub fn start(&mut self, copy: &mut EditedCopy) -> Result<()> {
         copy.put(&Texts::new())?;
         let began = Instant::now();
-        if !probed.observe(copy)? {
-            probed.baseline = probed.runs.run(copy, &probed.runs.suite.selection, u64::MAX, |_, _| {})?;
+        if !self.observe(copy)? {
+            self.take_plain_baseline(copy)?;
         }
-        probed.duration = began.elapsed();
-        Ok(probed)
+        self.duration = began.elapsed();
+        Ok(())
+    }
+
+    /// Does as `start`, when the edits to try are known. One run of their build may then do for all that it needs.
+    pub fn start_for(&mut self, copy: &mut EditedCopy, edits: &[Edit], numbers: BTreeSet<usize>) -> Result<()> {
+        if !self.runs.probing().switches.as_ref().is_some_and(|switches| switches.replaces_coverage) {
+            return self.start(copy);
+        }
+        let began = Instant::now();
+        let numbers = self.switchable(edits, numbers);
+        let built = Switched::build(copy, &self.runs, edits, numbers, &self.runs.suite.selection, None)?;
+        let Some(mut switched) = built else { return self.take_plain_baseline(copy) };
+        self.baseline = switched.first_control().clone();
+        if !self.has_baseline() {
+            return self.take_plain_baseline(copy);
+        }
+        self.may_lack_examples = true;
+        self.duration = began.elapsed();
+        let read = |path: &RepoPath| copy.originals.get(path).cloned().or_else(|| Some(decode(&copy.copy.read(path)?)));
+        switched.written = written_tests(&self.baseline, copy.survey, read);
+        self.switched = Some(switched);
+        Ok(())
     }
 
     pub fn has_baseline(&self) -> bool {
@@ -71,21 +99,18 @@ impl ProbedSuite {
         Some(self.coverage_of(&edit.path)?.reach(&edit.path, edit.lines))
     }
 
+    pub fn has_switches(&self) -> bool {
+        self.switched.is_some()
+    }
+
     /// Builds the edits with these numbers all at once, where the runner can.
-    pub fn build_switches(
-        &mut self,
-        copy: &mut EditedCopy,
-        edits: &[Edit],
-        mut numbers: BTreeSet<usize>,
-    ) -> Result<()> {
-        let Some(switches) = &self.runs.probing().switches else { return Ok(()) };
-        let is_own = |path: &RepoPath| self.files.contains(path) && self.runs.suite.runner.kind.serves(path);
-        numbers.retain(|&number| is_own(&edits[number].path));
+    pub fn build_switches(&mut self, copy: &mut EditedCopy, edits: &[Edit], numbers: BTreeSet<usize>) -> Result<()> {
+        let numbers = self.switchable(edits, numbers);
         // One fault alone needs just one build anyway.
         let Some(&first) = numbers.iter().nth(1) else { return Ok(()) };
         let selection = self.stages(&edits[first], None).remove(0);
         let began = Instant::now();
-        self.switched = Switched::build(copy, &self.runs, switches, edits, numbers, &selection, &self.baseline)?;
+        self.switched = Switched::build(copy, &self.runs, edits, numbers, &selection, Some(&self.baseline))?;
         self.duration = self.duration.max(began.elapsed());
         Ok(())
     }
@@ -119,8 +144,22 @@ impl ProbedSuite {
         Ok(Trial::Survived)
     }
 
+    /// Runs all the tests, with these edits in their files.
+    pub fn confirm(&mut self, copy: &mut EditedCopy, edits: &[&Edit]) -> Result<FaultOutcome> {
+        let limit = self.limit();
+        // A file that the tests were not seen to load may get to them in some other way.
+        let is_loaded = |edit: &&Edit| self.coverage.as_ref().is_some_and(|it| !it.lines_run(&edit.path).is_empty());
+        if edits.iter().all(is_loaded)
+            && let Some(warm) = &mut self.warm
+            && warm.passes_whole(copy, edits, limit)?
+        {
+            return Ok(FaultOutcome::Missed);
+        }
+        self.run_with(copy, edits, &self.runs.suite.selection.clone())
+    }
+
     /// Runs some of the tests afresh, with these edits in their files.
-    pub fn run_with(&mut self, copy: &mut EditedCopy, edits: &[&Edit], selection: &Selection) -> Result<FaultOutcome> {
+    fn run_with(&mut self, copy: &mut EditedCopy, edits: &[&Edit], selection: &Selection) -> Result<FaultOutcome> {
         let is_green = self.baseline.with_outcome(TestOutcome::Failed).is_empty();
         copy.put(&texts_with(&copy.originals, edits))?;
         // A runner that takes whole files would stop at a test that was not asked for.
@@ -132,12 +171,33 @@ impl ProbedSuite {
             }
         })?;
         if *selection == self.runs.suite.selection {
-            return Ok(judge(&self.baseline, &run));
+            let outcome = judge(&self.baseline, &run);
+            // An example may have failed, or have needed more time.
+            if self.may_lack_examples && matches!(outcome, FaultOutcome::Unknown(Doubt::NoResult | Doubt::TimedOut)) {
+                self.take_plain_baseline(copy)?;
+                return self.run_with(copy, edits, selection);
+            }
+            return Ok(outcome);
         }
         if run.breakdown.is_none() && run.with_outcome(TestOutcome::Failed).is_empty() {
             return Ok(FaultOutcome::Missed);
         }
         Ok(judge(self.control(copy, selection)?, &run))
+    }
+
+    fn take_plain_baseline(&mut self, copy: &mut EditedCopy) -> Result<()> {
+        copy.put(&Texts::new())?;
+        let began = Instant::now();
+        self.baseline = self.runs.run(copy, &self.runs.suite.selection, u64::MAX, |_, _| {})?;
+        self.may_lack_examples = false;
+        self.duration = self.duration.max(began.elapsed());
+        Ok(())
+    }
+
+    fn switchable(&self, edits: &[Edit], mut numbers: BTreeSet<usize>) -> BTreeSet<usize> {
+        let is_own = |path: &RepoPath| self.files.contains(path) && self.runs.suite.runner.kind.serves(path);
+        numbers.retain(|&number| is_own(&edits[number].path));
+        numbers
     }
 
     /// Returns whether the run with coverage can serve as the baseline.
@@ -153,13 +213,11 @@ impl ProbedSuite {
         if self.runs.suite.runner.build.is_none() {
             self.warm = observed.worker.map(Warm::new);
         }
-        // A test may have failed only because of the coverage.
+        // A test may have failed only because of the coverage or the shortcut.
         let failed = Selection::Only(self.baseline.with_outcome(TestOutcome::Failed));
-        if failed.is_empty() {
-            return Ok(true);
-        }
-        let again = self.runs.run(copy, &failed, u64::MAX, |_, _| {})?;
-        Ok(again.with_outcome(TestOutcome::Passed).is_empty())
+        self.runs.takes_shortcut = failed.is_empty()
+            || self.runs.run(copy, &failed, u64::MAX, |_, _| {})?.with_outcome(TestOutcome::Passed).is_empty();
+        Ok(self.runs.takes_shortcut)
     }
 
     fn try_warm(&mut self, copy: &mut EditedCopy, edit: &Edit, units: &[Unit]) -> Result<Option<Trial>> {
@@ -171,8 +229,7 @@ impl ProbedSuite {
         }
         let limit = self.duration + Duration::from_secs(1);
         let Some(warm) = &mut self.warm else { return Ok(None) };
-        let units: Vec<&Unit> = units.iter().collect();
-        let Some((trial, unit)) = warm.try_edit(copy, edit, &units, &self.runs.suite.selection, limit)? else {
+        let Some((trial, unit)) = warm.try_edit(copy, edit, units, &self.runs.suite.selection, limit)? else {
             if !warm.is_alive() {
                 self.warm = None;
             }

@@ -1,65 +1,68 @@
 //! Tries faults that are all in one build, behind switches.
 
 use super::edited_copy::EditedCopy;
+use super::part::{Build, Part, Scope, limit_after};
 use super::runs::Runs;
 use crate::error::Result;
 use ambit_core::basics::contract::TestRef;
-use ambit_core::probe::{Edit, FaultOutcome, SwitchedBuild, Trial, judge, places_of_build_errors};
+use ambit_core::probe::{
+    Doubt, Edit, FaultOutcome, SwitchedBuild, Trial, has_several_failures, judge, places_of_build_errors,
+};
 use ambit_core::runner::Selection;
-use ambit_core::runner::probing::{FAULT_VARIABLE, Switches};
+use ambit_core::runner::probing::WorthKeeping;
 use ambit_core::stored::suite::{SuiteResult, TestOutcome};
 use std::collections::BTreeSet;
 use std::time::Instant;
 
 /// A compiler reports only some of its errors at a time.
 const MOST_BUILDS: usize = 4;
-const NO_FAULT: usize = 0;
 
 pub struct Switched {
-    switches: &'static Switches,
-    build: SwitchedBuild,
+    build: Build,
+    faults: SwitchedBuild,
     /// How many builds came before this one, which keeps its binaries apart from theirs.
     attempt: usize,
-    baseline: SuiteResult,
+    /// The tests that fail with no fault and no switches.
+    failing: BTreeSet<TestRef>,
+    /// Whether the suite may have examples that the other parts leave out.
+    has_examples: bool,
     parts: Vec<Part>,
-    /// The tests that have noticed faults. They run first, since a binary of tests may not stop at a failure.
+    /// The tests that the change wrote. They run first, since a binary of tests may not stop at a failure.
+    pub written: BTreeSet<TestRef>,
+    /// The tests that have noticed faults. They run next.
     sharp: BTreeSet<TestRef>,
 }
 
-/// Some of the tests, with what they show when every switch is off.
-struct Part {
-    selection: Selection,
-    control: SuiteResult,
-    /// The name under which their binaries are kept, if they run alike from there.
-    kept: Option<String>,
-    /// A run that takes more seconds than this is most likely in an endless loop.
-    limit: u64,
-}
-
 impl Switched {
-    /// Leaves out the edits that do not compile. Gives `None` if there is no build that behaves as the code does.
+    /// Leaves out the edits that do not compile. Gives `None` if there is no build that behaves as the code does. With
+    /// no `baseline`, that has to be one in which all tests pass.
     pub fn build(
         copy: &mut EditedCopy,
         runs: &Runs,
-        switches: &'static Switches,
         edits: &[Edit],
         mut numbers: BTreeSet<usize>,
         selection: &Selection,
-        baseline: &SuiteResult,
+        baseline: Option<&SuiteResult>,
     ) -> Result<Option<Self>> {
+        let Some(switches) = &runs.probing().switches else { return Ok(None) };
+        let failing = baseline.map(|baseline| baseline.with_outcome(TestOutcome::Failed)).unwrap_or_default();
+        let has_examples = switches.examples.is_some()
+            && baseline.is_none_or(|baseline| baseline.all().any(|(_, result)| result.is_example));
         for attempt in 0..MOST_BUILDS {
-            let build = SwitchedBuild::new(switches, &copy.originals, edits, &numbers);
-            if build.texts.is_empty() {
+            let faults = SwitchedBuild::new(switches, &copy.originals, edits, &numbers);
+            if faults.texts.is_empty() {
                 break;
             }
-            let mut switched =
-                Self { switches, build, attempt, baseline: baseline.clone(), parts: vec![], sharp: BTreeSet::new() };
-            let part = switched.new_part(copy, runs, selection)?;
-            if switched.is_as_baseline(&part.control) {
-                switched.parts.push(part);
-                return Ok(Some(switched));
+            let began = Instant::now();
+            let mut build = Build { switches, texts: faults.texts.clone(), is_green: failing.is_empty(), seconds: 0 };
+            let part = Part::new(copy, runs, &build, Scope::Tests(selection.clone()), format!("kept-{attempt}-0"))?;
+            if fails_no_more(&part.control, &failing) {
+                build.seconds = limit_after(began);
+                let parts = vec![part];
+                let [written, sharp] = Default::default();
+                return Ok(Some(Self { build, faults, attempt, failing, has_examples, parts, written, sharp }));
             }
-            let to_blame = switched.build.to_blame_for(&places_of_build_errors(&part.control));
+            let to_blame = faults.to_blame_for(&places_of_build_errors(&part.control));
             if to_blame.is_empty() {
                 break;
             }
@@ -68,7 +71,13 @@ impl Switched {
         Ok(None)
     }
 
-    /// There is no trial for an edit that is not in the build, or by tests that notice the switches themselves.
+    /// What the tests that it was built for show when every switch is off.
+    pub fn first_control(&self) -> &SuiteResult {
+        &self.parts[0].control
+    }
+
+    /// There is no trial for an edit that is not in the build, or by tests that notice the switches themselves or fail
+    /// by chance.
     pub fn try_edit(
         &mut self,
         copy: &mut EditedCopy,
@@ -76,20 +85,20 @@ impl Switched {
         number: usize,
         stages: &[Selection],
     ) -> Result<Option<Trial>> {
-        let Some(switch) = self.build.switch_of(number) else { return Ok(None) };
-        let sharp = Selection::Only(self.sharp.clone());
-        if !sharp.is_empty()
-            && let Some(outcome) = self.try_on(copy, runs, switch, &sharp)?
-            && outcome != FaultOutcome::Missed
-        {
-            return Ok(Some(Trial::Settled(outcome)));
+        let Some(switch) = self.faults.switch_of(number) else { return Ok(None) };
+        for likely in [self.written.clone(), self.sharp.clone()].into_iter().filter(|tests| !tests.is_empty()) {
+            let outcome = self.try_on(copy, runs, switch, Scope::Likely(likely))?;
+            if let Some(outcome @ (FaultOutcome::Noticed(_) | FaultOutcome::Unknown(Doubt::TimedOut))) = outcome {
+                return Ok(Some(Trial::Settled(outcome)));
+            }
         }
         for selection in stages {
-            let Some(outcome) = self.try_on(copy, runs, switch, selection)? else { return Ok(None) };
-            // Neither kept binaries nor the examples in documentation can be picked from by name.
+            let Some(outcome) = self.try_on(copy, runs, switch, Scope::Tests(selection.clone()))? else {
+                return Ok(None);
+            };
+            let worth_keeping = self.build.switches.kept_binaries.as_ref().map(|binaries| binaries.worth_keeping);
             if let FaultOutcome::Noticed(test) = &outcome
-                && self.switches.kept_binaries.is_none()
-                && self.baseline.get(test).is_some_and(|result| !result.is_example)
+                && worth_keeping != Some(WorthKeeping::AllTests)
             {
                 self.sharp.insert(test.clone());
             }
@@ -97,7 +106,30 @@ impl Switched {
                 return Ok(Some(Trial::Settled(outcome)));
             }
         }
-        Ok(Some(Trial::Survived))
+        self.try_on_examples(copy, runs, switch)
+    }
+
+    /// Examples are slow and seldom notice what the tests miss, so they run with no fault only once one has failed.
+    fn try_on_examples(&mut self, copy: &mut EditedCopy, runs: &Runs, switch: usize) -> Result<Option<Trial>> {
+        if self.has_examples && !self.parts.iter().any(|part| part.scope == Scope::Examples) {
+            let run = self.build.run(copy, runs, &Scope::Examples, switch, self.build.seconds, |_, _| {})?;
+            if fails_no_more(&run, &self.failing) {
+                self.has_examples = run.has_tests();
+                return Ok(Some(Trial::Survived));
+            }
+            // A package with no library has none, and says so by an error.
+            let at = self.part_for(copy, runs, Scope::Examples)?;
+            self.has_examples = self.parts[at].control.has_tests();
+            // The first run did not know of any example that fails anyway.
+            self.failing.extend(self.parts[at].control.with_outcome(TestOutcome::Failed));
+        }
+        if !self.has_examples {
+            return Ok(Some(Trial::Survived));
+        }
+        Ok(self.try_on(copy, runs, switch, Scope::Examples)?.map(|outcome| match outcome {
+            FaultOutcome::Missed => Trial::Survived,
+            outcome => Trial::Settled(outcome),
+        }))
     }
 
     fn try_on(
@@ -105,74 +137,32 @@ impl Switched {
         copy: &mut EditedCopy,
         runs: &Runs,
         switch: usize,
-        selection: &Selection,
+        scope: Scope,
     ) -> Result<Option<FaultOutcome>> {
-        let known = self.parts.iter().position(|part| part.selection == *selection);
-        let at = known.unwrap_or(self.parts.len());
-        if known.is_none() {
-            let mut part = self.new_part(copy, runs, selection)?;
-            // Any run may have to build again, as the first did, after a fault that was written to its file.
-            part.limit = part.limit.max(self.parts[0].limit);
-            self.parts.push(part);
-        }
-        let part = &self.parts[at];
-        if !self.is_as_baseline(&part.control) {
+        let at = self.part_for(copy, runs, scope)?;
+        let part = &mut self.parts[at];
+        if !fails_no_more(&part.control, &self.failing) {
             return Ok(None);
         }
-        Ok(Some(judge(&part.control, &self.run(copy, runs, part, switch)?)))
-    }
-
-    fn new_part(&self, copy: &mut EditedCopy, runs: &Runs, selection: &Selection) -> Result<Part> {
-        let name = format!("kept-{}-{}", self.attempt, self.parts.len());
-        copy.put(&self.build.texts)?;
-        let began = Instant::now();
-        let control = runs.run(copy, selection, u64::MAX, |bench, command| {
-            command.set_env(FAULT_VARIABLE, NO_FAULT.to_string());
-            if self.is_green() {
-                (runs.probing().stop_at_first_failure)(command);
-            }
-            if let Some(binaries) = &self.switches.kept_binaries {
-                (binaries.keep)(bench, &name, command);
-            }
-        })?;
-        let mut part = Part { selection: selection.clone(), control, kept: None, limit: limit_after(began) };
-        if self.switches.kept_binaries.is_some() && self.is_as_baseline(&part.control) {
-            part.kept = Some(name);
-            let began = Instant::now();
-            // The project's own command may give its tests more than its arguments, such as variables.
-            if judge(&part.control, &self.run(copy, runs, &part, NO_FAULT)?) == FaultOutcome::Missed {
-                part.limit = limit_after(began);
-            } else {
-                part.kept = None;
-            }
+        let run = part.run(copy, runs, &self.build, switch)?;
+        let outcome = judge(&part.control, &run);
+        if !matches!(outcome, FaultOutcome::Noticed(_)) || has_several_failures(&part.control, &run) {
+            return Ok(Some(outcome));
         }
-        Ok(part)
+        let again = part.run(copy, runs, &self.build, switch)?;
+        Ok(if matches!(judge(&part.control, &again), FaultOutcome::Noticed(_)) { Some(outcome) } else { None })
     }
 
-    fn run(&self, copy: &mut EditedCopy, runs: &Runs, part: &Part, switch: usize) -> Result<SuiteResult> {
-        copy.put(&self.build.texts)?;
-        runs.run(copy, &part.selection, part.limit, |bench, command| {
-            if let (Some(binaries), Some(name)) = (&self.switches.kept_binaries, &part.kept) {
-                *command = (binaries.run)(bench, name);
-            } else if self.is_green() {
-                (runs.probing().stop_at_first_failure)(command);
-            }
-            command.set_env(FAULT_VARIABLE, switch.to_string());
-        })
-    }
-
-    fn is_as_baseline(&self, run: &SuiteResult) -> bool {
-        let failed_before = self.baseline.with_outcome(TestOutcome::Failed);
-        run.breakdown.is_none() && run.with_outcome(TestOutcome::Failed).is_subset(&failed_before)
-    }
-
-    /// Otherwise the first failure may be one that is no news.
-    fn is_green(&self) -> bool {
-        self.baseline.with_outcome(TestOutcome::Failed).is_empty()
+    fn part_for(&mut self, copy: &mut EditedCopy, runs: &Runs, scope: Scope) -> Result<usize> {
+        if let Some(at) = self.parts.iter().position(|part| part.scope == scope) {
+            return Ok(at);
+        }
+        let name = format!("kept-{}-{}", self.attempt, self.parts.len());
+        self.parts.push(Part::new(copy, runs, &self.build, scope, name)?);
+        Ok(self.parts.len() - 1)
     }
 }
 
-/// The limit for a trial, going by a run with no fault that began then and has just ended.
-fn limit_after(began: Instant) -> u64 {
-    (began.elapsed() * 2).as_secs() + 3
+fn fails_no_more(run: &SuiteResult, failing: &BTreeSet<TestRef>) -> bool {
+    run.breakdown.is_none() && run.with_outcome(TestOutcome::Failed).is_subset(failing)
 }

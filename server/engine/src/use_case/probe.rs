@@ -5,7 +5,7 @@ use super::trials::Trials;
 use crate::builds::{Place, with_sources};
 use crate::copy::ScratchCopy;
 use crate::error::{Error, Result};
-use crate::probe::{Deadline, Prober, inquire, inquire_while_noticed};
+use crate::probe::{Deadline, Prober, add_suite_for, inquire, inquire_while_noticed};
 use crate::runner::{Checkout, Site};
 use crate::tree::{WorkTree, changes, survey};
 use ambit_core::authored::config::Runner;
@@ -81,20 +81,20 @@ fn probe_in_copy(trials: &mut Trials, budget: Duration) -> Result<Probe> {
         }
         inquire_while_noticed(&mut prober, &mut inquiry)?;
     }
-    for (suite, files) in plan.suites {
-        if !files.iter().any(|file| inquiry.has_open_in(file)) {
-            continue;
-        }
+    let mut needed = plan.suites;
+    needed.retain(|(_, files)| files.iter().any(|file| inquiry.has_open_in(file)));
+    for (suite, files) in &needed {
         progress(&format!("Running the suite of {suite} in a scratch copy"));
-        let name = suite.to_string();
-        let baseline = prober.add_suite(suite, files)?;
+        add_suite_for(&mut prober, &inquiry, suite.clone(), files.clone())?;
         // A run's output may hold secrets, so it is shown now and not recorded.
-        if let Some(breakdown) = baseline.and_then(|baseline| baseline.breakdown.as_ref()) {
-            progress(&format!("The suite of {name} gave no result: {}", breakdown.failure().message));
+        if let Some(breakdown) = prober.baseline_of(suite).and_then(|baseline| baseline.breakdown.as_ref()) {
+            progress(&format!("The suite of {suite} gave no result: {}", breakdown.failure().message));
         }
-        unreached.extend(probe::describe_baseline(&name, baseline));
     }
     inquire(&mut prober, &mut inquiry, *progress)?;
+    for (suite, _) in &needed {
+        unreached.extend(probe::describe_baseline(&suite.to_string(), prober.baseline_of(suite)));
+    }
     Ok(inquiry.into_probe(survey.fingerprint.clone(), unreached))
 }
 

@@ -13,30 +13,43 @@ use std::path::{Path, PathBuf};
 
 pub const READY: &str = "ready.json";
 
-/// Asks for some units to be run on the files as they now are, up to the first failure.
+/// Asks for tests to be run on the files as they now are.
 #[derive(Serialize)]
-pub struct Question<'a> {
-    /// The file that has a fault.
-    pub file: Option<PathBuf>,
-    pub units: &'a [String],
-    /// A runner that can stop a test does so after this long.
-    pub seconds: f64,
+#[serde(rename_all = "kebab-case")]
+pub enum Question<'a> {
+    /// These units, in this order, up to the first that fails.
+    Part {
+        /// The file that has a fault.
+        file: Option<PathBuf>,
+        units: &'a [String],
+        /// A runner that can stop a test does so after this long.
+        seconds: f64,
+    },
+    /// All tests. A runner says that they have passed only if they would in a fresh process too.
+    Whole,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Answer {
     Passed,
-    /// This test passed in the first run.
-    Failed {
-        unit: String,
-        file: PathBuf,
-        name: String,
-        message: String,
-    },
+    Failed(Failed),
     TimedOut,
     /// Only a fresh process can tell.
     Unable,
+}
+
+/// A test that passed in the first run.
+#[derive(Debug, Deserialize)]
+pub struct Failed {
+    pub unit: String,
+    pub file: PathBuf,
+    pub name: String,
+    pub message: String,
+    /// Whether it has failed twice, or together with another test.
+    pub is_no_chance: bool,
+    /// Whether the runner has already seen it pass in the same place with no fault.
+    pub passes_without_fault: bool,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! `go test`: its own profile of coverage, and all faults in one build.
 
-use super::{Coverage, CoverageTool, KeptBinaries, Probing, Switches};
+use super::{Coverage, CoverageTool, KeptBinaries, Probing, Switches, WorthKeeping};
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
 use crate::runner::{Bench, Cancelled, Command, Setup};
@@ -12,13 +12,20 @@ pub const GO: Probing = Probing {
     coverage: Some(CoverageTool { record, read }),
     // Vet refuses some faults, such as a condition that is always true.
     prepare_trial: |_, command| command.arg("-vet=off"),
+    shortcut: |_| {},
     stop_at_first_failure: |command| command.arg("-failfast"),
     is_nearest_test: |code, tests| code.parent() == tests.parent(),
     switches: Some(Switches {
         opening: "",
         condition: "ambitFault$file == \"$fault\"",
         declarations,
-        kept_binaries: Some(KeptBinaries { keep: keep_binaries, run: run_kept_binaries }),
+        kept_binaries: Some(KeptBinaries {
+            keep: keep_binaries,
+            worth_keeping: WorthKeeping::AllTests,
+            are_copies: true,
+        }),
+        examples: None,
+        replaces_coverage: false,
     }),
 };
 
@@ -76,13 +83,6 @@ fn keep_binaries(bench: &Bench, name: &str, command: &mut Command) {
     bench.host.create_scratch_folder(name);
     let script = bench.host.write_scratch_file(&format!("{name}/keep.sh"), include_str!("scripts/go_keep.sh"));
     command.arg(format!("-exec=sh '{}'", script.display()));
-}
-
-fn run_kept_binaries(bench: &Bench, name: &str) -> Command {
-    let mut command =
-        Command::new(r#"code=0; for kept in "$AMBIT_KEPT"/*.run; do sh "$kept" || code=1; done; exit $code"#);
-    command.set_env("AMBIT_KEPT", bench.host.scratch_path(name));
-    command
 }
 
 #[cfg(test)]

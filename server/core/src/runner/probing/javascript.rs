@@ -10,8 +10,11 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("v8_lines.mjs", include_str!("scripts/v8_lines.mjs")),
     ("jest_reporter.mjs", include_str!("scripts/jest_reporter.mjs")),
     ("node_preload.mjs", include_str!("scripts/node_preload.mjs")),
+    ("vitest_held.mjs", include_str!("scripts/vitest_held.mjs")),
     ("vitest_reporter.mjs", include_str!("scripts/vitest_reporter.mjs")),
+    ("vitest_reruns.mjs", include_str!("scripts/vitest_reruns.mjs")),
     ("vitest_setup.mjs", include_str!("scripts/vitest_setup.mjs")),
+    ("vitest_tasks.mjs", include_str!("scripts/vitest_tasks.mjs")),
 ];
 
 /// Jest writes no report when it stops early.
@@ -48,7 +51,18 @@ fn record_jest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Res
 fn record_vitest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
     let reporter = write_scripts(bench, wanted).join("vitest_reporter.mjs");
     command.arg(format!("--reporter={}", reporter.display()));
+    if starts_only_vitest(&command.script) {
+        command.set_env("AMBIT_STARTED_ALONE", "1");
+    }
     Ok(())
+}
+
+/// Any other command may do something with the code first, which a warm vitest would not do again.
+fn starts_only_vitest(script: &str) -> bool {
+    let script = script.replace(Command::ARGS, "");
+    let is_launcher = |word: &&str| ["npx", "pnpm", "exec", "--no", "--no-install", "--"].contains(word);
+    let program = script.split_whitespace().find(|word| !is_launcher(word)).unwrap_or_default();
+    program.rsplit('/').next() == Some("vitest") && !script.contains(['&', ';', '|', '$', '`', '\n'])
 }
 
 /// The variable also reaches each node that a test starts.
@@ -69,4 +83,20 @@ fn write_scripts(bench: &Bench, wanted: &[RepoPath]) -> PathBuf {
 
 fn as_glob(name: &str) -> String {
     name.replace(['[', ']', '(', ')', '{', '}', '!', '+', '@'], "?")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_may_do_more_than_start_vitest_is_told_apart() {
+        let ended = format!("node_modules/.bin/vitest {} tests/unit", Command::ARGS);
+        for script in ["vitest", "pnpm exec vitest run", &ended] {
+            assert!(starts_only_vitest(script), "{script}");
+        }
+        for script in ["npm test --", "tsc && vitest", "vitest --dir $(./generate)", "./test.sh vitest"] {
+            assert!(!starts_only_vitest(script), "{script}");
+        }
+    }
 }

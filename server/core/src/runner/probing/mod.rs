@@ -25,6 +25,7 @@ pub const FAULT_VARIABLE: &str = "AMBIT_FAULT";
 pub(super) const PLAIN: Probing = Probing {
     coverage: None,
     prepare_trial: |_, _| {},
+    shortcut: |_| {},
     stop_at_first_failure: |_| {},
     is_nearest_test: |_, _| false,
     switches: None,
@@ -34,6 +35,8 @@ pub struct Probing {
     pub coverage: Option<CoverageTool>,
     /// Takes from a suite's command what has no bearing on whether a test passes.
     pub prepare_trial: fn(&Bench, &mut Command),
+    /// Saves time in a way that a rare test may fail on. It is taken only if no test does.
+    pub shortcut: fn(&mut Command),
     pub stop_at_first_failure: fn(&mut Command),
     /// Whether a file of tests is among the first to try on a file of code, where coverage does not name tests.
     pub is_nearest_test: fn(code: &RepoPath, tests: &RepoPath) -> bool,
@@ -57,16 +60,44 @@ pub struct Switches {
     pub condition: &'static str,
     /// Templates for what the file needs besides, each with the byte at which it goes. None before the end adds a line.
     pub declarations: fn(&Source) -> Vec<(usize, &'static str)>,
-    /// This is for a runner that is slow to start even when it has nothing to compile.
     pub kept_binaries: Option<KeptBinaries>,
+    /// This is for a runner that compiles the examples in documentation again for each run.
+    pub examples: Option<Examples>,
+    /// Whether a probe does without coverage, because a build for that takes longer than to try the traps in this one.
+    pub replaces_coverage: bool,
 }
 
-/// Each function is given a name under which the binaries are kept in the scratch folder.
+/// Each function leaves a command alone if that already says which kinds of test to run.
+pub struct Examples {
+    pub leave_out: fn(&mut Command),
+    pub run_alone: fn(&mut Command),
+}
+
+/// A runner that is slow to start can leave a script for each binary of tests, which runs that again.
 pub struct KeptBinaries {
-    /// Makes a suite's command keep what it runs.
+    /// Makes a suite's command put these scripts into the scratch folder with this name, each as a `*.run`.
     pub keep: fn(&Bench, &str, &mut Command),
-    /// The command that runs the same again, and reports in the same way.
-    pub run: fn(&Bench, &str) -> Command,
+    pub worth_keeping: WorthKeeping,
+    /// Whether the scripts run copies, which no later build can change.
+    pub are_copies: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorthKeeping {
+    /// Each run by the runner is so slow that it is quicker to run all tests from their binaries than to pick some.
+    AllTests,
+    /// The runner's start counts only beside a few tests.
+    LikelyTests,
+}
+
+impl KeptBinaries {
+    /// The command that runs again what was kept under this name, and reports in the same way.
+    pub fn command(bench: &Bench, name: &str) -> Command {
+        let mut command =
+            Command::new(r#"code=0; for kept in "$AMBIT_KEPT"/*.run; do sh "$kept" || code=1; done; exit $code"#);
+        command.set_env("AMBIT_KEPT", bench.host.scratch_path(name));
+        command
+    }
 }
 
 fn replace_arg(command: &mut Command, old: &str, new: &str) {

@@ -1,6 +1,6 @@
 //! Cargo and nextest: the compiler's coverage where LLVM's tools are installed, and all faults in one build.
 
-use super::{Coverage, CoverageTool, PLAIN, Probing, Switches, replace_arg};
+use super::{Coverage, CoverageTool, Examples, KeptBinaries, PLAIN, Probing, Switches, WorthKeeping, replace_arg};
 use crate::basics::path::RepoPath;
 use crate::runner::{Bench, Cancelled, Command, Ending};
 use std::path::Path;
@@ -13,18 +13,64 @@ const OPENING: &str = "#![allow(warnings, unused)] \
         *CHOSEN.get_or_init(|| ambit_std::env::var(\"AMBIT_FAULT\").map_or(0, |number| number.parse().unwrap_or(0))) \
     };";
 
-const SWITCHES: Switches =
-    Switches { opening: OPENING, condition: "ambit_fault == $fault", declarations: |_| vec![], kept_binaries: None };
+const SWITCHES: Switches = Switches {
+    opening: OPENING,
+    condition: "ambit_fault == $fault",
+    declarations: |_| vec![],
+    kept_binaries: None,
+    examples: None,
+    replaces_coverage: true,
+};
+
+const KEPT_BINARIES: KeptBinaries =
+    KeptBinaries { keep: keep_binaries, worth_keeping: WorthKeeping::LikelyTests, are_copies: false };
+
+const EXAMPLES: Examples = Examples {
+    leave_out: |command| choose_targets(command, "--tests"),
+    run_alone: |command| choose_targets(command, "--doc"),
+};
+
+const TARGET_OPTIONS: &[&str] = &[
+    "--all-targets",
+    "--bench",
+    "--benches",
+    "--bin",
+    "--bins",
+    "--doc",
+    "--example",
+    "--examples",
+    "--lib",
+    "--test",
+    "--tests",
+];
 
 pub const CARGO: Probing = Probing {
     coverage: Some(CoverageTool { record, read }),
     stop_at_first_failure: |command| command.args.retain(|arg| arg != "--no-fail-fast"),
-    switches: Some(SWITCHES),
+    switches: Some(Switches { kept_binaries: Some(KEPT_BINARIES), examples: Some(EXAMPLES), ..SWITCHES }),
     ..PLAIN
 };
 
-pub const NEXTEST: Probing =
-    Probing { stop_at_first_failure: |command| replace_arg(command, "--no-fail-fast", "--fail-fast"), ..CARGO };
+pub const NEXTEST: Probing = Probing {
+    stop_at_first_failure: |command| replace_arg(command, "--no-fail-fast", "--fail-fast"),
+    switches: Some(SWITCHES),
+    ..CARGO
+};
+
+fn keep_binaries(bench: &Bench, name: &str, command: &mut Command) {
+    bench.host.create_scratch_folder(name);
+    let script = bench.host.write_scratch_file(&format!("{name}/keep.sh"), include_str!("scripts/cargo_keep.sh"));
+    // A list of strings in JSON is also one in TOML.
+    let runner = serde_json::json!(["sh", script.to_string_lossy()]);
+    command.arg(format!("--config=target.'cfg(all())'.runner={runner}"));
+}
+
+fn choose_targets(command: &mut Command, option: &str) {
+    let mut words = command.script.split_whitespace().chain(command.args.iter().map(String::as_str));
+    if !words.any(|word| TARGET_OPTIONS.contains(&word.split('=').next().unwrap_or_default())) {
+        command.arg(option);
+    }
+}
 
 fn record(bench: &Bench, _: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
     let script = bench.host.write_scratch_file("rustc_wrapper.sh", include_str!("scripts/rustc_wrapper.sh"));
@@ -67,6 +113,15 @@ fn lines_run(lcov: &str, file: &Path) -> Vec<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn examples_are_left_out_only_of_a_command_that_names_no_targets() {
+        for (script, added) in [("cargo test", 1), ("cargo test --lib", 0), ("cargo test --test=api", 0)] {
+            let mut command = Command::new(script);
+            (EXAMPLES.leave_out)(&mut command);
+            assert_eq!(command.args.len(), added, "{script}");
+        }
+    }
 
     #[test]
     fn only_the_files_own_lines_that_ran_are_read() {

@@ -3,8 +3,6 @@
 The files through which it talks to Ambit are described in ../exchange.rs.
 """
 
-import ast
-import collections
 import gc
 import json
 import os
@@ -13,114 +11,21 @@ import signal
 import sys
 import threading
 import time
-import types
 
+import ambit_marks
+import ambit_swap
 import pytest
 
 FOLDER = os.environ["AMBIT_PROBE"]
-POLL_SECONDS = 0.001
-# Python keeps the lower numbers for debuggers and their like.
-MONITOR = 4
-# Tracing makes a long test many times slower, so it ends there. Ambit checks by a run what it has not seen.
-MOST_STALE_EVENTS = 50_000
+# The ordinary run leaves in this file the most seconds of the processor that any one test took.
+BUSIEST = "busiest.json"
 
-with open(os.path.join(FOLDER, "wanted.json"), encoding="utf-8") as listing:
-    WANTED = set(json.load(listing))
+if not __debug__:
+    raise RuntimeError("this Python leaves out the assertions that pytest has not rewritten")
 
-
-class WantedPaths(dict):
-    """The wanted file that a code object's file name stands for, or None."""
-
-    def __missing__(self, name):
-        path = os.path.realpath(name)
-        self[name] = path if path in WANTED else None
-        return self[name]
-
-
-paths = WantedPaths()
-lines_run = set()
 records = []
 failures = []
-is_tracing = False
-has_silenced_lines = False
-stale_events = 0
-# What runs on import has to be known in full, since a fork does not run it again.
-most_stale_events = sys.maxsize
-
-
-def trace_call(frame, _event, _argument):
-    global stale_events
-    stale_events += 1
-    if stale_events > most_stale_events:
-        sys.settrace(None)
-    return trace_line if paths[frame.f_code.co_filename] else None
-
-
-def trace_line(frame, _event, _argument):
-    if is_stale(frame.f_code, frame.f_lineno):
-        sys.settrace(None)
-    return trace_line
-
-
-def monitor_line(code, line):
-    global has_silenced_lines
-    if not paths[code.co_filename]:
-        return sys.monitoring.DISABLE
-    if is_stale(code, line):
-        has_silenced_lines = True
-        return sys.monitoring.DISABLE
-    return None
-
-
-def is_stale(code, line):
-    """Notes that a line has run, and says whether the test has gone on for long with no new one."""
-    global stale_events
-    place = (code.co_filename, line)
-    stale_events = stale_events + 1 if place in lines_run else 0
-    lines_run.add(place)
-    return stale_events > most_stale_events
-
-
-def start_tracing():
-    global is_tracing
-    if hasattr(sys, "monitoring") and sys.monitoring.get_tool(MONITOR) is None:
-        sys.monitoring.use_tool_id(MONITOR, "ambit")
-        sys.monitoring.register_callback(MONITOR, sys.monitoring.events.LINE, monitor_line)
-        sys.monitoring.set_events(MONITOR, sys.monitoring.events.LINE)
-    else:
-        is_tracing = True
-        threading.settrace(trace_call)
-        sys.settrace(trace_call)
-
-
-def resume_tracing():
-    """Python also drops a tracer that meets an error, such as too deep a recursion."""
-    global has_silenced_lines, stale_events
-    stale_events = 0
-    if has_silenced_lines:
-        has_silenced_lines = False
-        sys.monitoring.restart_events()
-    if is_tracing and sys.gettrace() is None:
-        sys.settrace(trace_call)
-
-
-def stop_tracing():
-    global is_tracing
-    is_tracing = False
-    if hasattr(sys, "monitoring") and sys.monitoring.get_tool(MONITOR) == "ambit":
-        sys.monitoring.set_events(MONITOR, 0)
-    elif sys.gettrace() is trace_call:
-        threading.settrace(None)
-        sys.settrace(None)
-
-
-def record_lines(**about):
-    lines = collections.defaultdict(list)
-    while lines_run:
-        name, line = lines_run.pop()
-        lines[paths[name]].append(line or 0)
-    if lines:
-        records.append({"lines": lines, **about})
+busiest = 0.0
 
 
 def publish(name, value):
@@ -130,25 +35,38 @@ def publish(name, value):
     os.replace(draft, os.path.join(FOLDER, name))
 
 
+def load(name):
+    with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
+        return json.load(file)
+
+
+def wait_for(name):
+    began = time.monotonic()
+    while not os.path.exists(os.path.join(FOLDER, name)):
+        time.sleep(min(0.0005 + (time.monotonic() - began) / 20, 0.02))
+    return load(name)
+
+
 def file_of(item):
     return str(getattr(item, "path", None) or item.fspath)
 
 
 def pytest_collection_finish():
-    global most_stale_events
-    most_stale_events = MOST_STALE_EVENTS
-    record_lines()
+    records.append({"lines": ambit_marks.take_lines()})
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item):
+    global busiest
     began = time.monotonic()
+    busy_before = time.process_time()
     del failures[:]
-    resume_tracing()
     yield
-    if failures:
-        lines_run.clear()
-    record_lines(unit={"id": item.nodeid, "file": file_of(item), "seconds": time.monotonic() - began})
+    busiest = max(busiest, time.process_time() - busy_before)
+    lines = ambit_marks.take_lines()
+    if lines and not failures:
+        unit = {"id": item.nodeid, "file": file_of(item), "seconds": time.monotonic() - began}
+        records.append({"lines": lines, "unit": unit})
 
 
 def pytest_runtest_logreport(report):
@@ -157,8 +75,8 @@ def pytest_runtest_logreport(report):
 
 
 def pytest_sessionfinish():
-    stop_tracing()
-    publish(f"ran-{os.getpid()}.json", records)
+    publish(f"ran-{os.getpid()}.json", [*records, {"lines": ambit_marks.unseen_lines()}])
+    publish(BUSIEST, busiest)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -172,123 +90,104 @@ def pytest_runtestloop(session):
     child = os.fork()
     if child == 0:
         return
-    stop_tracing()
     _, status = os.waitpid(child, 0)
     code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)
     try:
-        serve(session, code)
+        Server(session).serve(code)
     finally:
         os._exit(code)
 
 
-def serve(session, exit_code):
-    session.config.option.tbstyle = "no"
-    items = {item.nodeid: item for item in session.items}
-    gc.unfreeze()
-    functions = collections.defaultdict(list)
-    for value in gc.get_objects():
-        if type(value) is types.FunctionType and paths[value.__code__.co_filename]:
-            functions[paths[value.__code__.co_filename]].append(value)
-    places = {path: places_of(found, path) for path, found in functions.items()}
-    gc.freeze()
-    publish("ready.json", exit_code)
-    for number in range(sys.maxsize):
-        question = wait_for(f"question-{number}.json")
-        if question is None:
-            return
-        publish(f"answer-{number}.json", answer_in_fork(question, items, places))
+class Server:
+    def __init__(self, session):
+        self.session = session
+        self.items = {item.nodeid: item for item in session.items}
+        # A test that keeps the processor busy for longer is most likely in an endless loop. Any test may be the first
+        # to need some slow set-up, so all have the same limit.
+        self.most_busy_seconds = 0.25 + 3 * load(BUSIEST)
+        # Each fork starts from the same state, so what has passed with no fault need not run again.
+        self.passing = set()
+        ambit_marks.stop()
+        for plugin in session.config.pluginmanager.get_plugins():
+            if type(plugin).__name__ == "LogXML":
+                session.config.pluginmanager.unregister(plugin)
+        gc.unfreeze()
+        ambit_swap.find_functions()
+        gc.freeze()
+
+    def serve(self, exit_code):
+        publish("ready.json", exit_code)
+        for number in range(sys.maxsize):
+            question = wait_for(f"question-{number}.json")
+            if question is None:
+                return
+            publish(f"answer-{number}.json", "unable" if question == "whole" else self.answer(question["part"]))
+
+    def answer(self, part):
+        units = tuple(part["units"])
+        if part["file"] is None and units in self.passing:
+            return "passed"
+        try:
+            swaps = ambit_swap.swaps_for(part["file"])
+        except (KeyError, SyntaxError, ValueError):
+            return "unable"
+        answer = in_fork(lambda: self.run(swaps, units), part["seconds"])
+        if part["file"] is None and answer == "passed":
+            self.passing.add(units)
+        return answer
+
+    def run(self, swaps, units):
+        undos = [(function, function.__code__) for function, _ in swaps]
+        ambit_swap.make(swaps)
+        chosen = [self.items[unit] for unit in units]
+        answer = "passed"
+        for item, following in zip(chosen, chosen[1:] + [None]):
+            message = self.failure_of(item, following)
+            if message is None:
+                continue
+            failed = {"unit": item.nodeid, "file": file_of(item), "name": item.nodeid.partition("::")[2]}
+            # To check it here spares two more forks, each of which would have to set the test up afresh.
+            is_sure = bool(swaps) and not self.fails_with(undos, item) and self.fails_with(swaps, item)
+            answer = {"failed": dict(failed, message=message, is_no_chance=is_sure, passes_without_fault=is_sure)}
+            break
+        self.session._setupstate.teardown_exact(None)
+        return answer
+
+    def fails_with(self, swaps, item):
+        ambit_swap.make(swaps)
+        return self.failure_of(item, None) is not None
+
+    def failure_of(self, item, following):
+        """What the test shares with the one that is said to follow it is not torn down."""
+        if following is None and len(self.items) > 1:
+            following = self.session.items[self.session.items.index(item) - 1]
+        # To lay out a traceback takes longer than most tests.
+        item._repr_failure_py = lambda error, *_, **__: error.exconly(tryshort=True)
+        del failures[:]
+        signal.setitimer(signal.ITIMER_PROF, self.most_busy_seconds)
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        return str(failures[0].longrepr)[:500] if failures else None
 
 
-def wait_for(name):
-    path = os.path.join(FOLDER, name)
-    while not os.path.exists(path):
-        time.sleep(POLL_SECONDS)
-    with open(path, encoding="utf-8") as file:
-        return json.load(file)
-
-
-def answer_in_fork(question, items, places):
+def in_fork(answer, seconds):
+    """Any error on the way ends the fork with no answer, and Ambit then asks a fresh process."""
     reader, writer = os.pipe()
     child = os.fork()
     if child == 0:
         try:
-            os.write(writer, json.dumps(answer(question, items, places)).encode())
+            os.write(writer, json.dumps(answer()).encode())
         finally:
             os._exit(0)
     os.close(writer)
-    has_answered = select.select([reader], [], [], question["seconds"])[0]
-    written = os.read(reader, 1 << 16) if has_answered else b'"timed-out"'
+    has_ended = select.select([reader], [], [], seconds)[0]
+    written = os.read(reader, 1 << 16) if has_ended else b""
     os.close(reader)
     os.kill(child, signal.SIGKILL)
-    os.waitpid(child, 0)
-    return json.loads(written or '"unable"')
+    _, status = os.waitpid(child, 0)
+    if written:
+        return json.loads(written)
+    was_too_busy = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF
+    return "timed-out" if was_too_busy or not has_ended else "unable"
 
 
-def answer(question, items, places):
-    """Any error on the way ends the fork with no answer, and Ambit then asks a fresh process."""
-    if question["file"] in places:
-        swap_code(question["file"], places[question["file"]])
-    chosen = [items[unit] for unit in question["units"]]
-    for item, following in zip(chosen, chosen[1:] + [None]):
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
-        if failures:
-            item.session._setupstate.teardown_exact(None)
-            name = item.nodeid.partition("::")[2]
-            crash = getattr(failures[0].longrepr, "reprcrash", None)
-            message = crash.message if crash else str(failures[0].longrepr)
-            return {"failed": {"unit": item.nodeid, "file": file_of(item), "name": name, "message": message[:500]}}
-    return "passed"
-
-
-def swap_code(path, placed):
-    """Gives each function that has been made so far the code that its file has now."""
-    name = placed[0][0].__code__.co_filename
-    code_at = compiled(read(path), name)
-    if any(function.__code__.co_freevars != code_at[place].co_freevars for function, place in placed):
-        code_at = compiled(with_closures_kept(read(path), [function.__code__ for function, _ in placed]), name)
-    for function, place in placed:
-        if function.__code__.co_freevars != code_at[place].co_freevars:
-            raise ValueError("its closure does not fit")
-        function.__code__ = code_at[place]
-
-
-def with_closures_kept(source, old_codes):
-    """A fault may take away the last use of an outer variable, so each one gets a use that never runs."""
-    outer_names = {(code.co_name, code.co_firstlineno): code.co_freevars for code in old_codes}
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            first_line = min(part.lineno for part in [node, *node.decorator_list])
-            for name in outer_names.get((node.name, first_line), ()):
-                node.body.extend(ast.increment_lineno(ast.parse(f"if False: {name}"), node.lineno - 1).body)
-    return tree
-
-
-def places_of(functions, path):
-    """Each function with its place in the file. One whose code a tool has rewritten has no place."""
-    place_of = {code: place for place, code in compiled(read(path), path).items()}
-    return [(function, place_of.get(function.__code__)) for function in functions]
-
-
-def read(path):
-    with open(path, "rb") as file:
-        return file.read()
-
-
-def compiled(source, name):
-    return dict(nested_code(compile(source, name, "exec", dont_inherit=True), ()))
-
-
-def nested_code(code, place):
-    """A place does not depend on line numbers, since a fault may move the lines after it."""
-    yield place, code
-    by_name = collections.defaultdict(list)
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            by_name[constant.co_name].append(constant)
-    for name, namesakes in by_name.items():
-        for number, inner in enumerate(namesakes):
-            yield from nested_code(inner, (*place, name, number, len(namesakes)))
-
-
-start_tracing()
+ambit_marks.start(load("wanted.json"))

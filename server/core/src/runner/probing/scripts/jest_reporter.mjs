@@ -10,6 +10,8 @@ const WATCHER = { isInterrupted: () => false, isWatchMode: () => false, on() {},
 export default class {
   tests = new Map();
   failedBefore = new Set();
+  /** Each run of a file starts afresh, so one that has passed with no fault need not run again. */
+  passing = new Set();
 
   constructor(settings) {
     this.settings = settings;
@@ -17,7 +19,7 @@ export default class {
 
   onTestResult(test, result) {
     this.tests.set(test.path, test);
-    for (const failed of failuresOf(result)) this.failedBefore.add(`${test.path} ${failed.name}`);
+    for (const failed of failedTests(result)) this.failedBefore.add(`${test.path} ${failed.name}`);
     const scripts = (result.v8Coverage ?? []).filter((covered) => wanted.has(pathOf(covered.result.url))).map(scriptOf);
     // This spares jest its own report of them.
     result.v8Coverage = undefined;
@@ -29,16 +31,19 @@ export default class {
   async onRunComplete(_, run) {
     const reported = (file) => ({ name: file.testFilePath, message: file.failureMessage ?? "", assertionResults: file.testResults });
     fs.writeFileSync(this.settings.outputFile, JSON.stringify({ testResults: run.testResults.map(reported) }));
-    await serve(run.numFailedTestSuites > 0 ? 1 : 0, (_, unit) => this.firstFailure(unit));
+    await serve(run.numFailedTestSuites > 0 ? 1 : 0, this);
   }
 
-  async firstFailure(unit) {
+  async failuresOf(unit, faultyFile) {
+    if (!faultyFile && this.passing.has(unit)) return [];
     const { createTestScheduler } = createRequire(fs.realpathSync(process.argv[1]))("jest");
     const settings = { ...this.settings, collectCoverage: false, reporters: [], maxWorkers: 1, runInBand: true, bail: 0 };
     const scheduler = await createTestScheduler(settings, { firstRun: false, previousSuccess: true });
     const [result] = (await scheduler.scheduleTests([this.tests.get(unit)], WATCHER)).testResults;
     if (result.testExecError) throw new Error("it did not load");
-    return failuresOf(result).find((failed) => !this.failedBefore.has(`${unit} ${failed.name}`)) ?? null;
+    const failures = failedTests(result).filter((failed) => !this.failedBefore.has(`${unit} ${failed.name}`));
+    if (!faultyFile && failures.length === 0) this.passing.add(unit);
+    return failures;
   }
 }
 
@@ -51,7 +56,7 @@ function scriptOf({ codeTransformResult: compiled, result }) {
   return { file, code, map, functions: result.functions, wrapperLength: compiled?.wrapperLength };
 }
 
-function failuresOf(result) {
+function failedTests(result) {
   const failed = result.testResults.filter((test) => test.status === "failed");
   return failed.map((test) => ({ name: [...test.ancestorTitles, test.title].join("::"), message: test.failureMessages[0] ?? "" }));
 }
