@@ -270,6 +270,17 @@ fn mcp_takes_a_task_to_its_close_and_is_never_a_person() {
 }
 
 #[test]
+fn under_review_an_agent_declares_and_starts_its_own_task_over_mcp() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/config.yml", "approvals: review\n");
+    repo.person("approve config").ok();
+    let mut client = McpClient::connect(&repo);
+    let task = json!({ "title": "Own", "files": ["in.txt"], "runs": ["true"], "start": true, "from": "no-such-ref" });
+    client.call("new", task, "Started task own").unwrap();
+    client.disconnect();
+}
+
+#[test]
 fn what_a_user_has_made_of_ambits_settings_stays() {
     let repo = Sandbox::simple();
     repo.write(".mcp.json", r#"{"mcpServers": {"ambit": {"command": "/opt/ambit"}}}"#);

@@ -46,7 +46,7 @@ export class Workbench {
   static async for(context, options = {}) {
     const code = new Workbench();
     context.after(async () => {
-      await code.photograph(`last ${context.name}`, false).catch(() => {});
+      await code.photographAsItIs(`last ${context.name}`).catch(() => {});
       await code.stop();
     });
     await code.start(options);
@@ -103,7 +103,7 @@ export class Workbench {
   }
 
   sh(script) {
-    return execFileSync("sh", ["-ec", script], { cwd: this.root, env: this.env, encoding: "utf8" });
+    return execFileSync("sh", ["-ec", script], { cwd: this.root, env: this.env, encoding: "utf8", stdio: "pipe" });
   }
 
   write(file, text) {
@@ -157,6 +157,14 @@ export class Workbench {
     await this.command("Notifications: Clear All Notifications");
   }
 
+  /** One part of a story, which begins with no notification on the screen. */
+  step(context, name, body) {
+    return context.test(name, async () => {
+      await this.clearNotifications();
+      await body().finally(() => this.photographAsItIs(`last ${name}`));
+    });
+  }
+
   lens(text) {
     return this.page.locator(".codelens-decoration a:visible", { hasText: text }).first();
   }
@@ -208,11 +216,17 @@ export class Workbench {
   }
 
   /** With SCREENSHOTS set to a folder, keeps pictures of the window there, dark and light. */
-  async photograph(name, inBothThemes = true) {
-    for (const theme of process.env.SCREENSHOTS ? (inBothThemes ? ["Light", "Dark"] : ["Dark"]) : []) {
-      await this.page.emulateMedia({ colorScheme: theme.toLowerCase() });
-      await this.page.locator(`.monaco-workbench.${theme === "Dark" ? "vs-dark" : "vs"}`).waitFor();
-      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${theme.toLowerCase()}.png`), animations: "disabled" });
+  async photograph(name) {
+    for (const theme of process.env.SCREENSHOTS ? ["light", "dark"] : []) {
+      await this.page.emulateMedia({ colorScheme: theme });
+      await this.page.locator(`.monaco-workbench.${theme === "dark" ? "vs-dark" : "vs"}`).waitFor();
+      await this.photographAsItIs(`${name}-${theme}`);
+    }
+  }
+
+  async photographAsItIs(name) {
+    if (process.env.SCREENSHOTS) {
+      await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`), animations: "disabled" });
     }
   }
 }

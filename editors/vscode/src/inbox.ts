@@ -34,12 +34,9 @@ export function showInbox(model: Model): vscode.Disposable {
 }
 
 function itemRow(item: InboxItem): Row {
-  const [sentence = "", ...detail] = item.message.split("\n");
   const where = item.is_here ? [] : [`in ${path.basename(item.work_tree)}`];
   const [file, line] = item.place ?? [];
-  // An edit's own words say "this file".
-  const label = item.kind === "approval" && file ? `${path.posix.basename(file)}: ${detail.join(" ") || sentence}` : sentence;
-  return row(label, {
+  return row(item.label, {
     id: JSON.stringify([item.work_tree, item.place, item.message]),
     description: [...where, shortTime(item.since)].join(" · "),
     tooltip: `${item.message}\n${item.work_tree}`,

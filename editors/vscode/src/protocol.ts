@@ -61,6 +61,7 @@ export interface Overview extends Offers {
 export interface InboxItem extends Offers {
   kind: "implemented" | "request" | "approval" | "finding" | "drift" | "gate" | "unreadable";
   task: string | null;
+  label: string;
   /** A sentence, then any detail on further lines. */
   message: string;
   since: string;

@@ -125,6 +125,11 @@ function featureRow(model: Model, id: string): Row {
     made.description = tasks.length > 0 ? `${feature.phase} · ${done}` : feature.phase;
     made.command = open(model.uri(feature.path));
   }
+  // The row may be folded, and so hide the task.
+  if (tasks.some((task) => task.has_drifted)) {
+    made.description = `drift · ${String(made.description)}`;
+    made.iconPath = EVIDENCE_ICONS.error;
+  }
   return made;
 }
 

@@ -3,6 +3,7 @@
 
 use crate::editor::convert;
 use ambit_core::basics::path::RepoPath;
+use ambit_core::view::rows::inbox_label;
 use ambit_engine::use_case::{self, Session};
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{CodeActionResponse, Range};
@@ -12,6 +13,7 @@ pub fn rows(session: &Session) -> Option<Value> {
     for (item, answers) in use_case::inbox_to_answer(session).ok()? {
         let mut row = json!(item);
         row["commands"] = answers.iter().map(|answer| json!(convert::command(answer, &item.work_tree))).collect();
+        row["label"] = inbox_label(&item).into();
         row["is_here"] = (item.work_tree == session.repo().root()).into();
         rows.push(row);
     }

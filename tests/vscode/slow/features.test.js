@@ -9,12 +9,13 @@ const CONFIG = "approvals: anyone\ngates:\n  lint: {run: ruff check --no-cache -
 function prepare(code) {
   code.sh("rm .ambit/tasks/limit.md");
   code.write(".ambit/config.yml", CONFIG);
+  code.write("a.py", "");
 }
 
 test("acts on features and findings", async (context) => {
   const code = await Workbench.for(context, { prepare });
   const { page } = code;
-  const step = (name, body) => context.test(name, () => code.clearNotifications().then(body));
+  const step = (name, body) => code.step(context, name, body);
   const listed = (kind, id) => JSON.parse(code.agent("ambit list --json"))[kind].find((it) => it.id === id);
   const begin = (id, tier) => code.agent(`ambit feature new ${id} --tier ${tier} --intent Fair. --objective Fed.; ambit close ${id}`);
   const draft = async (title) => {
@@ -50,11 +51,13 @@ test("acts on features and findings", async (context) => {
     assert.equal(await code.choice("tidy").count(), 0);
     await code.choice("No feature").click();
     await code.toast("Drafted .ambit/tasks/alone.md").waitFor();
+    await code.line("# Alone").waitFor();
 
     await code.open(".ambit/features/quotas/spec.md");
     await code.lens("No task covers FR-001").click();
     await draft("Count");
     await code.toast("Drafted .ambit/features/quotas/tasks/count.md").waitFor();
+    await code.line("# Count").waitFor();
     assert.match(code.sh("cat .ambit/features/quotas/tasks/count.md"), /FR-001/);
     code.sh("printf -- '\\n- AC1: It counts\\n  - run: true\\n' >> .ambit/features/quotas/tasks/count.md");
   });
@@ -108,7 +111,10 @@ test("acts on features and findings", async (context) => {
 
   await step("drift shows on a done task", async () => {
     code.write(".ambit/features/quotas/spec.md", SPEC.replace("Count them", "Count them twice"));
-    await code.row("but FR-001 drifted").waitFor();
+    await code.row("drift · implement · 1 of 1 done").waitFor();
+    await code.press("FR-001 has changed", "Decide");
+    await code.choice("still suffice").waitFor();
+    await page.keyboard.press("Escape");
     await code.command("View: Close All Editors");
     await code.command("Ambit: Show Board");
     await code.webview().locator(".card", { hasText: "Drifted" }).locator(".bar .stale").waitFor();
@@ -122,18 +128,19 @@ test("acts on features and findings", async (context) => {
       const style = body.ownerDocument.defaultView.getComputedStyle(body);
       return [style.color, style.backgroundColor];
     });
-    for (let times = 0; times < 2; times++) {
-      await code.command("Ambit: Show the Report");
-      await code.toast("Wrote the report").waitFor();
-      await code.clearNotifications();
+    // A page takes the keyboard as it loads, and would close the palette.
+    const command = (title) => page.locator(".sidebar .title-label").click().then(() => code.command(title));
+    for (const title of ["Sooner", "Afterwards"]) {
+      code.agent(`ambit new ${title}`);
+      await command("Ambit: Show the Report");
+      await code.webview().locator("h4", { hasText: title }).waitFor();
     }
     assert.deepEqual(await colours(), ["rgb(0, 0, 0)", "rgb(255, 255, 255)"]);
 
-    await code.command("Developer: Reload Window");
-    await page.waitForEvent("load");
+    await Promise.all([page.waitForEvent("load"), command("Developer: Reload Window")]);
     await code.status("Say: ").waitFor();
     await code.webview().locator("h1", { hasText: "quotas" }).waitFor();
-    await code.command("Ambit: Show Board");
+    await command("Ambit: Show Board");
     await code.webview().locator("#finished:checked").waitFor();
     assert.deepEqual([await code.tabs("Ambit Board").count(), await code.tabs("Ambit Report").count()], [1, 1]);
   });

@@ -18,7 +18,7 @@ test("acts on tasks", async (context) => {
   const code = await Workbench.for(context, { prepare, settings: { "ambit.verifyOnSave": true } });
   const { page } = code;
   const click = (place, name) => place.getByRole("button", { name, exact: true }).click();
-  const step = (name, body) => context.test(name, () => code.clearNotifications().then(body));
+  const step = (name, body) => code.step(context, name, body);
   const fileOf = (id) => code.sh(`cat .ambit/tasks/${id}.md`);
   const type = async (file, text) => {
     await code.open(file);
@@ -51,10 +51,11 @@ test("acts on tasks", async (context) => {
 
   await step("Reject asks which of three requests is meant", async () => {
     code.agent("ambit request one.txt two.txt three.txt --note Needed");
+    await code.row("asks to change two.txt").waitFor();
     await code.command("Ambit: Reject");
     await code.choice("for two.txt").click();
     await code.answer("for two.txt rejected?", "No");
-    await code.toast("Rejected the request for two.txt.").waitFor();
+    await code.row("asks to change two.txt").waitFor({ state: "detached" });
     assert.equal(code.agent("ambit status").match(/asks to change/g).length, 2);
   });
 
@@ -117,7 +118,7 @@ test("acts on tasks", async (context) => {
 
   await step("an implemented task's lens shows its diff, which is then accepted", async () => {
     code.write(".ambit/config.yml", "approvals: review\n");
-    await code.press("config.yml: ", "Approve");
+    await code.press("config.yml was edited", "Approve");
     await click(code.dialog("+ approvals: review"), "Approve");
     await code.toast("Approved the config").waitFor();
     code.agent("echo 'LIMIT = 5' >> src/limit.py; ambit close");

@@ -2,6 +2,7 @@
 local M = {}
 
 ---@class ambit.InboxItem
+---@field label string
 ---@field message string
 ---@field work_tree string
 ---@field is_here boolean
@@ -14,7 +15,7 @@ local OPEN = { title = "Open its file" }
 ---@return string
 local function describe(item)
   local where = item.is_here and "" or ("In %s: "):format(vim.fs.basename(item.work_tree))
-  return where .. item.message:gsub("%s*\n%s*", " ")
+  return where .. item.label
 end
 
 ---@param item ambit.InboxItem
@@ -22,7 +23,7 @@ end
 local function pick_answer_to(item, on_answer)
   local answers = vim.list_extend(vim.list_slice(item.commands), type(item.place) == "table" and { OPEN } or {})
   local options = {
-    prompt = describe(item),
+    prompt = item.message:gsub("%s*\n%s*", " "),
     format_item = function(answer)
       return answer.title
     end,

@@ -8,6 +8,7 @@ use crate::authored::feature_config::Phase;
 use crate::authored::scope_pattern::literal_pattern;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
+use crate::basics::text::squeeze;
 use crate::problem::action::{Action, Command};
 use crate::project::feature::Feature;
 use crate::project::{Project, State};
@@ -46,6 +47,17 @@ pub fn on_focus(task: &TaskId) -> Vec<Action> {
 pub fn on_criterion(task: &TaskId, criterion: &CriterionStatus) -> Vec<Action> {
     let command = if criterion.needs_person() { Command::Attest } else { Command::Verify };
     vec![Action::new(command, "").into_button().task(task).criterion(&criterion.id)]
+}
+
+/// The item on one line. An edit's own words only say "this file", so it goes by its file and what differs in it.
+pub fn inbox_label(item: &InboxItem) -> String {
+    let (sentence, detail) = item.message.split_once('\n').unwrap_or((&item.message, ""));
+    let is_edit = item.answers.iter().any(|answer| answer.command == Command::Revert);
+    match &item.place {
+        Some((path, _)) if is_edit && detail.is_empty() => format!("{}: {sentence}", path.name()),
+        Some((path, _)) if is_edit => format!("{} was edited: {}", path.name(), squeeze(detail)),
+        _ => sentence.to_owned(),
+    }
 }
 
 pub fn on_inbox_item(project: &Project, item: &InboxItem) -> Vec<BoundAction> {

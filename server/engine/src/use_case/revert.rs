@@ -50,6 +50,7 @@ pub fn preview_revert(session: &Session, typed: &[String]) -> Result<RevertPrevi
 pub fn revert(session: &Session, typed: &[String], shown: &RevertPreview, unsaved: Option<&str>) -> Result<Outcome> {
     let repo = session.repo();
     let transaction = Transaction::begin(&session.store)?;
+    session.require_as_shown_in(&transaction.project)?;
     may_revert(session, &transaction.project, typed)?;
     let RevertPlan { mut tree, contents } = plan_revert(repo, &transaction.project, session.paths(typed)?)?;
     // The writes note each file's stamp before it is compared, so a save at any later moment refuses them.
