@@ -28,7 +28,7 @@ test("a task is run from the views", async (context) => {
   await code.toast("Closed task settings").waitFor();
 
   await code.command("View: Show Ambit");
-  await code.press("Reject requests", "Start Task");
+  await code.press(/^\s*Reject requests/, "Start Task");
   await code.row("AC1 none").waitFor();
   await code.press("AC1 none", "Verify All Criteria", page);
   await code.row("AC1 failed").waitFor();

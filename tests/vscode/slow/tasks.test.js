@@ -29,7 +29,7 @@ test("acts on tasks", async (context) => {
   };
   await code.status("No task").waitFor();
   await code.command("View: Show Ambit");
-  await code.press("First work", "Start Task");
+  await code.press(/^\s*First work/, "Start Task");
   await code.status("First work: 0 of 1 proven").waitFor();
 
   await step("Allow on a row is for that file, while another process writes", async () => {
@@ -107,7 +107,7 @@ test("acts on tasks", async (context) => {
     await page.locator(".quick-input-count", { hasText: "1 Selected" }).waitFor();
     await page.keyboard.press("Escape");
 
-    await code.press("Second work", "Start Task");
+    await code.press(/^\s*Second work/, "Start Task");
     await code.status("Second work").waitFor();
     await code.command("Notifications: Show Notifications");
     const notice = page.locator(".notifications-center .monaco-list-row", { hasText: "late.txt: Late" });
