@@ -53,9 +53,7 @@ test("a task is run from the views", async (context) => {
   await page.locator(".explorer-folders-view .monaco-icon-label[aria-label*=\"In the task's scope\"]", { hasText: "limit.py" }).waitFor();
   await code.open(".ambit/tasks/limit.md");
   await code.lens("AC1: stale").waitFor();
-  await code.line("The sixth request").hover({ position: { x: 90, y: 8 } });
-  await page.locator(".monaco-hover", { hasText: "in a run of" }).waitFor();
-  await page.locator(".monaco-hover", { hasText: "Quick Fix..." }).waitFor();
+  await code.hover("The sixth request", /in a run of[^]*Quick Fix\.\.\./);
   await code.photograph("explorer");
 
   // The board shows text as text, follows the evidence, and takes the keyboard.

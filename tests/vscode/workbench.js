@@ -205,6 +205,20 @@ export class Workbench {
     }
   }
 
+  /** Points at a line until its hover has `text`. The editor may close a hover as it draws the lines again. */
+  async hover(line, text) {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (;;) {
+      await this.page.mouse.move(0, 0);
+      await this.line(line).hover({ position: { x: 90, y: 8 } });
+      try {
+        return await this.page.locator(".monaco-hover", { hasText: text }).waitFor({ timeout: 5000 });
+      } catch (error) {
+        if (!(error instanceof errors.TimeoutError) || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
   webview() {
     return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
   }
