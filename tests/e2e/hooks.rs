@@ -200,6 +200,25 @@ fn a_stop_is_held_for_what_that_very_session_wrote() {
     send(&repo, "PostToolUse", json!({ "agent_id": "helper", "tool_name": "Bash", "tool_input": shell }));
     has(stop(&repo, "Done."), "you changed in.txt with no task");
     has(stop(&repo, "Done."), "");
+
+    after_shell(&repo, "git restore in.txt");
+    has(stop(&repo, "Done."), "");
+    after_shell(&repo, "echo mine >> dir/deep.txt");
+    after_shell(&repo, "git commit -qm mine dir");
+    has(stop(&repo, "Done."), "you changed dir/deep.txt with no task");
+}
+
+#[test]
+fn an_edit_under_an_agents_own_glob_is_denied_once_the_limit_is_reached() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/config.yml", "approvals: review\nlimits:\n  most_files: 2\n  never: [docs/adr/**]\n");
+    repo.person("approve config").ok().says("match no file yet: docs/adr/**");
+    has(write(&repo, "docs/adr/1.md", ""), "No Ambit task is in focus");
+    repo.sh("ambit new U --file in/ --run true --start; mkdir in; touch in/c in/d");
+    has(write(&repo, "in/c", "more"), "");
+    has(write(&repo, "in/b", "new"), "most_files: 2");
+    has(write(&repo, "docs/adr/1.md", ""), "under `never`");
+    has(after_shell(&repo, "touch in/b"), "in/b was created");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn add_test(repo: &Sandbox, name: &str, assertion: &str) {
 fn two_changes_to_the_same_lines_are_judged_one_by_one() {
     let (repo, agent) = set_up();
     agent.ambit(&format!("new Limit --file limit.py --test {TESTS} --test {TESTS}::test_tenth --start")).ok();
-    agent.ambit("close").exits(1).says("no test that the task adds or changes");
+    agent.ambit("close").exits(1).says("Add a test to that file");
     repo.replace(TESTS, "status(10) == 200", "status(10) == 429");
     add_test(&repo, "test_fifth", "status(5) == 200");
     repo.replace("limit.py", "return 200", "return 429 if nth > 5 else 200");
@@ -79,7 +79,12 @@ fn a_file_proves_a_task_only_by_a_new_test_that_fails_without_it() {
     add_test(&repo, "test_wrong", "status(3) == 429");
     agent.ambit("verify").refused(&["failed", "failed"]).says("test_wrong");
     repo.replace(TESTS, "status(3) == 429", "status(3) == 200");
-    agent.ambit("verify").ok();
+    let tests = repo.read(TESTS);
+    repo.write(TESTS, &format!("{tests}\n@pytest.mark.skip\ndef test_never():\n    assert status(70) == 429\n"));
+    agent.ambit("verify").refused(&["proof-error"]).says("test_never");
+    let elsewhere = "@pytest.mark.skipif(True, reason='Not here')\ndef test_elsewhere():\n    assert status(70) == 0\n";
+    let partly = "@pytest.mark.parametrize('n', [3, 4])\ndef test_partly(n):\n    if n == 4:\n        pytest.skip()\n    assert status(n)\n";
+    repo.write(TESTS, &format!("{tests}\n{elsewhere}\n{partly}"));
     repo.person("close")
         .ok()
         .says("test: tests/test_limit.py::test_many: passed, and failed without")

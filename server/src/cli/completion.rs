@@ -29,8 +29,13 @@ pub fn script(shell: Shell) -> String {
 }
 
 fn with_candidates(command: Command) -> Command {
+    let name = command.get_name().to_owned();
     command.mut_args(|argument| {
-        if has_name(&argument, &["task", "target", "blocked_by"]) {
+        if name == "approve" && argument.is_positional() {
+            argument.add(ArgValueCandidates::new(|| {
+                ["config", "kb"].map(CompletionCandidate::new).into_iter().chain(tasks()).collect()
+            }))
+        } else if has_name(&argument, &["task", "target", "blocked_by"]) {
             argument.add(ArgValueCandidates::new(tasks))
         } else if has_name(&argument, &["paths", "files", "tests", "keeps", "path", "file", "test"]) {
             argument.value_hint(ValueHint::AnyPath)
@@ -48,7 +53,10 @@ fn has_name(argument: &Arg, names: &[&str]) -> bool {
 
 /// Outside a repository that is set up, there are none.
 fn tasks() -> Vec<CompletionCandidate> {
-    let repo = env::current_dir().ok().and_then(|folder| Repo::of_this_process(&folder).ok());
+    // The shell hands its words over as they were typed.
+    let typed_folder = env::args().skip_while(|word| word != "-C").nth(1).unwrap_or_default();
+    let folder = typed_folder.trim_matches(['\'', '"']).replace("\\ ", " ");
+    let repo = env::current_dir().ok().and_then(|here| Repo::of_this_process(&here.join(folder)).ok());
     let Some(Ok(listing)) = repo.map(|repo| use_case::list_tasks(&Store::new(repo))) else { return vec![] };
     let candidate = |id: &str, help: String| CompletionCandidate::new(id).help(Some(help.into()));
     let tasks = listing.tasks.iter().map(|task| candidate(task.id.as_str(), format!("{}: {}", task.state, task.title)));

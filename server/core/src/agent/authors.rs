@@ -3,9 +3,12 @@
 use crate::basics::change::Entry;
 use crate::basics::id::{Digest, Fingerprint};
 use crate::basics::path::RepoPath;
+use crate::lang::role;
+use crate::project::Project;
+use crate::status::scope_problems;
 use crate::survey::Survey;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Every hook reads and writes all of this, so it is kept small. A session that changes more is known by these too.
 const MOST_FILES: usize = 1000;
@@ -24,41 +27,80 @@ struct SeenFile {
     content: Option<Entry>,
     /// There is none if it changed while no session was writing, as by a person's hand.
     author: Option<Digest>,
+    /// Whether the change was no task's when it was last seen. A commit does not alter that.
+    has_no_task: bool,
+    is_committed: bool,
+}
+
+/// The tree as a hook finds it.
+pub(super) struct Look<'a> {
+    pub survey: &'a Survey,
+    /// The changed files that need a task, and have none.
+    pub without_task: BTreeSet<RepoPath>,
+}
+
+/// What one session has written.
+pub(super) struct Written {
+    pub has_changes: bool,
+    pub without_task: Vec<RepoPath>,
+}
+
+impl<'a> Look<'a> {
+    pub fn of(project: &Project, survey: &'a Survey) -> Self {
+        let mut without_task = BTreeSet::new();
+        if project.focus().is_none() {
+            without_task.extend(scope_problems(project, survey).into_iter().filter_map(|problem| problem.path));
+            without_task.retain(|path| !role::is_prose(path));
+        }
+        Self { survey, without_task }
+    }
 }
 
 impl Authors {
     /// Notes the tree at a moment when the session can't have changed it.
-    pub(super) fn note_look(&mut self, survey: &Survey) {
-        self.note(survey, None);
+    pub(super) fn note_look(&mut self, look: &Look) {
+        self.note(look, None);
     }
 
-    pub(super) fn note_tool_call(&mut self, session: &Digest, survey: &Survey) {
+    pub(super) fn note_tool_call(&mut self, session: &Digest, look: &Look) {
         self.at_work = Some(session.clone());
-        self.note(survey, Some(session));
+        self.note(look, Some(session));
     }
 
-    /// Returns the changed files that the session wrote. A command that it left running may have written some since
-    /// its last call.
-    pub(super) fn note_stop<'a>(&mut self, session: &Digest, survey: &'a Survey) -> Vec<&'a RepoPath> {
-        if self.at_work.take_if(|at_work| at_work == session).is_some() {
-            self.note(survey, Some(session));
+    /// A command that the session left running may have written files since its last call.
+    pub(super) fn note_stop(&mut self, session: &Digest, look: &Look) -> Written {
+        let author = self.at_work.take_if(|at_work| at_work == session);
+        if author.is_some() || self.at_work.is_none() {
+            self.note(look, author.as_ref());
         }
-        let is_own = |path: &&RepoPath| self.files.get(*path).is_some_and(|seen| seen.author.as_ref() == Some(session));
-        survey.changes.keys().filter(is_own).collect()
+        let own = self.files.iter().filter(|(_, seen)| seen.author.as_ref() == Some(session));
+        Written {
+            has_changes: own.clone().any(|(path, _)| look.survey.changes.contains_key(path)),
+            without_task: own.filter(|(_, seen)| seen.has_no_task).map(|(path, _)| path.clone()).collect(),
+        }
     }
 
-    fn note(&mut self, survey: &Survey, session: Option<&Digest>) {
+    fn note(&mut self, look: &Look, session: Option<&Digest>) {
+        let survey = look.survey;
         // When a task starts or ends, files come into the changes that no one has just written.
         let is_same_tree = self.last_seen.replace(survey.fingerprint.clone()).as_ref() == Some(&survey.fingerprint);
         let author = if is_same_tree { None } else { session };
         if self.files.len() > MOST_FILES {
             self.files.retain(|path, _| survey.changes.contains_key(path));
         }
+        // A change that goes while the tree stays the same was committed. Any other was undone.
+        if !is_same_tree {
+            self.files.retain(|path, seen| !seen.has_no_task || survey.changes.contains_key(path) || seen.is_committed);
+        }
+        for (path, seen) in &mut self.files {
+            seen.is_committed = !survey.changes.contains_key(path);
+        }
         for (path, changed) in survey.changes.iter().take(MOST_FILES) {
-            let content = &changed.change.after;
-            if self.files.get(path).is_none_or(|seen| seen.content != *content) {
-                self.files.insert(path.clone(), SeenFile { content: content.clone(), author: author.cloned() });
-            }
+            let content = changed.change.after.clone();
+            let known = self.files.remove(path).filter(|seen| seen.content == content);
+            let author = known.map_or(author.cloned(), |seen| seen.author);
+            let has_no_task = look.without_task.contains(path);
+            self.files.insert(path.clone(), SeenFile { content, author, has_no_task, is_committed: false });
         }
     }
 }

@@ -5,6 +5,7 @@ use super::focus_terms::FocusTerms;
 use crate::authored::config::{Approvals, Config};
 use crate::authored::task_file::TaskFile;
 use crate::basics::change::Change;
+use crate::basics::contract::Contract;
 use crate::basics::diff;
 use crate::basics::files::Files;
 use crate::basics::id::TaskId;
@@ -18,8 +19,7 @@ use crate::project::kb::is_guidance;
 use crate::project::{Focus, Project};
 use crate::runtime::Runtime;
 use crate::runtime::hook::Edit;
-use crate::survey::scope::{Reach, Scope, ScopeVerdict, Sides};
-use std::collections::BTreeSet;
+use crate::survey::scope::{Limit, Reach, Scope, ScopeVerdict, Sides};
 
 /// Why the edit may not be made, if it may not. What can't be checked is not allowed.
 pub(super) fn objection(facts: &impl Facts, path: &RepoPath, edit: &Edit) -> Option<String> {
@@ -100,7 +100,8 @@ impl<F: Facts> Proposal<'_, F> {
 
     fn judge_with_no_focus(&self, terms: &FocusTerms, config: &Config) -> Objection {
         let path = self.path;
-        let is_free = Scope::new(&BTreeSet::new(), config).is_free(path) || role::is_prose(path);
+        let scope = Scope::of(&Contract::default(), config);
+        let is_free = scope.is_free(path) || (role::is_prose(path) && scope.limit_on_file(path).is_none());
         if is_free || !self.counts_in(&mut self.facts.open_tree(terms)?)? {
             return Ok(None);
         }
@@ -120,7 +121,11 @@ impl<F: Facts> Proposal<'_, F> {
         let scope = Scope::of(focus.contract, focus.config);
         let reach = scope.reach(path);
         if reach == Reach::Whole {
-            return Ok(None);
+            return if scope.may_run_out_at(path) {
+                self.judge_against_most_files(terms, focus, scope)
+            } else {
+                Ok(None)
+            };
         }
         if reach == Reach::Nothing && self.is_plain_stray(focus) {
             return Ok(Some(outside_the_task(focus, path, None)));
@@ -147,6 +152,16 @@ impl<F: Facts> Proposal<'_, F> {
                 Ok(Some(outside_the_task(focus, path, symbol)))
             }
         }
+    }
+
+    fn judge_against_most_files(&self, terms: &FocusTerms, focus: Focus, mut scope: Scope) -> Objection {
+        let mut tree = self.facts.scan_tree(terms)?;
+        let survey = tree.survey(terms)?;
+        if survey.changes.contains_key(self.path) || !self.counts_in(&mut tree)? {
+            return Ok(None);
+        }
+        scope.note_changed(survey.changes.keys().chain([self.path]));
+        Ok(scope.limit_on_file(self.path).map(|limit| past_the_limit(focus, self.path.as_str(), limit)))
     }
 
     /// Whether nothing that git knows could excuse an edit outside the scope, so that git need not be started.
@@ -214,17 +229,24 @@ fn outside_the_task(focus: Focus, path: &RepoPath, symbol: Option<&str>) -> Stri
         Some(symbol) => format!("{path}#{symbol}"),
         None => path.to_string(),
     };
-    let last_request = focus.work.requests.iter().rfind(|request| request.pattern == wanted);
-    let next_step = match last_request.map(|request| &request.rejection) {
-        Some(Some(reason)) => format!("A person rejected the request for it: {reason}"),
-        Some(None) => "The request for it awaits a person's answer. Go on with the rest, or ask the user.".into(),
-        None => format!("If the task needs it, run `ambit request {} --note \"WHY\"`.", shell_word(&wanted)),
-    };
     if let Some(limit) = Scope::of(focus.contract, focus.config).limit_on_file(path) {
-        return format!("Only a person can open {wanted} to task {}, since {limit}. {next_step}", focus.id);
+        return past_the_limit(focus, &wanted, limit);
     }
     let files = list(&focus.contract.files);
-    format!("{wanted} is outside task {}, which may change only {files}. {next_step}", focus.id)
+    format!("{wanted} is outside task {}, which may change only {files}. {}", focus.id, how_to_get(focus, &wanted))
+}
+
+fn past_the_limit(focus: Focus, wanted: &str, limit: Limit) -> String {
+    format!("Only a person can open {wanted} to task {}, since {limit}. {}", focus.id, how_to_get(focus, wanted))
+}
+
+fn how_to_get(focus: Focus, wanted: &str) -> String {
+    let last_request = focus.work.requests.iter().rfind(|request| request.pattern == wanted);
+    match last_request.map(|request| &request.rejection) {
+        Some(Some(reason)) => format!("A person rejected the request for it: {reason}"),
+        Some(None) => "The request for it awaits a person's answer. Go on with the rest, or ask the user.".into(),
+        None => format!("If the task needs it, run `ambit request {} --note \"WHY\"`.", shell_word(wanted)),
+    }
 }
 
 fn unreadable_state(Fault(problems): &Fault) -> String {

@@ -1,5 +1,6 @@
 //! What a hook answers at each moment of an agent's work.
 
+use super::authors::Look;
 use super::facts::{Facts, Fault};
 use super::memory::Memory;
 use super::{brief, edit_guard, shell_guard};
@@ -68,18 +69,19 @@ fn before_edits(repositories: impl Repositories, edits: &[FileEdit]) -> Option<R
 
 fn opening(facts: &impl Facts) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
-    facts.note_authors(|authors, _| authors.note_look(&survey))?;
+    facts.note_authors(|authors, _| authors.note_look(&Look::of(&project, &survey)))?;
     facts.remember(|memory| Some(begin(memory, &project, facts.files(), &survey)))
 }
 
 /// What has changed since the last tool call. An agent whose context was cut gets the whole brief again.
 fn news(facts: &impl Facts, command: Option<&str>) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
+    let look = Look::of(&project, &survey);
     facts.note_authors(|authors, session| {
         if command.is_some_and(shell_guard::only_reads) {
-            authors.note_look(&survey);
+            authors.note_look(&look);
         } else {
-            authors.note_tool_call(session, &survey);
+            authors.note_tool_call(session, &look);
         }
     })?;
     facts.remember(|memory| {
@@ -93,7 +95,7 @@ fn news(facts: &impl Facts, command: Option<&str>) -> Result<Option<String>, Fau
 
 fn reason_to_go_on(facts: &impl Facts) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
-    let written = facts.note_authors(|authors, session| authors.note_stop(session, &survey))?;
+    let written = facts.note_authors(|authors, session| authors.note_stop(session, &Look::of(&project, &survey)))?;
     facts.remember(|memory| memory.reason_to_go_on(&project, &survey, &written))
 }
 

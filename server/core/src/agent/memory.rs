@@ -1,12 +1,13 @@
 //! What one session of an agent has been told, so that each thing is said once.
 
+use super::authors::Written;
 use super::facts::Fault;
 use super::wording::problem_lines;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::decide::problems_for_agent;
-use crate::lang::role;
+
 use crate::problem::{Code, Problem};
 use crate::project::drift::drift_problems;
 use crate::project::{Focus, Project};
@@ -92,33 +93,33 @@ impl Memory {
         Some(format!("Ambit:\n{}", lines.join("\n")))
     }
 
-    /// Why the agent should not stop yet, once for each state of the evidence. `written` are the changed files that
-    /// this session wrote. What it last said does not matter, since a claim may end in a question.
-    pub(super) fn reason_to_go_on(
-        &mut self,
-        project: &Project,
-        survey: &Survey,
-        written: &[&RepoPath],
-    ) -> Option<String> {
+    /// Why the agent should not stop yet, once for each state of the evidence. What it last said does not matter, since a claim may end in a question.
+    pub(super) fn reason_to_go_on(&mut self, project: &Project, survey: &Survey, written: &Written) -> Option<String> {
         let earlier_holds = mem::take(&mut self.holds_in_a_row);
-        if written.is_empty() || earlier_holds >= MOST_HOLDS {
+        if earlier_holds >= MOST_HOLDS {
             return None;
         }
         let focus = project.focus();
-        let problems = match focus {
-            Some(focus) => unfinished_work(project, focus, survey)?,
-            None => work_without_task(project, survey, written)?,
+        let mut problems = vec![];
+        let state = match focus {
+            Some(focus) if written.has_changes => {
+                problems = unfinished_work(project, focus, survey)?;
+                state_of_evidence(focus, &problems)
+            }
+            None if !written.without_task.is_empty() => Digest::of(&written.without_task),
+            _ => return None,
         };
-        if !self.stops_held.insert(state_of_evidence(focus, &problems)) {
+        if !self.stops_held.insert(state) {
             return None;
         }
         self.holds_in_a_row = earlier_holds + 1;
 
         let Some(focus) = focus else {
-            let files = list(problems.iter().filter_map(|problem| problem.path.as_ref()));
+            let files = list(&written.without_task);
             return Some(format!(
                 "Ambit: you changed {files} with no task, so nothing is proven. Undo that, or run \
-                 `ambit new \"Title\" --changed --test TEST_FILE --start` and then `ambit close`."
+                 `ambit new \"Title\" --changed --test TEST_FILE --start` and then `ambit close`. \
+                 If it is committed, add `--from` with the last commit before it."
             ));
         };
         let mut lines = vec![format!("Ambit: task {} is not closed, so it is not done.", focus.id)];
@@ -154,19 +155,6 @@ fn unfinished_work(project: &Project, focus: Focus, survey: &Survey) -> Option<V
     Some(problems_for_agent(project, focus, survey))
 }
 
-/// A problem for each of these files that has a change of no task's, if any has. Prose needs no task.
-fn work_without_task(project: &Project, survey: &Survey, written: &[&RepoPath]) -> Option<Vec<Problem>> {
-    let is_paused_work = |path: &RepoPath| {
-        let mut paused =
-            project.journal.work.keys().filter_map(|task| project.last_work(task)).flat_map(|work| &work.changes);
-        paused.any(|recorded| recorded.path == *path && recorded.change.after == survey.changes[path].change.after)
-    };
-    let needs_task = |path: &RepoPath| written.contains(&path) && !role::is_prose(path) && !is_paused_work(path);
-    let mut problems = scope_problems(project, survey);
-    problems.retain(|problem| problem.path.as_ref().is_some_and(needs_task));
-    if problems.is_empty() { None } else { Some(problems) }
-}
-
 /// The problems that an agent should hear of at once, and not only when it tries to close.
 fn urgent_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut problems = code_problems(project, survey);
@@ -197,13 +185,13 @@ fn key_of(problem: &Problem) -> ProblemKey {
 }
 
 /// A stray's lines are left out, so that one more edit to it does not hold up one more stop.
-fn state_of_evidence(focus: Option<Focus>, problems: &[Problem]) -> Digest {
+fn state_of_evidence(focus: Focus, problems: &[Problem]) -> Digest {
     let mut state = vec![];
     for problem in problems {
         let lines = if problem.is_stray() { None } else { problem.lines };
         state.push((problem.code.name(), &problem.path, lines));
     }
-    Digest::of(&(focus.map(|focus| focus.id), state))
+    Digest::of(&(focus.id, state))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::close::{close_problems, describe_proof, plan_problems, with_missing_approvals};
 use super::rulings::{waiver_of_objection, waiver_of_weakening};
 use super::{Decision, RequestContext, given};
-use crate::basics::change::own_digest;
+use crate::basics::change::{RecordedChange, own_digest};
 use crate::basics::contract::Proof;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::text::shell_word;
@@ -43,8 +43,8 @@ pub(super) fn hand_in(
     mut attempt: Receipt,
 ) -> Result<Decision, Refusal> {
     let task = focus.id;
-    if is_as_rejected(project, &attempt)
-        && let Some(problem) = rejection_problem(project, task)
+    if let Some(problem) = rejection_problem(project, task)
+        && is_as_rejected(project, &attempt)
     {
         return Err(problem.hint("Nothing has changed since. Fix that, or ask the user.").into());
     }
@@ -130,12 +130,19 @@ fn is_for_a_person_to_judge(problem: &Problem) -> bool {
         || problem.actions.iter().any(|action| action.command == Command::Attest)
 }
 
-/// Later tasks may have changed the tree since the rejection, so only the task's own changes are compared.
+/// Later tasks may have changed the tree since the rejection, even the same lines. So the attempt is as it was if it
+/// makes the same changes, or if it leaves the same files just as some earlier attempt or receipt did.
 fn is_as_rejected(project: &Project, attempt: &Receipt) -> bool {
-    let records = project.ledger.about_task(&attempt.work.task).iter();
-    let rejections = records.filter(|stored| matches!(stored.body(), Body::Rejection(_)));
-    let mut rejected = rejections.filter_map(|stored| project.ledger.record_of_work(stored).handed_in());
-    rejected.any(|old| {
-        old.contract == attempt.contract && own_digest(&old.work.changes) == own_digest(&attempt.work.changes)
+    let changes = &attempt.work.changes;
+    let is_known = |new: &RecordedChange| {
+        let mut recorded =
+            project.ledger.all().filter_map(StoredRecord::proven_work).flat_map(|proof| &proof.work.changes);
+        recorded.any(|old| old.path == new.path && old.change.after == new.change.after)
+    };
+    project.last_proof(&attempt.work.task).is_some_and(|old| {
+        let has_same_files = old.work.changes.iter().map(|old| &old.path).eq(changes.iter().map(|new| &new.path));
+        let is_same =
+            own_digest(&old.work.changes) == own_digest(changes) || (has_same_files && changes.iter().all(is_known));
+        is_same && old.approved() == attempt.approved()
     })
 }

@@ -55,7 +55,7 @@ pub fn may_approve_task(project: &Project, context: &RequestContext, task: &Task
     match project.why_terms_need_person(task, &file.contract, &[]) {
         None => Ok(()),
         Some(why) => {
-            let hint = format!("Edit {} so that it needs none, or ask a person to run `ambit {command}`.", task.file());
+            let hint = format!("Undo that in {}, or ask a person to run `ambit {command}`.", task.file());
             Err(Problem::new(Code::NeedsPerson, why).hint(hint).into())
         }
     }
@@ -115,6 +115,12 @@ pub fn seal_contract(
 /// Says what an approval accepts: its changes, or for a first one, all of its terms.
 pub fn describe_approval(approval: &StoredRecord) -> String {
     let (what, amendments, terms) = match approval.body() {
+        Body::Approval { task, contract, amendments, .. }
+            if !approval.record.by.is_person() && !contract.agents_own.is_empty() =>
+        {
+            let terms = if amendments.is_empty() { contract.terms() } else { amendments.clone() };
+            return format!("Task {task} now holds to:\n  {}", terms.join("\n  "));
+        }
         Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
         Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),
         Body::KbApproval { files, .. } if approval.record.supersedes.is_empty() => {

@@ -32,6 +32,24 @@ impl Project {
             && standing.iter().any(|stored| self.ledger.merged.contains(&stored.id))
     }
 
+    /// The proof on which the task last closed or was handed in, even if that has been taken back since.
+    pub fn last_proof(&self, task: &TaskId) -> Option<&Receipt> {
+        let proven = self.ledger.about_task(task).iter().filter(|stored| stored.proven_work().is_some());
+        proven.max_by_key(|stored| stored.record.at)?.proven_work()
+    }
+
+    /// Each rejection of an attempt at the task, oldest first.
+    pub fn rejections(&self, task: &TaskId) -> Vec<&Rejection> {
+        let mut rejections = vec![];
+        for stored in self.ledger.about_task(task) {
+            if let Body::Rejection(rejection) = stored.body() {
+                rejections.push(rejection);
+            }
+        }
+        rejections.sort_by_key(|rejection| rejection.attempt);
+        rejections
+    }
+
     /// How many attempts were ever handed in for the task.
     pub fn attempts(&self, task: &TaskId) -> usize {
         self.ledger.about_task(task).iter().filter(|stored| matches!(stored.body(), Body::Attempt(_))).count()
@@ -39,11 +57,7 @@ impl Project {
 
     /// The rejection of an unfinished task's last attempt.
     pub fn rejection(&self, task: &TaskId) -> Option<&Rejection> {
-        let rejections = self.ledger.about_task(task).iter().filter_map(|stored| match stored.body() {
-            Body::Rejection(rejection) => Some(rejection),
-            _ => None,
-        });
-        let latest = rejections.max_by_key(|rejection| rejection.attempt)?;
+        let latest = self.rejections(task).pop()?;
         if latest.attempt != self.attempts(task) || self.state(task).is_finished() {
             return None;
         }

@@ -4,7 +4,7 @@ use super::Project;
 use crate::basics::contract::Contract;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
-use crate::survey::scope::{Scope, entries_for_proofs};
+use crate::survey::scope::{Limit, Scope, entries_for_proofs};
 
 impl Project {
     /// `contract`, with all that it adds to the approved one marked as an agent's own.
@@ -35,7 +35,8 @@ impl Project {
         // An entry under `never` is the better reason, since it names the one that is at fault.
         let limits = new_entries.iter().filter_map(|entry| Some((entry, scope.limit_on_entry(entry)?)));
         let (entry, limit) = limits.min_by_key(|(_, limit)| *limit)?;
-        Some(format!("Only a person can open {entry} to task {task}, since {limit}."))
+        let what = if limit == Limit::Never { entry.as_str() } else { "that many files" };
+        Some(format!("Only a person can open {what} to task {task}, since {limit}."))
     }
 
     /// Whether an agent can put in force what the task's file now says.

@@ -4,7 +4,7 @@ use super::red::{RedStatus, red_status};
 use crate::basics::contract::{Criterion, Proof, TestRef};
 use crate::basics::path::RepoPath;
 use crate::project::Focus;
-use crate::stored::journal::{Attestation, Check, CheckOutcome, Trial};
+use crate::stored::journal::{Attestation, Check, CheckOutcome, ErrorCause, Trial};
 use crate::stored::record::{Red, RedKind};
 use crate::stored::replay_miss::NoRedReason;
 use crate::survey::judging::is_beside_evidence;
@@ -191,17 +191,23 @@ fn weakest_red(proofs: &[ProofStatus]) -> Option<RedKind> {
 fn file_proof_status(focus: Focus, named: &TestRef, survey: &Survey) -> Vec<ProofStatus> {
     let status_of =
         |test: &TestRef| checked_proof_status(focus, &Proof::Test(test.clone()), &Check::Test(test.clone()), survey);
-    let meant = survey.tests_meant_by(named);
-    let mut statuses: Vec<ProofStatus> = meant.iter().map(status_of).collect();
+    let is_left_out = |test: &&TestRef| {
+        let CheckEvidence { evidence, trial } = CheckEvidence::of(focus, &Check::Test((*test).clone()), survey);
+        let is_skipped =
+            evidence == Evidence::Error && trial.is_some_and(|trial| trial.result.cause == Some(ErrorCause::Skipped));
+        is_skipped && survey.tests[*test].found().is_some_and(|found| found.may_skip)
+    };
+    let mut meant: Vec<&TestRef> = survey.tests_meant_by(named).iter().collect();
+    if !meant.iter().all(is_left_out) {
+        meant.retain(|test| !is_left_out(test));
+    }
+    let mut statuses: Vec<ProofStatus> = meant.iter().copied().map(status_of).collect();
     let distance_from_red = |at: &usize| match statuses[*at].no_red_reason {
         None => 0,
         Some(NoRedReason::CannotFail) => 2,
         Some(_) => 1,
     };
-    let Some(likeliest) = (0..statuses.len()).min_by_key(distance_from_red) else {
-        let status = ProofStatus::new(&Proof::Test(named.clone()), Evidence::None);
-        return vec![ProofStatus { no_red_reason: Some(NoRedReason::NotReplayed), ..status }];
-    };
+    let likeliest = (0..statuses.len()).min_by_key(distance_from_red).expect("a proof means at least one test");
     if statuses.iter().all(|status| matches!(status.evidence, Evidence::None | Evidence::Stale)) {
         return vec![ProofStatus { proof: Proof::Test(named.clone()), ..statuses.swap_remove(likeliest) }];
     }

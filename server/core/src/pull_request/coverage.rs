@@ -169,6 +169,8 @@ fn how_to_cover(request: &PullRequest, receipt: Option<&Receipt>) -> String {
         Some(receipt) => {
             format!("Run `ambit reopen {} --from {base}` and close it again.", shell_word(&receipt.work.task))
         }
-        None => format!("Take it out, or make a task of it: `ambit new \"Title\" --changed --from {base} --start`."),
+        None => format!(
+            "Take it out, or make a task of it: `ambit new \"Title\" --changed --from {base} --test TEST_FILE --start`."
+        ),
     }
 }

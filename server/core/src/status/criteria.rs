@@ -101,6 +101,9 @@ impl UnprovenCheck<'_> {
     fn no_result(&self) -> Problem {
         let Self { criterion, check, .. } = self;
         let advice = match self.result().and_then(|result| result.cause) {
+            Some(ErrorCause::NoSuchTest) if check.test().is_some_and(TestRef::is_whole_file) => {
+                "Write a test there,".to_owned()
+            }
             Some(ErrorCause::NoSuchTest) => {
                 "Write the test, or correct its FILE::NAME in the task and have that approved;".to_owned()
             }
@@ -136,7 +139,15 @@ impl UnprovenCheck<'_> {
             NoRedReason::NotReplayed => {
                 format!("Run `ambit verify {criterion}`, which runs it in a copy without the change.")
             }
-            NoRedReason::CannotFail => format!(
+            NoRedReason::CannotFail if self.check.test().is_some_and(TestRef::is_whole_file) => {
+                "Add a test to that file which fails without the change.".to_owned()
+            }
+            NoRedReason::CannotFail if self.focus.contract.agents_own.proofs.iter().any(|own| self.is_meant_by(own)) => {
+                "Make it test the change. If the task changes no behaviour, it needs `keeps:` in place of `test:`, which \
+                 a person has to approve."
+                    .to_owned()
+            }
+NoRedReason::CannotFail => format!(
                 "Make it test the change. For behaviour that must stay as it was, write `keeps:` in place of `test:`. \
                  If the fix was committed before the task began, a person can `ambit drop` it, \
                  and `ambit reopen {} --from REF`.",
@@ -164,6 +175,10 @@ impl UnprovenCheck<'_> {
     fn replay_log(&self) -> Option<String> {
         let test = self.check.test()?;
         self.focus.work.misses.iter().rfind(|miss| miss.test == *test)?.log.clone()
+    }
+
+    fn is_meant_by(&self, proof: &Proof) -> bool {
+        proof.test().zip(self.check.test()).is_some_and(|(named, test)| test.may_be(named))
     }
 
     fn has_ever_passed(&self, test: &TestRef) -> bool {

@@ -90,7 +90,7 @@ impl Stray<'_> {
                 );
             }
         }
-        "To make a task of it, run `ambit new \"Title\" --changed --test FILE::NAME --start`.".to_owned()
+        "To make a task of it, run `ambit new \"Title\" --changed --test TEST_FILE --start`.".to_owned()
     }
 
     fn marked_spots(self, spots: &[Spot]) -> Vec<Spot> {

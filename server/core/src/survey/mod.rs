@@ -52,7 +52,7 @@ pub struct Survey {
     /// A digest of the installed packages. It is taken only for a run.
     pub packages_digest: Option<Digest>,
     pub tests: BTreeMap<TestRef, TestLookup>,
-    /// For each changed file that a `test:` proof names as a whole, the tests that this means.
+    /// For each file that a `test:` proof names as a whole, the tests that this means.
     pub new_tests: BTreeMap<RepoPath, Vec<TestRef>>,
     /// The globs of unfinished tasks that no file matches.
     pub unmatched_globs: BTreeSet<String>,

@@ -40,6 +40,11 @@ impl RunReader<'_> {
         if let Some(error) = error_of_ending(&execution.ending, &execution.output) {
             return error;
         }
+        let mut cases = cases.to_vec();
+        if test.found.may_skip && cases.iter().any(|case| case.result != CaseResult::Skipped) {
+            cases.retain(|case| case.result != CaseResult::Skipped);
+        }
+        let cases = &cases[..];
         let Some(worst) = worst_of(cases) else { return self.result_without_cases(test) };
         let mut result = self.result_by_worst_case(test, cases, worst);
         if result.outcome != CheckOutcome::Passed {
@@ -68,7 +73,9 @@ impl RunReader<'_> {
             CaseResult::Failed => CheckResult::new(CheckOutcome::Failed, message),
             CaseResult::Broken => CheckResult::error(format!("its set-up or tear-down failed: {message}")),
             CaseResult::Flaky => CheckResult::error("it passed only on a retry."),
-            CaseResult::Skipped => CheckResult::error(format!("it was skipped ({message}).").replace(" ()", "")),
+            CaseResult::Skipped => {
+                CheckResult::error_of(ErrorCause::Skipped, format!("it was skipped ({message}).").replace(" ()", ""))
+            }
             CaseResult::Passed => self.result_of_passing_cases(test, cases),
         }
     }

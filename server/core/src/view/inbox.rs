@@ -83,6 +83,10 @@ pub fn items(trees: &[TreeState]) -> Vec<InboxItem> {
 }
 
 impl InboxItem {
+    pub fn of_lost_work_tree(root: PathBuf, now: Timestamp) -> Self {
+        let cause = format!("{} is gone. If it was moved, run `git worktree repair` in its new place.", root.display());
+        Self { command: "git worktree prune".to_owned(), ..Self::of_unreadable(root, &[awaiting(cause)], now) }
+    }
     pub fn of_unreadable(root: PathBuf, problems: &[Problem], now: Timestamp) -> Self {
         let cause = problems.first().map_or("", |problem| &problem.message);
         Self {
@@ -283,7 +287,10 @@ impl Gatherer<'_> {
             kind,
             task: None,
             feature: None,
-            message: problem.message.clone(),
+            message: match &problem.path {
+                Some(path) if problem.code == Code::ContractChanged => format!("{path}: {}", problem.message),
+                _ => problem.message.clone(),
+            },
             since: problem.path.as_ref().and_then(&self.tree.written_at).unwrap_or_default(),
             work_tree: self.tree.root.clone(),
             command: self.command(verb, target),

@@ -1,6 +1,7 @@
 //! What an editor or a report shows besides problems: lenses, hovers, traces and timelines.
 
 pub mod assist;
+pub mod attempt;
 pub mod buffer;
 pub mod buttons;
 pub mod feature_lens;

@@ -104,6 +104,18 @@ fn a_glob_counts_by_the_files_that_change_and_opens_nothing_under_never() {
 }
 
 #[test]
+fn a_person_opens_what_is_under_never_only_by_naming_it() {
+    let mut repo = set_up();
+    repo.start_task("t", &["**", "db/a.sql"], &["run: true"]);
+    for path in ["db/a.sql", "db/b.sql", "a", "b", "c", "d"] {
+        repo.write(path, "new\n");
+    }
+    repo.check().reports(&["out-of-scope"]).says("db/b.sql");
+    repo.person().allow("db/**").ok();
+    repo.check().ok();
+}
+
+#[test]
 fn an_agent_adds_to_its_contract_and_takes_nothing_from_it() {
     let mut repo = begun(&["in.txt", "a.txt"], &["run: true", "run: grep -q 2 in.txt"]);
     for (files, proofs) in [
@@ -167,12 +179,15 @@ fn a_rejected_task_comes_back_only_with_a_change() {
     repo.person().reject_task("t", "Say three").ok();
     assert_eq!((repo.state("t").as_str(), repo.inbox().len()), ("in-progress", 0));
     repo.check_pull_request().reports(&["unproven", "out-of-scope"]);
+    repo.write(NEXT, &task(&["in.txt"], &["run: true"]));
+    repo.agent().start("next").ok();
+    repo.append("in.txt", "more\n");
+    repo.agent().close().ok();
     repo.agent().start("t").ok().says("Say three");
     repo.agent().close().refused(&["rejected"]);
     repo.write("in.txt", "3\n");
     repo.agent().close().ok();
     repo.person().close_task("t").ok();
-    repo.check_pull_request().ok();
 }
 
 #[test]

@@ -7,6 +7,7 @@ use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::LEDGER_DIR;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::PathBuf;
 
 /// The names by which a remote's default branch is known, best first. A clone that CI made may have no `HEAD`.
 const DEFAULT_BRANCHES: [&str; 3] = ["HEAD", "main", "master"];
@@ -21,13 +22,25 @@ pub struct AuthoredCommit {
 impl Repo {
     /// The other work trees of this repository that are still there.
     pub fn linked_work_trees(&self) -> Result<Vec<Repo>> {
+        Ok(self.linked_roots()?.iter().filter_map(|root| Repo::at(root)).collect())
+    }
+
+    /// The other work trees that git lists, and that have been moved, deleted or damaged.
+    pub fn lost_work_trees(&self) -> Result<Vec<PathBuf>> {
+        let mut roots = self.linked_roots()?;
+        // A bare repository is listed too, and has no work tree to lose.
+        roots.retain(|root| Repo::at(root).is_none() && root != self.common_dir());
+        Ok(roots)
+    }
+
+    fn linked_roots(&self) -> Result<Vec<PathBuf>> {
         if fs::read_dir(self.common_dir().join("worktrees")).is_err() {
             return Ok(vec![]);
         }
         let listing = self.git(&["worktree", "list", "--porcelain", "-z"]).bytes()?;
         let folders = records(&listing).filter_map(|line| line.strip_prefix(b"worktree "));
-        let roots = folders.filter_map(|folder| dunce::canonicalize(&*String::from_utf8_lossy(folder)).ok());
-        Ok(roots.filter(|root| root != self.root()).filter_map(|root| Repo::at(&root)).collect())
+        let paths = folders.map(|folder| PathBuf::from(&*String::from_utf8_lossy(folder)));
+        Ok(paths.map(|path| dunce::canonicalize(&path).unwrap_or(path)).filter(|root| root != self.root()).collect())
     }
 
     /// The tip of each remote's default branch, as it was last fetched.

@@ -1,7 +1,7 @@
 //! Turns the overlays into the facts that the core's rules read.
 
 use super::{WorkTree, changes, judge, record};
-use crate::disk;
+use crate::disk::{self, Stamp};
 use crate::error::Result;
 use crate::git::Repo;
 use ambit_core::authored::config::Config;
@@ -40,7 +40,12 @@ pub fn take_under(
     let overlays = [&tree.disk_side.overlay, &tree.base.overlay];
     survey.unmatched_globs = tree.memory.globs.unmatched(&tree.repo, project, &overlays);
     let Differences { changes, by_products } = changes::from_base(tree, project)?;
-    Arc::make_mut(&mut tree.memory.scope).note_changed(changes.keys());
+    let mut changed: Vec<&RepoPath> = changes.keys().collect();
+    if changed.iter().any(|path| tree.memory.scope.may_run_out_at(path)) {
+        // Of too many files, those that were written last are the strays.
+        changed.sort_by_cached_key(|path| Stamp::at(&tree.repo.file(path)).map(|stamp| stamp.changed));
+    }
+    Arc::make_mut(&mut tree.memory.scope).note_changed(changed.into_iter());
     survey.scope = tree.memory.scope.clone();
 
     let mut set_aside = by_products::set_aside(&mut tree.compare(), by_products)?;
@@ -58,7 +63,8 @@ pub fn take_under(
     survey.changes = judge::each(tree, &survey.scope, changes)?;
     survey.finding_lines = finding_lines(&tree.repo, project);
     if let Some(contract) = contract {
-        survey.look_up_tests(contract, |test| find_test(tree, test))?;
+        let earlier = project.focus().and_then(|focus| project.last_proof(focus.id));
+        survey.look_up_tests(contract, earlier, |test| find_test(tree, test))?;
     }
     Ok(survey)
 }

@@ -4,10 +4,11 @@ use super::inbox::session_where_awaited;
 use super::phase::reject_feature;
 use super::{Outcome, Session, typed};
 use crate::error::Result;
-use crate::git::Repo;
+use crate::git::{Repo, records};
 use crate::store::Writes;
 use ambit_core::authored::task_file::{TaskFile, with_file_added, with_test_as_proof};
 use ambit_core::basics::id::{TaskId, TypedName};
+use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::{self, Decision, Rejected};
 use ambit_core::problem::Refusal;
@@ -15,7 +16,21 @@ use ambit_core::status::next_step::require_in_hand;
 
 pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
     let session = &session_where_awaited(session, target.unwrap_or_default())?;
-    session.transact(|project, context| Ok(decide::approve(project, context, target.map(decide::approval_target))?))
+    session.transact(|project, context| {
+        let mut decision = decide::approve(project, context, target.map(decide::approval_target))?;
+        let is_config_new = project.approved_config().is_none_or(|approved| !approved.matches_file);
+        if is_config_new
+            && let Some(config) = &project.config_file.config
+            && !config.limits.never.is_empty()
+        {
+            let listing =
+                session.repo().git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes()?;
+            let files: Vec<RepoPath> = records(&listing).map(RepoPath::from_bytes).collect();
+            decision.message =
+                format!("{}\n{}", decision.message, config.limits.describe_unmatched(&files)).trim_end().to_owned();
+        }
+        Ok(decision)
+    })
 }
 
 /// `words` name a feature that awaits sign-off, a task with an attempt, or the paths of scope requests. With

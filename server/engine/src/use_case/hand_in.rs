@@ -3,18 +3,15 @@
 use super::inbox::session_where_awaited;
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::git::{Objects, Repo, Settings};
+use crate::git::{Objects, Settings};
 use crate::store::Store;
 use crate::tree::stored_texts::stored_texts;
 use crate::tree::{WorkTree, survey};
 use ambit_core::basics::change::RecordedChange;
 use ambit_core::basics::diff;
 use ambit_core::basics::id::{Digest, TaskId, TypedName};
-use ambit_core::basics::text::list;
 use ambit_core::decide;
-use ambit_core::project::Project;
-use ambit_core::pull_request::Review;
-use ambit_core::status::scope_problems;
+use ambit_core::view::attempt::summary_to_judge;
 
 /// An attempt as a person is shown it.
 pub struct ShownAttempt {
@@ -33,11 +30,11 @@ pub fn attempt_to_accept(session: &Session, target: &TypedName) -> Result<Option
     let session = &session_where_awaited(session, target.as_str())?;
     let project = session.store.load()?;
     let Ok(task) = project.resolve(target) else { return Ok(None) };
-    let Some(attempt) = project.handed_in(&task) else { return Ok(None) };
-    let id = decide::acceptable(&project, &session.context(&project)?, &task)?.id.clone();
-    let changes = attempt.work.changes.clone();
-    let summary = Review::of_receipt(attempt).to_text() + &edits_of_no_task(session.repo(), &project, &changes)?;
-    Ok(Some(ShownAttempt { task, id, summary, store: session.store.clone(), changes }))
+    if project.handed_in(&task).is_none() {
+        return Ok(None);
+    }
+    decide::acceptable(&project, &session.context(&project)?, &task)?;
+    show_attempt(session, target)
 }
 
 /// The attempt at `target` that awaits a person in this work tree, whether or not it could be accepted now.
@@ -47,13 +44,15 @@ pub fn show_attempt(session: &Session, target: &TypedName) -> Result<Option<Show
     let Some(attempt) = project.pending_attempt(&task) else { return Ok(None) };
     let standing = project.ledger.standing(&task);
     let Some(stored) = standing.iter().find(|stored| stored.body().attempt() == Some(attempt)) else { return Ok(None) };
-    let mut summary = Review::of_receipt(attempt).to_text();
-    if project.focus().is_some_and(|focus| *focus.id == task)
-        && survey::take(&mut WorkTree::scan(session.repo(), &project)?, &project)?.fingerprint != attempt.fingerprint
-    {
-        summary +=
-            "\nThe code has changed since this attempt. A close proves it again, and accepts it as it now stands.";
+    let mut tree = WorkTree::scan(session.repo(), &project)?;
+    let survey = survey::take(&mut tree, &project)?;
+    let mut undone = vec![];
+    for RecordedChange { path, change, .. } in &attempt.work.changes {
+        if tree.on_disk(path)? == change.before {
+            undone.push(path);
+        }
     }
+    let summary = summary_to_judge(&project, attempt, &survey, &undone);
     let changes = attempt.work.changes.clone();
     Ok(Some(ShownAttempt { id: stored.id.clone(), task, summary, store: session.store.clone(), changes }))
 }
@@ -81,18 +80,4 @@ impl ShownAttempt {
         }
         Ok(text)
     }
-}
-
-/// A line about the task's files that have uncommitted edits which no task has proven, if there are any.
-fn edits_of_no_task(repo: &Repo, project: &Project, changes: &[RecordedChange]) -> Result<String> {
-    if project.focus().is_some() {
-        return Ok(String::new());
-    }
-    let survey = survey::take(&mut WorkTree::scan(repo, project)?, project)?;
-    let mut edited: Vec<_> = scope_problems(project, &survey).into_iter().filter_map(|problem| problem.path).collect();
-    edited.retain(|path| changes.iter().any(|change| change.path == *path));
-    if edited.is_empty() {
-        return Ok(String::new());
-    }
-    Ok(format!("Edited since, in no task, and not part of this\n  {}\n", list(edited)))
 }

@@ -6,6 +6,8 @@ use crate::git::Repo;
 use crate::store::{self, Store};
 use ambit_core::basics::id::TypedName;
 use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::text::list;
+use ambit_core::problem::Refusal;
 use ambit_core::view::inbox::{self, InboxItem, TreeState};
 use ambit_core::view::rows;
 use ambit_core::view::shown::BoundAction;
@@ -36,6 +38,9 @@ fn gather(session: &Session) -> Result<(Vec<TreeState>, Vec<InboxItem>)> {
             Err(error) => unreadable.push(InboxItem::of_unreadable(root, &error.problems(), Timestamp::now())),
         }
     }
+    for root in session.repo().lost_work_trees()? {
+        unreadable.push(InboxItem::of_lost_work_tree(root, Timestamp::now()));
+    }
     let mut items = inbox::items(&trees);
     items.extend(unreadable);
     Ok((trees, items))
@@ -62,6 +67,14 @@ pub(super) fn session_where_awaited<'a>(session: &Session<'a>, word: &str) -> Re
                 && rest.iter().all(|item| item.work_tree == first.work_tree) =>
         {
             Ok(session_in(session, Store::new(Repo::discover(&first.work_tree)?)))
+        }
+        [_, _, ..] if items.iter().all(|item| item.work_tree != session.repo().root()) => {
+            let commands = list(items.iter().map(|item| format!("`{}`", item.command)));
+            Err(Refusal::request(
+                format!("Several other work trees have a `{word}` that awaits a person."),
+                format!("Say which, as in {commands}."),
+            )
+            .into())
         }
         _ => Ok(here),
     }

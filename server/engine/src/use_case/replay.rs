@@ -12,7 +12,7 @@ use ambit_core::basics::text::list;
 use ambit_core::builds::Base;
 use ambit_core::decide;
 use ambit_core::decide::run_effects::void_problem;
-use ambit_core::lang::syntax::Source;
+use ambit_core::lang::syntax::{Source, TestLookup};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::proof::red::tests_to_replay;
 use ambit_core::proof::replay::{Stage, replayed, without_replay};
@@ -165,7 +165,11 @@ fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests
         // Errors name the copy's lines, which may not be the work tree's.
         for test in tests {
             let text = disk::read_text(&copy.file(&test.file)).unwrap_or_default();
-            survey.tests.insert(test.clone(), Source::new(&test.file, text).find_test(test));
+            let mut lookup = Source::new(&test.file, text).find_test(test);
+            if let (TestLookup::Found(in_copy), Some(own)) = (&mut lookup, survey.tests[test].found()) {
+                in_copy.may_skip = own.may_skip;
+            }
+            survey.tests.insert(test.clone(), lookup);
         }
     }
     let site = copy.site(&survey, &session.cancel);

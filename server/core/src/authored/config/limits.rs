@@ -1,6 +1,8 @@
 //! What an agent may open for itself under `approvals: review`.
 
+use crate::authored::scope_pattern::Patterns;
 use crate::basics::path::RepoPath;
+use crate::basics::text::list;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -71,6 +73,21 @@ impl Limits {
 
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// A line about the entries of `never` that match none of `files`, since each may be a slip.
+    pub fn describe_unmatched(&self, files: &[RepoPath]) -> String {
+        let is_unmatched = |pattern: &&String| {
+            let patterns = Patterns::new([*pattern]);
+            !files.iter().any(|path| patterns.matches(path))
+        };
+        let unmatched = list(self.never.iter().filter(is_unmatched));
+        if unmatched.is_empty() {
+            return String::new();
+        }
+        format!(
+            "Under `never`, these match no file yet: {unmatched}. `*` stays within one folder, and letter case counts."
+        )
     }
 
     pub(super) fn terms(&self) -> Vec<String> {

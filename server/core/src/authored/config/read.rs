@@ -3,7 +3,7 @@
 use super::values::{folder, pattern, patterns, seconds};
 use super::{Approvals, Config, Format, Gate, Limits, RedPolicy, Runner, VERSION};
 use crate::authored::agent::{Agent, AgentRole};
-use crate::authored::scope_pattern::read_pattern;
+use crate::authored::scope_pattern::{read_pattern, split_symbol};
 use crate::authored::yaml::{Field, Node, Reader, Value, choice, number, one_of};
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::lang::language;
@@ -97,7 +97,16 @@ fn read_limits(reader: &mut Reader, node: Node) -> Limits {
     let mut limits = Limits::default();
     for field in reader.fields(node, "`limits`", LIMIT_KEYS) {
         match field.key.as_str() {
-            "never" => limits.never = patterns(reader, &field),
+            "never" => {
+                limits.never = patterns(reader, &field);
+                if let Some(symbol) = limits.never.iter().find(|pattern| split_symbol(pattern).is_some()) {
+                    reader.invalid(
+                        field.line,
+                        format!("`never` takes whole files, and `{symbol}` is a symbol."),
+                        "Name its file.",
+                    );
+                }
+            }
             "most_files" => limits.most_files = number(reader, &field),
             _ => {}
         }

@@ -7,7 +7,7 @@ pub(crate) fn number(reader: &mut Reader, field: &Field) -> Option<usize> {
     let typed = reader.text(field)?;
     let Ok(number) = typed.parse() else {
         let hint = format!("Write a whole number, such as `{}: 20`.", field.key);
-        reader.invalid(field.line, format!("`{typed}` is not a number."), hint);
+        reader.invalid(field.line, format!("`{typed}` is not a whole number of 0 or more."), hint);
         return None;
     };
     Some(number)

@@ -32,6 +32,9 @@ pub struct FoundTest {
     /// Whether its title is a template that each row of a table fills in.
     pub has_table: bool,
     pub is_expected_to_fail: bool,
+    pub is_always_skipped: bool,
+    /// Whether a skip leaves it out of its proof, and does not fail that. This is so when the proof names only its file.
+    pub may_skip: bool,
     /// Whether it seems to use nothing of the project. This counts only where a replay shows nothing.
     pub is_self_contained: bool,
     /// Whether its file has no grammar, and has its name somewhere.
@@ -202,6 +205,8 @@ impl Source {
             has_cases: in_force.is_none_or(|symbol| self.may_have_cases(symbol)),
             has_table: symbols.iter().any(|symbol| self.has_template_title(symbol)),
             is_expected_to_fail: self.tests().filter(is_named).any(|member| self.is_expected_to_fail(member)),
+            is_always_skipped: in_force.is_some_and(|symbol| self.is_always_skipped(symbol)),
+            may_skip: false,
             is_self_contained: in_force.is_some_and(|symbol| self.is_self_contained(symbol)),
             is_known_only_by_name: self.grammar.is_none() && self.text.contains(own_name),
             helpers_digest: self.helpers_digest(&test.file),

@@ -142,7 +142,7 @@ impl<'a> TestReader<'a> {
             is_only: contains_any(&code, marks.runs_alone) || other_marks.runs_alone,
             has_table: contains_any(&code, marks.tables) || !loop_heads.is_empty(),
             has_loop: tokens.iter().any(|token| token.kind() == "for"),
-names: source.names(test.bytes.clone()).into_iter().map(str::to_owned).collect(),
+            names: source.names(test.bytes.clone()).into_iter().map(str::to_owned).collect(),
             literals,
             terms,
             hand_offs,

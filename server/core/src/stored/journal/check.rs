@@ -73,6 +73,7 @@ pub enum CheckOutcome {
 #[serde(rename_all = "kebab-case")]
 pub enum ErrorCause {
     NoSuchTest,
+    Skipped,
     /// The shell could not find or start a program.
     NoProgram,
 }

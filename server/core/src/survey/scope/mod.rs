@@ -10,7 +10,7 @@ mod tests;
 pub use limits::Limit;
 pub use proof_files::entries_for_proofs;
 
-use crate::authored::config::Config;
+use crate::authored::config::{Approvals, Config};
 use crate::authored::scope_pattern::{Patterns, split_symbol};
 use crate::basics::change::Change;
 use crate::basics::contract::{Contract, Proof};
@@ -33,7 +33,7 @@ pub struct Scope {
     symbols: BTreeMap<RepoPath, Vec<String>>,
     free: Patterns,
     companions: Companions,
-    /// There is none unless an agent chose some of the scope for itself.
+    /// There are limits only under `approvals: review`.
     limited: Option<Box<Limited>>,
 }
 
@@ -68,15 +68,15 @@ pub struct Sides<'a> {
 }
 
 impl Scope {
-    /// The contract's files and those of its proofs, within the limits on what an agent opened for itself.
+    /// The contract's files and those of its proofs, within the config's limits.
     pub fn of(contract: &Contract, config: &Config) -> Self {
-        let mut scope = Self::new(&(&contract.files | &entries_for_proofs(contract, contract.proofs())), config);
-        if !contract.agents_own.is_empty() {
+        let entries_of = |contract: &Contract| &contract.files | &entries_for_proofs(contract, contract.proofs());
+        let mut scope = Self::new(&entries_of(contract), config);
+        if config.approvals == Approvals::Review && !config.limits.is_empty() {
             // A test that is only to be kept counts as a file of the task's once it changes.
             let new_tests = contract.proofs().filter(|proof| matches!(proof, Proof::Test(_)));
             let named = &contract.files | &entries_for_proofs(contract, new_tests);
-            let approved = Self::of(&contract.approved_part(), config);
-            scope.limited = Some(Box::new(Limited::new(approved, &named, &config.limits)));
+            scope.limited = Some(Box::new(Limited::new(&entries_of(&contract.approved_part()), &named, config)));
             scope.note_changed(iter::empty());
         }
         scope
@@ -117,15 +117,18 @@ impl Scope {
     }
 
     pub fn reach(&self, path: &RepoPath) -> Reach<'_> {
-        match &self.limited {
-            Some(limited) if limited.limit_on_file(path).is_some() => limited.approved.reach(path),
-            _ => self.reach_without_limits(path),
-        }
+        let limited = self.limited.as_ref().and_then(|limited| limited.reach(path));
+        limited.unwrap_or_else(|| self.reach_without_limits(path))
     }
 
-    /// The limit that closes a file which an agent's own entries would open.
+    /// Whether the file is open only for as long as the task has not changed too many others.
+    pub fn may_run_out_at(&self, path: &RepoPath) -> bool {
+        self.is_declared(path) && self.limited.as_ref().is_some_and(|limited| limited.may_run_out_at(path))
+    }
+
+    /// The limit that keeps a file closed.
     pub fn limit_on_file(&self, path: &RepoPath) -> Option<Limit> {
-        if self.reach(path) == self.reach_without_limits(path) {
+        if self.reach(path) == Reach::Whole {
             return None;
         }
         self.limited.as_ref()?.limit_on_file(path)
@@ -148,10 +151,20 @@ impl Scope {
         if owners_of_snapshot(path).iter().any(|owner| is_declared(owner) || self.symbols.contains_key(owner)) {
             return Reach::Whole;
         }
+        self.declared_reach(path)
+    }
+
+    fn declared_reach(&self, path: &RepoPath) -> Reach<'_> {
+        if self.whole_files.matches(path) {
+            return Reach::Whole;
+        }
         self.symbols.get(path).map_or(Reach::Nothing, |symbols| Reach::Symbols(symbols))
     }
 
     pub fn is_free(&self, path: &RepoPath) -> bool {
+        if self.limited.as_ref().is_some_and(|limited| limited.is_under_never(path)) {
+            return false;
+        }
         path.is_ambit_file()
             || runtime::is_own_file_of_a_runtime(path)
             || role::is_shared_notes(path)
