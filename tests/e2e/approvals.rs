@@ -63,7 +63,7 @@ fn a_config_that_a_person_set_up_cannot_be_loosened_before_its_first_approval() 
     let repo = Sandbox::bare();
     repo.sh("git init -q");
     repo.person("init").ok();
-    repo.replace(CONFIG, "approvals: person", "approvals: anyone");
+    repo.replace(CONFIG, "approvals: review", "approvals: anyone");
     repo.ambit("new Mine --file a --run true --start").refused(&["needs-person"]);
 }
 

@@ -56,7 +56,8 @@ fn a_set_up_that_was_never_committed_comes_back_whole() {
     repo.write("a.py", "");
     repo.sh("git init -q; git add -A; git commit -qm first; ambit init");
     repo.person("new T --file a.py --run true --start").ok();
-    repo.sh("ambit close; cp -R .ambit ../whole; git clean -fdq");
+    repo.person("close").ok();
+    repo.sh("cp -R .ambit ../whole; git clean -fdq");
     repo.ambit("list").exits(2).says("ambit restore");
     repo.sh("ambit restore; diff -r .ambit ../whole; rm .ambit/ledger/t.receipt.*");
     repo.ambit("restore --forget").refused(&["needs-person"]);

@@ -57,7 +57,17 @@ fn a_runs_output_reaches_no_report_and_no_brief() {
     let leak = "echo \"::error::$KEY\"; test -z \"$KEY\"";
     let repo = project(&format!("gates: {{lint: '{leak}'}}\n"), &[], &[]);
     repo.write(".ambit/tasks/t.md", &task(&["a.txt"], &[&format!("run: {leak}")]));
-    repo.sh("ambit start t; echo a > a.txt");
+    repo.sh("ambit start t");
+    let call = |event: &str| {
+        let input = json!({ "command": "echo a > a.txt" });
+        repo.hook(
+            "claude",
+            json!({ "hook_event_name": event, "session_id": "s", "tool_name": "Bash", "tool_input": input }),
+        )
+    };
+    call("PreToolUse");
+    repo.sh("echo a > a.txt");
+    call("PostToolUse");
     let with_key = repo.with("KEY", SECRET);
     with_key.ambit("close").refused(&["failed", "gate-failed"]).says(SECRET);
     let stop = json!({ "hook_event_name": "Stop", "session_id": "s" });

@@ -79,7 +79,7 @@ fn a_test_whose_failure_is_swallowed_is_weakened_beside_its_twin_with_node() {
         scene.tests("price", &[twin.clone(), scene.equals("one", "price(3)", 30)]);
         scene.start(&[]);
         scene.tests("price", &[twin, scene.test("one", "try {\n  expect(shop.price(3)).toBe(30);\n  } catch {}")]);
-        scene.close().refused(&["weakened-tests"]).says("`one` still passes");
+        scene.close().refused(&["weakened-tests"]).says("`one` has lost 1 assertion");
     }
 }
 

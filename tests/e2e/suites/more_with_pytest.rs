@@ -141,7 +141,7 @@ fn a_test_that_keeps_its_assertion_and_no_longer_checks_it_is_weakened() {
         "price",
         &[scene.test("one", "try:\n        assert shop.price(3) == 30\n    except Exception:\n        pass")],
     );
-    scene.close().refused(&["weakened-tests"]).says("`test_one` still passes with most of the faults");
+    scene.close().refused(&["weakened-tests"]).says("`test_one` has lost 1 assertion");
 }
 
 #[test]

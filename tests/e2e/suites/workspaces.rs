@@ -49,7 +49,10 @@ fn cargo_compares_the_tests_that_a_macro_makes() {
         "src/lib.rs",
         &CODE.replace("assert_eq!(super::double($n), $twice)", "let _ = super::double($n) == $twice"),
     );
-    repo.ambit("close").refused(&["weakened-tests"]).says("`tests::three` still passes with most of the faults");
+    repo.ambit("close")
+        .refused(&["weakened-tests", "weakened-tests"])
+        .says("`tests::three` still passes with most of the faults")
+        .says("`case`, which no longer asserts anything");
     repo.write("src/lib.rs", &CODE.replace("6);", "6);\n    case!(four, 4, 8);"));
     assert!(!repo.ambit("close").ok().stderr.contains("faults"));
 }

@@ -31,7 +31,7 @@ pub(super) const COMMON_VOCABULARY: Vocabulary = Vocabulary {
     subtest_calls: &["Run", "subTest", "test"],
     mentions_cases,
     failure_conditions: &["marks=", "xfail(sys."],
-    unconditional_skips: &[".skip(", ".skip.", ".todo(", "xit(", "xdescribe(", "#[ignore"],
+    unconditional_skips: &[".skip(", ".skip.", "mark.skip ", ".todo(", "xit(", "xdescribe(", "#[ignore"],
     hooks: &["autouse", "setup", "teardown", "testmain", "init(", "pytestmark", "__test__", "pytest_"],
     skip_words: &["skip", "xfail", "#[ignore", ".only", "todo", "expectedfailure", "__test__"],
     assertion_words: &["assert", "expect(", "raises", "t.error", "t.fatal"],

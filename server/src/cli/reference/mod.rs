@@ -59,6 +59,9 @@ fn the_manual_names_no_command_or_flag_that_does_not_exist() {
 
 fn has_command_and_flags(ambit: &clap::Command, line: &str) -> bool {
     let words: Vec<&str> = line.split_whitespace().collect();
+    if let ["-C", _folder, rest @ ..] = &words[..] {
+        return rest.is_empty() || has_command_and_flags(ambit, &rest.join(" "));
+    }
     let Some(command) = ambit.find_subcommand(words[0]) else { return false };
     let command = words.get(1).and_then(|word| command.find_subcommand(word)).unwrap_or(command);
     let mut flags = words.iter().filter_map(|word| word.trim_matches(['[', ']']).strip_prefix("--"));

@@ -71,7 +71,8 @@ impl Source {
 
     /// The lines of a symbol as far as the one that has its name.
     fn head_of(&self, symbol: &Symbol) -> String {
-        self.slice(&symbol.bytes).lines().take((symbol.line - symbol.lines.first) as usize + 1).collect()
+        let lines = self.slice(&symbol.bytes).lines().take((symbol.line - symbol.lines.first) as usize + 1);
+        lines.collect::<Vec<_>>().join(" ")
     }
 
     fn imported_names(&self) -> BTreeSet<&str> {
