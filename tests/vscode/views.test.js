@@ -226,6 +226,8 @@ test("findings are ruled on where they are, and a rule is learnt", async (contex
     await page.keyboard.press("Enter");
     await code.answer("Why is finding “`print` found”", "It is a script");
     await code.problem(`Ln ${line + 1}, Col 1`).waitFor({ state: "detached" });
+    // The lens comes last. Until then, VS Code may still redraw, and drop the quick fixes of a menu that is open.
+    await page.locator(".codelens-decoration a:visible", { hasText: "Decide again" }).nth(line).waitFor();
   }
   await code.command("Ambit: Learn Rules from Findings");
   const dialog = page.locator(".monaco-dialog-box", { hasText: "A person rejected this 2 times" });
