@@ -33,7 +33,7 @@ fn init_finds_runners_and_never_overwrites() {
         config.contains("command: \".venv/bin/python -m pytest\"")
             && config.contains("command: \"uv run python -m pytest\"\n    dir: api")
     );
-    assert!(config.lines().count() < 40 && config.contains("approvals: review"), "{config}");
+    assert!(config.lines().count() < 30 && config.contains("approvals: review"), "{config}");
     repo.ambit("init").ok().says("set up already");
     repo.ambit("init --unattended").refused(&["invalid-request"]);
     assert_eq!(repo.read(".ambit/config.yml"), config);

@@ -51,8 +51,7 @@ version: {VERSION}
 # person: a person approves each task first. anyone: nobody has to, as for unattended runs.
 approvals: {approvals}
 {limits}
-# Paths that need no task and are never flagged.
-# free: [CHANGELOG.md]
+# free: [CHANGELOG.md]  # These paths need no task, and are never flagged.
 
 # What runs the tests that criteria name: {kinds}.
 runners:
@@ -64,7 +63,7 @@ gates:
 }
 
 fn limits_text(limits: &Limits) -> String {
-    let mut text = "limits:\n  # Only a person opens these to a task.\n".to_owned();
+    let mut text = "limits:  # Only a person opens what `never` lists.\n".to_owned();
     if limits.never.is_empty() {
         text += "  # never: [migrations/**]\n";
     } else {
