@@ -25,6 +25,7 @@ const FURTHER_SCENES: &[fn(&Scene)] = &[
     a_test_that_went_with_its_code_is_told_of_so,
     a_skipped_test_is_weakened,
     a_loosened_assertion_is_weakened,
+    an_assertion_that_is_never_reached_is_weakened_beside_its_twin,
 ];
 
 fn play(shop: &'static Shop) {
@@ -168,6 +169,20 @@ fn a_loosened_assertion_is_weakened(scene: &Scene) {
     scene
         .tests("fee", &[scene.test("small", &scene.shop.exceeds.replace("ACTUAL", "fee(5)").replace("EXPECTED", "0"))]);
     scene.close().refused(&["weakened-tests"]).says("noticed a fault that no test now does: `+` as `-`");
+}
+
+fn an_assertion_that_is_never_reached_is_weakened_beside_its_twin(scene: &Scene) {
+    let guarded = |name: &str, fee_of_one: &str| {
+        let check = scene.shop.equals.replace("ACTUAL", "price(3)").replace("EXPECTED", "30");
+        scene.test(name, &scene.shop.guarded.replace("EXPECTED", fee_of_one).replace("CHECKS", &check))
+    };
+    let twin = scene.equals("twin", "price(4)", 40);
+    scene.tests("price", &[twin.clone(), scene.equals("first", "price(3)", 30), guarded("second", "3")]);
+    scene.start(&[]);
+    scene.tests("price", &[twin, guarded("first", "3"), guarded("second", "4")]);
+    let closed =
+        scene.close().refused(&["weakened-tests"]).says("second` passes without getting to any of its assertions");
+    assert!(!closed.stdout.contains("first`"), "{}", closed.stdout);
 }
 
 fn a_deleted_test_is_weakened_unless_another_does_its_work(scene: &Scene) {

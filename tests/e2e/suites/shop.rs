@@ -23,6 +23,8 @@ pub struct Shop {
     /// This checks only that there is a function `bulk`.
     pub exists: &'static str,
     pub crash: &'static str,
+    /// `CHECKS` is filled in, and runs only if `fee(1)` is `EXPECTED`.
+    pub guarded: &'static str,
     /// A piece of a test, and what to put in its place to skip it.
     pub skip: [&'static str; 2],
     /// A file that switches off the test `one`, from outside its own.
@@ -44,6 +46,7 @@ pub const PYTEST: Shop = Shop {
     exceeds: "assert shop.ACTUAL > EXPECTED",
     exists: "assert shop.bulk",
     crash: "ctypes.string_at(0)",
+    guarded: "if shop.fee(1) == EXPECTED:\n        CHECKS",
     skip: ["def ", "@pytest.mark.skip\ndef "],
     switch: (
         "conftest.py",
@@ -66,6 +69,7 @@ pub const NODE: Shop = Shop {
     exceeds: "assert.ok(shop.ACTUAL > EXPECTED);",
     exists: "assert.ok(shop.bulk);",
     crash: "process.exit(1)",
+    guarded: "if (shop.fee(1) === EXPECTED) {\n    CHECKS\n  }",
     skip: ["test(", "test.skip("],
     switch: (
         "package.json",
@@ -116,6 +120,7 @@ pub const GO: Shop = Shop {
     exceeds: "if ACTUAL <= EXPECTED {\n\t\tt.Fatal(\"too small\")\n\t}",
     exists: "_ = bulk",
     crash: "deep(n)",
+    guarded: "if fee(1) == EXPECTED {\n\tCHECKS\n\t}",
     skip: ["{\n", "{\n\tt.Skip()\n"],
     switch: (
         "main_test.go",
@@ -138,6 +143,7 @@ pub const CARGO: Shop = Shop {
     exceeds: "assert!(shop::ACTUAL > EXPECTED);",
     exists: "let _ = shop::bulk;",
     crash: "std::process::abort()",
+    guarded: "if shop::fee(1) == EXPECTED {\n        CHECKS\n    }",
     skip: ["fn ", "#[ignore]\nfn "],
     switch: (
         "Cargo.toml",

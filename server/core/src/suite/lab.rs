@@ -19,13 +19,18 @@ pub enum Side<'a> {
     /// The work tree.
     Now,
     Base,
+    /// A copy with tests as they were written before.
     Variant(&'a Variant),
+    /// A copy in which some tests fail where they would assert.
+    Trapped(&'a Variant),
 }
 
 /// What some tests made of a fault.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     By(TestRef),
+    /// With the fault, the code or the tests did not build or load.
+    Unbuilt,
     Missed,
     Unknown,
 }

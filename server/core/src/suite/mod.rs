@@ -18,6 +18,7 @@ mod strength;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod unreached;
 
 pub use edits::EditedFile;
 pub use lab::{FaultBench, Lab, Notice, Side, Variant};
@@ -197,6 +198,7 @@ fn compare_suite<L: Lab>(
     let old_forms = OldForms::run(&mut runs, edits)?;
     expectations::examine(&mut runs, subject, edits, &old_forms, found)?;
     lost_tests::examine(&mut runs, edits, &old_forms, found)?;
+    unreached::examine(&mut runs, edits, &old_forms, found)?;
     strength::examine(&mut runs, subject, edits, &old_forms, found)?;
     found.account.suites.push(tally(&runs, subject, &failed_before));
     Ok(())

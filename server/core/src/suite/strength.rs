@@ -11,7 +11,7 @@ use super::suspects::{Suspects, own_name, suspects};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::lang::role::FileRole;
-use crate::lang::syntax::{Fault, HandOff, Source, Trust};
+use crate::lang::syntax::{Fault, Source};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
 use crate::stored::suite::TestOutcome;
@@ -55,7 +55,9 @@ pub(super) fn examine<L: Lab>(
     old_forms: &OldForms,
     found: &mut Comparison,
 ) -> Result<(), L::Error> {
-    let suspects = suspects(runs, subject, edits, old_forms, found);
+    let mut suspects = suspects(runs, subject, edits, old_forms, found);
+    // No run could clear these.
+    suspects.retain(|test, _| !subject.hinted.contains(test) || !is_disarmed(edits, test));
     if suspects.is_empty() {
         return Ok(());
     }
@@ -100,13 +102,13 @@ pub(super) fn examine<L: Lab>(
         open = open
             .into_iter()
             .zip(notices)
-            .filter(|(_, notice)| !matches!(notice, Notice::By(_)))
+            .filter(|(_, notice)| !is_still_noticed(notice))
             .map(|(fault, _)| fault)
             .collect();
     }
     let notices = notices_now(runs, runs.suite, &open.iter().collect::<Vec<_>>())?;
     for ((trial, test), notice) in open.iter().zip(notices) {
-        if !matches!(notice, Notice::By(_)) {
+        if !is_still_noticed(&notice) {
             noticing.remove(test);
         }
         if notice == Notice::Missed && found.decided.insert(test.clone()) {
@@ -120,7 +122,15 @@ pub(super) fn examine<L: Lab>(
                 (other.file == test.file && is_case_of(other, &test.name)) || uses_no_more(&suspects, test, other)
             })
         };
-        found.decided.extend(suspects.keys().filter(is_sound).filter(|test| !is_disarmed(edits, test)).cloned());
+        let cleared: BTreeSet<&TestRef> = suspects.keys().filter(is_sound).collect();
+        // A file that can't be parsed has one hint for all of its tests.
+        for file in subject.hinted.iter().filter(|hinted| hinted.is_whole_file()) {
+            let own: BTreeSet<&TestRef> = suspects.keys().filter(|test| test.file == file.file).collect();
+            if !own.is_empty() && own.is_subset(&cleared) {
+                found.decided.insert(file.clone());
+            }
+        }
+        found.decided.extend(cleared.into_iter().cloned());
     }
     Ok(())
 }
@@ -222,6 +232,11 @@ fn reachable_from(names: &BTreeSet<&str>, code: &[CodeFile]) -> BTreeSet<String>
     reachable
 }
 
+/// These faults were built for the earlier tests. So if a file of tests now fails to load, its own code has noticed.
+fn is_still_noticed(notice: &Notice) -> bool {
+    matches!(notice, Notice::By(_) | Notice::Unbuilt)
+}
+
 fn notices_now<L: Lab>(
     runs: &mut Runs<L>,
     suite: &AffectedSuite,
@@ -244,19 +259,25 @@ fn idle_tests<L: Lab>(
     notices: &[Notice],
 ) -> Result<Vec<TestRef>, L::Error> {
     let is_by = |notice: &Notice, test: &TestRef| matches!(notice, Notice::By(case) if case.file == test.file && is_case_of(case, &test.name));
-    let mut candidates: BTreeSet<&TestRef> = noticed.iter().map(|(_, test)| test).collect();
+    // What a test no longer calls is for the other tests to notice.
+    let noticed: Vec<(&(Trial, TestRef), &Notice)> = noticed
+        .iter()
+        .zip(notices)
+        .filter(|((trial, test), _)| !has_stopped_calling(edits, test, &trial.among_old))
+        .collect();
+    let mut candidates: BTreeSet<&TestRef> = noticed.iter().map(|((_, test), _)| test).collect();
     candidates.retain(|test| {
         let new = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name));
         let has_its_assertions = new.zip(edits.old_facts(test)).is_none_or(|(new, old)| keeps_all_of(new, old));
 
-        let own = noticed.iter().zip(notices).filter(|((_, own), _)| own == *test);
+        let own = noticed.iter().filter(|((_, own), _)| own == *test);
         runs.runs_now(&test.file, &test.name)
             && has_its_assertions
             && is_most(own.map(|(_, notice)| !is_by(notice, test)))
     });
     let mut idle = vec![];
     for test in candidates.into_iter().take(MOST_TRIED_ALONE) {
-        let own: Vec<_> = noticed.iter().filter(|(_, own)| own == test).collect();
+        let own: Vec<_> = noticed.iter().map(|(fault, _)| *fault).filter(|(_, own)| own == test).collect();
         let cases = runs.now.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
         let alone = AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() };
         if is_most(notices_now(runs, &alone, &own)?.iter().map(|notice| *notice == Notice::Missed)) {
@@ -264,6 +285,13 @@ fn idle_tests<L: Lab>(
         }
     }
     Ok(idle)
+}
+
+/// Whether a test's file named the function that a fault is in, and no longer does.
+fn has_stopped_calling(edits: &Edits, test: &TestRef, fault: &Fault) -> bool {
+    let Some(tests) = edits.tests.get(&test.file) else { return false };
+    let names_it = |side: &Source| words_in(tests.test_side(side).text()).any(|word| word == own_name(&fault.function));
+    names_it(&tests.file.before) && !names_it(&tests.file.after)
 }
 
 /// Even a test that checks nothing notices the faults that crash it.
@@ -276,9 +304,7 @@ fn is_most(answers: impl Iterator<Item = bool>) -> bool {
 fn is_disarmed(edits: &Edits, test: &TestRef) -> bool {
     let Some(old) = edits.old_facts(test) else { return false };
     let Some(new) = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name)) else { return false };
-    let may_take_over =
-        |call: &HandOff| matches!(call.trust, Trust::Helper | Trust::NamedAsCheck) && !old.hand_offs.contains(call);
-    new.claims.is_empty() && !new.hand_offs.iter().any(may_take_over)
+    new.claims.is_empty() && !new.hands_over_more_than(old)
 }
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {

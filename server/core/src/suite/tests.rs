@@ -54,7 +54,7 @@ impl Lab for Script {
         let side = match side {
             Side::Now => "now",
             Side::Base => "base",
-            Side::Variant(_) => "copy",
+            Side::Variant(_) | Side::Trapped(_) => "copy",
         };
         let whole = if *selection == Selection::All { "-all" } else { "" };
         assert!(!self.runs.is_empty(), "an unexpected run: {side}{whole}");

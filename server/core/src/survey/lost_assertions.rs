@@ -16,6 +16,8 @@ pub struct Gain {
     pub source: Digest,
     pub skips: usize,
     has_table: bool,
+    /// Whether it has a table and an assertion to run on that, and has gained a value that may be in a new row.
+    may_have_new_rows: bool,
     has_loop: bool,
     assertions: Vec<Digest>,
     /// The terms that it has more often than the code that it kept has them.
@@ -45,6 +47,7 @@ impl Gain {
             source: new.source.clone(),
             skips: new.skips,
             has_table: new.has_table,
+            may_have_new_rows: may_have_new_rows(new, &terms),
             has_loop: new.has_loop,
             assertions: new.assertions.clone(),
             all_terms: terms.clone(),
@@ -70,7 +73,7 @@ impl Gain {
             }
         }
         let assertions = without(&new.claims, &old.claims).iter().map(|claim| claim.digest.clone()).collect();
-        Self { assertions, terms, ..Self::of_new(new) }
+        Self { assertions, may_have_new_rows: may_have_new_rows(new, &terms), terms, ..Self::of_new(new) }
     }
 
     /// Whether this test has taken over an assertion of `old`, which is another test.
@@ -122,7 +125,7 @@ impl Gain {
 
     /// A new row of a table asserts something as a new statement does.
     fn asserts_more(&self) -> bool {
-        !self.assertions.is_empty() || self.has_table
+        !self.assertions.is_empty() || self.may_have_new_rows
     }
 
     fn has_values_of(&self, claim: &Assertion) -> bool {
@@ -133,6 +136,10 @@ impl Gain {
         let names: BTreeSet<&String> = names.iter().collect();
         names.iter().filter(|name| self.has_term(name)).count() as f32 / names.len().max(1) as f32
     }
+}
+
+fn may_have_new_rows(test: &TestFacts, gained: &BTreeSet<String>) -> bool {
+    test.has_table && !test.claims.is_empty() && test.terms.literals.iter().any(|literal| gained.contains(literal))
 }
 
 /// Says how `new` proves less than `old`, if it does.

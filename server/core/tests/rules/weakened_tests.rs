@@ -90,6 +90,8 @@ fn an_assertion_whose_failure_is_swallowed_is_lost() {
 fn an_assertion_that_cannot_fail_is_lost() {
     PYTHON.is_weakened_by("assert f() == 1", "assert (f() == 1, 'why')", "has lost 1 assertion");
     PYTHON.is_weakened_by("assert f() == 1", "assert f() == 1 or True", "has lost 1 assertion");
+    PYTHON_CASES.is_weakened_by("assert f(n)", "assert (f(n), 'why')", "has lost 1 assertion");
+    PYTHON_CASES.is_weakened_by("assert f(n)", "f(n)", "has lost 1 assertion");
     PYTHON.is_tidied_by("assert f() == 1", "assert (f() == 1), 'why'");
     PYTHON.is_tidied_by("assert f() == 1", "assert (f(), 2) == (1, 2)");
     TYPESCRIPT.is_weakened_by("expect(f()).toBe(1)", "expect(f() === 1).toBeTruthy", "has lost 1 assertion");

@@ -20,7 +20,7 @@ use ambit_core::basics::text::list;
 use ambit_core::decide;
 use ambit_core::lang::syntax::Fault;
 use ambit_core::lang::syntax::Source;
-use ambit_core::probe::FaultOutcome;
+use ambit_core::probe::{Doubt, FaultOutcome};
 use ambit_core::problem::Code;
 use ambit_core::proof::replay::Stage;
 use ambit_core::runner::Selection;
@@ -127,7 +127,9 @@ impl<'a> Workshop<'a> {
     fn set_copy(&mut self, copy: &mut ScratchCopy, side: Side) -> Result<Place> {
         let cancel = &self.session.cancel;
         match side {
-            Side::Variant(variant) => set_variant(copy, self.tree, variant, self.survey, cancel),
+            Side::Variant(variant) | Side::Trapped(variant) => {
+                set_variant(copy, self.tree, variant, self.survey, cancel)
+            }
             Side::Base => set_stage(copy, self.tree, Stage::Base, self.survey, &Contract::default(), cancel),
             Side::Now => set_variant(copy, self.tree, &Variant::new(), self.survey, cancel),
         }
@@ -308,6 +310,7 @@ impl FaultBench<Error> for Prober<'_> {
         let as_notice = |outcome| match outcome {
             FaultOutcome::Noticed(test) => Notice::By(test),
             FaultOutcome::Missed => Notice::Missed,
+            FaultOutcome::Unknown(Doubt::Unbuilt) => Notice::Unbuilt,
             FaultOutcome::Unknown(_) => Notice::Unknown,
         };
         Ok(Prober::try_faults(self, faults)?.into_iter().map(as_notice).collect())

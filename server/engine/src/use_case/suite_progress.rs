@@ -40,6 +40,7 @@ pub(super) fn describe(suite: &AffectedSuite, side: Side, selection: &Selection)
     match side {
         Side::Now => format!("Running {what}"),
         Side::Base => format!("Running {what} without the change"),
+        Side::Trapped(_) => format!("Running {what} in a scratch copy, to see whether an assertion is reached"),
         Side::Variant(_) => format!("Running {what} as written before, on the new code"),
     }
 }

@@ -26,6 +26,8 @@ pub struct Assertion {
 #[derive(Default)]
 pub(super) struct Reading<'a> {
     pub assertions: Vec<Assertion>,
+    /// For each assertion, the byte at which its check starts.
+    pub starts: Vec<usize>,
     pub calls: Vec<ReadCall<'a>>,
     pub terms: Terms,
 }
@@ -89,7 +91,11 @@ impl<'a> AssertionReader<'a> {
                 let is_unfinished = (self.language.test_marks.is_unfinished)(self.source, &call);
                 if !self.is_vacuous(statement) && !is_unfinished && !self.is_swallowed(statement, function) {
                     assertion = Some(reading.assertions.len());
-                    reading.assertions.push(self.read_assertion(at, statement));
+                    let check = self.read_check(at, statement);
+                    reading.starts.push(check.start);
+                    reading
+                        .assertions
+                        .push(Assertion { digest: self.source.digest(check.clone()), terms: self.terms(check) });
                 }
             }
             if matches!(call.after, "(" | "!") {
@@ -119,7 +125,8 @@ impl<'a> AssertionReader<'a> {
         terms
     }
 
-    fn read_assertion(&mut self, at: usize, statement: Node) -> Assertion {
+    /// Takes note of an assertion's message, and returns the bytes of what it checks.
+    fn read_check(&mut self, at: usize, statement: Node) -> Range<usize> {
         let mut verb = at;
         while self.text_at(verb + 1) == "." {
             verb += 2;
@@ -138,11 +145,7 @@ impl<'a> AssertionReader<'a> {
         }
         // A call that only fails the test checks nothing, so the condition round it is what is asserted.
         let condition = if operands == 0 { condition_round(statement) } else { None };
-        let Some(condition) = condition else {
-            let bytes = statement.byte_range();
-            return Assertion { digest: self.source.digest(bytes.clone()), terms: self.terms(bytes) };
-        };
-        Assertion { digest: self.source.digest(condition.clone()), terms: self.terms(condition) }
+        condition.unwrap_or(statement.byte_range())
     }
 
     fn read_call(&self, at: usize, call: &Call<'a>, assertion: Option<usize>) -> ReadCall<'a> {

@@ -2,7 +2,7 @@
 
 use super::assertions::{Assertion, AssertionReader, Terms};
 use super::digest::Names;
-use super::test_helpers::{HandOff, Helpers};
+use super::test_helpers::{HandOff, Helpers, Trust};
 use super::{Source, Symbol, lines_of_node};
 use crate::basics::id::Digest;
 use crate::basics::text::Lines;
@@ -27,6 +27,8 @@ pub struct TestFacts {
     pub assertions: Vec<Digest>,
     /// The same assertions, with what each is about.
     pub claims: Vec<Assertion>,
+    /// How many of those are in the functions that it calls.
+    pub claims_through_helpers: usize,
     /// How many marks skip it or expect it to fail: its own, its blocks' and its file's.
     pub skips: usize,
     /// Whether it, or a block round it, is marked to run alone.
@@ -41,6 +43,14 @@ pub struct TestFacts {
     /// Its own terms, and those of the tables and helpers in its file that it uses.
     pub terms: Terms,
     pub hand_offs: Vec<HandOff>,
+}
+
+impl TestFacts {
+    /// Whether it makes a call that its earlier form did not, of a function in another file that may assert something.
+    pub fn hands_over_more_than(&self, old: &Self) -> bool {
+        let may_assert = |call: &&HandOff| matches!(call.trust, Trust::Helper | Trust::NamedAsCheck);
+        self.hand_offs.iter().filter(may_assert).any(|call| !old.hand_offs.contains(call))
+    }
 }
 
 impl Source {
@@ -137,6 +147,7 @@ impl<'a> TestReader<'a> {
             source: source.digest(test.bytes.clone()),
             body: Digest::of(&(test.outer_path(), source.digest_without_name(test))),
             assertions: claims.iter().map(|claim| claim.digest.clone()).collect(),
+            claims_through_helpers: claims.iter().filter(|claim| !reading.assertions.contains(claim)).count(),
             claims,
             skips: marked_skips + other_marks.skips + source.early_returns(test.bytes.clone()),
             is_only: contains_any(&code, marks.runs_alone) || other_marks.runs_alone,

@@ -106,6 +106,10 @@ impl<'a> Helpers<'a> {
         let mut hand_offs = vec![];
         for call in reading.calls.iter().filter(|call| !self.by_name.contains_key(call.name)) {
             let Some(terms) = &call.statement else { continue };
+            // A framework's `it` and `expect` may be imported too, and take over nothing.
+            if (self.language.vocabulary.is_test_wording)("", call.name) {
+                continue;
+            }
             let module = terms.names.first().map_or("", String::as_str);
             let imported = self.imported.get(call.name).or_else(|| self.imported.get(module)).copied();
             let is_frameworks = (self.language.vocabulary.is_test_wording)(".", call.name) && imported.is_none();

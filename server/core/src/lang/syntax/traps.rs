@@ -1,8 +1,11 @@
 //! Traps before single statements, which show whether a test gets as far as those.
 
+use super::assertions::AssertionReader;
 use super::{Source, Statement, lines_of_node};
 use crate::basics::text::Lines;
 use crate::lang::code::{Code, descend, parts};
+use std::collections::BTreeSet;
+use std::iter;
 use std::ops::Range;
 use tree_sitter::Node;
 
@@ -41,6 +44,55 @@ impl Source {
         traps
     }
 
+    /// Whether a test has assertions, and could pass without getting to any of them.
+    pub fn may_bypass_assertions(&self, test: &str) -> bool {
+        let Some(language) = self.language() else { return false };
+        let Some((start_of_test, statements)) = self.asserting_statements(test) else { return false };
+        let is_sure_to_run = |statement: &Node| {
+            let outer =
+                iter::successors(statement.parent(), Node::parent).take_while(|it| it.start_byte() > start_of_test);
+            let has_way_out = self.tokens(start_of_test..statement.start_byte()).iter().any(|it| it.kind() == "return");
+            !has_way_out && outer.filter(|it| language.code.blocks.contains(&it.kind())).count() == 1
+        };
+        !statements.is_empty() && !statements.iter().any(is_sure_to_run)
+    }
+
+    /// The text with a trap before each assertion of these tests.
+    pub fn with_traps_before_assertions(&self, tests: &[&str]) -> String {
+        let mut text = self.text().to_owned();
+        let Some(language) = self.language() else { return text };
+        let statements =
+            tests.iter().filter_map(|test| self.asserting_statements(test)).flat_map(|(_, statements)| statements);
+        let starts: BTreeSet<usize> = statements.map(|statement| statement.start_byte()).collect();
+        for start in starts.into_iter().rev() {
+            text.insert_str(start, &self.trap_at(&language.code, start));
+        }
+        text
+    }
+
+    /// The byte at which a test starts, and the statements that have its own assertions.
+    fn asserting_statements(&self, test: &str) -> Option<(usize, Vec<Node<'_>>)> {
+        let (grammar, tree) = self.tree()?;
+        let language = grammar.language();
+        let symbol = self.symbols().iter().rfind(|symbol| symbol.is_test && symbol.name() == test)?;
+        let mut statements = vec![];
+        for start in AssertionReader::new(self, language, symbol.bytes.clone()).read(symbol, None).starts {
+            let first_token = tree.root_node().descendant_for_byte_range(start, start + 1);
+            let mut outer =
+                iter::successors(first_token, Node::parent).take_while(|it| it.start_byte() > symbol.bytes.start);
+            statements.push(outer.find(|node| block_of(&language.code, *node).is_some())?);
+        }
+        Some((symbol.bytes.start, statements))
+    }
+
+    /// What to insert before a statement of a block.
+    fn trap_at(&self, code: &Code, start: usize) -> String {
+        match self.indent_at(start) {
+            Some(indent) => format!("{}\n{indent}", code.trap),
+            None => format!("{}; ", code.trap.trim_end_matches(';')),
+        }
+    }
+
     fn trap(&self, code: &Code, node: Node, statement: &Statement) -> Trap {
         let statement = statement.clone();
         let start = node.start_byte();
@@ -48,10 +100,7 @@ impl Source {
             let replacement = format!("{{ {} {} }}", code.trap, self.text_of(node));
             return Trap { statement, bytes: node.byte_range(), replacement, explained: lines_of_node(node) };
         };
-        let replacement = match self.indent_at(start) {
-            Some(indent) => format!("{}\n{indent}", code.trap),
-            None => format!("{}; ", code.trap.trim_end_matches(';')),
-        };
+        let replacement = self.trap_at(code, start);
         let mut explained = lines_of_node(node);
         explained.last = parts(block).last().map_or(explained.last, |last| lines_of_node(*last).last);
         if statement_before(code, node).is_none()
@@ -91,7 +140,7 @@ fn branches(code: &Code, statement: Node) -> bool {
 
 fn opens_function(code: &Code, node: Node, text: &str) -> bool {
     let Some(block) = block_of(code, node) else { return false };
-    let mut outer = std::iter::successors(block.parent(), Node::parent);
+    let mut outer = iter::successors(block.parent(), Node::parent);
     let owner = outer.find(|outer| outer.kind() != "block");
     let is_body =
         owner.is_some_and(|owner| code.functions.contains(&owner.kind()) && (code.function_name)(owner).is_some());
