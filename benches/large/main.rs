@@ -1,14 +1,18 @@
 //! Measures the release binary from outside, beside `git status` in the same run. `benches/run`
 //! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks. The argument `copy`
-//! measures the scratch copy, `builds` a runner's build, and `probes` a probe beside its peers.
+//! measures the scratch copy, `builds` a runner's build, `probes` a probe beside its peers, and `reds` a task's reds.
+//! `wide` measures every request, in the scenes that the arguments after it name.
 
 mod builds;
 mod copy;
 mod probes;
+mod reds;
 mod repository;
+mod scene;
 #[path = "../../tests/e2e/support/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
+mod wide;
 
 use repository::{INSIDE, OPEN, OUTSIDE, PARTLY_OPEN, TASK, source_file};
 use serde_json::{Value, json};
@@ -17,6 +21,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use support::{Editor, Sandbox};
 
+const EVERYTHING: &[&str] = &["builds", "probes", "copy", "reds", "100000x1000", "100000x10000", "wide"];
 const RUNS: usize = 15;
 const EVENTS: usize = 300;
 const IDLE: Duration = Duration::from_secs(5);
@@ -25,30 +30,27 @@ fn main() {
     if std::env::args().any(|arg| arg == copy::UPDATE) {
         return copy::update_alone();
     }
-    let size = |arg: String| arg.split_once('x').and_then(|(files, tasks)| files.parse().ok().zip(tasks.parse().ok()));
-    let mut sizes: Vec<(usize, usize)> = std::env::args().filter_map(size).collect();
-    let mut wants_copy = std::env::args().any(|arg| arg == "copy");
-    let mut wants_builds = std::env::args().any(|arg| arg == "builds");
-    let mut wants_probes = std::env::args().any(|arg| arg == "probes");
-    if sizes.is_empty() && !wants_copy && !wants_builds && !wants_probes {
-        wants_probes = true;
-        wants_builds = true;
-        sizes = vec![(100_000, 1_000), (10_000, 1_000), (100_000, 10_000)];
-        wants_copy = true;
+    let mut args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    if args.is_empty() {
+        args = EVERYTHING.iter().map(|arg| arg.to_string()).collect();
     }
-    if wants_builds {
-        builds::measure();
+    for (at, arg) in args.iter().enumerate() {
+        match arg.as_str() {
+            "builds" => builds::measure(),
+            "probes" => probes::measure(),
+            "copy" => copy::measure(),
+            "reds" => reds::measure(),
+            "wide" => return wide::measure(&args[at + 1..]),
+            size => measure_size(size),
+        }
     }
-    if wants_probes {
-        probes::measure();
-    }
-    if wants_copy {
-        copy::measure();
-    }
-    for (files, tasks) in sizes {
-        println!("\n{files} files, {tasks} tasks");
-        measure(&repository::generate(files, tasks), files, tasks);
-    }
+}
+
+fn measure_size(size: &str) {
+    let (files, tasks) = size.split_once('x').expect("a size is FILESxTASKS");
+    let (files, tasks) = (files.parse().unwrap(), tasks.parse().unwrap());
+    println!("\n{files} files, {tasks} tasks");
+    measure(&repository::generate(files, tasks), files, tasks);
 }
 
 fn measure(repo: &Sandbox, files: usize, tasks: usize) {
@@ -128,7 +130,8 @@ fn measure(repo: &Sandbox, files: usize, tasks: usize) {
     drop(editor);
 
     let after_edit = |_| {
-        std::fs::remove_file(repo.root.join(".git/ambit/list.cache")).ok();
+        let path = ".ambit/tasks/task-1.md";
+        repo.write(path, &repo.read(path).replacen("Some words", "Some words, and more words", 1));
         command(repo, "ambit", &["list"])
     };
     let afresh = percentile((0..RUNS).map(after_edit), 50);

@@ -1,9 +1,7 @@
 //! Each runtime's documented payloads and replies, its settings, and MCP.
 
-use crate::support::{Output, Sandbox, each, text};
+use crate::support::{McpClient, Output, Sandbox, each, text};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 const PATCH: &str = "*** Begin Patch\n*** Update File: in.txt\n*** Move to: moved.txt\n@@\n-a\n+*** Add File: quoted.txt\n  *** Delete File: out.txt \n*** End Patch";
 
@@ -200,43 +198,6 @@ fn the_doctor_names_a_missing_runner_and_hooks_that_never_fired() {
         .says("✗ codex hooks: none has ever fired");
     repo.hook("codex", json!({ "hook_event_name": "SessionStart" }));
     repo.ambit("doctor").says("fired: start; never yet: before-tool, after-tool, stop");
-}
-
-struct McpClient {
-    server: Child,
-    input: ChildStdin,
-    output: Lines<BufReader<ChildStdout>>,
-}
-
-impl McpClient {
-    fn connect(repo: &Sandbox) -> Self {
-        let mut server = repo.command("ambit").arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let input = server.stdin.take().unwrap();
-        let output = BufReader::new(server.stdout.take().unwrap()).lines();
-        let mut client = Self { server, input, output };
-        let about = json!({ "name": "test", "version": "1" });
-        client.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about }));
-        writeln!(client.input, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).unwrap();
-        client
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        writeln!(self.input, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })).unwrap();
-        self.output.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
-    }
-
-    /// Calls a tool, whose answer must have these words.
-    #[track_caller]
-    fn call(&mut self, tool: &str, arguments: Value, words: &str) -> Result<(), Value> {
-        let answer = self.ask("tools/call", json!({ "name": tool, "arguments": arguments }));
-        assert!(text(&answer["content"][0]["text"]).contains(words), "{answer}");
-        if answer["isError"] == true { Err(answer) } else { Ok(()) }
-    }
-
-    fn disconnect(mut self) {
-        drop(self.input);
-        assert!(self.server.wait().unwrap().success());
-    }
 }
 
 #[test]

@@ -21,7 +21,9 @@ export function offerBoard(model: Model, { extensionUri, workspaceState }: vscod
       return task ? vscode.window.showTextDocument(model.uri(task.path), { viewColumn: vscode.ViewColumn.Beside }) : draw();
     });
     webview.html = page(webview, media);
+    model.refresh();
   });
+  model.needsAllTasks = () => tab.panel !== undefined;
   return vscode.Disposable.from(tab, vscode.commands.registerCommand("ambit.board", () => tab.show()), model.onDidChange(draw));
 }
 

@@ -91,9 +91,14 @@ function changeRow(model: Model, change: Change & Offers): Row {
 
 /** The tasks that are in no feature, then each feature with its tasks. */
 function taskRows(model: Model): Row[] {
-  const { tasks = [], features = [] } = model.overview ?? {};
+  const { tasks = [], features = [], older = 0 } = model.overview ?? {};
   const featureIds = new Set([...features.map(({ id }) => id), ...tasks.flatMap((task) => task.feature ?? [])]);
-  return [...stateGroups(model, null), ...[...featureIds].sort().map((id) => featureRow(model, id))];
+  const rows = [...stateGroups(model, null), ...[...featureIds].sort().map((id) => featureRow(model, id))];
+  if (older > 0) {
+    const command = { title: "Open the board", command: "ambit.board" };
+    rows.push(row("Older tasks", { id: "older", description: `${older}, on the board`, iconPath: icon("archive"), command }));
+  }
+  return rows;
 }
 
 function tasksOf(model: Model, feature: string | null): (Task & Offers)[] {

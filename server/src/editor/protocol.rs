@@ -1,6 +1,7 @@
 //! What Ambit and an editor agree on: capabilities, and Ambit's few additions to the protocol.
 
 use super::document::Encoding;
+use ambit_core::view::assist::Finished;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::*;
@@ -11,6 +12,15 @@ pub struct Where {
     /// Any path or file URI inside it.
     #[serde(alias = "uri")]
     pub root: Option<String>,
+}
+
+/// What `ambit/tasks` is asked for.
+#[derive(Debug, Deserialize)]
+pub struct TasksWanted {
+    #[serde(flatten)]
+    pub at: Where,
+    #[serde(default)]
+    pub finished: Finished,
 }
 
 macro_rules! notifications {

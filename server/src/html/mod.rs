@@ -5,7 +5,7 @@ mod graph;
 
 use ambit_core::basics::id::TypedName;
 use ambit_core::problem::{Code, Problem};
-use ambit_core::view::assist::{TaskOverview, overview};
+use ambit_core::view::assist::{Finished, TaskOverview, overview};
 use ambit_core::view::timeline::Moment;
 use ambit_core::view::trace::{Trace, TracedTask, all_traces};
 use ambit_engine::{Result, Store, use_case};
@@ -19,7 +19,7 @@ pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
     if let Some(feature) = feature {
         traces.retain(|trace| trace.feature.as_ref() == Some(feature.id));
     }
-    let tasks = overview(&project, status.task.as_ref());
+    let tasks = overview(&project, status.task.as_ref(), Finished::All);
     let moments = use_case::history(store, None)?;
     let doubts = status.problems.iter().filter(|problem| casts_doubt_on_evidence(problem));
     let page = html! {

@@ -18,7 +18,8 @@ impl Announced {
     /// `is_in_view` says whether the user has the problem before their eyes already.
     pub fn update(&mut self, editor: &Editor, root: &Path, snapshot: &Snapshot, is_in_view: impl Fn(&Problem) -> bool) {
         let earlier = std::mem::take(&mut self.0);
-        for problem in snapshot.project_problems.iter().filter(|problem| awaits_answer(&snapshot.project, problem)) {
+        let problems = snapshot.focus_problems.iter().chain(snapshot.problems_beside_focus.iter());
+        for problem in problems.filter(|problem| awaits_answer(&snapshot.project, problem)) {
             let bind = |action| BoundAction::of(&snapshot.project, action);
             let choices: Vec<BoundAction> =
                 problem.actions.iter().cloned().map(|action| bind(action.into_button())).collect();

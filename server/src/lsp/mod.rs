@@ -13,7 +13,7 @@ mod views;
 mod workspace;
 
 use crate::editor::Editor;
-use crate::editor::protocol::Where;
+use crate::editor::protocol::{TasksWanted, Where};
 use ambit_engine::Cancel;
 use assist::Question;
 use command::Invocation;
@@ -99,8 +99,8 @@ impl Transport {
         self.ask(Event::Panic).await
     }
 
-    async fn tasks(&self, params: Where) -> jsonrpc::Result<Value> {
-        self.ask(|reply| Event::Query(Query::View(View::Tasks, params, reply))).await
+    async fn tasks(&self, params: TasksWanted) -> jsonrpc::Result<Value> {
+        self.ask(|reply| Event::Query(Query::View(View::Tasks(params.finished), params.at, reply))).await
     }
 
     async fn standing(&self, params: Where) -> jsonrpc::Result<Value> {

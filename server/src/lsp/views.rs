@@ -8,6 +8,7 @@ use ambit_core::problem::action::Action;
 use ambit_core::project::Project;
 use ambit_core::stored::actor::Via;
 use ambit_core::survey::Survey;
+use ambit_core::view::assist::Finished;
 use ambit_core::view::shown::BoundAction;
 use ambit_core::view::{assist, rows};
 use ambit_engine::Store;
@@ -20,7 +21,7 @@ const MOMENTS_SHOWN: usize = 200;
 /// What the latest snapshot answers at once.
 #[derive(Clone, Copy, Debug)]
 pub enum View {
-    Tasks,
+    Tasks(Finished),
     Standing,
 }
 
@@ -48,12 +49,12 @@ impl Workspace {
         let project = self.project()?;
         let survey = self.survey()?;
         Some(match view {
-            View::Tasks => self.overview(project, survey),
+            View::Tasks(finished) => self.overview(project, survey, finished),
             View::Standing => json!(assist::standing(project, survey, path)),
         })
     }
 
-    fn overview(&self, project: &Project, survey: &Survey) -> Value {
+    fn overview(&self, project: &Project, survey: &Survey, finished: Finished) -> Value {
         let root = self.store.repo().root();
         let command = |action| convert::command(&BoundAction::of(project, action), root);
         let row = |mut fields: Value, actions: Vec<Action>| {
@@ -61,7 +62,7 @@ impl Workspace {
             fields
         };
         let mut tasks = vec![];
-        for task in assist::overview(project, self.focus()) {
+        for task in assist::overview(project, self.focus(), finished) {
             tasks.push(row(json!(task), rows::on_task(project, self.focus(), &task.summary.id)));
         }
         let mut features = vec![];
@@ -85,6 +86,7 @@ impl Workspace {
         json!({
             "root": self.uri(&RepoPath::default()),
             "revision": self.revision(),
+            "older": project.ids().len() - tasks.len(),
             "tasks": tasks,
             "features": features,
             "commands": commands,
@@ -98,8 +100,8 @@ impl Workspace {
 }
 
 fn timeline(session: &Session) -> Option<Value> {
-    let moments = use_case::history(&session.store, None).ok()?;
-    let latest: Vec<_> = moments.iter().rev().take(MOMENTS_SHOWN).collect();
+    let mut latest = use_case::recent_history(&session.store, MOMENTS_SHOWN).ok()?;
+    latest.reverse();
     Some(json!({ "events": latest, "logs": session.repo().state_dir().to_string_lossy() }))
 }
 

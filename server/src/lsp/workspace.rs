@@ -234,7 +234,8 @@ impl Workspace {
             if is_overlaid {
                 problems.extend(project_problems(&self.project, &snapshot.survey));
             } else {
-                problems.extend_from_slice(&snapshot.project_problems);
+                problems.extend_from_slice(&snapshot.focus_problems);
+                problems.extend_from_slice(&snapshot.problems_beside_focus);
             }
         }
         self.problems.clear();

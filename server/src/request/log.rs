@@ -38,7 +38,11 @@ impl EditorRequest for Log {
     const MENU: Option<Menu> = Some(Menu::titled("Show Recent Events").fields(&[Field::optional("task", Input::Task)]));
 
     fn run_in_editor(self, call: &Call) -> Result<Outcome> {
-        let moments = use_case::history(&call.session.store, typed_name(self.task).as_ref())?;
+        let store = &call.session.store;
+        let moments = match typed_name(self.task) {
+            Some(target) => use_case::history(store, Some(&target))?,
+            None => use_case::recent_history(store, ROWS_SHOWN)?,
+        };
         if moments.is_empty() {
             return Ok(Outcome::said("Nothing has happened yet."));
         }

@@ -198,7 +198,7 @@ fn the_readers_of_source() {
             let empty = Source::new(&path, "");
             for facts in source.test_facts().into_iter().take(3) {
                 let test = TestRef { file: path.clone(), name: facts.name };
-                assert!(source.with_only(&path, &test, &empty).len() <= input.len());
+                assert!(source.with_only(&path, std::slice::from_ref(&test), &empty).len() <= input.len());
             }
             source.tests_on(&source);
         },

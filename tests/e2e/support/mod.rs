@@ -1,12 +1,14 @@
 mod editor;
 mod feature;
 mod forge;
+mod mcp;
 mod sandbox;
 mod terminal;
 
 pub use editor::Editor;
 pub use feature::{FEATURE, SETTINGS, SPEC};
 pub use forge::Forge;
+pub use mcp::McpClient;
 pub use sandbox::{Output, PROJECT, Sandbox};
 pub use terminal::Terminal;
 

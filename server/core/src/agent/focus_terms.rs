@@ -28,7 +28,7 @@ impl FocusTerms {
         }
         let partial = Project {
             config_file: Arc::new(config_file),
-            task_files: Arc::new(task_files),
+            unshelved_files: Arc::new(task_files),
             journal: Arc::new(journal),
             ..Project::default()
         };

@@ -170,7 +170,9 @@ fn urgent_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems.extend(config_change(project));
     // A task that was handed in may be rejected while the agent is on another.
     let may_be_own = |other: &&TaskId| task == Some(*other) || other.feature().is_none();
-    problems.extend(project.ledger.tasks().filter(may_be_own).filter_map(|other| rejection_problem(project, other)));
+    problems.extend(
+        project.ledger.unshelved_tasks().filter(may_be_own).filter_map(|other| rejection_problem(project, other)),
+    );
     problems.extend(drift_problems(project));
     problems
 }

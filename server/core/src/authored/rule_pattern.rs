@@ -8,6 +8,7 @@ use ast_grep_config::{GlobalRules, RuleConfig, SerializableRuleConfig};
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Node, NodeMatch};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::error::Error;
 use std::ops::Range;
@@ -27,7 +28,7 @@ pub struct Pattern {
     matchers: Vec<(Grammar, OnceLock<Compiled>)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hit {
     pub lines: Lines,
     /// The first line of the matched code, which tells it from other hits while lines move.

@@ -21,6 +21,10 @@ impl TaskId {
         Self(typed.strip_suffix(".md").unwrap_or(typed).to_owned())
     }
 
+    pub(crate) fn known(id: String) -> Self {
+        Self(id)
+    }
+
     pub fn of_file(path: &RepoPath) -> Option<Self> {
         if path.extension() != Some("md") || path.name().starts_with('.') {
             return None;
@@ -152,6 +156,10 @@ impl Digest {
     pub fn of(value: &impl Serialize) -> Self {
         let json = serde_json::to_value(value).expect("Ambit's values have text keys");
         Self::of_bytes(canonical_json(json).as_bytes())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 
     pub fn short(&self) -> &str {

@@ -182,7 +182,7 @@ fn select(project: &Project, target: Option<ApprovalTarget>) -> Result<Selection
     }
 
     let is_waiting = |task: &&TaskId| !project.state(task).is_finished() && awaits_approval(project, task);
-    let waiting: Vec<&TaskId> = project.task_files.keys().filter(is_waiting).collect();
+    let waiting: Vec<&TaskId> = project.unshelved_files.keys().filter(is_waiting).collect();
     if let [only] = waiting[..] {
         return Ok(Selection { takes_config, task: Some(only.clone()) });
     }

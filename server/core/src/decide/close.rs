@@ -236,7 +236,7 @@ fn finish(project: &Project, context: &RequestContext, focus: Focus, receipt: Re
     }
     let waits_only_for_this =
         |task: &&TaskId| !project.state(task).is_finished() && project.open_dependencies(task) == [focus.id.clone()];
-    let now_ready = list(project.task_files.keys().filter(waits_only_for_this));
+    let now_ready = list(project.unshelved_files.keys().filter(waits_only_for_this));
     if !now_ready.is_empty() {
         message += &format!("\nNow ready: {now_ready}.");
     }

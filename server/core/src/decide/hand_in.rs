@@ -15,6 +15,7 @@ use crate::status::{blocked_problems, contract_change, open_objections, open_wea
 use crate::stored::journal::Event;
 use crate::stored::ledger::ids_of;
 use crate::stored::record::{Body, PassedProof, Receipt, Ruling, StoredRecord};
+use crate::stored::shelf::Clue;
 use crate::survey::Survey;
 
 /// What stands between an agent and the end of its work on the focus. That leaves out what a person judges afterwards.
@@ -135,8 +136,12 @@ fn is_for_a_person_to_judge(problem: &Problem) -> bool {
 fn is_as_rejected(project: &Project, attempt: &Receipt) -> bool {
     let changes = &attempt.work.changes;
     let is_known = |new: &RecordedChange| {
-        let mut recorded =
-            project.ledger.all().filter_map(StoredRecord::proven_work).flat_map(|proof| &proof.work.changes);
+        let left = Clue::Left(&new.path, &new.change.after).id();
+        let mut recorded = project
+            .ledger
+            .records(|card| card.has(left))
+            .filter_map(StoredRecord::proven_work)
+            .flat_map(|proof| &proof.work.changes);
         recorded.any(|old| old.path == new.path && old.change.after == new.change.after)
     };
     project.last_proof(&attempt.work.task).is_some_and(|old| {

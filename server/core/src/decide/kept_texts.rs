@@ -65,7 +65,8 @@ fn sources_of(project: &Project, stored: &StoredRecord) -> Vec<RepoPath> {
     match stored.body() {
         Body::Feature(record) => {
             let folder = record.feature.folder();
-            let written = project.documents.keys().cloned().chain(project.task_files.keys().map(TaskId::file));
+            let tasks = project.task_files(|card| card.task.feature().as_ref() == Some(&record.feature));
+            let written = project.documents.keys().cloned().chain(tasks.into_keys().map(TaskId::file));
             let mut sources: Vec<RepoPath> = written.filter(|path| path.is_within(folder.as_str())).collect();
             sources.push(record.feature.config_file());
             sources

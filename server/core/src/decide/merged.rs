@@ -35,9 +35,12 @@ pub fn require_committed(uncommitted: &[RepoPath]) -> Result<(), Refusal> {
 
 /// The receipts that came with the change, oldest first. `is_new` says whether the base lacks the record at a path.
 pub fn new_receipts(project: &Project, mut is_new: impl FnMut(&RepoPath) -> bool) -> Vec<&StoredRecord> {
-    let mut receipts: Vec<&StoredRecord> = project.ledger.all().collect();
-    receipts.retain(|stored| stored.receipt().is_some());
-    receipts.extend(project.ledger.unanswered());
+    let ledger = &project.ledger;
+    let is_unanswered = |stored: &StoredRecord| {
+        stored.handed_in().is_some_and(|attempt| ledger.standing(&attempt.work.task).contains(&stored))
+    };
+    let mut receipts: Vec<&StoredRecord> = ledger.records(|card| card.records.iter().any(&mut is_new)).collect();
+    receipts.retain(|stored| stored.receipt().is_some() || is_unanswered(stored));
     receipts.retain(|stored| is_new(&stored.path()));
     receipts.sort_by_key(|stored| (project.ledger.record_of_work(stored).record.at, &stored.id));
     receipts

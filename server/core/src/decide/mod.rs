@@ -53,7 +53,7 @@ pub use reconcile::{DriftAnswer, describe_drift, drifted, keep_drifted, may_reco
 pub use requests::{describe_requests, reject_requests, request};
 pub use restore::{forget, restore};
 pub use rulings::{accept, attest, disown, select_changes};
-pub use start::{Beginning, Origin, others_changes, reopen, start};
+pub use start::{Beginning, Origin, reopen, start};
 pub use undo::{Undo, is_edited_since_revert, select_undo};
 pub use verify::{Batch, batches, checks_to_close, checks_to_verify, runnable, unsaved_problem, verify_problems};
 

@@ -68,7 +68,8 @@ pub struct PullRequest {
 /// The plan and the records that every one of a feature's branches needs, with the records of `task`.
 pub fn shared_files(feature: Feature, task: Option<&TaskId>) -> BTreeSet<RepoPath> {
     let kb = &feature.project.kb;
-    let records = feature.project.ledger.all().filter(|stored| is_shared(feature, task, stored.body()));
+    let records = feature.project.ledger.records(|card| feature.has_task(&card.task));
+    let records = records.filter(|stored| is_shared(feature, task, stored.body()));
     let mut files: BTreeSet<RepoPath> = records.map(StoredRecord::path).collect();
     files.extend([feature.id.config_file(), RepoPath::known(CONFIG), RepoPath::known(GLOSSARY)]);
     files.extend(Artefact::ALL.map(|artefact| feature.id.folder().join(artefact.file_name())));
@@ -114,8 +115,8 @@ pub fn overdue_shipments(feature: Feature, before: Option<&TaskId>, uncommitted:
     if feature.strategy() != BranchStrategy::SingleBranch {
         return vec![];
     }
-    let mut records: Vec<&StoredRecord> =
-        feature.project.ledger.all().filter(|stored| uncommitted.contains(&stored.path())).collect();
+    let mut records: Vec<&StoredRecord> = feature.project.ledger.records(|card| feature.has_task(&card.task)).collect();
+    records.retain(|stored| uncommitted.contains(&stored.path()));
     sort_oldest_first(&mut records);
     let mut shipments = vec![];
     for stored in records {

@@ -2,7 +2,6 @@
 
 use super::{Decision, RequestContext, unknown_keys};
 use crate::authored::config::Approvals;
-use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::{TaskId, TypedName};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{list, shell_word};
@@ -16,11 +15,10 @@ use crate::status::tasks::rejection_problem;
 use crate::status::{blocked_problems, config_change, contract_change};
 use crate::stored::base::Baseline;
 use crate::stored::journal::{Event, Start, Work};
-use crate::stored::ledger::{ids_of, sort_oldest_first};
+use crate::stored::ledger::ids_of;
 use crate::stored::record::{Body, Handoff, StoredRecord};
 use crate::survey::offer::Offer;
 use crate::survey::scope::{Reach, Scope};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A start that may go ahead, once the engine has taken its baseline.
@@ -238,26 +236,4 @@ impl Beginning<'_> {
         }
         message + &self.warnings
     }
-}
-
-/// The changes that other tasks have recorded, by path and oldest first. Only those that `counts` admits are given.
-pub fn others_changes<'a>(
-    project: &'a Project,
-    task: &TaskId,
-    mut counts: impl FnMut(&StoredRecord, &RecordedChange) -> bool,
-) -> BTreeMap<&'a RepoPath, Vec<&'a Change>> {
-    let others = project.ledger.tasks().filter(|other| *other != task);
-    let standing = others.flat_map(|other| project.ledger.standing(other));
-    let mut records: Vec<&StoredRecord> = standing.map(|stored| project.ledger.record_of_work(stored)).collect();
-    sort_oldest_first(&mut records);
-    let mut changes: BTreeMap<&RepoPath, Vec<&Change>> = BTreeMap::new();
-    for stored in records {
-        let Some(work) = stored.body().work() else { continue };
-        for recorded in &work.changes {
-            if counts(stored, recorded) {
-                changes.entry(&recorded.path).or_default().push(&recorded.change);
-            }
-        }
-    }
-    changes
 }

@@ -3,6 +3,7 @@
 use super::{Project, State};
 use crate::basics::id::TaskId;
 use crate::stored::record::{Body, Receipt, Rejection, StoredRecord};
+use crate::stored::shelf::Ending;
 
 impl Project {
     /// The attempt that waits for a person to accept or reject it.
@@ -27,6 +28,9 @@ impl Project {
 
     /// Whether the task is done because it was merged, with no acceptance of its own.
     pub fn is_merged(&self, task: &TaskId) -> bool {
+        if let Some(card) = self.card(task) {
+            return matches!(card.ending, Ending::Merged(_));
+        }
         let standing = self.ledger.standing(task);
         standing.iter().all(|stored| stored.receipt().is_none())
             && standing.iter().any(|stored| self.ledger.merged.contains(&stored.id))

@@ -4,8 +4,9 @@ use super::Project;
 use crate::authored::artefact::Artefact;
 use crate::authored::document::Document;
 use crate::authored::feature_config::FeatureConfigFile;
-use crate::basics::id::FeatureId;
+use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::{GLOSSARY, RepoPath};
+use crate::stored::record::StoredRecord;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -29,16 +30,17 @@ impl Project {
 
     /// The files that `documents` should hold. An intent may name more of them, so ask again after reading one.
     pub fn wanted_documents(&self) -> BTreeSet<RepoPath> {
-        let written = self.task_files.iter().map(|(task, file)| (task, &file.contract));
-        let recorded = self.ledger.all().filter_map(|stored| stored.body().task().zip(stored.body().contract()));
-        let mut wanted = BTreeSet::new();
-        for (task, contract) in written.chain(recorded) {
-            for requirement in &contract.requirements {
-                if let Some(address) = self.requirement_address(task, requirement) {
-                    wanted.insert(address.path);
-                }
-            }
+        let mut named: Vec<(&TaskId, &String)> = vec![];
+        let written = self.unshelved_files.iter().map(|(task, file)| (task, &file.contract));
+        let bodies = self.ledger.records(|_| false).map(StoredRecord::body);
+        for (task, contract) in written.chain(bodies.filter_map(|body| body.task().zip(body.contract()))) {
+            named.extend(contract.requirements.iter().map(|requirement| (task, requirement)));
         }
+        for card in self.ledger.shelf.cards() {
+            named.extend(card.requirements.iter().map(|requirement| (&card.task, requirement)));
+        }
+        let addresses = named.into_iter().filter_map(|(task, requirement)| self.requirement_address(task, requirement));
+        let mut wanted: BTreeSet<RepoPath> = addresses.map(|address| address.path).collect();
         for feature in self.features() {
             wanted.extend(Artefact::ALL.map(|artefact| feature.path_of(artefact)));
             wanted.extend(feature.decision_records());

@@ -2,6 +2,7 @@
 //! once it is done.
 
 use super::Project;
+use crate::authored::document::Requirement;
 use crate::basics::contract::Contract;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::RepoPath;
@@ -10,6 +11,7 @@ use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::stored::ledger::live;
 use crate::stored::record::{Body, Receipt, StatedRequirement, StoredRecord, Wording};
+use crate::stored::shelf::{Card, Clue, Ending};
 use serde::Serialize;
 
 /// A requirement that no longer says what a task was approved or built for.
@@ -56,8 +58,8 @@ impl Project {
         let mut wording = Wording::new();
         for written in &contract.requirements {
             let Some((_path, requirement)) = self.requirement(task, written) else { continue };
-            let text = requirement.text.clone();
-            wording.insert(written.clone(), StatedRequirement { hash: Digest::of_bytes(text.as_bytes()), text });
+            let stated = StatedRequirement { hash: hash_of(requirement), text: requirement.text.clone() };
+            wording.insert(written.clone(), stated);
         }
         wording
     }
@@ -85,7 +87,8 @@ impl Project {
         if self.documents.is_empty() {
             return vec![];
         }
-        let mut drift: Vec<Rewording> = self.ledger.tasks().flat_map(|task| self.drift_of(task)).collect();
+        let tasks = self.ledger.tasks(|card| self.may_have_drifted(card));
+        let mut drift: Vec<Rewording> = tasks.flat_map(|task| self.drift_of(task)).collect();
         drift.sort_by(|a, b| a.requirement.cmp(&b.requirement).then_with(|| a.task.cmp(&b.task)));
         drift
     }
@@ -111,8 +114,16 @@ impl Project {
         live(self.ledger.about_task(task).iter().filter(reconciles_standing_receipt).collect())
     }
 
+    pub(crate) fn may_have_drifted(&self, card: &Card) -> bool {
+        let is_as_built = |written: &String| {
+            let hash = self.requirement(&card.task, written).map(|(_, requirement)| hash_of(requirement));
+            card.has(Clue::BuiltFor(written, hash.as_ref()).id())
+        };
+        card.ending != Ending::Dropped && !card.requirements.iter().all(is_as_built)
+    }
+
     /// Each wording of its requirements that a done task counts as built for.
-    fn accepted_wordings<'a>(&'a self, task: &TaskId, receipt: &'a Receipt) -> Vec<&'a Wording> {
+    pub(crate) fn accepted_wordings<'a>(&'a self, task: &TaskId, receipt: &'a Receipt) -> Vec<&'a Wording> {
         let mut wordings = vec![];
         for stored in self.reconciliations(task) {
             if let Body::Reconciliation(reconciliation) = stored.body() {
@@ -162,6 +173,10 @@ impl Project {
         }
         (task.file(), self.line_of_requirement(task, written))
     }
+}
+
+fn hash_of(requirement: &Requirement) -> Digest {
+    Digest::of_bytes(requirement.text.as_bytes())
 }
 
 fn drift_problem(project: &Project, rewording: &Rewording) -> Problem {

@@ -7,9 +7,9 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::did_you_mean;
 use crate::problem::Refusal;
 use crate::stored::feature_record::{FeatureRecord, Plan};
-use crate::stored::ledger::{ids_of, live};
+use crate::stored::ledger::live;
 use crate::stored::record::{Receipt, StoredRecord};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Feature<'a> {
     pub feature_config: &'a FeatureConfig,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FeatureSummary {
     pub id: FeatureId,
     pub title: String,
@@ -137,11 +137,13 @@ impl<'a> Feature<'a> {
     pub fn tasks(self) -> BTreeSet<&'a TaskId> {
         // Task files are sorted by id, so those of one feature are next to each other.
         let first_possible = TaskId::new(&format!("{}/", self.id));
-        let from_first = self.project.task_files.range(first_possible..).map(|(task, _)| task);
+        let cards = self.project.ledger.shelf.cards_from(&first_possible).take_while(|card| self.has_task(&card.task));
+        let shelved = cards.filter(|card| card.has_file).map(|card| &card.task);
+        let from_first = self.project.unshelved_files.range(first_possible..).map(|(task, _)| task);
         let written = from_first.take_while(|task| self.has_task(task));
         let approved = self.plan().into_iter().flat_map(|plan| &plan.tasks);
         let worked_on = self.record.into_iter().flat_map(|record| record.outcomes.keys());
-        written.chain(approved).chain(worked_on).collect()
+        written.chain(shelved).chain(approved).chain(worked_on).collect()
     }
 
     /// Whether the task's id puts it in this feature.
@@ -156,7 +158,7 @@ impl<'a> Feature<'a> {
 
     /// For each task, the ids of the records that say where it stands.
     pub fn outcomes(self) -> BTreeMap<TaskId, Vec<Digest>> {
-        self.tasks().into_iter().map(|task| (task.clone(), ids_of(self.project.ledger.standing(task)))).collect()
+        self.tasks().into_iter().map(|task| (task.clone(), self.project.ledger.standing_ids(task))).collect()
     }
 
     pub fn receipts(self) -> Vec<&'a Receipt> {

@@ -72,6 +72,11 @@ pub fn approvals<'a>(ledger: &'a Ledger, journal: &'a Journal) -> Vec<&'a Stored
 }
 
 impl Kb {
+    /// It covers the rules in force.
+    pub fn digest(&self) -> Digest {
+        Digest::of(&(&self.written, &self.approved))
+    }
+
     /// Compiling a pattern is slow, so whatever has not changed is taken over from the `earlier` knowledge base.
     pub fn new(written: RuleTexts, approvals: Vec<&StoredRecord>, earlier: &Arc<Self>) -> Arc<Self> {
         let approvals = live(approvals);

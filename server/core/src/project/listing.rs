@@ -3,15 +3,16 @@
 use super::feature::{Feature, FeatureSummary};
 use super::{Project, State};
 use crate::basics::id::TaskId;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use std::collections::BTreeSet;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Listing {
     pub tasks: Vec<TaskSummary>,
     pub features: Vec<FeatureSummary>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TaskSummary {
     pub id: TaskId,
     pub title: String,
@@ -32,7 +33,11 @@ impl Project {
 
     /// Every task. The one in focus comes first, and the others follow by state and then by id.
     pub fn list(&self) -> Vec<TaskSummary> {
-        let mut tasks: Vec<TaskSummary> = self.ids().into_iter().map(|task| self.summary(task)).collect();
+        self.list_of(self.ids())
+    }
+
+    pub(crate) fn list_of(&self, tasks: BTreeSet<&TaskId>) -> Vec<TaskSummary> {
+        let mut tasks: Vec<TaskSummary> = tasks.into_iter().map(|task| self.summary(task)).collect();
         tasks.sort_by_key(|task| (!task.focus, task.state));
         tasks
     }
@@ -40,7 +45,7 @@ impl Project {
     /// The tasks that can be worked on now: the one in focus, the paused ones, and then those not begun.
     /// Tasks whose files are not complete come last.
     pub fn ready(&self) -> Vec<TaskSummary> {
-        let mut tasks = self.list();
+        let mut tasks = self.list_of(self.unshelved_ids());
         tasks.retain(|task| task.focus || (task.can_start() && self.handed_in(&task.id).is_none()));
         tasks.sort_by_cached_key(|task| !task.focus && !self.has_complete_file(&task.id));
         tasks

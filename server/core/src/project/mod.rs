@@ -18,6 +18,7 @@ pub(crate) mod plan;
 mod prompt;
 mod requests;
 pub mod requirement;
+mod shelf;
 mod state;
 mod tasks;
 
@@ -43,7 +44,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Project {
     pub config_file: Arc<ConfigFile>,
-    pub task_files: Arc<BTreeMap<TaskId, Arc<TaskFile>>>,
+    /// The files of the tasks that are not on the shelf. That takes in each one that is not finished.
+    pub unshelved_files: Arc<BTreeMap<TaskId, Arc<TaskFile>>>,
     pub feature_configs: Arc<BTreeMap<FeatureId, FeatureConfigFile>>,
     /// The Markdown files that features and requirements are in, even those that are missing.
     pub documents: Arc<BTreeMap<RepoPath, Arc<Document>>>,
@@ -68,7 +70,8 @@ impl Project {
         }
         if let Some(task) = TaskId::of_file(path) {
             let file = TaskFile::parse(&task, text);
-            Arc::make_mut(&mut self.task_files).insert(task, Arc::new(file));
+            self.unshelve(|card| card.task == task);
+            Arc::make_mut(&mut self.unshelved_files).insert(task, Arc::new(file));
         } else if path.as_str() == CONFIG {
             self.config_file = Arc::new(ConfigFile::parse(text));
         } else if self.documents.contains_key(path) {

@@ -9,6 +9,7 @@ use crate::basics::path::RepoPath;
 use crate::lang::role;
 use crate::stored::finding::Finding;
 use crate::stored::record::Receipt;
+use crate::stored::shelf::Clue;
 use crate::stored::subject::Subject;
 use crate::survey::Survey;
 use crate::survey::offer::{Offer, Tracking};
@@ -58,7 +59,8 @@ impl Project {
 
     /// Whether a model may read a file that git does not track. It may if that is part of a plan, or some task's work.
     pub fn may_show_untracked(&self, survey: &Survey, path: &RepoPath) -> bool {
-        let mut attempts = self.ledger.all().filter_map(|stored| stored.body().attempt());
+        let changed = Clue::Changed(path).id();
+        let mut attempts = self.ledger.records(|card| card.has(changed)).filter_map(|stored| stored.body().attempt());
         self.is_work_of_focus(survey, path)
             || attempts.any(|attempt| is_work_of_attempt(attempt, path))
             || self.is_part_of_a_plan(path)

@@ -7,6 +7,7 @@ use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::basics::text::did_you_mean;
 use crate::problem::{Code, Problem};
+use crate::stored::shelf::Card;
 use std::collections::BTreeMap;
 
 /// Where an entry of a task's `requirements` points. There may be no requirement there.
@@ -42,7 +43,9 @@ impl Project {
     /// For each requirement of a file, by its id in capitals, the tasks that name it and are not dropped.
     pub fn tasks_by_requirement(&self, path: &RepoPath) -> BTreeMap<String, Vec<&TaskId>> {
         let mut tasks: BTreeMap<String, Vec<&TaskId>> = BTreeMap::new();
-        for task in self.ids() {
+        let mut candidates = self.unshelved_ids();
+        candidates.extend(self.ledger.shelf.fetch(|card| self.may_name_requirement_in(card, path)));
+        for task in candidates {
             let in_file = self.task_file(task).map(|file| &file.contract);
             let Some(contract) = in_file.or_else(|| self.contract(task)) else { continue };
             for written in &contract.requirements {
@@ -53,6 +56,12 @@ impl Project {
             }
         }
         tasks
+    }
+
+    pub(crate) fn may_name_requirement_in(&self, card: &Card, path: &RepoPath) -> bool {
+        let mut addresses =
+            card.requirements.iter().filter_map(|written| self.requirement_address(&card.task, written));
+        addresses.any(|address| address.path == *path)
     }
 
     /// The line of the task's file that has this entry of `requirements`.

@@ -4,6 +4,7 @@ use super::Project;
 use crate::basics::contract::{Criterion, Proof};
 use crate::basics::id::TaskId;
 use crate::stored::record::{Body, Handoff, Receipt, StoredRecord, Waiver};
+use crate::stored::shelf::{Clue, Ending};
 use crate::stored::subject::Subject;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -110,6 +111,9 @@ impl Project {
 
     /// The state that the ledger alone gives. Where a merge leaves several records standing, the furthest counts.
     pub(super) fn recorded_state(&self, task: &TaskId) -> Option<State> {
+        if let Some(card) = self.card(task) {
+            return Some(if card.ending == Ending::Dropped { State::Dropped } else { State::Done });
+        }
         let standing = self.ledger.standing(task);
         let has = |is_kind: fn(&Body) -> bool| standing.iter().any(|stored| is_kind(stored.body()));
         if standing.is_empty() {
@@ -149,8 +153,9 @@ impl Project {
     fn waivers_since_close(&self, task: &TaskId) -> Vec<&Waiver> {
         let time_of_work = |stored: &StoredRecord| self.ledger.record_of_work(stored).record.at;
         let closed_at = self.ledger.standing(task).into_iter().map(time_of_work).max();
-        let closings =
-            self.ledger.all().filter(|stored| stored.receipt().is_some() || self.ledger.merged.contains(&stored.id));
+        let has_waiver = Clue::HasWaiver.id();
+        let records = self.ledger.records(|card| card.has(has_waiver) && Some(card.last_at) > closed_at);
+        let closings = records.filter(|stored| stored.receipt().is_some() || self.ledger.merged.contains(&stored.id));
         let later = closings.filter(|stored| Some(time_of_work(stored)) > closed_at);
         later.filter_map(|stored| stored.body().attempt()).flat_map(Receipt::waivers).collect()
     }

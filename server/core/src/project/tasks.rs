@@ -7,26 +7,40 @@ use crate::basics::id::{TaskId, TypedName};
 use crate::basics::text::did_you_mean;
 use crate::problem::Refusal;
 use crate::stored::record::Body;
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use crate::stored::shelf::Card;
+use std::collections::{BTreeMap, BTreeSet};
 
 impl Project {
     pub fn task_file(&self, task: &TaskId) -> Option<&TaskFile> {
-        self.task_files.get(task).map(Arc::as_ref)
+        match self.unshelved_files.get(task) {
+            Some(file) => Some(file),
+            None => self.ledger.shelf.papers(task)?.file.as_deref(),
+        }
+    }
+
+    /// The tasks that have a file, in order. Of those on the shelf, it gives only the ones whose cards are wanted.
+    pub fn task_files(&self, is_wanted: impl FnMut(&Card) -> bool) -> BTreeMap<&TaskId, &TaskFile> {
+        let tasks = self.unshelved_files.keys().chain(self.ledger.shelf.fetch(is_wanted));
+        tasks.filter_map(|task| Some((task, self.task_file(task)?))).collect()
     }
 
     /// A task that has been worked on exists even after its file is deleted.
     pub fn exists(&self, task: &TaskId) -> bool {
-        self.task_files.contains_key(task)
+        self.unshelved_files.contains_key(task)
             || self.recorded_state(task).is_some()
             || self.journal.focus.as_ref() == Some(task)
     }
 
     /// Every task that exists.
     pub fn ids(&self) -> BTreeSet<&TaskId> {
-        let recorded = self.ledger.tasks().chain(&self.journal.focus);
-        let without_file = recorded.filter(|task| !self.task_files.contains_key(*task) && self.exists(task));
-        self.task_files.keys().chain(without_file).collect()
+        self.unshelved_ids().into_iter().chain(self.ledger.shelf.cards().map(|card| &card.task)).collect()
+    }
+
+    /// The tasks that exist, and are not on the shelf. That takes in each one that is not finished.
+    pub fn unshelved_ids(&self) -> BTreeSet<&TaskId> {
+        let recorded = self.ledger.unshelved_tasks().chain(&self.journal.focus);
+        let without_file = recorded.filter(|task| !self.unshelved_files.contains_key(*task) && self.exists(task));
+        self.unshelved_files.keys().chain(without_file).collect()
     }
 
     /// The task that a typed name means: the one with that id in any letter case, or the only one
@@ -57,6 +71,9 @@ impl Project {
 
     /// The title in the task's file. If that is gone, a record gives the title, or else the id serves as one.
     pub fn title(&self, task: &TaskId) -> String {
+        if let Some(card) = self.card(task) {
+            return card.title.clone();
+        }
         if let Some(file) = self.task_file(task) {
             return file.title.clone();
         }

@@ -23,8 +23,8 @@ const BUILD_FOLDER_SETTINGS: &[&str] = &["--target-dir", "CARGO_TARGET_DIR"];
 pub enum Stage<'a> {
     /// The copy has the task's tests, and none of its other changes.
     Without,
-    /// The copy has just one of the task's tests, since what only the others need may have kept it from running.
-    Alone(&'a TestRef),
+    /// The copy has just these of the task's tests, since what only the others need may have kept them from running.
+    Alone(&'a [TestRef]),
     /// This follows a failure: with the change made in the copy, the test has to pass.
     With,
     /// This follows a pass: with the changed files ruined in the copy, the test has to notice.
@@ -60,18 +60,22 @@ impl Stage<'_> {
         let file = ChangedFile::new(path, change, texts);
         match self {
             Self::Without => file.with_tests_only(contract),
-            Self::Alone(test) => file.with_one_test(test, contract),
+            Self::Alone(tests) => file.with_some_tests(tests, contract),
             Self::With => Part::After,
             Self::Ruined => file.ruined(contract),
             Self::Base => Part::Before,
         }
     }
 
-    /// Whether `test` may give a result by itself, though it gave only `without` among the others.
-    pub fn may_build_alone(test: &TestRef, without: &CheckResult) -> bool {
+    /// Whether `test` may give another result by itself than it gave among others. `tried` is its file as the copy had
+    /// it then, and `base` as the base has it.
+    pub fn may_build_alone(test: &TestRef, result: &CheckResult, tried: &Source, base: &Source) -> bool {
+        if result.outcome == CheckOutcome::FailedToBuild {
+            let is_own = |(path, line): &(RepoPath, u32)| *path == test.file && tried.keeps_line_for(test, *line, base);
+            return !result.place.as_ref().is_some_and(is_own);
+        }
         let is_compiled = Grammar::of(&test.file).is_some_and(|grammar| grammar.language().replay.is_compiled);
-        without.outcome == CheckOutcome::FailedToBuild
-            || (is_compiled && without.outcome == CheckOutcome::Error && without.place.is_some())
+        is_compiled && result.outcome == CheckOutcome::Error && result.place.is_some()
     }
 
     /// The stage of the control run, which shows that the run that gave `without` used the copy's source.
@@ -179,13 +183,13 @@ impl<'a> ChangedFile<'a> {
         Part::Before
     }
 
-    fn with_one_test(&self, test: &TestRef, contract: &Contract) -> Part {
+    fn with_some_tests(&self, tests: &[TestRef], contract: &Contract) -> Part {
         let part = self.with_tests_only(contract);
         let Some(Versions { before, after }) = &self.versions else { return part };
         match part {
             Part::Before => Part::Before,
-            Part::After => Part::Text(after.with_only(self.path, test, before)),
-            Part::Text(text) => Part::Text(Source::new(self.path, text).with_only(self.path, test, before)),
+            Part::After => Part::Text(after.with_only(self.path, tests, before)),
+            Part::Text(text) => Part::Text(Source::new(self.path, text).with_only(self.path, tests, before)),
         }
     }
 

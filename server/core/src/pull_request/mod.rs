@@ -26,7 +26,7 @@ use crate::stored::actor::AgentMark;
 use crate::stored::comparison::{Account, Comparison, Objection, ObjectionKind};
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::stored::ledger::{Ledger, sort_oldest_first};
-use crate::stored::record::{Receipt, Ruling, StoredRecord, Waiver, joint_contract};
+use crate::stored::record::{Receipt, Ruling, StoredRecord, Waiver, joint_contract, task_in_name};
 use crate::suite::TaskProofs;
 use crate::survey::breach::breach_problems;
 
@@ -40,9 +40,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 /// A pull request: the project as it proposes it, and as the base has it.
 pub struct PullRequest<'a> {
     pub base_name: &'a str,
-    /// Its journal is empty, because the check trusts nothing that is not committed.
+    /// Its journal is empty, because the check trusts nothing that is not committed. Each task on its shelf is just as
+    /// the base has it.
     pub project: &'a Project,
-    /// The records of the commit that it branched from.
+    /// The records of the commit that it branched from. Those of the tasks on that shelf may be left out.
     pub base_ledger: &'a Ledger,
     pub base_config: Option<&'a Config>,
     /// The files under `.ambit/` that differ from that commit.
@@ -100,10 +101,18 @@ pub struct Demands {
     pub approval: bool,
 }
 
+/// Takes off the shelf each task that has its file or a record among these, which differ from the base.
+pub fn unshelve_changed(project: &mut Project, changed_files: &BTreeSet<RepoPath>) {
+    let task_of = |path: &RepoPath| if path.is_record() { Some(task_in_name(path)) } else { TaskId::of_file(path) };
+    let changed: HashSet<TaskId> = changed_files.iter().filter_map(task_of).collect();
+    project.unshelve(|card| changed.contains(&card.task));
+}
+
 impl<'a> PullRequest<'a> {
     /// The records that the base lacks, oldest first.
     fn new_records(&self) -> Vec<&'a StoredRecord> {
-        let mut records: Vec<_> = self.project.ledger.all().filter(|stored| !self.base_ledger.has(stored)).collect();
+        let mut records: Vec<_> = self.project.ledger.records(|_| false).collect();
+        records.retain(|stored| !self.base_ledger.has(stored));
         sort_oldest_first(&mut records);
         records
     }
@@ -378,13 +387,14 @@ impl<'a> PullRequest<'a> {
     fn ledger_problems(&self) -> Vec<Problem> {
         let project = self.project;
         let base = self.base_name;
-        let written = project.task_files.values().flat_map(|file| &file.problems).chain(&project.config_file.problems);
+        let written =
+            project.unshelved_files.values().flat_map(|file| &file.problems).chain(&project.config_file.problems);
         let all = project.ledger.problems.iter().chain(written.filter(|problem| problem.is_error()));
         let is_in_change =
             |problem: &&Problem| problem.path.as_ref().is_some_and(|path| self.changed_files.contains(path));
         let mut problems: Vec<Problem> = all.filter(is_in_change).cloned().collect();
 
-        for old in self.base_ledger.all().filter(|old| !project.ledger.has(old)) {
+        for old in self.base_ledger.records(|_| true).filter(|old| !project.ledger.has(old)) {
             let path = old.path();
             problems.retain(|problem| problem.path.as_ref() != Some(&path));
             let message = format!("This record of {base} was changed or removed.");

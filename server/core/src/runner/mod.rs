@@ -140,8 +140,8 @@ pub trait TestRunner: Sync {
         bench.run(&self.command(bench, group))
     }
 
-    /// Whether one unknown name or broken import keeps the others from running. If so, each test that a report leaves
-    /// out gets a run of its own.
+    /// Whether one unknown name or broken import keeps the others from running. If so, the tests that a report leaves
+    /// out are run again without it.
     fn stops_at_one_bad_test(&self) -> bool {
         false
     }

@@ -12,7 +12,7 @@ use std::iter;
 pub fn graph_problems(project: &Project) -> Vec<Problem> {
     let mut problems = vec![];
     let mut graph = Graph::default();
-    for (task, file) in project.task_files.iter() {
+    for (task, file) in project.unshelved_files.iter() {
         if file.places.dependencies.is_empty() || project.state(task).is_finished() {
             continue;
         }
@@ -46,7 +46,7 @@ pub fn blocked_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
 }
 
 fn unknown_dependency(project: &Project, task: &TaskId, written: &TaskId) -> Problem {
-    let others = project.task_files.keys().filter(|other| *other != task).map(TaskId::as_str);
+    let others = project.ids().into_iter().filter(|other| *other != task).map(TaskId::as_str);
     let hint = did_you_mean(written.as_str(), others).unwrap_or("`ambit list` shows the tasks' ids.".into());
     let message = format!("Task {task} is blocked by `{written}`, and there is no such task.");
     Problem::new(Code::UnknownDependency, message).hint(hint)

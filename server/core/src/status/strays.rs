@@ -9,8 +9,8 @@ use crate::basics::text::{Lines, list, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::{Focus, Project};
-use crate::stored::record::Handoff;
-use crate::stored::record::StoredRecord;
+use crate::stored::record::{Handoff, StoredRecord};
+use crate::stored::shelf::{Clue, Clues};
 use crate::survey::scope::{Reach, ScopeVerdict, Spot};
 use crate::survey::{FILES_LISTED, JudgedChange, Survey};
 use std::collections::{HashMap, HashSet};
@@ -227,7 +227,9 @@ fn renames(survey: &Survey) -> HashMap<&RepoPath, &RepoPath> {
 /// disowned.
 fn contents_of_tasks<'a>(project: &'a Project, survey: &Survey) -> HashSet<(&'a RepoPath, &'a Option<Entry>)> {
     let mut contents = HashSet::new();
-    let proven = project.ledger.all().filter_map(StoredRecord::proven_work).map(|receipt| &receipt.work);
+    let left: Clues = survey.changes.iter().map(|(path, changed)| Clue::Left(path, &changed.change.after)).collect();
+    let records = project.ledger.records(|card| card.has_any(&left));
+    let proven = records.filter_map(StoredRecord::proven_work).map(|receipt| &receipt.work);
     let paused = project.tasks_in_hand().filter_map(|paused| project.last_work(paused.id));
     for work in proven.chain(paused) {
         for recorded in work.changes.iter().chain(work.disowned_changes()) {

@@ -16,27 +16,49 @@ use crate::status::lost_problem;
 use crate::stored::journal::ScopeRequest;
 use crate::stored::record::Rejection;
 use crate::survey::Survey;
+use std::collections::BTreeSet;
+
+/// A part of the project's problems.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// Those of the task in focus, which go by its evidence.
+    Focus,
+    /// Those of all else. Of a survey, only its suspension and its unmatched globs bear on them.
+    Rest,
+}
 
 pub fn project_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
+    problems_in(&[Part::Focus, Part::Rest], project, survey)
+}
+
+pub fn problems_in(parts: &[Part], project: &Project, survey: &Survey) -> Vec<Problem> {
     let focus = project.focus();
     // Half way through a rebase, or on another branch, these files are not the task's either.
     if survey.suspension.is_some() && focus.is_some() {
         return vec![];
     }
-    let mut problems = project.config_file.problems.clone();
-    problems.extend_from_slice(&project.unread);
-    if let Some(problem) = config_change(project) {
-        problems.push(problem);
+    let mut problems = vec![];
+    if parts.contains(&Part::Rest) {
+        problems.extend_from_slice(&project.config_file.problems);
+        problems.extend_from_slice(&project.unread);
+        problems.extend(config_change(project));
     }
     let mut focus_criteria = vec![];
-    if let Some(focus) = focus {
+    if let Some(focus) = focus
+        && parts.contains(&Part::Focus)
+    {
         focus_criteria = criteria_status(focus, survey);
         problems.extend(focus_problems(project, focus, survey, &focus_criteria));
     }
-    for (task, file) in project.task_files.iter() {
+    for (task, file) in project.unshelved_files.iter() {
         let is_in_focus = focus.is_some_and(|focus| focus.id == task);
-        let criteria = if is_in_focus { focus_criteria.as_slice() } else { &[] };
-        problems.extend(task_file_problems(project, survey, task, file, criteria));
+        let (part, criteria) = if is_in_focus { (Part::Focus, &focus_criteria[..]) } else { (Part::Rest, &[][..]) };
+        if parts.contains(&part) {
+            problems.extend(task_file_problems(project, &survey.unmatched_globs, task, file, criteria));
+        }
+    }
+    if !parts.contains(&Part::Rest) {
+        return problems;
     }
     for feature in project.features() {
         problems.extend(feature_problems(feature));
@@ -93,9 +115,9 @@ fn focus_problems(project: &Project, focus: Focus, survey: &Survey, criteria: &[
 }
 
 /// Only the task in focus has evidence, so `criteria` is empty for any other.
-fn task_file_problems(
+pub(super) fn task_file_problems(
     project: &Project,
-    survey: &Survey,
+    unmatched_globs: &BTreeSet<String>,
     task: &TaskId,
     file: &TaskFile,
     criteria: &[CriterionStatus],
@@ -115,7 +137,7 @@ fn task_file_problems(
         if let Some(problem) = rejection_problem(project, task) {
             problems.push(problem);
         }
-        problems.extend(pattern_warnings(survey, task, file));
+        problems.extend(pattern_warnings(unmatched_globs, task, file));
     }
     if state != State::Done && project.handed_in(task).is_none() {
         problems.extend(unproven_claims(task, file, state, criteria));
@@ -124,14 +146,14 @@ fn task_file_problems(
 }
 
 /// A warning for each entry of `files` that matches everything, or nothing.
-fn pattern_warnings(survey: &Survey, task: &TaskId, file: &TaskFile) -> Vec<Problem> {
+fn pattern_warnings(unmatched_globs: &BTreeSet<String>, task: &TaskId, file: &TaskFile) -> Vec<Problem> {
     let mut warnings = vec![];
     for (line, mention) in &file.places.mentions {
         let Mention::Files(pattern) = mention else { continue };
         let warning = if matches!(pattern.as_str(), "**" | "**/*" | "**/**") {
             Problem::new(Code::WholeRepository, "This scope is the whole repository, so no edit can stray.")
                 .hint("Name the files or folders that the task needs.")
-        } else if survey.unmatched_globs.contains(pattern) {
+        } else if unmatched_globs.contains(pattern) {
             Problem::new(Code::UnmatchedGlob, format!("`{pattern}` matches no file."))
                 .hint("Check its spelling, unless the task is to create such files. `*` stays within one folder.")
         } else {

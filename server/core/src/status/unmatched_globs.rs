@@ -19,7 +19,7 @@ impl MatchedGlobs {
     /// The globs of unfinished tasks that match no file, and no path in `overlays`: the task may be to delete them.
     pub fn unmatched(&mut self, files: &impl Files, project: &Project, overlays: &[&Overlay]) -> BTreeSet<String> {
         let mut unmatched = BTreeSet::new();
-        for (task, file) in project.task_files.iter() {
+        for (task, file) in project.unshelved_files.iter() {
             for glob in file.contract.files.iter().filter(|pattern| pattern.contains(['*', '?', '{'])) {
                 if self.0.contains(glob) || unmatched.contains(glob) || project.state(task).is_finished() {
                     continue;

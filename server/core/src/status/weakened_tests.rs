@@ -9,6 +9,7 @@ use crate::lang::role::FileRole;
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::Project;
+use crate::stored::shelf::Clue;
 use crate::survey::lost_assertions::{Elsewhere, weakening};
 use crate::survey::successors::{Fate, fates};
 use crate::survey::weakening::{Effect, Weakening};
@@ -92,5 +93,6 @@ pub(super) fn done_task_proven_by<'a>(project: &'a Project, test: &TestRef) -> O
     let names_test = |task: &&TaskId| {
         project.receipt(task).is_some_and(|receipt| receipt.contract.tests().iter().any(|proof| proof.may_be(test)))
     };
-    project.ledger.tasks().filter(names_test).min()
+    let proves = Clue::Proves(&test.file).id();
+    project.ledger.tasks(|card| card.has(proves)).filter(names_test).min()
 }

@@ -1,6 +1,7 @@
 //! The records in `.ambit/ledger/`, by what they are about.
 
 use super::record::{Body, FORMAT, Novelty, StoredRecord, Unreadable};
+use super::shelf::{Card, Shelf};
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
@@ -12,7 +13,9 @@ use std::collections::{HashMap, HashSet};
 pub struct Ledger {
     config: Vec<StoredRecord>,
     pub kb: Vec<StoredRecord>,
+    /// The tasks that are not on the shelf.
     tasks: HashMap<TaskId, Vec<StoredRecord>>,
+    pub shelf: Shelf,
     features: HashMap<FeatureId, Vec<StoredRecord>>,
     /// The reviews of all that is not a task, with the rulings on their findings.
     other_reviews: HashMap<Subject, Vec<StoredRecord>>,
@@ -27,6 +30,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// The record's task must not be on the shelf.
     pub fn add(&mut self, stored: StoredRecord) {
         let records = match (stored.body().subject(), stored.feature()) {
             (Some(Subject::Task(task)), _) => self.tasks.entry(task).or_default(),
@@ -108,7 +112,10 @@ impl Ledger {
     }
 
     pub fn about_task(&self, task: &TaskId) -> &[StoredRecord] {
-        self.tasks.get(task).map_or(&[], Vec::as_slice)
+        if let Some(records) = self.tasks.get(task) {
+            return records;
+        }
+        self.shelf.papers(task).map_or(&[], |papers| &papers.records)
     }
 
     pub fn about(&self, subject: &Subject) -> &[StoredRecord] {
@@ -118,7 +125,7 @@ impl Ledger {
         }
     }
 
-    /// Every task that has a record, and all else that was reviewed.
+    /// Every task that has a record and is not on the shelf, and all else that was reviewed.
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
         self.tasks.keys().cloned().map(Subject::Task).chain(self.other_reviews.keys().cloned())
     }
@@ -127,15 +134,22 @@ impl Ledger {
         self.other_reviews.keys().filter(|subject| subject.is_merge_audit())
     }
 
-    pub fn tasks(&self) -> impl Iterator<Item = &TaskId> {
+    /// The tasks that have a record, and are not on the shelf. That takes in each one that is not finished.
+    pub fn unshelved_tasks(&self) -> impl Iterator<Item = &TaskId> {
         self.tasks.keys()
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &StoredRecord> {
+    /// The tasks that have a record. Of those on the shelf, it gives only the ones whose cards are wanted.
+    pub fn tasks(&self, is_wanted: impl FnMut(&Card) -> bool) -> impl Iterator<Item = &TaskId> {
+        self.tasks.keys().chain(self.shelf.fetch(is_wanted))
+    }
+
+    /// The records of any subject. Of the tasks on the shelf, it gives only those whose cards are wanted.
+    pub fn records(&self, is_wanted: impl FnMut(&Card) -> bool) -> impl Iterator<Item = &StoredRecord> {
         self.config
             .iter()
             .chain(&self.kb)
-            .chain(self.tasks.values().flatten())
+            .chain(self.tasks(is_wanted).flat_map(|task| self.about_task(task)))
             .chain(self.features.values().flatten())
             .chain(self.other_reviews.values().flatten())
     }
@@ -150,16 +164,23 @@ impl Ledger {
         self.about_task(task).iter().find(is_answered).unwrap_or(stored)
     }
 
-    /// The attempts that were handed in, and that no record answers.
+    /// The attempts that were handed in, and that no record answers. Those that were merged may be left out.
     pub fn unanswered(&self) -> Vec<&StoredRecord> {
         let has_attempt = |task: &&TaskId| self.about_task(task).iter().any(|stored| stored.handed_in().is_some());
-        let standing = self.tasks().filter(has_attempt).flat_map(|task| self.standing(task));
+        let standing = self.unshelved_tasks().filter(has_attempt).flat_map(|task| self.standing(task));
         standing.filter(|stored| stored.handed_in().is_some()).collect()
     }
 
     /// The records that say where a task stands: more than one only after a merge.
     pub fn standing(&self, task: &TaskId) -> Vec<&StoredRecord> {
         live(self.about_task(task).iter().filter(|stored| stored.body().is_standing()).collect())
+    }
+
+    pub fn standing_ids(&self, task: &TaskId) -> Vec<Digest> {
+        match self.shelf.card(task) {
+            Some(card) => vec![card.standing.clone()],
+            None => ids_of(self.standing(task)),
+        }
     }
 }
 

@@ -11,5 +11,6 @@ pub mod probes;
 pub mod record;
 pub mod replay_miss;
 pub mod round;
+pub mod shelf;
 pub mod subject;
 pub mod suite;

@@ -14,6 +14,7 @@ use crate::lang::syntax::{Grammar, Source};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem, Severity};
 use crate::stored::record::{Ruling, Waiver};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -26,6 +27,31 @@ pub struct Breach {
     /// This tells the breach from the file's other new ones that read the same.
     occurrence: Occurrence,
     pub(super) origin: Origin,
+}
+
+/// A breach that only names its rule.
+#[derive(Serialize, Deserialize)]
+pub(super) struct KeptBreach {
+    rule: RepoPath,
+    hit: Hit,
+    is_unsure: bool,
+    /// This is JSON, since a form with no field names can't hold it as records spell it.
+    occurrence: String,
+    origin: Origin,
+}
+
+impl KeptBreach {
+    pub fn of(breach: &Breach) -> Self {
+        let Breach { rule, hit, is_unsure, occurrence, origin } = breach.clone();
+        let occurrence = serde_json::to_string(&occurrence).expect("an occurrence has text keys");
+        Self { rule: rule.path.clone(), hit, is_unsure, occurrence, origin }
+    }
+
+    pub fn restore(self, rules: &[Arc<Rule>]) -> Option<Breach> {
+        let Self { rule, hit, is_unsure, occurrence, origin } = self;
+        let rule = rules.iter().find(|in_force| in_force.path == rule)?.clone();
+        Some(Breach { rule, hit, is_unsure, occurrence: serde_json::from_str(&occurrence).ok()?, origin })
+    }
 }
 
 impl PartialEq for Breach {

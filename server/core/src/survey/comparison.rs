@@ -39,7 +39,7 @@ pub struct BaseSide<'a, C> {
 }
 
 /// What a scan found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct DiskSide {
     /// Where the disk differs from HEAD.
     pub overlay: Overlay,
@@ -78,19 +78,26 @@ impl<C: Commits, D: Disk> Comparison<'_, C, D> {
 
     /// The text before and after a change that ends in what is on disk, if both sides are text.
     pub fn texts(&mut self, path: &RepoPath, change: &Change) -> Option<(String, String)> {
+        let after = self.text_after(path, change)?;
+        Some((self.text_before(path, change)?, after))
+    }
+
+    pub fn text_after(&mut self, path: &RepoPath, change: &Change) -> Option<String> {
         if !change.is_regular() {
             return None;
         }
-        let after = match &change.after {
-            Some(entry) if self.disk_side.is_of_index => self.stored_text(path, entry)?,
-            Some(_) => as_text(&self.disk.bytes(path)?)?,
-            None => String::new(),
-        };
-        let before = match &change.before {
-            Some(entry) => self.stored_text(path, entry)?,
-            None => String::new(),
-        };
-        Some((before, after))
+        match &change.after {
+            Some(entry) if self.disk_side.is_of_index => self.stored_text(path, entry),
+            Some(_) => as_text(&self.disk.bytes(path)?),
+            None => Some(String::new()),
+        }
+    }
+
+    pub fn text_before(&mut self, path: &RepoPath, change: &Change) -> Option<String> {
+        match &change.before {
+            Some(entry) => self.stored_text(path, entry),
+            None => Some(String::new()),
+        }
     }
 
     fn stored_text(&mut self, path: &RepoPath, entry: &Entry) -> Option<String> {

@@ -13,7 +13,7 @@ use crate::lang::release_notes::is_release_note;
 use crate::lang::syntax::Grammar;
 use std::sync::Arc;
 
-/// How many changes have been judged so far, by verdict.
+/// How many changes have been met so far, by whether their files are open to the task.
 #[derive(Default)]
 pub struct Tally {
     inside: usize,
@@ -21,11 +21,11 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn count(&mut self, verdict: &ScopeVerdict) {
-        if *verdict == ScopeVerdict::Inside {
-            self.inside += 1;
-        } else {
+    pub fn count(&mut self, reach: &Reach) {
+        if *reach == Reach::Nothing {
             self.outside += 1;
+        } else {
+            self.inside += 1;
         }
     }
 

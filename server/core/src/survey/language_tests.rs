@@ -201,7 +201,7 @@ fn a_replay_can_keep_one_test_and_put_tests_on_other_code() {
         let sample = &files.language.sample;
         let source = Source::new(&files.tests, sample.tests);
         let kept = files.test(sample.test_names[0]);
-        let alone = Source::new(&files.tests, source.with_only(&files.tests, &kept, &source));
+        let alone = Source::new(&files.tests, source.with_only(&files.tests, std::slice::from_ref(&kept), &source));
         assert!(alone.is_parsed_whole(), "{}", alone.text());
         assert_eq!(alone.test_facts().iter().map(|test| &test.name).collect::<Vec<_>>(), [&kept.name]);
         let joined = Source::new(&files.code, source.tests_on(&Source::new(&files.code, sample.code)));
@@ -228,7 +228,7 @@ fn a_go_test_that_is_left_alone_leaves_no_import_unused() {
     let text = "package a\nimport (\n\t\"os\"\n\tstr \"strings\"\n\t\"testing\"\n)\nimport \"gopkg.in/yaml.v3\"\n\
         func TestA(t *testing.T) { os.Exit(1) }\nfunc TestB(t *testing.T) { str.Cut(yaml.A, os.Args) }\n";
     let source = Source::new(&path, text);
-    let alone = source.with_only(&path, &TestRef { file: path.clone(), name: "TestA".into() }, &source);
+    let alone = source.with_only(&path, &[TestRef { file: path.clone(), name: "TestA".into() }], &source);
     let words = alone.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(words.contains(r#"import ( "os" _ "strings" "testing" ) import _ "gopkg.in/yaml.v3""#), "{alone}");
 }

@@ -4,13 +4,14 @@ use super::weakening::{Effect, RUNS_ALONE};
 use crate::basics::id::Digest;
 use crate::basics::text::count;
 use crate::lang::syntax::{Assertion, HandOff, Terms, TestFacts, Trust};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An assertion with one of these names says no more than a comparison of the whole value does.
 const SIZE_WORDS: &[&str] = &["len", "Len", "length", "toHaveLength", "size", "isinstance", "type"];
 
 /// What a test has that it did not have before the task.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gain {
     /// The `source` of the test as it now is.
     pub source: Digest,

@@ -5,6 +5,7 @@ pub mod comparison;
 pub mod facts;
 pub mod history;
 pub mod judging;
+pub mod kept;
 #[cfg(test)]
 mod language_tests;
 pub mod left_out;

@@ -8,11 +8,12 @@ use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
 use crate::lang::syntax::Source;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// What a breach is known by in another place. Both digests cover its rule.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     /// A digest of the code round the breach, which a rename leaves alone.
     code: Digest,

@@ -15,6 +15,7 @@ use crate::lang::syntax::{Grammar, TestFacts};
 use crate::lang::unparsed::{ASSERTION_MARKS, SKIP_MARKS, TEST_MARKS};
 use crate::lang::vocabulary::occurrences;
 use crate::stored::record::{Ruling, Waiver};
+use serde::{Deserialize, Serialize};
 
 const DELETED: &str = "were deleted";
 pub(super) const RUNS_ALONE: &str = "is marked to run alone, which skips the other tests";
@@ -22,7 +23,7 @@ const UNPARSED: &str = "may be weakened: Ambit can't parse the file, so it can't
 const UNREADABLE: &str = "may be weakened: Ambit can't read the file as text";
 
 /// What one file's change did to code and to tests.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     /// The first changed line, when more than tests changed.
     pub code_line: Option<u32>,
@@ -43,7 +44,7 @@ pub struct Effect {
     pub(crate) changes_dependencies: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Weakening {
     pub test: TestRef,
     pub line: u32,

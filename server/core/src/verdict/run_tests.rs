@@ -4,6 +4,7 @@ use super::command::{cause_of_crash, command_result};
 use super::test::{RunReader, no_such_test};
 use super::whole_file::run_whole_file;
 use crate::basics::contract::TestRef;
+use crate::basics::path::RepoPath;
 use crate::runner::{Bench, Cancelled, Case, CaseResult, Ending, Execution, Group, Obstacle, Run, Test};
 use crate::stored::journal::{CheckOutcome, CheckResult};
 
@@ -60,14 +61,21 @@ fn run_group(bench: &Bench, group: Group, company: Company) -> Result<Vec<TestRu
     let reader = RunReader { run: &run, printed_from: &group.printed_from, disk: bench.setup.disk };
     let mut results = vec![];
     let mut unreported = vec![];
+    let mut stopped = vec![];
+    let unloaded_files: Vec<RepoPath> =
+        run.report.build_errors.iter().flat_map(|error| runner.files_stopped_by(&bench.setup, error)).collect();
     for test in &group.tests {
         let cases = runner.cases_of(&bench.setup, test, &run.report);
         let has_failed = cases.iter().any(|case| case.result == CaseResult::Failed);
         let is_lost_in_crash = has_crashed(&run) && !has_failed && (!run.report.is_whole || !has_any_pass(&cases));
         let had_company =
             company == Company::Together && (group.tests.len() > 1 || !runner.options_to_run_alone(test).is_empty());
-        if (is_lost_in_crash && had_company) || (cases.is_empty() && is_stopped_by_one) {
+        if is_lost_in_crash && had_company {
             unreported.push(test.clone());
+        } else if cases.is_empty() && is_stopped_by_one && !unloaded_files.contains(&test.name.file) {
+            // A test that its file does not spell out may be the bad one.
+            let others = if test.found.symbol.is_some() { &mut stopped } else { &mut unreported };
+            others.push(test.clone());
         } else if is_lost_in_crash && test.found.symbol.is_some() {
             let message = format!("it crashed: {}", cause_of_crash(&run.execution.output));
             results.push((test.name.clone(), CheckResult::new(CheckOutcome::Failed, message)));
@@ -76,6 +84,18 @@ fn run_group(bench: &Bench, group: Group, company: Company) -> Result<Vec<TestRu
         }
     }
     let mut runs = vec![TestRun { execution: Some(run.execution), results }];
+    if stopped.len() == group.tests.len() {
+        unreported.append(&mut stopped);
+    }
+    if !stopped.is_empty() {
+        let rest = Group {
+            tests: stopped,
+            args: group.args.clone(),
+            printed_from: group.printed_from.clone(),
+            to_run_alone: group.to_run_alone.clone(),
+        };
+        runs.extend(run_group(bench, rest, company)?);
+    }
     for test in unreported {
         let to_run_alone = runner.options_to_run_alone(&test);
         let alone = Group {

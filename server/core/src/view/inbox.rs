@@ -118,7 +118,7 @@ impl Gatherer<'_> {
         items.extend(
             project.kb.edit_problems().iter().map(|problem| self.of_problem(Kind::Approval, problem, "approve", "kb")),
         );
-        for task in project.ids().into_iter().filter(|task| !project.state(task).is_finished()) {
+        for task in project.unshelved_ids().into_iter().filter(|task| !project.state(task).is_finished()) {
             let of_task = [self.implemented(task), self.terms(task)].into_iter().flatten();
             items.extend(of_task.map(|item| InboxItem { task: Some(task.clone()), feature: task.feature(), ..item }));
         }

@@ -81,7 +81,7 @@ pub fn what_is_judged(feature: Feature) -> &'static str {
 /// All that was edited after its approval, and new rules. The config is last, as it says who may approve the rest.
 pub fn edits_to_approve(project: &Project) -> Vec<ApprovalTarget> {
     let mut targets = vec![];
-    for task in project.task_files.keys() {
+    for task in project.unshelved_files.keys() {
         if project.approved_contract(task).is_some() && !project.state(task).is_finished() {
             targets.push(ApprovalTarget::Task(task.into()));
         }
@@ -97,7 +97,7 @@ pub fn edits_to_approve(project: &Project) -> Vec<ApprovalTarget> {
 /// The tasks that are ready for their first approval, and a config that has had none.
 pub fn drafts_to_approve(project: &Project) -> Targets {
     let mut actions = vec![];
-    for (task, file) in project.task_files.iter() {
+    for (task, file) in project.unshelved_files.iter() {
         let is_new = project.approved_contract(task).is_none() && !project.state(task).is_finished();
         if is_new && file.obstacles(&task.file()).is_empty() {
             let action = Action::new(Command::Approve, format!("{} ({task})", file.title));
@@ -173,7 +173,7 @@ fn rules_change(project: &Project) -> Vec<String> {
 
 fn implemented(project: &Project) -> Vec<&TaskId> {
     let awaits_answer = |task: &&TaskId| project.pending_attempt(task).is_some() && !project.state(task).is_finished();
-    project.ledger.tasks().filter(awaits_answer).collect()
+    project.ledger.unshelved_tasks().filter(awaits_answer).collect()
 }
 
 fn offered(problems: &[Problem], command: Command) -> Vec<Action> {

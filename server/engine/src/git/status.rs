@@ -25,18 +25,18 @@ pub enum Tracking {
 }
 
 impl Hints {
-    pub fn gather(repo: &Repo) -> Result<Self> {
-        // The two commands run side by side.
+    /// `overlooked` is called while `git status` runs.
+    pub fn gather(repo: &Repo, overlooked: impl FnOnce() -> Result<BTreeSet<RepoPath>>) -> Result<Self> {
         let status = repo
             .git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"])
             .args(["--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none"])
             .start()?;
-        let index = repo.git(&["ls-files", "-z", "-v", "--sparse"]).bytes();
+        let overlooked = overlooked();
         let mut hints = Self::default();
         for record in records(&status.finish()?) {
             hints.add_status(record);
         }
-        hints.overlooked = records(&index?).filter_map(overlooked_file).collect();
+        hints.overlooked = overlooked?;
         Ok(hints)
     }
 
@@ -52,6 +52,12 @@ impl Hints {
 }
 
 impl Repo {
+    /// The files that git was told not to look at.
+    pub(crate) fn overlooked_files(&self) -> Result<BTreeSet<RepoPath>> {
+        let listing = self.git(&["ls-files", "-z", "-v", "--sparse"]).bytes()?;
+        Ok(records(&listing).filter_map(overlooked_file).collect())
+    }
+
     /// Each file that differs from HEAD.
     pub(crate) fn uncommitted(&self) -> Result<BTreeMap<RepoPath, Tracking>> {
         let status = self.git(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"]).bytes()?;

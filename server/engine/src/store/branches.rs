@@ -35,10 +35,15 @@ impl BranchRecords {
         if branches.is_empty() {
             return Ok(());
         }
+        // Ambit itself changes branches for these tasks, and their files may then be gone.
+        let features: Vec<FeatureId> =
+            project.features_with_branches().iter().map(|feature| feature.id.clone()).collect();
+        project.unshelve(|card| card.task.feature().is_some_and(|feature| features.contains(&feature)));
         if branches != self.branches {
             self.records = read_records(repo, project, &branches)?;
             self.branches = branches;
         }
+        project.unshelve(|card| self.records.iter().any(|(_, stored)| stored.body().task() == Some(&card.task)));
         Arc::make_mut(&mut project.ledger).borrow(&self.records);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Reads only what binds the task in focus, which takes the same time however many tasks there are.
 
-use super::loader::{read_config, read_task};
+use super::files::{read_config, read_task};
 use super::{Store, journal, stand_in};
 use crate::error::Result;
 use ambit_core::agent::FocusTerms;
@@ -10,8 +10,7 @@ pub fn load_focus(store: &Store) -> Result<FocusTerms> {
     let repo = store.repo();
     if !stand_in::has_to_catch_up(repo) {
         let journal = journal::read(repo)?;
-        if let Some(terms) = FocusTerms::from_journal(journal, read_config(repo), |task| read_task(repo, &task.file()))
-        {
+        if let Some(terms) = FocusTerms::from_journal(journal, read_config(repo), |task| read_task(repo, task)) {
             return Ok(terms);
         }
     }

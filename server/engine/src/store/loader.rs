@@ -1,43 +1,33 @@
 //! Reads all that people write, and the ledger. A loader parses only what has changed since it last looked.
 
 use super::branches::BranchRecords;
+use super::dossiers::{Contents, Dossiers};
+use super::files::{read_config, read_document, read_feature_configs, read_guidance};
 use super::folders::{self, paths_in};
+use super::journal;
 use super::merged::MergedRecords;
 use super::parsed::Parsed;
-use super::{journal, words};
-use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Place, Repo};
-use ambit_core::authored::config::ConfigFile;
 use ambit_core::authored::document::Document;
-use ambit_core::authored::feature_config::FeatureConfigFile;
-use ambit_core::authored::task_file::TaskFile;
-use ambit_core::basics::id::{FeatureId, TaskId};
-use ambit_core::basics::path::{AMBIT_DIR, CONFIG, KB_DIR, LEDGER_DIR, PROMPTS_DIR, RepoPath};
-use ambit_core::basics::text::{self, MAX_WRITTEN_BYTES};
+use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
 use ambit_core::project::kb::{self, Kb};
 use ambit_core::status::misnamed;
 use ambit_core::stored::journal::Journal;
 use ambit_core::stored::ledger::Ledger;
-use ambit_core::stored::record::{RuleTexts, StoredRecord, Unreadable};
-use std::collections::BTreeMap;
+use ambit_core::stored::record::RuleTexts;
+use std::iter;
 use std::sync::Arc;
-use std::{io, iter};
-
-const MAX_RECORD_BYTES: u64 = 64 << 20;
-
-type ReadRecord = std::result::Result<StoredRecord, Unreadable>;
 
 #[derive(Default)]
 pub struct Loader {
-    tasks: Parsed<Arc<TaskFile>>,
+    dossiers: Dossiers,
     documents: Parsed<Arc<Document>>,
     branches: BranchRecords,
     merged: MergedRecords,
     kb: Arc<Kb>,
-    records: Parsed<ReadRecord>,
 }
 
 impl Loader {
@@ -54,22 +44,22 @@ impl Loader {
 
     fn load_with(&mut self, repo: &Repo, journal: Journal) -> Result<Project> {
         folders::require_listable(repo)?;
-        let in_task_folders: Vec<RepoPath> =
-            folders::task_folders(repo).flat_map(|folder| paths_in(repo, &folder)).collect();
-        let mut unread = misnamed_files(repo, &in_task_folders);
-        let task_files = self.load_tasks(repo, in_task_folders);
-        let ledger = self.load_ledger(repo, &journal)?;
+        let Contents { unshelved_files, mut ledger, shelf, misnamed: mut unread } = self.dossiers.load(repo);
+        unread.extend(misnamed_settings(repo));
+        complete_ledger(repo, &mut ledger, &journal)?;
         let kb = self.load_kb(read_guidance(repo, &mut unread), &ledger, &journal);
         let mut project = Project {
             kb,
             unread: Arc::new(unread),
             config_file: Arc::new(read_config(repo)),
-            task_files: Arc::new(task_files),
+            unshelved_files: Arc::new(unshelved_files),
             feature_configs: Arc::new(read_feature_configs(repo)),
             documents: Arc::default(),
             ledger: Arc::new(ledger),
             journal: Arc::new(journal),
         };
+        project.set_shelf(shelf);
+        self.merged.mark(repo, &mut project)?;
         project.leave_foreign_config_approval(|record| is_only_on_other_branches(repo, record))?;
         self.load_documents(repo, &mut project);
         if !project.feature_configs.is_empty() {
@@ -77,31 +67,6 @@ impl Loader {
             self.load_documents(repo, &mut project);
         }
         Ok(project)
-    }
-
-    fn load_tasks(&mut self, repo: &Repo, mut paths: Vec<RepoPath>) -> BTreeMap<TaskId, Arc<TaskFile>> {
-        paths.retain(|path| TaskId::of_file(path).is_some());
-        self.tasks.refresh(repo, paths, |path| Arc::new(read_task(repo, path)));
-        self.tasks.iter().filter_map(|(path, file)| Some((TaskId::of_file(path)?, file.clone()))).collect()
-    }
-
-    fn load_ledger(&mut self, repo: &Repo, journal: &Journal) -> Result<Ledger> {
-        let mut paths = paths_in(repo, &RepoPath::known(LEDGER_DIR));
-        paths.retain(RepoPath::is_record);
-        self.records.refresh(repo, paths, |path| read_record(repo, path));
-
-        let mut ledger = Ledger::default();
-        for (path, record) in self.records.iter() {
-            ledger.add_file(path, record);
-        }
-        self.merged.mark(repo, &mut ledger)?;
-        ledger.lost = in_no_commit(repo, journal.uncommitted.keys().filter(|path| !self.records.contains(path)))?;
-        ledger.is_lost_to_stash = !repo.committed(ledger.lost.iter(), &[Place::LatestStash])?.is_empty();
-        ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));
-        if let Some(newer_format) = ledger.problems.iter().find(|problem| problem.code == Code::CannotRun) {
-            return Err(Error::Failed(Box::new(newer_format.clone())));
-        }
-        Ok(ledger)
     }
 
     fn load_kb(&mut self, written: RuleTexts, ledger: &Ledger, journal: &Journal) -> Arc<Kb> {
@@ -116,6 +81,19 @@ impl Loader {
     }
 }
 
+/// Notes the records that are lost, and refuses a ledger that a later release has written to.
+fn complete_ledger(repo: &Repo, ledger: &mut Ledger, journal: &Journal) -> Result<()> {
+    let missing: Vec<&RepoPath> =
+        journal.uncommitted.keys().filter(|path| repo.file(path).symlink_metadata().is_err()).collect();
+    ledger.lost = in_no_commit(repo, missing.into_iter())?;
+    ledger.is_lost_to_stash = !repo.committed(ledger.lost.iter(), &[Place::LatestStash])?.is_empty();
+    ledger.problems.sort_by(|a, b| a.path.cmp(&b.path));
+    if let Some(newer_format) = ledger.problems.iter().find(|problem| problem.code == Code::CannotRun) {
+        return Err(Error::Failed(Box::new(newer_format.clone())));
+    }
+    Ok(())
+}
+
 /// Of some records that are gone from the work tree, returns those that git can't bring back.
 pub(super) fn in_no_commit<'a>(
     repo: &Repo,
@@ -125,94 +103,8 @@ pub(super) fn in_no_commit<'a>(
     Ok(missing.filter(|path| !committed.contains(path)).cloned().collect())
 }
 
-pub(super) fn read_task(repo: &Repo, path: &RepoPath) -> TaskFile {
-    let id = TaskId::of_file(path).expect("only task files are read");
-    match read_authored(repo, path) {
-        Ok(text) => TaskFile::parse(&id, &text),
-        Err(error) => TaskFile::unreadable(&id, unreadable_file(path, &error)),
-    }
-}
-
-pub(super) fn read_config(repo: &Repo) -> ConfigFile {
-    let path = RepoPath::known(CONFIG);
-    match read_authored(repo, &path) {
-        Ok(text) => ConfigFile::parse(&text),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            let missing = Problem::new(Code::InvalidFile, "The config is missing.");
-            ConfigFile::unreadable(missing.at(&path, 1).hint("Run `ambit init`."))
-        }
-        Err(error) => ConfigFile::unreadable(unreadable_file(&path, &error)),
-    }
-}
-
-fn read_feature_configs(repo: &Repo) -> BTreeMap<FeatureId, FeatureConfigFile> {
-    let mut configs = BTreeMap::new();
-    for feature in folders::features(repo) {
-        let path = feature.config_file();
-        if !repo.file(&path).exists() {
-            continue;
-        }
-        let config = match read_authored(repo, &path) {
-            Ok(text) => FeatureConfigFile::parse(&feature, &text),
-            Err(error) => FeatureConfigFile::unreadable(unreadable_file(&path, &error)),
-        };
-        configs.insert(feature, config);
-    }
-    configs
-}
-
-/// Reads the rules and the prompts. Each file that can't be read adds a problem to `unread`.
-fn read_guidance(repo: &Repo, unread: &mut Vec<Problem>) -> RuleTexts {
-    let mut folders = paths_in(repo, &RepoPath::known(KB_DIR));
-    folders.push(RepoPath::known(PROMPTS_DIR));
-    let mut texts = RuleTexts::new();
-    for path in folders.iter().flat_map(|folder| paths_in(repo, folder)).filter(kb::is_guidance) {
-        match read_authored(repo, &path) {
-            Ok(text) => {
-                texts.insert(path, kb::normalise(&text));
-            }
-            Err(error) => unread.push(unreadable_file(&path, &error)),
-        }
-    }
-    texts
-}
-
-fn read_document(repo: &Repo, path: &RepoPath) -> Document {
-    let text = read_authored(repo, path).or_else(|error| read_outside_checkout(repo, path).ok_or(error));
-    match text {
-        Ok(text) => Document::parse(&text),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Document::unreadable("does not exist".into()),
-        Err(error) => Document::unreadable(format!("can't be read: {error}")),
-    }
-}
-
-/// A spec that a sparse checkout leaves out says what git has of it.
-fn read_outside_checkout(repo: &Repo, path: &RepoPath) -> Option<String> {
-    let Ok(Some(_)) = repo.first_outside_checkout([path]) else { return None };
-    let bytes = repo.git_that_may_fetch(&["cat-file", "--filters", &format!("HEAD:{path}")]).bytes().ok()?;
-    text::decode_exactly(&bytes).ok()
-}
-
-fn read_authored(repo: &Repo, path: &RepoPath) -> io::Result<String> {
-    let target = repo.target_of(path)?;
-    let bytes = disk::read(&repo.file(&target), MAX_WRITTEN_BYTES)?;
-    text::decode_exactly(&bytes).map_err(io::Error::other)
-}
-
-fn read_record(repo: &Repo, path: &RepoPath) -> ReadRecord {
-    let bytes =
-        disk::read(&repo.file(path), MAX_RECORD_BYTES).map_err(|error| Unreadable::Damaged(error.to_string()))?;
-    let record = StoredRecord::parse(&text::decode(&bytes))?;
-    Ok(words::with_words(repo, record))
-}
-
-fn unreadable_file(path: &RepoPath, error: &io::Error) -> Problem {
-    let problem = Problem::new(Code::InvalidFile, format!("Ambit can't read this file: {error}."));
-    problem.at(path, 1).hint("Fix that, or delete the file.")
-}
-
-fn misnamed_files(repo: &Repo, in_task_folders: &[RepoPath]) -> Vec<Problem> {
-    let mut problems: Vec<Problem> = in_task_folders.iter().filter_map(misnamed).collect();
+fn misnamed_settings(repo: &Repo) -> Vec<Problem> {
+    let mut problems = vec![];
     for folder in folders::feature_folders(repo).chain([RepoPath::known(AMBIT_DIR)]) {
         problems.extend(paths_in(repo, &folder).iter().filter_map(misnamed));
     }

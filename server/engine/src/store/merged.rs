@@ -4,7 +4,8 @@ use crate::error::Result;
 use crate::git::{Repo, records};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::{LEDGER_DIR, RepoPath};
-use ambit_core::stored::ledger::Ledger;
+use ambit_core::project::Project;
+use ambit_core::stored::record::may_hold_an_attempt;
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -15,9 +16,8 @@ pub struct MergedRecords {
 
 impl MergedRecords {
     /// Git is asked only while an attempt is unanswered, and a branch is listed again only if it has moved.
-    pub fn mark(&mut self, repo: &Repo, ledger: &mut Ledger) -> Result<()> {
-        let mut attempts = ledger.unanswered();
-        if attempts.is_empty() {
+    pub fn mark(&mut self, repo: &Repo, project: &mut Project) -> Result<()> {
+        if !project.has_handed_in_attempts() {
             return Ok(());
         }
         let tips = repo.remote_default_tips()?;
@@ -26,12 +26,11 @@ impl MergedRecords {
             for tip in &tips {
                 let ls_tree = repo.git(&["ls-tree", "-z", "--name-only", "--full-tree", tip.as_str(), "--"]);
                 let listing = ls_tree.arg(format!("{LEDGER_DIR}/")).bytes()?;
-                self.paths.extend(records(&listing).map(RepoPath::from_bytes));
+                self.paths.extend(records(&listing).map(RepoPath::from_bytes).filter(may_hold_an_attempt));
             }
             self.tips = tips;
         }
-        attempts.retain(|stored| self.paths.contains(&stored.path()));
-        ledger.merged = attempts.iter().map(|stored| stored.id.clone()).collect();
+        project.mark_merged(|path| self.paths.contains(path));
         Ok(())
     }
 }

@@ -1,12 +1,15 @@
 //! The journal, the ledger and the files that people write, read as one project and changed in
 //! transactions.
 
+mod answers;
 mod branches;
+mod cache;
+mod dossiers;
+mod files;
 mod focus;
 mod folders;
 mod hashes;
 mod journal;
-mod listing;
 mod loader;
 mod merged;
 mod parsed;
@@ -19,10 +22,11 @@ mod transaction;
 mod words;
 mod writes;
 
+pub use answers::Answers;
+pub use cache::{keep_cached, recall_cached};
 pub use focus::load_focus;
 pub use hashes::{recall_id, remember_id};
 pub use journal::all_lines;
-pub use listing::remembered_list;
 pub use run_log::save_output;
 pub use sessions::{has_called, note_authors, note_call, recall, remember};
 pub use suites::{keep_suite, recall_suite};

@@ -28,10 +28,6 @@ impl<T> Parsed<T> {
         }
     }
 
-    pub fn contains(&self, path: &RepoPath) -> bool {
-        self.0.contains_key(path)
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (&RepoPath, &T)> {
         self.0.iter().map(|(path, stamped)| (path, &stamped.value))
     }

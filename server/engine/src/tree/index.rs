@@ -11,7 +11,6 @@ use ambit_core::stored::base::{Blobs, Overlay};
 use ambit_core::stored::record::StoredRecord;
 use ambit_core::survey::comparison::DiskSide;
 use std::path::Path;
-use std::sync::Arc;
 
 /// Where the index differs from HEAD. For `git commit -a` or with paths, git gives its hooks an `index` of their own.
 pub fn staged_changes(repo: &Repo, index: Option<&Path>) -> Result<Overlay> {
@@ -62,9 +61,7 @@ fn staged_entry(header: &str) -> Option<Entry> {
 
 fn read_staged_text(project: &mut Project, path: &RepoPath, text: &str) {
     if path.is_record() {
-        let ledger = Arc::make_mut(&mut project.ledger);
-        ledger.problems.retain(|problem| problem.path.as_ref() != Some(path));
-        ledger.add_file(path, &StoredRecord::parse(text));
+        project.overlay_record(path, &StoredRecord::parse(text));
     } else {
         project.overlay(path, text);
     }

@@ -1,8 +1,10 @@
 //! What one survey leaves for the next, so that an editor's update reads only the files that changed.
 
+use crate::store::Answers;
 use ambit_core::authored::config::Config;
 use ambit_core::basics::change::{Change, ChangedLines, Entry};
 use ambit_core::basics::contract::{AgentsOwn, Contract, TestRef};
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::lang::syntax::TestLookup;
 use ambit_core::project::kb::Kb;
@@ -18,6 +20,9 @@ pub struct Memory {
     terms: Option<ScopeTerms>,
     pub scope: Arc<Scope>,
     pub kb: Arc<Kb>,
+    pub kb_digest: Digest,
+    /// What other processes have left. Only a survey that finds no verdicts here has them, and only while it lasts.
+    pub answers: Option<Answers>,
     pub verdicts: HashMap<RepoPath, Arc<JudgedChange>>,
     pub lines: HashMap<RepoPath, (Change, Option<ChangedLines>)>,
     pub tests: HashMap<TestRef, (Entry, TestLookup)>,
@@ -48,7 +53,9 @@ impl Memory {
         }
         if !Arc::ptr_eq(&self.kb, kb) {
             self.kb = kb.clone();
+            self.kb_digest = kb.digest();
             self.verdicts = HashMap::new();
         }
+        self.answers = if self.verdicts.is_empty() { Some(Answers::default()) } else { None };
     }
 }

@@ -34,7 +34,7 @@ use crate::error::Result;
 use crate::git::{Head, Objects, Repo, Settings};
 use crate::store::Store;
 use ambit_core::basics::change::{Change, Entry};
-use ambit_core::basics::id::ObjectId;
+use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{Baseline, Overlay};
@@ -43,6 +43,7 @@ use ambit_core::survey::left_out;
 use facts::DiskReader;
 use memory::Memory;
 use probe::Hashed;
+use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
 use std::mem;
 use std::sync::Arc;
@@ -77,10 +78,14 @@ impl WorkTree {
 
     /// Loads the project while git looks at the work tree, which takes longer.
     pub fn load_and_scan(store: &Store) -> Result<(Project, Self)> {
+        Self::scan_while_loading(store.repo(), || store.load())
+    }
+
+    pub fn scan_while_loading(repo: &Repo, load: impl Fn() -> Result<Project>) -> Result<(Project, Self)> {
         let mut loaded = None;
-        let tree = scan::while_opening(store.repo(), Hashed::default(), || {
-            let project = loaded.insert(store.load()?);
-            Self::open(store.repo(), project, project.baseline())
+        let tree = scan::while_opening(repo, Hashed::default(), || {
+            let project = loaded.insert(load()?);
+            Self::open(repo, project, project.baseline())
         })?;
         Ok((loaded.expect("the tree was opened for a project"), tree))
     }
@@ -90,6 +95,17 @@ impl WorkTree {
         let hashed = mem::take(&mut self.hashed);
         *self = scan::while_opening(&self.repo, hashed, || Self::open(&self.repo, project, project.baseline()))?;
         Ok(())
+    }
+
+    /// What this scan found, as [`Self::scan`] would give it. The base must not have been set yet.
+    pub fn twin(&self, project: &Project) -> Result<Self> {
+        let mut twin = Self::open(&self.repo, project, self.baseline.clone())?;
+        if twin.head.commit != self.head.commit {
+            return Self::scan(&self.repo, project);
+        }
+        twin.disk_side = self.disk_side.clone();
+        twin.left_out = self.left_out.clone();
+        Ok(twin)
     }
 
     /// All that can be known without looking at the work tree's files.
@@ -196,6 +212,10 @@ impl WorkTree {
         let Self { repo, settings, head, objects, baseline, base, disk_side, left_out, ignore, hashed, .. } = self;
         let base_side = BaseSide { commits: objects, head: head.commit.as_ref(), baseline: baseline.as_deref(), base };
         Scanner { settings, base_side, disk: DiskReader { repo, ignore }, disk_side, left_out, hashed }
+    }
+
+    fn recall_answer<T: DeserializeOwned>(&mut self, question: &Digest) -> Option<T> {
+        self.memory.answers.as_mut()?.get(&self.repo, question)
     }
 
     fn compare(&mut self) -> Comparison<'_, Objects, DiskReader<'_>> {

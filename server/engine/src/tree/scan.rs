@@ -3,9 +3,10 @@
 use super::facts::DiskReader;
 use super::probe::{Hashed, Probe};
 use super::{WorkTree, nested};
-use crate::disk;
+use crate::disk::{self, Stamp};
 use crate::error::{Error, Result};
 use crate::git::{Hints, Objects, Repo, Settings};
+use crate::store;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
@@ -45,7 +46,7 @@ pub(super) fn while_opening(
 ) -> Result<WorkTree> {
     for _ in 0..MOST_TRIES {
         let (opened, hints) = thread::scope(|scope| {
-            let gathering = scope.spawn(|| Hints::gather(repo));
+            let gathering = scope.spawn(|| Hints::gather(repo, || overlooked_files(repo)));
             let opened = open();
             (opened, gathering.join().expect("gathering hints does not panic"))
         });
@@ -58,6 +59,22 @@ pub(super) fn while_opening(
         }
     }
     Err(Error::failed("HEAD keeps moving while Ambit reads the work tree.", "Try again when git has finished."))
+}
+
+/// Git has to list its whole index to tell. That there are none is kept for as long as the index is the same.
+fn overlooked_files(repo: &Repo) -> Result<BTreeSet<RepoPath>> {
+    const NAME: &str = "index-with-nothing-overlooked";
+    let index = Stamp::at(&repo.git_dir().join("index")).filter(Stamp::is_settled);
+    if index.is_some() && store::recall_cached(repo, NAME) == index {
+        return Ok(BTreeSet::new());
+    }
+    let files = repo.overlooked_files()?;
+    if let Some(index) = index
+        && files.is_empty()
+    {
+        store::keep_cached(repo, NAME, &index);
+    }
+    Ok(files)
 }
 
 impl Scanner<'_> {

@@ -8,12 +8,13 @@ use ambit_core::authored::config::Config;
 use ambit_core::basics::change::own_digest;
 use ambit_core::basics::contract::{Contract, TestRef};
 use ambit_core::basics::files::Files;
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::by_products::{self, Differences};
 use ambit_core::lang::syntax::{Source, TestLookup};
 use ambit_core::project::Project;
 use ambit_core::survey::{Survey, judging, unshippable};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// Surveys the tree under the terms of the task in focus.
@@ -64,7 +65,11 @@ pub fn take_under(
     survey.finding_lines = finding_lines(&tree.repo, project);
     if let Some(contract) = contract {
         let earlier = project.focus().and_then(|focus| project.last_proof(focus.id));
-        survey.look_up_tests(contract, earlier, |test| find_test(tree, test))?;
+        let mut files = HashMap::new();
+        survey.look_up_tests(contract, earlier, |test| find_test(tree, &mut files, test))?;
+    }
+    if let Some(answers) = tree.memory.answers.take() {
+        answers.keep(&tree.repo);
     }
     Ok(survey)
 }
@@ -80,17 +85,46 @@ fn finding_lines(repo: &Repo, project: &Project) -> BTreeMap<String, u32> {
     lines
 }
 
-fn find_test(tree: &mut WorkTree, test: &TestRef) -> Result<TestLookup> {
+/// A file of tests, which is read and parsed once for all of them.
+struct TestFile {
+    source: Source,
+    digest: Digest,
+}
+
+impl TestFile {
+    fn read(repo: &Repo, path: &RepoPath) -> Option<Self> {
+        let text = disk::read_text(&repo.file(path))?;
+        Some(Self { digest: Digest::of_bytes(text.as_bytes()), source: Source::new(path, text) })
+    }
+
+    fn find(&self, tree: &mut WorkTree, test: &TestRef) -> TestLookup {
+        let question = Digest::of(&(test, &self.digest));
+        if let Some(lookup) = tree.recall_answer(&question) {
+            return lookup;
+        }
+        let lookup = self.source.find_test(test);
+        if let Some(answers) = &mut tree.memory.answers {
+            answers.put(question, &lookup);
+        }
+        lookup
+    }
+}
+
+fn find_test(
+    tree: &mut WorkTree,
+    files: &mut HashMap<RepoPath, Option<TestFile>>,
+    test: &TestRef,
+) -> Result<TestLookup> {
     let entry = tree.on_disk(&test.file)?;
     if let Some((known, lookup)) = tree.memory.tests.get(test)
         && entry.as_ref() == Some(known)
     {
         return Ok(lookup.clone());
     }
-    let text = disk::read_text(&tree.repo.file(&test.file));
+    let file = files.entry(test.file.clone()).or_insert_with_key(|path| TestFile::read(&tree.repo, path));
     let counts = tree.counts(&test.file)?;
-    let lookup = match text {
-        Some(text) if counts => Source::new(&test.file, text).find_test(test),
+    let lookup = match file {
+        Some(file) if counts => file.find(tree, test),
         Some(_) => TestLookup::Ignored,
         None => TestLookup::NoFile,
     };

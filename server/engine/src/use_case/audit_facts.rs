@@ -90,7 +90,7 @@ fn prove_again(
     let survey = survey::take_under(tree, project, Some(&contract), Some(&config))?;
     decide::require_no_operation(tree.head.operation, "Finish or abort it first.")?;
     let checks = checks_to_repeat(project, receipts, whole, &config, &survey);
-    let repeated = rerun(session, project, &config, &survey, checks)?;
+    let repeated = rerun(session, project, WorkTree::scan(session.repo(), project)?, &config, &survey, checks)?;
     append(&session.store, vec![Event::Littered(repeated.by_products)])?;
     let changes = record::all(tree, &survey);
     Ok(AuditFacts {

@@ -80,7 +80,7 @@ fn run_gates(
     base_name: &str,
 ) -> Result<GateReports> {
     let checks: BTreeSet<Check> = gates_due(config, GateTarget::MergedChange, survey).into_iter().collect();
-    let repeated = rerun(session, project, config, survey, checks.clone())?;
+    let repeated = rerun(session, project, WorkTree::scan(session.repo(), project)?, config, survey, checks.clone())?;
     append(&session.store, vec![Event::Littered(repeated.by_products)])?;
     let mut now = merged::gate_reports(repeated.results, "now")?;
     if !now.findings.is_empty() {

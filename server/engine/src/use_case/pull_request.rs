@@ -13,12 +13,13 @@ use ambit_core::basics::change::{ChangedLines, RecordedChange};
 use ambit_core::basics::id::ObjectId;
 use ambit_core::basics::path::{AMBIT_DIR, CONFIG, LEDGER_DIR, RepoPath};
 use ambit_core::basics::text;
-use ambit_core::pull_request::{Demands, Notice, OthersCommit, PullRequest, Review};
+use ambit_core::project::Project;
+use ambit_core::pull_request::{Demands, Notice, OthersCommit, PullRequest, Review, unshelve_changed};
 use ambit_core::status::weakenings;
 use ambit_core::stored::base::{self, Blobs};
 use ambit_core::stored::comparison::Comparison;
 use ambit_core::stored::ledger::Ledger;
-use ambit_core::stored::record::{StoredRecord, Unreadable};
+use ambit_core::stored::record::{StoredRecord, Unreadable, task_in_name};
 use ambit_core::suite::{Extent, Subject};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -38,13 +39,14 @@ pub fn check_pull_request(session: &Session, base_name: &str, demands: Demands) 
     let fork = Some(&branch.fork);
     store::require_in_checkout(repo)?;
     branch.fetch_content(repo)?;
-    let project = session.store.load_without_journal()?;
-    let mut tree = WorkTree::scan(repo, &project)?;
-    let base_ledger = branch.ledger(&mut tree.objects)?;
+    let (mut project, mut tree) = WorkTree::scan_while_loading(repo, || session.store.load_without_journal())?;
+    let changed_files = ambit_files_changed_since(repo, &branch.fork)?;
+    unshelve_changed(&mut project, &changed_files);
+    let against_head = tree.twin(&project)?;
+    let base_ledger = branch.ledger(&mut tree.objects, &project)?;
     let base_config = branch.config(&mut tree.objects)?;
     branch.require_both_sides(&mut tree)?;
-    let changed_files = ambit_files_changed_since(repo, &branch.fork)?;
-    let objects = RefCell::new(WorkTree::open(repo, &project, None)?.objects);
+    let objects = RefCell::new(Objects::open(repo, &tree.settings)?);
     let request = PullRequest {
         base_name,
         project: &project,
@@ -65,7 +67,7 @@ pub fn check_pull_request(session: &Session, base_name: &str, demands: Demands) 
     let config = request.config();
     let survey = survey::take_under(&mut tree, &project, Some(&request.contract()), Some(&config))?;
     let changes = record::all(&mut tree, &survey);
-    let repeated = rerun(session, &project, &config, &survey, request.checks(&config, &survey))?;
+    let repeated = rerun(session, &project, against_head, &config, &survey, request.checks(&config, &survey))?;
     let mut comparison = Comparison::default();
     let tasks = request.proofs();
     if !tasks.is_empty() {
@@ -123,11 +125,11 @@ impl<'a> BaseBranch<'a> {
         tree.repo().require_in_checkout(changes.keys())
     }
 
-    /// The ledger at the fork. A damaged record counts for nothing, there as here.
-    fn ledger(&self, objects: &mut Objects) -> Result<Ledger> {
+    /// The ledger at the fork, less the tasks on the project's shelf. A damaged record counts for nothing, there as here.
+    fn ledger(&self, objects: &mut Objects, project: &Project) -> Result<Ledger> {
         let mut ledger = Ledger::default();
         let files = objects.files_under(Some(&self.fork), &RepoPath::known(LEDGER_DIR))?;
-        for path in files.iter().filter(|path| path.is_record()) {
+        for path in files.iter().filter(|path| path.is_record() && project.card(&task_in_name(path)).is_none()) {
             let Some(text) = self.text_at(objects, &self.fork, path)? else { continue };
             match StoredRecord::parse(&text) {
                 Ok(stored) => ledger.add(stored),
@@ -199,7 +201,7 @@ fn others_commits(
 fn ambit_files_changed_since(repo: &Repo, commit: &ObjectId) -> Result<BTreeSet<RepoPath>> {
     let diff =
         repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", commit.as_str(), "--", AMBIT_DIR]);
-    let changed = diff.bytes()?;
+    let diff = diff.start()?;
     let untracked = repo.git(&["ls-files", "-z", "--others", "--", AMBIT_DIR]).bytes()?;
-    Ok(records(&changed).chain(records(&untracked)).map(RepoPath::from_bytes).collect())
+    Ok(records(&diff.finish()?).chain(records(&untracked)).map(RepoPath::from_bytes).collect())
 }

@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::error::Result;
-use crate::store::{Store, all_lines, remembered_list};
+use crate::store::{Store, all_lines};
 use crate::tree::{WorkTree, survey};
 use ambit_core::basics::files::Files;
 use ambit_core::basics::id::TypedName;
@@ -47,19 +47,32 @@ pub fn brief(session: &Session, target: Option<&TypedName>) -> Result<String> {
 }
 
 pub fn list_tasks(store: &Store) -> Result<Listing> {
-    remembered_list(store.repo(), || store.load())
+    Ok(store.load()?.listing())
 }
 
 /// What happened to one task or feature, or to all.
 pub fn history(store: &Store, target: Option<&TypedName>) -> Result<Vec<Moment>> {
     let project = store.load()?;
-    let everything = || Result::Ok(timeline(&all_lines(store.repo())?, &project.ledger));
-    let Some(target) = target else { return everything() };
+    let lines = all_lines(store.repo())?;
+    let Some(target) = target else { return Ok(timeline(&lines, &project.ledger, |_| true)) };
+    let mut moments;
     if let Some(feature) = project.named_feature(target) {
-        return Ok(everything()?.into_iter().filter(|moment| moment.feature.as_ref() == Some(feature.id)).collect());
+        moments = timeline(&lines, &project.ledger, |card| feature.has_task(&card.task));
+        moments.retain(|moment| moment.feature.as_ref() == Some(feature.id));
+    } else {
+        let task = project.resolve(target)?;
+        moments = timeline(&lines, &project.ledger, |card| card.task == task);
+        let subject = Some(Subject::from(task));
+        moments.retain(|moment| moment.task == subject);
     }
-    let task = Subject::from(project.resolve(target)?);
-    Ok(everything()?.into_iter().filter(|moment| moment.task.as_ref() == Some(&task)).collect())
+    Ok(moments)
+}
+
+/// The last `count` things that happened, oldest first.
+pub fn recent_history(store: &Store, count: usize) -> Result<Vec<Moment>> {
+    let ledger = store.load()?.ledger;
+    let mut moments = timeline(&all_lines(store.repo())?, &ledger, ledger.shelf.latest(count));
+    Ok(moments.split_off(moments.len().saturating_sub(count)))
 }
 
 pub fn trace_requirements(session: &Session, target: Option<&str>) -> Result<Vec<Trace>> {

@@ -20,13 +20,13 @@ use ambit_core::stored::journal::{Check, CheckResult, Event};
 use ambit_core::stored::replay_miss::{NoRedReason, ReplayMiss};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
-use std::slice;
 
 /// What one test showed at one stage.
 struct StageResult {
     result: CheckResult,
     /// The file that has its output.
     log: Option<String>,
+    may_build_alone: bool,
 }
 
 type StageResults = BTreeMap<TestRef, StageResult>;
@@ -70,6 +70,20 @@ pub fn replay(trials: &mut Trials, among: impl Fn(&TestRef) -> bool) -> Result<V
     }
     record(trials, replays)?;
     Ok(vec![])
+}
+
+struct TestFile {
+    in_copy: Source,
+    in_base: Source,
+}
+
+impl TestFile {
+    fn read(trials: &mut Trials, copy: &ScratchCopy, path: &RepoPath) -> Self {
+        let in_copy = disk::read_text(&copy.file(path)).unwrap_or_default();
+        let texts = trials.survey.changes.get(path).and_then(|judged| trials.tree.texts(path, &judged.change));
+        let in_base = texts.map_or_else(|| in_copy.clone(), |(before, _)| before);
+        Self { in_copy: Source::new(path, in_copy), in_base: Source::new(path, in_base) }
+    }
 }
 
 impl Replay {
@@ -116,12 +130,7 @@ fn record(trials: &mut Trials, replays: Vec<Replay>) -> Result<()> {
 fn replay_in_copy(trials: &mut Trials, tests: &[TestRef]) -> Result<Vec<Replay>> {
     let mut copy = ScratchCopy::for_commands(&trials.tree, trials.focus()?.config)?;
     let mut without = run_at_stage(trials, &mut copy, Stage::Without, tests)?;
-    for test in tests {
-        if Stage::may_build_alone(test, &without[test].result) {
-            let alone = run_at_stage(trials, &mut copy, Stage::Alone(test), slice::from_ref(test))?;
-            without.extend(alone.into_iter().filter(|(_, shown)| Stage::control(&shown.result).is_ok()));
-        }
-    }
+    run_apart(trials, &mut copy, &mut without)?;
     let mut controls = StageResults::new();
     for stage in [Stage::With, Stage::Ruined] {
         let is_due = |test: &&TestRef| Stage::control(&without[*test].result) == Ok(stage);
@@ -139,6 +148,28 @@ fn replay_in_copy(trials: &mut Trials, tests: &[TestRef]) -> Result<Vec<Replay>>
         replays.push(replay);
     }
     Ok(replays)
+}
+
+/// Runs again the tests that others may have kept from building: all together while that settles some, and then singly.
+fn run_apart(trials: &mut Trials, copy: &mut ScratchCopy, without: &mut StageResults) -> Result<()> {
+    let unsettled = |results: &StageResults| -> Vec<TestRef> {
+        results.iter().filter(|(_, shown)| shown.may_build_alone).map(|(test, _)| test.clone()).collect()
+    };
+    let mut groups = vec![unsettled(without)];
+    while let Some(group) = groups.pop() {
+        let mut results = run_at_stage(trials, copy, Stage::Alone(&group), &group)?;
+        if group.len() > 1 {
+            let left = unsettled(&results);
+            results.retain(|test, _| !left.contains(test));
+            if results.is_empty() {
+                groups.extend(left.into_iter().map(|test| vec![test]));
+            } else {
+                groups.push(left);
+            }
+        }
+        without.extend(results.into_iter().filter(|(_, shown)| Stage::control(&shown.result).is_ok()));
+    }
+    Ok(())
 }
 
 fn judge(test: TestRef, without: StageResult, controls: &StageResults, base: Base) -> Replay {
@@ -161,11 +192,14 @@ fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests
     let contract = trials.focus()?.contract.clone();
     let place = set_stage(copy, &mut trials.tree, stage, &trials.survey, &contract, &session.cancel)?;
     let mut survey = trials.survey.clone();
+    let mut files = BTreeMap::new();
+    for path in tests.iter().map(|test| &test.file) {
+        files.entry(path).or_insert_with(|| TestFile::read(trials, copy, path));
+    }
     if stage != Stage::Ruined {
         // Errors name the copy's lines, which may not be the work tree's.
         for test in tests {
-            let text = disk::read_text(&copy.file(&test.file)).unwrap_or_default();
-            let mut lookup = Source::new(&test.file, text).find_test(test);
+            let mut lookup = files[&test.file].in_copy.find_test(test);
             if let (TestLookup::Found(in_copy), Some(own)) = (&mut lookup, survey.tests[test].found()) {
                 in_copy.may_skip = own.may_skip;
             }
@@ -181,7 +215,9 @@ fn run_at_stage(trials: &mut Trials, copy: &mut ScratchCopy, stage: Stage, tests
             for (check, mut result) in shown {
                 let Check::Test(test) = check else { continue };
                 result.message = result.message.replace(&copy_prefix, "");
-                results.insert(test, StageResult { result, log: log.clone() });
+                let TestFile { in_copy, in_base } = &files[&test.file];
+                let may_build_alone = Stage::may_build_alone(&test, &result, in_copy, in_base);
+                results.insert(test, StageResult { result, log: log.clone(), may_build_alone });
             }
         }
     }

@@ -24,10 +24,11 @@ pub struct Repeated {
     pub by_products: Overlay,
 }
 
-/// Runs checks in the work tree. One that edits the source has not passed.
+/// Runs checks in the work tree. One that edits the source has not passed. `before` is a scan that was just made.
 pub fn rerun(
     session: &Session,
     project: &Project,
+    mut before: WorkTree,
     config: &Config,
     survey: &Survey,
     checks: BTreeSet<Check>,
@@ -36,7 +37,6 @@ pub fn rerun(
     let mut builder = Builder::in_work_tree(session.repo(), session.progress);
     let mut repeated = Repeated::default();
     for batch in decide::batches(config, checks) {
-        let mut before = WorkTree::scan(session.repo(), project)?;
         let results = results_of(builder.run(&site, &mut before, &batch)?);
         let mut after = WorkTree::scan(session.repo(), project)?;
         let effects = changes::effects_of_run(&mut before, &mut after, project, survey, RunPurpose::Report)?;
@@ -46,6 +46,7 @@ pub fn rerun(
             repeated.results.insert(check, result);
         }
         repeated.by_products.extend(effects.by_products);
+        before = after;
     }
     Ok(repeated)
 }

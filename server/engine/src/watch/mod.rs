@@ -31,9 +31,11 @@ pub struct Snapshot {
     pub focus: Option<FocusStatus>,
     /// What keeps that task from closing, besides its criteria and its strays.
     pub obstacles: Option<String>,
-    /// These are kept apart from `project_problems`, since an unsaved task file changes only those.
+    /// These are kept apart from the next two, since an unsaved task file changes only those.
     pub code_problems: Vec<Problem>,
-    pub project_problems: Vec<Problem>,
+    pub focus_problems: Vec<Problem>,
+    /// These grow with the number of tasks, so they are shared with the last snapshot whenever they can be.
+    pub problems_beside_focus: Arc<Vec<Problem>>,
     pub open_files: BTreeMap<RepoPath, Arc<OnDisk>>,
 }
 

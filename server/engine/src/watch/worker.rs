@@ -10,7 +10,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::close_problems;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
-use ambit_core::status::{self, FocusStatus};
+use ambit_core::status::{self, FocusStatus, Part};
 use ambit_core::survey::Survey;
 use ambit_core::view::buffer::OnDisk;
 use ambit_core::view::progress;
@@ -26,6 +26,7 @@ pub struct Worker {
     /// This is `None` if the next update has to start afresh.
     seen: Option<Seen>,
     revision: u64,
+    latest: Option<Arc<Snapshot>>,
     /// Each file that the editor has open, with what the disk says about it once that has been read.
     open_files: BTreeMap<RepoPath, Option<Arc<OnDisk>>>,
 }
@@ -44,7 +45,7 @@ enum Changed<'a> {
 
 impl Worker {
     pub fn new(store: Store, watches: Watches, report: Box<dyn Fn(Update) + Send>) -> Self {
-        Self { store, watches, report, seen: None, revision: 0, open_files: BTreeMap::new() }
+        Self { store, watches, report, seen: None, revision: 0, latest: None, open_files: BTreeMap::new() }
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) {
@@ -164,15 +165,28 @@ impl Worker {
         let snapshot = Snapshot {
             obstacles: focus.as_ref().and_then(|status| obstacles(project, status, &survey)),
             focus,
-            project_problems: status::project_problems(project, &survey),
+            focus_problems: status::problems_in(&[Part::Focus], project, &survey),
+            problems_beside_focus: self.problems_beside_focus(project, &survey),
             project: project.clone(),
             revision: self.revision,
             survey,
             code_problems,
             open_files,
         };
-        (self.report)(Update::Ready(Arc::new(snapshot)));
+        let snapshot = self.latest.insert(Arc::new(snapshot));
+        (self.report)(Update::Ready(snapshot.clone()));
         Ok(())
+    }
+
+    fn problems_beside_focus(&self, project: &Project, survey: &Survey) -> Arc<Vec<Problem>> {
+        if let Some(latest) = &self.latest
+            && latest.revision == self.revision
+            && latest.survey.suspension == survey.suspension
+            && latest.survey.unmatched_globs == survey.unmatched_globs
+        {
+            return latest.problems_beside_focus.clone();
+        }
+        Arc::new(status::problems_in(&[Part::Rest], project, survey))
     }
 
     fn read_open_files(&mut self, tree: &mut WorkTree, changed: Changed) -> Result<BTreeMap<RepoPath, Arc<OnDisk>>> {

@@ -1,12 +1,12 @@
 //! What a task adopts at its start. Its baseline is the work tree as it is, less those changes.
 
 use super::Position;
+use super::others::{changes_in, others_work};
 use crate::basics::change::{Change, Entry};
 use crate::basics::id::{ObjectId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::spelling;
 use crate::decide::by_products::KnownByProducts;
-use crate::decide::others_changes;
 use crate::lang::role;
 use crate::project::Project;
 use crate::stored::base::{self, Baseline, Blobs, Overlay};
@@ -171,7 +171,7 @@ pub fn unowned_changes<C: Commits>(
             changes.insert(path, Change { before, after });
         }
     }
-    let owned = others_changes(project, task, |stored, recorded| {
+    let owned = changes_in(others_work(project, task, commits, from, &changes), |stored, recorded| {
         let Some(change) = changes.get(&recorded.path) else { return false };
         match stored.body() {
             // The file has changed again since that task closed. Its part is still to be taken out, unless the

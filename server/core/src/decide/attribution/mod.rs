@@ -6,6 +6,7 @@ pub mod resume;
 
 mod journey;
 mod moving_base;
+mod others;
 #[cfg(test)]
 mod tests;
 

@@ -1,9 +1,9 @@
 //! Merges other people's changes into a task's base, file by file and in memory.
 
+use super::others::{changes_in, others_work};
 use crate::basics::change::{Change, Entry};
 use crate::basics::id::ObjectId;
 use crate::basics::path::RepoPath;
-use crate::decide::others_changes;
 use crate::project::Project;
 use crate::stored::base::{self, Baseline, Overlay};
 use crate::survey::facts::{Commits, History};
@@ -100,7 +100,7 @@ impl<'a, H: History, C: Commits<Error = H::Error>> MovingBase<'a, H, C> {
         let Some(task) = &project.journal.focus else { return Ok(()) };
         let start = self.start;
         let committed = self.commits.diff(start, head)?;
-        let arrived = others_changes(project, task, |stored, recorded| {
+        let arrived = changes_in(others_work(project, task, self.commits, start, &committed), |stored, recorded| {
             let mut has_record = |commit| self.commits.has_record(commit, stored).unwrap_or(false);
             committed.contains_key(&recorded.path) && has_record(head) && !has_record(start)
         });

@@ -1,10 +1,10 @@
 //! What a task's baseline learns when the task pauses, and when it resumes.
 
+use super::others::{changes_in, others_work};
 use super::{DETACHED, Journey};
 use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::{ObjectId, TaskId};
 use crate::basics::path::RepoPath;
-use crate::decide::others_changes;
 use crate::project::Project;
 use crate::stored::base::{self, Baseline};
 use crate::stored::record::StoredRecord;
@@ -81,7 +81,8 @@ pub fn moves_by_other_tasks(
     baseline: &Baseline,
     changes: &BTreeMap<RepoPath, Change>,
 ) -> Vec<(RepoPath, Change)> {
-    let others = others_changes(project, task, |stored, recorded| {
+    let records = others_work(project, task, commits, baseline.commit.as_ref(), changes);
+    let others = changes_in(records, |stored, recorded| {
         changes.contains_key(&recorded.path)
             && matches!(commits.has_record(baseline.commit.as_ref(), stored), Ok(false))
     });

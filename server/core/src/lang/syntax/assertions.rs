@@ -4,19 +4,20 @@ use super::{Source, Symbol};
 use crate::basics::id::Digest;
 use crate::lang::language::{Call, Language};
 use crate::lang::vocabulary::{operands_of, starts_with_any};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use tree_sitter::Node;
 
 /// The names and the literals of some code, apart from the test framework's.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
     pub names: Vec<String>,
     /// Messages and indexes are not among these, since they change when an assertion is written in another way.
     pub literals: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assertion {
     pub digest: Digest,
     pub terms: Terms,

@@ -92,13 +92,15 @@ fn walk<'tree>(
     holes: &[Range<usize>],
     mut visit: impl FnMut(Step<'tree>),
 ) {
+    let holes = outermost(holes);
     let mut pending = vec![Step::Enter(root)];
     while let Some(step) = pending.pop() {
         let Step::Enter(node) = step else {
             visit(step);
             continue;
         };
-        if holes.iter().any(|hole| is_within(node, hole)) || is_documentation(syntax, node) {
+        let last_opened = holes[..holes.partition_point(|hole| hole.start <= node.start_byte())].last();
+        if last_opened.is_some_and(|hole| is_within(node, hole)) || is_documentation(syntax, node) {
             continue;
         }
         if node.child_count() == 0 || syntax.whole_tokens.contains(&node.kind()) {
@@ -109,6 +111,14 @@ fn walk<'tree>(
         pending.push(Step::Leave(node));
         push_children(node, bytes, &mut pending);
     }
+}
+
+/// The ranges in the order of the text, less each one that an earlier one holds.
+fn outermost(ranges: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut sorted = ranges.to_vec();
+    sorted.sort_by_key(|range| range.start);
+    sorted.dedup_by(|later, earlier| later.end <= earlier.end);
+    sorted
 }
 
 /// Pushes the children that overlap `bytes`, with the first of them on top.

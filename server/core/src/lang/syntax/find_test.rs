@@ -5,11 +5,12 @@ use crate::basics::contract::TestRef;
 use crate::basics::id::Digest;
 use crate::basics::text::{Lines, nearest};
 use crate::lang::language::CaseNames;
+use serde::{Deserialize, Serialize};
 
 /// The line of an error that is known only to be in a file's imports.
 pub const IMPORTS: u32 = 0;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestLookup {
     NoFile,
     /// Git ignores the file, so a change to it would leave the evidence fresh.
@@ -19,7 +20,7 @@ pub enum TestLookup {
     Found(FoundTest),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FoundTest {
     /// The test's name within its file, outermost block first.
     pub path: Vec<String>,

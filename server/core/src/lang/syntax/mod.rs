@@ -37,15 +37,17 @@ pub(super) use test_side::new_imports;
 pub use traps::Trap;
 
 use super::language::Language;
+use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
 use outline::Outline;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use tree_sitter::{Node, Tree};
 
 /// A named function, type or block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Symbol {
     /// Its name, after those of the types and blocks round it.
     pub path: Vec<String>,
@@ -68,6 +70,7 @@ pub struct Source {
     outline: OnceLock<Outline>,
     /// These are kept, since each keystroke in a file of tests is compared with the same base.
     test_facts: OnceLock<Vec<TestFacts>>,
+    helpers_digest: OnceLock<Digest>,
 }
 
 /// The parts of a name such as `Outer::Inner::name`.
@@ -170,6 +173,7 @@ impl Source {
             tree: OnceLock::new(),
             outline: OnceLock::new(),
             test_facts: OnceLock::new(),
+            helpers_digest: OnceLock::new(),
         }
     }
 

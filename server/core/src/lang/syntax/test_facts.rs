@@ -8,12 +8,13 @@ use crate::basics::id::Digest;
 use crate::basics::text::Lines;
 use crate::lang::language::Language;
 use crate::lang::vocabulary::{contains_any, occurrences};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::iter;
 use std::ops::Range;
 use tree_sitter::Node;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestFacts {
     pub name: String,
     pub line: u32,

@@ -4,6 +4,7 @@ use super::assertions::{Assertion, AssertionReader, Reading, Terms};
 use super::{Source, Symbol};
 use crate::lang::language::Language;
 use crate::lang::vocabulary::{contains_any, is_name_of_a_check};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -13,7 +14,7 @@ const HELPER_FILES: &[&str] = &["helper", "support", "test", "assert"];
 const MAX_DEPTH: usize = 3;
 
 /// A call, made for its effect alone, of a function that the test's file does not have. It may assert something.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HandOff {
     pub name: String,
     pub terms: Terms,
@@ -21,7 +22,7 @@ pub struct HandOff {
 }
 
 /// How much suggests that a function from another file asserts something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Trust {
     /// It is the language's own, or a method.
     None,

@@ -8,8 +8,8 @@ use crate::basics::path::RepoPath;
 use crate::lang::language::{IdleImport, InlineTests};
 use crate::lang::role::FileRole;
 use std::collections::BTreeSet;
-use std::mem;
 use std::ops::Range;
+use std::{mem, slice};
 
 impl Source {
     /// Whether the file holds only tests and their helpers, though its path does not say so.
@@ -40,14 +40,14 @@ impl Source {
         apply(edits, &base.text)
     }
 
-    /// The text of this file at `path` with every test taken out but `kept`, and with the imports
+    /// The text of this file at `path` with every test taken out but those `kept`, and with the imports
     /// of `base` in place of new ones that are then not used.
-    pub fn with_only(&self, path: &RepoPath, kept: &TestRef, base: &Source) -> String {
-        let kept =
-            if kept.file == *path { self.find_test(kept).found().and_then(|found| found.symbol.clone()) } else { None };
+    pub fn with_only(&self, path: &RepoPath, kept: &[TestRef], base: &Source) -> String {
+        let own = kept.iter().filter(|test| test.file == *path);
+        let kept: Vec<Symbol> = own.filter_map(|test| self.find_test(test).found()?.symbol.clone()).collect();
         let mut text = self.text.to_string();
         for test in self.tests().rev() {
-            let is_kept = kept.as_ref().is_some_and(|kept| kept == test || kept.holds(test));
+            let is_kept = kept.iter().any(|kept| kept == test || kept.holds(test));
             if !is_kept {
                 text.replace_range(test.bytes.clone(), "");
             }
@@ -59,8 +59,27 @@ impl Source {
         }
     }
 
+    /// Whether the file would still have this line with all tests but one taken out. That is known only of the test's
+    /// own lines and of imports. The first line may stand for any of the imports.
+    pub fn keeps_line_for(&self, test: &TestRef, line: u32, base: &Source) -> bool {
+        if self.test_symbol(test).is_some_and(|symbol| symbol.lines.contains(line)) {
+            return true;
+        }
+        let mut imports: Vec<&Range<usize>> = self.imports().iter().collect();
+        imports.retain(|import| line == 1 || self.lines_of(import).contains(line));
+        let alone = Source::new(&test.file, self.with_only(&test.file, slice::from_ref(test), base));
+        let is_kept =
+            |import: &&Range<usize>| alone.imports().iter().any(|kept| alone.slice(kept) == self.slice(import));
+        !imports.is_empty() && imports.iter().all(is_kept)
+    }
+
     /// A digest of what a test in this file may lean on, apart from the code under test: imports and helpers.
+    /// `path` is this file's.
     pub(super) fn helpers_digest(&self, path: &RepoPath) -> Digest {
+        self.helpers_digest.get_or_init(|| self.read_helpers_digest(path)).clone()
+    }
+
+    fn read_helpers_digest(&self, path: &RepoPath) -> Digest {
         let tests: Vec<Range<usize>> = self.tests().map(|test| test.bytes.clone()).collect();
         let whole_file = 0..self.text.len();
         let is_test_file = FileRole::of_change(path, self, self) == FileRole::Tests || self.is_all_tests();

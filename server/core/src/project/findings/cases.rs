@@ -6,6 +6,7 @@ use crate::project::Project;
 use crate::stored::finding::Finding;
 use crate::stored::ledger::sort_oldest_first;
 use crate::stored::record::StoredRecord;
+use crate::stored::shelf::Clue;
 use crate::stored::subject::Subject;
 
 /// One finding, with what became of it.
@@ -27,7 +28,8 @@ pub struct Fix<'a> {
 impl Project {
     /// Every finding that was ever raised, once, from the oldest on.
     pub fn cases(&self) -> Vec<Case<'_>> {
-        let mut records: Vec<&StoredRecord> = self.ledger.all().collect();
+        let was_reviewed = Clue::WasReviewed.id();
+        let mut records: Vec<&StoredRecord> = self.ledger.records(|card| card.has(was_reviewed)).collect();
         sort_oldest_first(&mut records);
         let mut cases: Vec<Case> = vec![];
         for round in records.into_iter().filter_map(round_in) {

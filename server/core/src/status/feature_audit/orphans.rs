@@ -103,12 +103,14 @@ impl<'a> Ownership<'a> {
 /// The receipts of the feature's own tasks, and of any other task that was closed since its base, oldest first.
 fn relevant_receipts<'a>(feature: Feature<'a>, facts: &AuditFacts) -> Vec<&'a Receipt> {
     let ledger = &feature.project.ledger;
-    let mut records: Vec<&StoredRecord> = ledger.tasks().flat_map(|task| ledger.standing(task)).collect();
+    let is_new = |record: &RepoPath| !facts.old_records.contains(record);
+    let tasks = ledger.tasks(|card| feature.has_task(&card.task) || card.records.iter().any(is_new));
+    let mut records: Vec<&StoredRecord> = tasks.flat_map(|task| ledger.standing(task)).collect();
     sort_oldest_first(&mut records);
     let mut receipts = vec![];
     for stored in records {
         let Some(receipt) = stored.proven_work() else { continue };
-        if feature.has_task(&receipt.work.task) || !facts.old_records.contains(&stored.path()) {
+        if feature.has_task(&receipt.work.task) || is_new(&stored.path()) {
             receipts.push(receipt);
         }
     }

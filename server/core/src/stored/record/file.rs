@@ -2,7 +2,7 @@
 
 use super::{Body, FORMAT, Receipt, Record};
 use crate::authored::config::unknown_runner_in;
-use crate::basics::id::{Digest, FeatureId, canonical_json};
+use crate::basics::id::{Digest, FeatureId, TaskId, canonical_json};
 use crate::basics::path::{LEDGER_DIR, RepoPath};
 use crate::stored::feature_record::FeatureRecord;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -40,9 +40,15 @@ pub fn is_record_of_a_task_in(feature: &FeatureId, path: &RepoPath) -> bool {
     path.is_record() && path.name().strip_prefix(feature.as_str()).is_some_and(|rest| rest.starts_with(SLASH_IN_NAME))
 }
 
-/// Whether a ledger file's name says that it may hold an attempt.
-pub fn is_name_of_an_attempt(name: &str) -> bool {
-    name.contains(".draft.")
+/// Whether this may be the path that the record of an attempt gives for itself.
+pub fn may_hold_an_attempt(path: &RepoPath) -> bool {
+    path.name().contains(".draft.")
+}
+
+/// The task that a ledger file's name suggests. Only the file's content says what it is about.
+pub fn task_in_name(path: &RepoPath) -> TaskId {
+    let subject = path.name().rsplitn(4, '.').last().unwrap_or_default();
+    TaskId::known(subject.replacen(SLASH_IN_NAME, "/", 1))
 }
 
 impl Unreadable {

@@ -3,7 +3,7 @@
 mod file;
 mod work;
 
-pub use file::{Novelty, StoredRecord, Unreadable, is_name_of_an_attempt, is_record_of_a_task_in};
+pub use file::{Novelty, StoredRecord, Unreadable, is_record_of_a_task_in, may_hold_an_attempt, task_in_name};
 pub use work::{Amendment, GateResult, Handoff, PassedProof, Receipt, Red, RedKind, Ruling, Waiver, joint_contract};
 
 use super::actor::Actor;

@@ -24,6 +24,7 @@ use crate::lang::syntax::Source;
 use crate::runtime;
 use companions::Companions;
 use limits::Limited;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 
@@ -38,21 +39,21 @@ pub struct Scope {
 }
 
 /// How much of a file is open to the task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Reach<'a> {
     Whole,
     Symbols(&'a [String]),
     Nothing,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ScopeVerdict {
     Inside,
     /// The places are known only for a change to text.
     Outside(Vec<Spot>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spot {
     pub lines: Lines,
     /// The symbol that the edit hit, in a file that is open only in part.

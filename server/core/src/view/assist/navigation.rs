@@ -10,6 +10,7 @@ use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
 use crate::project::Project;
+use crate::stored::shelf::{Card, Clue};
 
 /// A file and a line in it.
 type Place = (RepoPath, u32);
@@ -36,7 +37,7 @@ pub fn references(project: &Project, files: &impl Files, cursor: Cursor) -> Vec<
     let (path, line) = definition(project, files, cursor).unwrap_or((cursor.path.clone(), cursor.line));
     let referent = Referent::at(project, files, path, line);
     let mut places = vec![];
-    for (task, file) in project.task_files.iter() {
+    for (task, file) in project.task_files(|card| referent.may_be_named_by(project, card)) {
         for (line, mention) in &file.places.mentions {
             if referent.is_named_by(project, task, mention) {
                 places.push((task.file(), *line));
@@ -79,6 +80,12 @@ impl<'a> Referent<'a> {
             path,
             line,
         }
+    }
+
+    fn may_be_named_by(&self, project: &Project, card: &Card) -> bool {
+        card.has(Clue::Proves(&self.path).id())
+            || self.task.as_ref().is_some_and(|task| card.has(Clue::WaitsFor(task.name()).id()))
+            || project.may_name_requirement_in(card, &self.path)
     }
 
     /// Whether a mention in the file of `task` leads here.

@@ -8,7 +8,9 @@ use crate::status::FocusStatus;
 use crate::survey::Survey;
 use crate::survey::scope::{Reach, ScopeVerdict};
 use crate::view::progress::{evidence, progress};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+const RECENT_TASKS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TaskOverview {
@@ -30,8 +32,28 @@ pub enum Standing {
     Stray,
 }
 
-pub fn overview(project: &Project, focus: Option<&FocusStatus>) -> Vec<TaskOverview> {
-    project.list().into_iter().map(|summary| task_overview(project, focus, summary)).collect()
+/// Which of the finished tasks an overview has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finished {
+    /// The latest, and those that have a problem or are in a feature that has not shipped.
+    #[default]
+    Recent,
+    All,
+}
+
+pub fn overview(project: &Project, focus: Option<&FocusStatus>, finished: Finished) -> Vec<TaskOverview> {
+    let shelf = &project.ledger.shelf;
+    let is_recent = shelf.latest(RECENT_TASKS);
+    let unshipped = project.unshipped_features();
+    let mut tasks = project.unshelved_ids();
+    tasks.extend(shelf.fetch(|card| {
+        finished == Finished::All
+            || is_recent(card)
+            || unshipped.iter().any(|feature| feature.has_task(&card.task))
+            || project.may_have_drifted(card)
+    }));
+    project.list_of(tasks).into_iter().map(|summary| task_overview(project, focus, summary)).collect()
 }
 
 /// What a file is to the task in focus, if anything.

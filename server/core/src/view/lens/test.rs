@@ -51,7 +51,7 @@ fn tasks_to_show<'a>(project: &'a Project, focus: Option<&'a FocusStatus>, path:
     if let Some(focus) = focus {
         tasks.push(&focus.id);
     }
-    for (task, file) in project.task_files.iter() {
+    for (task, file) in project.unshelved_files.iter() {
         let names_a_test = file.contract.proofs().filter_map(Proof::test).any(|test| test.file == *path);
         if names_a_test && task_status(focus, task).is_none() && !project.state(task).is_finished() {
             tasks.push(task);

@@ -7,6 +7,7 @@ use crate::basics::id::FeatureId;
 use crate::stored::journal::Line;
 use crate::stored::ledger::Ledger;
 use crate::stored::record::StoredRecord;
+use crate::stored::shelf::Card;
 use crate::stored::subject::Subject;
 use events::JournalReader;
 use jiff::Timestamp;
@@ -42,8 +43,9 @@ impl Moment {
     }
 }
 
-/// Every moment, oldest first. Work that was done in another work tree is known from its records alone.
-pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
+/// The moments, oldest first. Work that was done in another work tree is known from its records alone, and of the tasks
+/// on the shelf, only those whose cards are wanted are looked into for that.
+pub fn timeline(journal: &[Line], ledger: &Ledger, is_wanted: impl FnMut(&Card) -> bool) -> Vec<Moment> {
     let mut reader = JournalReader::default();
     for line in journal {
         for event in &line.events {
@@ -52,7 +54,7 @@ pub fn timeline(journal: &[Line], ledger: &Ledger) -> Vec<Moment> {
     }
     let JournalReader { mut moments, records_seen, .. } = reader;
     let mut made_elsewhere: Vec<&StoredRecord> =
-        ledger.all().filter(|stored| !records_seen.contains(&stored.id)).collect();
+        ledger.records(is_wanted).filter(|stored| !records_seen.contains(&stored.id)).collect();
     // The sort by time is stable, so among records of the same instant an approval stays first.
     made_elsewhere.sort_by_key(|stored| (!stored.body().is_approval(), &stored.id));
     for stored in made_elsewhere {

@@ -110,7 +110,9 @@ impl Trace {
             requirements: vec![],
             tasks: vec![],
         };
-        for task in project.ids() {
+        let mut tasks = project.unshelved_ids();
+        tasks.extend(project.ledger.shelf.fetch(|card| project.feature_of(&card.task).is_none()));
+        for task in tasks {
             if project.feature_of(task).is_none() && project.state(task) != State::Dropped {
                 trace.add_task(project, focus, task);
             }

@@ -1,0 +1,64 @@
+//! Files that only spare work. One that is missing, cut off or altered reads as none, and a failure to write is no fault.
+
+use crate::disk::{self, Stamp};
+use crate::git::Repo;
+use ambit_core::basics::id::Digest;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs, io};
+
+/// An editor's extension and the command line may each have their own program, and so may a project.
+const PROGRAMS_KEPT: usize = 3;
+
+/// What one build of Ambit has worked out may not be what another would, so each has a folder of its own.
+static PROGRAM: LazyLock<Option<u64>> = LazyLock::new(|| Some(Stamp::at(&env::current_exe().ok()?)?.version()));
+
+pub fn recall_cached<T: DeserializeOwned>(repo: &Repo, name: &str) -> Option<T> {
+    postcard::from_bytes(&read_sealed(&folder(repo)?.join(name))?).ok()
+}
+
+/// Nothing is written in a repository that does not use Ambit, such as a submodule.
+pub fn keep_cached(repo: &Repo, name: &str, value: &impl Serialize) {
+    if repo.has_ambit_dir()
+        && let Some(folder) = folder(repo)
+        && let Ok(bytes) = postcard::to_stdvec(value)
+        && (folder.exists() || make_room_for(&folder).is_ok())
+    {
+        let _ = write_sealed(&folder.join(name), &bytes);
+    }
+}
+
+pub(super) fn read_sealed(file: &Path) -> Option<Vec<u8>> {
+    let mut bytes = fs::read(file).ok()?;
+    let seal = bytes.split_off(bytes.len().checked_sub(seal_of(file, &[]).len())?);
+    if seal == seal_of(file, &bytes) { Some(bytes) } else { None }
+}
+
+/// A write that is cut off, or mixed with another, breaks the seal, so it need not be made in one step.
+pub(super) fn write_sealed(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::write(file, [bytes, &seal_of(file, bytes)].concat())
+}
+
+/// Removes all but the `count` entries of a folder that changed last.
+pub(super) fn keep_latest(folder: &Path, count: usize) -> io::Result<()> {
+    let mut entries: Vec<PathBuf> = disk::children(folder).iter().map(|(name, _)| folder.join(name.as_str())).collect();
+    entries.sort_by_cached_key(|entry| Stamp::at(entry).map(|stamp| stamp.changed));
+    entries.iter().rev().skip(count).try_for_each(|entry| disk::remove_all(entry))
+}
+
+/// It covers the file's name too, which says what the content is about.
+fn seal_of(file: &Path, bytes: &[u8]) -> Vec<u8> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    Digest::of(&(name, Digest::of_bytes(bytes))).to_string().into_bytes()
+}
+
+fn folder(repo: &Repo) -> Option<PathBuf> {
+    Some(repo.state_dir().join(format!("cache/{:016x}", (*PROGRAM)?)))
+}
+
+fn make_room_for(folder: &Path) -> io::Result<()> {
+    keep_latest(folder.parent().unwrap_or(folder), PROGRAMS_KEPT - 1)?;
+    disk::create_private_folder(folder)
+}
