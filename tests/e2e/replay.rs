@@ -105,3 +105,45 @@ fn product_code_in_a_folder_named_spec_is_taken_back_with_go() {
     repo.write("internal/spec/load_test.go", tests);
     repo.ambit("verify").ok().says("AC1  passed, red replayed  ");
 }
+
+/// Four new tests need a function that is not there yet, and one in the same file does not.
+fn with_tests_that_cannot_import(proofs: &[&str]) -> Sandbox {
+    let repo = Sandbox::bare();
+    repo.write("steps.py", "def old():\n    return 1\n");
+    repo.write("test_other.py", "from steps import old\n\ndef test_other():\n    assert old()\n");
+    repo.write("conftest.py", &format!("open({:?}, 'a').write('run\\n')\n", repo.outside("runs")));
+    repo.sh("touch pytest.ini; git init -q; git add -A; git commit -qm first");
+    repo.start(&["steps.py"], proofs);
+    let tests: String = (0..4).map(|n| format!("\ndef test_{n}():\n    assert step({n}) == {}\n", n * 2)).collect();
+    let unrelated = "\ndef test_old():\n    assert old() == 1\n";
+    repo.write("test_steps.py", &format!("from steps import old\nfrom steps import step\n{tests}{unrelated}"));
+    repo
+}
+
+fn count_runs(repo: &Sandbox) -> usize {
+    repo.sh("cat ../runs; rm ../runs").lines().count()
+}
+
+const STEPS: [&str; 4] = [
+    "test: test_steps.py::test_0",
+    "test: test_steps.py::test_1",
+    "test: test_steps.py::test_2",
+    "test: test_steps.py::test_3",
+];
+
+#[test]
+fn tests_that_one_import_stops_share_their_runs_with_pytest() {
+    let repo = with_tests_that_cannot_import(&[&STEPS[..], &["keeps: test_other.py::test_other"]].concat());
+    repo.ambit("verify").exits(1);
+    assert_eq!(repo.evidence(), ["failed", "failed", "failed", "failed", "passed"]);
+    assert_eq!(count_runs(&repo), 2);
+}
+
+#[test]
+fn only_a_test_that_does_not_need_the_missing_import_is_replayed_apart_with_pytest() {
+    let repo = with_tests_that_cannot_import(&[&STEPS[..], &["test: test_steps.py::test_old"]].concat());
+    repo.write("steps.py", &(repo.read("steps.py") + "\ndef step(n):\n    return n * 2\n"));
+    repo.ambit("verify").refused(&["no-red"]).says("4 of 5 proven").says("it can't fail");
+    let runs = repo.sh("ls .git/ambit/runs").lines().count();
+    assert_eq!(runs, 5, "as it is, without the change, that test apart, and the two controls");
+}

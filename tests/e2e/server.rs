@@ -1,6 +1,6 @@
 //! The language server: buffers, the disk, and editors of different abilities.
 
-use crate::support::{Editor, Sandbox, each, numbered, task, text};
+use crate::support::{Editor, Sandbox, each, items, numbered, task, text};
 use serde_json::{Value, json};
 
 const TASK: &str = ".ambit/tasks/t.md";
@@ -226,4 +226,18 @@ fn a_file_that_is_written_just_as_it_is_opened_has_no_unsaved_edit() {
     editor.open_text("out.txt", &as_read);
     assert_eq!(editor.run("ambit.close", json!({}))["problems"][0]["code"], "out-of-scope");
     editor.expect("out.txt", &["out-of-scope"]);
+}
+
+#[test]
+fn a_long_list_of_tasks_is_cut_unless_all_are_asked_for() {
+    let repo = Sandbox::started();
+    for n in 0..205 {
+        repo.write(&format!(".ambit/tasks/later-{n}.md"), &task(&["in.txt"], &["run: true"]));
+    }
+    let mut editor = Editor::open(&repo);
+    for (params, listed, left_out) in [(json!({}), 201, 5), (json!({ "tasks": "all" }), 206, 0)] {
+        let overview = editor.request("ambit/tasks", params);
+        assert_eq!((items(&overview["tasks"]).len(), &overview["left_out"]), (listed, &json!(left_out)));
+        assert_eq!(overview["tasks"][0]["id"], "t");
+    }
 }

@@ -9,7 +9,7 @@ const CALM_MS = 60;
 
 export class Model implements vscode.Disposable {
   overview: Overview | undefined;
-  /** Whether a view is open that shows even the oldest tasks. */
+  /** Whether a view is open that shows every task. */
   needsAllTasks = (): boolean => false;
   private readonly byRoot = new Map<string, Status>();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -66,9 +66,9 @@ export class Model implements vscode.Disposable {
   private async load(): Promise<void> {
     const root = this.status?.root;
     this.lastRoot = root;
-    const finished = this.needsAllTasks() ? "all" : "recent";
+    const wanted = this.needsAllTasks() ? "all" : "current";
     // A request is lost if the server stops, and the next one sends a status of its own.
-    const overview = root ? await this.client.sendRequest(getOverview, { root, finished }).catch(() => null) : null;
+    const overview = root ? await this.client.sendRequest(getOverview, { root, tasks: wanted }).catch(() => null) : null;
     this.overview = overview ?? undefined;
     const tasks = overview?.tasks ?? [];
     const facts = {

@@ -111,7 +111,7 @@ export async function askForWords(prompt: string): Promise<string | undefined> {
 }
 
 async function pickTask(question: string, { model, root }: Scene, fits: (task: Task) => boolean): Promise<string | undefined> {
-  const overview = await model.client.sendRequest(getOverview, { root });
+  const overview = await model.client.sendRequest(getOverview, { root, tasks: "all" });
   const tasks = overview?.tasks.filter(fits) ?? [];
   const choices = tasks.map((task) => ({ id: task.id, text: task.title, state: task.state }));
   return pick(question, choices, "There is no such task. Draft one with “Ambit: New Task”.");

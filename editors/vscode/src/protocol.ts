@@ -48,8 +48,8 @@ export interface Overview extends Offers {
   /** It changes whenever the inbox may have. */
   revision: number;
   tasks: (Task & Offers)[];
-  /** How many finished tasks are left out. Unless all are asked for, those that are old and in order are. */
-  older: number;
+  /** How many tasks are not listed. Unless all are asked for, a long list is cut to those that matter now. */
+  left_out: number;
   features: (Feature & Offers)[];
   criteria: (Criterion & Offers)[];
   criterion_lines: number[];
@@ -132,7 +132,7 @@ type Where = { root?: string } | { uri: string };
 export const statusChanged = new NotificationType<Status>("ambit/status");
 export const somethingChanged = new NotificationType<{ root: string }>("ambit/changed");
 export const runOutput = new NotificationType<{ text: string }>("ambit/output");
-export const getOverview = new RequestType<Where & { finished?: "recent" | "all" }, Overview | null, void>("ambit/tasks");
+export const getOverview = new RequestType<Where & { tasks?: "current" | "all" }, Overview | null, void>("ambit/tasks");
 export const getStanding = new RequestType<Where, "in-scope" | "stray" | null, void>("ambit/standing");
 export const getTimeline = new RequestType<Where, { events: Moment[]; logs: string } | null, void>("ambit/timeline");
 export const getInbox = new RequestType<Where, { items: InboxItem[] } | null, void>("ambit/inbox");

@@ -91,12 +91,12 @@ function changeRow(model: Model, change: Change & Offers): Row {
 
 /** The tasks that are in no feature, then each feature with its tasks. */
 function taskRows(model: Model): Row[] {
-  const { tasks = [], features = [], older = 0 } = model.overview ?? {};
+  const { tasks = [], features = [], left_out: leftOut = 0 } = model.overview ?? {};
   const featureIds = new Set([...features.map(({ id }) => id), ...tasks.flatMap((task) => task.feature ?? [])]);
   const rows = [...stateGroups(model, null), ...[...featureIds].sort().map((id) => featureRow(model, id))];
-  if (older > 0) {
+  if (leftOut > 0) {
     const command = { title: "Open the board", command: "ambit.board" };
-    rows.push(row("Older tasks", { id: "older", description: `${older}, on the board`, iconPath: icon("archive"), command }));
+    rows.push(row("More tasks", { id: "more", description: `${leftOut}, on the board`, iconPath: icon("ellipsis"), command }));
   }
   return rows;
 }

@@ -62,6 +62,8 @@ fn run_in_repository(job: CliJob) -> Result<Printout> {
     }
     let logs = session.repo().state_dir();
     let logs = logs.strip_prefix(&current_dir).unwrap_or(&logs);
+    // The process is about to end, and freeing thousands of tasks one by one would only delay that.
+    std::mem::forget(session.store.clone());
     (job.run)(&Terminal { session: &session, form: job.form, current_dir: &current_dir, logs })
 }
 

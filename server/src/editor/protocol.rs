@@ -1,7 +1,7 @@
 //! What Ambit and an editor agree on: capabilities, and Ambit's few additions to the protocol.
 
 use super::document::Encoding;
-use ambit_core::view::assist::Finished;
+use ambit_core::view::assist::Breadth;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp_server::gen_lsp_types::*;
@@ -20,7 +20,7 @@ pub struct TasksWanted {
     #[serde(flatten)]
     pub at: Where,
     #[serde(default)]
-    pub finished: Finished,
+    pub tasks: Breadth,
 }
 
 macro_rules! notifications {

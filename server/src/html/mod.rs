@@ -3,24 +3,37 @@
 
 mod graph;
 
-use ambit_core::basics::id::TypedName;
+use ambit_core::authored::feature_config::Phase;
+use ambit_core::basics::id::{FeatureId, TaskId, TypedName};
 use ambit_core::problem::{Code, Problem};
-use ambit_core::view::assist::{Finished, TaskOverview, overview};
+use ambit_core::stored::subject::Subject;
+use ambit_core::view::assist::{Breadth, TaskOverview, overview};
 use ambit_core::view::timeline::Moment;
 use ambit_core::view::trace::{Trace, TracedTask, all_traces};
 use ambit_engine::{Result, Store, use_case};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use std::collections::{BTreeSet, HashMap};
 
 /// The page for one feature, or for every feature and task.
 pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
     let (project, status) = use_case::status(store)?;
     let feature = feature.map(|typed| project.require_feature(Some(typed))).transpose()?;
-    let mut traces = all_traces(&project, status.task.as_ref());
-    if let Some(feature) = feature {
-        traces.retain(|trace| trace.feature.as_ref() == Some(feature.id));
+    let focus = status.task.as_ref();
+    let (traces, moments, breadth) = match feature {
+        Some(feature) => {
+            let moments = use_case::history_of(&project, store, Some(&feature.id.typed_name()))?;
+            let breadth = if feature.phase() == Phase::Shipped { Breadth::All } else { Breadth::Current };
+            (vec![Trace::of_feature(feature, focus)], moments, breadth)
+        }
+        None => (all_traces(&project, focus), use_case::history_of(&project, store, None)?, Breadth::All),
+    };
+    let overviews = overview(&project, focus, breadth);
+    let tasks: HashMap<&TaskId, &TaskOverview> = overviews.iter().map(|task| (&task.summary.id, task)).collect();
+    let mut histories: HashMap<Option<&FeatureId>, Vec<&Moment>> = HashMap::new();
+    for moment in &moments {
+        let feature = moment.feature.as_ref().filter(|id| project.feature(id).is_some());
+        histories.entry(feature).or_default().push(moment);
     }
-    let tasks = overview(&project, status.task.as_ref(), Finished::All);
-    let moments = use_case::history(store, None)?;
     let doubts = status.problems.iter().filter(|problem| casts_doubt_on_evidence(problem));
     let page = html! {
         (DOCTYPE)
@@ -34,7 +47,9 @@ pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
             }
             body {
                 @for problem in doubts { p.problem { (problem.place().unwrap_or_default()) ": " (problem.message) } }
-                @for trace in &traces { (section(trace, &tasks, &moments)) }
+                @for trace in &traces {
+                    (section(trace, &tasks, histories.get(&trace.feature.as_ref()).map_or(&[], Vec::as_slice)))
+                }
                 @if traces.is_empty() { p { "There are no tasks yet." } }
             }
         }
@@ -46,12 +61,15 @@ fn casts_doubt_on_evidence(problem: &Problem) -> bool {
     matches!(problem.code, Code::Drift | Code::NeedsAnotherLook | Code::ContractChanged | Code::RecordDamaged)
 }
 
-fn section(trace: &Trace, all_tasks: &[TaskOverview], moments: &[Moment]) -> Markup {
-    let tasks: Vec<&TaskOverview> = all_tasks.iter().filter(|task| is_in_trace(task, trace)).collect();
-    let history = moments.iter().filter(|moment| match &trace.feature {
-        Some(_) => moment.feature == trace.feature,
-        None => tasks.iter().any(|task| moment.task == Some((&task.summary.id).into())),
-    });
+/// `moments` are those of the trace's feature, or of no feature.
+fn section(trace: &Trace, all_tasks: &HashMap<&TaskId, &TaskOverview>, moments: &[&Moment]) -> Markup {
+    let with_requirement = trace.requirements.iter().flat_map(|requirement| &requirement.tasks);
+    let ids: BTreeSet<&TaskId> = with_requirement.chain(&trace.tasks).map(|traced| &traced.id).collect();
+    let mut tasks: Vec<&TaskOverview> = ids.iter().filter_map(|id| all_tasks.get(id).copied()).collect();
+    tasks.sort_by_key(|task| (!task.summary.focus, task.summary.state));
+    let is_of_a_task =
+        |moment: &Moment| moment.task.as_ref().and_then(Subject::task).is_some_and(|id| ids.contains(id));
+    let history = moments.iter().filter(|moment| trace.feature.is_some() || is_of_a_task(moment));
     html! {
         h1 { (trace.title) }
         @if let Some((id, phase)) = trace.feature.as_ref().zip(trace.phase) {
@@ -81,11 +99,6 @@ fn section(trace: &Trace, all_tasks: &[TaskOverview], moments: &[Moment]) -> Mar
             }
         }
     }
-}
-
-fn is_in_trace(task: &TaskOverview, trace: &Trace) -> bool {
-    let with_requirement = trace.requirements.iter().flat_map(|requirement| &requirement.tasks);
-    with_requirement.chain(&trace.tasks).any(|traced| traced.id == task.summary.id)
 }
 
 fn evidence(task: &TracedTask) -> Markup {

@@ -100,7 +100,7 @@ impl Transport {
     }
 
     async fn tasks(&self, params: TasksWanted) -> jsonrpc::Result<Value> {
-        self.ask(|reply| Event::Query(Query::View(View::Tasks(params.finished), params.at, reply))).await
+        self.ask(|reply| Event::Query(Query::View(View::Tasks(params.tasks), params.at, reply))).await
     }
 
     async fn standing(&self, params: Where) -> jsonrpc::Result<Value> {

@@ -8,7 +8,7 @@ use ambit_core::problem::action::Action;
 use ambit_core::project::Project;
 use ambit_core::stored::actor::Via;
 use ambit_core::survey::Survey;
-use ambit_core::view::assist::Finished;
+use ambit_core::view::assist::Breadth;
 use ambit_core::view::shown::BoundAction;
 use ambit_core::view::{assist, rows};
 use ambit_engine::Store;
@@ -21,7 +21,7 @@ const MOMENTS_SHOWN: usize = 200;
 /// What the latest snapshot answers at once.
 #[derive(Clone, Copy, Debug)]
 pub enum View {
-    Tasks(Finished),
+    Tasks(Breadth),
     Standing,
 }
 
@@ -49,12 +49,12 @@ impl Workspace {
         let project = self.project()?;
         let survey = self.survey()?;
         Some(match view {
-            View::Tasks(finished) => self.overview(project, survey, finished),
+            View::Tasks(breadth) => self.overview(project, survey, breadth),
             View::Standing => json!(assist::standing(project, survey, path)),
         })
     }
 
-    fn overview(&self, project: &Project, survey: &Survey, finished: Finished) -> Value {
+    fn overview(&self, project: &Project, survey: &Survey, breadth: Breadth) -> Value {
         let root = self.store.repo().root();
         let command = |action| convert::command(&BoundAction::of(project, action), root);
         let row = |mut fields: Value, actions: Vec<Action>| {
@@ -62,7 +62,7 @@ impl Workspace {
             fields
         };
         let mut tasks = vec![];
-        for task in assist::overview(project, self.focus(), finished) {
+        for task in assist::overview(project, self.focus(), breadth) {
             tasks.push(row(json!(task), rows::on_task(project, self.focus(), &task.summary.id)));
         }
         let mut features = vec![];
@@ -86,7 +86,7 @@ impl Workspace {
         json!({
             "root": self.uri(&RepoPath::default()),
             "revision": self.revision(),
-            "older": project.ids().len() - tasks.len(),
+            "left_out": project.count_tasks() - tasks.len(),
             "tasks": tasks,
             "features": features,
             "commands": commands,

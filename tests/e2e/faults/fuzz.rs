@@ -196,8 +196,8 @@ fn the_readers_of_source() {
                 RepoPath::known(random.choice(["test_a.py", "a.rs", "a_test.go", "a.test.ts", "a.test.js"]).unwrap());
             let source = Source::new(&path, input);
             let empty = Source::new(&path, "");
-            for facts in source.test_facts().into_iter().take(3) {
-                let test = TestRef { file: path.clone(), name: facts.name };
+            for facts in source.test_facts().iter().take(3) {
+                let test = TestRef { file: path.clone(), name: facts.name.clone() };
                 assert!(source.with_only(&path, std::slice::from_ref(&test), &empty).len() <= input.len());
             }
             source.tests_on(&source);

@@ -84,7 +84,7 @@ fn a_large_data_file_is_read_once_and_never_held() {
     repo.sh(&format!("truncate -s {megabytes}M data.bin"));
     capped(&repo, "start t").ok();
     // Its id is kept once it is too old for a further write to go unseen.
-    while !repo.root.join(".git/ambit/hashes").exists() {
+    while repo.sh("find .git/ambit -name 'id-*'").is_empty() {
         capped(&repo, "status").ok();
     }
     let traced = repo.with("GIT_TRACE", repo.outside("trace").to_str().unwrap());

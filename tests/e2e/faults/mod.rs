@@ -1,5 +1,6 @@
 //! Kills, full disks, crowds, merges and random sequences: nothing is lost, and nothing unproven is done.
 
+mod caches;
 mod crowd;
 mod formats;
 mod fuzz;

@@ -17,7 +17,7 @@ local TIMEOUT_MS = 5000
 ---@param client vim.lsp.Client
 ---@return { tasks: table[]?, features: table[]? }
 local function overview(client)
-  local answer = client:request_sync("ambit/tasks", { root = client.root_dir, finished = "all" }, TIMEOUT_MS)
+  local answer = client:request_sync("ambit/tasks", { root = client.root_dir, tasks = "all" }, TIMEOUT_MS)
   return answer and answer.result or {}
 end
 

@@ -194,8 +194,11 @@ impl ObjectId {
     }
 
     pub fn from_raw(raw: &[u8]) -> Self {
-        let digits = raw.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        Self(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect())
+        let mut hex = String::with_capacity(raw.len() * 2);
+        for digit in raw.iter().flat_map(|byte| [byte >> 4, byte & 15]) {
+            hex.push(b"0123456789abcdef"[usize::from(digit)].into());
+        }
+        Self(hex)
     }
 
     pub fn to_raw(&self) -> Vec<u8> {

@@ -60,6 +60,9 @@ impl RepoPath {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
+        if self.0.is_ascii() {
+            return self.0.clone().into_bytes();
+        }
         let mut bytes = Vec::with_capacity(self.0.len());
         for c in self.0.chars() {
             match u8::try_from(u32::from(c).wrapping_sub(RAW_BYTE)) {
@@ -79,7 +82,7 @@ impl RepoPath {
     }
 
     pub fn join(&self, tail: &str) -> Self {
-        if self.is_root() { Self(tail.to_owned()) } else { Self(format!("{}/{tail}", self.0)) }
+        if self.is_root() { Self(tail.to_owned()) } else { Self([&self.0, "/", tail].concat()) }
     }
 
     pub fn name(&self) -> &str {

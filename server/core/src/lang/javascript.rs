@@ -227,8 +227,13 @@ fn callee_words<'a>(source: &'a Source, test: &Symbol) -> Vec<&'a str> {
     let mut words = vec![];
     for symbol in source.symbols() {
         if symbol.holds(test) || symbol == test {
-            let tokens = source.tokens(symbol.bytes.clone()).into_iter().map(|token| source.text_of(token));
-            words.extend(tokens.take_while(|word| !matches!(*word, "(" | "`")));
+            // The call starts no later than the line of its title.
+            let lines = source.slice(&symbol.bytes).split_inclusive('\n');
+            let head: usize = lines.take((symbol.line - symbol.lines.first) as usize + 1).map(str::len).sum();
+            let tokens = source.tokens(symbol.bytes.start..symbol.bytes.start + head);
+            words.extend(
+                tokens.into_iter().map(|token| source.text_of(token)).take_while(|word| !matches!(*word, "(" | "`")),
+            );
         }
     }
     words

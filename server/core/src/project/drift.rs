@@ -95,6 +95,9 @@ impl Project {
 
     /// The requirements of a done task that changed or went since it was built.
     pub fn drift_of(&self, task: &TaskId) -> Vec<Rewording> {
+        if self.card(task).is_some_and(|card| !self.may_have_drifted(card)) {
+            return vec![];
+        }
         let Some(receipt) = self.receipt(task) else { return vec![] };
         if receipt.contract.requirements.is_empty() {
             return vec![];

@@ -43,25 +43,31 @@ impl Project {
     /// For each requirement of a file, by its id in capitals, the tasks that name it and are not dropped.
     pub fn tasks_by_requirement(&self, path: &RepoPath) -> BTreeMap<String, Vec<&TaskId>> {
         let mut tasks: BTreeMap<String, Vec<&TaskId>> = BTreeMap::new();
-        let mut candidates = self.unshelved_ids();
-        candidates.extend(self.ledger.shelf.fetch(|card| self.may_name_requirement_in(card, path)));
-        for task in candidates {
-            let in_file = self.task_file(task).map(|file| &file.contract);
-            let Some(contract) = in_file.or_else(|| self.contract(task)) else { continue };
-            for written in &contract.requirements {
-                let Some(address) = self.requirement_address(task, written) else { continue };
-                if address.path == *path && self.state(task) != State::Dropped {
-                    tasks.entry(address.id.to_uppercase()).or_default().push(task);
-                }
+        for (task, written) in self.named_requirements() {
+            let Some(address) = self.requirement_address(task, written) else { continue };
+            if address.path == *path && self.state(task) != State::Dropped {
+                tasks.entry(address.id.to_uppercase()).or_default().push(task);
             }
         }
+        tasks.values_mut().for_each(|tasks| tasks.sort());
         tasks
     }
 
-    pub(crate) fn may_name_requirement_in(&self, card: &Card, path: &RepoPath) -> bool {
-        let mut addresses =
-            card.requirements.iter().filter_map(|written| self.requirement_address(&card.task, written));
-        addresses.any(|address| address.path == *path)
+    /// Each entry of each task's `requirements`, as its file has them, or else its contract.
+    fn named_requirements(&self) -> Vec<(&TaskId, &String)> {
+        let mut named = vec![];
+        for task in self.unshelved_ids() {
+            let contract = self.task_file(task).map(|file| &file.contract).or_else(|| self.contract(task));
+            named.extend(contract.into_iter().flat_map(|it| &it.requirements).map(|written| (task, written)));
+        }
+        for card in self.ledger.shelf.cards() {
+            named.extend(card.requirements.iter().map(|written| (&card.task, written)));
+        }
+        named
+    }
+
+    pub(crate) fn requirements_on<'a>(&self, card: &'a Card) -> impl Iterator<Item = RequirementAddress<'a>> {
+        card.requirements.iter().filter_map(|written| self.requirement_address(&card.task, written))
     }
 
     /// The line of the task's file that has this entry of `requirements`.

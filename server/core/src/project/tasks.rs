@@ -36,6 +36,10 @@ impl Project {
         self.unshelved_ids().into_iter().chain(self.ledger.shelf.cards().map(|card| &card.task)).collect()
     }
 
+    pub fn count_tasks(&self) -> usize {
+        self.unshelved_ids().len() + self.ledger.shelf.cards().count()
+    }
+
     /// The tasks that exist, and are not on the shelf. That takes in each one that is not finished.
     pub fn unshelved_ids(&self) -> BTreeSet<&TaskId> {
         let recorded = self.ledger.unshelved_tasks().chain(&self.journal.focus);
@@ -66,6 +70,13 @@ impl Project {
         match self.approved_contract(task) {
             Some(approved) => Some(approved.terms),
             None => Some(&self.task_file(task)?.contract),
+        }
+    }
+
+    pub fn count_criteria(&self, task: &TaskId) -> usize {
+        match self.card(task) {
+            Some(card) => card.criteria,
+            None => self.contract(task).map_or(0, |contract| contract.criteria.len()),
         }
     }
 

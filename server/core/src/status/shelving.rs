@@ -30,7 +30,11 @@ pub fn card_of(task: &TaskId, papers: &Papers) -> Option<Card> {
     {
         return None;
     }
-    let requirements: BTreeSet<&String> = contracts_in(papers).flat_map(|contract| &contract.requirements).collect();
+    let requirements: BTreeSet<&BTreeSet<String>> =
+        contracts_in(papers).map(|contract| &contract.requirements).collect();
+    if requirements.len() > 1 {
+        return None;
+    }
     Some(Card {
         task: task.clone(),
         title: project.title(task),
@@ -38,7 +42,8 @@ pub fn card_of(task: &TaskId, papers: &Papers) -> Option<Card> {
         standing: standing.id.clone(),
         has_file: papers.file.is_some(),
         records: papers.records.iter().map(StoredRecord::path).collect(),
-        requirements: requirements.into_iter().cloned().collect(),
+        criteria: project.count_criteria(task),
+        requirements: requirements.into_iter().flatten().cloned().collect(),
         last_at: papers.records.iter().map(|stored| stored.record.at).max()?,
         clues: clues_in(&project, task, papers).into_iter().collect(),
     })

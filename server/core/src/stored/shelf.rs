@@ -23,7 +23,9 @@ pub struct Card {
     pub standing: Digest,
     pub has_file: bool,
     pub records: Box<[RepoPath]>,
-    /// Each entry of `requirements` that its file or any of its records has.
+    /// How many criteria its contract has.
+    pub criteria: usize,
+    /// The entries of `requirements`, on which its file and all its records agree.
     pub requirements: Box<[String]>,
     /// When its latest record was written.
     pub last_at: Timestamp,

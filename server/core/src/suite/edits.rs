@@ -37,8 +37,6 @@ pub(super) struct Edits<'a> {
 
 pub(super) struct EditedTests<'a> {
     pub file: &'a EditedFile,
-    pub old: Vec<TestFacts>,
-    pub new: Vec<TestFacts>,
     /// Whether the file has code too.
     pub is_inline: bool,
     /// Whether the older tests may now check something else.
@@ -79,7 +77,7 @@ impl<'a> Edits<'a> {
         let is_silent = |tests: &EditedTests| {
             let path = &tests.file.path;
             tests.is_altered
-                && !tests.new.is_empty()
+                && !tests.new_tests().is_empty()
                 && runs.suite.holds(path)
                 && runs.now.in_file(path).next().is_none()
         };
@@ -102,7 +100,7 @@ impl<'a> Edits<'a> {
 
     /// The test's code as the base has it, if its file has changed and spells it out.
     pub fn old_facts(&self, case: &TestRef) -> Option<&TestFacts> {
-        facts_of(&self.tests.get(&case.file)?.old, case)
+        facts_of(self.tests.get(&case.file)?.old_tests(), case)
     }
 
     /// The test that a case was of, as the base spells it.
@@ -133,7 +131,9 @@ impl<'a> Edits<'a> {
     pub fn digest_of(&self, test: &TestRef) -> Digest {
         let own = self.tests.get(&test.file).map(|tests| match tests.successor(&test.name) {
             Some(new) => Digest::of(&new.source),
-            None if facts_of(&tests.old, test).is_none() => Digest::of(&tests.test_side(&tests.file.after).text()),
+            None if facts_of(tests.old_tests(), test).is_none() => {
+                Digest::of(&tests.test_side(&tests.file.after).text())
+            }
             None => Digest::default(),
         });
         let support: Vec<_> = self.support.iter().map(|file| (&file.path, &file.change.after)).collect();
@@ -160,7 +160,7 @@ impl<'a> Edits<'a> {
     pub fn running<L: Lab>(&self, runs: &Runs<L>) -> Vec<&TestFacts> {
         let mut running = vec![];
         for (path, tests) in &self.tests {
-            running.extend(tests.new.iter().filter(|new| runs.runs_now(path, &new.name)));
+            running.extend(tests.new_tests().iter().filter(|new| runs.runs_now(path, &new.name)));
         }
         running
     }
@@ -177,9 +177,7 @@ impl<'a> EditedTests<'a> {
         if !is_test_file && !may_be_inline {
             return None;
         }
-        let old = before.test_facts();
-        let new = after.test_facts();
-        let mut tests = Self { file, old, new, is_inline: !is_test_file, is_altered: false };
+        let mut tests = Self { file, is_inline: !is_test_file, is_altered: false };
         let old_side = tests.test_side(before);
         let new_side = tests.test_side(after);
         if tests.is_inline && old_side.text().is_empty() && new_side.text().is_empty() {
@@ -190,8 +188,16 @@ impl<'a> EditedTests<'a> {
         Some(tests)
     }
 
+    pub fn old_tests(&self) -> &'a [TestFacts] {
+        self.file.before.test_facts()
+    }
+
+    pub fn new_tests(&self) -> &'a [TestFacts] {
+        self.file.after.test_facts()
+    }
+
     pub fn successor(&self, name: &str) -> Option<&TestFacts> {
-        self.new.iter().rfind(|new| new.name == name)
+        self.new_tests().iter().rfind(|new| new.name == name)
     }
 
     pub fn has_same_helpers(&self) -> bool {
@@ -204,11 +210,7 @@ impl<'a> EditedTests<'a> {
 
     /// One side of the file, with none of its code.
     pub fn test_side(&self, source: &Source) -> Source {
-        let path = &self.file.path;
-        if !self.is_inline {
-            return Source::new(path, source.text());
-        }
-        Source::new(path, source.test_side())
+        if self.is_inline { Source::new(&self.file.path, source.test_side()) } else { source.revised(source.text()) }
     }
 }
 

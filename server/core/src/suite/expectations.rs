@@ -11,6 +11,7 @@ use crate::basics::text::count;
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind, Remark};
 use crate::stored::suite::{Breakdown, Failure, TestOutcome};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// If more unchanged tests of one file than this fail with the earlier helpers or data, they are told of as one.
@@ -139,13 +140,13 @@ fn failing_old_forms<L: Lab>(
         failing.insert(test.clone(), old_forms.result.failure(&test).cloned().unwrap_or_default());
     }
     // The tests of a deleted file of code have no place left to run in.
-    let running = edits.running(runs);
+    let running = LazyCell::new(|| edits.running(runs));
     for (path, tests) in edits
         .tests
         .iter()
         .filter(|(path, tests)| tests.is_inline && tests.file.change.after.is_none() && runs.suite.holds(path))
     {
-        for old in tests.old.iter().filter(|old| running.iter().all(|new| new.source != old.source)) {
+        for old in tests.old_tests().iter().filter(|old| running.iter().all(|new| new.source != old.source)) {
             failing.insert(TestRef { file: (*path).clone(), name: old.name.clone() }, Failure::default());
         }
     }

@@ -99,9 +99,11 @@ fn lost_in_file<L: Lab>(
 ) -> Vec<(TestRef, TestRef)> {
     let edited = edits.tests.get(file);
     let is_altered = edited.is_some_and(|tests| tests.is_altered);
-    let spelt = runs.source_now(file).test_facts();
+    let source = runs.source_now(file);
     let is_of_new_test = |case: &TestRef| {
-        edited.is_some_and(|tests| facts_of(&tests.new, case).is_some() && facts_of(&tests.old, case).is_none())
+        edited.is_some_and(|tests| {
+            facts_of(tests.new_tests(), case).is_some() && facts_of(tests.old_tests(), case).is_none()
+        })
     };
     let running = |result: &SuiteResult| {
         result
@@ -117,7 +119,7 @@ fn lost_in_file<L: Lab>(
         && (edits.changes_settings_of(runs.suite) || running(&runs.now) == 0 || edits.has_changed_helpers());
     let mut lost = vec![];
     for case in cases {
-        let facts = facts_of(&spelt, &case);
+        let facts = facts_of(source.test_facts(), &case);
         let is_skipped = runs.now.get(&case).is_some() || runs.now.get(&TestRef::all_in(file)).is_some();
         let is_silent_test = facts.is_some_and(|facts| !runs.runs_now(file, &facts.name));
         let is_deleted = edits.files.iter().any(|edited| edited.path == *file && edited.change.after.is_none());

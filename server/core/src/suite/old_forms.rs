@@ -96,7 +96,7 @@ impl OldForms {
             Part::Before | Part::After => Source::new(path, tests.file.before.text()),
         };
         let lines: Vec<u32> = failure.places.iter().filter(|(file, _)| file == path).map(|(_, line)| *line).collect();
-        let mut faulty = source.test_facts();
+        let mut faulty = source.test_facts().to_vec();
         faulty.retain(|test| lines.iter().any(|line| source.lines_of(&test.bytes).contains(*line)));
         let is_in_a_test = |line: &u32| faulty.iter().any(|test| source.lines_of(&test.bytes).contains(*line));
         let is_second_try = faulty
@@ -123,7 +123,7 @@ impl OldForms {
         let failure = first_cause.unwrap_or(failure);
         let lives_on = |old: &TestFacts| running.iter().any(|new| keeps_all_of(new, old));
         let mut blamed: Vec<TestRef> = tests
-            .old
+            .old_tests()
             .iter()
             .filter(|old| !lives_on(old))
             .map(|old| TestRef { file: path.clone(), name: old.name.clone() })
@@ -157,10 +157,10 @@ fn selection_of<L: Lab>(runs: &Runs<L>, edits: &Edits) -> Selection {
     for (path, tests) in edits.tests.iter().filter(|(path, tests)| tests.is_altered && suite.holds(path)) {
         // A runner that is given a file runs it even if the suite leaves it out.
         let is_in_suite = runs.now.in_file(path).chain(runs.base.in_file(path)).next().is_some();
-        if is_in_suite || tests.new.is_empty() {
+        if is_in_suite || tests.new_tests().is_empty() {
             files.insert((*path).clone());
         }
-        let is_helper = tests.old.is_empty() && tests.file.before.is_parsed_whole() && !is_in_suite;
+        let is_helper = tests.old_tests().is_empty() && tests.file.before.is_parsed_whole() && !is_in_suite;
         if is_helper {
             return suite.selection.clone();
         }

@@ -24,6 +24,7 @@ const MOST_FAULTS_TO_CLEAR_A_HINT: usize = 120;
 const MOST_FILES: usize = 60;
 const MOST_FILES_READ: usize = 3000;
 const MOST_TRIED_ALONE: usize = 3;
+const MOST_CLEARED_ALONE: usize = 30;
 
 /// A file of code, as the copy with the earlier tests has it and as the work tree does. The two differ where it has
 /// tests too.
@@ -55,9 +56,7 @@ pub(super) fn examine<L: Lab>(
     old_forms: &OldForms,
     found: &mut Comparison,
 ) -> Result<(), L::Error> {
-    let mut suspects = suspects(runs, subject, edits, old_forms, found);
-    // No run could clear these.
-    suspects.retain(|test, _| !subject.hinted.contains(test) || !is_disarmed(edits, test));
+    let suspects = suspects(runs, subject, edits, old_forms, found);
     if suspects.is_empty() {
         return Ok(());
     }
@@ -85,14 +84,15 @@ pub(super) fn examine<L: Lab>(
             Ok(())
         })?;
     }
-    let Noticed { faults: mut open, is_fair_sample } =
+    let Noticed { faults: noticed, is_fair_sample } =
         runs.lab.probe(&old_tests, &old_forms.variant, &paths, |bench| {
             noticed_faults(bench, edits, &code, &names, most_faults)
         })?;
-    let mut noticing: BTreeSet<TestRef> = open.iter().map(|(_, test)| test.clone()).collect();
+    let mut noticing: BTreeSet<TestRef> = noticed.iter().map(|(_, test)| test.clone()).collect();
+    let mut open: Vec<&(Trial, TestRef)> = noticed.iter().collect();
     if !changed_files.is_empty() {
-        let notices = notices_now(runs, &new_tests, &open.iter().collect::<Vec<_>>())?;
-        for test in idle_tests(runs, edits, &open, &notices)? {
+        let notices = notices_now(runs, &new_tests, &open)?;
+        for test in idle_tests(runs, edits, &noticed, &notices)? {
             let message =
                 format!("{} still passes with most of the faults that it noticed before the change", in_words(&test));
             found.objections.push(objection(runs, edits, &test, message));
@@ -106,7 +106,8 @@ pub(super) fn examine<L: Lab>(
             .map(|(fault, _)| fault)
             .collect();
     }
-    let notices = notices_now(runs, runs.suite, &open.iter().collect::<Vec<_>>())?;
+    let notices = notices_now(runs, runs.suite, &open)?;
+    let is_nothing_lost = notices.iter().all(is_still_noticed);
     for ((trial, test), notice) in open.iter().zip(notices) {
         if !is_still_noticed(&notice) {
             noticing.remove(test);
@@ -122,7 +123,18 @@ pub(super) fn examine<L: Lab>(
                 (other.file == test.file && is_case_of(other, &test.name)) || uses_no_more(&suspects, test, other)
             })
         };
-        let cleared: BTreeSet<&TestRef> = suspects.keys().filter(is_sound).collect();
+        let armed = || suspects.keys().filter(|test| !is_disarmed(edits, test));
+        let mut cleared: BTreeSet<&TestRef> = armed().filter(is_sound).collect();
+        if is_nothing_lost {
+            let is_in_doubt = |test: &&TestRef| subject.hinted.contains(test) && !cleared.contains(test);
+            let mut in_doubt: Vec<&TestRef> = armed().filter(is_in_doubt).collect();
+            in_doubt.retain(|test| runs.runs_now(&test.file, &test.name) && !found.decided.contains(test));
+            for test in in_doubt.into_iter().take(MOST_CLEARED_ALONE) {
+                if notices_any_alone(runs, test, &noticed)? {
+                    cleared.insert(test);
+                }
+            }
+        }
         // A file that can't be parsed has one hint for all of its tests.
         for file in subject.hinted.iter().filter(|hinted| hinted.is_whole_file()) {
             let own: BTreeSet<&TestRef> = suspects.keys().filter(|test| test.file == file.file).collect();
@@ -278,13 +290,37 @@ fn idle_tests<L: Lab>(
     let mut idle = vec![];
     for test in candidates.into_iter().take(MOST_TRIED_ALONE) {
         let own: Vec<_> = noticed.iter().map(|(fault, _)| *fault).filter(|(_, own)| own == test).collect();
-        let cases = runs.now.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
-        let alone = AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() };
-        if is_most(notices_now(runs, &alone, &own)?.iter().map(|notice| *notice == Notice::Missed)) {
+        if is_most(notices_now(runs, &alone(runs, test), &own)?.iter().map(|notice| *notice == Notice::Missed)) {
             idle.push(test.clone());
         }
     }
     Ok(idle)
+}
+
+/// Whether a test, as it now is, notices one of these faults by itself. Others may have failed before it on each.
+fn notices_any_alone<L: Lab>(
+    runs: &mut Runs<L>,
+    test: &TestRef,
+    noticed: &[(Trial, TestRef)],
+) -> Result<bool, L::Error> {
+    let faults: Vec<_> = noticed.iter().map(|(trial, _)| (trial.path.clone(), trial.among_new.clone())).collect();
+    let paths: BTreeSet<RepoPath> = faults.iter().map(|(path, _)| path.clone()).collect();
+    if faults.is_empty() {
+        return Ok(false);
+    }
+    runs.lab.probe(&alone(runs, test), &Variant::new(), &Vec::from_iter(paths), |bench| {
+        for some in faults.chunks(MOST_FAULTS) {
+            if bench.try_faults(some)?.iter().any(|notice| matches!(notice, Notice::By(_))) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    })
+}
+
+fn alone<L: Lab>(runs: &Runs<L>, test: &TestRef) -> AffectedSuite {
+    let cases = runs.now.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
+    AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() }
 }
 
 /// Whether a test's file named the function that a fault is in, and no longer does.

@@ -9,6 +9,7 @@ use crate::basics::contract::TestRef;
 use crate::lang::syntax::{TestFacts, only_extends_test};
 use crate::stored::comparison::Comparison;
 use crate::stored::suite::TestOutcome;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each test, with the names that its earlier form uses.
@@ -23,7 +24,7 @@ pub(super) fn suspects<L: Lab>(
     found: &Comparison,
 ) -> Suspects {
     let passed = old_forms.result.with_outcome(TestOutcome::Passed);
-    let running = edits.running(runs);
+    let running = LazyCell::new(|| edits.running(runs));
     let edited_helpers = edited_helpers(edits);
     let mut suspects = Suspects::new();
     for path in passed.iter().map(|case| &case.file).collect::<BTreeSet<_>>() {
@@ -35,9 +36,8 @@ pub(super) fn suspects<L: Lab>(
             Some(tests) => tests.test_side(&tests.file.before),
             None => runs.source_now(path),
         };
-        let unedited = if edited.is_none() { source.test_facts() } else { vec![] };
         let has_edited_helpers = edited.is_some_and(|tests| !tests.only_extends_helpers());
-        let spelt = edited.map_or(&unedited, |tests| &tests.old);
+        let spelt = edited.map_or_else(|| source.test_facts(), |tests| tests.old_tests());
         for (case, old) in passed.iter().filter(|case| case.file == *path).flat_map(|case| origins_of(spelt, case)) {
             let test = TestRef { file: path.clone(), name: old.map_or(&case.name, |old| &old.name).clone() };
             let is_example = old_forms.result.get(case).is_some_and(|result| result.is_example);
@@ -79,8 +79,11 @@ fn lives_on<L: Lab>(runs: &Runs<L>, tests: &EditedTests, old: &TestFacts, runnin
 
 /// The names of the functions that the task edited in the files of helpers.
 fn edited_helpers(edits: &Edits) -> BTreeSet<String> {
-    let without_tests =
-        edits.tests.values().filter(|tests| tests.old.is_empty() && !tests.is_inline).map(|tests| tests.file);
+    let without_tests = edits
+        .tests
+        .values()
+        .filter(|tests| !tests.is_inline && !tests.file.before.has_tests() && tests.old_tests().is_empty())
+        .map(|tests| tests.file);
     let files = edits.support.iter().copied().chain(without_tests);
     files
         .flat_map(|file| file.before.changed_functions(&file.after))

@@ -130,7 +130,7 @@ fn compared(mut script: Script, files: &[EditedFile]) -> String {
 fn a_case_with_a_computed_title_is_of_the_test_that_its_name_fits_best() {
     let text = "describe('a', () => { it('one', f); for (const t of all) { it(title(t), f); it(`no ${t}`, f); } });";
     let path = RepoPath::known("a.test.js");
-    let tests = Source::new(&path, text).test_facts();
+    let tests = Source::new(&path, text).test_facts().to_vec();
     let origin =
         |name: &str| Some(edits::facts_of(&tests, &TestRef { file: path.clone(), name: name.into() })?.name.as_str());
     assert_eq!(

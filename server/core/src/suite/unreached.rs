@@ -42,7 +42,7 @@ pub(super) fn examine<L: Lab>(
 fn edited_to_bypass_assertions(edits: &Edits) -> BTreeSet<TestRef> {
     let mut edited = BTreeSet::new();
     for (path, tests) in edits.tests.iter().filter(|(_, tests)| tests.is_altered) {
-        for old in &tests.old {
+        for old in tests.old_tests() {
             let Some(new) = tests.successor(&old.name) else { continue };
             if new.source != old.source
                 && !may_check_elsewhere(old, new)

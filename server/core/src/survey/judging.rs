@@ -10,7 +10,8 @@ use crate::basics::change::Change;
 use crate::basics::contract::{Contract, Proof};
 use crate::basics::path::RepoPath;
 use crate::lang::release_notes::is_release_note;
-use crate::lang::syntax::Grammar;
+use crate::lang::role::FileRole;
+use crate::lang::syntax::{Grammar, Source};
 use std::sync::Arc;
 
 /// How many changes have been met so far, by whether their files are open to the task.
@@ -41,6 +42,13 @@ impl Tally {
             }
         }
     }
+}
+
+/// The two versions of a changed file. Both sides of a file of tests are sure to be parsed, so they share that work.
+pub fn sources_of(path: &RepoPath, before: String, after: String) -> (Source, Source) {
+    let before = Source::new(path, before);
+    let after = if FileRole::of(path) == FileRole::Tests { before.revised(after) } else { Source::new(path, after) };
+    (before, after)
 }
 
 /// A person's word on a `manual` criterion holds for the task's own changes, so only then is their digest needed.

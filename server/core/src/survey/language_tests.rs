@@ -186,11 +186,11 @@ fn a_test_that_is_skipped_stripped_or_deleted_is_seen() {
 #[test]
 fn the_facts_of_a_test_leave_out_what_proves_nothing() {
     for Files { language, tests, .. } in each_dialect() {
-        let facts = Source::new(&tests, language.sample.tests).test_facts();
+        let facts = Source::new(&tests, language.sample.tests).test_facts().to_vec();
         assert_eq!(facts.iter().map(|test| test.assertions.len()).collect::<Vec<_>>(), [2, 0], "{tests}");
         assert!(facts.iter().all(|test| test.skips == 0 && !test.is_only), "{tests}");
         assert_eq!(facts[0].literals, ["2", "3", "4", "6"].map(String::from).into(), "{tests}");
-        let renamed = Source::new(&tests, language.sample.tests.replace("double(", "twice(")).test_facts();
+        let renamed = Source::new(&tests, language.sample.tests.replace("double(", "twice(")).test_facts().to_vec();
         assert_eq!(renamed[0].shape, facts[0].shape, "{tests}");
     }
 }

@@ -11,7 +11,7 @@ use crate::lang::language::Language;
 use crate::lang::manifest::changes_dependencies;
 use crate::lang::release_notes::is_release_note;
 use crate::lang::role::{FileRole, may_be_product_or_tests};
-use crate::lang::syntax::{Grammar, TestFacts};
+use crate::lang::syntax::{Grammar, TestFacts, Touched};
 use crate::lang::unparsed::{ASSERTION_MARKS, SKIP_MARKS, TEST_MARKS};
 use crate::lang::vocabulary::occurrences;
 use crate::stored::record::{Ruling, Waiver};
@@ -36,7 +36,7 @@ pub struct Effect {
     pub(crate) edited: Vec<(TestFacts, TestFacts)>,
     /// What the new and the edited tests have that they did not have before.
     pub(crate) gains: Vec<Gain>,
-    /// The `body` of each test that the file now has, with its number of skips.
+    /// The `body` and the number of skips of each test that is new or edited, or may be the twin of one that is gone.
     pub(crate) bodies: Vec<(Digest, usize)>,
     /// The names of the file's test helpers that assert something.
     pub(crate) asserting_helpers: Vec<String>,
@@ -141,8 +141,9 @@ impl Effect {
         if sides.is_being_typed && !sides.after.is_parsed_whole() && sides.before.is_parsed_whole() {
             return;
         }
-        let before = sides.before.test_facts();
-        let after = sides.after.test_facts();
+        let [touched_before, touched_after] = Touched::on_each_side(sides.before, sides.after);
+        let before = sides.before.facts_of_tests(|test| touched_before.has(test));
+        let after = sides.after.facts_of_tests(|test| touched_after.has(test));
         let mut unmatched: Vec<&TestFacts> = after.iter().collect();
         for old in &before {
             if let Some(new) = take_successor(old, &mut unmatched) {
@@ -163,7 +164,10 @@ impl Effect {
             self.gains.push(Gain::of_new(new));
             self.new.push(new.clone());
         }
-        self.bodies = after.iter().map(|test| (test.body.clone(), test.skips)).collect();
+        let twins = sides.after.facts_of_tests(|test| {
+            !touched_after.has(test) && self.gone.iter().any(|old| may_be_twins(old, sides.after.slice(&test.bytes)))
+        });
+        self.bodies = after.iter().chain(&twins).map(|test| (test.body.clone(), test.skips)).collect();
         if !self.gone.is_empty() {
             self.note_generated_tests(sides);
         }
@@ -246,6 +250,12 @@ fn as_read(path: &RepoPath, sides: &Sides, old: &TestFacts, new: &TestFacts, how
         return Some(Weakening::of(path, new, how));
     }
     if has_same_text(old, sides) { None } else { Some(Weakening::of(path, new, UNPARSED.into())) }
+}
+
+/// Whether some code has all the values of a test, and all its names but its own.
+fn may_be_twins(test: &TestFacts, code: &str) -> bool {
+    let mut terms = test.literals.iter().chain(test.names.iter().filter(|name| !test.name.ends_with(name.as_str())));
+    terms.all(|term| code.contains(term.as_str()))
 }
 
 /// These may change outside a test's own code.

@@ -87,7 +87,7 @@ fn progress_on(project: &Project, focus: Option<&FocusStatus>, task: &TaskId, re
     if has_drifted(project, task, requirement) {
         return format!("✗ {task}: drift");
     }
-    let total = project.contract(task).map_or(0, |contract| contract.criteria.len());
+    let total = project.count_criteria(task);
     format!("✓ {task}: {total} of {total} proven")
 }
 

@@ -5,7 +5,7 @@ use ambit_core::basics::id::{FeatureId, TaskId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::problem::action::{Action, ApprovalTarget, Command};
 use ambit_core::problem::{Code, Problem};
-use ambit_core::view::assist::{Finished, overview};
+use ambit_core::view::assist::{Breadth, overview};
 use ambit_core::view::buttons::naming_buttons;
 use ambit_core::view::feature_lens::document_lenses;
 use ambit_core::view::shown::BoundAction;
@@ -108,7 +108,7 @@ fn a_paused_task_keeps_its_count() {
     repo.agent().verify("").ok();
     assert_eq!(json!(repo.project().list())[0]["paused"], false);
     repo.agent().pause("").ok();
-    let paused = &json!(overview(&repo.project(), None, Finished::All))[0];
+    let paused = &json!(overview(&repo.project(), None, Breadth::All))[0];
     assert_eq!(
         [&paused["state"], &paused["paused"], &paused["progress"]],
         [&json!("in-progress"), &json!(true), &json!("1 of 1 proven")]
@@ -129,7 +129,7 @@ fn a_done_task_under_drift_shows_no_pass() {
     repo.build(&["a"]);
     assert!(targets::to_reconcile(&repo.project()).actions.is_empty());
     repo.replace(SPEC, "There is an a", "There are two");
-    let tasks = overview(&repo.project(), None, Finished::All);
+    let tasks = overview(&repo.project(), None, Breadth::All);
     let drifted = json!(tasks.iter().find(|task| task.has_drifted));
     assert_eq!(
         [&drifted["evidence"], &drifted["progress"]],

@@ -13,15 +13,16 @@ use std::{env, fs, io};
 const PROGRAMS_KEPT: usize = 3;
 
 /// What one build of Ambit has worked out may not be what another would, so each has a folder of its own.
-static PROGRAM: LazyLock<Option<u64>> = LazyLock::new(|| Some(Stamp::at(&env::current_exe().ok()?)?.version()));
+static PROGRAM: LazyLock<Option<u64>> =
+    LazyLock::new(|| Some(Stamp::at(&env::current_exe().ok()?)?.apart_from_links().version()));
 
 pub fn recall_cached<T: DeserializeOwned>(repo: &Repo, name: &str) -> Option<T> {
     postcard::from_bytes(&read_sealed(&folder(repo)?.join(name))?).ok()
 }
 
-/// Nothing is written in a repository that does not use Ambit, such as a submodule.
+/// Nothing is written where Ambit keeps no state, as in a submodule or in the clone of a pull request's check.
 pub fn keep_cached(repo: &Repo, name: &str, value: &impl Serialize) {
-    if repo.has_ambit_dir()
+    if repo.state_dir().is_dir()
         && let Some(folder) = folder(repo)
         && let Ok(bytes) = postcard::to_stdvec(value)
         && (folder.exists() || make_room_for(&folder).is_ok())

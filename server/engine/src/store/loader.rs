@@ -18,8 +18,8 @@ use ambit_core::status::misnamed;
 use ambit_core::stored::journal::Journal;
 use ambit_core::stored::ledger::Ledger;
 use ambit_core::stored::record::RuleTexts;
-use std::iter;
 use std::sync::Arc;
+use std::{fs, iter};
 
 #[derive(Default)]
 pub struct Loader {
@@ -33,6 +33,8 @@ pub struct Loader {
 impl Loader {
     /// The caller holds the lock, alone or shared.
     pub(super) fn load(&mut self, repo: &Repo) -> Result<Project> {
+        // In a new clone, this gives the caches their place. Without one, all is only worked out again.
+        let _ = fs::create_dir(repo.state_dir());
         let mut project = self.load_with(repo, journal::read(repo)?)?;
         self.branches.lend(repo, &mut project)?;
         Ok(project)

@@ -40,7 +40,7 @@ use ambit_core::basics::path::{CONFIG, FEATURES_DIR, KB_DIR, LEDGER_DIR, RepoPat
 use ambit_core::project::Project;
 use loader::Loader;
 use std::fs::{self, File};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 const LOCK: &str = "lock";
 
@@ -78,9 +78,14 @@ impl Store {
         self.loader().load_without_journal(&self.repo)
     }
 
-    /// The loader is only a cache, so one that a panic left half filled is still right.
+    /// The loader is only a cache, so one that a panic left half filled is thrown away.
     fn loader(&self) -> MutexGuard<'_, Loader> {
-        self.loader.lock().unwrap_or_else(PoisonError::into_inner)
+        self.loader.lock().unwrap_or_else(|poisoned| {
+            self.loader.clear_poison();
+            let mut loader = poisoned.into_inner();
+            *loader = Loader::default();
+            loader
+        })
     }
 }
 

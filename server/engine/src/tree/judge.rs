@@ -7,7 +7,6 @@ use ambit_core::authored::rule::Rule;
 use ambit_core::basics::change::Change;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
-use ambit_core::lang::syntax::Source;
 use ambit_core::survey::JudgedChange;
 use ambit_core::survey::judging::{self, Tally};
 use ambit_core::survey::kept::{KeptVerdict, Question};
@@ -103,8 +102,7 @@ impl Judge<'_> {
     fn parse_waiting(&mut self) -> Result<()> {
         let Self { scope, rules, .. } = *self;
         let parse = |Unjudged { path, change, before, after, question }| {
-            let before = Source::new(&path, before);
-            let after = Source::new(&path, after);
+            let (before, after) = judging::sources_of(&path, before, after);
             let sides = Sides { before: &before, after: &after, is_being_typed: false };
             (JudgedChange::of(scope, rules, &path, change, Some(&sides)), path, question)
         };

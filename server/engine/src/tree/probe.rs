@@ -52,7 +52,8 @@ impl Probe<'_, '_> {
                 Some(meta) if meta.is_file() => {
                     let mode = self.mode(&meta, &in_head);
                     let stamp = Stamp::of(&meta);
-                    let Some(id) = self.hashed.recall(self.repo, &path, stamp) else {
+                    let known = self.hashed.recall(self.repo, &path, stamp);
+                    let Some(id) = known.or_else(|| self.id_if_stored_as_it_is(&path, stamp)) else {
                         unhashed.push(Unhashed { path, mode, stamp });
                         continue;
                     };
@@ -63,6 +64,20 @@ impl Probe<'_, '_> {
             self.note(path, entry)?;
         }
         self.hash(unhashed)
+    }
+
+    /// Git is needed only for a file that it may convert, or that is very large.
+    fn id_if_stored_as_it_is(&mut self, path: &RepoPath, stamp: Stamp) -> Option<ObjectId> {
+        if self.base_side.commits.storage(path) != Storage::Plain {
+            return None;
+        }
+        let bytes = disk::read(&self.repo.file(path), MAX_COMPARED_BYTES).ok()?;
+        if bytes.contains(&b'\r') {
+            return None;
+        }
+        let id = self.base_side.commits.id_of("blob", &bytes);
+        self.hashed.remember(self.repo, path, stamp, &id);
+        Some(id)
     }
 
     fn hash(&mut self, files: Vec<Unhashed>) -> Result<()> {

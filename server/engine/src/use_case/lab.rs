@@ -19,7 +19,6 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
 use ambit_core::decide;
 use ambit_core::lang::syntax::Fault;
-use ambit_core::lang::syntax::Source;
 use ambit_core::probe::{Doubt, FaultOutcome};
 use ambit_core::problem::Code;
 use ambit_core::proof::replay::Stage;
@@ -30,8 +29,9 @@ use ambit_core::stored::journal::{Check, CheckOutcome};
 use ambit_core::stored::suite::{Breakdown, SuiteResult};
 use ambit_core::suite::affected::{AffectedSuite, affected};
 use ambit_core::suite::{self, EditedFile, FaultBench, Lab, Notice, Side, Subject, Variant};
-use ambit_core::survey::Survey;
+use ambit_core::survey::{Survey, judging};
 use ambit_core::verdict::shareable_assertion;
+use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
@@ -61,17 +61,14 @@ pub(super) enum Memory {
 
 /// Both sides of each of the survey's changes.
 pub(super) fn edited_files(tree: &mut WorkTree, survey: &Survey) -> Vec<EditedFile> {
-    let mut files = vec![];
-    for (path, judged) in &survey.changes {
-        let (before, after) = tree.texts(path, &judged.change).unwrap_or_default();
-        files.push(EditedFile {
-            path: path.clone(),
-            change: judged.change.clone(),
-            before: Source::new(path, before),
-            after: Source::new(path, after),
-        });
-    }
-    files
+    let changes = survey.changes.iter().map(|(path, judged)| (path, &judged.change));
+    let texts: Vec<_> = changes.map(|(path, change)| (path, change, tree.texts(path, change))).collect();
+    let files = texts.into_par_iter().map(|(path, change, texts)| {
+        let (before, after) = texts.unwrap_or_default();
+        let (before, after) = judging::sources_of(path, before, after);
+        EditedFile { path: path.clone(), change: change.clone(), before, after }
+    });
+    files.collect()
 }
 
 impl<'a> Workshop<'a> {

@@ -52,7 +52,11 @@ pub fn list_tasks(store: &Store) -> Result<Listing> {
 
 /// What happened to one task or feature, or to all.
 pub fn history(store: &Store, target: Option<&TypedName>) -> Result<Vec<Moment>> {
-    let project = store.load()?;
+    history_of(&store.load()?, store, target)
+}
+
+/// The same, for a project that was just loaded from `store`.
+pub fn history_of(project: &Project, store: &Store, target: Option<&TypedName>) -> Result<Vec<Moment>> {
     let lines = all_lines(store.repo())?;
     let Some(target) = target else { return Ok(timeline(&lines, &project.ledger, |_| true)) };
     let mut moments;

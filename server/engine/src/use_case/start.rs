@@ -19,13 +19,18 @@ type Decided<'a> = std::result::Result<Beginning<'a>, Refusal>;
 
 /// With `from`, changes inside the scope that were committed since that ref are the task's too.
 pub fn start(session: &Session, task: Option<&TypedName>, from: Option<&str>) -> Result<Outcome> {
-    let project = session.store.load()?;
-    let fetched = fetch_for(session, starting_point::feature_to_fetch(&project, task))?;
-    Ok(fetched.then(take_focus(session, task, from, decide::start)?))
+    let mut project = session.store.load()?;
+    let feature = starting_point::feature_to_fetch(&project, task);
+    let may_fetch = feature.is_some();
+    let fetched = fetch_for(session, feature)?;
+    if may_fetch {
+        project = session.store.load()?;
+    }
+    Ok(fetched.then(take_focus(session, &project, task, from, decide::start)?))
 }
 
 pub fn reopen(session: &Session, task: &TypedName, from: Option<&str>) -> Result<Outcome> {
-    take_focus(session, Some(task), from, |project, context, named| {
+    take_focus(session, &session.store.load()?, Some(task), from, |project, context, named| {
         decide::reopen(project, context, named.unwrap_or(task))
     })
 }
@@ -33,18 +38,18 @@ pub fn reopen(session: &Session, task: &TypedName, from: Option<&str>) -> Result
 /// A task with a branch is decided on twice: before HEAD is moved, and on that branch.
 fn take_focus(
     session: &Session,
+    project: &Project,
     task: Option<&TypedName>,
     from: Option<&str>,
     decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TypedName>) -> Decided<'a>,
 ) -> Result<Outcome> {
-    let project = session.store.load()?;
-    let task = decide(&project, &session.context(&project)?, task)?.task;
+    let task = decide(project, &session.context(project)?, task)?.task;
     let must_stay_here = project.focus().is_some() || session.repo().head()?.operation.is_some();
-    let entered = if must_stay_here { Outcome::default() } else { enter_branch(session, &project, &task)? };
+    let entered = if must_stay_here { Outcome::default() } else { enter_branch(session, project, &task)? };
     if !entered.problems.is_empty() {
         return Ok(entered);
     }
-    let from = from.or(starting_point::implied_from(&project, &task).map(ObjectId::as_str));
+    let from = from.or(starting_point::implied_from(project, &task).map(ObjectId::as_str));
     let started = session.transact(|project, context| {
         let beginning = decide(project, context, Some(&TypedName::from(&task)))?;
         begin(session.repo(), project, context, beginning, from)

@@ -206,9 +206,10 @@ fn ambit_folders(repo: &Repo) -> Vec<RepoPath> {
     let mut folders = vec![];
     let mut pending = vec![RepoPath::known(AMBIT_DIR)];
     while let Some(folder) = pending.pop() {
-        for (name, is_folder) in disk::children(&repo.file(&folder)) {
-            if is_folder {
-                pending.push(folder.join(name.as_str()));
+        // The ledger may have very many files, so their names are not gathered.
+        for entry in std::fs::read_dir(repo.file(&folder)).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(folder.join(disk::repo_path(entry.file_name()).as_str()));
             }
         }
         folders.push(folder);

@@ -10,6 +10,7 @@ use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
@@ -20,6 +21,8 @@ pub struct Document {
     pub sections: Vec<Section>,
     pub requirements: Vec<Requirement>,
     pub digests: Digests,
+    /// For each id in capitals, the place in `requirements` of the first that has it.
+    places: HashMap<String, usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,8 +57,9 @@ impl Document {
         let prose = prose_of(&body);
         let sections = sections_of(&body);
         let requirements = requirements::read(&prose, &sections);
+        let places = requirements.iter().enumerate().rev().map(|(at, it)| (it.id.to_ascii_uppercase(), at)).collect();
         let digests = Digests { whole: digest_of(&prose), frame: digest_of(&frame_of(&prose, &requirements)) };
-        Self { fault: None, prose, sections, requirements, digests }
+        Self { fault: None, prose, sections, requirements, places, digests }
     }
 
     pub fn unreadable(fault: String) -> Self {
@@ -83,7 +87,7 @@ impl Document {
     }
 
     pub fn requirement(&self, id: &str) -> Option<&Requirement> {
-        self.requirements.iter().find(|requirement| requirement.id.eq_ignore_ascii_case(id))
+        self.requirements.get(*self.places.get(&id.to_ascii_uppercase())?)
     }
 
     /// The requirements that have to be built. A spec may number its scenarios and non-goals too.

@@ -18,13 +18,14 @@ use crate::basics::contract::{Contract, Proof};
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::problem::{Code, Problem};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 const KEYS: &[&str] = &["files", "blocked_by", "requirements", "agent", "title", "status"];
 const DONE_WORDS: &[&str] = &["done", "complete", "completed", "closed", "finished", "implemented", "resolved"];
 
 /// A task as its file now has it, which may not be the contract in force.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TaskFile {
     pub title: String,
     /// The free text between the title and the criteria.
@@ -34,11 +35,13 @@ pub struct TaskFile {
     /// This holds as much as could be read.
     pub contract: Contract,
     pub places: Places,
+    /// Only a file that has none may be stored as it was parsed.
+    #[serde(skip)]
     pub problems: Vec<Problem>,
 }
 
 /// The lines on which the parts of a task are written.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Places {
     pub title: u32,
     pub files: Option<u32>,
@@ -52,7 +55,7 @@ pub struct Places {
     pub done_claim: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mention {
     Files(String),
     Task(TaskId),

@@ -4,6 +4,7 @@ use super::{Source, Symbol};
 use crate::basics::diff;
 use crate::basics::id::Digest;
 use crate::lang::vocabulary::contains_any;
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -12,14 +13,17 @@ impl Source {
     pub fn only_adds_tests_to(&self, before: &Source) -> bool {
         let old_imports: BTreeSet<&str> = before.imported_names();
         let new_imports = self.imported_names();
-        let used: BTreeSet<&str> = before.tests().flat_map(|test| before.names(test.bytes.clone())).collect();
+        let is_used = |name: &&str| {
+            let mut candidates = before.tests().filter(|test| before.slice(&test.bytes).contains(name));
+            candidates.any(|test| before.names(test.bytes.clone()).contains(name))
+        };
         let keeps_imports = old_imports.is_subset(&new_imports)
-            && new_imports.difference(&old_imports).all(|name| !used.contains(name))
+            && !new_imports.difference(&old_imports).any(is_used)
             && before.imported_strings().is_subset(&self.imported_strings());
         self.is_parsed_whole()
             && before.is_parsed_whole()
             && keeps_imports
-            && before.digests_of_tests().is_subset(&self.digests_of_tests())
+            && self.has_every_test_of(before)
             && self.tokens_apart_from(self.additions_to(before)) == before.tokens_apart_from(vec![])
     }
 
@@ -55,7 +59,7 @@ impl Source {
     /// The new tests, and the new blocks and helpers that no older test can depend on.
     fn additions_to(&self, before: &Source) -> Vec<Range<usize>> {
         let old_paths: BTreeSet<&Vec<String>> = before.symbols().iter().map(|symbol| &symbol.path).collect();
-        let old_names: BTreeSet<&str> = before.names(0..before.text.len()).into_iter().collect();
+        let old_names = LazyCell::new(|| before.names(0..before.text.len()).into_iter().collect::<BTreeSet<&str>>());
         let hooks = self.language().map_or(&[][..], |language| language.vocabulary.hooks);
         let mut additions = vec![];
         for symbol in self.symbols().iter().filter(|symbol| !old_paths.contains(&symbol.path)) {
@@ -87,9 +91,7 @@ impl Source {
     /// These are compared in place of the tree, in which a block changes its shape when it gains a second member.
     fn tokens_apart_from(&self, mut holes: Vec<Range<usize>>) -> Vec<&str> {
         holes.extend_from_slice(self.imports());
-        let mut tokens = self.tokens(0..self.text.len());
-        tokens.retain(|token| !holes.iter().any(|hole| hole.contains(&token.start_byte())));
-        tokens.into_iter().map(|token| self.text_of(token)).collect()
+        self.tokens_outside(0..self.text.len(), &holes).into_iter().map(|token| self.text_of(token)).collect()
     }
 
     fn text_apart_from_tests(&self, mut holes: Vec<Range<usize>>) -> String {
@@ -105,8 +107,12 @@ impl Source {
         text + &self.text[done..]
     }
 
-    fn digests_of_tests(&self) -> BTreeSet<Digest> {
-        self.tests().map(|test| self.digest(test.bytes.clone())).collect()
+    fn has_every_test_of(&self, before: &Source) -> bool {
+        let texts: BTreeSet<&str> = self.tests().map(|test| self.slice(&test.bytes)).collect();
+        let mut reworded = before.tests().filter(|old| !texts.contains(before.slice(&old.bytes)));
+        let digests =
+            LazyCell::new(|| self.tests().map(|test| self.digest(test.bytes.clone())).collect::<BTreeSet<Digest>>());
+        reworded.all(|old| digests.contains(&before.digest(old.bytes.clone())))
     }
 }
 

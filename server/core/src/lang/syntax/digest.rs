@@ -49,9 +49,13 @@ impl Source {
     }
 
     pub(in crate::lang) fn tokens(&self, bytes: Range<usize>) -> Vec<Node<'_>> {
+        self.tokens_outside(bytes, &[])
+    }
+
+    pub(super) fn tokens_outside(&self, bytes: Range<usize>, holes: &[Range<usize>]) -> Vec<Node<'_>> {
         let Some((grammar, tree)) = self.tree() else { return vec![] };
         let mut tokens = vec![];
-        walk(&grammar.language().syntax, tree.root_node(), &bytes, &[], |step| {
+        walk(&grammar.language().syntax, tree.root_node(), &bytes, holes, |step| {
             if let Step::Token(token) = step {
                 tokens.push(token);
             }

@@ -22,6 +22,7 @@ mod test_facts;
 mod test_helpers;
 mod test_side;
 mod traps;
+mod untouched;
 mod values;
 
 pub use additions::only_extends_test;
@@ -35,6 +36,7 @@ pub use test_facts::TestFacts;
 pub use test_helpers::{HandOff, Trust};
 pub(super) use test_side::new_imports;
 pub use traps::Trap;
+pub use untouched::Touched;
 
 use super::language::Language;
 use crate::basics::id::Digest;
@@ -68,7 +70,6 @@ pub struct Source {
     earlier_tree: Option<Tree>,
     tree: OnceLock<Option<Tree>>,
     outline: OnceLock<Outline>,
-    /// These are kept, since each keystroke in a file of tests is compared with the same base.
     test_facts: OnceLock<Vec<TestFacts>>,
     helpers_digest: OnceLock<Digest>,
 }
@@ -110,6 +111,21 @@ impl Source {
         let latest_tree = self.tree.get().and_then(Option::as_ref).or(self.earlier_tree.as_ref());
         edited.earlier_tree = latest_tree.map(|tree| parse::fit_to_edit(tree, &self.text, &edited.text));
         edited
+    }
+
+    /// Another version of this file. If both are sound, only what differs between them is parsed a second time.
+    pub fn revised(&self, text: impl Into<Arc<str>>) -> Self {
+        let mut revised = Self::with_grammar(self.grammar, text);
+        if let Some((_, tree)) = self.tree()
+            && self.is_parsed_whole()
+        {
+            revised.earlier_tree = Some(parse::fit_to_hunks(tree, &self.text, &revised.text));
+            if !revised.is_parsed_whole() {
+                // How a parser recovers from an error depends on the tree that it starts from.
+                return Self::with_grammar(self.grammar, revised.text);
+            }
+        }
+        revised
     }
 
     pub fn text(&self) -> &str {

@@ -55,15 +55,19 @@ impl TestFacts {
 }
 
 impl Source {
-    pub fn test_facts(&self) -> Vec<TestFacts> {
-        self.test_facts.get_or_init(|| self.read_test_facts()).clone()
+    pub fn test_facts(&self) -> &[TestFacts] {
+        self.test_facts.get_or_init(|| self.facts_of_tests(|_| true))
     }
 
-    fn read_test_facts(&self) -> Vec<TestFacts> {
+    pub fn facts_of_tests(&self, is_wanted: impl Fn(&Symbol) -> bool) -> Vec<TestFacts> {
         let Some(reader) = TestReader::of(self) else { return vec![] };
+        let mut tests: Vec<&Symbol> = self.symbols().iter().filter(|symbol| is_wanted(symbol)).collect();
+        tests.retain(|symbol| symbol.is_test || reader.declares_test_file(symbol));
+        if tests.is_empty() {
+            return vec![];
+        }
         let mut helpers = Helpers::of(self, reader.language);
-        let tests = self.symbols().iter().filter(|symbol| symbol.is_test || reader.declares_test_file(symbol));
-        tests.map(|test| reader.facts(test, &mut helpers)).collect()
+        tests.into_iter().map(|test| reader.facts(test, &mut helpers)).collect()
     }
 
     /// The facts of each stretch of code whose tests the outline does not list: it makes them from a table in a

@@ -85,7 +85,9 @@ impl<'a> Referent<'a> {
     fn may_be_named_by(&self, project: &Project, card: &Card) -> bool {
         card.has(Clue::Proves(&self.path).id())
             || self.task.as_ref().is_some_and(|task| card.has(Clue::WaitsFor(task.name()).id()))
-            || project.may_name_requirement_in(card, &self.path)
+            || self
+                .requirement
+                .is_some_and(|own| project.requirements_on(card).any(|it| it.points_to(&self.path, &own.id)))
     }
 
     /// Whether a mention in the file of `task` leads here.

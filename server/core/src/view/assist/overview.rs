@@ -2,7 +2,7 @@
 
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
-use crate::project::{Project, TaskSummary};
+use crate::project::{Project, State, TaskSummary};
 use crate::proof::evidence::Evidence;
 use crate::status::FocusStatus;
 use crate::survey::Survey;
@@ -11,6 +11,7 @@ use crate::view::progress::{evidence, progress};
 use serde::{Deserialize, Serialize};
 
 const RECENT_TASKS: usize = 100;
+const TASKS_NOT_BEGUN: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TaskOverview {
@@ -32,28 +33,37 @@ pub enum Standing {
     Stray,
 }
 
-/// Which of the finished tasks an overview has.
+/// Which tasks an overview has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Finished {
-    /// The latest, and those that have a problem or are in a feature that has not shipped.
+pub enum Breadth {
+    /// All that are under way, have drifted or are in a feature that has not shipped. Of the others, it has the ones
+    /// that finished last, and the first of those that have not begun.
     #[default]
-    Recent,
+    Current,
     All,
 }
 
-pub fn overview(project: &Project, focus: Option<&FocusStatus>, finished: Finished) -> Vec<TaskOverview> {
+pub fn overview(project: &Project, focus: Option<&FocusStatus>, breadth: Breadth) -> Vec<TaskOverview> {
     let shelf = &project.ledger.shelf;
     let is_recent = shelf.latest(RECENT_TASKS);
     let unshipped = project.unshipped_features();
+    let is_always_shown =
+        |task: &TaskId| breadth == Breadth::All || unshipped.iter().any(|feature| feature.has_task(task));
     let mut tasks = project.unshelved_ids();
-    tasks.extend(shelf.fetch(|card| {
-        finished == Finished::All
-            || is_recent(card)
-            || unshipped.iter().any(|feature| feature.has_task(&card.task))
-            || project.may_have_drifted(card)
-    }));
-    project.list_of(tasks).into_iter().map(|summary| task_overview(project, focus, summary)).collect()
+    tasks.extend(shelf.fetch(|card| is_always_shown(&card.task) || is_recent(card) || project.may_have_drifted(card)));
+    let mut overviews = vec![];
+    let mut not_begun = 0;
+    for summary in project.list_of(tasks) {
+        if matches!(summary.state, State::Todo | State::Blocked) && !is_always_shown(&summary.id) {
+            not_begun += 1;
+            if not_begun > TASKS_NOT_BEGUN {
+                continue;
+            }
+        }
+        overviews.push(task_overview(project, focus, summary));
+    }
+    overviews
 }
 
 /// What a file is to the task in focus, if anything.

@@ -16,7 +16,9 @@ use crate::project::feature::Feature;
 use crate::project::requirement::RequirementAddress;
 use crate::project::{Project, State};
 use crate::status::FocusStatus;
+use crate::stored::shelf::Card;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use target::Target;
 
 /// The trace of one feature, or when `feature` is `None`, of the tasks that are in no feature.
@@ -45,9 +47,21 @@ pub struct TracedRequirement {
 
 /// The trace of each feature, and then that of the tasks in no feature if there are any.
 pub fn all_traces(project: &Project, focus: Option<&FocusStatus>) -> Vec<Trace> {
-    let mut traces: Vec<Trace> =
-        project.features().into_iter().map(|feature| Trace::of_feature(feature, focus)).collect();
-    let rest = Trace::of_tasks_in_no_feature(project, focus);
+    traces_with(project, focus, &|_| true)
+}
+
+/// Of the tasks on the shelf, these have only the ones whose cards are wanted.
+fn traces_with(project: &Project, focus: Option<&FocusStatus>, is_wanted: &dyn Fn(&Card) -> bool) -> Vec<Trace> {
+    let mut tasks = project.unshelved_ids();
+    tasks.extend(project.ledger.shelf.fetch(is_wanted));
+    let mut traces = vec![];
+    for feature in project.features() {
+        let mut own = feature.live_tasks();
+        own.retain(|task| project.card(task).is_none() || tasks.contains(task));
+        traces.push(Trace::of_some_tasks(feature, focus, own));
+    }
+    tasks.retain(|task| project.feature_of(task).is_none() && project.state(task) != State::Dropped);
+    let rest = Trace::of_tasks_in_no_feature(project, focus, tasks);
     if !rest.is_empty() {
         traces.push(rest);
     }
@@ -66,7 +80,7 @@ pub fn traces_to(
         return Ok(vec![Trace::of_feature(feature, focus)]);
     }
     let target = Target::new(project, typed, path);
-    let mut traces = all_traces(project, focus);
+    let mut traces = traces_with(project, focus, &|card| target.may_need(card));
     for trace in &mut traces {
         target.narrow(trace);
     }
@@ -79,7 +93,11 @@ pub fn traces_to(
 }
 
 impl Trace {
-    fn of_feature(feature: Feature, focus: Option<&FocusStatus>) -> Self {
+    pub fn of_feature(feature: Feature, focus: Option<&FocusStatus>) -> Self {
+        Self::of_some_tasks(feature, focus, feature.live_tasks())
+    }
+
+    fn of_some_tasks(feature: Feature, focus: Option<&FocusStatus>, tasks: Vec<&TaskId>) -> Self {
         let mut trace = Self {
             feature: Some(feature.id.clone()),
             title: feature.title(),
@@ -95,13 +113,13 @@ impl Trace {
                 trace.find_or_add_requirement(feature.project, address);
             }
         }
-        for task in feature.live_tasks() {
+        for task in tasks {
             trace.add_task(feature.project, focus, task);
         }
         trace
     }
 
-    fn of_tasks_in_no_feature(project: &Project, focus: Option<&FocusStatus>) -> Self {
+    fn of_tasks_in_no_feature(project: &Project, focus: Option<&FocusStatus>, tasks: BTreeSet<&TaskId>) -> Self {
         let mut trace = Self {
             feature: None,
             title: "Tasks in no feature".to_owned(),
@@ -110,12 +128,8 @@ impl Trace {
             requirements: vec![],
             tasks: vec![],
         };
-        let mut tasks = project.unshelved_ids();
-        tasks.extend(project.ledger.shelf.fetch(|card| project.feature_of(&card.task).is_none()));
         for task in tasks {
-            if project.feature_of(task).is_none() && project.state(task) != State::Dropped {
-                trace.add_task(project, focus, task);
-            }
+            trace.add_task(project, focus, task);
         }
         trace
     }

@@ -1,11 +1,12 @@
 //! Narrows a trace down to the requirement, task, test or file that a user asked about.
 
-use super::{Trace, TracedRequirement, TracedTask};
+use super::{Trace, TracedTask};
 use crate::authored::config::Config;
 use crate::basics::contract::TestRef;
 use crate::basics::id::{TaskId, TypedName};
 use crate::basics::path::RepoPath;
 use crate::project::Project;
+use crate::stored::shelf::Card;
 use crate::survey::scope::{Reach, Scope};
 
 /// What a user typed, read in each of the ways in which it may be meant.
@@ -26,7 +27,7 @@ impl<'a> Target<'a> {
     pub fn narrow(&self, trace: &mut Trace) {
         trace.tasks.retain(|task| self.means_task(task));
         trace.requirements.retain_mut(|requirement| {
-            if self.means_requirement(requirement) {
+            if self.means_requirement(&requirement.path, &requirement.id) {
                 return true;
             }
             requirement.tasks.retain(|task| self.means_task(task));
@@ -34,8 +35,14 @@ impl<'a> Target<'a> {
         });
     }
 
-    fn means_requirement(&self, requirement: &TracedRequirement) -> bool {
-        let TracedRequirement { id, path, .. } = requirement;
+    /// Any task may have a file or a test that is meant. One that has drifted marks its requirement for the others too.
+    pub fn may_need(&self, card: &Card) -> bool {
+        self.task.as_ref().is_none_or(|named| *named == card.task)
+            || self.project.requirements_on(card).any(|address| self.means_requirement(&address.path, address.id))
+            || self.project.may_have_drifted(card)
+    }
+
+    fn means_requirement(&self, path: &RepoPath, id: &str) -> bool {
         id.eq_ignore_ascii_case(self.typed)
             || *path == self.path
             || format!("{path}#{id}").eq_ignore_ascii_case(self.path.as_str())
