@@ -25,6 +25,8 @@ pub struct EditedFile {
     pub change: Change,
     pub before: Source,
     pub after: Source,
+    /// Whether it is known already to be a file of tests that has only gained some.
+    pub only_adds_tests: bool,
 }
 
 pub(super) struct Edits<'a> {
@@ -168,7 +170,10 @@ impl<'a> Edits<'a> {
 
 impl<'a> EditedTests<'a> {
     fn of(file: &'a EditedFile, now: &SuiteResult) -> Option<Self> {
-        let EditedFile { path, before, after, change } = file;
+        if file.only_adds_tests {
+            return Some(Self { file, is_inline: false, is_altered: false });
+        }
+        let EditedFile { path, before, after, change, .. } = file;
         let may_be_inline = before.language().is_some_and(|language| language.inline_tests.is_some());
         let is_collected =
             now.in_file(path).any(|(_, result)| !result.is_example) && !after.text().contains(IN_SOURCE_TESTS);

@@ -99,7 +99,13 @@ impl Lab for Script {
 pub(super) fn edited(path: &str, before: &str, after: &str) -> EditedFile {
     let path = RepoPath::known(path);
     let change = Change { before: file("1"), after: file("2") };
-    EditedFile { before: Source::new(&path, before), after: Source::new(&path, after), path, change }
+    EditedFile {
+        before: Source::new(&path, before),
+        after: Source::new(&path, after),
+        path,
+        change,
+        only_adds_tests: false,
+    }
 }
 
 /// Each objection as its code and its test, and then the numbers of tests that failed before and that are flaky.

@@ -42,6 +42,8 @@ pub struct Effect {
     pub(crate) asserting_helpers: Vec<String>,
     /// Whether the file is a manifest or a lock file, and may now give other packages.
     pub(crate) changes_dependencies: bool,
+    /// Whether the file is one of tests, and is known to have only gained some. A close then need not parse it again.
+    pub only_adds_tests: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +98,8 @@ impl Effect {
             return effect;
         };
         effect.compare_tests(path, sides);
+        let may_only_add = role == FileRole::Tests && effect.gone.is_empty() && effect.edited.is_empty();
+        effect.only_adds_tests = may_only_add && !sides.is_being_typed && sides.after.only_adds_tests_to(sides.before);
         if effect.weakened.is_empty() {
             effect.note_disarmed_test_makers(path, sides);
         }

@@ -45,8 +45,8 @@ use memory::Memory;
 use probe::Hashed;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
-use std::mem;
 use std::sync::Arc;
+use std::{mem, thread};
 
 pub struct WorkTree {
     repo: Repo,
@@ -110,8 +110,11 @@ impl WorkTree {
 
     /// All that can be known without looking at the work tree's files.
     pub fn open(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
-        let settings = Settings::read(repo)?;
-        let head = repo.head()?;
+        let (settings, head) = thread::scope(|scope| {
+            let head = scope.spawn(|| repo.head());
+            (Settings::read(repo), head.join().expect("reading HEAD does not panic"))
+        });
+        let (settings, head) = (settings?, head?);
         let mut objects = Objects::open(repo, &settings)?;
         let position = facts::position(&head);
         let base = match &baseline {

@@ -44,21 +44,18 @@ pub fn base_after_conflict(repo: &Repo, project: &Project, task: &TaskId) -> Res
     Ok(if resume::conflicts_with(&mut objects, stored, &fork)? { Some(fork) } else { None })
 }
 
-/// Whether git no longer has the commit that the task started from.
-pub fn has_lost_base(repo: &Repo, project: &Project, baseline: &Arc<Baseline>) -> Result<bool> {
-    Ok(WorkTree::open(repo, project, Some(baseline.clone()))?.base.suspension == Some(Suspension::BaseLost))
-}
-
-/// The baseline for going on where HEAD now is.
-pub fn where_head_is(repo: &Repo, project: &Project, earlier: &Arc<Baseline>) -> Result<Baseline> {
+/// The baseline for going on where HEAD now is, unless git no longer has the commit that the task started from.
+pub fn where_head_is(repo: &Repo, project: &Project, earlier: &Arc<Baseline>) -> Result<Option<Baseline>> {
     let tree = WorkTree::open(repo, project, Some(earlier.clone()))?;
-    Ok(resume::on_branch(earlier, &tree.base, tree.head.branch.as_deref()))
+    if tree.base.suspension == Some(Suspension::BaseLost) {
+        return Ok(None);
+    }
+    Ok(Some(resume::on_branch(earlier, &tree.base, tree.head.branch.as_deref())))
 }
 
-/// The baseline for going on after a pause. The branches that were made meanwhile belong to other work, and so do
+/// Moves that baseline on after a pause. The branches that were made meanwhile belong to other work, and so do
 /// other tasks' changes.
-pub fn after_pause(repo: &Repo, project: &Project, task: &TaskId, earlier: &Arc<Baseline>) -> Result<Baseline> {
-    let mut baseline = where_head_is(repo, project, earlier)?;
+pub fn after_pause(repo: &Repo, project: &Project, task: &TaskId, mut baseline: Baseline) -> Result<Baseline> {
     resume::note_other_branches(&mut baseline, repo)?;
 
     let mut tree = scan::against(repo, project, Some(Arc::new(baseline.clone())))?;

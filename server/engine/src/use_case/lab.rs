@@ -18,7 +18,7 @@ use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
 use ambit_core::decide;
-use ambit_core::lang::syntax::Fault;
+use ambit_core::lang::syntax::{Fault, Source};
 use ambit_core::probe::{Doubt, FaultOutcome};
 use ambit_core::problem::Code;
 use ambit_core::proof::replay::Stage;
@@ -29,9 +29,8 @@ use ambit_core::stored::journal::{Check, CheckOutcome};
 use ambit_core::stored::suite::{Breakdown, SuiteResult};
 use ambit_core::suite::affected::{AffectedSuite, affected};
 use ambit_core::suite::{self, EditedFile, FaultBench, Lab, Notice, Side, Subject, Variant};
-use ambit_core::survey::{Survey, judging};
+use ambit_core::survey::Survey;
 use ambit_core::verdict::shareable_assertion;
-use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
@@ -61,14 +60,18 @@ pub(super) enum Memory {
 
 /// Both sides of each of the survey's changes.
 pub(super) fn edited_files(tree: &mut WorkTree, survey: &Survey) -> Vec<EditedFile> {
-    let changes = survey.changes.iter().map(|(path, judged)| (path, &judged.change));
-    let texts: Vec<_> = changes.map(|(path, change)| (path, change, tree.texts(path, change))).collect();
-    let files = texts.into_par_iter().map(|(path, change, texts)| {
-        let (before, after) = texts.unwrap_or_default();
-        let (before, after) = judging::sources_of(path, before, after);
-        EditedFile { path: path.clone(), change: change.clone(), before, after }
-    });
-    files.collect()
+    let mut files = vec![];
+    for (path, judged) in &survey.changes {
+        let (before, after) = tree.texts(path, &judged.change).unwrap_or_default();
+        files.push(EditedFile {
+            path: path.clone(),
+            change: judged.change.clone(),
+            before: Source::new(path, before),
+            after: Source::new(path, after),
+            only_adds_tests: judged.effect.only_adds_tests,
+        });
+    }
+    files
 }
 
 impl<'a> Workshop<'a> {

@@ -99,16 +99,15 @@ fn resumed_baseline(
     from: Option<&str>,
 ) -> Result<Option<NewBaseline>> {
     let task = &beginning.task;
-    if resume::has_lost_base(repo, project, &work.baseline)? {
+    let Some(baseline) = resume::where_head_is(repo, project, &work.baseline)? else {
         let from = starting_point::replace_lost_base(context, task, typed::from_flag(repo, from)?)?;
         return baseline::take(repo, project, beginning, Some(&from), None).map(Some);
-    }
+    };
     starting_point::refuse_second_base(task, from)?;
     if project.journal.focus.as_ref() != Some(task) {
-        let baseline = resume::after_pause(repo, project, task, &work.baseline)?;
+        let baseline = resume::after_pause(repo, project, task, baseline)?;
         return Ok(Some(NewBaseline { baseline, adopted: vec![] }));
     }
-    let baseline = resume::where_head_is(repo, project, &work.baseline)?;
     if baseline == *work.baseline {
         return Ok(None);
     }

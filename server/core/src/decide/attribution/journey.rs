@@ -125,7 +125,12 @@ impl<H: History> Journey<'_, H> {
         evidence: &ReflogEvidence,
     ) -> Result<BTreeSet<ObjectId>, H::Error> {
         let Self { history, baseline, .. } = *self;
-        let new = history.commits_not_in(tip, baseline.commit.iter().chain(&baseline.tips))?;
+        let is_start_every_tip = baseline.tips.iter().all(|other| Some(other) == baseline.commit.as_ref());
+        let new = if is_start_every_tip {
+            commits.iter().map(|commit| commit.id.clone()).collect()
+        } else {
+            history.commits_not_in(tip, baseline.commit.iter().chain(&baseline.tips))?
+        };
         let pulled = evidence.pulled(commits);
         let unshared =
             history.unpushed_commits_not_in(tip, baseline.commit.iter().chain(&pulled), &baseline.other_branches)?;

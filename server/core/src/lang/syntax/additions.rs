@@ -24,7 +24,7 @@ impl Source {
             && before.is_parsed_whole()
             && keeps_imports
             && self.has_every_test_of(before)
-            && self.tokens_apart_from(self.additions_to(before)) == before.tokens_apart_from(vec![])
+            && self.has_only_additions_to(before)
     }
 
     /// Whether the two differ in nothing but their tests, their imports and helpers that only new tests use.
@@ -54,6 +54,16 @@ impl Source {
         let Some(language) = self.language() else { return false };
         let mut own_and_outer = self.symbols().iter().filter(|symbol| *symbol == test || symbol.holds(test));
         own_and_outer.any(|symbol| contains_any(&self.head_of(symbol), language.vocabulary.unconditional_skips))
+    }
+
+    /// Whether the two have the same tokens, but for imports and additions. Most often they have the same text too.
+    fn has_only_additions_to(&self, before: &Source) -> bool {
+        let additions = self.additions_to(before);
+        let old_text = before.pieces_apart_from(vec![]).concat();
+        let mut pieces = self.pieces_apart_from(additions.clone()).into_iter().map(str::trim);
+        let rest = pieces.try_fold(old_text.as_str(), |rest, piece| rest.trim_start().strip_prefix(piece));
+        rest.is_some_and(|rest| rest.trim().is_empty())
+            || self.tokens_apart_from(additions) == before.tokens_apart_from(vec![])
     }
 
     /// The new tests, and the new blocks and helpers that no older test can depend on.
@@ -96,15 +106,21 @@ impl Source {
 
     fn text_apart_from_tests(&self, mut holes: Vec<Range<usize>>) -> String {
         holes.extend(self.tests().map(|test| test.bytes.clone()));
+        self.pieces_apart_from(holes).concat()
+    }
+
+    /// The text between these holes and the imports.
+    fn pieces_apart_from(&self, mut holes: Vec<Range<usize>>) -> Vec<&str> {
         holes.extend_from_slice(self.imports());
         holes.sort_by_key(|hole| hole.start);
-        let mut text = String::new();
+        let mut pieces = vec![];
         let mut done = 0;
         for hole in holes {
-            text += &self.text[done..hole.start.max(done)];
+            pieces.push(&self.text[done..hole.start.max(done)]);
             done = done.max(hole.end);
         }
-        text + &self.text[done..]
+        pieces.push(&self.text[done..]);
+        pieces
     }
 
     fn has_every_test_of(&self, before: &Source) -> bool {
