@@ -83,11 +83,10 @@ impl Workspace {
                 changes.push(row(json!(change), rows::on_change(&focus.id, &change)));
             }
         }
-        json!({
+        let mut overview = json!({
             "root": self.uri(&RepoPath::default()),
             "revision": self.revision(),
             "left_out": project.count_tasks() - tasks.len(),
-            "tasks": tasks,
             "features": features,
             "commands": commands,
             "criteria": criteria,
@@ -95,7 +94,10 @@ impl Workspace {
             "changes": changes,
             "changed": survey.changes.len(),
             "uncommitted": self.unowned_changes(),
-        })
+        });
+        // The macro would copy them.
+        overview["tasks"] = tasks.into();
+        overview
     }
 }
 

@@ -35,13 +35,15 @@ pub fn card_of(task: &TaskId, papers: &Papers) -> Option<Card> {
     if requirements.len() > 1 {
         return None;
     }
+    let mut records: Vec<&StoredRecord> = papers.records.iter().collect();
+    records.sort_by_key(|stored| stored.id != project.ledger.record_of_work(standing).id);
     Some(Card {
         task: task.clone(),
         title: project.title(task),
         ending,
         standing: standing.id.clone(),
         has_file: papers.file.is_some(),
-        records: papers.records.iter().map(StoredRecord::path).collect(),
+        records: records.into_iter().map(StoredRecord::path).collect(),
         criteria: project.count_criteria(task),
         requirements: requirements.into_iter().flatten().cloned().collect(),
         last_at: papers.records.iter().map(|stored| stored.record.at).max()?,

@@ -22,6 +22,7 @@ pub struct Card {
     /// The id of the record that says where it stands.
     pub standing: Digest,
     pub has_file: bool,
+    /// The first is its record of work.
     pub records: Box<[RepoPath]>,
     /// How many criteria its contract has.
     pub criteria: usize,
@@ -102,6 +103,10 @@ impl<'a> FromIterator<Clue<'a>> for Clues {
 }
 
 impl Card {
+    pub fn record_of_work(&self) -> &RepoPath {
+        &self.records[0]
+    }
+
     pub fn has(&self, clue: ClueId) -> bool {
         self.clues.contains(&clue)
     }

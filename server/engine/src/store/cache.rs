@@ -5,9 +5,11 @@ use crate::git::Repo;
 use ambit_core::basics::id::Digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::env;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs, io};
 
 /// An editor's extension and the command line may each have their own program, and so may a project.
 const PROGRAMS_KEPT: usize = 3;
@@ -39,7 +41,9 @@ pub(super) fn read_sealed(file: &Path) -> Option<Vec<u8>> {
 
 /// A write that is cut off, or mixed with another, breaks the seal, so it need not be made in one step.
 pub(super) fn write_sealed(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::write(file, [bytes, &seal_of(file, bytes)].concat())
+    let mut written = File::create(file)?;
+    written.write_all(bytes)?;
+    written.write_all(&seal_of(file, bytes))
 }
 
 /// Removes all but the `count` entries of a folder that changed last.

@@ -11,7 +11,7 @@ use crate::survey::facts::Commits;
 use std::collections::BTreeMap;
 
 /// The record of work of each other task that may have a part in `changes`, oldest first. A finished task has none if
-/// the commit `since` has all its records, unless it left a file just as that is now.
+/// the commit `since` has that record, unless it left a file just as that is now.
 pub fn others_work<'a>(
     project: &'a Project,
     task: &TaskId,
@@ -22,8 +22,10 @@ pub fn others_work<'a>(
     let changed: Clues = changes.keys().map(Clue::Changed).collect();
     let left: Clues = changes.iter().map(|(path, change)| Clue::Left(path, &change.after)).collect();
     let may_have_a_part = |card: &Card| {
-        let is_later = |record: &RepoPath| !matches!(commits.entry(since, record), Ok(Some(_)));
-        card.has_any(&left) || (card.has_any(&changed) && card.records.iter().any(is_later))
+        if card.has_any(&left) {
+            return true;
+        }
+        card.has_any(&changed) && !matches!(commits.entry(since, card.record_of_work()), Ok(Some(_)))
     };
     let ledger = &project.ledger;
     let others = ledger.tasks(may_have_a_part).filter(|other| *other != task);
