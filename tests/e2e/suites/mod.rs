@@ -223,5 +223,7 @@ fn a_crash_is_a_red(scene: &Scene) {
 fn a_crash_in_another_test_is_a_regression(scene: &Scene) {
     scene.start(&["bulk"]);
     with_discount(scene, &scene.choice("n > 0", scene.shop.crash, "n"));
-    scene.close().refused(&["regression"]);
+    // Such a command runs every test for the proof too, so the crash leaves that unknown. It is no red.
+    let code = if scene.shop.runner.contains("junit") { "proof-error" } else { "regression" };
+    scene.close().refused(&[code]);
 }

@@ -146,6 +146,11 @@ pub trait TestRunner: Sync {
         false
     }
 
+    /// Whether its command may run the whole suite whatever it is asked for. Then no crash can be laid at one test's door.
+    fn may_run_every_test(&self) -> bool {
+        false
+    }
+
     /// The options that keep the other tests of its file from running, for a runner that usually runs whole files.
     fn options_to_run_alone(&self, _test: &Test) -> Vec<String> {
         vec![]

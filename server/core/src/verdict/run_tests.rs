@@ -59,6 +59,7 @@ fn run_group(bench: &Bench, group: Group, company: Company) -> Result<Vec<TestRu
     let run = runner.run(bench, &group)?;
     let is_stopped_by_one = runner.stops_at_one_bad_test() && group.tests.len() > 1 && has_finished(&run);
     let reader = RunReader { run: &run, printed_from: &group.printed_from, disk: bench.setup.disk };
+    let has_test_crashed = has_crashed(&run) && !runner.may_run_every_test();
     let mut results = vec![];
     let mut unreported = vec![];
     let mut stopped = vec![];
@@ -67,7 +68,7 @@ fn run_group(bench: &Bench, group: Group, company: Company) -> Result<Vec<TestRu
     for test in &group.tests {
         let cases = runner.cases_of(&bench.setup, test, &run.report);
         let has_failed = cases.iter().any(|case| case.result == CaseResult::Failed);
-        let is_lost_in_crash = has_crashed(&run) && !has_failed && (!run.report.is_whole || !has_any_pass(&cases));
+        let is_lost_in_crash = has_test_crashed && !has_failed && (!run.report.is_whole || !has_any_pass(&cases));
         let had_company =
             company == Company::Together && (group.tests.len() > 1 || !runner.options_to_run_alone(test).is_empty());
         if is_lost_in_crash && had_company {

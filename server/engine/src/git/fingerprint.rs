@@ -71,6 +71,8 @@ impl Objects {
                     }
                 }
             }
+            // It may list thousands of tasks or records, and is seldom needed again.
+            self.trees.remove(&id);
         }
         Ok(guests)
     }

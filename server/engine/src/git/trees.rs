@@ -29,9 +29,18 @@ impl Objects {
 
     /// The files that differ between two commits, Ambit's own aside.
     pub fn diff(&mut self, from: Option<&ObjectId>, to: Option<&ObjectId>) -> Result<BTreeMap<RepoPath, Change>> {
+        let mut changes = self.diff_with_ambit_files(from, to)?;
+        changes.retain(|path, _| !path.is_ambit_file());
+        Ok(changes)
+    }
+
+    pub fn diff_with_ambit_files(
+        &mut self,
+        from: Option<&ObjectId>,
+        to: Option<&ObjectId>,
+    ) -> Result<BTreeMap<RepoPath, Change>> {
         let mut changes = BTreeMap::new();
         self.diff_into(from, to, &RepoPath::default(), &mut changes)?;
-        changes.retain(|path, _| !path.is_ambit_file());
         Ok(changes)
     }
 

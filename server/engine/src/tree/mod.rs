@@ -184,6 +184,11 @@ impl WorkTree {
         self.disk_side.overlay.keys().cloned().collect()
     }
 
+    /// The tracked files that git takes to differ from HEAD, with Ambit's own among them.
+    pub fn modified(&self) -> &BTreeSet<RepoPath> {
+        &self.disk_side.staged
+    }
+
     pub fn left_out(&self) -> &BTreeSet<RepoPath> {
         &self.left_out
     }

@@ -40,7 +40,7 @@ pub fn check_pull_request(session: &Session, base_name: &str, demands: Demands) 
     store::require_in_checkout(repo)?;
     branch.fetch_content(repo)?;
     let (mut project, mut tree) = WorkTree::scan_while_loading(repo, || session.store.load_without_journal())?;
-    let changed_files = ambit_files_changed_since(repo, &branch.fork)?;
+    let changed_files = ambit_files_changed_since(&mut tree, &branch.fork)?;
     unshelve_changed(&mut project, &changed_files);
     let against_head = tree.twin(&project)?;
     let base_ledger = branch.ledger(&mut tree.objects, &project)?;
@@ -198,10 +198,12 @@ fn others_commits(
     Ok(others)
 }
 
-fn ambit_files_changed_since(repo: &Repo, commit: &ObjectId) -> Result<BTreeSet<RepoPath>> {
-    let diff =
-        repo.git(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", commit.as_str(), "--", AMBIT_DIR]);
-    let diff = diff.start()?;
-    let untracked = repo.git(&["ls-files", "-z", "--others", "--", AMBIT_DIR]).bytes()?;
-    Ok(records(&diff.finish()?).chain(records(&untracked)).map(RepoPath::from_bytes).collect())
+/// `git diff COMMIT -- .ambit` would take many seconds in a large repository with thousands of records.
+fn ambit_files_changed_since(tree: &mut WorkTree, commit: &ObjectId) -> Result<BTreeSet<RepoPath>> {
+    let untracked = tree.repo().git(&["ls-files", "-z", "--others", "--", AMBIT_DIR]).start()?;
+    let committed = tree.objects.diff_with_ambit_files(Some(commit), tree.head.commit.as_ref())?;
+    let mut changed: BTreeSet<RepoPath> = committed.into_keys().chain(tree.modified().iter().cloned()).collect();
+    changed.retain(RepoPath::is_in_ambit_dir);
+    changed.extend(records(&untracked.finish()?).map(RepoPath::from_bytes));
+    Ok(changed)
 }

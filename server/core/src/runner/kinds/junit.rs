@@ -76,6 +76,10 @@ impl TestRunner for Junit {
         self.reporting_command(bench, &listing)
     }
 
+    fn may_run_every_test(&self) -> bool {
+        true
+    }
+
     /// An empty list of tests stands for all of them.
     fn suite_command(&self, bench: &Bench, suite: Suite) -> Result<Option<Command>, Cancelled> {
         let mut command = self.reporting_command(bench, "");
