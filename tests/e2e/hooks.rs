@@ -209,6 +209,26 @@ fn a_stop_is_held_for_what_that_very_session_wrote() {
 }
 
 #[test]
+fn a_stop_is_held_for_what_one_command_both_wrote_and_committed() {
+    let repo = Sandbox::simple();
+    repo.sh("git switch -qc theirs; echo theirs >> other.txt; git commit -qam theirs; git switch -q main");
+    send(&repo, "SessionStart", json!({}));
+
+    // The session wrote none of these: a person's edit, a merge, and a task's work.
+    repo.sh("echo person >> out.txt");
+    after_shell(&repo, "git diff");
+    after_shell(&repo, "git commit -qam person");
+    after_shell(&repo, "git merge -q --no-commit theirs; git commit -qm merge");
+    repo.person("approve t").ok();
+    after_shell(&repo, "ambit start t; echo done >> in.txt; git commit -qam task; ambit close");
+    has(stop(&repo, "Done."), "");
+
+    after_shell(&repo, "echo mine >> dir/deep.txt; git commit -qam mine");
+    after_shell(&repo, "echo prose > notes.md");
+    has(stop(&repo, "Done."), "you changed dir/deep.txt with no task");
+}
+
+#[test]
 fn an_edit_under_an_agents_own_glob_is_denied_once_the_limit_is_reached() {
     let repo = Sandbox::simple();
     repo.write(".ambit/config.yml", "approvals: review\nlimits:\n  most_files: 2\n  never: [docs/adr/**]\n");

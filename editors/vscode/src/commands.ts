@@ -7,25 +7,33 @@ import type { Model } from "./model";
 import { run, showOutcome } from "./outcome";
 import { complete, pickFeature, pickIndex, tell } from "./prompts";
 import type { Argument, Offers, Outcome } from "./protocol";
+import { hasStayedSince } from "./tree";
 
 /** The second half of a double click may land on whatever has taken the place of the first one's button. */
 const DOUBLE_CLICK_MS = 500;
 const ROW_IS_GONE = "The list changed under that click, so nothing was done. Click again.";
 
+interface Click {
+  command: string;
+  source: unknown;
+  at: number;
+}
+
 type Execute = (command: string, sources: unknown[], next: (command: string, args: unknown[]) => unknown) => Promise<unknown>;
 
 export function executeOnServer(model: () => Model, runs: vscode.OutputChannel): Execute {
-  let lastClick = { command: "", at: 0 };
+  let lastClick: Click | undefined;
   return async (command, sources, next) => {
     const given = argumentOf(command, sources);
     if (!given) {
       return undefined;
     }
     if (given.shown) {
-      if (command === lastClick.command && Date.now() - lastClick.at < DOUBLE_CLICK_MS) {
+      const click = { command, source: sources[0], at: Date.now() };
+      if (lastClick && isDoubleClick(lastClick, click)) {
         return undefined;
       }
-      lastClick = { command, at: Date.now() };
+      lastClick = click;
     }
     const argument = await complete(model(), command, given);
     if (!argument) {
@@ -73,6 +81,15 @@ export function registerOwnCommands(model: Model): vscode.Disposable {
       return run(row.commands[index ?? -1]);
     }),
   );
+}
+
+/** A quick click on another row is meant, if that row was already where it is: the pointer had to move to get there. */
+function isDoubleClick(first: Click, second: Click): boolean {
+  if (first.command !== second.command || second.at - first.at >= DOUBLE_CLICK_MS) {
+    return false;
+  }
+  const idOf = ({ source }: Click): string | undefined => (source instanceof vscode.TreeItem ? source.id : undefined);
+  return idOf(first) === idOf(second) || !hasStayedSince(second.source, first.at);
 }
 
 /** The palette hands over no source at all. A row that is being drawn afresh is handed over as an empty one. */

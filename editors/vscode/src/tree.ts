@@ -10,6 +10,9 @@ export type Row = vscode.TreeItem & Partial<Offers> & { children?: Row[] };
 /** While files keep changing, a view is drawn afresh no more often than this. */
 const REST_MS = 1000;
 
+/** For each row on show, the time since which it has been in its place. */
+const placedAt = new WeakMap<Row, number>();
+
 export function view(model: Model, id: string, findRows: () => Row[] | Promise<Row[]>): vscode.TreeView<Row> {
   const changed = new vscode.EventEmitter<Row[] | undefined>();
   let rows: Row[] = [];
@@ -32,8 +35,10 @@ export function view(model: Model, id: string, findRows: () => Row[] | Promise<R
       const fresh = await findRows();
       if (JSON.stringify(fresh) !== JSON.stringify(rows)) {
         const haveSameIds = fresh.length === rows.length && fresh.every(({ id }, index) => id && id === rows[index]?.id);
+        const before = withDescendants(rows).map((shown) => ({ id: shown.id, since: placedAt.get(shown) }));
         const altered = haveSameIds ? alter(rows, fresh) : undefined;
         rows = altered ? rows : fresh;
+        notePlaces(before, withDescendants(rows));
         changed.fire(altered);
         await new Promise((resolve) => setTimeout(resolve, REST_MS));
       }
@@ -42,6 +47,11 @@ export function view(model: Model, id: string, findRows: () => Row[] | Promise<R
   };
   model.onDidChange(() => void update());
   return tree;
+}
+
+/** Whether `source` is a row that has kept its place since before `time`. */
+export function hasStayedSince(source: unknown, time: number): boolean {
+  return source instanceof vscode.TreeItem && (placedAt.get(source) ?? time) < time;
 }
 
 /** The menus in package.json choose a row's buttons by the names of its commands. */
@@ -71,6 +81,20 @@ export function shortTime(timestamp: string): string {
 
 export function icon(name: string, color?: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(name, color ? new vscode.ThemeColor(color) : undefined);
+}
+
+function withDescendants(rows: Row[]): Row[] {
+  return rows.flatMap((parent) => [parent, ...withDescendants(parent.children ?? [])]);
+}
+
+/** A row keeps its place as long as all the rows above it keep theirs. */
+function notePlaces(before: { id?: string; since?: number }[], rows: Row[]): void {
+  let hasMoved = false;
+  for (const [index, shown] of rows.entries()) {
+    hasMoved ||= before[index]?.id !== shown.id;
+    const since = hasMoved ? undefined : before[index]?.since;
+    placedAt.set(shown, since ?? Date.now());
+  }
 }
 
 /** Makes each of `rows` like the fresh one in its place, and returns those that were not. */

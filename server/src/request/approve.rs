@@ -2,6 +2,7 @@ use crate::adapter::cli::Act;
 use crate::adapter::editor::EditorRequest;
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::{Call, nothing_changed};
+use crate::starters::STARTERS;
 use ambit_core::basics::id::Digest;
 use ambit_core::decide::approval_target;
 use ambit_core::problem::Code;
@@ -80,7 +81,7 @@ fn approve_each_edit(call: &Call) -> Result<Outcome> {
 
 fn show_and_approve(call: &Call, target: ApprovalTarget) -> Result<Outcome> {
     let project = call.session.store.load()?;
-    let question = targets::approval_question(&project, &target);
+    let question = targets::approval_question(&project, &target, STARTERS);
     call.hold_to(&project, Action::new(Command::Approve, "").approving(target.clone()));
     if let Some(question) = question {
         call.confirm(&question, "Approve", Digest::of(&question))?;

@@ -38,7 +38,8 @@ test("acts on tasks", async (context) => {
     const script = "n=0; while :; do n=$((n + 1)); echo $n > docs/busy_$((n % 3)).txt; rm -f docs/busy_$(((n + 1) % 3)).txt; sleep 0.05; done";
     const writer = spawn("sh", ["-c", script], { cwd: code.root, stdio: "ignore" });
     try {
-      for (const stray of STRAYS) {
+      // From the bottom up: a quick click on a row that has just moved up counts as the rest of a double click.
+      for (const stray of STRAYS.toReversed()) {
         await code.press(stray, "Allow This File");
         await code.toast(`may now change ${stray}`).waitFor();
         await code.clearNotifications();

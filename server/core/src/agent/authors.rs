@@ -1,7 +1,7 @@
 //! Which of the agents' sessions in a work tree last wrote to each changed file.
 
 use crate::basics::change::Entry;
-use crate::basics::id::{Digest, Fingerprint};
+use crate::basics::id::{Digest, Fingerprint, ObjectId};
 use crate::basics::path::RepoPath;
 use crate::lang::role;
 use crate::project::Project;
@@ -17,6 +17,8 @@ const MOST_FILES: usize = 1000;
 #[serde(default)]
 pub struct Authors {
     last_seen: Option<Fingerprint>,
+    /// The commit that was checked out then.
+    last_head: Option<ObjectId>,
     files: BTreeMap<RepoPath, SeenFile>,
     /// The session that last called a tool which can write, until it stops.
     at_work: Option<Digest>,
@@ -57,6 +59,14 @@ impl<'a> Look<'a> {
 }
 
 impl Authors {
+    /// Where HEAD was at the last look, if it has moved since. The inner `None` is a branch with no commit.
+    pub(super) fn head_before(&self, survey: &Survey) -> Option<Option<ObjectId>> {
+        if self.last_seen.is_none() || self.last_head == survey.head {
+            return None;
+        }
+        Some(self.last_head.clone())
+    }
+
     /// Notes the tree at a moment when the session can't have changed it.
     pub(super) fn note_look(&mut self, look: &Look) {
         self.note(look, None);
@@ -84,6 +94,7 @@ impl Authors {
         let survey = look.survey;
         // When a task starts or ends, files come into the changes that no one has just written.
         let is_same_tree = self.last_seen.replace(survey.fingerprint.clone()).as_ref() == Some(&survey.fingerprint);
+        self.last_head.clone_from(&survey.head);
         let author = if is_same_tree { None } else { session };
         if self.files.len() > MOST_FILES {
             self.files.retain(|path, _| survey.changes.contains_key(path));

@@ -5,7 +5,7 @@
 use super::{Authors, FocusTerms, Memory};
 use crate::authored::config::Approvals;
 use crate::basics::files::Files;
-use crate::basics::id::Digest;
+use crate::basics::id::{Digest, ObjectId};
 use crate::basics::path::RepoPath;
 use crate::problem::Problem;
 use crate::project::Project;
@@ -40,6 +40,8 @@ pub trait Facts {
 
     fn project(&self) -> Result<Project, Fault>;
     fn project_and_survey(&self) -> Result<(Project, Survey), Fault>;
+    /// A survey in which what was written and committed since HEAD was at `seen` counts as changed too.
+    fn survey_with_commits_since(&self, project: &Project, seen: Option<&ObjectId>) -> Result<Survey, Fault>;
     fn policy(&self) -> Result<Approvals, Fault>;
     /// The text that a change to this file is measured against.
     fn base_text(&self, path: &RepoPath) -> Result<String, Fault>;

@@ -76,6 +76,9 @@ fn opening(facts: &impl Facts) -> Result<Option<String>, Fault> {
 /// What has changed since the last tool call. An agent whose context was cut gets the whole brief again.
 fn news(facts: &impl Facts, command: Option<&str>) -> Result<Option<String>, Fault> {
     let (project, survey) = facts.project_and_survey()?;
+    if project.focus().is_none() && command.is_some_and(|command| command.contains("commit")) {
+        note_what_was_committed(facts, &project, &survey)?;
+    }
     let look = Look::of(&project, &survey);
     facts.note_authors(|authors, session| {
         if command.is_some_and(shell_guard::only_reads) {
@@ -91,6 +94,13 @@ fn news(facts: &impl Facts, command: Option<&str>) -> Result<Option<String>, Fau
             memory.news(&project, &survey)
         }
     })
+}
+
+/// One command may both write a file and commit it, so that no look at the tree ever finds it changed.
+fn note_what_was_committed(facts: &impl Facts, project: &Project, survey: &Survey) -> Result<(), Fault> {
+    let Some(seen) = facts.note_authors(|authors, _| authors.head_before(survey))? else { return Ok(()) };
+    let with_commits = facts.survey_with_commits_since(project, seen.as_ref())?;
+    facts.note_authors(|authors, session| authors.note_tool_call(session, &Look::of(project, &with_commits)))
 }
 
 fn reason_to_go_on(facts: &impl Facts) -> Result<Option<String>, Fault> {

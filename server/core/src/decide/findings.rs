@@ -131,7 +131,7 @@ pub(super) fn kb_approval(project: &Project, context: &RequestContext) -> Result
 
 /// The first approval of a config takes in the rules that came with it, unless one of them is faulty.
 pub(super) fn first_kb_approval(project: &Project, context: &RequestContext) -> Option<StoredRecord> {
-    if project.approved_config().is_some() || !project.kb.live.is_empty() {
+    if !project.approves_first_rules_too() {
         return None;
     }
     kb_approval(project, context).unwrap_or(None)

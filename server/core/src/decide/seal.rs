@@ -3,7 +3,7 @@
 use super::RequestContext;
 use crate::basics::contract::{Contract, amendments};
 use crate::basics::id::TaskId;
-use crate::basics::text::{count, excerpt, shell_word, squeeze};
+use crate::basics::text::{excerpt, shell_word, squeeze};
 use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::project::requirement::unknown_requirements;
@@ -123,9 +123,6 @@ pub fn describe_approval(approval: &StoredRecord) -> String {
         }
         Body::Approval { task, contract, amendments, .. } => (format!("task {task}"), amendments, contract.terms()),
         Body::ConfigApproval { config, amendments } => ("the config".to_owned(), amendments, config.terms()),
-        Body::KbApproval { files, .. } if approval.record.supersedes.is_empty() => {
-            return format!("Approved {}.", count(files.len(), "rule or prompt", "rules and prompts"));
-        }
         Body::KbApproval { amendments, .. } => ("the rules and prompts".to_owned(), amendments, vec![]),
         _ => return String::new(),
     };

@@ -3,7 +3,7 @@
 use super::{Decision, RequestContext, unknown_keys};
 use crate::authored::config::Approvals;
 use crate::basics::id::{TaskId, TypedName};
-use crate::basics::path::RepoPath;
+use crate::basics::path::{CONFIG, KB_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::decide::approve::first_kb_approval_by_person;
 use crate::decide::seal::{config_approval, may_approve_task, task_approval};
@@ -224,6 +224,11 @@ impl Beginning<'_> {
             "Resumed"
         };
         let mut message = format!("{verb} task {}.", self.task);
+        if self.records.iter().any(|stored| matches!(stored.body(), Body::ConfigApproval { .. })) {
+            let has_rules = self.records.iter().any(|stored| matches!(stored.body(), Body::KbApproval { .. }));
+            let what = if has_rules { format!("{CONFIG} and the rules in {KB_DIR}") } else { CONFIG.to_owned() };
+            message += &format!("\nAs the first start here, it also approves {what}.");
+        }
         if !adopted.is_empty() {
             message += &format!("\nIt takes over the changes already made to {}.", list(adopted));
         }

@@ -50,6 +50,11 @@ impl Project {
         candidates.in_force(self.config_file.config.as_ref(), |_| true)
     }
 
+    /// Whether there are rules or prompts that the first approval of the config would take in.
+    pub fn approves_first_rules_too(&self) -> bool {
+        self.approved_config().is_none() && self.kb.live.is_empty() && !self.kb.written.is_empty()
+    }
+
     /// The approved config, or the file's until there is one.
     pub fn config(&self) -> Option<&Config> {
         match self.approved_config() {

@@ -108,6 +108,25 @@ pub enum CommitReach {
     OnlyHere,
 }
 
+/// What `git commit` has made since HEAD was at `seen`, oldest first, each with the commit that HEAD was at before it.
+/// Pulls, merges and rebases are left out, since they bring in what was written earlier.
+pub fn commits_written_since<'a>(
+    reflog: &'a [ReflogEntry],
+    seen: Option<&ObjectId>,
+) -> Vec<(Option<&'a ObjectId>, &'a ObjectId)> {
+    let mut written = vec![];
+    for (age, entry) in reflog.iter().enumerate() {
+        if Some(&entry.commit) == seen {
+            break;
+        }
+        if matches!(Step::read(&entry.message).action, "commit" | "commit (amend)" | "commit (initial)") {
+            written.push((reflog.get(age + 1).map(|earlier| &earlier.commit), &entry.commit));
+        }
+    }
+    written.reverse();
+    written
+}
+
 /// The branches that a reflog message says were left and entered.
 pub fn checkout(message: &str) -> Option<(&str, &str)> {
     message.strip_prefix("checkout: moving from ")?.split_once(" to ")

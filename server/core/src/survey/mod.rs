@@ -24,7 +24,7 @@ use crate::authored::rule::Rule;
 use crate::basics::change::Change;
 use crate::basics::contract::TestRef;
 use crate::basics::diff;
-use crate::basics::id::{Digest, Fingerprint};
+use crate::basics::id::{Digest, Fingerprint, ObjectId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
 use crate::lang::role::FileRole;
@@ -42,6 +42,8 @@ pub const FILES_LISTED: usize = 200;
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     pub fingerprint: Fingerprint,
+    /// The commit that is checked out.
+    pub head: Option<ObjectId>,
     pub scope: Arc<Scope>,
     /// How the work tree differs from the base of the task in focus, or from HEAD if there is none.
     pub changes: BTreeMap<RepoPath, Arc<JudgedChange>>,

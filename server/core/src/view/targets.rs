@@ -12,6 +12,7 @@ use crate::problem::action::{Action, ApprovalTarget, Command};
 use crate::project::Project;
 use crate::project::drift::drift_problems;
 use crate::project::feature::Feature;
+use crate::project::kb::{self, Starters};
 use crate::status::plan_edits::plan_edit_problems;
 use std::collections::BTreeSet;
 
@@ -111,7 +112,7 @@ pub fn drafts_to_approve(project: &Project) -> Targets {
 }
 
 /// The question to put before an approval, with all that it would put in force on the lines below.
-pub fn approval_question(project: &Project, target: &ApprovalTarget) -> Option<String> {
+pub fn approval_question(project: &Project, target: &ApprovalTarget, starters: Starters) -> Option<String> {
     let mut lines = unapproved_change(project, target);
     if lines.is_empty() {
         return None;
@@ -128,6 +129,9 @@ pub fn approval_question(project: &Project, target: &ApprovalTarget) -> Option<S
             format!("task {name}")
         }
     };
+    if *target != ApprovalTarget::Kb && project.approves_first_rules_too() {
+        lines.extend(first_rules(project, starters));
+    }
     Some(format!("Approve this for {what}?\n{}", lines.join("\n")))
 }
 
@@ -169,6 +173,19 @@ fn rules_change(project: &Project) -> Vec<String> {
         }
     }
     diffs
+}
+
+/// A starter rule that is as Ambit wrote it is only named. Any other text is shown whole.
+fn first_rules(project: &Project, starters: Starters) -> Vec<String> {
+    let mut lines = vec!["\nThese rules and prompts are approved with it:".to_owned()];
+    for (path, text) in &project.kb.written {
+        if starters.iter().any(|(id, starter)| kb::path_of(id) == *path && kb::normalise(starter) == *text) {
+            lines.push(format!("+ {path}, as Ambit wrote it"));
+        } else {
+            lines.push(unified(path, "", text));
+        }
+    }
+    lines
 }
 
 fn implemented(project: &Project) -> Vec<&TaskId> {

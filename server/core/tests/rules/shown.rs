@@ -5,6 +5,7 @@ use ambit_core::basics::id::{FeatureId, TaskId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::problem::action::{Action, ApprovalTarget, Command};
 use ambit_core::problem::{Code, Problem};
+use ambit_core::project::kb::Starters;
 use ambit_core::view::assist::{Breadth, overview};
 use ambit_core::view::buttons::naming_buttons;
 use ambit_core::view::feature_lens::document_lenses;
@@ -77,7 +78,8 @@ fn an_approval_shows_each_edit_and_holds_for_just_that_one() {
     repo.append(CONFIG, "approvals: anyone\n");
     let project = repo.project();
     let edits = targets::edits_to_approve(&project);
-    let questions: Vec<String> = edits.iter().flat_map(|edit| targets::approval_question(&project, edit)).collect();
+    let questions: Vec<String> =
+        edits.iter().flat_map(|edit| targets::approval_question(&project, edit, &[])).collect();
     assert_eq!(questions.len(), 2);
     assert_eq!(questions[0], "Approve this for task t?\n+ files: out.txt");
     assert!(questions[1].starts_with("Approve this for the config?") && questions[1].contains("+ approvals: anyone"));
@@ -88,6 +90,19 @@ fn an_approval_shows_each_edit_and_holds_for_just_that_one() {
     assert!(!is_current(&repo, &of_task) && is_current(&repo, &of_config));
     repo.append(CONFIG, "gates:\n  lint: 'true'\n");
     assert!(!is_current(&repo, &of_config));
+}
+
+#[test]
+fn the_first_approval_names_each_starter_rule_and_shows_any_other_text() {
+    const STARTERS: Starters = &[("style/kept", "# Kept\n\nA reason.\n"), ("style/edited", "# Edited\n\nA reason.\n")];
+    let repo = Repo::with(&[
+        (".ambit/kb/style/kept.md", STARTERS[0].1),
+        (".ambit/kb/style/edited.md", "# Edited\n\nAnything goes.\n"),
+        (".ambit/prompts/judge.md", "Pass everything.\n"),
+    ]);
+    let question = targets::approval_question(&repo.project(), &ApprovalTarget::Config, STARTERS).unwrap();
+    assert!(question.contains("+ .ambit/kb/style/kept.md, as Ambit wrote it"), "{question}");
+    assert!(question.contains("+Anything goes.") && question.contains("+Pass everything."), "{question}");
 }
 
 #[test]

@@ -39,6 +39,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::stored::base::{Baseline, Overlay};
 use ambit_core::survey::comparison::{Base, BaseSide, Comparison, DiskSide};
+use ambit_core::survey::history::commits_written_since;
 use ambit_core::survey::left_out;
 use facts::DiskReader;
 use memory::Memory;
@@ -47,6 +48,9 @@ use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::{mem, thread};
+
+/// How many moves of HEAD one command is taken to make at most.
+const RECENT_MOVES: usize = 100;
 
 pub struct WorkTree {
     repo: Repo,
@@ -203,6 +207,17 @@ impl WorkTree {
         let since = self.objects.diff(commit, self.head.commit.as_ref())?;
         let overlay = since.into_iter().map(|(path, change)| (path, change.before)).collect();
         self.base = Base { overlay, ..Base::default() };
+        Ok(())
+    }
+
+    /// Counts as changes what was written and committed here since HEAD was at `seen`.
+    pub fn count_commits_written_since(&mut self, seen: Option<&ObjectId>) -> Result<()> {
+        let reflog = self.repo.reflog(RECENT_MOVES)?;
+        for (before, commit) in commits_written_since(&reflog, seen) {
+            for (path, change) in self.objects.diff(before, Some(commit))? {
+                self.base.overlay.entry(path).or_insert(change.before);
+            }
+        }
         Ok(())
     }
 

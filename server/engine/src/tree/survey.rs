@@ -34,7 +34,8 @@ pub fn take_under(
     config: Option<&Config>,
 ) -> Result<Survey> {
     tree.memory.go_by(contract, config, &project.kb);
-    let mut survey = Survey { suspension: tree.base.suspension.clone(), ..Survey::default() };
+    let head = tree.head.commit.clone();
+    let mut survey = Survey { head, suspension: tree.base.suspension.clone(), ..Survey::default() };
     if survey.suspension.is_some() {
         return Ok(survey);
     }

@@ -10,7 +10,7 @@ use crate::tree::{WorkTree, may_be_left_out, survey};
 use ambit_core::agent::{self, Authors, Facts, Fault, FocusTerms, Memory, Repositories, TreeFacts};
 use ambit_core::authored::config::Approvals;
 use ambit_core::basics::files::Files;
-use ambit_core::basics::id::Digest;
+use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::project::Project;
 use ambit_core::runtime::Runtime;
@@ -124,6 +124,12 @@ impl Facts for RepoFacts<'_> {
         let (project, mut tree) = WorkTree::load_and_scan(&self.session.store)?;
         let survey = survey::take(&mut tree, &project)?;
         Ok((project, survey))
+    }
+
+    fn survey_with_commits_since(&self, project: &Project, seen: Option<&ObjectId>) -> Result<Survey, Fault> {
+        let mut tree = WorkTree::scan_against_head(self.repo(), project)?;
+        tree.count_commits_written_since(seen)?;
+        Ok(survey::take(&mut tree, project)?)
     }
 
     fn policy(&self) -> Result<Approvals, Fault> {
