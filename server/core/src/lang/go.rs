@@ -12,7 +12,29 @@ use super::platforms::{is_about_platform, is_for_elsewhere};
 use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent, new_imports};
 use super::vocabulary::{COMMON_VOCABULARY, starts_with_any};
+use crate::basics::path::RepoPath;
+use std::env::consts::OS;
+use std::iter;
 use tree_sitter::Node;
+
+/// A file whose name ends in one of these is built only for that system.
+const SYSTEMS: &[&str] = &[
+    "aix",
+    "android",
+    "darwin",
+    "dragonfly",
+    "freebsd",
+    "illumos",
+    "ios",
+    "js",
+    "linux",
+    "netbsd",
+    "openbsd",
+    "plan9",
+    "solaris",
+    "wasip1",
+    "windows",
+];
 
 pub(super) const GO: Language = Language {
     name: "go",
@@ -59,7 +81,7 @@ pub(super) const GO: Language = Language {
         tables: &[":=range"],
         lookalikes: &[],
         block_settings: &[],
-        other_marks: build_constraint,
+        other_marks,
         is_assertion,
         is_unfinished: |_, _| false,
         swallows_failures: |_, _| false,
@@ -117,8 +139,27 @@ fn is_test_name(name: &str) -> bool {
     starts_with_any(name, &["Test", "Example", "Fuzz"]) && name != "TestMain"
 }
 
-/// A build constraint may leave out all the tests of its file.
-fn build_constraint(source: &Source, _test: &Symbol) -> OtherMarks {
+fn other_marks(source: &Source, test: &Symbol) -> OtherMarks {
+    let is_left_out = source.path().is_some_and(is_named_for_another_system) || has_constraint_that_leaves_out(source);
+    let is_only_compiled = test.own_name().starts_with("Example") && !has_expected_output(source.slice(&test.bytes));
+    OtherMarks { skips: usize::from(is_left_out) + usize::from(is_only_compiled), ..OtherMarks::NONE }
+}
+
+/// Go runs an example only if a comment says what it should print.
+fn has_expected_output(example: &str) -> bool {
+    let comments = example.split("//").skip(1).chain(example.split("/*").skip(1));
+    comments
+        .map(str::to_lowercase)
+        .any(|comment| starts_with_any(comment.trim_start(), &["output:", "unordered output:"]))
+}
+
+fn is_named_for_another_system(path: &RepoPath) -> bool {
+    let this_system = if OS == "macos" { "darwin" } else { OS };
+    let Some((_, last_word)) = path.stem().trim_end_matches("_test").rsplit_once('_') else { return false };
+    last_word != this_system && SYSTEMS.contains(&last_word)
+}
+
+fn has_constraint_that_leaves_out(source: &Source) -> bool {
     let mut constraints = source.text().lines().filter_map(|line| line.strip_prefix("//go:build"));
     // A tag that nobody sets is off, so a file that only asks for that is built.
     let asks_for_no_tag = |constraint: &str| constraint.split("&&").all(|tag| tag.trim().starts_with('!'));
@@ -126,7 +167,7 @@ fn build_constraint(source: &Source, _test: &Symbol) -> OtherMarks {
         let names_platform = constraint.split_whitespace().any(is_about_platform);
         if names_platform { !is_for_elsewhere(&format!("not {constraint}")) } else { !asks_for_no_tag(constraint) }
     };
-    OtherMarks { skips: usize::from(constraints.any(leaves_out)), ..OtherMarks::NONE }
+    constraints.any(leaves_out)
 }
 
 /// The results of `err.Error()` and `fmt.Errorf(..)` are used, which tells them from the calls that fail a test.
@@ -134,7 +175,16 @@ fn is_assertion(call: &Call) -> bool {
     let whole_call = call.token.parent().and_then(|member| member.parent());
     let is_statement = whole_call.is_some_and(|node| has_parent(node, "expression_statement"));
     let fails = matches!(call.name, "Error" | "Errorf") || starts_with_any(call.name, &["Fatal", "Fail"]);
-    call.name == "require" || (call.before == "." && call.after == "(" && fails && is_statement)
+    let is_method_call = call.before == "." && call.after == "(";
+    call.name == "require" || (is_method_call && fails && is_statement && !is_without_a_test(call.token))
+}
+
+/// A function with no parameters, such as an example, has no `t`. Its `log.Fatal` is only how it handles an error.
+fn is_without_a_test(token: Node) -> bool {
+    let function = iter::successors(token.parent(), Node::parent).find(|node| node.kind() == "function_declaration");
+    let parameters = function.and_then(|function| function.child_by_field_name("parameters"));
+    parameters.is_some_and(|parameters| parameters.named_child_count() == 0)
+        && function.is_some_and(|function| function.child_by_field_name("result").is_none())
 }
 
 /// Reads one line of an import. An import under the name `_` may stay unused.

@@ -150,7 +150,9 @@ impl Effect {
         let after = sides.after.facts_of_tests(|test| touched_after.has(test));
         let mut unmatched: Vec<&TestFacts> = after.iter().collect();
         for old in &before {
-            if let Some(new) = take_successor(old, &mut unmatched) {
+            if is_renamed(old, &before, &after) {
+                self.gone.push(old.clone());
+            } else if let Some(new) = take_successor(old, &mut unmatched) {
                 if old.source != new.source || old.assertions != new.assertions || has_other_marks_or_cases(old, new) {
                     self.gains.push(Gain::of_edit(old, new));
                     self.edited.push((old.clone(), new.clone()));
@@ -303,6 +305,13 @@ fn first_changed_line(sides: &Sides) -> u32 {
 fn may_have_inline_tests(sides: &Sides) -> bool {
     let Some(inline) = sides.after.language().and_then(|language| language.inline_tests.as_ref()) else { return false };
     sides.before.text().contains(inline.hint) || sides.after.text().contains(inline.hint)
+}
+
+/// Whether a test's code now goes by a new name, while another test has taken its old one.
+fn is_renamed(old: &TestFacts, before: &[TestFacts], after: &[TestFacts]) -> bool {
+    let has_new_name = |new: &TestFacts| before.iter().all(|earlier| earlier.name != new.name);
+    after.iter().any(|new| new.name == old.name && new.body != old.body)
+        && after.iter().any(|new| new.body == old.body && has_new_name(new))
 }
 
 /// Takes out the test that has the name of `old`. Of several, one with the same code is preferred.

@@ -181,6 +181,26 @@ fn in_go() {
 }
 
 #[test]
+fn a_go_example_runs_by_its_comment_and_a_file_by_its_name() {
+    let text =
+        "package a\n\nfunc Example() {\n\tif err := f(); err != nil {\n\t\tlog.Fatal(err)\n\t}\n\t// Output: 1\n}\n";
+    let example = TestFile { path: "in/example_test.go", text };
+    example.is_tidied_by("log.Fatal", "fmt.Println");
+    example.is_weakened_by("// Output:", "// Prints", "is now skipped");
+
+    let elsewhere = TestFile { path: "in/a_plan9_test.go", text: GO.text };
+    elsewhere.is_tidied_by("package", "//go:build plan9\n\npackage");
+    elsewhere.is_weakened_by("\tif", "\tt.Skip()\n\tif", "is now skipped");
+}
+
+#[test]
+fn a_new_test_may_take_the_name_of_one_that_was_renamed() {
+    let renamed = "#[cfg(fast)]\n    fn a() {\n        assert!(h());\n    }\n    #[test]\n    fn b() {";
+    RUST.is_tidied_by("fn a() {", renamed);
+    RUST.is_weakened_by("fn a() {", &renamed.replace("fn b", "#[ignore]\n    fn b"), "The test `tests::a`");
+}
+
+#[test]
 fn in_a_language_that_has_no_grammar() {
     JAVA.is_weakened_by("@Test", "@Disabled @Test", "have a new skip");
     JAVA.is_weakened_by("assertEquals(1, f())", "f()", "have fewer assertions");

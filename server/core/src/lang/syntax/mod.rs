@@ -65,6 +65,8 @@ pub struct Symbol {
 #[derive(Debug)]
 pub struct Source {
     text: Arc<str>,
+    /// Code that is of no file, such as a rule's example, has none.
+    path: Option<RepoPath>,
     grammar: Option<Grammar>,
     /// The tree of an earlier version of the text, edited to fit, so that a keystroke parses little.
     earlier_tree: Option<Tree>,
@@ -102,12 +104,12 @@ impl Symbol {
 impl Source {
     /// `text` must have `\n` line ends.
     pub fn new(path: &RepoPath, text: impl Into<Arc<str>>) -> Self {
-        Self::with_grammar(Grammar::of(path), text)
+        Self { path: Some(path.clone()), ..Self::with_grammar(Grammar::of(path), text) }
     }
 
     /// The same file after an edit.
     pub fn edited(&self, text: impl Into<Arc<str>>) -> Self {
-        let mut edited = Self::with_grammar(self.grammar, text);
+        let mut edited = self.with_text(text);
         let latest_tree = self.tree.get().and_then(Option::as_ref).or(self.earlier_tree.as_ref());
         edited.earlier_tree = latest_tree.map(|tree| parse::fit_to_edit(tree, &self.text, &edited.text));
         edited
@@ -115,17 +117,25 @@ impl Source {
 
     /// Another version of this file. If both are sound, only what differs between them is parsed a second time.
     pub fn revised(&self, text: impl Into<Arc<str>>) -> Self {
-        let mut revised = Self::with_grammar(self.grammar, text);
+        let mut revised = self.with_text(text);
         if let Some((_, tree)) = self.tree()
             && self.is_parsed_whole()
         {
             revised.earlier_tree = Some(parse::fit_to_hunks(tree, &self.text, &revised.text));
             if !revised.is_parsed_whole() {
                 // How a parser recovers from an error depends on the tree that it starts from.
-                return Self::with_grammar(self.grammar, revised.text);
+                return self.with_text(revised.text);
             }
         }
         revised
+    }
+
+    fn with_text(&self, text: impl Into<Arc<str>>) -> Self {
+        Self { path: self.path.clone(), ..Self::with_grammar(self.grammar, text) }
+    }
+
+    pub(crate) fn path(&self) -> Option<&RepoPath> {
+        self.path.as_ref()
     }
 
     pub fn text(&self) -> &str {
@@ -185,6 +195,7 @@ impl Source {
         Self {
             text: text.into(),
             grammar,
+            path: None,
             earlier_tree: None,
             tree: OnceLock::new(),
             outline: OnceLock::new(),
