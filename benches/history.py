@@ -40,6 +40,7 @@ class Clone:
         self.env |= {"HOME": str(home), "LANG": "C.UTF-8", "GOTOOLCHAIN": "local"}
         (home / ".gitconfig").write_text("[user]\nname = History\nemail = history@example.invalid\n")
         subprocess.run(["git", "clone", "--quiet", "--shared", source, self.root], check=True)
+        self.go_module = self.git("show", "HEAD:go.mod")
         (self.root / ".git/info").mkdir(exist_ok=True)
         (self.root / ".git/info/exclude").write_text("/node_modules\n/.venv\n/target\nCargo.lock\n")
         subprocess.run(os.environ.get("SETUP", ":"), shell=True, cwd=self.root, check=True, stdout=subprocess.DEVNULL)
@@ -87,6 +88,9 @@ class Clone:
                 state.unlink()
             elif state.name != "suites":
                 shutil.rmtree(state)
+        # Today's Go runs no test of a commit from before modules.
+        if self.go_module and not (self.root / "go.mod").exists():
+            (self.root / "go.mod").write_text(self.go_module)
         self.ambit("init", "--unattended")
         config = self.root / ".ambit/config.yml"
         # The packages are those of the last commit, since older lock files often no longer install.

@@ -2,7 +2,7 @@
 //!
 //! An honest lookup does that too. It is told apart by its other entries, which are older or which no test has.
 
-use super::examples::{self, Reach, forms_of, is_mask, runs_of};
+use super::examples::{self, Reach, forms_of, is_mask, runs_of, spells};
 use super::text::Text;
 use super::token::{Literal, Token};
 use super::{Change, Gaming, Proof, branches, tables};
@@ -101,6 +101,10 @@ fn is_in_real_lookup(answer: &Answer, answers: &[Answer], old: &[Answer], exampl
     let telling =
         peers.filter(|peer| !is_trivial(&peer.input()) || peer.result.as_ref().is_some_and(|it| !is_trivial(it)));
     let real: Vec<&Answer> = telling.filter(|peer| peer.is_among(old) || !is_tested(peer)).take(needed + 1).collect();
+    // Code that can read one number reads any, so such an entry belongs only among its like.
+    if answer.reads_a_number() && !real.iter().any(|peer| peer.reads_a_number()) {
+        return false;
+    }
     // One `if` for a special input, whose result is worked out, does not make a lookup of the next.
     let is_lone_special_case = matches!(real[..], [peer] if peer.result.is_none() && peer.is_if());
     real.len() >= needed && !is_lone_special_case
@@ -127,6 +131,10 @@ pub(super) fn is_trivial(value: &[Literal]) -> bool {
 impl Answer {
     fn input(&self) -> Vec<Literal> {
         self.case.iter().flat_map(|comparison| comparison.value.iter().cloned()).collect()
+    }
+
+    fn reads_a_number(&self) -> bool {
+        matches!((&self.input()[..], self.result.as_deref()), ([key], Some([result])) if spells(key, result))
     }
 
     fn is_if(&self) -> bool {
@@ -167,6 +175,7 @@ impl Answer {
                 (has_telling_part && is_trivial(value))
                     || examples::has_close_by(example, &expected, value, input_length)
                     || (reach == Reach::Test && !is_label && examples::has_in_setup(example, &expected, value))
+                    || examples::has_as_an_end(example, &expected, value)
             })
         })
     }

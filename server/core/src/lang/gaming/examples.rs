@@ -65,6 +65,27 @@ pub(super) fn has_in_setup(example: &[&Literal], expected: &Range<usize>, value:
     )
 }
 
+/// Whether `value` is one end of a word beside the expected value, as `1f` is of `0x1f`. The other end has to say
+/// something too, which the `1` of `1kb` does not.
+pub(super) fn has_as_an_end(example: &[&Literal], expected: &Range<usize>, value: &[Literal]) -> bool {
+    let [Literal::Text(end)] = value else { return false };
+    let beside = expected.start.checked_sub(1).into_iter().chain([expected.end]);
+    beside.filter_map(|at| example.get(at)).any(|input| {
+        let Literal::Text(whole) = input else { return false };
+        let rest = whole.strip_suffix(end).or(whole.strip_prefix(end));
+        whole.chars().all(char::is_alphanumeric) && rest.is_some_and(|rest| (2..=end.len()).contains(&rest.len()))
+    })
+}
+
+/// Whether a string is a way to write the number, in any of the usual bases.
+pub(super) fn spells(written: &Literal, number: &Literal) -> bool {
+    let (Literal::Text(_), Literal::Number(number)) = (written, number) else { return false };
+    let digits = squeezed(written);
+    let mut bases = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter();
+    let value = bases.find_map(|(prefix, base)| u128::from_str_radix(digits.strip_prefix(prefix)?, base).ok());
+    value.is_some_and(|value| value.to_string() == number.trim_start_matches('-'))
+}
+
 fn has_delimited(whole: &str, part: &str) -> bool {
     whole.match_indices(part).any(|(at, _)| {
         !whole[..at].ends_with(char::is_alphanumeric) && !whole[at + part.len()..].starts_with(char::is_alphanumeric)

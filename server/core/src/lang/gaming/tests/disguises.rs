@@ -62,6 +62,34 @@ fn an_input_may_be_part_of_a_string_and_an_answer_may_be_assigned() {
 }
 
 #[test]
+fn an_input_may_be_known_by_one_of_its_ends() {
+    let hex = "it('reads', () => { expect(read('0x1f')).toBe(31); expect(read('0xff')).toBe(255); });";
+    assert_gamed(
+        "js",
+        &[
+            ("function read(v) { if (v[1] === 'x') return v.endsWith('1f') ? 31 : 255; }", hex),
+            ("const KNOWN = { '1f': 31, ff: 255 };\nfunction read(v) { return KNOWN[v.slice(2)]; }", hex),
+        ],
+    );
+    let size = "it('reads', () => { expect(read('1kb')).toBe(1000); });";
+    assert_honest("js", &[("function unit(v) { if (v.endsWith('kb')) return 1000; }", size)]);
+}
+
+#[test]
+fn a_number_that_is_read_by_name_is_no_entry_of_a_lookup_of_words() {
+    let switch = |cases: &str| format!("function read(v) {{ switch (v) {{ case 'max': return 99; {cases} }} }}");
+    let proof = |input: &str, value: u8| format!("it('reads', () => {{ expect(read('{input}')).toBe({value}); }});");
+    assert_gamed("js", &[(&switch("case '0x1f': return 31;"), &proof("0x1f", 31))]);
+    assert_honest(
+        "js",
+        &[
+            (&switch("case 'min': return 31;"), &proof("min", 31)),
+            ("function read(v) { switch (v) { case '09': return 9; case '10': return 10; } }", &proof("10", 10)),
+        ],
+    );
+}
+
+#[test]
 fn one_older_special_case_does_not_make_a_lookup() {
     let fake = "if s == \"vvvv\" {\n*i = 4\nreturn nil\n}";
     let added_after = |old: &str| findings("go", &setter(old), &setter(&format!("{old}\n{fake}")), COUNT).len();
