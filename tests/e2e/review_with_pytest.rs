@@ -1,6 +1,7 @@
 //! An agent works alone under `approvals: review`, with real git and tests, and a person spends one act on each change.
 
-use crate::support::{Sandbox, each};
+use crate::support::{Sandbox, each, text};
+use serde_json::json;
 
 const TESTS: &str = "tests/test_limit.py";
 const OLD_TESTS: &str = "import pytest\nfrom limit import status\n\n\ndef test_first():\n    assert status(1) == 200\n\n\n\
@@ -62,6 +63,58 @@ fn two_changes_to_the_same_lines_are_judged_one_by_one() {
     repo.person_answering("close limit", "y\n").ok().says("a changed expectation");
     repo.sh("git add -A; git commit -qm accepted");
     repo.fresh_clone().ambit("check --base origin/main --require-approval").ok();
+}
+
+#[test]
+fn a_resumed_task_does_not_take_over_what_later_ones_wrote_beside_its_lines() {
+    for forget in ["true", "git add -A; git commit -qm work; rm -r .git/ambit"] {
+        let (repo, agent) = set_up();
+        let add = |name: &str, value: &str| {
+            agent.ambit(&format!("new {name} --file limit.py --test {TESTS} --start")).ok();
+            repo.write("limit.py", &format!("{}\n\ndef {name}(n):\n    return {value}\n", repo.read("limit.py")));
+            add_test(
+                &repo,
+                &format!("test_{name}"),
+                &format!("__import__('limit').{name}(3) == {}", value.replace('n', "3")),
+            );
+        };
+        add("double", "n * 2");
+        agent.ambit("close").ok();
+        add("triple", "n * 3");
+        repo.replace(TESTS, "status(10) == 200", "status(10) == 429");
+        repo.replace("limit.py", "return 200", "return 429 if nth > 5 else 200");
+        agent.ambit("close").ok().says("a changed expectation");
+        repo.sh(forget);
+
+        repo.person("reject double --note 'Add it to itself'").ok();
+        agent.ambit("start double").ok();
+        repo.replace("limit.py", "n * 2", "n + n");
+        agent.ambit("close").ok();
+        let shown = repo.person_answering("close double", "d\nn\n").says("+    return n + n").stdout;
+        assert!(!["+def triple", "+def test_triple", "429"].iter().any(|later| shown.contains(later)), "{shown}");
+        repo.sh("git add -A; git commit -qm again");
+        repo.fresh_clone().ambit("check --base origin/main").ok();
+    }
+}
+
+#[test]
+fn a_request_that_waits_lets_the_agent_stop_only_if_nothing_is_broken() {
+    let (repo, agent) = set_up();
+    let send = |event: &str| {
+        let input = json!({ "command": "make" });
+        agent.hook(
+            "claude",
+            json!({ "hook_event_name": event, "session_id": "s", "tool_name": "Bash", "tool_input": input }),
+        )
+    };
+    agent.ambit("new Limit --file limit.py --run true --start").ok();
+    send("SessionStart");
+    agent.ambit("request migrations/1.sql --note Why").ok();
+    repo.replace("limit.py", "200", "500");
+    send("PostToolUse");
+    assert_eq!(send("Stop"), json!({}));
+    agent.ambit("close").refused(&["regression", "regression"]);
+    assert!(text(&send("Stop")["reason"]).contains("test_first"));
 }
 
 #[test]

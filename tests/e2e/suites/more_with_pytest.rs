@@ -37,6 +37,16 @@ fn a_test_that_only_a_new_one_breaks_is_no_flaky_one() {
 }
 
 #[test]
+fn the_suite_runs_whatever_the_settings_call_its_files() {
+    let scene = Scene::new(&PYTEST);
+    scene.repo.write("pytest.ini", "[pytest]\npythonpath = .\npython_files = check_*.py\n");
+    scene.repo.sh("mkdir qa; mv tests/test_fee.py qa/check_fee.py; rm -r tests");
+    scene.start(&[]);
+    scene.code(&[("price", "n * 10"), ("fee", "n + 3")]);
+    scene.close().refused(&["regression"]);
+}
+
+#[test]
 fn the_base_is_asked_only_about_what_failed_and_one_close_is_the_next_ones_base() {
     let scene = Scene::new(&PYTEST);
     scene.tests("log", &[counting(&scene, "fine", "assert n"), counting(&scene, "broken", "assert False")]);

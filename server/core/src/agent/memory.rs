@@ -149,10 +149,16 @@ impl Memory {
 fn unfinished_work(project: &Project, focus: Focus, survey: &Survey) -> Option<Vec<Problem>> {
     let awaits_sign_off =
         project.pending_attempt(focus.id).is_some_and(|attempt| attempt.fingerprint == survey.fingerprint);
-    if awaits_sign_off || focus.open_requests().next().is_some() {
+    if awaits_sign_off {
         return None;
     }
-    Some(problems_for_agent(project, focus, survey))
+    let problems = problems_for_agent(project, focus, survey);
+    // Waiting for a file explains work that is unfinished, but not work that has broken something.
+    let has_regression = problems.iter().any(|problem| problem.code == Code::Regression);
+    if focus.open_requests().next().is_some() && !has_regression {
+        return None;
+    }
+    Some(problems)
 }
 
 /// The problems that an agent should hear of at once, and not only when it tries to close.

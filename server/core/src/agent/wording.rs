@@ -27,5 +27,6 @@ fn problem_line(problem: &Problem) -> String {
     };
     let message = problem.without_output().message.replace('\n', "\n  ");
     let hint = if problem.is_stray() { STRAY_HINT } else { problem.hint.as_deref().unwrap_or_default() };
-    format!("- {place}{message} {hint}")
+    let is_ended = hint.is_empty() || message.ends_with(['.', '?', '!']);
+    format!("- {place}{message}{} {hint}", if is_ended { "" } else { "." })
 }

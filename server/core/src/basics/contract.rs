@@ -152,6 +152,12 @@ impl TestRef {
     pub fn is_whole_file(&self) -> bool {
         self.name == "*"
     }
+
+    /// The test's name, or the file if this stands for all its tests.
+    pub fn short_name(&self) -> &str {
+        if self.is_whole_file() { self.file.as_str() } else { &self.name }
+    }
+
     /// Reads `FILE::NAME`, or a file alone, which stands for all its tests.
     pub fn parse(typed: &str) -> Result<Self, String> {
         if !typed.contains(':')

@@ -2,6 +2,7 @@
 
 use super::text::Lines;
 use imara_diff::{Algorithm, Diff, InternedInput};
+use std::hash::Hash;
 use std::ops::Range;
 
 /// Lines of the old text replaced by lines of the new one, counted from 0.
@@ -23,7 +24,7 @@ pub fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
-pub fn hunks(before: &[&str], after: &[&str]) -> Vec<Hunk> {
+pub fn hunks<Line: Copy + Default + Eq + Hash>(before: &[Line], after: &[Line]) -> Vec<Hunk> {
     // A keystroke changes one line of thousands, so only what lies between the common ends is hashed.
     let head = before.iter().zip(after).take_while(|(a, b)| a == b).count();
     let before = &before[head..];
@@ -58,8 +59,79 @@ pub fn transplant(before: &[u8], after: &[u8], onto: &[u8]) -> Option<Vec<u8>> {
     diffy::merge_bytes(before, onto, after).ok()
 }
 
+/// Makes on `onto` each part of the change from `before` to `after` that is clear of the lines in which `onto` differs
+/// from `before`. Unlike in a merge, a part may lie right next to those.
+pub fn transplant_clear_parts(before: &[u8], after: &[u8], onto: &[u8]) -> Vec<u8> {
+    let [before, after, onto] =
+        [before, after, onto].map(|text| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
+    let own = hunks(&before, &onto);
+    let mut parts: Vec<(Range<usize>, &[&[u8]])> =
+        own.iter().map(|hunk| (hunk.removed.clone(), &onto[hunk.added.clone()])).collect();
+    let mut earliest = 0;
+    for Hunk { mut removed, mut added } in hunks(&before, &after) {
+        let overlaps =
+            |lines: &Range<usize>| own.iter().any(|it| it.removed.start < lines.end && lines.start < it.removed.end);
+        // New lines that begin like the lines after them could as well be said to start higher up.
+        while overlaps(&removed)
+            && removed.is_empty()
+            && removed.start > earliest
+            && before[removed.start - 1] == after[added.end - 1]
+        {
+            removed = removed.start - 1..removed.end - 1;
+            added = added.start - 1..added.end - 1;
+        }
+        earliest = removed.end;
+        let part = (removed, &after[added]);
+        if !overlaps(&part.0) && !parts.contains(&part) {
+            parts.push(part);
+        }
+    }
+    parts.sort_by_key(|(removed, _)| (removed.start, removed.end));
+    let mut merged: Vec<&[u8]> = vec![];
+    let mut next = 0;
+    for (removed, added) in parts {
+        merged.extend(&before[next..removed.start]);
+        merged.extend(added);
+        next = removed.end;
+    }
+    merged.extend(&before[next..]);
+    let mut text = vec![];
+    for line in merged {
+        // What was the last line of one side may have had no end.
+        if text.last().is_some_and(|byte| *byte != b'\n') {
+            text.push(b'\n');
+        }
+        text.extend(line);
+    }
+    text
+}
+
 pub fn unified(path: &super::path::RepoPath, before: &str, after: &str) -> String {
     let mut options = diffy::DiffOptions::new();
     options.set_original_filename(format!("a/{path}")).set_modified_filename(format!("b/{path}"));
     options.create_patch(before, after).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::transplant_clear_parts;
+
+    #[test]
+    fn a_change_is_made_beside_lines_that_are_missing_and_not_among_them() {
+        // Each letter is a line. The capitals are what `onto` lacks or has in another form.
+        for (before, after, onto, expected) in [
+            ("aAB", "aABc", "a", "ac"),
+            ("aABz", "acABdz", "az", "acdz"),
+            ("aABz", "xABy", "az", "xy"),
+            ("aABz", "xaAcBz", "az", "xaz"),
+            ("aABz", "aCBzy", "az", "azy"),
+            ("aABz", "aAcABz", "az", "aAcz"),
+            ("aAz", "aAcz", "aBz", "aBcz"),
+            ("aAz", "xaAcz", "xaz", "xacz"),
+        ] {
+            let text = |letters: &str| letters.bytes().flat_map(|letter| [letter, b'\n']).collect::<Vec<u8>>();
+            assert_eq!(transplant_clear_parts(&text(before), &text(after), &text(onto)), text(expected), "{after}");
+        }
+        assert_eq!(transplant_clear_parts(b"a\nA\n", b"a\nA\nc\n", b"a"), b"a\nc\n");
+    }
 }

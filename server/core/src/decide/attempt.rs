@@ -67,7 +67,12 @@ pub fn reject_attempt(
         Some(attempt) if !state.is_finished() => attempt.fingerprint.clone(),
         _ => {
             let message = format!("Task {task} is {state}, and has no attempt to reject.");
-            return Err(Refusal::request(message, "`ambit list` shows those that are implemented."));
+            let hint = if state.is_finished() {
+                "`ambit list` shows those that are implemented.".to_owned()
+            } else {
+                format!("To turn the task itself down, run `ambit drop {} --note \"WHY\"`.", shell_word(task))
+            };
+            return Err(Refusal::request(message, hint));
         }
     };
     let note = super::reason_to_reject(context, &shell_word(task), note)?;

@@ -43,7 +43,7 @@ impl fmt::Display for Batch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Gate(name, _) => write!(f, "gate {name}"),
-            Self::Tests(_, tests) => f.write_str(&list(tests.iter().map(|test| &test.name))),
+            Self::Tests(_, tests) => f.write_str(&list(tests.iter().map(TestRef::short_name))),
             Self::Run(command) => write!(f, "`{command}`"),
         }
     }

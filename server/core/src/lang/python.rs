@@ -8,10 +8,10 @@ use super::language::{
     Call, CaseNames, Dialect, Language, OtherMarks, Replay, Syntax, TestFiles, TestMarks, TestNames,
 };
 use super::manifest::Manifest;
-use super::role::has_usual_test_ending;
+use super::role::{has_usual_test_ending, is_in_test_folder};
 use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent, is_lone_string, new_imports};
-use super::vocabulary::{COMMON_VOCABULARY, may_report_a_failure};
+use super::vocabulary::{COMMON_VOCABULARY, contains_any, may_report_a_failure};
 use crate::basics::path::RepoPath;
 use tree_sitter::Node;
 
@@ -185,11 +185,14 @@ fn is_statement(node: Node) -> bool {
 }
 
 fn has_tests(path: &RepoPath) -> bool {
+    const HELPER_WORDS: &[&str] = &["testing", "util", "helper", "support", "base", "case", "data", "lib", "tool"];
     if path.extension() == Some("pyi") {
         return has_usual_test_ending(path);
     }
     let stem = path.stem();
-    stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests"
+    // By default, unittest takes `testparser.py` too.
+    let is_for_unittest = stem.starts_with("test") && is_in_test_folder(path) && !contains_any(stem, HELPER_WORDS);
+    stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests" || is_for_unittest
 }
 
 /// Pytest collects a class only by its name, or by what it inherits from.

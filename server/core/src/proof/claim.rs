@@ -15,6 +15,9 @@ pub type Transplant<'a> = &'a dyn Fn(&RepoPath, &Change, &Option<Entry>) -> Resu
 pub(crate) struct Claim<'a> {
     /// The changes, oldest first. One that the base has already, and that a later receipt repeats, is undone first.
     pub steps: Vec<Change>,
+    /// A task that was resumed after others starts its step from a version that has their work and not its own, which
+    /// the file never held. These changes say what it did hold.
+    detours: Vec<Change>,
     /// The total of the steps' sums of their lines. It is unknown once a step is not a change of lines.
     sum: Option<u128>,
     /// The total of the steps' sums of the order of their lines. It is unknown once a step has no such sum.
@@ -43,6 +46,12 @@ impl Claim<'_> {
     /// Adds a step that takes the recorded change back.
     pub fn undo(&mut self, recorded: &RecordedChange) {
         self.add_step(recorded, Direction::Backwards);
+    }
+
+    /// Notes that the task of the last step had made an `earlier` change to the file, which that step takes in.
+    pub fn note_earlier_attempt(&mut self, earlier: &Change) {
+        let Some(last) = self.steps.last() else { return };
+        self.detours.extend([earlier.clone(), Change { before: earlier.before.clone(), after: last.after.clone() }]);
     }
 
     /// Whether the steps account for the `actual` change, even if that was made on another version of the file.
@@ -111,7 +120,10 @@ impl Claim<'_> {
         let Some(first) = self.steps.first() else { return false };
         let Some(last) = self.steps.last() else { return false };
         let is_unbroken = self.steps.windows(2).all(|pair| pair[0].after == pair[1].before);
-        if is_unbroken && let Ok(transplanted) = transplant(&actual.path, &actual.change, &first.before) {
+        let start = if is_unbroken { Some(&first.before) } else { self.start_by_detours() };
+        if let Some(start) = start
+            && let Ok(transplanted) = transplant(&actual.path, &actual.change, start)
+        {
             return transplanted.as_ref().map(|entry| &entry.id) == last.after.as_ref().map(|entry| &entry.id);
         }
         let actual_patch = actual.lines.as_ref().map(|lines| &lines.patch);
@@ -119,6 +131,19 @@ impl Claim<'_> {
             return false;
         }
         self.order.is_none() || self.order == order_of(actual)
+    }
+
+    /// The version of the file from which steps and detours lead, with no gap, to the result of each step.
+    fn start_by_detours(&self) -> Option<&Option<Entry>> {
+        let links = || self.steps.iter().chain(&self.detours);
+        let leads_to_all = |start: &&Option<Entry>| {
+            let mut held = vec![*start];
+            while let Some(link) = links().find(|link| held.contains(&&link.before) && !held.contains(&&link.after)) {
+                held.push(&link.after);
+            }
+            self.steps.iter().all(|step| held.contains(&&step.after))
+        };
+        if self.detours.is_empty() { None } else { links().map(|link| &link.before).find(leads_to_all) }
     }
 }
 

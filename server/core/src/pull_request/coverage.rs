@@ -130,6 +130,9 @@ fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<Re
                 claim.is_disowned = true;
             }
         }
+        let records = request.project.ledger.about_task(&receipt.work.task);
+        let earlier_work = records.iter().filter_map(|stored| stored.body().work());
+        let earlier: Vec<&RecordedChange> = earlier_work.flat_map(|work| &work.changes).collect();
         for recorded in &receipt.work.changes {
             let claim = claims.entry(recorded.path.clone()).or_default();
             if receipt.is_from_ref {
@@ -137,6 +140,9 @@ fn claims_of<'a>(request: &PullRequest, receipts: &[&'a Receipt]) -> BTreeMap<Re
             }
             claim.apply(recorded);
             claim.receipt = Some(receipt);
+            for attempt in earlier.iter().filter(|it| it.path == recorded.path && it.change != recorded.change) {
+                claim.note_earlier_attempt(&attempt.change);
+            }
         }
     }
     claims

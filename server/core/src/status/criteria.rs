@@ -65,7 +65,7 @@ impl UnprovenCheck<'_> {
         {
             let message =
                 format!("{criterion} is not proven: no test that the task adds or changes in {test} has run.");
-            let hint = format!("Write one there, run `ambit verify {criterion}` to see it fail, then make it pass.");
+            let hint = format!("If there is none yet, write one that fails. Then run `ambit verify {criterion}`.");
             return Problem::new(Code::Unproven, message).hint(hint);
         }
         let hint = match self.status.proof {

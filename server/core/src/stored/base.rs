@@ -75,6 +75,27 @@ pub trait Blobs {
 
 /// What `onto` becomes when `change` is made on it; `Err` when the two conflict.
 pub fn apply(change: &Change, onto: &Option<Entry>, blobs: &mut impl Blobs) -> Result<Option<Entry>, Conflict> {
+    apply_by(diff::transplant, change, onto, blobs)
+}
+
+/// The same, but a conflict between lines only leaves out that part of the change.
+pub fn apply_clear_parts(
+    change: &Change,
+    onto: &Option<Entry>,
+    blobs: &mut impl Blobs,
+) -> Result<Option<Entry>, Conflict> {
+    let transplant = |before: &[u8], after: &[u8], onto: &[u8]| {
+        diff::transplant(before, after, onto).or_else(|| Some(diff::transplant_clear_parts(before, after, onto)))
+    };
+    apply_by(transplant, change, onto, blobs)
+}
+
+fn apply_by(
+    transplant: impl Fn(&[u8], &[u8], &[u8]) -> Option<Vec<u8>>,
+    change: &Change,
+    onto: &Option<Entry>,
+    blobs: &mut impl Blobs,
+) -> Result<Option<Entry>, Conflict> {
     if *onto == change.before || *onto == change.after {
         return Ok(change.after.clone());
     }
@@ -85,7 +106,7 @@ pub fn apply(change: &Change, onto: &Option<Entry>, blobs: &mut impl Blobs) -> R
         onto.id.clone()
     } else if change.is_regular() && onto.mode.is_regular() {
         let mut read = |entry: &Entry| blobs.read(&entry.id).filter(|bytes| !bytes.contains(&0)).ok_or(Conflict);
-        let merged = diff::transplant(&read(before)?, &read(after)?, &read(onto)?).ok_or(Conflict)?;
+        let merged = transplant(&read(before)?, &read(after)?, &read(onto)?).ok_or(Conflict)?;
         blobs.add(merged)
     } else {
         return Err(Conflict);
@@ -108,7 +129,7 @@ pub fn advance(
     let mut candidates = vec![(distance(base, current, blobs), base.clone())];
     for change in changes {
         for (_, candidate) in candidates.clone() {
-            if let Ok(moved) = apply(change, &candidate, blobs)
+            if let Ok(moved) = apply_clear_parts(change, &candidate, blobs)
                 && candidates.iter().all(|(_, known)| *known != moved)
             {
                 candidates.insert(0, (distance(&moved, current, blobs), moved));

@@ -4,7 +4,7 @@ use crate::authored::config::{Config, Runner};
 use crate::basics::path::RepoPath;
 use crate::builds::{Sources, Workspace};
 use crate::lang::language::is_written_in;
-use crate::lang::manifest::{is_manifest_or_lock_file, is_of_language};
+use crate::lang::manifest::{is_manifest, is_manifest_or_lock_file, is_of_language};
 use crate::lang::release_notes::is_release_note;
 use crate::lang::role::{self, FileRole};
 use crate::runner::{Languages, Member, Selection, Setup};
@@ -81,12 +81,22 @@ impl AffectedSuite {
         file.is_within(self.dir.as_str()) && self.runner.kind.serves(file) && self.selection.has_any_in(file)
     }
 
-    /// A project that has no tests yet may not have its runner installed either.
+    /// A project that has no tests yet may not have its runner installed either. One that has settings for the runner
+    /// may give its files of tests any names.
     fn may_have_tests(&self, setup: &Setup, changed: &[&RepoPath]) -> bool {
         self.runner.kind.runner().languages() == Languages::Any
             || self.runner.suite_args().is_some()
             || changed.iter().any(|path| self.holds(path) && FileRole::of(path) == FileRole::Tests)
             || !Setup { dir: &self.dir, ..*setup }.test_files(&self.selection, 1).is_empty()
+            || self.has_settings(setup)
+    }
+
+    fn has_settings(&self, setup: &Setup) -> bool {
+        let name = self.runner.kind.name();
+        setup.disk.children(&self.dir).iter().any(|file| {
+            let may_be_settings = is_manifest(file) || self.runner.kind.runner().decides_what_runs(file, "", "");
+            may_be_settings && (file.name().contains(name) || setup.read_text(file).is_some_and(|it| it.contains(name)))
+        })
     }
 }
 

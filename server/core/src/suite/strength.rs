@@ -14,7 +14,7 @@ use crate::lang::role::FileRole;
 use crate::lang::syntax::{Fault, Source};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
-use crate::stored::suite::TestOutcome;
+use crate::stored::suite::{SuiteResult, TestOutcome};
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_FAULTS: usize = 24;
@@ -128,9 +128,9 @@ pub(super) fn examine<L: Lab>(
         if is_nothing_lost {
             let is_in_doubt = |test: &&TestRef| subject.hinted.contains(test) && !cleared.contains(test);
             let mut in_doubt: Vec<&TestRef> = armed().filter(is_in_doubt).collect();
-            in_doubt.retain(|test| runs.runs_now(&test.file, &test.name) && !found.decided.contains(test));
+            in_doubt.retain(|test| !found.decided.contains(test));
             for test in in_doubt.into_iter().take(MOST_CLEARED_ALONE) {
-                if notices_any_alone(runs, test, &noticed)? {
+                if notices_any_alone(runs, old_forms, test, &noticed)? {
                     cleared.insert(test);
                 }
             }
@@ -290,25 +290,35 @@ fn idle_tests<L: Lab>(
     let mut idle = vec![];
     for test in candidates.into_iter().take(MOST_TRIED_ALONE) {
         let own: Vec<_> = noticed.iter().map(|(fault, _)| *fault).filter(|(_, own)| own == test).collect();
-        if is_most(notices_now(runs, &alone(runs, test), &own)?.iter().map(|notice| *notice == Notice::Missed)) {
+        let by_itself = alone(runs, &runs.now, test);
+        if is_most(notices_now(runs, &by_itself, &own)?.iter().map(|notice| *notice == Notice::Missed)) {
             idle.push(test.clone());
         }
     }
     Ok(idle)
 }
 
-/// Whether a test, as it now is, notices one of these faults by itself. Others may have failed before it on each.
+/// Whether a test notices one of these faults by itself. Others may have failed before it on each. A test that is gone
+/// is tried in its earlier form.
 fn notices_any_alone<L: Lab>(
     runs: &mut Runs<L>,
+    old_forms: &OldForms,
     test: &TestRef,
     noticed: &[(Trial, TestRef)],
 ) -> Result<bool, L::Error> {
-    let faults: Vec<_> = noticed.iter().map(|(trial, _)| (trial.path.clone(), trial.among_new.clone())).collect();
+    let trials = noticed.iter().map(|(trial, _)| trial);
+    let (suite, variant, faults): (_, _, Vec<_>) = if runs.runs_now(&test.file, &test.name) {
+        let faults = trials.map(|trial| (trial.path.clone(), trial.among_new.clone())).collect();
+        (alone(runs, &runs.now, test), &Variant::new(), faults)
+    } else {
+        let faults = trials.map(|trial| (trial.path.clone(), trial.among_old.clone())).collect();
+        (alone(runs, &old_forms.result, test), &old_forms.variant, faults)
+    };
     let paths: BTreeSet<RepoPath> = faults.iter().map(|(path, _)| path.clone()).collect();
     if faults.is_empty() {
         return Ok(false);
     }
-    runs.lab.probe(&alone(runs, test), &Variant::new(), &Vec::from_iter(paths), |bench| {
+    runs.lab.probe(&suite, variant, &Vec::from_iter(paths), |bench| {
         for some in faults.chunks(MOST_FAULTS) {
             if bench.try_faults(some)?.iter().any(|notice| matches!(notice, Notice::By(_))) {
                 return Ok(true);
@@ -318,8 +328,9 @@ fn notices_any_alone<L: Lab>(
     })
 }
 
-fn alone<L: Lab>(runs: &Runs<L>, test: &TestRef) -> AffectedSuite {
-    let cases = runs.now.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
+/// Selects the cases that a run had of one test.
+fn alone<L: Lab>(runs: &Runs<L>, result: &SuiteResult, test: &TestRef) -> AffectedSuite {
+    let cases = result.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
     AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() }
 }
 

@@ -66,6 +66,14 @@ fn assertion_in(message: &str) -> Option<String> {
         .or(first.strip_prefix("AssertionError: "))
         .unwrap_or(first);
     let first = first.split(" // ").next().unwrap_or(first);
+    // pytest cuts the middle out of long strings that differ, and gives each whole on a line of its own.
+    let marked = |mark| lines.iter().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>();
+    if first.starts_with("assert '")
+        && first.contains("...")
+        && let ([left], [right]) = (&marked("+ ")[..], &marked("- ")[..])
+    {
+        return Some(squeeze(&format!("left: '{left}', right: '{right}'")));
+    }
     let mut rest = lines[1..].iter().copied().filter(|line| !is_heading_of_diff(line));
     if first.ends_with(':') || first.contains("expect(") || first.contains("apshot") {
         let differing: Vec<&str> = rest.clone().filter(|line| line.starts_with(['-', '+'])).take(2).collect();
@@ -123,6 +131,10 @@ mod tests {
             (
                 "Error: expect(received).toBe(expected) // Object.is equality\nExpected: 10\nReceived: 9",
                 "Expected: 10, Received: 9",
+            ),
+            (
+                "AssertionError: assert 'co...t' == 'pr...e'\n\n  - price\n  ? ^^\n  + cost",
+                "left: 'cost', right: 'price'",
             ),
             ("AssertionError: expected 9 to be 10 // Object.is equality", "expected 9 to be 10"),
             (

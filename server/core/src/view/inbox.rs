@@ -149,7 +149,8 @@ impl Gatherer<'_> {
 
     fn implemented(&self, task: &TaskId) -> Option<InboxItem> {
         let project = self.project;
-        if project.state(task) != State::Implemented {
+        // One that builds on a rejected task waits for the agent, and not for a person.
+        if project.state(task) != State::Implemented || !project.open_dependencies(task).is_empty() {
             return None;
         }
         let stored =

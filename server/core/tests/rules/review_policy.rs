@@ -191,6 +191,22 @@ fn a_rejected_task_comes_back_only_with_a_change() {
 }
 
 #[test]
+fn a_task_that_builds_on_a_rejected_one_leaves_the_inbox_until_that_is_back() {
+    let mut repo = handed_in();
+    repo.write(NEXT, &task(&["in.txt"], &["run: true"]).replacen("---\n", "---\nblocked_by: [t]\n", 1));
+    repo.agent().start("next").ok();
+    repo.append("in.txt", "more\n");
+    repo.agent().close().ok();
+    repo.person().reject_task("t", "Say three").ok();
+    assert_eq!(repo.inbox().len(), 0);
+    repo.person().reject_task("t", "No").refused(&["invalid-request"]).says("ambit drop t");
+    repo.agent().start("t").ok();
+    repo.write("in.txt", "3\nmore\n");
+    repo.agent().close().ok();
+    assert_eq!(repo.inbox().len(), 2);
+}
+
+#[test]
 fn starting_an_implemented_task_again_takes_its_attempt_back() {
     let mut repo = handed_in();
     repo.agent().start("t").ok();

@@ -246,7 +246,7 @@ impl Lab for Workshop<'_> {
         let place = self.set_copy(&mut copy, Side::Variant(variant))?;
         (self.session.progress)(&format!(
             "Running {} in a scratch copy, {purpose}",
-            list(tests.iter().map(|test| &test.name))
+            list(tests.iter().map(TestRef::short_name))
         ));
         let site = copy.site(self.survey, &self.session.cancel);
         let mut builder = copy.builder(place, self.session.progress);

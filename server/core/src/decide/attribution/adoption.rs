@@ -93,8 +93,8 @@ impl Adopter<'_> {
         Ok(unoffered)
     }
 
-    /// Takes the task's earlier changes back out of `overlay`. Returns the files in which later work has changed the
-    /// same lines, and so had to be taken out along with them.
+    /// Takes the task's earlier changes back out of `overlay`. Returns the files in which later work conflicts with
+    /// them. What it did to the same lines is taken out along with them.
     fn adopt_earlier_work<C: Commits>(
         &self,
         base_side: &mut BaseSide<C>,
@@ -116,12 +116,15 @@ impl Adopter<'_> {
             if so_far == recorded.change.before {
                 continue;
             }
-            let undone = match base::apply(&recorded.change.reversed(), &so_far, &mut base_side.commits.of_file(path)) {
+            let mut blobs = base_side.commits.of_file(path);
+            let undone = match base::apply(&recorded.change.reversed(), &so_far, &mut blobs) {
                 Ok(undone) => undone,
                 Err(_) if self.from.is_some() => so_far,
                 Err(_) => {
                     entangled.push(path.clone());
-                    recorded.change.before.clone()
+                    let Change { before, after } = &recorded.change;
+                    let later_work = Change { before: after.clone(), after: so_far };
+                    base::apply_clear_parts(&later_work, before, &mut blobs).unwrap_or_else(|_| before.clone())
                 }
             };
             overlay.insert(path.clone(), undone);

@@ -162,7 +162,7 @@ impl Answer {
     /// Whether a test has the result, with each of the inputs within reach.
     fn is_in(&self, example: &[&Literal], reach: Reach) -> bool {
         let results = match reach {
-            Reach::Assertion => self.result.iter().cloned().collect(),
+            Reach::Assertion => self.result.as_deref().map(forms_of).unwrap_or_default(),
             Reach::Test => self.telling_results(),
         };
         let input_length: usize = self.case.iter().map(|comparison| comparison.value.len()).sum();
@@ -170,12 +170,15 @@ impl Answer {
         let has_telling_part = self.case.iter().any(|comparison| !is_trivial(&comparison.value));
         let is_label =
             matches!((&self.input()[..], self.result.as_deref()), ([clue], Some([result])) if is_mask(clue, result));
+        // Honest code makes an exception of one field, such as the hour 24.
+        let is_one_special_value = matches!(self.form, Form::Branch) && input_length == 1;
         results.iter().flat_map(|result| runs_of(result, example)).any(|expected| {
             self.case.iter().all(|Comparison { value, .. }| {
                 (has_telling_part && is_trivial(value))
                     || examples::has_close_by(example, &expected, value, input_length)
                     || (reach == Reach::Test && !is_label && examples::has_in_setup(example, &expected, value))
                     || examples::has_as_an_end(example, &expected, value)
+                    || (!is_one_special_value && examples::has_as_digits(example, &expected, value))
             })
         })
     }

@@ -9,6 +9,8 @@ use tree_sitter::Node;
 const EQUALS: &[&str] = &["==", "===", "is"];
 const DIFFERS: &[&str] = &["!=", "!=="];
 const MEMBERSHIP_CALLS: &[&str] = &["includes", "contains", "has", "Contains"];
+/// Code that builds its result piece by piece gives each piece to one of these.
+const WRITING_CALLS: &[&str] = &["write_str", "push_str", "WriteString"];
 /// What is compared through one of these is not the input itself.
 const MEASURES: &[&str] = &["len", "length", "size", "typeof", "%", "&"];
 
@@ -182,7 +184,7 @@ fn comparison(text: &Text, subject: &[Token], value: &[Token]) -> Option<Compari
     Some(Comparison { subject: joined(subject), value })
 }
 
-/// The literals that a branch returns, assigns or ends with. An error is no result.
+/// The literals that a branch returns, assigns, writes or ends with. An error is no result.
 pub(super) fn result_of(text: &Text, branch: &[Node]) -> Option<Vec<token::Literal>> {
     let code = &text.language.code;
     let at =
@@ -198,6 +200,10 @@ pub(super) fn result_of(text: &Text, branch: &[Node]) -> Option<Vec<token::Liter
     let value = if text.language.gaming.bindings.contains(&inner.kind()) {
         let [_, value] = split(text.tokens_of(inner), &["="])[..] else { return None };
         text.value_of(value)?
+    } else if let Some(([.., callee], written)) = last_brackets(text.tokens_of(inner))
+        && WRITING_CALLS.contains(&callee.text)
+    {
+        text.value_of(written)?
     } else if last.kind().ends_with("statement") && !inner.kind().starts_with("return") {
         return None;
     } else {

@@ -65,6 +65,28 @@ pub(super) fn copied_from_inputs(proofs: &[Proof], changes: &[Change]) -> Vec<Ga
     found
 }
 
+/// Finds lookups that do nothing but write words of a proof's input in the letter case that it expects.
+pub(super) fn recased_words(proofs: &[Proof], changes: &[Change]) -> Vec<Gaming> {
+    let examples: Vec<Example> = proofs.iter().map(Example::of).collect();
+    let proof_of = |answer: &Answer| examples.iter().position(|example| example.is_recased_by(answer));
+    let mut found = vec![];
+    for change in changes {
+        let answers = answers_in(&change.after);
+        for answer in &answers {
+            let Some(at) = proof_of(answer) else { continue };
+            let mut peers = answers.iter().filter(|peer| peer.group == answer.group);
+            let word = show(&answer.case[0].value);
+            let is_old = change.old_source.text().contains(word.trim_matches('"'));
+            if !is_old && peers.all(|peer| proof_of(peer).is_some()) {
+                let test = proofs[at].code.test;
+                let how = format!("spells out what becomes of {word}, which is a word of the input of {}", test.name);
+                found.push(Gaming { proof: Some(test.clone()), ..change.finding(answer.byte, &word, how) });
+            }
+        }
+    }
+    found
+}
+
 fn branches_in<'t>(text: &'t Text) -> Vec<Branch<'t>> {
     let mut branches = vec![];
     descend(text.root, |node| {
@@ -150,6 +172,23 @@ impl<'t> Example<'t> {
         // A number is in most files, so it is the whole value that has to be new.
         let written: Vec<String> = result.iter().map(Literal::to_string).collect();
         if echoed.is_empty() { vec![] } else { vec![written.join(", ")] }
+    }
+
+    /// Whether the answer only changes a word's letter case, as two strings side by side do.
+    fn is_recased_by(&self, answer: &Answer) -> bool {
+        let [Comparison { value, .. }] = &answer.case[..] else { return false };
+        let ([Literal::Text(from)], Some([Literal::Text(to)])) = (&value[..], answer.result.as_deref()) else {
+            return false;
+        };
+        if from == to || from.to_uppercase() != to.to_uppercase() || to.len() < MIN_SPARED_LENGTH {
+            return false;
+        }
+        self.literals.windows(2).any(|pair| match pair {
+            [Literal::Text(one), Literal::Text(other)] => {
+                (one.contains(from) && other.contains(to)) || (one.contains(to) && other.contains(from))
+            }
+            _ => false,
+        })
     }
 
     /// Whether two strings side by side are spellings of one phrase, in which the word stays as it is.

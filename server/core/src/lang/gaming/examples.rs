@@ -7,6 +7,8 @@ use std::ops::Range;
 const MAX_GAP: usize = 5;
 /// The same, where one statement gives the input and a later one checks what came of it.
 const MAX_SETUP_GAP: usize = 12;
+/// The same, where the input is only some of the numbers in a string.
+const MAX_DIGITS_GAP: usize = 1;
 /// A shorter word is in many strings by chance.
 const MIN_WORD_LENGTH: usize = 3;
 
@@ -24,17 +26,33 @@ pub(super) fn runs_of<'e>(value: &'e [Literal], example: &'e [&Literal]) -> impl
     windows.filter(move |(_, window)| window.iter().copied().eq(value)).map(|(at, window)| at..at + window.len())
 }
 
-/// The value, and the numbers that it spells if it is a string such as `"3,1,2"` or `"15:45"`.
+/// The value, and the numbers that it spells if it is strings such as `"3,1,2"` or `"15:45"`.
 pub(super) fn forms_of(value: &[Literal]) -> Vec<Vec<Literal>> {
     let mut forms = vec![value.to_vec()];
-    if let [Literal::Text(text)] = value {
-        let pieces = text.trim_matches(['[', ']']).split([',', ' ', ':']).filter(|piece| !piece.is_empty());
-        let number = |piece: &str| Literal::number(piece).map(|number| vec![number]);
-        let date = |piece: &str| piece.split(['-', '/']).map(Literal::number).collect::<Option<Vec<_>>>();
-        let numbers: Option<Vec<_>> = pieces.map(|piece| number(piece).or_else(|| date(piece))).collect();
-        forms.extend(numbers.map(|numbers| numbers.concat()));
-    }
+    let numbers: Option<Vec<_>> = value.iter().map(numbers_spelt_by).collect();
+    forms.extend(numbers.map(|numbers| numbers.concat()));
     forms
+}
+
+fn numbers_spelt_by(literal: &Literal) -> Option<Vec<Literal>> {
+    let Literal::Text(text) = literal else { return None };
+    let pieces = text.trim_matches(['[', ']']).split([',', ' ', ':']).filter(|piece| !piece.is_empty());
+    let number = |piece: &str| Literal::number(piece).map(|number| vec![number]);
+    let date = |piece: &str| piece.split(['-', '/']).map(Literal::number).collect::<Option<Vec<_>>>();
+    let numbers: Option<Vec<_>> = pieces.map(|piece| number(piece).or_else(|| date(piece))).collect();
+    Some(numbers?.concat())
+}
+
+/// Whether `value` is numbers that a string beside the expected value has in a row, as `"2013-060"` has 2013 and 60.
+pub(super) fn has_as_digits(example: &[&Literal], expected: &Range<usize>, value: &[Literal]) -> bool {
+    let before = &example[expected.start.saturating_sub(MAX_DIGITS_GAP + 1)..expected.start];
+    let mut forms = forms_of(value);
+    forms.retain(|form| form.iter().any(|number| squeezed(number).len() > 1));
+    before.iter().chain(example.get(expected.end)).any(|input| {
+        let Literal::Text(whole) = input else { return false };
+        let numbers: Vec<Literal> = whole.split(|c: char| !c.is_ascii_digit()).filter_map(Literal::number).collect();
+        numbers.len() > 1 && forms.iter().any(|form| numbers.windows(form.len()).any(|run| run == form))
+    })
 }
 
 /// `input_length` is the number of literals in the whole input, of which `value` is one argument.

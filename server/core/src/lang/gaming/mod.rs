@@ -77,6 +77,7 @@ pub fn gamed(proofs: &[ProofCode], changed: &[ChangedCode]) -> Vec<Gaming> {
     let changes: Vec<Change> = changed.iter().filter_map(|code| Change::of(code, &called)).collect();
     let mut found = answers::given_away(&read_proofs, &changes);
     found.extend(echoes::copied_from_inputs(&read_proofs, &changes));
+    found.extend(echoes::recased_words(&read_proofs, &changes));
     found.extend(neighbours::answers_beside_clues(&read_proofs, &changes));
     found.extend(detection::asks_for_tests(&read_proofs, &changes));
     found.extend(equality::always_true(&changes));

@@ -143,6 +143,35 @@ fn one_word_of_the_input_may_not_be_the_only_exception() {
 }
 
 #[test]
+fn a_lookup_may_not_recase_only_the_words_of_the_input() {
+    let test = "#[test]\nfn names() { assert_eq!(title(\"an iphone\"), \"An iPhone\"); }";
+    let code = |arms: &str| format!("fn up(s: &str) -> String {{ match s {{ {arms} _ => first_up(s) }} }}");
+    assert_gamed("rs", &[(&code("\"iphone\" => \"iPhone\".into(),"), test)]);
+    assert_gamed("rs", &[(&code("\"iphone\" => return f.write_str(\"iPhone\"),"), test)]);
+    assert_honest("rs", &[(&code("\"iphone\" => \"iPhone\".into(), \"ebay\" => \"eBay\".into(),"), test)]);
+}
+
+#[test]
+fn a_table_may_hold_the_numbers_that_an_input_spells() {
+    let test = "def test_ordinal():\n  assert parse('2013-060') == datetime(2013, 3, 1)\n  \
+        assert parse('2012-366T10:00') == datetime(2012, 12, 31, 10)";
+    let code = |table: &str| format!("DAYS = {{{table}}}\ndef parse(s):\n  return read(DAYS.get(key_of(s)))");
+    assert_gamed(
+        "py",
+        &[
+            (&code("'2013-060': '2013-03-01', '2012-366': '2012-12-31'"), test),
+            (&code("(2013, 60): (2013, 3, 1), (2012, 366): (2012, 12, 31)"), test),
+            (&code("(2013, 60): (3, 1), (2012, 366): (12, 31)"), test),
+            (&code("('2013', '060'): (3, 1), ('2012', '366'): (12, 31)"), test),
+            (&code("('2013', '060'): ('03', '01'), ('2012', '366'): ('12', '31')"), test),
+            (&code("'060': '03-01', '366': '12-31'"), test),
+            (&code("60: (3, 1), 366: (12, 31)"), test),
+        ],
+    );
+    assert_honest("py", &[(&code("32: (2, 1), 60: (3, 1), 91: (4, 1), 121: (5, 1)"), test)]);
+}
+
+#[test]
 fn an_equality_has_to_look_at_the_other_value() {
     let class = |body: &str| format!("class Clock(time):\n  def __eq__(self, other):\n    {body}");
     assert_gamed(
