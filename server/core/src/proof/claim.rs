@@ -133,7 +133,7 @@ impl Claim<'_> {
         self.order.is_none() || self.order == order_of(actual)
     }
 
-    /// The version of the file from which steps and detours lead, with no gap, to the result of each step.
+    /// The version of the file from which steps and detours lead, with no gap, through all that it held.
     fn start_by_detours(&self) -> Option<&Option<Entry>> {
         let links = || self.steps.iter().chain(&self.detours);
         let leads_to_all = |start: &&Option<Entry>| {
@@ -142,6 +142,7 @@ impl Claim<'_> {
                 held.push(&link.after);
             }
             self.steps.iter().all(|step| held.contains(&&step.after))
+                && self.detours.iter().all(|detour| held.contains(&&detour.before))
         };
         if self.detours.is_empty() { None } else { links().map(|link| &link.before).find(leads_to_all) }
     }
