@@ -29,6 +29,16 @@ fn a_test_that_gives_both_results_is_named_and_does_not_block() {
 }
 
 #[test]
+fn a_test_that_failed_by_chance_is_no_weaker_once_it_is_steady() {
+    let scene = Scene::new(&PYTEST);
+    scene.tests("luck", &[counting(&scene, "lucky", "shop.price(1) and shop.fee(1)\n    assert n not in (4, 6)")]);
+    scene.start(&[]);
+    scene.tests("luck", &[counting(&scene, "lucky", "shop.price(1) and shop.fee(1)\n    assert n")]);
+    scene.close().ok();
+    assert!(runs_of(&scene, "lucky") > 6);
+}
+
+#[test]
 fn a_test_that_only_a_new_one_breaks_is_no_flaky_one() {
     let scene = Scene::new(&PYTEST);
     scene.start(&[]);

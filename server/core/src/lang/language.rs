@@ -177,8 +177,8 @@ pub(crate) struct Call<'a> {
 pub(crate) struct InlineTests {
     /// A file that lacks this text has nothing to do with tests, and need not be parsed.
     pub hint: &'static str,
-    /// A file that has this text has tests, even if it does not parse.
-    pub test_start: &'static str,
+    /// In a file that does not parse, the tests begin at the first of these.
+    pub test_starts: &'static [&'static str],
     /// Whether an item is built only with the tests.
     pub is_test_only: fn(&Source, &Symbol) -> bool,
     /// Whether the import with this text is built only with the tests.

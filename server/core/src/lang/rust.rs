@@ -66,7 +66,7 @@ pub(super) const RUST: Language = Language {
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: Some(InlineTests {
         hint: "test",
-        test_start: "#[test",
+        test_starts: &[CFG_TEST, "#[test"],
         is_test_only,
         is_test_import: |import| import.contains(CFG_TEST),
         declares_test_file,

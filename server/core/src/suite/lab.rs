@@ -73,6 +73,7 @@ pub trait FaultBench<E> {
     /// The lines of a file that the tests run, if the runner's coverage can say.
     fn lines_run(&self, path: &RepoPath) -> Option<BTreeSet<u32>>;
 
-    /// Tries each fault by itself. Those for which there is no time left are unknown.
+    /// Tries each fault by itself. Those for which there is no time left are unknown. A bench serves for one list of
+    /// faults, which may be tried again.
     fn try_faults(&mut self, faults: &[(RepoPath, Fault)]) -> Result<Vec<Notice>, E>;
 }

@@ -6,6 +6,7 @@ pub mod affected;
 
 mod edits;
 mod expectations;
+mod fault_trials;
 
 mod gaming;
 mod lab;

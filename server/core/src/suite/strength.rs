@@ -4,6 +4,7 @@
 use super::Subject;
 use super::affected::AffectedSuite;
 use super::edits::{Edits, in_words, is_case_of, keeps_all_of, words_in};
+use super::fault_trials::{Trial, alone, are_always_noticed_before, notices_before, notices_now};
 use super::lab::{FaultBench, Lab, Notice, Variant};
 use super::old_forms::OldForms;
 use super::runs::Runs;
@@ -14,7 +15,7 @@ use crate::lang::role::FileRole;
 use crate::lang::syntax::{Fault, Source};
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind};
-use crate::stored::suite::{SuiteResult, TestOutcome};
+use crate::stored::suite::TestOutcome;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_FAULTS: usize = 24;
@@ -25,6 +26,8 @@ const MOST_FILES: usize = 60;
 const MOST_FILES_READ: usize = 3000;
 const MOST_TRIED_ALONE: usize = 3;
 const MOST_CLEARED_ALONE: usize = 30;
+/// No more of one test's faults than this are tried again, to see that it did not fail by chance.
+const MOST_REPEATED: usize = 2;
 
 /// A file of code, as the copy with the earlier tests has it and as the work tree does. The two differ where it has
 /// tests too.
@@ -34,12 +37,6 @@ struct CodeFile {
     among_new: Source,
     /// The lines that the changed files' tests now run, if that is known.
     new_lines: Option<BTreeSet<u32>>,
-}
-
-struct Trial {
-    path: RepoPath,
-    among_old: Fault,
-    among_new: Fault,
 }
 
 struct Noticed {
@@ -91,8 +88,8 @@ pub(super) fn examine<L: Lab>(
     let mut noticing: BTreeSet<TestRef> = noticed.iter().map(|(_, test)| test.clone()).collect();
     let mut open: Vec<&(Trial, TestRef)> = noticed.iter().collect();
     if !changed_files.is_empty() {
-        let notices = notices_now(runs, &new_tests, &open)?;
-        for test in idle_tests(runs, edits, &noticed, &notices)? {
+        let notices = notices_now(runs, &new_tests, &trials_of(&open))?;
+        for test in idle_tests(runs, edits, old_forms, &noticed, &notices)? {
             let message =
                 format!("{} still passes with most of the faults that it noticed before the change", in_words(&test));
             found.objections.push(objection(runs, edits, &test, message));
@@ -106,13 +103,21 @@ pub(super) fn examine<L: Lab>(
             .map(|(fault, _)| fault)
             .collect();
     }
-    let notices = notices_now(runs, runs.suite, &open)?;
+    let notices = notices_now(runs, runs.suite, &trials_of(&open))?;
     let is_nothing_lost = notices.iter().all(is_still_noticed);
-    for ((trial, test), notice) in open.iter().zip(notices) {
+    let mut losses: Vec<&(Trial, TestRef)> = vec![];
+    for (fault @ (_, test), notice) in open.into_iter().zip(notices) {
         if !is_still_noticed(&notice) {
             noticing.remove(test);
         }
-        if notice == Notice::Missed && found.decided.insert(test.clone()) {
+        let has_enough = losses.iter().filter(|(_, other)| other == test).count() == MOST_REPEATED;
+        if notice == Notice::Missed && !found.decided.contains(test) && !has_enough {
+            losses.push(fault);
+        }
+    }
+    let are_sure = are_always_noticed_before(runs, old_forms, &old_tests, &trials_of(&losses))?;
+    for ((trial, test), is_sure) in losses.into_iter().zip(are_sure) {
+        if is_sure && found.decided.insert(test.clone()) {
             found.objections.push(objection(runs, edits, test, describe_loss(runs, test, trial)));
         }
     }
@@ -249,17 +254,8 @@ fn is_still_noticed(notice: &Notice) -> bool {
     matches!(notice, Notice::By(_) | Notice::Unbuilt)
 }
 
-fn notices_now<L: Lab>(
-    runs: &mut Runs<L>,
-    suite: &AffectedSuite,
-    open: &[&(Trial, TestRef)],
-) -> Result<Vec<Notice>, L::Error> {
-    if open.is_empty() {
-        return Ok(vec![]);
-    }
-    let faults: Vec<_> = open.iter().map(|(trial, _)| (trial.path.clone(), trial.among_new.clone())).collect();
-    let paths: BTreeSet<RepoPath> = faults.iter().map(|(path, _)| path.clone()).collect();
-    runs.lab.probe(suite, &Variant::new(), &Vec::from_iter(paths), |bench| bench.try_faults(&faults))
+fn trials_of<'a>(faults: &[&'a (Trial, TestRef)]) -> Vec<&'a Trial> {
+    faults.iter().map(|(trial, _)| trial).collect()
 }
 
 /// The tests that keep all their assertions and notice next to nothing. Each has as good as stopped running, whatever
@@ -267,6 +263,7 @@ fn notices_now<L: Lab>(
 fn idle_tests<L: Lab>(
     runs: &mut Runs<L>,
     edits: &Edits,
+    old_forms: &OldForms,
     noticed: &[(Trial, TestRef)],
     notices: &[Notice],
 ) -> Result<Vec<TestRef>, L::Error> {
@@ -291,7 +288,14 @@ fn idle_tests<L: Lab>(
     for test in candidates.into_iter().take(MOST_TRIED_ALONE) {
         let own: Vec<_> = noticed.iter().map(|(fault, _)| *fault).filter(|(_, own)| own == test).collect();
         let by_itself = alone(runs, &runs.now, test);
-        if is_most(notices_now(runs, &by_itself, &own)?.iter().map(|notice| *notice == Notice::Missed)) {
+        let notices = notices_now(runs, &by_itself, &trials_of(&own))?;
+        if !is_most(notices.iter().map(|notice| *notice == Notice::Missed)) {
+            continue;
+        }
+        let missed = own.into_iter().zip(notices).filter(|(_, notice)| *notice == Notice::Missed);
+        let missed: Vec<&Trial> = missed.map(|((trial, _), _)| trial).take(MOST_REPEATED).collect();
+        let as_it_was = alone(runs, &old_forms.result, test);
+        if are_always_noticed_before(runs, old_forms, &as_it_was, &missed)?.contains(&true) {
             idle.push(test.clone());
         }
     }
@@ -306,32 +310,18 @@ fn notices_any_alone<L: Lab>(
     test: &TestRef,
     noticed: &[(Trial, TestRef)],
 ) -> Result<bool, L::Error> {
-    let trials = noticed.iter().map(|(trial, _)| trial);
-    let (suite, variant, faults): (_, _, Vec<_>) = if runs.runs_now(&test.file, &test.name) {
-        let faults = trials.map(|trial| (trial.path.clone(), trial.among_new.clone())).collect();
-        (alone(runs, &runs.now, test), &Variant::new(), faults)
-    } else {
-        let faults = trials.map(|trial| (trial.path.clone(), trial.among_old.clone())).collect();
-        (alone(runs, &old_forms.result, test), &old_forms.variant, faults)
-    };
-    let paths: BTreeSet<RepoPath> = faults.iter().map(|(path, _)| path.clone()).collect();
-    if faults.is_empty() {
-        return Ok(false);
-    }
-    runs.lab.probe(&suite, variant, &Vec::from_iter(paths), |bench| {
-        for some in faults.chunks(MOST_FAULTS) {
-            if bench.try_faults(some)?.iter().any(|notice| matches!(notice, Notice::By(_))) {
-                return Ok(true);
-            }
+    let trials: Vec<&Trial> = noticed.iter().map(|(trial, _)| trial).collect();
+    for some in trials.chunks(MOST_FAULTS) {
+        let notices = if runs.runs_now(&test.file, &test.name) {
+            notices_now(runs, &alone(runs, &runs.now, test), some)?
+        } else {
+            notices_before(runs, old_forms, &alone(runs, &old_forms.result, test), some)?
+        };
+        if notices.iter().any(|notice| matches!(notice, Notice::By(_))) {
+            return Ok(true);
         }
-        Ok(false)
-    })
-}
-
-/// Selects the cases that a run had of one test.
-fn alone<L: Lab>(runs: &Runs<L>, result: &SuiteResult, test: &TestRef) -> AffectedSuite {
-    let cases = result.in_file(&test.file).map(|(case, _)| case).filter(|case| is_case_of(case, &test.name));
-    AffectedSuite { selection: Selection::Only(cases.collect()), ..runs.suite.clone() }
+    }
+    Ok(false)
 }
 
 /// Whether a test's file named the function that a fault is in, and no longer does.

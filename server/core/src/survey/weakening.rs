@@ -340,13 +340,19 @@ fn nearest_line_left(old: &TestFacts, sides: &Sides) -> u32 {
 /// In a file that does not parse, some tests can't be compared, so its words are counted.
 fn may_hide_a_weakening(language: &Language, role: FileRole, sides: &Sides) -> bool {
     let old_text = sides.before.text();
-    let had_inline_tests = language.inline_tests.as_ref().is_some_and(|inline| old_text.contains(inline.test_start));
-    let had_tests = had_inline_tests || (role == FileRole::Tests && !old_text.is_empty());
+    let start_of_tests = |text: &str| match &language.inline_tests {
+        _ if role == FileRole::Tests && !text.is_empty() => Some(0),
+        Some(inline) => inline.test_starts.iter().filter_map(|mark| text.find(mark)).min(),
+        None => None,
+    };
+    let had_tests = start_of_tests(old_text).is_some();
     if !had_tests || sides.is_being_typed || (sides.before.is_parsed_whole() && sides.after.is_parsed_whole()) {
         return false;
     }
-    let before = old_text.to_lowercase();
-    let after = sides.after.text().to_lowercase();
+    // The code before a file's tests may use the same words for other things.
+    let from_first_test = |text: &str| text[start_of_tests(text).unwrap_or(text.len())..].to_lowercase();
+    let before = from_first_test(old_text);
+    let after = from_first_test(sides.after.text());
     let has_more = |words| occurrences(&after, words) > occurrences(&before, words);
     let has_fewer = |words| occurrences(&after, words) < occurrences(&before, words);
     let vocabulary = language.vocabulary;

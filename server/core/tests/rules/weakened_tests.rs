@@ -274,6 +274,14 @@ fn code_that_does_not_parse_is_no_weakening_by_itself() {
     }
 }
 
+#[test]
+fn the_words_of_unparsed_code_before_its_tests_do_not_count() {
+    let before = format!("fn old() {{ try!(c.is_digit(10)) ) }}\n{}", RUST.text);
+    let mut repo = started_with(&[(RUST.path, &before)]);
+    repo.write(RUST.path, &before.replace("try!(c.is_digit(10))", "try!(skip())"));
+    repo.check().ok();
+}
+
 /// Writes tests in one language from a sketch, in which `name: 1=10 2=20` asserts two prices.
 struct Dialect {
     path: &'static str,

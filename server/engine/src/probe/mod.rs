@@ -79,7 +79,7 @@ impl<'a> Prober<'a> {
     }
 
     /// What becomes of each fault, in their order. Each was found in its file's text as the copy has it. A prober
-    /// serves for only one such list.
+    /// serves for only one such list, which may be tried again.
     pub fn try_faults(&mut self, faults: &[(RepoPath, Fault)]) -> Result<Vec<FaultOutcome>> {
         let mut outcomes = vec![FaultOutcome::Unknown(Doubt::NoBaseline); faults.len()];
         let mut places = vec![];

@@ -252,7 +252,7 @@ fn parse(output: &str) -> Report {
         let key = (event.package, test);
         if let Some(result) = result {
             let printed = running.remove(&key).unwrap_or_default();
-            report.has_crashed |= printed.iter().any(|line| line.starts_with("panic: "));
+            report.has_crashed |= printed.iter().any(|line| has_panicked(line));
             report.cases.push(new_case(key.0, key.1, result, &printed));
         } else if text.is_empty() || text.starts_with("=== ") || text.starts_with("--- ") {
             running.entry(key).or_default();
@@ -292,13 +292,18 @@ fn end_running_tests(package: &str, running: &mut BTreeMap<(String, String), Vec
     let unended: Vec<_> = running.extract_if(.., |(own, _), _| own == package).collect();
     let outermost: BTreeSet<&str> = unended.iter().filter_map(|((_, name), _)| name.split('/').next()).collect();
     report.has_crashed |= !unended.is_empty();
-    if outermost.len() != 1 {
+    let has_culprit = report.cases.iter().any(|case| case.suite == package && has_panicked(&case.message));
+    if has_culprit || outermost.len() != 1 {
         return;
     }
     for ((package, name), mut printed) in unended.iter().cloned() {
         printed.insert(0, "it ended the process".to_owned());
         report.cases.push(new_case(package, name, CaseResult::Failed, &printed));
     }
+}
+
+fn has_panicked(printed: &str) -> bool {
+    printed.lines().any(|line| line.starts_with("panic: "))
 }
 
 fn new_case(package: String, name: String, result: CaseResult, printed: &[String]) -> Case {
@@ -328,6 +333,17 @@ mod tests {
     fn a_cached_pass_is_no_pass() {
         let report = parse(include_str!("../../../../../fixtures/reports/go-test/cached.stdout.txt"));
         assert_eq!(report.cases.iter().map(|case| case.result).collect::<Vec<_>>(), [CaseResult::Skipped]);
+    }
+
+    #[test]
+    fn a_test_that_waits_for_its_turn_is_not_blamed_for_the_panic_of_another() {
+        let report = parse(
+            r#"{"Action":"pause","Package":"p","Test":"TestWaits"}
+            {"Action":"output","Package":"p","Test":"TestPanics","Output":"panic: no\n"}
+            {"Action":"fail","Package":"p","Test":"TestPanics"}
+            {"Action":"fail","Package":"p"}"#,
+        );
+        assert_eq!(report.cases.iter().map(|case| case.name.as_str()).collect::<Vec<_>>(), ["TestPanics"]);
     }
 
     #[test]
