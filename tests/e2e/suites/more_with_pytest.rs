@@ -173,3 +173,17 @@ fn a_command_that_sets_its_own_search_path_proves_and_probes() {
     scene.repo.ambit("probe").ok().says("`>=` as `>` passes every test");
     scene.close().ok().says("pytest: 2 passed").says("shop.py:5: `>=` as `>` passes every test");
 }
+
+#[test]
+fn examples_that_move_to_a_new_fixture_change_no_expectation() {
+    let scene = Scene::new(&PYTEST);
+    let examples = |import: &str| format!("def twice(n):\n    '''\n{import}    >>> math.floor(2.5)\n    2\n    '''\n");
+    scene.repo.write("notes.py", &examples("    >>> import math\n"));
+    configure(&scene, "    suite: --doctest-modules . notes.py\n");
+    scene.start(&[]);
+    scene.repo.write("notes.py", &examples(""));
+    let fixture =
+        "@pytest.fixture(autouse=True)\ndef names(doctest_namespace):\n    doctest_namespace['math'] = math\n";
+    scene.repo.write("conftest.py", &format!("import math, pytest\n\n\n{fixture}"));
+    scene.close().ok();
+}

@@ -141,8 +141,8 @@ fn is_test_name(name: &str) -> bool {
 
 fn other_marks(source: &Source, test: &Symbol) -> OtherMarks {
     let is_left_out = source.path().is_some_and(is_named_for_another_system) || has_constraint_that_leaves_out(source);
-    let is_only_compiled = test.own_name().starts_with("Example") && !has_expected_output(source.slice(&test.bytes));
-    OtherMarks { skips: usize::from(is_left_out) + usize::from(is_only_compiled), ..OtherMarks::NONE }
+    let never_runs = test.own_name().starts_with("Example") && !has_expected_output(source.slice(&test.bytes));
+    OtherMarks { skips: usize::from(is_left_out) + usize::from(never_runs), never_runs, ..OtherMarks::NONE }
 }
 
 /// Go runs an example only if a comment says what it should print.

@@ -163,6 +163,8 @@ pub(crate) struct OtherMarks {
     pub skips: usize,
     pub expects_failure: bool,
     pub runs_alone: bool,
+    /// Whether it is an example that is compiled and never run.
+    pub never_runs: bool,
 }
 
 /// A name in a test that may be called, with the tokens on either side of it.
@@ -252,7 +254,7 @@ impl Syntax {
 }
 
 impl OtherMarks {
-    pub const NONE: Self = Self { skips: 0, expects_failure: false, runs_alone: false };
+    pub const NONE: Self = Self { skips: 0, expects_failure: false, runs_alone: false, never_runs: false };
 }
 
 pub(super) fn lowercase_extension(path: &RepoPath) -> String {

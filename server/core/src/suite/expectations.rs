@@ -8,6 +8,7 @@ use super::runs::{Runs, innermost_failures, only};
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
 use crate::basics::text::count;
+use crate::proof::replay::Part;
 use crate::runner::Selection;
 use crate::stored::comparison::{Comparison, Objection, ObjectionKind, Remark};
 use crate::stored::suite::{Breakdown, Failure, TestOutcome};
@@ -131,6 +132,12 @@ fn failing_old_forms<L: Lab>(
 ) -> Result<BTreeMap<TestRef, Failure>, L::Error> {
     let mut failures = innermost_failures(&old_forms.result);
     failures.retain(|test| !matches!(runs.now.outcome(test), Some(TestOutcome::Failed | TestOutcome::Flaky)));
+    // An example in a changed file of code or prose has run as it now is, and not in its earlier form.
+    failures.retain(|test| {
+        let is_example = old_forms.result.get(test).is_some_and(|result| result.is_example);
+        let is_in_changed_file = edits.files.iter().any(|file| file.path == test.file);
+        !is_example || !is_in_changed_file || matches!(old_forms.variant.get(&test.file), Some(Part::Before))
+    });
     if !failures.iter().all(is_approved) {
         let again = runs.run(Side::Variant(&old_forms.variant), &only(&failures))?;
         failures.retain(|test| !again.has_passed(test));

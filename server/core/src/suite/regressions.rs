@@ -31,7 +31,7 @@ enum Before {
 pub(super) fn has_result<L: Lab>(runs: &mut Runs<L>, found: &mut Comparison) -> Result<bool, L::Error> {
     let Some(breakdown) = runs.now.breakdown.clone() else { return Ok(true) };
     let suite = runs.suite;
-    if !matches!(breakdown, Breakdown::Unknown(_)) && runs.ask_base_afresh(&suite.selection)?.is_none() {
+    if is_due_to_change(runs, &breakdown)? {
         let how = if matches!(breakdown, Breakdown::Unbuilt(_)) { "does not build" } else { "fails as a whole" };
         let message = format!("The suite of {suite} runs without the change, and now {how}");
         let failure = breakdown.failure();
@@ -50,6 +50,18 @@ pub(super) fn has_result<L: Lab>(runs: &mut Runs<L>, found: &mut Comparison) -> 
     let message = format!("The suite of {suite} gave no result, so it is not known what else the change breaks");
     found.objections.push(about_suite(runs, ObjectionKind::Unknown, message, breakdown.failure()));
     Ok(false)
+}
+
+/// The base runs in a copy. If the change runs there too, the cause is the work tree's, as when a launcher is offline.
+fn is_due_to_change<L: Lab>(runs: &mut Runs<L>, breakdown: &Breakdown) -> Result<bool, L::Error> {
+    let selection = &runs.suite.selection;
+    if matches!(breakdown, Breakdown::Unknown(_)) || runs.ask_base_afresh(selection)?.is_some() {
+        return Ok(false);
+    }
+    if matches!(breakdown, Breakdown::Unbuilt(_)) || runs.now.has_tests() {
+        return Ok(true);
+    }
+    Ok(runs.run(Side::Variant(&Variant::new()), selection)?.breakdown.is_some())
 }
 
 /// Adds the regressions to `found`, and returns the tests that failed before.

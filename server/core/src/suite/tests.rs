@@ -18,7 +18,7 @@ const FILE: &str = "test_a.py";
 const TWO_TESTS: &str = "def test_a():\n    assert f(1) == 3\n\n\ndef test_b():\n    assert f(2) == 5\n";
 
 /// Each run is written as its side, and then `NAME=RESULT` for each test of `FILE`. A result is `ok`, `skip`, or else
-/// the assertion that failed. `unbuilt` and `unknown` stand for a run that broke down.
+/// the assertion that failed. `unbuilt`, `crashed` and `unknown` stand for a run that broke down.
 #[derive(Default)]
 pub(super) struct Script {
     pub runs: Vec<&'static str>,
@@ -33,6 +33,7 @@ fn result_of(line: &str, selection: &Selection) -> SuiteResult {
     for word in line.split(' ').skip(1) {
         let (name, outcome) = match word {
             "unbuilt" => return SuiteResult::broken(Breakdown::Unbuilt(Failure::default())),
+            "crashed" => return SuiteResult::broken(Breakdown::Failed(Failure::default())),
             "unknown" => return SuiteResult::broken(Breakdown::Unknown("it timed out".into())),
             _ => word.split_once('=').unwrap(),
         };
@@ -171,6 +172,8 @@ fn a_failure_is_sorted_by_what_the_base_and_further_runs_show() {
         ("", &["now-all a=x", "base *=y", "copy *=y"], "proof-error *, 0/0"),
         ("", &["now-all unknown"], "proof-error *"),
         ("", &["now-all unbuilt", "base-all a=ok"], "regression *"),
+        ("", &["now-all crashed", "base-all a=ok", "copy-all crashed"], "regression *"),
+        ("", &["now-all crashed", "base-all a=ok", "copy-all a=ok"], "proof-error *"),
         ("", &["now-all unbuilt", "base-all unbuilt"], "proof-error *"),
         // An earlier close is believed when it excuses, and checked when it accuses.
         ("base a=x", &["now-all a=x"], "1/0"),

@@ -159,7 +159,7 @@ impl Effect {
                 }
             } else if is_hidden_by_syntax_error(old, &after, sides) {
                 self.note_hidden(path, sides, old);
-            } else {
+            } else if !old.never_runs {
                 self.gone.push(TestFacts { line: nearest_line_left(old, sides), ..old.clone() });
             }
         }

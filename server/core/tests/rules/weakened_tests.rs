@@ -187,10 +187,24 @@ fn a_go_example_runs_by_its_comment_and_a_file_by_its_name() {
     let example = TestFile { path: "in/example_test.go", text };
     example.is_tidied_by("log.Fatal", "fmt.Println");
     example.is_weakened_by("// Output:", "// Prints", "is now skipped");
+    let only_compiled = TestFile { path: "in/example_test.go", text: "package a\n\nfunc Example() {\n\tf()\n}\n" };
+    only_compiled.is_tidied_by("\nfunc Example() {\n\tf()\n}\n", "");
 
     let elsewhere = TestFile { path: "in/a_plan9_test.go", text: GO.text };
     elsewhere.is_tidied_by("package", "//go:build plan9\n\npackage");
     elsewhere.is_weakened_by("\tif", "\tt.Skip()\n\tif", "is now skipped");
+}
+
+#[test]
+fn an_assertion_that_can_only_fail_checks_what_leads_to_it() {
+    let text =
+        "def test_a():\n    try:\n        parse(3)\n    except Bad:\n        pass\n    else:\n        assert False\n";
+    let by_hand = TestFile { path: "in/test_a.py", text };
+    by_hand.is_weakened_by("assert False", "assert True", "has lost 1 assertion");
+    by_hand.is_tidied_by("assert False", "self.assertTrue(False, 'no error')");
+    let guarded = TestFile { path: "in/test_a.py", text: "def test_a():\n    if f(1) != 3:\n        assert False\n" };
+    guarded.is_weakened_by("f(1) != 3", "0", "has lost 1 assertion");
+    guarded.is_tidied_by("if f(1) != 3:\n        assert False", "assert f(1) == 3");
 }
 
 #[test]

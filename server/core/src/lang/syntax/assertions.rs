@@ -90,7 +90,8 @@ impl<'a> AssertionReader<'a> {
                 let statement = self.statement_of(call.token);
                 end_of_last = statement.end_byte();
                 let is_unfinished = (self.language.test_marks.is_unfinished)(self.source, &call);
-                if !self.is_vacuous(statement) && !is_unfinished && !self.is_swallowed(statement, function) {
+                let is_vacuous = self.is_vacuous(statement) && self.guard_of_failure(at, statement).is_none();
+                if !is_vacuous && !is_unfinished && !self.is_swallowed(statement, function) {
                     assertion = Some(reading.assertions.len());
                     let check = self.read_check(at, statement);
                     reading.starts.push(check.start);
@@ -128,6 +129,31 @@ impl<'a> AssertionReader<'a> {
 
     /// Takes note of an assertion's message, and returns the bytes of what it checks.
     fn read_check(&mut self, at: usize, statement: Node) -> Range<usize> {
+        let (verb, arguments) = self.verb_and_arguments(at, statement);
+        let operands = operands_of(verb);
+        if let Some(message) = arguments.get(operands)
+            && (operands == 0 || self.is_text(message))
+        {
+            self.messages.push(message.start..arguments.last().map_or(message.end, |last| last.end));
+        }
+        self.guard_of_failure(at, statement).unwrap_or(statement.byte_range())
+    }
+
+    /// A call that only fails the test, as `assert False` does, checks nothing. What decides whether it runs is the check.
+    fn guard_of_failure(&self, at: usize, statement: Node) -> Option<Range<usize>> {
+        let (verb, arguments) = self.verb_and_arguments(at, statement);
+        let is_false = |argument: &Range<usize>| matches!(self.source.slice(argument), "False" | "false");
+        let asserts_false = matches!(verb, "assert" | "assertTrue" | "ok") && arguments.first().is_some_and(is_false);
+        if operands_of(verb) > 0 && !asserts_false {
+            return None;
+        }
+        let guard = guard_round(statement)?;
+        let has_name = self.places_of(&guard).any(|at| self.language.syntax.is_name(self.tokens[at]));
+        if has_name { Some(guard) } else { None }
+    }
+
+    /// The last name of the call that starts at a token, and its arguments apart from the handle on the test.
+    fn verb_and_arguments(&self, at: usize, statement: Node) -> (&'a str, Vec<Range<usize>>) {
         let mut verb = at;
         while self.text_at(verb + 1) == "." {
             verb += 2;
@@ -135,18 +161,10 @@ impl<'a> AssertionReader<'a> {
         let opener = if self.text_at(verb + 1) == "!" { verb + 2 } else { verb + 1 };
         let is_keyword = self.tokens[at].kind() == "assert";
         let mut arguments = if is_keyword { self.split(at + 1, statement.end_byte()) } else { self.arguments(opener) };
-        let operands = operands_of(self.text_at(verb));
         if self.takes_test(opener) && !arguments.is_empty() {
             arguments.remove(0);
         }
-        if let Some(message) = arguments.get(operands)
-            && (operands == 0 || self.is_text(message))
-        {
-            self.messages.push(message.start..arguments.last().map_or(message.end, |last| last.end));
-        }
-        // A call that only fails the test checks nothing, so the condition round it is what is asserted.
-        let condition = if operands == 0 { condition_round(statement) } else { None };
-        condition.unwrap_or(statement.byte_range())
+        (self.text_at(verb), arguments)
     }
 
     fn read_call(&self, at: usize, call: &Call<'a>, assertion: Option<usize>) -> ReadCall<'a> {
@@ -276,9 +294,14 @@ impl<'a> AssertionReader<'a> {
     }
 }
 
-/// The head of the `if` whose block has this statement. Up to two nodes lie between the two.
-fn condition_round(statement: Node) -> Option<Range<usize>> {
+/// The head of the `if` whose block has this statement, or the code that its `try` runs first. Up to two nodes lie
+/// between the two.
+fn guard_round(statement: Node) -> Option<Range<usize>> {
     let mut outer = std::iter::successors(statement.parent(), Node::parent).take(3);
-    let branch = outer.find(|node| node.kind().starts_with("if_"))?;
-    Some(branch.start_byte()..branch.child_by_field_name("consequence")?.start_byte())
+    let branch = outer.find(|node| node.kind().starts_with("if_") || node.kind() == "try_statement")?;
+    let end = match branch.child_by_field_name("consequence") {
+        Some(consequence) => consequence.start_byte(),
+        None => branch.child_by_field_name("body")?.end_byte().min(statement.start_byte()),
+    };
+    Some(branch.start_byte()..end)
 }

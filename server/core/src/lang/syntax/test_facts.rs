@@ -34,6 +34,8 @@ pub struct TestFacts {
     pub skips: usize,
     /// Whether it, or a block round it, is marked to run alone.
     pub is_only: bool,
+    /// Whether it is an example that is only compiled, so that nothing is lost with it.
+    pub never_runs: bool,
     /// Whether it runs over a table of cases, so that one assertion stands for many.
     pub has_table: bool,
     /// Whether its own code has a loop, which may be over a table that has a name.
@@ -156,6 +158,7 @@ impl<'a> TestReader<'a> {
             claims,
             skips: marked_skips + other_marks.skips + source.early_returns(test.bytes.clone()),
             is_only: contains_any(&code, marks.runs_alone) || other_marks.runs_alone,
+            never_runs: other_marks.never_runs,
             has_table: contains_any(&code, marks.tables) || !loop_heads.is_empty(),
             has_loop: tokens.iter().any(|token| token.kind() == "for"),
             names: source.names(test.bytes.clone()).into_iter().map(str::to_owned).collect(),
