@@ -201,11 +201,23 @@ fn declares_test_file(source: &Source, symbol: &Symbol) -> bool {
     !symbol.is_container && is_test_only(source, symbol) && source.bare_code(symbol.bytes.clone()).contains("]mod")
 }
 
-/// A file with tests at its top level and nothing public is one that another declares under `#[cfg(test)]`.
+/// A file with tests at its top level, and nothing that other files could use, is one that another declares under
+/// `#[cfg(test)]`.
 fn is_all_tests(source: &Source) -> bool {
-    let is_public =
-        |symbol: &Symbol| source.bare_code(symbol.bytes.clone()).starts_with("pub") || symbol.path == ["main"];
-    top_level(source).any(|symbol| symbol.is_test) && !top_level(source).any(is_public)
+    if !top_level(source).any(|symbol| symbol.is_test) {
+        return false;
+    }
+    let lines: Vec<&str> = source.text().lines().collect();
+    let has_word = |symbol: &Symbol, word: &str| {
+        let line = lines[symbol.line as usize - 1];
+        line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == word)
+    };
+    let is_defined_here = |name: &[String]| top_level(source).any(|it| it.path == name && !has_word(it, "impl"));
+    let serves_others = |symbol: &Symbol| {
+        let extends_other_type = has_word(symbol, "impl") && symbol.is_container && !is_defined_here(&symbol.path);
+        has_word(symbol, "pub") || symbol.path == ["main"] || extends_other_type
+    };
+    !top_level(source).any(serves_others)
 }
 
 fn top_level(source: &Source) -> impl Iterator<Item = &Symbol> {

@@ -134,7 +134,7 @@ impl Source {
         Self { path: self.path.clone(), ..Self::with_grammar(self.grammar, text) }
     }
 
-    pub(crate) fn path(&self) -> Option<&RepoPath> {
+    pub fn path(&self) -> Option<&RepoPath> {
         self.path.as_ref()
     }
 

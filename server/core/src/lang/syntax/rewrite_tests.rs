@@ -143,3 +143,19 @@ fn changed_values_are_taken_back() {
         source(extension, expected.unwrap_or_default());
     }
 }
+
+#[test]
+fn a_rust_file_is_all_tests_only_if_it_has_nothing_for_other_files() {
+    for (beside_a_test, is_all_tests) in [
+        ("", true),
+        ("fn helper(text: impl Into<String>) {}", true),
+        ("#[derive(Debug)]\nstruct Fake;\nimpl Clock for Fake {}", true),
+        ("pub fn f() {}", false),
+        ("/// Two sides.\n#[derive(Debug)]\npub enum Either {}", false),
+        ("#[inline] pub(crate) fn f() {}", false),
+        ("impl<T> Iterator for Either<T> {}", false),
+    ] {
+        let file = source("rs", &format!("{beside_a_test}\n#[test]\nfn a() {{}}\n"));
+        assert_eq!(file.is_all_tests(), is_all_tests, "{beside_a_test}");
+    }
+}
