@@ -23,6 +23,8 @@ pub struct Load {
     pub rules: usize,
     pub requirements: usize,
     pub findings: usize,
+    /// Each has a plan of one task that a person has approved.
+    pub features: usize,
     pub work_trees: usize,
 }
 
@@ -37,6 +39,7 @@ pub const USUAL: Load = Load {
     rules: 10,
     requirements: 100,
     findings: 5,
+    features: 5,
     work_trees: 1,
 };
 
@@ -91,13 +94,21 @@ fn set(repo: Sandbox, load: Load) -> Scene {
     for n in 0..load.rules {
         repo.write(&format!(".ambit/kb/own/rule-{n}.md"), &rule(n));
     }
+    for n in 0..load.features {
+        repo.sh(&format!(
+            "ambit feature new 'Feature {n}' --tier small --intent 'It is wanted.' --objective 'It works.'; \
+             ambit close feature-{n}; ambit new Step --feature feature-{n} --file 'features/{n}.txt' --run true; \
+             ambit close feature-{n}"
+        ));
+    }
     repo.sh("ambit kb starters; ambit approve kb; git add -A; git commit -qm tasks; git repack -qd");
     for n in 1..load.work_trees {
         repo.sh(&format!("git worktree add -q ../linked-{n}"));
     }
 
     let files: Vec<&str> = changed.iter().map(String::as_str).chain(["work/**"]).collect();
-    let proofs: Vec<String> = (0..load.proofs).map(|n| format!("test: {}::test_new_{n}", changed[0])).collect();
+    let tests = (0..load.proofs).map(|n| format!("test: {}::test_new_{n}", changed[0]));
+    let proofs: Vec<String> = std::iter::once("manual".to_owned()).chain(tests).collect();
     repo.write(TASK, &task(&files, &proofs.iter().map(String::as_str).collect::<Vec<_>>()));
     repo.sh("git switch -qc change; ambit start focus");
     for n in 0..load.commits {

@@ -31,7 +31,7 @@ impl Timings {
     fn ambit(&mut self, repo: &Sandbox, typed: &str) {
         let output = self.time(&format!("ambit {typed}"), || repo.command("ambit").args(typed.split(' ')).output());
         let output = output.unwrap();
-        let is_report = ["check", "doctor", "review"].contains(&typed);
+        let is_report = ["check", "doctor", "review", "reconcile"].contains(&typed);
         assert!(output.status.success() || (is_report && output.status.code() == Some(1)), "{typed}: {output:?}");
     }
 
@@ -59,6 +59,7 @@ pub fn measure(names: &[String]) {
         ("10 × rules", Load { rules: USUAL.rules * 10, ..USUAL }),
         ("10 × requirements", Load { requirements: USUAL.requirements * 10, ..USUAL }),
         ("10 × findings", Load { findings: USUAL.findings * 10, ..USUAL }),
+        ("10 × features", Load { features: USUAL.features * 10, ..USUAL }),
         ("10 × work trees", Load { work_trees: USUAL.work_trees * 10, ..USUAL }),
     ];
     let is_wanted = |scene: &str| names.is_empty() || names.iter().any(|name| scene.contains(name));
@@ -114,6 +115,10 @@ fn time_all(scene: &Scene) -> Timings {
         decisions(repo, round, &mut timings);
     }
     closing(scene, &mut timings);
+    for round in 0..ROUNDS {
+        timings.git_status(repo);
+        planning(repo, round, &mut timings);
+    }
     timings
 }
 
@@ -212,6 +217,9 @@ fn decisions(repo: &Sandbox, round: usize, timings: &mut Timings) {
     for typed in ["request wanted --note needed", "reject wanted --note no", "revert strays", "revert --undo"] {
         timings.ambit(repo, typed);
     }
+    timings.ambit(repo, "attest AC1 --note seen");
+    repo.write(&format!("work/violation{round}.py"), "old_call_0(1)\n");
+    timings.ambit(repo, "accept own/rule-0 --note fine");
     for name in ["allow", "disown"] {
         let path = format!("more/{name}{round}.txt");
         repo.write(&path, "text\n");
@@ -219,11 +227,30 @@ fn decisions(repo: &Sandbox, round: usize, timings: &mut Timings) {
     }
 }
 
+/// What is done between tasks. The requirement's tasks have `true` for their proofs.
+fn planning(repo: &Sandbox, round: usize, timings: &mut Timings) {
+    let feature = format!("planned-{round}");
+    let mut step = |what: &str, typed: &str| {
+        timings.time(&format!("ambit {what}"), || repo.ambit(&typed.replace("NAME", &feature))).ok();
+    };
+    step("feature new", "feature new NAME --tier small --intent wanted --objective works");
+    step("close FEATURE, to explore", "close NAME");
+    repo.ambit(&format!("new Step --feature {feature} --file features/{feature}.txt --run true")).ok();
+    step("close FEATURE, to approve its plan", "close NAME");
+    step("brief FEATURE", "brief NAME");
+    step("report FEATURE", "report NAME");
+    step("audit --since main", "audit --since main");
+    repo.write(SPEC, &repo.read(SPEC).replacen("kind 1 are", "kind 1 are all", 1));
+    timings.ambit(repo, "reconcile");
+    timings.ambit(repo, "reconcile FR-0001 --note enough");
+    repo.sh("git add -A; git commit -qm plan");
+}
+
 /// The only proof is `true`, and there is no runner, so these times are Ambit's own.
 fn closing(Scene { repo, task_to_close, .. }: &Scene, timings: &mut Timings) {
     repo.write(TASK, task_to_close);
     write_findings(repo, "", 0);
-    repo.sh("rm -r strays more/allow*; echo 'pub fn mended() {}' > work/a.rs; ambit approve focus; ambit run review");
+    repo.sh("rm -r strays more/allow* work/violation*; echo 'pub fn mended() {}' > work/a.rs; ambit approve focus; ambit run review");
     for round in 0..ROUNDS {
         if round > 0 {
             timings.ambit(repo, "reopen focus");

@@ -30,7 +30,7 @@ pub struct Call<'a> {
     /// Whether it was run by name, and so is to ask for a target that it lacks.
     pub chooses: bool,
     pub buttons: RefCell<Vec<BoundAction>>,
-    /// Waits until the diagnostics match the disk, and returns what is open.
+    /// Returns what is open, once that has been compared with the disk afresh.
     pub sync: &'a dyn Fn() -> Vec<OpenFile>,
 }
 

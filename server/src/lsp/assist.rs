@@ -7,9 +7,11 @@ use ambit_core::basics::files::Files;
 use ambit_core::basics::id::TaskId;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{Lines, markdown};
-use ambit_core::view::assist::{self, Completion, Cursor, Heading, Kind};
+use ambit_core::lang::syntax::Source;
+use ambit_core::view::assist::{self, Completion, Cursor, Heading, Kind, Sources};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
+use std::sync::Arc;
 use tower_lsp_server::gen_lsp_types::{CompletionItemKind, Position, Range, SymbolKind};
 
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +73,20 @@ impl Files for Workspace {
 
     fn children(&self, folder: &RepoPath) -> Vec<(RepoPath, bool)> {
         self.store.repo().children(folder)
+    }
+}
+
+impl Sources for Workspace {
+    /// Completion asks about the same file at each keystroke, so the last one is kept.
+    fn source(&self, path: &RepoPath) -> Option<Arc<Source>> {
+        let text = self.text(path)?;
+        let source = match self.last_parsed.take() {
+            Some(last) if last.path() == Some(path) && last.text() == text => last,
+            Some(last) if last.path() == Some(path) => Arc::new(last.revised(text)),
+            _ => Arc::new(Source::new(path, text)),
+        };
+        self.last_parsed.set(Some(source.clone()));
+        Some(source)
     }
 }
 

@@ -11,6 +11,7 @@ use ambit_core::basics::text::list;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::{Outcome, Session};
+use ambit_engine::watch::Look;
 use ambit_engine::{Cancel, Result, Store};
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
@@ -38,8 +39,8 @@ pub struct Invocation {
 pub struct Host<'a> {
     pub editor: &'a Editor,
     pub memory: &'a Memory,
-    /// Waits until the diagnostics of the repository with this root match the disk, and returns what is open in it.
-    pub sync: &'a dyn Fn(&Path) -> Vec<OpenFile>,
+    /// Waits for a new look at the repository with this root, and returns what is open in it.
+    pub sync: &'a dyn Fn(&Path, Look) -> Vec<OpenFile>,
 }
 
 impl Invocation {
@@ -125,7 +126,6 @@ impl Invocation {
             shown: Rc::new(RefCell::new(common.shown)),
         };
         let root = session.repo().root();
-        let sync = || sync(root);
         let call = Call {
             session: &session,
             editor,
@@ -134,10 +134,10 @@ impl Invocation {
             is_quiet: self.is_quiet,
             chooses: common.choose,
             buttons: RefCell::default(),
-            sync: &sync,
+            sync: &|| sync(root, Look::AtOpenFiles),
         };
         let outcome = run(&call).unwrap_or_else(failure);
-        sync();
+        sync(root, Look::AtEverything);
         if let Some(file) = &outcome.file {
             editor.open(&session.repo().file(file));
         }

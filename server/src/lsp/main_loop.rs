@@ -14,7 +14,7 @@ use crate::editor::{Editor, Memory, OpenFile};
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use ambit_core::stored::actor::Via;
 use ambit_engine::use_case::Session;
-use ambit_engine::watch::{Monitor, Update};
+use ambit_engine::watch::{Look, Monitor, Update};
 use ambit_engine::{Cancel, Error, Repo, Result, Store};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
@@ -45,7 +45,7 @@ pub enum Event {
     /// The monitor of the repository with this root has looked at the disk.
     Updated(PathBuf, Update),
     /// A command asks for the repository with this root to be brought up to date, and for what is open in it.
-    Sync(PathBuf, Sender<Vec<OpenFile>>),
+    Sync(PathBuf, Look, Sender<Vec<OpenFile>>),
     /// The monitor has caught up, so the command that sent `Sync` can be answered.
     Synced(PathBuf, Sender<Vec<OpenFile>>),
 }
@@ -130,7 +130,7 @@ impl State {
             }
             Event::CancelProgress(token) => self.cancel_commands(|command| command.token == token),
             Event::Updated(root, update) => self.updated(&root, update),
-            Event::Sync(root, reply) => self.begin_sync(root, reply),
+            Event::Sync(root, look, reply) => self.begin_sync(root, look, reply),
             Event::Synced(root, reply) => {
                 let _ = reply.send(self.open_files(&root));
             }
@@ -215,7 +215,8 @@ impl State {
         let events = self.events.clone();
         let memory = self.memory.clone();
         thread::spawn(move || {
-            let host = Host { editor: &editor, memory: &memory, sync: &|root| wait_for_sync(&events, root) };
+            let host =
+                Host { editor: &editor, memory: &memory, sync: &|root, look| wait_for_sync(&events, root, look) };
             let answer = invocation.execute(store, &host);
             if let Some(reply) = reply {
                 respond(reply, answer);
@@ -239,10 +240,10 @@ impl State {
         }
     }
 
-    fn begin_sync(&self, root: PathBuf, reply: Sender<Vec<OpenFile>>) {
+    fn begin_sync(&self, root: PathBuf, look: Look, reply: Sender<Vec<OpenFile>>) {
         let Some(workspace) = self.workspaces.get(&root) else { return };
         let events = self.events.clone();
-        workspace.monitor.sync(move || {
+        workspace.monitor.sync(look, move || {
             let _ = events.send(Event::Synced(root, reply));
         });
     }
@@ -442,9 +443,9 @@ fn respond<T>(reply: Reply<T>, answer: T) {
 }
 
 /// Blocks until the main loop has answered, so only a command's own thread may call it.
-fn wait_for_sync(events: &Sender<Event>, root: &Path) -> Vec<OpenFile> {
+fn wait_for_sync(events: &Sender<Event>, root: &Path, look: Look) -> Vec<OpenFile> {
     let (reply, answer) = mpsc::channel();
-    let _ = events.send(Event::Sync(root.to_owned(), reply));
+    let _ = events.send(Event::Sync(root.to_owned(), look, reply));
     answer.recv().unwrap_or_default()
 }
 

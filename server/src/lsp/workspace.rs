@@ -6,6 +6,7 @@ use crate::editor::{Editor, convert};
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::Lines;
+use ambit_core::lang::syntax::Source;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
 use ambit_core::proof::evidence::CriterionStatus;
@@ -15,6 +16,7 @@ use ambit_engine::watch::{Monitor, Snapshot, Update};
 use ambit_engine::{Store, read_text};
 use ropey::Rope;
 use serde_json::{Value, json};
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,6 +30,8 @@ pub struct Workspace {
     pub folders: Vec<Spelling>,
     /// Whether the monitor has answered yet.
     pub is_ready: bool,
+    /// The file that a request for completion or navigation last needed.
+    pub last_parsed: Cell<Option<Arc<Source>>>,
     snapshot: Option<Arc<Snapshot>>,
     /// The snapshot's project, with unsaved tasks, specs and configs in place of the saved ones.
     project: Project,
@@ -71,6 +75,7 @@ impl Workspace {
             documents: BTreeMap::new(),
             folders: vec![],
             is_ready: false,
+            last_parsed: Cell::default(),
             snapshot: None,
             project: Project::default(),
             problems: BTreeMap::new(),

@@ -18,7 +18,7 @@ use ambit_core::runner::{Ending, Execution, RunnerKind};
 use ambit_core::status::Status;
 use ambit_core::stored::record;
 use ambit_core::verdict::{ReportedFiles, read_findings};
-use ambit_core::view::assist::{self, Cursor};
+use ambit_core::view::assist::{self, Cursor, Sources};
 use serde_json::json;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -116,6 +116,8 @@ fn fuzz(places: &str, rounds: Rounds, read: impl Fn(&str, &mut fastrand::Rng)) {
 
 /// A work tree in which every file has this text.
 struct SameText<'a>(&'a str);
+
+impl Sources for SameText<'_> {}
 
 impl Files for SameText<'_> {
     fn text(&self, _: &RepoPath) -> Option<String> {

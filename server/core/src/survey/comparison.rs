@@ -21,7 +21,7 @@ pub struct Comparison<'a, C, D> {
 }
 
 /// What changes are measured against.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Base {
     /// Where the base differs from HEAD.
     pub overlay: Overlay,

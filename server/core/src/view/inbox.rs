@@ -31,7 +31,7 @@ pub struct TreeState {
 }
 
 /// Says when one of a work tree's files was last written.
-pub type WrittenAt = Box<dyn Fn(&RepoPath) -> Option<Timestamp>>;
+pub type WrittenAt = Box<dyn Fn(&RepoPath) -> Option<Timestamp> + Send>;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct InboxItem {

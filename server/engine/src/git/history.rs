@@ -195,7 +195,8 @@ impl Repo {
         Ok(ObjectId::parse(&id))
     }
 
-    fn operation(&self) -> Option<&'static str> {
+    /// The git operation that is under way.
+    pub(crate) fn operation(&self) -> Option<&'static str> {
         OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name)
     }
 

@@ -48,6 +48,13 @@ impl Objects {
         })
     }
 
+    /// Takes over the objects that `other` has made or read.
+    pub fn share(&mut self, other: &Self) {
+        self.made = other.made.clone();
+        self.trees = other.trees.clone();
+        self.guests = other.guests.clone();
+    }
+
     /// The blobs of one file, read as a checkout would write them and stored as `git add` would.
     pub fn of_file<'a>(&'a mut self, path: &'a RepoPath) -> FileBlobs<'a> {
         FileBlobs { objects: self, path }

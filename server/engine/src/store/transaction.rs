@@ -11,6 +11,7 @@ use ambit_core::decide::settled::settled_records;
 use ambit_core::project::Project;
 use ambit_core::stored::journal::Event;
 use std::fs::File;
+use std::sync::Arc;
 
 /// The right to change the stores. No other process has it, or reads, until this is dropped.
 pub struct Transaction {
@@ -33,6 +34,13 @@ impl Transaction {
 
     pub fn commit(&self, events: Vec<Event>) -> Result<()> {
         self.commit_with(events, Writes::default())
+    }
+
+    /// Commits what a run has shown, which changes only the journal. Returns the project as it then is.
+    pub fn note(mut self, event: Event) -> Result<Project> {
+        self.commit(vec![event])?;
+        self.project.journal = Arc::new(journal::read(&self.repo)?);
+        Ok(self.project)
     }
 
     /// The append to the journal is the commit point, for the ledger's new files and for `writes` too.

@@ -101,9 +101,17 @@ impl WorkTree {
         Ok(())
     }
 
+    /// A new scan for the same command, as after a run. The base must not have been set.
+    pub fn scan_again(&self, project: &Project) -> Result<Self> {
+        scan::while_opening(&self.repo, self.hashed.clone(), || self.reopen(project))
+    }
+
     /// What this scan found, as [`Self::scan`] would give it. The base must not have been set yet.
     pub fn twin(&self, project: &Project) -> Result<Self> {
-        let mut twin = Self::open(&self.repo, project, self.baseline.clone())?;
+        if self.baseline != project.baseline() {
+            return Self::scan(&self.repo, project);
+        }
+        let mut twin = self.reopen(project)?;
         if twin.head.commit != self.head.commit {
             return Self::scan(&self.repo, project);
         }
@@ -114,17 +122,39 @@ impl WorkTree {
 
     /// All that can be known without looking at the work tree's files.
     pub fn open(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
+        let mut tree = Self::open_at_head(repo, baseline)?;
+        tree.find_base(project)?;
+        Ok(tree)
+    }
+
+    /// The same for the task in focus. The base is worked out again only if HEAD or the task's start has moved.
+    fn reopen(&self, project: &Project) -> Result<Self> {
+        let mut tree = Self::open_at_head(&self.repo, project.baseline())?;
+        tree.objects.share(&self.objects);
+        if tree.head == self.head && tree.baseline == self.baseline {
+            tree.base = self.base.clone();
+        } else {
+            tree.find_base(project)?;
+        }
+        Ok(tree)
+    }
+
+    fn find_base(&mut self, project: &Project) -> Result<()> {
+        if let Some(baseline) = &self.baseline {
+            let journey = facts::journey(&self.repo, &self.settings, baseline, facts::position(&self.head));
+            self.base = journey.base(&mut self.objects, project)?;
+        }
+        Ok(())
+    }
+
+    fn open_at_head(repo: &Repo, baseline: Option<Arc<Baseline>>) -> Result<Self> {
         let (settings, head) = thread::scope(|scope| {
             let head = scope.spawn(|| repo.head());
             (Settings::read(repo), head.join().expect("reading HEAD does not panic"))
         });
         let (settings, head) = (settings?, head?);
-        let mut objects = Objects::open(repo, &settings)?;
-        let position = facts::position(&head);
-        let base = match &baseline {
-            Some(baseline) => facts::journey(repo, &settings, baseline, position).base(&mut objects, project)?,
-            None => position.as_base(),
-        };
+        let objects = Objects::open(repo, &settings)?;
+        let base = facts::position(&head).as_base();
         Ok(Self {
             repo: repo.clone(),
             ignore: ignore::Rules::new(&settings, baseline.as_deref()),

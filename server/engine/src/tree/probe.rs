@@ -26,7 +26,7 @@ pub struct Probe<'a, 'tree> {
 }
 
 /// The id of each file that has been hashed, with the stamp that the file then had.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hashed(HashMap<RepoPath, (Stamp, ObjectId)>);
 
 /// A file whose content git has yet to hash.

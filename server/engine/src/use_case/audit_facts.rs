@@ -25,13 +25,15 @@ pub fn of_feature(session: &Session, feature: Feature, inquiry: Inquiry) -> Resu
     let repo = session.repo();
     let project = feature.project;
     let base = feature_base(repo, feature)?;
+    let mut tree = WorkTree::scan_against_head(repo, project)?;
+    let before_runs = tree.twin(project)?;
     let foreign = match &base {
-        Some(base) => changed_by_others(repo, feature, base)?,
+        Some(base) => changed_by_others(&mut tree, feature, base)?,
         None => BTreeMap::new(),
     };
-    let mut tree = WorkTree::scan_against_head(repo, project)?;
     tree.set_base(base.as_ref())?;
-    let facts = prove_again(session, project, &mut tree, &receipts_to_prove(feature, inquiry), Some(feature))?;
+    let receipts = receipts_to_prove(feature, inquiry);
+    let facts = prove_again(session, project, before_runs, &mut tree, &receipts, Some(feature))?;
     let old_records = tree.objects.files_under(base.as_ref(), &RepoPath::known(LEDGER_DIR))?.into_iter().collect();
     Ok(AuditFacts { base, old_records, foreign, ..facts })
 }
@@ -39,7 +41,7 @@ pub fn of_feature(session: &Session, feature: Feature, inquiry: Inquiry) -> Resu
 /// Runs the proofs of these tasks alone, on the tree as it is.
 pub fn of_tasks(session: &Session, project: &Project, receipts: &[&Receipt]) -> Result<AuditFacts> {
     let mut tree = WorkTree::scan_against_head(session.repo(), project)?;
-    prove_again(session, project, &mut tree, receipts, None)
+    prove_again(session, project, tree.twin(project)?, &mut tree, receipts, None)
 }
 
 /// The commit that a feature's changes are measured from. On a branch of its own, that is where it last met the trunk.
@@ -63,19 +65,19 @@ pub fn feature_base(repo: &Repo, feature: Feature) -> Result<Option<ObjectId>> {
 }
 
 /// On a branch of the feature's own, all that has changed since its base is the feature's.
-fn changed_by_others(repo: &Repo, feature: Feature, base: &ObjectId) -> Result<BTreeMap<RepoPath, bool>> {
+fn changed_by_others(tree: &mut WorkTree, feature: Feature, base: &ObjectId) -> Result<BTreeMap<RepoPath, bool>> {
     if feature.strategy() != BranchStrategy::None {
         return Ok(BTreeMap::new());
     }
-    let mut tree = WorkTree::scan_against_head(repo, feature.project)?;
-    let uncommitted = survey::take_without_terms(&mut tree, feature.project)?;
-    Ok(foreign_files(feature, repo.authors_since(base)?, &uncommitted))
+    let uncommitted = survey::take_without_terms(tree, feature.project)?;
+    Ok(foreign_files(feature, tree.repo().authors_since(base)?, &uncommitted))
 }
 
 /// Runs the proofs of `receipts`, and for a `whole` feature its gates too.
 fn prove_again(
     session: &Session,
     project: &Project,
+    before_runs: WorkTree,
     tree: &mut WorkTree,
     receipts: &[&Receipt],
     whole: Option<Feature>,
@@ -90,7 +92,7 @@ fn prove_again(
     let survey = survey::take_under(tree, project, Some(&contract), Some(&config))?;
     decide::require_no_operation(tree.head.operation, "Finish or abort it first.")?;
     let checks = checks_to_repeat(project, receipts, whole, &config, &survey);
-    let repeated = rerun(session, project, WorkTree::scan(session.repo(), project)?, &config, &survey, checks)?;
+    let repeated = rerun(session, project, before_runs, &config, &survey, checks)?;
     append(&session.store, vec![Event::Littered(repeated.by_products)])?;
     let changes = record::all(tree, &survey);
     Ok(AuditFacts {

@@ -19,9 +19,9 @@ use ambit_core::decide::publish::closed_already;
 use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_problem};
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::findings::finding_problems;
-use ambit_core::project::{Focus, State};
+use ambit_core::project::{Focus, Project, State};
 use ambit_core::pull_request::{Review, summary};
-use ambit_core::status::next_step::require_focus_on;
+use ambit_core::status::next_step::{require_focus, require_focus_on};
 use ambit_core::status::{FocusStatus, contract_change, objection_problems, weakening_problems};
 use ambit_core::stored::journal::Check;
 use ambit_core::stored::subject::Subject;
@@ -45,8 +45,9 @@ pub enum Reach<'a> {
 /// Runs proofs, whatever their evidence is now.
 pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Result<(Outcome, FocusStatus)> {
     let criterion = if let Reach::Criterion(id) = reach { Some(id) } else { None };
-    let added = take_additions(session)?;
-    let mut trials = Trials::begin(session, task)?;
+    let project = session.store.load()?;
+    let added = take_additions(session, &project)?;
+    let mut trials = Trials::begin_on(session, require_focus(&project, task)?.id.clone())?;
     let checks = decide::checks_to_verify(&trials.project, trials.focus()?, &trials.survey, criterion)?;
     let mut problems = trials.run(checks.clone())?;
     problems.extend(replay(&mut trials, |test| checks.contains(&Check::Test(test.clone())))?);
@@ -95,16 +96,15 @@ pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) 
         let published = publish(session, Some(&TypedName::from(&done)), None)?;
         return Ok(Outcome::said(format!("Task {done} is done.")).then(published));
     }
-    let added = take_additions(session)?;
-    let mut outcome = close_task(session, target, note)?;
+    let added = take_additions(session, &project)?;
+    let mut outcome = close_task(session, require_focus(&project, target)?.id.clone(), note)?;
     outcome.message = Outcome::said(outcome.message).then(added).message;
     Ok(outcome)
 }
 
 /// What an agent has added to the file of its own task holds for the run that follows.
-fn take_additions(session: &Session) -> Result<Outcome> {
-    let project = session.store.load()?;
-    let is_edited = |focus: Focus| focus.is_reviewed_afterwards() && contract_change(&project, focus.id).is_some();
+fn take_additions(session: &Session, project: &Project) -> Result<Outcome> {
+    let is_edited = |focus: Focus| focus.is_reviewed_afterwards() && contract_change(project, focus.id).is_some();
     if !project.focus().is_some_and(is_edited) {
         return Ok(Outcome::default());
     }
@@ -112,9 +112,8 @@ fn take_additions(session: &Session) -> Result<Outcome> {
 }
 
 /// Runs what has no fresh pass, outside the lock; then judges the tree again under it.
-fn close_task(session: &Session, task: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
-    let mut trials = Trials::begin(session, task)?;
-    let task = trials.focus()?.id.clone();
+fn close_task(session: &Session, task: TaskId, note: Option<&str>) -> Result<Outcome> {
+    let mut trials = Trials::begin_on(session, task.clone())?;
     let context = session.context(&trials.project)?;
     let is_final = decide::is_final_close(&trials.project, &context, trials.focus()?, &trials.survey)?;
     let kind = if is_final { CloseKind::Final } else { CloseKind::Attempt };

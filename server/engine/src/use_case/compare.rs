@@ -3,7 +3,7 @@
 use super::lab::{Memory, Workshop, edited_files, keep_results};
 use super::trials::{Trials, survey_for_run};
 use crate::error::Result;
-use crate::tree::{RunningMark, WorkTree, changes};
+use crate::tree::{RunningMark, changes};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::run_effects::RunPurpose;
 use ambit_core::status::next_step::require_focus_on;
@@ -21,7 +21,7 @@ pub fn compare(trials: &mut Trials, extent: Extent) -> Result<Vec<RepoPath>> {
     let mark = RunningMark::set(repo, survey.changes.keys())?;
     let compared = Workshop::new(session, tree, &subject, mark.env(), Memory::Trusted).compare(&subject);
 
-    let mut after = WorkTree::scan(repo, project)?;
+    let mut after = tree.scan_again(project)?;
     let effects = changes::effects_of_run(tree, &mut after, project, survey, RunPurpose::Evidence)?;
     // Even a cancelled run's by-products are recorded, so that they are not taken for the task's changes.
     if !effects.by_products.is_empty() {

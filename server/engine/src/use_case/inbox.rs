@@ -1,6 +1,7 @@
 //! All that awaits a person, in this work tree and in those linked to it.
 
 use super::Session;
+use super::session::policy;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::store::{self, Store};
@@ -12,6 +13,7 @@ use ambit_core::view::inbox::{self, InboxItem, TreeState};
 use ambit_core::view::rows;
 use ambit_core::view::shown::BoundAction;
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 pub fn inbox(session: &Session) -> Result<Vec<InboxItem>> {
     Ok(gather(session)?.1)
@@ -29,11 +31,12 @@ pub fn inbox_to_answer(session: &Session) -> Result<Vec<(InboxItem, Vec<BoundAct
 }
 
 fn gather(session: &Session) -> Result<(Vec<TreeState>, Vec<InboxItem>)> {
-    let mut trees = vec![state_of(session)?];
+    let mut trees = vec![state_of(&session.store)?];
     let mut unreadable = vec![];
-    for repo in session.repo().linked_work_trees()?.into_iter().filter(store::is_set_up) {
-        let root = repo.root().to_owned();
-        match state_of(&session_in(session, Store::new(repo))) {
+    let linked: Vec<Repo> = session.repo().linked_work_trees()?.into_iter().filter(store::is_set_up).collect();
+    let read = |repo: Repo| (repo.root().to_owned(), state_of(&Store::new(repo)));
+    for (root, state) in linked.into_par_iter().map(read).collect::<Vec<_>>() {
+        match state {
             Ok(state) => trees.push(state),
             Err(error) => unreadable.push(InboxItem::of_unreadable(root, &error.problems(), Timestamp::now())),
         }
@@ -91,10 +94,10 @@ pub fn session_in<'a>(session: &Session<'a>, store: Store) -> Session<'a> {
     }
 }
 
-fn state_of(session: &Session) -> Result<TreeState> {
-    let repo = session.repo().clone();
-    let project = session.store.load()?;
-    let policy = session.context(&project)?.policy;
+fn state_of(store: &Store) -> Result<TreeState> {
+    let repo = store.repo().clone();
+    let project = store.load()?;
+    let policy = policy(&repo, &project)?;
     let root = repo.root().to_owned();
     let written_at = move |path: &RepoPath| Timestamp::try_from(repo.file(path).metadata().ok()?.modified().ok()?).ok();
     Ok(TreeState { root, project, policy, written_at: Box::new(written_at) })

@@ -28,7 +28,7 @@ pub fn probe(session: &Session, task: Option<&TypedName>, budget: Duration) -> R
     let mut trials = Trials::begin(session, task)?;
     Refusal::unless_empty(suspension_problem(&trials.project, trials.focus()?, &trials.survey).into_iter().collect())?;
     let probe = probe_in_copy(&mut trials, budget)?;
-    let mut after = WorkTree::scan(session.repo(), &trials.project)?;
+    let mut after = trials.tree.scan_again(&trials.project)?;
     if survey::take(&mut after, &trials.project)?.fingerprint != probe.fingerprint {
         let edited: Vec<RepoPath> = changes::between(&mut trials.tree, &mut after)?.into_keys().collect();
         return Err(void_problem(&edited).into());

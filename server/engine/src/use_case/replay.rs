@@ -5,7 +5,7 @@ use crate::copy::{ScratchCopy, set_stage};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::runner::Shown;
-use crate::tree::{WorkTree, changes};
+use crate::tree::changes;
 use ambit_core::basics::contract::TestRef;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::list;
@@ -94,7 +94,7 @@ impl Replay {
 
 /// If the work tree is no longer as `trials` last saw it, this brings that up to date, and returns what differs.
 fn edited_meanwhile(trials: &mut Trials) -> Result<Option<Vec<RepoPath>>> {
-    let mut after = WorkTree::scan(trials.session.repo(), &trials.project)?;
+    let mut after = trials.tree.scan_again(&trials.project)?;
     let survey = survey_for_run(&mut after, &trials.project)?;
     if survey.fingerprint == trials.survey.fingerprint {
         return Ok(None);

@@ -38,7 +38,7 @@ pub fn rerun(
     let mut repeated = Repeated::default();
     for batch in decide::batches(config, checks) {
         let results = results_of(builder.run(&site, &mut before, &batch)?);
-        let mut after = WorkTree::scan(session.repo(), project)?;
+        let mut after = before.scan_again(project)?;
         let effects = changes::effects_of_run(&mut before, &mut after, project, survey, RunPurpose::Report)?;
         builder.end_run(&effects.edited)?;
         for (check, result) in results {

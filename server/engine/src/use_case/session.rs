@@ -56,8 +56,7 @@ impl Session<'_> {
 
     pub(super) fn context(&self, project: &Project) -> Result<RequestContext> {
         let by = Actor { name: Settings::read(self.repo())?.user_name, via: self.via, agent: agent_mark() };
-        let committed = if project.approved_config().is_some() { None } else { committed_approvals(self.repo())? };
-        Ok(RequestContext { by, at: Timestamp::now(), policy: project.policy(committed) })
+        Ok(RequestContext { by, at: Timestamp::now(), policy: policy(self.repo(), project)? })
     }
 
     /// Refuses if what the person was shown is out of date. Each transaction does that too, so this is only to spare
@@ -116,6 +115,12 @@ impl Session<'_> {
     pub(super) fn paths(&self, typed: &[String]) -> Result<Vec<RepoPath>> {
         typed.iter().map(|typed| self.path(typed)).collect()
     }
+}
+
+/// Who approves in this work tree.
+pub(super) fn policy(repo: &Repo, project: &Project) -> Result<Approvals> {
+    let committed = if project.approved_config().is_some() { None } else { committed_approvals(repo)? };
+    Ok(project.policy(committed))
 }
 
 /// Records what has happened, and so needs no decision.

@@ -44,7 +44,7 @@ fn take_focus(
     decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TypedName>) -> Decided<'a>,
 ) -> Result<Outcome> {
     let task = decide(project, &session.context(project)?, task)?.task;
-    let must_stay_here = project.focus().is_some() || session.repo().head()?.operation.is_some();
+    let must_stay_here = project.focus().is_some() || session.repo().operation().is_some();
     let entered = if must_stay_here { Outcome::default() } else { enter_branch(session, project, &task)? };
     if !entered.problems.is_empty() {
         return Ok(entered);
@@ -64,7 +64,7 @@ fn begin(
     beginning: Beginning,
     from: Option<&str>,
 ) -> Result<Decision> {
-    decide::require_no_operation(repo.head()?.operation, "Finish or abort it, then start the task.")?;
+    decide::require_no_operation(repo.operation(), "Finish or abort it, then start the task.")?;
     let task = &beginning.task;
     let take_baseline =
         |earlier| baseline::take(repo, project, &beginning, typed::from_flag(repo, from)?.as_ref(), earlier);

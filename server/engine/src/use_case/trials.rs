@@ -3,13 +3,12 @@
 use super::Session;
 use super::packages::check_on_locked_packages;
 use super::rerun::rerun_on_base;
-use super::session::append;
 use crate::builds::{Builder, with_sources};
 use crate::disk::Stamp;
 use crate::error::{Doing, Result};
 use crate::process::{Cancelled, POLL};
 use crate::runner::{Shown, Site};
-use crate::store::lock_file;
+use crate::store::{Transaction, lock_file};
 use crate::tree::{RunningMark, WorkTree, changes, survey};
 use ambit_core::authored::config::Config;
 use ambit_core::basics::id::{Fingerprint, TaskId, TypedName};
@@ -74,10 +73,14 @@ pub fn turn_to_run(session: &Session) -> Result<File> {
 
 impl<'a> Trials<'a> {
     pub fn begin(session: &'a Session, task: Option<&TypedName>) -> Result<Self> {
-        let task = require_focus(&session.store.load()?, task)?.id.clone();
-        let turn = turn_to_run(session)?;
         let project = session.store.load()?;
-        let mut tree = WorkTree::scan(session.repo(), &project)?;
+        Self::begin_on(session, require_focus(&project, task)?.id.clone())
+    }
+
+    /// The same, for a task that was just seen to have the focus.
+    pub fn begin_on(session: &'a Session, task: TaskId) -> Result<Self> {
+        let turn = turn_to_run(session)?;
+        let (project, mut tree) = WorkTree::load_and_scan(&session.store)?;
         let survey = survey_for_run(&mut tree, &project)?;
         let left_by_killed_run = changes::unrecorded_by_products(&mut tree, &project)?;
         let mut trials = Self { session, task, project, tree, survey, _turn: turn };
@@ -127,8 +130,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn record(&mut self, event: Event) -> Result<()> {
-        append(&self.session.store, vec![event])?;
-        self.project = self.session.store.load()?;
+        self.project = Transaction::begin(&self.session.store)?.note(event)?;
         Ok(())
     }
 
@@ -152,7 +154,7 @@ impl<'a> Trials<'a> {
         let mark = RunningMark::set(repo, self.survey.changes.keys())?;
         let mut run = self.run_in_work_tree(batch, config, &mark, builder)?;
 
-        let mut after = WorkTree::scan(repo, &self.project)?;
+        let mut after = self.tree.scan_again(&self.project)?;
         let effects =
             changes::effects_of_run(&mut self.tree, &mut after, &self.project, &self.survey, RunPurpose::Evidence)?;
         let rewritten = effects.undone_edits(batch, &run.touched, &self.focus()?.work.rewritten);

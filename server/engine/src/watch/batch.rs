@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 pub const POLL_SECONDS: u64 = 2;
 /// A save is several events, which come well within this.
 const SAVE_QUIET: Duration = Duration::from_millis(1);
+/// An editor's command asks for a look at everything just after it has written the journal. One look serves for both.
+const JOURNAL_QUIET: Duration = Duration::from_millis(10);
 /// Git writes the files, then the index, then HEAD. Looking in between would blame the task for a pull.
 const GIT_QUIET: Duration = Duration::from_millis(40);
 const GIT_PATIENCE_SECONDS: i64 = 10;
@@ -25,8 +27,15 @@ pub enum Message {
     Event(notify::Result<notify::Event>),
     Touch(RepoPath),
     Buffer(BufferEvent),
-    Sync(Box<dyn FnOnce() + Send>),
+    Sync(Look, Box<dyn FnOnce() + Send>),
     Stop,
+}
+
+/// What has to be read from disk again, whether or not an event says that it has changed.
+#[derive(Clone, Copy)]
+pub enum Look {
+    AtOpenFiles,
+    AtEverything,
 }
 
 /// What the editor did with a file.
@@ -55,11 +64,13 @@ pub struct Batch {
     /// Whether the stores or the files under `.ambit/` changed.
     pub reloads: bool,
     pub rescans: bool,
+    pub rereads_open_files: bool,
     /// Whether events were lost, those of new folders among them.
     pub rewatches: bool,
     /// These are called once the batch has been answered.
-    pub waiting: Vec<Box<dyn FnOnce() + Send>>,
+    waiting: Vec<Box<dyn FnOnce() + Send>>,
     git_wrote: Option<Instant>,
+    journal_written: Option<Instant>,
 }
 
 impl Batch {
@@ -95,8 +106,15 @@ impl Batch {
         self.touched.contains(path) || path.folders().any(|folder| self.touched.contains(&folder))
     }
 
+    pub fn tell_waiting(&mut self) {
+        for then in self.waiting.drain(..) {
+            then();
+        }
+    }
+
     fn is_empty(&self) -> bool {
-        self.touched.is_empty() && self.buffer_events.is_empty() && !self.reloads && !self.rescans
+        let has_events = !self.touched.is_empty() || !self.buffer_events.is_empty();
+        !has_events && !self.reloads && !self.rescans && !self.rereads_open_files
     }
 
     fn cover_everything(&mut self) {
@@ -118,7 +136,9 @@ impl Batch {
                 self.git_wrote = Some(Instant::now());
             }
             let is_git_quiet = self.git_wrote.is_none_or(|time| time.elapsed() >= GIT_QUIET);
-            if is_git_quiet || began.elapsed().as_secs() as i64 > GIT_PATIENCE_SECONDS {
+            let may_get_sync =
+                self.waiting.is_empty() && self.journal_written.is_some_and(|time| time.elapsed() < JOURNAL_QUIET);
+            if (is_git_quiet && !may_get_sync) || began.elapsed().as_secs() as i64 > GIT_PATIENCE_SECONDS {
                 return Ok(());
             }
         }
@@ -137,8 +157,11 @@ impl Batch {
             }
             Message::Touch(path) => self.touch(path),
             Message::Buffer(event) => self.buffer_events.push(event),
-            Message::Sync(then) => {
-                self.cover_everything();
+            Message::Sync(look, then) => {
+                match look {
+                    Look::AtOpenFiles => self.rereads_open_files = true,
+                    Look::AtEverything => self.cover_everything(),
+                }
                 self.waiting.push(then);
             }
             Message::Stop => return Err(Stopped),
@@ -170,13 +193,16 @@ impl Batch {
         if is_ambit_state(path) || is_state_of_linked_work_tree(path) {
             self.reloads = true;
         }
+        if is_ambit_state(path) {
+            self.journal_written.get_or_insert_with(Instant::now);
+        }
         if is_git_state(path) {
             self.rescans = true;
             self.git_wrote = Some(Instant::now());
         }
     }
 
-    fn touch(&mut self, path: RepoPath) {
+    pub fn touch(&mut self, path: RepoPath) {
         if path.is_in_ambit_dir() {
             self.reloads = true;
         }

@@ -7,6 +7,8 @@ mod batch;
 mod watches;
 mod worker;
 
+pub use batch::Look;
+
 use crate::store::Store;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::problem::Problem;
@@ -73,8 +75,8 @@ impl Monitor {
     }
 
     /// Calls `then` once an update that is no older than this call has been reported.
-    pub fn sync(&self, then: impl FnOnce() + Send + 'static) {
-        self.send(Message::Sync(Box::new(then)));
+    pub fn sync(&self, look: Look, then: impl FnOnce() + Send + 'static) {
+        self.send(Message::Sync(look, Box::new(then)));
     }
 
     fn send(&self, message: Message) {

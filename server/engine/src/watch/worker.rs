@@ -64,9 +64,7 @@ impl Worker {
                 self.fail(vec![problem.hint("Its log has the details.")]);
             }
         }
-        for then in batch.waiting {
-            then();
-        }
+        batch.tell_waiting();
     }
 
     /// A fault in one update leaves the next to start afresh.
@@ -81,6 +79,9 @@ impl Worker {
                 BufferEvent::Opened(path) => self.open_files.insert(path, None),
                 BufferEvent::Closed(path) => self.open_files.remove(&path),
             };
+        }
+        if batch.rereads_open_files {
+            self.open_files.keys().for_each(|path| batch.touch(path.clone()));
         }
         if self.seen.as_ref().is_none_or(|seen| may_change_documents(batch, &seen.project)) {
             batch.reloads = true;
@@ -118,7 +119,8 @@ impl Worker {
                 || batch.touched.iter().any(|path| path.name() == ".gitignore");
             self.report_status(&mut seen, Changed::Anything)?;
         }
-        // The first answer comes before the watches, which take longer.
+        // The answers come before the watches, which take longer.
+        batch.tell_waiting();
         if rewatches {
             self.rewatch(&mut seen, if batch.rewatches { Renewal::All } else { Renewal::OnlyNew })?;
         }

@@ -1,12 +1,12 @@
 //! Completes what is being typed in a task file. It goes by lines, since the file is half written.
 
-use super::Cursor;
+use super::{Cursor, Sources};
 use crate::authored::document::Document;
 use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::lang::litter;
-use crate::lang::syntax::{Source, Symbol};
+use crate::lang::syntax::Symbol;
 use crate::project::Project;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ const PROOFS: &[Keyword] = &[
     Keyword { text: "manual", detail: "a person attests it" },
 ];
 
-pub fn completions(project: &Project, files: &impl Files, cursor: Cursor) -> Option<Completions> {
+pub fn completions(project: &Project, files: &impl Sources, cursor: Cursor) -> Option<Completions> {
     let task = TaskId::of_file(cursor.path)?;
     let text = files.text(cursor.path)?;
     let lines_so_far: Vec<&str> = text.lines().take(cursor.line as usize).collect();
@@ -111,7 +111,7 @@ fn typed_value(before_cursor: &str) -> Option<&str> {
 }
 
 /// Completes an item under a criterion: first the kind of proof, then a test's file, and then its name.
-fn proofs(files: &impl Files, before_cursor: &str) -> Option<Completions> {
+fn proofs(files: &impl Sources, before_cursor: &str) -> Option<Completions> {
     let item = before_cursor.trim_start().strip_prefix(['-', '*'])?.trim_start_matches([' ', '`']);
     if let Some(test) = item.strip_prefix("test:").or_else(|| item.strip_prefix("keeps:")) {
         let test = test.trim_start_matches([' ', '`']);
@@ -132,9 +132,9 @@ fn keywords(typed: &str, keywords: &[Keyword]) -> Completions {
     Completions::replacing(typed, items)
 }
 
-fn symbols(files: &impl Files, file: &str, typed: &str, is_wanted: fn(&Symbol) -> bool) -> Option<Completions> {
+fn symbols(files: &impl Sources, file: &str, typed: &str, is_wanted: fn(&Symbol) -> bool) -> Option<Completions> {
     let path = RepoPath::parse(file).ok()?;
-    let source = Source::new(&path, files.text(&path)?);
+    let source = files.source(&path)?;
     let wanted = source.symbols().iter().filter(|symbol| is_wanted(symbol));
     let items = wanted.map(|symbol| Completion::new(symbol.name(), format!("line {}", symbol.line), Kind::Symbol));
     Some(Completions::replacing(typed, items))

@@ -13,9 +13,19 @@ pub use outline::{Heading, outline};
 pub use overview::{Breadth, Standing, TaskOverview, overview, standing};
 
 use crate::authored::task_file::Mention;
+use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
+use crate::lang::syntax::Source;
 use crate::project::Project;
+use std::sync::Arc;
+
+/// The files as source. A server may answer with one that it has parsed before.
+pub trait Sources: Files {
+    fn source(&self, path: &RepoPath) -> Option<Arc<Source>> {
+        Some(Arc::new(Source::new(path, self.text(path)?)))
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {

@@ -1,22 +1,22 @@
 //! From a task to what it names, and back.
 
-use super::{Cursor, mention_at};
+use super::{Cursor, Sources, mention_at};
 use crate::authored::document::Requirement;
 use crate::authored::scope_pattern::split_symbol;
 use crate::authored::task_file::Mention;
 use crate::basics::contract::TestRef;
-use crate::basics::files::Files;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::lang::syntax::Source;
 use crate::project::Project;
 use crate::stored::shelf::{Card, Clue};
+use std::sync::Arc;
 
 /// A file and a line in it.
 type Place = (RepoPath, u32);
 
 /// Where the file, symbol, task, requirement or test that is named at the cursor is.
-pub fn definition(project: &Project, files: &impl Files, cursor: Cursor) -> Option<Place> {
+pub fn definition(project: &Project, files: &impl Sources, cursor: Cursor) -> Option<Place> {
     let task = TaskId::of_file(cursor.path)?;
     match mention_at(project, &task, cursor)? {
         Mention::Files(pattern) => place_of_pattern(files, pattern),
@@ -33,7 +33,7 @@ pub fn definition(project: &Project, files: &impl Files, cursor: Cursor) -> Opti
 }
 
 /// The lines of task files that name the test, the requirement or the task at the cursor.
-pub fn references(project: &Project, files: &impl Files, cursor: Cursor) -> Vec<Place> {
+pub fn references(project: &Project, files: &impl Sources, cursor: Cursor) -> Vec<Place> {
     let (path, line) = definition(project, files, cursor).unwrap_or((cursor.path.clone(), cursor.line));
     let referent = Referent::at(project, files, path, line);
     let mut places = vec![];
@@ -48,16 +48,16 @@ pub fn references(project: &Project, files: &impl Files, cursor: Cursor) -> Vec<
 }
 
 /// A pattern that names no symbol, or one that can't be found, leads to the top of its file.
-fn place_of_pattern(files: &impl Files, pattern: &str) -> Option<Place> {
+fn place_of_pattern(files: &impl Sources, pattern: &str) -> Option<Place> {
     let (path, name) = split_symbol(pattern).unwrap_or((RepoPath::known(pattern), ""));
-    let source = Source::new(&path, files.text(&path)?);
+    let source = files.source(&path)?;
     let ending = format!("::{}", name.replace('.', "::"));
     let symbol = source.symbols().iter().find(|symbol| format!("::{}", symbol.name()).ends_with(&ending));
     Some((path, symbol.map_or(1, |symbol| symbol.line)))
 }
 
-fn place_of_test(files: &impl Files, test: &TestRef) -> Option<Place> {
-    let source = Source::new(&test.file, files.text(&test.file)?);
+fn place_of_test(files: &impl Sources, test: &TestRef) -> Option<Place> {
+    let source = files.source(&test.file)?;
     Some((test.file.clone(), source.test_symbol(test).map_or(1, |symbol| symbol.line)))
 }
 
@@ -65,16 +65,16 @@ fn place_of_test(files: &impl Files, test: &TestRef) -> Option<Place> {
 struct Referent<'a> {
     path: RepoPath,
     line: u32,
-    source: Source,
+    source: Option<Arc<Source>>,
     task: Option<TaskId>,
     requirement: Option<&'a Requirement>,
 }
 
 impl<'a> Referent<'a> {
-    fn at(project: &'a Project, files: &impl Files, path: RepoPath, line: u32) -> Self {
+    fn at(project: &'a Project, files: &impl Sources, path: RepoPath, line: u32) -> Self {
         let stated = &project.document(&path).requirements;
         Self {
-            source: Source::new(&path, files.text(&path).unwrap_or_default()),
+            source: files.source(&path),
             task: TaskId::of_file(&path),
             requirement: stated.iter().find(|requirement| requirement.lines.first == line),
             path,
@@ -105,6 +105,7 @@ impl<'a> Referent<'a> {
     }
 
     fn is_test(&self, test: &TestRef) -> bool {
-        test.file == self.path && self.source.test_symbol(test).is_some_and(|symbol| symbol.line == self.line)
+        let Some(source) = &self.source else { return false };
+        test.file == self.path && source.test_symbol(test).is_some_and(|symbol| symbol.line == self.line)
     }
 }
