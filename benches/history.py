@@ -30,7 +30,7 @@ TEST_HEADS = {
 }
 # A new test may guard old behaviour, or need what this machine lacks. These say that it was a poor choice of proof.
 ABOUT_A_PROOF = {"no-red", "failed", "proof-error"}
-KEPT_VARIABLES = ["PATH", "CARGO_HOME", "RUSTUP_HOME", "GOCACHE", "GOPROXY"]
+KEPT_VARIABLES = ["PATH", "CARGO_HOME", "RUSTUP_HOME", "GOCACHE", "GOPROXY", "SSL_CERT_FILE"]
 
 
 class Clone:

@@ -187,3 +187,14 @@ fn examples_that_move_to_a_new_fixture_change_no_expectation() {
     scene.repo.write("conftest.py", &format!("import math, pytest\n\n\n{fixture}"));
     scene.close().ok();
 }
+
+#[test]
+fn a_file_of_tests_that_only_unittest_would_find_is_in_the_suite() {
+    for file in ["test.py", "tests.py"] {
+        let scene = Scene::new(&PYTEST);
+        scene.repo.sh(&format!("mv tests/test_fee.py {file}"));
+        scene.start(&[]);
+        scene.code(&[("price", "n * 10"), ("fee", "n + 3")]);
+        scene.close().refused(&["regression"]).says("test_small");
+    }
+}

@@ -192,7 +192,9 @@ fn has_tests(path: &RepoPath) -> bool {
     let stem = path.stem();
     // By default, unittest takes `testparser.py` too.
     let is_for_unittest = stem.starts_with("test") && is_in_test_folder(path) && !contains_any(stem, HELPER_WORDS);
-    stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests" || is_for_unittest
+    // Inside a package, `test.py` is as likely to be a part of the product.
+    let is_the_only_one = stem == "tests" || path.as_str() == "test.py";
+    stem.starts_with("test_") || stem.ends_with("_test") || is_the_only_one || is_for_unittest
 }
 
 /// Pytest collects a class only by its name, or by what it inherits from.

@@ -31,6 +31,8 @@ const LINTERS: &[Linter] = &[
     Linter { name: "ty", arguments: "check", settings_files: &["ty.toml"] },
 ];
 
+const SETTINGS_FILES: &[&str] = &["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "setup.cfg", "tox.ini"];
+
 const WRONG_USAGE: Ending = Ending::Exited(4);
 const NO_TESTS: Ending = Ending::Exited(5);
 
@@ -137,6 +139,9 @@ impl TestRunner for Pytest {
         let args = suite.args.unwrap_or_default();
         let mut command = self.reporting_command(bench);
         command.args(["--continue-on-collection-errors", "--maxfail=0"]);
+        if let Some(name) = unittests_file(setup) {
+            command.args(["-o", &format!("python_files=test_*.py *_test.py {name}")]);
+        }
         match suite.selection {
             Selection::All => command.end_with(args, []),
             Selection::Except(folders) => {
@@ -181,7 +186,7 @@ impl TestRunner for Pytest {
     }
 
     fn decides_what_runs(&self, file: &RepoPath, _: &str, _: &str) -> bool {
-        ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "setup.cfg", "tox.ini"].contains(&file.name())
+        SETTINGS_FILES.contains(&file.name())
     }
 
     fn example_of_suite(&self) -> Option<&'static str> {
@@ -283,6 +288,13 @@ fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
 }
 
 /// Pytest finds Ambit's plugins through `PYTHONPATH`, which a user's command may replace, or not hand on.
+/// A small project may keep its tests in one file whose name only unittest knows, and tell pytest nothing of it.
+fn unittests_file(setup: &Setup) -> Option<&'static str> {
+    let name = ["test.py", "tests.py"].into_iter().find(|name| setup.is_file(&setup.dir.join(name)))?;
+    let names_files = |file: &&str| setup.read_text(&setup.dir.join(file)).is_some_and(|it| it.contains("python_files"));
+    if SETTINGS_FILES.iter().chain(&["pyproject.toml"]).any(names_files) { None } else { Some(name) }
+}
+
 fn run_with_loadable_plugins(bench: &Bench, command: &Command) -> Result<Run, Cancelled> {
     let run = bench.run(command)?;
     if run.report.is_whole || !run.execution.output.contains("Error importing plugin \"ambit_") {
