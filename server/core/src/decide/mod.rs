@@ -48,7 +48,7 @@ pub use hand_in::{accept_attempt, acceptable, problems_for_agent, problems_for_c
 pub use judge::{apply_verdict, granted, requests_for_judge};
 pub use kept_texts::with_kept_texts;
 pub use pause::{drop_task, pause};
-pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, reject_feature};
+pub use phase::{Closing, Inquiry, close_phase, inquiry, may_close_phase, may_inquire, reject_feature};
 pub use reconcile::{DriftAnswer, describe_drift, drifted, keep_drifted, may_reconcile, reopen_drifted};
 pub use requests::{describe_requests, reject_requests, request};
 pub use restore::{forget, restore};

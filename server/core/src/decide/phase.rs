@@ -2,7 +2,7 @@
 
 use super::{Decision, RequestContext, given};
 use crate::authored::agent::AgentRole;
-use crate::authored::feature_config::{Phase, Tier, ValidateScope};
+use crate::authored::feature_config::{BranchStrategy, Phase, Tier, ValidateScope};
 use crate::basics::contract::Contract;
 use crate::basics::id::Fingerprint;
 use crate::basics::text::{count, list, shell_word};
@@ -64,6 +64,11 @@ pub fn may_close_phase(feature: Feature, context: &RequestContext) -> Result<(),
         context.needs_person(&format!("close the {phase} phase"), &format!("close {}", shell_word(feature.id)))?;
     }
     Ok(())
+}
+
+/// Whether the work tree matters before the phase's own decision. While a feature is planned, only its branch can.
+pub fn may_inquire(feature: Feature) -> bool {
+    feature.strategy() != BranchStrategy::None || !matches!(feature.phase(), Phase::Explore | Phase::Propose)
 }
 
 /// `now` is the work tree's fingerprint. What was audited on another tree is audited again.

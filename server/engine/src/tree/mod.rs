@@ -86,12 +86,14 @@ impl WorkTree {
     }
 
     pub fn scan_while_loading(repo: &Repo, load: impl Fn() -> Result<Project>) -> Result<(Project, Self)> {
-        let mut loaded = None;
-        let tree = scan::while_opening(repo, Hashed::default(), || {
-            let project = loaded.insert(load()?);
-            Self::open(repo, project, project.baseline())
-        })?;
-        Ok((loaded.expect("the tree was opened for a project"), tree))
+        scan::while_loading(repo, Hashed::default(), load)
+    }
+
+    /// Does what [`Self::rescan`] does, for the project as it now is, and returns that.
+    pub fn rescan_while_loading(&mut self, store: &Store) -> Result<Project> {
+        let (project, tree) = scan::while_loading(&self.repo, mem::take(&mut self.hashed), || store.load())?;
+        *self = tree;
+        Ok(project)
     }
 
     /// Looks again, without reading the files that have not changed since.

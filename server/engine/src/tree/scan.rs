@@ -38,6 +38,19 @@ pub(super) fn against(repo: &Repo, project: &Project, baseline: Option<Arc<Basel
     while_opening(repo, Hashed::default(), || WorkTree::open(repo, project, baseline.clone()))
 }
 
+pub(super) fn while_loading(
+    repo: &Repo,
+    hashed: Hashed,
+    load: impl Fn() -> Result<Project>,
+) -> Result<(Project, WorkTree)> {
+    let mut loaded = None;
+    let tree = while_opening(repo, hashed, || {
+        let project = loaded.insert(load()?);
+        WorkTree::open(repo, project, project.baseline())
+    })?;
+    Ok((loaded.expect("the tree was opened for a project"), tree))
+}
+
 /// Runs `open` while git lists the files that may differ from HEAD, and then looks at those.
 pub(super) fn while_opening(
     repo: &Repo,

@@ -1,7 +1,7 @@
 //! Verifying a task's criteria, and closing it.
 
 use super::compare::compare;
-use super::hand_in::{accept_attempt, attempt_to_accept};
+use super::hand_in::{accept_attempt, attempt_to_accept_in};
 use super::inbox::session_where_awaited;
 use super::mend::mend;
 use super::phase::close_feature;
@@ -80,17 +80,17 @@ pub fn verify(session: &Session, task: Option<&TypedName>, reach: Reach) -> Resu
 /// Closes a task, or if `target` names a feature, its phase.
 pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) -> Result<Outcome> {
     let session = &session_where_awaited(session, target.map_or("", TypedName::as_str))?;
+    let project = session.store.load()?;
     if let Some(target) = target
-        && let Some(attempt) = attempt_to_accept(session, target)?
+        && let Some(attempt) = attempt_to_accept_in(session, &project, target)?
     {
         return accept_attempt(session, &attempt, note)
             .map(|closed| Outcome { summary: Some(attempt.summary), ..closed });
     }
-    let project = session.store.load()?;
     if let Some(target) = target
         && project.named_feature(target).is_some()
     {
-        return close_feature(session, target, note);
+        return close_feature(session, project, target, note);
     }
     if let Some(done) = closed_already(&project, target, session.repo().plain_branch().as_deref()) {
         let published = publish(session, Some(&TypedName::from(&done)), None)?;

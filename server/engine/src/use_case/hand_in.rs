@@ -11,6 +11,7 @@ use ambit_core::basics::change::RecordedChange;
 use ambit_core::basics::diff;
 use ambit_core::basics::id::{Digest, TaskId, TypedName};
 use ambit_core::decide;
+use ambit_core::project::Project;
 use ambit_core::view::attempt::summary_to_judge;
 
 /// An attempt as a person is shown it.
@@ -28,12 +29,20 @@ pub struct ShownAttempt {
 /// The attempt that `close TARGET` would accept, if that names a task that was handed in. It refuses where that would.
 pub fn attempt_to_accept(session: &Session, target: &TypedName) -> Result<Option<ShownAttempt>> {
     let session = &session_where_awaited(session, target.as_str())?;
-    let project = session.store.load()?;
+    attempt_to_accept_in(session, &session.store.load()?, target)
+}
+
+/// The same, in the session's own work tree, whose project was just loaded.
+pub(super) fn attempt_to_accept_in(
+    session: &Session,
+    project: &Project,
+    target: &TypedName,
+) -> Result<Option<ShownAttempt>> {
     let Ok(task) = project.resolve(target) else { return Ok(None) };
     if project.handed_in(&task).is_none() {
         return Ok(None);
     }
-    decide::acceptable(&project, &session.context(&project)?, &task)?;
+    decide::acceptable(project, &session.context(project)?, &task)?;
     show_attempt(session, target)
 }
 

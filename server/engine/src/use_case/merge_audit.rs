@@ -35,6 +35,7 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     let base = typed::fork_point(repo, since)?;
     let config = merged::require_config(&project)?;
     let mut tree = WorkTree::scan_against_head(repo, &project)?;
+    let before_runs = tree.twin(&project)?;
     tree.set_base(Some(&base))?;
     tree.forget_untracked_unless(|_| false)?;
     merged::require_committed(&tree.uncommitted())?;
@@ -50,7 +51,7 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
     let subject =
         merge_audit::subject_of(&project, &base, &closed, |finding| survey.changes.contains_key(&finding.path));
 
-    let reports = run_gates(session, &project, &mut tree, config, &survey, since)?;
+    let reports = run_gates(session, &project, before_runs, &mut tree, config, &survey, since)?;
     let mut observed = Observations {
         seen: survey.fingerprint.0.clone(),
         gates: reports.gates,
@@ -74,13 +75,14 @@ pub fn audit_merged(session: &Session, since: &str) -> Result<Outcome> {
 fn run_gates(
     session: &Session,
     project: &Project,
+    before_runs: WorkTree,
     tree: &mut WorkTree,
     config: &Config,
     survey: &Survey,
     base_name: &str,
 ) -> Result<GateReports> {
     let checks: BTreeSet<Check> = gates_due(config, GateTarget::MergedChange, survey).into_iter().collect();
-    let repeated = rerun(session, project, WorkTree::scan(session.repo(), project)?, config, survey, checks.clone())?;
+    let repeated = rerun(session, project, before_runs, config, survey, checks.clone())?;
     append(&session.store, vec![Event::Littered(repeated.by_products)])?;
     let mut now = merged::gate_reports(repeated.results, "now")?;
     if !now.findings.is_empty() {

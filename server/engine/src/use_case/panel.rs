@@ -153,7 +153,7 @@ fn copies_for(members: &[Member], tree: &mut WorkTree, project: &Project, cancel
 }
 
 fn require_untouched(before: &mut WorkTree, project: &Project) -> Result<()> {
-    let mut after = WorkTree::scan(before.repo(), project)?;
+    let mut after = before.scan_again(project)?;
     let moved = changes::between(before, &mut after)?;
     if moved.is_empty() {
         return Ok(());

@@ -24,9 +24,17 @@ use ambit_core::status::next_step::next_step;
 use ambit_core::stored::feature_record::Origin;
 use ambit_core::survey::Survey;
 
-pub fn close_feature(session: &Session, target: &TypedName, note: Option<&str>) -> Result<Outcome> {
-    let fetched = fetch_for(session, session.store.load()?.named_feature(target))?;
-    let project = session.store.load()?;
+/// `project` was just loaded.
+pub fn close_feature(
+    session: &Session,
+    mut project: Project,
+    target: &TypedName,
+    note: Option<&str>,
+) -> Result<Outcome> {
+    let fetched = fetch_for(session, project.named_feature(target))?;
+    if project.named_feature(target).is_some_and(|feature| feature.strategy() != BranchStrategy::None) {
+        project = session.store.load()?;
+    }
     let feature = project.require_feature(Some(target))?;
     if feature.phase() == Phase::Shipped && feature_shipment(feature).is_some() {
         return publish(session, Some(target), None);
@@ -37,7 +45,7 @@ pub fn close_feature(session: &Session, target: &TypedName, note: Option<&str>) 
     if !outcome.problems.is_empty() {
         return Ok(outcome);
     }
-    match close_phase(session, target, note) {
+    match close_phase(session, feature, note) {
         Ok(closed) => after_step(session, feature, outcome.then(closed)),
         Err(error) => Ok(outcome.then(not_closed(feature, error)?)),
     }
@@ -90,16 +98,24 @@ fn not_closed(feature: Feature, error: Error) -> Result<Outcome> {
 }
 
 /// Runs and reviews outside the lock; then looks at the tree again under it.
-fn close_phase(session: &Session, target: &TypedName, note: Option<&str>) -> Result<Outcome> {
+fn close_phase(session: &Session, feature: Feature, note: Option<&str>) -> Result<Outcome> {
+    let target = &feature.id.typed_name();
     let _turn = turn_to_run(session)?;
-    let project = session.store.load()?;
-    let feature = project.require_feature(Some(target))?;
-    let survey = survey::take_without_terms(&mut WorkTree::scan_against_head(session.repo(), &project)?, &project)?;
-    Refusal::unless_empty(uncommitted_problems(feature, &survey))?;
-    let inquiry = decide::inquiry(feature, &survey.fingerprint);
-    let facts =
-        if inquiry == Inquiry::Nothing { None } else { Some(audit_facts::of_feature(session, feature, inquiry)?) };
-    if let Some(role) = reviewer_due(feature, inquiry) {
+    let mut facts = None;
+    let mut phase_reviewer = reviewer_due(feature, Inquiry::Nothing);
+    if decide::may_inquire(feature) {
+        let project = session.store.load()?;
+        let feature = project.require_feature(Some(target))?;
+        let mut tree = WorkTree::scan_against_head(session.repo(), &project)?;
+        let survey = survey::take_without_terms(&mut tree, &project)?;
+        Refusal::unless_empty(uncommitted_problems(feature, &survey))?;
+        let inquiry = decide::inquiry(feature, &survey.fingerprint);
+        if inquiry != Inquiry::Nothing {
+            facts = Some(audit_facts::of_feature(session, feature, inquiry)?);
+        }
+        phase_reviewer = reviewer_due(feature, inquiry);
+    }
+    if let Some(role) = phase_reviewer {
         review_feature(session, session.store.load()?.require_feature(Some(target))?, role)?;
     }
     record_step(session, |project, context| {
@@ -132,7 +148,7 @@ fn after_step(session: &Session, before: Feature, mut outcome: Outcome) -> Resul
         }
     }
     let had_shipped = before.record.is_some_and(|record| record.has_shipped);
-    if !had_shipped {
+    if !had_shipped && feature.strategy() != BranchStrategy::None {
         outcome = then_ship(session, feature.id, None, outcome)?;
     }
     let next = if feature.phase() == Phase::Shipped { String::new() } else { format!("Next: {}", next_step(feature)) };

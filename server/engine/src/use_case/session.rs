@@ -133,6 +133,10 @@ pub(super) fn write_new(
     store: &Store,
     files: impl IntoIterator<Item = (RepoPath, impl AsRef<str>)>,
 ) -> Result<Vec<RepoPath>> {
+    let files: Vec<_> = files.into_iter().collect();
+    if files.iter().all(|(path, _)| store.repo().file(path).exists()) {
+        return Ok(vec![]);
+    }
     let transaction = Transaction::begin(store)?;
     let mut writes = Writes::default();
     let mut written = vec![];

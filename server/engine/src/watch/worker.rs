@@ -107,14 +107,19 @@ impl Worker {
                 self.watches.add(folder, &mut seen.tree.scanner())?;
             }
         }
-        let is_rebased = seen.tree.baseline() != seen.project.focus().map(|focus| &focus.work.baseline);
-        let is_touch_enough = !is_rebased && !batch.rescans && seen.tree.scanner().touch(&batch.touched)?;
+        let old_baseline = seen.tree.baseline().cloned();
+        let is_rebased = |seen: &Seen| old_baseline != seen.project.baseline();
+        let is_touch_enough = !is_rebased(&seen) && !batch.rescans && seen.tree.scanner().touch(&batch.touched)?;
         if is_touch_enough {
             self.report_status(&mut seen, Changed::Only(&batch.touched))?;
         } else {
             let old_ignore_rules = seen.tree.scanner().rules_digest();
-            seen.tree.rescan(&seen.project)?;
-            rewatches |= is_rebased
+            if batch.reloads && batch.rescans {
+                seen.project = seen.tree.rescan_while_loading(&self.store)?;
+            } else {
+                seen.tree.rescan(&seen.project)?;
+            }
+            rewatches |= is_rebased(&seen)
                 || old_ignore_rules != seen.tree.scanner().rules_digest()
                 || batch.touched.iter().any(|path| path.name() == ".gitignore");
             self.report_status(&mut seen, Changed::Anything)?;
@@ -128,7 +133,7 @@ impl Worker {
         Ok(())
     }
 
-    /// Takes what was last seen, with the project read again if the batch calls for that.
+    /// Takes what was last seen, with the project read again if the batch calls for that and for no new scan.
     fn load(&mut self, batch: &mut Batch) -> Result<Seen> {
         let Some(mut seen) = self.seen.take() else {
             let (project, tree) = WorkTree::load_and_scan(&self.store)?;
@@ -137,7 +142,7 @@ impl Worker {
             batch.touched.clear();
             return Ok(Seen { project, tree });
         };
-        if batch.reloads {
+        if batch.reloads && !batch.rescans {
             seen.project = self.store.load()?;
         }
         Ok(seen)
