@@ -83,13 +83,18 @@ export function registerOwnCommands(model: Model): vscode.Disposable {
   );
 }
 
-/** A quick click on another row is meant, if that row was already where it is: the pointer had to move to get there. */
+/** A quick click is meant if the pointer had to move: to a row from a lens, or to a row that was already where it is. */
 function isDoubleClick(first: Click, second: Click): boolean {
   if (first.command !== second.command || second.at - first.at >= DOUBLE_CLICK_MS) {
     return false;
   }
-  const idOf = ({ source }: Click): string | undefined => (source instanceof vscode.TreeItem ? source.id : undefined);
-  return idOf(first) === idOf(second) || !hasStayedSince(second.source, first.at);
+  if (!(second.source instanceof vscode.TreeItem)) {
+    return true;
+  }
+  if (!(first.source instanceof vscode.TreeItem)) {
+    return false;
+  }
+  return first.source.id === second.source.id || !hasStayedSince(second.source, first.at);
 }
 
 /** The palette hands over no source at all. A row that is being drawn afresh is handed over as an empty one. */

@@ -43,15 +43,16 @@ impl CliRequest for Revert {
             let undo = use_case::undo_of(session, &self.paths)?;
             return Ok(terminal.outcome(&use_case::undo_revert(session, &undo)?));
         }
-        let preview = use_case::preview_revert(session, &self.paths)?;
         if self.dry_run {
+            let preview = use_case::preview_revert(session, &self.paths)?;
             return Ok(terminal.report(|| json!({ "diff": preview.diff }), || render::diff(&preview.diff)));
         }
-        use_case::may_revert(session, &session.store.load()?, &self.paths)?;
-        if terminal.form == Form::Text {
-            print(&render::diff(&preview.diff));
-        }
-        Ok(terminal.outcome(&use_case::revert(session, &self.paths, &preview, None)?))
+        let show = |diff: &str| {
+            if terminal.form == Form::Text {
+                print(&render::diff(diff));
+            }
+        };
+        Ok(terminal.outcome(&use_case::show_and_revert(session, &self.paths, show)?))
     }
 }
 

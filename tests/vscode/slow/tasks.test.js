@@ -152,3 +152,17 @@ test("a window with several repositories, and another program in ambit.path", as
   await code.line("# Take notes").waitFor();
   assert.equal(code.sh("ls ../plain/.ambit/tasks .ambit/tasks | grep md"), "take-notes.md\nlimit.md\n");
 });
+
+test("a long list of tasks leads to the board, which has them all", async (context) => {
+  const many = (code) => {
+    prepare(code);
+    for (let n = 100; n < 400; n++) code.write(`.ambit/tasks/work-${n}.md`, task(`Work ${n}`, "docs"));
+  };
+  const code = await Workbench.for(context, { prepare: many });
+  await code.status("No task").waitFor();
+  await code.command("View: Show Ambit");
+  await code.row(/^\s*First work/).click();
+  await code.row(/^\s*First work/).press("End");
+  await code.row("More tasks").click();
+  await code.webview().getByText("Work 399").first().waitFor();
+});

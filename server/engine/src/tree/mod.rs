@@ -108,6 +108,15 @@ impl WorkTree {
         scan::while_opening(&self.repo, self.hashed.clone(), || self.reopen(project))
     }
 
+    /// The same, if only what is at these paths matters.
+    pub fn scan_again_at(&self, project: &Project, paths: &[RepoPath]) -> Result<Self> {
+        let mut twin = self.twin(project)?;
+        if twin.scanner().touch(&paths.iter().cloned().collect())? {
+            return Ok(twin);
+        }
+        self.scan_again(project)
+    }
+
     /// What this scan found, as [`Self::scan`] would give it. The base must not have been set yet.
     pub fn twin(&self, project: &Project) -> Result<Self> {
         if self.baseline != project.baseline() {

@@ -69,7 +69,7 @@ pub use query::{base_text, brief, history, history_of, list_tasks, recent_histor
 pub use reconcile::reconcile;
 pub use requests::request;
 pub use restore::{forget_lost, restore};
-pub use revert::{RevertPreview, may_revert, preview_revert, revert};
+pub use revert::{RevertPreview, may_revert, preview_revert, revert, show_and_revert};
 pub use rulings::{accept, attest, disown};
 pub use run::run_agent;
 pub use session::Session;

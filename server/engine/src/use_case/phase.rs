@@ -148,7 +148,7 @@ fn after_step(session: &Session, before: Feature, mut outcome: Outcome) -> Resul
         }
     }
     let had_shipped = before.record.is_some_and(|record| record.has_shipped);
-    if !had_shipped && feature.strategy() != BranchStrategy::None {
+    if !had_shipped && feature_shipment(feature).is_some() {
         outcome = then_ship(session, feature.id, None, outcome)?;
     }
     let next = if feature.phase() == Phase::Shipped { String::new() } else { format!("Next: {}", next_step(feature)) };

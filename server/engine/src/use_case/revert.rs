@@ -33,26 +33,52 @@ struct RevertPlan {
     contents: Vec<(RepoPath, Content)>,
 }
 
+impl RevertPlan {
+    fn preview(&self) -> RevertPreview {
+        let repo = self.tree.repo();
+        let diff = self.contents.iter().map(|(path, content)| diff_to_base(repo, path, content)).collect();
+        RevertPreview { diff, seen: digest_of_sides(repo, &self.contents) }
+    }
+}
+
 pub fn may_revert(session: &Session, project: &Project, typed: &[String]) -> Result<()> {
     Ok(require_person(&session.context(project)?, typed)?)
 }
 
 pub fn preview_revert(session: &Session, typed: &[String]) -> Result<RevertPreview> {
-    let repo = session.repo();
-    let project = session.store.load()?;
-    let contents = plan_revert(repo, &project, session.paths(typed)?)?.contents;
-    let seen = digest_of_sides(repo, &contents);
-    let diff = contents.iter().map(|(path, content)| diff_to_base(repo, path, content)).collect();
-    Ok(RevertPreview { diff, seen })
+    let (project, tree) = WorkTree::load_and_scan(&session.store)?;
+    Ok(plan_revert(tree, &project, session.paths(typed)?)?.preview())
+}
+
+/// Shows the diff and reverts, with no question between the two. So the second look is only at the typed paths.
+pub fn show_and_revert(session: &Session, typed: &[String], show: impl FnOnce(&str)) -> Result<Outcome> {
+    let (project, tree) = WorkTree::load_and_scan(&session.store)?;
+    let paths = session.paths(typed)?;
+    let plan = plan_revert(tree, &project, paths.clone())?;
+    may_revert(session, &project, typed)?;
+    let preview = plan.preview();
+    show(&preview.diff);
+    revert_after_look(session, typed, &preview, None, |project| plan.tree.scan_again_at(project, &paths))
 }
 
 /// `unsaved` is what an editor holds of the one file. It is kept too, and an undo brings it back first.
 pub fn revert(session: &Session, typed: &[String], shown: &RevertPreview, unsaved: Option<&str>) -> Result<Outcome> {
+    revert_after_look(session, typed, shown, unsaved, |project| WorkTree::scan(session.repo(), project))
+}
+
+fn revert_after_look(
+    session: &Session,
+    typed: &[String],
+    shown: &RevertPreview,
+    unsaved: Option<&str>,
+    look: impl FnOnce(&Project) -> Result<WorkTree>,
+) -> Result<Outcome> {
     let repo = session.repo();
     let transaction = Transaction::begin(&session.store)?;
     session.require_as_shown_in(&transaction.project)?;
     may_revert(session, &transaction.project, typed)?;
-    let RevertPlan { mut tree, contents } = plan_revert(repo, &transaction.project, session.paths(typed)?)?;
+    let tree = look(&transaction.project)?;
+    let RevertPlan { mut tree, contents } = plan_revert(tree, &transaction.project, session.paths(typed)?)?;
     // The writes note each file's stamp before it is compared, so a save at any later moment refuses them.
     let writes = overwrite::writes_of_base(&tree, &contents);
     if digest_of_sides(repo, &contents) != shown.seen {
@@ -77,9 +103,9 @@ pub fn revert(session: &Session, typed: &[String], shown: &RevertPreview, unsave
 }
 
 /// One of Ambit's own files goes back to its approved text, and any other to the base of the task in focus.
-fn plan_revert(repo: &Repo, project: &Project, paths: Vec<RepoPath>) -> Result<RevertPlan> {
+fn plan_revert(mut tree: WorkTree, project: &Project, paths: Vec<RepoPath>) -> Result<RevertPlan> {
+    let repo = &tree.repo().clone();
     let (ambit_files, sources): (Vec<RepoPath>, Vec<RepoPath>) = paths.into_iter().partition(RepoPath::is_ambit_file);
-    let mut tree = WorkTree::scan(repo, project)?;
     let mut contents = vec![];
     for path in ambit_files {
         let approved = project.approved_text(&path)?;
