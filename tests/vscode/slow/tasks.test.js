@@ -34,6 +34,11 @@ test("acts on tasks", async (context) => {
 
   await step("Allow on a row is for that file, while another process writes", async () => {
     await code.open("src/billing.py");
+    // A list draws only the rows that it has room for.
+    const togglePanesBelow = async () => {
+      for (const hasText of ["Timeline", "Tasks"]) await page.locator(".sidebar .pane-header .title", { hasText }).click();
+    };
+    await togglePanesBelow();
     code.sh(`touch ${STRAYS.join(" ")}`);
     const script = "n=0; while :; do n=$((n + 1)); echo $n > docs/busy_$((n % 3)).txt; rm -f docs/busy_$(((n + 1) % 3)).txt; sleep 0.05; done";
     const writer = spawn("sh", ["-c", script], { cwd: code.root, stdio: "ignore" });
@@ -46,6 +51,7 @@ test("acts on tasks", async (context) => {
       }
     } finally {
       writer.kill();
+      await togglePanesBelow();
     }
     assert.doesNotMatch(fileOf("first"), /billing/);
   });

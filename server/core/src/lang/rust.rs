@@ -13,6 +13,7 @@ use super::syntax::outline::{Definition, Item};
 use super::syntax::{Source, Symbol, has_parent};
 use super::vocabulary::{COMMON_VOCABULARY, ends_with_any};
 use crate::basics::path::RepoPath;
+use std::iter;
 use tree_sitter::Node;
 
 const CFG_TEST: &str = "#[cfg(test)]";
@@ -61,7 +62,7 @@ pub(super) const RUST: Language = Language {
         other_marks: |_, _| OtherMarks::NONE,
         is_assertion: |call| matches!(call.name, "panic" | "expect_err" | "unwrap_err"),
         is_unfinished: |_, _| false,
-        swallows_failures: |_, _| false,
+        swallows_failures: should_panic,
     },
     vocabulary: &COMMON_VOCABULARY,
     inline_tests: Some(InlineTests {
@@ -166,6 +167,13 @@ fn type_name(mut node: Node) -> Node {
         node = inner;
     }
     node
+}
+
+/// In such a test, an assertion that fails makes it pass.
+fn should_panic(source: &Source, node: Node) -> bool {
+    let above = iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
+    let mut attributes = above.take_while(|lead| lead.kind() == "attribute_item" || lead.kind().ends_with("comment"));
+    node.kind() == "function_item" && attributes.any(|lead| source.text_of(lead).starts_with("#[should_panic"))
 }
 
 fn is_test_attribute(lead: &str) -> bool {

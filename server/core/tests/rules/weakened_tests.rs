@@ -208,6 +208,12 @@ fn an_assertion_that_can_only_fail_checks_what_leads_to_it() {
 }
 
 #[test]
+fn a_test_that_should_panic_loses_nothing_with_a_panic_of_its_own() {
+    let text = "pub fn f() {}\n#[should_panic]\n#[test]\nfn a() {\n    if is_small() { panic!() }\n    f();\n}\n";
+    TestFile { path: "in/lib.rs", text }.is_tidied_by("if is_small() { panic!() }", "");
+}
+
+#[test]
 fn a_new_test_may_take_the_name_of_one_that_was_renamed() {
     let renamed = "#[cfg(fast)]\n    fn a() {\n        assert!(h());\n    }\n    #[test]\n    fn b() {";
     RUST.is_tidied_by("fn a() {", renamed);
