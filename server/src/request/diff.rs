@@ -1,8 +1,8 @@
 use crate::adapter::editor::{EditorRequest, required, typed_path};
 use crate::adapter::menu::{Field, Menu};
 use crate::editor::Call;
-use ambit_core::basics::diff::unified;
 use ambit_core::basics::id::TypedName;
+use ambit_core::basics::unified::unified;
 use ambit_core::problem::Refusal;
 use ambit_core::problem::action::{Action, Command};
 use ambit_engine::use_case::{self, Outcome, ShownAttempt};

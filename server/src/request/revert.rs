@@ -3,10 +3,10 @@ use crate::adapter::editor::{EditorRequest, at_most_one, required_path, typed_pa
 use crate::adapter::menu::{Field, Menu};
 use crate::editor::{Call, OpenFile};
 use crate::output::{Form, Printout, print, render};
-use ambit_core::basics::diff::unified;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::{excerpt, list};
+use ambit_core::basics::unified::unified;
 use ambit_core::decide::{Undo, unsaved_problem};
 use ambit_core::project::Project;
 use ambit_engine::use_case::{self, Outcome, RevertPreview};

@@ -106,12 +106,6 @@ pub fn transplant_clear_parts(before: &[u8], after: &[u8], onto: &[u8]) -> Vec<u
     text
 }
 
-pub fn unified(path: &super::path::RepoPath, before: &str, after: &str) -> String {
-    let mut options = diffy::DiffOptions::new();
-    options.set_original_filename(format!("a/{path}")).set_modified_filename(format!("b/{path}"));
-    options.create_patch(before, after).to_string()
-}
-
 #[cfg(test)]
 mod tests {
     use super::transplant_clear_parts;

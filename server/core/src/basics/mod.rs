@@ -9,3 +9,4 @@ pub mod occurrence;
 pub mod path;
 pub mod spelling;
 pub mod text;
+pub mod unified;

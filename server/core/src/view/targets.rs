@@ -3,10 +3,10 @@
 use super::shown::open_requests;
 use crate::authored::feature_config::Phase;
 use crate::basics::contract::amendments;
-use crate::basics::diff::unified;
 use crate::basics::id::TaskId;
 use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
+use crate::basics::unified::unified;
 use crate::problem::Problem;
 use crate::problem::action::{Action, ApprovalTarget, Command};
 use crate::project::Project;

@@ -8,8 +8,8 @@ use crate::store::Store;
 use crate::tree::stored_texts::stored_texts;
 use crate::tree::{WorkTree, survey};
 use ambit_core::basics::change::RecordedChange;
-use ambit_core::basics::diff;
 use ambit_core::basics::id::{Digest, TaskId, TypedName};
+use ambit_core::basics::unified::unified;
 use ambit_core::decide;
 use ambit_core::project::Project;
 use ambit_core::view::attempt::summary_to_judge;
@@ -80,7 +80,7 @@ impl ShownAttempt {
         let mut text = String::new();
         for RecordedChange { path, change, lines } in &self.changes {
             text += &match stored_texts(&mut objects, path, change) {
-                Some((before, after)) => diff::unified(path, &before, &after),
+                Some((before, after)) => unified(path, &before, &after),
                 None if lines.is_some() => {
                     format!("{path} {}, but no commit here has just that change.\n", change.describe())
                 }

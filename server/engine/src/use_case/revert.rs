@@ -9,7 +9,8 @@ use crate::tree::{WorkTree, checkout, overwrite, survey};
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
-use ambit_core::basics::{diff, spelling, text};
+use ambit_core::basics::unified::unified;
+use ambit_core::basics::{spelling, text};
 use ambit_core::decide;
 use ambit_core::decide::revert::{base_to_restore, changed_since_preview, describe, require_person, split_at_unsaved};
 use ambit_core::project::Project;
@@ -170,7 +171,7 @@ fn diff_to_base(repo: &Repo, path: &RepoPath, content: &Content) -> String {
         let fate = if content.is_some() { "put back whole" } else { "deleted" };
         return format!("{path} is {fate}\n");
     }
-    diff::unified(path, &now, &base)
+    unified(path, &now, &base)
 }
 
 /// A link's target, or the content of a file that is not too large to compare.

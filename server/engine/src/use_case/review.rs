@@ -8,9 +8,9 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::tree::{WorkTree, survey};
 use ambit_core::authored::agent::AgentRole;
-use ambit_core::basics::diff;
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::unified::unified;
 use ambit_core::project::Project;
 use ambit_core::project::feature::Feature;
 use ambit_core::project::findings::Observations;
@@ -91,7 +91,7 @@ fn diff_for_model(tree: &mut WorkTree, project: &Project, survey: &Survey) -> Re
     for (path, judged) in &survey.changes {
         let is_shown = tree.is_tracked(path)? || project.may_show_untracked(survey, path);
         text += &match tree.texts(path, &judged.change) {
-            Some((before, after)) if is_shown => diff::unified(path, &before, &after),
+            Some((before, after)) if is_shown => unified(path, &before, &after),
             Some(_) => format!("{path} is not shown: git does not track it, and it may be private.\n"),
             None => format!("{path} {}, and is not shown.\n", judged.describe()),
         };

@@ -98,7 +98,7 @@ fn place_members<'a>(
     }
 }
 
-/// Adds the code within `bytes`, less its imports and its white space.
+/// Adds the code within `bytes`, less its imports, its remarks and its white space.
 fn add_to_frame(source: &Source, bytes: Range<usize>, frame: &mut String) {
     if bytes.is_empty() || source.slice(&bytes).trim().is_empty() {
         return;
@@ -106,9 +106,17 @@ fn add_to_frame(source: &Source, bytes: Range<usize>, frame: &mut String) {
     let imports = source.imports().iter().filter(|import| bytes.start <= import.start && import.end <= bytes.end);
     let mut done = bytes.start;
     for hole in imports.cloned().chain(iter::once(bytes.end..bytes.end)) {
-        frame.extend(source.text[done..hole.start.max(done)].split_whitespace());
+        let code = source.text[done..hole.start.max(done)].lines().filter(|line| !is_remark(source, line));
+        frame.extend(code.flat_map(str::split_whitespace));
         done = done.max(hole.end);
     }
+}
+
+/// A comment with no space after its mark, such as `//go:build`, may be meant for a tool.
+fn is_remark(source: &Source, line: &str) -> bool {
+    let Some(language) = source.language() else { return false };
+    let words = line.trim().strip_prefix(language.syntax.line_comment);
+    words.is_some_and(|words| words.is_empty() || words.starts_with(' '))
 }
 
 fn hash_of(value: impl Hash) -> u64 {
@@ -137,6 +145,8 @@ mod tests {
     fn a_test_is_touched_through_its_text_its_helpers_and_the_code_round_it() {
         for (old, new, expected) in [
             ("import os", "import os\nimport sys", ""),
+            ("import os", "# Copyright\n#\n\nimport os", ""),
+            ("assert 3\n", "assert 3\n\n\n# The end\n", ""),
             ("assert 2", "assert 4", "test_b"),
             ("class Test", "def test_new():\n    pass\n\nclass Test", "test_new"),
             ("[1, 2]", "[1]", "test_a"),
