@@ -15,7 +15,8 @@ const SPEC: &str = "# Spec\n\n- **FR-001**: There is a first\n- **FR-002**: Ther
 
 type Caches = BTreeMap<PathBuf, Vec<u8>>;
 
-/// Some tasks are done, one is dropped, one has not begun, and `t` is in focus with a weakened test and a violation.
+/// Some tasks are done, one is dropped, one has not begun, and `t` is in focus with a weakened test, a violation
+/// and a person's word that holds for its changes as they are.
 fn busy_repository() -> Sandbox {
     let repo = Sandbox::simple();
     repo.write("spec.md", SPEC);
@@ -29,9 +30,10 @@ fn busy_repository() -> Sandbox {
         repo.sh(&format!("ambit start task-{n}; echo {n} >> in.txt; ambit close"));
     }
     repo.sh("ambit drop task-1 --note unwanted; git add -A; git commit -qm tasks");
-    repo.write(".ambit/tasks/t.md", &task(&["in.txt", "in/"], &["keeps: in/test_it.py::test_b"]));
+    repo.write(".ambit/tasks/t.md", &task(&["in.txt", "in/"], &["keeps: in/test_it.py::test_b", "manual"]));
     repo.ambit("start t").ok();
     repo.write("in/test_it.py", &TESTS.replace("    assert two() == 2\n", "    two()  # noqa\n"));
+    repo.ambit("attest AC2 --note seen").ok();
     repo
 }
 

@@ -4,6 +4,7 @@ use super::WorkTree;
 use crate::disk::{self, MAX_COMPARED_BYTES};
 use crate::error::Result;
 use ambit_core::basics::change::{Change, ChangedLines, Entry, RecordedChange};
+use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::survey::Survey;
 use std::mem;
@@ -37,12 +38,26 @@ pub(super) fn each<'a>(
     for (path, change) in changes {
         let lines = match earlier.remove(path) {
             Some((known, lines)) if known == *change => lines,
-            _ => tree.texts(path, change).map(|(before, after)| ChangedLines::between(&before, &after)),
+            _ => lines_of(tree, path, change),
         };
         tree.memory.lines.insert(path.clone(), (change.clone(), lines.clone()));
         recorded.push(RecordedChange { path: path.clone(), change: change.clone(), lines });
     }
     recorded
+}
+
+/// A task with a manual criterion needs these at every look, so they are kept with a survey's other answers.
+fn lines_of(tree: &mut WorkTree, path: &RepoPath, change: &Change) -> Option<ChangedLines> {
+    let after = tree.compare().text_after(path, change)?;
+    let question = Digest::of(&("lines", path, change, Digest::of_bytes(after.as_bytes())));
+    if let Some(lines) = tree.recall_answer(&question) {
+        return Some(lines);
+    }
+    let lines = ChangedLines::between(&tree.compare().text_before(path, change)?, &after);
+    if let Some(answers) = &mut tree.memory.answers {
+        answers.put(question, &lines);
+    }
+    Some(lines)
 }
 
 /// Stores the given contents privately, where they are not committed.

@@ -115,7 +115,7 @@ fn add_to_frame(source: &Source, bytes: Range<usize>, frame: &mut String) {
 /// A comment with no space after its mark, such as `//go:build`, may be meant for a tool.
 fn is_remark(source: &Source, line: &str) -> bool {
     let Some(language) = source.language() else { return false };
-    let words = line.trim().strip_prefix(language.syntax.line_comment);
+    let words = line.trim().strip_prefix(language.syntax.line_comment.trim_end());
     words.is_some_and(|words| words.is_empty() || words.starts_with(' '))
 }
 
