@@ -105,7 +105,8 @@ fn filled_caches(repo: &Sandbox, round: usize) -> Caches {
 
 fn damaged(caches: &Caches, random: &mut Rng) -> Caches {
     let mut damaged = caches.clone();
-    for bytes in damaged.values_mut() {
+    // One that an earlier round cut down to nothing stays so until it is needed.
+    for bytes in damaged.values_mut().filter(|bytes| !bytes.is_empty()) {
         let at = random.usize(..bytes.len());
         match random.usize(..3) {
             0 => bytes.truncate(at),
