@@ -165,3 +165,15 @@ fn a_formatter_that_rewrites_5000_files_gives_a_capped_list_with_a_count() {
     repo.ambit("revert src").ok();
     editor.until(|editor| editor.all().len() == 1);
 }
+
+#[test]
+fn an_ignored_folder_is_watched_while_only_the_base_has_a_file_in_it() {
+    let repo = Sandbox::simple();
+    repo.sh("mkdir ignored; echo a > ignored/a; git add -f ignored/a; git commit -qm forced; ambit start t");
+    repo.sh("git rm -q --cached ignored/a; git commit -qm untracked");
+    let mut editor = Editor::open(&repo);
+    editor.settle();
+    editor.settle();
+    repo.write("ignored/a", "b\n");
+    editor.expect("ignored/a", &["out-of-scope"]);
+}

@@ -144,8 +144,8 @@ impl Scanner<'_> {
 
     /// A digest that changes whenever the folders that need watching may have.
     pub fn rules_digest(&self) -> Digest {
-        let staged_folders: BTreeSet<RepoPath> = self.disk_side.staged.iter().filter_map(RepoPath::parent).collect();
-        Digest::of(&(self.base_side.head, self.settings.excludes(), staged_folders))
+        let folders: BTreeSet<RepoPath> = self.known_beside_head().filter_map(RepoPath::parent).collect();
+        Digest::of(&(self.base_side.head, self.settings.excludes(), folders))
     }
 
     fn follow(&mut self, hints: Hints) -> Result<()> {
@@ -228,8 +228,13 @@ impl Scanner<'_> {
     }
 
     fn holds_tracked_files(&mut self, folder: &RepoPath) -> Result<bool> {
-        let has_staged = self.disk_side.staged.iter().any(|path| path.is_within(folder.as_str()));
-        Ok(has_staged || self.base_side.head_has_folder(folder)?)
+        let has_known = self.known_beside_head().any(|path| path.is_within(folder.as_str()));
+        Ok(has_known || self.base_side.head_has_folder(folder)?)
+    }
+
+    /// The files that count even where they are ignored, and that HEAD may lack: the index's and the base's.
+    fn known_beside_head(&self) -> impl Iterator<Item = &RepoPath> {
+        self.disk_side.staged.iter().chain(self.base_side.base.overlay.keys())
     }
 
     fn is_submodule(&mut self, path: &RepoPath) -> Result<bool> {
