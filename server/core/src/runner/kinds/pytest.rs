@@ -291,7 +291,8 @@ fn project_folders(project: &ProjectFiles) -> BTreeSet<RepoPath> {
 /// A small project may keep its tests in one file whose name only unittest knows, and tell pytest nothing of it.
 fn unittests_file(setup: &Setup) -> Option<&'static str> {
     let name = ["test.py", "tests.py"].into_iter().find(|name| setup.is_file(&setup.dir.join(name)))?;
-    let names_files = |file: &&str| setup.read_text(&setup.dir.join(file)).is_some_and(|it| it.contains("python_files"));
+    let names_files =
+        |file: &&str| setup.read_text(&setup.dir.join(file)).is_some_and(|it| it.contains("python_files"));
     if SETTINGS_FILES.iter().chain(&["pyproject.toml"]).any(names_files) { None } else { Some(name) }
 }
 
