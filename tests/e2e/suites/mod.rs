@@ -73,14 +73,19 @@ fn a_test_that_reads_its_processs_arguments_does_not_end_jests_suite_with_node()
 }
 
 #[test]
-fn a_test_whose_failure_is_swallowed_is_weakened_beside_its_twin_with_node() {
+fn a_test_that_can_no_longer_fail_is_weakened_beside_its_twin_with_node() {
     for shop in [&shop::VITEST, &shop::JEST] {
         let scene = Scene::new(shop);
         let twin = scene.equals("twin", "price(4)", 40);
         scene.tests("price", &[twin.clone(), scene.equals("one", "price(3)", 30)]);
         scene.start(&[]);
-        scene.tests("price", &[twin, scene.test("one", "try {\n  expect(shop.price(3)).toBe(30);\n  } catch {}")]);
+        scene.tests(
+            "price",
+            &[twin.clone(), scene.test("one", "try {\n  expect(shop.price(3)).toBe(30);\n  } catch {}")],
+        );
         scene.close().refused(&["weakened-tests"]).says("`one` has lost 1 assertion");
+        scene.tests("price", &[twin, scene.test("one", "expect(shop.price(3)).toBe(shop.price(3));")]);
+        scene.close().refused(&["weakened-tests"]).says("`one` now compares a value with itself");
     }
 }
 

@@ -88,6 +88,13 @@ pub(super) fn operands_of(verb: &str) -> usize {
     if UNARY.contains(&verb.trim_start_matches("assert").to_lowercase().as_str()) { 1 } else { 2 }
 }
 
+/// Whether an assertion or a matcher of this name holds when its two values are equal.
+pub(super) fn is_check_of_equality(verb: &str) -> bool {
+    let verb = verb.to_lowercase();
+    !verb.contains("not")
+        && (ends_with_any(&verb, &["equal", "equals", "_eq"]) || ["assertis", "tobe"].contains(&verb.as_str()))
+}
+
 /// Whether a function's name says that it checks something.
 pub(super) fn is_name_of_a_check(name: &str) -> bool {
     let name = name.trim_start_matches('_').to_lowercase();

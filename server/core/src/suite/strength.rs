@@ -337,11 +337,12 @@ fn is_most(answers: impl Iterator<Item = bool>) -> bool {
     yes.len() > no.len()
 }
 
-/// A test that is still there and asserts nothing only looks like a check, whatever other tests notice.
+/// A test that is still there and asserts nothing, or compares a value with itself, only looks like a check, whatever
+/// other tests notice.
 fn is_disarmed(edits: &Edits, test: &TestRef) -> bool {
     let Some(old) = edits.old_facts(test) else { return false };
     let Some(new) = edits.tests.get(&test.file).and_then(|tests| tests.successor(&test.name)) else { return false };
-    new.claims.is_empty() && !new.hands_over_more_than(old)
+    (new.claims.is_empty() || new.has_turned_reflexive(old)) && !new.hands_over_more_than(old)
 }
 
 fn uses_no_more(suspects: &Suspects, test: &TestRef, other: &TestRef) -> bool {

@@ -155,6 +155,9 @@ pub fn weakening(old: &TestFacts, new: &TestFacts, elsewhere: &Elsewhere) -> Opt
     if has_lost_cases(old, new, &others) {
         return Some("has lost cases of its table".into());
     }
+    if new.has_turned_reflexive(old) {
+        return Some("now compares a value with itself".into());
+    }
     if new.claims.len() >= old.claims.len() {
         return None;
     }

@@ -101,7 +101,7 @@ impl<'a> Matching<'a> {
 /// Whether other tests between them now have all the assertions and all the inputs of `old`.
 fn is_absorbed(old: &TestFacts, gains: &[&Gain]) -> bool {
     // A test with no assertion shows that its code runs.
-    let whole = [Assertion { digest: old.source.clone(), terms: old.terms.clone() }];
+    let whole = [Assertion { digest: old.source.clone(), terms: old.terms.clone(), is_reflexive: false }];
     let claims = if old.claims.is_empty() { &whole[..] } else { &old.claims };
     if old.terms.names.is_empty() {
         return false;

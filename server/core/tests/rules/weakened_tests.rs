@@ -99,6 +99,36 @@ fn an_assertion_that_cannot_fail_is_lost() {
 }
 
 #[test]
+fn an_assertion_may_not_become_a_comparison_of_a_value_with_itself() {
+    let words = "now compares a value with itself";
+    for assertion in ["assert f() == f()", "x = f(); assert x is x, 'why'", "self.assertEqual(f( ), f())"] {
+        PYTHON.is_weakened_by("assert f() == 1", assertion, words);
+    }
+    for assertion in ["expect(f()).toBe(f())", "expect(f() === f()).toBe(true)", "assert.strictEqual(f(), f())"] {
+        TYPESCRIPT.is_weakened_by("expect(f()).toBe(1)", assertion, words);
+    }
+    for assertion in ["assert_eq!(f(), f())", "assert!(f() == f())"] {
+        RUST.is_weakened_by("assert_eq!(f(), 1)", assertion, words);
+    }
+    for condition in ["f() != f()", "got := f(); got != got", "!reflect.DeepEqual(f(), f())"] {
+        GO.is_weakened_by("f() != 1", condition, words);
+    }
+
+    for assertion in ["assert f(1, 1) == 1", "assert f() == f(1)", "assert f() == 1; assert f() == f()"] {
+        PYTHON.is_tidied_by("assert f() == 1", assertion);
+    }
+    for assertion in ["assert f() != f()", "self.assertNotEqual(f(), f())", "assert_maps_to(1, 1)"] {
+        PYTHON.is_tidied_by("assert f() == 1", assertion);
+    }
+    TYPESCRIPT.is_tidied_by("expect(f()).toBe(1)", "expect(f(2)).toBe(2)");
+    TYPESCRIPT.is_tidied_by("expect(f()).toBe(1)", "expect(f()).not.toBe(f())");
+    GO.is_tidied_by("f() != 1", "f() == f()");
+    GO.is_tidied_by("f() != 1", "got := f(); got != 1");
+    let cache = TestFile { path: "in/test_a.py", text: "def test_a():\n    assert f(1) is f(1)\n" };
+    cache.is_tidied_by("f(1) is f(1)", "g(1) is g(1)");
+}
+
+#[test]
 fn a_repeated_assertion_may_go_and_one_with_no_value_may_become_a_row() {
     let file = TestFile {
         path: "in/tests/a.rs",

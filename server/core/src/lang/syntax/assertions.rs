@@ -1,5 +1,7 @@
 //! Finds the assertions in some code, and the names and values that each one is about.
 
+mod reflexive;
+
 use super::{Source, Symbol};
 use crate::basics::id::Digest;
 use crate::lang::language::{Call, Language};
@@ -21,6 +23,8 @@ pub struct Terms {
 pub struct Assertion {
     pub digest: Digest,
     pub terms: Terms,
+    /// Whether it compares some code with the very same code.
+    pub is_reflexive: bool,
 }
 
 /// The assertions of one function, and the calls to which it may have handed others.
@@ -95,9 +99,11 @@ impl<'a> AssertionReader<'a> {
                     assertion = Some(reading.assertions.len());
                     let check = self.read_check(at, statement);
                     reading.starts.push(check.start);
-                    reading
-                        .assertions
-                        .push(Assertion { digest: self.source.digest(check.clone()), terms: self.terms(check) });
+                    reading.assertions.push(Assertion {
+                        digest: self.source.digest(check.clone()),
+                        terms: self.terms(check),
+                        is_reflexive: self.is_reflexive(at, statement),
+                    });
                 }
             }
             if matches!(call.after, "(" | "!") {
@@ -160,7 +166,8 @@ impl<'a> AssertionReader<'a> {
         }
         let opener = if self.text_at(verb + 1) == "!" { verb + 2 } else { verb + 1 };
         let is_keyword = self.tokens[at].kind() == "assert";
-        let mut arguments = if is_keyword { self.split(at + 1, statement.end_byte()) } else { self.arguments(opener) };
+        let mut arguments =
+            if is_keyword { self.split_at(&[","], at + 1, statement.end_byte()) } else { self.arguments(opener) };
         if self.takes_test(opener) && !arguments.is_empty() {
             arguments.remove(0);
         }
@@ -245,17 +252,17 @@ impl<'a> AssertionReader<'a> {
     }
 
     fn arguments(&self, opener: usize) -> Vec<Range<usize>> {
-        if self.text_at(opener) == "(" { self.split(opener + 1, usize::MAX) } else { vec![] }
+        if self.text_at(opener) == "(" { self.split_at(&[","], opener + 1, usize::MAX) } else { vec![] }
     }
 
-    /// The bytes between commas, from a token up to a closing bracket or the byte `end`.
-    fn split(&self, first: usize, end: usize) -> Vec<Range<usize>> {
+    /// The bytes between separators, from a token up to a closing bracket or the byte `end`.
+    fn split_at(&self, separators: &[&str], first: usize, end: usize) -> Vec<Range<usize>> {
         let mut parts = vec![];
         let mut part: Option<Range<usize>> = None;
         let mut depth = 0;
         for token in self.tokens.iter().skip(first).take_while(|token| token.start_byte() < end) {
             match token.kind() {
-                "," if depth == 0 => {
+                kind if depth == 0 && separators.contains(&kind) => {
                     parts.extend(part.take());
                     continue;
                 }

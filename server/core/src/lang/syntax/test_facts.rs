@@ -54,6 +54,14 @@ impl TestFacts {
         let may_assert = |call: &&HandOff| matches!(call.trust, Trust::Helper | Trust::NamedAsCheck);
         self.hand_offs.iter().filter(may_assert).any(|call| !old.hand_offs.contains(call))
     }
+
+    /// Whether a comparison of a value with itself has taken the place of a real one. Such a comparison is not wrong as
+    /// such: it may test an `__eq__`, or a cache.
+    pub fn has_turned_reflexive(&self, old: &Self) -> bool {
+        let reflexive = |test: &Self| test.claims.iter().filter(|claim| claim.is_reflexive).count();
+        let real = |test: &Self| test.claims.len() - reflexive(test);
+        reflexive(self) > reflexive(old) && real(self) < real(old)
+    }
 }
 
 impl Source {
