@@ -65,6 +65,9 @@ fn in_rust() {
     RUST.is_weakened_by("#[cfg(test)]", "#[cfg(any())]", "is now skipped");
     RUST.is_weakened_by("assert!(g());", "// assert!(g());", "has lost 1 assertion");
     RUST.is_weakened_by("assert!(g());", "assert!(true);", "has lost 1 assertion");
+    RUST.is_weakened_by("fn f() {}", "#![cfg(feature = \"x\")]\nuse a::b;\nfn f() {}", "is now skipped");
+    RUST.is_tidied_by("fn f() {}", "#[cfg(feature = \"x\")]\nuse a::b;\n#[cfg(wasm)]\nset_up!();\nfn f() {}");
+    RUST.is_tidied_by("mod tests {", "mod tests {\n    #[cfg(feature = \"x\")] // Why.\n    extern crate a;");
     RUST.is_tidied_by("fn a()", "fn better()");
     RUST.is_tidied_by("assert!(g());", "assert_eq!(g(), true);");
 }

@@ -17,12 +17,32 @@ const RUNNING_MARKS: &[&str] = &["skipunless", "runif", "cfg("];
 impl Source {
     /// The bare code within `bytes`, without the marks that are only imported, or skip a test only elsewhere.
     pub(super) fn code_that_skips_here(&self, bytes: Range<usize>) -> String {
+        self.code_that_skips_here_without(bytes, vec![])
+    }
+
+    /// The same for the head of a file or a block. An attribute on an item there, such as an import, skips no test.
+    pub(super) fn head_that_skips_here(&self, head: Range<usize>) -> String {
+        if !self.slice(&head).contains("#[") {
+            return self.code_that_skips_here(head);
+        }
+        let signs = self.tokens(head.clone()).into_iter().filter(|token| token.kind() == "#");
+        let attributes = signs.filter_map(|sign| sign.parent()).filter(|node| node.kind() == "attribute_item");
+        let is_on_an_item_of_head = |attribute: &Node| {
+            let mut later = iter::successors(attribute.next_sibling(), Node::next_sibling);
+            let item = later.find(|node| node.kind() != "attribute_item" && !node.is_extra());
+            item.is_some_and(|item| item.end_byte() <= head.end)
+        };
+        let holes = attributes.filter(is_on_an_item_of_head).map(|attribute| attribute.byte_range()).collect();
+        self.code_that_skips_here_without(head, holes)
+    }
+
+    fn code_that_skips_here_without(&self, bytes: Range<usize>, mut holes: Vec<Range<usize>>) -> String {
         let whole = self.bare_code(bytes.clone());
         let Some(marks) = self.language().map(|language| &language.test_marks) else { return whole };
         if !contains_any(&whole, marks.skips) && !contains_any(&whole, marks.expects_failure) {
             return whole;
         }
-        let mut holes = self.imports().to_vec();
+        holes.extend_from_slice(self.imports());
         for token in self.tokens(bytes.clone()) {
             if token.kind().ends_with("identifier") && is_about_platform(self.text_of(token)) {
                 holes.extend(self.guard_for_elsewhere(token));

@@ -198,7 +198,7 @@ impl<'a> TestReader<'a> {
     fn marked_code(&self, test: &Symbol) -> String {
         let marks = &self.language.test_marks;
         let symbols = self.source.symbols();
-        let mut code = self.source.code_that_skips_here(0..symbols.first().map_or(0, |first| first.bytes.start));
+        let mut code = self.source.head_that_skips_here(0..symbols.first().map_or(0, |first| first.bytes.start));
         for setting in symbols {
             if marks.block_settings.contains(&setting.own_name()) && test.path.starts_with(setting.outer_path()) {
                 code += &self.source.code_that_skips_here(setting.bytes.clone());
@@ -207,7 +207,7 @@ impl<'a> TestReader<'a> {
         for block in symbols.iter().filter(|block| block.holds(test)) {
             let first_member = symbols.iter().find(|member| block.holds(member));
             let end_of_head = first_member.map_or(block.bytes.end, |member| member.bytes.start);
-            code += &self.source.code_that_skips_here(block.bytes.start..end_of_head);
+            code += &self.source.head_that_skips_here(block.bytes.start..end_of_head);
         }
         code += &self.source.code_that_skips_here(test.bytes.clone());
         for lookalike in marks.lookalikes {
