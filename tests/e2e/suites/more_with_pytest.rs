@@ -39,6 +39,21 @@ fn a_test_that_failed_by_chance_is_no_weaker_once_it_is_steady() {
 }
 
 #[test]
+fn an_earlier_test_that_reads_a_whole_folder_is_not_held_to_new_data() {
+    let scene = Scene::new(&PYTEST);
+    let reading = |number: &str| {
+        let files = "__import__('pathlib').Path('tests/data').iterdir()";
+        scene.test("all", &format!("assert all(shop.price({number}(it.read_text())) == 30 for it in {files})"))
+    };
+    scene.repo.write("tests/data/whole.txt", "3");
+    scene.tests("data", &[reading("int")]);
+    scene.start(&[]);
+    scene.repo.write("tests/data/decimal.txt", "3.0");
+    scene.tests("data", &[reading("float")]);
+    scene.close().ok();
+}
+
+#[test]
 fn a_test_that_only_a_new_one_breaks_is_no_flaky_one() {
     let scene = Scene::new(&PYTEST);
     scene.start(&[]);

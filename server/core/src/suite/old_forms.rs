@@ -1,10 +1,11 @@
 //! Runs the tests as the base has them, with its helpers, data and snapshots, on the code as it now is.
 
-use super::edits::{EditedTests, Edits, keeps_all_of};
+use super::edits::{EditedFile, EditedTests, Edits, keeps_all_of};
 use super::lab::{Lab, Side, Variant};
 use super::runs::Runs;
 use crate::basics::contract::TestRef;
 use crate::basics::path::RepoPath;
+use crate::lang::role::{FileRole, is_source};
 use crate::lang::snapshots::owners_of_snapshot;
 use crate::lang::syntax::{Source, TestFacts};
 use crate::proof::replay::Part;
@@ -147,7 +148,21 @@ fn variant_of(edits: &Edits) -> Variant {
             variant.insert((*path).clone(), Part::Text(file.before.tests_on(&file.after)));
         }
     }
+    let new_data = new_data_to_take_out(edits, &variant);
+    variant.extend(new_data.into_iter().map(|path| (path.clone(), Part::Before)));
     variant
+}
+
+/// An earlier test may read all of a folder, and can't be held to data that came with its later form. A file stays if
+/// new code in the copy names it or its folder, since that code may not build without it.
+fn new_data_to_take_out<'a>(edits: &Edits<'a>, variant: &Variant) -> Vec<&'a RepoPath> {
+    let mut code: Vec<&EditedFile> = edits.files.iter().filter(|file| is_source(&file.path)).collect();
+    code.retain(|file| !matches!(variant.get(&file.path), Some(Part::Before)));
+    let is_named = |path: &RepoPath| {
+        path.and_folders().take(2).any(|part| code.iter().any(|file| file.after.text().contains(part.name())))
+    };
+    let new = edits.files.iter().filter(|file| file.change.before.is_none() && !is_source(&file.path));
+    new.filter(|file| file.role() == FileRole::TestSupport && !is_named(&file.path)).map(|file| &file.path).collect()
 }
 
 /// The files whose tests may check something else than they did. A changed helper may be read by any test.
