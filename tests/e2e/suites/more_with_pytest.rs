@@ -29,6 +29,29 @@ fn a_test_that_gives_both_results_is_named_and_does_not_block() {
 }
 
 #[test]
+fn a_test_that_waits_and_fails_several_times_in_a_row_is_still_seen_to_be_flaky() {
+    let waiting = |scene: &Scene, check: &str| {
+        scene.tests("luck", &[counting(scene, "waits", &format!("__import__('time').sleep(0)\n    assert {check}"))]);
+    };
+    let started_with = |check: &str| {
+        let scene = Scene::new(&PYTEST);
+        waiting(&scene, check);
+        scene.start(&["bulk"]);
+        with_discount(&scene, "n + 2");
+        scene
+    };
+    // The second run is the first on the base, and so are the ninth to the twelfth.
+    for check in ["n in (2, 6)", "n in (2, 9)"] {
+        started_with(check).close().ok().says("flaky (tests/test_luck.py::test_waits)");
+    }
+    started_with("n == 2 or n >= 9").close().refused(&["regression"]);
+
+    let relaxed = started_with("n in (1, 4, 7) or n > 8");
+    waiting(&relaxed, "n > 0");
+    relaxed.close().ok();
+}
+
+#[test]
 fn a_test_that_failed_by_chance_is_no_weaker_once_it_is_steady() {
     let scene = Scene::new(&PYTEST);
     scene.tests("luck", &[counting(&scene, "lucky", "shop.price(1) and shop.fee(1)\n    assert n not in (4, 6)")]);

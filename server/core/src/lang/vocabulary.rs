@@ -56,6 +56,13 @@ pub fn may_report_a_failure(handler: &str) -> bool {
     contains_any(&handler.to_lowercase(), &words)
 }
 
+/// Whether a name in a test suggests that it waits, races or draws lots.
+pub fn suggests_chance(name: &str) -> bool {
+    let name = name.to_lowercase();
+    contains_any(&name, &["sleep", "delay", "timeout", "elapsed", "thread", "spawn", "concurrent", "random", "shuffle"])
+        || ["now", "time", "rand", "randint", "rng", "waitgroup"].contains(&name.as_str())
+}
+
 /// How often the words occur in `text`, all told.
 pub fn occurrences(text: &str, words: &[&str]) -> usize {
     words.iter().map(|word| text.matches(word).count()).sum()

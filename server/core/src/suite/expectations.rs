@@ -1,6 +1,7 @@
 //! Finds the tests whose earlier form fails on the new code: the change has altered what they expected.
 
 use super::Subject;
+use super::chance::unsteady;
 use super::edits::{Edits, in_words, is_case_of, words_in};
 use super::lab::{Lab, Side};
 use super::old_forms::OldForms;
@@ -42,6 +43,11 @@ pub(super) fn examine<L: Lab>(
             .push(format!("the changed tests of {} without the change, to see if they passed", runs.suite));
     }
     failing.retain(|test, _| passed_on_base(runs, test));
+    let mut unapproved = old_forms.result.with_outcome(TestOutcome::Failed);
+    unapproved.retain(|test| failing.contains_key(test) && !is_approved(test));
+    for test in unsteady(runs, edits, Side::Variant(&old_forms.variant), &unapproved)? {
+        failing.remove(&test);
+    }
 
     let mut by_test: BTreeMap<TestRef, Vec<(TestRef, Failure)>> = BTreeMap::new();
     for (case, failure) in failing {

@@ -4,6 +4,7 @@
 
 pub mod affected;
 
+mod chance;
 mod edits;
 mod expectations;
 mod fault_trials;

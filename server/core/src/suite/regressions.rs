@@ -1,5 +1,6 @@
 //! Finds the tests that fail with the change, and sorts them: broken by it, failing before it, or flaky.
 
+use super::chance::unsteady;
 use super::edits::{Edits, in_words};
 use super::lab::{Lab, Side, Variant};
 use super::runs::{Runs, innermost_failures, only};
@@ -100,7 +101,7 @@ pub(super) fn examine<L: Lab>(
     suspects.extend(newcomers.iter().cloned());
     failed_before.extend(failing.difference(&suspects).filter(|test| !stopped.contains(test)).cloned());
 
-    for test in confirm(runs, suspects, &mut failed_before)?.iter().take(FILES_LISTED) {
+    for test in confirm(runs, edits, suspects, &mut failed_before)?.iter().take(FILES_LISTED) {
         let is_new = newcomers.contains(test);
         let how = match (test.is_whole_file(), is_new) {
             (true, true) => "are new, and do not build or load",
@@ -169,6 +170,7 @@ fn without_renamed<L: Lab>(
 /// by another test, so then the whole suite has the last word.
 fn confirm<L: Lab>(
     runs: &mut Runs<L>,
+    edits: &Edits,
     mut suspects: BTreeSet<TestRef>,
     failed_before: &mut BTreeSet<TestRef>,
 ) -> Result<BTreeSet<TestRef>, L::Error> {
@@ -196,6 +198,8 @@ fn confirm<L: Lab>(
         }
         runs.now.fill_from(whole);
     }
+    flaky.extend(unsteady(runs, edits, Side::Now, &suspects)?);
+    suspects.retain(|test| !flaky.contains(test));
     for test in &flaky {
         for part in test.holders().chain([test.clone()]) {
             runs.now.set_outcome(&part, TestOutcome::Flaky);
