@@ -46,7 +46,8 @@ have_go() {
 have_node() {
   { conda_forge node nodejs=22 || node -e 'process.exit(+(parseInt(process.versions.node) < 22))'; } &&
     PATH=$TOOLS/node/bin:$PATH npm_packages tests/runners runner-packages &&
-    npm_packages tests/runners/oldest oldest-runner-packages && npm_packages . workspace-packages || or_install "micromamba, or Node.js 22 or later"
+    npm_packages tests/runners/oldest oldest-runner-packages && npm_packages tests/runners/vitest3 vitest3-packages &&
+    npm_packages . workspace-packages || or_install "micromamba, or Node.js 22 or later"
 }
 
 have_agents() {

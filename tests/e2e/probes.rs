@@ -174,22 +174,31 @@ fn with_script(runner: &str, head: &str, (path, code): (&str, &str)) -> Sandbox 
 }
 
 #[test]
-fn jest_and_vitest_with_node() {
-    let typed = format!("type Cents = number;\n\n{}", SCRIPT.replace("(total) {", "(total: Cents) {"));
-    let typed = typed.replace("module.exports =", "export");
+fn jest_with_node() {
     for versions in ["tests/runners", "tests/runners/oldest"] {
         let head = "const assert = require('assert');\nconst { fee } = require('./shop.js');";
         let jest = with_script("kind: jest", head, ("shop.js", SCRIPT));
+        jest.sh(&format!("ln -s '{PROJECT}/{versions}/node_modules' ."));
+        finds_all_three(&jest, [10, 3, 5]);
+    }
+}
+
+#[test]
+fn vitest_with_node() {
+    let typed = format!("type Cents = number;\n\n{}", SCRIPT.replace("(total) {", "(total: Cents) {"));
+    let typed = typed.replace("module.exports =", "export");
+    for versions in ["tests/runners", "tests/runners/vitest3", "tests/runners/oldest"] {
         let head = "import assert from 'assert';\nimport { test } from 'vitest';\nimport { fee } from './shop';";
         let vitest = with_script("kind: vitest", head, ("shop.ts", &typed));
-        for repo in [&jest, &vitest] {
-            repo.sh(&format!("ln -s '{PROJECT}/{versions}/node_modules' ."));
-        }
-        finds_all_three(&jest, [10, 3, 5]);
+        vitest.sh(&format!("ln -s '{PROJECT}/{versions}/node_modules' ."));
         let notes_its_start = "import fs from 'fs';\nfs.appendFileSync(process.env.STARTS, `${process.pid}\\n`);\n";
         vitest.write("vitest.config.mjs", &format!("{notes_its_start}export default {{}};\n"));
         finds_all_three(&vitest.with("STARTS", &vitest.outside("starts").display().to_string()), [12, 5, 7]);
-        assert_eq!(vitest.sh("sort -u ../starts | wc -l").trim(), "1", "its held worker has to see each fault");
+        assert_eq!(
+            vitest.sh("sort -u ../starts | wc -l").trim(),
+            "1",
+            "the worker of {versions} has to see each fault"
+        );
     }
 }
 

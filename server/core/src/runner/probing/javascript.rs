@@ -49,7 +49,11 @@ fn record_jest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Res
 }
 
 fn record_vitest(bench: &Bench, wanted: &[RepoPath], command: &mut Command) -> Result<(), Cancelled> {
-    let reporter = write_scripts(bench, wanted).join("vitest_reporter.mjs");
+    write_scripts(bench, wanted);
+    // Some versions of vite read no file outside the project. One that looks installed is left to node.
+    bench.host.create_scratch_folder("node_modules");
+    let entry = "export { default } from '../vitest_reporter.mjs';";
+    let reporter = bench.host.write_scratch_file("node_modules/reporter.mjs", entry);
     command.arg(format!("--reporter={}", reporter.display()));
     if starts_only_vitest(&command.script) {
         command.set_env("AMBIT_STARTED_ALONE", "1");

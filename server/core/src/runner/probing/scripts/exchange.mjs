@@ -5,7 +5,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-const FOLDER = path.dirname(fileURLToPath(import.meta.url));
+export const FOLDER = path.dirname(fileURLToPath(import.meta.url));
 // A test may put its own functions in place of these.
 const { existsSync, readFileSync, renameSync, unlinkSync, writeFileSync } = fs;
 

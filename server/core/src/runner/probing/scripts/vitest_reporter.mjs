@@ -1,6 +1,6 @@
 // A reporter that has vitest record coverage, and then stay to run files of tests again on request.
 import { fileURLToPath } from "node:url";
-import { readNotes, recordLines, serve } from "./exchange.mjs";
+import { FOLDER, readNotes, recordLines, serve } from "./exchange.mjs";
 import { linesRun } from "./v8_lines.mjs";
 import { Reruns, addSetup, modulesOf } from "./vitest_reruns.mjs";
 
@@ -8,6 +8,8 @@ const SETUP = fileURLToPath(new URL("vitest_setup.mjs", import.meta.url));
 
 export default class {
   onInit(vitest) {
+    // The set-up files go through vite, which has to be told of a folder outside the project.
+    for (const project of vitest.projects) (project.vite ?? project.server).config.server.fs.allow.push(FOLDER);
     const removeSetup = addSetup(vitest, SETUP);
     // Closing runs the project's global tear-down, so the questions are answered just before that.
     const { close } = vitest;
