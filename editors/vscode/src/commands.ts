@@ -54,12 +54,11 @@ export function registerOwnCommands(model: Model): vscode.Disposable {
   const { registerCommand, executeCommand } = vscode.commands;
   // A button in a view's title is handed the selected row, which it must not act on.
   const onFocus = (command: string) => () => run(offered(model.overview, command));
+  // The row itself is handed on, since it tells a quick click from a double one.
   const onRow =
     (command: string) =>
-    (...sources: unknown[]): unknown => {
-      const argument = argumentOf(command, sources);
-      return argument && executeCommand(command, argument);
-    };
+    (...sources: unknown[]): unknown =>
+      executeCommand(command, ...sources);
   return vscode.Disposable.from(
     registerCommand("ambit.verifyAll", onFocus("ambit.verify")),
     registerCommand("ambit.pauseShown", onFocus("ambit.pause")),
