@@ -19,5 +19,6 @@ mod reviewers;
 mod sarif;
 mod scope;
 mod shown;
+mod tidied_tests;
 mod unsaved;
 mod weakened_tests;

@@ -8,6 +8,8 @@ use tree_sitter::Node;
 /// That two calls give different results is a real check, as of random ids. So only these count.
 const HOLD_IF_EQUAL: &[&str] = &["==", "===", "is", "<=", ">="];
 const HOLD_IF_UNEQUAL: &[&str] = &["!=", "!=="];
+/// With one of these as its name or among its matchers, an assertion wants its comparison to fail.
+const NEGATIONS: &[&str] = &["not", "false", "toBeFalsy", "assertFalse", "False"];
 
 impl AssertionReader<'_> {
     /// `at` is the place of the assertion's first token.
@@ -20,12 +22,14 @@ impl AssertionReader<'_> {
             return self.are_first_two_alike(&arguments);
         }
         let Some(subject) = arguments.first() else { return false };
+        let mut rest = self.places_of(&(subject.end..statement.end_byte()));
+        if NEGATIONS.contains(&verb) || rest.clone().any(|at| NEGATIONS.contains(&self.text_at(at))) {
+            return false;
+        }
         if self.has_like_sides(subject, HOLD_IF_EQUAL) {
             return true;
         }
-        let rest = self.places_of(&(subject.end..statement.end_byte()));
-        let matcher =
-            rest.take_while(|at| self.text_at(*at) != "not").find(|at| is_check_of_equality(self.text_at(*at)));
+        let matcher = rest.find(|at| is_check_of_equality(self.text_at(*at)));
         let expected = matcher.map(|at| self.arguments(at + 1)).unwrap_or_default();
         expected.first().is_some_and(|expected| self.are_alike(subject, expected))
     }
