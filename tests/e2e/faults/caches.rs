@@ -94,13 +94,12 @@ fn put(repo: &Sandbox, caches: &Caches) {
 fn filled_caches(repo: &Sandbox, round: usize) -> Caches {
     let title = format!("Marker of round {round}");
     repo.write(".ambit/tasks/marker.md", &task(&["in.txt"], &["run: true"]).replace("A task", &title));
-    loop {
+    while !caches(repo).values().any(|bytes| String::from_utf8_lossy(bytes).contains(&title)) {
         repo.status();
-        let caches = caches(repo);
-        if caches.values().any(|bytes| String::from_utf8_lossy(bytes).contains(&title)) {
-            return caches;
-        }
     }
+    // That command may have looked at git's index a moment before it and the marker became old enough.
+    repo.status();
+    caches(repo)
 }
 
 fn damaged(caches: &Caches, random: &mut Rng) -> Caches {
