@@ -200,6 +200,19 @@ fn a_pause_hides_no_stray_and_blames_no_other_work() {
 }
 
 #[test]
+fn a_pause_hides_no_stray_when_the_record_of_a_pause_goes_missing() {
+    let stray = "edit out.txt 1; git commit -qm stray out.txt";
+    Scene::new().step(
+        &format!("ambit pause; ambit start t; rm .ambit/ledger/t.handoff.*; ambit pause; {stray}; ambit restore; ambit start t"),
+        OUT,
+    );
+    Scene::new().step(
+        &format!("ambit pause; git add -A; git commit -qm pause; ambit start t; ambit pause; git clean -fdq; {stray}; ambit start t"),
+        OUT,
+    );
+}
+
+#[test]
 fn a_hotfix_on_another_branch() {
     Scene::after("git checkout -qb feature")
         .step("ambit pause; git checkout -qb hotfix main; edit other.txt 1; git commit -qam hotfix; git checkout -q feature", &[])

@@ -98,9 +98,8 @@ fn begin_again<'a>(
 fn origin_of<'a>(project: &'a Project, task: &TaskId) -> Origin<'a> {
     if let Some(work) = project.journal.work.get(task) {
         // A pause or an attempt that someone else recorded since means that the baseline here is out of date.
-        let is_own = |stored: &StoredRecord| [&work.draft, &work.handoff].contains(&&Some(stored.id.clone()));
         let standing = project.ledger.standing(task);
-        let is_overtaken = standing.iter().any(|stored| stored.body().work().is_some() && !is_own(stored));
+        let is_overtaken = standing.iter().any(|stored| stored.body().work().is_some() && !work.knows_of(&stored.id));
         if project.journal.focus.as_ref() == Some(task) || !is_overtaken {
             return Origin::Here(work);
         }

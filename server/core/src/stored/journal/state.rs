@@ -65,6 +65,9 @@ pub struct Work {
     pub handoff: Option<Digest>,
     /// The last attempt that was handed in here.
     pub draft: Option<Digest>,
+    /// The records that those two took the place of. One of them stands again if a later one is lost.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub replaced_records: BTreeSet<Digest>,
 }
 
 impl Journal {
@@ -181,8 +184,14 @@ impl Journal {
         }
         match (stored.body(), self.work.get_mut(task)) {
             (Body::Approval { .. }, Some(work)) => work.approvals.push(stored.clone()),
-            (Body::Attempt(_), Some(work)) => work.draft = Some(stored.id.clone()),
-            (Body::Handoff(_), Some(work)) => work.handoff = Some(stored.id.clone()),
+            (Body::Attempt(_), Some(work)) => {
+                work.replaced_records.extend(work.draft.replace(stored.id.clone()));
+                work.replaced_records.extend(stored.record.supersedes.iter().cloned());
+            }
+            (Body::Handoff(_), Some(work)) => {
+                work.replaced_records.extend(work.handoff.replace(stored.id.clone()));
+                work.replaced_records.extend(stored.record.supersedes.iter().cloned());
+            }
             _ => {}
         }
         let ends_focus = ends_work || matches!(stored.body(), Body::Handoff(_));
@@ -193,6 +202,13 @@ impl Journal {
 }
 
 impl Work {
+    /// Whether the record was made here, or was known to one that was.
+    pub fn knows_of(&self, record: &Digest) -> bool {
+        self.handoff.as_ref() == Some(record)
+            || self.draft.as_ref() == Some(record)
+            || self.replaced_records.contains(record)
+    }
+
     fn add_trials(&mut self, trials: Vec<Trial>) {
         for trial in &trials {
             let (Check::Test(test), Some(source)) = (&trial.check, &trial.source) else { continue };
