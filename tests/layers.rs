@@ -27,8 +27,8 @@ const CORE: &[&str] = &[
 ];
 
 const ENGINE: &[&str] = &[
-    "platform", "error", "disk", "scratch", "git", "process", "store", "runner", "tree", "builds", "copy", "probe",
-    "shipping", "watch", "use_case",
+    "platform", "error", "disk", "scratch", "moment", "git", "process", "store", "runner", "tree", "builds", "copy",
+    "probe", "shipping", "watch", "use_case",
 ];
 
 const BINARY: &[&str] = &["starters", "output", "html", "editor", "adapter", "request", "lsp", "agent", "demo", "cli"];

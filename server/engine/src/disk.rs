@@ -48,6 +48,15 @@ impl Stamp {
         self.changed < Self::settled_before()
     }
 
+    /// Whether this machine's clock has ticked since. Times in whole seconds may be from a coarser one.
+    pub fn is_past_its_tick(&self) -> bool {
+        const LONGEST_TICK: i128 = SECOND / 50;
+        if self.changed % SECOND == 0 {
+            return self.is_settled();
+        }
+        self.changed + LONGEST_TICK < nanoseconds(SystemTime::now())
+    }
+
     /// A file that last changed before this time is settled.
     pub fn settled_before() -> i128 {
         (nanoseconds(SystemTime::now()) / SECOND - 2) * SECOND

@@ -6,6 +6,7 @@ mod copy;
 mod disk;
 mod error;
 mod git;
+mod moment;
 mod platform;
 mod probe;
 mod process;

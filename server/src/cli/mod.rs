@@ -19,6 +19,7 @@ use signal_hook::flag;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
 pub fn run() -> ExitCode {
     if let Some(hook) = Service::hook_from_arguments() {
@@ -47,7 +48,7 @@ fn run_in_repository(job: CliJob) -> Result<Printout> {
     let repo = Repo::of_this_process(&current_dir)?;
     let session = Session {
         folder: repo.relative(&current_dir).unwrap_or_default(),
-        store: Store::new(repo),
+        store: Store::new(repo).for_request(Instant::now()),
         via: if std::io::stdin().is_terminal() { Via::Terminal } else { Via::Script },
         cancel: Cancel::default(),
         progress: match job.form {

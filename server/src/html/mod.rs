@@ -54,6 +54,7 @@ pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
             }
         }
     };
+    use_case::discard(project);
     Ok(page.into_string())
 }
 

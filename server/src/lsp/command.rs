@@ -18,6 +18,7 @@ use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Instant;
 use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, MessageType, ProgressToken};
 use tower_lsp_server::jsonrpc;
 
@@ -116,8 +117,9 @@ impl Invocation {
             is_editors_token: self.is_editors_token,
             state: Cell::new(BarState::NotBegun),
         };
+        let asked_at = Instant::now();
         let session = Session {
-            store,
+            store: store.for_request(asked_at),
             folder: RepoPath::default(),
             via: Via::Editor,
             cancel: self.cancel,
@@ -137,7 +139,7 @@ impl Invocation {
             sync: &|| sync(root, Look::AtOpenFiles),
         };
         let outcome = run(&call).unwrap_or_else(failure);
-        sync(root, Look::AtEverything);
+        sync(root, Look::AtEverything { asked_at });
         if let Some(file) = &outcome.file {
             editor.open(&session.repo().file(file));
         }

@@ -1,13 +1,21 @@
 //! A cache is never the truth: whether it is there, gone, damaged or out of date, each answer is the same.
 
 use super::seeded::seeded;
-use crate::support::{Sandbox, task};
+use crate::support::{Editor, Sandbox, task};
 use fastrand::Rng;
+use serde_json::json;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 const QUESTIONS: &[&str] = &["status --json", "list --json", "log --json", "trace --json", "check --json"];
+const MOVES_OF_HEAD: &[&str] = &[
+    "echo more >> dir/deep.txt; git commit -qm stray dir",
+    "echo more >> .ambit/gate.sh; git add .ambit/gate.sh; git commit -qm guest .ambit/gate.sh",
+    "git merge -q --no-edit side",
+    "git commit -q --amend --only -m reworded",
+    "git reflog expire --expire=now --all",
+];
 const TASKS: usize = 6;
 const TESTS: &str =
     "def test_a():\n    assert one() == 1\n    assert two() == 2\n\ndef test_b():\n    assert three() == 3\n";
@@ -30,8 +38,9 @@ fn busy_repository() -> Sandbox {
         repo.sh(&format!("ambit start task-{n}; echo {n} >> in.txt; ambit close"));
     }
     repo.sh("ambit drop task-1 --note unwanted; git add -A; git commit -qm tasks");
+    repo.sh("git switch -qc side; echo side >> other.txt; git commit -qam side; git switch -q main");
     repo.write(".ambit/tasks/t.md", &task(&["in.txt", "in/"], &["keeps: in/test_it.py::test_b", "manual"]));
-    repo.ambit("start t").ok();
+    repo.sh("ambit start t; echo more >> in.txt; git commit -qm work in.txt");
     repo.write("in/test_it.py", &TESTS.replace("    assert two() == 2\n", "    two()  # noqa\n"));
     repo.ambit("attest AC2 --note seen").ok();
     repo
@@ -52,7 +61,7 @@ fn edit(repo: &Sandbox, random: &mut Rng) {
         repo.write(path, &text.replacen(old, new, 1));
         fs::File::open(repo.root.join(path)).unwrap().set_modified(modified).unwrap();
     };
-    match random.usize(..10) {
+    match random.usize(..13) {
         0 => swap(&task_file(n), "A task", "B task"),
         1 => swap(&task_file(n), "in.txt", "on.txt"),
         2 => swap(&record, "Tester", "Taster"),
@@ -62,6 +71,7 @@ fn edit(repo: &Sandbox, random: &mut Rng) {
         6 => swap("in/test_it.py", "assert three() == 3", "print(three() == 3)"),
         7 => swap("in/test_it.py", "def test_b", "def test_c"),
         8 => drop(repo.sh("git update-index --assume-unchanged out.txt; echo more >> out.txt")),
+        9..12 => drop(repo.sh(&format!("set +e; {}; true", random.choice(MOVES_OF_HEAD).unwrap()))),
         _ => {
             drop(repo.sh(
                 "git update-index --no-assume-unchanged out.txt; git checkout -q .ambit/tasks/task-* .ambit/ledger",
@@ -122,7 +132,7 @@ fn no_answer_depends_on_a_cache() {
     let repo = busy_repository();
     assert!(["weakened-tests", "rule"].iter().all(|code| repo.codes().iter().any(|found| found == code)));
     let mut earlier = filled_caches(&repo, 0);
-    assert_eq!(earlier.len(), 3, "{:?}", earlier.keys());
+    assert_eq!(earlier.len(), 7, "{:?}", earlier.keys());
     for round in 1..=rounds {
         (0..4).for_each(|_| edit(&repo, &mut random));
         let current = filled_caches(&repo, round);
@@ -133,4 +143,27 @@ fn no_answer_depends_on_a_cache() {
         }
         earlier = current;
     }
+}
+
+/// A request looks at the finished tasks once, which must hide nothing that its own runs or a later request meet.
+#[test]
+fn an_edit_in_place_to_a_finished_task_is_seen_after_a_run_and_by_the_next_request() {
+    let repo = Sandbox::simple();
+    repo.write(".ambit/tasks/first.md", &task(&["other.txt"], &["run: true"]));
+    repo.sh("ambit start first; ambit close; git add -A; git commit -qm first");
+    let receipt = repo.records("first.receipt").remove(0);
+    let damage = format!("echo damaged >> {receipt}");
+    let dependent = task(&["in.txt"], &[&format!("run: {damage}")]).replacen("---\n", "---\nblocked_by: [first]\n", 1);
+    repo.write(".ambit/tasks/t.md", &dependent);
+    repo.ambit("start t").ok();
+
+    filled_caches(&repo, 0);
+    repo.ambit("close").refused(&["blocked"]);
+
+    repo.sh(&format!("git restore {receipt}"));
+    filled_caches(&repo, 1);
+    let mut editor = Editor::open(&repo);
+    editor.run("ambit.pause", json!({}));
+    repo.sh(&damage);
+    assert_eq!(editor.run("ambit.start", json!({ "task": "t" }))["problems"][0]["code"], "blocked");
 }

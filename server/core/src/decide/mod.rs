@@ -64,7 +64,7 @@ use crate::problem::{Code, Refusal};
 use crate::project::Project;
 use crate::stored::actor::Actor;
 use crate::stored::journal::Event;
-use crate::stored::record::{Body, FORMAT, Record, StoredRecord};
+use crate::stored::record::{Body, FORMAT, Receipt, Record, StoredRecord};
 use jiff::Timestamp;
 
 /// Who asks, when, and under which policy.
@@ -86,6 +86,14 @@ impl Decision {
     /// A decision that records nothing.
     pub fn said(message: impl Into<String>) -> Self {
         Self { events: vec![], message: message.into() }
+    }
+
+    /// The proof that it records, as a receipt or as an attempt.
+    pub fn receipt(&self) -> Option<&Receipt> {
+        self.events.iter().find_map(|event| match event {
+            Event::Recorded(stored) => stored.body().attempt(),
+            _ => None,
+        })
     }
 }
 

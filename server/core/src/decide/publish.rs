@@ -49,7 +49,7 @@ pub fn nothing_to_publish() -> Refusal {
 /// The done task that a `close` is meant for, if it has a branch. Its push may have failed, so it is published again.
 pub fn closed_already(project: &Project, typed: Option<&TypedName>, branch: Option<&str>) -> Option<TaskId> {
     let task = match typed {
-        Some(typed) => project.resolve(typed).ok()?,
+        Some(typed) => project.named_task(typed)?,
         None if project.focus().is_some() => return None,
         None => task_of_branch(project, branch?)?,
     };

@@ -17,7 +17,10 @@ use std::collections::{BTreeMap, BTreeSet};
 pub fn drifted<'a>(project: &'a Project, target: Option<&str>) -> Result<Vec<&'a Receipt>, Refusal> {
     let mut drift = project.drift();
     if let Some(typed) = target.map(TypedName::new) {
-        drift.retain(|rewording| is_named_by(project, rewording, &typed));
+        let task = project.named_task(&typed);
+        drift.retain(|rewording| {
+            task.as_ref() == Some(&rewording.task) || is_its_feature_or_requirement(project, rewording, &typed)
+        });
         if drift.is_empty() {
             return Err(Refusal::request(format!("`{typed}` has not drifted."), "`ambit reconcile` shows what has."));
         }
@@ -106,13 +109,12 @@ pub fn keep_drifted(
     Ok(Decision { events, message })
 }
 
-fn is_named_by(project: &Project, rewording: &Rewording, typed: &TypedName) -> bool {
-    let names_task = project.resolve(typed).is_ok_and(|task| task == rewording.task);
+fn is_its_feature_or_requirement(project: &Project, rewording: &Rewording, typed: &TypedName) -> bool {
     let own_feature = rewording.task.feature();
     let names_feature = project.named_feature(typed).is_some_and(|feature| own_feature.as_ref() == Some(feature.id));
     let whole = rewording.requirement.as_str();
     let id = whole.rsplit('#').next().unwrap_or(whole);
-    names_task || names_feature || whole.eq_ignore_ascii_case(typed.as_str()) || id.eq_ignore_ascii_case(typed.as_str())
+    names_feature || whole.eq_ignore_ascii_case(typed.as_str()) || id.eq_ignore_ascii_case(typed.as_str())
 }
 
 fn tasks_of(receipts: &[&Receipt]) -> String {

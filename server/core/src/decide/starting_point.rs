@@ -15,7 +15,7 @@ pub fn feature_to_fetch<'a>(project: &'a Project, task: Option<&TypedName>) -> O
     if project.focus().is_some() {
         return None;
     }
-    project.feature_of(&project.resolve(task?).ok()?)
+    project.feature_of(&project.named_task(task?)?)
 }
 
 /// An audit drafts a task for the changes that no task owns. That task first starts from the audit's base, as if

@@ -7,7 +7,7 @@ use crate::authored::feature_config::FeatureConfigFile;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::{GLOSSARY, RepoPath};
 use crate::stored::record::StoredRecord;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 static MISSING_DOCUMENT: LazyLock<Document> = LazyLock::new(|| Document::unreadable("does not exist".into()));
@@ -28,8 +28,8 @@ impl Project {
         }
     }
 
-    /// The files that `documents` should hold. An intent may name more of them, so ask again after reading one.
-    pub fn wanted_documents(&self) -> BTreeSet<RepoPath> {
+    /// The files with the requirements that tasks name. `documents` should hold these, and those of the features.
+    pub fn documents_of_tasks(&self) -> BTreeSet<RepoPath> {
         let mut named: Vec<(&TaskId, &String)> = vec![];
         let written = self.unshelved_files.iter().map(|(task, file)| (task, &file.contract));
         let bodies = self.ledger.records(|_| false).map(StoredRecord::body);
@@ -39,8 +39,16 @@ impl Project {
         for card in self.ledger.shelf.cards() {
             named.extend(card.requirements.iter().map(|requirement| (&card.task, requirement)));
         }
+        // Many tasks name each requirement, and only a task's feature bears on where that is.
+        let mut seen = HashSet::new();
+        named.retain(|(task, requirement)| seen.insert((task.feature(), *requirement)));
         let addresses = named.into_iter().filter_map(|(task, requirement)| self.requirement_address(task, requirement));
-        let mut wanted: BTreeSet<RepoPath> = addresses.map(|address| address.path).collect();
+        addresses.map(|address| address.path).collect()
+    }
+
+    /// An intent may name more of them, so ask again after reading one.
+    pub fn documents_of_features(&self) -> BTreeSet<RepoPath> {
+        let mut wanted = BTreeSet::new();
         for feature in self.features() {
             wanted.extend(Artefact::ALL.map(|artefact| feature.path_of(artefact)));
             wanted.extend(feature.decision_records());

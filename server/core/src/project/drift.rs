@@ -4,15 +4,16 @@
 use super::Project;
 use crate::authored::document::Requirement;
 use crate::basics::contract::Contract;
-use crate::basics::id::{Digest, TaskId};
+use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::{excerpt, shell_word};
 use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::stored::ledger::live;
 use crate::stored::record::{Body, Receipt, StatedRequirement, StoredRecord, Wording};
-use crate::stored::shelf::{Card, Clue, Ending};
+use crate::stored::shelf::{Card, Clue, ClueId, Ending};
 use serde::Serialize;
+use std::collections::HashMap;
 
 /// A requirement that no longer says what a task was approved or built for.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,7 +88,7 @@ impl Project {
         if self.documents.is_empty() {
             return vec![];
         }
-        let tasks = self.ledger.tasks(|card| self.may_have_drifted(card));
+        let tasks = self.ledger.tasks(self.drift_test());
         let mut drift: Vec<Rewording> = tasks.flat_map(|task| self.drift_of(task)).collect();
         drift.sort_by(|a, b| a.requirement.cmp(&b.requirement).then_with(|| a.task.cmp(&b.task)));
         drift
@@ -95,7 +96,7 @@ impl Project {
 
     /// The requirements of a done task that changed or went since it was built.
     pub fn drift_of(&self, task: &TaskId) -> Vec<Rewording> {
-        if self.card(task).is_some_and(|card| !self.may_have_drifted(card)) {
+        if self.card(task).is_some_and(|card| !self.drift_test()(card)) {
             return vec![];
         }
         let Some(receipt) = self.receipt(task) else { return vec![] };
@@ -117,12 +118,25 @@ impl Project {
         live(self.ledger.about_task(task).iter().filter(reconciles_standing_receipt).collect())
     }
 
-    pub(crate) fn may_have_drifted(&self, card: &Card) -> bool {
-        let is_as_built = |written: &String| {
-            let hash = self.requirement(&card.task, written).map(|(_, requirement)| hash_of(requirement));
-            card.has(Clue::BuiltFor(written, hash.as_ref()).id())
-        };
-        card.ending != Ending::Dropped && !card.requirements.iter().all(is_as_built)
+    /// Tells whether a task on the shelf may have drifted. Each requirement is looked up once, however many name it.
+    pub(crate) fn drift_test(&self) -> impl FnMut(&Card) -> bool {
+        let mut clues_by_feature: HashMap<Option<FeatureId>, HashMap<String, ClueId>> = HashMap::new();
+        move |card| {
+            if card.ending == Ending::Dropped || card.requirements.is_empty() {
+                return false;
+            }
+            let clues = clues_by_feature.entry(card.task.feature()).or_default();
+            let is_as_built = |written: &String| {
+                if let Some(clue) = clues.get(written) {
+                    return card.has(*clue);
+                }
+                let hash = self.requirement(&card.task, written).map(|(_, requirement)| hash_of(requirement));
+                let clue = Clue::BuiltFor(written, hash.as_ref()).id();
+                clues.insert(written.clone(), clue);
+                card.has(clue)
+            };
+            !card.requirements.iter().all(is_as_built)
+        }
     }
 
     /// Each wording of its requirements that a done task counts as built for.

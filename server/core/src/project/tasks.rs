@@ -14,7 +14,7 @@ impl Project {
     pub fn task_file(&self, task: &TaskId) -> Option<&TaskFile> {
         match self.unshelved_files.get(task) {
             Some(file) => Some(file),
-            None => self.ledger.shelf.papers(task)?.file.as_deref(),
+            None => self.ledger.shelf.file(task),
         }
     }
 
@@ -49,18 +49,23 @@ impl Project {
 
     /// The task that a typed name means: the one with that id in any letter case, or the only one
     /// of that name in a feature.
-    pub fn resolve(&self, typed: &TypedName) -> Result<TaskId, Refusal> {
+    pub fn named_task(&self, typed: &TypedName) -> Option<TaskId> {
         let exact = typed.as_task_id();
         if self.exists(&exact) {
-            return Ok(exact);
+            return Some(exact);
         }
-        let tasks = self.ids();
         let name = typed.as_str().to_lowercase();
-        let candidates: Vec<&TaskId> = tasks.iter().copied().filter(|task| goes_by(task, &name)).collect();
-        if let [only] = candidates[..] {
-            return Ok(only.clone());
+        let tasks = self.unshelved_ids().into_iter().chain(self.ledger.shelf.cards().map(|card| &card.task));
+        let candidates: BTreeSet<&TaskId> = tasks.filter(|task| goes_by(task, &name)).collect();
+        if candidates.len() == 1 { candidates.into_iter().next().cloned() } else { None }
+    }
+
+    /// The same, or a refusal that suggests the nearest name.
+    pub fn resolve(&self, typed: &TypedName) -> Result<TaskId, Refusal> {
+        if let Some(task) = self.named_task(typed) {
+            return Ok(task);
         }
-        let suggestion = did_you_mean(typed.as_str(), tasks.iter().map(|task| task.as_str()));
+        let suggestion = did_you_mean(typed.as_str(), self.ids().iter().map(|task| task.as_str()));
         let hint = suggestion.unwrap_or("`ambit list` shows the tasks.".into());
         Err(Refusal::request(format!("There is no task `{typed}`."), hint))
     }

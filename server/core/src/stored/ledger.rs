@@ -115,7 +115,7 @@ impl Ledger {
         if let Some(records) = self.tasks.get(task) {
             return records;
         }
-        self.shelf.papers(task).map_or(&[], |papers| &papers.records)
+        self.shelf.records(task)
     }
 
     pub fn about(&self, subject: &Subject) -> &[StoredRecord] {

@@ -72,20 +72,24 @@ pub struct Papers {
     pub records: Vec<StoredRecord>,
 }
 
-/// Gives the papers of each of these cards, in their order.
-pub type ReadPapers = Arc<dyn Fn(&[&Card]) -> Vec<Papers> + Send + Sync>;
+/// Where the papers of the tasks on a shelf are read from. Each method answers for each card, in their order.
+pub trait Archive: Send + Sync {
+    fn records(&self, cards: &[&Card]) -> Vec<Vec<StoredRecord>>;
+    fn files(&self, cards: &[&Card]) -> Vec<Option<Arc<TaskFile>>>;
+}
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Shelf {
     /// These are in order of id.
     slots: Vec<Slot>,
-    read: ReadPapers,
+    archive: Option<Arc<dyn Archive>>,
 }
 
 #[derive(Clone)]
 struct Slot {
     card: Arc<Card>,
-    papers: OnceLock<Arc<Papers>>,
+    records: OnceLock<Arc<[StoredRecord]>>,
+    file: OnceLock<Option<Arc<TaskFile>>>,
 }
 
 impl Clue<'_> {
@@ -117,9 +121,10 @@ impl Card {
 }
 
 impl Shelf {
-    pub fn new(mut cards: Vec<Arc<Card>>, read: ReadPapers) -> Self {
+    pub fn new(mut cards: Vec<Arc<Card>>, archive: Arc<dyn Archive>) -> Self {
         cards.sort_unstable_by(|a, b| a.task.cmp(&b.task));
-        Self { slots: cards.into_iter().map(|card| Slot { card, papers: OnceLock::new() }).collect(), read }
+        let slot = |card| Slot { card, records: OnceLock::new(), file: OnceLock::new() };
+        Self { slots: cards.into_iter().map(slot).collect(), archive: Some(archive) }
     }
 
     pub fn card(&self, task: &TaskId) -> Option<&Card> {
@@ -143,19 +148,24 @@ impl Shelf {
         move |card| Some((card.last_at, &card.task)) >= oldest
     }
 
-    pub fn papers(&self, task: &TaskId) -> Option<&Papers> {
-        let slot = self.slot(task)?;
-        Some(slot.papers.get_or_init(|| Arc::new((self.read)(&[&slot.card]).remove(0))))
+    pub fn records(&self, task: &TaskId) -> &[StoredRecord] {
+        let Some(slot) = self.slot(task) else { return &[] };
+        slot.records.get_or_init(|| self.archive().records(&[&slot.card]).remove(0).into())
     }
 
-    /// The tasks whose cards are wanted. Their papers are read now, since that is quicker for many at once.
+    pub fn file(&self, task: &TaskId) -> Option<&TaskFile> {
+        let slot = self.slot(task)?;
+        slot.file.get_or_init(|| self.archive().files(&[&slot.card]).remove(0)).as_deref()
+    }
+
+    /// The tasks whose cards are wanted. Their records are read now, since that is quicker for many at once.
     pub fn fetch(&self, mut is_wanted: impl FnMut(&Card) -> bool) -> Vec<&TaskId> {
         let wanted: Vec<&Slot> = self.slots.iter().filter(|slot| is_wanted(&slot.card)).collect();
-        let unread: Vec<&Slot> = wanted.iter().copied().filter(|slot| slot.papers.get().is_none()).collect();
+        let unread: Vec<&Slot> = wanted.iter().copied().filter(|slot| slot.records.get().is_none()).collect();
         if !unread.is_empty() {
             let cards: Vec<&Card> = unread.iter().map(|slot| slot.card.as_ref()).collect();
-            for (slot, papers) in unread.iter().zip((self.read)(&cards)) {
-                slot.papers.get_or_init(|| Arc::new(papers));
+            for (slot, records) in unread.iter().zip(self.archive().records(&cards)) {
+                slot.records.get_or_init(|| records.into());
             }
         }
         wanted.iter().map(|slot| &slot.card.task).collect()
@@ -164,23 +174,23 @@ impl Shelf {
     /// Takes the wanted tasks off the shelf.
     pub(crate) fn take(&mut self, is_wanted: impl Fn(&Card) -> bool) -> Vec<(TaskId, Papers)> {
         self.fetch(&is_wanted);
-        let mut taken = vec![];
-        for Slot { card, papers } in self.slots.extract_if(.., |slot| is_wanted(&slot.card)) {
-            let papers = papers.into_inner().expect("its papers were fetched");
-            taken.push((card.task.clone(), Arc::unwrap_or_clone(papers)));
+        let taken: Vec<Slot> = self.slots.extract_if(.., |slot| is_wanted(&slot.card)).collect();
+        let cards: Vec<&Card> = taken.iter().map(|slot| slot.card.as_ref()).collect();
+        let mut papers = vec![];
+        for (slot, file) in taken.iter().zip(self.archive().files(&cards)) {
+            let records = slot.records.get().expect("its records were fetched").to_vec();
+            papers.push((slot.card.task.clone(), Papers { file, records }));
         }
-        taken
+        papers
+    }
+
+    fn archive(&self) -> &dyn Archive {
+        self.archive.as_deref().expect("only an empty shelf has no archive")
     }
 
     fn slot(&self, task: &TaskId) -> Option<&Slot> {
         let index = self.slots.binary_search_by(|slot| slot.card.task.cmp(task)).ok()?;
         Some(&self.slots[index])
-    }
-}
-
-impl Default for Shelf {
-    fn default() -> Self {
-        Self::new(vec![], Arc::new(|_| vec![]))
     }
 }
 

@@ -5,9 +5,10 @@
 
 use crate::basics::id::ObjectId;
 use crate::stored::base::Baseline;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReflogEntry {
     pub commit: ObjectId,
     /// The whole entry with its time, which tells it from the others.
@@ -15,7 +16,7 @@ pub struct ReflogEntry {
     pub message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Commit {
     pub id: ObjectId,
     pub parents: Vec<ObjectId>,
@@ -80,6 +81,11 @@ impl ReflogEvidence {
             }
         }
         tips
+    }
+
+    /// Whether it is plain whose a new commit is, whatever else holds it.
+    pub fn settles(&self, commit: &ObjectId, baseline: &Baseline) -> bool {
+        baseline.own_commits.contains(commit) || self.made_for_task.contains_key(commit)
     }
 
     /// Whether `commit` is the task's.

@@ -53,6 +53,9 @@ pub fn obstacles(project: &Project, task: &TaskId, close_problems: &[Problem]) -
 
 fn evidence_as_left(project: &Project, focus: Option<&FocusStatus>, task: &TaskId) -> Vec<Evidence> {
     let state = project.state(task);
+    if state == State::Done && project.card(task).is_some() {
+        return vec![Evidence::Passed; project.count_criteria(task)];
+    }
     let is_reopened =
         project.ledger.standing(task).iter().any(|stored| matches!(stored.body(), Body::Reopening { .. }));
     let was_proven = |id: &String| project.last_work(task).is_some_and(|work| work.proven.contains(id));

@@ -42,9 +42,9 @@ pub struct Running {
 }
 
 /// A command that stays alive, and answers each question that is written to its input.
-pub(super) struct Conversation {
+pub struct Conversation {
     child: Child,
-    pub answers: BufReader<ChildStdout>,
+    pub(super) answers: BufReader<ChildStdout>,
 }
 
 impl Repo {
@@ -168,7 +168,7 @@ impl Running {
 }
 
 impl Conversation {
-    pub fn ask(&mut self, question: &[u8]) -> io::Result<()> {
+    pub(super) fn ask(&mut self, question: &[u8]) -> io::Result<()> {
         self.child.stdin.as_mut().expect("stdin is piped").write_all(question)
     }
 }

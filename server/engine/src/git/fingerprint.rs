@@ -1,6 +1,7 @@
 //! Works out the tree that a commit would have, without writing an object.
 
 use super::Objects;
+use super::cache::last_answer;
 use super::tree_object::{Node, Row, Tree, folder_id};
 use crate::error::Result;
 use ambit_core::basics::change::Entry;
@@ -50,7 +51,9 @@ impl Objects {
         if let Some(known) = self.guests.get(&id) {
             return Ok(known.clone());
         }
-        let guests = self.find_guests(&id)?;
+        // Finding them means reading the name of every task and record.
+        let repo = self.repo.clone();
+        let guests = last_answer(&repo, "guests", &id, || self.find_guests(&id))?;
         self.guests.insert(id, guests.clone());
         Ok(guests)
     }

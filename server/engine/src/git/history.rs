@@ -18,7 +18,6 @@ const OPERATIONS: &[(&str, &str)] = &[
     ("BISECT_LOG", "bisect"),
 ];
 
-const RECENT_MOVES: usize = 500;
 const BRANCH_FORMAT: &str = "--format=%(objectname) %(refname:lstrip=2)";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,18 +30,13 @@ pub struct Head {
     pub operation: Option<&'static str>,
 }
 
-/// Where git may have a file.
-pub(crate) enum Place {
-    Head,
-    /// The tip of each local or remote branch.
-    Branches,
-    /// Each commit that HEAD has lately been at.
-    Reflog,
-    LatestStash,
-}
-
 impl Repo {
     pub(crate) fn head(&self) -> Result<Head> {
+        if let Some(branch) = self.plain_branch()
+            && let Some(commit) = self.loose_tip(&branch)
+        {
+            return Ok(Head { commit: Some(commit), branch: Some(branch), operation: None });
+        }
         let Some(answer) = self.git(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).answer()? else {
             let unborn = self.git(&["symbolic-ref", "HEAD"]).text()?;
             return Ok(Head { commit: None, branch: branch_name(&unborn), operation: self.operation() });
@@ -106,34 +100,6 @@ impl Repo {
     pub(crate) fn remote_tips(&self) -> Result<Vec<ObjectId>> {
         let latest = self.git(&["for-each-ref", "--format=%(objectname)", "--sort=-committerdate", "--count=200"]);
         Ok(latest.arg("refs/remotes").text()?.lines().filter_map(ObjectId::parse).collect())
-    }
-
-    /// Returns those of `paths` that a commit in one of the `places` has.
-    pub(crate) fn committed<'a>(
-        &self,
-        paths: impl Iterator<Item = &'a RepoPath>,
-        places: &[Place],
-    ) -> Result<Vec<RepoPath>> {
-        // Git reads each question from one line.
-        let mut sought: Vec<&RepoPath> = paths.filter(|path| !path.as_str().contains('\n')).collect();
-        let mut found = vec![];
-        for place in places {
-            if sought.is_empty() {
-                break;
-            }
-            let commits = self.commits_in(place)?;
-            let kinds = self.object_kinds(&sought, &commits)?;
-            let mut kinds = kinds.lines();
-            for path in std::mem::take(&mut sought) {
-                let own_kinds: Vec<&str> = kinds.by_ref().take(commits.len()).collect();
-                if own_kinds.contains(&"blob") {
-                    found.push(path.clone());
-                } else {
-                    sought.push(path);
-                }
-            }
-        }
-        Ok(found)
     }
 
     /// HEAD's reflog, newest first.
@@ -200,28 +166,9 @@ impl Repo {
         OPERATIONS.iter().find(|(file, _)| self.git_dir().join(file).exists()).map(|(_, name)| *name)
     }
 
-    fn commits_in(&self, place: &Place) -> Result<BTreeSet<String>> {
-        Ok(match place {
-            Place::Head => ["HEAD".into()].into(),
-            Place::Branches => {
-                self.branches()?.into_values().chain(self.remote_tips()?).map(|tip| tip.to_string()).collect()
-            }
-            Place::Reflog => self.reflog(RECENT_MOVES)?.iter().map(|entry| entry.commit.to_string()).collect(),
-            // A stash's third parent holds its untracked files.
-            Place::LatestStash => ["refs/stash".into(), "refs/stash^3".into()].into(),
-        })
-    }
-
-    /// Returns, for each path in turn, one line for each commit that says what kind of object is there.
-    fn object_kinds(&self, paths: &[&RepoPath], commits: &BTreeSet<String>) -> Result<String> {
-        let mut questions = vec![];
-        for path in paths {
-            let path = path.to_bytes();
-            for commit in commits {
-                questions.extend([commit.as_bytes(), b":", &path, b"\n"].concat());
-            }
-        }
-        self.git(&["cat-file", "--batch-check=%(objecttype)"]).feed(&questions)
+    /// A branch's own file outranks whatever else git has of it. One that has not moved since `git gc` has none.
+    fn loose_tip(&self, branch: &str) -> Option<ObjectId> {
+        ObjectId::parse(disk::read_text(&self.common_dir().join("refs/heads").join(branch))?.trim())
     }
 
     fn rev_list_from(&self, tip: &ObjectId) -> Git {

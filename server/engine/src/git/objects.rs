@@ -22,9 +22,10 @@ use std::sync::Arc;
 const PATHS_AT_ONCE: usize = 400;
 
 pub struct Objects {
-    repo: Repo,
+    pub(super) repo: Repo,
     is_sha256: bool,
-    cat_file: Conversation,
+    /// It is started when it is first needed.
+    cat_file: Option<Conversation>,
     /// Blobs that were made here, such as merged ones, and may be stored nowhere yet.
     made: HashMap<ObjectId, Arc<[u8]>>,
     /// Trees by their own id, and by that of a commit.
@@ -35,17 +36,23 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn open(repo: &Repo, settings: &Settings) -> Result<Self> {
-        let cat_file = with_private_objects(repo, &["cat-file", "--batch-command"]).converse()?;
-        Ok(Self {
+    pub fn open(repo: &Repo, settings: &Settings) -> Self {
+        Self {
             repo: repo.clone(),
             is_sha256: settings.is_sha256,
-            cat_file,
+            cat_file: None,
             made: HashMap::new(),
             trees: HashMap::new(),
             guests: HashMap::new(),
             attributes: Attributes::new(settings.attribute_files.clone()),
-        })
+        }
+    }
+
+    pub fn reader(&mut self) -> Result<&mut Conversation> {
+        if self.cat_file.is_none() {
+            self.cat_file = Some(with_private_objects(&self.repo, &["cat-file", "--batch-command"]).converse()?);
+        }
+        Ok(self.cat_file.as_mut().expect("it was just started"))
     }
 
     /// Takes over the objects that `other` has made or read.
@@ -159,7 +166,7 @@ impl Objects {
         let Some(size) = self.ask("contents", name)? else { return Ok(None) };
         // Git ends the content with a newline.
         let mut content = vec![0; size as usize + 1];
-        self.cat_file.answers.read_exact(&mut content).map_err(stopped_answering)?;
+        self.reader()?.answers.read_exact(&mut content).map_err(stopped_answering)?;
         content.pop();
         Ok(Some(content))
     }
@@ -168,14 +175,30 @@ impl Objects {
         self.ask("info", id.as_str())
     }
 
+    /// The tree of a folder in the commit that git knows by that name, if there are both.
+    pub(super) fn folder_in(&mut self, commit: &str, folder: &RepoPath) -> Result<Option<ObjectId>> {
+        let header = self.header(&[b"info ", commit.as_bytes(), b":", &folder.to_bytes(), b"\n"].concat())?;
+        Ok(match header.split_whitespace().collect::<Vec<_>>()[..] {
+            [id, "tree", _size] => ObjectId::parse(id),
+            _ => None,
+        })
+    }
+
     /// Sends one command, and reads the size in its answer.
     fn ask(&mut self, command: &str, name: &str) -> Result<Option<u64>> {
-        self.cat_file.ask(format!("{command} {name}\n").as_bytes()).map_err(stopped_answering)?;
-        let mut header = String::new();
-        if self.cat_file.answers.read_line(&mut header).map_err(stopped_answering)? == 0 {
+        let header = self.header(format!("{command} {name}\n").as_bytes())?;
+        Ok(header.split_whitespace().nth(2).and_then(|size| size.parse().ok()))
+    }
+
+    /// Sends a line, and reads the first line of its answer.
+    fn header(&mut self, line: &[u8]) -> Result<String> {
+        let reader = self.reader()?;
+        reader.ask(line).map_err(stopped_answering)?;
+        let mut header = vec![];
+        if reader.answers.read_until(b'\n', &mut header).map_err(stopped_answering)? == 0 {
             return Err(stopped_answering(io::ErrorKind::UnexpectedEof.into()));
         }
-        Ok(header.split_whitespace().nth(2).and_then(|size| size.parse().ok()))
+        Ok(String::from_utf8_lossy(&header).into_owned())
     }
 
     /// The index is a plain one, whatever the user's config says of theirs.

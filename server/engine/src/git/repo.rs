@@ -1,11 +1,15 @@
 //! Where a work tree and its git directory are. Finding them runs nothing.
 
+use super::Settings;
 use crate::disk;
 use crate::error::{Doing, Error, Result};
+use crate::moment::Moment;
 use crate::platform;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::{AMBIT_DIR, RepoPath};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 #[derive(Clone)]
 pub struct Repo {
@@ -18,6 +22,10 @@ pub struct Repo {
     is_git_dir_elsewhere: bool,
     /// The folder that takes the state folder's place, if this process can write only to the work tree.
     stand_in: Option<PathBuf>,
+    /// When the request was made that this clone serves, if it serves one.
+    asked_at: Option<Instant>,
+    /// Git's config as it was last read, and when.
+    pub(super) last_settings: Arc<Mutex<Option<(Moment, Settings)>>>,
 }
 
 impl Repo {
@@ -80,6 +88,15 @@ impl Repo {
         vec![("GIT_DIR", &self.git_dir), ("GIT_WORK_TREE", &self.root)]
     }
 
+    pub(crate) fn for_request(&self, asked_at: Instant) -> Self {
+        Self { asked_at: self.asked_at.max(Some(asked_at)), ..self.clone() }
+    }
+
+    /// Whether what was read at that moment need not be read again for this request.
+    pub(crate) fn is_fresh(&self, read_at: Moment) -> bool {
+        self.asked_at.is_some_and(|asked_at| read_at.is_present_for(asked_at))
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -123,7 +140,15 @@ impl Repo {
         if !git_dir.join("HEAD").exists() {
             return None;
         }
-        let mut repo = Self { root: root.to_owned(), git_dir, common_dir, is_git_dir_elsewhere: false, stand_in: None };
+        let mut repo = Self {
+            root: root.to_owned(),
+            git_dir,
+            common_dir,
+            is_git_dir_elsewhere: false,
+            stand_in: None,
+            asked_at: None,
+            last_settings: Arc::default(),
+        };
         if !repo.can_write_state() && platform::is_writable(root) {
             repo.stand_in = Some(stand_in_for(&repo.git_dir));
         }

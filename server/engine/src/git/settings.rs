@@ -3,9 +3,11 @@
 use super::{Repo, records};
 use crate::disk;
 use crate::error::Result;
+use crate::moment::Moment;
 use std::collections::{BTreeSet, HashMap};
 use std::env;
 use std::path::PathBuf;
+use std::sync::PoisonError;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -29,6 +31,19 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(repo: &Repo) -> Result<Self> {
+        let mut last = repo.last_settings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((read_at, settings)) = &*last
+            && repo.is_fresh(*read_at)
+        {
+            return Ok(settings.clone());
+        }
+        let read_at = Moment::now();
+        let settings = Self::ask_git(repo)?;
+        *last = Some((read_at, settings.clone()));
+        Ok(settings)
+    }
+
+    fn ask_git(repo: &Repo) -> Result<Self> {
         let config = GitConfig::read(repo)?;
         let users_excludes = config.users_file(repo, "core.excludesfile", "ignore");
         let users_attributes = config.users_file(repo, "core.attributesfile", "attributes");

@@ -34,7 +34,7 @@ impl Repo {
         }
     }
 
-    pub(super) fn starts_dir(&self) -> PathBuf {
+    pub(crate) fn starts_dir(&self) -> PathBuf {
         self.state_dir().join("starts")
     }
 

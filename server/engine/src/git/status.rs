@@ -1,5 +1,6 @@
 //! The paths that git thinks may differ from HEAD. They are hints: each is then read from disk.
 
+use super::command::Running;
 use super::{Repo, records};
 use crate::error::Result;
 use ambit_core::basics::id::ObjectId;
@@ -24,22 +25,28 @@ pub enum Tracking {
     Untracked,
 }
 
-impl Hints {
-    /// `overlooked` is called while `git status` runs.
-    pub fn gather(repo: &Repo, overlooked: impl FnOnce() -> Result<BTreeSet<RepoPath>>) -> Result<Self> {
+/// A `git status` that is under way.
+pub struct PendingHints(Running);
+
+impl PendingHints {
+    pub fn start(repo: &Repo) -> Result<Self> {
         let status = repo
             .git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"])
-            .args(["--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none"])
-            .start()?;
-        let overlooked = overlooked();
-        let mut hints = Self::default();
-        for record in records(&status.finish()?) {
+            .args(["--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none"]);
+        Ok(Self(status.start()?))
+    }
+
+    pub fn finish(self, overlooked: Result<BTreeSet<RepoPath>>) -> Result<Hints> {
+        let mut hints = Hints::default();
+        for record in records(&self.0.finish()?) {
             hints.add_status(record);
         }
         hints.overlooked = overlooked?;
         Ok(hints)
     }
+}
 
+impl Hints {
     fn add_status(&mut self, record: &[u8]) {
         if let Some(id) = record.strip_prefix(b"# branch.oid ") {
             self.head = ObjectId::parse(&String::from_utf8_lossy(id));

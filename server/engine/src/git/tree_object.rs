@@ -76,6 +76,23 @@ impl Tree {
         self.row(name).map(Row::node)
     }
 
+    /// Each name that the two trees differ in, with what it is here and what it is there.
+    pub fn differences_to<'a>(&'a self, other: &'a Self) -> Vec<(&'a [u8], Option<Node>, Option<Node>)> {
+        let mut differences = vec![];
+        let mut others = other.rows().peekable();
+        for row in self.rows() {
+            while let Some(added) = others.next_if(|other| other.name < row.name) {
+                differences.push((added.name, None, Some(added.node())));
+            }
+            let namesake = others.next_if(|other| other.name == row.name);
+            if namesake != Some(row) {
+                differences.push((row.name, Some(row.node()), namesake.map(Row::node)));
+            }
+        }
+        differences.extend(others.map(|added| (added.name, None, Some(added.node()))));
+        differences
+    }
+
     fn row_at(&self, offsets: Offsets) -> Row<'_> {
         Row {
             mode: &self.raw[offsets.mode as usize..offsets.name as usize - 1],

@@ -79,12 +79,8 @@ impl Objects {
         }
         let old = self.tree(from)?;
         let new = self.tree(to)?;
-        let changed = old.rows().filter(|row| new.row(row.name) != Some(*row));
-        let added = new.rows().filter(|row| old.row(row.name).is_none());
-        for row in changed.chain(added) {
-            let before = old.node(row.name);
-            let after = new.node(row.name);
-            let path = folder.join(RepoPath::from_bytes(row.name).as_str());
+        for (name, before, after) in old.differences_to(&new) {
+            let path = folder.join(RepoPath::from_bytes(name).as_str());
             self.diff_into(folder_id(&before), folder_id(&after), &path, changes)?;
             let change = Change { before: before.and_then(Node::into_leaf), after: after.and_then(Node::into_leaf) };
             if change.before != change.after {

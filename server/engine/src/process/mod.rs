@@ -9,6 +9,7 @@ pub use supervisor::{END_MARK, GRACE_SECONDS, SUPERVISE_COMMAND, supervise};
 
 use crate::error::Error;
 use crate::git::LOCATING_VARIABLES;
+use crate::moment::while_running;
 use crate::platform;
 use ambit_core::basics::text::shell_word;
 use ambit_core::problem::{Code, Problem};
@@ -20,9 +21,11 @@ use capture::Capture;
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, LazyLock};
+use std::thread;
 use std::time::{Duration, Instant};
 
 const ARGS: &str = ambit_core::runner::Command::ARGS;
@@ -107,7 +110,7 @@ impl Job {
 
     pub fn run(&self, cancel: &Cancel) -> Result<Ran, Cancelled> {
         let capture = Capture::default();
-        let ending = match self.run_supervised(&capture, cancel) {
+        let ending = match while_running(|| self.run_supervised(&capture, cancel)) {
             Ok(Some(ending)) => ending,
             Ok(None) => return Err(Cancelled),
             Err(error) => Ending::Lost(self.why_not_started(&error)),
@@ -128,17 +131,21 @@ impl Job {
         let (reader, writer) = io::pipe()?;
         let mut supervisor = self.command().stdin(Stdio::piped()).stdout(writer).stderr(reader.try_clone()?).spawn()?;
         let end_of_output = capture.read_in_background(reader);
-        let ending = self.wait_for_ending(&mut supervisor, cancel)?;
-        // Waiting closes the supervisor's input, on which it ends the whole process tree.
-        supervisor.wait()?;
+        let input = supervisor.stdin.take();
+        let (exited, exit) = mpsc::channel();
+        let waiting = thread::spawn(move || exited.send(supervisor.wait()));
+        let ending = self.wait_for_ending(&exit, cancel);
+        // When its input closes, the supervisor ends the whole process tree.
+        drop(input);
+        let _ = waiting.join();
         let _ = end_of_output.recv_timeout(OUTPUT_PATIENCE);
-        Ok(ending)
+        ending
     }
 
-    fn wait_for_ending(&self, supervisor: &mut Child, cancel: &Cancel) -> io::Result<Option<Ending>> {
+    fn wait_for_ending(&self, exit: &Receiver<io::Result<ExitStatus>>, cancel: &Cancel) -> io::Result<Option<Ending>> {
         let deadline = Instant::now() + Duration::from_secs(self.timeout_seconds);
         loop {
-            let status = supervisor.try_wait()?;
+            let status = exit.recv_timeout(POLL).ok().transpose()?;
             if cancel.is_cancelled() {
                 return Ok(None);
             }
@@ -151,7 +158,6 @@ impl Job {
             if Instant::now() >= deadline {
                 return Ok(Some(Ending::TimedOut(self.timeout_seconds)));
             }
-            std::thread::sleep(POLL);
         }
     }
 

@@ -61,7 +61,7 @@ impl Shipper<'_> {
         code: &Overlay,
     ) -> Result<()> {
         let Some(made) = self.repo.head()?.commit else { return Ok(()) };
-        let mut objects = Objects::open(self.repo, &Settings::read(self.repo)?)?;
+        let mut objects = Objects::open(self.repo, &Settings::read(self.repo)?);
         let changed = objects.diff(parent, Some(&made))?;
         let added: Vec<&RepoPath> = changed.keys().filter(|path| !meant.contains(*path)).collect();
         let mut rewritten = vec![];

@@ -1,7 +1,7 @@
 //! What took parsing to find out, by a digest of all that it was found from. So a command parses only what is new.
 
-use super::cache::{keep_cached, recall_cached};
 use crate::git::Repo;
+use crate::git::cache::{keep_cached, recall_cached};
 use ambit_core::basics::id::Digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

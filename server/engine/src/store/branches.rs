@@ -83,7 +83,7 @@ fn branches_of_features(repo: &Repo, project: &Project) -> Result<Vec<Branch>> {
 }
 
 fn read_records(repo: &Repo, project: &Project, branches: &[Branch]) -> Result<Vec<(String, StoredRecord)>> {
-    let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
+    let mut objects = Objects::open(repo, &Settings::read(repo)?);
     let mut records = vec![];
     for branch in branches {
         for record in branch.records(&mut objects)? {

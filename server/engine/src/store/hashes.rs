@@ -1,8 +1,8 @@
 //! The ids of very large files, so that each version of one is read once and not by every command.
 
-use super::cache::{keep_cached, recall_cached};
 use crate::disk::Stamp;
 use crate::git::Repo;
+use crate::git::cache::{keep_cached, recall_cached};
 use ambit_core::basics::id::{Digest, ObjectId};
 use ambit_core::basics::path::RepoPath;
 

@@ -18,6 +18,7 @@ use ambit_core::status::misnamed;
 use ambit_core::stored::journal::Journal;
 use ambit_core::stored::ledger::Ledger;
 use ambit_core::stored::record::RuleTexts;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::{fs, iter};
 
@@ -63,10 +64,11 @@ impl Loader {
         project.set_shelf(shelf);
         self.merged.mark(repo, &mut project)?;
         project.leave_foreign_config_approval(|record| is_only_on_other_branches(repo, record))?;
-        self.load_documents(repo, &mut project);
+        let of_tasks = project.documents_of_tasks();
+        self.load_documents(repo, &mut project, &of_tasks);
         if !project.feature_configs.is_empty() {
             // The features' intents have now been read, and may name more documents.
-            self.load_documents(repo, &mut project);
+            self.load_documents(repo, &mut project, &of_tasks);
         }
         Ok(project)
     }
@@ -76,8 +78,9 @@ impl Loader {
         self.kb.clone()
     }
 
-    fn load_documents(&mut self, repo: &Repo, project: &mut Project) {
-        self.documents.refresh(repo, project.wanted_documents(), |path| Arc::new(read_document(repo, path)));
+    fn load_documents(&mut self, repo: &Repo, project: &mut Project, of_tasks: &BTreeSet<RepoPath>) {
+        let wanted = of_tasks | &project.documents_of_features();
+        self.documents.refresh(repo, wanted, |path| Arc::new(read_document(repo, path)));
         let documents = self.documents.iter().map(|(path, document)| (path.clone(), document.clone()));
         project.documents = Arc::new(documents.collect());
     }

@@ -3,7 +3,6 @@
 
 mod answers;
 mod branches;
-mod cache;
 mod dossiers;
 mod files;
 mod focus;
@@ -23,7 +22,6 @@ mod words;
 mod writes;
 
 pub use answers::Answers;
-pub use cache::{keep_cached, recall_cached};
 pub use focus::load_focus;
 pub use hashes::{recall_id, remember_id};
 pub use journal::all_lines;
@@ -41,6 +39,7 @@ use ambit_core::project::Project;
 use loader::Loader;
 use std::fs::{self, File};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 const LOCK: &str = "lock";
 
@@ -55,6 +54,11 @@ pub struct Store {
 impl Store {
     pub fn new(repo: Repo) -> Self {
         Self { repo, loader: Arc::default() }
+    }
+
+    /// A clone that serves one request. See [`Repo::is_fresh`].
+    pub fn for_request(&self, asked_at: Instant) -> Self {
+        Self { repo: self.repo.for_request(asked_at), loader: self.loader.clone() }
     }
 
     pub fn repo(&self) -> &Repo {

@@ -1,9 +1,9 @@
 //! What suites have shown, by the content that they ran on. A result that is lost only costs a run.
 
-use super::cache::{keep_latest, read_sealed, write_sealed};
 use crate::disk;
 use crate::error::{Doing, Result};
 use crate::git::Repo;
+use crate::git::cache::{keep_latest, read_sealed, write_sealed};
 use ambit_core::basics::id::Digest;
 use ambit_core::stored::suite::SuiteResult;
 use std::path::PathBuf;

@@ -11,12 +11,9 @@ use ambit_core::decide::attribution::{Journey, Position};
 use ambit_core::lang::litter;
 use ambit_core::stored::base::{Baseline, Blobs};
 use ambit_core::survey::comparison::BaseSide;
-use ambit_core::survey::facts::{Commits, Disk, History, PathKind};
-use ambit_core::survey::history::{Commit, ReflogEntry};
+use ambit_core::survey::facts::{Commits, Disk, PathKind};
 use ambit_core::survey::left_out;
-use std::collections::{BTreeMap, BTreeSet};
-
-const REFLOG_ENTRIES: usize = 20_000;
+use std::collections::BTreeMap;
 
 /// The work tree's files, with the ignore rules that have been read so far.
 pub struct DiskReader<'a> {
@@ -92,55 +89,5 @@ impl Commits for Objects {
 
     fn of_file<'a>(&'a mut self, path: &'a RepoPath) -> impl Blobs {
         Objects::of_file(self, path)
-    }
-}
-
-impl History for Repo {
-    type Error = Error;
-
-    fn reflog(&self) -> Result<Vec<ReflogEntry>> {
-        Repo::reflog(self, REFLOG_ENTRIES)
-    }
-
-    fn branches(&self) -> Result<BTreeMap<String, ObjectId>> {
-        Repo::branches(self)
-    }
-
-    fn is_shallow(&self) -> bool {
-        self.common_dir().join("shallow").exists()
-    }
-
-    fn has_history(&self, start: &ObjectId, tip: Option<&ObjectId>) -> Result<bool> {
-        Repo::has_history(self, start, tip)
-    }
-
-    fn contains(&self, commit: &ObjectId, ancestor: &ObjectId) -> Result<bool> {
-        Repo::contains(self, commit, ancestor)
-    }
-
-    fn merge_bases(&self, commit: &ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
-        Repo::merge_bases(self, commit, others)
-    }
-
-    fn commits(&self, tip: &ObjectId, since: Option<&ObjectId>) -> Result<Vec<Commit>> {
-        Repo::commits(self, tip, since)
-    }
-
-    fn commits_not_in<'a>(
-        &self,
-        tip: &ObjectId,
-        others: impl Iterator<Item = &'a ObjectId>,
-    ) -> Result<BTreeSet<ObjectId>> {
-        Repo::commits_not_in(self, tip, others.map(ObjectId::to_string))
-    }
-
-    fn unpushed_commits_not_in<'a>(
-        &self,
-        tip: &ObjectId,
-        others: impl Iterator<Item = &'a ObjectId>,
-        branches: &BTreeSet<String>,
-    ) -> Result<BTreeSet<ObjectId>> {
-        let branches = branches.iter().map(|name| format!("refs/heads/{name}"));
-        Repo::unpushed_commits_not_in(self, tip, others.map(ObjectId::to_string).chain(branches))
     }
 }

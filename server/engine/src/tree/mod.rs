@@ -15,6 +15,7 @@ pub mod stored_texts;
 pub mod survey;
 
 mod facts;
+mod history;
 mod ignore;
 mod index;
 mod judge;
@@ -32,6 +33,7 @@ pub(crate) use scan::Scanner;
 
 use crate::error::Result;
 use crate::git::{Head, Objects, Repo, Settings};
+use crate::moment::Moment;
 use crate::store::Store;
 use ambit_core::basics::change::{Change, Entry};
 use ambit_core::basics::id::{Digest, ObjectId};
@@ -46,8 +48,8 @@ use memory::Memory;
 use probe::Hashed;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
+use std::mem;
 use std::sync::Arc;
-use std::{mem, thread};
 
 /// How many moves of HEAD one command is taken to make at most.
 const RECENT_MOVES: usize = 100;
@@ -65,6 +67,7 @@ pub struct WorkTree {
     left_out: BTreeSet<RepoPath>,
     ignore: ignore::Rules,
     hashed: Hashed,
+    scanned_at: Option<Moment>,
     /// What the last survey worked out. It is kept here so that a new scan forgets it.
     memory: Memory,
 }
@@ -91,15 +94,15 @@ impl WorkTree {
 
     /// Does what [`Self::rescan`] does, for the project as it now is, and returns that.
     pub fn rescan_while_loading(&mut self, store: &Store) -> Result<Project> {
-        let (project, tree) = scan::while_loading(&self.repo, mem::take(&mut self.hashed), || store.load())?;
+        let (project, tree) = scan::while_loading(store.repo(), mem::take(&mut self.hashed), || store.load())?;
         *self = tree;
         Ok(project)
     }
 
     /// Looks again, without reading the files that have not changed since.
-    pub fn rescan(&mut self, project: &Project) -> Result<()> {
+    pub fn rescan(&mut self, repo: &Repo, project: &Project) -> Result<()> {
         let hashed = mem::take(&mut self.hashed);
-        *self = scan::while_opening(&self.repo, hashed, || Self::open(&self.repo, project, project.baseline()))?;
+        *self = scan::while_opening(repo, hashed, || Self::open(repo, project, project.baseline()))?;
         Ok(())
     }
 
@@ -108,7 +111,15 @@ impl WorkTree {
         scan::while_opening(&self.repo, self.hashed.clone(), || self.reopen(project))
     }
 
-    /// The same, if only what is at these paths matters.
+    /// Does that, unless this scan was made just now and no command has been run since.
+    pub fn scan_again_after_runs(&self, project: &Project) -> Result<Self> {
+        if self.scanned_at.is_some_and(|moment| self.repo.is_fresh(moment)) {
+            return self.twin(project);
+        }
+        self.scan_again(project)
+    }
+
+    /// The same as a new scan, if only what is at these paths matters.
     pub fn scan_again_at(&self, project: &Project, paths: &[RepoPath]) -> Result<Self> {
         let mut twin = self.twin(project)?;
         if twin.scanner().touch(&paths.iter().cloned().collect())? {
@@ -128,12 +139,16 @@ impl WorkTree {
         }
         twin.disk_side = self.disk_side.clone();
         twin.left_out = self.left_out.clone();
+        twin.hashed = self.hashed.clone();
+        twin.scanned_at = self.scanned_at;
         Ok(twin)
     }
 
     /// All that can be known without looking at the work tree's files.
     pub fn open(repo: &Repo, project: &Project, baseline: Option<Arc<Baseline>>) -> Result<Self> {
         let mut tree = Self::open_at_head(repo, baseline)?;
+        // During a scan, git's reader of objects gets ready while `git status` still runs.
+        tree.objects.reader()?;
         tree.find_base(project)?;
         Ok(tree)
     }
@@ -159,12 +174,9 @@ impl WorkTree {
     }
 
     fn open_at_head(repo: &Repo, baseline: Option<Arc<Baseline>>) -> Result<Self> {
-        let (settings, head) = thread::scope(|scope| {
-            let head = scope.spawn(|| repo.head());
-            (Settings::read(repo), head.join().expect("reading HEAD does not panic"))
-        });
-        let (settings, head) = (settings?, head?);
-        let objects = Objects::open(repo, &settings)?;
+        let settings = Settings::read(repo)?;
+        let head = repo.head()?;
+        let objects = Objects::open(repo, &settings);
         let base = facts::position(&head).as_base();
         Ok(Self {
             repo: repo.clone(),
@@ -177,6 +189,7 @@ impl WorkTree {
             disk_side: Default::default(),
             left_out: Default::default(),
             hashed: Default::default(),
+            scanned_at: None,
             memory: Default::default(),
         })
     }

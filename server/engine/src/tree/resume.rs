@@ -31,7 +31,7 @@ pub fn base_after_conflict(repo: &Repo, project: &Project, task: &TaskId) -> Res
     let Some(stored) = project.last_record_of_work(task) else { return Ok(None) };
     let stored = project.ledger.record_of_work(stored);
     let Head { commit: Some(head), branch: Some(branch), .. } = repo.head()? else { return Ok(None) };
-    let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
+    let mut objects = Objects::open(repo, &Settings::read(repo)?);
     if !objects.has_record(Some(&head), stored)? {
         return Ok(None);
     }

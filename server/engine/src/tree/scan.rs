@@ -5,8 +5,9 @@ use super::probe::{Hashed, Probe};
 use super::{WorkTree, nested};
 use crate::disk::{self, Stamp};
 use crate::error::{Error, Result};
-use crate::git::{Hints, Objects, Repo, Settings};
-use crate::store;
+use crate::git::cache::{keep_cached, recall_cached};
+use crate::git::{Hints, Objects, PendingHints, Repo, Settings};
+use crate::moment::Moment;
 use ambit_core::basics::change::Mode;
 use ambit_core::basics::id::Digest;
 use ambit_core::basics::path::RepoPath;
@@ -58,14 +59,17 @@ pub(super) fn while_opening(
     mut open: impl FnMut() -> Result<WorkTree>,
 ) -> Result<WorkTree> {
     for _ in 0..MOST_TRIES {
+        let moment = Moment::now();
+        let pending = PendingHints::start(repo)?;
         let (opened, hints) = thread::scope(|scope| {
-            let gathering = scope.spawn(|| Hints::gather(repo, || overlooked_files(repo)));
+            let gathering = scope.spawn(|| pending.finish(overlooked_files(repo)));
             let opened = open();
             (opened, gathering.join().expect("gathering hints does not panic"))
         });
         let mut tree = opened?;
         let hints = hints?;
         if hints.head == tree.head.commit {
+            tree.scanned_at = Some(moment);
             tree.hashed = hashed;
             tree.scanner().follow(hints)?;
             return Ok(tree);
@@ -78,14 +82,14 @@ pub(super) fn while_opening(
 fn overlooked_files(repo: &Repo) -> Result<BTreeSet<RepoPath>> {
     const NAME: &str = "index-with-nothing-overlooked";
     let index = Stamp::at(&repo.git_dir().join("index")).filter(Stamp::is_settled);
-    if index.is_some() && store::recall_cached(repo, NAME) == index {
+    if index.is_some() && recall_cached(repo, NAME) == index {
         return Ok(BTreeSet::new());
     }
     let files = repo.overlooked_files()?;
     if let Some(index) = index
         && files.is_empty()
     {
-        store::keep_cached(repo, NAME, &index);
+        keep_cached(repo, NAME, &index);
     }
     Ok(files)
 }

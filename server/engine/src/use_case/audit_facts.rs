@@ -2,7 +2,7 @@
 
 use super::Session;
 use super::rerun::rerun;
-use super::session::append;
+use super::session::note_by_products;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::tree::{WorkTree, record, survey};
@@ -14,7 +14,6 @@ use ambit_core::decide::{self, Inquiry};
 use ambit_core::project::Project;
 use ambit_core::project::feature::Feature;
 use ambit_core::status::feature_audit::AuditFacts;
-use ambit_core::stored::journal::Event;
 use ambit_core::stored::record::Receipt;
 use ambit_core::stored::record::joint_contract;
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,7 +92,7 @@ fn prove_again(
     decide::require_no_operation(tree.head.operation, "Finish or abort it first.")?;
     let checks = checks_to_repeat(project, receipts, whole, &config, &survey);
     let repeated = rerun(session, project, before_runs, &config, &survey, checks)?;
-    append(&session.store, vec![Event::Littered(repeated.by_products)])?;
+    note_by_products(&session.store, repeated.by_products)?;
     let changes = record::all(tree, &survey);
     Ok(AuditFacts {
         config,

@@ -113,5 +113,5 @@ fn bring_plan(repo: &Repo, shipper: &mut Shipper, feature: Feature, left: Option
 }
 
 fn open_objects(repo: &Repo) -> Result<Objects> {
-    Objects::open(repo, &Settings::read(repo)?)
+    Ok(Objects::open(repo, &Settings::read(repo)?))
 }

@@ -11,7 +11,7 @@ use super::review::{Reviewers, review_task};
 use super::trials::Trials;
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
-use crate::tree::{WorkTree, record, survey};
+use crate::tree::{record, survey};
 use ambit_core::basics::id::{TaskId, TypedName};
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
@@ -132,10 +132,7 @@ fn close_task(session: &Session, task: TaskId, note: Option<&str>) -> Result<Out
             if kind == CloseKind::Final {
                 session.repo().forget_start(&task);
             }
-            let project = session.store.load()?;
-            let receipt = project.receipt(&task).or_else(|| project.pending_attempt(&task));
-            let summary = receipt.map(|receipt| Review::of_receipt(receipt).to_text());
-            let outcome = Outcome { summary, ..Outcome::said(proven.message).then(closed) };
+            let outcome = Outcome { summary: closed.summary.clone(), ..Outcome::said(proven.message).then(closed) };
             let Some(feature) = task.feature() else { return Ok(outcome) };
             then_ship(session, &feature, Some(&task), outcome)
         }
@@ -167,9 +164,15 @@ fn review_and_record(trials: &mut Trials, kind: CloseKind, note: Option<&str>) -
         review_task(trials, Reviewers::Due)?;
     }
     let session = trials.session;
-    session.transact(|project, context| {
+    let mut summary = None;
+    let closed = session.transact(|project, context| {
         let focus = require_focus_on(project, &trials.task)?;
-        let mut tree = WorkTree::scan(session.repo(), project)?;
+        let has_another_acted = project.journal != trials.project.journal;
+        let mut tree = if has_another_acted {
+            trials.tree.scan_again(project)?
+        } else {
+            trials.tree.scan_again_after_runs(project)?
+        };
         let survey = survey::take(&mut tree, project)?;
         let mut problems = decide::problems_for_closer(project, context, focus, &survey);
         if kind == CloseKind::Final {
@@ -177,8 +180,11 @@ fn review_and_record(trials: &mut Trials, kind: CloseKind, note: Option<&str>) -
         }
         Refusal::unless_empty(problems)?;
         let changes = record::keep_all(&mut tree, &survey)?;
-        Ok(decide::close(project, context, focus, &survey, changes, note)?)
-    })
+        let decision = decide::close(project, context, focus, &survey, changes, note)?;
+        summary = decision.receipt().map(|receipt| Review::of_receipt(receipt).to_text());
+        Ok(decision)
+    })?;
+    Ok(Outcome { summary, ..closed })
 }
 
 fn not_closed(task: &TaskId, state: State) -> Outcome {

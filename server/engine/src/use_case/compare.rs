@@ -21,7 +21,7 @@ pub fn compare(trials: &mut Trials, extent: Extent) -> Result<Vec<RepoPath>> {
     let mark = RunningMark::set(repo, survey.changes.keys())?;
     let compared = Workshop::new(session, tree, &subject, mark.env(), Memory::Trusted).compare(&subject);
 
-    let mut after = tree.scan_again(project)?;
+    let mut after = tree.scan_again_after_runs(project)?;
     let effects = changes::effects_of_run(tree, &mut after, project, survey, RunPurpose::Evidence)?;
     // Even a cancelled run's by-products are recorded, so that they are not taken for the task's changes.
     if !effects.by_products.is_empty() {

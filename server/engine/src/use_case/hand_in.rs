@@ -38,7 +38,7 @@ pub(super) fn attempt_to_accept_in(
     project: &Project,
     target: &TypedName,
 ) -> Result<Option<ShownAttempt>> {
-    let Ok(task) = project.resolve(target) else { return Ok(None) };
+    let Some(task) = project.named_task(target) else { return Ok(None) };
     if project.handed_in(&task).is_none() {
         return Ok(None);
     }
@@ -49,7 +49,7 @@ pub(super) fn attempt_to_accept_in(
 /// The attempt at `target` that awaits a person in this work tree, whether or not it could be accepted now.
 pub fn show_attempt(session: &Session, target: &TypedName) -> Result<Option<ShownAttempt>> {
     let project = session.store.load()?;
-    let Ok(task) = project.resolve(target) else { return Ok(None) };
+    let Some(task) = project.named_task(target) else { return Ok(None) };
     let Some(attempt) = project.pending_attempt(&task) else { return Ok(None) };
     let standing = project.ledger.standing(&task);
     let Some(stored) = standing.iter().find(|stored| stored.body().attempt() == Some(attempt)) else { return Ok(None) };
@@ -76,7 +76,7 @@ impl ShownAttempt {
     /// The task's own change, whatever has happened to its files since.
     pub fn diff(&self) -> Result<String> {
         let repo = self.store.repo();
-        let mut objects = Objects::open(repo, &Settings::read(repo)?)?;
+        let mut objects = Objects::open(repo, &Settings::read(repo)?);
         let mut text = String::new();
         for RecordedChange { path, change, lines } in &self.changes {
             text += &match stored_texts(&mut objects, path, change) {

@@ -59,7 +59,7 @@ pub(super) fn session_where_awaited<'a>(session: &Session<'a>, word: &str) -> Re
     }
     let project = session.store.load()?;
     let focus = project.focus().map(|focus| focus.id.clone());
-    if focus.is_some() && project.resolve(&TypedName::new(word)).ok() == focus {
+    if focus.is_some() && project.named_task(&TypedName::new(word)) == focus {
         return Ok(here);
     }
     let mut items = inbox(session)?;

@@ -4,7 +4,7 @@ use super::phase::record_step;
 use super::rerun::{rerun, rerun_on_base};
 use super::review::context_of_change;
 use super::rounds::{hear_reviewers, record_round};
-use super::session::append;
+use super::session::note_by_products;
 use super::trials::turn_to_run;
 use super::{Outcome, Session, typed};
 use crate::error::Result;
@@ -22,7 +22,7 @@ use ambit_core::project::findings::Observations;
 use ambit_core::proof::gates::{GateTarget, gates_due};
 use ambit_core::review::cause::compare;
 use ambit_core::review::merge_audit;
-use ambit_core::stored::journal::{Check, Event};
+use ambit_core::stored::journal::Check;
 use ambit_core::stored::record::Receipt;
 use ambit_core::stored::subject::Subject;
 use ambit_core::survey::Survey;
@@ -83,7 +83,7 @@ fn run_gates(
 ) -> Result<GateReports> {
     let checks: BTreeSet<Check> = gates_due(config, GateTarget::MergedChange, survey).into_iter().collect();
     let repeated = rerun(session, project, before_runs, config, survey, checks.clone())?;
-    append(&session.store, vec![Event::Littered(repeated.by_products)])?;
+    note_by_products(&session.store, repeated.by_products)?;
     let mut now = merged::gate_reports(repeated.results, "now")?;
     if !now.findings.is_empty() {
         let before = merged::gate_reports(rerun_on_base(session, tree, config, survey, checks)?, base_name)?;

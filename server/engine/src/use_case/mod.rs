@@ -65,7 +65,9 @@ pub use pause::{drop_task, pause};
 pub use probe::probe;
 pub use publish::publish;
 pub use pull_request::check_pull_request;
-pub use query::{base_text, brief, history, history_of, list_tasks, recent_history, status, trace_requirements};
+pub use query::{
+    base_text, brief, discard, history, history_of, list_tasks, recent_history, status, trace_requirements,
+};
 pub use reconcile::reconcile;
 pub use requests::request;
 pub use restore::{forget_lost, restore};

@@ -46,7 +46,7 @@ pub fn check_pull_request(session: &Session, base_name: &str, demands: Demands) 
     let base_ledger = branch.ledger(&mut tree.objects, &project)?;
     let base_config = branch.config(&mut tree.objects)?;
     branch.require_both_sides(&mut tree)?;
-    let objects = RefCell::new(Objects::open(repo, &tree.settings)?);
+    let objects = RefCell::new(Objects::open(repo, &tree.settings));
     let request = PullRequest {
         base_name,
         project: &project,

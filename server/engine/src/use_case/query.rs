@@ -52,7 +52,10 @@ pub fn list_tasks(store: &Store) -> Result<Listing> {
 
 /// What happened to one task or feature, or to all.
 pub fn history(store: &Store, target: Option<&TypedName>) -> Result<Vec<Moment>> {
-    history_of(&store.load()?, store, target)
+    let project = store.load()?;
+    let moments = history_of(&project, store, target);
+    discard(project);
+    moments
 }
 
 /// The same, for a project that was just loaded from `store`.
@@ -82,10 +85,17 @@ pub fn recent_history(store: &Store, count: usize) -> Result<Vec<Moment>> {
 pub fn trace_requirements(session: &Session, target: Option<&str>) -> Result<Vec<Trace>> {
     let (project, status) = status(&session.store)?;
     let focus = status.task.as_ref();
-    match target {
-        Some(typed) => Ok(traces_to(&project, focus, typed, session.path(typed).ok())?),
-        None => Ok(all_traces(&project, focus)),
-    }
+    let traces = match target {
+        Some(typed) => traces_to(&project, focus, typed, session.path(typed).ok())?,
+        None => all_traces(&project, focus),
+    };
+    discard(project);
+    Ok(traces)
+}
+
+/// Frees a project of which every record was read. For thousands of tasks that takes a while, so it is not awaited.
+pub fn discard(project: Project) {
+    rayon::spawn(move || drop(project));
 }
 
 /// With nothing named, a task that is ready comes before any feature.

@@ -12,6 +12,7 @@ use ambit_core::decide::{Decision, RequestContext};
 use ambit_core::project::Project;
 use ambit_core::runtime;
 use ambit_core::stored::actor::{Actor, AgentMark, Via};
+use ambit_core::stored::base::Overlay;
 use ambit_core::stored::journal::Event;
 use ambit_core::stored::record::Body;
 use ambit_core::view::shown::Shown;
@@ -20,6 +21,7 @@ use std::cell::RefCell;
 use std::env;
 use std::path::Path;
 use std::rc::Rc;
+use std::time::Instant;
 
 /// One request's circumstances.
 pub struct Session<'a> {
@@ -40,7 +42,7 @@ impl Session<'_> {
     /// A session that is at the root, and tells no one of its progress.
     pub fn quiet(store: Store, via: Via) -> Session<'static> {
         Session {
-            store,
+            store: store.for_request(Instant::now()),
             folder: RepoPath::default(),
             via,
             cancel: Cancel::default(),
@@ -126,6 +128,14 @@ pub(super) fn policy(repo: &Repo, project: &Project) -> Result<Approvals> {
 /// Records what has happened, and so needs no decision.
 pub(super) fn append(store: &Store, events: Vec<Event>) -> Result<()> {
     Transaction::begin(store)?.commit(events)
+}
+
+/// Records what a run left behind, so that it is not taken for anyone's change.
+pub(super) fn note_by_products(store: &Store, by_products: Overlay) -> Result<()> {
+    if by_products.is_empty() {
+        return Ok(());
+    }
+    append(store, vec![Event::Littered(by_products)])
 }
 
 /// Writes those of the files that are missing, and returns them.

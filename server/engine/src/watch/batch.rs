@@ -35,7 +35,10 @@ pub enum Message {
 #[derive(Clone, Copy)]
 pub enum Look {
     AtOpenFiles,
-    AtEverything,
+    /// It follows a command that was made at this moment, whose look at the finished tasks need not be repeated.
+    AtEverything {
+        asked_at: Instant,
+    },
 }
 
 /// What the editor did with a file.
@@ -63,6 +66,8 @@ pub struct Batch {
     pub buffer_events: Vec<BufferEvent>,
     /// Whether the stores or the files under `.ambit/` changed.
     pub reloads: bool,
+    /// What was read of the tasks or of git's config before this moment is out of date.
+    pub outdates: Option<Instant>,
     pub rescans: bool,
     pub rereads_open_files: bool,
     /// Whether events were lost, those of new folders among them.
@@ -75,7 +80,9 @@ pub struct Batch {
 
 impl Batch {
     pub fn everything() -> Self {
-        Self { reloads: true, rescans: true, ..Self::default() }
+        let mut batch = Self::default();
+        batch.cover_everything(Instant::now());
+        batch
     }
 
     /// Waits for something to do.
@@ -95,7 +102,7 @@ impl Batch {
         }
         if noticing == Noticing::ByPolling {
             // Events from the part that is watched must not keep the rest from being looked at.
-            batch.cover_everything();
+            batch.cover_everything(Instant::now());
         }
         batch.add_until_quiet(messages, repo)?;
         Ok(batch)
@@ -117,9 +124,14 @@ impl Batch {
         !has_events && !self.reloads && !self.rescans && !self.rereads_open_files
     }
 
-    fn cover_everything(&mut self) {
-        self.reloads = true;
+    fn cover_everything(&mut self, since: Instant) {
+        self.cover_ambit_dir(since);
         self.rescans = true;
+    }
+
+    fn cover_ambit_dir(&mut self, since: Instant) {
+        self.reloads = true;
+        self.outdates = self.outdates.max(Some(since));
     }
 
     fn add_until_quiet(&mut self, messages: &Receiver<Message>, repo: &Repo) -> Result<(), Stopped> {
@@ -152,7 +164,7 @@ impl Batch {
                 }
             }
             Message::Event(_) => {
-                self.cover_everything();
+                self.cover_everything(Instant::now());
                 self.rewatches = true;
             }
             Message::Touch(path) => self.touch(path),
@@ -160,7 +172,7 @@ impl Batch {
             Message::Sync(look, then) => {
                 match look {
                     Look::AtOpenFiles => self.rereads_open_files = true,
-                    Look::AtEverything => self.cover_everything(),
+                    Look::AtEverything { asked_at } => self.cover_everything(asked_at),
                 }
                 self.waiting.push(then);
             }
@@ -199,12 +211,13 @@ impl Batch {
         if is_git_state(path) {
             self.rescans = true;
             self.git_wrote = Some(Instant::now());
+            self.outdates = self.git_wrote;
         }
     }
 
     pub fn touch(&mut self, path: RepoPath) {
         if path.is_in_ambit_dir() {
-            self.reloads = true;
+            self.cover_ambit_dir(Instant::now());
         }
         self.touched.insert(path);
     }

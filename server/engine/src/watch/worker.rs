@@ -83,6 +83,9 @@ impl Worker {
         if batch.rereads_open_files {
             self.open_files.keys().for_each(|path| batch.touch(path.clone()));
         }
+        if let Some(moment) = batch.outdates {
+            self.store = self.store.for_request(moment);
+        }
         if self.seen.as_ref().is_none_or(|seen| may_change_documents(batch, &seen.project)) {
             batch.reloads = true;
         }
@@ -117,7 +120,7 @@ impl Worker {
             if batch.reloads && batch.rescans {
                 seen.project = seen.tree.rescan_while_loading(&self.store)?;
             } else {
-                seen.tree.rescan(&seen.project)?;
+                seen.tree.rescan(self.store.repo(), &seen.project)?;
             }
             rewatches |= is_rebased(&seen)
                 || old_ignore_rules != seen.tree.scanner().rules_digest()
@@ -156,7 +159,7 @@ impl Worker {
             return Ok(());
         }
         self.watches.add_unknown(&root, &mut seen.tree.scanner())?;
-        seen.tree.rescan(&seen.project)?;
+        seen.tree.rescan(self.store.repo(), &seen.project)?;
         self.report_status(seen, Changed::Anything)
     }
 

@@ -131,9 +131,12 @@ impl<H: History> Journey<'_, H> {
         } else {
             history.commits_not_in(tip, baseline.commit.iter().chain(&baseline.tips))?
         };
-        let pulled = evidence.pulled(commits);
-        let unshared =
-            history.unpushed_commits_not_in(tip, baseline.commit.iter().chain(&pulled), &baseline.other_branches)?;
+        let mut unshared = BTreeSet::new();
+        if !new.iter().all(|commit| evidence.settles(commit, baseline)) {
+            let pulled = evidence.pulled(commits);
+            let known = baseline.commit.iter().chain(&pulled);
+            unshared = history.unpushed_commits_not_in(tip, known, &baseline.other_branches)?;
+        }
         let mut own = BTreeSet::new();
         for commit in commits {
             let reach = if !new.contains(&commit.id) {

@@ -18,7 +18,7 @@ const SLASH_IN_NAME: &str = "--";
 pub struct StoredRecord {
     pub id: Digest,
     pub record: Arc<Record>,
-    /// The JSON that it was read from, if a later release may have put fields in it that this one does not know.
+    /// The JSON that it was read from, since a later release may have put fields in it that this one does not know.
     json: Option<Arc<str>>,
 }
 
@@ -83,12 +83,7 @@ impl StoredRecord {
         if claimed_id != Some(Value::String(id.to_string())) {
             return Err(Unreadable::Damaged("its content does not match its id".into()));
         }
-        let mut stored = Self { id, record: Arc::new(record), json: None };
-        // Thousands of records are held at once. One that gives its file back, byte for byte, needs nothing more.
-        if !stored.is_written_as(text) {
-            stored.json = Some(json.into());
-        }
-        Ok(stored)
+        Ok(Self { id, record: Arc::new(record), json: Some(json.into()) })
     }
 
     pub fn to_text(&self) -> String {
@@ -131,13 +126,6 @@ impl StoredRecord {
         // File systems take names of up to 255 bytes.
         let subject = &subject[..subject.floor_char_boundary(200)];
         RepoPath::known(LEDGER_DIR).join(&format!("{subject}.{}.{}.json", self.body().kind(), self.id.short()))
-    }
-
-    /// Whether [`Self::to_text`] gives `text`. This is quicker, since its buffer does not have to grow.
-    fn is_written_as(&self, text: &str) -> bool {
-        let mut written = Vec::with_capacity(text.len());
-        serde_json::to_writer_pretty(&mut written, self).expect("records have text keys");
-        text.as_bytes().strip_suffix(b"\n") == Some(&written)
     }
 }
 
@@ -204,9 +192,9 @@ mod tests {
     }
 
     #[test]
-    fn json_is_kept_only_for_a_file_that_this_release_would_not_write() {
+    fn a_file_is_written_as_it_was_read() {
         let own_text = StoredRecord::parse(&text_with_id(reopening())).unwrap().to_text();
-        assert_eq!(StoredRecord::parse(&own_text).unwrap().json, None);
+        assert_eq!(StoredRecord::parse(&own_text).unwrap().to_text(), own_text);
 
         let mut later = reopening();
         later["by"]["team"] = Value::Null;

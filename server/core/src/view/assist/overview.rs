@@ -51,7 +51,8 @@ pub fn overview(project: &Project, focus: Option<&FocusStatus>, breadth: Breadth
     let is_always_shown =
         |task: &TaskId| breadth == Breadth::All || unshipped.iter().any(|feature| feature.has_task(task));
     let mut tasks = project.unshelved_ids();
-    tasks.extend(shelf.fetch(|card| is_always_shown(&card.task) || is_recent(card) || project.may_have_drifted(card)));
+    let mut may_have_drifted = project.drift_test();
+    tasks.extend(shelf.fetch(|card| is_always_shown(&card.task) || is_recent(card) || may_have_drifted(card)));
     let mut overviews = vec![];
     let mut not_begun = 0;
     for summary in project.list_of(tasks) {
@@ -82,7 +83,7 @@ pub fn standing(project: &Project, survey: &Survey, path: &RepoPath) -> Option<S
 
 fn task_overview(project: &Project, focus: Option<&FocusStatus>, summary: TaskSummary) -> TaskOverview {
     let task = &summary.id;
-    let contract = project.contract(task);
+    let contract = project.receipt(task).map(|receipt| &receipt.contract).or_else(|| project.contract(task));
     let blocked_by = contract.into_iter().flat_map(|contract| &contract.blocked_by);
     TaskOverview {
         path: task.file(),

@@ -47,11 +47,11 @@ pub struct TracedRequirement {
 
 /// The trace of each feature, and then that of the tasks in no feature if there are any.
 pub fn all_traces(project: &Project, focus: Option<&FocusStatus>) -> Vec<Trace> {
-    traces_with(project, focus, &|_| true)
+    traces_with(project, focus, |_| true)
 }
 
 /// Of the tasks on the shelf, these have only the ones whose cards are wanted.
-fn traces_with(project: &Project, focus: Option<&FocusStatus>, is_wanted: &dyn Fn(&Card) -> bool) -> Vec<Trace> {
+fn traces_with(project: &Project, focus: Option<&FocusStatus>, is_wanted: impl FnMut(&Card) -> bool) -> Vec<Trace> {
     let mut tasks = project.unshelved_ids();
     tasks.extend(project.ledger.shelf.fetch(is_wanted));
     let mut traces = vec![];
@@ -80,7 +80,9 @@ pub fn traces_to(
         return Ok(vec![Trace::of_feature(feature, focus)]);
     }
     let target = Target::new(project, typed, path);
-    let mut traces = traces_with(project, focus, &|card| target.may_need(card));
+    // A task that has drifted marks its requirement for the others too.
+    let mut may_have_drifted = project.drift_test();
+    let mut traces = traces_with(project, focus, |card| target.may_need(card) || may_have_drifted(card));
     for trace in &mut traces {
         target.narrow(trace);
     }

@@ -20,7 +20,7 @@ pub(super) struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(project: &'a Project, typed: &'a str, path: Option<RepoPath>) -> Self {
-        Self { project, typed, path: path.unwrap_or_default(), task: project.resolve(&TypedName::new(typed)).ok() }
+        Self { project, typed, path: path.unwrap_or_default(), task: project.named_task(&TypedName::new(typed)) }
     }
 
     /// Keeps the requirements that are meant with all their tasks, and the tasks that are meant with their requirements.
@@ -35,11 +35,10 @@ impl<'a> Target<'a> {
         });
     }
 
-    /// Any task may have a file or a test that is meant. One that has drifted marks its requirement for the others too.
+    /// Any task may have a file or a test that is meant.
     pub fn may_need(&self, card: &Card) -> bool {
         self.task.as_ref().is_none_or(|named| *named == card.task)
             || self.project.requirements_on(card).any(|address| self.means_requirement(&address.path, address.id))
-            || self.project.may_have_drifted(card)
     }
 
     fn means_requirement(&self, path: &RepoPath, id: &str) -> bool {

@@ -1,7 +1,8 @@
 //! Files that only spare work. One that is missing, cut off or altered reads as none, and a failure to write is no fault.
 
+use super::Repo;
 use crate::disk::{self, Stamp};
-use crate::git::Repo;
+use crate::error::Result;
 use ambit_core::basics::id::Digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,21 +34,39 @@ pub fn keep_cached(repo: &Repo, name: &str, value: &impl Serialize) {
     }
 }
 
-pub(super) fn read_sealed(file: &Path) -> Option<Vec<u8>> {
+/// Keeps the answer to the last `question` that was asked under this name.
+pub fn last_answer<T: Serialize + DeserializeOwned>(
+    repo: &Repo,
+    name: &str,
+    question: &impl Serialize,
+    work_out: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let question = Digest::of(question);
+    if let Some((known, answer)) = recall_cached::<(Digest, T)>(repo, name)
+        && known == question
+    {
+        return Ok(answer);
+    }
+    let answer = work_out()?;
+    keep_cached(repo, name, &(question, &answer));
+    Ok(answer)
+}
+
+pub fn read_sealed(file: &Path) -> Option<Vec<u8>> {
     let mut bytes = fs::read(file).ok()?;
     let seal = bytes.split_off(bytes.len().checked_sub(seal_of(file, &[]).len())?);
     if seal == seal_of(file, &bytes) { Some(bytes) } else { None }
 }
 
 /// A write that is cut off, or mixed with another, breaks the seal, so it need not be made in one step.
-pub(super) fn write_sealed(file: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_sealed(file: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut written = File::create(file)?;
     written.write_all(bytes)?;
     written.write_all(&seal_of(file, bytes))
 }
 
 /// Removes all but the `count` entries of a folder that changed last.
-pub(super) fn keep_latest(folder: &Path, count: usize) -> io::Result<()> {
+pub fn keep_latest(folder: &Path, count: usize) -> io::Result<()> {
     let mut entries: Vec<PathBuf> = disk::children(folder).iter().map(|(name, _)| folder.join(name.as_str())).collect();
     entries.sort_by_cached_key(|entry| Stamp::at(entry).map(|stamp| stamp.changed));
     entries.iter().rev().skip(count).try_for_each(|entry| disk::remove_all(entry))
