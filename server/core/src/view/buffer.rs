@@ -3,14 +3,17 @@
 use crate::basics::change::{Change, Entry, Mode};
 use crate::basics::id::ObjectId;
 use crate::basics::path::RepoPath;
-use crate::lang::syntax::Source;
+use crate::lang::role::{FileRole, may_be_product_or_tests};
+use crate::lang::syntax::{Abridged, Source};
 use crate::problem::{Code, Problem};
 use crate::project::Project;
 use crate::project::findings::finding_problems;
 use crate::status::file_problems;
 use crate::stored::finding::Finding;
-use crate::survey::scope::{ScopeVerdict, Sides};
+use crate::survey::scope::{Reach, Scope, ScopeVerdict, Sides};
+use crate::survey::weakening::Effect;
 use crate::survey::{JudgedChange, Survey};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 /// What the disk and git say about an open file.
@@ -36,13 +39,22 @@ pub struct Buffer {
     is_ahead_of_disk: bool,
     /// Whether it has been neither saved nor compared with the disk.
     is_new: bool,
+    /// The two sides as they were last compared, if that was in part.
+    abridged: RefCell<Option<Abridged>>,
 }
 
 impl Buffer {
     /// `text` has `\n` line ends and no byte order mark.
     pub fn open(path: &RepoPath, text: &str) -> Self {
         let current = Arc::new(Source::new(path, text));
-        Self { pristine: current.clone(), current, disk: None, is_ahead_of_disk: false, is_new: true }
+        Self {
+            pristine: current.clone(),
+            current,
+            disk: None,
+            is_ahead_of_disk: false,
+            is_new: true,
+            abridged: RefCell::default(),
+        }
     }
 
     pub fn source(&self) -> &Source {
@@ -161,7 +173,12 @@ impl Buffer {
             return if is_still_changed { None } else { Some(vec![]) };
         }
         let trimmed = self.without_added_line_end(before);
-        let sides = Sides { before, after: trimmed.as_ref().unwrap_or(&self.current), is_being_typed: true };
+        let mut sides = Sides { before, after: trimmed.as_ref().unwrap_or(&self.current), is_being_typed: true };
+        let mut abridged = self.abridged.borrow_mut();
+        *abridged = abridge(project, &survey.scope, path, &sides, abridged.take());
+        if let Some(abridged) = &*abridged {
+            sides = Sides { before: &abridged.before, after: &abridged.after, ..sides };
+        }
         let change = unsaved_change(disk, saved);
         let mut changed = JudgedChange::of(&survey.scope, &project.kb.rules, path, change, Some(&sides));
         changed.is_hidden = saved.is_some_and(|saved| saved.is_hidden);
@@ -202,6 +219,25 @@ impl Buffer {
 impl OnDisk {
     fn has_base_text(&self, text: &str) -> bool {
         self.base.is_some() && self.base_text.as_ref().is_some_and(|base| is_same_text(base.text(), text))
+    }
+}
+
+/// A file of tests is read whole, since any of its helpers may bear on a test. Some others need no parsing.
+fn abridge(
+    project: &Project,
+    scope: &Scope,
+    path: &RepoPath,
+    sides: &Sides,
+    earlier: Option<Abridged>,
+) -> Option<Abridged> {
+    if FileRole::of(path) != FileRole::Code || may_be_product_or_tests(path) {
+        return None;
+    }
+    match scope.reach(path) {
+        Reach::Whole if project.kb.rules.is_empty() && !Effect::needs_text(path) => None,
+        Reach::Whole => Abridged::of(sides.before, sides.after, &[], earlier),
+        Reach::Symbols(names) => Abridged::of(sides.before, sides.after, names, earlier),
+        Reach::Nothing => None,
     }
 }
 

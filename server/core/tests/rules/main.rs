@@ -12,6 +12,7 @@ mod features;
 mod findings;
 mod fixture;
 mod lifecycle;
+mod long_files;
 mod project_rules;
 mod pull_requests;
 mod review_policy;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows any one language. What differs between them comes from the file's [`Language`].
 
+mod abridged;
 mod additions;
 mod assertions;
 mod digest;
@@ -25,6 +26,7 @@ mod traps;
 mod untouched;
 mod values;
 
+pub use abridged::Abridged;
 pub use additions::only_extends_test;
 pub use assertions::{Assertion, Terms};
 pub use faults::{Fault, FaultKind, Statement};
@@ -70,6 +72,8 @@ pub struct Source {
     grammar: Option<Grammar>,
     /// The tree of an earlier version of the text, edited to fit, so that a keystroke parses little.
     earlier_tree: Option<Tree>,
+    /// With none, all of the text is parsed.
+    parsed_parts: Vec<tree_sitter::Range>,
     tree: OnceLock<Option<Tree>>,
     outline: OnceLock<Outline>,
     test_facts: OnceLock<Vec<TestFacts>>,
@@ -197,6 +201,7 @@ impl Source {
             grammar,
             path: None,
             earlier_tree: None,
+            parsed_parts: vec![],
             tree: OnceLock::new(),
             outline: OnceLock::new(),
             test_facts: OnceLock::new(),
@@ -206,7 +211,8 @@ impl Source {
 
     pub(crate) fn tree(&self) -> Option<(Grammar, &Tree)> {
         let grammar = self.grammar?;
-        let tree = self.tree.get_or_init(|| parse::parse(grammar, &self.text, self.earlier_tree.as_ref()));
+        let tree =
+            self.tree.get_or_init(|| parse::parse(grammar, &self.text, &self.parsed_parts, self.earlier_tree.as_ref()));
         Some((grammar, tree.as_ref()?))
     }
 

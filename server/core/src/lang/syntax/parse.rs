@@ -2,18 +2,19 @@
 
 use super::Grammar;
 use crate::basics::diff;
-use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
+use tree_sitter::{InputEdit, Node, Parser, Point, Range, Tree};
 
 /// A larger or deeper file is generated, and is taken to have no symbols.
 const MAX_PARSED_BYTES: usize = 2 << 20;
 const MAX_PARSED_DEPTH: usize = 500;
 
-pub fn parse(grammar: Grammar, text: &str, earlier_tree: Option<&Tree>) -> Option<Tree> {
+pub fn parse(grammar: Grammar, text: &str, parts: &[Range], earlier_tree: Option<&Tree>) -> Option<Tree> {
     if text.len() > MAX_PARSED_BYTES {
         return None;
     }
     let mut parser = Parser::new();
     parser.set_language(&grammar.load()).ok()?;
+    parser.set_included_ranges(parts).ok()?;
     let tree = parser.parse(text, earlier_tree)?;
     if is_deeper(tree.root_node(), MAX_PARSED_DEPTH) {
         return None;
