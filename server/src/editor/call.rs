@@ -199,7 +199,7 @@ impl OpenFile {
         if !path.is_ambit_file() && !on_disk.is_some_and(|on_disk| on_disk.counts) {
             return None;
         }
-        let base = on_disk.and_then(|on_disk| on_disk.base_text.as_ref());
+        let base = on_disk.and_then(|on_disk| on_disk.base_text.as_deref());
         Some(Self {
             path: path.clone(),
             uri: document.uri.clone(),

@@ -21,7 +21,17 @@ impl Hunk {
 }
 
 pub fn lines(text: &str) -> Vec<&str> {
-    text.split_inclusive('\n').collect()
+    // For short lines this is several times as quick as `split_inclusive`, and a keystroke splits a text many times.
+    let mut lines = vec![];
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        lines.push(&text[start..=end]);
+        start = end + 1;
+    }
+    if start < text.len() {
+        lines.push(&text[start..]);
+    }
+    lines
 }
 
 pub fn hunks<Line: Copy + Default + Eq + Hash>(before: &[Line], after: &[Line]) -> Vec<Hunk> {

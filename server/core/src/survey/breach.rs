@@ -236,12 +236,12 @@ fn take_counterpart(
 /// Only the lines that have the longest word of `head` are searched.
 fn hits_with_head(rule: &Rule, head: &str, source: &Source) -> Vec<PlacedHit> {
     let word = head.split(' ').max_by_key(|word| word.len()).unwrap_or_default();
+    if !source.text().contains(word) {
+        return vec![];
+    }
     let lines: Vec<&str> = source.text().lines().collect();
     let with_word = lines.iter().zip(1..).filter(|(line, _)| line.contains(word));
     let candidates: Vec<Lines> = with_word.map(|(_, number)| Lines::one(number)).collect();
-    if candidates.is_empty() {
-        return vec![];
-    }
     let Some(pattern) = rule.pattern() else { return vec![] };
     let Some(tree) = tree_of(source) else { return vec![] };
     let hits = pattern.hits(&nodes_on(&tree, &candidates)).into_iter().filter(|hit| hit.head == head);

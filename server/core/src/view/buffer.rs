@@ -23,7 +23,7 @@ pub struct OnDisk {
     pub counts: bool,
     pub base: Option<Entry>,
     /// The text of `base`, unless that is too large to compare by line.
-    pub base_text: Option<Source>,
+    pub base_text: Option<Arc<Source>>,
     /// The file's text, which is empty if it is missing. It is left out when the editor may decode it differently.
     pub text: Option<Arc<str>>,
 }
@@ -35,6 +35,8 @@ pub struct Buffer {
     /// if another process has since changed the file.
     pristine: Arc<Source>,
     disk: Option<Arc<OnDisk>>,
+    /// The text of the base. It outlasts a new reading of the disk, so that a save does not have it parsed again.
+    base: Option<Arc<Source>>,
     /// Whether it was saved after the disk was last read.
     is_ahead_of_disk: bool,
     /// Whether it has been neither saved nor compared with the disk.
@@ -51,6 +53,7 @@ impl Buffer {
             pristine: current.clone(),
             current,
             disk: None,
+            base: None,
             is_ahead_of_disk: false,
             is_new: true,
             abridged: RefCell::default(),
@@ -93,6 +96,9 @@ impl Buffer {
         if was_read_anew {
             self.is_ahead_of_disk = false;
         }
+        if self.base.as_deref().map(Source::text) != disk.base_text.as_deref().map(Source::text) {
+            self.base = disk.base_text.clone();
+        }
         self.disk = Some(disk);
         self.count_as_saved_if_on_disk();
     }
@@ -129,7 +135,10 @@ impl Buffer {
 
     fn count_as_saved_if_on_disk(&mut self) {
         if self.text_on_disk().is_some_and(|text| is_same_text(text, self.current.text())) {
-            self.pristine = self.current.clone();
+            // An undo to the saved text keeps the syntax tree that there is of it.
+            if self.pristine.text() != self.current.text() {
+                self.pristine = self.current.clone();
+            }
             self.is_ahead_of_disk = false;
         }
     }
@@ -191,7 +200,7 @@ impl Buffer {
         if disk.text.is_none() && saved.is_none() {
             return &self.pristine;
         }
-        match &disk.base_text {
+        match &self.base {
             Some(base) if base.text() != self.pristine.text() => base,
             // Where the two are alike, one syntax tree serves for both.
             _ => &self.pristine,

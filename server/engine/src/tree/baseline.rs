@@ -15,6 +15,7 @@ use ambit_core::project::Project;
 use ambit_core::stored::base::UntrackedIgnoreRules;
 use ambit_core::stored::record::Handoff;
 use std::collections::{BTreeMap, BTreeSet};
+use std::thread;
 
 /// The task adopts the changes inside its scope that no other task owns, and its own `earlier` work. Changes are
 /// measured from the commit `from`, or else from HEAD.
@@ -25,14 +26,19 @@ pub fn take(
     from: Option<&ObjectId>,
     earlier: Option<&Handoff>,
 ) -> Result<NewBaseline> {
-    let mut tree = WorkTree::scan_against_head(repo, project)?;
+    let (tree, refs) = thread::scope(|scope| {
+        let refs = scope.spawn(|| Result::Ok((repo.branches()?, repo.remote_tips()?, repo.reflog(1)?.pop())));
+        (WorkTree::scan_against_head(repo, project), refs.join().expect("reading refs does not panic"))
+    });
+    let mut tree = tree?;
+    let (branches, remote_tips, last_move) = refs?;
     let adopter = Adopter { task: &beginning.task, scope: &beginning.scope, offer: &beginning.offer, from, earlier };
     let NewBaseline { mut baseline, adopted } = adopter.adopt(&mut tree.compare(), project)?;
     record::keep_contents(&tree, &baseline.overlay)?;
-    adoption::note_start(&mut baseline, facts::position(&tree.head), repo.branches()?, repo.remote_tips()?);
+    adoption::note_start(&mut baseline, facts::position(&tree.head), branches, remote_tips);
     baseline.permissions = overwrite::private_permissions(repo, baseline.overlay.keys());
     baseline.ignore_rules = untracked_ignore_rules(&mut tree)?;
-    baseline.reflog_mark = repo.reflog(1)?.pop().map(|entry| entry.mark);
+    baseline.reflog_mark = last_move.map(|entry| entry.mark);
     baseline.suspects = suspects(repo)?;
     Ok(NewBaseline { baseline, adopted })
 }

@@ -30,7 +30,7 @@ pub fn read(tree: &mut WorkTree, path: &RepoPath) -> Result<OnDisk> {
     Ok(OnDisk {
         counts: tree.counts(path)? && nested::repository_holding(&tree.repo, path).is_none(),
         base,
-        base_text: base_text.map(|text| Source::new(path, text)),
+        base_text: base_text.map(|text| Arc::new(Source::new(path, text))),
         text,
     })
 }
