@@ -21,6 +21,7 @@ pub mod watch;
 pub use disk::{read_text, write};
 pub use error::{Error, Result};
 pub use git::Repo;
+pub use platform::share_heaps_among_threads;
 pub use process::{Cancel, SUPERVISE_COMMAND, supervise};
 pub use store::Store;
 

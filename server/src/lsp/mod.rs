@@ -41,6 +41,7 @@ const REQUESTS_AT_ONCE: usize = 4096;
 const WIND_UP: Duration = Duration::from_secs(5);
 
 pub fn serve() -> ! {
+    ambit_engine::share_heaps_among_threads();
     start_logging();
     let runtime = runtime::Builder::new_current_thread().build().expect("a runtime needs only memory");
     let (events, queue) = mpsc::channel();

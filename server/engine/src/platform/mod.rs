@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod landlock;
+mod memory;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod native;
@@ -10,6 +11,7 @@ mod read_only_mount;
 
 #[cfg(target_os = "linux")]
 pub use self::{landlock::deny_writes, read_only_mount::mount_read_only};
+pub use memory::share_heaps_among_threads;
 pub use native::*;
 
 /// What the system says of one file. The times are in nanoseconds since 1970.
