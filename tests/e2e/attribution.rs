@@ -213,6 +213,16 @@ fn a_pause_hides_no_stray_when_the_record_of_a_pause_goes_missing() {
 }
 
 #[test]
+fn a_pause_supersedes_the_last_one_even_while_that_is_lost() {
+    let repo = Sandbox::started();
+    repo.sh("ambit pause; ambit start t");
+    let first = repo.records("t.handoff").remove(0);
+    let id = serde_json::from_str::<serde_json::Value>(&repo.read(&first)).unwrap()["id"].to_string();
+    repo.sh(&format!("rm {first}; ambit pause"));
+    assert!(repo.read(&repo.records("t.handoff")[0]).contains(&id));
+}
+
+#[test]
 fn a_hotfix_on_another_branch() {
     Scene::after("git checkout -qb feature")
         .step("ambit pause; git checkout -qb hotfix main; edit other.txt 1; git commit -qam hotfix; git checkout -q feature", &[])

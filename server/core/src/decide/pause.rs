@@ -23,7 +23,14 @@ pub fn pause(
     // An attempt is not superseded, because it goes on waiting for a person's answer.
     let mut superseded = project.ledger.standing(focus.id);
     superseded.retain(|stored| stored.body().attempt().is_none());
-    let record = context.seal(ids_of(superseded), Body::Handoff(handoff(project, focus, survey, changes, note)));
+    let mut superseded = ids_of(superseded);
+    // The record of the last pause may be lost for now, and must not stand again when it is restored.
+    if let Some(last_pause) = &focus.work.handoff
+        && project.ledger.about_task(focus.id).iter().all(|stored| stored.id != *last_pause)
+    {
+        superseded.push(last_pause.clone());
+    }
+    let record = context.seal(superseded, Body::Handoff(handoff(project, focus, survey, changes, note)));
     Decision {
         events: with_missing_approvals(project, focus, record),
         message: format!("Paused task {}. `ambit start {}` resumes it.", focus.id, shell_word(focus.id)),
