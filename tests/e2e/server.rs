@@ -25,6 +25,23 @@ fn another_process_writes_creates_and_deletes() {
 }
 
 #[test]
+fn a_branch_with_slashes_in_its_name_is_moved_without_a_checkout() {
+    let repo = Sandbox::simple();
+    repo.sh("git switch -qc one/two/three; ambit start t; git clone -q . ../theirs");
+    repo.sh("cd ../theirs; echo theirs >> out.txt; git commit -qam theirs");
+    repo.sh("git pull -q --ff-only ../theirs; git tag pulled");
+    let mut editor = Editor::open(&repo);
+    for upkeep in ["true", "git pack-refs --all"] {
+        repo.sh(upkeep);
+        editor.settle();
+        repo.sh("git update-ref -m reset refs/heads/one/two/three pulled~");
+        editor.expect("out.txt", &["out-of-scope"]);
+        repo.sh("git update-ref -m reset refs/heads/one/two/three pulled");
+        editor.expect("out.txt", &[]);
+    }
+}
+
+#[test]
 fn merely_opening_a_file_warns_of_nothing() {
     let repo = Sandbox::simple();
     repo.write("crlf.txt", "\u{feff}a\r\nb");

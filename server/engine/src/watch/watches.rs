@@ -97,6 +97,14 @@ impl Watches {
         }
     }
 
+    /// A branch with a slash in its name has its file in a folder of its own, which git removes and makes again at will.
+    pub fn watch_branch(&mut self) {
+        let Some(branch) = self.repo.plain_branch() else { return };
+        let branches = self.repo.common_dir().join("refs/heads");
+        let folders = branch.match_indices('/').map(|(end, _)| branches.join(&branch[..end]));
+        self.apply(folders.map(PathOp::watch_non_recursive).collect());
+    }
+
     /// Watches the folders at and under `top`, which is new even if its name is not.
     pub fn add(&mut self, top: &RepoPath, scanner: &mut Scanner) -> Result<()> {
         self.folders.retain(|known| !known.is_within(top.as_str()));

@@ -101,6 +101,9 @@ impl Worker {
             store::note_call(self.store.repo(), "editor");
             self.watches.watch_stores(&batch.arrived);
         }
+        if batch.rescans || self.seen.is_none() {
+            self.watches.watch_branch();
+        }
 
         let mut rewatches = batch.rewatches || self.seen.is_none();
         let mut seen = self.load(batch)?;
