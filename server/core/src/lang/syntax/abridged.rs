@@ -1,7 +1,8 @@
 //! Parses only the part of a long file that is near its edits, so that a keystroke costs little more than in a short one.
 //!
 //! Both sides keep their whole text, and so their offsets and lines. Their trees and outlines lack the same symbols,
-//! which no edit comes near, so a rule that compares the two sides finds what it would in the whole.
+//! which no edit comes near, so a rule that compares the two sides finds what it would in the whole. Only the
+//! message of a stray may be less exact, and name a block in place of its member.
 
 use super::{Source, Symbol, split_name};
 use crate::basics::diff::{self, Hunk};
