@@ -44,10 +44,15 @@ test("acts on tasks", async (context) => {
     const writer = spawn("sh", ["-c", script], { cwd: code.root, stdio: "ignore" });
     try {
       // From the bottom up: a quick click on a row that has just moved up counts as the rest of a double click.
-      for (const stray of STRAYS.toReversed()) {
-        await code.press(stray, "Allow This File");
-        await code.toast(`may now change ${stray}`).waitFor();
+      const waiting = [...STRAYS];
+      while (waiting.length > 0) {
+        await code.press(waiting.at(-1), "Allow This File");
+        // VS Code does not say which row was clicked while it draws the rows afresh. Such a click must do nothing.
+        const answer = await code.toast(/may now change|nothing was done\. Click again/).innerText();
+        if (answer.includes("may now change")) assert.ok(answer.includes(waiting.pop()), answer);
+        assert.deepEqual(STRAYS.filter((stray) => !fileOf("first").includes(stray)), waiting);
         await code.clearNotifications();
+        await code.toast("").waitFor({ state: "detached" });
       }
     } finally {
       writer.kill();
