@@ -14,9 +14,20 @@ pub struct Contract {
     pub blocked_by: BTreeSet<TaskId>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub requirements: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<TaskSource>,
     /// Only an approval has this. A task's file does not say who chose what.
     #[serde(default, skip_serializing_if = "AgentsOwn::is_empty")]
     pub agents_own: AgentsOwn,
+}
+
+/// The item of another tool's list, or the issue, that a task was made from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TaskSource {
+    /// A list's path with `#` and the item's id, the path of a file that is one item, or an issue's URL.
+    pub address: String,
+    /// What the item said, by which it is found after it is renumbered or moved.
+    pub text: Option<String>,
 }
 
 /// The terms of a contract that an agent chose for itself, and that no person has approved.
@@ -72,6 +83,7 @@ impl Contract {
         self.files.is_superset(&earlier.files)
             && self.blocked_by.is_superset(&earlier.blocked_by)
             && self.requirements.is_superset(&earlier.requirements)
+            && self.source == earlier.source
             && earlier.criteria.iter().all(is_kept)
     }
 
@@ -109,6 +121,10 @@ impl Contract {
         let mut terms: Vec<String> = self.files.iter().map(|file| format!("files: {file}")).collect();
         terms.extend(self.blocked_by.iter().map(|task| format!("blocked_by: {task}")));
         terms.extend(self.requirements.iter().map(|id| format!("requirements: {id}")));
+        if let Some(TaskSource { address, text }) = &self.source {
+            terms.push(format!("source: {address}"));
+            terms.extend(text.iter().map(|text| format!("source_text: {text}")));
+        }
         for Criterion { id, text, proofs } in &self.criteria {
             terms.push(format!("{id}: {text}"));
             terms.extend(proofs.iter().map(|proof| format!("{id} {proof}")));
@@ -129,6 +145,7 @@ impl PartialEq for Contract {
         self.files == other.files
             && self.blocked_by == other.blocked_by
             && self.requirements == other.requirements
+            && self.source == other.source
             && self.criteria.len() == other.criteria.len()
             && self.criteria.iter().all(|criterion| other.criteria.contains(criterion))
     }

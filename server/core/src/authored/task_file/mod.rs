@@ -21,7 +21,7 @@ use crate::problem::{Code, Problem};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-const KEYS: &[&str] = &["files", "blocked_by", "requirements", "agent", "title", "status"];
+const KEYS: &[&str] = &["files", "blocked_by", "requirements", "source", "source_text", "agent", "title", "status"];
 const DONE_WORDS: &[&str] = &["done", "complete", "completed", "closed", "finished", "implemented", "resolved"];
 
 /// A task as its file now has it, which may not be the contract in force.
@@ -45,6 +45,7 @@ pub struct TaskFile {
 pub struct Places {
     pub title: u32,
     pub files: Option<u32>,
+    pub source: Option<u32>,
     pub dependencies: BTreeMap<TaskId, u32>,
     pub criteria: BTreeMap<String, u32>,
     /// What each line names, in order.
@@ -74,6 +75,7 @@ impl TaskFile {
         for field in reader.parse_fields(layout.front_matter, layout.lines_above_front_matter, "a task", KEYS) {
             task.read_field(&field, &mut reader);
         }
+        task.contract.source.take_if(|source| source.address.is_empty());
         task.contract.blocked_by = task.places.dependencies.keys().cloned().collect();
         if let Some((line, title)) = layout.title() {
             task.set_title(line, title);
@@ -145,6 +147,11 @@ impl TaskFile {
                     self.places.mentions.push((line, Mention::Requirement(value.clone())));
                     self.contract.requirements.insert(value);
                 }
+                "source" => {
+                    self.places.source = Some(line);
+                    self.contract.source.get_or_insert_default().address = value;
+                }
+                "source_text" => self.contract.source.get_or_insert_default().text = Some(value),
                 "agent" => self.agent = Some(value),
                 "title" => self.set_title(line, value),
                 "status" => {

@@ -30,7 +30,12 @@ pub fn render_described(title: &str, description: &str, contract: &Contract) -> 
 }
 
 fn front_matter(contract: &Contract) -> String {
-    let mut text = String::from("files:\n");
+    let mut text = String::new();
+    if let Some(source) = &contract.source {
+        text += &format!("source: {}\n", quote(&source.address));
+        text.extend(source.text.iter().map(|said| format!("source_text: {}\n", quote(said))));
+    }
+    text += "files:\n";
     if contract.files.is_empty() {
         text += EXAMPLE_FILES;
     }
