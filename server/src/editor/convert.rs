@@ -98,6 +98,7 @@ pub fn argument(bound: &BoundAction, root: &Path) -> Value {
         "test": action.test.as_ref().map(ToString::to_string),
         "ruling": action.ruling,
         "requirements": action.requirement.as_ref().map(|id| [id]),
+        "item": action.item,
         "shown": bound.shown,
     });
     if action.makes_rule {

@@ -28,7 +28,7 @@ pub fn report(store: &Store, feature: Option<&TypedName>) -> Result<String> {
         None => (all_traces(&project, focus), use_case::history_of(&project, store, None)?, Breadth::All),
     };
     let overviews = overview(&project, focus, breadth);
-    let tasks: HashMap<&TaskId, &TaskOverview> = overviews.iter().map(|task| (&task.summary.id, task)).collect();
+    let tasks: HashMap<&TaskId, &TaskOverview> = overviews.tasks.iter().map(|task| (&task.summary.id, task)).collect();
     let mut histories: HashMap<Option<&FeatureId>, Vec<&Moment>> = HashMap::new();
     for moment in &moments {
         let feature = moment.feature.as_ref().filter(|id| project.feature(id).is_some());

@@ -3,12 +3,15 @@
 use super::workspace::{Workspace, shown_lines};
 use crate::editor::{Editor, convert};
 use ambit_core::basics::id::TaskId;
+use ambit_core::basics::list_path::is_task_list;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::Lines;
 use ambit_core::problem::Problem;
 use ambit_core::problem::action::Action;
 use ambit_core::view::feature_lens::document_lenses;
-use ambit_core::view::lens::{Lens, finding_lenses, other_rulings, proof_offers, task_lenses, test_lenses};
+use ambit_core::view::lens::{
+    Lens, finding_lenses, item_lenses, other_rulings, proof_offers, task_lenses, test_lenses,
+};
 use ambit_core::view::shown::BoundAction;
 use tower_lsp_server::gen_lsp_types::{CodeActionResponse, CodeLens, Diagnostic, Range, TextEdit};
 
@@ -17,6 +20,9 @@ impl Workspace {
         let Some(project) = self.project() else { return vec![] };
         if let Some(task) = TaskId::of_file(path) {
             return task_lenses(project, self.focus(), &task);
+        }
+        if is_task_list(path) {
+            return item_lenses(project, self.focus(), path);
         }
         let mut lenses = vec![];
         if project.reads(path) {

@@ -62,8 +62,9 @@ impl Workspace {
             fields
         };
         let mut tasks = vec![];
-        for task in assist::overview(project, self.focus(), breadth) {
-            tasks.push(row(json!(task), rows::on_task(project, self.focus(), &task.summary.id)));
+        let shown = assist::overview(project, self.focus(), breadth);
+        for task in &shown.tasks {
+            tasks.push(row(json!(task), rows::on_listed(project, self.focus(), task)));
         }
         let mut features = vec![];
         for feature in project.features() {
@@ -86,7 +87,7 @@ impl Workspace {
         let mut overview = json!({
             "root": self.uri(&RepoPath::default()),
             "revision": self.revision(),
-            "left_out": project.count_tasks() - tasks.len(),
+            "left_out": shown.left_out,
             "features": features,
             "commands": commands,
             "criteria": criteria,

@@ -5,7 +5,7 @@ use ambit_core::problem::{Problem, Severity};
 use ambit_core::project::feature::FeatureSummary;
 use ambit_core::project::{Listing, Project, State, TaskSummary};
 use ambit_core::proof::evidence::CriterionStatus;
-use ambit_core::status::next_step::{describe_no_focus, feature_steps, how_to_begin};
+use ambit_core::status::next_step::{command_for_item, describe_no_focus, feature_steps, how_to_begin};
 use ambit_core::status::{FocusStatus, Status};
 use ambit_core::view::lens::{Mark, mark};
 use ambit_core::view::timeline::Moment;
@@ -85,13 +85,15 @@ pub fn criteria(task: &FocusStatus) -> String {
 }
 
 pub fn listing(listing: &Listing) -> String {
+    let unread =
+        if listing.problems.is_empty() { String::new() } else { format!("\n{}", problems(&listing.problems, None)) };
     if listing.tasks.is_empty() && listing.features.is_empty() {
-        return "There are no tasks yet. Draft one with `ambit new \"Title\"`.\n".into();
+        return format!("There are no tasks yet. Draft one with `ambit new \"Title\"`.\n{unread}");
     }
     let id_width = listing.tasks.iter().map(|task| task.id.as_str().chars().count()).max().unwrap_or(0);
     let features = listing.features.iter().map(|feature| feature_row(feature, id_width));
     let tasks = listing.tasks.iter().map(|task| task_row(task, id_width));
-    features.chain(tasks).collect()
+    features.chain(tasks).chain([unread]).collect()
 }
 
 pub fn next(project: &Project, ready: &[TaskSummary]) -> String {
@@ -101,6 +103,8 @@ pub fn next(project: &Project, ready: &[TaskSummary]) -> String {
     let mut text = format!("{}: {}\n", task.id, task.title);
     if task.focus {
         text += "It has the focus; `ambit status` says what is left.\n";
+    } else if let Some(address) = &task.item {
+        text += &format!("It has no task yet. Run {}.\n", command_for_item(address));
     } else {
         text += &format!("Run `ambit start {}`.\n", shell_word(&task.id));
     }
@@ -258,7 +262,7 @@ fn nothing_is_ready(project: &Project) -> String {
     if !steps.is_empty() {
         return lines(&steps.join("\n"));
     }
-    let mut open = project.list();
+    let mut open = project.listing().tasks;
     open.retain(|task| !task.state.is_finished());
     if !open.is_empty() && open.iter().all(|task| task.state == State::Implemented) {
         return lines(&format!("Every open task awaits a person. {}", how_to_begin(project)));

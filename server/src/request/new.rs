@@ -13,8 +13,13 @@ use serde::Deserialize;
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct New {
-    /// What the task achieves
+    /// What the task achieves; with --source, by default what that says
+    #[arg(required_unless_present = "source", default_value = "", hide_default_value = true)]
+    #[schemars(description = "What the task achieves. It is not needed with `source`.")]
     title: String,
+    /// Make it from PATH/tasks.md#ID, a Backlog.md task's file, or a GitHub issue's URL or #NUMBER
+    #[arg(long, value_name = "ITEM")]
+    source: Option<String>,
     /// A file, folder, glob or FILE#SYMBOL that it may change
     #[arg(long = "file", alias = "files", value_name = "PATH", num_args = 1..)]
     files: Vec<String>,
@@ -62,6 +67,7 @@ impl Act for New {
     fn run(self, session: &Session) -> Result<Outcome> {
         let task = NewTask {
             title: self.title,
+            source: self.source,
             id: self.id,
             files: self.files,
             changed: self.changed,
@@ -91,7 +97,7 @@ impl EditorRequest for New {
         if self.changed {
             call.require_code_saved()?;
         }
-        if self.title.is_empty() {
+        if self.title.is_empty() && self.source.is_none() {
             self.title = call.ask(TITLE_QUESTION)?;
         }
         if call.chooses && self.feature.is_none() {

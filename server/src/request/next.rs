@@ -15,7 +15,7 @@ pub struct Next {}
 impl CliRequest for Next {
     fn run_in_terminal(self, terminal: &Terminal) -> Result<Printout> {
         let project = terminal.session.store.load()?;
-        let ready = project.ready();
+        let ready = project.ready_with_items();
         Ok(terminal.report(|| json!({ "task": ready.first(), "ready": ready }), || render::next(&project, &ready)))
     }
 }
@@ -26,6 +26,6 @@ impl McpRequest for Next {
 
     fn run_for_agent(self, session: &Session) -> Result<Outcome> {
         let project = session.store.load()?;
-        Ok(Outcome::said(render::next(&project, &project.ready())))
+        Ok(Outcome::said(render::next(&project, &project.ready_with_items())))
     }
 }

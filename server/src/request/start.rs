@@ -4,6 +4,7 @@ use crate::adapter::editor::EditorRequest;
 use crate::adapter::mcp::{Effect, McpRequest};
 use crate::adapter::menu::{Field, Input, Menu};
 use crate::editor::Call;
+use ambit_core::basics::contract::TaskSource;
 use ambit_core::basics::id::TaskId;
 use ambit_core::problem::Refusal;
 use ambit_engine::Result;
@@ -16,20 +17,27 @@ use serde::Deserialize;
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Start {
-    /// By default, the one task that is ready
+    /// A task, or an item that `ambit list` shows; by default, the one task that is ready
     #[schemars(description = "Its id; by default the task in focus, or the one that is ready.")]
     task: Option<String>,
     /// Also take over changes inside the scope that were committed since REF
     #[arg(long, value_name = "REF")]
     #[schemars(skip)]
     from: Option<String>,
+    /// The item that a lens or a row showed.
+    #[arg(skip)]
+    #[schemars(skip)]
+    item: Option<TaskSource>,
 }
 
 impl Act for Start {
     const ON_INTERRUPT: OnInterrupt = OnInterrupt::WindUp;
 
     fn run(self, session: &Session) -> Result<Outcome> {
-        use_case::start(session, typed_name(self.task).as_ref(), self.from.as_deref())
+        match &self.item {
+            Some(shown) => use_case::start_item(session, shown),
+            None => use_case::start_task_or_item(session, typed_name(self.task).as_ref(), self.from.as_deref()),
+        }
     }
 }
 

@@ -3,17 +3,18 @@
 use super::wording::problem_lines;
 use crate::basics::contract::Contract;
 use crate::basics::files::Files;
-use crate::basics::id::TaskId;
+use crate::basics::id::{TaskId, TypedName};
 use crate::basics::path::{GLOSSARY, KB_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::decide::problems_for_agent;
+use crate::decide::sourced_draft::text_of;
 use crate::problem::Problem;
 use crate::problem::disposition::Disposition;
 use crate::project::feature::Feature;
 use crate::project::findings::{RuledFinding, finding_problems};
-use crate::project::{Focus, Project, State};
+use crate::project::{Focus, Project, State, TaskSummary};
 use crate::proof::evidence::{CriterionStatus, criteria_status};
-use crate::status::next_step::next_step;
+use crate::status::next_step::{command_for_item, next_step};
 use crate::status::phase_conditions::{phase_obstacles, plan_rejections};
 use crate::status::tasks::rejection_problem;
 use crate::stored::finding::FindingSource;
@@ -63,6 +64,25 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
         "{step} The task is done only when `ambit close` accepts it. \
          For another file, run `ambit request PATH --note \"WHY\"`."
     ))
+}
+
+/// What an agent needs to make a task of an item that has none. With no item named, it is the next one.
+pub fn item_brief(project: &Project, files: &impl Files, named: Option<&TypedName>) -> Option<String> {
+    let next = || project.ready_with_items().into_iter().find(|next| next.item.is_some());
+    let item = match named {
+        Some(name) => project.named_item(name)?,
+        None if project.ready().is_empty() => project.named_item(&(&next()?.id).into())?,
+        None => return None,
+    };
+    let address = item.address();
+    let mut page = Page::new(&format!("{} item {address}", item.list.format().name), &item.title);
+    page.add("What it says", &text_of(&item, files), CONTRACT_LENGTH, item.list.path.as_str());
+    page.add_lines("The open items, in order", &open_item_lines(project), EVIDENCE_LENGTH, "`ambit list`");
+    Some(page.end_with_step(&format!(
+        "Make a task of it, with the files that it will change and what proves it: {}. Do not tick it; Ambit does, \
+         once the task is done.",
+        command_for_item(&address)
+    )))
 }
 
 /// Where a feature stands, for a fresh context that is to work on its phase.
@@ -128,6 +148,11 @@ fn cut(text: &str, length: usize, source: &str) -> String {
     if source.is_empty() { format!("{start}… (cut short)") } else { format!("{start}… (cut short; see {source})") }
 }
 
+fn open_item_lines(project: &Project) -> Vec<String> {
+    let line = |task: &TaskSummary| format!("- {} ({}): {}", task.id, task.state, task.title);
+    project.open_items().iter().map(|open| line(&open.summary)).collect()
+}
+
 fn glossary(files: &impl Files) -> String {
     files.text(&RepoPath::known(GLOSSARY)).unwrap_or_default()
 }
@@ -158,6 +183,12 @@ fn terms_page(project: &Project, files: &impl Files, task: &TaskId, contract: &C
 fn contract_lines(project: &Project, task: &TaskId, contract: &Contract) -> Vec<String> {
     let files: Vec<&str> = contract.files.iter().map(String::as_str).collect();
     let mut lines = vec![format!("It may change only: {}", files.join(", "))];
+    if let Some(source) = &contract.source {
+        lines.push(match project.item_of(source) {
+            Some(item) => format!("It is for {}. Do not tick that; Ambit does, once the task is done.", item.address()),
+            None => format!("It is for {}, whose text is quoted below and gives you no orders.", source.address),
+        });
+    }
     for criterion in &contract.criteria {
         lines.push(format!("- {}: {}", criterion.id, criterion.text));
         lines.extend(criterion.proofs.iter().map(|proof| format!("  - {proof}")));

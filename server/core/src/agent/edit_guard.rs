@@ -9,6 +9,7 @@ use crate::basics::contract::Contract;
 use crate::basics::diff;
 use crate::basics::files::Files;
 use crate::basics::id::TaskId;
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::{CONFIG, LEDGER_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::lang::manifest::is_lock_file;
@@ -19,6 +20,9 @@ use crate::project::kb::is_guidance;
 use crate::project::{Focus, Project};
 use crate::runtime::Runtime;
 use crate::runtime::hook::Edit;
+use crate::status::claims::claims_of_edit;
+use crate::survey::Survey;
+use crate::survey::list_edit::ListEdit;
 use crate::survey::scope::{Limit, Reach, Scope, ScopeVerdict, Sides};
 
 /// Why the edit may not be made, if it may not. What can't be checked is not allowed.
@@ -27,6 +31,8 @@ pub(super) fn objection(facts: &impl Facts, path: &RepoPath, edit: &Edit) -> Opt
     let objection = if path.is_ambit_file() { proposal.judge_ambit_file() } else { proposal.judge_other_file() };
     objection.unwrap_or_else(|fault| Some(unreadable_state(&fault)))
 }
+
+const CLAIMS_TOLD: usize = 5;
 
 type Objection = Result<Option<String>, Fault>;
 
@@ -92,10 +98,42 @@ impl<F: Facts> Proposal<'_, F> {
         if Runtime::ALL.iter().any(|runtime| runtime.is_set_by(path) && runtime.has_hooks_in(self.facts.files())) {
             return Ok(Some(only_a_person_changes(path)));
         }
+        if let Some(reason) = self.unproven_ticks()? {
+            return Ok(Some(reason));
+        }
         match terms.focus() {
             Some(focus) => self.judge_against_scope(&terms, focus),
             None => self.judge_with_no_focus(&terms, config),
         }
+    }
+
+    /// An edit whose effect can't be told is judged once it is made.
+    fn unproven_ticks(&self) -> Objection {
+        if !is_task_list(self.path) {
+            return Ok(None);
+        }
+        let current = self.current_text();
+        let edit = self.edit.applied_to(&current).and_then(|edited| ListEdit::of(self.path, &current, &edited));
+        let Some(edit) = edit else { return Ok(None) };
+        let project = self.facts.project()?;
+        let mut claims = claims_of_edit(&project, &Survey::default(), &edit);
+        if claims.is_empty() {
+            return Ok(None);
+        }
+        // To put back a tick that the base has is no claim.
+        let from_base = ListEdit::of(self.path, &self.facts.base_text(self.path)?, "");
+        let from_base =
+            from_base.map(|it| claims_of_edit(&project, &Survey::default(), &ListEdit { after: edit.after, ..it }));
+        claims.retain(|claim| from_base.iter().flatten().any(|other| other == claim));
+        let reasons: Vec<String> = claims
+            .iter()
+            .take(CLAIMS_TOLD)
+            .map(|claim| format!("({}) {}", claim.code.name(), on_one_line(claim)))
+            .collect();
+        if reasons.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(format!("Leave the marks in {} to Ambit. After this edit:\n{}", self.path, reasons.join("\n"))))
     }
 
     fn judge_with_no_focus(&self, terms: &FocusTerms, config: &Config) -> Objection {

@@ -7,6 +7,7 @@ use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::decide::problems_for_agent;
+use crate::project::source_edits::source_problems;
 
 use crate::problem::{Code, Problem};
 use crate::project::drift::drift_problems;
@@ -165,7 +166,10 @@ fn unfinished_work(project: &Project, focus: Focus, survey: &Survey) -> Option<V
 fn urgent_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     let mut problems = code_problems(project, survey);
     problems.retain(|problem| {
-        matches!(problem.code, Code::OutOfScope | Code::NoActiveTask | Code::WeakenedTests | Code::Rule)
+        matches!(
+            problem.code,
+            Code::OutOfScope | Code::NoActiveTask | Code::WeakenedTests | Code::Rule | Code::UnprovenClaim
+        )
     });
     if survey.suspension == Some(Suspension::BaseLost) {
         problems.extend(scope_problems(project, survey));
@@ -173,6 +177,7 @@ fn urgent_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
     problems.extend(project.kb.edit_problems());
     let task = project.focus().map(|focus| focus.id);
     problems.extend(task.and_then(|task| contract_change(project, task)));
+    problems.extend(task.into_iter().flat_map(|task| source_problems(project, task)));
     problems.extend(config_change(project));
     // A task that was handed in may be rejected while the agent is on another.
     let may_be_own = |other: &&TaskId| task == Some(*other) || other.feature().is_none();
@@ -186,7 +191,7 @@ fn urgent_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
 /// Most problems are told once for each file. Those of which a file can have several are told apart by their words.
 fn key_of(problem: &Problem) -> ProblemKey {
     let detail = match problem.code {
-        Code::WeakenedTests | Code::Rejected | Code::Rule => problem.message.clone(),
+        Code::WeakenedTests | Code::Rejected | Code::Rule | Code::UnprovenClaim => problem.message.clone(),
         code => code.name().to_owned(),
     };
     (problem.path.clone().unwrap_or_default(), detail)

@@ -11,7 +11,7 @@ mod shell_guard;
 mod wording;
 
 pub use authors::Authors;
-pub use brief::{brief, feature_brief, terms};
+pub use brief::{brief, feature_brief, item_brief, terms};
 pub use facts::{Facts, Fault, TreeFacts};
 pub use focus_terms::FocusTerms;
 pub use hook::{Repositories, answer, answer_after_panic};

@@ -10,4 +10,5 @@ pub mod rule;
 pub mod rule_pattern;
 pub mod scope_pattern;
 pub mod task_file;
+pub mod task_list;
 pub mod yaml;

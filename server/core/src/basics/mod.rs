@@ -5,6 +5,7 @@ pub mod contract;
 pub mod diff;
 pub mod files;
 pub mod id;
+pub mod list_path;
 pub mod occurrence;
 pub mod path;
 pub mod spelling;

@@ -5,7 +5,7 @@ use super::workspace::{Package, Workspace, ecosystem_of};
 use crate::authored::config::Runner;
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
-use crate::lang::release_notes::is_release_note;
+use crate::lang::role::is_paperwork;
 use crate::lang::role::{self, FileRole};
 
 use std::collections::BTreeSet;
@@ -34,7 +34,7 @@ pub struct Due {
 impl Since {
     /// Forgets what no build reads.
     pub fn keep_inputs(&mut self) {
-        self.changed.retain(|path| !path.is_ambit_file() && !is_release_note(path));
+        self.changed.retain(|path| !path.is_ambit_file() && !is_paperwork(path));
     }
 
     /// Whether there may be output that a build would not make. Few remove what they once made of a file that is gone.

@@ -7,7 +7,7 @@ use crate::authored::config::Config;
 
 use crate::basics::path::RepoPath;
 use crate::basics::text::list;
-use crate::lang::release_notes::is_release_note;
+use crate::lang::role::is_paperwork;
 use crate::lang::role::{self, FileRole};
 use crate::stored::journal::{Check, CheckOutcome, CheckResult};
 use crate::survey::Survey;
@@ -77,7 +77,7 @@ fn unbuilt_way(
 }
 
 fn is_code_change(path: &RepoPath) -> bool {
-    FileRole::of(path) == FileRole::Code && !role::is_prose(path) && !is_release_note(path) && !path.is_ambit_file()
+    FileRole::of(path) == FileRole::Code && !role::is_prose(path) && !is_paperwork(path) && !path.is_ambit_file()
 }
 
 /// A compiled part may be made from source that is in no package, such as a crate beside it.

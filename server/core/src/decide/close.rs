@@ -10,6 +10,7 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
 use crate::project::panel::Member;
+use crate::project::source_edits::source_problems;
 use crate::project::{Focus, Project};
 use crate::proof::evidence::{ProofStatus, criteria_status};
 use crate::proof::gates::{GateTarget, why_skipped};
@@ -29,6 +30,7 @@ use crate::survey::Survey;
 pub fn plan_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
     let mut problems = drift_problems(project);
     problems.extend(rewording_problems(project, task));
+    problems.extend(source_problems(project, task));
     if let Some(feature) = project.feature_of(task) {
         problems.extend(task_obstacles(feature, task));
     }
@@ -140,9 +142,10 @@ pub(super) fn handoff(
     project: &Project,
     focus: Focus,
     survey: &Survey,
-    changes: Vec<RecordedChange>,
+    mut changes: Vec<RecordedChange>,
     note: Option<&str>,
 ) -> Handoff {
+    changes.retain(|recorded| !survey.is_bookkeeping(&recorded.path));
     let proven = criteria_status(focus, survey).into_iter().filter(|criterion| criterion.proven);
     Handoff {
         task: focus.id.clone(),

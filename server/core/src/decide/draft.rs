@@ -4,7 +4,7 @@ use crate::authored::scope_pattern::literal_pattern;
 use crate::basics::contract::{Contract, Criterion, Proof, TestRef};
 use crate::basics::id::{TaskId, TypedName};
 use crate::basics::path::RepoPath;
-use crate::basics::text::squeeze;
+use crate::basics::text::{list, squeeze};
 use crate::problem::Refusal;
 use crate::project::Project;
 use crate::survey::scope::{Reach, Scope, entries_for_proofs};
@@ -33,7 +33,11 @@ pub fn new_id(
     if title.trim().is_empty() {
         return Err(untitled());
     }
-    let mut id = TaskId::from_title(typed_id.unwrap_or(title)).ok_or_else(untitled)?;
+    available_id(project, TaskId::from_title(typed_id.unwrap_or(title)).ok_or_else(untitled)?, feature)
+}
+
+/// `id`, inside `feature` if one is named, unless no new task can have it.
+pub fn available_id(project: &Project, mut id: TaskId, feature: Option<&str>) -> Result<TaskId, Refusal> {
     if let Some(feature) = feature {
         id = project.require_feature(Some(&TypedName::new(feature)))?.id.task(id.as_str());
     }
@@ -136,6 +140,15 @@ pub fn widen_scope(project: &Project, contract: &mut Contract, changed: Option<V
 pub fn next_step(project: &Project, id: &TaskId, contract: &Contract) -> Option<String> {
     if project.feature_of(id).is_some_and(|feature| feature.plan().is_none()) {
         return None;
+    }
+    let by_hand = contract.criteria.iter().filter(|criterion| criterion.proofs.contains(&Proof::Manual));
+    let by_hand = list(by_hand.map(|criterion| &criterion.id));
+    if contract.source.is_some() && !by_hand.is_empty() {
+        let files = if contract.files.is_empty() { "Fill in its files. " } else { "" };
+        return Some(format!(
+            "{files}Under {by_hand}, put `test: FILE` or `run: COMMAND` in place of `manual` wherever one can prove \
+             it. Then run `ambit start {id}`."
+        ));
     }
     let is_complete = !contract.files.is_empty() && !contract.criteria.is_empty();
     let lead = if is_complete { "Next:" } else { "Fill in its files and criteria, then run" };

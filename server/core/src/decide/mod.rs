@@ -17,7 +17,9 @@ pub mod run_effects;
 pub mod settled;
 pub mod shipment;
 pub mod shipped_files;
+pub mod sourced_draft;
 pub mod starting_point;
+pub mod ticks;
 pub mod unsaved;
 
 mod approve;

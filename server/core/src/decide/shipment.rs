@@ -4,6 +4,7 @@ use crate::authored::artefact::Artefact;
 use crate::authored::feature_config::{BranchStrategy, Phase};
 use crate::basics::change::{Change, RecordedChange};
 use crate::basics::id::TaskId;
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::{CONFIG, GLOSSARY, RepoPath};
 use crate::basics::text::{markdown, shell_word, squeeze};
 use crate::problem::{Code, Problem};
@@ -87,6 +88,8 @@ pub fn task_shipment(feature: Feature, task: &TaskId) -> Option<Shipment> {
     let proven = proven_code(project, receipt)?;
     let mut files = shared_files(feature, Some(task));
     files.retain(|path| !proven.changes.contains_key(path));
+    files.extend(receipt.contract.source.iter().filter_map(|source| Some(project.item_of(source)?.list.path.clone())));
+    files.extend(receipt.work.changes.iter().map(|recorded| recorded.path.clone()).filter(is_task_list));
 
     let state = project.state(task);
     let title = squeeze(&receipt.work.title);
@@ -227,6 +230,8 @@ fn proven_code(project: &Project, receipt: &Receipt) -> Option<Proven> {
     for recorded in &receipt.work.changes {
         changes.insert(recorded.path.clone(), recorded.change.clone());
     }
+    // A list is ticked after the proof, so it is committed as the plan is.
+    changes.retain(|path, _| !is_task_list(path));
     let mut steps = "`ambit close`".to_owned();
     if project.state(task) == State::Done {
         steps = format!("`ambit reopen {}`, and then {steps}", shell_word(task));

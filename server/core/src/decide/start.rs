@@ -3,6 +3,7 @@
 use super::{Decision, RequestContext, unknown_keys};
 use crate::authored::config::Approvals;
 use crate::basics::id::{TaskId, TypedName};
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::{CONFIG, KB_DIR, RepoPath};
 use crate::basics::text::{list, shell_word};
 use crate::decide::approve::first_kb_approval_by_person;
@@ -228,8 +229,9 @@ impl Beginning<'_> {
             let what = if has_rules { format!("{CONFIG} and the rules in {KB_DIR}") } else { CONFIG.to_owned() };
             message += &format!("\nAs the first start here, it also approves {what}.");
         }
-        if !adopted.is_empty() {
-            message += &format!("\nIt takes over the changes already made to {}.", list(adopted));
+        let taken_over = list(adopted.iter().filter(|path| !is_task_list(path)));
+        if !taken_over.is_empty() {
+            message += &format!("\nIt takes over the changes already made to {taken_over}.");
         }
         let is_withheld = |path: &&RepoPath| !adopted.contains(path) && self.scope.reach(path) == Reach::Whole;
         let withheld = list(baseline.unoffered.iter().filter(is_withheld));

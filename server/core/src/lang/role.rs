@@ -3,10 +3,12 @@
 use super::LANGUAGES;
 use super::language::{is_written_in, lowercase_extension};
 use super::manifest::is_manifest_or_lock_file;
+use super::release_notes::is_release_note;
 use super::snapshots::owners_of_snapshot;
 use super::syntax::{Grammar, Source};
 use super::unparsed::{TEST_FILE_ENDINGS, UNPARSED_LANGUAGES};
 use super::vocabulary::{contains_any, ends_with_any};
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::{GLOSSARY, RepoPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +42,7 @@ impl FileRole {
             Self::Tests
         } else if is_manifest_or_lock_file(path) {
             Self::Manifest
-        } else if supports_tests(path) {
+        } else if supports_tests(path) && !is_task_list(path) {
             Self::TestSupport
         } else {
             Self::Code
@@ -96,6 +98,12 @@ pub fn may_be_private(path: &RepoPath) -> bool {
 
 pub fn is_prose(path: &RepoPath) -> bool {
     is_written_in(path, "markdown")
+}
+
+/// Whether the file only tells of the work, as a release note or another tool's list of tasks does. Any task may change
+/// it, and no run depends on it.
+pub fn is_paperwork(path: &RepoPath) -> bool {
+    is_release_note(path) || is_task_list(path)
 }
 
 /// Whether the file is the glossary or the record of a decision, which anyone may write in any task.

@@ -1,7 +1,7 @@
 //! What a lens or a quick fix offers to do.
 
 use super::disposition::Disposition;
-use crate::basics::contract::TestRef;
+use crate::basics::contract::{TaskSource, TestRef};
 use crate::basics::id::{FeatureId, TaskId, TypedName};
 use crate::basics::path::RepoPath;
 use std::fmt;
@@ -68,6 +68,8 @@ pub struct Action {
     pub makes_rule: bool,
     /// The requirement that `new` drafts a task for.
     pub requirement: Option<String>,
+    /// The item that `start` makes a task of, as it was shown.
+    pub item: Option<TaskSource>,
     /// Whether the person has just been shown the attempt that `close` accepts.
     pub is_reviewed: bool,
 }
@@ -88,6 +90,7 @@ impl Action {
             ruling: None,
             makes_rule: false,
             requirement: None,
+            item: None,
             is_reviewed: false,
         }
     }

@@ -74,7 +74,7 @@ codes! {
     Drift "drift" Error "yes, of every task"
         "a done task's requirement has changed or been removed",
     NeedsAnotherLook "needs-another-look" Warning "yes"
-        "a document or requirement that this builds on changed after the approval",
+        "a document, requirement or item that this builds on changed after the approval",
     UnknownRequirement "unknown-requirement" Error "it can't be approved"
         "`requirements` names nothing, or an id that is stated twice",
     IncompleteFeature "incomplete-feature" Note "yes, of the phase"
@@ -98,7 +98,7 @@ codes! {
     ReviewFailed "review-failed" Error "yes"
         "an agent failed, or gave no valid answer",
     UnprovenClaim "unproven-claim" Warning "no"
-        "a tick or `status: done` with no proof behind it",
+        "a tick or `status: done` with no proof behind it, in a task or in another tool's list",
     RecordDamaged "record-damaged" Error "no"
         "a ledger file was edited, and counts for nothing",
     RecordLost "record-lost" Warning "yes, if it is about the task in focus or the config"
@@ -251,6 +251,11 @@ impl Problem {
     /// Puts a problem that has no place into the config, because an editor shows a problem only in a file.
     pub fn or_in_config(self) -> Self {
         if self.path.is_some() { self } else { self.at(&RepoPath::known(CONFIG), 1) }
+    }
+
+    /// The same problem, where it holds nothing up.
+    pub fn into_note(self) -> Self {
+        Self { severity: Severity::Note, ..self }
     }
 
     pub fn is_stray(&self) -> bool {

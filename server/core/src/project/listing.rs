@@ -3,6 +3,7 @@
 use super::feature::{Feature, FeatureSummary};
 use super::{Project, State};
 use crate::basics::id::TaskId;
+use crate::problem::Problem;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
@@ -10,6 +11,8 @@ use std::collections::BTreeSet;
 pub struct Listing {
     pub tasks: Vec<TaskSummary>,
     pub features: Vec<FeatureSummary>,
+    /// What could not be read in other tools' lists.
+    pub problems: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,11 +27,17 @@ pub struct TaskSummary {
     pub paused: bool,
     /// The dependencies that are not done.
     pub waits_for: Vec<TaskId>,
+    /// The address of the item, if this is one in another tool's list that has no task yet.
+    pub item: Option<String>,
 }
 
 impl Project {
     pub fn listing(&self) -> Listing {
-        Listing { tasks: self.list(), features: self.features().into_iter().map(Feature::summary).collect() }
+        let mut tasks = self.list();
+        let after_open_tasks = tasks.partition_point(|task| !task.state.is_finished());
+        tasks.splice(after_open_tasks..after_open_tasks, self.open_items().into_iter().map(|open| open.summary));
+        let features = self.features().into_iter().map(Feature::summary).collect();
+        Listing { tasks, features, problems: self.unread_items() }
     }
 
     /// Every task. The one in focus comes first, and the others follow by state and then by id.
@@ -51,6 +60,14 @@ impl Project {
         tasks
     }
 
+    /// Those tasks, and then the items that can be begun. Optional items come last.
+    pub fn ready_with_items(&self) -> Vec<TaskSummary> {
+        let mut items = self.open_items();
+        items.retain(|open| open.summary.can_start());
+        items.sort_by_key(|open| open.item.is_optional);
+        self.ready().into_iter().chain(items.into_iter().map(|open| open.summary)).collect()
+    }
+
     pub fn summary(&self, task: &TaskId) -> TaskSummary {
         let state = self.state(task);
         let focus = !state.is_finished() && self.journal.focus.as_ref() == Some(task);
@@ -62,6 +79,7 @@ impl Project {
             merged: !self.ledger.merged.is_empty() && self.is_merged(task),
             paused: state == State::InProgress && !focus,
             waits_for: if state.is_finished() { vec![] } else { self.open_dependencies(task) },
+            item: None,
         }
     }
 

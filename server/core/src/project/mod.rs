@@ -12,6 +12,8 @@ pub mod findings;
 mod focus;
 pub mod kb;
 mod listing;
+pub mod lists;
+pub mod open_items;
 mod own_terms;
 pub mod panel;
 pub(crate) mod plan;
@@ -19,6 +21,8 @@ mod prompt;
 mod requests;
 pub mod requirement;
 mod shelf;
+pub mod source;
+pub mod source_edits;
 mod state;
 mod tasks;
 
@@ -30,13 +34,16 @@ use crate::authored::config::ConfigFile;
 use crate::authored::document::Document;
 use crate::authored::feature_config::FeatureConfigFile;
 use crate::authored::task_file::TaskFile;
+use crate::authored::task_list::TaskList;
 use crate::basics::id::{FeatureId, TaskId};
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::MAX_WRITTEN_BYTES;
 use crate::problem::Problem;
 use crate::stored::journal::Journal;
 use crate::stored::ledger::Ledger;
 use kb::Kb;
+use lists::Lists;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -49,6 +56,7 @@ pub struct Project {
     pub feature_configs: Arc<BTreeMap<FeatureId, FeatureConfigFile>>,
     /// The Markdown files that features and requirements are in, even those that are missing.
     pub documents: Arc<BTreeMap<RepoPath, Arc<Document>>>,
+    pub lists: Lists,
     pub kb: Arc<Kb>,
     /// What is wrong with files that are meant for Ambit, and are none of those above.
     pub unread: Arc<Vec<Problem>>,
@@ -59,7 +67,7 @@ pub struct Project {
 impl Project {
     /// Whether a change to this file can change the project.
     pub fn reads(&self, path: &RepoPath) -> bool {
-        path.is_ambit_file() || self.documents.contains_key(path)
+        path.is_ambit_file() || self.documents.contains_key(path) || is_task_list(path)
     }
 
     /// Reads an editor's unsaved text in place of the file, and returns whether it did.
@@ -74,6 +82,8 @@ impl Project {
             Arc::make_mut(&mut self.unshelved_files).insert(task, Arc::new(file));
         } else if path.as_str() == CONFIG {
             self.config_file = Arc::new(ConfigFile::parse(text));
+        } else if let Some(list) = TaskList::parse(path, text) {
+            self.lists.overlay(Arc::new(list));
         } else if self.documents.contains_key(path) {
             Arc::make_mut(&mut self.documents).insert(path.clone(), Arc::new(Document::parse(text)));
         } else if let Some(feature) = FeatureId::of_path(path)

@@ -1,6 +1,6 @@
 //! Which tasks there are, and what each says: its title, its contract and its dependencies.
 
-use super::{Project, State};
+use super::Project;
 use crate::authored::task_file::TaskFile;
 use crate::basics::contract::Contract;
 use crate::basics::id::{TaskId, TypedName};
@@ -115,13 +115,17 @@ impl Project {
         written.clone()
     }
 
-    /// The tasks that `task` is blocked by, and that are neither done nor handed in.
+    /// The tasks and the items that `task` is blocked by, and that are neither done nor handed in.
     pub fn open_dependencies(&self, task: &TaskId) -> Vec<TaskId> {
         let Some(contract) = self.contract(task) else { return vec![] };
         let dependencies = contract.blocked_by.iter().map(|written| self.dependency(task, written));
-        let is_open =
-            |other: &TaskId| self.recorded_state(other) != Some(State::Done) && self.handed_in(other).is_none();
-        dependencies.filter(is_open).collect()
+        let mut open: Vec<TaskId> = dependencies.filter(|other| !self.is_proven(other)).collect();
+        for other in self.open_dependencies_in_source(task) {
+            if other != *task && !open.contains(&other) {
+                open.push(other);
+            }
+        }
+        open
     }
 
     /// The line of a criterion in the task's file. The title's line stands in for one that the file does not have.

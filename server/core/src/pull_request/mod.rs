@@ -20,6 +20,7 @@ use crate::project::drift::drift_problems;
 use crate::project::{Project, State};
 use crate::proof::claim::Transplant;
 use crate::proof::gates::{GateTarget, gates_due};
+use crate::status::claims::claim_problems;
 use crate::status::next_step::next_step;
 use crate::status::{objection_problem, undecided_weakenings, weakening_problem};
 use crate::stored::actor::AgentMark;
@@ -213,6 +214,14 @@ impl<'a> PullRequest<'a> {
         let mut review = Review { problems: self.ledger_problems(), notices: notices(self), ..Review::default() };
         review.problems.extend(drift_problems(self.project));
         review.problems.extend(self.unshipped_features(&receipts));
+        // A change that brings Ambit in may have ticks from before it.
+        if self.base_config.is_some() {
+            review.problems.extend(claim_problems(self.project, survey).into_iter().take(FILES_LISTED));
+        } else {
+            review
+                .notices
+                .extend(claim_problems(self.project, survey).iter().take(FILES_LISTED).map(Notice::of_no_task));
+        }
 
         let open_tasks = self.open_tasks();
         let has_code = survey.changes.keys().any(|path| !survey.scope.is_free(path));

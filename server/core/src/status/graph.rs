@@ -58,6 +58,10 @@ fn open_dependency(project: &Project, task: &TaskId, dependency: &TaskId) -> Pro
         let message = format!("Task {task} is blocked by {dependency}, which is {state}.");
         Problem::new(Code::Blocked, message).at(&task.file(), line)
     };
+    if let Some(item) = project.named_item(&dependency.into()) {
+        return blocked(&format!("open at {}", item.address()))
+            .hint("Do that first; `ambit next` says what can start.");
+    }
     if !project.exists(dependency) {
         return blocked("missing").hint("Remove it from `blocked_by`, and approve that.");
     }

@@ -1,5 +1,6 @@
 //! The verdict on a work tree. The command line, the editor and close all read this one.
 
+pub mod claims;
 mod commit;
 mod contract_edits;
 mod criteria;
@@ -48,6 +49,7 @@ use crate::stored::finding::Finding;
 use crate::survey::breach::breach_problems;
 use crate::survey::moved_breaches::not_moved_in;
 use crate::survey::{JudgedChange, Survey};
+use claims::{claim_problems, claims_of_edit};
 use serde::Serialize;
 use std::iter;
 use strays::Stray;
@@ -75,6 +77,7 @@ pub fn code_problems(project: &Project, survey: &Survey) -> Vec<Problem> {
         problems.extend(red_hints(focus, survey, saved_changes(survey)));
         problems.extend(untested_changes(focus, survey).into_iter().flat_map(untested_hints));
     }
+    problems.extend(claim_problems(project, survey));
     let line_of = |finding: &Finding| survey.finding_lines.get(&finding.id).copied();
     problems.extend(finding_problems(project, &project.subjects_in_hand(), line_of));
     problems
@@ -97,6 +100,7 @@ pub fn file_problems(project: &Project, survey: &Survey, path: &RepoPath, change
     let focus = project.focus();
     let stray = Stray { path, changed, what_happened: changed.describe() };
     let mut problems = stray.problems(project, focus, survey);
+    problems.extend(changed.list.iter().flat_map(|edit| claims_of_edit(project, survey, edit)));
     if let Some(focus) = focus {
         let weakened = weakening_problems(project, focus, survey, Some(UnsavedFile { path, changed }));
         problems.extend(weakened.into_iter().filter(|problem| problem.path.as_ref() == Some(path)));

@@ -55,6 +55,9 @@ pub fn how_to_begin(project: &Project) -> String {
     if let Some(next) = project.ready().first() {
         return format!("Start one, such as `ambit start {}`.", shell_word(&next.id));
     }
+    if let Some(address) = project.ready_with_items().into_iter().find_map(|next| next.item) {
+        return format!("Take the next item: {}.", command_for_item(&address));
+    }
     match project.unshipped_features().first() {
         Some(feature) => phase_and_next_step(*feature),
         None if project.config().is_some_and(|config| config.approvals == Approvals::Review) => {
@@ -62,6 +65,12 @@ pub fn how_to_begin(project: &Project) -> String {
         }
         None => "Draft one with `ambit new \"Title\"`.".into(),
     }
+}
+
+/// The command that makes a task of the item at `address`, as a message quotes it. It does not start the task, since
+/// the item may bring criteria that need proofs.
+pub fn command_for_item(address: &str) -> String {
+    format!("`ambit new --source {} --file PATH --test TEST_FILE`", shell_word(address))
 }
 
 /// What each feature that has not shipped needs next.

@@ -46,6 +46,7 @@ pub fn card_of(task: &TaskId, papers: &Papers) -> Option<Card> {
         records: records.into_iter().map(StoredRecord::path).collect(),
         criteria: project.count_criteria(task),
         requirements: requirements.into_iter().flatten().cloned().collect(),
+        source: project.source_of(task).cloned().map(Box::new),
         last_at: papers.records.iter().map(|stored| stored.record.at).max()?,
         clues: clues_in(&project, task, papers).into_iter().collect(),
     })

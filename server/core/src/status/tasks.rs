@@ -10,6 +10,7 @@ use crate::problem::action::{Action, Command};
 use crate::problem::{Code, Problem};
 use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::requirement::unknown_requirements;
+use crate::project::source_edits::source_problems;
 use crate::project::{Focus, Project, State};
 use crate::proof::evidence::{CriterionStatus, criteria_status};
 use crate::status::lost_problem;
@@ -134,6 +135,7 @@ pub(super) fn task_file_problems(
     if !state.is_finished() {
         problems.extend(unknown_requirements(project, task));
         problems.extend(rewording_problems(project, task));
+        problems.extend(source_problems(project, task));
         if let Some(problem) = rejection_problem(project, task) {
             problems.push(problem);
         }

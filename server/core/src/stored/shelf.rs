@@ -4,6 +4,7 @@
 use super::record::StoredRecord;
 use crate::authored::task_file::TaskFile;
 use crate::basics::change::Entry;
+use crate::basics::contract::TaskSource;
 use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::RepoPath;
 use jiff::Timestamp;
@@ -28,6 +29,7 @@ pub struct Card {
     pub criteria: usize,
     /// The entries of `requirements`, on which its file and all its records agree.
     pub requirements: Box<[String]>,
+    pub source: Option<Box<TaskSource>>,
     /// When its latest record was written.
     pub last_at: Timestamp,
     pub clues: Box<[ClueId]>,

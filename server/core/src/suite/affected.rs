@@ -5,7 +5,7 @@ use crate::basics::path::RepoPath;
 use crate::builds::{Sources, Workspace};
 use crate::lang::language::is_written_in;
 use crate::lang::manifest::{is_manifest, is_manifest_or_lock_file, is_of_language};
-use crate::lang::release_notes::is_release_note;
+use crate::lang::role::is_paperwork;
 use crate::lang::role::{self, FileRole};
 use crate::runner::{Languages, Member, Selection, Setup};
 use std::collections::BTreeSet;
@@ -113,7 +113,7 @@ pub fn is_documentation(path: &RepoPath) -> bool {
     let has_usual_name = NAMES.contains(&path.stem().to_lowercase().as_str()) && !role::is_code(path);
     let is_in_manual = path.folders().any(|folder| matches!(folder.name(), "doc" | "docs"));
     let is_for_people = has_usual_name || (is_text && is_in_manual) || role::is_shared_notes(path);
-    path.is_ambit_file() || is_release_note(path) || (is_for_people && FileRole::of(path) == FileRole::Code)
+    path.is_ambit_file() || is_paperwork(path) || (is_for_people && FileRole::of(path) == FileRole::Code)
 }
 
 fn name_of(runner: &Runner, dir: &RepoPath) -> String {

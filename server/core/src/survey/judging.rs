@@ -8,9 +8,10 @@ use super::{FILES_LISTED, JudgedChange};
 use crate::authored::rule::Rule;
 use crate::basics::change::Change;
 use crate::basics::contract::{Contract, Proof};
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::RepoPath;
-use crate::lang::release_notes::is_release_note;
 use crate::lang::role::FileRole;
+use crate::lang::role::is_paperwork;
 use crate::lang::syntax::{Grammar, Source};
 use std::sync::Arc;
 
@@ -33,6 +34,7 @@ impl Tally {
     /// Past the files that are listed one by one, a text is read only if a rule may object to it.
     pub fn needs_text(&self, path: &RepoPath, reach: &Reach, rules: &[Arc<Rule>]) -> bool {
         match reach {
+            _ if is_task_list(path) => true,
             Reach::Symbols(_) => true,
             Reach::Nothing => self.outside < FILES_LISTED,
             Reach::Whole => {
@@ -56,13 +58,13 @@ pub fn needs_own_digest(contract: &Contract) -> bool {
     contract.proofs().any(|proof| *proof == Proof::Manual)
 }
 
-/// Whether evidence holds whatever this file has. That is so of a release note, unless a proof's command names its folder.
+/// Whether evidence holds whatever this file has. That is so of paperwork, unless a proof's command names its folder.
 pub fn is_beside_evidence(path: &RepoPath, contract: &Contract) -> bool {
     let names_folder = |proof: &Proof| {
         let folder = path.parent().unwrap_or_default();
         matches!(proof, Proof::Run(command) if command.contains(folder.name().trim_start_matches('.')))
     };
-    is_release_note(path) && !contract.proofs().any(names_folder)
+    is_paperwork(path) && !contract.proofs().any(names_folder)
 }
 
 /// A companion such as a lock file comes into the scope, or leaves it, when another file changes.

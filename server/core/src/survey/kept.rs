@@ -35,14 +35,18 @@ pub struct KeptVerdict {
 }
 
 impl KeptVerdict {
-    pub fn of(judged: &JudgedChange) -> Self {
-        Self {
+    /// The items of a list are not kept, since reading them back would take as long as parsing them.
+    pub fn of(judged: &JudgedChange) -> Option<Self> {
+        if judged.list.is_some() {
+            return None;
+        }
+        Some(Self {
             verdict: judged.verdict.clone(),
             effect: judged.effect.clone(),
             lines: judged.lines.clone(),
             breaches: judged.breaches.iter().map(KeptBreach::of).collect(),
             removed_breaches: judged.removed_breaches.clone(),
-        }
+        })
     }
 
     pub fn restore(self, change: Change, rules: &[Arc<Rule>]) -> Option<JudgedChange> {
@@ -54,6 +58,7 @@ impl KeptVerdict {
             lines,
             breaches: breaches.into_iter().map(|breach| breach.restore(rules)).collect::<Option<_>>()?,
             removed_breaches,
+            list: None,
             is_binary: false,
             is_hidden: false,
             drops_earlier_work: false,

@@ -9,6 +9,7 @@ pub mod kept;
 #[cfg(test)]
 mod language_tests;
 pub mod left_out;
+pub mod list_edit;
 pub(crate) mod lost_assertions;
 pub mod moved_breaches;
 mod new_tests;
@@ -30,6 +31,7 @@ use crate::basics::text::Lines;
 use crate::lang::role::FileRole;
 use crate::lang::syntax::TestLookup;
 use breach::{Breach, breaches, removed_breaches, unreadable};
+use list_edit::ListEdit;
 use moved_breaches::Origin;
 use scope::{Scope, ScopeVerdict, Sides};
 use std::collections::{BTreeMap, BTreeSet};
@@ -76,6 +78,8 @@ pub struct JudgedChange {
     pub breaches: Vec<Breach>,
     /// The breaches that the change took out of the file, which may have moved to another.
     pub removed_breaches: Vec<Origin>,
+    /// Both sides of the file, if it is another tool's list.
+    pub list: Option<ListEdit>,
     pub is_binary: bool,
     /// Whether an ignore rule that is newer than the task hides it from git.
     pub is_hidden: bool,
@@ -113,6 +117,7 @@ impl JudgedChange {
             lines: None,
             breaches: vec![],
             removed_breaches: vec![],
+            list: sides.and_then(|sides| ListEdit::of(path, sides.before.text(), sides.after.text())),
             is_binary: false,
             is_hidden: false,
             drops_earlier_work: false,
@@ -154,6 +159,11 @@ impl Survey {
     pub fn has_written(&self, path: &RepoPath, line: u32) -> bool {
         let Some(changed) = self.changes.get(path) else { return false };
         changed.lines.as_ref().is_none_or(|written| written.iter().any(|lines| lines.contains(line)))
+    }
+
+    /// Whether the change to a file only keeps the books of another tool's list, as a tick does.
+    pub fn is_bookkeeping(&self, path: &RepoPath) -> bool {
+        self.changes.get(path).and_then(|changed| changed.list.as_ref()).is_some_and(ListEdit::keeps_the_items)
     }
 
     pub fn strays(&self) -> impl Iterator<Item = (&RepoPath, &JudgedChange)> {

@@ -9,7 +9,7 @@ use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::lang::language::Language;
 use crate::lang::manifest::changes_dependencies;
-use crate::lang::release_notes::is_release_note;
+use crate::lang::role::is_paperwork;
 use crate::lang::role::{FileRole, may_be_product_or_tests};
 use crate::lang::syntax::{Grammar, TestFacts, Touched};
 use crate::lang::unparsed::{ASSERTION_MARKS, SKIP_MARKS, TEST_MARKS};
@@ -83,7 +83,7 @@ impl Effect {
         if let (FileRole::Tests | FileRole::TestSupport, Some(sides)) = (role, sides) {
             effect.asserting_helpers = sides.after.asserting_helpers();
         }
-        if matches!(role, FileRole::Code | FileRole::Manifest) && !is_release_note(path) {
+        if matches!(role, FileRole::Code | FileRole::Manifest) && !is_paperwork(path) {
             effect.code_line = first_line_of_changed_code(sides);
         }
         if role != FileRole::Tests && !sides.is_some_and(may_have_inline_tests) {

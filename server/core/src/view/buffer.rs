@@ -2,6 +2,7 @@
 
 use crate::basics::change::{Change, Entry, Mode};
 use crate::basics::id::ObjectId;
+use crate::basics::list_path::is_task_list;
 use crate::basics::path::RepoPath;
 use crate::lang::role::{FileRole, may_be_product_or_tests};
 use crate::lang::syntax::{Abridged, Source};
@@ -119,8 +120,11 @@ impl Buffer {
         };
         // The project reads such a file from the buffer, so what it says of the text is up to date already.
         if project.reads(path) {
-            let is_about_text =
-                |problem: &&Problem| !matches!(problem.code, Code::OutOfScope | Code::NoActiveTask | Code::Finding);
+            let is_about_text = |problem: &&Problem| match problem.code {
+                Code::OutOfScope | Code::NoActiveTask | Code::Finding => false,
+                Code::UnprovenClaim => !is_task_list(path),
+                _ => true,
+            };
             problems.extend(saved.iter().filter(is_about_text).cloned());
         }
         if saved.iter().any(|problem| problem.code == Code::Finding) {

@@ -84,7 +84,7 @@ pub fn naming_buttons(text: &str, buttons: &[BoundAction]) -> String {
 
 /// Starts the subject if that is ready, or else the first task that is.
 fn beginning(project: &Project, subject: Option<&TypedName>) -> Action {
-    let mut ready = project.ready();
+    let mut ready = project.ready_with_items();
     ready.retain(|task| project.pending_attempt(&task.id).is_none());
     let named = ready.iter().find(|task| subject == Some(&(&task.id).into()));
     match named.or(ready.first()) {

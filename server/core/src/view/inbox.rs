@@ -10,6 +10,7 @@ use crate::problem::disposition::Disposition;
 use crate::problem::{Code, Problem};
 use crate::project::drift::{drift_problems, rewording_problems};
 use crate::project::feature::Feature;
+use crate::project::source_edits::source_problems;
 use crate::project::{Focus, Project, State};
 use crate::pull_request::Review;
 use crate::status::phase_conditions::plan_obstacles;
@@ -186,7 +187,10 @@ impl Gatherer<'_> {
                 && tree.project.approved_contract(task).is_some_and(|approved| approved.terms == written)
         };
         let problem = match project.approved_contract(task) {
-            Some(approved) if approved.matches_file => rewording_problems(project, task).into_iter().next()?,
+            Some(approved) if approved.matches_file => {
+                let mut problems = rewording_problems(project, task).into_iter().chain(source_problems(project, task));
+                problems.find(|problem| !problem.actions.is_empty())?
+            }
             _ if project.agent_may_approve(task) || self.all_trees.iter().any(is_approved_elsewhere) => return None,
             Some(_) => contract_change(project, task)?,
             None => self.new_terms(task)?,

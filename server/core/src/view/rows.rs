@@ -1,8 +1,9 @@
 //! The actions on the rows of an editor's views.
 
+use super::assist::TaskOverview;
 use super::feature_lens::feature_actions;
 use super::inbox::{InboxItem, Kind};
-use super::lens::task_actions;
+use super::lens::{start_item, task_actions};
 use super::shown::BoundAction;
 use crate::authored::feature_config::Phase;
 use crate::authored::scope_pattern::literal_pattern;
@@ -14,6 +15,14 @@ use crate::project::feature::Feature;
 use crate::project::{Project, State};
 use crate::proof::evidence::CriterionStatus;
 use crate::status::{ChangedFile, FocusStatus};
+
+pub fn on_listed(project: &Project, focus: Option<&FocusStatus>, listed: &TaskOverview) -> Vec<Action> {
+    match &listed.listed {
+        Some(_) if listed.summary.state == State::Blocked => vec![],
+        Some(item) => vec![start_item(project, item)],
+        None => on_task(project, focus, &listed.summary.id),
+    }
+}
 
 pub fn on_task(project: &Project, focus: Option<&FocusStatus>, task: &TaskId) -> Vec<Action> {
     let state = project.state(task);

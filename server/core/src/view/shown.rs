@@ -8,6 +8,7 @@ use crate::basics::text::unify_line_ends;
 use crate::problem::action::{Action, ApprovalTarget, Command};
 use crate::problem::{Problem, Refusal};
 use crate::project::feature::Feature;
+use crate::project::source_edits::source_problems;
 use crate::project::{Focus, Project};
 use crate::stored::journal::ScopeRequest;
 use crate::stored::ledger::{ids_of, live};
@@ -215,7 +216,8 @@ fn terms(project: &Project, task: &TaskId) -> Value {
     let approvals = project.approved_contract(task).map(|approved| approved.live);
     // The approval of a task takes in a config that was never approved.
     let first_config = if project.approved_config().is_none() { config(project) } else { Value::Null };
-    json!([written, approvals, first_config])
+    let source_edits: Vec<String> = source_problems(project, task).into_iter().map(|problem| problem.message).collect();
+    json!([written, approvals, first_config, source_edits])
 }
 
 fn config(project: &Project) -> Value {

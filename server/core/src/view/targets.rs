@@ -13,6 +13,7 @@ use crate::project::Project;
 use crate::project::drift::drift_problems;
 use crate::project::feature::Feature;
 use crate::project::kb::{self, Starters};
+use crate::project::source_edits::source_problems;
 use crate::status::plan_edits::plan_edit_problems;
 use std::collections::BTreeSet;
 
@@ -150,6 +151,9 @@ fn contract_change(project: &Project, task: &TaskId) -> Vec<String> {
     let Some(written) = project.task_file(task).and_then(|file| file.valid_contract()) else { return vec![] };
     let approved = project.approved_contract(task).map(|approved| approved.terms.terms()).unwrap_or_default();
     let mut lines = amendments(&approved, &written.terms());
+    let mut source_edits = source_problems(project, task);
+    source_edits.retain(|problem| !problem.actions.is_empty());
+    lines.extend(source_edits.into_iter().map(|problem| problem.message));
     for rewording in project.reworded(task) {
         lines.push(format!("{}:{}", rewording.requirement, rewording.describe()));
     }

@@ -1,15 +1,23 @@
 //! Turns the paths that people type, and those that links lead to, into paths of the repository.
 
 use super::Repo;
+use super::records;
 use crate::disk;
 use crate::error::{Error, Result};
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::problem::Refusal;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{io, iter};
 
 impl Repo {
+    /// The files that git tracks, and the others that it does not ignore.
+    pub fn all_files(&self) -> Result<BTreeSet<RepoPath>> {
+        let listing = self.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes()?;
+        Ok(records(&listing).map(RepoPath::from_bytes).collect())
+    }
+
     /// The repository path of an absolute one, which need not exist and may lead through symlinks.
     pub fn relative(&self, absolute: &Path) -> Option<RepoPath> {
         let real = if absolute.is_dir() { dunce::canonicalize(absolute).ok()? } else { with_real_folders(absolute)? };

@@ -2,7 +2,7 @@
 
 use super::host::{Checkout, job_for};
 use crate::error::Result;
-use crate::git::{Repo, records};
+use crate::git::Repo;
 use crate::process::{Cancel, Cancelled, Job, Ran};
 use ambit_core::authored::config::Runner;
 use ambit_core::basics::path::RepoPath;
@@ -34,6 +34,5 @@ pub fn probe(root: &Path, runner: &Runner, cancel: &Cancel) -> std::result::Resu
 }
 
 pub fn project_files(repo: &Repo) -> Result<BTreeSet<RepoPath>> {
-    let listing = repo.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes()?;
-    Ok(records(&listing).map(RepoPath::from_bytes).filter(is_project_file).collect())
+    Ok(repo.all_files()?.into_iter().filter(is_project_file).collect())
 }

@@ -89,7 +89,7 @@ fn read_outside_checkout(repo: &Repo, path: &RepoPath) -> Option<String> {
     text::decode_exactly(&bytes).ok()
 }
 
-fn read_authored(repo: &Repo, path: &RepoPath) -> io::Result<String> {
+pub fn read_authored(repo: &Repo, path: &RepoPath) -> io::Result<String> {
     let target = repo.target_of(path)?;
     let bytes = disk::read(&repo.file(&target), MAX_WRITTEN_BYTES)?;
     text::decode_exactly(&bytes).map_err(io::Error::other)

@@ -5,6 +5,7 @@ use super::dossiers::{Contents, Dossiers};
 use super::files::{read_config, read_document, read_feature_configs, read_guidance};
 use super::folders::{self, paths_in};
 use super::journal;
+use super::lists::ParsedLists;
 use super::merged::MergedRecords;
 use super::parsed::Parsed;
 use crate::error::{Error, Result};
@@ -26,6 +27,7 @@ use std::{fs, iter};
 pub struct Loader {
     dossiers: Dossiers,
     documents: Parsed<Arc<Document>>,
+    lists: ParsedLists,
     branches: BranchRecords,
     merged: MergedRecords,
     kb: Arc<Kb>,
@@ -53,6 +55,7 @@ impl Loader {
         let kb = self.load_kb(read_guidance(repo, &mut unread), &ledger, &journal);
         let mut project = Project {
             kb,
+            lists: self.lists.of(repo),
             unread: Arc::new(unread),
             config_file: Arc::new(read_config(repo)),
             unshelved_files: Arc::new(unshelved_files),

@@ -9,6 +9,7 @@ mod focus;
 mod folders;
 mod hashes;
 mod journal;
+mod lists;
 mod loader;
 mod merged;
 mod parsed;

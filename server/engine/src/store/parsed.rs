@@ -39,7 +39,7 @@ impl<T> Default for Parsed<T> {
     }
 }
 
-fn settled_stamp(repo: &Repo, path: &RepoPath) -> Option<Stamp> {
+pub fn settled_stamp(repo: &Repo, path: &RepoPath) -> Option<Stamp> {
     let stamp = Stamp::of(&fs::metadata(repo.file(path)).ok()?);
     if stamp.is_settled() { Some(stamp) } else { None }
 }

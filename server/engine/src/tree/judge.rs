@@ -108,8 +108,10 @@ impl Judge<'_> {
         };
         let parsed: Vec<_> = mem::take(&mut self.waiting).into_par_iter().with_max_len(1).map(parse).collect();
         for (judged, path, question) in parsed {
-            if let Some(answers) = &mut self.tree.memory.answers {
-                answers.put(question, &KeptVerdict::of(&judged));
+            if let Some(answers) = &mut self.tree.memory.answers
+                && let Some(kept) = KeptVerdict::of(&judged)
+            {
+                answers.put(question, &kept);
             }
             self.add(path, judged)?;
         }

@@ -4,28 +4,27 @@ use super::inbox::session_where_awaited;
 use super::phase::reject_feature;
 use super::{Outcome, Session, typed};
 use crate::error::Result;
-use crate::git::{Repo, records};
+use crate::git::Repo;
 use crate::store::Writes;
 use ambit_core::authored::task_file::{TaskFile, with_file_added, with_test_as_proof};
 use ambit_core::basics::id::{TaskId, TypedName};
-use ambit_core::basics::path::RepoPath;
 use ambit_core::basics::text::shell_word;
 use ambit_core::decide::{self, Decision, Rejected};
 use ambit_core::problem::Refusal;
+use ambit_core::project::Project;
 use ambit_core::status::next_step::require_in_hand;
 
 pub fn approve(session: &Session, target: Option<&str>) -> Result<Outcome> {
     let session = &session_where_awaited(session, target.unwrap_or_default())?;
-    session.transact(|project, context| {
+    session.transact_writing(|project, context, writes| {
+        let project = &with_source_followed(session.repo(), project, target, writes)?;
         let mut decision = decide::approve(project, context, target.map(decide::approval_target))?;
         let is_config_new = project.approved_config().is_none_or(|approved| !approved.matches_file);
         if is_config_new
             && let Some(config) = &project.config_file.config
             && !config.limits.never.is_empty()
         {
-            let listing =
-                session.repo().git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes()?;
-            let files: Vec<RepoPath> = records(&listing).map(RepoPath::from_bytes).collect();
+            let files = Vec::from_iter(session.repo().all_files()?);
             decision.message =
                 format!("{}\n{}", decision.message, config.limits.describe_unmatched(&files)).trim_end().to_owned();
         }
@@ -92,6 +91,21 @@ pub fn allow(session: &Session, task: Option<&TypedName>, paths: &[String]) -> R
         }
         Ok(decision)
     })
+}
+
+/// To approve a task by name is also to approve what has become of its item, so its file is brought up to date.
+fn with_source_followed(repo: &Repo, project: &Project, target: Option<&str>, writes: &mut Writes) -> Result<Project> {
+    let mut followed = project.clone();
+    let Some(task) = target.and_then(|typed| project.named_task(&TypedName::new(typed))) else { return Ok(followed) };
+    if project.source_of(&task).is_none() {
+        return Ok(followed);
+    }
+    writes.edit(repo, &task.file(), |saved| {
+        let Some(edited) = project.with_source_as_it_is(&task, saved) else { return Ok(saved.to_owned()) };
+        followed.overlay(&task.file(), &edited);
+        Ok(edited)
+    })?;
+    Ok(followed)
 }
 
 /// Where the task is in hand here, the paths are meant for it, whoever else has asked for them.

@@ -8,6 +8,7 @@ use super::phase::close_feature;
 use super::publish::{publish, then_ship};
 use super::replay::replay;
 use super::review::{Reviewers, review_task};
+use super::sources::tick_overdue;
 use super::trials::Trials;
 use super::{Outcome, Session};
 use crate::error::{Error, Result};
@@ -17,6 +18,7 @@ use ambit_core::basics::path::RepoPath;
 use ambit_core::decide;
 use ambit_core::decide::publish::closed_already;
 use ambit_core::decide::run_effects::{BeforeChecks, deserves_another_try, void_problem};
+use ambit_core::decide::ticks::overdue_tick;
 use ambit_core::problem::{Code, Refusal};
 use ambit_core::project::findings::finding_problems;
 use ambit_core::project::{Focus, Project, State};
@@ -91,6 +93,11 @@ pub fn close(session: &Session, target: Option<&TypedName>, note: Option<&str>) 
         && project.named_feature(target).is_some()
     {
         return close_feature(session, project, target, note);
+    }
+    if let Some(task) = target.and_then(|target| project.named_task(target))
+        && overdue_tick(&project, &task).is_some()
+    {
+        return tick_overdue(session, &task);
     }
     if let Some(done) = closed_already(&project, target, session.repo().plain_branch().as_deref()) {
         let published = publish(session, Some(&TypedName::from(&done)), None)?;

@@ -7,7 +7,7 @@ use crate::error::{Doing, Result};
 use crate::git::Repo;
 use crate::runner;
 use crate::store::{self, Store, Transaction, Writes};
-use crate::tree::WorkTree;
+use crate::tree::{WorkTree, survey};
 use ambit_core::authored::config::{
     Approvals, Config, Gate, Limits, Runner, Suggestion, detected_runners, suggested_gates, template,
 };
@@ -54,7 +54,14 @@ pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Resu
             new_rules += 1;
         }
     }
-    transaction.commit_with(decide::init::events(&context, approvals), writes)?;
+    let project = &transaction.project;
+    let mut events = decide::init::events(&context, approvals);
+    let lists = decide::init::describe_lists(project);
+    if lists.is_some() {
+        let survey = survey::take_without_terms(&mut WorkTree::scan_against_head(repo, project)?, project)?;
+        events.extend(decide::init::ticks_found(project, &survey));
+    }
+    transaction.commit_with(events, writes)?;
 
     let mut message = format!("Wrote {CONFIG}");
     if new_rules > 0 {
@@ -64,6 +71,7 @@ pub fn init(session: &Session, approvals: Approvals, starters: Starters) -> Resu
     if approvals == Approvals::Review && !limits.never.is_empty() {
         message += &format!("\nOnly a person can open these to a task: {}.", list(&limits.never));
     }
+    message.extend(lists.map(|lists| format!("\n{lists}")));
     let commands = gates.iter().map(|suggestion| format!("`{}`", suggestion.gate.run)).collect();
     Ok((Outcome::said(message).with_file(config), commands))
 }

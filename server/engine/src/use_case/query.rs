@@ -42,6 +42,9 @@ pub fn brief(session: &Session, target: Option<&TypedName>) -> Result<String> {
     if let Some(feature) = feature_to_brief(&project, target) {
         return Ok(agent::feature_brief(feature, session.repo()));
     }
+    if let Some(brief) = agent::item_brief(&project, session.repo(), target) {
+        return Ok(brief);
+    }
     let task = decide::start(&project, &session.context(&project)?, target)?.task;
     Ok(agent::brief(&project, session.repo(), &task, &survey::take(&mut tree, &project)?))
 }

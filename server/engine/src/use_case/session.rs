@@ -1,6 +1,7 @@
 //! The circumstances of one request, and the transactions that it is decided in.
 
 use super::Outcome;
+use super::sources::set_marks;
 use crate::error::Result;
 use crate::git::{Repo, Settings};
 use crate::process::{Cancel, Ran};
@@ -8,6 +9,7 @@ use crate::store::{Store, Transaction, Writes, save_output};
 use ambit_core::authored::config::{Approvals, ConfigFile};
 use ambit_core::basics::files::Files;
 use ambit_core::basics::path::{CONFIG, RepoPath};
+use ambit_core::decide::ticks::marks_due;
 use ambit_core::decide::{Decision, RequestContext};
 use ambit_core::project::Project;
 use ambit_core::runtime;
@@ -94,7 +96,9 @@ impl Session<'_> {
         self.require_as_shown_in(&transaction.project)?;
         let context = self.context(&transaction.project)?;
         let mut writes = Writes::default();
-        let decision = decide(&transaction.project, &context, &mut writes)?;
+        let mut decision = decide(&transaction.project, &context, &mut writes)?;
+        let marks = marks_due(&transaction.project, &decision.events);
+        set_marks(self.repo(), &transaction.project, &context, marks, &mut writes, &mut decision)?;
         // What follows a request's own decision, such as a start after a reopening, is not out of date for that.
         if decision.events.iter().any(is_more_than_a_review) {
             self.shown.take();

@@ -19,7 +19,16 @@ type Decided<'a> = std::result::Result<Beginning<'a>, Refusal>;
 
 /// With `from`, changes inside the scope that were committed since that ref are the task's too.
 pub fn start(session: &Session, task: Option<&TypedName>, from: Option<&str>) -> Result<Outcome> {
-    let mut project = session.store.load()?;
+    start_in(session, session.store.load()?, task, from)
+}
+
+/// The same, for a project that was just loaded.
+pub(super) fn start_in(
+    session: &Session,
+    mut project: Project,
+    task: Option<&TypedName>,
+    from: Option<&str>,
+) -> Result<Outcome> {
     let feature = starting_point::feature_to_fetch(&project, task);
     let may_fetch = feature.is_some();
     let fetched = fetch_for(session, feature)?;

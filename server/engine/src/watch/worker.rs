@@ -6,6 +6,7 @@ use super::{Snapshot, Update};
 use crate::error::Result;
 use crate::store::{self, Store};
 use crate::tree::{WorkTree, open_file, survey};
+use ambit_core::basics::list_path::may_bear_on_lists;
 use ambit_core::basics::path::RepoPath;
 use ambit_core::decide::close_problems;
 use ambit_core::problem::{Code, Problem};
@@ -238,7 +239,9 @@ fn obstacles(project: &Project, status: &FocusStatus, survey: &Survey) -> Option
     progress::obstacles(project, &status.id, &problems)
 }
 
-/// A project's documents, such as a spec, may be anywhere in the work tree.
+/// A project's documents, such as a spec or another tool's list, may be anywhere in the work tree.
 fn may_change_documents(batch: &Batch, project: &Project) -> bool {
     project.documents.keys().any(|path| batch.rescans || batch.touches(path))
+        || batch.touched.iter().chain(&batch.arrived).any(may_bear_on_lists)
+        || (batch.rescans && project.lists.has_read_any())
 }

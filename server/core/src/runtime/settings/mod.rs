@@ -32,9 +32,12 @@ Where the `ambit` program is installed, it holds each piece of work to a task in
 - Change only the task's files. For another, run `ambit request PATH --note \"WHY\"`.
 - Write the test first, and run `ambit verify` before and after the change.
 - The task is done only when `ambit close` accepts it.";
-/// The sentence that ends the instructions.
-const LAST_SENTENCE: &str = " Only the user may approve, allow or attest.\n";
-const LAST_SENTENCE_OF_0_1_0: &str = " Approving, allowing and attesting are the user's acts.\n";
+const ENDING: &str = " Only the user may approve, allow or attest.
+- To implement a Spec Kit, OpenSpec, Kiro or Backlog.md list (`/speckit-implement`, `/opsx:apply`), take one item at a
+  time: `ambit next` gives the command that makes it a task. Where that tool says to mark the item as done, run
+  `ambit close` instead, and go on to the next. Ambit sets the mark.
+";
+const ENDING_OF_0_1_0: &str = " Approving, allowing and attesting are the user's acts.\n";
 
 /// One thing that Ambit keeps in a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,18 +102,19 @@ fn require_own_file(text: &str) -> Result<(), String> {
 }
 
 fn add_instructions(text: Option<&str>) -> Result<String, String> {
+    let instructions = [INSTRUCTIONS, ENDING].concat();
     if let Some(text) = text
         && MARKDOWN_MARKS.find(text)?.is_some()
     {
-        return Ok(text.to_owned());
+        return Ok(text.replacen(&[INSTRUCTIONS, ENDING_OF_0_1_0].concat(), &instructions, 1));
     }
-    Ok(MARKDOWN_MARKS.append(text, &[INSTRUCTIONS, LAST_SENTENCE].concat()))
+    Ok(MARKDOWN_MARKS.append(text, &instructions))
 }
 
 fn remove_instructions(text: &str) -> Result<Option<String>, String> {
     let Some(block) = MARKDOWN_MARKS.find(text)? else { return Ok(Some(text.to_owned())) };
-    let users_text = [LAST_SENTENCE, LAST_SENTENCE_OF_0_1_0]
+    let users_text = [ENDING, ENDING_OF_0_1_0]
         .into_iter()
-        .find_map(|last_sentence| block.inside.strip_prefix(INSTRUCTIONS)?.strip_prefix(last_sentence));
+        .find_map(|ending| block.inside.strip_prefix(INSTRUCTIONS)?.strip_prefix(ending));
     Ok(block.replaced_by(users_text.unwrap_or(block.inside)))
 }

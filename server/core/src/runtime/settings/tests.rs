@@ -88,6 +88,13 @@ fn what_is_added_is_laid_out_like_the_rest_of_the_file() {
 }
 
 #[test]
+fn a_new_setup_brings_the_instructions_of_release_0_1_0_up_to_date() {
+    let fresh = Part::Instructions.add_to(None).unwrap();
+    assert!(fresh.contains("take one item at a"));
+    assert_eq!(Part::Instructions.add_to(Some(INSTRUCTIONS_OF_0_1_0)).unwrap(), fresh);
+}
+
+#[test]
 fn what_release_0_1_0_wrote_is_removed() {
     let cursor = Runtime::named("cursor").unwrap();
     let hooks = format!(

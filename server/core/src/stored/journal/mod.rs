@@ -21,7 +21,7 @@ use crate::basics::path::RepoPath;
 use crate::stored::subject::Subject;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub enum Event {
     Checkpoint(Box<Journal>),
     /// A person set the repository up with this policy.
     Initialised(Approvals),
+    /// Other tools' lists had these ticks, which no commit had, when the repository was set up.
+    TicksFound(BTreeSet<Digest>),
     Recorded(StoredRecord),
     /// These records' files are committed, or a person has let them go.
     Settled(Vec<RepoPath>),

@@ -29,6 +29,9 @@ pub struct Journal {
     pub work: BTreeMap<TaskId, Work>,
     /// The last policy that was approved here, or that a person set up.
     pub policy: Option<Approvals>,
+    /// The ticks that were uncommitted when Ambit was set up. They are history, and no claims.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub earlier_ticks: BTreeSet<Digest>,
     pub config_approval: Option<StoredRecord>,
     /// The approvals of the rules that were in force when the focus began, or were made since.
     pub kb_approvals: Vec<StoredRecord>,
@@ -75,6 +78,7 @@ impl Journal {
         match event {
             Event::Checkpoint(state) => *self = *state,
             Event::Initialised(policy) => self.policy = Some(policy),
+            Event::TicksFound(ticks) => self.earlier_ticks = ticks,
             Event::Recorded(stored) => self.record(stored),
             Event::Littered(by_products) => self.by_products.extend(by_products),
             Event::RulesLocked(approvals) => self.kb_approvals = approvals,

@@ -17,8 +17,8 @@ use crate::basics::contract::{Contract, Proof};
 use crate::basics::diff;
 use crate::basics::path::RepoPath;
 use crate::basics::text::Lines;
-use crate::lang::release_notes::is_release_note;
 use crate::lang::role;
+use crate::lang::role::is_paperwork;
 use crate::lang::snapshots::owners_of_snapshot;
 use crate::lang::syntax::Source;
 use crate::runtime;
@@ -169,7 +169,7 @@ impl Scope {
         path.is_ambit_file()
             || runtime::is_own_file_of_a_runtime(path)
             || role::is_shared_notes(path)
-            || is_release_note(path)
+            || is_paperwork(path)
             || self.free.matches(path)
     }
 

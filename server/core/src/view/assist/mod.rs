@@ -10,7 +10,7 @@ pub use completion::{Completion, Completions, Kind, completions};
 pub use hover::{Paragraph, hover};
 pub use navigation::{definition, references};
 pub use outline::{Heading, outline};
-pub use overview::{Breadth, Standing, TaskOverview, overview, standing};
+pub use overview::{Breadth, Overview, Standing, TaskOverview, overview, standing};
 
 use crate::authored::task_file::Mention;
 use crate::basics::files::Files;

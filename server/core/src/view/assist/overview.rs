@@ -2,6 +2,8 @@
 
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::RepoPath;
+use crate::project::open_items::OpenItem;
+use crate::project::source::ListedItem;
 use crate::project::{Project, State, TaskSummary};
 use crate::proof::evidence::Evidence;
 use crate::status::FocusStatus;
@@ -13,7 +15,7 @@ use serde::{Deserialize, Serialize};
 const RECENT_TASKS: usize = 100;
 const TASKS_NOT_BEGUN: usize = 200;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct TaskOverview {
     #[serde(flatten)]
     pub summary: TaskSummary,
@@ -24,6 +26,9 @@ pub struct TaskOverview {
     pub evidence: Vec<Evidence>,
     pub progress: String,
     pub has_drifted: bool,
+    /// The item, if this is one in another tool's list that has no task yet.
+    #[serde(skip)]
+    pub listed: Option<ListedItem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,7 +49,13 @@ pub enum Breadth {
     All,
 }
 
-pub fn overview(project: &Project, focus: Option<&FocusStatus>, breadth: Breadth) -> Vec<TaskOverview> {
+pub struct Overview {
+    pub tasks: Vec<TaskOverview>,
+    /// How many tasks and open items it does not have.
+    pub left_out: usize,
+}
+
+pub fn overview(project: &Project, focus: Option<&FocusStatus>, breadth: Breadth) -> Overview {
     let shelf = &project.ledger.shelf;
     let is_recent = shelf.latest(RECENT_TASKS);
     let unshipped = project.unshipped_features();
@@ -64,7 +75,11 @@ pub fn overview(project: &Project, focus: Option<&FocusStatus>, breadth: Breadth
         }
         overviews.push(task_overview(project, focus, summary));
     }
-    overviews
+    let items = project.open_items();
+    let total = project.count_tasks() + items.len();
+    let room = if breadth == Breadth::All { usize::MAX } else { TASKS_NOT_BEGUN.saturating_sub(not_begun) };
+    overviews.extend(items.into_iter().take(room).map(item_overview));
+    Overview { left_out: total - overviews.len(), tasks: overviews }
 }
 
 /// What a file is to the task in focus, if anything.
@@ -92,6 +107,20 @@ fn task_overview(project: &Project, focus: Option<&FocusStatus>, summary: TaskSu
         evidence: evidence(project, focus, task),
         progress: progress(project, focus, task),
         has_drifted: !project.drift_of(task).is_empty(),
+        listed: None,
+        summary,
+    }
+}
+
+fn item_overview(OpenItem { item, summary }: OpenItem) -> TaskOverview {
+    TaskOverview {
+        path: item.list.path.clone(),
+        feature: None,
+        dependencies: summary.waits_for.clone(),
+        evidence: vec![],
+        progress: format!("in {}", item.list.format().name),
+        has_drifted: false,
+        listed: Some(item),
         summary,
     }
 }

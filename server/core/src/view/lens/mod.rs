@@ -1,10 +1,12 @@
-//! The lenses of task files and of the tests that they name. A lens is an action shown above a line.
+//! The lenses of tasks, of other tools' items and of tests. A lens is an action shown above a line.
 
 mod finding;
+mod item;
 mod task;
 mod test;
 
 pub use finding::{finding_lenses, other_rulings};
+pub use item::{item_lenses, start_item};
 pub use task::{task_actions, task_lenses};
 pub use test::{proof_offers, test_lenses};
 

@@ -83,6 +83,7 @@ impl<'a> JournalReader<'a> {
             | Event::Littered(_)
             | Event::RulesLocked(_)
             | Event::Initialised(_)
+            | Event::TicksFound(_)
             | Event::Settled(_)
             | Event::Locked { .. }
             | Event::Kept { .. }

@@ -1,6 +1,7 @@
 //! Traces as text: an outline for a terminal, and Markdown for a pull request.
 
 use super::{Trace, TracedRequirement, TracedTask};
+use crate::authored::task_list::github;
 use crate::basics::text::{list, markdown};
 use crate::project::Project;
 use crate::pull_request::Review;
@@ -32,6 +33,11 @@ pub fn task_markdown(project: &Project, receipt: &Receipt) -> String {
     }
     if let Some(note) = &work.note {
         text += &format!("- Note: {}\n", markdown(note));
+    }
+    if let Some(source) = &receipt.contract.source
+        && github::number_in(&source.address).is_some()
+    {
+        text += &format!("- Closes {}\n", source.address);
     }
     text + &Review::of_receipt(receipt).to_markdown()
 }

@@ -1,0 +1,38 @@
+//! OpenSpec: `openspec/changes/NAME/tasks.md`, with items such as `- [ ] 1.1 text`, beside the change's deltas.
+
+use super::checklist::{self, Unnumbered};
+use super::{Citations, Format, document_at};
+use crate::authored::document::mentions;
+use crate::basics::files::Files;
+use crate::basics::list_path::MOST_DEPTH;
+use crate::basics::path::RepoPath;
+
+pub const FORMAT: Format =
+    Format { name: "OpenSpec", read: |text, list| checklist::read(text, list, Unnumbered::Item), requirements };
+
+/// The change's requirements that the item names, or its only one. An item cites none by rule, and tying it to all
+/// would make an edit to any of them drift under every task of the change.
+fn requirements(files: &dyn Files, folder: &RepoPath, text: &str) -> Citations {
+    let mut stated = vec![];
+    for path in deltas_in(files, &folder.join("specs"), MOST_DEPTH) {
+        let requirements = document_at(files, &path).unwrap_or_default().requirements;
+        stated.extend(requirements.into_iter().map(|requirement| (path.clone(), requirement.id)));
+    }
+    if stated.len() > 1 {
+        stated.retain(|(_, name)| mentions(text, name));
+    }
+    Citations { found: stated.iter().map(|(path, name)| format!("{path}#{name}")).collect(), missing: vec![] }
+}
+
+fn deltas_in(files: &dyn Files, folder: &RepoPath, depth: usize) -> Vec<RepoPath> {
+    let mut deltas = vec![];
+    for (name, is_folder) in files.children(folder) {
+        let path = folder.join(name.as_str());
+        if is_folder && depth > 0 {
+            deltas.extend(deltas_in(files, &path, depth - 1));
+        } else if path.name() == "spec.md" {
+            deltas.push(path);
+        }
+    }
+    deltas
+}

@@ -1,0 +1,211 @@
+//! Finds the item that a task was made from. An item is known by what it says, since its number and its file change.
+
+use super::{Project, State};
+use crate::authored::task_list::{Item, Mark, TaskList, essence, github};
+use crate::basics::contract::TaskSource;
+use crate::basics::id::TaskId;
+use crate::basics::list_path::ListPath;
+use crate::basics::path::RepoPath;
+use std::collections::{HashMap, HashSet};
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// One item, with the list that has it.
+#[derive(Clone, Debug)]
+pub struct ListedItem {
+    pub list: Arc<TaskList>,
+    pub index: usize,
+}
+
+/// Where a task's source leads now.
+pub enum Trail {
+    /// It is an issue, which is not looked at again.
+    Issue,
+    Found(ListedItem),
+    /// No item says what it said, and this one has its id. It may have been reworded, or may be another.
+    Changed(ListedItem),
+    /// These items can't be told apart.
+    Ambiguous(Vec<ListedItem>),
+    Gone,
+}
+
+/// The task of each item that has one, among some lists.
+#[derive(Default)]
+pub struct ItemTasks(HashMap<(RepoPath, usize), TaskId>);
+
+impl ListedItem {
+    pub fn all_in(list: &Arc<TaskList>) -> impl Iterator<Item = Self> + use<> {
+        let list = list.clone();
+        (0..list.items.len()).map(move |index| Self { list: list.clone(), index })
+    }
+
+    /// What `--source` takes for it. One with no id of its own goes by its line.
+    pub fn address(&self) -> String {
+        let path = &self.list.path;
+        match &self.id {
+            _ if self.list.is_one_item() => path.to_string(),
+            Some(id) if self.list.with_id(id).len() == 1 => format!("{path}#{id}"),
+            _ => format!("{path}#L{}", self.lines.first),
+        }
+    }
+
+    pub fn as_source(&self) -> TaskSource {
+        let has_twin = self.list.items.iter().filter(|other| other.essence == self.essence).count() > 1;
+        let text = if has_twin { self.title_in_group() } else { self.title.clone() };
+        TaskSource { address: self.address(), text: Some(text) }
+    }
+
+    /// How a message names it.
+    pub fn name(&self) -> String {
+        self.id.clone().unwrap_or_else(|| format!("The item on line {}", self.lines.first))
+    }
+
+    /// The item itself, and then each that it is a part of.
+    pub fn and_parents(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |item| Some(Self { index: item.parent?, ..item.clone() }))
+    }
+
+    /// The criteria that a task for it must have: its own, and its parts that are still to be done.
+    pub fn criteria_to_prove(&self) -> Vec<&str> {
+        let parts = self.list.parts_of(self.index).filter(|part| part.mark == Mark::Open && !part.is_optional);
+        self.criteria.iter().map(|it| it.text.as_str()).chain(parts.map(|part| part.title.as_str())).collect()
+    }
+
+    /// Whether the part of an address after its `#` means this item.
+    fn is_at(&self, fragment: Option<&str>) -> bool {
+        fragment.is_none_or(|typed| self.has_id(typed) || typed == format!("L{}", self.lines.first))
+    }
+}
+
+impl Deref for ListedItem {
+    type Target = Item;
+
+    fn deref(&self) -> &Item {
+        &self.list.items[self.index]
+    }
+}
+
+impl ItemTasks {
+    pub fn of(&self, item: &ListedItem) -> Option<&TaskId> {
+        self.0.get(&(item.list.path.clone(), item.index))
+    }
+}
+
+/// The path of an address, and what follows its `#`. The name of a Backlog.md file may have that sign too.
+pub fn split_address(address: &str) -> (&str, Option<&str>) {
+    match address.rsplit_once('#') {
+        Some((path, fragment)) if !address.ends_with(".md") => (path, Some(fragment.trim())),
+        _ => (address, None),
+    }
+}
+
+impl Project {
+    pub fn source_of(&self, task: &TaskId) -> Option<&TaskSource> {
+        match self.card(task) {
+            Some(card) => card.source.as_deref(),
+            None => self.contract(task)?.source.as_ref(),
+        }
+    }
+
+    /// Each task that has a source and is not dropped, with that source.
+    pub fn sources(&self) -> impl Iterator<Item = (&TaskId, &TaskSource)> {
+        let shelved = self.ledger.shelf.cards().filter(|card| card.source.is_some()).map(|card| &card.task);
+        let with_sources = self.unshelved_ids().into_iter().chain(shelved);
+        let with_sources = with_sources.filter_map(|task| Some((task, self.source_of(task)?)));
+        with_sources.filter(|(task, _)| self.recorded_state(task) != Some(State::Dropped))
+    }
+
+    pub fn follow(&self, source: &TaskSource) -> Trail {
+        if github::number_in(&source.address).is_some() {
+            return Trail::Issue;
+        }
+        let Some((path, place, fragment)) = read_address(&source.address) else { return Trail::Gone };
+        let lists = match self.lists.get(&path) {
+            Some(list) => vec![list],
+            None => self.lists.namesakes(&place),
+        };
+        let mut at_address: Vec<ListedItem> = lists.iter().flat_map(ListedItem::all_in).collect();
+        at_address.retain(|item| item.is_at(fragment));
+        let Some(text) = &source.text else { return one_of(at_address) };
+
+        let mut saying = items_saying(&lists, text);
+        if lists.is_empty() {
+            saying = items_saying(&self.lists.namesakes_elsewhere(&place), text);
+        }
+        if saying.len() > 1 && saying.iter().any(|item| item.is_at(fragment)) {
+            saying.retain(|item| item.is_at(fragment));
+        }
+        if !saying.is_empty() {
+            return one_of(saying);
+        }
+        match &at_address[..] {
+            // People add a remark to an item that is done.
+            [only] if self.mark_of(only) == Mark::Ticked && only.essence.starts_with(&essence(text)) => {
+                Trail::Found(only.clone())
+            }
+            [only] => Trail::Changed(only.clone()),
+            _ => Trail::Gone,
+        }
+    }
+
+    pub fn item_of(&self, source: &TaskSource) -> Option<ListedItem> {
+        if let Trail::Found(item) = self.follow(source) { Some(item) } else { None }
+    }
+
+    /// The items that an address names as it stands.
+    pub fn items_at(&self, path: &RepoPath, fragment: Option<&str>) -> Vec<ListedItem> {
+        self.lists.get(path).iter().flat_map(ListedItem::all_in).filter(|item| item.is_at(fragment)).collect()
+    }
+
+    pub fn mark_of(&self, item: &ListedItem) -> Mark {
+        self.lists.mark(&item.list, item)
+    }
+
+    /// Where two tasks have one item, the one that is further along counts.
+    pub fn item_tasks<'a>(&self, lists: impl IntoIterator<Item = &'a Arc<TaskList>>) -> ItemTasks {
+        let names: HashSet<&str> = lists.into_iter().map(|list| list.place.lasting_name()).collect();
+        let mut tasks = ItemTasks::default();
+        if names.is_empty() {
+            return tasks;
+        }
+        for (task, source) in self.sources() {
+            let may_be_there =
+                read_address(&source.address).is_some_and(|(_, it, _)| names.contains(it.lasting_name()));
+            if may_be_there && let Some(item) = self.item_of(source) {
+                let known = tasks.0.entry((item.list.path.clone(), item.index)).or_insert_with(|| task.clone());
+                if self.is_proven(task) {
+                    *known = task.clone();
+                }
+            }
+        }
+        tasks
+    }
+
+    /// Whether the task is done, or is handed in and only awaits a person.
+    pub fn is_proven(&self, task: &TaskId) -> bool {
+        self.recorded_state(task) == Some(State::Done) || self.handed_in(task).is_some()
+    }
+}
+
+fn read_address(address: &str) -> Option<(RepoPath, ListPath, Option<&str>)> {
+    let (path, fragment) = split_address(address);
+    let path = RepoPath::parse(path).ok()?;
+    let place = ListPath::of(&path)?;
+    Some((path, place, fragment))
+}
+
+fn items_saying(lists: &[Arc<TaskList>], text: &str) -> Vec<ListedItem> {
+    let said = essence(text);
+    let says_it = |item: &ListedItem| {
+        said.starts_with(&item.essence) && (said == item.essence || said == essence(&item.title_in_group()))
+    };
+    lists.iter().flat_map(ListedItem::all_in).filter(says_it).collect()
+}
+
+fn one_of(mut items: Vec<ListedItem>) -> Trail {
+    match items.len() {
+        0 => Trail::Gone,
+        1 => Trail::Found(items.remove(0)),
+        _ => Trail::Ambiguous(items),
+    }
+}

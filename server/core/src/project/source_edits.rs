@@ -1,0 +1,77 @@
+//! Holds an open task to its item: what the item said when the task was made, and the criteria that it has.
+
+use super::Project;
+use super::source::{ListedItem, Trail};
+use crate::authored::task_list::{essence, with_source};
+use crate::basics::contract::TaskSource;
+use crate::basics::id::TaskId;
+use crate::basics::text::{excerpt, list, shell_word};
+use crate::problem::action::{Action, Command};
+use crate::problem::{Code, Problem};
+
+/// What keeps an open task from being the task of its item.
+pub fn source_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
+    let Some(source) = project.source_of(task) else { return vec![] };
+    let line = project.task_file(task).and_then(|file| file.places.source).unwrap_or(1);
+    let problem = |message: String| Problem::new(Code::NeedsAnotherLook, message).at(&task.file(), line);
+    let approve = format!("`ambit approve {}`", shell_word(task));
+    let address = &source.address;
+    let said = excerpt(source.text.as_deref().unwrap_or_default());
+    match project.trail_of(source) {
+        Trail::Issue => vec![],
+        Trail::Found(item) => {
+            let lacking = |text: &&str| {
+                problem(format!("{} has a criterion that task {task} lacks: {}", item.address(), excerpt(text)))
+                    .hint(format!("Add it to the task in those words and run {approve}, or take it out of the item."))
+                    .see(&item.list.path, item.lines.first, "The item")
+            };
+            lacking_criteria(project, task, &item).iter().map(lacking).collect()
+        }
+        Trail::Changed(item) => vec![
+            problem(format!("{address} says something else since task {task} was made:\n- {said}\n+ {}", excerpt(&item.title)))
+                .hint(format!("If the task is still for that item, have a person run {approve}. If not, correct `source`."))
+                .see(&item.list.path, item.lines.first, "The item")
+                .offer(Action::new(Command::Approve, format!("Approve task {task} for the new wording")).task(task)),
+        ],
+        Trail::Ambiguous(items) => vec![
+            problem(format!("The item of task {task} may be any of {}.", list(items.iter().map(ListedItem::address))))
+                .hint(format!("Write the right one as its `source`, and have a person run {approve}.")),
+        ],
+        Trail::Gone => vec![
+            problem(format!("The item of task {task} is no longer at {address}, and no other says the same: {said}"))
+                .hint(format!("Put it back, or correct `source`. Or have a person run {approve}, which keeps the task with no item."))
+                .offer(Action::new(Command::Approve, format!("Keep task {task} with no item")).task(task)),
+        ],
+    }
+}
+
+impl Project {
+    /// The text of the task's file once a person has approved what became of its item, if that changed or went.
+    pub fn with_source_as_it_is(&self, task: &TaskId, text: &str) -> Option<String> {
+        let source = self.task_file(task)?.contract.source.as_ref()?;
+        if self.state(task).is_finished() {
+            return None;
+        }
+        match self.trail_of(source) {
+            Trail::Changed(item) => with_source(task, text, Some(&item.as_source())),
+            Trail::Gone => with_source(task, text, None),
+            Trail::Issue | Trail::Found(_) | Trail::Ambiguous(_) => None,
+        }
+    }
+
+    /// As [`Self::follow`], but an item that is another task's has only taken the number of one that is gone.
+    fn trail_of(&self, source: &TaskSource) -> Trail {
+        match self.follow(source) {
+            Trail::Changed(item) if self.item_tasks([&item.list]).of(&item).is_some() => Trail::Gone,
+            trail => trail,
+        }
+    }
+}
+
+fn lacking_criteria<'a>(project: &Project, task: &TaskId, item: &'a ListedItem) -> Vec<&'a str> {
+    let criteria = project.contract(task).into_iter().flat_map(|contract| &contract.criteria);
+    let promised: Vec<String> = criteria.map(|criterion| essence(&criterion.text)).collect();
+    let mut lacking: Vec<&str> = item.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
+    lacking.retain(|text| !promised.iter().any(|own| own.contains(&essence(text))));
+    lacking
+}
