@@ -67,15 +67,26 @@ impl<'a> Feature<'a> {
         chain
     }
 
+    /// A document that still says what was approved keeps the digests of that approval.
     pub fn digests(self) -> BTreeMap<RepoPath, Digests> {
-        self.chain().into_iter().map(|path| (path.clone(), self.project.document(&path).digests.clone())).collect()
+        let mut digests = BTreeMap::new();
+        for path in self.chain() {
+            let document = self.project.document(&path);
+            match self.plan().and_then(|plan| plan.documents.get(&path)) {
+                Some(approved) if document.says_as(approved) => digests.insert(path, approved.clone()),
+                _ => digests.insert(path, document.digests()),
+            };
+        }
+        digests
     }
 
     /// A digest of all that the plan says, in its documents and in its tasks.
     pub fn plan_digest(self) -> Digest {
         let contract_of = |task| self.project.task_file(task).map(|file| &file.contract);
         let contracts: Vec<_> = self.tasks().into_iter().map(|task| (task, contract_of(task))).collect();
-        Digest::of(&(self.digests(), contracts))
+        let typed = |path: RepoPath| (path.clone(), self.project.document(&path).typed_digests());
+        let documents: BTreeMap<RepoPath, Digests> = self.chain().into_iter().map(typed).collect();
+        Digest::of(&(documents, contracts))
     }
 
     /// The requirements of the spec that no task names.

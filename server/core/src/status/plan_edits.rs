@@ -88,19 +88,15 @@ fn outdated_task(feature: Feature, plan: &Plan, task: &TaskId) -> Option<Problem
 }
 
 fn has_changed(feature: Feature, plan: &Plan, path: &RepoPath) -> bool {
-    plan.documents.get(path) != Some(&feature.project.document(path).digests)
+    !plan.documents.get(path).is_some_and(|approved| feature.project.document(path).says_as(approved))
 }
 
 /// Whether a document has changed in a part that the plan's approval holds. That is all of it but the wording
 /// of the spec's requirements, which is held by the approvals of the tasks that name them.
 fn needs_approval_again(feature: Feature, plan: &Plan, path: &RepoPath) -> bool {
     let Some(approved) = plan.documents.get(path) else { return true };
-    let written = &feature.project.document(path).digests;
-    if *path == feature.path_of(Artefact::Spec) {
-        approved.frame != written.frame
-    } else {
-        approved.whole != written.whole
-    }
+    let written = feature.project.document(path);
+    if *path == feature.path_of(Artefact::Spec) { !written.has_frame_of(approved) } else { !written.says_as(approved) }
 }
 
 fn builds_on_change(feature: Feature, what: &str, changed: &[RepoPath]) -> Problem {

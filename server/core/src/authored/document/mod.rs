@@ -1,15 +1,27 @@
 //! A Markdown file that tasks are derived from: an intent, a spec, a threat model or a decision.
 
+mod digests;
+mod early_wording;
+mod embedded_code;
+mod kiro;
+mod meaning;
+mod openspec;
+mod rendering;
 mod requirements;
+mod stories;
+mod tags;
+#[cfg(test)]
+mod tests;
 
-pub use requirements::Requirement;
+pub use digests::Digests;
+pub use requirements::{Delta, IdKind, Requirement, id_key};
 
 use super::layout::{Kind, Layout, Line};
 use super::yaml::Reader;
-use crate::basics::id::Digest;
 use crate::basics::path::RepoPath;
 use crate::basics::text::squeeze;
-use serde::{Deserialize, Serialize};
+use rendering::Rendering;
+use requirements::Source;
 use std::collections::HashMap;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,8 +32,8 @@ pub struct Document {
     pub prose: String,
     pub sections: Vec<Section>,
     pub requirements: Vec<Requirement>,
-    pub digests: Digests,
-    /// For each id in capitals, the place in `requirements` of the first that has it.
+    rendering: Rendering,
+    /// For the key of each id, its place in `requirements`.
     places: HashMap<String, usize>,
 }
 
@@ -31,14 +43,6 @@ pub struct Section {
     pub line: u32,
     /// Each line of text under the heading or under its subheadings, with its number.
     pub lines: Vec<(u32, String)>,
-}
-
-/// Neither digest changes with line ends, wrapping or comments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Digests {
-    pub whole: Digest,
-    /// This one leaves out the wording of the requirements, which the approvals of tasks hold.
-    pub frame: Digest,
 }
 
 impl Document {
@@ -56,10 +60,10 @@ impl Document {
         }
         let prose = prose_of(&body);
         let sections = sections_of(&body);
-        let requirements = requirements::read(&prose, &sections);
-        let places = requirements.iter().enumerate().rev().map(|(at, it)| (it.id.to_ascii_uppercase(), at)).collect();
-        let digests = Digests { whole: digest_of(&prose), frame: digest_of(&frame_of(&prose, &requirements)) };
-        Self { fault: None, prose, sections, requirements, places, digests }
+        let rendering = Rendering::of(&prose);
+        let requirements = requirements::read(Source { prose: &prose, rendering: &rendering }, &sections);
+        let places = requirements.iter().enumerate().map(|(at, it)| (id_key(&it.id), at)).collect();
+        Self { fault: None, prose, sections, requirements, rendering, places }
     }
 
     pub fn unreadable(fault: String) -> Self {
@@ -87,13 +91,23 @@ impl Document {
     }
 
     pub fn requirement(&self, id: &str) -> Option<&Requirement> {
-        self.requirements.get(*self.places.get(&id.to_ascii_uppercase())?)
+        self.requirements.get(*self.places.get(&id_key(id))?)
     }
 
-    /// The requirements that have to be built. A spec may number its scenarios and non-goals too.
+    /// The requirements that have to be built. A spec may number its scenarios and non-goals too, and have stories
+    /// beside its requirements, so only the first of these kinds of id that it has counts.
     pub fn listed_requirements(&self) -> impl Iterator<Item = &Requirement> {
-        let has_list = self.requirements.iter().any(|requirement| requirement.is_listed);
-        self.requirements.iter().filter(move |requirement| requirement.is_listed || !has_list)
+        let precedence = |requirement: &Requirement| match requirement.kind {
+            IdKind::Tag => 0,
+            IdKind::Name(_) => 1,
+            IdKind::Criterion => 2,
+            IdKind::Number => 3,
+            IdKind::LooseTag => 4,
+            IdKind::Story => 5,
+        };
+        let rank = move |requirement: &Requirement| (precedence(requirement), !requirement.is_listed);
+        let best = self.requirements.iter().map(rank).min();
+        self.requirements.iter().filter(move |requirement| Some(rank(requirement)) == best)
     }
 }
 
@@ -161,23 +175,6 @@ fn sections_of(body: &[Line]) -> Vec<Section> {
         }
     }
     sections
-}
-
-/// Returns `prose` with each requirement reduced to its id.
-fn frame_of(prose: &str, requirements: &[Requirement]) -> String {
-    let mut lines: Vec<&str> = prose.lines().collect();
-    for requirement in requirements {
-        lines[requirement.lines.first as usize - 1..requirement.lines.last as usize].fill("");
-    }
-    // One requirement may lie inside another, so the ids go in once all are blanked.
-    for requirement in requirements {
-        lines[requirement.lines.first as usize - 1] = &requirement.id;
-    }
-    lines.join("\n")
-}
-
-fn digest_of(text: &str) -> Digest {
-    Digest::of_bytes(squeeze(text).as_bytes())
 }
 
 /// An indented bullet does not count, since its text belongs to the item above.

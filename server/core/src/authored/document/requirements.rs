@@ -1,78 +1,219 @@
-//! Finds the requirements of a document: each heading, list item, table row or paragraph in bold that starts with an
-//! id such as `FR-001`.
+//! Gathers the requirements of a document from the readers of each kind of id, and settles which place states each.
 
-use super::Section;
+use super::rendering::{Block, BlockKind, HEADING_ENDS, Rendering};
+use super::{Section, kiro, meaning, openspec, stories, tags};
+use crate::basics::id::Digest;
 use crate::basics::text::{Lines, squeeze};
-use pulldown_cmark::{Event, Options, Parser, Tag};
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+/// The marks that may stand between an id and its text.
+pub(super) const SEPARATORS: &str = " *_`:.)]|—–-";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Requirement {
     pub id: String,
+    pub kind: IdKind,
     pub lines: Lines,
-    /// The wording, joined into one line.
+    /// The wording as it is typed, joined into one line.
     pub text: String,
+    /// A digest of what it says, which is the same however that is typed. The id is no part of it.
+    pub meaning: Digest,
     /// Whether it is under a heading that says "requirements".
     pub is_listed: bool,
     /// Another line that states this id in just the same way.
     pub twin: Option<u32>,
+    /// Its place in the document's prose.
+    pub(super) range: Range<usize>,
+    /// The place of the text that Ambit 0.1 recorded for it, if that release could read it.
+    pub(super) early_range: Option<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdKind {
+    /// `FR-001`, in capitals, at the start of a block.
+    Tag,
+    /// Such an id in lower case, or further on in a paragraph.
+    LooseTag,
+    /// Spec Kit's `US1`.
+    Story,
+    /// Kiro's `1`: a requirement with all its criteria.
+    Number,
+    /// Kiro's `1.2`.
+    Criterion,
+    /// OpenSpec's name for a requirement, with what a change does to it.
+    Name(Delta),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delta {
+    /// It is in a spec, and not in a change to one.
+    None,
+    Added,
+    Modified,
+    Removed,
+    Renamed,
+}
+
+impl Requirement {
+    /// Whether this is an OpenSpec delta that takes the requirement out of its spec.
+    pub fn is_removed(&self) -> bool {
+        self.kind == IdKind::Name(Delta::Removed)
+    }
+}
+
+/// A document as the readers of ids see it.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub prose: &'a str,
+    pub rendering: &'a Rendering,
+}
+
+/// One place at which an id stands.
+pub(super) struct Statement {
+    pub id: String,
+    pub kind: IdKind,
+    pub form: Form,
+    pub range: Range<usize>,
+    /// Where its text starts in the prose.
+    pub after_id: usize,
+    pub meaning: Digest,
+    pub early_range: Option<Range<usize>>,
 }
 
 /// Where an id stands more than once, the form that comes first here is its statement.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
+pub(super) enum Form {
     Heading(usize),
     Item,
     Row,
     Paragraph,
 }
 
-/// A part of the document that may start with an id.
-struct Block<'a> {
-    form: Form,
-    range: Range<usize>,
-    text: &'a str,
+/// A heading, with all that is under it.
+pub(super) struct Chapter<'a> {
+    pub level: usize,
+    /// The heading as it is shown.
+    pub title: &'a str,
+    pub heading: Range<usize>,
+    pub range: Range<usize>,
+    pub blocks: &'a [Block],
 }
 
-/// One place at which an id stands.
-struct Statement {
+pub(super) fn read(source: Source, sections: &[Section]) -> Vec<Requirement> {
+    let lists = lists_of_requirements(sections);
+    let line_ends: Vec<usize> = source.prose.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) as u32 + 1;
+    let chapters = source.chapters();
+    let mut statements = tags::read(source);
+    statements.extend(stories::read(source, &chapters));
+    statements.extend(kiro::read(source, &chapters));
+    statements.extend(openspec::read(source, &chapters));
+
+    let mut best: BTreeMap<String, Candidate> = BTreeMap::new();
+    for Statement { id, kind, form, range, after_id, meaning, early_range } in statements {
+        let last_byte = source.prose[..range.end].trim_end().len().saturating_sub(1).max(range.start);
+        let lines = Lines { first: line_at(range.start), last: line_at(last_byte) };
+        let is_tag = matches!(kind, IdKind::Tag | IdKind::LooseTag);
+        let is_listed = !is_tag || lists.iter().any(|list| list.contains(lines.first));
+        let text = wording(source.prose.get(after_id..range.end).unwrap_or_default());
+        let requirement = Requirement { id, kind, lines, text, meaning, is_listed, twin: None, range, early_range };
+        let key = id_key(&requirement.id);
+        let candidate = Candidate { form, requirement };
+        match best.get_mut(&key) {
+            Some(earlier) => earlier.meet(candidate),
+            None => {
+                best.insert(key, candidate);
+            }
+        }
+    }
+    let mut requirements: Vec<Requirement> = best.into_values().map(|candidate| candidate.requirement).collect();
+    requirements.sort_by_key(|requirement| requirement.range.start);
+    requirements
+}
+
+/// Two ids are the same if these are. Letter case does not count, nor does the markup in a name.
+pub fn id_key(id: &str) -> String {
+    if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        return id.to_ascii_uppercase();
+    }
+    meaning::words_and_signs(id.replace(['\\', '`', '*', '_'], "").trim_end_matches(HEADING_ENDS)).to_uppercase()
+}
+
+impl<'a> Source<'a> {
+    pub fn shown(self, range: &Range<usize>) -> &'a str {
+        self.rendering.shown(range.clone())
+    }
+
+    /// The statement of a chapter whose heading starts with a label, such as "Requirement 1", that ends in `number`.
+    pub fn labelled(self, chapter: &Chapter, number: &str, id: String, kind: IdKind) -> Statement {
+        let after_number = |text: &str| text.find(number).map_or(0, |at| at + number.len());
+        let shown = self.shown(&chapter.range);
+        Statement {
+            id,
+            kind,
+            form: Form::Heading(chapter.level),
+            range: chapter.range.clone(),
+            after_id: chapter.heading.start + after_number(&self.prose[chapter.heading.clone()]),
+            meaning: meaning::digest(meaning::without_separator(&shown[after_number(shown)..])),
+            early_range: None,
+        }
+    }
+
+    fn chapters(self) -> Vec<Chapter<'a>> {
+        let blocks = &self.rendering.blocks;
+        let mut chapters = vec![];
+        for (index, block) in blocks.iter().enumerate() {
+            let BlockKind::Heading(level) = block.kind else { continue };
+            let following = &blocks[index + 1..];
+            let ends_chapter = |next: &Block| matches!(next.kind, BlockKind::Heading(next) if next <= level);
+            let length = following.iter().position(ends_chapter).unwrap_or(following.len());
+            let end = following.get(length).map_or(self.prose.len(), |next| next.range.start);
+            chapters.push(Chapter {
+                level,
+                title: self.shown(&block.range).trim(),
+                heading: block.range.clone(),
+                range: block.range.start..end,
+                blocks: &following[..length],
+            });
+        }
+        chapters
+    }
+}
+
+impl<'a> Chapter<'a> {
+    /// The rest of the title after one of these `labels`, which are in lower case. An emoji may come before it.
+    pub fn after_label(&self, labels: &[&str]) -> Option<&'a str> {
+        let title = self.title.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let label =
+            labels.iter().find(|label| title.get(..label.len()).is_some_and(|it| it.to_lowercase() == **label))?;
+        Some(title[label.len()..].trim_start())
+    }
+}
+
+/// The number that `text` starts with, such as `2`, `2.1` or `2a`.
+pub(super) fn leading_number(text: &str) -> Option<&str> {
+    if !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let mut length = 0;
+    loop {
+        match text.as_bytes()[length..] {
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => length += 1,
+            [letter, next, ..] if letter.is_ascii_alphabetic() && next.is_ascii_alphanumeric() => break,
+            [letter, ..] if letter.is_ascii_alphabetic() => return Some(&text[..=length]),
+            _ => break,
+        }
+    }
+    Some(&text[..length])
+}
+
+struct Candidate {
     form: Form,
     requirement: Requirement,
 }
 
-pub(super) fn read(prose: &str, sections: &[Section]) -> Vec<Requirement> {
-    let blocks = blocks(prose);
-    let lists = lists_of_requirements(sections);
-    let line_ends: Vec<usize> = prose.match_indices('\n').map(|(offset, _)| offset).collect();
-    let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) as u32 + 1;
-
-    let mut statements: BTreeMap<&str, Statement> = BTreeMap::new();
-    for (index, block) in blocks.iter().enumerate() {
-        let Some((id, after_id)) = block.split_id() else { continue };
-        let end = block.end_of_statement(&blocks[index + 1..]).unwrap_or(prose.len());
-        let lines = Lines { first: line_at(block.range.start), last: line_at(prose[..end].trim_end().len() - 1) };
-        let requirement = Requirement {
-            id: id.to_owned(),
-            lines,
-            text: wording(&prose[block.range.end - after_id.len()..end]),
-            is_listed: lists.iter().any(|list| list.contains(lines.first)),
-            twin: None,
-        };
-        let statement = Statement { form: block.form, requirement };
-        match statements.get_mut(id) {
-            Some(earlier) => earlier.meet(statement),
-            None => {
-                statements.insert(id, statement);
-            }
-        }
-    }
-    let mut requirements: Vec<Requirement> = statements.into_values().map(|statement| statement.requirement).collect();
-    requirements.sort_by_key(|requirement| requirement.lines);
-    requirements
-}
-
-impl Statement {
+impl Candidate {
     /// Takes account of a later statement of the same id, which takes this one's place only if it outranks it.
     fn meet(&mut self, later: Self) {
         if later.rank() < self.rank() {
@@ -83,70 +224,14 @@ impl Statement {
     }
 
     /// The lowest rank is the best. Being listed counts for more than the form.
-    fn rank(&self) -> (bool, Form) {
-        (!self.requirement.is_listed, self.form)
+    fn rank(&self) -> (bool, bool, Form) {
+        (self.requirement.kind != IdKind::Tag, !self.requirement.is_listed, self.form)
     }
 
     fn is_twin_of(&self, later: &Self) -> bool {
         let is_nested = self.requirement.lines.contains(later.requirement.lines.first);
         self.requirement.is_listed && self.rank() == later.rank() && !is_nested
     }
-}
-
-impl<'a> Block<'a> {
-    /// Splits the text into the id that it starts with, and what follows.
-    fn split_id(&self) -> Option<(&'a str, &'a str)> {
-        let bare = without_leading_marks(self.text);
-        let (id, rest) = bare.split_at(id_length(bare));
-        let (letters, number) = id.rsplit_once('-')?;
-        let has_shape = (1..=16).contains(&letters.len())
-            && letters.chars().all(|c| c.is_ascii_uppercase() || c == '-')
-            && number.starts_with(|c: char| c.is_ascii_digit());
-        if !has_shape {
-            return None;
-        }
-        // An item such as "UTF-8 is accepted" starts with a word.
-        let is_set_apart = number.starts_with('0')
-            || rest.trim_start().starts_with([':', '*', '_', '`', '.', ')', '(', ']', '[', '—', '–', '-']);
-        if self.form == Form::Item && !is_set_apart {
-            return None;
-        }
-        // An item of a table of contents starts with a link.
-        let marks = &self.text[..self.text.len() - bare.len()];
-        let is_link = marks.ends_with('[') && rest.split_once(']').is_some_and(|(_, after)| after.starts_with('('));
-        if is_link {
-            return None;
-        }
-        Some((id, rest))
-    }
-
-    /// A heading's statement takes in the text under it. Returns `None` if that goes on to the end of the document.
-    fn end_of_statement(&self, following: &[Self]) -> Option<usize> {
-        let Form::Heading(level) = self.form else { return Some(self.range.end) };
-        for next in following {
-            if let Form::Heading(next_level) = next.form
-                && (next_level <= level || next.split_id().is_some())
-            {
-                return Some(next.range.start);
-            }
-        }
-        None
-    }
-}
-
-fn blocks(prose: &str) -> Vec<Block<'_>> {
-    let mut blocks = vec![];
-    for (event, range) in Parser::new_ext(prose, Options::ENABLE_TABLES).into_offset_iter() {
-        let form = match event {
-            Event::Start(Tag::Heading { level, .. }) => Form::Heading(level as usize),
-            Event::Start(Tag::Item) => Form::Item,
-            Event::Start(Tag::TableRow) => Form::Row,
-            Event::Start(Tag::Paragraph) if prose[range.clone()].starts_with("**") => Form::Paragraph,
-            _ => continue,
-        };
-        blocks.push(Block { form, text: &prose[range.clone()], range });
-    }
-    blocks
 }
 
 /// The lines of each section that is headed "requirements". The first section is the title, and does not count.
@@ -162,43 +247,23 @@ fn lists_of_requirements(sections: &[Section]) -> Vec<Lines> {
     lists
 }
 
-/// Joins the lines that follow an id, without the marks that set it apart.
+/// Joins the lines that follow an id, without the marks that set it apart. A sign before the first word stays.
 fn wording(after_id: &str) -> String {
-    let unquoted: Vec<&str> = after_id.lines().map(|line| line.trim_start_matches(['>', ' '])).collect();
-    let text = squeeze(&unquoted.join(" "));
-    text.trim_start_matches(|c: char| " *_`:.)]|—–-".contains(c)).trim_end_matches([' ', '|']).to_owned()
-}
-
-/// Takes off a bullet or a number, a checkbox, an anchor, and the marks that open emphasis or a link.
-fn without_leading_marks(text: &str) -> &str {
-    let is_mark = |c: char| !c.is_alphabetic() && !matches!(c, '[' | '<');
-    let mut rest = text.trim_start_matches(is_mark);
-    if let Some(after_checkbox) = ["[ ]", "[x]", "[X]"].iter().find_map(|checkbox| rest.strip_prefix(checkbox)) {
-        rest = after_checkbox.trim_start();
-    }
-    if let Some(anchor) = rest.strip_prefix("<a ")
-        && let Some((_, after_anchor)) = anchor.split_once("</a>")
+    let text = format!("{}{}", if after_id.starts_with(' ') { " " } else { "" }, joined(after_id));
+    let mut start = text.len() - text.trim_start_matches(|c| SEPARATORS.contains(c) || c == '：').len();
+    if let Some((_, touching)) = text[..start].rsplit_once(' ')
+        && touching.contains(['-', '–', '.'])
+        && start < text.len()
     {
-        rest = after_anchor;
+        start -= touching.len();
     }
-    rest.trim_start_matches(|c| is_mark(c) || c == '[')
+    text[start..].trim_end_matches([' ', '|']).to_owned()
 }
 
-/// A hyphen is part of an id before a digit or a capital, as in `NFR-SEC-1`, and a dot before a digit.
-fn id_length(text: &str) -> usize {
-    let mut rest = text.as_bytes();
-    loop {
-        let is_part = match rest {
-            [b'-', next, ..] => next.is_ascii_digit() || next.is_ascii_uppercase(),
-            [b'.', next, ..] => next.is_ascii_digit(),
-            [byte, ..] => byte.is_ascii_alphanumeric(),
-            [] => false,
-        };
-        if !is_part {
-            return text.len() - rest.len();
-        }
-        rest = &rest[1..];
-    }
+/// The lines of a requirement as one, without the marks of a quotation.
+pub(super) fn joined(lines: &str) -> String {
+    let unquoted: Vec<&str> = lines.lines().map(|line| line.trim_start_matches(['>', ' '])).collect();
+    squeeze(&unquoted.join(" "))
 }
 
 #[cfg(test)]

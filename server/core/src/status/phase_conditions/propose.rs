@@ -3,7 +3,7 @@
 use super::sections::unfilled;
 use super::{explore, incomplete, setting_line};
 use crate::authored::artefact::{Artefact, DECISIONS};
-use crate::authored::document::mentions;
+use crate::authored::document::{IdKind, mentions};
 use crate::authored::feature_config::{Tier, Track};
 use crate::authored::scope_pattern::split_symbol;
 use crate::authored::task_file::{Mention, TaskFile};
@@ -78,7 +78,8 @@ fn unanswered_threats(feature: Feature, tasks: &[&TaskId]) -> Vec<Problem> {
     };
     let mut problems = vec![];
     // A threat model lists its threats as a spec does its requirements.
-    for threat in &feature.document(Artefact::ThreatModel).requirements {
+    let stated = &feature.document(Artefact::ThreatModel).requirements;
+    for threat in stated.iter().filter(|stated| stated.kind == IdKind::Tag) {
         if !answers.iter().any(|text| mentions(text, &threat.id)) {
             let problem = incomplete(format!("Nothing answers the threat {}.", threat.id));
             problems.push(problem.at(&feature.path_of(Artefact::ThreatModel), threat.lines.first).hint(hint));
