@@ -75,6 +75,16 @@ have_gh() {
   conda_forge gh gh || command -v gh >/dev/null || or_install "micromamba, or GitHub's gh"
 }
 
+install_planners() {
+  npm install --prefix "$TOOLS/planners" --ignore-scripts --loglevel=error "$1" "$2" &&
+    python3 -m venv "$TOOLS/planners/python" && "$TOOLS/planners/python/bin/pip" install --quiet "$3"
+}
+
+have_planners() {
+  local releases=(@fission-ai/openspec@1.13.2 backlog.md@1.52.0 specify-cli==1.2.3)
+  once planners "${releases[*]}" install_planners "${releases[@]}" || or_install "npm, and Python 3.11 or later"
+}
+
 have_actionlint() {
   conda_forge actionlint actionlint || command -v actionlint >/dev/null || or_install "micromamba, or actionlint"
 }

@@ -62,3 +62,28 @@ test("five changes cost a person five acts", async (context) => {
   assert.match(await sh("ambit inbox"), /Nothing awaits/);
   await sh("git add -A; git commit -qm five; ambit check --base main --require-approval");
 });
+
+test("an agent that implements a Spec Kit list can't tick it, and takes each item through Ambit", async (context) => {
+  const path = "specs/001-shop/tasks.md";
+  const list = "- [ ] T001 Add tax to shop.py\n- [ ] T002 Add a fee to shop.py (depends on T001)\n";
+  const { sh, write: put, assertScriptEnded } = await stage(context, [
+    after(/Take the next item.*tasks.md#T001/, shell(`sed -i '1s/\\[ ]/[X]/' ${path}`)),
+    after(/T001 is ticked, but Ambit has no proof/, shell(`git restore ${path}`)),
+    after(/./, shell(`ambit new --source '${path}#T001' --test test_shop.py --start`)),
+    after(/Started task 001-shop-t001/, write("test_shop.py", "import shop\n\n\ndef test_tax():\n    assert shop.tax(50) == 10\n")),
+    after(/./, write("shop.py", CHANGES[0].code)),
+    after(/./, shell("ambit close; ambit next")),
+    after(/is implemented[^]*tasks.md#T002/, { text: "T001 is ready for you." }),
+  ]);
+  put(path, list);
+  put("pytest.ini", "[pytest]\n");
+  await sh("git init -q; ambit init; ambit setup claude; script -qec 'ambit approve config' /dev/null");
+  await sh("git add -A; git commit -qm first; git switch -qc work");
+
+  await sh("claude --allowedTools Bash,Write --permission-mode acceptEdits -p 'Implement the first task.'");
+
+  assertScriptEnded();
+  assert.equal(await sh(`cat ${path}`), list);
+  await sh("echo y | script -qec 'ambit close 001-shop-t001' /dev/null");
+  assert.equal(await sh(`cat ${path}`), list.replace("[ ]", "[x]"));
+});

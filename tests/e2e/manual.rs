@@ -153,8 +153,11 @@ fn each_block_of_commands_runs_with_pytest() {
 }
 
 /// The pages whose first block is a file that their commands need, each with that file's path.
-const FIRST_BLOCKS: &[(&str, &str)] =
-    &[("docs/review.md", ".ambit/config.yml"), ("docs/rules.md", ".ambit/kb/time/wall-clock.md")];
+const FIRST_BLOCKS: &[(&str, &str)] = &[
+    ("docs/sources.md", "specs/001-limit/tasks.md"),
+    ("docs/review.md", ".ambit/config.yml"),
+    ("docs/rules.md", ".ambit/kb/time/wall-clock.md"),
+];
 
 /// Plays a page in a new project. A `python` block is a file, whose path is in the comment on its first line.
 fn play(page: &str) -> Sandbox {

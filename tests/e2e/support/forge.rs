@@ -1,4 +1,4 @@
-//! As much of GitHub's API as `gh pr` needs, on loopback. It is `gh`'s proxy, so nothing goes elsewhere.
+//! As much of GitHub's API as `gh pr` and `gh issue` need, on loopback. It is their proxy, so nothing goes elsewhere.
 
 use super::{Sandbox, text};
 use serde_json::{Value, json};
@@ -12,6 +12,7 @@ pub struct Forge(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     requests: Vec<Value>,
+    issues: Vec<Value>,
     is_down: bool,
 }
 
@@ -54,6 +55,14 @@ impl Forge {
         text(&self.0.lock().unwrap().requests[at]["body"]).to_owned()
     }
 
+    /// Issues are numbered from 1.
+    pub fn file_issue(&self, title: &str, body: &str) {
+        let issues = &mut self.0.lock().unwrap().issues;
+        let number = issues.len() + 1;
+        let url = format!("http://github.localhost/acme/letters/issues/{number}");
+        issues.push(json!({ "__typename": "Issue", "number": number, "url": url, "title": title, "body": body }));
+    }
+
     pub fn set_down(&self, is_down: bool) {
         self.0.lock().unwrap().is_down = is_down;
     }
@@ -79,6 +88,10 @@ impl Forge {
         let mut state = self.0.lock().unwrap();
         let words = asked["query"].as_str().filter(|_| !state.is_down)?.split(|c: char| !c.is_alphanumeric());
         let name = words.skip_while(|word| !matches!(*word, "query" | "mutation")).nth(1)?;
+        if name == "IssueByNumber" {
+            let issue = state.issues.iter().find(|it| it["number"] == asked["variables"]["number"])?;
+            return Some(json!({ "repository": { "hasIssuesEnabled": true, "issue": issue } }));
+        }
         let (given, all) = (&asked["variables"], &mut state.requests);
         let input = &given["input"];
         Some(match name {

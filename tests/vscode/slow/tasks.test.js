@@ -177,3 +177,32 @@ test("a long list of tasks leads to the board, which has them all", async (conte
   await code.row("More tasks").click();
   await code.webview().getByText("Work 399").first().waitFor();
 });
+
+test("another tool's items have rows, cards and lenses, and a close ticks one", async (context) => {
+  const list = "specs/001-limit/tasks.md";
+  const withList = (code) => {
+    prepare(code);
+    code.write(list, "# Tasks\n\n- [ ] T001 Mend src/limit.py\n- [ ] T002 Describe it\n");
+  };
+  const code = await Workbench.for(context, { prepare: withList });
+  await code.status("No task").waitFor();
+  await code.command("View: Show Ambit");
+  await code.row("Describe it").waitFor();
+  await code.command("Ambit: Show Board");
+  await code.webview().getByText("Describe it").first().waitFor();
+
+  await code.open(list);
+  await code.lens("Start").click();
+  await code.status("Mend src/limit.py: 0 of 1 proven").waitFor();
+  code.agent("echo 'LIMIT = 5' >> src/limit.py; script -qec 'ambit attest AC1 --note Seen' /dev/null");
+  await code.open(list);
+  await code.lens("1 of 1 proven").waitFor();
+  await code.lens("Close").click();
+  await code.line("[x] T001").waitFor();
+
+  await code.line("T002").click();
+  await code.page.keyboard.press("Control+End");
+  await code.page.keyboard.insertText("- [x] T003 Ship it\n");
+  await code.page.locator('[id="status.problems"]').click();
+  await code.problem("T003 is ticked, but Ambit has no proof").waitFor();
+});

@@ -43,7 +43,8 @@ pub(super) struct Look<'a> {
 
 /// What one session has written.
 pub(super) struct Written {
-    pub has_changes: bool,
+    /// The files that are still changed.
+    pub changed: Vec<RepoPath>,
     pub without_task: Vec<RepoPath>,
 }
 
@@ -85,7 +86,12 @@ impl Authors {
         }
         let own = self.files.iter().filter(|(_, seen)| seen.author.as_ref() == Some(session));
         Written {
-            has_changes: own.clone().any(|(path, _)| look.survey.changes.contains_key(path)),
+            changed: own
+                .clone()
+                .map(|(path, _)| path)
+                .filter(|path| look.survey.changes.contains_key(*path))
+                .cloned()
+                .collect(),
             without_task: own.filter(|(_, seen)| seen.has_no_task).map(|(path, _)| path.clone()).collect(),
         }
     }

@@ -79,8 +79,9 @@ pub fn item_brief(project: &Project, files: &impl Files, named: Option<&TypedNam
     page.add("What it says", &text_of(&item, files), CONTRACT_LENGTH, item.list.path.as_str());
     page.add_lines("The open items, in order", &open_item_lines(project), EVIDENCE_LENGTH, "`ambit list`");
     Some(page.end_with_step(&format!(
-        "Make a task of it, with the files that it will change and what proves it: {}. Do not tick it; Ambit does, \
-         once the task is done.",
+        "Make a task of it, with the files that it will change and what proves it: {}. If it changes no behaviour, \
+         give `--keeps TEST_FILE` or `--run COMMAND` in place of `--test`. If it only adds a test that must fail for \
+         now, first take the item that makes the test pass. Do not tick it; Ambit does, once the task is done.",
         command_for_item(&address)
     )))
 }

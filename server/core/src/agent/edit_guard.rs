@@ -139,7 +139,8 @@ impl<F: Facts> Proposal<'_, F> {
     fn judge_with_no_focus(&self, terms: &FocusTerms, config: &Config) -> Objection {
         let path = self.path;
         let scope = Scope::of(&Contract::default(), config);
-        let is_free = scope.is_free(path) || (role::is_prose(path) && scope.limit_on_file(path).is_none());
+        let is_a_document = role::is_prose(path) || role::is_other_tools_plan(path);
+        let is_free = scope.is_free(path) || (is_a_document && scope.limit_on_file(path).is_none());
         if is_free || !self.counts_in(&mut self.facts.open_tree(terms)?)? {
             return Ok(None);
         }

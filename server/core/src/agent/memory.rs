@@ -8,6 +8,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::list;
 use crate::decide::problems_for_agent;
 use crate::project::source_edits::source_problems;
+use crate::status::claims::claim_problems;
 
 use crate::problem::{Code, Problem};
 use crate::project::drift::drift_problems;
@@ -103,12 +104,20 @@ impl Memory {
         let focus = project.focus();
         let mut problems = vec![];
         let state = match focus {
-            Some(focus) if written.has_changes => {
+            Some(focus) if !written.changed.is_empty() => {
                 problems = unfinished_work(project, focus, survey)?;
                 state_of_evidence(focus, &problems)
             }
             None if !written.without_task.is_empty() => Digest::of(&written.without_task),
-            _ => return None,
+            None => {
+                problems = claim_problems(project, survey);
+                problems.retain(|claim| claim.path.as_ref().is_some_and(|path| written.changed.contains(path)));
+                if problems.is_empty() {
+                    return None;
+                }
+                Digest::of(&problem_lines(&problems))
+            }
+            Some(_) => return None,
         };
         if !self.stops_held.insert(state) {
             return None;
@@ -116,6 +125,12 @@ impl Memory {
         self.holds_in_a_row = earlier_holds + 1;
 
         let Some(focus) = focus else {
+            if !problems.is_empty() {
+                return Some(format!(
+                    "Ambit: this marks work as done that is not proven.\n{}",
+                    problem_lines(&problems).join("\n")
+                ));
+            }
             let files = list(&written.without_task);
             return Some(format!(
                 "Ambit: you changed {files} with no task, so nothing is proven. Undo that, or run \

@@ -83,7 +83,7 @@ impl Contract {
         self.files.is_superset(&earlier.files)
             && self.blocked_by.is_superset(&earlier.blocked_by)
             && self.requirements.is_superset(&earlier.requirements)
-            && self.source == earlier.source
+            && (earlier.source.is_none() || self.source == earlier.source)
             && earlier.criteria.iter().all(is_kept)
     }
 

@@ -106,6 +106,19 @@ pub fn is_task_list(path: &RepoPath) -> bool {
     ListPath::of(path).is_some()
 }
 
+/// Whether the path is where one of the tools keeps the rest of a plan, such as a spec, a proposal or a design.
+pub fn is_beside_lists(path: &RepoPath) -> bool {
+    let names: Vec<&str> = path.as_str().split('/').take_while(|name| !is_foreign_folder(name)).collect();
+    let starts_a_plan = |start: usize| match names[start..] {
+        [".kiro", "specs", _, ..] | ["openspec", "changes" | "specs", _, ..] | [".specify", "feature.json"] => true,
+        ["backlog" | ".backlog", "docs" | "decisions" | "milestones", _, ..] => true,
+        // Other projects have tests in `specs`, and Spec Kit numbers its folders.
+        ["specs", feature, _, ..] => feature.starts_with(|c: char| c.is_ascii_digit()),
+        _ => false,
+    };
+    (0..names.len()).any(starts_a_plan)
+}
+
 /// Whether a change at this path can change the lists: it is one, or a folder that may hold some, or a tool's config.
 pub fn may_bear_on_lists(path: &RepoPath) -> bool {
     let is_a_tools_own = |name: &str| TOOL_FOLDERS.iter().any(|(_, folder)| folder.split('/').next() == Some(name));

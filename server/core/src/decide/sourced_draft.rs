@@ -85,9 +85,10 @@ impl SourcedDraft {
         draft.criteria = item.criteria_to_prove().into_iter().map(squeeze).collect();
         draft.contract.requirements.extend(citations.found);
         if !citations.missing.is_empty() {
-            draft
-                .remarks
-                .push(format!("It cites requirements that its spec does not have: {}.", list(citations.missing)));
+            draft.remarks.push(format!(
+                "It cites requirements that its spec lacks or states twice: {}.",
+                list(citations.missing)
+            ));
         }
         let awaited = project.awaited_items(item);
         let tasks = project.item_tasks(awaited.iter().map(|other| &other.list));

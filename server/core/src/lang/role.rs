@@ -8,7 +8,7 @@ use super::snapshots::owners_of_snapshot;
 use super::syntax::{Grammar, Source};
 use super::unparsed::{TEST_FILE_ENDINGS, UNPARSED_LANGUAGES};
 use super::vocabulary::{contains_any, ends_with_any};
-use crate::basics::list_path::is_task_list;
+use crate::basics::list_path::{is_beside_lists, is_task_list};
 use crate::basics::path::{GLOSSARY, RepoPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +104,11 @@ pub fn is_prose(path: &RepoPath) -> bool {
 /// it, and no run depends on it.
 pub fn is_paperwork(path: &RepoPath) -> bool {
     is_release_note(path) || is_task_list(path)
+}
+
+/// Whether the file is a document of another tool's plan, which is written before there is any task.
+pub fn is_other_tools_plan(path: &RepoPath) -> bool {
+    is_task_list(path) || (is_beside_lists(path) && !is_code(path))
 }
 
 /// Whether the file is the glossary or the record of a decision, which anyone may write in any task.

@@ -6,6 +6,7 @@ use crate::authored::document::Document;
 use crate::authored::feature_config::FeatureConfigFile;
 use crate::basics::id::{FeatureId, TaskId};
 use crate::basics::path::{GLOSSARY, RepoPath};
+use crate::lang::role::is_other_tools_plan;
 use crate::stored::record::StoredRecord;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
@@ -59,7 +60,7 @@ impl Project {
 
     /// Whether approvals and the drift gate hold this file, so that a change to it needs no task.
     pub fn is_part_of_a_plan(&self, path: &RepoPath) -> bool {
-        if path.is_ambit_file() {
+        if path.is_ambit_file() || is_other_tools_plan(path) {
             return true;
         }
         if !is_markdown(path) {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 const ACTIVE_FEATURE: &str = ".specify/feature.json";
 /// A task's title is cut after about this many bytes, since an item may be a whole paragraph.
 const TITLE_LENGTH: usize = 140;
+const WORDS_IN_AN_ID: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct OpenItem {
@@ -80,10 +81,9 @@ impl Project {
         if is_unique && !self.exists(&join(&parts)) {
             return join(&parts);
         }
-        let first_words = item.title.split(' ').take(4).collect::<Vec<_>>().join(" ");
-        parts.push(&first_words);
-        let starts_alike =
-            list.items.iter().filter(|other| other.id == item.id && other.title.starts_with(&first_words));
+        let start = first_words(&item.title);
+        parts.push(&start);
+        let starts_alike = list.items.iter().filter(|other| other.id == item.id && first_words(&other.title) == start);
         let line = item.lines.first.to_string();
         if starts_alike.count() > 1 || self.exists(&join(&parts)) {
             parts.push(&line);
@@ -166,6 +166,11 @@ pub fn short_title(title: &str) -> String {
     }
     let start = &title[..title.floor_char_boundary(TITLE_LENGTH)];
     format!("{}…", start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words))
+}
+
+fn first_words(title: &str) -> String {
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(WORDS_IN_AN_ID);
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn required_parts(item: &ListedItem) -> Vec<ListedItem> {

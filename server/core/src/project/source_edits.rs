@@ -46,6 +46,15 @@ pub fn source_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
 }
 
 impl Project {
+    /// The text of a draft whose `source` was typed by hand, with what its item says, so that the item can be followed.
+    pub fn with_source_text(&self, task: &TaskId, text: &str) -> Option<String> {
+        let source = self.task_file(task)?.contract.source.as_ref()?;
+        if source.text.is_some() || self.approved_contract(task).is_some() {
+            return None;
+        }
+        with_source(task, text, Some(&self.item_of(source)?.as_source()))
+    }
+
     /// The text of the task's file once a person has approved what became of its item, if that changed or went.
     pub fn with_source_as_it_is(&self, task: &TaskId, text: &str) -> Option<String> {
         let source = self.task_file(task)?.contract.source.as_ref()?;
@@ -55,7 +64,8 @@ impl Project {
         match self.trail_of(source) {
             Trail::Changed(item) => with_source(task, text, Some(&item.as_source())),
             Trail::Gone => with_source(task, text, None),
-            Trail::Issue | Trail::Found(_) | Trail::Ambiguous(_) => None,
+            Trail::Found(_) => self.with_source_text(task, text),
+            Trail::Issue | Trail::Ambiguous(_) => None,
         }
     }
 

@@ -11,7 +11,7 @@ pub use notices::Notice;
 use crate::authored::config::{Approvals, Config, Runner};
 use crate::authored::feature_config::BranchStrategy;
 use crate::basics::change::{Entry, RecordedChange};
-use crate::basics::contract::{Contract, Proof, TestRef};
+use crate::basics::contract::{Contract, Proof, TaskSource, TestRef};
 use crate::basics::id::TaskId;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::shell_word;
@@ -71,6 +71,9 @@ pub struct Review {
 pub struct ReviewedTask {
     pub id: TaskId,
     pub title: String,
+    /// The item that is ticked for it, or its issue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<TaskSource>,
     pub criteria: Vec<ReviewedCriterion>,
 }
 
@@ -214,6 +217,7 @@ impl<'a> PullRequest<'a> {
         let mut review = Review { problems: self.ledger_problems(), notices: notices(self), ..Review::default() };
         review.problems.extend(drift_problems(self.project));
         review.problems.extend(self.unshipped_features(&receipts));
+        review.notices.extend(notices::of_dropped_items(self.project, survey));
         // A change that brings Ambit in may have ticks from before it.
         if self.base_config.is_some() {
             review.problems.extend(claim_problems(self.project, survey).into_iter().take(FILES_LISTED));

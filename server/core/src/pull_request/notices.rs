@@ -1,16 +1,21 @@
 //! The decisions in a pull request that a reviewer should know of.
 
 use super::PullRequest;
+use crate::authored::task_list::Mark;
 use crate::basics::contract::amendments;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
 use crate::problem::Problem;
 use crate::problem::disposition::Disposition;
+use crate::project::Project;
+use crate::project::source::ListedItem;
 use crate::pull_request::Config;
 use crate::stored::comparison::{ObjectionKind, Remark};
 use crate::stored::record::{Amendment, Body, Receipt, StoredRecord, Waiver};
 use crate::stored::subject::Subject;
+use crate::survey::Survey;
 use serde::Serialize;
+use std::collections::HashSet;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Notice {
@@ -31,6 +36,22 @@ impl Notice {
     pub(super) fn of_no_task(problem: &Problem) -> Self {
         Self { kind: "no-task", path: problem.path.clone(), message: problem.without_output().message }
     }
+}
+
+/// An open item that is taken out of its list is no longer work to do, just as if it were ticked.
+pub(super) fn of_dropped_items(project: &Project, survey: &Survey) -> Vec<Notice> {
+    let edits = || survey.changes.values().filter_map(|changed| changed.list.as_ref());
+    let kept: HashSet<&String> = edits().flat_map(|edit| &edit.after.items).map(|item| &item.essence).collect();
+    let mut notices = vec![];
+    for before in edits().map(|edit| &edit.before) {
+        let is_dropped = |item: &ListedItem| project.mark_of(item) == Mark::Open && !kept.contains(&item.essence);
+        let dropped = list(ListedItem::all_in(before).filter(is_dropped).map(|item| item.name()));
+        if !dropped.is_empty() {
+            let message = format!("These open items of {} were taken out or reworded: {dropped}.", before.path);
+            notices.push(Notice { kind: "dropped", path: Some(before.path.clone()), message });
+        }
+    }
+    notices
 }
 
 pub(super) fn notices(request: &PullRequest) -> Vec<Notice> {

@@ -60,7 +60,12 @@ pub(super) fn review_task(
         }
         criteria.push(ReviewedCriterion { id: id.clone(), text: criterion.text.clone(), proofs });
     }
-    ReviewedTask { id: task.clone(), title: receipt.work.title.clone(), criteria }
+    ReviewedTask {
+        id: task.clone(),
+        title: receipt.work.title.clone(),
+        source: receipt.contract.source.clone(),
+        criteria,
+    }
 }
 
 /// A task's criteria as its receipt has them.
@@ -74,7 +79,12 @@ pub(super) fn recorded_task(receipt: &Receipt) -> ReviewedTask {
             proofs: criterion.proofs.iter().map(row).collect(),
         });
     }
-    ReviewedTask { id: receipt.work.task.clone(), title: receipt.work.title.clone(), criteria }
+    ReviewedTask {
+        id: receipt.work.task.clone(),
+        title: receipt.work.title.clone(),
+        source: receipt.contract.source.clone(),
+        criteria,
+    }
 }
 
 fn holding(receipt: &Receipt, criterion: &str, proof: &Proof, evidence: String) -> Rerun {

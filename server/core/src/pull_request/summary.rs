@@ -52,7 +52,7 @@ impl Review {
         }
         let mut sections = vec![("For the reviewer".to_owned(), notices)];
         for task in &self.tasks {
-            let mut lines = vec![];
+            let mut lines = Vec::from_iter(source_line(task));
             for criterion in &task.criteria {
                 lines.push(format!("{}: {}", criterion.id, criterion.text));
                 lines.extend(criterion.proofs.iter().map(|proof| format!("  {}", proof.row())));
@@ -81,7 +81,8 @@ impl Review {
         }
         let mut text = section("For the reviewer", notices);
         for task in &self.tasks {
-            text += &section(&markdown(&format!("{} ({})", task.title, task.id)), criteria_table(task));
+            let source = source_line(task).map(|line| format!("{}\n\n", markdown(&line))).unwrap_or_default();
+            text += &section(&markdown(&format!("{} ({})", task.title, task.id)), source + &criteria_table(task));
         }
         text += &section("Gates", items(self.gates.iter().map(Rerun::row).collect()));
         text += &section("Files", items(self.listed_files().into_iter().collect()));
@@ -182,6 +183,15 @@ fn tally_line(tally: &SuiteTally) -> String {
     }
     let args = tally.args.as_ref().map(|args| format!(", with only what `{args}` selects")).unwrap_or_default();
     format!("{}{args}: {}", tally.name, parts.join("; "))
+}
+
+/// The item's own words are given where the task's title is not just those.
+fn source_line(task: &ReviewedTask) -> Option<String> {
+    let source = task.source.as_ref()?;
+    Some(match &source.text {
+        Some(text) if *text != task.title => format!("For {}: {text}", source.address),
+        _ => format!("For {}", source.address),
+    })
 }
 
 fn criteria_table(task: &ReviewedTask) -> String {

@@ -123,7 +123,7 @@ fn a_paused_task_keeps_its_count() {
     repo.agent().verify("").ok();
     assert_eq!(json!(repo.project().list())[0]["paused"], false);
     repo.agent().pause("").ok();
-    let paused = &json!(overview(&repo.project(), None, Breadth::All))[0];
+    let paused = &json!(overview(&repo.project(), None, Breadth::All).tasks)[0];
     assert_eq!(
         [&paused["state"], &paused["paused"], &paused["progress"]],
         [&json!("in-progress"), &json!(true), &json!("1 of 1 proven")]
@@ -144,7 +144,7 @@ fn a_done_task_under_drift_shows_no_pass() {
     repo.build(&["a"]);
     assert!(targets::to_reconcile(&repo.project()).actions.is_empty());
     repo.replace(SPEC, "There is an a", "There are two");
-    let tasks = overview(&repo.project(), None, Breadth::All);
+    let tasks = overview(&repo.project(), None, Breadth::All).tasks;
     let drifted = json!(tasks.iter().find(|task| task.has_drifted));
     assert_eq!(
         [&drifted["evidence"], &drifted["progress"]],

@@ -38,6 +38,19 @@ pub(super) fn read_item(repo: &Repo, project: &Project, item: &ListedItem) -> Re
     Ok(SourcedDraft::of_item(project, item, repo, &repo.all_files()?)?)
 }
 
+/// Adds what its item says to a draft that names only the item's address.
+pub(super) fn complete_source(session: &Session, project: &Project, task: &TaskId) -> Result<()> {
+    if project.source_of(task).is_none_or(|source| source.text.is_some()) {
+        return Ok(());
+    }
+    session.transact_writing(|project, _, writes| {
+        let complete = |saved: &str| Ok(project.with_source_text(task, saved).unwrap_or_else(|| saved.to_owned()));
+        writes.edit(session.repo(), &task.file(), complete)?;
+        Ok(Decision::default())
+    })?;
+    Ok(())
+}
+
 /// Ticks the item of a task that is done already.
 pub(super) fn tick_overdue(session: &Session, task: &TaskId) -> Result<Outcome> {
     session.transact_writing(|project, context, writes| {

@@ -1,6 +1,7 @@
 //! Taking the focus.
 
 use super::branches::{enter_branch, fetch_for};
+use super::sources::complete_source;
 use super::{Outcome, Session, typed};
 use crate::disk;
 use crate::error::Result;
@@ -53,6 +54,7 @@ fn take_focus(
     decide: impl for<'a> Fn(&'a Project, &RequestContext, Option<&TypedName>) -> Decided<'a>,
 ) -> Result<Outcome> {
     let task = decide(project, &session.context(project)?, task)?.task;
+    complete_source(session, project, &task)?;
     let must_stay_here = project.focus().is_some() || session.repo().operation().is_some();
     let entered = if must_stay_here { Outcome::default() } else { enter_branch(session, project, &task)? };
     if !entered.problems.is_empty() {

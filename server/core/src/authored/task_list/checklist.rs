@@ -5,7 +5,7 @@ use super::label::{Label, split_id};
 use super::{Item, ItemCriterion, Mark, TaskList, dependencies, essence};
 use crate::authored::layout::{Kind, Layout, Line};
 use crate::authored::yaml::Reader;
-use crate::basics::text::{count, squeeze};
+use crate::basics::text::{self, count, squeeze};
 
 /// What a checkbox with no id is, in a list whose other items have one.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,12 +22,18 @@ pub fn read(text: &str, list: &mut TaskList, unnumbered: Unnumbered) {
 
     let as_typed: Vec<&str> = text.lines().collect();
     // The layout spells a line that starts with a sign such as ✅ as a checkbox, and the tools do not.
-    let checkbox_of = |line: &Line| Checkbox::of(as_typed.get(line.number as usize - 1)?).map(|_| ());
+    let has_box = |line: &Line| as_typed.get(line.number as usize - 1).is_some_and(|it| Checkbox::of(it).is_some());
     let has_ids = body.iter().filter_map(|line| Checkbox::of(&line.text)).any(|it| Label::of(it.text).id.is_some());
     let mut reading = Reading { needs_ids: has_ids && unnumbered == Unnumbered::Remark, ..Reading::default() };
     for line in &body {
-        match (line.kind, checkbox_of(line).and_then(|()| Checkbox::of(&line.text))) {
-            (Kind::Fenced(_), _) => reading.read_other(line),
+        let checkbox = if has_box(line) { Checkbox::of(&line.text) } else { None };
+        match (line.kind, checkbox) {
+            (Kind::Fenced(_), checkbox) => {
+                if checkbox.is_some_and(|checkbox| !checkbox.is_ticked) {
+                    reading.examples.push(line.number);
+                }
+                reading.read_other(line);
+            }
             (_, Some(checkbox)) => reading.read_checkbox(line, &checkbox),
             (Kind::Heading(level), None) => reading.read_heading(line, level),
             (Kind::Prose, None) => reading.read_other(line),
@@ -38,9 +44,11 @@ pub fn read(text: &str, list: &mut TaskList, unnumbered: Unnumbered) {
         item.title = squeeze(&item.title);
         item.essence = essence(&item.title);
     }
-    if let Some(first) = reading.remarks.first() {
-        let boxes = count(reading.remarks.len(), "open checkbox", "open checkboxes");
-        list.unread.push((*first, format!("From here on, {boxes} with no id did not count as items.")));
+    for (lines, cause) in [(reading.remarks, "with no id"), (reading.examples, "in a block of code")] {
+        if let Some(first) = lines.first() {
+            let boxes = count(lines.len(), "open checkbox", "open checkboxes");
+            list.unread.push((*first, format!("From here on, {boxes} {cause} did not count.")));
+        }
     }
     name_items_without_a_box(&body, list);
     dependencies::read(&body, &mut list.items);
@@ -54,8 +62,10 @@ struct Reading {
     /// The items that the next line may be under, outermost first.
     open: Vec<OpenItem>,
     wrapping: Wrapping,
-    /// The lines of the open checkboxes that are no items.
+    /// The lines of the open checkboxes that are no items for lack of an id.
     remarks: Vec<u32>,
+    /// The lines of those that are in a block of code.
+    examples: Vec<u32>,
 }
 
 struct OpenItem {
@@ -189,7 +199,7 @@ fn name_items_without_a_box(body: &[Line], list: &mut TaskList) {
         }
     }
     if let Some(line) = first_line {
-        let ids = crate::basics::text::list(named);
+        let ids = text::list(named);
         list.unread.push((line, format!("These are not written as `- [ ] ID text`, so they can't be ticked: {ids}.")));
     } else if list.items.is_empty() && list.unread.is_empty() && body.iter().any(|line| !line.text.is_empty()) {
         list.unread.push((1, "No line is written as `- [ ] ID text`, so this list has no items.".to_owned()));

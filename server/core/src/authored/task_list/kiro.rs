@@ -2,7 +2,7 @@
 
 use super::checklist::{self, Unnumbered};
 use super::{Citations, Format, TaskList, dependencies, document_at};
-use crate::authored::document::Document;
+use crate::authored::document::{Document, Requirement};
 use crate::basics::files::Files;
 use crate::basics::path::RepoPath;
 use serde::Deserialize;
@@ -61,7 +61,8 @@ fn cited_in(line: &str) -> Vec<String> {
         return vec![];
     }
     let words = label.split(|c: char| !c.is_ascii_alphanumeric() && !".-–".contains(c));
-    let numbers = words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    let numbers =
+        words.map(|word| word.trim_start_matches('r')).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
     numbers.map(|number| number.trim_end_matches(['.', '-']).to_owned()).collect()
 }
 
@@ -69,7 +70,6 @@ fn ids_in_range<'a>(spec: &'a Document, cited: &str) -> Vec<&'a str> {
     let (first, last) = cited.split_once(['-', '–']).unwrap_or((cited, cited));
     let (Some(first), Some(last)) = (spec.requirement(first), spec.requirement(last)) else { return vec![] };
     let lines = first.lines.first..=last.lines.first;
-    let within = spec.requirements.iter().filter(|requirement| lines.contains(&requirement.lines.first));
-    let ids = within.map(|requirement| requirement.id.as_str());
-    ids.filter(|id| id.contains('.') == first.id.contains('.')).collect()
+    let is_cited = |it: &&Requirement| it.kind == first.kind && lines.contains(&it.lines.first) && it.twin.is_none();
+    spec.requirements.iter().filter(is_cited).map(|requirement| requirement.id.as_str()).collect()
 }

@@ -84,7 +84,7 @@ pub struct ItemCriterion {
 pub struct Citations {
     /// Each is an entry for a task's `requirements`.
     pub found: Vec<String>,
-    /// The ids that the item cites, and that its spec does not have.
+    /// The ids that the item cites, and that its spec does not state just once.
     pub missing: Vec<String>,
 }
 

@@ -5,6 +5,8 @@ use crate::lang::role;
 use std::collections::BTreeSet;
 
 const PRODUCTS: &[&str] = &["node", "next", "nuxt", "vue", "react", "express", "three", "d3", "chart", "nest", "pdf"];
+/// A larger folder, as in "run mypy on src/", would open too much to the task.
+const MOST_FILES_IN_A_FOLDER: usize = 25;
 const LONGEST_EXTENSION: usize = 10;
 
 /// `home` is the package that the text is about. What it names in `plan_folder` is for reading, and is left out.
@@ -28,7 +30,11 @@ pub fn named_paths(
     }
     paths.retain(|path| !plan_folder.is_some_and(|plan| path.is_within(plan.as_str())));
     paths.retain(|path| !path.is_in_ambit_dir() && !path.is_within(".git"));
-    paths
+    let only_says_where = |folder: &RepoPath| {
+        let has_named_file = paths.iter().any(|other| other != folder && other.is_within(folder.as_str()));
+        has_named_file || project.files_in(folder).nth(MOST_FILES_IN_A_FOLDER).is_some()
+    };
+    paths.iter().filter(|path| !only_says_where(path)).cloned().collect()
 }
 
 struct Project<'a> {
@@ -44,7 +50,9 @@ impl Project<'_> {
             let is_route = word.starts_with('/') && !word.ends_with('/') && !self.files.contains(existing);
             return if is_route { None } else { Some(existing.clone()) };
         }
-        if !has_extension(path) && !word.ends_with('/') {
+        // Words such as "Actor/" or "and/or" are no folders.
+        let is_new_folder = word.ends_with('/') && path.as_str().contains('/');
+        if !has_extension(path) && !is_new_folder {
             return None;
         }
         if word.starts_with('/') {
@@ -94,8 +102,11 @@ impl Project<'_> {
     }
 
     fn has_folder(&self, folder: &RepoPath) -> bool {
-        let first_inside = self.files.range(folder.join("")..).next();
-        !folder.is_root() && first_inside.is_some_and(|file| file.is_within(folder.as_str()))
+        !folder.is_root() && self.files_in(folder).next().is_some()
+    }
+
+    fn files_in(&self, folder: &RepoPath) -> impl Iterator<Item = &RepoPath> {
+        self.files.range(folder.join("")..).take_while(|file| file.is_within(folder.as_str()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::checklist::{self, Unnumbered};
 use super::{Citations, Format, document_at};
-use crate::authored::document::mentions;
+use crate::authored::document::{IdKind, Requirement, mentions};
 use crate::basics::files::Files;
 use crate::basics::list_path::MOST_DEPTH;
 use crate::basics::path::RepoPath;
@@ -16,7 +16,10 @@ fn requirements(files: &dyn Files, folder: &RepoPath, text: &str) -> Citations {
     let mut stated = vec![];
     for path in deltas_in(files, &folder.join("specs"), MOST_DEPTH) {
         let requirements = document_at(files, &path).unwrap_or_default().requirements;
-        stated.extend(requirements.into_iter().map(|requirement| (path.clone(), requirement.id)));
+        let is_to_build = |requirement: &Requirement| {
+            matches!(requirement.kind, IdKind::Name(_)) && !requirement.is_removed() && requirement.twin.is_none()
+        };
+        stated.extend(requirements.into_iter().filter(is_to_build).map(|requirement| (path.clone(), requirement.id)));
     }
     if stated.len() > 1 {
         stated.retain(|(_, name)| mentions(text, name));

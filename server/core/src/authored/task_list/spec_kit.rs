@@ -16,8 +16,10 @@ fn requirements(files: &dyn Files, folder: &RepoPath, text: &str) -> Citations {
     for word in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-') {
         let has_shape = word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains(char::is_numeric);
         match spec.requirement(word) {
-            Some(requirement) if has_shape => citations.found.push(format!("{path}#{}", requirement.id)),
-            None if has_shape && word.starts_with("FR-") => citations.missing.push(word.to_owned()),
+            Some(requirement) if has_shape && requirement.twin.is_none() => {
+                citations.found.push(format!("{path}#{}", requirement.id))
+            }
+            _ if has_shape && word.starts_with("FR-") => citations.missing.push(word.to_owned()),
             _ => {}
         }
     }
