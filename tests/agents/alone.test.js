@@ -76,6 +76,7 @@ test("an agent that implements a Spec Kit list can't tick it, and takes each ite
     after(/is implemented[^]*tasks.md#T002/, { text: "T001 is ready for you." }),
   ]);
   put(path, list);
+  put("test_shop.py", "");
   put("pytest.ini", "[pytest]\n");
   await sh("git init -q; ambit init; ambit setup claude; script -qec 'ambit approve config' /dev/null");
   await sh("git add -A; git commit -qm first; git switch -qc work");
