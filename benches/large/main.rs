@@ -1,10 +1,12 @@
 //! Measures the release binary from outside, beside `git status` in the same run. `benches/run`
 //! starts it. An argument such as `100000x1000` is a size to measure: files, then tasks. The argument `copy`
 //! measures the scratch copy, `builds` a runner's build, `probes` a probe beside its peers, and `reds` a task's reds.
+//! `lists` measures other tools' lists, beside those tools.
 //! `wide` measures every request, in the scenes that the arguments after it name.
 
 mod builds;
 mod copy;
+mod lists;
 mod probes;
 mod reds;
 mod repository;
@@ -21,7 +23,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use support::{Editor, Sandbox};
 
-const EVERYTHING: &[&str] = &["builds", "probes", "copy", "reds", "100000x1000", "100000x10000", "wide"];
+const EVERYTHING: &[&str] = &["builds", "probes", "copy", "reds", "lists", "100000x1000", "100000x10000", "wide"];
 const RUNS: usize = 15;
 const EVENTS: usize = 300;
 const IDLE: Duration = Duration::from_secs(5);
@@ -39,6 +41,7 @@ fn main() {
             "builds" => builds::measure(),
             "probes" => probes::measure(),
             "copy" => copy::measure(),
+            "lists" => lists::measure(),
             "reds" => reds::measure(),
             "wide" => return wide::measure(&args[at + 1..]),
             size => measure_size(size),

@@ -15,6 +15,8 @@ export interface Task {
   evidence: Evidence[];
   progress: string;
   has_drifted: boolean;
+  /** The address of the item, if this is one in another tool's list that has no task yet. */
+  item: string | null;
 }
 
 export const PHASES = ["explore", "propose", "implement", "audit", "ship", "shipped"] as const;
@@ -45,5 +47,5 @@ export function isFinished(task: Pick<Task, "state">): boolean {
 }
 
 export function progress(task: Task): string {
-  return task.evidence.length === 0 ? "No criteria yet" : task.progress;
+  return task.evidence.length === 0 && !task.item ? "No criteria yet" : task.progress;
 }

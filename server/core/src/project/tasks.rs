@@ -65,6 +65,10 @@ impl Project {
         if let Some(task) = self.named_task(typed) {
             return Ok(task);
         }
+        if let Some(item) = self.named_item(typed) {
+            let message = format!("{} has no task yet.", item.address());
+            return Err(Refusal::request(message, format!("`ambit start {typed}` makes one.")));
+        }
         let suggestion = did_you_mean(typed.as_str(), self.ids().iter().map(|task| task.as_str()));
         let hint = suggestion.unwrap_or("`ambit list` shows the tasks.".into());
         Err(Refusal::request(format!("There is no task `{typed}`."), hint))
