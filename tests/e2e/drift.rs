@@ -62,3 +62,31 @@ fn the_editor_follows_a_spec_on_disk_and_in_a_buffer() {
     assert_eq!(editor.fix(SPEC, 3, "reopen task one")["ok"], true);
     assert_eq!(repo.status()["task"]["id"], "one");
 }
+
+#[test]
+fn a_moved_spec_is_found_by_git_and_in_a_clone() {
+    let repo = built();
+    repo.sh(
+        "cp docs/spec.md docs/twin.md; git add -A; git commit -qm twin; git branch before; mv docs/spec.md greet.md",
+    );
+    assert!(repo.codes().is_empty());
+    repo.sh("git add -A; git commit -qm move");
+    repo.ambit("check --base before").ok();
+    let clone = repo.fresh_clone();
+    assert!(clone.codes().is_empty());
+    clone.replace("greet.md", "hello", "hi");
+    clone.ambit("check").exits(1).says("[drift]").says("greet.md:3");
+    clone.sh("rm greet.md");
+    clone.ambit("check").exits(1).says("is gone");
+}
+
+#[test]
+fn the_editor_finds_a_lost_spec_when_it_turns_up() {
+    let repo = built();
+    let mut editor = Editor::open(&repo);
+    let text = repo.read(SPEC);
+    repo.sh("rm docs/spec.md");
+    editor.expect(".ambit/tasks/one.md", &["drift"]);
+    repo.write("greet.md", &text);
+    editor.expect(".ambit/tasks/one.md", &[]);
+}

@@ -36,6 +36,16 @@ fn format_1_opens_whole() {
 }
 
 #[test]
+fn a_wording_of_format_1_outlasts_a_formatter_and_no_other_edit() {
+    let repo = stored();
+    let spec = ".ambit/features/f/spec.md";
+    repo.replace(spec, "- **FR-001**: There is one a,", "* __FR-001__: There is *one*\n  a,");
+    assert!(!repo.codes().contains(&"drift".into()));
+    repo.replace(spec, "*one*", "*no*");
+    assert!(repo.codes().contains(&"drift".into()));
+}
+
+#[test]
 fn a_newer_format_asks_for_an_upgrade_and_is_left_untouched() {
     for upgrade in [
         r#"echo '{"format": 2, "kind": "novel"}' > .ambit/ledger/novel.json"#,

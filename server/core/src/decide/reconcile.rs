@@ -1,12 +1,14 @@
 //! A person's answer to drift: build it again, or show that the proofs still suffice.
 
 use super::{Decision, RequestContext};
+use crate::authored::document::id_key;
 use crate::basics::id::{Fingerprint, TaskId, TypedName};
 use crate::basics::text::{list, shell_word};
 use crate::decide::seal::seal_contract;
 use crate::problem::Refusal;
 use crate::project::Project;
 use crate::project::drift::Rewording;
+use crate::project::requirement::split_entry;
 use crate::status::feature_audit::proof_failures;
 use crate::stored::journal::{Check, CheckResult, Event};
 use crate::stored::ledger::ids_of;
@@ -113,8 +115,8 @@ fn is_its_feature_or_requirement(project: &Project, rewording: &Rewording, typed
     let own_feature = rewording.task.feature();
     let names_feature = project.named_feature(typed).is_some_and(|feature| own_feature.as_ref() == Some(feature.id));
     let whole = rewording.requirement.as_str();
-    let id = whole.rsplit('#').next().unwrap_or(whole);
-    names_feature || whole.eq_ignore_ascii_case(typed.as_str()) || id.eq_ignore_ascii_case(typed.as_str())
+    let id = split_entry(whole).map_or(whole, |(_file, id)| id);
+    names_feature || whole.eq_ignore_ascii_case(typed.as_str()) || id_key(id) == id_key(typed.as_str())
 }
 
 fn tasks_of(receipts: &[&Receipt]) -> String {

@@ -32,7 +32,7 @@ impl Project {
         };
         let in_file = self.task_file(task).and_then(TaskFile::valid_contract);
         candidates.in_force(in_file, |body| match body {
-            Body::Approval { contract, wording, .. } => *wording == self.wording(task, contract),
+            Body::Approval { contract, wording, .. } => self.rewordings_since(task, contract, wording).is_empty(),
             _ => false,
         })
     }

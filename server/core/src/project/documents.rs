@@ -11,12 +11,12 @@ use crate::stored::record::StoredRecord;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
-static MISSING_DOCUMENT: LazyLock<Document> = LazyLock::new(|| Document::unreadable("does not exist".into()));
+static MISSING_DOCUMENT: LazyLock<Document> = LazyLock::new(Document::missing);
 
 impl Project {
-    /// The document at `path`. For a file that was not read, it is empty and has a `fault`.
+    /// The document that is at `path`, or has moved from there. For a file that was not read, it is empty and has a `fault`.
     pub fn document(&self, path: &RepoPath) -> &Document {
-        self.documents.get(path).map_or(&MISSING_DOCUMENT, AsRef::as_ref)
+        self.documents.get(self.current_path(path)).map_or(&MISSING_DOCUMENT, AsRef::as_ref)
     }
 
     /// Where a feature's spec is. The written settings decide, so that a spec can move before that is approved.
@@ -43,7 +43,7 @@ impl Project {
         // Many tasks name each requirement, and only a task's feature bears on where that is.
         let mut seen = HashSet::new();
         named.retain(|(task, requirement)| seen.insert((task.feature(), *requirement)));
-        let addresses = named.into_iter().filter_map(|(task, requirement)| self.requirement_address(task, requirement));
+        let addresses = named.into_iter().filter_map(|(task, requirement)| self.named_address(task, requirement));
         addresses.map(|address| address.path).collect()
     }
 
@@ -66,7 +66,7 @@ impl Project {
         if !is_markdown(path) {
             return false;
         }
-        let Some(document) = self.documents.get(path) else { return false };
+        let Some(document) = self.documents.get(self.current_path(path)) else { return false };
         // A task that nobody has approved can name any file as its spec, so being named is not enough.
         !document.requirements.is_empty() || self.features().into_iter().any(|feature| feature.chain().contains(path))
     }

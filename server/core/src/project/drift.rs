@@ -2,7 +2,9 @@
 //! once it is done.
 
 use super::Project;
-use crate::authored::document::Requirement;
+use super::openspec_paths::{DeltaPath, archive_of};
+use super::whereabouts::Found;
+use crate::authored::document::{Delta, IdKind, id_key};
 use crate::basics::contract::Contract;
 use crate::basics::id::{Digest, FeatureId, TaskId};
 use crate::basics::path::RepoPath;
@@ -56,13 +58,33 @@ pub fn rewording_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
 impl Project {
     /// What the contract's requirements say now. One that can't be found is left out.
     pub fn wording(&self, task: &TaskId, contract: &Contract) -> Wording {
+        let recorded = self.wording_to_follow(task, contract);
         let mut wording = Wording::new();
         for written in &contract.requirements {
-            let Some((_path, requirement)) = self.requirement(task, written) else { continue };
-            let stated = StatedRequirement { hash: hash_of(requirement), text: requirement.text.clone() };
-            wording.insert(written.clone(), stated);
+            let old = recorded.and_then(|recorded| recorded.get(written));
+            if let Some(found) = self.find_entry(task, written, old) {
+                wording.insert(written.clone(), found.stated());
+            }
         }
         wording
+    }
+
+    /// What the task's requirements said when it was built, or for one that is not done, when it was approved.
+    pub(super) fn recorded_wording(&self, task: &TaskId) -> Option<&Wording> {
+        match self.receipt(task) {
+            Some(receipt) => self.accepted_wordings(task, receipt).first().copied(),
+            None => self.approved_wording(task),
+        }
+    }
+
+    /// The wording by which shifted numbers are followed. Whoever takes a number out of the list has gone over it,
+    /// and so means the rest as they now stand.
+    pub(super) fn wording_to_follow(&self, task: &TaskId, contract: &Contract) -> Option<&Wording> {
+        if contract.requirements.is_empty() {
+            return None;
+        }
+        let recorded = self.recorded_wording(task)?;
+        if recorded.keys().all(|written| contract.requirements.contains(written)) { Some(recorded) } else { None }
     }
 
     /// What the task's requirements said when it was last approved.
@@ -105,7 +127,9 @@ impl Project {
         }
         let wordings = self.accepted_wordings(task, receipt);
         let drifts = wordings.into_iter().map(|wording| self.rewordings_since(task, &receipt.contract, wording));
-        drifts.min_by_key(Vec::len).unwrap_or_default()
+        let mut drift = drifts.min_by_key(Vec::len).unwrap_or_default();
+        drift.retain(|rewording| !self.is_superseded(task, &rewording.requirement));
+        drift
     }
 
     /// The latest reconciliations of a done task's receipts. Only a merge leaves more than one.
@@ -120,20 +144,17 @@ impl Project {
 
     /// Tells whether a task on the shelf may have drifted. Each requirement is looked up once, however many name it.
     pub(crate) fn drift_test(&self) -> impl FnMut(&Card) -> bool {
-        let mut clues_by_feature: HashMap<Option<FeatureId>, HashMap<String, ClueId>> = HashMap::new();
+        let mut clues_by_feature: HashMap<Option<FeatureId>, HashMap<String, Vec<ClueId>>> = HashMap::new();
         move |card| {
             if card.ending == Ending::Dropped || card.requirements.is_empty() {
                 return false;
             }
             let clues = clues_by_feature.entry(card.task.feature()).or_default();
             let is_as_built = |written: &String| {
-                if let Some(clue) = clues.get(written) {
-                    return card.has(*clue);
+                if !clues.contains_key(written) {
+                    clues.insert(written.clone(), self.clues_of_being_built_for(&card.task, written));
                 }
-                let hash = self.requirement(&card.task, written).map(|(_, requirement)| hash_of(requirement));
-                let clue = Clue::BuiltFor(written, hash.as_ref()).id();
-                clues.insert(written.clone(), clue);
-                card.has(clue)
+                clues[written].iter().any(|clue| card.has(*clue))
             };
             !card.requirements.iter().all(is_as_built)
         }
@@ -159,27 +180,74 @@ impl Project {
         wordings
     }
 
-    fn rewordings_since(&self, task: &TaskId, contract: &Contract, earlier: &Wording) -> Vec<Rewording> {
-        let current = self.wording(task, contract);
+    pub(super) fn rewordings_since(&self, task: &TaskId, contract: &Contract, earlier: &Wording) -> Vec<Rewording> {
         let mut rewordings = vec![];
         for written in &contract.requirements {
             let old = earlier.get(written);
-            let new = current.get(written);
-            if old.map(|stated| &stated.hash) != new.map(|stated| &stated.hash) {
+            let new = self.find_entry(task, written, old);
+            let is_same = match (old, new) {
+                (Some(old), Some(new)) => new.says(old),
+                _ => old.is_none() && new.is_none(),
+            };
+            if !is_same {
                 rewordings.push(Rewording {
                     task: task.clone(),
                     requirement: written.clone(),
                     old: old.map(|stated| stated.text.clone()),
-                    new: new.map(|stated| stated.text.clone()),
+                    new: new.map(|found| found.changed_part(old).1.text.clone()),
                 });
             }
         }
         rewordings
     }
 
+    fn find_entry(&self, task: &TaskId, written: &str, recorded: Option<&StatedRequirement>) -> Option<Found<'_>> {
+        self.find(&self.named_address(task, written)?, recorded)
+    }
+
+    /// A card with one of these was built for the entry as it now stands. The second is for records of Ambit 0.1.
+    fn clues_of_being_built_for(&self, task: &TaskId, written: &str) -> Vec<ClueId> {
+        let Some(found) = self.find_entry(task, written, None) else { return vec![Clue::BuiltFor(written, None).id()] };
+        let early_hash = found.document.early_text(found.requirement).map(|text| Digest::of_bytes(text.as_bytes()));
+        let digests = [found.meaning()].into_iter().chain(early_hash);
+        digests.map(|digest| Clue::BuiltFor(written, Some(&digest)).id()).collect()
+    }
+
+    /// Whether a later OpenSpec change has made the requirement what it now is, and a done task was built for that.
+    fn is_superseded(&self, task: &TaskId, written: &str) -> bool {
+        let Some(named) = self.named_address(task, written) else { return false };
+        let spec = self.merged_into(&named.path).unwrap_or(&named.path);
+        if archive_of(spec).is_none() {
+            return false;
+        }
+        let own_change = self.current_path(&named.path);
+        let name = id_key(self.find(&named, None).map_or(named.id, |found| &found.requirement.id));
+        let date_of = |path| DeltaPath::of(path).map_or("", |delta| delta.date());
+        for (other, entry) in self.named_requirements() {
+            let Some(theirs) = self.named_address(other, entry) else { continue };
+            if self.merged_into(&theirs.path) != Some(spec) || id_key(theirs.id) != name {
+                continue;
+            }
+            let Some(found) = self.find(&theirs, None) else { continue };
+            let (change, delta) = found.delta.unwrap_or((found.path, found.requirement));
+            let is_later_edit = matches!(delta.kind, IdKind::Name(Delta::Modified | Delta::Removed))
+                && change != own_change
+                && date_of(change) >= date_of(own_change);
+            if is_later_edit
+                && self.receipt(other).is_some()
+                && self.recorded_wording(other).and_then(|built| built.get(entry)).is_some_and(|it| found.says(it))
+            {
+                return true;
+            }
+        }
+        false
+    }
+
     /// The file and the line of a requirement, or for one that is gone, the nearest place that is left.
     fn place_of_requirement(&self, task: &TaskId, written: &str) -> (RepoPath, u32) {
-        if let Some((path, requirement)) = self.requirement(task, written) {
+        let recorded = self.recorded_wording(task).and_then(|wording| wording.get(written));
+        if let Some(found) = self.find_entry(task, written, recorded) {
+            let (path, requirement) = found.changed_part(recorded);
             return (path.clone(), requirement.lines.first);
         }
         if let Some(address) = self.requirement_address(task, written)
@@ -190,10 +258,6 @@ impl Project {
         }
         (task.file(), self.line_of_requirement(task, written))
     }
-}
-
-fn hash_of(requirement: &Requirement) -> Digest {
-    Digest::of_bytes(requirement.text.as_bytes())
 }
 
 fn drift_problem(project: &Project, rewording: &Rewording) -> Problem {

@@ -13,7 +13,9 @@ mod focus;
 pub mod kb;
 mod listing;
 pub mod lists;
+mod moved_specs;
 pub mod open_items;
+mod openspec_paths;
 mod own_terms;
 pub mod panel;
 pub(crate) mod plan;
@@ -25,9 +27,11 @@ pub mod source;
 pub mod source_edits;
 mod state;
 mod tasks;
+mod whereabouts;
 
 pub use focus::Focus;
 pub use listing::{Listing, TaskSummary};
+pub use moved_specs::SpecSearch;
 pub use state::State;
 
 use crate::authored::config::ConfigFile;

@@ -90,7 +90,8 @@ fn clues_in(project: &Project, task: &TaskId, papers: &Papers) -> BTreeSet<ClueI
         && let [wording] = project.accepted_wordings(task, receipt)[..]
     {
         for written in &receipt.contract.requirements {
-            clues.push(Clue::BuiltFor(written, wording.get(written).map(|stated| &stated.hash)));
+            let digest = wording.get(written).map(|stated| stated.meaning.as_ref().unwrap_or(&stated.hash));
+            clues.push(Clue::BuiltFor(written, digest));
         }
     }
     clues.iter().map(Clue::id).collect()

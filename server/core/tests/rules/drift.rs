@@ -112,3 +112,69 @@ fn a_task_that_is_not_built_only_needs_approving_again() {
     repo.person().approve("").ok().says("+ docs/spec.md#FR-002: Part Say farewell.");
     repo.agent().close().ok();
 }
+
+const KIRO: &str = "# Limits\n\n### Requirement 1\n\n#### Acceptance Criteria\n\n\
+    1. WHEN a sixth call comes in a minute THEN it SHALL be refused\n2. THE log SHALL name each caller\n";
+
+/// Task `one` has built this requirement of a Kiro spec.
+fn built_in_kiro(spec: &str, id: &str) -> Repo {
+    let mut repo = Repo::with(&[(SPEC, spec)]);
+    repo.build_for("one", &format!("{SPEC}#{id}"));
+    repo.commit();
+    repo
+}
+
+#[test]
+fn a_criterion_is_held_alone_and_a_requirement_with_all_of_them() {
+    for (id, drifts) in [("1.1", false), ("1.2", true), ("1", true)] {
+        let mut repo = built_in_kiro(KIRO, id);
+        repo.replace(SPEC, "each caller", "no caller");
+        assert_eq!(repo.drift().contains("no caller"), drifts, "{id}");
+    }
+}
+
+#[test]
+fn a_criterion_is_followed_to_its_new_number() {
+    let mut repo = built_in_kiro(KIRO, "1.1");
+    repo.replace(SPEC, "1. WHEN", "1. IF it is night THEN nothing counts\n1. WHEN");
+    repo.status().ok();
+    assert_eq!(repo.trace("one").unwrap()[0]["requirements"][0]["id"], "1.2");
+
+    repo.replace(SPEC, "sixth", "ninth");
+    assert_eq!(repo.status().reports(&["drift"]).says("+ WHEN a ninth").lines("drift"), [8]);
+    repo.person().reconcile("1.1", "It is a setting").ok();
+    repo.replace(SPEC, "night", "day");
+    repo.status().ok();
+}
+
+#[test]
+fn a_task_whose_criterion_is_renumbered_under_it_is_built_for_that_one() {
+    let text = task(&["in.txt"], &["run: true"]).replace("files:", &format!("requirements: {SPEC}#1.2\nfiles:"));
+    let mut repo = Repo::with(&[(SPEC, KIRO), (TASK, &text)]);
+    repo.person().start("t").ok();
+    repo.rebase_onto_edit(SPEC, "1. WHEN", "1. IF it is night THEN nothing counts\n1. WHEN");
+    repo.person().allow("docs").ok();
+    repo.agent().brief("").ok().says("THE log SHALL name each caller");
+    repo.write("in.txt", "hello\n");
+    repo.agent().close().ok();
+    assert_eq!(repo.receipt("t")["wording"]["docs/spec.md#1.2"]["text"], "THE log SHALL name each caller");
+}
+
+#[test]
+fn a_copy_of_a_criterion_does_not_stand_in_for_it() {
+    let mut repo = built_in_kiro(&format!("{KIRO}\n### Requirement 2\n\n1. THE log SHALL name each caller\n"), "1.2");
+    repo.replace(SPEC, "refused\n2. THE log SHALL name each", "refused\n2. THE log SHALL name no");
+    repo.status().reports(&["drift"]).says("+ THE log SHALL name no caller");
+}
+
+#[test]
+fn a_formatter_leaves_a_plan_approved() {
+    let mut repo = Repo::planned("tier: medium\n");
+    repo.build(&["a"]);
+    for name in ["spec.md", "threat-model.md"] {
+        let path = format!(".ambit/features/f/{name}");
+        repo.write(&path, &repo.read(&path).replace("**", "__").replace("\n- ", "\n* "));
+    }
+    repo.status().ok();
+    repo.person().approve("f").ok().says("Nothing has changed");
+}

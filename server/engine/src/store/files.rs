@@ -77,7 +77,7 @@ pub fn read_document(repo: &Repo, path: &RepoPath) -> Document {
     let text = read_authored(repo, path).or_else(|error| read_outside_checkout(repo, path).ok_or(error));
     match text {
         Ok(text) => Document::parse(&text),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Document::unreadable("does not exist".into()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Document::missing(),
         Err(error) => Document::unreadable(format!("can't be read: {error}")),
     }
 }

@@ -8,6 +8,7 @@ use super::journal;
 use super::lists::ParsedLists;
 use super::merged::MergedRecords;
 use super::parsed::Parsed;
+use super::spec_search::Search;
 use crate::error::{Error, Result};
 use crate::git::{Place, Repo};
 use ambit_core::authored::document::Document;
@@ -84,8 +85,16 @@ impl Loader {
     fn load_documents(&mut self, repo: &Repo, project: &mut Project, of_tasks: &BTreeSet<RepoPath>) {
         let wanted = of_tasks | &project.documents_of_features();
         self.documents.refresh(repo, wanted, |path| Arc::new(read_document(repo, path)));
-        let documents = self.documents.iter().map(|(path, document)| (path.clone(), document.clone()));
-        project.documents = Arc::new(documents.collect());
+        let is_first_round = project.documents.is_empty();
+        let documents = Arc::make_mut(&mut project.documents);
+        for (path, document) in self.documents.iter() {
+            documents.entry(path.clone()).or_insert_with(|| document.clone());
+        }
+        if is_first_round {
+            let mut search = Search::new(repo);
+            project.follow_moved_specs(of_tasks, &mut search);
+            search.finish();
+        }
     }
 }
 

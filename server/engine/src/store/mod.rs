@@ -15,6 +15,7 @@ mod merged;
 mod parsed;
 mod run_log;
 mod sessions;
+mod spec_search;
 mod staging;
 mod stand_in;
 mod suites;

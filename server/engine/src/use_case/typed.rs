@@ -11,6 +11,7 @@ use ambit_core::basics::text::squeeze;
 use ambit_core::decide::draft;
 use ambit_core::problem::Refusal;
 use ambit_core::project::Project;
+use ambit_core::project::requirement::split_entry;
 use ambit_core::status::next_step::require_focus;
 
 /// The task that is named, or else the one in focus.
@@ -28,7 +29,7 @@ pub fn test(session: &Session, typed: &str) -> Result<TestRef> {
 
 /// A requirement's id, with the path from the root if it names a file.
 pub fn requirement(session: &Session, typed: &str) -> Result<String> {
-    match typed.rsplit_once('#') {
+    match split_entry(typed) {
         Some((file, id)) => Ok(format!("{}#{id}", session.path(file)?)),
         None => Ok(squeeze(typed)),
     }

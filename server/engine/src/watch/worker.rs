@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::store::{self, Store};
 use crate::tree::{WorkTree, open_file, survey};
 use ambit_core::basics::list_path::may_bear_on_lists;
-use ambit_core::basics::path::RepoPath;
+use ambit_core::basics::path::{GLOSSARY, RepoPath};
 use ambit_core::decide::close_problems;
 use ambit_core::problem::{Code, Problem};
 use ambit_core::project::Project;
@@ -244,4 +244,12 @@ fn may_change_documents(batch: &Batch, project: &Project) -> bool {
     project.documents.keys().any(|path| batch.rescans || batch.touches(path))
         || batch.touched.iter().chain(&batch.arrived).any(may_bear_on_lists)
         || (batch.rescans && project.lists.has_read_any())
+        || may_bring_lost_spec(batch, project)
+}
+
+/// A spec that is missing may turn up under any name.
+fn may_bring_lost_spec(batch: &Batch, project: &Project) -> bool {
+    let may_be_spec = !batch.arrived.is_empty() || batch.touched.iter().any(|path| path.extension() == Some("md"));
+    let is_lost = |path| project.document(path).is_missing && !path.is_in_ambit_dir() && path.as_str() != GLOSSARY;
+    may_be_spec && project.documents.keys().any(is_lost)
 }

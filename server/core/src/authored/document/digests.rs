@@ -70,7 +70,8 @@ impl Document {
         let mut frame = String::new();
         let mut reached = 0;
         for requirement in &self.requirements {
-            if requirement.kind == IdKind::Tag || listed.binary_search(&requirement.range.start).is_ok() {
+            let is_tag = matches!(requirement.kind, IdKind::Tag | IdKind::LooseTag);
+            if is_tag || listed.binary_search(&requirement.range.start).is_ok() {
                 frame += self.rendering.shown(reached..requirement.range.start.max(reached));
                 frame += &format!("\n{}\n", id_key(&requirement.id));
                 reached = reached.max(requirement.range.end);

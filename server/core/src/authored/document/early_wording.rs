@@ -65,16 +65,13 @@ fn is_same(old: &str, now: &str) -> bool {
         if old_rest.is_empty() && now_rest.trim_matches(['\n', ' ', '|']).is_empty() {
             return true;
         }
-        let old_next = old_rest.chars().next();
-        let now_next = now_rest.chars().next();
-        let after = |rest: &'_ str| rest.chars().next().map_or(0, char::len_utf8);
-        let old_after = &old_rest[after(old_rest)..];
-        let now_after = &now_rest[after(now_rest)..];
-        let is_star = |next: Option<char>| matches!(next, Some('*' | '_'));
-        let is_space = |next: Option<char>| next.is_some_and(char::is_whitespace);
-        if old_next == now_next
-            || (is_star(old_next) && is_star(now_next))
-            || (is_space(old_next) && is_space(now_next))
+        let old_after = after_first(old_rest);
+        let now_after = after_first(now_rest);
+        // The bullet of `- 5` is not the minus of `-5`.
+        let is_bullet = old_after.starts_with(' ') && now_after.starts_with(|c: char| !c.is_whitespace());
+        let starts_block = now[..now.len() - now_rest.len()].ends_with('\n');
+        if first_sign(old_rest) == first_sign(now_rest)
+            && !(is_bullet && starts_block && old_rest.starts_with(['-', '+']))
         {
             to_try.push((old_after, now_after));
         }
@@ -83,13 +80,13 @@ fn is_same(old: &str, now: &str) -> bool {
         if is_stray_mark {
             to_try.push((&old_rest[2..], now_rest));
         }
-        if is_idle_space(old, old_rest) || old_next == Some('`') {
+        if is_idle_space(old, old_rest) || old_rest.starts_with('`') {
             to_try.push((old_after, now_rest));
         }
         if is_idle_space(now, now_rest) {
             to_try.push((old_rest, now_after));
         }
-        if now_next == Some('\n') || now_next.is_none() {
+        if now_rest.starts_with('\n') || now_rest.is_empty() {
             to_try.extend(after_block_mark(old_rest).map(|old_rest| (old_rest, now_rest)));
         }
         // The marks of a quotation were left out.
@@ -98,6 +95,19 @@ fn is_same(old: &str, now: &str) -> bool {
         }
     }
     false
+}
+
+fn first_sign(text: &str) -> Option<char> {
+    match text.chars().next()? {
+        '_' => Some('*'),
+        space if space.is_whitespace() => Some(' '),
+        other => Some(other),
+    }
+}
+
+/// A run of tildes counts as one.
+fn after_first(text: &str) -> &str {
+    if text.starts_with('~') { text.trim_start_matches('~') } else { text.strip_prefix(|_| true).unwrap_or(text) }
 }
 
 /// Whether `rest`, which ends `text`, starts with a space that parts no two words.

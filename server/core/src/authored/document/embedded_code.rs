@@ -2,22 +2,8 @@
 
 use super::rendering::Rendering;
 
-const SCRIPTS: &[&str] = &[
-    "js",
-    "javascript",
-    "jsx",
-    "mjs",
-    "cjs",
-    "ts",
-    "typescript",
-    "tsx",
-    "mts",
-    "cts",
-    "vue",
-    "html",
-    "graphql",
-    "gql",
-];
+const SCRIPTS: &[&str] =
+    &["js", "javascript", "jsx", "mjs", "cjs", "ts", "typescript", "tsx", "mts", "cts", "graphql", "gql"];
 const STYLES: &[&str] = &["css", "scss", "less"];
 const DATA: &[&str] = &["json", "jsonc", "json5", "yaml", "yml"];
 /// A parenthesis after one of these words groups, and calls nothing.
@@ -32,6 +18,10 @@ pub(super) fn without_layout(info: &str, code: &str) -> String {
     if matches!(language, "md" | "markdown") && code.matches("```").count() + code.matches("~~~").count() <= MOST_FENCES
     {
         return Rendering::of(code).text;
+    }
+    if matches!(language, "vue" | "html") {
+        // An attribute's value may be code too.
+        return without_layout("js", &code.replace('"', " "));
     }
     if SCRIPTS.contains(&language) {
         return without_idle_parentheses(without_separators(tokens(&code.replace("{\" \"}", " ")))).join(" ");

@@ -47,11 +47,17 @@ pub(super) fn read(source: Source, chapters: &[Chapter]) -> Vec<Statement> {
 /// A heading with a bare number counts only if criteria come straight under it.
 fn number_of<'a>(source: Source, chapter: &Chapter<'a>) -> Option<&'a str> {
     if let Some(rest) = chapter.after_label(LABELS) {
-        return leading_number(rest.trim_start_matches('#'));
+        return leading_id(rest.trim_start_matches('#'));
     }
-    let number = leading_number(chapter.title)?;
+    let number = leading_id(chapter.title)?;
     let first_heading = chapter.blocks.iter().find(|block| matches!(block.kind, BlockKind::Heading(_)))?;
     if opens_criteria(source, first_heading) { Some(number) } else { None }
+}
+
+/// The number may have a letter before it, as `R1` and `A01` do.
+fn leading_id(text: &str) -> Option<&str> {
+    let letters = usize::from(text.starts_with(|c: char| c.is_ascii_uppercase()));
+    leading_number(&text[letters..]).map(|number| &text[..letters + number.len()])
 }
 
 fn opens_criteria(source: Source, block: &Block) -> bool {

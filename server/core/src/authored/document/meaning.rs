@@ -1,6 +1,7 @@
 //! Reduces what a text shows to its words, numbers and signs, so that two texts can be compared.
 
 use crate::basics::id::Digest;
+use std::collections::HashSet;
 
 pub(super) fn digest(shown: &str) -> Digest {
     // The prefix keeps this from ever being the digest of a text as it was typed.
@@ -34,6 +35,17 @@ pub(super) fn words_and_signs(shown: &str) -> String {
 /// Chinese and Japanese have no spaces between words, so a line of them may be wrapped anywhere.
 pub(super) fn is_in_spaced_word(character: char) -> bool {
     character.is_alphanumeric() && !matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{ffef}')
+}
+
+/// The share of their words that two texts have in common, from 0 to 1.
+pub fn likeness(a: &str, b: &str) -> f64 {
+    let words_of = |text: &str| {
+        let spaced = text.split(|c| !is_in_spaced_word(c)).filter(|word| !word.is_empty()).map(str::to_lowercase);
+        let unspaced = text.chars().filter(|c| c.is_alphanumeric() && !is_in_spaced_word(*c)).map(String::from);
+        spaced.chain(unspaced).collect::<HashSet<String>>()
+    };
+    let (a, b) = (words_of(a), words_of(b));
+    (2 * a.intersection(&b).count()) as f64 / (a.len() + b.len()).max(1) as f64
 }
 
 /// Takes off what sets a requirement's text apart from its id. The minus of `-5` and the point of `.5` stay.

@@ -14,6 +14,7 @@ mod tags;
 mod tests;
 
 pub use digests::Digests;
+pub use meaning::likeness;
 pub use requirements::{Delta, IdKind, Requirement, id_key};
 
 use super::layout::{Kind, Layout, Line};
@@ -28,13 +29,26 @@ use std::collections::HashMap;
 pub struct Document {
     /// Why it can't be read, such as `does not exist`.
     pub fault: Option<String>,
+    /// Whether the fault is that there is no such file.
+    pub is_missing: bool,
+    /// Where a missing one went.
+    pub moved: Option<Move>,
     /// The text, line for line, with front matter and comments left blank. A template's guidance is all in comments.
     pub prose: String,
     pub sections: Vec<Section>,
     pub requirements: Vec<Requirement>,
+    /// Each old name that an OpenSpec change renames, with the new one.
+    pub renamings: Vec<(String, String)>,
     rendering: Rendering,
     /// For the key of each id, its place in `requirements`.
     places: HashMap<String, usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    pub to: RepoPath,
+    /// For an OpenSpec delta that was archived, the spec that now has its requirements.
+    pub merged_into: Option<RepoPath>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,11 +77,20 @@ impl Document {
         let rendering = Rendering::of(&prose);
         let requirements = requirements::read(Source { prose: &prose, rendering: &rendering }, &sections);
         let places = requirements.iter().enumerate().map(|(at, it)| (id_key(&it.id), at)).collect();
-        Self { fault: None, prose, sections, requirements, rendering, places }
+        let renamings = openspec::renamings(&prose);
+        Self { prose, sections, requirements, renamings, rendering, places, ..Self::default() }
     }
 
     pub fn unreadable(fault: String) -> Self {
         Self { fault: Some(fault), ..Self::default() }
+    }
+
+    pub fn missing() -> Self {
+        Self { is_missing: true, ..Self::unreadable("does not exist".into()) }
+    }
+
+    pub fn moved(moved: Move) -> Self {
+        Self { moved: Some(moved), ..Self::missing() }
     }
 
     /// Of the sections whose heading has one of these `names`, the first with any text, or else the last.
@@ -77,6 +100,11 @@ impl Document {
         let has_text_and_is_not_title =
             |section: &&Section| !section.lines.is_empty() && section.line > self.title_line();
         named.clone().find(has_text_and_is_not_title).or(named.next_back())
+    }
+
+    /// The first heading, in a form that is the same however it is typed.
+    pub fn title(&self) -> Option<String> {
+        self.sections.first().map(|section| id_key(&section.heading))
     }
 
     pub fn title_line(&self) -> u32 {

@@ -1,11 +1,30 @@
 //! Reads OpenSpec's requirements, whose ids are their names, in a spec or in a change's deltas.
 
-use super::meaning;
 use super::rendering::BlockKind;
 use super::requirements::{Chapter, Delta, Form, IdKind, Source, Statement, id_key};
+use super::{Document, meaning};
 use std::ops::Range;
 
 const LABELS: &[&str] = &["requirement", "需求", "要件"];
+
+impl Document {
+    /// The name that this change gives to the requirement that was called `old_name`.
+    pub fn new_name_of(&self, old_name: &str) -> Option<&str> {
+        let old_name = id_key(old_name);
+        self.renamings.iter().find(|(old, _)| id_key(old) == old_name).map(|(_, new)| new.as_str())
+    }
+}
+
+/// Each old name with its new one.
+pub(super) fn renamings(prose: &str) -> Vec<(String, String)> {
+    let mut renamings = vec![];
+    for quoted in quoted_names(prose, 0..prose.len()) {
+        if let Some(old_name) = quoted.old_name {
+            renamings.push((old_name.to_owned(), quoted.name.to_owned()));
+        }
+    }
+    renamings
+}
 
 pub(super) fn read(source: Source, chapters: &[Chapter]) -> Vec<Statement> {
     let mut statements = vec![];
@@ -61,22 +80,44 @@ fn listed_names(source: Source, section: &Chapter, delta: Delta) -> Vec<Statemen
     let first_heading = section.blocks.iter().find(|block| matches!(block.kind, BlockKind::Heading(_)));
     let end = first_heading.map_or(section.range.end, |heading| heading.range.start);
     let mut statements = vec![];
-    let mut old: Option<(usize, &str)> = None;
-    let mut start = section.heading.end;
-    for line in source.prose.get(start..end).unwrap_or_default().split_inclusive('\n') {
-        let range = start..start + line.len();
-        start = range.end;
-        let Some((lead, name)) = line.split_once("### Requirement:") else { continue };
-        let name = name.trim().trim_end_matches('`').trim_end();
-        if delta == Delta::Removed {
-            statements.push(named(name, delta, range, ""));
-        } else if lead.contains("FROM") {
-            old = Some((range.start, name));
-        } else if let Some((start, old_name)) = old.take() {
-            statements.push(named(name, delta, start..range.end, &id_key(old_name)));
+    for Quoted { name, old_name, range } in quoted_names(source.prose, section.heading.end..end) {
+        if delta == Delta::Removed || old_name.is_some() {
+            statements.push(named(name, delta, range, &id_key(old_name.unwrap_or_default())));
         }
     }
     statements
+}
+
+/// A heading that is quoted in a line of text.
+struct Quoted<'a> {
+    name: &'a str,
+    /// The name after the `FROM:` that comes before it.
+    old_name: Option<&'a str>,
+    range: Range<usize>,
+}
+
+fn quoted_names(prose: &str, part: Range<usize>) -> Vec<Quoted<'_>> {
+    const LABEL: &str = "### Requirement:";
+    let mut quoted = vec![];
+    let mut old: Option<(usize, &str)> = None;
+    let text = prose.get(part.clone()).unwrap_or_default();
+    for (at, _) in text.match_indices(LABEL) {
+        let line_start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[at + LABEL.len()..].lines().next().unwrap_or_default();
+        let name = line.split(" TO:").next().unwrap_or_default().trim().trim_end_matches('`').trim_end();
+        let lead = text[..at].trim_end_matches(['`', '*', ' ', '\n']);
+        let end = part.start + at + LABEL.len() + line.len();
+        if lead.ends_with("FROM:") {
+            old = Some((line_start, name));
+        } else if let Some((start, old_name)) = old.take()
+            && lead.ends_with("TO:")
+        {
+            quoted.push(Quoted { name, old_name: Some(old_name), range: part.start + start..end });
+        } else {
+            quoted.push(Quoted { name, old_name: None, range: part.start + line_start..end });
+        }
+    }
+    quoted
 }
 
 /// To add a requirement or to modify it is to state it, so those say what the spec will say once they are merged.

@@ -152,6 +152,11 @@ impl<'a> Renderer<'a> {
                 self.show(&target, last_byte);
             }
             Tag::TableCell => self.show("\n|\n", last_byte),
+            // A line that starts with a tick is read as an item, which strands the hard break of the line before.
+            Tag::Item if self.rendering.text[start..].ends_with('\\') => {
+                self.rendering.truncate(self.rendering.text.len() - 1);
+                self.show("\n", last_byte);
+            }
             Tag::Heading { .. } => {
                 let kept = self.rendering.text[start..].trim_end_matches(HEADING_ENDS).len();
                 self.rendering.truncate(start + kept);

@@ -144,7 +144,7 @@ fn has_built(project: &Project, task: &TaskId, spec: &RepoPath, requirement: &st
     let Some(receipt) = project.receipt(task) else { return false };
     let written = receipt.contract.requirements.iter();
     let mut addresses = written.filter_map(|written| project.requirement_address(task, written));
-    addresses.any(|address| address.points_to(spec, requirement)) && !project.standing_proofs(receipt).is_empty()
+    addresses.any(|address| address.covers(spec, requirement)) && !project.standing_proofs(receipt).is_empty()
 }
 
 /// A shortfall for each file in which the auditor has open findings.

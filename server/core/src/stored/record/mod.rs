@@ -102,8 +102,22 @@ pub type Wording = BTreeMap<String, StatedRequirement>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StatedRequirement {
+    /// The digest of `text`.
     pub hash: Digest,
     pub text: String,
+    /// A digest of what it says, however it is typed. Ambit 0.1 recorded none of the fields from here on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<Digest>,
+    /// A digest of its spec's opening, by which that is known if it moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening: Option<Digest>,
+    /// How many other numbered criteria of its spec said the same.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub copies: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// The text of each rule and prompt, by its file.

@@ -111,7 +111,7 @@ impl Trace {
         // The spec's requirements go in first, so that they keep their order, and one with no task shows too.
         if feature.has_spec() {
             for requirement in feature.document(Artefact::Spec).listed_requirements() {
-                let address = RequirementAddress { path: feature.path_of(Artefact::Spec), id: &requirement.id };
+                let address = RequirementAddress::new(feature.path_of(Artefact::Spec), &requirement.id);
                 trace.find_or_add_requirement(feature.project, address);
             }
         }
