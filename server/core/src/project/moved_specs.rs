@@ -214,10 +214,11 @@ fn merged_into(old: &RepoPath, new: &RepoPath, search: &mut impl SpecSearch) -> 
     // The spec has nothing of the change. Either it never had, or it has been edited since.
     let commit = search.last_commit_with(old);
     let before = commit.as_ref().map(|commit| Document::parse(&search.text_in(commit, &main_spec).unwrap_or_default()));
+    let is_unapplied = |it: &Requirement| it.kind == IdKind::Name(Delta::Added) && spec.requirement(&it.id).is_none();
     let was_edited = |it: &Requirement| match (meaning_in(&spec, &it.id), &before) {
         (None, _) => search.has_ever_said(&main_spec, &format!("Requirement: {}", it.id)),
         (now, Some(before)) => now != meaning_in(before, &it.id),
-        (Some(_), None) => true,
+        (Some(_), None) => !change.requirements.iter().any(is_unapplied),
     };
     if change.requirements.iter().any(was_edited) { Some(main_spec) } else { None }
 }

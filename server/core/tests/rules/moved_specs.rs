@@ -100,6 +100,8 @@ fn a_change_may_be_archived_with_no_merge() {
     repo.commit();
     let archived = archive(&mut repo, "add", 1);
     repo.status().ok();
+    repo.commit();
+    repo.status().ok();
     repo.replace(&archived, "bill", "wait");
     repo.status().reports(&["drift"]);
 }

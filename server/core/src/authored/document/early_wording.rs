@@ -34,21 +34,26 @@ impl Document {
 
     /// Reads what markup can be read on one line: emphasis, escapes, entities, links and fenced code.
     fn shown_of_joined(&self, recorded: &str) -> String {
-        // The first word keeps the line from being read as a list or a heading.
-        let mut source = String::from("x");
+        // This keeps a line from being read as a list or a heading.
+        const LINE_START: char = '\u{200b}';
+        let mut source = String::from(LINE_START);
+        let mut is_in_code = false;
         for word in recorded.split(' ') {
             let after_fence = word.trim_start_matches(['`', '~']);
-            let is_fence = word.len() - after_fence.len() >= 3 && !after_fence.contains(['`', '~']);
-            match (is_fence, source.ends_with('\n')) {
-                (true, _) => source += &format!("\n{word}\n"),
-                (false, true) => source += &format!("\u{200b} {word}"),
-                (false, false) => source += &format!(" {word}"),
+            if word.len() - after_fence.len() < 3 || after_fence.contains(['`', '~']) {
+                source += &format!(" {word}");
+                continue;
+            }
+            source += &format!("\n{word}\n");
+            is_in_code = !is_in_code;
+            if !is_in_code {
+                source.push(LINE_START);
             }
         }
         for (label, target) in &self.rendering.definitions {
             source += &format!("\n\n[{label}]: <{target}>");
         }
-        Rendering::of(&source).text.trim_start().trim_start_matches('x').replace('\u{200b}', "")
+        Rendering::of(&source).text.replace(LINE_START, "")
     }
 }
 
@@ -130,6 +135,6 @@ fn after_block_mark(text: &str) -> Option<&str> {
     }
     let (word, rest) = text.split_at(text.find([' ', '\n', '|']).unwrap_or(text.len()));
     let is_number = word.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u32>().is_ok());
-    let is_mark = !word.is_empty() && word.chars().all(|c| "-*+#=_:".contains(c));
+    let is_mark = !word.is_empty() && word.chars().all(|c| "-*+#=_:$".contains(c));
     if is_number || is_mark { Some(rest) } else { None }
 }

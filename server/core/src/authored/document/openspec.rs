@@ -100,21 +100,24 @@ fn quoted_names(prose: &str, part: Range<usize>) -> Vec<Quoted<'_>> {
     const LABEL: &str = "### Requirement:";
     let mut quoted = vec![];
     let mut old: Option<(usize, &str)> = None;
-    let text = prose.get(part.clone()).unwrap_or_default();
-    for (at, _) in text.match_indices(LABEL) {
-        let line_start = text[..at].rfind('\n').map_or(0, |end| end + 1);
-        let line = text[at + LABEL.len()..].lines().next().unwrap_or_default();
-        let name = line.split(" TO:").next().unwrap_or_default().trim().trim_end_matches('`').trim_end();
-        let lead = text[..at].trim_end_matches(['`', '*', ' ', '\n']);
-        let end = part.start + at + LABEL.len() + line.len();
-        if lead.ends_with("FROM:") {
-            old = Some((line_start, name));
-        } else if let Some((start, old_name)) = old.take()
-            && lead.ends_with("TO:")
-        {
-            quoted.push(Quoted { name, old_name: Some(old_name), range: part.start + start..end });
-        } else {
-            quoted.push(Quoted { name, old_name: None, range: part.start + line_start..end });
+    let mut line_start = part.start;
+    for line in prose.get(part).unwrap_or_default().split_inclusive('\n') {
+        let range = line_start..line_start + line.len();
+        line_start = range.end;
+        // A formatter may have joined the two lines of a renaming.
+        for (at, _) in line.match_indices(LABEL).take(2) {
+            let rest = line[at + LABEL.len()..].split(" TO:").next().unwrap_or_default();
+            let name = rest.trim().trim_end_matches('`').trim_end();
+            let lead = prose[..range.start + at].trim_end_matches(['`', '*', ' ', '\n']);
+            if lead.ends_with("FROM:") {
+                old = Some((range.start, name));
+            } else if let Some((start, old_name)) = old.take()
+                && lead.ends_with("TO:")
+            {
+                quoted.push(Quoted { name, old_name: Some(old_name), range: start..range.end });
+            } else {
+                quoted.push(Quoted { name, old_name: None, range: range.clone() });
+            }
         }
     }
     quoted

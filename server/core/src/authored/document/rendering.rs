@@ -101,10 +101,11 @@ impl<'a> Renderer<'a> {
         match event {
             Event::Start(tag) => self.start(tag, range),
             Event::End(end) => self.end(end, range),
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+            Event::Text(text) => {
                 self.show(&text, range);
                 self.drop_checkbox();
             }
+            Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => self.show(&text, range),
             Event::Rule => {
                 self.add_block(BlockKind::Rule, &range);
                 self.show("\n", range);
@@ -198,7 +199,10 @@ impl<'a> Renderer<'a> {
         let Some(rest) = ["[ ]", "[x]", "[X]", "[~]", "[-]"].iter().find_map(|mark| shown.strip_prefix(mark)) else {
             return;
         };
-        if rest.is_empty() || rest.starts_with(' ') {
+        let item = self.rendering.blocks.iter().rev().find(|block| block.kind == BlockKind::Item);
+        let item_start = item.map_or(0, |item| item.range.start);
+        let is_code = self.source[item_start..].trim_start_matches(|c| !matches!(c, '[' | '`')).starts_with('`');
+        if !is_code && (rest.is_empty() || rest.starts_with(' ')) {
             let rest = rest.to_owned();
             let end = self.rendering.pieces.last().map_or(0, |piece| piece.source.end);
             self.rendering.truncate(start);

@@ -163,10 +163,10 @@ fn split_id(text: &str, form: Form) -> Option<(&str, &str)> {
     if !has_shape {
         return None;
     }
-    // An item such as "UTF-8 is accepted" starts with a word, and so does a heading such as "Step-1 follows".
+    // An item such as "UTF-8 is accepted" starts with a word.
     let is_set_apart = number.starts_with('0')
         || rest.trim_start().starts_with([':', '*', '_', '`', '.', ')', '(', ']', '[', '—', '–', '-']);
-    if !is_set_apart && (form == Form::Item || (form != Form::Row && has_lower_case_letters(id))) {
+    if form == Form::Item && !is_set_apart {
         return None;
     }
     // An item of a table of contents starts with a link.

@@ -112,7 +112,7 @@ fn how_it_is_typed_is_no_change() {
         ("[a][b] *c*\n\n## Links\n\n[b]: d", "[a][b] _c_\n\n## Links\n\n[b]: d"),
         ("~~~\na\n~~~", "```\na\n```"),
         ("> a\nb", "> a\n> b"),
-        ("```sh\n$ run\n```", "```sh\nrun\n```"),
+        ("```sh\n$ run\n$ stop\n```\n- a", "```sh\nrun\nstop\n```\n\n* a"),
         ("```json\n{\"a\":[1,\n2,]}\n```", "```json\n{ \"a\": [1, 2] }\n```"),
         ("```js\nf(x=>x&&y||.50,{'a':'b'})\n```", "```js\nf((x) => (x && y) || 0.5, {\n  a: \"b\",\n});\n```"),
         ("```ts\ntype A = 'a'|'b'\n```", "```ts\ntype A =\n  | \"a\"\n  | \"b\";\n```"),
@@ -144,9 +144,9 @@ fn each_word_number_and_sign_is_a_change() {
         ("- > 5", "- < 5"),
         ("1,000", "1.000"),
         ("a", "~~a~~"),
+        ("- `[x]` is done", "- `[ ]` is done"),
         ("`*.py`", "`.py`"),
         ("[a](b)", "[a](c)"),
-        ("|a|b|\n|-|-|\n|1||", "|a|b|\n|-|-|\n||1|"),
         ("```js\n(a + b) * c\n```", "```js\na + b * c\n```"),
         ("```js\nsplit(',')\n```", "```js\nsplit(';')\n```"),
         ("```json\n{\"a\": -1}\n```", "```json\n{\"a\": 1}\n```"),
@@ -161,6 +161,7 @@ fn what_the_first_release_did_not_record_is_now_a_change_too() {
         ("- **FR-001**: -5 is the floor", "- **FR-001**: 5 is the floor"),
         ("- **FR-001** .5 seconds", "- **FR-001** 5 seconds"),
         ("**FR-001**: The limits:\n\n- five", "**FR-001**: The limits:\n\n- nine"),
+        ("### FR-001\n|a|b|\n|-|-|\n|1||", "### FR-001\n|a|b|\n|-|-|\n||1|"),
         ("- FR-001: [a][b]\n\n[b]: c", "- FR-001: [a][b]\n\n[b]: d"),
     ] {
         assert!(!is_same(old, new).0, "{old}");
