@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 static MISSING_DOCUMENT: LazyLock<Document> = LazyLock::new(Document::missing);
 
 impl Project {
-    /// The document that is at `path`, or has moved from there. For a file that was not read, it is empty and has a `fault`.
+    /// The document at `path`, or moved from there. For a file that was not read, it is empty and has a `fault`.
     pub fn document(&self, path: &RepoPath) -> &Document {
         self.documents.get(self.current_path(path)).map_or(&MISSING_DOCUMENT, AsRef::as_ref)
     }
