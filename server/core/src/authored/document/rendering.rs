@@ -101,10 +101,11 @@ impl<'a> Renderer<'a> {
         match event {
             Event::Start(tag) => self.start(tag, range),
             Event::End(end) => self.end(end, range),
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+            Event::Text(text) => {
                 self.show(&text, range);
                 self.drop_checkbox();
             }
+            Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => self.show(&text, range),
             Event::Rule => {
                 self.add_block(BlockKind::Rule, &range);
                 self.show("\n", range);
@@ -152,6 +153,11 @@ impl<'a> Renderer<'a> {
                 self.show(&target, last_byte);
             }
             Tag::TableCell => self.show("\n|\n", last_byte),
+            // A line that starts with a tick is read as an item, which strands the hard break of the line before.
+            Tag::Item if self.rendering.text[start..].ends_with('\\') => {
+                self.rendering.truncate(self.rendering.text.len() - 1);
+                self.show("\n", last_byte);
+            }
             Tag::Heading { .. } => {
                 let kept = self.rendering.text[start..].trim_end_matches(HEADING_ENDS).len();
                 self.rendering.truncate(start + kept);
@@ -193,7 +199,10 @@ impl<'a> Renderer<'a> {
         let Some(rest) = ["[ ]", "[x]", "[X]", "[~]", "[-]"].iter().find_map(|mark| shown.strip_prefix(mark)) else {
             return;
         };
-        if rest.is_empty() || rest.starts_with(' ') {
+        let item = self.rendering.blocks.iter().rev().find(|block| block.kind == BlockKind::Item);
+        let item_start = item.map_or(0, |item| item.range.start);
+        let is_code = self.source[item_start..].trim_start_matches(|c| !matches!(c, '[' | '`')).starts_with('`');
+        if !is_code && (rest.is_empty() || rest.starts_with(' ')) {
             let rest = rest.to_owned();
             let end = self.rendering.pieces.last().map_or(0, |piece| piece.source.end);
             self.rendering.truncate(start);
