@@ -134,10 +134,15 @@ impl LostSpec<'_> {
 
     fn fits_last_version(&self, path: &RepoPath, document: &Document) -> bool {
         let Some(old) = &self.last_version else { return false };
+        let says_the_same = |(old, now): (&Requirement, &Requirement)| old.meaning == now.meaning;
+        let is_whole = old.requirements.len() > 1
+            && old.requirements.len() == document.requirements.len()
+            && old.requirements.iter().zip(&document.requirements).all(says_the_same);
+        if !is_whole && !is_filed_as(self.path, path) && old.title() != document.title() {
+            return false;
+        }
         let kept = old.requirements.iter().filter(|it| states(document, &it.id, &it.text, Some(&it.meaning))).count();
-        let is_whole = kept > 1 && kept == old.requirements.len() && kept == document.requirements.len();
-        let is_recognised = is_filed_as(self.path, path) || old.title() == document.title() || is_whole;
-        is_recognised && kept > 0 && kept * 2 >= old.requirements.len()
+        kept > 0 && kept * 2 >= old.requirements.len()
     }
 
     fn fits_records(&self, path: &RepoPath, document: &Document) -> bool {

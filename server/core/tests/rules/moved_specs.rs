@@ -65,7 +65,7 @@ fn a_namesake_never_stands_in() {
     let other = "specs/002-billing/spec.md";
     let mut repo = built(&[(other, LIMITS)]);
     repo.remove(OLD);
-    repo.status().reports(&["no-active-task", "drift"]).says("is gone");
+    repo.status().reports(&["drift"]).says("is gone");
 
     let mut repo = built(&[]);
     repo.remove(OLD);
