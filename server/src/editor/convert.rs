@@ -72,9 +72,10 @@ pub fn code_action(bound: &BoundAction, root: &Path, fixes: Option<Diagnostic>) 
     })
 }
 
-pub fn edit_action(uri: Uri, edit: TextEdit, fixes: Diagnostic) -> CodeActionResponse {
+pub fn edit_action(title: Option<&str>, uri: Uri, edit: TextEdit, fixes: Diagnostic) -> CodeActionResponse {
+    let title = title.map_or_else(|| format!("Change to `{}`", squeeze(&edit.new_text)), str::to_owned);
     CodeActionResponse::CodeAction(CodeAction {
-        title: format!("Ambit: Change to `{}`", squeeze(&edit.new_text)),
+        title: format!("Ambit: {title}"),
         kind: Some(CodeActionKind::QuickFix),
         diagnostics: Some(vec![fixes]),
         edit: Some(WorkspaceEdit { changes: Some([(uri, vec![edit])].into()), ..Default::default() }),

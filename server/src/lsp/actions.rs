@@ -88,7 +88,8 @@ impl Workspace {
         let document = self.documents.get(path)?;
         let (bytes, new_text) = problem.fix.clone()?;
         let range = document.range_of(bytes, editor.abilities.encoding)?;
-        Some(convert::edit_action(document.uri.clone(), TextEdit { range, new_text }, diagnostic.clone()))
+        let edit = TextEdit { range, new_text };
+        Some(convert::edit_action(problem.fix_title.as_deref(), document.uri.clone(), edit, diagnostic.clone()))
     }
 
     /// The actions of the lenses over `lines`, with those of a criterion first.

@@ -8,7 +8,7 @@ use crate::problem::{Code, Problem, Refusal};
 use crate::project::Project;
 use crate::project::requirement::unknown_requirements;
 use crate::status::graph_problems;
-use crate::stored::record::{Body, StoredRecord, Wording};
+use crate::stored::record::{Body, Forms, StoredRecord, Wording};
 
 pub fn awaits_approval(project: &Project, task: &TaskId) -> bool {
     let is_approved_as_written = project.approved_contract(task).is_some_and(|approved| approved.matches_file);
@@ -109,7 +109,8 @@ pub fn seal_contract(
         supersedes = earlier.live;
     }
     let title = project.title(task);
-    context.seal(supersedes, Body::Approval { task: task.clone(), title, contract, wording, amendments: changes })
+    let task = task.clone();
+    context.seal(supersedes, Body::Approval { task, title, contract, wording, forms: Forms::All, amendments: changes })
 }
 
 /// Says what an approval accepts: its changes, or for a first one, all of its terms.

@@ -108,7 +108,7 @@ codes! {
     UnknownKey "unknown-key" Warning "no"
         "a key that Ambit does not know",
     NotACriterion "not-a-criterion" Warning "no"
-        "text among a task's criteria is no list item, and does not count",
+        "a line of a task looks like a criterion, a proof or another term, and does not count",
     UnmatchedGlob "unmatched-glob" Warning "no"
         "a glob in an unfinished task matches no file",
     WholeRepository "whole-repository" Warning "no"
@@ -172,6 +172,8 @@ pub struct Problem {
     pub actions: Vec<Action>,
     /// A range of bytes in the file, read with `\n` line ends, and the text that fixes them.
     pub fix: Option<(std::ops::Range<usize>, String)>,
+    /// What that fix does. Without this, its text says so.
+    pub fix_title: Option<String>,
 }
 
 /// Another place that explains a problem.
@@ -199,6 +201,7 @@ impl Problem {
             log: None,
             actions: vec![],
             fix: None,
+            fix_title: None,
         }
     }
 

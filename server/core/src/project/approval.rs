@@ -8,7 +8,7 @@ use crate::basics::id::{Digest, TaskId};
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::problem::Refusal;
 use crate::stored::ledger::{ids_of, live};
-use crate::stored::record::{Body, StoredRecord};
+use crate::stored::record::{Body, Forms, StoredRecord};
 use std::sync::Arc;
 
 /// An approved contract or config.
@@ -35,6 +35,17 @@ impl Project {
             Body::Approval { contract, wording, .. } => self.rewordings_since(task, contract, wording).is_empty(),
             _ => false,
         })
+    }
+
+    /// Whether a finished task's file is as an earlier release approved it, though it may be read otherwise now.
+    pub fn is_finished_as_once_read(&self, task: &TaskId) -> bool {
+        let Some(file) = self.task_file(task) else { return false };
+        let Some(approved) = self.approved_contract(task) else { return false };
+        let is_read_the_same = approved.matches_file && file.problems.is_empty();
+        !is_read_the_same
+            && matches!(approved.stored.body(), Body::Approval { forms: Forms::Plain, .. })
+            && self.state(task).is_finished()
+            && file.plain_terms.agree_with(approved.terms)
     }
 
     pub fn approved_config(&self) -> Option<InForce<'_, Config>> {

@@ -400,8 +400,8 @@ impl<'a> PullRequest<'a> {
     fn ledger_problems(&self) -> Vec<Problem> {
         let project = self.project;
         let base = self.base_name;
-        let written =
-            project.unshelved_files.values().flat_map(|file| &file.problems).chain(&project.config_file.problems);
+        let task_files = project.unshelved_files.iter().filter(|(task, _)| !project.is_finished_as_once_read(task));
+        let written = task_files.flat_map(|(_, file)| &file.problems).chain(&project.config_file.problems);
         let all = project.ledger.problems.iter().chain(written.filter(|problem| problem.is_error()));
         let is_in_change =
             |problem: &&Problem| problem.path.as_ref().is_some_and(|path| self.changed_files.contains(path));

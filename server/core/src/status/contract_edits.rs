@@ -11,7 +11,7 @@ use crate::project::Project;
 /// How a task's file differs from its approved contract, if it does.
 pub fn contract_change(project: &Project, task: &TaskId) -> Option<Problem> {
     let approved = project.approved_contract(task)?;
-    if approved.matches_file {
+    if approved.matches_file || project.is_finished_as_once_read(task) {
         return None;
     }
     let difference = match project.task_file(task).map(|file| file.valid_contract()) {

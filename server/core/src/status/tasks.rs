@@ -123,7 +123,7 @@ pub(super) fn task_file_problems(
     file: &TaskFile,
     criteria: &[CriterionStatus],
 ) -> Vec<Problem> {
-    let mut problems = file.problems.clone();
+    let mut problems = if project.is_finished_as_once_read(task) { vec![] } else { file.problems.clone() };
     let state = project.state(task);
     if state != State::Dropped
         && let Some(problem) = contract_change(project, task)

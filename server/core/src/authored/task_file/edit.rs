@@ -3,7 +3,7 @@
 //! People lay a file out in many ways, so several edits are tried. Each is read back, and the first that has just the
 //! wanted effect is taken.
 
-use super::{Mention, Places, TaskFile};
+use super::{Mention, Places, TaskFile, proof};
 use crate::authored::yaml::quote;
 use crate::basics::contract::{Contract, Criterion, Proof, TestRef};
 use crate::basics::id::TaskId;
@@ -20,7 +20,28 @@ pub fn with_file_added(id: &TaskId, text: &str, pattern: &str) -> Option<String>
     }
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let key_index = task.places.files? as usize - 1;
-    let candidates = ways_to_add_item(&lines, key_index, &quote(pattern));
+    let item = quote(pattern);
+    let mut candidates = vec![];
+    let front_matter_index = lines.iter().position(|line| !line.trim().is_empty())?;
+    let has_front_matter = lines[front_matter_index].starts_with("---");
+    let mut above_key = lines[front_matter_index + 1..key_index.max(front_matter_index + 1)].iter();
+    if has_front_matter && !above_key.any(|line| line.starts_with("---")) {
+        candidates = ways_to_add_item(&lines, key_index, &item);
+    } else if let Some(last) = last_item_of_block(&lines, key_index) {
+        candidates.push(with_line_after(&lines, last, &format!("{}- `{pattern}`\n", indent_of(lines[last]))));
+    }
+    // However the others are listed, one more may go under `files`.
+    if has_front_matter {
+        candidates.push(with_line_after(&lines, front_matter_index, &format!("files:\n  - {item}\n")));
+    } else {
+        candidates.push(format!("---\nfiles:\n  - {item}\n---\n{text}"));
+    }
+    // Files that are sorted, as under `modify:` and `create:`, take it under a key of its own.
+    candidates.push(with_line_after(
+        &lines,
+        key_index,
+        &format!("{}allow: [{item}]\n", indent_below(&lines, key_index)),
+    ));
     first_that_reads_as(&wanted, id, candidates)
 }
 
@@ -40,8 +61,14 @@ pub fn with_test_as_proof(id: &TaskId, text: &str, criterion_id: &str, test: &Te
     let lines: Vec<String> = text.lines().map(|line| format!("{line}\n")).collect();
     let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
     let criterion_index = *task.places.criteria.get(&criterion.id)? as usize - 1;
+    let old_test = old_proof.as_ref().and_then(Proof::test).map(TestRef::to_string);
     let candidates = match old_proof.and_then(|old| index_of_proof(&task.places, &criterion.id, old)) {
-        Some(index) => vec![with_line_replaced(&lines, index, &format!("{}- {new_proof}\n", indent_of(lines[index])))],
+        Some(index) => {
+            let own_line = format!("{}- {}\n", indent_of(lines[index]), proof::spell(&new_proof));
+            // The old test may share its line with the criterion's words.
+            let in_place = old_test.map(|old| lines[index].replace(&old, &test.to_string()));
+            [own_line].into_iter().chain(in_place).map(|line| with_line_replaced(&lines, index, &line)).collect()
+        }
         None => ways_to_add_proof(&lines, criterion_index, &new_proof),
     };
     let mut edited = first_that_reads_as(&wanted, id, candidates)?;
@@ -89,7 +116,7 @@ fn last_item_of_block(lines: &[&str], key_index: usize) -> Option<usize> {
 
 /// The proof goes after the criterion's text, which may end on any of the lines that follow.
 fn ways_to_add_proof(lines: &[&str], criterion_index: usize, proof: &Proof) -> Vec<String> {
-    let new_line = format!("{}  - {proof}\n", indent_of(lines[criterion_index]));
+    let new_line = format!("{}  - {}\n", indent_of(lines[criterion_index]), proof::spell(proof));
     let possible_ends = (criterion_index..lines.len()).take(LONGEST_CRITERION + 1);
     possible_ends.map(|index| with_line_after(lines, index, &new_line)).collect()
 }
@@ -114,6 +141,10 @@ fn with_line_replaced(lines: &[&str], index: usize, new_line: &str) -> String {
 
 fn with_line_after(lines: &[&str], index: usize, new_line: &str) -> String {
     [&lines[..=index], &[new_line], &lines[index + 1..]].concat().concat()
+}
+
+fn indent_below<'a>(lines: &[&'a str], index: usize) -> &'a str {
+    lines.get(index + 1).map_or("", |line| indent_of(line))
 }
 
 fn indent_of(line: &str) -> &str {

@@ -1,4 +1,4 @@
-//! Reads the line of a proof, such as `test: FILE::NAME`.
+//! The plain form of a proof, such as `test: FILE::NAME`.
 
 use crate::basics::contract::{Proof, TestRef};
 
@@ -14,6 +14,25 @@ pub fn parse(text: &str) -> Option<Result<Proof, String>> {
         "run" => parse_command(value).map(Proof::Run),
         _ => return None,
     })
+}
+
+/// Spells a proof so that it reads back as itself. A command goes between backticks when Markdown would otherwise
+/// read something into it.
+pub fn spell(proof: &Proof) -> String {
+    match proof {
+        Proof::Run(command) if command.contains('`') => format!("run: `` {command} ``"),
+        Proof::Run(command) if command.contains(['<', '*', '_']) => format!("run: `{command}`"),
+        // Without the `./`, the first word of such a path would be taken for a program.
+        Proof::Test(test) | Proof::Keeps(test) if starts_with_a_word(test.file.as_str()) => {
+            proof.to_string().replacen(": ", ": ./", 1)
+        }
+        _ => proof.to_string(),
+    }
+}
+
+/// Whether a path has a space before any slash.
+pub fn starts_with_a_word(path: &str) -> bool {
+    path.split_once(' ').is_some_and(|(first, _)| !first.contains(['/', '\\']))
 }
 
 /// The first word of an item that is plainly meant as a proof, though [`parse`] does not take it for one.
@@ -63,7 +82,7 @@ fn bare_value(value: &str) -> Result<&str, String> {
 }
 
 /// Takes off backticks that enclose the whole of `text`.
-fn without_backticks(text: &str) -> &str {
+pub fn without_backticks(text: &str) -> &str {
     let text = text.trim();
     let after_fence = text.trim_start_matches('`');
     let fence = &text[..text.len() - after_fence.len()];

@@ -80,6 +80,8 @@ fn ways_of_typing_read_the_same() {
         ("  - test:", "  - **Test:**"),
         ("  - test:", "- test:"),
         ("  - test:", "  test:"),
+        ("- test:", "- tests:"),
+        ("- test: ", "- "),
         ("tests/__init__.py::test_sixth", "`tests/__init__.py::test_sixth`"),
         ("run: grep -q 429 docs/*.md", "`run: grep -q 429 docs/*.md`"),
         ("  - manual\n", ""),
@@ -112,8 +114,8 @@ fn slips_name_their_line_and_cause() {
         ("src/__init__.py", "../secret", 3, "leaves the repository"),
         ("blocked_by", "blocked_bye", 5, "Did you mean `blocked_by`?"),
         ("AC2", "AC1", 15, "are both AC1"),
-        ("- test:", "- tests:", 14, "`tests` does not start a proof"),
-        ("- test: ", "- ", 14, "does not start a proof"),
+        ("- run:", "- rnu:", 16, "`rnu` does not start a proof"),
+        ("- test: tests/__init__.py", "- src/a.py", 14, "does not start a proof"),
         ("::test_sixth", "::", 14, "does not name a file of tests"),
         ("::test_sixth", ":test_sixth", 14, "does not name a file of tests"),
         ("::test_sixth", " test_sixth", 14, "does not name a file of tests"),
@@ -133,7 +135,7 @@ fn slips_name_their_line_and_cause() {
     ];
     for (clean, typed, line, cause) in slips {
         let problems = parse(&CLEAN.replace(clean, typed)).problems;
-        assert!(problems[0].to_string().contains(cause), "{typed:?}: {problems:?}");
+        assert!(problems.first().is_some_and(|first| first.to_string().contains(cause)), "{typed:?}: {problems:?}");
         assert_eq!(problems[0].lines.unwrap().first, line, "{typed:?}");
     }
 }

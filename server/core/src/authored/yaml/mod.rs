@@ -46,9 +46,14 @@ impl<'a> Reader<'a> {
     pub fn new(path: &'a RepoPath) -> Self {
         Self { path, problems: vec![] }
     }
+
     pub fn invalid(&mut self, line: u32, message: impl Into<String>, hint: impl Into<String>) {
+        self.refuse(line, Problem::new(Code::InvalidFile, message).hint(hint));
+    }
+
+    pub fn refuse(&mut self, line: u32, error: Problem) {
         if self.problems.iter().filter(|problem| problem.is_error()).count() < MOST_PROBLEMS {
-            self.problems.push(Problem::new(Code::InvalidFile, message).at(self.path, line).hint(hint));
+            self.problems.push(error.at(self.path, line));
         }
     }
 

@@ -42,6 +42,8 @@ pub enum Body {
         contract: Contract,
         #[serde(default, skip_serializing_if = "Wording::is_empty")]
         wording: Wording,
+        #[serde(default, skip_serializing_if = "Forms::is_plain")]
+        forms: Forms,
         amendments: Vec<String>,
     },
     ConfigApproval {
@@ -74,6 +76,22 @@ pub enum Body {
         rule: String,
         note: String,
     },
+}
+
+/// Which ways of writing a task the release knew that approved it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Forms {
+    /// Only the manual's own, as in 0.1.0.
+    #[default]
+    Plain,
+    All,
+}
+
+impl Forms {
+    fn is_plain(&self) -> bool {
+        *self == Self::Plain
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

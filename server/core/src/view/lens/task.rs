@@ -48,7 +48,8 @@ pub fn task_actions(project: &Project, focus: Option<&FocusStatus>, task: &TaskI
         None => actions_out_of_focus(project, task, state, progress),
     };
     let is_readable = project.task_file(task).is_some_and(|file| file.valid_contract().is_some());
-    if is_readable && project.approved_contract(task).is_some_and(|approved| !approved.matches_file) {
+    let is_edited = project.approved_contract(task).is_some_and(|approved| !approved.matches_file);
+    if is_readable && is_edited && !project.is_finished_as_once_read(task) {
         actions.push(Action::new(Command::Approve, "Approve changes"));
     }
     actions.into_iter().map(|action| action.task(task)).collect()

@@ -1,0 +1,121 @@
+//! Makes one criterion of a scenario, or of a run of Given, When and Then.
+
+use crate::authored::task_file::check;
+use crate::authored::task_file::inline::{is_among, name_in, split_label, words};
+use crate::authored::task_file::item::criterion_id;
+use crate::authored::task_file::outline::{CodeBlock, Form, Node};
+
+const SCENARIO: &str = "scenario, scenario outline, scenario template, szenario, escenario, scénario, cenário, 场景";
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Step {
+    And,
+    Given,
+    When,
+    Then,
+}
+
+pub fn is_scenario(node: &Node) -> bool {
+    split_label(&node.text).is_some_and(|(label, _)| is_among(&name_in(label), SCENARIO))
+}
+
+pub fn is_step(node: &Node) -> bool {
+    step_of(node).is_some()
+}
+
+/// Whether these steps, or this one line, go on as far as a Then.
+pub fn has_outcome(node: &Node) -> bool {
+    is_step(node) && node.walk().iter().any(|step| words(&step.text).split(' ').any(|word| word == "then"))
+}
+
+pub fn is_gherkin(block: &CodeBlock) -> bool {
+    let starts_a_scenario = |(line, text): &(u32, String)| {
+        let node = Node::new(*line, Form::Plain, text);
+        is_scenario(&node) || step_of(&node) == Some(Step::Given)
+    };
+    is_among(&block.language, "gherkin, feature, cucumber") || block.lines.iter().any(starts_a_scenario)
+}
+
+/// The scenarios of a block. What comes before the first, such as a feature's name and background, goes with it.
+pub fn scenarios_in(block: &CodeBlock) -> Vec<Node> {
+    let mut scenarios: Vec<Node> = vec![];
+    let mut above = vec![];
+    let has_names = block.lines.iter().any(|(line, text)| is_scenario(&Node::new(*line, Form::Plain, text)));
+    let mut last_step = Step::Then;
+    for (line, text) in &block.lines {
+        let mut node = Node::new(*line, Form::Bullet, text.trim_start_matches(['#', ' ']));
+        let step = step_of(&node);
+        let starts_anew = last_step == Step::Then && matches!(step, Some(Step::Given | Step::When));
+        if is_scenario(&node) || (!has_names && starts_anew) {
+            node.children = std::mem::take(&mut above);
+            scenarios.push(node);
+        } else if let Some(scenario) = scenarios.last_mut() {
+            scenario.children.push(node);
+        } else {
+            above.push(node);
+        }
+        if let Some(step @ (Step::Given | Step::When | Step::Then)) = step {
+            last_step = step;
+        }
+    }
+    scenarios.extend(above);
+    scenarios
+}
+
+/// Puts each run of steps under its first, and that under the line above if that names a scenario or a criterion.
+pub fn with_steps_joined(nodes: Vec<Node>) -> Vec<Node> {
+    let mut joined: Vec<Node> = vec![];
+    let mut rest = nodes.into_iter();
+    loop {
+        let length = length_of_run(rest.as_slice());
+        let Some(mut node) = rest.next() else { return joined };
+        node.children.extend(rest.by_ref().take(length - 1));
+        match joined.last_mut() {
+            Some(above) if is_step(&node) && awaits_steps(above) => above.children.push(node),
+            _ => joined.push(node),
+        }
+    }
+}
+
+fn awaits_steps(node: &Node) -> bool {
+    let is_a_name = is_scenario(node) || (node.form == Form::Plain && criterion_id(&node.text).is_some());
+    is_a_name && !node.is_heading() && !node.children.iter().any(has_outcome)
+}
+
+/// How many of `nodes` are the steps of one scenario. It is 1 unless they reach a Then.
+fn length_of_run(nodes: &[Node]) -> usize {
+    let Some(first) = nodes.first() else { return 1 };
+    let Some(mut reached @ (Step::Given | Step::When)) = step_of(first) else { return 1 };
+    if has_outcome(first) {
+        return 1;
+    }
+    let mut length = 1;
+    for node in &nodes[1..] {
+        let Some(step) = step_of(node) else { break };
+        let has_proof = nodes[length - 1].children.iter().any(|child| check::read(&child.text).is_some());
+        let is_whole_by_itself = step != Step::Then && has_outcome(node);
+        let goes_on = step == Step::And || step > reached || (step == reached && step != Step::When);
+        if !goes_on || is_whole_by_itself || (has_proof && reached == Step::Then) {
+            break;
+        }
+        if step > reached {
+            reached = step;
+        }
+        length += 1;
+    }
+    if reached == Step::Then { length } else { 1 }
+}
+
+fn step_of(node: &Node) -> Option<Step> {
+    if node.is_heading() {
+        return None;
+    }
+    let first_word = node.text.trim_start_matches(['*', '_']).split([' ', '*', '_', ':']).next()?;
+    match first_word.to_lowercase().as_str() {
+        "given" => Some(Step::Given),
+        "when" => Some(Step::When),
+        "then" => Some(Step::Then),
+        "and" | "but" => Some(Step::And),
+        _ => None,
+    }
+}
