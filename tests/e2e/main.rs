@@ -44,6 +44,7 @@ mod story_with_pytest;
 mod suites;
 mod support;
 mod symbols;
+mod task_forms;
 mod teams;
 mod watching;
 mod weakened_tests;

@@ -21,6 +21,7 @@ fn what_people_write_is_refused_past_its_limits() {
         (TASK, "- > ".repeat(200_000) + "FR-1", "nests more than 32"),
         (TASK, CRITERIA.to_owned() + &"- a\n".repeat(200_000), "more than 1000 criteria"),
         (TASK, CRITERIA.to_owned() + &"- a\n".repeat(1001), "more than 1000 criteria"),
+        (TASK, CRITERIA.to_owned() + &"- Given a\n".repeat(50_000), "more than 1000 criteria"),
         (TASK, CRITERIA.to_owned() + &"|\n".repeat(400_000), "from a table"),
         (TASK, format!("---\nfiles: 'a{}'\n---\n", "{a,".repeat(1000)), "more than 32 braces"),
         (TASK, format!("---\nblocked_by: {}\n---\n", "x".repeat(900_000)), "longer than the limit of 16 KiB"),

@@ -31,6 +31,7 @@ fn each_criterion_of_a_group_counts_by_itself() {
         ("- Q\n  - A\n    - run: x\n  - B", "AC1: Q: A | AC1 run: x | AC2: Q: B | AC2 manual"),
         ("- Q\n  - run: x\n  - [ ] B", "AC1: Q | AC1 run: x | AC2: Q: B | AC2 manual"),
         ("- AC1: Q\n  - [ ] A\n- AC2: B", "AC1.1: Q: A | AC1.1 manual | AC2: B | AC2 manual"),
+        ("- Q\n  - [\u{a0}] A\n  - [\u{a0}] B", "AC1: Q: A | AC1 manual | AC2: Q: B | AC2 manual"),
         ("- Manual:\n  - [ ] A", "AC1: Manual: A | AC1 manual"),
         ("- Dependencies:\n  - are pinned\n  - run: x", "AC1: Dependencies: are pinned | AC1 run: x"),
         ("**Errors**\n- A\n\nThe export must:\n- end", "AC1: A | AC1 manual | AC2: The export must: end | AC2 manual"),

@@ -2,6 +2,7 @@
 
 /// A colon later in a line than this is part of a sentence.
 const LONGEST_LABEL: usize = 100;
+const LONGEST_JIRA_SPAN: usize = 300;
 /// Whatever could make a proof or a comment of a criterion's own words has one of these.
 const ESCAPED: [char; 7] = ['\\', '`', ':', '：', '(', '{', '<'];
 
@@ -97,8 +98,10 @@ pub fn unescape(text: &str) -> Option<String> {
 
 fn first_span(text: &str) -> Option<(&str, &str, &str)> {
     let start = text.find(['`', '{'])?;
-    if let Some((code, after)) = text[start..].strip_prefix("{{").and_then(|rest| rest.split_once("}}")) {
-        return Some((&text[..start], code, after));
+    if let Some(inside) = text[start..].strip_prefix("{{")
+        && let Some(end) = inside[..inside.floor_char_boundary(LONGEST_JIRA_SPAN)].find("}}")
+    {
+        return Some((&text[..start], &inside[..end], &inside[end + "}}".len()..]));
     }
     let (before, rest) = text.split_at(text.find('`')?);
     let inside = rest.trim_start_matches('`');

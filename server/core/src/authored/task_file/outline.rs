@@ -59,7 +59,9 @@ impl Node {
 
     /// Reads a line that may have a bullet or a checkbox.
     pub fn of_line(line: u32, text: &str) -> Self {
-        let item = Item::of(text);
+        // Pasted text may have a no-break space in an empty box.
+        let text = text.replacen("[\u{a0}]", "[ ]", 1);
+        let item = Item::of(&text);
         let form = if item.has_checkbox {
             Form::Checkbox { is_ticked: item.is_ticked }
         } else if item.is_listed {

@@ -22,17 +22,17 @@ pub fn spell(proof: &Proof) -> String {
     match proof {
         Proof::Run(command) if command.contains('`') => format!("run: `` {command} ``"),
         Proof::Run(command) if command.contains(['<', '*', '_']) => format!("run: `{command}`"),
-        // Without the `./`, the first word of such a path would be taken for a program.
-        Proof::Test(test) | Proof::Keeps(test) if starts_with_a_word(test.file.as_str()) => {
+        Proof::Test(test) | Proof::Keeps(test) if is_mistakable(test.file.as_str()) => {
             proof.to_string().replacen(": ", ": ./", 1)
         }
         _ => proof.to_string(),
     }
 }
 
-/// Whether a path has a space before any slash.
-pub fn starts_with_a_word(path: &str) -> bool {
-    path.split_once(' ').is_some_and(|(first, _)| !first.contains(['/', '\\']))
+/// Whether a path with no `./` before it would be taken for a program and its argument, or for a module.
+pub fn is_mistakable(path: &str) -> bool {
+    let first = path.split(['/', '\\']).next().unwrap_or_default();
+    first.contains(' ') || (first == path && !path.contains('.'))
 }
 
 /// The first word of an item that is plainly meant as a proof, though [`parse`] does not take it for one.

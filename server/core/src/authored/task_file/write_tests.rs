@@ -53,6 +53,16 @@ fn a_code_block_in_the_free_text_is_left_as_it_is_whatever_it_holds() {
 }
 
 #[test]
+fn a_test_with_an_odd_name_reads_back_as_that_test() {
+    let names = ["my tests/a.py", "test dir/a.py::b", "cli::works", "a.ts::reads a.json and b.json", "a.py::b[x - y]"];
+    for name in names {
+        let mut contract = contract_with(["A", "B", "C"]);
+        contract.criteria[0].proofs = [Proof::Test(TestRef::parse(name).unwrap())].into();
+        check_reads_back("Title", "", &contract);
+    }
+}
+
+#[test]
 fn harmless_words_are_not_escaped() {
     let words = "`limit(5)` says: a < b";
     assert!(check_reads_back("Title", "", &contract_with([words; 3])).contains(&format!("- AC1: {words}\n")));

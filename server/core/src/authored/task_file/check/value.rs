@@ -3,7 +3,7 @@
 use super::command::{is_bare_command, is_checking_command, is_command};
 use super::label::Label;
 use crate::authored::task_file::inline::{Piece, is_among, pieces, words};
-use crate::authored::task_file::proof::starts_with_a_word;
+use crate::authored::task_file::proof::is_mistakable;
 use crate::basics::contract::{Proof, TestRef};
 
 /// Words that ask for no more than that the test or the command passes.
@@ -60,12 +60,21 @@ pub fn proof_of(code: &str, label: Option<Label>) -> Option<Proof> {
 
 fn bare_proofs(value: &str, label: Option<Label>) -> Option<Vec<Proof>> {
     let value = value.trim();
+    let is_path_with_space = value.strip_prefix("./").is_some_and(|path| is_mistakable(path) && !path.contains(".sh "));
+    if is_path_with_space
+        && matches!(label, Some(Label::Test | Label::Keeps))
+        && let Some(test) = test_proof(value, label)
+    {
+        return Some(vec![test]);
+    }
     if label == Some(Label::Command) || (label.is_some() && is_bare_command(value)) {
         return Some(vec![proof_of(value, label)?]);
     }
     let names: Vec<&str> = value.split(", ").flat_map(|part| part.split(" and ")).collect();
+    // A test's own name may have a comma or an "and" in it.
+    let are_alike = names.iter().all(|name| name.contains("::") == value.contains("::"));
     let tests: Option<Vec<Proof>> = names.iter().map(|name| bare_test(name, label)).collect();
-    tests.or_else(|| Some(vec![bare_test(value, label)?]))
+    if are_alike && tests.is_some() { tests } else { Some(vec![bare_test(value, label)?]) }
 }
 
 /// In some languages a test's name has no space, so what follows one there is a remark.
@@ -88,7 +97,7 @@ fn test_proof(text: &str, label: Option<Label>) -> Option<Proof> {
     let test = TestRef::parse(text).ok()?;
     let file = text.split("::").next().unwrap_or_default().trim();
     let has_a_flag = file.split(' ').any(|word| word.len() > 1 && word.starts_with('-'));
-    if starts_with_a_word(file) || has_a_flag || test.file.extension().is_none() {
+    if is_mistakable(file) || has_a_flag {
         return None;
     }
     let is_named_as_tests = file.contains("test") || file.contains("spec");

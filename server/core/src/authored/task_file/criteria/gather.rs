@@ -61,7 +61,8 @@ pub fn is_proof(node: &Node) -> bool {
 
 /// Whether a proof is written at the end of this line, or anywhere under it.
 pub fn has_proof(node: &Node) -> bool {
-    check::split_ending(&node.text).is_some() || node.children.iter().any(|child| is_proof(child) || has_proof(child))
+    check::split_ending(&node.text).is_some()
+        || node.children.iter().rev().any(|child| is_proof(child) || has_proof(child))
 }
 
 /// Whether a line that has no bullet starts a criterion all the same.
@@ -80,7 +81,8 @@ fn belongs_to_last(node: &Node, members: &[Node]) -> bool {
         return false;
     }
     if !is_proof(node) {
-        let is_wrapped = node.form == Form::Plain && !node.follows_gap && last_is_a_criterion && !has_proof(last);
+        let follows_words = !last.children.last().is_some_and(|child| is_proof(child) || has_proof(child));
+        let is_wrapped = node.form == Form::Plain && !node.follows_gap && last_is_a_criterion && follows_words;
         let is_its_scenario = node.code().is_some_and(is_gherkin);
         let stands_alone = node.is_lead_in() || node.is_table_row() || starts_a_criterion(node);
         return is_its_scenario || (is_wrapped && !stands_alone);

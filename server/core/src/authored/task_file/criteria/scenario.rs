@@ -1,11 +1,14 @@
 //! Makes one criterion of a scenario, or of a run of Given, When and Then.
 
 use crate::authored::task_file::check;
-use crate::authored::task_file::inline::{is_among, name_in, split_label, words};
+use crate::authored::task_file::inline::{has_any_word, is_among, name_in, split_label};
 use crate::authored::task_file::item::criterion_id;
 use crate::authored::task_file::outline::{CodeBlock, Form, Node};
 
 const SCENARIO: &str = "scenario, scenario outline, scenario template, szenario, escenario, scénario, cenário, 场景";
+/// These limits keep the reading of a very long file quick.
+const MOST_STEPS_BEFORE_THEN: usize = 20;
+const MOST_STEPS_AFTER_THEN: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Step {
@@ -25,7 +28,7 @@ pub fn is_step(node: &Node) -> bool {
 
 /// Whether these steps, or this one line, go on as far as a Then.
 pub fn has_outcome(node: &Node) -> bool {
-    is_step(node) && node.walk().iter().any(|step| words(&step.text).split(' ').any(|word| word == "then"))
+    is_step(node) && says_then(node)
 }
 
 pub fn is_gherkin(block: &CodeBlock) -> bool {
@@ -66,28 +69,31 @@ pub fn scenarios_in(block: &CodeBlock) -> Vec<Node> {
 pub fn with_steps_joined(nodes: Vec<Node>) -> Vec<Node> {
     let mut joined: Vec<Node> = vec![];
     let mut rest = nodes.into_iter();
-    loop {
-        let length = length_of_run(rest.as_slice());
-        let Some(mut node) = rest.next() else { return joined };
-        node.children.extend(rest.by_ref().take(length - 1));
+    while !rest.as_slice().is_empty() {
+        let (length, reached) = run_of_steps(rest.as_slice());
+        let mut run: Vec<Node> = rest.by_ref().take(length).collect();
+        if reached == Step::Then {
+            let later_steps = run.split_off(1);
+            run[0].children.extend(later_steps);
+        }
         match joined.last_mut() {
-            Some(above) if is_step(&node) && awaits_steps(above) => above.children.push(node),
-            _ => joined.push(node),
+            Some(above) if is_step(&run[0]) && awaits_steps(above) => above.children.extend(run),
+            _ => joined.extend(run),
         }
     }
+    joined
 }
 
 fn awaits_steps(node: &Node) -> bool {
     let is_a_name = is_scenario(node) || (node.form == Form::Plain && criterion_id(&node.text).is_some());
-    is_a_name && !node.is_heading() && !node.children.iter().any(has_outcome)
+    is_a_name && !node.is_heading() && !node.children.iter().rev().take(MOST_STEPS_AFTER_THEN).any(has_outcome)
 }
 
-/// How many of `nodes` are the steps of one scenario. It is 1 unless they reach a Then.
-fn length_of_run(nodes: &[Node]) -> usize {
-    let Some(first) = nodes.first() else { return 1 };
-    let Some(mut reached @ (Step::Given | Step::When)) = step_of(first) else { return 1 };
-    if has_outcome(first) {
-        return 1;
+/// How many of `nodes`, of which there is at least one, may be the steps of one scenario, and how far those get.
+fn run_of_steps(nodes: &[Node]) -> (usize, Step) {
+    let Some(mut reached @ (Step::Given | Step::When)) = step_of(&nodes[0]) else { return (1, Step::And) };
+    if has_outcome(&nodes[0]) {
+        return (1, Step::Then);
     }
     let mut length = 1;
     for node in &nodes[1..] {
@@ -103,7 +109,11 @@ fn length_of_run(nodes: &[Node]) -> usize {
         }
         length += 1;
     }
-    if reached == Step::Then { length } else { 1 }
+    (length, reached)
+}
+
+fn says_then(node: &Node) -> bool {
+    has_any_word(&node.text, "then") || node.children.iter().take(MOST_STEPS_BEFORE_THEN).any(says_then)
 }
 
 fn step_of(node: &Node) -> Option<Step> {
