@@ -12,8 +12,8 @@ use crate::authored::yaml::{self, Field, Value};
 
 const KEYS: &[&str] = &["files", "blocked_by", "requirements", "source", "source_text", "agent", "title", "status"];
 /// The keys by which the files that may change are sorted, or under which one of them is named.
-const KEYS_OF_PATHS: &str = "add, allow, allowed, change, create, delete, edit, file, files, include, modify, new, path, \
-    paths, remove, test, tests, update, write";
+const KEYS_OF_PATHS: &str = "add, allow, allowed, change, create, delete, edit, file, files, include, modify, new, \
+    path, paths, remove, test, tests, update, write";
 const KEYS_OF_REMARKS: &str = "action, description, note, purpose, reason, why";
 const KEYS_OF_WORDS: &str = "criterion, desc, description, name, statement, summary, text, title, what";
 

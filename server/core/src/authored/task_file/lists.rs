@@ -117,7 +117,7 @@ impl List<'_, '_> {
                 {
                     names.push(without_line_numbers(code).to_owned());
                 }
-                Piece::Prose(word) if matches!(word, "," | "+" | "&" | "[" | "]") => continue,
+                Piece::Prose("," | "+" | "&" | "[" | "]") => continue,
                 Piece::Prose(word) if is_among(&name_in(word), WORDS_BEFORE_A_NAME) && !looks_like_a_path(word) => {
                     continue;
                 }

@@ -13,8 +13,8 @@ const COMPANIONS: &str = "additional, also, and, automated, by, case, e2e, extra
     method, name, new, or, regression, running, second, smoke, then, to, unit, using, via, with";
 const NO_PROOF: &str = "and, but, context, e g, example, examples, given, input, note, notes, output, see, then, \
     usage, when, why";
-const KINDS_OF_CHECK: &str = "audit, bench, benchmark, build, ci, coverage, e2e, ensure, format, gate, integration, lint, \
-    linter, perf, performance, regression, script, security, smoke, type check, typecheck, types, unit";
+const KINDS_OF_CHECK: &str = "audit, bench, benchmark, build, ci, coverage, e2e, ensure, format, gate, integration, \
+    lint, linter, perf, performance, regression, script, security, smoke, type check, typecheck, types, unit";
 const OUTPUT: &str = "expect, expects, expected, expected output, expected result";
 
 #[derive(Clone, Copy, Debug, PartialEq)]

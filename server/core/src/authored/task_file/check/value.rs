@@ -7,8 +7,8 @@ use crate::authored::task_file::proof::is_mistakable;
 use crate::basics::contract::{Proof, TestRef};
 
 /// Words that ask for no more than that the test or the command passes.
-const WORDS_FOR_PASSING: &str = "0, all, also, and, are, be, by, clean, cleanly, code, exit, exits, green, is, must, new, \
-    ok, pass, passes, passing, plus, run, running, runs, should, status, still, succeed, succeeds, successfully, \
+const WORDS_FOR_PASSING: &str = "0, all, also, and, are, be, by, clean, cleanly, code, exit, exits, green, is, must, \
+    new, ok, pass, passes, passing, plus, run, running, runs, should, status, still, succeed, succeeds, successfully, \
     test, tests, then, with, zero";
 const PHRASES_FOR_PASSING: [&str; 6] =
     ["no errors", "no warnings", "without errors", "without warnings", "reports ", "returns 0"];
