@@ -67,7 +67,7 @@ test("an agent that implements a Spec Kit list can't tick it, and takes each ite
   const path = "specs/001-shop/tasks.md";
   const list = "- [ ] T001 Add tax to shop.py\n- [ ] T002 Add a fee to shop.py (depends on T001)\n";
   const { sh, write: put, assertScriptEnded } = await stage(context, [
-    after(/Take the next item.*tasks.md#T001/, shell(`sed -i '1s/\\[ ]/[X]/' ${path}`)),
+    after(/The next item is.*tasks.md#T001/, shell(`sed -i '1s/\\[ ]/[X]/' ${path}`)),
     after(/T001 is ticked, but Ambit has no proof/, shell(`git restore ${path}`)),
     after(/./, shell(`ambit new --source '${path}#T001' --test test_shop.py --start`)),
     after(/Started task 001-shop-t001/, write("test_shop.py", "import shop\n\n\ndef test_tax():\n    assert shop.tax(50) == 10\n")),

@@ -59,6 +59,16 @@ fn openspec_counts_the_tick_and_archives_the_change() {
     assert!(repo.sh("openspec list").contains("Complete"));
     repo.sh("openspec archive limit --yes; test -f openspec/specs/api/spec.md");
     assert_eq!(repo.codes(), [""; 0]);
+
+    // A later change may modify that requirement, though none of its items names it.
+    let later = delta.replace("ADDED", "MODIFIED").replace("sixth", "ninth");
+    let added = delta.replace("Rate limit", "Quota");
+    repo.write("openspec/changes/more/specs/api/spec.md", &format!("{later}\n{added}"));
+    repo.write("openspec/changes/more/tasks.md", "## 1. Core\n\n- [ ] 1.1 Count\n- [ ] 1.2 Refuse\n");
+    prove(&repo, "1.1");
+    prove(&repo, "1.2");
+    repo.sh("openspec archive more --yes; grep -q ninth openspec/specs/api/spec.md");
+    assert_eq!(repo.codes(), [""; 0]);
     repo.sh("git add -A; git commit -qm work");
     repo.fresh_clone().ambit("check --base origin/main").ok();
 }

@@ -68,10 +68,9 @@ pub fn brief(project: &Project, files: &impl Files, task: &TaskId, survey: &Surv
 
 /// What an agent needs to make a task of an item that has none. With no item named, it is the next one.
 pub fn item_brief(project: &Project, files: &impl Files, named: Option<&TypedName>) -> Option<String> {
-    let next = || project.ready_with_items().into_iter().find(|next| next.item.is_some());
     let item = match named {
         Some(name) => project.named_item(name)?,
-        None if project.ready().is_empty() => project.named_item(&(&next()?.id).into())?,
+        None if project.ready().is_empty() => project.ready_items().into_iter().next()?.item,
         None => return None,
     };
     let address = item.address();

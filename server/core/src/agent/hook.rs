@@ -3,7 +3,7 @@
 use super::authors::Look;
 use super::facts::{Facts, Fault};
 use super::memory::Memory;
-use super::{brief, edit_guard, shell_guard};
+use super::{brief, edit_guard, item_brief, shell_guard};
 use crate::basics::files::Files;
 use crate::basics::path::RepoPath;
 use crate::project::Project;
@@ -112,13 +112,14 @@ fn reason_to_go_on(facts: &impl Facts) -> Result<Option<String>, Fault> {
 /// What a fresh context is told first.
 fn begin(memory: &mut Memory, project: &Project, files: &impl Files, survey: &Survey) -> String {
     memory.note_brief(project, survey);
-    match project.focus() {
-        Some(focus) => brief(project, files, focus.id, survey),
-        None => format!(
-            "This repository uses Ambit, and no task is in focus, so no code may be edited yet. {}",
-            how_to_begin(project)
-        ),
+    if let Some(focus) = project.focus() {
+        return brief(project, files, focus.id, survey);
     }
+    let advice = item_brief(project, files, None).map(|next| format!("The next item is this one.\n\n{next}"));
+    format!(
+        "This repository uses Ambit, and no task is in focus, so no code may be edited yet. {}",
+        advice.unwrap_or_else(|| how_to_begin(project))
+    )
 }
 
 /// Tells the agent what `compose` gives, or why it failed. If the session's memory fails too, that is told every time.

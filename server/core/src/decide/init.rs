@@ -36,7 +36,7 @@ pub fn describe_lists(project: &Project) -> Option<String> {
     let open = project.open_items();
     let mut text = format!("It plans with {names}: {}.", count(open.len(), "open item", "open items"));
     text += " Ambit ticks each once its task is done.";
-    match project.ready_with_items().into_iter().find_map(|next| next.item) {
+    match project.ready_items().first().map(|next| next.item.address()) {
         Some(address) => {
             text += &format!("\n`ambit list` shows them. To take the first: {}.", command_for_item(&address))
         }

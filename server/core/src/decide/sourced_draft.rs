@@ -3,7 +3,7 @@
 use super::RequestContext;
 use crate::authored::scope_pattern::{Patterns, literal_pattern, normalise_pattern};
 use crate::authored::task_list::github::{self, Issue};
-use crate::authored::task_list::{backlog, named_paths};
+use crate::authored::task_list::{Citing, backlog, named_paths};
 use crate::basics::contract::{Contract, Criterion, Proof, TaskSource};
 use crate::basics::files::Files;
 use crate::basics::id::{TaskId, TypedName};
@@ -76,10 +76,13 @@ impl SourcedDraft {
     ) -> Result<Self, Refusal> {
         let listed = &item.list;
         let source = item.as_source();
-        require_no_task(project, &source, project.item_tasks([listed]).of(item))?;
+        let tasks = project.item_tasks([listed]);
+        require_no_task(project, &source, tasks.of(item))?;
         let text = text_of(item, files);
         let folder = listed.path.parent().unwrap_or_default();
-        let citations = (listed.format().requirements)(files, &folder, &text);
+        let mut others = ListedItem::all_in(listed).filter(|other| other.index != item.index);
+        let is_last = !others.any(|other| project.needs_a_task(&other, &tasks));
+        let citations = (listed.format().requirements)(files, &Citing { folder: &folder, text: &text, is_last });
 
         let mut draft = Self::new(project.id_for(item), &item.title, &text, source);
         draft.criteria = item.criteria_to_prove().into_iter().map(squeeze).collect();

@@ -1,6 +1,7 @@
 //! The lists of tasks that `ambit list` and `ambit next` show.
 
 use super::feature::{Feature, FeatureSummary};
+use super::open_items::OpenItem;
 use super::{Project, State};
 use crate::basics::id::TaskId;
 use crate::problem::Problem;
@@ -60,12 +61,17 @@ impl Project {
         tasks
     }
 
-    /// Those tasks, and then the items that can be begun. Optional items come last.
+    /// Those tasks, and then the items that can be begun.
     pub fn ready_with_items(&self) -> Vec<TaskSummary> {
+        self.ready().into_iter().chain(self.ready_items().into_iter().map(|open| open.summary)).collect()
+    }
+
+    /// Optional items come last.
+    pub fn ready_items(&self) -> Vec<OpenItem> {
         let mut items = self.open_items();
         items.retain(|open| open.summary.can_start());
         items.sort_by_key(|open| open.item.is_optional);
-        self.ready().into_iter().chain(items.into_iter().map(|open| open.summary)).collect()
+        items
     }
 
     pub fn summary(&self, task: &TaskId) -> TaskSummary {

@@ -99,6 +99,11 @@ impl Lists {
         self.known().statuses.entry(folder.clone()).or_insert_with(read).clone()
     }
 
+    /// Whether there is any list. None is read.
+    pub fn has_any(&self) -> bool {
+        self.tool_folders().iter().any(|(tool, folder)| !self.paths_in(*tool, folder).is_empty())
+    }
+
     pub fn has_read_any(&self) -> bool {
         !self.known().lists.is_empty()
     }

@@ -55,8 +55,9 @@ pub fn how_to_begin(project: &Project) -> String {
     if let Some(next) = project.ready().first() {
         return format!("Start one, such as `ambit start {}`.", shell_word(&next.id));
     }
-    if let Some(address) = project.ready_with_items().into_iter().find_map(|next| next.item) {
-        return format!("Take the next item: {}.", command_for_item(&address));
+    // Which item is next is left to `ambit next`, since that takes reading every list.
+    if project.unshipped_features().is_empty() && project.lists.has_any() {
+        return "`ambit next` names the next open item. For other work, run `ambit new \"Title\"`.".into();
     }
     match project.unshipped_features().first() {
         Some(feature) => phase_and_next_step(*feature),

@@ -17,7 +17,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 const FILES_FOR_A_THREAD: usize = 32;
 
 #[derive(Clone, Default)]
-pub struct ParsedLists(Arc<Mutex<HashMap<RepoPath, (Stamp, Arc<TaskList>)>>>);
+pub struct ParsedLists(Arc<Mutex<HashMap<RepoPath, StampedList>>>);
+
+type StampedList = (Stamp, Arc<TaskList>);
 
 struct ListsOnDisk {
     repo: Repo,

@@ -8,7 +8,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::{Lines, squeeze};
 use jiff::Timestamp;
 
-pub const FORMAT: Format = Format { name: "Backlog.md", read, requirements: |_, _, _| Citations::default() };
+pub const FORMAT: Format = Format { name: "Backlog.md", read, requirements: |_, _| Citations::default() };
 
 /// This file may be at a project's root in place of the backlog's own `config.yml`, and may name its folder.
 pub const ROOT_CONFIG: &str = "backlog.config.yml";

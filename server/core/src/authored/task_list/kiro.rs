@@ -1,10 +1,9 @@
 //! Kiro: `.kiro/specs/NAME/tasks.md`, with items such as `- [ ] 1.1 text` and a line `_Requirements: 1.1, 2.3_`.
 
 use super::checklist::{self, Unnumbered};
-use super::{Citations, Format, TaskList, dependencies, document_at};
+use super::{Citations, Citing, Format, TaskList, dependencies, document_at};
 use crate::authored::document::{Document, Requirement};
 use crate::basics::files::Files;
-use crate::basics::path::RepoPath;
 use serde::Deserialize;
 
 pub const FORMAT: Format = Format { name: "Kiro", read, requirements };
@@ -39,11 +38,11 @@ fn read(text: &str, list: &mut TaskList) {
     }
 }
 
-fn requirements(files: &dyn Files, folder: &RepoPath, text: &str) -> Citations {
-    let mut candidates = ["requirements.md", "bugfix.md"].into_iter().map(|name| folder.join(name));
+fn requirements(files: &dyn Files, item: &Citing) -> Citations {
+    let mut candidates = ["requirements.md", "bugfix.md"].into_iter().map(|name| item.folder.join(name));
     let (path, spec) = candidates.find_map(|path| Some((path.clone(), document_at(files, &path)?))).unwrap_or_default();
     let mut citations = Citations::default();
-    for cited in text.lines().flat_map(cited_in) {
+    for cited in item.text.lines().flat_map(cited_in) {
         let ids = ids_in_range(&spec, &cited);
         if ids.is_empty() {
             citations.missing.push(cited);

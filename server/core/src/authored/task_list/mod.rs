@@ -29,8 +29,17 @@ use crate::basics::text::Lines;
 pub struct Format {
     pub name: &'static str,
     read: fn(&str, &mut TaskList),
-    /// The requirements that an item is for, given the folder of its list and the item's text.
-    pub requirements: fn(&dyn Files, &RepoPath, &str) -> Citations,
+    /// The requirements that an item is for.
+    pub requirements: fn(&dyn Files, &Citing) -> Citations,
+}
+
+/// An item whose requirements are wanted.
+pub struct Citing<'a> {
+    /// The folder of its list.
+    pub folder: &'a RepoPath,
+    pub text: &'a str,
+    /// Whether every other item of its list is done or has a task.
+    pub is_last: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

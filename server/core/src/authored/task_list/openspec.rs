@@ -1,7 +1,7 @@
 //! OpenSpec: `openspec/changes/NAME/tasks.md`, with items such as `- [ ] 1.1 text`, beside the change's deltas.
 
 use super::checklist::{self, Unnumbered};
-use super::{Citations, Format, document_at};
+use super::{Citations, Citing, Format, document_at};
 use crate::authored::document::{IdKind, Requirement, mentions};
 use crate::basics::files::Files;
 use crate::basics::list_path::MOST_DEPTH;
@@ -10,19 +10,18 @@ use crate::basics::path::RepoPath;
 pub const FORMAT: Format =
     Format { name: "OpenSpec", read: |text, list| checklist::read(text, list, Unnumbered::Item), requirements };
 
-/// The change's requirements that the item names, or its only one. An item cites none by rule, and tying it to all
-/// would make an edit to any of them drift under every task of the change.
-fn requirements(files: &dyn Files, folder: &RepoPath, text: &str) -> Citations {
+/// The change's requirements that the item names, or its only one. The item that finishes the change is for them all.
+/// An earlier one is not, since people still edit the deltas as they work, and each edit would be drift.
+fn requirements(files: &dyn Files, item: &Citing) -> Citations {
     let mut stated = vec![];
-    for path in deltas_in(files, &folder.join("specs"), MOST_DEPTH) {
+    for path in deltas_in(files, &item.folder.join("specs"), MOST_DEPTH) {
         let requirements = document_at(files, &path).unwrap_or_default().requirements;
-        let is_to_build = |requirement: &Requirement| {
-            matches!(requirement.kind, IdKind::Name(_)) && !requirement.is_removed() && requirement.twin.is_none()
-        };
+        let is_to_build =
+            |requirement: &Requirement| matches!(requirement.kind, IdKind::Name(_)) && requirement.twin.is_none();
         stated.extend(requirements.into_iter().filter(is_to_build).map(|requirement| (path.clone(), requirement.id)));
     }
-    if stated.len() > 1 {
-        stated.retain(|(_, name)| mentions(text, name));
+    if stated.len() > 1 && !item.is_last {
+        stated.retain(|(_, name)| mentions(item.text, name));
     }
     Citations { found: stated.iter().map(|(path, name)| format!("{path}#{name}")).collect(), missing: vec![] }
 }
