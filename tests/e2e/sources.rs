@@ -63,7 +63,7 @@ fn an_item_is_listed_made_a_task_and_ticked_with_no_other_byte_changed() {
 
     repo.at("specs").ambit("new --source 001-limit/tasks.md#t2 --run 'grep -q new a.txt' --start").ok();
     repo.ambit("brief").ok().says("spec.md#FR-001: Refuse").says("spec.md#US1").says("It may change only: a.txt");
-    repo.ambit(&format!("new --source {LIST}#T002")).exits(1).says("has a task already");
+    repo.ambit("new --source T002").exits(1).says("has a task already");
     repo.ambit("close").exits(1);
     assert_eq!(repo.read(LIST), saved);
     repo.write("a.txt", "new\n");
@@ -221,7 +221,7 @@ fn items_with_one_id_are_told_apart_in_an_archived_change_too() {
 
 #[test]
 fn a_kiro_item_has_its_requirements_and_its_parent_needs_no_proof() {
-    let list = "- [ ] 1. Limits\n  - [ ] 1.1 Refuse\n    - Edit a.txt\n    - _Requirements: 1.1-1.2, 9.9_\n  - [ ]* 1.2 Fuzz\n";
+    let list = "- [ ] 1. Limits\n  - [ ] 1.1 Refuse\n    - Edit a.txt\n    - _Requirements: 1.1, 9.9_\n    - **验证需求: 1.1-1.2**\n  - [ ]* 1.2 Fuzz\n";
     let spec =
         "### Requirement 1\n\n#### Acceptance Criteria\n\n1. It SHALL refuse\n2. It SHALL log\n3. It SHALL sing\n";
     let path = ".kiro/specs/limit/tasks.md";
@@ -337,4 +337,81 @@ fn an_issue_is_only_text_and_its_pull_request_closes_it_with_gh() {
         repo.sh(&format!("git -C ../remote.git show task/f/001-limit-t004:{LIST}")),
         ticked(ITEMS, "T004").trim_end()
     );
+}
+
+#[test]
+fn twins_and_titles_with_ids_are_followed_through_a_renumbering() {
+    let path = ".kiro/specs/limit/tasks.md";
+    let list = |titles: &[&str]| -> String {
+        titles.iter().zip(1..).map(|(title, number)| format!("- [ ] {number}. {title}\n")).collect()
+    };
+    let repo = repo_with("anyone", &[(path, &list(&["A", "Checkpoint", "B", "Checkpoint"])), (LIST, ITEMS)]);
+    begin(&repo, &format!("{path}#4"));
+    for (titles, own) in
+        [(&["Y", "Z", "A", "Checkpoint", "B", "C", "Checkpoint"][..], "7."), (&["A", "B", "Checkpoint"], "3.")]
+    {
+        repo.write(path, &list(titles));
+        repo.ambit("close").ok();
+        assert_eq!(repo.read(path), ticked(&list(titles), own));
+        repo.ambit("reopen limit-4").ok();
+    }
+    repo.write(path, &list(&["A", "Checkpoint"]));
+    repo.ambit("close").refused(&["needs-another-look"]);
+    repo.sh("git checkout -q .kiro; ambit close");
+
+    for id in ["T002", "T003"] {
+        begin(&repo, &format!("{LIST}#{id}"));
+        repo.ambit("close").ok();
+    }
+    repo.write(LIST, &repo.read(LIST).replace("T00", "T01"));
+    assert_eq!(repo.codes(), [""; 0]);
+    repo.write(LIST, &repo.read(LIST).replace("T01", "T00").replace("Log it", "Note it"));
+    assert_eq!(repo.codes(), ["unproven-claim"]);
+    repo.ambit("approve 001-limit-t003").ok();
+    assert_eq!(repo.codes(), [""; 0]);
+    repo.ambit("reopen 001-limit-t003").ok();
+}
+
+#[test]
+fn a_change_with_the_name_of_an_archived_one_inherits_no_proof() {
+    let list = "openspec/changes/bump/tasks.md";
+    let delta = "openspec/changes/bump/specs/api/spec.md";
+    let requirement = "### Requirement: Fresh\n\nIt SHALL use 1.\n";
+    let repo =
+        repo_with("anyone", &[(list, "- [ ] 1.1 Bump\n"), (delta, &format!("## ADDED Requirements\n\n{requirement}"))]);
+    begin(&repo, "1.1");
+    repo.ambit("close").ok();
+    repo.write("openspec/specs/api/spec.md", requirement);
+    repo.sh(
+        "cd openspec/changes; mkdir archive; mv bump archive/2026-01-02-bump; git add -A ../..; git commit -qm one",
+    );
+    repo.write(delta, &format!("## MODIFIED Requirements\n\n{}", requirement.replace('1', "2")));
+    repo.write(list, "- [x] 1.1 Bump\n");
+    assert_eq!(repo.codes(), ["unproven-claim"]);
+    repo.write(list, "- [ ] 1.1 Bump\n");
+    begin(&repo, "1.1");
+    repo.ambit("close").ok();
+    assert_eq!((repo.read(list).as_str(), repo.codes()), ("- [x] 1.1 Bump\n", vec![]));
+}
+
+#[test]
+fn a_proof_backs_no_criterion_that_came_later_and_struck_out_parts_back_nothing() {
+    let path = ".kiro/specs/limit/tasks.md";
+    let repo = repo_with("review", &[(BACKLOG_TASK, BACKLOG_TEXT), (path, "- [ ] 1. Limits\n  - [ ] 1.1 Refuse\n")]);
+    begin(&repo, BACKLOG_TASK);
+    repo.ambit("close").ok();
+    let grown = BACKLOG_TEXT.replace("Logs\n", "Logs\n- [ ] #3 Sings\n");
+    repo.write(BACKLOG_TASK, &grown);
+    repo.sh("git add -A; git commit -qm work");
+    repo.ambit("check --base main").exits(1).says("lacks: Sings");
+    repo.write(BACKLOG_TASK, BACKLOG_TEXT);
+    repo.person_answering("close task-1", "y\n").ok();
+    repo.replace(BACKLOG_TASK, "Logs\n", "Logs\n- [x] #3 Sings\n");
+    assert_eq!(repo.codes(), ["unproven-claim"; 2]);
+    repo.write(BACKLOG_TASK, &grown);
+    assert!(open_ids(&repo).contains(&"task-1-limit todo".to_owned()));
+    repo.ambit("close task-1").exits(1);
+
+    repo.write(path, "- [x] 1. Limits\n  - [ ] ~~1.1 Refuse~~\n");
+    repo.ambit("check --base main").exits(1).says("1 is ticked").says("taken out or reworded: 1.1");
 }

@@ -3,7 +3,7 @@
 use super::RequestContext;
 use crate::authored::scope_pattern::{Patterns, literal_pattern, normalise_pattern};
 use crate::authored::task_list::github::{self, Issue};
-use crate::authored::task_list::{Citing, backlog, named_paths};
+use crate::authored::task_list::{Citing, Mark, backlog, named_paths};
 use crate::basics::contract::{Contract, Criterion, Proof, TaskSource};
 use crate::basics::files::Files;
 use crate::basics::id::{TaskId, TypedName};
@@ -75,7 +75,7 @@ impl SourcedDraft {
         project_files: &BTreeSet<RepoPath>,
     ) -> Result<Self, Refusal> {
         let listed = &item.list;
-        let source = item.as_source();
+        let source = project.source_for(item);
         let tasks = project.item_tasks([listed]);
         require_no_task(project, &source, tasks.of(item))?;
         let text = text_of(item, files);
@@ -198,8 +198,8 @@ fn item_by_name(project: &Project, typed: &str) -> Result<ListedItem, Refusal> {
     if let Some(item) = project.named_item(&TypedName::new(typed)) {
         return Ok(item);
     }
-    let open = project.open_items().into_iter().map(|open| open.item);
-    let items: Vec<ListedItem> = open.filter(|item| item.has_id(typed.trim())).collect();
+    let mut items: Vec<ListedItem> = project.lists.current().iter().flat_map(ListedItem::all_in).collect();
+    items.retain(|item| item.has_id(typed.trim()) && project.mark_of(item) == Mark::Open);
     if items.is_empty() {
         return Err(Refusal::request(format!("`{typed}` is neither an open item nor an issue."), FORMS));
     }

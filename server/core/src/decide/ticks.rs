@@ -47,7 +47,8 @@ pub fn overdue_tick(project: &Project, task: &TaskId) -> Option<DueMark> {
         return None;
     }
     let source = project.source_of(task)?;
-    if project.mark_of(&project.item_of(source)?) != Mark::Open {
+    let item = project.item_of(source)?;
+    if project.mark_of(&item) != Mark::Open || !project.lacking_criteria(task, &item).is_empty() {
         return None;
     }
     DueMark::of(project, Some(source), Mark::Ticked)

@@ -40,9 +40,11 @@ impl Project {
         for card in self.ledger.shelf.cards() {
             named.extend(card.requirements.iter().map(|requirement| (&card.task, requirement)));
         }
-        // Many tasks name each requirement, and only a task's feature bears on where that is.
+        // Many tasks name each requirement, and only a task's feature and its source bear on where that is.
         let mut seen = HashSet::new();
-        named.retain(|(task, requirement)| seen.insert((task.feature(), *requirement)));
+        named.retain(|(task, requirement)| {
+            self.source_of(task).is_some() || seen.insert((task.feature(), *requirement))
+        });
         let addresses = named.into_iter().filter_map(|(task, requirement)| self.named_address(task, requirement));
         addresses.map(|address| address.path).collect()
     }

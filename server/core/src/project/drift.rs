@@ -213,7 +213,7 @@ impl Project {
         digests.map(|digest| Clue::BuiltFor(written, Some(&digest)).id()).collect()
     }
 
-    /// Whether a later OpenSpec change has made the requirement what it now is, and a done task was built for that.
+    /// Whether a later OpenSpec change has made the requirement what it now is, and a proven task was built for that.
     fn is_superseded(&self, task: &TaskId, written: &str) -> bool {
         let Some(named) = self.named_address(task, written) else { return false };
         let spec = self.merged_into(&named.path).unwrap_or(&named.path);
@@ -234,7 +234,7 @@ impl Project {
                 && change != own_change
                 && date_of(change) >= date_of(own_change);
             if is_later_edit
-                && self.receipt(other).is_some()
+                && self.is_proven(other)
                 && self.recorded_wording(other).and_then(|built| built.get(entry)).is_some_and(|it| found.says(it))
             {
                 return true;

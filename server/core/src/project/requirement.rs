@@ -104,7 +104,7 @@ impl Project {
             Some((file, id)) => (RepoPath::parse(file).ok()?, id.trim()),
             None => (self.spec_of(&task.feature()?), written),
         };
-        Some(RequirementAddress::new(path, id))
+        Some(RequirementAddress::new(self.beside_archived_list(task, &path).unwrap_or(path), id))
     }
 
     /// Reads the task's records only for a number that may have shifted.

@@ -1,10 +1,11 @@
 //! Finds the item that a task was made from. An item is known by what it says, since its number and its file change.
 
+use super::openspec_paths::without_date;
 use super::{Project, State};
 use crate::authored::task_list::{Item, Mark, TaskList, essence, github};
 use crate::basics::contract::TaskSource;
 use crate::basics::id::TaskId;
-use crate::basics::list_path::ListPath;
+use crate::basics::list_path::{ListPath, Tool};
 use crate::basics::path::RepoPath;
 use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
@@ -22,7 +23,7 @@ pub enum Trail {
     /// It is an issue, which is not looked at again.
     Issue,
     Found(ListedItem),
-    /// No item says what it said, and this one has its id. It may have been reworded, or may be another.
+    /// No single item says what it said, and this one has its id. It may have been reworded, or may be another.
     Changed(ListedItem),
     /// These items can't be told apart.
     Ambiguous(Vec<ListedItem>),
@@ -47,12 +48,6 @@ impl ListedItem {
             Some(id) if self.list.with_id(id).len() == 1 => format!("{path}#{id}"),
             _ => format!("{path}#L{}", self.lines.first),
         }
-    }
-
-    pub fn as_source(&self) -> TaskSource {
-        let has_twin = self.list.items.iter().filter(|other| other.essence == self.essence).count() > 1;
-        let text = if has_twin { self.title_in_group() } else { self.title.clone() };
-        TaskSource { address: self.address(), text: Some(text) }
     }
 
     /// How a message names it.
@@ -115,27 +110,43 @@ impl Project {
         with_sources.filter(|(task, _)| self.recorded_state(task) != Some(State::Dropped))
     }
 
+    /// What a task's contract holds of an item.
+    pub fn source_for(&self, item: &ListedItem) -> TaskSource {
+        let mut address = item.address();
+        let earlier = self.archived_namesakes(&item.list.place).len();
+        if earlier > 0 && item.list.place.is_current {
+            address += &format!("@{}", earlier + 1);
+        }
+        TaskSource { address, text: Some(item.list.words_for(item.index)) }
+    }
+
     pub fn follow(&self, source: &TaskSource) -> Trail {
         if github::number_in(&source.address).is_some() {
             return Trail::Issue;
         }
-        let Some((path, place, fragment)) = read_address(&source.address) else { return Trail::Gone };
-        let lists = match self.lists.get(&path) {
-            Some(list) => vec![list],
-            None => self.lists.namesakes(&place),
+        let Some(address) = Address::read(&source.address) else { return Trail::Gone };
+        let Address { place, fragment, .. } = &address;
+        // An address that was typed by hand means the list that is there now.
+        let lists = match (&source.text, self.lists.get(&address.path)) {
+            (None, Some(list)) => vec![list],
+            _ => self.lists_at(&address),
         };
         let mut at_address: Vec<ListedItem> = lists.iter().flat_map(ListedItem::all_in).collect();
-        at_address.retain(|item| item.is_at(fragment));
+        at_address.retain(|item| item.is_at(*fragment));
         let Some(text) = &source.text else { return one_of(at_address) };
 
         let mut saying = items_saying(&lists, text);
         if lists.is_empty() {
-            saying = items_saying(&self.lists.namesakes_elsewhere(&place), text);
+            saying = items_saying(&self.lists.namesakes_elsewhere(place), text);
         }
-        if saying.len() > 1 && saying.iter().any(|item| item.is_at(fragment)) {
-            saying.retain(|item| item.is_at(fragment));
+        if saying.len() > 1 {
+            // Its twin is newer than the task. A number can't tell them apart, but the task's own tick can.
+            let mut ticked = saying.iter().filter(|item| self.mark_of(item) == Mark::Ticked);
+            if let (Some(only), None) = (ticked.next(), ticked.next()) {
+                return Trail::Found(only.clone());
+            }
         }
-        if !saying.is_empty() {
+        if saying.len() == 1 || (saying.len() > 1 && at_address.len() != 1) {
             return one_of(saying);
         }
         match &at_address[..] {
@@ -169,9 +180,12 @@ impl Project {
             return tasks;
         }
         for (task, source) in self.sources() {
-            let may_be_there =
-                read_address(&source.address).is_some_and(|(_, it, _)| names.contains(it.lasting_name()));
+            let may_be_there = Address::read(&source.address).is_some_and(|it| names.contains(it.place.lasting_name()));
             if may_be_there && let Some(item) = self.item_of(source) {
+                let is_open_again = self.mark_of(&item) == Mark::Open && self.recorded_state(task) == Some(State::Done);
+                if is_open_again && !self.lacking_criteria(task, &item).is_empty() {
+                    continue;
+                }
                 let known = tasks.0.entry((item.list.path.clone(), item.index)).or_insert_with(|| task.clone());
                 if self.is_proven(task) {
                     *known = task.clone();
@@ -185,21 +199,79 @@ impl Project {
     pub fn is_proven(&self, task: &TaskId) -> bool {
         self.recorded_state(task) == Some(State::Done) || self.handed_in(task).is_some()
     }
+
+    /// The criteria that an item has, and that its task does not.
+    pub fn lacking_criteria<'a>(&self, task: &TaskId, item: &'a ListedItem) -> Vec<&'a str> {
+        let mut lacking: Vec<&str> = item.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
+        if !lacking.is_empty() {
+            let criteria = self.contract(task).into_iter().flat_map(|contract| &contract.criteria);
+            let promised: Vec<String> = criteria.map(|criterion| essence(&criterion.text)).collect();
+            lacking.retain(|text| !promised.iter().any(|own| own.contains(&essence(text))));
+        }
+        lacking
+    }
+
+    /// Where a file beside the task's list went, if that list was archived and a new one has taken its name.
+    pub(super) fn beside_archived_list(&self, task: &TaskId, path: &RepoPath) -> Option<RepoPath> {
+        let address = Address::read(&self.source_of(task)?.address)?;
+        let rest = path.below(address.path.parent()?.as_str())?;
+        self.lists.get(&address.path)?;
+        let own = self.lists_at(&address).pop()?;
+        if own.path == address.path { None } else { Some(own.path.parent()?.join(rest)) }
+    }
+
+    /// The list that an address was written for, or the ones that it may have become.
+    fn lists_at(&self, address: &Address) -> Vec<Arc<TaskList>> {
+        if address.place.is_current
+            && let Some(archived) = self.archived_namesakes(&address.place).get(address.earlier_lists)
+        {
+            return vec![archived.clone()];
+        }
+        match self.lists.get(&address.path) {
+            Some(list) => vec![list],
+            None => self.lists.namesakes(&address.place),
+        }
+    }
+
+    /// OpenSpec lets a change take the name of an archived one. These are the archived ones, oldest first.
+    fn archived_namesakes(&self, place: &ListPath) -> Vec<Arc<TaskList>> {
+        if place.tool != Tool::OpenSpec {
+            return vec![];
+        }
+        let mut lists = self.lists.namesakes(place);
+        lists.retain(|list| !list.place.is_current && without_date(&list.place.name) == place.name);
+        lists
+    }
 }
 
-fn read_address(address: &str) -> Option<(RepoPath, ListPath, Option<&str>)> {
-    let (path, fragment) = split_address(address);
-    let path = RepoPath::parse(path).ok()?;
-    let place = ListPath::of(&path)?;
-    Some((path, place, fragment))
+/// The address in a task's source, taken apart.
+struct Address<'a> {
+    path: RepoPath,
+    place: ListPath,
+    fragment: Option<&'a str>,
+    /// How many archived lists had this path before its own did. `@2` after the id says that one had.
+    earlier_lists: usize,
+}
+
+impl<'a> Address<'a> {
+    fn read(address: &'a str) -> Option<Self> {
+        let (path, mut fragment) = split_address(address);
+        let path = RepoPath::parse(path).ok()?;
+        let mut earlier_lists = 0;
+        if let Some((id, number)) = fragment.and_then(|fragment| fragment.split_once('@')) {
+            earlier_lists = number.parse::<usize>().ok()?.checked_sub(1)?;
+            fragment = Some(id);
+        }
+        Some(Self { place: ListPath::of(&path)?, path, fragment, earlier_lists })
+    }
 }
 
 fn items_saying(lists: &[Arc<TaskList>], text: &str) -> Vec<ListedItem> {
-    let said = essence(text);
-    let says_it = |item: &ListedItem| {
-        said.starts_with(&item.essence) && (said == item.essence || said == essence(&item.title_in_group()))
-    };
-    lists.iter().flat_map(ListedItem::all_in).filter(says_it).collect()
+    let mut items = vec![];
+    for list in lists {
+        items.extend(list.items_saying(text).into_iter().map(|index| ListedItem { list: list.clone(), index }));
+    }
+    items
 }
 
 fn one_of(mut items: Vec<ListedItem>) -> Trail {

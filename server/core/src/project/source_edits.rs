@@ -2,7 +2,7 @@
 
 use super::Project;
 use super::source::{ListedItem, Trail};
-use crate::authored::task_list::{essence, with_source};
+use crate::authored::task_list::with_source;
 use crate::basics::contract::TaskSource;
 use crate::basics::id::TaskId;
 use crate::basics::text::{excerpt, list, shell_word};
@@ -25,10 +25,10 @@ pub fn source_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
                     .hint(format!("Add it to the task in those words and run {approve}, or take it out of the item."))
                     .see(&item.list.path, item.lines.first, "The item")
             };
-            lacking_criteria(project, task, &item).iter().map(lacking).collect()
+            project.lacking_criteria(task, &item).iter().map(lacking).collect()
         }
         Trail::Changed(item) => vec![
-            problem(format!("{address} says something else since task {task} was made:\n- {said}\n+ {}", excerpt(&item.title)))
+            problem(format!("{address} says something else since task {task} was made:\n- {said}\n+ {}", excerpt(&item.list.words_for(item.index))))
                 .hint(format!("If the task is still for that item, have a person run {approve}. If not, correct `source`."))
                 .see(&item.list.path, item.lines.first, "The item")
                 .offer(Action::new(Command::Approve, format!("Approve task {task} for the new wording")).task(task)),
@@ -52,17 +52,14 @@ impl Project {
         if source.text.is_some() || self.approved_contract(task).is_some() {
             return None;
         }
-        with_source(task, text, Some(&self.item_of(source)?.as_source()))
+        with_source(task, text, Some(&self.source_for(&self.item_of(source)?)))
     }
 
     /// The text of the task's file once a person has approved what became of its item, if that changed or went.
     pub fn with_source_as_it_is(&self, task: &TaskId, text: &str) -> Option<String> {
         let source = self.task_file(task)?.contract.source.as_ref()?;
-        if self.state(task).is_finished() {
-            return None;
-        }
         match self.trail_of(source) {
-            Trail::Changed(item) => with_source(task, text, Some(&item.as_source())),
+            Trail::Changed(item) => with_source(task, text, Some(&self.source_for(&item))),
             Trail::Gone => with_source(task, text, None),
             Trail::Found(_) => self.with_source_text(task, text),
             Trail::Issue | Trail::Ambiguous(_) => None,
@@ -76,12 +73,4 @@ impl Project {
             trail => trail,
         }
     }
-}
-
-fn lacking_criteria<'a>(project: &Project, task: &TaskId, item: &'a ListedItem) -> Vec<&'a str> {
-    let criteria = project.contract(task).into_iter().flat_map(|contract| &contract.criteria);
-    let promised: Vec<String> = criteria.map(|criterion| essence(&criterion.text)).collect();
-    let mut lacking: Vec<&str> = item.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
-    lacking.retain(|text| !promised.iter().any(|own| own.contains(&essence(text))));
-    lacking
 }

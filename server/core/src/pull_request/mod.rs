@@ -17,6 +17,7 @@ use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
 use crate::project::drift::drift_problems;
+use crate::project::source_edits::source_problems;
 use crate::project::{Project, State};
 use crate::proof::claim::Transplant;
 use crate::proof::gates::{GateTarget, gates_due};
@@ -218,6 +219,9 @@ impl<'a> PullRequest<'a> {
         review.problems.extend(drift_problems(self.project));
         review.problems.extend(self.unshipped_features(&receipts));
         review.notices.extend(notices::of_dropped_items(self.project, survey));
+        // The merge will accept these, so it is refused where a person's close would be.
+        let awaiting = receipts.iter().filter(|receipt| receipt.to_judge.is_some());
+        review.problems.extend(awaiting.flat_map(|receipt| source_problems(self.project, &receipt.work.task)));
         // A change that brings Ambit in may have ticks from before it.
         if self.base_config.is_some() {
             review.problems.extend(claim_problems(self.project, survey).into_iter().take(FILES_LISTED));

@@ -1,7 +1,7 @@
 //! The decisions in a pull request that a reviewer should know of.
 
 use super::PullRequest;
-use crate::authored::task_list::Mark;
+use crate::authored::task_list::{Mark, essence};
 use crate::basics::contract::amendments;
 use crate::basics::path::{CONFIG, RepoPath};
 use crate::basics::text::list;
@@ -15,7 +15,7 @@ use crate::stored::record::{Amendment, Body, Receipt, StoredRecord, Waiver};
 use crate::stored::subject::Subject;
 use crate::survey::Survey;
 use serde::Serialize;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Notice {
@@ -38,16 +38,28 @@ impl Notice {
     }
 }
 
-/// An open item that is taken out of its list is no longer work to do, just as if it were ticked.
+/// An open item or criterion that is taken out of its list is no longer work to do, just as if it were ticked.
 pub(super) fn of_dropped_items(project: &Project, survey: &Survey) -> Vec<Notice> {
     let edits = || survey.changes.values().filter_map(|changed| changed.list.as_ref());
-    let kept: HashSet<&String> = edits().flat_map(|edit| &edit.after.items).map(|item| &item.essence).collect();
+    let mut kept: HashMap<String, HashSet<String>> = HashMap::new();
+    for item in edits().flat_map(|edit| ListedItem::all_in(&edit.after)) {
+        if project.mark_of(&item) != Mark::StruckOut {
+            kept.entry(item.essence.clone()).or_default().extend(item.criteria.iter().map(|it| essence(&it.text)));
+        }
+    }
     let mut notices = vec![];
     for before in edits().map(|edit| &edit.before) {
-        let is_dropped = |item: &ListedItem| project.mark_of(item) == Mark::Open && !kept.contains(&item.essence);
-        let dropped = list(ListedItem::all_in(before).filter(is_dropped).map(|item| item.name()));
+        let mut dropped = vec![];
+        for item in ListedItem::all_in(before).filter(|item| project.mark_of(item) == Mark::Open) {
+            let Some(criteria) = kept.get(&item.essence) else {
+                dropped.push(item.name());
+                continue;
+            };
+            let lost = item.criteria.iter().filter(|it| !it.is_ticked && !criteria.contains(&essence(&it.text)));
+            dropped.extend(lost.map(|criterion| format!("“{}” of {}", criterion.text, item.name())));
+        }
         if !dropped.is_empty() {
-            let message = format!("These open items of {} were taken out or reworded: {dropped}.", before.path);
+            let message = format!("This open work in {} was taken out or reworded: {}.", before.path, list(dropped));
             notices.push(Notice { kind: "dropped", path: Some(before.path.clone()), message });
         }
     }

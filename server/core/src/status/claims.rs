@@ -129,17 +129,32 @@ fn places_in(list: &Arc<TaskList>) -> impl Iterator<Item = Place> + use<> {
     possible_ticks(list).map(|tick| tick.place())
 }
 
-/// The tick of an item whose parts are all done says no more than theirs do.
 fn is_backed(project: &Project, tasks: &ItemTasks, tick: &Tick) -> bool {
     let item = &tick.item;
-    let mut parts =
-        ListedItem::all_in(&item.list).filter(|part| part.parent == Some(item.index) && !part.is_optional).peekable();
-    let is_finished =
-        |part: ListedItem| part.mark != Mark::Open || tasks.of(&part).is_some_and(|task| project.is_proven(task));
-    if tick.criterion.is_none() && parts.peek().is_some() && parts.all(is_finished) {
+    if tick.criterion.is_none() && has_only_finished_parts(project, tasks, item) {
         return true;
     }
-    item.and_parents().filter_map(|outer| tasks.of(&outer)).any(|task| project.is_proven(task))
+    let proves = |outer: &ListedItem| {
+        let Some(task) = tasks.of(outer).filter(|task| project.is_proven(task)) else { return false };
+        let lacking = project.lacking_criteria(task, outer);
+        match tick.criterion {
+            Some(index) => !lacking.contains(&item.criteria[index].text.as_str()),
+            None => lacking.is_empty(),
+        }
+    };
+    item.and_parents().any(|outer| proves(&outer))
+}
+
+/// The tick of an item such as `2` says no more than those of `2.1` and `2.2` do, which are judged by themselves.
+fn has_only_finished_parts(project: &Project, tasks: &ItemTasks, item: &ListedItem) -> bool {
+    let Some(id) = &item.id else { return false };
+    let is_done =
+        |part: &ListedItem| part.mark == Mark::Ticked || tasks.of(part).is_some_and(|it| project.is_proven(it));
+    let is_numbered_under_it = |part: &ListedItem| part.id.as_ref().is_some_and(|own| own.starts_with(id.as_str()));
+    let parts: Vec<ListedItem> =
+        ListedItem::all_in(&item.list).filter(|part| part.parent == Some(item.index)).collect();
+    parts.iter().any(|part| is_done(part) && is_numbered_under_it(part))
+        && parts.iter().all(|part| is_done(part) || part.is_optional || part.mark == Mark::StruckOut)
 }
 
 fn claim_problem(project: &Project, task: Option<&TaskId>, tick: &Tick) -> Problem {
@@ -150,6 +165,11 @@ fn claim_problem(project: &Project, task: Option<&TaskId>, tick: &Tick) -> Probl
         (None, _) => format!("{} is ticked", item.name()),
     };
     let problem = match task {
+        Some(task) if project.is_proven(task) => Problem::new(
+            Code::UnprovenClaim,
+            format!("{claim}, but it has criteria that its task {task} did not prove."),
+        )
+        .hint(format!("Undo that, or run `ambit reopen {}` to prove them.", shell_word(task))),
         Some(task) => {
             Problem::new(Code::UnprovenClaim, format!("{claim}, but its task {task} is {}.", project.state(task)))
                 .hint("Undo that. Ambit marks it as done once `ambit close` has proven the task.")

@@ -182,3 +182,12 @@ fn what_is_unclear_gets_a_problem_on_its_line_and_a_fix_that_clears_it() {
         assert!(fixed.contract.terms().contains(&term.to_owned()), "{text}: {:?}", fixed.contract.terms());
     }
 }
+
+#[test]
+fn a_word_that_a_criterion_only_names_is_never_run() {
+    for text in ["It is listed (command: deploy)", "It opens [the page](command:open)", "It is shown. Command: deploy"]
+    {
+        let task = parse(&format!("## Acceptance criteria\n\n- {text}\n  - manual\n"));
+        assert_eq!(task.contract.terms(), [format!("AC1: {text}"), "AC1 manual".to_owned()]);
+    }
+}

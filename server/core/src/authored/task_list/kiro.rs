@@ -11,6 +11,7 @@ pub const FORMAT: Format = Format { name: "Kiro", read, requirements };
 /// The words by which people's lists cite requirements, in lower case.
 const CITING_WORDS: &[&str] =
     &["requirement", "requisito", "anforderung", "exigence", "要件", "需求", "요구사항", "требовани"];
+const LONGEST_LABEL: usize = 24;
 
 /// The JSON under "Task Dependency Graph". The items of one wave wait for those of the wave before it.
 #[derive(Deserialize)]
@@ -56,7 +57,10 @@ fn requirements(files: &dyn Files, item: &Citing) -> Citations {
 fn cited_in(line: &str) -> Vec<String> {
     let line = line.to_lowercase();
     let label = line.trim_start_matches([' ', '\t', '-', '*', '_', '(']).trim_start_matches("validates: ");
-    if !CITING_WORDS.iter().any(|word| label.starts_with(word)) {
+    // A word such as "verifies" may come first, but a sentence that only mentions requirements cites none.
+    let name = label.split([':', '：']).next().unwrap_or_default();
+    let is_short = name.len() < label.len() && name.chars().count() <= LONGEST_LABEL;
+    if !CITING_WORDS.iter().any(|word| label.starts_with(word) || (is_short && name.contains(word))) {
         return vec![];
     }
     let words = label.split(|c: char| !c.is_ascii_alphanumeric() && !".-–".contains(c));

@@ -15,6 +15,7 @@ mod source_keys;
 mod spec_kit;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 pub use checkbox::with_box;
 pub use named_paths::named_paths;
@@ -161,17 +162,30 @@ impl Item {
     pub fn has_id(&self, id: &str) -> bool {
         self.id.as_ref().is_some_and(|own| is_same_id(own, id))
     }
-
-    /// The title with its group, which tells the item from another of the same title.
-    pub fn title_in_group(&self) -> String {
-        format!("{} (under {})", self.title, self.group)
-    }
 }
 
-/// The letters, digits and signs of a text, which a formatter leaves as they are.
+/// The letters, digits and signs of a text, which a formatter leaves as they are. The ids of other items are left out,
+/// since those change when a list is renumbered.
 pub fn essence(text: &str) -> String {
+    const BEFORE_AN_ID: &[&str] = &["task", "tasks", "on", "by", "after", "see"];
     let counts = |c: &char| c.is_alphanumeric() || "<>=+-%$/≤≥≠".contains(*c);
-    text.chars().filter(counts).flat_map(char::to_lowercase).collect()
+    let mut essence = String::with_capacity(text.len());
+    let mut expects_id = false;
+    for word in text.split_whitespace() {
+        let start = essence.len();
+        essence.extend(word.chars().filter(counts).flat_map(char::to_lowercase));
+        let bare = &essence[start..];
+        let is_id_after = |prefix: &str| {
+            let is_part = |c: char| c.is_ascii_digit() || c == '-' || prefix.contains(c);
+            bare.strip_prefix(prefix).is_some_and(|number| number.len() > 1 && number.chars().all(is_part))
+        };
+        let is_id = is_id_after("t") || (expects_id && word.contains('.') && is_id_after(""));
+        expects_id = is_id || BEFORE_AN_ID.contains(&bare) || (expects_id && bare == "and");
+        if is_id {
+            essence.truncate(start);
+        }
+    }
+    essence
 }
 
 /// Letter case and leading zeros do not count.

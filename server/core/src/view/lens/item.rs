@@ -31,5 +31,5 @@ pub fn item_lenses(project: &Project, focus: Option<&FocusStatus>, path: &RepoPa
 }
 
 pub fn start_item(project: &Project, item: &ListedItem) -> Action {
-    Action { item: Some(item.as_source()), ..Action::new(Command::Start, "Start").task(&project.id_for(item)) }
+    Action { item: Some(project.source_for(item)), ..Action::new(Command::Start, "Start").task(&project.id_for(item)) }
 }

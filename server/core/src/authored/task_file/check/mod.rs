@@ -139,6 +139,8 @@ fn ending_at(text: &str, at: usize) -> Option<(&str, &str, Check)> {
     let is_meant = match &check {
         Check::Proofs(proofs) => match &proofs[..] {
             [Proof::Run(command)] if separator.is_none() && !has_code => is_bare_command(command),
+            // In "It is listed (command: deploy)", or in a link's target, a word is only named.
+            [Proof::Run(command)] if !has_code && !ending.starts_with("run: ") && !is_command(command) => false,
             [Proof::Run(command)] if rest.starts_with("run") => is_command(command),
             [Proof::Run(command)] => has_code || !may_be_a_sentence || is_bare_command(command),
             [Proof::Manual] => !may_be_a_sentence,
