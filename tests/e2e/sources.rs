@@ -89,6 +89,9 @@ fn a_tick_with_no_proof_is_a_claim_in_the_editor_the_hook_and_the_check() {
     editor.settle();
     editor.retype(LIST, &claimed);
     assert_eq!(editor.expect(LIST, &["unproven-claim"])[0]["range"]["start"]["line"], 7);
+    let fix = editor.actions(LIST, 8).into_iter().find(|it| it["title"] == "Ambit: Clear the box").unwrap();
+    let cleared = json!([{ "range": { "start": { "line": 7, "character": 3 }, "end": { "line": 7, "character": 4 } }, "newText": " " }]);
+    assert_eq!(fix["edit"]["changes"][editor.uri(LIST)], cleared);
     editor.retype(LIST, ITEMS);
     editor.expect(LIST, &[]);
 
@@ -414,4 +417,16 @@ fn a_proof_backs_no_criterion_that_came_later_and_struck_out_parts_back_nothing(
 
     repo.write(path, "- [x] 1. Limits\n  - [ ] ~~1.1 Refuse~~\n");
     repo.ambit("check --base main").exits(1).says("1 is ticked").says("taken out or reworded: 1.1");
+}
+
+#[test]
+fn a_tick_is_no_stray_of_the_next_task_even_under_the_limits() {
+    let repo = spec_kit("review\nlimits:\n  never: [specs/**]");
+    begin(&repo, &format!("{LIST}#T004"));
+    repo.ambit("close").ok();
+    begin(&repo, &format!("{LIST}#T005"));
+    repo.person_answering("close 001-limit-t004", "y\n").ok().says("Ticked");
+    assert_eq!(repo.strays(), [""; 0]);
+    repo.replace(LIST, "Log it", "Skip it");
+    assert_eq!(repo.strays(), [LIST]);
 }

@@ -123,7 +123,7 @@ impl<F: Facts> Proposal<'_, F> {
         // To put back a tick that the base has is no claim.
         let from_base = ListEdit::of(self.path, &self.facts.base_text(self.path)?, "");
         let from_base =
-            from_base.map(|it| claims_of_edit(&project, &Survey::default(), &ListEdit { after: edit.after, ..it }));
+            from_base.map(|it| claims_of_edit(&project, &Survey::default(), &ListEdit { before: it.before, ..edit }));
         claims.retain(|claim| from_base.iter().flatten().any(|other| other == claim));
         let reasons: Vec<String> = claims
             .iter()

@@ -2,6 +2,7 @@
 
 use crate::authored::task_list::{Mark, TaskList, essence};
 use crate::basics::id::{Digest, TaskId};
+use crate::basics::path::RepoPath;
 use crate::basics::text::shell_word;
 use crate::problem::{Code, Problem};
 use crate::project::Project;
@@ -53,7 +54,17 @@ fn claims_among(project: &Project, edits: &[&ListEdit]) -> Vec<Problem> {
     }
     let tasks = project.item_tasks(ticks.iter().map(|tick| &tick.item.list));
     ticks.retain(|tick| !is_backed(&project, &tasks, tick));
-    ticks.iter().map(|tick| claim_problem(&project, tasks.of(&tick.item), tick)).collect()
+    let boxes: HashMap<&RepoPath, _> = edits.iter().map(|edit| (&edit.after.path, &edit.ticked_boxes)).collect();
+    let mut problems = vec![];
+    for tick in &ticks {
+        let mut problem = claim_problem(&project, tasks.of(&tick.item), tick);
+        if let Some(mark) = boxes[&tick.item.list.path].get(&tick.line()) {
+            problem.fix = Some((mark.clone(), " ".to_owned()));
+            problem.fix_title = Some("Clear the box".into());
+        }
+        problems.push(problem);
+    }
+    problems
 }
 
 /// A tick that was there before is history, even if its item has been renumbered, reworded or moved since.

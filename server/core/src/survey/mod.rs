@@ -122,6 +122,10 @@ impl JudgedChange {
             is_hidden: false,
             drops_earlier_work: false,
         };
+        // Ambit ticks a list even where the limits keep an agent from editing it.
+        if judged.list.as_ref().is_some_and(ListEdit::keeps_the_items) {
+            judged.verdict = ScopeVerdict::Inside;
+        }
         if judged.verdict != ScopeVerdict::Inside {
             return judged;
         }

@@ -1,5 +1,6 @@
 //! Finds the bullet and the checkbox at the start of a line, and changes the mark in the box.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub struct Bullet<'a> {
@@ -69,6 +70,19 @@ pub fn with_box(text: &str, line: u32, mark: char) -> String {
         }
     }
     edited
+}
+
+/// For each line that has a ticked box, the bytes of `text` that are between its brackets.
+pub fn ticked_boxes(text: &str) -> BTreeMap<u32, Range<usize>> {
+    let mut boxes = BTreeMap::new();
+    let mut start = 0;
+    for (line, number) in text.split_inclusive('\n').zip(1..) {
+        if let Some(Checkbox { inside, is_ticked: true, .. }) = Checkbox::of(line) {
+            boxes.insert(number, start + inside.start..start + inside.end);
+        }
+        start += line.len();
+    }
+    boxes
 }
 
 pub fn indent_of(line: &str) -> usize {

@@ -17,7 +17,7 @@ mod spec_kit;
 mod tests;
 mod twins;
 
-pub use checkbox::with_box;
+pub use checkbox::{ticked_boxes, with_box};
 pub use named_paths::named_paths;
 pub use source_keys::with_source;
 
