@@ -52,6 +52,10 @@ fn a_scenario_is_one_criterion() {
             "- A\n  - run: x\n\n```gherkin\nScenario: S\n  Then b\n  # run: y\nScenario: T\n  Then c\n```",
             "AC1: A | AC1 run: x | AC2: Scenario: S Then b | AC2 run: y | AC3: Scenario: T Then c | AC3 manual",
         ),
+        (
+            "```gherkin\n# run: x\nScenario: S\n  Then b\n\n# run: y\nScenario: T\n  Then c\n```",
+            "AC1: Scenario: S Then b | AC1 run: x | AC2: Scenario: T Then c | AC2 run: y",
+        ),
         ("- A\n  ```gherkin\n  Given a\n  ```\n  - run: x", "AC1: A Given a | AC1 run: x"),
     ]);
 }
@@ -94,6 +98,10 @@ fn a_proof_may_have_another_label_or_end_the_line() {
         ("- A\n  - test: a.py::b, a.py::c", "AC1: A | AC1 test: a.py::b | AC1 test: a.py::c"),
         ("- `go vet ./...` passes", "AC1: `go vet ./...` passes | AC1 run: go vet ./..."),
         ("| # | What | Proof |\n|-|-|-|\n| 1 | A | `ls \\| grep x` |", "AC1: A | AC1 run: ls | grep x"),
+        ("| What | Command | Expected |\n|-|-|-|\n| A | `x` | exit 0 |", "AC1: A Expected: exit 0 | AC1 run: x"),
+        ("- A. Proven by `pytest -k\n  b`.", "AC1: A | AC1 run: pytest -k b"),
+        ("- A. Test: `bin/lint`", "AC1: A | AC1 run: bin/lint"),
+        ("### A\n**Verification:**\n```sh\nmake x\n```", "AC1: A | AC1 run: make x"),
         ("1. A\n## Verification\n- AC1: `pytest -k a`", "AC1: A | AC1 run: pytest -k a"),
         ("- A\n  - run: make test\n## Testing\n```\nmake test\n```", "AC1: A | AC1 run: make test"),
     ]);
@@ -133,6 +141,8 @@ fn files_and_dependencies_may_have_other_keys_or_be_in_the_body() {
         let edited = with_file_added(&TaskId::new("t"), &text, "new.py").unwrap_or_else(|| panic!("{text}"));
         check_terms(&edited, "files: a.py | files: b/** | files: new.py | blocked_by: x | AC1: A | AC1 manual");
     }
+    let listed = "# T\n## Files\n- `a.py` → `b.py` *(new)*\n- c/\n  - d.py\n## Dependencies\n- Blocks: `y`\n- (none)\n";
+    check_terms(listed, "files: a.py | files: b.py | files: c/d.py");
     check_terms("---\ndepends_on: none\n---\n# Files\n## Dependencies\nNone.\n", "");
     check_terms("---\ncriteria:\n  - id: AC7\n    text: A\n    command: x\n---\n", "AC7: A | AC7 run: x");
 }
@@ -167,6 +177,16 @@ fn what_is_unclear_gets_a_problem_on_its_line_and_a_fix_that_clears_it() {
         ("- A\n## Later\n- B\n  - Verify: `true`", 5, "Count this part among the criteria", "AC2 run: true"),
         ("- A\n## Files\n```\na.py\n```", 4, "Make it a list", "files: a.py"),
         ("- A\n## Files\n- a.py (read-only)", 4, "Let the task change it", "files: a.py"),
+        ("- No dead links: `lychee a.md`", 2, "Add the proof `run: lychee a.md`", "AC1 run: lychee a.md"),
+        ("- A\n## Later\n- [ ] B (`cargo test`)", 3, "Count this part among the criteria", "AC2 run: cargo test"),
+        ("- A\n## Files\n- `a.py`, and its tests in `b.py`", 4, "Change to `a.py`, `b.py`", "files: b.py"),
+        ("- A\n## Why\nIt depends on `x`.", 4, "Wait for `x`", "blocked_by: x"),
+        (
+            "- A\n  - manual\n- B\n\nBoth are proven by `make test`.",
+            4,
+            "Add the proof `run: make test`",
+            "AC2 run: make test",
+        ),
         ("- A\n## Depends on\nWait for `x`.", 4, "Change to `x`", "blocked_by: x"),
     ];
     let cases = cases.map(|(criteria, line, title, term)| (format!("{CRITERIA}{criteria}\n"), line, title, term));

@@ -11,6 +11,9 @@ const NOTHING: &str = "none, n a, na, no, nothing, nil, no dependencies, keine, 
     nenhuma, нет, 无, なし, 없음";
 const WORDS_THAT_FORBID: &str = "avoid, don, except, excluded, forbidden, never, not, off, out, read, readonly, \
     reference, references, unchanged, untouched";
+/// Under "Dependencies", these label the tasks that wait for this one, or that have no order with it.
+const OTHER_RELATIONS: &str = "before, blocking, blocks, dependents, enables, followed by, needed by, parallel, \
+    parallel with, related, related to, required by, unblocks";
 const WORDS_BEFORE_A_NAME: &str = "add, and, change, create, delete, edit, modify, new, only, remove, task, tasks, \
     the, update";
 const FILES_WITH_NO_EXTENSION: &str = "Dockerfile, Gemfile, Justfile, LICENSE, Makefile, Procfile, Rakefile";
@@ -24,7 +27,8 @@ pub fn entries(section: &Section, report: &mut Report) -> Vec<(u32, String)> {
 
 /// Whether this says that there is nothing to list.
 pub fn means_nothing(text: &str) -> bool {
-    let first_clause = text.split(['.', ',', ';', '(', '—', '–']).next().unwrap_or_default();
+    let first_clause =
+        text.trim_start_matches(['_', '*', '(']).split(['.', ',', ';', '(', '—', '–']).next().unwrap_or_default();
     let first_clause = words(first_clause.split(" - ").next().unwrap_or_default());
     !text.contains(char::is_alphanumeric) || is_among(&first_clause, NOTHING)
 }
@@ -46,7 +50,8 @@ impl List<'_, '_> {
         let mut is_under_a_ban = false;
         for (index, node) in nodes.iter().enumerate() {
             let label = node.name_and_value().map_or("", |(label, _)| label);
-            let is_a_ban = forbids(label) || Topic::of(label) == Some(Topic::Notes);
+            let is_a_ban =
+                forbids(label) || is_among(&name_in(label), OTHER_RELATIONS) || Topic::of(label) == Some(Topic::Notes);
             if !node.is_listed() && !node.is_table_row() {
                 is_under_a_ban = is_a_ban && node.is_lead_in();
             }
@@ -89,7 +94,46 @@ impl List<'_, '_> {
                 Some(fix),
             );
         }
+        if self.section.topic == Topic::Files {
+            if let [folder] = &names[..]
+                && self.read_files_in(folder, &node.children)
+            {
+                return;
+            }
+            self.warn_of_further_files(node, &names, remark);
+        }
         self.entries.extend(names.into_iter().map(|name| (node.line, name)));
+    }
+
+    /// Reads a tree of files, in which only what is listed under a folder may change. Returns whether this is one.
+    fn read_files_in(&mut self, folder: &str, children: &[Node]) -> bool {
+        let names_a_file = |child: &Node| child.is_listed() && self.names_in(child, &child.text).is_some();
+        if !folder.ends_with('/') || children.is_empty() || !children.iter().all(names_a_file) {
+            return false;
+        }
+        let first = self.entries.len();
+        self.read(children);
+        for (_, name) in self.entries[first..].iter_mut().filter(|(_, name)| !name.starts_with(folder)) {
+            name.insert_str(0, folder);
+        }
+        true
+    }
+
+    /// In "`a.py`, and its tests in `b.py`", the second file may be meant too.
+    fn warn_of_further_files(&mut self, node: &Node, names: &[String], remark: &str) {
+        if !is_among(words(remark).split(' ').next().unwrap_or_default(), "along, and, plus, together, with") {
+            return;
+        }
+        let lines = [node].into_iter().chain(node.children.iter().take_while(|child| child.form == Form::Plain));
+        let mut further: Vec<&str> = lines.flat_map(|line| code_spans(&line.text)).collect();
+        further.retain(|code| looks_like_a_path(code) && !code.contains('(') && !names.iter().any(|name| name == code));
+        if further.is_empty() {
+            return;
+        }
+        let all = format!("`{}`, `{}`", names.join("`, `"), further.join("`, `"));
+        let fix = self.report.replacing(format!("Change to {all}"), node.line, &node.text, &all);
+        let message = format!("Ambit can't tell whether the task may change {}, so it may not.", further.join(", "));
+        self.report.warn(node.line, message, "Give each file a line of its own.", fix);
     }
 
     /// The names that a line starts with, and the remark after them. A label such as "Create:" may come first.
@@ -107,7 +151,7 @@ impl List<'_, '_> {
         for (index, token) in tokens.iter().enumerate() {
             match *token {
                 // A remark in brackets may come between two names.
-                Piece::Prose(word) if is_in_remark || word.starts_with('(') => {
+                Piece::Prose(word) if is_in_remark || word.trim_start_matches(['*', '_']).starts_with('(') => {
                     is_in_remark = !word.contains(')');
                     continue;
                 }
@@ -118,6 +162,8 @@ impl List<'_, '_> {
                     names.push(without_line_numbers(code).to_owned());
                 }
                 Piece::Prose("," | "+" | "&" | "[" | "]") => continue,
+                // A file that is renamed changes under both its names.
+                Piece::Prose("→" | "->") if is_a_path_at(&tokens, index + 1) => continue,
                 Piece::Prose(word) if is_among(&name_in(word), WORDS_BEFORE_A_NAME) && !looks_like_a_path(word) => {
                     continue;
                 }
@@ -171,6 +217,10 @@ impl List<'_, '_> {
         let hint = "Start the line with a path or a task's id, in backticks. Start any other with `Note:`.";
         self.report.warn(node.line, message, hint, fix);
     }
+}
+
+fn is_a_path_at(tokens: &[Piece], index: usize) -> bool {
+    tokens.get(index).is_some_and(|(Piece::Code(word) | Piece::Prose(word))| looks_like_a_path(word))
 }
 
 fn forbids(text: &str) -> bool {

@@ -42,6 +42,9 @@ pub fn outline(body: &[Line]) -> Vec<Node> {
             follows_gap = true;
             continue;
         };
+        if !follows_gap && tree.completes_code_span(&node) {
+            continue;
+        }
         let is_block = matches!(node.form, Form::Heading(_) | Form::Code(_));
         tree.add(Node { follows_gap, ..node });
         follows_gap = is_block;
@@ -140,6 +143,17 @@ impl Tree {
             self.close_innermost();
         }
         self.open.push(node);
+    }
+
+    /// Joins a line to the one above if the wrapping has cut a code span in two. Returns whether it did.
+    fn completes_code_span(&mut self, node: &Node) -> bool {
+        let is_open = |text: &str| text.matches('`').count() % 2 == 1;
+        let Some(above) = self.open.last_mut() else { return false };
+        if node.form != Form::Plain || !is_open(&above.text) || !is_open(&node.text) || node.is_table_row() {
+            return false;
+        }
+        above.text = format!("{} {}", above.text, node.text);
+        true
     }
 
     fn close_innermost(&mut self) {

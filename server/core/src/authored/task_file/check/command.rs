@@ -28,7 +28,8 @@ pub fn is_command(code: &str) -> bool {
     let name = first.rsplit('/').next().unwrap_or_default();
     let has_arguments = !code.trim_end().ends_with(first);
     let is_known = is_among(name, CHECKERS) || is_among(name, OTHER_PROGRAMS);
-    let is_script = name.ends_with(".sh") || (first.starts_with("./") && !name.contains('.'));
+    let is_script =
+        name.ends_with(".sh") || ((first.starts_with("./") || first.starts_with("bin/")) && !name.contains('.'));
     is_script || (is_known && (has_arguments || name == first))
 }
 

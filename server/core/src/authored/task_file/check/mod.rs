@@ -54,7 +54,7 @@ pub fn read(text: &str) -> Option<Check> {
         if let Some(label) = Label::of(name) {
             return read_value(value, label);
         }
-        if !label::rules_out_a_proof(name) && name.split_whitespace().count() <= 3 {
+        if !label::rules_out_a_proof(name) && !announces_output(name) && name.split_whitespace().count() <= 3 {
             return mistyped(text).or_else(|| read_under_unknown_label(name, value));
         }
     }
@@ -107,7 +107,18 @@ pub fn split_ending(text: &str) -> Option<(&str, &str, Check)> {
 pub fn mentioned_in(text: &str) -> Option<Proof> {
     let spans = code_spans(text);
     let check = spans.iter().copied().chain(words_with_double_colon(text)).find_map(|code| proof_of(code, None));
-    check.or_else(|| spans.iter().find(|code| code.contains(' ') && is_command(code)).map(|it| run(it)))
+    let command = spans.iter().copied().find(|code| code.contains(' ') && is_command(code));
+    check.or_else(|| command.or_else(|| command_at_end(text)).map(run))
+}
+
+/// In "No broken links: `lychee docs`", the place shows a command, though Ambit does not know the program.
+fn command_at_end(text: &str) -> Option<&str> {
+    let (before, code) = text.trim_end_matches(['.', ')']).strip_suffix('`')?.rsplit_once('`')?;
+    let (program, arguments) = code.split_once(' ').unwrap_or((code, ""));
+    let is_a_name = program.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./".contains(c));
+    let has_technical_argument = arguments.contains(['-', '/', '.']) && !arguments.starts_with('=');
+    let is_set_apart = before.trim_end().ends_with([':', '→', '—', '>', '(']);
+    if is_set_apart && is_a_name && (has_technical_argument || is_command(code)) { Some(code) } else { None }
 }
 
 /// Reads the check that starts at `at`, with whatever sets it apart.

@@ -62,7 +62,9 @@ impl Draft {
     fn read_as_its_own_proof(&mut self, node: &Node, text: &str, report: &mut Report) {
         if let Some(block) = node.code() {
             self.read_block(node.line, block, Some(Label::AnyProof), report);
-            self.text = self.proofs.iter().map(|(_, proof)| proof.to_string()).collect::<Vec<_>>().join(", ");
+            let comments = block.lines.iter().filter_map(|(_, text)| text.strip_prefix("# "));
+            let words = comments.map(str::to_owned).chain(self.proofs.iter().map(|(_, proof)| proof.to_string()));
+            self.text = words.collect::<Vec<_>>().join(", ");
         } else if let Some(check @ Check::Proofs(_)) = check::read(text) {
             self.add_check(node.line, text, check, report);
         }

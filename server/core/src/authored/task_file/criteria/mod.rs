@@ -17,7 +17,7 @@ use super::{Mention, Places, check};
 use crate::basics::contract::{Criterion, Proof};
 use crate::basics::text::squeeze;
 use draft::{Draft, PROOF_FORMS, adding_proof};
-use gather::{bare_label, gather, has_proof, is_proof, starts_a_criterion};
+use gather::{bare_label, gather, has_proof, is_proof, starts_a_criterion, with_blocks_under_labels};
 use scenario::{has_outcome, is_scenario, is_step};
 
 const MOST_CRITERIA: usize = 1000;
@@ -115,7 +115,8 @@ impl<'a, 'b> List<'a, 'b> {
             }
             if is_criterion(&node) {
                 number += 1;
-                let is_loose = !node.is_listed() && is_proof(&node);
+                let ends_in_proof = node.form == Form::Plain && !starts_a_criterion(&node) && has_proof(&node);
+                let is_loose = !node.is_listed() && (is_proof(&node) || ends_in_proof);
                 self.read_criterion(node, introduced.as_ref().unwrap_or(group), number);
                 if is_loose {
                     self.note_loose_proof();
@@ -229,9 +230,11 @@ fn is_heading_of_one_criterion(heading: &Node) -> bool {
         let is_its_proof = is_proof(child) && (!child.is_listed() || check::is_announced(&child.text));
         is_prose || is_its_proof || is_step(child)
     };
-    let outcomes = heading.children.iter().filter(|child| has_outcome(child)).count();
-    let is_more_than_prose = heading.children.is_empty() || outcomes == 1 || has_proof(heading);
-    heading.children.iter().all(is_its_own) && outcomes <= 1 && is_more_than_prose
+    let children = with_blocks_under_labels(heading.children.clone());
+    let outcomes = children.iter().filter(|child| has_outcome(child)).count();
+    let is_more_than_prose =
+        children.is_empty() || outcomes == 1 || has_proof(heading) || children.iter().any(is_proof);
+    children.iter().all(is_its_own) && outcomes <= 1 && is_more_than_prose
 }
 
 /// Takes what is under a line apart: the details of that criterion, and the criteria that it groups.

@@ -45,14 +45,16 @@ pub fn scenarios_in(block: &CodeBlock) -> Vec<Node> {
     let mut above = vec![];
     let has_names = block.lines.iter().any(|(line, text)| is_scenario(&Node::new(*line, Form::Plain, text)));
     let mut last_step = Step::Then;
-    for (line, text) in &block.lines {
+    for (index, (line, text)) in block.lines.iter().enumerate() {
         let mut node = Node::new(*line, Form::Bullet, text.trim_start_matches(['#', ' ']));
         let step = step_of(&node);
         let starts_anew = last_step == Step::Then && matches!(step, Some(Step::Given | Step::When));
         if is_scenario(&node) || (!has_names && starts_anew) {
             node.children = std::mem::take(&mut above);
             scenarios.push(node);
-        } else if let Some(scenario) = scenarios.last_mut() {
+        } else if !heads_next_scenario(&block.lines, index)
+            && let Some(scenario) = scenarios.last_mut()
+        {
             scenario.children.push(node);
         } else {
             above.push(node);
@@ -63,6 +65,16 @@ pub fn scenarios_in(block: &CodeBlock) -> Vec<Node> {
     }
     scenarios.extend(above);
     scenarios
+}
+
+/// Whether this line is one of the comments and tags between a blank line and a scenario.
+fn heads_next_scenario(lines: &[(u32, String)], index: usize) -> bool {
+    let is_remark = |(_, text): &&(u32, String)| text.starts_with(['#', '@']);
+    let first = index + 1 - lines[..=index].iter().rev().take(MOST_STEPS_AFTER_THEN).take_while(is_remark).count();
+    let next = index + lines[index..].iter().take(MOST_STEPS_AFTER_THEN).take_while(is_remark).count();
+    let Some((line, text)) = lines.get(next) else { return false };
+    let follows_gap = |at: usize| at == 0 || lines[at - 1].0 + 1 < lines[at].0;
+    next > index && follows_gap(first) && !follows_gap(next) && is_scenario(&Node::new(*line, Form::Plain, text))
 }
 
 /// Puts each run of steps under its first, and that under the line above if that names a scenario or a criterion.

@@ -1,5 +1,6 @@
 //! Reports what would otherwise be passed over: text among the criteria, and criteria or proofs outside them.
 
+use super::gather::has_proof;
 use super::table::cells;
 use crate::authored::task_file::check::{self, Check};
 use crate::authored::task_file::inline::has_any_word;
@@ -9,9 +10,10 @@ use crate::authored::task_file::report::Report;
 use crate::authored::task_file::sections::Section;
 use crate::authored::task_file::topic::Topic;
 use crate::authored::task_file::{Places, proof};
+use crate::basics::id::TaskId;
 
 const MAKE_A_CRITERION: &str = "Make it a criterion";
-const WORDS_FOR_CRITERIA: &str = "cases, criteria, invariants, requirements, scenarios";
+const WORDS_FOR_CRITERIA: &str = "cases, checks, criteria, invariants, requirements, scenarios";
 const COUNT_THIS_PART: &str = "Count this part among the criteria";
 const HOW_TO_LIST: &str = "Start a criterion with `- `. Put a note above the criteria, or under a heading of its own.";
 
@@ -78,6 +80,7 @@ fn report_strays_in(node: &Node, section: &Node, places: &Places, report: &mut R
         let hint = "Move it under the heading `## Acceptance criteria`.";
         report.error(node.line, "This is outside the acceptance criteria, and would not count.", hint, Some(fix));
     }
+    warn_of_dependency_in_a_sentence(node, places, report);
     let problems_before = report.reader.problems.len();
     for child in &node.children {
         let is_under_title = node.is_heading() && node.line == places.title;
@@ -86,10 +89,26 @@ fn report_strays_in(node: &Node, section: &Node, places: &Places, report: &mut R
     }
     let is_over_a_list = node.is_heading() && node.children.iter().any(Node::is_listed);
     let is_reported = report.reader.problems.len() > problems_before;
-    if is_below_criteria && is_over_a_list && has_any_word(&node.text, WORDS_FOR_CRITERIA) && !is_reported {
+    let looks_like_criteria = || {
+        has_any_word(&node.text, WORDS_FOR_CRITERIA) || node.children.iter().any(|it| it.is_checkbox() && has_proof(it))
+    };
+    if is_below_criteria && is_over_a_list && !is_reported && looks_like_criteria() {
         let fix = report.rewriting(COUNT_THIS_PART, node.line..=node.line, |_| as_heading_of_criteria(node));
         let hint = "If it is only a note, move it above the criteria.";
         report.warn(node.line, "This list is outside the acceptance criteria, and does not count.", hint, Some(fix));
+    }
+}
+
+fn warn_of_dependency_in_a_sentence(node: &Node, places: &Places, report: &mut Report) {
+    const OPENINGS: [&str; 4] = ["It depends on `", "task depends on `", "It is blocked by `", "task is blocked by `"];
+    let named = OPENINGS.iter().find_map(|opening| node.text.split_once(opening)?.1.split_once('`'));
+    let Some((name, _)) = named else { return };
+    if !places.dependencies.contains_key(&TaskId::new(name)) {
+        let fix = report.rewriting(&format!("Wait for `{name}`"), node.line..=node.line, |typed| {
+            format!("{typed}\n\nDepends on: `{name}`\n")
+        });
+        let hint = "If that is a task, list it under `blocked_by`.";
+        report.warn(node.line, "Ambit takes no dependency from a sentence.", hint, Some(fix));
     }
 }
 
