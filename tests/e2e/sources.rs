@@ -212,7 +212,7 @@ fn items_with_one_id_are_told_apart_in_an_archived_change_too() {
     let change = "openspec/changes/limit";
     let repo =
         repo_with("anyone", &[(&format!("{change}/tasks.md"), list), (&format!("{change}/specs/api/spec.md"), delta)]);
-    repo.ambit(&format!("new --source {change}/tasks.md#1.1")).exits(1).says("tasks.md#L4': Refuse");
+    repo.ambit(&format!("new --source {change}/tasks.md#1.1")).exits(1).says("tasks.md#L4' (Refuse");
     begin(&repo, &format!("{change}/tasks.md#L4"));
     repo.ambit("brief").ok().says("spec.md#Rate limit: It SHALL refuse.");
     repo.ambit("close").ok();
@@ -318,6 +318,11 @@ fn an_issue_is_only_text_and_its_pull_request_closes_it_with_gh() {
     repo.ambit("new --source '#1' --feature f --requirement FR-001 --run true").ok();
     repo.ambit("new --source http://github.localhost/acme/letters/issues/1").exits(1).says("has a task already");
     repo.ambit(&format!("new --source {LIST}#T004 --feature f --requirement FR-001 --file d.txt --run true")).ok();
+    let file = ".ambit/features/f/tasks/issue-1.md";
+    let drafted = repo.read(file);
+    repo.write(file, &drafted[..drafted.find("- AC2").unwrap()]);
+    repo.ambit("status").ok().says("lacks: test: a.py::b");
+    repo.write(file, &drafted);
     repo.sh("git add specs; git commit -qm list; git push -q origin main");
     repo.person("close f").ok();
 
@@ -429,4 +434,20 @@ fn a_tick_is_no_stray_of_the_next_task_even_under_the_limits() {
     assert_eq!(repo.strays(), [""; 0]);
     repo.replace(LIST, "Log it", "Skip it");
     assert_eq!(repo.strays(), [LIST]);
+}
+
+#[test]
+fn an_item_with_only_the_title_of_a_done_one_is_another() {
+    let repo = repo_with("anyone", &[(LIST, "## Login\n\n- [ ] T001 Write tests\n"), (BACKLOG_TASK, BACKLOG_TEXT)]);
+    begin(&repo, "T001");
+    repo.write(LIST, "## Billing\n\n- [ ] T009 Write tests\n");
+    repo.ambit("close").refused(&["needs-another-look"]);
+    repo.write(LIST, "## Sign-in\n\n- [ ] T001 Write tests\n");
+    repo.ambit("close").ok().says("Ticked");
+    repo.sh("git add -A; git commit -qm work; git branch -f main");
+    repo.write(LIST, "## Billing\n\n- [ ] T009 Write tests\n");
+    assert!(open_ids(&repo).contains(&"001-limit-t009 todo".to_owned()));
+    repo.sh("git commit -qam billing; git branch -f main; mkdir backlog/completed; git mv backlog/tasks/* backlog/completed");
+    repo.replace(LIST, "[ ]", "[x]");
+    repo.ambit("check --base main").exits(1).says("T009 is ticked").says("taken out or reworded: task-1");
 }

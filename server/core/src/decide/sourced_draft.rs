@@ -54,7 +54,7 @@ pub fn typed_item(
         let ids = listed.items.iter().filter_map(|item| item.id.as_deref());
         let unread = listed.unread.iter().map(|(line, cause)| format!("Line {line}: {cause}"));
         let hints: Vec<String> = unread.chain(did_you_mean(fragment.unwrap_or_default(), ids)).collect();
-        let hint = if hints.is_empty() { "`ambit list` shows the open items.".to_owned() } else { hints.join("\n") };
+        let hint = if hints.is_empty() { "`ambit list` shows the open items.".to_owned() } else { hints.join(" ") };
         return Err(Refusal::request(format!("`{typed}` names no item."), hint));
     }
     only_item(typed, items)
@@ -211,8 +211,11 @@ fn only_item(typed: &str, mut items: Vec<ListedItem>) -> Result<ListedItem, Refu
         return Ok(items.remove(0));
     }
     let choices: Vec<String> =
-        items.iter().map(|item| format!("{}: {}", shell_word(item.address()), short_title(&item.title))).collect();
-    Err(Refusal::request(format!("Several items are `{typed}`."), format!("Name one of them:\n{}", choices.join("\n"))))
+        items.iter().map(|item| format!("{} ({})", shell_word(item.address()), short_title(&item.title))).collect();
+    Err(Refusal::request(
+        format!("Several items are `{typed}`."),
+        format!("Name one of them: {}.", choices.join(", or ")),
+    ))
 }
 
 fn require_no_task(project: &Project, source: &TaskSource, task: Option<&TaskId>) -> Result<(), Refusal> {

@@ -2,7 +2,7 @@
 
 use super::openspec_paths::without_date;
 use super::{Project, State};
-use crate::authored::task_list::{Item, Mark, TaskList, essence, github};
+use crate::authored::task_list::{Item, ItemCriterion, Mark, TaskList, essence, github, title_in};
 use crate::basics::contract::TaskSource;
 use crate::basics::id::TaskId;
 use crate::basics::list_path::{ListPath, Tool};
@@ -23,7 +23,7 @@ pub enum Trail {
     /// It is an issue, which is not looked at again.
     Issue,
     Found(ListedItem),
-    /// No single item says what it said, and this one has its id. It may have been reworded, or may be another.
+    /// No single item says what it said, and this one has its id or its title. It may have been reworded, or may be another.
     Changed(ListedItem),
     /// These items can't be told apart.
     Ambiguous(Vec<ListedItem>),
@@ -135,9 +135,13 @@ impl Project {
         at_address.retain(|item| item.is_at(*fragment));
         let Some(text) = &source.text else { return one_of(at_address) };
 
-        let mut saying = items_saying(&lists, text);
+        let (mut saying, mut moved) = items_saying(&lists, text);
         if lists.is_empty() {
-            saying = items_saying(&self.lists.namesakes_elsewhere(place), text);
+            (saying, moved) = items_saying(&self.lists.namesakes_elsewhere(place), text);
+        }
+        if let ([], [only]) = (&saying[..], &moved[..]) {
+            // With another number too, it has only its title in common with the task's item.
+            return if only.is_at(*fragment) { Trail::Found(only.clone()) } else { Trail::Changed(only.clone()) };
         }
         if saying.len() > 1 {
             // Its twin is newer than the task. A number can't tell them apart, but the task's own tick can.
@@ -151,9 +155,7 @@ impl Project {
         }
         match &at_address[..] {
             // People add a remark to an item that is done.
-            [only] if self.mark_of(only) == Mark::Ticked && only.essence.starts_with(&essence(text)) => {
-                Trail::Found(only.clone())
-            }
+            [only] if self.mark_of(only) == Mark::Ticked && has_remark_added(only, text) => Trail::Found(only.clone()),
             [only] => Trail::Changed(only.clone()),
             _ => Trail::Gone,
         }
@@ -202,10 +204,14 @@ impl Project {
 
     /// The criteria that an item has, and that its task does not.
     pub fn lacking_criteria<'a>(&self, task: &TaskId, item: &'a ListedItem) -> Vec<&'a str> {
-        let mut lacking: Vec<&str> = item.criteria.iter().map(|criterion| criterion.text.as_str()).collect();
+        self.lacking_among(task, &item.criteria)
+    }
+
+    pub(super) fn lacking_among<'a>(&self, task: &TaskId, criteria: &'a [ItemCriterion]) -> Vec<&'a str> {
+        let mut lacking: Vec<&str> = criteria.iter().map(|criterion| criterion.text.as_str()).collect();
         if !lacking.is_empty() {
-            let criteria = self.contract(task).into_iter().flat_map(|contract| &contract.criteria);
-            let promised: Vec<String> = criteria.map(|criterion| essence(&criterion.text)).collect();
+            let own = self.contract(task).into_iter().flat_map(|contract| &contract.criteria);
+            let promised: Vec<String> = own.map(|criterion| essence(&criterion.text)).collect();
             lacking.retain(|text| !promised.iter().any(|own| own.contains(&essence(text))));
         }
         lacking
@@ -266,12 +272,21 @@ impl<'a> Address<'a> {
     }
 }
 
-fn items_saying(lists: &[Arc<TaskList>], text: &str) -> Vec<ListedItem> {
-    let mut items = vec![];
+/// The items that stand where some words say, and those that only have their title.
+fn items_saying(lists: &[Arc<TaskList>], words: &str) -> (Vec<ListedItem>, Vec<ListedItem>) {
+    let mut in_place = vec![];
+    let mut elsewhere = vec![];
     for list in lists {
-        items.extend(list.items_saying(text).into_iter().map(|index| ListedItem { list: list.clone(), index }));
+        let namesakes = list.items_saying(words);
+        let listed = |index| ListedItem { list: list.clone(), index };
+        in_place.extend(namesakes.in_place.into_iter().map(listed));
+        elsewhere.extend(namesakes.elsewhere.map(listed));
     }
-    items
+    (in_place, elsewhere)
+}
+
+fn has_remark_added(item: &Item, words: &str) -> bool {
+    item.essence.strip_prefix(&essence(title_in(words))).is_some_and(|remark| !remark.is_empty())
 }
 
 fn one_of(mut items: Vec<ListedItem>) -> Trail {

@@ -2,6 +2,7 @@
 
 use super::Project;
 use super::source::{ListedItem, Trail};
+use crate::authored::task_list::github::Issue;
 use crate::authored::task_list::with_source;
 use crate::basics::contract::TaskSource;
 use crate::basics::id::TaskId;
@@ -18,7 +19,14 @@ pub fn source_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
     let address = &source.address;
     let said = excerpt(source.text.as_deref().unwrap_or_default());
     match project.trail_of(source) {
-        Trail::Issue => vec![],
+        Trail::Issue => {
+            let quoted = project.task_file(task).map(|file| Issue::quoted_in(&file.description).criteria());
+            let lacking = |text: &&str| {
+                problem(format!("{address} has a criterion that task {task} lacks: {}", excerpt(text)))
+                    .hint(format!("Add it to the task in those words and run {approve}, or ask the user."))
+            };
+            project.lacking_among(task, &quoted.unwrap_or_default()).iter().map(lacking).collect()
+        }
         Trail::Found(item) => {
             let lacking = |text: &&str| {
                 problem(format!("{} has a criterion that task {task} lacks: {}", item.address(), excerpt(text)))
@@ -28,7 +36,7 @@ pub fn source_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
             project.lacking_criteria(task, &item).iter().map(lacking).collect()
         }
         Trail::Changed(item) => vec![
-            problem(format!("{address} says something else since task {task} was made:\n- {said}\n+ {}", excerpt(&item.list.words_for(item.index))))
+            problem(format!("The item of task {task} has changed, and may now be {}:\n- {said}\n+ {}", item.address(), excerpt(&item.list.words_for(item.index))))
                 .hint(format!("If the task is still for that item, have a person run {approve}. If not, correct `source`."))
                 .see(&item.list.path, item.lines.first, "The item")
                 .offer(Action::new(Command::Approve, format!("Approve task {task} for the new wording")).task(task)),

@@ -43,12 +43,13 @@ pub(super) fn of_dropped_items(project: &Project, survey: &Survey) -> Vec<Notice
     let edits = || survey.changes.values().filter_map(|changed| changed.list.as_ref());
     let mut kept: HashMap<String, HashSet<String>> = HashMap::new();
     for item in edits().flat_map(|edit| ListedItem::all_in(&edit.after)) {
-        if project.mark_of(&item) != Mark::StruckOut {
+        let mark = project.mark_of(&item);
+        if mark == Mark::Ticked || (mark == Mark::Open && item.list.place.is_current) {
             kept.entry(item.essence.clone()).or_default().extend(item.criteria.iter().map(|it| essence(&it.text)));
         }
     }
     let mut notices = vec![];
-    for before in edits().map(|edit| &edit.before) {
+    for before in edits().map(|edit| &edit.before).filter(|before| before.place.is_current) {
         let mut dropped = vec![];
         for item in ListedItem::all_in(before).filter(|item| project.mark_of(item) == Mark::Open) {
             let Some(criteria) = kept.get(&item.essence) else {

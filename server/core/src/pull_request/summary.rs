@@ -4,6 +4,7 @@
 use super::notices::{self, Notice};
 use super::proofs::recorded_task;
 use super::{Rerun, Review, ReviewedTask};
+use crate::authored::task_list::title_in;
 use crate::basics::text::{count, list, markdown};
 use crate::stored::comparison::{Account, Listed, SuiteTally};
 use crate::stored::record::Receipt;
@@ -189,7 +190,7 @@ fn tally_line(tally: &SuiteTally) -> String {
 fn source_line(task: &ReviewedTask) -> Option<String> {
     let source = task.source.as_ref()?;
     Some(match &source.text {
-        Some(text) if *text != task.title => format!("For {}: {text}", source.address),
+        Some(words) if title_in(words) != task.title => format!("For {}: {}", source.address, title_in(words)),
         _ => format!("For {}", source.address),
     })
 }

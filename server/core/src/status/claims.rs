@@ -207,6 +207,7 @@ impl Tick {
     }
 
     fn digest(&self) -> Digest {
-        Digest::of(&self.place())
+        let earlier_twins = self.item.list.items[..self.item.index].iter().filter(|it| it.essence == self.item.essence);
+        Digest::of(&(self.place(), earlier_twins.count()))
     }
 }

@@ -22,6 +22,7 @@ mod write;
 mod write_tests;
 
 pub use edit::{with_file_added, with_test_as_proof};
+pub use topic::Topic;
 pub use write::{render, render_described};
 
 use super::layout::{Kind, Layout, Line};
@@ -38,7 +39,6 @@ use report::Report;
 use sections::{Section, Sections};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use topic::Topic;
 
 const DONE_WORDS: &[&str] = &["done", "complete", "completed", "closed", "finished", "implemented", "resolved"];
 

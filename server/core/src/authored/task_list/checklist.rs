@@ -44,7 +44,7 @@ pub fn read(text: &str, list: &mut TaskList, unnumbered: Unnumbered) {
         item.title = squeeze(&item.title);
         item.essence = essence(&item.title);
     }
-    for (lines, cause) in [(reading.remarks, "with no id"), (reading.examples, "in a block of code")] {
+    for (lines, cause) in [(reading.remarks, "with no id, such as `T001`,"), (reading.examples, "in a block of code")] {
         if let Some(first) = lines.first() {
             let boxes = count(lines.len(), "open checkbox", "open checkboxes");
             list.unread.push((*first, format!("From here on, {boxes} {cause} did not count.")));

@@ -31,7 +31,9 @@ pub fn read(body: &[Line], items: &mut [Item]) {
 
 /// The texts that follow each phrase such as "depends on". `text` is in lower case.
 pub fn after_waiting_phrases(text: &str) -> impl Iterator<Item = &str> {
-    WAITS_FOR.iter().flat_map(move |phrase| text.split(phrase).skip(1))
+    let is_denied = |before: &str| ["not", "n't", "no longer"].iter().any(|word| before.trim_end().ends_with(word));
+    let places = WAITS_FOR.iter().flat_map(move |phrase| text.match_indices(phrase));
+    places.filter(move |(at, _)| !is_denied(&text[..*at])).map(move |(at, phrase)| &text[at + phrase.len()..])
 }
 
 /// Has each of the `waiting` items wait for each of the `awaited`, unless one is a part of the other.

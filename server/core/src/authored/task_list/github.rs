@@ -7,7 +7,7 @@ use crate::basics::path::RepoPath;
 use crate::basics::text::unify_line_ends;
 use serde::Deserialize;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Issue {
     pub title: String,
     #[serde(default)]
@@ -35,15 +35,25 @@ impl Issue {
         starts.find_map(|json| serde_json::Deserializer::from_str(json).into_iter().next()?.ok())
     }
 
+    /// The issue as the free text of its task quotes it, in the first block of code.
+    pub fn quoted_in(description: &str) -> Self {
+        let mut lines = description.lines().skip_while(|line| !line.starts_with("```"));
+        let fence = lines.next().unwrap_or_default().trim_end_matches(char::is_alphabetic);
+        let body: Vec<&str> = lines.take_while(|line| line.trim_end() != fence).collect();
+        Self { body: body.join("\n"), ..Self::default() }
+    }
+
     /// The body as GitHub shows it, which is without its comments.
     pub fn text(&self) -> String {
         let lines: Vec<String> = self.lines().into_iter().map(|line| line.text).collect();
         lines.join("\n").trim().to_owned()
     }
 
-    /// A box that is ticked already, outside the criteria, is a form's "I have searched for other issues".
+    /// Outside the criteria, a box that is ticked, or that speaks of its writer, is a form's "I have searched".
     pub fn criteria(&self) -> Vec<ItemCriterion> {
-        criteria::read(&self.lines(), |_, checkbox| !checkbox.is_ticked)
+        let is_about_the_writer =
+            |text: &str| ["I ", "I'", "I’", "Yes"].iter().any(|it| text.trim_start().starts_with(it));
+        criteria::read(&self.lines(), |_, checkbox| !checkbox.is_ticked && !is_about_the_writer(checkbox.text))
     }
 
     /// The URLs of the issues that it says that it depends on.
@@ -62,7 +72,11 @@ impl Issue {
     fn lines(&self) -> Vec<Line> {
         let no_path = RepoPath::default();
         // The first line keeps a rule at the top of the body from opening front matter.
-        Layout::of(&format!("<!-- -->\n{}\n", unify_line_ends(&self.body)), &mut Reader::new(&no_path)).body
+        let mut lines =
+            Layout::of(&format!("<!-- -->\n{}\n", unify_line_ends(&self.body)), &mut Reader::new(&no_path)).body;
+        // A link's definition that nothing uses is another way to write a comment.
+        lines.retain(|line| !line.text.starts_with("[//]:") && !line.text.starts_with("[comment]:"));
+        lines
     }
 }
 

@@ -20,6 +20,7 @@ mod twins;
 pub use checkbox::{ticked_boxes, with_box};
 pub use named_paths::named_paths;
 pub use source_keys::with_source;
+pub use twins::title_in;
 
 use super::document::Document;
 use crate::basics::files::Files;

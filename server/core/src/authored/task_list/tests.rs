@@ -151,3 +151,14 @@ fn an_issue_gives_its_criteria_and_hides_its_comments() {
     assert_eq!(Issue::reference("https://github.com/a/b/issues/12#issuecomment-1"), Some(issue.url.as_str()));
     assert_eq!(["#12", "#--web", "a.md#12"].map(Issue::reference), [Some("12"), None, None]);
 }
+
+#[test]
+fn scenarios_and_rows_are_criteria_and_the_rest_of_a_form_is_not() {
+    let body = "- [ ] I am willing to help\nIt does not depend on #2.\n## Acceptance criteria\n\n```gherkin\nFeature: F\n\
+                Scenario: A\n  Then b\n\nScenario: C\n```\n\n| What | Then |\n|-|-|\n| D | e |\n| F | g |\n\n</details>\n\n\
+                [//]: # (hidden)\n## Out of scope\n- [ ] Billing";
+    let issue = Issue::quoted_in(&format!("A note.\n````markdown\n{body}\n````\n- [ ] After"));
+    let criteria: Vec<String> = issue.criteria().into_iter().map(|criterion| criterion.text).collect();
+    assert_eq!(criteria, ["Scenario: A Then b", "Scenario: C", "D | e", "F | g"]);
+    assert!(issue.dependencies().is_empty() && !issue.text().contains("hidden"));
+}
