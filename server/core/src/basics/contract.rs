@@ -15,7 +15,7 @@ pub struct Contract {
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub requirements: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub source: Option<TaskSource>,
+    pub source: Option<Box<TaskSource>>,
     /// Only an approval has this. A task's file does not say who chose what.
     #[serde(default, skip_serializing_if = "AgentsOwn::is_empty")]
     pub agents_own: AgentsOwn,
@@ -121,7 +121,7 @@ impl Contract {
         let mut terms: Vec<String> = self.files.iter().map(|file| format!("files: {file}")).collect();
         terms.extend(self.blocked_by.iter().map(|task| format!("blocked_by: {task}")));
         terms.extend(self.requirements.iter().map(|id| format!("requirements: {id}")));
-        if let Some(TaskSource { address, text }) = &self.source {
+        if let Some(TaskSource { address, text }) = self.source.as_deref() {
             terms.push(format!("source: {address}"));
             terms.extend(text.iter().map(|text| format!("source_text: {text}")));
         }

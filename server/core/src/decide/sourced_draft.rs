@@ -158,7 +158,7 @@ impl SourcedDraft {
             title,
             description: if text.is_empty() { String::new() } else { format!("{fence}markdown\n{text}\n{fence}") },
             remarks: vec![],
-            contract: Contract { source: Some(source), ..Contract::default() },
+            contract: Contract { source: Some(Box::new(source)), ..Contract::default() },
             criteria: vec![],
         }
     }

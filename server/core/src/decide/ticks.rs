@@ -28,7 +28,9 @@ pub fn marks_due(project: &Project, events: &[Event]) -> Vec<DueMark> {
         let Event::Recorded(stored) = event else { continue };
         has_close |= stored.body().attempt().is_some();
         match stored.body() {
-            Body::Receipt(receipt) => due.extend(DueMark::of(project, receipt.contract.source.as_ref(), Mark::Ticked)),
+            Body::Receipt(receipt) => {
+                due.extend(DueMark::of(project, receipt.contract.source.as_deref(), Mark::Ticked))
+            }
             Body::Reopening { task } => due.extend(DueMark::of(project, project.source_of(task), Mark::Open)),
             _ => {}
         }

@@ -98,7 +98,7 @@ impl Project {
     pub fn source_of(&self, task: &TaskId) -> Option<&TaskSource> {
         match self.card(task) {
             Some(card) => card.source.as_deref(),
-            None => self.contract(task)?.source.as_ref(),
+            None => self.contract(task)?.source.as_deref(),
         }
     }
 

@@ -56,7 +56,7 @@ pub fn source_problems(project: &Project, task: &TaskId) -> Vec<Problem> {
 impl Project {
     /// The text of a draft whose `source` was typed by hand, with what its item says, so that the item can be followed.
     pub fn with_source_text(&self, task: &TaskId, text: &str) -> Option<String> {
-        let source = self.task_file(task)?.contract.source.as_ref()?;
+        let source = self.task_file(task)?.contract.source.as_deref()?;
         if source.text.is_some() || self.approved_contract(task).is_some() {
             return None;
         }
@@ -65,7 +65,7 @@ impl Project {
 
     /// The text of the task's file once a person has approved what became of its item, if that changed or went.
     pub fn with_source_as_it_is(&self, task: &TaskId, text: &str) -> Option<String> {
-        let source = self.task_file(task)?.contract.source.as_ref()?;
+        let source = self.task_file(task)?.contract.source.as_deref()?;
         match self.trail_of(source) {
             Trail::Changed(item) => with_source(task, text, Some(&self.source_for(&item))),
             Trail::Gone => with_source(task, text, None),

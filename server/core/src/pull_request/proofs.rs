@@ -63,7 +63,7 @@ pub(super) fn review_task(
     ReviewedTask {
         id: task.clone(),
         title: receipt.work.title.clone(),
-        source: receipt.contract.source.clone(),
+        source: receipt.contract.source.as_deref().cloned(),
         criteria,
     }
 }
@@ -82,7 +82,7 @@ pub(super) fn recorded_task(receipt: &Receipt) -> ReviewedTask {
     ReviewedTask {
         id: receipt.work.task.clone(),
         title: receipt.work.title.clone(),
-        source: receipt.contract.source.clone(),
+        source: receipt.contract.source.as_deref().cloned(),
         criteria,
     }
 }

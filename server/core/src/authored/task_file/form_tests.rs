@@ -102,6 +102,15 @@ fn a_proof_may_have_another_label_or_end_the_line() {
         ("- A. Proven by `pytest -k\n  b`.", "AC1: A | AC1 run: pytest -k b"),
         ("- A. Test: `bin/lint`", "AC1: A | AC1 run: bin/lint"),
         ("### A\n**Verification:**\n```sh\nmake x\n```", "AC1: A | AC1 run: make x"),
+        ("- A\n  Proof: dbt build -s b", "AC1: A | AC1 run: dbt build -s b"),
+        (
+            "- A\n  + `tflint main.tf`\n  - Verify: `forge fmt --check`",
+            "AC1: A | AC1 run: forge fmt --check | AC1 run: tflint main.tf",
+        ),
+        ("1) A\n   $ actionlint", "AC1: A | AC1 run: actionlint"),
+        ("- A\n  b c. (verify: `make test`)", "AC1: A b c. | AC1 run: make test"),
+        ("- A\n  - Test: manual, by eye", "AC1: A Test: manual, by eye | AC1 manual"),
+        ("```sh\n# A\nmake a\n\n# B\nmake b\n```", "AC1: A | AC1 run: make a | AC2: B | AC2 run: make b"),
         ("1. A\n## Verification\n- AC1: `pytest -k a`", "AC1: A | AC1 run: pytest -k a"),
         ("- A\n  - run: make test\n## Testing\n```\nmake test\n```", "AC1: A | AC1 run: make test"),
     ]);
@@ -187,6 +196,16 @@ fn what_is_unclear_gets_a_problem_on_its_line_and_a_fix_that_clears_it() {
             "Add the proof `run: make test`",
             "AC2 run: make test",
         ),
+        ("- A -> npm run lint", 2, "Add the proof `run: npm run lint`", "AC1 run: npm run lint"),
+        (
+            "- A\n\n      valgrind --quiet b",
+            4,
+            "Add the proof `run: valgrind --quiet b`",
+            "AC1 run: valgrind --quiet b",
+        ),
+        ("- A\n  ```sh\n  n=$(x)\n  ```", 3, "Change to `run: n=$(x)`", "AC1 run: n=$(x)"),
+        ("- A\n## Why\nNeeds `x` to land first.", 4, "Wait for `x`", "blocked_by: x"),
+        ("- A\n## Why\n```yaml\ndepends_on: [x]\n```", 4, "Make it the front matter", "blocked_by: x"),
         ("- A\n## Depends on\nWait for `x`.", 4, "Change to `x`", "blocked_by: x"),
     ];
     let cases = cases.map(|(criteria, line, title, term)| (format!("{CRITERIA}{criteria}\n"), line, title, term));

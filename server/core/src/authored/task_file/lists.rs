@@ -11,11 +11,11 @@ const NOTHING: &str = "none, n a, na, no, nothing, nil, no dependencies, keine, 
     nenhuma, нет, 无, なし, 없음";
 const WORDS_THAT_FORBID: &str = "avoid, don, except, excluded, forbidden, never, not, off, out, read, readonly, \
     reference, references, unchanged, untouched";
-/// Under "Dependencies", these label the tasks that wait for this one, or that have no order with it.
-const OTHER_RELATIONS: &str = "before, blocking, blocks, dependents, enables, followed by, needed by, parallel, \
-    parallel with, related, related to, required by, unblocks";
-const WORDS_BEFORE_A_NAME: &str = "add, and, change, create, delete, edit, modify, new, only, remove, task, tasks, \
-    the, update";
+/// Under "Dependencies", these label what is no task, or the tasks that this one need not wait for.
+const OTHER_RELATIONS: &str = "before, blocking, blocks, dependents, enables, followed by, libraries, needed by, \
+    packages, parallel, parallel with, related, related to, required by, unblocks";
+const WORDS_BEFORE_A_NAME: &str = "add, and, blocked, by, change, create, delete, depends, edit, modify, new, on, \
+    only, remove, requires, task, tasks, the, update";
 const FILES_WITH_NO_EXTENSION: &str = "Dockerfile, Gemfile, Justfile, LICENSE, Makefile, Procfile, Rakefile";
 
 /// The paths or the ids of tasks that a section lists, each with its line.

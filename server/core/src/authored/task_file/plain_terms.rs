@@ -12,9 +12,9 @@ use crate::basics::text::squeeze;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PlainTerms {
     /// What the keys that have the manual's names say. It has no criteria.
-    keyed: Contract,
+    keyed: Option<Box<Contract>>,
     /// The lines of the body, without its code blocks and the marks of its headings.
-    lines: Vec<String>,
+    lines: String,
 }
 
 impl PlainTerms {
@@ -24,12 +24,12 @@ impl PlainTerms {
             Kind::Heading(_) => Some(line.heading().to_owned()),
             Kind::Fenced(_) => None,
         };
-        Self { keyed, lines: body.iter().filter_map(text_of).collect() }
+        Self { keyed: Some(Box::new(keyed)), lines: body.iter().filter_map(text_of).collect::<Vec<_>>().join("\n") }
     }
 
     pub fn agree_with(&self, approved: &Contract) -> bool {
-        let items: Vec<Item> = self.lines.iter().map(|line| Item::of(line)).collect();
-        self.keyed == Contract { criteria: vec![], ..approved.clone() }
+        let items: Vec<Item> = self.lines.lines().map(Item::of).collect();
+        self.keyed.as_deref() == Some(&Contract { criteria: vec![], ..approved.clone() })
             && approved.criteria.iter().all(|criterion| is_written(criterion, &items))
             && !items.iter().any(|item| adds_to(approved, item))
     }

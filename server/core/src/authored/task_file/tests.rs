@@ -166,7 +166,10 @@ fn a_new_file_reads_back_as_it_was_meant() {
         files: ["app/[id].ts".into(), "*.md".into(), "a b: c".into()].into(),
         criteria: commands.iter().zip(1..).map(criterion).collect(),
         blocked_by: [TaskId::new("other")].into(),
-        source: Some(TaskSource { address: "specs/a/tasks.md#T002".into(), text: Some("Say \"no\": twice".into()) }),
+        source: Some(Box::new(TaskSource {
+            address: "specs/a/tasks.md#T002".into(),
+            text: Some("Say \"no\": twice".into()),
+        })),
         requirements: ["docs/spec.md#FR-001".into()].into(),
     };
     let task = parse(&render("Fix: the #1 bug", &contract));

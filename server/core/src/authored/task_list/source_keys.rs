@@ -7,7 +7,8 @@ use crate::basics::id::TaskId;
 
 /// Returns `None` if the file's layout allows no such edit.
 pub fn with_source(task: &TaskId, text: &str, source: Option<&TaskSource>) -> Option<String> {
-    let wanted = Contract { source: source.cloned(), ..TaskFile::parse(task, text).valid_contract()?.clone() };
+    let wanted =
+        Contract { source: source.cloned().map(Box::new), ..TaskFile::parse(task, text).valid_contract()?.clone() };
     let mut edited = String::new();
     let mut is_in_old_value = false;
     let mut rules_seen = 0;

@@ -30,7 +30,21 @@ pub fn is_command(code: &str) -> bool {
     let is_known = is_among(name, CHECKERS) || is_among(name, OTHER_PROGRAMS);
     let is_script =
         name.ends_with(".sh") || ((first.starts_with("./") || first.starts_with("bin/")) && !name.contains('.'));
-    is_script || (is_known && (has_arguments || name == first))
+    is_script || (is_known && (has_arguments || name == first)) || has_shape_of_command(code)
+}
+
+/// No list has every program, so a command is also known by an option, or by a word such as "lint" at its start.
+fn has_shape_of_command(code: &str) -> bool {
+    let words: Vec<&str> = code.split(['"', '\'']).next().unwrap_or_default().split_whitespace().collect();
+    let [program, arguments @ ..] = &words[..] else { return false };
+    let is_a_name = program.starts_with(|c: char| c.is_ascii_alphabetic())
+        && program.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_option =
+        |word: &&str| word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic);
+    let starts_as_a_check = program.starts_with(char::is_lowercase)
+        && arguments.first().is_some_and(|first| is_among(first, CHECKING_WORDS) || program.ends_with("lint"));
+    let is_sentence = words.iter().any(|word| is_among(word, WORDS_OF_A_SENTENCE) || word.contains("::"));
+    is_a_name && !is_sentence && (arguments.iter().take(3).any(is_option) || starts_as_a_check)
 }
 
 /// Whether this, which has no backticks round it, is a command and no sentence.
@@ -49,7 +63,8 @@ pub fn is_bare_command(text: &str) -> bool {
 pub fn is_checking_command(code: &str) -> bool {
     let is_checker = |word| is_among(word, CHECKERS);
     let installs = code.split_whitespace().any(|word| matches!(word, "install" | "add" | "i"));
-    let checks = code.split_whitespace().any(is_checker) || has_any_word(code, CHECKING_WORDS);
+    let is_a_linter = code.split(' ').next().is_some_and(|program| program.ends_with("lint"));
+    let checks = is_a_linter || code.split_whitespace().any(is_checker) || has_any_word(code, CHECKING_WORDS);
     is_command(code) && checks && !installs && code != "test"
 }
 

@@ -50,7 +50,14 @@ pub fn read(text: &str) -> Option<Check> {
     if let Some(parsed) = proof::parse(text) {
         return Some(read_plain_form(text, parsed));
     }
-    if let Some((name, value)) = split_label(text) {
+    if let Some(command) = text.strip_prefix("$ ")
+        && is_command(command)
+    {
+        return Some(Check::Proofs(vec![run(command)]));
+    }
+    // In "it works (verify: x)", the label is inside the brackets.
+    let label = split_label(text).filter(|(name, _)| name.contains('(') == name.contains(')'));
+    if let Some((name, value)) = label {
         if let Some(label) = Label::of(name) {
             return read_value(value, label);
         }
@@ -108,7 +115,17 @@ pub fn mentioned_in(text: &str) -> Option<Proof> {
     let spans = code_spans(text);
     let check = spans.iter().copied().chain(words_with_double_colon(text)).find_map(|code| proof_of(code, None));
     let command = spans.iter().copied().find(|code| code.contains(' ') && is_command(code));
-    check.or_else(|| command.or_else(|| command_at_end(text)).map(run))
+    check.or_else(|| command.or_else(|| command_at_end(text)).or_else(|| bare_command_at_end(text)).map(run))
+}
+
+/// A command with no backticks, which is the whole line or follows an arrow.
+fn bare_command_at_end(text: &str) -> Option<&str> {
+    let ending = ["->", "=>", "→"].iter().find_map(|arrow| Some(text.split_once(arrow)?.1)).unwrap_or(text).trim();
+    if ending.contains(' ') && ending.starts_with(char::is_lowercase) && is_bare_command(ending) {
+        Some(ending)
+    } else {
+        None
+    }
 }
 
 /// In "No broken links: `lychee docs`", the place shows a command, though Ambit does not know the program.
@@ -168,6 +185,11 @@ fn read_plain_form(text: &str, parsed: Result<Proof, String>) -> Check {
     let (name, value) = split_label(proof::without_backticks(text)).unwrap_or_default();
     if let Ok(proof @ (Proof::Run(_) | Proof::Manual)) = parsed {
         return Check::Proofs(vec![proof]);
+    }
+    if ["manual,", "manual:", "manual ", "manually"].iter().any(|start| value.to_lowercase().starts_with(start))
+        && !value.contains("::")
+    {
+        return Check::ByHand;
     }
     if let Some(proofs) = proofs_in(value, Label::of(name)) {
         return Check::Proofs(proofs);

@@ -147,10 +147,14 @@ impl Draft {
         let lines = || block.lines.iter().map(|(_, text)| text.as_str());
         let command = check::joined_commands(lines());
         let is_shell = SHELLS.contains(&block.language.as_str()) && !is_gherkin(block);
+        let is_said_to_be_shell = !block.language.is_empty() && self.proofs.is_empty();
         let is_all_commands = !command.is_empty() && command.split(" && ").all(check::is_command);
         if is_shell && is_all_commands && (label.is_some() || check::is_checking_command(&command)) {
             self.proofs.push((line, Proof::Run(command)));
-        } else if is_shell && !command.is_empty() && (label.is_some() || check::is_command(&command)) {
+        } else if is_shell
+            && !command.is_empty()
+            && (label.is_some() || is_said_to_be_shell || check::is_command(&command))
+        {
             let guess = Proof::Run(command);
             let fix = report.rewriting(&title_of_fix(&guess), line..=block.last_line, |typed| {
                 format!("{}- {}", &typed[..typed.len() - typed.trim_start().len()], proof::spell(&guess))

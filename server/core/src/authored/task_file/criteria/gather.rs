@@ -4,7 +4,7 @@ use super::scenario::{self, is_gherkin, is_scenario, scenarios_in, with_steps_jo
 use super::table::with_tables_as_lists;
 use crate::authored::task_file::check::{self, Check, Label};
 use crate::authored::task_file::item::criterion_id;
-use crate::authored::task_file::outline::{Form, Node};
+use crate::authored::task_file::outline::{CodeBlock, Form, Node};
 use crate::authored::task_file::proof;
 use crate::basics::contract::Proof;
 
@@ -15,6 +15,12 @@ pub fn gather(nodes: Vec<Node>) -> Vec<Node> {
         match node.code() {
             Some(block) if is_gherkin(block) && !unfenced.last().is_some_and(names_one_scenario) => {
                 unfenced.extend(scenarios_in(block));
+            }
+            Some(block)
+                if unfenced.is_empty()
+                    && let Some(criteria) = commented_commands(block) =>
+            {
+                unfenced.extend(criteria)
             }
             _ => unfenced.push(node),
         }
@@ -68,6 +74,22 @@ pub fn has_proof(node: &Node) -> bool {
 /// Whether a line that has no bullet starts a criterion all the same.
 pub fn starts_a_criterion(node: &Node) -> bool {
     criterion_id(&node.text).is_some() || is_scenario(node) || scenario::has_outcome(node)
+}
+
+/// The criteria of a block in which each comment says what the commands under it prove.
+fn commented_commands(block: &CodeBlock) -> Option<Vec<Node>> {
+    let mut criteria = vec![];
+    for lines in block.lines.chunk_by(|_, (_, next)| !next.starts_with("# ")) {
+        let [(line, comment), commands @ ..] = lines else { return None };
+        let command = check::joined_commands(commands.iter().map(|(_, text)| text.as_str()));
+        let mut criterion = Node::new(*line, Form::Bullet, comment.strip_prefix("# ")?);
+        if !check::is_command(&command) {
+            return None;
+        }
+        criterion.children.push(Node::new(commands[0].0, Form::Bullet, proof::spell(&Proof::Run(command))));
+        criteria.push(criterion);
+    }
+    if criteria.is_empty() { None } else { Some(criteria) }
 }
 
 fn names_one_scenario(node: &Node) -> bool {

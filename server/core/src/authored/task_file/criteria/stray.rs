@@ -81,6 +81,7 @@ fn report_strays_in(node: &Node, section: &Node, places: &Places, report: &mut R
         report.error(node.line, "This is outside the acceptance criteria, and would not count.", hint, Some(fix));
     }
     warn_of_dependency_in_a_sentence(node, places, report);
+    warn_of_keys_in_a_block(node, report);
     let problems_before = report.reader.problems.len();
     for child in &node.children {
         let is_under_title = node.is_heading() && node.line == places.title;
@@ -100,16 +101,42 @@ fn report_strays_in(node: &Node, section: &Node, places: &Places, report: &mut R
 }
 
 fn warn_of_dependency_in_a_sentence(node: &Node, places: &Places, report: &mut Report) {
-    const OPENINGS: [&str; 4] = ["It depends on `", "task depends on `", "It is blocked by `", "task is blocked by `"];
-    let named = OPENINGS.iter().find_map(|opening| node.text.split_once(opening)?.1.split_once('`'));
+    const PLAIN: [&str; 4] = ["It depends on `", "task depends on `", "It is blocked by `", "task is blocked by `"];
+    // These may as well be about a library, unless the sentence speaks of an order.
+    const LOOSE: [&str; 6] = ["Needs `", "needs `", "Requires `", "requires `", "After `", "after `"];
+    let speaks_of_order = has_any_word(&node.text, "done, finished, first, land, landed, lands, merged");
+    let mut openings = PLAIN.iter().chain(if speaks_of_order { &LOOSE[..] } else { &[] });
+    let named = openings.find_map(|opening| node.text.split_once(opening)?.1.split_once('`'));
     let Some((name, _)) = named else { return };
-    if !places.dependencies.contains_key(&TaskId::new(name)) {
+    if !name.contains([' ', '.', '(']) && !places.dependencies.contains_key(&TaskId::new(name)) {
         let fix = report.rewriting(&format!("Wait for `{name}`"), node.line..=node.line, |typed| {
             format!("{typed}\n\nDepends on: `{name}`\n")
         });
         let hint = "If that is a task, list it under `blocked_by`.";
         report.warn(node.line, "Ambit takes no dependency from a sentence.", hint, Some(fix));
     }
+}
+
+fn warn_of_keys_in_a_block(node: &Node, report: &mut Report) {
+    let Some(block) = node.code() else { return };
+    let is_a_key = |(_, text): &(u32, String)| {
+        let key = text.split_once(':').map_or("", |(key, _)| key);
+        matches!(Topic::of(key), Some(Topic::Files | Topic::Dependencies))
+    };
+    // A file that has front matter only quotes such a block.
+    if report.line(1) == "---"
+        || !matches!(block.language.as_str(), "yaml" | "yml")
+        || !block.lines.iter().any(is_a_key)
+    {
+        return;
+    }
+    let fix = report.rewriting("Make it the front matter", 1..=block.last_line, |typed| {
+        let lines: Vec<&str> = typed.lines().collect();
+        let (above, fenced) = lines.split_at(node.line as usize - 1);
+        format!("---\n{}\n---\n{}", fenced[1..fenced.len() - 1].join("\n"), above.join("\n"))
+    });
+    let hint = "Put these keys between two lines of `---` at the top of the file.";
+    report.warn(node.line, "Ambit reads no keys from a code block.", hint, Some(fix));
 }
 
 fn as_heading_of_criteria(heading: &Node) -> String {
